@@ -1,0 +1,3 @@
+//! Differential control and discrete search.
+//!
+//! Internal to manyworlds: nothing here is a stable interface.

@@ -1,0 +1,3 @@
+//! Meshes, scenes and animation, to and from files.
+//!
+//! Internal to manyworlds: nothing here is a stable interface.

@@ -1,0 +1,3 @@
+//! The window.
+//!
+//! Internal to manyworlds: nothing here is a stable interface.

@@ -1,0 +1,1 @@
+//! Direct rigid-body animation by browsing and steering thousands of plausible worlds.
