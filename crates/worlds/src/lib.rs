@@ -1,3 +1,9 @@
 //! Sampling, the store, queries, ranking and refinement.
 //!
 //! Internal to manyworlds: nothing here is a stable interface.
+
+mod api;
+mod recipe;
+
+pub use api::*;
+pub use recipe::{Layer, Recipe, Sample, Scope, Usage, draws};

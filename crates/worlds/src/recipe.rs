@@ -1,0 +1,134 @@
+//! Recipes: the few numbers from which a world's whole vector u follows.
+
+use std::collections::BTreeMap;
+
+use manyworlds_physics::{Draw, Parameter, Parameters, Recording, Scene, mix};
+
+/// How to make one world again, on the engine that made it.
+///
+/// An entry of u comes from the last layer that covers it, or else from the sample. The default is the shot
+/// as written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recipe {
+    /// Without one, every entry that no layer covers is 0.
+    pub sample: Option<Sample>,
+    pub layers: Vec<Layer>,
+}
+
+/// One random vector u. Each entry is a hash of the seed, the number and the entry's own key, so no entry
+/// depends on which others were asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sample {
+    pub seed: u64,
+    pub number: u64,
+}
+
+/// A change to some entries of u.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layer {
+    /// The entries in the scope are drawn again.
+    Refined(Scope, Sample),
+    /// These entries have these shares of their limits.
+    Steered(BTreeMap<Parameter, f64>),
+}
+
+/// The entries of u that a refinement draws again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scope {
+    /// Those that first have an effect at or after this time, in seconds,
+    pub after: f64,
+    /// and that act on one of these bodies. An empty list stands for all bodies, with gravity and the wind.
+    pub bodies: Vec<usize>,
+}
+
+impl Scope {
+    pub fn covers(&self, draw: &Draw) -> bool {
+        let named = |body: &usize| self.bodies.contains(body);
+        draw.time >= self.after && (self.bodies.is_empty() || draw.bodies.iter().flatten().any(named))
+    }
+}
+
+impl Sample {
+    /// Even from −1 to 1. `depth` keeps the layers of one recipe apart when they share a seed and a number.
+    fn share(self, depth: usize, parameter: Parameter) -> f64 {
+        let entry = (depth as u64) << 16 | (parameter.quantity as u64) << 8 | u64::from(parameter.component);
+        let bits = [self.seed, self.number, parameter.owner, entry].into_iter().fold(0, mix);
+        (bits >> 11) as f64 * f64::EPSILON - 1.0
+    }
+}
+
+impl Recipe {
+    /// u = 0.
+    pub fn as_written() -> Self {
+        Self::default()
+    }
+
+    /// The world that `sample` makes with this seed and gives this number.
+    pub fn sampled(seed: u64, number: u64) -> Self {
+        Self { sample: Some(Sample { seed, number }), layers: Vec::new() }
+    }
+
+    /// This world, with the entries in `scope` drawn again, steered ones included.
+    pub fn refined(&self, scope: Scope, sample: Sample) -> Self {
+        let mut refined = self.clone();
+        refined.layers.push(Layer::Refined(scope, sample));
+        refined
+    }
+
+    /// Sets entries, each to a share of its limit. Shares beyond ±1 are held to it.
+    pub fn steer(&mut self, entries: impl IntoIterator<Item = (Parameter, f64)>) {
+        let entries = entries.into_iter().map(|(parameter, share)| (parameter, share.clamp(-1.0, 1.0)));
+        match self.layers.last_mut() {
+            Some(Layer::Steered(steered)) => steered.extend(entries),
+            _ => self.layers.push(Layer::Steered(entries.collect())),
+        }
+    }
+}
+
+impl Parameters for Recipe {
+    fn share(&self, draw: &Draw) -> f64 {
+        let layered = self.layers.iter().enumerate().rev().find_map(|(index, layer)| match layer {
+            Layer::Refined(scope, sample) => {
+                scope.covers(draw).then(|| sample.share(index + 1, draw.parameter))
+            }
+            Layer::Steered(steered) => steered.get(&draw.parameter).copied(),
+        });
+        layered.unwrap_or_else(|| self.sample.map_or(0.0, |sample| sample.share(0, draw.parameter)))
+    }
+}
+
+/// Every entry of u that has a limit and a part in this recording: the scene's own, then each impact's.
+pub fn draws<'a>(scene: &'a Scene, recording: &'a Recording) -> impl Iterator<Item = Draw> + 'a {
+    use manyworlds_physics::Quantity::{ImpactBounce, ImpactTilt};
+    let limits = scene.blueprint().impact;
+    let entries =
+        [(ImpactTilt, 0, limits.tilt), (ImpactTilt, 1, limits.tilt), (ImpactBounce, 0, limits.bounce)];
+    let of_impacts = recording.impacts().iter().flat_map(move |impact| {
+        entries.into_iter().filter(|entry| entry.2 > 0.0).map(|(quantity, component, _)| Draw {
+            parameter: Parameter { owner: impact.key, quantity, component },
+            time: impact.time,
+            bodies: impact.bodies.map(Some),
+        })
+    });
+    scene.varied().iter().copied().chain(of_impacts)
+}
+
+/// How much of its limits a world uses, as shares from 0 (the shot as written) to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usage {
+    /// The root mean square of the entries. That of a sampled world is about 0.58.
+    pub typical: f64,
+    /// The largest entry.
+    pub most: f64,
+}
+
+impl Usage {
+    pub fn of(scene: &Scene, recording: &Recording, u: &impl Parameters) -> Self {
+        let (mut count, mut squares, mut most) = (0.0, 0.0, 0.0_f64);
+        for draw in draws(scene, recording) {
+            let share = u.share(&draw);
+            (count, squares, most) = (count + 1.0, squares + share * share, most.max(share.abs()));
+        }
+        Self { typical: (squares / f64::max(count, 1.0)).sqrt(), most }
+    }
+}
