@@ -1,0 +1,125 @@
+//! What can go wrong with a file, and what is worth saying about one that could still be used.
+
+use std::fmt;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A file that could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}{place}: {cause}")]
+pub struct Error {
+    /// As the user named it.
+    pub file: String,
+    pub place: Place,
+    pub cause: Cause,
+}
+
+impl Error {
+    pub fn new(file: impl fmt::Display, cause: impl Into<Cause>) -> Self {
+        Self { file: file.to_string(), place: Place::Whole, cause: cause.into() }
+    }
+}
+
+/// Where in a file a fault lies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    Whole,
+    /// Counted from 1.
+    Line(usize),
+    /// Such as "accessor 3".
+    Item(String),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole => Ok(()),
+            Self::Line(line) => write!(f, ":{line}"),
+            Self::Item(item) => write!(f, ", {item}"),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("no such file")]
+    Missing,
+    #[error("{0}")]
+    Io(std::io::Error),
+    #[error("only local files can be read: download it, and refer to it by its path")]
+    NotLocal,
+    /// The file breaks its format's rules.
+    #[error("{0}")]
+    Malformed(String),
+    /// The file may be sound, but asks for something that is not built, or that its format cannot hold.
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("too large: the limit is {limit} {what}")]
+    TooLarge { limit: usize, what: &'static str },
+    #[error("it is an input, and would be overwritten: choose another name")]
+    OverwritesInput,
+}
+
+impl From<std::io::Error> for Cause {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::NotFound { Self::Missing } else { Self::Io(error) }
+    }
+}
+
+/// Something that was ignored or guessed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub file: String,
+    pub message: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.file, self.message)
+    }
+}
+
+/// An [`Error`] inside a reader or writer, which does not know its file's name.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    place: Place,
+    cause: Cause,
+}
+
+pub(crate) type Faulty<T> = Result<T, Fault>;
+
+impl Fault {
+    pub fn malformed(message: impl Into<String>) -> Self {
+        Cause::Malformed(message.into()).into()
+    }
+
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Cause::Unsupported(message.into()).into()
+    }
+
+    /// The first place given stands, since it is the innermost.
+    pub fn at(mut self, place: Place) -> Self {
+        if self.place == Place::Whole {
+            self.place = place;
+        }
+        self
+    }
+
+    pub fn in_item(self, kind: &str, index: usize) -> Self {
+        self.at(Place::Item(format!("{kind} {index}")))
+    }
+
+    pub fn in_file(self, file: impl fmt::Display) -> Error {
+        Error { file: file.to_string(), place: self.place, cause: self.cause }
+    }
+}
+
+impl From<Cause> for Fault {
+    fn from(cause: Cause) -> Self {
+        Self { place: Place::Whole, cause }
+    }
+}
+
+pub(crate) fn within_limit(count: usize, limit: usize, what: &'static str) -> Faulty<()> {
+    if count <= limit { Ok(()) } else { Err(Cause::TooLarge { limit, what }.into()) }
+}

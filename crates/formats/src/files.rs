@@ -1,0 +1,152 @@
+//! The files that a shot refers to, on disk or carried in a store.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::{Cause, Error, Result};
+
+/// No larger file is read.
+pub const MAX_FILE_BYTES: usize = 2_000_000_000;
+
+/// Resolves paths to bytes, and keeps all that it has served. A clone shares those bytes.
+///
+/// Paths are relative to one folder, or absolute, with either kind of slash. What is read through
+/// [`Files::in_folder`] can be read again from [`Files::embedded`] of its [`Files::contents`].
+#[derive(Clone, Default)]
+pub struct Files {
+    folder: Option<PathBuf>,
+    contents: BTreeMap<String, Arc<[u8]>>,
+}
+
+impl Files {
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), contents: BTreeMap::new() }
+    }
+
+    /// The folder that holds `file`, and the path of `file` within it.
+    pub fn beside(file: &Path) -> (Self, String) {
+        let name = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned();
+        (Self::in_folder(file.parent().unwrap_or(Path::new(""))), name)
+    }
+
+    /// These files and no others. The disk is never touched.
+    pub fn embedded<B: Into<Arc<[u8]>>>(contents: impl IntoIterator<Item = (String, B)>) -> Self {
+        let contents = contents.into_iter().map(|(path, bytes)| (tidy(&path), bytes.into())).collect();
+        Self { folder: None, contents }
+    }
+
+    /// `None` for embedded files.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// Every file that has been read or embedded, by its path.
+    pub fn contents(&self) -> &BTreeMap<String, Arc<[u8]>> {
+        &self.contents
+    }
+
+    /// Where on disk the contents came from: the inputs that no output may overwrite.
+    pub fn paths_on_disk(&self) -> Vec<PathBuf> {
+        self.folder.iter().flat_map(|folder| self.contents.keys().map(|path| locate(folder, path))).collect()
+    }
+
+    /// A file is read from disk once; later calls give the same bytes.
+    pub fn read(&mut self, path: &str) -> Result<Arc<[u8]>> {
+        if has_scheme(path) {
+            return Err(Error::new(path, Cause::NotLocal));
+        }
+        let key = tidy(path);
+        if let Some(bytes) = self.contents.get(&key) {
+            return Ok(bytes.clone());
+        }
+        let folder = self.folder.as_ref().ok_or_else(|| Error::new(path, Cause::Missing))?;
+        let bytes = read_bounded(&locate(folder, &key)).map_err(|cause| Error::new(path, cause))?;
+        self.contents.insert(key, bytes.clone());
+        Ok(bytes)
+    }
+
+    /// Reads a file that the file `from` refers to, if `accept` holds for its bytes. One that is turned down is
+    /// not kept, so that a model cannot smuggle an unrelated file into a store by calling it a texture.
+    pub(crate) fn read_referred(
+        &mut self,
+        from: &str,
+        reference: &str,
+        accept: impl Fn(&[u8]) -> bool,
+    ) -> Result<Arc<[u8]>> {
+        let reference = reference.replace('\\', "/");
+        // A user may name a network share, but a model may not: Windows would log in to it.
+        if has_scheme(&reference) || reference.starts_with("//") {
+            return Err(Error::new(reference, Cause::NotLocal));
+        }
+        let from = tidy(from);
+        let is_absolute = reference.starts_with('/') || reference.get(1..2) == Some(":");
+        let path = match from.rsplit_once('/') {
+            Some((folder, _)) if !is_absolute => tidy(&format!("{folder}/{reference}")),
+            _ => tidy(&reference),
+        };
+        let is_new = !self.contents.contains_key(&path);
+        let bytes = self.read(&path)?;
+        if accept(&bytes) {
+            return Ok(bytes);
+        }
+        if is_new {
+            self.contents.remove(&path);
+        }
+        Err(Error::new(path, Cause::Malformed("it is not the kind of file that is called for".into())))
+    }
+}
+
+impl std::fmt::Debug for Files {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Files").field("folder", &self.folder).field("paths", &self.contents.keys()).finish()
+    }
+}
+
+/// Whether two paths name one existing file, however they are spelled or linked.
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
+}
+
+/// A single letter before the colon is a Windows drive.
+fn has_scheme(path: &str) -> bool {
+    path.split_once("://").is_some_and(|(scheme, _)| scheme.len() > 1 && !scheme.contains(['/', '\\']))
+}
+
+/// One spelling for a path. `..` stays, since what it means depends on links.
+fn tidy(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    path.split('/').filter(|part| *part != ".").collect::<Vec<_>>().join("/")
+}
+
+/// Files made on Windows or macOS often refer to each other in the wrong letter case.
+fn locate(folder: &Path, path: &str) -> PathBuf {
+    let exact = folder.join(path);
+    if exact.exists() {
+        return exact;
+    }
+    let only_match = || {
+        let name = exact.file_name()?;
+        let parent = exact.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        let entries = fs::read_dir(parent).ok()?.flatten();
+        let mut matches = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
+        matches.next().filter(|_| matches.next().is_none()).map(|entry| entry.path())
+    };
+    only_match().unwrap_or(exact)
+}
+
+fn read_bounded(path: &Path) -> Result<Arc<[u8]>, Cause> {
+    // Asked before opening, since opening a pipe blocks, and a device never ends.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(Cause::Unsupported("it is not an ordinary file".into()));
+    }
+    if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(Cause::TooLarge { limit: MAX_FILE_BYTES, what: "bytes" });
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes.into())
+}

@@ -1,0 +1,137 @@
+//! Triangles with colours, and what can be said about them.
+
+mod normals;
+mod primitives;
+mod surface;
+mod weld;
+
+use nalgebra::{Matrix4, Vector3};
+
+pub use surface::{Measures, Shell, Surface};
+
+/// No mesh or scene with more is read. Each instance of a mesh counts.
+pub const MAX_TRIANGLES: usize = 20_000_000;
+
+/// Red, green and blue, in sRGB.
+pub type Color = [u8; 3];
+
+/// From linear components, 0 to 1.
+pub fn color_from_linear(linear: [f64; 3]) -> Color {
+    linear.map(|c| {
+        let encoded = if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * libm::pow(c, 1.0 / 2.4) - 0.055 };
+        (encoded * 255.0).round() as u8
+    })
+}
+
+pub fn color_to_linear(color: Color) -> [f32; 3] {
+    color.map(|c| {
+        let c = f32::from(c) / 255.0;
+        if c <= 0.040_45 { c / 12.92 } else { libm::powf((c + 0.055) / 1.055, 2.4) }
+    })
+}
+
+/// A soup of triangles. One that was read has finite vertices, all of them used, and indices in range.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub vertices: Vec<Vector3<f64>>,
+    /// Anticlockwise seen from outside, if the file is to be believed.
+    pub triangles: Vec<[u32; 3]>,
+    /// For the corners of each triangle, so that welding loses none. Empty for a mesh with no colours.
+    pub colors: Vec<[Color; 3]>,
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vector3<f64>,
+    pub max: Vector3<f64>,
+}
+
+impl Bounds {
+    /// `None` if there are no points.
+    pub fn of(points: impl IntoIterator<Item = Vector3<f64>>) -> Option<Self> {
+        let mut points = points.into_iter();
+        let first = points.next()?;
+        let grow = |b: Self, p: Vector3<f64>| Self { min: b.min.inf(&p), max: b.max.sup(&p) };
+        Some(points.fold(Self { min: first, max: first }, grow))
+    }
+
+    pub fn size(&self) -> Vector3<f64> {
+        self.max - self.min
+    }
+
+    pub fn center(&self) -> Vector3<f64> {
+        (self.min + self.max) / 2.0
+    }
+}
+
+impl Mesh {
+    /// What the uncoloured part of a coloured mesh is given.
+    pub const GREY: Color = [200; 3];
+
+    pub fn corners(&self, triangle: usize) -> [Vector3<f64>; 3] {
+        self.triangles[triangle].map(|vertex| self.vertices[vertex as usize])
+    }
+
+    /// `None` for an empty mesh.
+    pub fn bounds(&self) -> Option<Bounds> {
+        Bounds::of(self.vertices.iter().copied())
+    }
+
+    /// A copy under an affine map. Under a mirror the triangles are turned over, so that outside stays outside.
+    pub fn transformed(&self, matrix: &Matrix4<f64>) -> Self {
+        let (linear, shift) = (matrix.fixed_view::<3, 3>(0, 0).into_owned(), matrix.column(3).xyz());
+        let vertices = self.vertices.iter().map(|vertex| linear * vertex + shift).collect();
+        let mut mesh = Self { vertices, triangles: self.triangles.clone(), colors: self.colors.clone() };
+        if linear.determinant() < 0.0 {
+            (0..mesh.triangles.len()).for_each(|triangle| mesh.turn_over(triangle));
+        }
+        mesh
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        if !self.colors.is_empty() || !other.colors.is_empty() {
+            self.colors.resize(self.triangles.len(), [Self::GREY; 3]);
+            self.colors.extend(&other.colors);
+            self.colors.resize(self.triangles.len() + other.triangles.len(), [Self::GREY; 3]);
+        }
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(&other.vertices);
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
+    }
+
+    /// Gives every corner one colour.
+    pub fn paint(&mut self, color: Color) {
+        self.colors = vec![[color; 3]; self.triangles.len()];
+    }
+
+    /// The colour of the whole mesh, if it has just one.
+    pub fn only_color(&self) -> Option<Color> {
+        let (first, rest) = self.colors.as_flattened().split_first()?;
+        rest.iter().all(|color| color == first).then_some(*first)
+    }
+
+    fn turn_over(&mut self, triangle: usize) {
+        self.triangles[triangle].swap(1, 2);
+        if let Some(colors) = self.colors.get_mut(triangle) {
+            colors.swap(1, 2);
+        }
+    }
+
+    pub(crate) fn drop_unused_vertices(&mut self) {
+        let mut used = vec![false; self.vertices.len()];
+        self.triangles.as_flattened().iter().for_each(|&vertex| used[vertex as usize] = true);
+        let mut kept = 0;
+        let mut renumbered = vec![0; used.len()];
+        for vertex in (0..used.len()).filter(|&vertex| used[vertex]) {
+            self.vertices[kept] = self.vertices[vertex];
+            renumbered[vertex] = kept as u32;
+            kept += 1;
+        }
+        self.vertices.truncate(kept);
+        self.triangles
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|vertex| *vertex = renumbered[*vertex as usize]);
+    }
+}

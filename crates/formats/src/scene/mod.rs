@@ -1,0 +1,129 @@
+//! A hierarchy of nodes, with meshes, cameras, keyframes and physics, in the file's own units and axes.
+
+mod curve;
+mod physics;
+mod transform;
+
+use std::sync::Arc;
+
+use nalgebra::Matrix4;
+
+pub use curve::{Curve, Interpolation, Keyframes};
+pub use physics::{Collider, Drive, Freedom, Geometry, Joint, Limit, Material, Motion};
+pub use transform::{Transform, split_rigid};
+
+use crate::Mesh;
+use crate::read::gltf::Source;
+
+/// The nodes form trees: a file with a cycle is refused.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// With the file's own indices.
+    pub nodes: Vec<Node>,
+    /// The tops of the trees that are shown. Other nodes belong to another of the file's scenes, or serve as
+    /// the geometry of a collider.
+    pub roots: Vec<usize>,
+    pub meshes: Vec<Arc<Mesh>>,
+    /// The glTF file itself, kept so that motion can be written onto it.
+    pub(crate) source: Option<Arc<Source>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// Unique and not empty: a nameless node is called after its mesh or its index, and a repeated name gets
+    /// `.001` and so on.
+    pub name: String,
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    /// Against its parent, when nothing is animated.
+    pub transform: Transform,
+    pub keyframes: Keyframes,
+    /// An index into the scene's meshes. That mesh has at least one triangle.
+    pub mesh: Option<usize>,
+    pub camera: Option<Camera>,
+    pub motion: Option<Motion>,
+    /// It belongs to the nearest node at or above this one that has `motion`; if there is none, it is fixed.
+    pub collider: Option<Collider>,
+    pub joint: Option<Joint>,
+}
+
+/// It looks along its own −Z, with +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub projection: Projection,
+    /// Width over height.
+    pub aspect: Option<f64>,
+    pub near: f64,
+    pub far: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// The whole vertical angle of view, in radians.
+    Perspective { fov: f64 },
+    /// The whole height of the view.
+    Orthographic { height: f64 },
+}
+
+impl Scene {
+    /// The nodes that are shown, parents before their children.
+    pub fn shown(&self) -> Vec<usize> {
+        self.roots.iter().flat_map(|&root| self.subtree(root)).collect()
+    }
+
+    /// A node and all below it, parents before their children.
+    pub fn subtree(&self, node: usize) -> Vec<usize> {
+        let (mut order, mut stack) = (Vec::new(), vec![node]);
+        while let Some(node) = stack.pop() {
+            order.push(node);
+            stack.extend(self.nodes[node].children.iter().rev());
+        }
+        order
+    }
+
+    /// A node, its parent, and so on up to its root.
+    pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// From a node's own coordinates to the file's: at a time in seconds, or with `None`, not animated.
+    pub fn world_matrix(&self, node: usize, time: Option<f64>) -> Matrix4<f64> {
+        let local = |node: usize| self.nodes[node].transform_at(time).matrix();
+        self.ancestry(node).fold(Matrix4::identity(), |below, node| local(node) * below)
+    }
+
+    /// Whether keyframes move a node, or any above it.
+    pub fn is_animated(&self, node: usize) -> bool {
+        self.ancestry(node).any(|node| self.nodes[node].keyframes.change())
+    }
+
+    /// The time of every keyframe of a node and of those above it, rising.
+    pub fn key_times(&self, node: usize) -> Vec<f64> {
+        let mut times: Vec<f64> = self.ancestry(node).flat_map(|n| self.nodes[n].keyframes.times()).collect();
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        times
+    }
+
+    pub fn has_physics(&self) -> bool {
+        self.nodes.iter().any(|node| node.motion.is_some() || node.collider.is_some())
+    }
+
+    /// All that is shown, as one mesh in the file's coordinates, with no animation.
+    pub fn flattened(&self) -> Mesh {
+        let mut whole = Mesh::default();
+        for node in self.shown() {
+            if let Some(mesh) = self.nodes[node].mesh {
+                whole.append(&self.meshes[mesh].transformed(&self.world_matrix(node, None)));
+            }
+        }
+        whole
+    }
+}
+
+impl Node {
+    /// Against its parent: at a time in seconds, or with `None`, not animated.
+    pub fn transform_at(&self, time: Option<f64>) -> Transform {
+        time.map_or(self.transform, |time| self.keyframes.at(time, &self.transform))
+    }
+}

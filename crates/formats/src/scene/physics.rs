@@ -1,0 +1,114 @@
+//! What `KHR_physics_rigid_bodies` and `KHR_implicit_shapes` say of a node. Angles are in radians.
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+/// Makes a node a rigid body. Vectors are in the node's own space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Motion {
+    /// Nothing pushes it: it follows its keyframes, or keeps its velocity.
+    pub kinematic: bool,
+    /// In kilograms. Zero stands for infinite.
+    pub mass: Option<f64>,
+    pub center_of_mass: Option<Vector3<f64>>,
+    /// The principal moments. Zero stands for infinite.
+    pub inertia_diagonal: Option<Vector3<f64>>,
+    /// From the principal axes to the node's.
+    pub inertia_orientation: UnitQuaternion<f64>,
+    pub velocity: Vector3<f64>,
+    pub spin: Vector3<f64>,
+    pub gravity_factor: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Collider {
+    /// In the node's own space, so that the node's scale applies.
+    pub geometry: Geometry,
+    pub material: Option<Material>,
+}
+
+/// Shapes are centred, and lie along Y. Sizes are whole sizes, and above zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Geometry {
+    /// Facing +Y. It is endless along an axis with no size.
+    Plane {
+        size_x: Option<f64>,
+        size_z: Option<f64>,
+        double_sided: bool,
+    },
+    Sphere {
+        radius: f64,
+    },
+    Box {
+        size: Vector3<f64>,
+    },
+    /// The radii of the bottom and the top, of which one may be zero. The height leaves out the caps.
+    Capsule {
+        radii: [f64; 2],
+        height: f64,
+    },
+    /// The radii of the bottom and the top, of which one may be zero.
+    Cylinder {
+        radii: [f64; 2],
+        height: f64,
+    },
+    /// An index into the scene's meshes; it has at least one triangle. Geometry that the file gives as a node
+    /// arrives here too, with the meshes below that node merged in.
+    Mesh {
+        mesh: usize,
+        convex_hull: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    pub static_friction: f64,
+    pub dynamic_friction: f64,
+    pub restitution: f64,
+}
+
+/// Ties the frame of its node to that of another. Each frame belongs to the nearest body at or above its node,
+/// or else to the world. What no limit names is free.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Joint {
+    pub connected_node: usize,
+    pub enable_collision: bool,
+    pub limits: Vec<Limit>,
+    pub drives: Vec<Drive>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freedom {
+    Linear,
+    Angular,
+}
+
+/// Bounds the connected node's offset or turn in the joint node's frame: along one axis as a signed value, and
+/// along several as a distance or the half-angle of a cone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limit {
+    pub freedom: Freedom,
+    /// Which of X, Y and Z.
+    pub axes: [bool; 3],
+    /// A bound that the file leaves out does not limit.
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// `None` is a hard limit.
+    pub stiffness: Option<f64>,
+    pub damping: f64,
+}
+
+/// Pushes the connected node along one axis, with
+/// `stiffness · (position_target − position) + damping · (velocity_target − velocity)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drive {
+    pub freedom: Freedom,
+    /// 0, 1 or 2.
+    pub axis: usize,
+    /// The push is an acceleration, to be scaled by the mass that it moves.
+    pub acceleration: bool,
+    pub max_force: Option<f64>,
+    pub position_target: Option<f64>,
+    pub velocity_target: Option<f64>,
+    pub stiffness: f64,
+    pub damping: f64,
+}
