@@ -19,11 +19,12 @@ pub const MAX_FILE_BYTES: usize = 2_000_000_000;
 pub struct Files {
     folder: Option<PathBuf>,
     contents: BTreeMap<String, Arc<[u8]>>,
+    earlier: BTreeMap<String, Arc<[u8]>>,
 }
 
 impl Files {
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()), contents: BTreeMap::new() }
+        Self { folder: Some(folder.into()), ..Self::default() }
     }
 
     /// The folder that holds `file`, and the path of `file` within it.
@@ -35,7 +36,13 @@ impl Files {
     /// These files and no others. The disk is never touched.
     pub fn embedded<B: Into<Arc<[u8]>>>(contents: impl IntoIterator<Item = (String, B)>) -> Self {
         let contents = contents.into_iter().map(|(path, bytes)| (tidy(&path), bytes.into())).collect();
-        Self { folder: None, contents }
+        Self { contents, ..Self::default() }
+    }
+
+    /// Serves these, the `contents` of an earlier reading, in place of the disk. Each counts as read only
+    /// once it is asked for.
+    pub fn remembering(self, earlier: BTreeMap<String, Arc<[u8]>>) -> Self {
+        Self { earlier, ..self }
     }
 
     /// `None` for embedded files.
@@ -62,8 +69,13 @@ impl Files {
         if let Some(bytes) = self.contents.get(&key) {
             return Ok(bytes.clone());
         }
-        let folder = self.folder.as_ref().ok_or_else(|| Error::new(path, Cause::Missing))?;
-        let bytes = read_bounded(&locate(folder, &key)).map_err(|cause| Error::new(path, cause))?;
+        let bytes = match (self.earlier.get(&key), &self.folder) {
+            (Some(bytes), _) => bytes.clone(),
+            (None, Some(folder)) => {
+                read_bounded(&locate(folder, &key)).map_err(|cause| Error::new(path, cause))?
+            }
+            (None, None) => return Err(Error::new(path, Cause::Missing)),
+        };
         self.contents.insert(key, bytes.clone());
         Ok(bytes)
     }

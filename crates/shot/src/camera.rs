@@ -1,7 +1,7 @@
 //! Cameras, still or keyframed.
 
 use manyworlds_physics::Keyframe;
-use nalgebra::{Isometry3, Vector3};
+use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 /// A camera looks along its own −Z, with +Y up, as in glTF.
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub enum Lens {
 }
 
 impl Camera {
+    pub const USUAL_ASPECT: f64 = 16.0 / 9.0;
+
     pub fn pose(&self, time: f64) -> Isometry3<f64> {
         pose_at(&self.keyframes, time)
     }
@@ -65,9 +67,13 @@ pub(crate) fn pose_at(keyframes: &[Keyframe], time: f64) -> Isometry3<f64> {
     match keyframes.get(next) {
         Some(to) if next > 0 => {
             let share = (time - from.time) / (to.time - from.time);
-            let turn = (from.rotation.inverse() * to.rotation).powf(share);
+            let turn = UnitQuaternion::new((from.rotation.inverse() * to.rotation).scaled_axis() * share);
             Isometry3::from_parts(from.position.lerp(&to.position, share).into(), from.rotation * turn)
         }
         _ => Isometry3::from_parts(from.position.into(), from.rotation),
     }
+}
+
+pub(crate) fn keyframe(time: f64, pose: &Isometry3<f64>) -> Keyframe {
+    Keyframe { time, position: pose.translation.vector, rotation: pose.rotation }
 }

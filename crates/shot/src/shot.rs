@@ -1,12 +1,15 @@
 //! A loaded, checked shot.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use manyworlds_formats::{Binding, Mesh, Original};
 use manyworlds_physics::Scene;
-use nalgebra::{Isometry3, Similarity3};
+use nalgebra::Isometry3;
 
-use crate::{Camera, Diagnostic, FrameRate, Goal, Source, Visual};
+use crate::document::{Document, suggest};
+use crate::source::read_text;
+use crate::{Camera, Diagnostic, FrameRate, Goal, Source, Visual, advice, read};
 
 /// What the artist has set up, checked and compiled. Bodies have the same indices here and in the scene.
 #[derive(Clone, Debug)]
@@ -22,7 +25,9 @@ pub struct Shot {
     pub cameras: Vec<Arc<Camera>>,
     /// In the file's order, with those that are switched off.
     pub goals: Vec<Goal>,
-    pub import: Option<Import>,
+    pub import: Option<Original>,
+    /// The files on disk that it was read from, which no output may overwrite.
+    pub inputs: Vec<PathBuf>,
     /// Its blueprint has each body's role, start, material and limits, and the joints and forces.
     pub scene: Arc<Scene>,
     /// Where something was guessed or ignored.
@@ -39,56 +44,67 @@ pub struct Body {
     pub visuals: Vec<Visual>,
     /// Its place among the file's `[[body]]` tables. An imported body has one only if a table adjusts it.
     pub table: Option<usize>,
-    pub node: Option<Node>,
+    /// The imported node that it stands for.
+    pub binding: Option<Binding>,
 }
 
-/// The glTF scene that a shot imports.
-#[derive(Clone, Debug)]
-pub struct Import {
-    /// Its key in [`Source::files`].
-    pub file: String,
-    /// From the file's units and axes to the shot's.
-    pub to_shot: Similarity3<f64>,
-}
-
-/// The imported node that a body stands for. With the body at `pose`, the node's world transform in the file is
-/// `to_shot⁻¹ · pose · rest⁻¹ · to_shot ·` its world transform as the file has it, without animation.
-#[derive(Clone, Copy, Debug)]
-pub struct Node {
-    pub index: usize,
-    pub rest: Isometry3<f64>,
+impl Body {
+    /// All of its visuals as one mesh, in its own frame and with their colours.
+    pub fn mesh(&self) -> Arc<Mesh> {
+        if let [Visual { geometry, pose, color: None }] = &self.visuals[..]
+            && *pose == Isometry3::identity()
+        {
+            return geometry.mesh();
+        }
+        let mut whole = Mesh::default();
+        for visual in &self.visuals {
+            let mut mesh = visual.geometry.mesh().transformed(&visual.pose.to_homogeneous());
+            if let Some(color) = visual.color {
+                mesh.paint(color);
+            }
+            whole.append(&mesh);
+        }
+        Arc::new(whole)
+    }
 }
 
 impl Shot {
     /// Reads a `.toml` shot, or a glTF scene that carries physics.
-    pub fn load(_path: &Path) -> Result<Self, Diagnostic> {
-        todo!()
+    pub fn load(path: &Path) -> Result<Self, Diagnostic> {
+        let mut shot = Self::build(&Source::open(path)?, path.parent())?;
+        shot.inputs.push(path.into());
+        Ok(shot)
     }
 
     /// A file that `source` lacks is read from `folder`, if there is one. Meshes are prepared once for each
     /// content, so building again from an earlier shot's `source` with edited text is quick.
-    pub fn build(_source: &Source, _folder: Option<&Path>) -> Result<Self, Diagnostic> {
-        todo!()
+    pub fn build(source: &Source, folder: Option<&Path>) -> Result<Self, Diagnostic> {
+        read::shot(source, folder)
     }
 
-    /// Reads the goals of a criteria file, which holds `[[want]]`, `[[avoid]]` and `[[key]]` tables.
-    pub fn load_goals(&self, _path: &Path) -> Result<Vec<Goal>, Diagnostic> {
-        todo!()
+    /// Reads the goals of a criteria file, which holds `[[want]]`, `[[avoid]]` and `[[key]]` tables and any
+    /// cameras that they need. Of a whole shot, only those are read.
+    pub fn load_goals(&self, path: &Path) -> Result<Vec<Goal>, Diagnostic> {
+        self.parse_goals(&path.display().to_string(), &read_text(path)?)
     }
 
     /// The same from text, which messages call `name`.
-    pub fn parse_goals(&self, _name: &str, _text: &str) -> Result<Vec<Goal>, Diagnostic> {
-        todo!()
+    pub fn parse_goals(&self, name: &str, text: &str) -> Result<Vec<Goal>, Diagnostic> {
+        read::criteria(self, Document::new(name, text))
     }
 
     /// The index of a body, or an error that suggests the nearest name.
-    pub fn body(&self, _name: &str) -> Result<usize, Diagnostic> {
-        todo!()
+    pub fn body(&self, name: &str) -> Result<usize, Diagnostic> {
+        let names = || self.bodies.iter().map(|body| body.name.as_str());
+        names().position(|known| known == name).ok_or_else(|| {
+            Diagnostic::new(&self.source.name, format!("no body is named {name:?}"))
+                .help(suggest(name, names()))
+        })
     }
 
     /// If every world would be the same, a message that says so and what to add.
     pub fn nothing_varies(&self) -> Option<Diagnostic> {
-        todo!()
+        advice::nothing_varies(self)
     }
 
     /// Frames run from 0 to this one, which may fall up to half a frame either side of the duration.

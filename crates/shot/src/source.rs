@@ -1,7 +1,17 @@
 //! What a shot is made from: its text, and the files that the text names.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
+
+use manyworlds_formats::{Files, MeshFormat};
+
+use crate::assets::Assets;
+use crate::document::{Document, Result};
+use crate::{Diagnostic, limits};
+
+/// How long a scene plays when it is opened as a shot, in seconds, unless its keyframes go on for longer.
+const SCENE_DURATION: f64 = 5.0;
 
 /// All that is needed to build a shot again, with no disk.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,5 +28,65 @@ impl Source {
     /// With no files yet.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { name: name.into(), text: text.into(), files: BTreeMap::new() }
+    }
+
+    /// Reads a shot's text, or writes one for a glTF scene that carries physics.
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let quoted = toml::Value::String(Files::beside(path).1).to_string();
+        match MeshFormat::of(path) {
+            Some(MeshFormat::Gltf) => Self::of_scene(path, name, &quoted),
+            Some(_) => Err(Diagnostic::new(&name, "this is a mesh, not a shot")
+                .help(format!("name it in a shot's [[body]], as `mesh = {quoted}`"))),
+            None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds")) => {
+                Err(Diagnostic::new(&name, "this is a store, not a shot")
+                    .help("`find`, `refine` and `export` read stores"))
+            }
+            None => Ok(Self::new(name, read_text(path)?)),
+        }
+    }
+
+    fn of_scene(path: &Path, name: String, quoted: &str) -> Result<Self> {
+        let mut assets = Assets::new(path.parent(), BTreeMap::new());
+        let loaded = assets
+            .scene(&Files::beside(path).1)
+            .map_err(|error| Diagnostic::new(&name, error.to_string()))?;
+        let scene = &loaded.content.scene;
+        if !scene.has_physics() {
+            let help = format!("write a shot with `import = {quoted}`, and say there what moves");
+            return Err(Diagnostic::new(&name, "this scene carries no physics").help(help));
+        }
+        let last_key =
+            scene.nodes.iter().flat_map(|node| node.keyframes.times()).fold(SCENE_DURATION, f64::max);
+        let text =
+            format!("duration = {:?}\nimport = {quoted}\n", last_key.ceil().min(*limits::DURATION.end()));
+        Ok(Self { name, text, files: assets.used })
+    }
+}
+
+/// Reads UTF-8, or the UTF-16 that some Windows programs save.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let name = path.display().to_string();
+    let error = |cause: String| Diagnostic::new(&name, format!("cannot read {name}: {cause}"));
+    if std::fs::metadata(path).is_ok_and(|file| file.len() > limits::TEXT_BYTES) {
+        return Err(error(format!("it is over {} MB", limits::TEXT_BYTES >> 20)));
+    }
+    let (mut files, file) = Files::beside(path);
+    let bytes = files.read(&file).map_err(|it| error(it.cause.to_string()))?;
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).map_err(|it| error(it.to_string()))
+    };
+    match &*bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        bytes => match str::from_utf8(bytes) {
+            Ok(text) => Ok(text.trim_start_matches('\u{feff}').into()),
+            Err(fault) => {
+                let sound = String::from_utf8_lossy(&bytes[..fault.valid_up_to()]);
+                let error = Document::new(&name, &sound).at(sound.len(), "this is not UTF-8 text");
+                Err(error.help("a shot is a TOML file, saved as UTF-8"))
+            }
+        },
     }
 }

@@ -118,7 +118,7 @@ impl Mesh {
         }
     }
 
-    pub(crate) fn drop_unused_vertices(&mut self) {
+    pub fn drop_unused_vertices(&mut self) {
         let mut used = vec![false; self.vertices.len()];
         self.triangles.as_flattened().iter().for_each(|&vertex| used[vertex as usize] = true);
         let mut kept = 0;

@@ -1,0 +1,242 @@
+//! One value, read as the type that its key calls for.
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+use std::str::FromStr;
+
+use manyworlds_formats::Color;
+use nalgebra::{Quaternion, UnitQuaternion, Vector3};
+use toml::de::DeValue;
+
+use super::table::within;
+use super::{Document, Result, Table, shortened, suggest};
+use crate::{Diagnostic, limits};
+
+#[derive(Clone)]
+pub(crate) struct Value<'a> {
+    pub(super) document: Document<'a>,
+    pub(super) raw: &'a DeValue<'a>,
+    pub offset: usize,
+    /// As in [`Table`]. The items of a list go by the list's.
+    pub(super) path: String,
+    pub(super) owner: Rc<str>,
+}
+
+impl<'a> Value<'a> {
+    /// A message about this value. `what` follows its name.
+    pub fn error(&self, what: impl AsRef<str>) -> Diagnostic {
+        self.remark(format!("`{}`{} {}", self.path, within(&self.owner), what.as_ref()))
+    }
+
+    /// A message at this value's place, which names its own subject.
+    pub fn remark(&self, message: String) -> Diagnostic {
+        self.document.at(self.offset, message)
+    }
+
+    /// Says what it should have been, and what it is.
+    pub fn expected(&self, what: impl AsRef<str>) -> Diagnostic {
+        let found = match self.raw {
+            DeValue::String(text) => format!("{:?}", shortened(text)),
+            DeValue::Integer(number) => number.to_string(),
+            DeValue::Float(number) => number.to_string(),
+            DeValue::Boolean(flag) => flag.to_string(),
+            DeValue::Datetime(_) => "a date".into(),
+            DeValue::Array(items) => format!("a list of {}", items.len()),
+            DeValue::Table(_) => "a table".into(),
+        };
+        self.error(format!("must be {}, not {found}", what.as_ref()))
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.raw.is_array()
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.raw.is_table()
+    }
+
+    pub fn as_text(&self) -> Option<&'a str> {
+        self.raw.as_str()
+    }
+
+    /// Whether it is this word, in any case.
+    pub fn is_word(&self, word: &str) -> bool {
+        self.as_text().is_some_and(|text| text.trim().eq_ignore_ascii_case(word))
+    }
+
+    pub fn text(&self) -> Result<&'a str> {
+        self.as_text()
+            .filter(|text| !text.trim().is_empty())
+            .ok_or_else(|| self.expected("some text, in quotes"))
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        self.raw.as_bool().ok_or_else(|| self.expected("true or false"))
+    }
+
+    /// One of a few words, in any case.
+    pub fn choice<T: Copy>(&self, options: &[(&str, T)]) -> Result<T> {
+        let text = self.text()?;
+        let chosen = options.iter().find(|(word, _)| self.is_word(word)).map(|&(_, it)| it);
+        chosen.ok_or_else(|| {
+            let help = suggest(text, options.iter().map(|&(word, _)| word));
+            self.error(format!("cannot be {:?}", shortened(text))).help(help)
+        })
+    }
+
+    pub(super) fn any_table(&self) -> Result<Table<'a>> {
+        let raw = self.raw.as_table().ok_or_else(|| self.expected("a table, in braces"))?;
+        let Self { document, offset, path, owner, .. } = self.clone();
+        Ok(Table { document, raw, offset, path, owner })
+    }
+
+    pub fn table(&self, known: &[&[&str]]) -> Result<Table<'a>> {
+        if !self.is_table() {
+            return Err(self.expected(format!("a table, {{ {} }}", known.concat().join(", "))));
+        }
+        self.any_table()?.with_keys(known)
+    }
+
+    pub fn list(&self, lengths: RangeInclusive<usize>) -> Result<Vec<Self>> {
+        let items = self.raw.as_array().filter(|items| lengths.contains(&items.len()));
+        let items = items.ok_or_else(|| match lengths.into_inner() {
+            (least, most) if least == most => self.expected(format!("a list of {most}")),
+            (least, most) => self.expected(format!("a list of {least} to {most}")),
+        })?;
+        Ok(items
+            .iter()
+            .map(|raw| Self { raw: raw.get_ref(), offset: raw.span().start, ..self.clone() })
+            .collect())
+    }
+
+    /// The items of a list, or else the value alone.
+    pub fn one_or_more(&self, most: usize) -> Result<Vec<Self>> {
+        if self.is_list() { self.list(1..=most) } else { Ok(vec![self.clone()]) }
+    }
+
+    pub fn array<T: Copy + Default, const N: usize>(
+        &self,
+        read: impl Fn(&Self) -> Result<T>,
+    ) -> Result<[T; N]> {
+        let items = self.list(N..=N).map_err(|error| match self.raw.as_array() {
+            Some(items) if items.len() > N => error.help("write a decimal with a point: 1.5"),
+            _ => error,
+        })?;
+        let mut array = [T::default(); N];
+        for (place, item) in array.iter_mut().zip(&items) {
+            *place = read(item)?;
+        }
+        Ok(array)
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        let number = match self.raw {
+            DeValue::Integer(it) => i64::from_str_radix(it.as_str(), it.radix()).ok().map(|it| it as f64),
+            DeValue::Float(it) => it.as_str().parse().ok(),
+            _ => return Err(self.expected("a number")),
+        };
+        // Adding 0 turns −0 into 0, so that the two spellings make one shot.
+        number.filter(|it| it.is_finite()).map(|it| it + 0.0).ok_or_else(|| self.expected("a finite number"))
+    }
+
+    pub fn within(&self, range: RangeInclusive<f64>) -> Result<f64> {
+        let number = self.number()?;
+        match range.into_inner() {
+            (least, _) if least > 0.0 && number <= 0.0 => Err(self.expected("positive")),
+            (least, _) if number < least => Err(self.expected(format!("at least {least}"))),
+            (_, most) if number > most => Err(self.expected(format!("at most {most}"))),
+            _ => Ok(number),
+        }
+    }
+
+    pub fn whole(&self, range: RangeInclusive<i32>) -> Result<i32> {
+        let number = self.within(f64::from(*range.start())..=f64::from(*range.end()))?;
+        if number.fract() == 0.0 { Ok(number as i32) } else { Err(self.expected("a whole number")) }
+    }
+
+    /// A size, in metres.
+    pub fn size(&self) -> Result<f64> {
+        self.within(limits::SIZE)
+    }
+
+    /// A coordinate, a speed or the like, of either sign.
+    pub fn signed(&self) -> Result<f64> {
+        self.within(-limits::COORDINATE..=limits::COORDINATE)
+    }
+
+    /// A coefficient or a limit.
+    pub fn unsigned(&self) -> Result<f64> {
+        self.within(0.0..=limits::COORDINATE)
+    }
+
+    /// A force, a stiffness or the like.
+    pub fn strength(&self) -> Result<f64> {
+        self.within(0.0..=limits::STRENGTH)
+    }
+
+    pub fn vector(&self) -> Result<Vector3<f64>> {
+        self.array(Self::signed).map(Vector3::from)
+    }
+
+    /// One number for all axes, or one for each.
+    pub fn per_axis(&self, read: impl Fn(&Self) -> Result<f64>) -> Result<Vector3<f64>> {
+        if self.is_list() { self.array(read).map(Vector3::from) } else { read(self).map(Vector3::repeat) }
+    }
+
+    /// `[least, most]`.
+    pub fn interval(&self, read: impl Fn(&Self) -> Result<f64>) -> Result<[f64; 2]> {
+        let [least, most] = self.array(read)?;
+        if least > most {
+            return Err(self.error("has its ends the wrong way round").help("put the lesser first"));
+        }
+        Ok([least, most])
+    }
+
+    /// `"+y"`, `"-X"`, `"z"` or three numbers, as a unit vector.
+    pub fn direction(&self) -> Result<Vector3<f64>> {
+        if self.is_list() {
+            return self
+                .vector()?
+                .try_normalize(1e-12)
+                .ok_or_else(|| self.error("has no direction: it is all zeros"));
+        }
+        let text = self.as_text().unwrap_or_default().trim().to_lowercase();
+        let (sign, letter) = match text.strip_prefix(['-', '−']) {
+            Some(letter) => (-1.0, letter),
+            None => (1.0, text.strip_prefix('+').unwrap_or(&text)),
+        };
+        let axis = ["x", "y", "z"].iter().position(|&it| it == letter.trim());
+        let axis = axis.ok_or_else(|| self.expected("an axis, such as \"+y\", \"-x\" or [1, 1, 0]"))?;
+        Ok(Vector3::ith(axis, sign))
+    }
+
+    /// Degrees about the fixed X, Y and Z axes in that order, or a quaternion.
+    pub fn rotation(&self) -> Result<UnitQuaternion<f64>> {
+        let expected = || self.expected("three angles, or a quaternion [x, y, z, w] of length 1");
+        let items = self.list(3..=4).map_err(|_| expected())?;
+        if items.len() == 3 {
+            let angles = self.vector()?.map(f64::to_radians);
+            return Ok(UnitQuaternion::from_euler_angles(angles.x, angles.y, angles.z));
+        }
+        // A loose test: it passes [0, 1, 0, 1], and stops an axis and angle, or three angles with a decimal comma.
+        let quaternion = Quaternion::from(self.array::<_, 4>(Self::number)?);
+        let plausible = quaternion.coords.amax() < 1.01 && quaternion.norm() > 0.5;
+        plausible.then(|| UnitQuaternion::new_normalize(quaternion)).ok_or_else(expected)
+    }
+
+    /// `"#rgb"` or `"#rrggbb"`.
+    pub fn color(&self) -> Result<Color> {
+        let text = self.as_text().unwrap_or_default().trim().trim_start_matches('#');
+        let digits: Option<Vec<u8>> = text.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect();
+        match digits.as_deref() {
+            Some(&[red, green, blue]) => Ok([red, green, blue].map(|digit| digit * 17)),
+            Some(digits) if digits.len() == 6 => Ok([0, 2, 4].map(|at| digits[at] * 16 + digits[at + 1])),
+            _ => Err(self.expected("a colour, such as \"#e0a030\"")),
+        }
+    }
+
+    /// A word that its type reads, and whose error says what is allowed.
+    pub fn parsed<T: FromStr<Err = String>>(&self) -> Result<T> {
+        self.text()?.parse().map_err(|help| self.error("is not known").help(help))
+    }
+}

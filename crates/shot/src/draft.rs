@@ -1,0 +1,167 @@
+//! A body while it is being put together, from an imported node, a `[[body]]` table, or both.
+
+use manyworlds_formats::Binding;
+use manyworlds_physics::{self as physics, Keyframe, MassProperties, Part, Role};
+use nalgebra::{Matrix3, Point3, Vector3};
+
+use crate::camera::pose_at;
+use crate::document::{Document, Result};
+use crate::piece::{Form, Piece};
+use crate::{Body, Diagnostic, cache, limits};
+
+pub struct Draft {
+    /// Its parts, mass and role are filled in last.
+    pub body: physics::Body,
+    pub shown: Vec<Piece>,
+    /// What collides and has mass, if that is not what is shown.
+    pub collider: Option<Vec<Piece>>,
+    pub weight: Weight,
+    pub center_of_mass: Option<Vector3<f64>>,
+    /// The inertia for each kilogram, where a scene states it.
+    pub gyration: Option<Matrix3<f64>>,
+    pub mover: Mover,
+    /// Empty, or they rise in time.
+    pub keyframes: Vec<Keyframe>,
+    /// How strongly gravity pulls it, where a scene says.
+    pub gravity_factor: f64,
+    pub binding: Option<Binding>,
+    pub table: Option<usize>,
+    /// Where in the text messages about it point.
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Weight {
+    Density(f64),
+    Mass(f64),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mover {
+    Nothing,
+    Physics,
+    Keyframes { release: Option<f64> },
+}
+
+impl Mover {
+    pub fn is_simulated(self) -> bool {
+        matches!(self, Self::Physics | Self::Keyframes { release: Some(_) })
+    }
+}
+
+/// A finished body.
+pub struct Compiled {
+    pub body: Body,
+    pub physics: physics::Body,
+    /// A hash of all of it that decides the motion.
+    pub key: u64,
+}
+
+impl Draft {
+    pub fn new(name: &str, offset: usize) -> Self {
+        Self {
+            body: physics::Body::new(name, Vec::new(), MassProperties::sphere(1.0)),
+            shown: Vec::new(),
+            collider: None,
+            weight: Weight::Density(1000.0),
+            center_of_mass: None,
+            gyration: None,
+            mover: Mover::Physics,
+            keyframes: Vec::new(),
+            gravity_factor: 1.0,
+            binding: None,
+            table: None,
+            offset,
+        }
+    }
+
+    pub fn colliding(&self) -> &[Piece] {
+        self.collider.as_ref().unwrap_or(&self.shown)
+    }
+
+    pub fn compile(&self, document: Document, warnings: &mut Vec<Diagnostic>) -> Result<Compiled> {
+        let mut body = self.body.clone();
+        let about = |what: &str| document.at(self.offset, format!("body {:?} {what}", self.body.name));
+        let (mut parts, mut masses, mut shape_keys) = (Vec::new(), Vec::new(), Vec::new());
+        for piece in self.colliding() {
+            if let Form::Mesh(model, name) = &piece.form
+                && !limits::SIZE.contains(&model.extent())
+            {
+                let (least, most) = limits::SIZE.into_inner();
+                let help = format!("sizes go from {least} to {most} m: set `units` or `scale`");
+                return Err(about(&format!("is {:.2e} m across in {name}", model.extent())).help(help));
+            }
+            let (shape, mass) =
+                piece.solid().ok_or_else(|| about("has a mesh in which no triangle has any area"))?;
+            shape_keys.push(match &piece.form {
+                Form::Mesh(model, _) => cache::hash_printed((model.prepared().map(|it| it.key), piece.pose)),
+                Form::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
+            });
+            masses.push(mass.placed(&piece.pose));
+            parts.push(Part { shape, pose: piece.pose });
+        }
+
+        let mass = self.weigh(MassProperties::sum(&masses));
+        if mass.is_sound() {
+            body.mass = mass;
+        } else if self.mover.is_simulated() {
+            return Err(
+                about("is too thin to have inertia about every axis").help("give it a thicker `collider`")
+            );
+        }
+        if self.mover.is_simulated() {
+            self.report_guesses(document, warnings);
+            if body.vary.mass >= mass.mass {
+                return Err(about(&format!(
+                    "has a `vary.mass` that is not below its mass, {} kg",
+                    mass.mass as f32
+                )));
+            }
+        }
+        body.role = match self.mover {
+            Mover::Nothing => Role::Fixed,
+            Mover::Physics => Role::Loose,
+            Mover::Keyframes { release } => {
+                body.pose = pose_at(&self.keyframes, 0.0);
+                Role::Animated { keyframes: self.keyframes.clone(), release }
+            }
+        };
+        let visuals = self.shown.iter().map(Piece::visual).collect();
+        Ok(Compiled {
+            body: Body { name: body.name.clone(), visuals, table: self.table, binding: self.binding },
+            key: cache::hash_printed((&body, shape_keys)),
+            physics: physics::Body { parts, ..body },
+        })
+    }
+
+    /// A centre of mass that is given moves the mass without spreading it, as in other animation tools.
+    fn weigh(&self, shape: MassProperties) -> MassProperties {
+        let whole = match self.weight {
+            Weight::Density(density) => shape.denser(density),
+            Weight::Mass(mass) => shape.weighing(mass),
+        };
+        MassProperties {
+            mass: whole.mass,
+            center: self.center_of_mass.unwrap_or(whole.center),
+            inertia: self.gyration.map_or(whole.inertia, |gyration| gyration * whole.mass),
+        }
+    }
+
+    /// Each guess is reported once, at the first body that has the mesh.
+    fn report_guesses(&self, document: Document, warnings: &mut Vec<Diagnostic>) {
+        for piece in self.colliding() {
+            let Form::Mesh(model, name) = &piece.form else { continue };
+            for guess in model.prepared().iter().flat_map(|prepared| &prepared.guesses) {
+                let message = format!("{name} {guess}");
+                if warnings.iter().all(|warning| warning.message != message) {
+                    warnings.push(document.at(self.offset, message));
+                }
+            }
+        }
+    }
+}
+
+/// Where a body's centre of mass starts, in the world.
+pub fn start_center(body: &physics::Body) -> Vector3<f64> {
+    (body.pose * Point3::from(body.mass.center)).coords
+}

@@ -1,0 +1,73 @@
+//! A node's collider, under whatever scale the nodes above it give it.
+
+use manyworlds_formats::{self as formats, Mesh, split_rigid};
+use nalgebra::{Matrix3, Matrix4};
+
+use super::Importer;
+use crate::mesh::Model;
+use crate::piece::{Form, Piece};
+use crate::{Geometry, cache, limits};
+
+/// Scales within this share of each other are equal. Files hold single precision.
+const EVEN: f64 = 1e-5;
+/// The side, in the node's units, that an endless plane is cut to where it cannot be a half-space.
+const WIDE: f64 = 1000.0;
+
+impl Importer<'_> {
+    /// `to_body` takes the node's coordinates to its body's own frame.
+    pub(super) fn collider(
+        &self,
+        geometry: formats::Geometry,
+        to_body: &Matrix4<f64>,
+        name: String,
+        is_fixed: bool,
+    ) -> Piece {
+        let (pose, stretch) = split_rigid(to_body);
+        if let Some(primitive) = primitive(geometry, &stretch, is_fixed) {
+            return Piece { pose, ..Piece::new(Form::Primitive(primitive)) };
+        }
+        let tessellated = |make: &dyn Fn() -> Mesh| Model::shared(cache::hash_printed(geometry), make);
+        let model = match geometry {
+            formats::Geometry::Mesh { mesh, convex_hull: false } => self.models[mesh].clone(),
+            formats::Geometry::Mesh { mesh, convex_hull: true } => {
+                Model::hull(self.models[mesh].key, || Mesh::clone(&self.models[mesh].mesh))
+            }
+            formats::Geometry::Plane { size_x, size_z, .. } => {
+                tessellated(&|| Mesh::rectangle(size_x.unwrap_or(WIDE), size_z.unwrap_or(WIDE)))
+            }
+            formats::Geometry::Sphere { radius } => tessellated(&|| Mesh::sphere(radius)),
+            formats::Geometry::Box { size } => tessellated(&|| Mesh::cuboid(size)),
+            formats::Geometry::Capsule { radii, height } => tessellated(&|| Mesh::capsule(radii, height)),
+            formats::Geometry::Cylinder { radii, height } => tessellated(&|| Mesh::cylinder(radii, height)),
+        };
+        Piece::new(Form::Mesh(model.transformed(to_body), name))
+    }
+}
+
+/// The true shape, if it is still one after the stretch, and of a size that is allowed.
+fn primitive(geometry: formats::Geometry, stretch: &Matrix3<f64>, is_fixed: bool) -> Option<Geometry> {
+    let scale = stretch.diagonal().abs();
+    if (stretch - Matrix3::from_diagonal(&stretch.diagonal())).amax() > EVEN * scale.max() {
+        return None;
+    }
+    let equal = |a: f64, b: f64| (a - b).abs() <= EVEN * a.max(b);
+    let (round, even) = (equal(scale.x, scale.z), equal(scale.min(), scale.max()));
+    let sized = |size: f64| limits::SIZE.contains(&size).then_some(size);
+    Some(match geometry {
+        formats::Geometry::Plane { size_x: None, size_z: None, double_sided: false } if is_fixed => {
+            Geometry::Plane
+        }
+        formats::Geometry::Box { size } => {
+            let size = size.component_mul(&scale);
+            sized(size.min()).and(sized(size.max())).map(|_| Geometry::Box { size })?
+        }
+        formats::Geometry::Sphere { radius } if even => Geometry::Sphere { radius: sized(radius * scale.x)? },
+        formats::Geometry::Capsule { radii: [bottom, top], height } if even && equal(bottom, top) => {
+            Geometry::Capsule { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
+        }
+        formats::Geometry::Cylinder { radii: [bottom, top], height } if round && equal(bottom, top) => {
+            Geometry::Cylinder { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,216 @@
+//! `import`: a scene's nodes as bodies, joints and cameras.
+
+mod body;
+mod collider;
+mod joint;
+mod keyframes;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use manyworlds_formats::{Original, Projection, Scene, split_rigid};
+use manyworlds_physics::{Blueprint, Force, ForceKind};
+use nalgebra::{Isometry3, Matrix4, Vector3};
+
+use crate::document::{Result, Value};
+use crate::draft::Draft;
+use crate::mesh::Model;
+use crate::piece::Form;
+use crate::{Camera, Diagnostic, Lens, advice, limits};
+
+pub struct Options {
+    /// The shot's.
+    pub duration: f64,
+    /// Whether nodes are fixed where the scene does not say.
+    pub fixed: bool,
+    /// Whether the shot states the scene's units or scale.
+    pub sized: bool,
+}
+
+pub struct Importer<'a> {
+    /// The value that names the file, at which messages point.
+    file: Value<'a>,
+    pub original: Original,
+    /// One for each of the scene's meshes.
+    models: Vec<Arc<Model>>,
+    options: Options,
+    /// For each node, the index of the body that it is part of.
+    owners: Vec<Option<usize>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(file: Value<'a>, original: Original, models: Vec<Arc<Model>>, options: Options) -> Self {
+        let owners = vec![None; original.scene.nodes.len()];
+        Self { file, original, models, options, owners, warnings: Vec::new() }
+    }
+
+    /// The scene's bodies, parents first. A node that is `named` by a `[[body]]` is always one.
+    pub fn bodies(&mut self, named: &[&str]) -> Result<Vec<Draft>> {
+        let scene = self.original.scene.clone();
+        let groups = self.group(&scene, &named.iter().copied().collect());
+        if groups.len() > limits::TABLES {
+            return Err(self.file.error(format!(
+                "has {} bodies, and the limit is {}",
+                groups.len(),
+                limits::TABLES
+            )));
+        }
+        let (mut drafts, has_physics) = (Vec::new(), scene.has_physics());
+        for nodes in groups {
+            if let Some(draft) = self.body(&scene, &nodes, has_physics)? {
+                nodes.iter().for_each(|&node| self.owners[node] = Some(drafts.len()));
+                drafts.push(draft);
+            }
+        }
+        let shown = scene.shown();
+        let left_out =
+            shown.iter().filter(|&&node| scene.nodes[node].mesh.is_some() && self.owners[node].is_none());
+        if let Some(names) = listed(&scene, left_out.copied()) {
+            let warning = self
+                .file
+                .remark(format!("nothing collides with {names}, to which the scene gives no physics"));
+            self.warnings.push(warning.help("a [[body]] with a node's name makes it a body"));
+        }
+        self.doubt_size(&drafts);
+        self.doubt_start(&scene);
+        Ok(drafts)
+    }
+
+    /// The nodes of each body, its own first.
+    fn group(&self, scene: &Scene, named: &BTreeSet<&str>) -> Vec<Vec<usize>> {
+        let has_physics = scene.has_physics();
+        let mut groups = Vec::<Vec<usize>>::new();
+        let mut group_of = vec![None::<usize>; scene.nodes.len()];
+        for index in scene.shown() {
+            let node = &scene.nodes[index];
+            let above = node.parent.and_then(|parent| group_of[parent]);
+            let head = above.map(|group| &scene.nodes[groups[group][0]]);
+            let is_own_body = if has_physics {
+                node.motion.is_some()
+                    || node.collider.is_some() && head.is_none_or(|head| head.motion.is_none())
+            } else {
+                // A named group takes all the meshes below it.
+                node.mesh.is_some() && head.is_none_or(|head| head.mesh.is_some())
+            };
+            group_of[index] = if is_own_body || named.contains(node.name.as_str()) {
+                groups.push(Vec::new());
+                Some(groups.len() - 1)
+            } else {
+                above
+            };
+            if let Some(group) = group_of[index] {
+                groups[group].push(index);
+            }
+        }
+        groups
+    }
+
+    /// Adds the scene's joints, and the forces that make up for its gravity factors.
+    pub fn connect(&mut self, drafts: &[Draft], blueprint: &mut Blueprint) {
+        let scene = self.original.scene.clone();
+        for node in scene.shown() {
+            if let Some(joint) = &scene.nodes[node].joint {
+                let joint = self.joint(node, joint, &blueprint.bodies);
+                blueprint.joints.extend(joint);
+            }
+        }
+        let lighter =
+            |(_, draft): &(usize, &Draft)| draft.gravity_factor != 1.0 && draft.mover.is_simulated();
+        for (body, draft) in drafts.iter().enumerate().filter(lighter) {
+            let force = blueprint.gravity * ((draft.gravity_factor - 1.0) * blueprint.bodies[body].mass.mass);
+            blueprint.forces.push(Force {
+                name: format!("{}.gravity_factor", draft.body.name),
+                body,
+                during: [0.0, f64::INFINITY],
+                kind: ForceKind::Push { force, vary: Vector3::zeros(), point: None, local: false },
+            });
+        }
+    }
+
+    pub fn cameras(&self) -> Vec<Arc<Camera>> {
+        let scene = &self.original.scene;
+        let camera = |node: usize| {
+            let camera = scene.nodes[node].camera?;
+            let lens = match camera.projection {
+                Projection::Perspective { fov } => Lens::Perspective { fov },
+                Projection::Orthographic { height } => Lens::Orthographic { height: height * self.unit() },
+            };
+            let (name, aspect) =
+                (scene.nodes[node].name.clone(), camera.aspect.unwrap_or(Camera::USUAL_ASPECT));
+            Some(Arc::new(Camera { name, keyframes: self.keyframes(node), lens, aspect }))
+        };
+        scene.shown().into_iter().filter_map(camera).collect()
+    }
+
+    /// From a node's own coordinates to the world's, at a time of the shot.
+    fn matrix(&self, node: usize, time: f64) -> Matrix4<f64> {
+        self.original.to_world * self.original.scene.world_matrix(node, Some(self.original.start + time))
+    }
+
+    fn pose(&self, node: usize, time: f64) -> Isometry3<f64> {
+        split_rigid(&self.matrix(node, time)).0
+    }
+
+    /// The metres in one of the file's units.
+    fn unit(&self) -> f64 {
+        self.original.to_world.column(0).norm()
+    }
+
+    /// `what` follows the node's name.
+    fn warn(&mut self, node: usize, what: &str) {
+        let name = &self.original.scene.nodes[node].name;
+        self.warnings.push(self.file.remark(format!("node {name:?} {what}")));
+    }
+
+    /// Judges by the middle size among the props, so that one huge or tiny prop raises no doubt.
+    fn doubt_size(&mut self, drafts: &[Draft]) {
+        let has_props = drafts.iter().any(|draft| draft.mover.is_simulated());
+        let extent = |draft: &Draft| {
+            let of_piece = |piece: &crate::piece::Piece| match &piece.form {
+                Form::Mesh(model, _) => model.extent(),
+                Form::Primitive(_) if piece.is_plane() => 0.0,
+                Form::Primitive(geometry) => {
+                    geometry.mesh().bounds().map_or(0.0, |bounds| bounds.size().max())
+                }
+            };
+            draft.shown.iter().map(of_piece).fold(0.0, f64::max)
+        };
+        let judged =
+            drafts.iter().filter(|draft| !self.options.sized && draft.mover.is_simulated() == has_props);
+        let mut sizes: Vec<_> =
+            judged.map(|draft| (extent(draft), &draft.body.name)).filter(|it| it.0 > 0.0).collect();
+        sizes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if let Some(&(size, name)) = sizes.get(sizes.len().saturating_sub(1) / 2)
+            && let Some((doubt, help)) = advice::doubtful_size(size, has_props)
+        {
+            let help = format!("in `import = {{ file, units }}`, {help}");
+            self.warnings.push(self.file.remark(format!("node {name:?} {doubt}")).help(help));
+        }
+    }
+
+    fn doubt_start(&mut self, scene: &Scene) {
+        let times =
+            scene.nodes.iter().filter(|node| node.keyframes.change()).flat_map(|node| node.keyframes.times());
+        let (first, last) =
+            times.fold((f64::INFINITY, f64::NEG_INFINITY), |(a, b), time| (a.min(time), b.max(time)));
+        let (from, to) = (self.original.start, self.original.start + self.options.duration);
+        if first <= last && (last <= from || first >= to) {
+            let [first, last, from, to] = [first, last, from, to].map(|time| time as f32);
+            let warning = self
+                .file
+                .error(format!("is keyed from {first} to {last} s, but the shot covers {from} to {to} s"));
+            self.warnings.push(warning.help(format!("write `import = {{ file, start = {first} }}`")));
+        }
+    }
+}
+
+/// The first few names, if there are any.
+fn listed(scene: &Scene, nodes: impl Iterator<Item = usize>) -> Option<String> {
+    let names: Vec<_> = nodes.map(|node| format!("{:?}", scene.nodes[node].name)).collect();
+    match names.len() {
+        0 => None,
+        1..=5 => Some(names.join(", ")),
+        count => Some(format!("{} and {} more", names[..4].join(", "), count - 4)),
+    }
+}

@@ -1,0 +1,21 @@
+//! The limits of size. Beyond them a shot is refused before any work is done on it.
+
+use std::ops::RangeInclusive;
+
+/// In seconds.
+pub const DURATION: RangeInclusive<f64> = 0.001..=3600.0;
+pub const FRAMES: usize = 1_000_000;
+/// Of bodies, and of each other kind of table; also of one body's parts.
+pub const TABLES: usize = 10_000;
+/// Of one body or camera.
+pub const KEYFRAMES: usize = 1_000_000;
+/// Of any shape, in metres.
+pub const SIZE: RangeInclusive<f64> = 1e-5..=1e5;
+/// Of a position, a velocity, a spin or a coefficient, in the file's units.
+pub const COORDINATE: f64 = 1e6;
+/// In kilograms, and of a density in kg/m³.
+pub const MASS: RangeInclusive<f64> = 1e-12..=1e12;
+/// Of a force, a torque, a stiffness or a damping.
+pub const STRENGTH: f64 = 1e12;
+/// Of a shot or a criteria file.
+pub const TEXT_BYTES: u64 = 64 << 20;

@@ -1,0 +1,73 @@
+//! Meshes as bodies use them: shared by content, and prepared for physics at most once.
+
+mod holes;
+mod hull;
+mod prepare;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use manyworlds_formats::{Bounds, Mesh};
+use nalgebra::Matrix4;
+
+use crate::cache;
+pub use prepare::Prepared;
+
+pub struct Model {
+    pub mesh: Arc<Mesh>,
+    /// A hash of its triangles and colours.
+    pub key: u64,
+    pub bounds: Option<Bounds>,
+    prepared: OnceLock<Option<Prepared>>,
+}
+
+impl Model {
+    pub fn new(mesh: Arc<Mesh>) -> Arc<Self> {
+        Arc::new(Self::keyed(cache::hash((shape_key(&mesh), &mesh.colors)), mesh))
+    }
+
+    /// The one model that `make` gives for this key, which is a hash of all that it depends on.
+    pub fn shared(key: u64, make: impl FnOnce() -> Mesh) -> Arc<Self> {
+        cache::get(key).unwrap_or_else(|| {
+            let mesh = make();
+            cache::put(key, mesh.triangles.len(), Self::keyed(key, Arc::new(mesh)))
+        })
+    }
+
+    fn keyed(key: u64, mesh: Arc<Mesh>) -> Self {
+        Self { key, bounds: mesh.bounds(), mesh, prepared: OnceLock::new() }
+    }
+
+    pub fn transformed(&self, matrix: &Matrix4<f64>) -> Arc<Self> {
+        Self::shared(cache::hash_printed((self.key, matrix)), || self.mesh.transformed(matrix))
+    }
+
+    /// The convex hull of the mesh that `make` gives for this key. That of a flat mesh is the mesh itself.
+    pub fn hull(key: u64, make: impl FnOnce() -> Mesh) -> Arc<Self> {
+        Self::shared(cache::hash(("hull", key)), || {
+            let mesh = make().welded();
+            match hull::faces(&mesh.vertices) {
+                Some(triangles) => Mesh { vertices: mesh.vertices, triangles, colors: Vec::new() }.welded(),
+                None => mesh,
+            }
+        })
+    }
+
+    /// Its longest side along an axis, in metres.
+    pub fn extent(&self) -> f64 {
+        self.bounds.map_or(0.0, |bounds| bounds.size().max())
+    }
+
+    /// `None` if no triangle has any area.
+    pub fn prepared(&self) -> Option<&Prepared> {
+        self.prepared.get_or_init(|| Prepared::new(&self.mesh)).as_ref()
+    }
+}
+
+/// A hash of the triangles, without their colours.
+fn shape_key(mesh: &Mesh) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    mesh.vertices.iter().flatten().for_each(|coordinate| hasher.write_u64(coordinate.to_bits()));
+    mesh.triangles.hash(&mut hasher);
+    hasher.finish()
+}

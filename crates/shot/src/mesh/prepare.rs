@@ -1,0 +1,130 @@
+//! From a mesh as an artist made it to mass and triangles that physics can trust.
+
+use std::sync::Arc;
+
+use manyworlds_formats::{Mesh, Surface};
+use manyworlds_physics::{self as physics, MassProperties};
+
+use super::holes::{Mender, triangles};
+use super::{hull, shape_key};
+use crate::length;
+
+/// A sheet weighs as if it were this thick, as a share of the whole mesh's diagonal: 1 mm for a paper cup.
+const SHEET_THICKNESS: f64 = 0.01;
+/// A triangle whose height is less than this share of its longest side has no normal worth having.
+const SLIVER: f64 = 1e-9;
+
+pub struct Prepared {
+    pub collider: Arc<physics::Mesh>,
+    /// At a density of 1.
+    pub mass: MassProperties,
+    /// A hash of what collides.
+    pub key: u64,
+    /// Where mass or sides had to be guessed. Each follows the mesh's name.
+    pub guesses: Vec<String>,
+}
+
+impl Prepared {
+    pub(super) fn new(mesh: &Mesh) -> Option<Self> {
+        let mut surface = Surface::new(&Mesh { colors: Vec::new(), ..mesh.clone() });
+        if !surface.closed
+            && let Some(single) = without_doubles(&surface.mesh)
+        {
+            surface = Surface::new(&single);
+        }
+        let thickness = SHEET_THICKNESS * surface.mesh.bounds()?.size().norm();
+        let (mut mesh, mut solid) = (surface.mesh.clone(), surface.solid());
+        let (mut pieces, mut mended, mut sheets) = (Vec::new(), 0, 0);
+        let mut mender = Mender::new(&surface);
+        for shell in &surface.shells {
+            if shell.closed {
+                pieces.push(MassProperties::polyhedron(triangles(&surface, shell)));
+            } else if let Some(piece) = mender.solid(shell) {
+                mended += 1;
+                pieces.push(piece.denser(piece.mass.signum()));
+                for &triangle in &shell.triangles {
+                    solid[triangle as usize] = true;
+                    if piece.mass < 0.0 {
+                        mesh.triangles[triangle as usize].swap(1, 2);
+                    }
+                }
+            } else {
+                sheets += 1;
+                pieces.push(MassProperties::sheet(triangles(&surface, shell), thickness));
+            }
+        }
+
+        let mut guesses = Vec::new();
+        if surface.turned_over > 0 {
+            guesses.push(format!("has {} triangles inside out, which were turned over", surface.turned_over));
+        }
+        let which = |count: usize| match surface.shells.len() {
+            1 => "is open".to_owned(),
+            all => format!("is open in {count} of its {all} shells"),
+        };
+        if mended > 0 {
+            guesses.push(format!("{}, but nearly closed: taken as solid", which(mended)));
+        }
+        if sheets > 0 {
+            guesses.push(format!(
+                "{}: taken as a sheet, which weighs as if {} thick",
+                which(sheets),
+                length(thickness)
+            ));
+        }
+        let mut mass = MassProperties::sum(&pieces);
+        if !mass.is_sound() {
+            // A surface that passes through itself has volume of both signs.
+            let all = (0..mesh.triangles.len()).map(|triangle| mesh.corners(triangle));
+            (mass, solid) = (MassProperties::sheet(all, thickness), vec![false; solid.len()]);
+            guesses.push(format!(
+                "has no clear inside: taken as a sheet, which weighs as if {} thick",
+                length(thickness)
+            ));
+        }
+
+        let (mesh, solid) = without_slivers(mesh, solid)?;
+        let (key, hull) = (shape_key(&mesh), hull::corners(&mesh.vertices));
+        let collider = Arc::new(physics::Mesh::new(mesh.vertices, mesh.triangles, solid, &hull));
+        Some(Self { collider, mass, key, guesses })
+    }
+}
+
+/// Drops triangles that repeat another, if there are any. One that faces the other way stays, as where two
+/// solids share a wall, unless the whole mesh was doubled to be seen from both sides.
+fn without_doubles(mesh: &Mesh) -> Option<Mesh> {
+    let describe = |(index, &[a, b, c]): (usize, &[u32; 3])| {
+        let mut corners = [a, b, c];
+        corners.sort_unstable();
+        (corners, index, (a < b) ^ (b < c) ^ (c < a))
+    };
+    let mut sorted: Vec<_> = mesh.triangles.iter().enumerate().map(describe).collect();
+    sorted.sort_unstable();
+    let groups = || sorted.chunk_by(|a, b| a.0 == b.0);
+    let two_sided = groups().all(|group| group.len() > 1);
+    let mut kept = Vec::new();
+    for group in groups() {
+        kept.push(group[0].1);
+        kept.extend(group.iter().find(|other| !two_sided && other.2 != group[0].2).map(|other| other.1));
+    }
+    kept.sort_unstable();
+    (kept.len() < sorted.len()).then(|| Mesh {
+        vertices: mesh.vertices.clone(),
+        triangles: kept.into_iter().map(|index| mesh.triangles[index]).collect(),
+        colors: Vec::new(),
+    })
+}
+
+/// `None` if nothing is left.
+fn without_slivers(mut mesh: Mesh, solid: Vec<bool>) -> Option<(Mesh, Vec<bool>)> {
+    let has_area = |&triangle: &usize| {
+        let [a, b, c] = mesh.corners(triangle);
+        let longest = [b - a, c - b, a - c].map(|side| side.norm_squared()).into_iter().fold(0.0, f64::max);
+        (b - a).cross(&(c - a)).norm() > SLIVER * longest
+    };
+    let (triangles, solid): (Vec<_>, Vec<_>) =
+        (0..solid.len()).filter(has_area).map(|triangle| (mesh.triangles[triangle], solid[triangle])).unzip();
+    mesh.triangles = triangles;
+    mesh.drop_unused_vertices();
+    (!solid.is_empty()).then_some((mesh, solid))
+}

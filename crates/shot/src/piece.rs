@@ -1,0 +1,83 @@
+//! The shapes that a body is made of, before they are split into what is shown and what collides.
+
+use std::sync::Arc;
+
+use manyworlds_formats::{Color, Mesh};
+use manyworlds_physics::{MassProperties, Shape};
+use nalgebra::Isometry3;
+
+use crate::mesh::Model;
+use crate::{Geometry, Visual, cache};
+
+#[derive(Clone)]
+pub struct Piece {
+    pub form: Form,
+    pub pose: Isometry3<f64>,
+    pub color: Option<Color>,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    /// Never a mesh.
+    Primitive(Geometry),
+    /// With what messages call it.
+    Mesh(Arc<Model>, String),
+}
+
+impl Piece {
+    pub fn new(form: Form) -> Self {
+        Self { form, pose: Isometry3::identity(), color: None }
+    }
+
+    /// The convex hull of several pieces, none of them a plane.
+    pub fn hull(pieces: &[Self]) -> Self {
+        let identify = |piece: &Self| match &piece.form {
+            Form::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
+            Form::Mesh(model, _) => cache::hash_printed((model.key, piece.pose)),
+        };
+        let merged = || {
+            let mut whole = Mesh::default();
+            for Visual { geometry, pose, .. } in pieces.iter().map(Self::visual) {
+                whole.append(&geometry.mesh().transformed(&pose.to_homogeneous()));
+            }
+            whole
+        };
+        let key = cache::hash(Vec::from_iter(pieces.iter().map(identify)));
+        Self::new(Form::Mesh(Model::hull(key, merged), "the hull".into()))
+    }
+
+    pub fn is_plane(&self) -> bool {
+        matches!(self.form, Form::Primitive(Geometry::Plane))
+    }
+
+    pub fn visual(&self) -> Visual {
+        let geometry = match &self.form {
+            Form::Primitive(geometry) => geometry.clone(),
+            Form::Mesh(model, _) => Geometry::Mesh(model.mesh.clone()),
+        };
+        Visual { geometry, pose: self.pose, color: self.color }
+    }
+
+    /// What collides, and its mass in its own frame at a density of 1. A plane has none. `None` for a mesh
+    /// with no area.
+    pub fn solid(&self) -> Option<(Shape, MassProperties)> {
+        Some(match &self.form {
+            Form::Mesh(model, _) => model.prepared().map(|it| (Shape::Mesh(it.collider.clone()), it.mass))?,
+            &Form::Primitive(Geometry::Sphere { radius }) => {
+                (Shape::Sphere { radius }, MassProperties::sphere(radius))
+            }
+            &Form::Primitive(Geometry::Box { size }) => {
+                (Shape::Cuboid { half_size: size / 2.0 }, MassProperties::cuboid(size / 2.0))
+            }
+            &Form::Primitive(Geometry::Capsule { radius, height }) => (
+                Shape::Capsule { radius, half_height: height / 2.0 },
+                MassProperties::capsule(radius, height / 2.0),
+            ),
+            &Form::Primitive(Geometry::Cylinder { radius, height }) => (
+                Shape::Cylinder { radius, half_height: height / 2.0 },
+                MassProperties::cylinder(radius, height / 2.0),
+            ),
+            Form::Primitive(_) => (Shape::Plane, MassProperties::sum(&[])),
+        })
+    }
+}

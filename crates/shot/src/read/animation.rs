@@ -1,0 +1,43 @@
+//! Poses, and `animation`.
+
+use manyworlds_physics::Keyframe;
+use nalgebra::Isometry3;
+
+use crate::camera::{keyframe, pose_at};
+use crate::document::{Result, Table, Value};
+use crate::limits;
+
+/// Takes `position` and `rotation` from the table, where it has them.
+pub fn place(table: &Table, pose: &mut Isometry3<f64>) -> Result<()> {
+    table.set("position", &mut pose.translation.vector, Value::vector)?;
+    table.set("rotation", &mut pose.rotation, Value::rotation)
+}
+
+/// A keyframe that leaves out its position or rotation takes it from those around it that have one, or from
+/// `rest` if none has.
+pub fn keyframes(value: &Value, rest: &Isometry3<f64>) -> Result<Vec<Keyframe>> {
+    let (mut all, mut placed, mut turned) = (Vec::<Keyframe>::new(), Vec::new(), Vec::new());
+    for item in value.list(1..=limits::KEYFRAMES)? {
+        let table = item.table(&[&["time", "position", "rotation"]])?;
+        let (time, mut pose) = (table.need("time")?, *rest);
+        place(&table, &mut pose)?;
+        let keyframe = keyframe(time.signed()?, &pose);
+        if let Some(last) = all.last().filter(|last| last.time >= keyframe.time) {
+            return Err(time.expected(format!("later than the keyframe before, at {}", last.time)));
+        }
+        all.push(keyframe);
+        placed.extend(table.has("position").then_some(keyframe));
+        turned.extend(table.has("rotation").then_some(keyframe));
+    }
+    let partial = |given: &[Keyframe]| (1..all.len()).contains(&given.len());
+    let (fill_position, fill_rotation) = (partial(&placed), partial(&turned));
+    for keyframe in &mut all {
+        if fill_position {
+            keyframe.position = pose_at(&placed, keyframe.time).translation.vector;
+        }
+        if fill_rotation {
+            keyframe.rotation = pose_at(&turned, keyframe.time).rotation;
+        }
+    }
+    Ok(all)
+}

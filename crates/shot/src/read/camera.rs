@@ -1,0 +1,53 @@
+//! `[[camera]]`, and cameras that are written out inside a goal.
+
+use std::sync::Arc;
+
+use nalgebra::{Isometry3, UnitQuaternion, Vector3};
+
+use super::animation;
+use crate::camera::keyframe;
+use crate::document::{Result, Table, Value};
+use crate::{Camera, Lens, limits};
+
+pub const KEYS: &[&str] = &["position", "rotation", "look_at", "animation", "fov", "height", "aspect"];
+
+/// Adds the file's cameras. One with the name of a camera that was already there takes its place.
+pub fn cameras(top: &Table, cameras: &mut Vec<Arc<Camera>>) -> Result<()> {
+    let mut named = std::collections::BTreeSet::new();
+    for table in top.sections("camera", &[&["name"], KEYS], limits::TABLES)? {
+        let name = table.need("name")?;
+        if !named.insert(name.text()?) {
+            return Err(name.error("is that of another camera"));
+        }
+        let camera = Arc::new(camera(&table, name.text()?)?);
+        match cameras.iter_mut().find(|it| it.name == camera.name) {
+            Some(earlier) => *earlier = camera,
+            None => cameras.push(camera),
+        }
+    }
+    Ok(())
+}
+
+pub fn camera(table: &Table, name: &str) -> Result<Camera> {
+    let mut pose = Isometry3::identity();
+    animation::place(table, &mut pose)?;
+    let still = || vec![keyframe(0.0, &pose)];
+    let mut keyframes = table.read("animation", |it| animation::keyframes(it, &pose))?.unwrap_or_else(still);
+    if let Some(("look_at", value)) = table.one_of(&["rotation", "look_at"])? {
+        let target = value.vector()?;
+        for keyframe in &mut keyframes {
+            let back = (keyframe.position - target).try_normalize(1e-9);
+            let back = back.ok_or_else(|| value.error("is where the camera stands"))?;
+            // Looking straight down or up, the top of the picture is toward −Z.
+            let up = if back.y.abs() > 1.0 - 1e-9 { -Vector3::z() } else { Vector3::y() };
+            keyframe.rotation = UnitQuaternion::face_towards(&back, &up);
+        }
+    }
+    let lens = match table.one_of(&["fov", "height"])? {
+        Some(("fov", fov)) => Lens::Perspective { fov: fov.within(0.01..=179.0)?.to_radians() },
+        Some((_, height)) => Lens::Orthographic { height: height.size()? },
+        None => Lens::Perspective { fov: 40f64.to_radians() },
+    };
+    let aspect = table.read("aspect", |it: &Value| it.within(0.01..=100.0))?.unwrap_or(Camera::USUAL_ASPECT);
+    Ok(Camera { name: name.into(), keyframes, lens, aspect })
+}

@@ -1,0 +1,94 @@
+//! `[[push]]`, `[[torque]]` and `[[spring]]`.
+
+use std::collections::BTreeSet;
+
+use manyworlds_physics::{Body, Force, ForceKind, Spring};
+use nalgebra::{Point3, Vector3};
+
+use super::Names;
+use crate::document::{Result, Table, Value};
+use crate::draft::start_center;
+use crate::{Diagnostic, limits};
+
+const KINDS: [(&str, &[&str]); 3] = [
+    ("push", &["body", "force", "point", "local"]),
+    ("torque", &["body", "torque", "local"]),
+    ("spring", &["bodies", "anchors", "length", "stiffness", "damping"]),
+];
+
+/// The pushes, then the torques, then the springs.
+pub fn forces(
+    top: &Table,
+    names: &Names,
+    bodies: &[Body],
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<Force>> {
+    let (mut forces, mut taken) = (Vec::new(), BTreeSet::new());
+    for (word, keys) in KINDS {
+        for table in top.sections(word, &[&["name", "during", "vary"], keys], limits::TABLES)? {
+            let (body, kind) = match word {
+                "spring" => spring(&table, names, bodies)?,
+                _ => (names.body(&table.need("body")?)?, push_or_torque(&table, word)?),
+            };
+            let name = match table.get("name") {
+                Some(name) if taken.contains(name.text()?) => {
+                    return Err(name.error("is that of another force"));
+                }
+                Some(name) => name.text()?.to_owned(),
+                None => {
+                    let stem = format!("{}.{word}", bodies[body].name);
+                    let numbered = (2..).map(|number| format!("{stem}{number}"));
+                    [stem.clone()]
+                        .into_iter()
+                        .chain(numbered)
+                        .find(|name| !taken.contains(name))
+                        .unwrap_or(stem.clone())
+                }
+            };
+            taken.insert(name.clone());
+            let time = |it: &Value| if it.is_word("end") { Ok(f64::INFINITY) } else { it.unsigned() };
+            let during = table.read("during", |it| it.interval(time))?.unwrap_or([0.0, f64::INFINITY]);
+            let other = if let ForceKind::Spring(spring) = kind { spring.other } else { None };
+            warnings.extend(super::idle(&table, bodies, [Some(body), other]));
+            forces.push(Force { name, body, during, kind });
+        }
+    }
+    Ok(forces)
+}
+
+fn push_or_torque(table: &Table, word: &str) -> Result<ForceKind> {
+    let key = if word == "push" { "force" } else { "torque" };
+    let amount = table.need(key)?.array(|it| it.within(-limits::STRENGTH..=limits::STRENGTH))?.into();
+    let vary = table.read("vary", |it| it.per_axis(Value::strength))?.unwrap_or_default();
+    let local = table.read("local", Value::flag)?.unwrap_or(false);
+    Ok(match word {
+        "push" => ForceKind::Push { force: amount, vary, point: table.read("point", Value::vector)?, local },
+        _ => ForceKind::Torque { torque: amount, vary, local },
+    })
+}
+
+fn spring(table: &Table, names: &Names, bodies: &[Body]) -> Result<(usize, ForceKind)> {
+    let (body, other) = names.pair(&table.need("bodies")?)?;
+    let anchors: [Vector3<f64>; 2] = match other {
+        Some(other) if !table.has("anchors") => [body, other].map(|it| start_center(&bodies[it])),
+        _ => table.need("anchors")?.array(Value::vector)?,
+    };
+    let own = |body: usize, anchor| bodies[body].pose.inverse_transform_point(&Point3::from(anchor)).coords;
+    let mut spring = Spring {
+        other,
+        points: [own(body, anchors[0]), other.map_or(anchors[1], |other| own(other, anchors[1]))],
+        length: table.read("length", Value::unsigned)?.unwrap_or((anchors[0] - anchors[1]).norm()),
+        stiffness: table.need("stiffness")?.strength()?,
+        damping: table.read("damping", Value::strength)?.unwrap_or(0.0),
+        vary_length: 0.0,
+        vary_stiffness: 0.0,
+    };
+    if let Some(vary) = table.read("vary", |it| it.table(&[&["length", "stiffness"]]))? {
+        vary.set("length", &mut spring.vary_length, |it| it.within(0.0..=spring.length))?;
+        vary.set("stiffness", &mut spring.vary_stiffness, |it| match it.strength()? {
+            limit if limit > 0.0 && limit >= spring.stiffness => Err(it.expected("below the stiffness")),
+            limit => Ok(limit),
+        })?;
+    }
+    Ok((body, ForceKind::Spring(spring)))
+}
