@@ -1,0 +1,313 @@
+//! Goals as smooth distances. The judge says whether a goal is met and where it comes closest; this says
+//! which way the body would have to be moved there.
+
+use manyworlds_physics::{BodyState, Recording, Scene};
+use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, Region, Shot};
+use manyworlds_worlds::{Crux, Judge, Verdict};
+use nalgebra::Vector3;
+
+use crate::likeness::turn;
+
+/// How far past the edge of a condition to aim, in radii of the body, so that it is met with room to spare.
+const ROOM: f64 = 0.03;
+/// The same for two bodies that must touch: a mere graze would be lost again by the next step.
+const OVERLAP: f64 = 0.2;
+/// A radian of miss counts as this many radii: about the distance that a prop rolls to show another face.
+const ANGLE_IN_RADII: f64 = 2.0;
+/// A speed of approach counts as the distance that it covers in this many seconds.
+const APPROACH_TIME: f64 = 0.05;
+/// Pins weigh this much more than the target of a drag.
+const PIN_WEIGHT: f64 = 3.0;
+
+/// One goal, as the search pursues it.
+#[derive(Clone, Debug)]
+pub(crate) struct Aim {
+    pub judge: Judge,
+    pub window: [f64; 2],
+    /// Whether it is held while another is pursued.
+    pub is_pin: bool,
+}
+
+/// How a world stands to an aim.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Assessment {
+    pub met: bool,
+    /// Hits that are missing or unwanted: what no distance measures.
+    pub lacking: u32,
+    /// The moment that the terms are taken at.
+    pub time: f64,
+    pub terms: Vec<Term>,
+    /// A miss that has no derivative, in metres.
+    pub rough: f64,
+}
+
+/// One quantity of one body that must change, or that should be kept as it is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub body: usize,
+    pub measure: Measure,
+    /// The metres that one unit of the measure counts as.
+    pub weight: f64,
+    /// By how much it must fall, in metres; zero when it holds.
+    pub excess: Vector3<f64>,
+    /// By how much it may change and still hold, in metres.
+    pub slack: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    /// How far a condition, by its index, is from holding.
+    Error(usize),
+    /// How well a condition holds that must not.
+    Margin(usize),
+    /// The distance to this other body.
+    Clearance(usize),
+}
+
+impl Aim {
+    pub fn new(shot: &Shot, goal: &Goal) -> Self {
+        Self { judge: Judge::new(shot, goal), window: goal.when.window(shot.duration), is_pin: false }
+    }
+
+    /// The aims of those goals that are enabled. A goal that each of several bodies must meet gives one for each
+    /// body, so that all of them count toward the miss, and can be worked on apart.
+    pub fn of_goals(shot: &Shot, goals: &[Goal]) -> Vec<Self> {
+        let split = |goal: &Goal| {
+            let each = (goal.group == Group::All) != (goal.kind == GoalKind::Avoid);
+            let lists = goal.bodies.chunks(if each { 1 } else { goal.bodies.len() });
+            lists
+                .map(|bodies| Self::new(shot, &Goal { bodies: bodies.to_vec(), ..goal.clone() }))
+                .collect::<Vec<_>>()
+        };
+        goals.iter().filter(|goal| goal.enabled).flat_map(split).collect()
+    }
+
+    pub fn goal(&self) -> &Goal {
+        self.judge.goal()
+    }
+
+    pub fn is_avoid(&self) -> bool {
+        self.goal().kind == GoalKind::Avoid
+    }
+
+    /// Every body that it names.
+    pub fn bodies(&self) -> impl Iterator<Item = usize> {
+        let goal = self.goal();
+        goal.bodies.iter().chain(goal.hits.iter().flat_map(Hits::others)).copied()
+    }
+
+    /// Whether it is met at one point of a path, wherever in its window that falls.
+    pub fn slides(&self) -> bool {
+        let is_sharp = self.goal().conditions.iter().any(|it| tolerance(it).is_some());
+        self.window[0] < self.window[1] && !self.is_avoid() && (is_sharp || self.goal().hits.is_some())
+    }
+
+    /// A point that a body has to come near, from `from`. Not every goal has one.
+    pub fn place(&self, scene: &Scene, from: &Vector3<f64>) -> Option<Vector3<f64>> {
+        let of_condition = |condition: &Condition| match condition {
+            Condition::Position { target, .. } => Some(from - offset(target, from)),
+            Condition::Inside(Region::Box { min, max }) => Some(from.sup(min).inf(max)),
+            Condition::Inside(Region::Sphere { center, .. }) => Some(*center),
+            _ => None,
+        };
+        let goal = self.goal();
+        let other =
+            || Some(scene.blueprint().bodies[*goal.hits.as_ref()?.others().first()?].pose.translation.vector);
+        goal.conditions.iter().find_map(of_condition).or_else(other).filter(|_| !self.is_avoid())
+    }
+
+    /// Of a recording that has run to `until`.
+    pub fn assess(&self, scene: &Scene, recording: &Recording, until: f64) -> Assessment {
+        let goal = self.goal();
+        // A broad goal that is met needs no holding: the miss will show if a step loses it.
+        let is_broad = self.is_avoid() || goal.conditions.iter().all(|it| tolerance(it).is_none());
+        if is_broad && until >= self.window[1] && self.judge.meets(recording) {
+            return Assessment { met: true, ..Assessment::default() };
+        }
+        let verdict = self.judge.verdict(recording, until);
+        let mut assessment = Assessment { met: verdict.met, time: verdict.time, ..Assessment::default() };
+        if self.is_avoid() {
+            self.assess_avoid(scene, recording, &verdict, &mut assessment);
+        } else {
+            self.assess_want(scene, recording, &verdict, &mut assessment);
+        }
+        if self.is_pin {
+            for term in &mut assessment.terms {
+                (term.weight, term.excess) = (term.weight * PIN_WEIGHT, term.excess * PIN_WEIGHT);
+            }
+        }
+        assessment
+    }
+
+    fn assess_want(&self, scene: &Scene, recording: &Recording, verdict: &Verdict, into: &mut Assessment) {
+        let (goal, body) = (self.goal(), verdict.body);
+        let radius = size(scene, body);
+        let clearance = |other, excess| Term {
+            body,
+            measure: Measure::Clearance(other),
+            weight: 1.0,
+            excess: Vector3::x() * excess,
+            slack: 0.0,
+        };
+        let progress = |hits: &Hits| hits.progress(body, recording.touches(), self.window);
+        let steps = goal.hits.as_ref().map_or(0, |hits| match hits {
+            Hits::Any { times, .. } => progress(hits).abs_diff(progress(hits).clamp(times[0], times[1])),
+            Hits::InOrder(order) => order.len().saturating_sub(progress(hits)),
+        });
+        into.lacking = u32::try_from(steps).unwrap_or(u32::MAX).min(1 << 16);
+        match verdict.crux {
+            Crux::Apart { other, clearance: gap } => {
+                into.terms.push(clearance(other, gap.max(0.0) + OVERLAP * radius))
+            }
+            Crux::Hits(_) | Crux::NotYet => {}
+            Crux::Condition { .. } => {
+                let state = recording.state(body, verdict.time);
+                let term = |index| self.condition_term(index, body, radius, &state, verdict.time);
+                into.terms.extend((0..goal.conditions.len()).map(term));
+                // The moment of a hit slides only as far as keeps the two bodies touching.
+                into.terms
+                    .extend(self.struck(recording, body, verdict.time).map(|other| clearance(other, 0.0)));
+            }
+        }
+    }
+
+    fn assess_avoid(&self, scene: &Scene, recording: &Recording, verdict: &Verdict, into: &mut Assessment) {
+        let (goal, body) = (self.goal(), verdict.body);
+        if verdict.met {
+            return;
+        }
+        if let Crux::Condition { index, margin } = verdict.crux {
+            let weight = weight(&goal.conditions[index], size(scene, body));
+            let excess = Vector3::x() * (margin.abs() * weight + ROOM * size(scene, body));
+            into.terms.push(Term { body, measure: Measure::Margin(index), weight, excess, slack: 0.0 });
+        } else if let Some(hits) = &goal.hits {
+            // A hit that is nearly a miss is a glancing one, and so a slow one.
+            let unwanted = recording.impacts().iter().filter(|impact| {
+                let named = hits.others().iter().any(|other| impact.bodies.contains(other));
+                named
+                    && impact.bodies.contains(&body)
+                    && (self.window[0]..=self.window[1]).contains(&impact.time)
+            });
+            into.rough = unwanted.map(|impact| impact.speed * APPROACH_TIME).sum();
+            into.lacking = 1;
+        }
+    }
+
+    fn condition_term(&self, index: usize, body: usize, radius: f64, state: &BodyState, time: f64) -> Term {
+        let condition = &self.goal().conditions[index];
+        let weight = weight(condition, radius);
+        let margin = condition.margin(state, time) * weight;
+        let excess = match tolerance(condition) {
+            _ if margin >= 0.0 => Vector3::zeros(),
+            None => Vector3::x() * (ROOM * radius - margin),
+            Some(tolerance) => {
+                let error = error(condition, state, time) * weight;
+                let allowed = 0.7 * (tolerance * weight - ROOM * radius).max(0.0);
+                error * (1.0 - allowed / error.norm())
+            }
+        };
+        Term { body, measure: Measure::Error(index), weight, excess, slack: margin.max(0.0) }
+    }
+
+    /// The named body that `body` touches at this time.
+    fn struck(&self, recording: &Recording, body: usize, time: f64) -> Option<usize> {
+        let touches = |other: &usize| {
+            let mut now =
+                recording.touches().iter().filter(|touch| (touch.start..=touch.end).contains(&time));
+            now.any(|touch| touch.bodies.contains(&body) && touch.bodies.contains(other))
+        };
+        self.goal().hits.as_ref()?.others().iter().copied().find(touches)
+    }
+
+    /// A term's measure, in metres, with the bodies in any states.
+    pub fn measure(
+        &self,
+        scene: &Scene,
+        term: &Term,
+        time: f64,
+        state: &dyn Fn(usize) -> BodyState,
+    ) -> Vector3<f64> {
+        let (own, conditions) = (state(term.body), &self.goal().conditions);
+        let value = match term.measure {
+            Measure::Error(index) => error(&conditions[index], &own, time),
+            Measure::Margin(index) => Vector3::x() * conditions[index].margin(&own, time),
+            Measure::Clearance(other) => {
+                let reach = 2.0 * term.excess.x + size(scene, term.body);
+                Vector3::x() * scene.clearance((term.body, &own), (other, &state(other)), reach)
+            }
+        };
+        value * term.weight
+    }
+}
+
+impl Assessment {
+    /// The square of the whole miss, in m².
+    pub fn squared_miss(&self) -> f64 {
+        self.terms.iter().map(|term| term.excess.norm_squared()).sum::<f64>() + self.rough * self.rough
+    }
+}
+
+impl Term {
+    /// From 0 to 1. A term that holds is kept as it is, the more firmly the less room it has beside the miss.
+    pub fn firmness(&self, miss: f64) -> f64 {
+        if self.slack > miss { (miss / self.slack).powi(2) } else { 1.0 }
+    }
+
+    /// Those whose states its measure depends on.
+    pub fn bodies(&self) -> impl Iterator<Item = usize> {
+        let other = if let Measure::Clearance(other) = self.measure { Some(other) } else { None };
+        [self.body].into_iter().chain(other)
+    }
+}
+
+/// A body's radius, in metres. A goal may name a plane, which has none.
+pub(crate) fn size(scene: &Scene, body: usize) -> f64 {
+    Some(scene.radius(body)).filter(|radius| radius.is_finite()).unwrap_or(0.1)
+}
+
+/// Of a condition that names one value, and how far from it will do.
+fn tolerance(condition: &Condition) -> Option<f64> {
+    use Condition::*;
+    match *condition {
+        Position { tolerance, .. } | Velocity { tolerance, .. } | Spin { tolerance, .. } => Some(tolerance),
+        Rotation { angle, .. } | Up { angle, .. } | Facing { angle, .. } => Some(angle),
+        Inside(_) | Outside(_) | Speed { .. } | Resting(_) => None,
+    }
+}
+
+fn weight(condition: &Condition, radius: f64) -> f64 {
+    match condition {
+        Condition::Rotation { .. } | Condition::Up { .. } | Condition::Facing { .. } => {
+            ANGLE_IN_RADII * radius
+        }
+        _ => condition.weight(),
+    }
+}
+
+/// For a condition with a tolerance, the vector whose length it bounds: unlike that length, it is smooth at
+/// the target. Turns are rotation vectors. For any other, its margin with the sign turned.
+fn error(condition: &Condition, state: &BodyState, time: f64) -> Vector3<f64> {
+    match condition {
+        Condition::Position { target, .. } => offset(target, &state.position),
+        Condition::Velocity { target, .. } => offset(target, &state.velocity),
+        Condition::Spin { target, .. } => offset(target, &state.spin),
+        Condition::Rotation { target, .. } => turn(target, &state.rotation),
+        Condition::Up { axis, .. } => swing(&Vector3::y(), &(state.rotation * axis)),
+        Condition::Facing { axis, toward, .. } => {
+            swing(&(toward.position(time) - state.position), &(state.rotation * axis))
+        }
+        _ => Vector3::x() * -condition.margin(state, time),
+    }
+}
+
+fn offset(target: &[Option<f64>; 3], value: &Vector3<f64>) -> Vector3<f64> {
+    Vector3::from_fn(|axis, _| target[axis].map_or(0.0, |target| value[axis] - target))
+}
+
+/// The shortest rotation vector from one direction to another.
+fn swing(from: &Vector3<f64>, to: &Vector3<f64>) -> Vector3<f64> {
+    let across = from.cross(to);
+    let angle = libm::atan2(across.norm(), from.dot(to));
+    // Opposite directions have no one axis, and rounding would pick a different one for each nearby state.
+    across.try_normalize(if angle < 1.0 { 0.0 } else { 1e-3 }).unwrap_or_else(Vector3::x) * angle
+}

@@ -1,0 +1,56 @@
+//! Casts: sets of bodies that can be solved apart from each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use manyworlds_physics::{Recording, Scene};
+
+use crate::influence::{is_mutual, is_simulated, simulated, ties};
+use crate::task::Task;
+
+/// Bodies that touch in this part of all worlds could hardly be kept apart.
+const INSEPARABLE: f64 = 0.75;
+
+/// Divides the simulated bodies, given some sampled worlds and perhaps one that should be kept as it is.
+///
+/// Two bodies go together if they are tied, or share a goal, or nearly always touch. So do two that ever touch
+/// if one has no start of its own to vary, since it can only be directed through the other. Bodies with no goal
+/// among them make the first cast.
+pub(crate) fn casts(task: &Task, sampled: &[&Recording], kept: Option<&Recording>) -> Vec<Vec<usize>> {
+    let scene = task.scene();
+    let mut leaders: Vec<usize> = (0..scene.blueprint().bodies.len()).collect();
+    let mut join = |a: usize, b: usize| {
+        let (a, b) = (leaders[a], leaders[b]);
+        leaders.iter_mut().filter(|leader| **leader == a.max(b)).for_each(|leader| *leader = a.min(b));
+    };
+
+    let mut counts: BTreeMap<[usize; 2], usize> = BTreeMap::new();
+    for pair in sampled.iter().flat_map(|recording| pairs(scene, recording)) {
+        *counts.entry(pair).or_default() += 1;
+    }
+    let is_passive = |&body: &usize| scene.varied().iter().all(|draw| !draw.bodies.contains(&Some(body)));
+    counts.retain(|pair, count| {
+        *count as f64 >= INSEPARABLE * sampled.len() as f64 || pair.iter().any(is_passive)
+    });
+    let kept = kept.into_iter().flat_map(|recording| pairs(scene, recording));
+    for [a, b] in counts.into_keys().chain(kept).chain(ties(scene).map(|tie| tie.bodies)) {
+        join(a, b);
+    }
+    let mut directed = Vec::new();
+    for aim in &task.aims {
+        let bodies: Vec<usize> = aim.bodies().filter(|&body| is_simulated(scene, body)).collect();
+        bodies.windows(2).for_each(|pair| join(pair[0], pair[1]));
+        directed.extend(bodies);
+    }
+
+    let mut casts: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
+    for body in simulated(scene) {
+        let has_goal = directed.iter().any(|&it| leaders[it] == leaders[body]);
+        casts.entry(has_goal.then_some(leaders[body])).or_default().push(body);
+    }
+    casts.into_values().collect()
+}
+
+fn pairs(scene: &Scene, recording: &Recording) -> BTreeSet<[usize; 2]> {
+    let touches = recording.touches().iter().filter(|touch| is_mutual(scene, touch));
+    touches.map(|touch| touch.bodies).map(|[a, b]| [a.min(b), a.max(b)]).collect()
+}

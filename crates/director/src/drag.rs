@@ -1,0 +1,225 @@
+//! Dragging: a key that moves with the mouse.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use manyworlds_physics::Simulation;
+use manyworlds_shot::{Condition, Goal, GoalKind, Group, Shot, When};
+use manyworlds_worlds::Recipe;
+use nalgebra::{UnitQuaternion, Vector3};
+
+use crate::aim::Aim;
+use crate::chance::Chance;
+use crate::effort::Effort;
+use crate::influence::simulated_from;
+use crate::likeness::{Likeness, turn};
+use crate::search::Search;
+use crate::steer::Steering;
+use crate::task::{Task, Trial};
+use crate::{Error, Methods};
+
+/// Those of a key that names none, in metres and radians, so that the key which a drag leaves is met.
+const TOLERANCE: f64 = 0.001;
+const ANGLE: f64 = std::f64::consts::PI / 180.0;
+/// A target is called stuck after this many simulations.
+const PATIENCE: u64 = 4000;
+/// How many poses stand for the motion that a drag should change little.
+const PROBES: usize = 12;
+/// The most steps in which pins that have slipped are put back.
+const REPAIRS: usize = 4;
+
+/// Where a dragged body should be. What is left out is free.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// Of the body's origin; met within 1 mm.
+    pub position: Option<Vector3<f64>>,
+    /// Met within 1°.
+    pub rotation: Option<UnitQuaternion<f64>>,
+}
+
+/// What is left between a dragged body and its target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    /// In metres.
+    pub distance: f64,
+    /// In radians.
+    pub angle: f64,
+    /// Whether the target is met, with every pin held.
+    pub met: bool,
+    /// Whether small changes have stopped helping, so that it is time for [`Drag::search`].
+    pub stuck: bool,
+}
+
+/// One grab of one body at one moment. It is `Send`: keep it on a worker thread.
+pub struct Drag {
+    shot: Arc<Shot>,
+    /// The world as it was grabbed.
+    grabbed: Recipe,
+    body: usize,
+    time: f64,
+    pins: Vec<Aim>,
+    target: Pose,
+    /// The best world so far, in which every pin holds.
+    shown: Arc<Trial>,
+    /// For the present target.
+    search: Search,
+    simulations: u64,
+    /// The last world whose pins it has tried to put back.
+    repaired: Option<Arc<Trial>>,
+    chance: Chance,
+}
+
+impl Drag {
+    /// Grabs a body of any world. Those of `pins` that are enabled and that the world meets stay met; pass the
+    /// shot's other keys.
+    pub fn begin(
+        shot: Arc<Shot>,
+        world: &Recipe,
+        body: usize,
+        time: f64,
+        pins: &[Goal],
+    ) -> Result<Self, Error> {
+        if !(0.0..=shot.end_time()).contains(&time) {
+            return Err(Error::OutsideShot { time, duration: shot.duration });
+        }
+        if simulated_from(&shot.scene, body).is_none_or(|from| time < from) {
+            return Err(Error::NotSimulated(shot.bodies[body].name.clone()));
+        }
+        let mut pins = Aim::of_goals(&shot, pins);
+        let mut simulation = Simulation::new(&shot.scene);
+        let horizon = pins.iter().map(|pin| pin.window[1]).fold(time, f64::max);
+        simulation.run_until(horizon, world).map_err(|diverged| Error::failed(&shot, diverged))?;
+        pins.retain(|pin| pin.judge.meets(simulation.recording()));
+        pins.iter_mut().for_each(|pin| pin.is_pin = true);
+
+        let task = Task::new(Arc::clone(&shot), pins.clone(), world.clone());
+        let shown = task.adopt(world.clone(), simulation);
+        let mut chance = Chance::new(0);
+        let search = Search::new(task, Some(shown.clone()), Methods::ALL, chance.fork());
+        let (grabbed, target, shown) = (world.clone(), Pose::default(), Arc::new(shown));
+        Ok(Self {
+            shot,
+            grabbed,
+            body,
+            time,
+            pins,
+            target,
+            shown,
+            search,
+            simulations: 0,
+            repaired: None,
+            chance,
+        })
+    }
+
+    /// Work goes on from the best world so far, and stays close to it.
+    pub fn set_target(&mut self, target: Pose) {
+        if target == self.target {
+            return;
+        }
+        self.target = target;
+        let key = self.key();
+        let aims =
+            self.pins.iter().cloned().chain((!key.conditions.is_empty()).then(|| Aim::new(&self.shot, &key)));
+        let mut task = Task::new(Arc::clone(&self.shot), aims.collect(), self.grabbed.clone());
+        let state = |body, time| Some(self.shown.recording().state(body, time));
+        task.reference =
+            Some(Likeness::of(Likeness::probes(&[self.body], [0.0, task.horizon()], PROBES), state));
+        let origin = task.adopt(self.shown.recipe.clone(), self.shown.simulation.clone());
+        self.search = Search::new(task, Some(origin), Methods::ALL, self.chance.fork());
+        self.simulations = 0;
+        self.show_best();
+    }
+
+    fn key(&self) -> Goal {
+        let Pose { position, rotation } = self.target;
+        let position = position
+            .map(|it| Condition::Position { target: [it.x, it.y, it.z].map(Some), tolerance: TOLERANCE });
+        let rotation = rotation.map(|target| Condition::Rotation { target, angle: ANGLE });
+        Goal {
+            kind: GoalKind::Key,
+            index: 0,
+            name: None,
+            label: String::new(),
+            enabled: true,
+            bodies: vec![self.body],
+            group: Group::Any,
+            when: When::At(self.time),
+            conditions: position.into_iter().chain(rotation).collect(),
+            hits: None,
+        }
+    }
+
+    /// Works toward the target for about this long at most. Call it again while the gap is not met.
+    pub fn update(&mut self, budget: Duration) -> Gap {
+        self.work(&Effort::for_frame(Instant::now().checked_add(budget)), &mut |_| {})
+    }
+
+    /// Searches further afield, until the target is met, `limit` has passed or `cancel` is set. The motion may
+    /// change more than with `update`. `improved` is called on this thread when the world has come closer.
+    pub fn search(&mut self, limit: Duration, cancel: &AtomicBool, improved: &mut dyn FnMut(&Self)) -> Gap {
+        self.search.roam();
+        self.work(&Effort::until(Instant::now().checked_add(limit), cancel), improved)
+    }
+
+    fn work(&mut self, effort: &Effort, improved: &mut dyn FnMut(&Self)) -> Gap {
+        while !self.shown.met && !self.search.is_barren() && !effort.is_over() {
+            self.search.round(effort);
+            self.repair(effort);
+            if self.show_best() {
+                improved(self);
+            }
+        }
+        self.simulations += effort.simulations();
+        self.gap()
+    }
+
+    /// Says whether the world has changed.
+    fn show_best(&mut self) -> bool {
+        let best = self.search.best().filter(|best| !Arc::ptr_eq(best, &self.shown));
+        best.map(|best| self.shown = Arc::clone(best)).is_some()
+    }
+
+    /// Where the target and the pins cannot all be met, the search settles between them. Putting the pins back
+    /// from there gives a world that can be shown, and that is about as near to the target as they allow.
+    fn repair(&mut self, effort: &Effort) {
+        let is_new = |it: &&Arc<Trial>| self.repaired.as_ref().is_none_or(|last| !Arc::ptr_eq(last, it));
+        let Some(nearest) = self.search.nearest().filter(|it| !it.holds).filter(is_new).cloned() else {
+            return;
+        };
+        let pins = Task {
+            aims: self.search.task.aims.iter().filter(|aim| aim.is_pin).cloned().collect(),
+            ..self.search.task.clone()
+        };
+        let mut trial = pins.adopt(nearest.recipe.clone(), nearest.simulation.clone());
+        let mut steering = Steering::new(&pins, &trial, false);
+        for _ in 0..REPAIRS {
+            if effort.is_over() {
+                return;
+            }
+            if !trial.met && steering.is_live() {
+                trial = steering.step(&pins, &trial, &mut self.chance, effort).unwrap_or(trial);
+            }
+        }
+        if trial.met {
+            self.search.offer(self.search.task.adopt(trial.recipe, trial.simulation));
+        }
+        self.repaired = Some(nearest);
+    }
+
+    pub fn gap(&self) -> Gap {
+        let (state, met) = (self.shown.recording().state(self.body, self.time), self.shown.met);
+        Gap {
+            distance: self.target.position.map_or(0.0, |target| (target - state.position).norm()),
+            angle: self.target.rotation.map_or(0.0, |target| turn(&state.rotation, &target).norm()),
+            met,
+            stuck: !met && (self.search.is_barren() || self.simulations >= PATIENCE),
+        }
+    }
+
+    /// The best world so far. `Motion::simulate` plays it.
+    pub fn recipe(&self) -> Recipe {
+        self.shown.recipe.clone()
+    }
+}

@@ -1,0 +1,24 @@
+//! Why a request cannot be worked on. A goal that is missed is no error.
+
+use manyworlds_physics::Diverged;
+use manyworlds_shot::Shot;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the shot has no goals\nhelp: add a [[key]], a [[want]] or an [[avoid]]")]
+    NoGoals,
+    #[error("\"{0}\" is not simulated at that time, so nothing can steer it")]
+    NotSimulated(String),
+    #[error("the time {time} s is outside the shot, which runs from 0 to {duration} s")]
+    OutsideShot { time: f64, duration: f64 },
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error(transparent)]
+    Worlds(#[from] manyworlds_worlds::Error),
+}
+
+impl Error {
+    pub(crate) fn failed(shot: &Shot, Diverged { body, time }: Diverged) -> Self {
+        manyworlds_worlds::Error::Failed { body: shot.bodies[body].name.clone(), time }.into()
+    }
+}
