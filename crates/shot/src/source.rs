@@ -30,6 +30,11 @@ impl Source {
         Self { name: name.into(), text: text.into(), files: BTreeMap::new() }
     }
 
+    /// The comment on the first line, if there is one.
+    pub fn summary(&self) -> &str {
+        self.text.lines().next().and_then(|line| line.strip_prefix('#')).unwrap_or_default().trim()
+    }
+
     /// Reads a shot's text, or writes one for a glTF scene that carries physics.
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();

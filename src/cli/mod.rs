@@ -1,0 +1,78 @@
+//! The commands, one to a file, and what they share: exit statuses, messages, progress and Ctrl-C.
+
+mod console;
+mod examples;
+mod new;
+mod work;
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use manyworlds_shot::Shot;
+
+/// Any error whose message names the cause. It is printed, and the exit status is 2.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// How a command that ran has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    /// Nothing meets the goals.
+    Unmet = 1,
+}
+
+const FAILED: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  manyworlds                                       open the studio
+  manyworlds new die                               write die.toml, to start from
+  manyworlds sample die.toml -n 10000 -o die.worlds
+  manyworlds find die.worlds --criteria six.toml   list the worlds that meet some criteria
+  manyworlds export die.worlds --world 7 -o take.glb
+  manyworlds solve die.toml -o take.glb            search and steer until the goals are met
+
+Exit status: 0 done; 1 nothing meets the goals; 2 bad input or another failure.";
+
+/// Direct rigid-body animation by browsing and steering thousands of plausible worlds.
+#[derive(Parser)]
+#[command(name = "manyworlds", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    New(new::New),
+}
+
+impl Arguments {
+    fn run(self) -> Result<Status> {
+        match self.command {
+            Some(Command::New(command)) => command.run(),
+            None => Err(format!("name a command\n\n{}", Self::command().render_help()).into()),
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    // A panic has printed its own message, and would otherwise leave a status that scripts do not expect.
+    ExitCode::from(match std::panic::catch_unwind(|| Arguments::parse().run()) {
+        Ok(Ok(status)) => status as u8,
+        Ok(Err(error)) => {
+            console::error(error);
+            FAILED
+        }
+        Err(_) => FAILED,
+    })
+}
+
+/// Reads a shot, and prints its warnings.
+fn load_shot(path: &Path) -> Result<Arc<Shot>> {
+    let shot = Shot::load(path)?;
+    shot.warnings.iter().for_each(console::warn);
+    Ok(Arc::new(shot))
+}
