@@ -58,6 +58,9 @@ pub enum Cause {
     TooLarge { limit: usize, what: &'static str },
     #[error("it is an input, and would be overwritten: choose another name")]
     OverwritesInput,
+    /// The fault lies with a file that this one refers to.
+    #[error("{0}")]
+    Referred(Box<Error>),
 }
 
 impl From<std::io::Error> for Cause {
@@ -95,6 +98,14 @@ impl Fault {
 
     pub fn unsupported(message: impl Into<String>) -> Self {
         Cause::Unsupported(message.into()).into()
+    }
+
+    pub fn referred(error: Error) -> Self {
+        Cause::Referred(Box::new(error)).into()
+    }
+
+    pub fn into_cause(self) -> Cause {
+        self.cause
     }
 
     /// The first place given stands, since it is the innermost.

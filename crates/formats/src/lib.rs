@@ -6,11 +6,11 @@
 //! store can carry them. [`write_animation`] writes CSV, glTF or USD. Every file that manyworlds writes goes
 //! through [`write_whole`].
 
-#![allow(dead_code)]
 mod animation;
 mod error;
 mod files;
 mod mesh;
+mod names;
 mod read;
 mod scene;
 mod units;
@@ -30,4 +30,4 @@ pub use scene::{
 };
 pub use units::{Space, Unit, UpAxis};
 pub use whole::{write_whole, write_whole_with};
-pub use write::{AnimationFormat, write_animation, write_impacts};
+pub use write::{AnimationFormat, MAX_KEYS, write_animation, write_impacts};

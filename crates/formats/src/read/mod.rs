@@ -1,9 +1,25 @@
-#![allow(unused_variables)]
-use crate::{Files, Mesh, Result, Scene, Warning};
-pub(crate) mod gltf {
-    #[derive(Debug)]
-    pub struct Source;
-}
+//! Readers of meshes and scenes.
+//!
+//! None of them sets memory aside for a count before checking that the file holds that much.
+
+pub(crate) mod gltf;
+mod obj;
+mod ply;
+mod polygons;
+mod scalar;
+mod stl;
+mod text;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Fault, Faulty};
+use crate::names::Names;
+use crate::{Cause, Error, Files, Mesh, Node, Result, Scene, Warning};
+
+/// Beyond this a coordinate is taken for damage. Its fifth power, which inertia needs, is still finite.
+const LARGEST_COORDINATE: f64 = 1e15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MeshFormat {
@@ -18,18 +34,115 @@ impl MeshFormat {
     pub const EXTENSIONS: [&str; 5] = ["glb", "gltf", "obj", "ply", "stl"];
 
     /// By the extension, in any letter case.
-    pub fn of(path: impl AsRef<std::path::Path>) -> Option<Self> {
-        todo!()
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "glb" | "gltf" => Some(Self::Gltf),
+            "obj" => Some(Self::Obj),
+            "ply" => Some(Self::Ply),
+            "stl" => Some(Self::Stl),
+            _ => None,
+        }
     }
 }
 
 /// Reads any of the [`MeshFormat`]s as one mesh with at least one triangle, in the file's own units and axes.
-/// A scene's node transforms are applied.
+/// A scene's node transforms are applied. Textures are not read.
 pub fn read_mesh(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<Mesh> {
-    todo!()
+    let mesh = read(files, path, Wanted::Mesh, warnings)?.flattened();
+    if mesh.triangles.is_empty() {
+        return Err(no_faces().in_file(path));
+    }
+    Ok(mesh)
 }
 
-/// Reads any of the [`MeshFormat`]s as a scene. An OBJ file gives a node for each object, and an STL or PLY file one node.
+/// Reads any of the [`MeshFormat`]s as a scene. An OBJ file gives a node for each object, and an STL or PLY file
+/// one node. A glTF file's textures are read too, to be written out again.
 pub fn read_scene(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<Scene> {
-    todo!()
+    read(files, path, Wanted::Scene, warnings)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Mesh,
+    Scene,
+}
+
+fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warning>) -> Result<Scene> {
+    let format = MeshFormat::of(path).ok_or_else(|| {
+        let advice =
+            "meshes and scenes are read from .glb, .gltf, .obj, .ply and .stl: export it as one of those";
+        Error::new(path, Cause::Unsupported(advice.into()))
+    })?;
+    let bytes = files.read(path)?;
+    let mut job = Job { files, path, wanted, notes: BTreeMap::new() };
+    let lone = |mesh: Mesh| scene_of(path, vec![(String::new(), mesh)]);
+    let scene = match format {
+        _ if bytes.is_empty() => Err(Fault::malformed("it is empty")),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            Err(Fault::malformed("it is only a Git LFS pointer: fetch the file with `git lfs pull`"))
+        }
+        MeshFormat::Gltf => gltf::read(&bytes, &mut job),
+        MeshFormat::Obj => obj::read(&bytes, &mut job).map(|objects| scene_of(path, objects)),
+        MeshFormat::Ply => ply::read(&bytes, &mut job).map(lone),
+        MeshFormat::Stl => stl::read(&bytes, &mut job).map(lone),
+    };
+    let scene = scene.map_err(|fault| fault.in_file(path))?;
+    warnings.extend(job.notes.into_iter().map(|(message, times)| Warning {
+        file: path.into(),
+        message: if times > 1 { format!("{message} ({times} times)") } else { message },
+    }));
+    Ok(scene)
+}
+
+/// The reading of one file.
+struct Job<'a> {
+    files: &'a mut Files,
+    path: &'a str,
+    wanted: Wanted,
+    /// How often each was made.
+    notes: BTreeMap<String, usize>,
+}
+
+impl Job<'_> {
+    /// Says what was ignored or guessed.
+    fn note(&mut self, message: impl Into<String>) {
+        /// Nobody reads more different warnings than this.
+        const MOST: usize = 50;
+        let mut message = message.into();
+        if self.notes.len() >= MOST && !self.notes.contains_key(&message) {
+            message = "something else was ignored too".into();
+        }
+        *self.notes.entry(message).or_default() += 1;
+    }
+}
+
+/// A root node for each mesh. One with no name is called after the file.
+fn scene_of(path: &str, meshes: Vec<(String, Mesh)>) -> Scene {
+    let stem = path
+        .rsplit(['/', '\\'])
+        .next()
+        .and_then(|name| name.rsplit_once('.'))
+        .map_or("mesh", |(stem, _)| stem);
+    let mut names = Names::new('.');
+    let mut scene = Scene { roots: (0..meshes.len()).collect(), ..Scene::default() };
+    for (index, (name, mesh)) in meshes.into_iter().enumerate() {
+        let name = names.unique(if name.is_empty() { stem } else { &name });
+        scene.nodes.push(Node { name, mesh: Some(index), ..Node::default() });
+        scene.meshes.push(Arc::new(mesh));
+    }
+    scene
+}
+
+fn no_faces() -> Fault {
+    Fault::malformed("it has no faces: points and lines make no body")
+}
+
+fn coordinate(value: f64) -> Faulty<f64> {
+    if value.abs() <= LARGEST_COORDINATE {
+        Ok(value)
+    } else {
+        Err(Fault::malformed(format!(
+            "a coordinate is {value:e}: it must be a number within ±{LARGEST_COORDINATE:e}"
+        )))
+    }
 }

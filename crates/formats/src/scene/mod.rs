@@ -15,6 +15,9 @@ pub use transform::{Transform, split_rigid};
 use crate::Mesh;
 use crate::read::gltf::Source;
 
+/// No scene with more is read.
+pub(crate) const MAX_NODES: usize = 200_000;
+
 /// The nodes form trees: a file with a cycle is refused.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
@@ -63,6 +66,22 @@ pub enum Projection {
     Perspective { fov: f64 },
     /// The whole height of the view.
     Orthographic { height: f64 },
+}
+
+impl Camera {
+    /// With its lengths multiplied.
+    pub(crate) fn scaled(self, scale: f64) -> Self {
+        let projection = match self.projection {
+            Projection::Orthographic { height } => Projection::Orthographic { height: height * scale },
+            perspective => perspective,
+        };
+        Self { projection, near: self.near * scale, far: self.far.map(|far| far * scale), ..self }
+    }
+
+    /// For formats that have no endless view. The ratio is that of USD's defaults.
+    pub(crate) fn finite_far(&self) -> f64 {
+        self.far.unwrap_or(1e6 * self.near)
+    }
 }
 
 impl Scene {

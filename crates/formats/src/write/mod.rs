@@ -1,6 +1,21 @@
-#![allow(unused_variables)]
-use crate::{Animation, Impact, Result, Space, Timeline, Warning};
+//! Writers of animation.
+
+mod csv;
+mod gltf;
+mod rig;
+mod usd;
+
+use std::f64::consts::{FRAC_PI_2, PI};
 use std::path::Path;
+
+use nalgebra::UnitQuaternion;
+
+use self::rig::Rig;
+use crate::error::{Fault, Faulty};
+use crate::{Animation, Impact, Result, Space, Timeline, Warning, write_whole_with};
+
+/// The most keys that are written, counting those of each moving body, camera and node.
+pub const MAX_KEYS: usize = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnimationFormat {
@@ -10,15 +25,96 @@ pub enum AnimationFormat {
     Usda,
 }
 
+impl AnimationFormat {
+    /// By the extension, in any letter case.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "csv" => Some(Self::Csv),
+            "glb" => Some(Self::Glb),
+            "gltf" => Some(Self::Gltf),
+            "usda" => Some(Self::Usda),
+            _ => None,
+        }
+    }
+
+    /// Why this format cannot hold a timeline, if it cannot.
+    pub fn refuses(self, timeline: &Timeline) -> Option<String> {
+        let is_gltf = matches!(self, Self::Glb | Self::Gltf);
+        // A single-precision time has 24 bits. Four of them are to tell where between two keys it lies.
+        let last_key = timeline.frame(timeline.keys() - 1) * timeline.subframes as f64;
+        if is_gltf && timeline.start_frame < 0 {
+            Some("glTF has no frames before 0: choose another start frame, or write .usda".into())
+        } else if is_gltf && last_key > f64::from(1 << 20) {
+            Some("glTF's times are too coarse for keys this late: start earlier, use fewer keys, or write .usda".into())
+        } else {
+            None
+        }
+    }
+}
+
+/// Writes a file whole or not at all, with its numbers converted to `space`.
 pub fn write_animation(
     path: &Path,
+    format: AnimationFormat,
     animation: &Animation,
     space: Space,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
-    todo!()
+    let in_file = |fault: Fault| fault.in_file(path.display());
+    if let Some(reason) = format.refuses(&animation.timeline) {
+        return Err(in_file(Fault::unsupported(reason)));
+    }
+    if format == AnimationFormat::Csv {
+        return write_whole_with(path, |out| csv::write_motion(out, animation, space));
+    }
+    let rig = Rig::new(animation, space).map_err(in_file)?;
+    if format == AnimationFormat::Usda {
+        write_whole_with(path, |out| usd::write(out, animation, rig, space))?;
+    } else {
+        let file = gltf::build(animation, &rig).map_err(in_file)?;
+        write_whole_with(path, |out| {
+            if format == AnimationFormat::Glb { file.write_glb(out) } else { file.write_json(out) }
+        })?;
+    }
+    warnings.extend(too_fast(animation).map(|message| Warning { file: path.display().to_string(), message }));
+    Ok(())
 }
 
+/// Writes a CSV file with a row for each impact.
 pub fn write_impacts(path: &Path, impacts: &[Impact], timeline: &Timeline, space: Space) -> Result<()> {
-    todo!()
+    write_whole_with(path, |out| csv::write_impacts(out, impacts, timeline, space))
+}
+
+/// Players take the shortest turn between two keys, so a longer one plays backwards.
+fn too_fast(animation: &Animation) -> Option<String> {
+    let timeline = &animation.timeline;
+    let spins = animation.tracks.iter().flat_map(|track| {
+        track.states.iter().enumerate().map(move |(key, state)| (state.spin.norm(), &track.name, key))
+    });
+    let (spin, name, key) = spins.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let a_frame = spin / timeline.fps;
+    (timeline.frames > 1 && a_frame / timeline.subframes as f64 >= PI).then(|| {
+        format!(
+            "the spin of \"{name}\" is too fast for the frame rate: it turns {:.0}° a frame at frame {:.0}, so it \
+             will turn the wrong way between keys, and in motion blur. Ask for {} subframes",
+            a_frame.to_degrees(),
+            timeline.frame(key),
+            (a_frame / FRAC_PI_2).ceil()
+        )
+    })
+}
+
+/// q and −q are one rotation, but a program that blends components goes the long way round between them.
+fn keep_sign<'a>(rotations: impl IntoIterator<Item = &'a mut UnitQuaternion<f64>>) {
+    let mut last: Option<UnitQuaternion<f64>> = None;
+    for rotation in rotations {
+        if last.is_some_and(|last| rotation.dot(&last) < 0.0) {
+            *rotation = UnitQuaternion::new_unchecked(-rotation.into_inner());
+        }
+        last = Some(*rotation);
+    }
+}
+
+fn check_keys(keys: usize) -> Faulty<()> {
+    crate::error::within_limit(keys, MAX_KEYS, "keys, of all moving nodes together")
 }

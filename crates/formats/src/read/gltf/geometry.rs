@@ -1,0 +1,183 @@
+//! The triangles and colours of glTF meshes.
+
+use std::sync::Arc;
+
+use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
+use nalgebra::Vector3;
+
+use super::Document;
+use super::accessor::scalar_of;
+use super::schema::{self, item};
+use crate::error::{Fault, Faulty, within_limit};
+use crate::read::{Job, coordinate};
+use crate::{MAX_TRIANGLES, Mesh, color_from_linear};
+
+const TRIANGLES: u32 = 4;
+const STRIP: u32 = 5;
+const FAN: u32 = 6;
+
+/// Even a flat, regular grid takes more than a byte of Draco for this many triangles.
+const MOST_DRACO_TRIANGLES_A_BYTE: usize = 2048;
+
+/// The meshes that have been needed so far. Each is decoded once.
+pub struct Meshes {
+    pub list: Vec<Arc<Mesh>>,
+    /// For each of the file's meshes that has been decoded, its place in the list, if it has any triangles.
+    places: Vec<Option<Option<usize>>>,
+    triangles: usize,
+}
+
+impl Meshes {
+    pub fn new(document: &Document) -> Self {
+        Self { list: Vec::new(), places: vec![None; document.root.meshes.len()], triangles: 0 }
+    }
+
+    /// The place in the list of one of the file's meshes.
+    pub fn load(&mut self, document: &Document, index: usize, job: &mut Job) -> Faulty<Option<usize>> {
+        if let Some(place) = item(&self.places, "mesh", index)? {
+            return Ok(*place);
+        }
+        let mut mesh = Mesh::default();
+        for primitive in &document.root.meshes[index].primitives {
+            let part =
+                self.primitive(document, primitive, job).map_err(|fault| fault.in_item("mesh", index))?;
+            mesh.append(&part);
+        }
+        self.places[index] = Some(self.add(mesh));
+        Ok(self.places[index].flatten())
+    }
+
+    /// Its triangles must have been counted.
+    pub fn add(&mut self, mesh: Mesh) -> Option<usize> {
+        (!mesh.triangles.is_empty()).then(|| {
+            self.list.push(Arc::new(mesh));
+            self.list.len() - 1
+        })
+    }
+
+    /// To be called before memory is taken for them.
+    pub fn count(&mut self, triangles: usize) -> Faulty<()> {
+        self.triangles = self.triangles.saturating_add(triangles);
+        within_limit(self.triangles, MAX_TRIANGLES, "triangles")
+    }
+
+    fn primitive(
+        &mut self,
+        document: &Document,
+        primitive: &schema::Primitive,
+        job: &mut Job,
+    ) -> Faulty<Mesh> {
+        let mode = primitive.mode.unwrap_or(TRIANGLES);
+        if mode > FAN {
+            return Err(Fault::malformed(format!("{mode} is not a primitive mode")));
+        }
+        let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else {
+            job.note("lines or points were ignored");
+            return Ok(Mesh::default());
+        };
+        if !primitive.targets.is_empty() {
+            job.note("morph targets were ignored: the mesh has its base shape");
+        }
+        let material =
+            primitive.material.map(|index| item(&document.root.materials, "material", index)).transpose()?;
+        let tint = material.and_then(|material| material.pbr_metallic_roughness.base_color_factor);
+        let tint = tint.map(|[r, g, b, _]| [r, g, b]);
+        if let Some(draco) = &primitive.extensions.draco {
+            return self.draco(document, primitive, draco, tint);
+        }
+        let positions = document.accessor(positions, &["VEC3"])?;
+        let colors =
+            primitive.attributes.get("COLOR_0").map(|&index| document.accessor(index, &["VEC3", "VEC4"]));
+        let colors = colors.transpose()?.filter(|colors| colors.count >= positions.count);
+        let indices = primitive.indices.map(|index| document.accessor(index, &["SCALAR"])).transpose()?;
+        let corners = indices.as_ref().map_or(positions.count, |indices| indices.count);
+        let count = if mode == TRIANGLES { corners / 3 } else { corners.saturating_sub(2) };
+        self.count(count)?;
+        let vertex = |corner: usize| {
+            indices.as_ref().map_or(corner as u32, |indices| indices.get::<1>(corner)[0] as u32)
+        };
+        let triangle = |i: usize| match mode {
+            STRIP => [i, i + 1 + i % 2, i + 2 - i % 2].map(vertex),
+            FAN => [i + 1, i + 2, 0].map(vertex),
+            _ => [3 * i, 3 * i + 1, 3 * i + 2].map(vertex),
+        };
+        let position = |vertex: usize| positions.get(vertex);
+        let color = colors.as_ref().map(|colors| |vertex: usize| colors.get(vertex));
+        assemble((0..count).map(triangle).collect(), positions.count, position, color, tint)
+    }
+
+    fn draco(
+        &mut self,
+        document: &Document,
+        primitive: &schema::Primitive,
+        draco: &schema::Draco,
+        tint: Option<[f64; 3]>,
+    ) -> Faulty<Mesh> {
+        let bytes = item(&document.views, "buffer view", draco.buffer_view)?;
+        let most = (MAX_TRIANGLES - self.triangles)
+            .min(bytes.len().saturating_mul(MOST_DRACO_TRIANGLES_A_BYTE)) as u64;
+        let limits = DecodeLimits::default()
+            .with_max_faces(most)
+            .with_max_points(3 * most)
+            .with_max_decoded_bytes(128 * most);
+        let mut mesh = draco_core::Mesh::new();
+        MeshDecoder::new()
+            .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
+            .map_err(|error| Fault::malformed(format!("its Draco data cannot be decoded: {error}")))?;
+        self.count(mesh.num_faces())?;
+        let points = mesh.num_points();
+        within_limit(points, 3 * most as usize, "points in this Draco data")?;
+        let attribute = |name: &str| {
+            let values = mesh.attribute_by_unique_id(*draco.attributes.get(name)?)?.read_f32s(points, 3);
+            let accessor = document.root.accessors.get(*primitive.attributes.get(name)?)?;
+            let full =
+                if accessor.normalized { scalar_of(accessor.component_type).ok()?.full() } else { 1.0 };
+            Some(move |point: usize| values.as_chunks::<3>().0[point].map(|value| f64::from(value) / full))
+        };
+        let position =
+            attribute("POSITION").ok_or_else(|| Fault::malformed("its Draco data has no positions"))?;
+        let triangles = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
+        assemble(triangles, points, position, attribute("COLOR_0"), tint)
+    }
+}
+
+/// Reads only the vertices that the triangles use, since many primitives may share one large array.
+fn assemble(
+    mut triangles: Vec<[u32; 3]>,
+    count: usize,
+    position: impl Fn(usize) -> [f64; 3],
+    color: Option<impl Fn(usize) -> [f64; 3]>,
+    tint: Option<[f64; 3]>,
+) -> Faulty<Mesh> {
+    let mut used = triangles.as_flattened().to_vec();
+    used.sort_unstable();
+    used.dedup();
+    let Some(&last) = used.last() else { return Ok(Mesh::default()) };
+    if last as usize >= count {
+        return Err(Fault::malformed(format!(
+            "a triangle uses vertex {last}, but there are {count}, counted from 0"
+        )));
+    }
+    if used.len() <= last as usize {
+        triangles
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|v| *v = used.partition_point(|other| other < v) as u32);
+    }
+    let vertex = |&index: &u32| {
+        let [x, y, z] = position(index as usize).map(coordinate);
+        Ok(Vector3::new(x?, y?, z?))
+    };
+    let mut mesh =
+        Mesh { vertices: used.iter().map(vertex).collect::<Faulty<_>>()?, triangles, colors: Vec::new() };
+    if let Some(color) = color {
+        let tinted = |color: [f64; 3]| tint.map_or(color, |tint| [0, 1, 2].map(|c| color[c] * tint[c]));
+        let colors: Vec<_> =
+            used.iter().map(|&index| color_from_linear(tinted(color(index as usize)))).collect();
+        mesh.colors =
+            mesh.triangles.iter().map(|triangle| triangle.map(|vertex| colors[vertex as usize])).collect();
+    } else if let Some(tint) = tint {
+        mesh.paint(color_from_linear(tint));
+    }
+    Ok(mesh)
+}

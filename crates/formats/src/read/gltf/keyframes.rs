@@ -1,0 +1,103 @@
+//! glTF animations, which all play together.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use nalgebra::SVector;
+
+use super::schema::{self, item};
+use super::{Document, OtherChannel};
+use crate::error::{Fault, Faulty};
+use crate::read::{Job, coordinate, text};
+use crate::{Curve, Interpolation, Node};
+
+/// Gives the nodes their keyframes, and returns the channels that animate anything else.
+pub fn read(document: &Document, nodes: &mut [Node], job: &mut Job) -> Faulty<Vec<OtherChannel>> {
+    let mut others = BTreeMap::new();
+    for (index, animation) in document.root.animations.iter().enumerate() {
+        for channel in &animation.channels {
+            let is_new = read_channel(document, animation, channel, nodes, &mut others);
+            if !is_new.map_err(|fault| fault.in_item("animation", index))? {
+                job.note(format!(
+                    "animation {index} moves what an earlier one does, and that channel was ignored"
+                ));
+            }
+        }
+    }
+    if !others.is_empty() {
+        job.note("animation of anything but translation, rotation and scale has no effect on the motion");
+    }
+    Ok(others.into_values().collect())
+}
+
+/// Returns false if its target has a channel already.
+fn read_channel(
+    document: &Document,
+    animation: &schema::Animation,
+    channel: &schema::Channel,
+    nodes: &mut [Node],
+    others: &mut BTreeMap<String, OtherChannel>,
+) -> Faulty<bool> {
+    fn fill<const N: usize>(
+        slot: &mut Option<Arc<Curve<N>>>,
+        document: &Document,
+        sampler: &schema::Sampler,
+    ) -> Faulty<bool> {
+        let is_new = slot.is_none();
+        if is_new {
+            *slot = Some(Arc::new(curve(document, sampler)?));
+        }
+        Ok(is_new)
+    }
+    let sampler = item(&animation.samplers, "sampler", channel.sampler)?;
+    let node =
+        channel.target["node"].as_u64().map(|node| item(nodes, "node", node as usize).map(|_| node as usize));
+    match (node.transpose()?.map(|node| &mut nodes[node].keyframes), channel.target["path"].as_str()) {
+        (Some(keyframes), Some("translation")) => fill(&mut keyframes.translation, document, sampler),
+        (Some(keyframes), Some("rotation")) => fill(&mut keyframes.rotation, document, sampler),
+        (Some(keyframes), Some("scale")) => fill(&mut keyframes.scale, document, sampler),
+        _ if others.contains_key(&channel.target.to_string()) => Ok(false),
+        _ => {
+            let (target, interpolation) = (channel.target.clone(), sampler.interpolation.clone());
+            let other = OtherChannel {
+                target,
+                times: times(document, sampler)?,
+                output: sampler.output,
+                interpolation,
+            };
+            Ok(others.insert(channel.target.to_string(), other).is_none())
+        }
+    }
+}
+
+fn times(document: &Document, sampler: &schema::Sampler) -> Faulty<Vec<f64>> {
+    let input = document.accessor(sampler.input, &["SCALAR"])?;
+    document.spend(input.count)?;
+    let times: Vec<f64> = (0..input.count).map(|key| input.get::<1>(key)[0]).collect();
+    if times.is_empty() || !times.is_sorted() || !times.iter().all(|time| time.is_finite()) {
+        return Err(Fault::malformed("the times of a sampler must be numbers that rise"));
+    }
+    Ok(times)
+}
+
+fn curve<const N: usize>(document: &Document, sampler: &schema::Sampler) -> Faulty<Curve<N>> {
+    let (interpolation, values_a_key) = match sampler.interpolation.as_deref().unwrap_or("LINEAR") {
+        "STEP" => (Interpolation::Step, 1),
+        "LINEAR" => (Interpolation::Linear, 1),
+        "CUBICSPLINE" => (Interpolation::Cubic, 3),
+        other => return Err(Fault::malformed(format!("{} is not an interpolation", text::quoted(other)))),
+    };
+    let times = times(document, sampler)?;
+    let output = document.accessor(sampler.output, &[&format!("VEC{N}")])?;
+    if output.count != times.len() * values_a_key {
+        return Err(Fault::malformed(format!(
+            "a sampler has {} times for {} values",
+            times.len(),
+            output.count
+        )));
+    }
+    document.spend(output.count)?;
+    let values: Vec<SVector<f64, N>> = (0..output.count).map(|key| output.get::<N>(key).into()).collect();
+    values.iter().flatten().try_for_each(|&value| coordinate(value).map(drop))?;
+    Ok(Curve { interpolation, times, values })
+}

@@ -1,0 +1,181 @@
+//! The bytes behind a glTF document: its container, buffers, buffer views and images.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use draco_gltf::container::decode_data_uri;
+use draco_gltf::{MeshoptFilter, MeshoptMode, meshopt};
+
+use super::schema::{self, Root, item};
+use crate::error::{Fault, Faulty, within_limit};
+use crate::read::{Job, text};
+
+/// What all of a file's meshopt views may unpack to.
+const MOST_UNPACKED_BYTES: usize = 1_000_000_000;
+
+/// No meshopt stream packs tighter than this, so a larger count is a false promise.
+const BEST_MESHOPT_RATIO: usize = 1024;
+
+/// A stretch of shared bytes.
+#[derive(Clone)]
+pub struct Bytes {
+    all: Arc<[u8]>,
+    range: Range<usize>,
+}
+
+impl Bytes {
+    pub fn new(all: impl Into<Arc<[u8]>>) -> Self {
+        let all = all.into();
+        Self { range: 0..all.len(), all }
+    }
+
+    fn part(&self, offset: usize, length: usize) -> Faulty<Self> {
+        if offset.checked_add(length).is_none_or(|end| end > self.len()) {
+            let held = self.len();
+            return Err(Fault::malformed(format!(
+                "it needs {length} bytes from byte {offset}, of only {held}: the file is cut short"
+            )));
+        }
+        let start = self.range.start + offset;
+        Ok(Self { all: self.all.clone(), range: start..start + length })
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.all[self.range.clone()]
+    }
+}
+
+impl std::fmt::Debug for Bytes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} bytes", self.len())
+    }
+}
+
+/// The JSON, and the binary chunk if the file is a GLB that has one.
+pub fn split(file: &Bytes) -> Faulty<(Bytes, Option<Bytes>)> {
+    if !file.starts_with(b"glTF") {
+        return Ok((file.clone(), None));
+    }
+    let word = |at: usize| {
+        let bytes = file
+            .get(at..)
+            .and_then(<[u8]>::first_chunk)
+            .ok_or_else(|| Fault::malformed("it is cut short"))?;
+        Ok::<_, Fault>(u32::from_le_bytes(*bytes) as usize)
+    };
+    if word(4)? != 2 {
+        return Err(other_version(&word(4)?.to_string()));
+    }
+    if word(8)? > file.len() {
+        return Err(Fault::malformed(format!(
+            "it promises {} bytes and holds {}: it is cut short",
+            word(8)?,
+            file.len()
+        )));
+    }
+    let json = file.part(20, word(12)?)?;
+    let next = 20 + json.len();
+    let has_binary = file.get(next + 4..next + 8) == Some(b"BIN\0");
+    Ok((json, if has_binary { Some(file.part(next + 8, word(next)?)?) } else { None }))
+}
+
+pub fn other_version(version: &str) -> Fault {
+    Fault::unsupported(format!("it is glTF version {}, and only version 2 is read", text::quoted(version)))
+}
+
+/// The contents of each buffer view, unpacked.
+pub fn read(root: &Root, binary: Option<&Bytes>, job: &mut Job) -> Faulty<Vec<Bytes>> {
+    // A buffer is read only if a view needs it: meshopt leaves one that stands for the unpacked data.
+    let mut buffers = vec![None; root.buffers.len()];
+    let mut part = |index: usize, offset: usize, length: usize| {
+        let buffer = item(&root.buffers, "buffer", index)?;
+        let bytes: &Bytes = match &mut buffers[index] {
+            Some(bytes) => bytes,
+            empty => empty
+                .insert(read_buffer(buffer, binary, job).map_err(|fault| fault.in_item("buffer", index))?),
+        };
+        bytes.part(offset, length)
+    };
+    let mut unpacked = 0;
+    let mut view = |view: &schema::BufferView| match &view.extensions.meshopt {
+        None => part(view.buffer, view.byte_offset, view.byte_length),
+        Some(packed) => {
+            unpack(packed, &part(packed.buffer, packed.byte_offset, packed.byte_length)?, &mut unpacked)
+        }
+    };
+    let views = root.buffer_views.iter().enumerate();
+    views.map(|(index, each)| view(each).map_err(|fault| fault.in_item("buffer view", index))).collect()
+}
+
+fn read_buffer(buffer: &schema::Buffer, binary: Option<&Bytes>, job: &mut Job) -> Faulty<Bytes> {
+    match &buffer.uri {
+        Some(uri) => fetch(uri, job, |_| true),
+        None => binary
+            .cloned()
+            .ok_or_else(|| Fault::malformed("it has no `uri`, and the file has no binary chunk")),
+    }
+}
+
+fn fetch(uri: &str, job: &mut Job, accept: impl Fn(&[u8]) -> bool) -> Faulty<Bytes> {
+    if uri.starts_with("data:") {
+        let bytes = decode_data_uri(uri, None).map_err(|_| Fault::malformed("its `data:` URI is damaged"))?;
+        return Ok(Bytes::new(bytes));
+    }
+    // Names should be percent-encoded, but some exporters write them as they are.
+    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    let mut read = |name: &str| job.files.read_referred(job.path, name, &accept);
+    match read(&decoded).or_else(|error| read(uri).map_err(|_| error)) {
+        Ok(bytes) => Ok(Bytes::new(bytes)),
+        Err(error) => Err(Fault::referred(error)),
+    }
+}
+
+fn unpack(packed: &schema::Meshopt, source: &[u8], total: &mut usize) -> Faulty<Bytes> {
+    let size = packed.count.saturating_mul(packed.byte_stride);
+    if size > source.len().saturating_mul(BEST_MESHOPT_RATIO) {
+        return Err(Fault::malformed(format!(
+            "it promises {size} bytes from a meshopt stream of {}",
+            source.len()
+        )));
+    }
+    *total = total.saturating_add(size);
+    within_limit(*total, MOST_UNPACKED_BYTES, "bytes of unpacked meshopt data")?;
+    let damaged = |error: draco_gltf::GltfError| Fault::malformed(error.to_string());
+    let mode = MeshoptMode::from_name(&packed.mode).map_err(damaged)?;
+    let filter = MeshoptFilter::from_name(packed.filter.as_deref().unwrap_or("NONE")).map_err(damaged)?;
+    let mut bytes = vec![0; size];
+    meshopt::decode_buffer_view(&mut bytes, source, mode, filter, packed.count, packed.byte_stride)
+        .map_err(damaged)?;
+    Ok(Bytes::new(bytes))
+}
+
+/// For each image that has a URI and could be read, its media type and bytes.
+pub fn read_images(root: &Root, job: &mut Job) -> Vec<Option<(&'static str, Bytes)>> {
+    let read =
+        |image: &schema::Image| match fetch(image.uri.as_ref()?, job, |bytes| media_type(bytes).is_some()) {
+            Ok(bytes) => Some((media_type(&bytes)?, bytes)),
+            Err(fault) => {
+                job.note(format!("a texture was left out: {}", fault.into_cause()));
+                None
+            }
+        };
+    root.images.iter().map(read).collect()
+}
+
+fn media_type(image: &[u8]) -> Option<&'static str> {
+    let marks: [(usize, &[u8], &str); 5] = [
+        (0, b"\x89PNG", "image/png"),
+        (0, b"\xff\xd8\xff", "image/jpeg"),
+        (0, b"\xabKTX 20", "image/ktx2"),
+        (8, b"WEBP", "image/webp"),
+        (4, b"ftypavif", "image/avif"),
+    ];
+    marks
+        .into_iter()
+        .find(|(at, mark, _)| image.get(*at..at + mark.len()) == Some(mark))
+        .map(|(.., name)| name)
+}

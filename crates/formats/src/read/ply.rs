@@ -1,0 +1,338 @@
+//! Stanford PLY: text, or binary of either byte order.
+
+use std::str::SplitWhitespace;
+
+use super::polygons::Polygons;
+use super::scalar::Scalar;
+use super::{Job, text};
+use crate::error::{Fault, Faulty};
+use crate::{Color, Mesh, Place};
+
+pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
+    // An editor may have saved a text file as UTF-16.
+    let recoded = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]).then(|| text::decode(bytes));
+    let (header, body) = split_header(recoded.as_ref().map_or(bytes, |text| text.as_bytes()))?;
+    let header = Header::parse(&text::decode(header))?;
+    match header.encoding {
+        Encoding::Text => {
+            let (body, first) = (text::decode(body), header.lines);
+            let lines = text::lines(&body).map(|(number, line)| (first + number, line));
+            read_body(&header, &mut Words { lines, words: "".split_whitespace(), line: first }, job)
+        }
+        Encoding::Binary { big_endian } => read_body(&header, &mut Bytes { rest: body, big_endian }, job),
+    }
+}
+
+fn split_header(bytes: &[u8]) -> Faulty<(&[u8], &[u8])> {
+    const END: &[u8] = b"end_header";
+    let starts_line =
+        |at: usize| matches!(bytes[..at].iter().rfind(|b| !b" \t".contains(b)), Some(b'\n' | b'\r'));
+    let at = bytes
+        .windows(END.len())
+        .enumerate()
+        .position(|(at, word)| word.eq_ignore_ascii_case(END) && starts_line(at));
+    let at = at.ok_or_else(|| Fault::malformed("it has no `end_header`: it is cut short, or is not PLY"))?;
+    let (header, rest) = (&bytes[..at], &bytes[at + END.len()..]);
+    let rest = &rest[rest.iter().take_while(|byte| b" \t".contains(byte)).count()..];
+    // Exactly one line break, since binary data may start with a byte that looks like another.
+    let crlf = rest.strip_prefix(b"\r\n").filter(|_| header.contains(&b'\n'));
+    Ok((header, crlf.or(rest.get(1..)).unwrap_or(rest)))
+}
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Text,
+    Binary { big_endian: bool },
+}
+
+struct Header {
+    encoding: Encoding,
+    elements: Vec<Element>,
+    lines: usize,
+}
+
+struct Element {
+    name: String,
+    count: usize,
+    properties: Vec<Property>,
+}
+
+struct Property {
+    name: String,
+    scalar: Scalar,
+    /// For a list, the kind of its length.
+    length: Option<Scalar>,
+}
+
+impl Header {
+    fn parse(header: &str) -> Faulty<Self> {
+        let header = header.to_ascii_lowercase();
+        if !header.trim_start().starts_with("ply") {
+            return Err(Fault::malformed("it does not start with `ply`"));
+        }
+        let (mut encoding, mut elements, mut lines) = (None, Vec::<Element>::new(), 1);
+        for (number, line) in text::lines(&header) {
+            lines = number + 1;
+            let bad = |cause: &str| {
+                Fault::malformed(format!("{} {cause}", text::quoted(line))).at(Place::Line(number))
+            };
+            let scalar =
+                |name: &str| scalar_named(name).ok_or_else(|| bad("names an unknown kind of number"));
+            let property = match line.split_whitespace().collect::<Vec<_>>()[..] {
+                ["format", name, ..] => {
+                    encoding = Some(match name {
+                        "ascii" => Encoding::Text,
+                        "binary_little_endian" => Encoding::Binary { big_endian: false },
+                        "binary_big_endian" => Encoding::Binary { big_endian: true },
+                        _ => return Err(bad("names an unknown encoding")),
+                    });
+                    continue;
+                }
+                ["element", name, count] => {
+                    let count = count.parse().map_err(|_| bad("does not end in a count"))?;
+                    elements.push(Element { name: name.into(), count, properties: Vec::new() });
+                    continue;
+                }
+                ["property", "list", length, kind, name] => {
+                    Property { name: name.into(), scalar: scalar(kind)?, length: Some(scalar(length)?) }
+                }
+                ["property", kind, name] => {
+                    Property { name: name.into(), scalar: scalar(kind)?, length: None }
+                }
+                ["format" | "element" | "property", ..] => return Err(bad("has the wrong number of words")),
+                // Comments, with or without their keyword.
+                _ => continue,
+            };
+            elements.last_mut().ok_or_else(|| bad("comes before any element"))?.properties.push(property);
+        }
+        Ok(Self {
+            encoding: encoding.ok_or_else(|| Fault::malformed("its header has no `format`"))?,
+            elements,
+            lines,
+        })
+    }
+}
+
+fn scalar_named(name: &str) -> Option<Scalar> {
+    Some(match name {
+        "char" | "int8" => Scalar::I8,
+        "uchar" | "uint8" => Scalar::U8,
+        "short" | "int16" => Scalar::I16,
+        "ushort" | "uint16" => Scalar::U16,
+        "int" | "int32" => Scalar::I32,
+        "uint" | "uint32" => Scalar::U32,
+        "float" | "float32" => Scalar::F32,
+        "double" | "float64" => Scalar::F64,
+        _ => return None,
+    })
+}
+
+/// Where in a row of an element the values of interest are.
+struct Layout<'a> {
+    element: &'a Element,
+    position: Option<[usize; 3]>,
+    color: Option<[usize; 3]>,
+    corners: Option<usize>,
+}
+
+impl<'a> Layout<'a> {
+    fn of(element: &'a Element) -> Self {
+        let find = |name: &str, list: bool| {
+            element.properties.iter().position(|p| p.name == name && p.length.is_some() == list)
+        };
+        let three = |[a, b, c]: [&str; 3]| Some([find(a, false)?, find(b, false)?, find(c, false)?]);
+        let colors =
+            [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
+        Self {
+            element,
+            position: three(["x", "y", "z"]),
+            color: colors.into_iter().find_map(three),
+            corners: find("vertex_indices", true).or(find("vertex_index", true)),
+        }
+    }
+
+    /// Fills `row` with the single values, and `corners` with the list of vertices.
+    fn read_row(&self, values: &mut impl Values, row: &mut [f64], corners: &mut Vec<f64>) -> Faulty<()> {
+        corners.clear();
+        for (index, property) in self.element.properties.iter().enumerate() {
+            row[index] = values.next(property.length.unwrap_or(property.scalar))?;
+            if property.length.is_some() {
+                if !(row[index] >= 0.0 && row[index].fract() == 0.0) {
+                    return Err(Fault::malformed(format!("a list cannot have {} entries", row[index])));
+                }
+                for _ in 0..row[index] as usize {
+                    let value = values.next(property.scalar)?;
+                    corners.extend((self.corners == Some(index)).then_some(value));
+                }
+            }
+        }
+        values.end_row()
+    }
+
+    fn color(&self, row: &[f64]) -> Option<Color> {
+        let channel = |index: usize| match self.element.properties[index].scalar {
+            Scalar::F32 | Scalar::F64 if row[index] <= 1.0 => row[index] * 255.0,
+            Scalar::U16 => row[index] / 257.0,
+            _ => row[index],
+        };
+        Some(self.color?.map(|index| channel(index).round() as u8))
+    }
+}
+
+fn read_body(header: &Header, values: &mut impl Values, job: &mut Job) -> Faulty<Mesh> {
+    let vertices = header.elements.iter().filter(|element| element.name == "vertex");
+    let vertices = vertices.fold(0, |sum: usize, element| sum.saturating_add(element.count));
+    let mut builder = Builder { polygons: Polygons::default(), vertices, corners: Vec::new() };
+    for element in header.elements.iter().filter(|element| element.count > 0) {
+        let layout = Layout::of(element);
+        let lacks =
+            |what: &str| Err(Fault::malformed(format!("its `{}` element has no {what}", element.name)));
+        match element.name.as_str() {
+            "vertex" if layout.position.is_none() => return lacks("x, y and z"),
+            "face" | "tristrips" if layout.corners.is_none() => return lacks("list of `vertex_indices`"),
+            "vertex" | "face" | "tristrips" => {}
+            _ if element.properties.is_empty() => continue,
+            name => job.note(format!("the element {} was ignored", text::quoted(name))),
+        }
+        let (mut row, mut corners) = (vec![0.0; element.properties.len()], Vec::new());
+        for index in 0..element.count {
+            let done = layout.read_row(values, &mut row, &mut corners);
+            let done = done.and_then(|()| builder.add(&layout, &row, &corners, job));
+            let item = || Place::Item(format!("{} {} of {}", element.name, index + 1, element.count));
+            done.map_err(|fault| fault.at(values.line().map_or_else(item, Place::Line)))?;
+        }
+    }
+    if values.has_more() {
+        job.note("it holds more than its header says, and the rest was ignored");
+    }
+    builder.polygons.triangulate()
+}
+
+struct Builder {
+    polygons: Polygons,
+    /// As the header has it, since faces may come first.
+    vertices: usize,
+    corners: Vec<u32>,
+}
+
+impl Builder {
+    fn add(&mut self, layout: &Layout, row: &[f64], corners: &[f64], job: &mut Job) -> Faulty<()> {
+        let color = layout.color(row);
+        match (layout.element.name.as_str(), layout.position) {
+            ("vertex", Some(position)) => {
+                self.polygons.add_vertex(position.map(|index| row[index]), color)?
+            }
+            ("face", _) if corners.len() < 3 => job.note("a face of fewer than three corners was ignored"),
+            ("face", _) => self.add_face(corners, color)?,
+            ("tristrips", _) => {
+                for (index, c) in
+                    corners.split(|&corner| corner == -1.0).flat_map(|strip| strip.windows(3).enumerate())
+                {
+                    self.add_face(
+                        &if index % 2 == 0 { [c[0], c[1], c[2]] } else { [c[1], c[0], c[2]] },
+                        color,
+                    )?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_face(&mut self, corners: &[f64], color: Option<Color>) -> Faulty<()> {
+        self.corners.clear();
+        for &corner in corners {
+            if f64::from(corner as u32) != corner || corner as usize >= self.vertices {
+                let count = self.vertices;
+                return Err(Fault::malformed(format!(
+                    "a face uses vertex {corner}, but there are {count}, counted from 0"
+                )));
+            }
+            self.corners.push(corner as u32);
+        }
+        self.polygons.add_face(&self.corners, color)
+    }
+}
+
+/// The numbers of the body, in order.
+trait Values {
+    fn next(&mut self, scalar: Scalar) -> Faulty<f64>;
+    fn end_row(&mut self) -> Faulty<()>;
+    fn has_more(&mut self) -> bool;
+    fn line(&self) -> Option<usize>;
+}
+
+fn cut_short() -> Fault {
+    Fault::malformed("the file ends here, but its header promises more")
+}
+
+struct Bytes<'a> {
+    rest: &'a [u8],
+    big_endian: bool,
+}
+
+impl Values for Bytes<'_> {
+    fn next(&mut self, scalar: Scalar) -> Faulty<f64> {
+        let bytes = self.rest.split_off(..scalar.bytes()).ok_or_else(cut_short)?;
+        if !self.big_endian {
+            return scalar.read(bytes).ok_or_else(cut_short);
+        }
+        let mut reversed = [0; 8];
+        reversed.iter_mut().zip(bytes.iter().rev()).for_each(|(to, from)| *to = *from);
+        scalar.read(&reversed).ok_or_else(cut_short)
+    }
+
+    fn end_row(&mut self) -> Faulty<()> {
+        Ok(())
+    }
+
+    fn has_more(&mut self) -> bool {
+        !self.rest.trim_ascii().is_empty()
+    }
+
+    fn line(&self) -> Option<usize> {
+        None
+    }
+}
+
+struct Words<'a, L> {
+    lines: L,
+    words: SplitWhitespace<'a>,
+    line: usize,
+}
+
+impl<'a, L: Iterator<Item = (usize, &'a str)>> Words<'a, L> {
+    fn word(&mut self) -> Option<&'a str> {
+        loop {
+            if let Some(word) = self.words.next() {
+                return Some(word);
+            }
+            let (number, line) = self.lines.next()?;
+            (self.line, self.words) = (number, line.split_whitespace());
+        }
+    }
+}
+
+impl<'a, L: Iterator<Item = (usize, &'a str)>> Values for Words<'a, L> {
+    fn next(&mut self, _: Scalar) -> Faulty<f64> {
+        text::number(self.word().ok_or_else(cut_short)?)
+    }
+
+    /// Without this check, one value too many or too few would shift all that follow.
+    fn end_row(&mut self) -> Faulty<()> {
+        match self.words.next() {
+            Some(_) => {
+                Err(Fault::malformed("the values up to here do not match the header's counts and properties"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn has_more(&mut self) -> bool {
+        self.word().is_some()
+    }
+
+    fn line(&self) -> Option<usize> {
+        Some(self.line)
+    }
+}

@@ -1,0 +1,147 @@
+//! Faces of any number of corners, and their triangulation.
+
+use std::collections::BTreeSet;
+
+use earcut::Earcut;
+use nalgebra::Vector3;
+
+use crate::error::{Faulty, within_limit};
+use crate::{Color, MAX_TRIANGLES, Mesh};
+
+/// The work of clipping ears can grow with the square of this, or worse for a face that crosses itself.
+const MOST_CORNERS_OF_A_CONCAVE_FACE: usize = 10_000;
+
+/// What OBJ, PLY and STL files hold.
+#[derive(Default)]
+pub struct Polygons {
+    pub vertices: Vec<Vector3<f64>>,
+    /// Of the first vertices; the rest have none. A vertex's colour comes before its face's.
+    pub vertex_colors: Vec<Option<Color>>,
+    corners: Vec<u32>,
+    faces: Vec<Face>,
+}
+
+struct Face {
+    /// Of its corners. They start where those of the face before end.
+    end: u32,
+    color: Option<Color>,
+}
+
+impl Polygons {
+    pub fn add_vertex(&mut self, position: [f64; 3], color: Option<Color>) -> Faulty<()> {
+        within_limit(self.vertices.len() + 1, 3 * MAX_TRIANGLES, "vertices")?;
+        let [x, y, z] = position.map(super::coordinate);
+        if color.is_some() {
+            self.vertex_colors.resize(self.vertices.len(), None);
+            self.vertex_colors.push(color);
+        }
+        self.vertices.push(Vector3::new(x?, y?, z?));
+        Ok(())
+    }
+
+    /// There must be three corners or more, and they must be in range by the time of `triangulate`.
+    pub fn add_face(&mut self, corners: &[u32], color: Option<Color>) -> Faulty<()> {
+        let triangles = self.corners.len() + corners.len() - 2 * (self.faces.len() + 1);
+        within_limit(triangles, MAX_TRIANGLES, "triangles")?;
+        self.corners.extend(corners);
+        self.faces.push(Face { end: self.corners.len() as u32, color });
+        Ok(())
+    }
+
+    pub fn face_count(&self) -> usize {
+        self.faces.len()
+    }
+
+    pub fn triangulate(&self) -> Faulty<Mesh> {
+        if self.faces.is_empty() {
+            return Err(super::no_faces());
+        }
+        self.triangulate_some(0..self.faces.len(), &mut vec![u32::MAX; self.vertices.len()])
+    }
+
+    /// A mesh of some faces and the vertices that they use. `renumbered` is scratch space with an entry for each
+    /// vertex, all of which are `u32::MAX` before and after.
+    pub fn triangulate_some(
+        &self,
+        faces: impl Iterator<Item = usize>,
+        renumbered: &mut [u32],
+    ) -> Faulty<Mesh> {
+        let mut mesh = Mesh::default();
+        let (mut used, mut points, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
+        for index in faces {
+            let face = &self.faces[index];
+            let start = index.checked_sub(1).map_or(0, |before| self.faces[before].end);
+            let corners = &self.corners[start as usize..face.end as usize];
+            points.clear();
+            points.extend(corners.iter().map(|&vertex| self.vertices[vertex as usize]));
+            cut(&points, &mut cuts)?;
+            for triangle in cuts.iter().map(|cut| cut.map(|corner| corners[corner] as usize)) {
+                let colors = triangle.map(|v| self.vertex_colors.get(v).copied().flatten().or(face.color));
+                if colors != [None; 3] {
+                    mesh.colors.resize(mesh.triangles.len(), [Mesh::GREY; 3]);
+                    mesh.colors.push(colors.map(|color| color.unwrap_or(Mesh::GREY)));
+                }
+                mesh.triangles.push(triangle.map(|vertex| {
+                    if renumbered[vertex] == u32::MAX {
+                        renumbered[vertex] = used.len() as u32;
+                        used.push(vertex);
+                    }
+                    renumbered[vertex]
+                }));
+            }
+        }
+        if !mesh.colors.is_empty() {
+            mesh.colors.resize(mesh.triangles.len(), [Mesh::GREY; 3]);
+        }
+        mesh.vertices = used.iter().map(|&vertex| self.vertices[vertex]).collect();
+        used.iter().for_each(|&vertex| renumbered[vertex] = u32::MAX);
+        Ok(mesh)
+    }
+}
+
+/// Cuts a polygon into triangles that are wound as it is, and that keep each of its edges.
+fn cut(points: &[Vector3<f64>], triangles: &mut Vec<[usize; 3]>) -> Faulty<()> {
+    triangles.clear();
+    let fan = (2..points.len()).map(|corner| [0, corner - 1, corner]);
+    let blade = |[a, b, c]: [usize; 3]| (points[b] - points[a]).cross(&(points[c] - points[a]));
+    let normal: Vector3<f64> = fan.clone().map(blade).sum();
+    // A fan is right if none of its blades folds back, and it does not wrap around its hub.
+    let hub = [points.len() - 1, 0, 1];
+    if normal == Vector3::zeros() || fan.clone().chain([hub]).all(|cut| blade(cut).dot(&normal) > 0.0) {
+        triangles.extend(fan);
+        return Ok(());
+    }
+    within_limit(points.len(), MOST_CORNERS_OF_A_CONCAVE_FACE, "corners in a concave face")?;
+    let (u, v) = ((normal.iamax() + 1) % 3, (normal.iamax() + 2) % 3);
+    let mut indices: Vec<usize> = Vec::new();
+    Earcut::new().earcut(points.iter().map(|point| [point[u], point[v]]), &[], &mut indices);
+    triangles.extend(indices.as_chunks::<3>().0);
+    // Any three corners of a polygon, taken in its order, are wound as it is.
+    triangles.iter_mut().for_each(|triangle| triangle.sort_unstable());
+    if triangles.len() < points.len() - 2 {
+        close_seams(points.len(), triangles);
+    }
+    Ok(())
+}
+
+/// Ear clipping skips corners that lie in a line, which would open a crack against the face next door.
+/// The edges that it leaves unmatched form loops of no area; this fills them.
+fn close_seams(corners: usize, triangles: &mut Vec<[usize; 3]>) {
+    let mut unmatched: BTreeSet<(usize, usize)> =
+        (0..corners).map(|from| (from, (from + 1) % corners)).collect();
+    for (from, to) in triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
+        if !unmatched.remove(&(from, to)) {
+            unmatched.insert((to, from));
+        }
+    }
+    while let Some((start, mut from)) = unmatched.pop_first() {
+        while let Some(&(_, to)) = unmatched.range((from, 0)..(from + 1, 0)).next() {
+            unmatched.remove(&(from, to));
+            if to == start {
+                break;
+            }
+            triangles.push([start, from, to]);
+            from = to;
+        }
+    }
+}

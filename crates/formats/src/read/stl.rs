@@ -1,0 +1,132 @@
+//! STL, as text or binary.
+
+use super::polygons::Polygons;
+use super::{Job, text};
+use crate::error::{Fault, Faulty, within_limit};
+use crate::{Color, MAX_TRIANGLES, Mesh, Place};
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
+    let binary = bytes.split_first_chunk::<HEADER_BYTES>().map(|(header, facets)| {
+        let [.., a, b, c, d] = *header;
+        (header, u32::from_le_bytes([a, b, c, d]) as usize, facets)
+    });
+    // Many binary files start with "solid" too, so the length decides first.
+    let fits = binary.is_some_and(|(_, count, facets)| facets.len() == count.saturating_mul(FACET_BYTES));
+    match binary {
+        Some((header, count, facets)) if fits || !is_text(bytes) => read_binary(header, count, facets, job),
+        _ if is_text(bytes) => read_text(&text::decode(bytes), job),
+        _ => Err(Fault::malformed("it is too short for a binary STL file, and is not a text one")),
+    }?
+    .triangulate()
+}
+
+fn is_text(bytes: &[u8]) -> bool {
+    let start = text::decode(&bytes[..bytes.len().min(1024)]).to_ascii_lowercase();
+    !start.trim_end_matches('\0').contains('\0') && (start.contains("facet") || start.contains("endsolid"))
+}
+
+fn read_binary(header: &[u8], promised: usize, facets: &[u8], job: &mut Job) -> Faulty<Polygons> {
+    let (whole, rest) = facets.as_chunks::<FACET_BYTES>();
+    // A writer that streams may never come back to fill the count in.
+    let count = if promised == 0 && rest.is_empty() { whole.len() } else { promised };
+    let Some(whole) = whole.get(..count) else {
+        let held = whole.len();
+        return Err(Fault::malformed(format!(
+            "it promises {count} triangles and holds {held}: it is cut short, or is not STL"
+        )));
+    };
+    within_limit(count, MAX_TRIANGLES, "triangles")?;
+    if facets.len() > count * FACET_BYTES {
+        job.note(format!(
+            "{} bytes after the last triangle were ignored",
+            facets.len() - count * FACET_BYTES
+        ));
+    }
+    let is_magics = header.windows(6).any(|word| word == b"COLOR=");
+    let mut polygons = Polygons::default();
+    for (index, facet) in whole.iter().enumerate() {
+        // The first three numbers are a normal, which is often wrong, and is not needed.
+        for corner in facet.as_chunks::<4>().0[3..].as_chunks::<3>().0 {
+            let position = corner.map(|number| f32::from_le_bytes(number).into());
+            polygons.add_vertex(position, None).map_err(|fault| fault.in_item("triangle", index + 1))?;
+        }
+        let first = 3 * index as u32;
+        polygons.add_face(
+            &[first, first + 1, first + 2],
+            color(u16::from_le_bytes([facet[48], facet[49]]), is_magics),
+        )?;
+    }
+    Ok(polygons)
+}
+
+/// Five bits a channel. Materialise Magics and VisCAM disagree on their order, and on what the top bit means.
+fn color(bits: u16, is_magics: bool) -> Option<Color> {
+    let shifts = if is_magics { [0, 5, 10] } else { [10, 5, 0] };
+    ((bits & 0x8000 == 0) == is_magics).then(|| shifts.map(|shift| ((bits >> shift & 31) * 255 / 31) as u8))
+}
+
+fn read_text(text: &str, job: &mut Job) -> Faulty<Polygons> {
+    let mut reader = TextReader::default();
+    for (number, line) in text::lines(text) {
+        reader.line(line).map_err(|fault| fault.at(Place::Line(number)))?;
+    }
+    if reader.in_facet {
+        return Err(Fault::malformed("it ends in the middle of a facet: it is cut short"));
+    }
+    if reader.in_solid {
+        job.note("it has no `endsolid`, so it may be cut short");
+    }
+    Ok(reader.polygons)
+}
+
+#[derive(Default)]
+struct TextReader {
+    polygons: Polygons,
+    corners: Vec<u32>,
+    in_solid: bool,
+    in_facet: bool,
+}
+
+impl TextReader {
+    fn line(&mut self, line: &str) -> Faulty<()> {
+        let mut words = line.split_whitespace();
+        while let Some(word) = words.next() {
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+            if is("vertex") {
+                let mut next = || {
+                    text::number(
+                        words.next().ok_or_else(|| Fault::malformed("a vertex needs three coordinates"))?,
+                    )
+                };
+                self.corners.push(self.polygons.vertices.len() as u32);
+                self.polygons.add_vertex([next()?, next()?, next()?], None)?;
+                self.in_facet = true;
+            } else if is("endloop") || (is("endfacet") && self.in_facet) {
+                if self.corners.len() < 3 {
+                    return Err(Fault::malformed(format!(
+                        "a facet has only {} vertices",
+                        self.corners.len()
+                    )));
+                }
+                self.polygons.add_face(&self.corners, None)?;
+                self.corners.clear();
+                self.in_facet = false;
+            } else if is("facet") {
+                if self.in_facet {
+                    return Err(Fault::malformed("a facet starts before the last one has ended"));
+                }
+                self.in_facet = true;
+            } else if is("solid") || is("endsolid") {
+                self.in_solid = is("solid");
+                // The rest of the line is a name, unless the whole file is on it.
+                if !line.to_ascii_lowercase().contains("endfacet") {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! A glTF document with its one buffer, and the two ways to save it.
+
+use std::io::{self, Write};
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+const FLOAT: u32 = 5126;
+const UNSIGNED_INT: u32 = 5125;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
+pub struct File {
+    /// An object.
+    pub json: Value,
+    /// Its length is a multiple of 4.
+    buffer: Vec<u8>,
+}
+
+impl File {
+    pub fn new(json: Value) -> Self {
+        Self { json, buffer: Vec::new() }
+    }
+
+    /// Adds to one of the document's arrays, and returns the index.
+    pub fn push(&mut self, array: &str, item: Value) -> usize {
+        match &mut self.json[array] {
+            Value::Array(items) => {
+                items.push(item);
+                items.len() - 1
+            }
+            absent => {
+                *absent = json!([item]);
+                0
+            }
+        }
+    }
+
+    /// Adds bytes to the buffer, and points `view` at them.
+    pub fn store(&mut self, bytes: &[u8], mut view: Value) -> usize {
+        (view["buffer"], view["byteOffset"], view["byteLength"]) =
+            (0.into(), self.buffer.len().into(), bytes.len().into());
+        self.buffer.extend(bytes);
+        self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
+        self.push("bufferViews", view)
+    }
+
+    /// An accessor of the values or times of keys.
+    pub fn keys<const N: usize>(&mut self, values: &[[f32; N]]) -> usize {
+        self.floats(values, json!({}))
+    }
+
+    /// An accessor of an attribute of vertices.
+    pub fn attribute(&mut self, values: &[[f32; 3]]) -> usize {
+        self.floats(values, json!({ "target": ARRAY_BUFFER }))
+    }
+
+    pub fn indices(&mut self, indices: &[u32]) -> usize {
+        let bytes: Vec<u8> = indices.iter().flat_map(|index| index.to_le_bytes()).collect();
+        let view = self.store(&bytes, json!({ "target": ELEMENT_ARRAY_BUFFER }));
+        self.push("accessors", json!({ "bufferView": view, "componentType": UNSIGNED_INT, "count": indices.len(), "type": "SCALAR" }))
+    }
+
+    fn floats<const N: usize>(&mut self, values: &[[f32; N]], view: Value) -> usize {
+        let bytes: Vec<u8> = values.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
+        let bound = |pick: fn(f32, f32) -> f32| -> Vec<_> {
+            (0..N).map(|c| values.iter().map(|value| value[c]).reduce(pick)).collect()
+        };
+        let accessor = json!({
+            "bufferView": self.store(&bytes, view),
+            "componentType": FLOAT,
+            "count": values.len(),
+            "type": if N == 1 { "SCALAR".into() } else { format!("VEC{N}") },
+            "min": bound(f32::min),
+            "max": bound(f32::max),
+        });
+        self.push("accessors", accessor)
+    }
+
+    /// The buffer goes into the file, so that there is only one to write, and to send.
+    pub fn write_json(mut self, out: &mut dyn Write) -> io::Result<()> {
+        if !self.buffer.is_empty() {
+            let mut uri = String::from("data:application/octet-stream;base64,");
+            base64::engine::general_purpose::STANDARD.encode_string(&self.buffer, &mut uri);
+            self.push("buffers", json!({ "byteLength": self.buffer.len(), "uri": uri }));
+        }
+        serde_json::to_writer_pretty(&mut *out, &self.json)?;
+        writeln!(out)
+    }
+
+    pub fn write_glb(mut self, out: &mut dyn Write) -> io::Result<()> {
+        if !self.buffer.is_empty() {
+            self.push("buffers", json!({ "byteLength": self.buffer.len() }));
+        }
+        let mut json = serde_json::to_vec(&self.json)?;
+        json.resize(json.len().next_multiple_of(4), b' ');
+        let chunks =
+            [(b"JSON", &json), (b"BIN\0", &self.buffer)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
+        let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+        let length =
+            u32::try_from(length).map_err(|_| io::Error::other("a GLB file cannot hold more than 4 GB"))?;
+        out.write_all([*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
+        for (tag, bytes) in chunks {
+            out.write_all([(bytes.len() as u32).to_le_bytes(), *tag].as_flattened())?;
+            out.write_all(bytes)?;
+        }
+        Ok(())
+    }
+}

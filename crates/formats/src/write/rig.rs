@@ -1,0 +1,319 @@
+//! The hierarchy that is written: the original's nodes, driven by their bodies, and a node for each other body.
+
+use std::sync::Arc;
+
+use nalgebra::{Isometry3, Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3};
+
+use super::{check_keys, keep_sign};
+use crate::error::{Fault, Faulty};
+use crate::names::Names;
+use crate::{Animation, Binding, Camera, Mesh, Original, Space, Timeline, Track, Transform, View};
+
+/// Matrices that differ by less than this share of their scale are the same. Files hold single precision.
+const SAME: f64 = 1e-6;
+
+/// In the output's units and axes.
+pub struct Rig {
+    /// The original's nodes come first, with their own indices.
+    pub nodes: Vec<RigNode>,
+    pub roots: Vec<usize>,
+    /// For each of the original's nodes, the node that now holds its mesh, camera and children.
+    pub holders: Vec<usize>,
+    /// What the tops of the original's trees have been scaled by, to change its units.
+    unit_scale: f64,
+    original_roots: usize,
+}
+
+#[derive(Default)]
+pub struct RigNode {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    /// Against the parent. One for each key if it is animated, else one.
+    pub keys: Vec<Transform>,
+    pub animated: bool,
+    /// Whether a body takes it away from where the original has it.
+    pub driven: bool,
+    pub mesh: Option<Arc<Mesh>>,
+    pub camera: Option<Camera>,
+}
+
+impl RigNode {
+    pub fn scale_changes(&self) -> bool {
+        let first = self.keys[0].scale;
+        self.keys.iter().any(|key| (key.scale - first).amax() > SAME * first.amax())
+    }
+}
+
+impl Rig {
+    pub fn new(animation: &Animation, space: Space) -> Faulty<Self> {
+        let mut rig = Self {
+            nodes: Vec::new(),
+            roots: Vec::new(),
+            holders: Vec::new(),
+            unit_scale: 1.0,
+            original_roots: 0,
+        };
+        if let Some(original) = &animation.original {
+            rig.add_original(original, animation, space)?;
+        }
+        // Bodies that share a mesh share its converted copy too.
+        let mut converted: Vec<(&Arc<Mesh>, Arc<Mesh>)> = Vec::new();
+        for track in animation.tracks.iter().filter(|track| track.binding.is_none()) {
+            let known = converted
+                .iter()
+                .find(|(mesh, _)| Arc::ptr_eq(mesh, &track.mesh))
+                .map(|(_, copy)| copy.clone());
+            let mesh =
+                known.unwrap_or_else(|| Arc::new(track.mesh.transformed(&space.to_file().to_homogeneous())));
+            converted.push((&track.mesh, mesh.clone()));
+            rig.add_body(track, mesh, space);
+        }
+        animation.views.iter().for_each(|view| rig.add_view(view, space));
+        rig.nodes.iter_mut().for_each(|node| keep_sign(node.keys.iter_mut().map(|key| &mut key.rotation)));
+        Ok(rig)
+    }
+
+    fn add_root(&mut self, node: RigNode) {
+        self.roots.push(self.nodes.len());
+        self.nodes.push(node);
+    }
+
+    fn add_body(&mut self, track: &Track, mesh: Arc<Mesh>, space: Space) {
+        let convert = |pose: &Isometry3<f64>| {
+            Isometry3::from_parts(
+                space.point(&pose.translation.vector).into(),
+                space.rotation(&pose.rotation),
+            )
+        };
+        self.add_root(RigNode {
+            name: track.name.clone(),
+            keys: track.states.iter().map(|state| convert(&state.pose).into()).collect(),
+            animated: !track.fixed,
+            mesh: (!mesh.triangles.is_empty()).then_some(mesh),
+            ..RigNode::default()
+        });
+    }
+
+    /// A camera looks along its own −Z whichever way is up, so its own axes are not converted.
+    fn add_view(&mut self, view: &View, space: Space) {
+        let convert = |pose: &Isometry3<f64>| {
+            Isometry3::from_parts(space.point(&pose.translation.vector).into(), space.turn() * pose.rotation)
+        };
+        self.add_root(RigNode {
+            name: view.name.clone(),
+            keys: view.poses.iter().map(|pose| convert(pose).into()).collect(),
+            animated: view.poses.len() > 1,
+            camera: Some(view.camera.scaled(space.units_a_metre())),
+            ..RigNode::default()
+        });
+    }
+
+    fn add_original(&mut self, original: &Original, animation: &Animation, space: Space) -> Faulty<()> {
+        let (scene, timeline) = (&original.scene, &animation.timeline);
+        let moving = scene.nodes.iter().filter(|node| node.keyframes.change()).count();
+        check_keys(
+            (moving + animation.tracks.iter().filter(|track| !track.fixed).count())
+                .saturating_mul(timeline.keys()),
+        )?;
+        let mut names = Names::new('.');
+        for node in &scene.nodes {
+            let animated = node.keyframes.change();
+            let times = (0..if animated { timeline.keys() } else { 1 })
+                .map(|key| original.start + timeline.time(key));
+            self.nodes.push(RigNode {
+                name: names.unique(&node.name),
+                parent: node.parent,
+                children: node.children.clone(),
+                keys: times.map(|time| node.transform_at(Some(time))).collect(),
+                animated,
+                driven: false,
+                mesh: node.mesh.map(|mesh| scene.meshes[mesh].clone()),
+                camera: node.camera,
+            });
+        }
+        (self.roots, self.original_roots) = (scene.roots.clone(), scene.roots.len());
+        self.holders = (0..scene.nodes.len()).collect();
+        self.convert_roots(&(space.to_file().to_homogeneous() * original.to_world));
+        let mut bound = vec![None; scene.nodes.len()];
+        for track in &animation.tracks {
+            if let Some(binding) = &track.binding {
+                bound[binding.node] = Some((track, binding));
+            }
+        }
+        for (track, binding) in scene.shown().into_iter().filter_map(|node| bound[node]) {
+            self.drive(track, binding, timeline, space, &mut names)?;
+        }
+        Ok(())
+    }
+
+    fn convert_roots(&mut self, conversion: &Matrix4<f64>) {
+        if is_same(conversion, &Matrix4::identity()) {
+            return;
+        }
+        let conversion = Transform::from_matrix(conversion);
+        self.unit_scale = conversion.scale.x;
+        for &root in &self.roots {
+            for key in &mut self.nodes[root].keys {
+                key.translation =
+                    conversion.translation + conversion.rotation * key.translation * self.unit_scale;
+                key.rotation = conversion.rotation * key.rotation;
+                key.scale *= self.unit_scale;
+            }
+        }
+    }
+
+    /// Moves the change of units from the scale of the original's roots into its vertices and translations.
+    pub fn bake_units(&mut self) {
+        let scale = std::mem::replace(&mut self.unit_scale, 1.0);
+        if scale == 1.0 {
+            return;
+        }
+        let mut stack = self.roots[..self.original_roots].to_vec();
+        while let Some(index) = stack.pop() {
+            let node = &mut self.nodes[index];
+            for key in &mut node.keys {
+                if node.parent.is_some() { key.translation *= scale } else { key.scale /= scale }
+            }
+            node.mesh =
+                node.mesh.as_ref().map(|mesh| Arc::new(mesh.transformed(&Matrix4::new_scaling(scale))));
+            node.camera = node.camera.map(|camera| camera.scaled(scale));
+            stack.extend(&node.children);
+        }
+    }
+
+    pub fn ancestry(&self, node: Option<usize>) -> impl Iterator<Item = &RigNode> {
+        std::iter::successors(node, |&node| self.nodes[node].parent).map(|node| &self.nodes[node])
+    }
+
+    /// `None` is the world.
+    fn world(&self, node: Option<usize>, key: usize) -> Matrix4<f64> {
+        let local = |node: &RigNode| node.keys[if node.animated { key } else { 0 }].matrix();
+        self.ancestry(node).fold(Matrix4::identity(), |below, node| local(node) * below)
+    }
+
+    /// Makes a node follow its body. All above it must be final.
+    fn drive(
+        &mut self,
+        track: &Track,
+        binding: &Binding,
+        timeline: &Timeline,
+        space: Space,
+        names: &mut Names,
+    ) -> Faulty<()> {
+        let node = binding.node;
+        let animated = !track.fixed || self.ancestry(Some(node)).any(|node| node.animated);
+        let keys = 0..if animated { timeline.keys() } else { 1 };
+        let pose = |key: usize| track.states[if track.fixed { 0 } else { key }].pose.to_homogeneous();
+        let wanted = |key: usize| space.to_file().to_homogeneous() * pose(key) * binding.to_body;
+        if keys.clone().all(|key| is_same(&self.world(Some(node), key), &wanted(key))) {
+            return Ok(());
+        }
+        let flat = || {
+            Fault::unsupported(format!(
+                "\"{}\" cannot move, since a node above it is scaled to nothing",
+                track.name
+            ))
+        };
+        let above: Vec<Matrix3<f64>> =
+            keys.clone().map(|key| linear(&self.world(self.nodes[node].parent, key))).collect();
+        if !above.iter().all(is_even) {
+            let undo = undo_stretch(&above, self.unit_scale).ok_or_else(flat)?;
+            self.insert_above(node, names.unique(&format!("{}_unscaled", track.name)), undo);
+        }
+        let parent = self.nodes[node].parent;
+        let local = |key: usize| self.world(parent, key).try_inverse().map(|inverse| inverse * wanted(key));
+        let mut locals: Vec<Matrix4<f64>> = keys.map(local).collect::<Option<_>>().ok_or_else(flat)?;
+        // A node that was turned under an uneven scale is sheared, which takes two transforms to say.
+        if !Transform::can_hold(&linear(&locals[0])) {
+            let axes = principal_axes(&linear(&locals[0]));
+            locals.iter_mut().for_each(|local| *local *= axes.to_homogeneous());
+            let back = Transform { rotation: axes.inverse(), ..Transform::default() };
+            self.insert_below(node, names.unique(&format!("{}_shape", track.name)), back);
+        }
+        let node = &mut self.nodes[node];
+        let signs = node.keys[0].scale.map(f64::signum);
+        node.keys = locals.iter().map(|local| decompose(local, &signs)).collect();
+        (node.animated, node.driven) = (animated, true);
+        Ok(())
+    }
+
+    fn insert_above(&mut self, node: usize, name: String, keys: Vec<Transform>) {
+        let new = self.nodes.len();
+        let parent = self.nodes[node].parent.replace(new);
+        let siblings = parent.map_or(&mut self.roots, |parent| &mut self.nodes[parent].children);
+        siblings.iter_mut().filter(|child| **child == node).for_each(|child| *child = new);
+        self.nodes.push(RigNode {
+            name,
+            parent,
+            children: vec![node],
+            animated: keys.len() > 1,
+            keys,
+            ..RigNode::default()
+        });
+    }
+
+    fn insert_below(&mut self, node: usize, name: String, transform: Transform) {
+        let new = self.nodes.len();
+        let outer = &mut self.nodes[node];
+        let (children, mesh, camera) =
+            (std::mem::replace(&mut outer.children, vec![new]), outer.mesh.take(), outer.camera.take());
+        children.iter().for_each(|&child| self.nodes[child].parent = Some(new));
+        self.nodes.push(RigNode {
+            name,
+            parent: Some(node),
+            children,
+            keys: vec![transform],
+            mesh,
+            camera,
+            ..RigNode::default()
+        });
+        self.holders[node] = new;
+    }
+}
+
+fn linear(matrix: &Matrix4<f64>) -> Matrix3<f64> {
+    matrix.fixed_view::<3, 3>(0, 0).into_owned()
+}
+
+fn is_same(a: &Matrix4<f64>, b: &Matrix4<f64>) -> bool {
+    let (shift, reach) = ((a - b).column(3).amax(), a.column(3).amax());
+    (linear(a) - linear(b)).amax() <= SAME * linear(a).amax() && shift <= SAME * reach
+}
+
+/// Whether a matrix keeps shapes, whatever it does to their size, turn and handedness.
+fn is_even(matrix: &Matrix3<f64>) -> bool {
+    let gram = matrix.transpose() * matrix;
+    (gram - Matrix3::from_diagonal_element(gram[0])).amax() <= SAME * gram[0]
+}
+
+/// The turn whose axes a matrix keeps at right angles.
+fn principal_axes(matrix: &Matrix3<f64>) -> UnitQuaternion<f64> {
+    if Transform::can_hold(matrix) {
+        return UnitQuaternion::identity();
+    }
+    let axes = (matrix.transpose() * matrix).symmetric_eigen().eigenvectors;
+    UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(
+        axes * axes.determinant().signum(),
+    ))
+}
+
+/// The transform that leaves each matrix with an even `scale`; only one if it does for all. `None` if one is flat.
+fn undo_stretch(matrices: &[Matrix3<f64>], scale: f64) -> Option<Vec<Transform>> {
+    let undo = |matrix: &Matrix3<f64>| {
+        let rotation = principal_axes(matrix);
+        let scale =
+            Vector3::from_fn(|axis, _| scale / (matrix * (rotation * Vector3::ith(axis, 1.0))).norm());
+        scale.iter().all(|s| s.is_finite()).then(|| Transform { rotation, scale, ..Transform::default() })
+    };
+    let first = undo(matrices.first()?)?;
+    let does_for_all = matrices.iter().all(|matrix| is_even(&(matrix * linear(&first.matrix()))));
+    if does_for_all { Some(vec![first]) } else { matrices.iter().map(undo).collect() }
+}
+
+/// Keeps a mirror on the axes on which the artist put it.
+fn decompose(matrix: &Matrix4<f64>, signs: &Vector3<f64>) -> Transform {
+    let mut transform = Transform::from_matrix(&(matrix * Matrix4::new_nonuniform_scaling(signs)));
+    transform.scale.component_mul_assign(signs);
+    transform
+}
