@@ -117,9 +117,17 @@ impl std::fmt::Debug for Files {
     }
 }
 
-/// Whether two paths name one existing file, however they are spelled or linked.
+/// Whether two paths name one file, however they are spelled or linked. Only its folder need exist.
 pub fn same_file(a: &Path, b: &Path) -> bool {
-    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
+    let resolve = |path: &Path| {
+        let to_be = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+        fs::canonicalize(path).ok().or_else(to_be)
+    };
+    resolve(a).is_some_and(|a| Some(a) == resolve(b))
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// A single letter before the colon is a Windows drive.
@@ -141,8 +149,7 @@ fn locate(folder: &Path, path: &str) -> PathBuf {
     }
     let only_match = || {
         let name = exact.file_name()?;
-        let parent = exact.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-        let entries = fs::read_dir(parent).ok()?.flatten();
+        let entries = fs::read_dir(folder_of(&exact)).ok()?.flatten();
         let mut matches = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
         matches.next().filter(|_| matches.next().is_none()).map(|entry| entry.path())
     };

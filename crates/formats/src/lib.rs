@@ -29,5 +29,5 @@ pub use scene::{
     Motion, Node, Projection, Scene, Transform, split_rigid,
 };
 pub use units::{Space, Unit, UpAxis};
-pub use whole::{write_whole, write_whole_with};
+pub use whole::{check_writable, write_whole, write_whole_with};
 pub use write::{AnimationFormat, MAX_KEYS, write_animation, write_impacts};

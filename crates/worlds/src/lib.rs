@@ -3,6 +3,7 @@
 //! Internal to manyworlds: nothing here is a stable interface.
 
 mod api;
+pub mod export;
 mod recipe;
 
 pub use api::*;

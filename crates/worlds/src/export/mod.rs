@@ -1,0 +1,221 @@
+//! Writing one world to a file: the one path that every command, and the studio, takes.
+
+mod animation;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use manyworlds_formats::{self as formats, AnimationFormat, Cause, Space, Timeline, Warning};
+use manyworlds_shot::{FrameRate, Shot};
+
+use crate::{Fidelity, Motion, Recipe, Worlds};
+
+/// The extensions that can be written, without the dot.
+pub const EXTENSIONS: [&str; 5] = ["glb", "gltf", "usda", "csv", "worlds"];
+
+/// The most keys to a frame.
+pub const MAX_SUBFRAMES: usize = 1000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error(transparent)]
+    File(#[from] formats::Error),
+    #[error(transparent)]
+    World(#[from] crate::Error),
+}
+
+/// The world to write.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject<'a> {
+    /// To be simulated now.
+    Recipe(&'a Arc<Shot>, &'a Recipe),
+    /// By its number, with the motion that [`Worlds::motion`] gives.
+    Stored(&'a Worlds, u64),
+}
+
+/// By default, the shot's own frames, in metres with Y up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExportOptions {
+    pub fps: Option<FrameRate>,
+    pub start_frame: Option<i32>,
+    /// Keys for each frame, from 1 to [`MAX_SUBFRAMES`].
+    pub subframes: usize,
+    pub space: Space,
+    /// A CSV file for the list of impacts.
+    pub impacts: Option<PathBuf>,
+    /// Files that must not be overwritten, beside the shot's own: the store that was read, say.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Default for ExportOptions {
+    fn default() -> Self {
+        Self {
+            fps: None,
+            start_frame: None,
+            subframes: 1,
+            space: Space::default(),
+            impacts: None,
+            inputs: Vec::new(),
+        }
+    }
+}
+
+/// Writes a world in the format that the extension names, whole or not at all.
+pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<Vec<Warning>, ExportError> {
+    let shot = subject.shot();
+    let format = options.check(path, shot)?;
+    let timeline = options.timeline(shot);
+    let mut warnings = Vec::new();
+    let mut warn =
+        |message: &str| warnings.push(Warning { file: path.display().to_string(), message: message.into() });
+
+    let (motion, end) = subject.motion(options.fps.unwrap_or(shot.fps))?;
+    if motion.fidelity() == Fidelity::Compressed {
+        warn("another version of the engine made this world, so its stored, compressed paths were written");
+    }
+    if timeline.time(timeline.keys() - 1) > end * (1.0 + 1e-12) && animation::moves_at(shot, &motion, end) {
+        warn("at this rate the last frame falls after the stored motion ends, so it holds the end pose");
+    }
+    let no_impacts = |file: &Path| {
+        refuse(file, "another version of the engine made this world, and its impacts were not stored")
+    };
+    let impacts = options
+        .impacts
+        .as_ref()
+        .map(|file| motion.impacts().map(|all| (file, all)).ok_or_else(|| no_impacts(file)))
+        .transpose()?;
+
+    match (format, subject) {
+        (Some(format), _) => {
+            let animation = animation::sample(path, shot, &motion, timeline);
+            formats::write_animation(path, format, &animation, options.space, &mut warnings)?;
+        }
+        (None, Subject::Recipe(shot, recipe)) => {
+            Worlds::takes(shot.clone(), vec![recipe.clone()])?.save(path)?
+        }
+        (None, Subject::Stored(worlds, id)) => worlds.take(id)?.save(path)?,
+    }
+    if let Some((file, impacts)) = impacts {
+        formats::write_impacts(
+            file,
+            &animation::impacts(shot, impacts, &timeline),
+            &timeline,
+            options.space,
+        )?;
+    }
+    Ok(warnings)
+}
+
+impl Subject<'_> {
+    fn shot(&self) -> &Arc<Shot> {
+        match self {
+            Self::Recipe(shot, _) => shot,
+            Self::Stored(worlds, _) => worlds.shot(),
+        }
+    }
+
+    /// The motion, and when it ends. The last frame at another rate may fall later than the shot's own, so
+    /// where the world can be simulated, it is simulated that far.
+    fn motion(&self, fps: FrameRate) -> Result<(Motion, f64), crate::Error> {
+        let shot = self.shot();
+        let retimed = (fps != shot.fps).then(|| Shot { fps, ..Shot::clone(shot) });
+        let longer = retimed.as_ref().filter(|retimed| retimed.end_time() > shot.end_time());
+        let simulate = |shot: &Shot, recipe: &Recipe| Ok((Motion::simulate(shot, recipe)?, shot.end_time()));
+        match (*self, longer) {
+            (Self::Recipe(_, recipe), _) => simulate(longer.unwrap_or(shot), recipe),
+            (Self::Stored(worlds, id), Some(longer)) if worlds.replays() => {
+                simulate(longer, &worlds.recipe(id)?)
+            }
+            (Self::Stored(worlds, id), _) => Ok((worlds.motion(id)?, shot.end_time())),
+        }
+    }
+}
+
+impl ExportOptions {
+    /// Finds whatever would stop an export and can be known beforehand, so that a long search is not wasted.
+    /// Returns the format, or `None` for a store.
+    pub fn check(&self, path: &Path, shot: &Shot) -> Result<Option<AnimationFormat>, formats::Error> {
+        let format = AnimationFormat::of(path);
+        match format {
+            Some(format) => self
+                .check_timeline(format, shot)
+                .map_err(|cause| formats::Error::new(path.display(), cause))?,
+            None if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds")) => {
+                return Err(refuse(
+                    path,
+                    "the extension picks the format: use .glb, .gltf, .usda, .csv or .worlds",
+                ));
+            }
+            None if *self
+                != (Self {
+                    impacts: self.impacts.clone(),
+                    inputs: self.inputs.clone(),
+                    ..Self::default()
+                }) =>
+            {
+                return Err(refuse(
+                    path,
+                    "a store has no frames, units or up axis of its own: choose them when you export from it",
+                ));
+            }
+            None => {}
+        }
+        if let Some(impacts) = &self.impacts {
+            if AnimationFormat::of(impacts) != Some(AnimationFormat::Csv) {
+                return Err(refuse(impacts, "the list of impacts is a .csv file"));
+            }
+            if formats::same_file(path, impacts) {
+                return Err(refuse(impacts, "the motion and the impacts need a file each"));
+            }
+        }
+        for output in self.impacts.as_deref().into_iter().chain([path]) {
+            if shot.inputs.iter().chain(&self.inputs).any(|input| formats::same_file(input, output))
+                || holds_an_input(output, shot)
+            {
+                return Err(formats::Error::new(output.display(), Cause::OverwritesInput));
+            }
+            formats::check_writable(output)?;
+        }
+        Ok(format)
+    }
+
+    fn check_timeline(&self, format: AnimationFormat, shot: &Shot) -> Result<(), Cause> {
+        if !(1..=MAX_SUBFRAMES).contains(&self.subframes) {
+            return Err(Cause::Unsupported(format!("there can be from 1 to {MAX_SUBFRAMES} subframes")));
+        }
+        let timeline = self.timeline(shot);
+        let moving = (0..shot.bodies.len()).filter(|&body| !animation::is_fixed(shot, body)).count();
+        if timeline.keys().saturating_mul(moving + shot.cameras.len()).max(timeline.keys())
+            > formats::MAX_KEYS
+        {
+            return Err(Cause::TooLarge {
+                limit: formats::MAX_KEYS,
+                what: "keys, of all moving bodies together",
+            });
+        }
+        format.refuses(&timeline).map_or(Ok(()), |reason| Err(Cause::Unsupported(reason)))
+    }
+
+    fn timeline(&self, shot: &Shot) -> Timeline {
+        let fps = self.fps.unwrap_or(shot.fps);
+        Timeline {
+            fps: fps.per_second(),
+            start_frame: self.start_frame.unwrap_or(shot.start_frame),
+            frames: fps.frame_at(shot.duration) + 1,
+            subframes: self.subframes,
+        }
+    }
+}
+
+/// A store does not know where its shot's files lie now, but it has their names and their bytes.
+fn holds_an_input(path: &Path, shot: &Shot) -> bool {
+    let Ok(length) = std::fs::metadata(path).map(|file| file.len()) else { return false };
+    shot.source.files.iter().any(|(name, bytes)| {
+        let is_alike = Path::new(name).file_name() == path.file_name() && bytes.len() as u64 == length;
+        is_alike && std::fs::read(path).is_ok_and(|on_disk| on_disk == **bytes)
+    })
+}
+
+fn refuse(path: &Path, reason: &str) -> formats::Error {
+    formats::Error::new(path.display(), Cause::Unsupported(reason.into()))
+}
