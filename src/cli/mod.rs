@@ -2,7 +2,10 @@
 
 mod console;
 mod examples;
+mod export;
+mod inspect;
 mod new;
+mod output;
 mod work;
 
 use std::path::Path;
@@ -47,12 +50,16 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     New(new::New),
+    Export(export::Export),
+    Inspect(inspect::Inspect),
 }
 
 impl Arguments {
     fn run(self) -> Result<Status> {
         match self.command {
             Some(Command::New(command)) => command.run(),
+            Some(Command::Export(command)) => command.run(),
+            Some(Command::Inspect(command)) => command.run(),
             None => Err(format!("name a command\n\n{}", Self::command().render_help()).into()),
         }
     }

@@ -1,0 +1,65 @@
+//! The flags of every command that writes motion.
+
+use std::path::{Path, PathBuf};
+
+use manyworlds_formats::{Space, Unit, UpAxis};
+use manyworlds_shot::{FrameRate, Shot};
+use manyworlds_worlds::export::{self, ExportOptions, Subject};
+
+use super::{Result, console};
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// Where to write. The extension picks the format: .glb, .gltf, .usda, .csv or .worlds
+    #[arg(short = 'o', long = "output", value_name = "OUT")]
+    pub path: PathBuf,
+    /// Frames a second: 25, 23.976 or 30000/1001 [default: the shot's]
+    #[arg(long, value_name = "RATE", value_parser = frame_rate, help_heading = "Export")]
+    fps: Option<FrameRate>,
+    /// The number of the first frame, which holds the start pose [default: the shot's]
+    #[arg(long, value_name = "FRAME", allow_negative_numbers = true, help_heading = "Export")]
+    start_frame: Option<i32>,
+    /// Keys for each frame, for fast spins and motion blur
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Export")]
+    subframes: usize,
+    /// The unit that lengths are converted to: m, cm, mm, in or ft
+    #[arg(long, value_name = "UNIT", default_value = "m", help_heading = "Export")]
+    units: Unit,
+    /// The up axis that the numbers are converted to: y or z
+    #[arg(long, value_name = "AXIS", default_value = "y", help_heading = "Export")]
+    up: UpAxis,
+    /// Also write the time, bodies, place and strength of each impact
+    #[arg(long, value_name = "FILE.csv", help_heading = "Export")]
+    impacts: Option<PathBuf>,
+}
+
+impl Output {
+    /// Refuses now what `write` would refuse after a long search. `inputs` are the files that were read beside
+    /// the shot's own.
+    pub fn check(&self, shot: &Shot, inputs: &[&Path]) -> Result<()> {
+        self.options(inputs).check(&self.path, shot)?;
+        Ok(())
+    }
+
+    /// Writes a world, and prints the warnings.
+    pub fn write(&self, subject: Subject, inputs: &[&Path]) -> Result<()> {
+        export::export(&self.path, subject, &self.options(inputs))?.iter().for_each(console::warn);
+        Ok(())
+    }
+
+    fn options(&self, inputs: &[&Path]) -> ExportOptions {
+        ExportOptions {
+            fps: self.fps,
+            start_frame: self.start_frame,
+            subframes: self.subframes,
+            space: Space { unit: self.units, up: self.up },
+            impacts: self.impacts.clone(),
+            inputs: inputs.iter().map(|path| path.to_path_buf()).collect(),
+        }
+    }
+}
+
+fn frame_rate(text: &str) -> std::result::Result<FrameRate, String> {
+    FrameRate::parse(text)
+        .ok_or_else(|| format!("use a number or a ratio, from 0.001 to {}", FrameRate::MOST))
+}
