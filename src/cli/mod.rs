@@ -4,8 +4,10 @@ mod console;
 mod examples;
 mod export;
 mod inspect;
+mod jacobian;
 mod new;
 mod output;
+mod solve;
 mod work;
 
 use std::path::Path;
@@ -50,6 +52,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     New(new::New),
+    Solve(solve::Solve),
+    Jacobian(jacobian::Jacobian),
     Export(export::Export),
     Inspect(inspect::Inspect),
 }
@@ -58,6 +62,8 @@ impl Arguments {
     fn run(self) -> Result<Status> {
         match self.command {
             Some(Command::New(command)) => command.run(),
+            Some(Command::Solve(command)) => command.run(),
+            Some(Command::Jacobian(command)) => command.run(),
             Some(Command::Export(command)) => command.run(),
             Some(Command::Inspect(command)) => command.run(),
             None => Err(format!("name a command\n\n{}", Self::command().render_help()).into()),

@@ -41,6 +41,11 @@ impl Output {
         Ok(())
     }
 
+    /// Whether all that is asked for is a store, which can hold several worlds.
+    pub fn is_plain_store(&self) -> bool {
+        self.impacts.is_none() && self.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds"))
+    }
+
     /// Writes a world, and prints the warnings.
     pub fn write(&self, subject: Subject, inputs: &[&Path]) -> Result<()> {
         export::export(&self.path, subject, &self.options(inputs))?.iter().for_each(console::warn);

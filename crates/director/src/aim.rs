@@ -300,7 +300,8 @@ fn error(condition: &Condition, state: &BodyState, time: f64) -> Vector3<f64> {
     }
 }
 
-fn offset(target: &[Option<f64>; 3], value: &Vector3<f64>) -> Vector3<f64> {
+/// From a target to a value, along the axes that the target gives.
+pub(crate) fn offset(target: &[Option<f64>; 3], value: &Vector3<f64>) -> Vector3<f64> {
     Vector3::from_fn(|axis, _| target[axis].map_or(0.0, |target| value[axis] - target))
 }
 

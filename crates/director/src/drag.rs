@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use manyworlds_physics::Simulation;
 use manyworlds_shot::{Condition, Goal, GoalKind, Group, Shot, When};
 use manyworlds_worlds::Recipe;
-use nalgebra::{UnitQuaternion, Vector3};
+use nalgebra::UnitQuaternion;
 
-use crate::aim::Aim;
+use crate::aim::{Aim, offset};
 use crate::chance::Chance;
 use crate::effort::Effort;
 use crate::influence::simulated_from;
@@ -32,8 +32,8 @@ const REPAIRS: usize = 4;
 /// Where a dragged body should be. What is left out is free.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
-    /// Of the body's origin; met within 1 mm.
-    pub position: Option<Vector3<f64>>,
+    /// Of the body's origin, along each axis; met within 1 mm.
+    pub position: [Option<f64>; 3],
     /// Met within 1°.
     pub rotation: Option<UnitQuaternion<f64>>,
 }
@@ -134,8 +134,8 @@ impl Drag {
 
     fn key(&self) -> Goal {
         let Pose { position, rotation } = self.target;
-        let position = position
-            .map(|it| Condition::Position { target: [it.x, it.y, it.z].map(Some), tolerance: TOLERANCE });
+        let is_placed = position.iter().any(Option::is_some);
+        let position = is_placed.then_some(Condition::Position { target: position, tolerance: TOLERANCE });
         let rotation = rotation.map(|target| Condition::Rotation { target, angle: ANGLE });
         Goal {
             kind: GoalKind::Key,
@@ -211,7 +211,7 @@ impl Drag {
     pub fn gap(&self) -> Gap {
         let (state, met) = (self.shown.recording().state(self.body, self.time), self.shown.met);
         Gap {
-            distance: self.target.position.map_or(0.0, |target| (target - state.position).norm()),
+            distance: offset(&self.target.position, &state.position).norm(),
             angle: self.target.rotation.map_or(0.0, |target| turn(&state.rotation, &target).norm()),
             met,
             stuck: !met && (self.search.is_barren() || self.simulations >= PATIENCE),

@@ -20,7 +20,7 @@ fn played(shot: &Shot, recipe: &Recipe, body: usize, time: f64) -> BodyState {
 }
 
 fn at(position: Vector3<f64>) -> Pose {
-    Pose { position: Some(position), rotation: None }
+    Pose { position: <[f64; 3]>::from(position).map(Some), rotation: None }
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn a_die_can_be_turned_where_it_rests() {
     let resting = played(&shot, &world, DIE, 3.0);
     let rotation = UnitQuaternion::from_axis_angle(&Vector3::y_axis(), 0.3) * resting.rotation;
     let mut drag = Drag::begin(Arc::clone(&shot), &world, DIE, 3.0, &[]).unwrap();
-    drag.set_target(Pose { position: Some(resting.position), rotation: Some(rotation) });
+    drag.set_target(Pose { rotation: Some(rotation), ..at(resting.position) });
     assert!(drag.search(AMPLE, &AtomicBool::new(false), &mut |_| {}).met);
     let turned = played(&shot, &drag.recipe(), DIE, 3.0);
     assert_near(turned.position, resting.position.into(), 1e-3);

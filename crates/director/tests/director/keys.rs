@@ -14,22 +14,34 @@ fn ball(fields: &str, rest: &str) -> Arc<Shot> {
 
 #[test]
 fn position_key_gives_the_ballistic_launch() {
-    let shot = ball("vary = { velocity = 9 }", "key = [{ body = 'ball', time = 1, position = [3, 1, -2], tolerance = 1e-7 }]");
+    let shot = ball(
+        "vary = { velocity = 9 }",
+        "key = [{ body = 'ball', time = 1, position = [3, 1, -2], tolerance = 1e-7 }]",
+    );
     assert_near(state(&shot, &solved(&shot), "ball", 0.0).velocity, [3.0, 1.0 + G / 2.0, -2.0], 1e-6);
 }
 
 #[test]
 fn axes_that_a_key_leaves_out_stay_as_written() {
-    let shot = ball("velocity = [0, 1, 2]\nvary = { velocity = 5 }", "key = [{ body = 'ball', time = 2, position = { x = 4 } }]");
+    let shot = ball(
+        "velocity = [0, 1, 2]\nvary = { velocity = 5 }",
+        "key = [{ body = 'ball', time = 2, position = { x = 4 } }]",
+    );
     assert_near(state(&shot, &solved(&shot), "ball", 0.0).velocity, [2.0, 1.0, 2.0], 1e-3);
 }
 
 /// Least squares in shares: x₀/2 and v/1 are in the ratio of their effects, 2 to 1.
 #[test]
 fn a_change_is_shared_out_by_the_limits() {
-    let shot = ball("vary = { position = 2, velocity = 1 }", "key = [{ body = 'ball', time = 1, position = { x = 0.01 }, tolerance = 1e-6 }]");
+    let shot = ball(
+        "vary = { position = 2, velocity = 1 }",
+        "key = [{ body = 'ball', time = 1, position = { x = 0.01 }, tolerance = 1e-6 }]",
+    );
     let start = state(&shot, &solved(&shot), "ball", 0.0);
-    assert!(start.position.x > 0.0 && start.position.x.abs() / 2.0 < 0.01 && start.velocity.x.abs() < 0.01, "{start:?}");
+    assert!(
+        start.position.x > 0.0 && start.position.x.abs() / 2.0 < 0.01 && start.velocity.x.abs() < 0.01,
+        "{start:?}"
+    );
 }
 
 #[test]
@@ -145,5 +157,12 @@ fn a_hit_is_steered_to_a_small_spot() {
         want = [{ body = 'ball', hits = 'floor', inside = { center = [1.1, 0.1, 0.2], radius = 0.0005 } }]",
     );
     let solution = solved(&shot);
-    assert!(solution.motion.impacts().unwrap().iter().any(|it| (it.point - Vector3::new(1.1, 0.0, 0.2)).norm() < 6e-4));
+    assert!(
+        solution
+            .motion
+            .impacts()
+            .unwrap()
+            .iter()
+            .any(|it| (it.point - Vector3::new(1.1, 0.0, 0.2)).norm() < 6e-4)
+    );
 }

@@ -6,7 +6,9 @@ use manyworlds_director::{Ending, Error, Methods, Options, solve};
 use manyworlds_worlds::Motion;
 use nalgebra::Vector3;
 
-use crate::{assert_near, die_with, end, example, is_at_rest, options, run, shot, solved, solved_with, state, tilt};
+use crate::{
+    assert_near, die_with, end, example, is_at_rest, options, run, shot, solved, solved_with, state, tilt,
+};
 
 #[test]
 fn die_stops_on_any_mark_in_under_a_thousand_simulations_in_the_median() {
@@ -49,7 +51,11 @@ fn five_dice_cost_far_less_than_six_to_the_fifth() {
 #[test]
 fn each_method_alone_solves_the_trick_shot() {
     let (shot, none) = (example("trick-shot"), Methods::NONE);
-    for methods in [Methods { branching: true, ..none }, Methods { tree: true, ..none }, Methods { derivatives: true, ..none }] {
+    for methods in [
+        Methods { branching: true, ..none },
+        Methods { tree: true, ..none },
+        Methods { derivatives: true, ..none },
+    ] {
         let solution = solved_with(&shot, &Options { methods, ..options(0) });
         let ball = end(&shot, &solution, "ball").position;
         assert!((ball.x - 2.6).abs() <= 0.25 && (ball.z - 0.9).abs() <= 0.25, "{methods:?}");
@@ -138,7 +144,10 @@ fn a_shot_in_which_nothing_varies_ends_at_once() {
         key = [{ body = 'ball', time = 1, position = [1, 0, 0] }]",
     );
     let outcome = run(&shot, &options(0));
-    assert_eq!((outcome.solutions[0].met, outcome.ending, outcome.simulations), (false, Ending::NothingVaries, 1));
+    assert_eq!(
+        (outcome.solutions[0].met, outcome.ending, outcome.simulations),
+        (false, Ending::NothingVaries, 1)
+    );
 }
 
 #[test]

@@ -51,7 +51,8 @@ fn widening_a_limit_keeps_the_motion() {
 fn a_refined_take_survives_a_new_body_that_renumbers_its_own() {
     let goal = "[[want]]\nbody = 'die'\nat = 'end'\nresting = true";
     let before = die_with(goal);
-    let recipe = Recipe::sampled(1, 2).refined(Scope { after: 0.4, bodies: vec![1] }, Sample { seed: 3, number: 4 });
+    let recipe =
+        Recipe::sampled(1, 2).refined(Scope { after: 0.4, bodies: vec![1] }, Sample { seed: 3, number: 4 });
     let lamp = "[[body]]\nname = 'lamp'\nfixed = true\nsphere = 0.1\nposition = [0, 5, 0]\n[[body]]";
     let after = shot(&before.source.text.replacen("[[body]]", lamp, 1));
     let carried = solved_with(&after, &like(&before, &recipe));
@@ -61,7 +62,9 @@ fn a_refined_take_survives_a_new_body_that_renumbers_its_own() {
 
 #[test]
 fn a_die_whose_mark_moves_a_little_tumbles_much_as_it_did() {
-    let marked = |x: f64| die_with(&format!("[[key]]\nbody = 'die'\ntime = 'end'\nposition = [{x}, 0.05, 0.1]\nup = '+y'"));
+    let marked = |x: f64| {
+        die_with(&format!("[[key]]\nbody = 'die'\ntime = 'end'\nposition = [{x}, 0.05, 0.1]\nup = '+y'"))
+    };
     let (before, after) = (marked(1.0), marked(1.02));
     let mut strays: Vec<f64> = (0..7)
         .map(|seed| {
