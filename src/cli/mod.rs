@@ -7,6 +7,7 @@ mod inspect;
 mod jacobian;
 mod new;
 mod output;
+mod simulate;
 mod solve;
 mod work;
 
@@ -54,6 +55,7 @@ enum Command {
     New(new::New),
     Solve(solve::Solve),
     Jacobian(jacobian::Jacobian),
+    Simulate(simulate::Simulate),
     Export(export::Export),
     Inspect(inspect::Inspect),
 }
@@ -64,6 +66,7 @@ impl Arguments {
             Some(Command::New(command)) => command.run(),
             Some(Command::Solve(command)) => command.run(),
             Some(Command::Jacobian(command)) => command.run(),
+            Some(Command::Simulate(command)) => command.run(),
             Some(Command::Export(command)) => command.run(),
             Some(Command::Inspect(command)) => command.run(),
             None => Err(format!("name a command\n\n{}", Self::command().render_help()).into()),

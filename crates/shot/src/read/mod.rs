@@ -30,6 +30,8 @@ const CRITERIA: &[&str] = &["camera", "want", "avoid", "key"];
 struct Reader<'a> {
     document: Document<'a>,
     assets: Assets,
+    /// The size of each different mesh so far, by its model's key.
+    triangles: HashMap<u64, usize>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -39,7 +41,8 @@ pub fn shot(source: &Source, folder: Option<&Path>) -> Result<Shot> {
     let top = Table::top(document, &raw);
     top.forbid(&["speed"], "is not supported: retime the exported motion instead")?;
     let top = top.with_keys(&[SETTINGS, MOTION, CRITERIA])?;
-    let reader = Reader { document, assets: Assets::new(folder, source.files.clone()), warnings: Vec::new() };
+    let assets = Assets::new(folder, source.files.clone());
+    let reader = Reader { document, assets, triangles: HashMap::new(), warnings: Vec::new() };
     cache::keeping(|| reader.shot(&top, source))
 }
 

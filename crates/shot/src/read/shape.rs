@@ -1,6 +1,6 @@
 //! The keys that give a body, a part or a collider its shape.
 
-use manyworlds_formats::Space;
+use manyworlds_formats::{MAX_TRIANGLES, Space};
 use nalgebra::{Matrix3, Vector3};
 
 use super::{Reader, animation};
@@ -68,7 +68,13 @@ impl Reader<'_> {
         let loaded =
             self.assets.mesh(path).map_err(|error| file.error(format!("cannot be read: {error}")))?;
         self.pass_on(&loaded.warnings, file);
-        Ok(Form::Mesh(loaded.content.transformed(&matrix.to_homogeneous()), path.into()))
+        let model = loaded.content.transformed(&matrix.to_homogeneous());
+        self.triangles.insert(model.key, model.mesh.triangles.len());
+        if self.triangles.values().sum::<usize>() > MAX_TRIANGLES {
+            let error = file.error(format!("takes the shot past its limit of {MAX_TRIANGLES} triangles"));
+            return Err(error.help("bodies share a mesh only if they have it at the same scale"));
+        }
+        Ok(Form::Mesh(model, path.into()))
     }
 }
 

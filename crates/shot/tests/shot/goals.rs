@@ -1,0 +1,119 @@
+use manyworlds_physics::{BodyState, Touch};
+use manyworlds_shot::{Goal, GoalKind, Shot, When};
+use nalgebra::{UnitQuaternion, Vector3};
+
+use crate::{assert_close, build};
+
+fn shot() -> Shot {
+    let body = |name| format!("[[body]]\nname = '{name}'\nsphere = 1\nfixed = true\n");
+    let camera =
+        "[[camera]]\nname = 'main'\nposition = [10, 0, 0]\nlook_at = [0, 0, 0]\nfov = 90\naspect = 2\n";
+    build(&(["die", "floor", "wall"].map(body).concat() + camera), &[])
+}
+
+fn goal(kind: &str, text: &str) -> Goal {
+    shot().parse_goals("goals.toml", &format!("[[{kind}]]\nbody = 'die'\n{text}")).unwrap().remove(0)
+}
+
+/// At (1, 2, 3), turned 30° about Z, moving at 5 m/s and spinning at 90° a second.
+fn state() -> BodyState {
+    BodyState {
+        position: Vector3::new(1.0, 2.0, 3.0),
+        rotation: UnitQuaternion::new(Vector3::z() * 30f64.to_radians()),
+        velocity: Vector3::new(3.0, 4.0, 0.0),
+        spin: Vector3::y() * 90f64.to_radians(),
+    }
+}
+
+#[test]
+fn margins_are_signed_distances_and_angles() {
+    let degrees = f64::to_radians;
+    let cases = [
+        ("want", "inside = { min = [0, 0, 0], max = [9, 2.5, 9] }", 0.5),
+        ("want", "inside = { min = [4, 6, 0], max = [9, 9, 9] }", -5.0),
+        ("avoid", "outside = { center = [1, 2, 0], radius = 1 }", 2.0),
+        ("want", "up = 'Y'", degrees(-20.0)),
+        ("want", "up = [1, 0, 0]\nangle = 61", degrees(1.0)),
+        ("want", "up = '-y'", degrees(-140.0)),
+        ("want", "rotation = [0, 0, 395]", degrees(5.0)),
+        ("want", "facing = { axis = '+x', toward = [1, 7, 3] }", degrees(-50.0)),
+        ("want", "speed = { min = 1, max = 5.5 }", 0.5),
+        ("want", "resting = true", -4.998),
+        ("want", "resting = false", 4.998),
+        ("key", "time = 1\nposition = { x = 4, z = 7 }", -4.999),
+        ("key", "time = 1\nvelocity = [3, 4, 1]\ntolerance = 2", 1.0),
+        ("key", "during = [1, 'end']\nspin = { y = 100 }", degrees(-9.0)),
+        // The camera is 9 m away, so its picture reaches 9 m above the middle, on a plane at 45°.
+        ("want", "in_view = 'main'", 7.0 / 2f64.sqrt()),
+        // From +X, the right half of the picture is toward −Z.
+        ("want", "inside = { camera = 'main', rect = [1, 1, 0.5, 0] }", -3.0),
+        ("want", "out_of_view = { position = [0, 0, 9], height = 2, aspect = 1 }", 1.0),
+    ];
+    for (kind, text, margin) in cases {
+        println!("{text}");
+        assert_close(goal(kind, text).conditions[0].margin(&state(), 0.0), margin);
+    }
+}
+
+#[test]
+fn nothing_behind_a_camera_is_in_its_view_and_a_keyed_camera_takes_its_view_along() {
+    let keys = "[{ time = 0, position = [1, 2, 9] }, { time = 2, position = [1, 2, -3] }]";
+    let seen = goal("want", &format!("in_view = {{ animation = {keys} }}"));
+    assert!(seen.margin(&state(), 0.9) > 0.0 && seen.margin(&state(), 1.1) < 0.0);
+}
+
+#[test]
+fn a_key_at_the_end_asks_for_rest_too() {
+    let key = goal("key", "time = 'End'\nposition = [1, 2, 3]");
+    assert_eq!((key.when, key.label.as_str()), (When::End, "key die: position, resting at the end"));
+    let still = BodyState { velocity: Vector3::zeros(), spin: Vector3::zeros(), ..state() };
+    assert!(key.margin(&state(), 2.0) < 0.0 && key.margin(&still, 2.0) > 0.0);
+}
+
+#[test]
+fn hits_are_counted_as_a_viewer_would_and_in_order() {
+    // The floor at 0.5 s with two corners, the wall at 1 s, and the floor for good from 1.5 s.
+    let touches = [
+        ([0, 1], 0.5, 0.5),
+        ([1, 0], 0.51, 0.51),
+        ([1, 2], 0.7, 0.7),
+        ([2, 0], 1.0, 1.0),
+        ([0, 1], 1.5, f64::INFINITY),
+    ]
+    .map(|(bodies, start, end)| Touch { bodies, start, end });
+    let moments = |text: &str| {
+        let goal = goal("want", text);
+        goal.hits.unwrap().moments(0, &touches, goal.when.window(2.0))
+    };
+    assert_eq!(moments("hits = 'wall'"), [[1.0, 1.0]]);
+    assert_eq!(moments("hits = 'floor'\nat = 'end'"), [[2.0, 2.0]]);
+    assert_eq!(moments("hits = 'floor'\ntimes = 2").len(), 3);
+    assert_eq!(moments("hits = ['floor', 'wall']\ntimes = { min = 3 }").len(), 4);
+    assert_eq!(moments("hits_in_order = ['wall', 'floor']"), [[1.5, 2.0]]);
+    assert_eq!(moments("hits_in_order = ['floor', 'floor']"), [[1.5, 2.0]]);
+    for missed in [
+        "hits = 'floor'\ntimes = { max = 1 }",
+        "hits = 'wall'\nduring = [0, 0.9]",
+        "hits_in_order = ['floor', 'floor', 'wall']",
+    ] {
+        assert!(moments(missed).is_empty(), "{missed}");
+    }
+}
+
+#[test]
+fn goals_keep_the_order_of_their_file() {
+    let table = |kind, more| format!("[[{kind}]]\nbody = 'die'\nresting = true\n{more}\n");
+    let text = table("want", "") + &table("avoid", "name = 'still'") + &table("want", "enabled = false");
+    let goals = shot().parse_goals("goals.toml", &text).unwrap();
+    let found = Vec::from_iter(goals.iter().map(|goal| (goal.kind, goal.index, goal.enabled)));
+    assert_eq!(found, [(GoalKind::Want, 0, true), (GoalKind::Avoid, 0, true), (GoalKind::Want, 1, false)]);
+    assert_eq!(goals[1].label, "still");
+}
+
+#[test]
+fn a_criteria_file_is_goals_alone_or_a_whole_shot() {
+    let shot = shot();
+    assert_eq!(shot.parse_goals("goals.toml", "gravity = [0, 0, 0]").unwrap_err().file, "goals.toml");
+    let whole = shot.source.text.clone() + "[[want]]\nbody = 'die'\nin_view = 'main'";
+    assert_eq!(shot.parse_goals("shot.toml", &whole).unwrap().len(), 1);
+}

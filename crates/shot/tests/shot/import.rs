@@ -1,0 +1,223 @@
+use std::collections::BTreeMap;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
+
+use manyworlds_formats::Mesh;
+use manyworlds_physics::{Body, JointKind, Role, Shape};
+use manyworlds_shot::{Diagnostic, Lens, Shot, Source};
+use nalgebra::Vector3;
+use serde_json::{Value, json};
+
+use crate::{assert_close, assert_near, warnings};
+
+const QUARTER_TURN_ABOUT_Z: [f64; 4] = [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2];
+
+/// A glTF scene and its buffer. Mesh 0 is a cube of side 2, and shapes 0 and 1 are a box and a sphere as wide.
+/// Sampler 0 slides 4 along X from 1 to 3 s, and sampler 1 makes a quarter turn about Z meanwhile.
+fn scene(nodes: Value, channels: Value, joints: Value) -> BTreeMap<String, std::sync::Arc<[u8]>> {
+    let cube = Mesh::cuboid(Vector3::repeat(2.0));
+    let mut floats: Vec<f64> =
+        (0..12).flat_map(|triangle| cube.corners(triangle)).flat_map(<[f64; 3]>::from).collect();
+    floats.extend(
+        [1.0, 3.0, 0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0].into_iter().chain(QUARTER_TURN_ABOUT_Z),
+    );
+    let buffer: Vec<u8> = floats.iter().flat_map(|&it| (it as f32).to_le_bytes()).collect();
+    let accessor = |float: usize, count: usize, kind: &str| json!({ "bufferView": 0, "byteOffset": 4 * float, "componentType": 5126, "count": count, "type": kind });
+    let list = nodes.as_array().unwrap();
+    let is_root = |node: &usize| {
+        !list.iter().any(|it| it["children"].as_array().is_some_and(|it| it.contains(&json!(node))))
+    };
+    let samplers = json!([{ "input": 1, "output": 2 }, { "input": 1, "output": 3 }]);
+    let shapes = json!([{ "type": "box", "box": { "size": [2, 2, 2] } }, { "type": "sphere", "sphere": { "radius": 1 } }]);
+    let materials = json!([{ "staticFriction": 0.7, "dynamicFriction": 0.7, "restitution": 0.2 }]);
+    let root = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": Vec::from_iter((0..list.len()).filter(is_root)) }],
+        "nodes": nodes,
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "cameras": [{ "type": "perspective", "perspective": { "yfov": 0.5, "znear": 0.1, "aspectRatio": 1.5 } }],
+        "animations": [{ "samplers": samplers, "channels": channels }],
+        "accessors": [accessor(0, 36, "VEC3"), accessor(108, 2, "SCALAR"), accessor(110, 2, "VEC3"), accessor(116, 2, "VEC4")],
+        "bufferViews": [{ "buffer": 0, "byteLength": buffer.len() }],
+        "buffers": [{ "uri": "set.bin", "byteLength": buffer.len() }],
+        "extensions": {
+            "KHR_implicit_shapes": { "shapes": shapes },
+            "KHR_physics_rigid_bodies": { "physicsMaterials": materials, "physicsJoints": joints },
+        },
+    });
+    [("set.gltf".into(), root.to_string().into_bytes().into()), ("set.bin".into(), buffer.into())].into()
+}
+
+fn try_import(nodes: Value, channels: Value, joints: Value, text: &str) -> Result<Shot, Diagnostic> {
+    let text = format!("duration = 4\nimport.file = 'set.gltf'\n{text}");
+    Shot::build(&Source { files: scene(nodes, channels, joints), ..Source::new("shot.toml", text) }, None)
+}
+
+fn import(nodes: Value, text: &str) -> Shot {
+    try_import(nodes, json!([]), json!([]), text).unwrap()
+}
+
+fn physics(what: Value) -> Value {
+    json!({ "KHR_physics_rigid_bodies": what })
+}
+
+fn body<'a>(shot: &'a Shot, name: &str) -> &'a Body {
+    &shot.scene.blueprint().bodies[shot.body(name).unwrap()]
+}
+
+fn names(shot: &Shot) -> Vec<&str> {
+    shot.bodies.iter().map(|body| body.name.as_str()).collect()
+}
+
+#[test]
+fn a_cube_under_an_unevenly_scaled_or_mirrored_parent_is_the_box_that_is_seen() {
+    let collider = physics(json!({ "motion": {}, "collider": { "geometry": { "shape": 0 } } }));
+    for (cube, x) in [
+        (json!({ "name": "cube", "mesh": 0 }), -2.0),
+        (json!({ "name": "cube", "extensions": collider }), 2.0),
+    ] {
+        let shot =
+            import(json!([{ "scale": [x, 0.2, 0.2], "translation": [0, 5, 0], "children": [1] }, cube]), "");
+        let body = body(&shot, "cube");
+        assert_close(body.mass.mass, 640.0);
+        assert_near(body.mass.inertia.diagonal() / 640.0 * 12.0, [0.32, 16.16, 16.16]);
+        assert_near(body.pose.translation.vector, [0.0, 5.0, 0.0]);
+        assert_eq!(matches!(body.parts[0].shape, Shape::Cuboid { .. }), x > 0.0);
+        assert_eq!(warnings(&shot), "");
+    }
+}
+
+#[test]
+fn colliders_belong_to_the_motion_above_them_and_are_otherwise_fixed() {
+    let motion = json!({ "motion": { "mass": 3, "linearVelocity": [2, 0, 0], "gravityFactor": 0.5 } });
+    let ball = physics(json!({ "collider": { "geometry": { "shape": 1 }, "physicsMaterial": 0 } }));
+    let nodes = json!([
+        { "name": "prop", "rotation": QUARTER_TURN_ABOUT_Z, "children": [1, 2], "extensions": physics(motion) },
+        { "name": "knob", "translation": [1, 0, 0], "extensions": ball },
+        { "name": "skin", "mesh": 0 },
+        { "name": "egg", "translation": [9, 0, 0], "scale": [1, 2, 1], "extensions": ball },
+        { "name": "backdrop", "mesh": 0, "translation": [0, 0, -9] },
+    ]);
+    let shot = import(nodes.clone(), "");
+    assert_eq!(names(&shot), ["prop", "egg"]);
+    let (prop, egg) = (body(&shot, "prop"), body(&shot, "egg"));
+    assert_eq!((prop.mass.mass, prop.material.friction, prop.material.bounce), (3.0, 0.7, 0.2));
+    assert_near(prop.mass.center, [1.0, 0.0, 0.0]);
+    assert_near(prop.velocity, [0.0, 2.0, 0.0]);
+    assert!(matches!((&prop.role, &prop.parts[0].shape), (Role::Loose, Shape::Sphere { .. })));
+    assert!(matches!((&egg.role, &egg.parts[0].shape), (Role::Fixed, Shape::Mesh(_))));
+    assert_eq!(shot.scene.blueprint().forces.len(), 1);
+    assert!(warnings(&shot).contains("nothing collides with \"backdrop\""));
+
+    let shot = import(nodes, "[[body]]\nname = 'backdrop'\nfixed = true\n[[body]]\nname = 'prop'\nmass = 7");
+    assert_eq!((names(&shot), warnings(&shot)), (vec!["prop", "egg", "backdrop"], String::new()));
+    assert_eq!((body(&shot, "prop").mass.mass, body(&shot, "prop").material.friction), (7.0, 0.7));
+}
+
+#[test]
+fn without_physics_each_mesh_is_a_body_unless_its_group_is_named() {
+    let nodes = json!([
+        { "name": "mug", "children": [1, 2] },
+        { "name": "cup", "mesh": 0 },
+        { "name": "handle", "mesh": 0, "translation": [3, 0, 0] },
+        { "name": "desk", "mesh": 0, "translation": [0, -5, 0], "scale": [3, 0, 3] },
+    ]);
+    let fixed = |shot: &Shot| {
+        Vec::from_iter(shot.scene.blueprint().bodies.iter().map(|it| matches!(it.role, Role::Fixed)))
+    };
+    assert_eq!(fixed(&import(nodes.clone(), "")), [false, false, true]);
+    assert_eq!(
+        fixed(&import(nodes.clone(), "import.fixed = true\n[[body]]\nname = 'cup'\nfixed = false")),
+        [false, true, true]
+    );
+    let shot = import(nodes.clone(), "[[body]]\nname = 'mug'");
+    assert_eq!(names(&shot), ["mug", "desk"]);
+    assert_near(body(&shot, "mug").mass.center, [1.5, 0.0, 0.0]);
+    let error = try_import(nodes, json!([]), json!([]), "[[body]]\nname = 'Handel'").unwrap_err();
+    assert_eq!(error.help.unwrap(), "did you mean `handle`?");
+}
+
+#[test]
+fn units_and_z_up_convert_the_whole_scene_and_a_suspect_size_is_warned_of() {
+    let nodes =
+        json!([{ "name": "a", "mesh": 0, "translation": [0, 30, 100], "scale": [5, 5, 5] }, { "camera": 0 }]);
+    assert!(warnings(&import(nodes.clone(), "")).contains("`units = \"cm\"` makes it 0.100 m"));
+    let shot = import(nodes, "import.units = 'cm'\nimport.up = 'z'");
+    assert_near(body(&shot, "a").pose.translation.vector, [0.0, 1.0, -0.3]);
+    assert_close(body(&shot, "a").mass.mass, 1.0);
+    assert_near(shot.cameras[0].pose(0.0) * -Vector3::z(), [0.0, -1.0, 0.0]);
+    assert_eq!((shot.cameras[0].lens, shot.cameras[0].aspect), (Lens::Perspective { fov: 0.5 }, 1.5));
+}
+
+#[test]
+fn a_child_of_a_turning_node_follows_the_arc_from_the_start_frame() {
+    let nodes = json!([{ "children": [1, 2] }, { "name": "hand", "mesh": 0, "translation": [3, 0, 0] }, { "camera": 0, "translation": [3, 0, 0] }]);
+    let channels = json!([{ "sampler": 1, "target": { "node": 0, "path": "rotation" } }]);
+    let text = "start_frame = 24\n[[body]]\nname = 'hand'\nrelease = 1.5";
+    let shot = try_import(nodes.clone(), channels.clone(), json!([]), text).unwrap();
+    let Role::Animated { keyframes, release: Some(1.5) } = &body(&shot, "hand").role else { panic!() };
+    assert_eq!((keyframes[0].time, keyframes.len()), (0.0, shot.cameras[0].keyframes.len()));
+    for time in [0.0, 0.37, 1.0, 1.61, 2.0, 3.0] {
+        let angle = f64::min(time / 2.0, 1.0) * FRAC_PI_2;
+        let on_the_arc = Vector3::new(angle.cos(), angle.sin(), 0.0) * 3.0;
+        assert!((shot.cameras[0].pose(time).translation.vector - on_the_arc).norm() < 3e-5, "at {time} s");
+    }
+    let late = try_import(nodes, channels, json!([]), "start_frame = 1001").unwrap();
+    assert!(warnings(&late).contains("is keyed from 1 to 3 s"), "{}", warnings(&late));
+}
+
+#[test]
+fn limits_on_six_freedoms_become_the_joint_that_they_amount_to() {
+    let lock = |kind: &str, axes: &[u8]| json!({ kind: axes, "min": 0, "max": 0 });
+    let pinned = || lock("linearAxes", &[0, 1, 2]);
+    let joint_of = |limits: Value, drives: Value, from_the_body: bool| {
+        let joint = |to: usize| physics(json!({ "joint": { "connectedNode": to, "joint": 0 } }));
+        let moving = physics(json!({ "motion": {}, "collider": { "geometry": { "shape": 0 } } }));
+        let mut nodes = json!([
+            { "name": "door", "children": [1], "extensions": moving },
+            { "translation": [1, 0, 0], "rotation": QUARTER_TURN_ABOUT_Z },
+            { "translation": [1, 0, 0], "rotation": QUARTER_TURN_ABOUT_Z },
+        ]);
+        let (from, to) = if from_the_body { (1, 2) } else { (2, 1) };
+        nodes[from]["extensions"] = joint(to);
+        let shot = try_import(nodes, json!([]), json!([{ "limits": limits, "drives": drives }]), "").unwrap();
+        shot.scene.blueprint().joints.first().cloned().ok_or(warnings(&shot))
+    };
+
+    let hinge =
+        json!([pinned(), lock("angularAxes", &[1, 2]), { "angularAxes": [0], "min": -0.5, "max": 1.5 }]);
+    let motor = json!([{ "type": "angular", "mode": "force", "axis": 0, "velocityTarget": PI, "damping": 1, "maxForce": 9 }]);
+    for (from_the_body, twist, speed) in [(false, [-0.5, 1.5], PI), (true, [-1.5, 0.5], -PI)] {
+        let joint = joint_of(hinge.clone(), motor.clone(), from_the_body).unwrap();
+        assert_eq!((joint.kind, joint.base, joint.twist), (JointKind::Hinge, None, Some(twist)));
+        assert_eq!(joint.motor.map(|motor| (motor.speed, motor.strength)), Some((speed, 9.0)));
+        assert_near(joint.anchor, [1.0, 0.0, 0.0]);
+        assert_near(joint.axis, [0.0, 1.0, 0.0]);
+    }
+    let plain = |limits| joint_of(limits, json!([]), false);
+    let ball = plain(json!([pinned(), { "angularAxes": [0, 1], "max": 0.4 }])).unwrap();
+    assert_eq!((ball.kind, ball.swing, ball.twist), (JointKind::Ball, Some([0.4; 2]), None));
+    assert_near(ball.axis, [0.0, 0.0, 1.0]);
+    let level = || lock("angularAxes", &[0, 1, 2]);
+    let slider =
+        plain(json!([level(), lock("linearAxes", &[0, 1]), { "linearAxes": [2], "min": -1, "max": 2 }]))
+            .unwrap();
+    assert_eq!((slider.kind, slider.travel), (JointKind::Slider, Some([-1.0, 2.0])));
+    assert_eq!(plain(json!([pinned(), lock("angularAxes", &[1])])).unwrap().kind, JointKind::Universal);
+    assert_eq!(plain(json!([pinned(), level()])).unwrap().kind, JointKind::Fixed);
+    assert!(plain(json!([level()])).unwrap_err().contains("has a joint that is ignored"));
+}
+
+#[test]
+fn a_scene_opens_as_a_shot_only_if_it_carries_physics() {
+    let open = |node: Value| {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, bytes) in scene(json!([node]), json!([]), json!([])) {
+            std::fs::write(folder.path().join(name.replace("set.gltf", "it's \"set\".gltf")), bytes).unwrap();
+        }
+        Shot::load(&folder.path().join("it's \"set\".gltf"))
+    };
+    assert!(open(json!({ "mesh": 0 })).unwrap_err().message.contains("carries no physics"));
+    let shot = open(json!({ "mesh": 0, "extensions": physics(json!({ "motion": {} })) })).unwrap();
+    assert_eq!(Shot::build(&shot.source, None).unwrap().motion_key, shot.motion_key);
+    assert!(warnings(&shot).contains("has no collider, so its mesh collides"));
+}

@@ -1,0 +1,143 @@
+use std::fmt::Write;
+
+use manyworlds_formats::Mesh;
+use manyworlds_physics::MassProperties;
+use nalgebra::{Matrix4, Vector3};
+
+use crate::{assert_close, assert_near, build, try_build, warnings};
+
+pub fn obj(mesh: &Mesh) -> String {
+    let mut text = String::new();
+    mesh.vertices.iter().for_each(|it| writeln!(text, "v {} {} {}", it.x, it.y, it.z).unwrap());
+    mesh.triangles.iter().for_each(|[a, b, c]| writeln!(text, "f {} {} {}", a + 1, b + 1, c + 1).unwrap());
+    text
+}
+
+/// At a density of 1, with the warnings.
+fn weigh(mesh: &Mesh, options: &str) -> (MassProperties, String) {
+    let shot = build(
+        &format!("[[body]]\nname = 'a'\nmesh = 'a.obj'\ndensity = 1\n{options}"),
+        &[("a.obj", &obj(mesh))],
+    );
+    let mass = shot.scene.blueprint().bodies[0].mass;
+    assert!(mass.is_sound());
+    (mass, warnings(&shot))
+}
+
+fn cuboid(size: [f64; 3], center: [f64; 3]) -> Mesh {
+    Mesh::cuboid(size.into()).transformed(&Matrix4::new_translation(&center.into()))
+}
+
+fn turned_over(mut mesh: Mesh, which: impl Fn(usize) -> bool) -> Mesh {
+    mesh.triangles
+        .iter_mut()
+        .enumerate()
+        .filter(|(index, _)| which(*index))
+        .for_each(|(_, it)| it.swap(0, 1));
+    mesh
+}
+
+fn without_top(mut mesh: Mesh) -> Mesh {
+    let top = mesh.bounds().unwrap().max.y;
+    mesh.triangles.retain(|corners| corners.iter().any(|&it| mesh.vertices[it as usize].y < top));
+    mesh
+}
+
+fn joined(mut first: Mesh, second: Mesh) -> Mesh {
+    first.append(&second);
+    first
+}
+
+#[test]
+fn a_box_weighs_the_same_however_it_is_wound_or_doubled() {
+    let sound = cuboid([1.0, 2.0, 3.0], [5.0, 0.0, 0.0]);
+    let cases = [
+        (sound.clone(), ""),
+        (turned_over(sound.clone(), |_| true), "12 triangles inside out"),
+        (turned_over(sound.clone(), |index| index % 3 == 0), "4 triangles inside out"),
+        (joined(sound.clone(), sound.clone()), ""),
+        (joined(sound.clone(), turned_over(sound.clone(), |_| true)), ""),
+    ];
+    for (mesh, warning) in cases {
+        let (mass, said) = weigh(&mesh, "");
+        assert_close(mass.mass, 6.0);
+        assert_near(mass.center, [5.0, 0.0, 0.0]);
+        assert_near(mass.inertia.diagonal(), [6.5, 5.0, 2.5]);
+        assert!(said.contains(warning) && said.is_empty() == warning.is_empty(), "{said}");
+    }
+}
+
+#[test]
+fn loose_shells_add_up_and_a_cavity_is_taken_away() {
+    let (whole, inverted) =
+        (cuboid([2.0; 3], [0.0; 3]), |center| turned_over(cuboid([1.0; 3], center), |_| true));
+    assert_close(weigh(&joined(whole.clone(), inverted([3.0, 0.0, 0.0])), "").0.mass, 9.0);
+    assert_close(weigh(&joined(whole, inverted([0.0; 3])), "").0.mass, 7.0);
+}
+
+#[test]
+fn a_post_with_a_small_open_end_is_solid_either_way_round() {
+    let post = without_top(cuboid([0.1, 1.0, 0.1], [0.0; 3]));
+    for mesh in [post.clone(), turned_over(post, |_| true)] {
+        let (mass, said) = weigh(&mesh, "");
+        assert_close(mass.mass, 0.01);
+        assert!(said.contains("a.obj is open, but nearly closed"), "{said}");
+    }
+}
+
+#[test]
+fn an_open_box_is_a_sheet_unless_another_shell_covers_its_mouth() {
+    let open = without_top(cuboid([1.0; 3], [0.0; 3]));
+    let (mass, said) = weigh(&open, "");
+    assert_near(mass.center, [0.0, -0.1, 0.0]);
+    assert!(said.contains("taken as a sheet"), "{said}");
+    assert_close(weigh(&joined(open, cuboid([2.0, 0.5, 2.0], [0.0, 0.75, 0.0])), "").0.mass, 3.0);
+}
+
+#[test]
+fn a_cup_of_two_skins_with_no_rim_stays_open() {
+    let inner = turned_over(without_top(cuboid([0.9; 3], [0.0, 0.05, 0.0])), |_| true);
+    let (_, said) = weigh(&joined(without_top(cuboid([1.0; 3], [0.0; 3])), inner), "");
+    assert!(said.contains("is open in 2 of its 2 shells: taken as a sheet"), "{said}");
+}
+
+#[test]
+fn a_flat_mesh_has_the_inertia_of_a_plate_even_as_its_hull() {
+    for options in ["", "collider = 'hull'"] {
+        let (mass, _) = weigh(&Mesh::rectangle(1.0, 2.0), options);
+        assert_near(mass.inertia.diagonal() / mass.mass * 12.0, [4.0, 5.0, 1.0]);
+    }
+}
+
+#[test]
+fn any_soup_of_triangles_has_sound_inertia() {
+    for seed in 0..200 {
+        let random = |a: u64, b: u64, below: u64| manyworlds_physics::mix(seed * 1000 + a, b) % below;
+        let vertices = (0..7)
+            .map(|it| Vector3::from_fn(|axis, _| random(it, axis as u64, 1000) as f64 / 500.0))
+            .collect();
+        let corners = |it| {
+            [0, 1 + random(it, 4, 3), 4 + random(it, 5, 3)].map(|step| ((random(it, 6, 7) + step) % 7) as u32)
+        };
+        weigh(
+            &Mesh { vertices, triangles: (0..2 + seed % 30).map(corners).collect(), colors: Vec::new() },
+            "",
+        );
+    }
+}
+
+#[test]
+fn a_mesh_with_no_area_is_refused() {
+    let error =
+        try_build("[[body]]\nname = 'a'\nmesh = 'a.obj'", &[("a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3")]);
+    assert!(error.unwrap_err().message.contains("no triangle has any area"));
+}
+
+#[test]
+fn units_and_z_up_are_converted_and_a_suspect_size_is_warned_of() {
+    let mug = cuboid([80.0, 80.0, 120.0], [0.0, 10.0, 60.0]);
+    assert!(weigh(&mug, "").1.contains("`units = \"mm\"` makes it 0.120 m"));
+    let (mass, said) = weigh(&mug, "units = 'MM'\nup = 'Z'\nscale = [1, 2, 1]");
+    assert_near(mass.center, [0.0, 0.12, -0.01]);
+    assert_eq!(said, "");
+}

@@ -1,0 +1,29 @@
+//! `manyworlds simulate`.
+
+use std::path::PathBuf;
+
+use manyworlds_worlds::Recipe;
+use manyworlds_worlds::export::Subject;
+
+use super::output::Output;
+use super::{Result, Status, load_shot};
+
+/// Play a shot as written, with nothing varied.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  manyworlds simulate die.toml -o die.glb
+  manyworlds simulate scene.glb -o scene.usda --fps 25")]
+pub struct Simulate {
+    /// A .toml shot, or a glTF scene that carries physics
+    shot: PathBuf,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Simulate {
+    pub fn run(self) -> Result<Status> {
+        self.output.write(Subject::Recipe(&load_shot(&self.shot)?, &Recipe::as_written()), &[])?;
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,47 @@
+//! The public library, beside the command line.
+
+use manyworlds::{Shot, Worlds};
+
+use crate::harness::{Folder, example};
+
+#[test]
+fn the_library_and_the_command_line_give_the_same_worlds() {
+    let folder = Folder::new();
+    folder.run(&["sample", &example("die"), "-n", "120", "--seed", "3", "-o", "command.worlds"], 0);
+    Shot::load(example("die")).unwrap().sample(120, 3).unwrap().save(folder.path("library.worlds")).unwrap();
+    let [ours, theirs] =
+        ["library.worlds", "command.worlds"].map(|name| Worlds::open(folder.path(name)).unwrap());
+
+    let criteria = "[[want]]\nbody = 'die'\nat = 'end'\nup = '+y'";
+    let found = ours.find_by(criteria).unwrap();
+    assert_eq!(found, theirs.find_by(criteria).unwrap());
+    let take = ours.take(found[0]).unwrap();
+    let [x, _, z, _] = take.state("die", 3.0).unwrap().rotation;
+    assert!(x.hypot(z) < 0.01);
+
+    take.export(folder.path("library.csv")).unwrap();
+    folder.run(&["export", "command.worlds", "--world", &found[0].to_string(), "-o", "command.csv"], 0);
+    assert_eq!(folder.read("library.csv"), folder.read("command.csv"));
+    assert!(take.export(folder.path("library.worlds")).is_err());
+}
+
+#[test]
+fn a_state_is_in_the_units_of_the_files_and_bad_requests_are_errors() {
+    let shot: Shot = "duration = 2\n[[body]]\nname = 'ball'\nsphere = 1\nspin = [0, 90, 0]".parse().unwrap();
+    let take = shot.simulate().unwrap();
+    let state = take.state("ball", 0.3).unwrap();
+    assert!((state.position[1] + 9.81 * 0.045).abs() < 1e-9 && (state.spin[1] - 90.0).abs() < 1e-9);
+    assert!(take.state("bal", 0.0).unwrap_err().to_string().contains("did you mean `ball`?"));
+    assert!(take.state("ball", 2.5).is_err() && take.state("ball", f64::NAN).is_err());
+    assert!(shot.sample(5, 0).unwrap_err().to_string().contains("nothing varies"));
+}
+
+#[test]
+fn an_impossible_goal_gives_the_closest_take_and_says_what_it_misses() {
+    let ball = "duration = 1\n[[body]]\nname = 'ball'\nsphere = 1\nvary.velocity = 1\n";
+    let shot: Shot =
+        format!("{ball}[[key]]\nname = 'mark'\nbody = 'ball'\ntime = 1\nposition.x = 3").parse().unwrap();
+    let solution = shot.solve(0, Some(std::time::Duration::from_millis(500))).unwrap();
+    assert!(!solution.met && solution.misses[0].starts_with("mark"), "{solution:?}");
+    assert!(solution.take.state("ball", 1.0).unwrap().position[0] <= 1.0 + 1e-9);
+}

@@ -1,0 +1,7 @@
+//! The product from outside: its commands, and the example shots.
+
+mod bad_input;
+mod examples;
+mod harness;
+mod library;
+mod new;
