@@ -1,9 +1,10 @@
 //! The example shots, played as written.
 
 use std::f64::consts::PI;
+use std::path::Path;
 
 use manyworlds_physics::{AsWritten, BodyState, Draw, Parameter, Quantity, Role, Simulation, key_of, mix};
-use manyworlds_shot::{Condition, Shot};
+use manyworlds_shot::{Condition, Shot, Source};
 use nalgebra::Vector3;
 
 use crate::harness::{example, example_names};
@@ -206,4 +207,12 @@ fn props_come_to_rest_in_the_crate_without_overlap() {
             );
         }
     }
+}
+
+#[test]
+fn the_examples_in_the_shot_reference_make_one_shot() {
+    let blocks = include_str!("../../docs/shots.md").split("```toml").skip(1);
+    let text: String = blocks.map(|block| block.split_once("```").unwrap().0).collect();
+    let shot = Shot::build(&Source::new("shots.md", text), Path::new(&example("die")).parent()).unwrap();
+    assert_eq!((shot.bodies.len(), shot.warnings), (5, vec![]));
 }
