@@ -29,18 +29,9 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<Status> {
         let worlds = Worlds::open(&self.store)?;
-        let id = self.world.map_or_else(|| self.only_world(&worlds), Ok);
+        let id = self.world.map_or_else(|| worlds.only(), Ok).map_err(Into::into);
         let written = id.and_then(|id| self.output.write(Subject::Stored(&worlds, id), &[&self.store]));
         worlds.damage().into_iter().for_each(console::warn);
         written.map(|()| Status::Done)
-    }
-
-    fn only_world(&self, worlds: &Worlds) -> Result<u64> {
-        let (store, count) = (self.store.display(), worlds.count());
-        match (count, worlds.all().ids().first()) {
-            (1, Some(&id)) => Ok(id),
-            (_, None) => Err(format!("{store} holds no world that can be exported").into()),
-            _ => Err(format!("{store} holds {count} worlds: choose one with --world\nhelp: `manyworlds find` lists those that meet the goals").into()),
-        }
     }
 }

@@ -3,10 +3,16 @@
 mod console;
 mod examples;
 mod export;
+mod fill;
+mod find;
 mod inspect;
 mod jacobian;
+mod merge;
 mod new;
 mod output;
+mod refine;
+mod repair;
+mod sample;
 mod simulate;
 mod solve;
 mod work;
@@ -53,6 +59,11 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     New(new::New),
+    Sample(sample::Sample),
+    Find(find::Find),
+    Refine(refine::Refine),
+    Merge(merge::Merge),
+    Repair(repair::Repair),
     Solve(solve::Solve),
     Jacobian(jacobian::Jacobian),
     Simulate(simulate::Simulate),
@@ -64,6 +75,11 @@ impl Arguments {
     fn run(self) -> Result<Status> {
         match self.command {
             Some(Command::New(command)) => command.run(),
+            Some(Command::Sample(command)) => command.run(),
+            Some(Command::Find(command)) => command.run(),
+            Some(Command::Refine(command)) => command.run(),
+            Some(Command::Merge(command)) => command.run(),
+            Some(Command::Repair(command)) => command.run(),
             Some(Command::Solve(command)) => command.run(),
             Some(Command::Jacobian(command)) => command.run(),
             Some(Command::Simulate(command)) => command.run(),

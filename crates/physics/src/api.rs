@@ -123,6 +123,16 @@ impl Segment {
         todo!()
     }
 
+    /// The centre of mass at the start, and the slope and acceleration of its parabola.
+    pub fn centre(&self) -> [Vector3<f64>; 3] {
+        todo!()
+    }
+
+    /// The rotation and spin at the start.
+    pub fn turn(&self) -> (UnitQuaternion<f64>, Vector3<f64>) {
+        todo!()
+    }
+
     /// Whether nothing touches the body, so that it goes on from the segment before as it would have anyway,
     /// unless an [`Impact`] falls at the start.
     pub fn is_free(&self) -> bool {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use manyworlds_physics::{Draw, Parameter, Parameters, Recording, Scene, mix};
+use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Scene, mix};
+use serde::{Deserialize, Serialize};
 
 /// How to make one world again, on the engine that made it.
 ///
 /// An entry of u comes from the last layer that covers it, or else from the sample. The default is the shot
 /// as written.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
     /// Without one, every entry that no layer covers is 0.
     pub sample: Option<Sample>,
@@ -17,23 +18,23 @@ pub struct Recipe {
 
 /// One random vector u. Each entry is a hash of the seed, the number and the entry's own key, so no entry
 /// depends on which others were asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sample {
     pub seed: u64,
     pub number: u64,
 }
 
 /// A change to some entries of u.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Layer {
     /// The entries in the scope are drawn again.
     Refined(Scope, Sample),
     /// These entries have these shares of their limits.
-    Steered(BTreeMap<Parameter, f64>),
+    Steered(#[serde(with = "entries")] BTreeMap<Parameter, f64>),
 }
 
 /// The entries of u that a refinement draws again.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// Those that first have an effect at or after this time, in seconds,
     pub after: f64,
@@ -99,11 +100,15 @@ impl Parameters for Recipe {
 
 /// Every entry of u that has a limit and a part in this recording: the scene's own, then each impact's.
 pub fn draws<'a>(scene: &'a Scene, recording: &'a Recording) -> impl Iterator<Item = Draw> + 'a {
+    draws_of(scene, recording.impacts())
+}
+
+fn draws_of<'a>(scene: &'a Scene, impacts: &'a [Impact]) -> impl Iterator<Item = Draw> + 'a {
     use manyworlds_physics::Quantity::{ImpactBounce, ImpactTilt};
     let limits = scene.blueprint().impact;
     let entries =
         [(ImpactTilt, 0, limits.tilt), (ImpactTilt, 1, limits.tilt), (ImpactBounce, 0, limits.bounce)];
-    let of_impacts = recording.impacts().iter().flat_map(move |impact| {
+    let of_impacts = impacts.iter().flat_map(move |impact| {
         entries.into_iter().filter(|entry| entry.2 > 0.0).map(|(quantity, component, _)| Draw {
             parameter: Parameter { owner: impact.key, quantity, component },
             time: impact.time,
@@ -124,11 +129,72 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(scene: &Scene, recording: &Recording, u: &impl Parameters) -> Self {
+        Self::with_impacts(scene, recording.impacts(), u)
+    }
+
+    pub(crate) fn with_impacts(scene: &Scene, impacts: &[Impact], u: &impl Parameters) -> Self {
         let (mut count, mut squares, mut most) = (0.0, 0.0, 0.0_f64);
-        for draw in draws(scene, recording) {
+        for draw in draws_of(scene, impacts) {
             let share = u.share(&draw);
             (count, squares, most) = (count + 1.0, squares + share * share, most.max(share.abs()));
         }
         Self { typical: (squares / f64::max(count, 1.0)).sqrt(), most }
+    }
+}
+
+/// What the worlds of a set are, by number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Plan {
+    /// World k is `Recipe::sampled(seed, k)`.
+    Sampled { seed: u64 },
+    /// World k is `parent.refined(scope, Sample { seed, number: k })`.
+    Refined { parent: Recipe, scope: Scope, seed: u64 },
+    /// World k is the k-th of these, and holds its motion at full precision.
+    Takes(Vec<Recipe>),
+}
+
+impl Plan {
+    /// `None` beyond the end of a list of takes.
+    pub fn recipe(&self, number: u64) -> Option<Recipe> {
+        match *self {
+            Self::Sampled { seed } => Some(Recipe::sampled(seed, number)),
+            Self::Refined { ref parent, ref scope, seed } => {
+                Some(parent.refined(scope.clone(), Sample { seed, number }))
+            }
+            Self::Takes(ref recipes) => recipes.get(usize::try_from(number).ok()?).cloned(),
+        }
+    }
+
+    /// Turns the recipe of one of its worlds into that of another, with no allocation unless they are takes.
+    pub(crate) fn renumber(&self, recipe: &mut Recipe, number: u64) {
+        match (self, &mut recipe.sample, recipe.layers.last_mut()) {
+            (Self::Sampled { .. }, Some(sample), _)
+            | (Self::Refined { .. }, _, Some(Layer::Refined(_, sample))) => {
+                sample.number = number;
+            }
+            _ => *recipe = self.recipe(number).unwrap_or_default(),
+        }
+    }
+}
+
+/// Steered entries as they are stored: each parameter's owner, quantity and component, and its share.
+mod entries {
+    use std::collections::BTreeMap;
+
+    use manyworlds_physics::{Parameter, Quantity};
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(entries: &BTreeMap<Parameter, f64>, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(entries.iter().map(|(it, share)| (it.owner, it.quantity as u8, it.component, share)))
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<BTreeMap<Parameter, f64>, D::Error> {
+        let entry = |(owner, quantity, component, share): (u64, u8, u8, f64)| {
+            let quantity = Quantity::ALL.get(usize::from(quantity)).filter(|_| share.abs() <= 1.0);
+            let quantity = *quantity.ok_or_else(|| D::Error::custom("a steered entry is out of range"))?;
+            Ok((Parameter { owner, quantity, component }, share))
+        };
+        Vec::deserialize(input)?.into_iter().map(entry).collect()
     }
 }

@@ -1,0 +1,220 @@
+//! The best moment of a smooth motion, by branch and bound over time.
+//!
+//! Each condition's margin is concave or convex in the state, and the state bends only so much in a short time.
+//! Margins at three even times therefore bound all between them, with a slack that falls with the square of
+//! the span. A bound on rates alone would fall only in proportion, and crawl wherever a margin is level.
+
+use std::ops::ControlFlow;
+
+use manyworlds_physics::BodyState;
+use manyworlds_shot::{Camera, Condition, RESTING_SPEED, RESTING_SPIN, Region, Target};
+use nalgebra::Vector3;
+
+use super::Sieve;
+use crate::course::Visitor;
+use crate::geometry::{Span, greater, lesser};
+
+/// How many conditions are bounded. Any more still count, but do not speed the search.
+const BOUNDED: usize = 12;
+/// A margin far from zero is found to this share of itself.
+const RELATIVE_PRECISION: f64 = 1e-4;
+/// Spans of fewer seconds than this are not halved.
+const SHORTEST: f64 = 1e-8;
+
+/// A condition whose margin is either concave or convex.
+#[derive(Clone, Debug)]
+pub(super) struct Test {
+    condition: Condition,
+    /// Of the goal's condition that it stands for.
+    index: usize,
+    weight: f64,
+}
+
+impl Test {
+    pub fn all_of(conditions: &[Condition]) -> Vec<Self> {
+        let mut tests = Vec::new();
+        for (index, condition) in conditions.iter().enumerate() {
+            let mut add =
+                |condition: Condition| tests.push(Self { weight: condition.weight(), condition, index });
+            match *condition {
+                Condition::Speed { min, max } if min.is_finite() && max.is_finite() => {
+                    add(Condition::Speed { min, max: f64::INFINITY });
+                    add(Condition::Speed { min: f64::NEG_INFINITY, max });
+                }
+                _ => add(condition.clone()),
+            }
+        }
+        tests
+    }
+
+    /// The keyframed camera that it depends on.
+    pub fn moving_camera(&self) -> Option<&Camera> {
+        match &self.condition {
+            Condition::Inside(Region::Frustum { camera, .. })
+            | Condition::Outside(Region::Frustum { camera, .. })
+            | Condition::Facing { toward: Target::Camera(camera), .. } => {
+                (!camera.is_still()).then_some(camera)
+            }
+            _ => None,
+        }
+    }
+
+    /// The most that the margin can rise above the lines through its three probes, in its own unit.
+    /// `lever` is the distance from the body's centre of mass to its origin.
+    fn slack(&self, probes: [&Probe; 3], lever: f64) -> f64 {
+        let [a, m, b] = probes.map(|probe| &probe.state);
+        let half = probes[1].time - probes[0].time;
+        let bend = |of: fn(&BodyState) -> Vector3<f64>| (of(a) - of(m) * 2.0 + of(b)).norm();
+        let fastest = |of: [Vector3<f64>; 3]| of.iter().map(Vector3::norm_squared).fold(0.0, greater).sqrt();
+        let turn = || fastest([a.spin, m.spin, b.spin]) * half;
+        let spin_change = || fastest([m.spin - a.spin, b.spin - m.spin, Vector3::zeros()]);
+        let swing = |turn: f64| 2.0 * (turn * turn + spin_change() * half);
+        let position =
+            || bend(|state| state.position) + if lever > 0.0 { lever * swing(turn()) } else { 0.0 };
+        let velocity = || 2.0 * bend(|state| state.velocity);
+        let spin = || 2.0 * bend(|state| state.spin) + spin_change() * turn();
+        // How far the body is from a point at most, and how far that changes in half the span.
+        let seen_from = |point: &dyn Fn(f64) -> Vector3<f64>| {
+            let [a, m, b] = probes.map(|probe| probe.state.position - point(probe.time));
+            (m.norm(), fastest([m - a, b - m, Vector3::zeros()]) + position())
+        };
+        match &self.condition {
+            Condition::Inside(_) | Condition::Outside(_) | Condition::Position { .. } => {
+                let Some(camera) = self.moving_camera() else { return position() };
+                let pan =
+                    camera.pose(probes[0].time).rotation.inverse() * camera.pose(probes[1].time).rotation;
+                let pan = std::f64::consts::PI * pan.imag().norm();
+                let (distance, travel) = seen_from(&|time| camera.pose(time).translation.vector);
+                position() + pan * (pan * (distance + travel) + 2.0 * travel)
+            }
+            Condition::Rotation { .. } | Condition::Up { .. } => swing(turn()),
+            Condition::Facing { toward, .. } => {
+                let (distance, travel) = seen_from(&|time| toward.position(time));
+                let nearest = greater(distance - travel, 1e-9);
+                lesser(
+                    swing(turn() + 2.0 * travel / nearest) + 2.0 * position() / nearest,
+                    std::f64::consts::PI,
+                )
+            }
+            Condition::Velocity { .. } | Condition::Speed { .. } => velocity(),
+            Condition::Spin { .. } => spin(),
+            Condition::Resting(_) => velocity() + spin() * (RESTING_SPEED / RESTING_SPIN),
+        }
+    }
+}
+
+/// The body at one time.
+struct Probe {
+    time: f64,
+    state: BodyState,
+    /// Of each test, in its own unit.
+    margins: [f64; BOUNDED],
+    /// The least of them, in metres.
+    margin: f64,
+}
+
+/// The best moment found.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Peak {
+    /// In metres.
+    pub margin: f64,
+    pub time: f64,
+    /// The index of the weakest condition, and its margin in its own unit.
+    pub weakest: (usize, f64),
+}
+
+/// Looks for the greatest margin that reaches its sieve's floor, and stops at one that is `enough`.
+pub(super) struct Search<'a> {
+    pub tests: &'a [Test],
+    pub sieve: Sieve<'a>,
+    pub enough: f64,
+    pub precision: f64,
+    /// From the body's centre of mass to its origin, in metres.
+    pub lever: f64,
+    pub peak: Option<Peak>,
+}
+
+impl Search<'_> {
+    /// Takes one moment into account.
+    #[inline]
+    pub fn consider(&mut self, time: f64, state: BodyState) -> ControlFlow<()> {
+        self.probe(time, state).map_continue(|_| ())
+    }
+
+    #[inline(always)]
+    fn probe(&mut self, time: f64, state: BodyState) -> ControlFlow<(), Probe> {
+        let (mut margins, mut margin, mut weakest) = ([0.0; BOUNDED], f64::INFINITY, (0, 0.0));
+        for (at, test) in self.tests.iter().enumerate() {
+            let own = test.condition.margin(&state, time);
+            if let Some(slot) = margins.get_mut(at) {
+                *slot = own;
+            }
+            if own * test.weight < margin {
+                (margin, weakest) = (own * test.weight, (test.index, own));
+            }
+        }
+        if margin > self.sieve.floor() || (margin == self.sieve.floor() && self.peak.is_none()) {
+            self.peak = Some(Peak { margin, time, weakest });
+            if margin >= self.enough {
+                return ControlFlow::Break(());
+            }
+            self.sieve.raise(margin);
+        }
+        ControlFlow::Continue(Probe { time, state, margins, margin })
+    }
+
+    /// Whether some moment between three evenly spaced probes might beat the floor.
+    fn is_promising(&self, probes: [&Probe; 3]) -> bool {
+        let floor = self.sieve.floor();
+        let bar =
+            floor + self.precision + if self.peak.is_some() { RELATIVE_PRECISION * floor.abs() } else { 0.0 };
+        let may_reach = |(index, test): (usize, &Test)| {
+            let [a, m, b] = probes.map(|probe| probe.margins[index]);
+            let lines = greater(greater(a, b), greater(m, 2.0 * m - lesser(a, b)));
+            lines * test.weight > bar || (lines + test.slack(probes, self.lever)) * test.weight > bar
+        };
+        probes[2].time - probes[0].time > SHORTEST
+            && self.tests.iter().take(BOUNDED).enumerate().all(may_reach)
+    }
+
+    fn between(&mut self, first: &Probe, last: &Probe, at: &impl Fn(f64) -> BodyState) -> ControlFlow<()> {
+        let time = 0.5 * (first.time + last.time);
+        let middle = self.probe(time, at(time))?;
+        self.halve([first, &middle, last], at)
+    }
+
+    fn halve(&mut self, probes: [&Probe; 3], at: &impl Fn(f64) -> BodyState) -> ControlFlow<()> {
+        if self.is_promising(probes) {
+            // The better half goes first, since what it finds may rule the other out.
+            let better = usize::from(probes[2].margin > probes[0].margin);
+            self.between(probes[better], probes[better + 1], at)?;
+            self.between(probes[1 - better], probes[2 - better], at)?;
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl Visitor for Search<'_> {
+    #[inline]
+    fn sieve(&self) -> &Sieve<'_> {
+        &self.sieve
+    }
+
+    fn visit(
+        &mut self,
+        [from, to]: Span,
+        hint: Option<f64>,
+        at: &impl Fn(f64) -> BodyState,
+    ) -> ControlFlow<()> {
+        if let Some(time) = hint {
+            self.consider(time, at(time))?;
+        }
+        let time = 0.5 * (from + to);
+        let middle = self.probe(time, at(time))?;
+        if from == to {
+            return ControlFlow::Continue(());
+        }
+        let (first, last) = (self.probe(from, at(from))?, self.probe(to, at(to))?);
+        self.halve([&first, &middle, &last], at)
+    }
+}

@@ -1,0 +1,182 @@
+//! Reads a body's segments once, into the points that the two fits work from.
+
+use manyworlds_physics::{BodyState, Segment};
+use manyworlds_shot::{RESTING_SPEED, RESTING_SPIN};
+use nalgebra::{Quaternion, Vector3};
+
+use crate::geometry::{Parabola, Span, greater, signed_like};
+use crate::layout::{BodyLayout, Layout};
+use crate::run::{Run, parabola};
+
+/// The most that a body turns from one pose to the next, in radians.
+const WIDEST_TURN: f64 = 2.0;
+/// The share of a tolerance that may be lost between two points of a survey.
+const LEEWAY: f64 = 0.1;
+/// Points are added to a segment no closer than this many seconds, however wild its spin.
+const CLOSEST: f64 = 1e-4;
+/// Spin is taken to change little in a segment of fewer seconds than this, in which the body turns little.
+const BRIEF: f64 = 0.005;
+
+/// The centre of mass at one time. From one node to the next it follows a parabola.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub time: f64,
+    pub center: Vector3<f64>,
+    pub arriving: Vector3<f64>,
+    pub leaving: Vector3<f64>,
+    /// Whether the body rests until the next node.
+    pub resting: bool,
+}
+
+/// The orientation at one time. From one pose to the next the body turns evenly, and its quaternion keeps its sign.
+#[derive(Clone, Copy)]
+pub(super) struct Pose {
+    pub time: f64,
+    pub rotation: Quaternion<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub nodes: Vec<Node>,
+    pub poses: Vec<Pose>,
+    /// In m/s.
+    pub top_speed: f64,
+    /// In radians a second.
+    pub top_spin: f64,
+    /// These three are as in the path's head.
+    pub turning: f64,
+    pub still: f64,
+    pub rest: f64,
+    /// The velocity with which the next node is reached, and the acceleration on the way there.
+    approach: [Vector3<f64>; 2],
+}
+
+impl Survey {
+    pub fn take(&mut self, run: &Run, layout: &Layout, body: usize) {
+        self.nodes.clear();
+        self.poses.clear();
+        (self.top_speed, self.top_spin, self.turning, self.rest) = (0.0, 0.0, 0.0, 0.0);
+        self.still = f64::INFINITY;
+        let (shape, release) = (&layout.bodies[body], run.release(body));
+        // Stillness needs no pieces if it lasts, so it is put off until the body moves again.
+        let mut pause: Option<(&Segment, f64)> = None;
+        for (segment, span) in run.segments(body, [0.0, layout.end]).filter(|(_, span)| span[0] < span[1]) {
+            if segment.is_still() && (pause.is_some() || span[0] <= layout.duration) {
+                pause.get_or_insert((segment, span[0]));
+                continue;
+            }
+            if let Some((still, since)) = pause.take() {
+                self.add_keyframed(still, [since, span[0]], shape, layout.duration);
+            }
+            if span[0] < release || segment.is_still() {
+                self.add_keyframed(segment, span, shape, layout.duration);
+            } else {
+                self.add_simulated(segment, span, shape, layout.duration);
+            }
+        }
+        let (end, state) = match pause {
+            Some((segment, since)) => {
+                self.still = since;
+                (since, segment.at(since))
+            }
+            None => (layout.end, run.recording_of(body).state(body, layout.end)),
+        };
+        let (center, arriving) = (center_of(&state, shape), self.approach[0]);
+        self.nodes.push(Node { time: end, center, arriving, leaving: arriving, resting: false });
+        self.add_pose(end, *state.rotation);
+        if self.rest > layout.duration {
+            self.rest = f64::INFINITY;
+        }
+        (self.top_speed, self.top_spin) = (self.top_speed.sqrt(), self.top_spin.sqrt());
+    }
+
+    #[inline]
+    fn add_simulated(&mut self, segment: &Segment, span: Span, shape: &BodyLayout, duration: f64) {
+        let ((rotation, spin), length) = (segment.turn(), span[1] - span[0]);
+        let rate = self.add_arc(&parabola(segment), span, &spin, duration);
+        self.add_pose(span[0], *rotation);
+        // With no torque, spin changes no faster than its own square, so the path strays by turn² / 8 at most.
+        let (turn, leeway) = (rate * length, LEEWAY * shape.tolerance.angle);
+        if length > BRIEF || turn * turn > 8.0 * leeway {
+            self.add_poses_within(segment, span, spin, leeway);
+        }
+    }
+
+    /// Adds poses inside a span, so that the body turns evenly and not too far from each to the next.
+    fn add_poses_within(&mut self, segment: &Segment, span: Span, mut spin: Vector3<f64>, leeway: f64) {
+        for [from, to] in parts(span, spin.norm() * (span[1] - span[0]) / WIDEST_TURN) {
+            let last = segment.at(to);
+            let stray = (last.spin - spin).norm() * (to - from) / 8.0;
+            // Over a wide turn the spin may have swung out and back, so the two ends tell too little.
+            let wide = if stray > 1e-3 * leeway { spin.norm() * (to - from) / 0.5 } else { 0.0 };
+            for [time, _] in parts([from, to], greater((2.0 * stray / leeway).sqrt(), wide)).skip(1) {
+                self.add_pose(time, *segment.at(time).rotation);
+            }
+            if to < span[1] {
+                self.add_pose(to, *last.rotation);
+            }
+            spin = last.spin;
+        }
+    }
+
+    /// A keyframed body turns evenly about its origin, which swings its centre of mass off any one parabola.
+    fn add_keyframed(&mut self, segment: &Segment, span: Span, shape: &BodyLayout, duration: f64) {
+        let mut first = segment.at(span[0]);
+        // Joining the two velocities of a circle's arc misses its far end by radius · angle³ / 12.
+        let widest =
+            libm::cbrt(12.0 * LEEWAY * shape.tolerance.distance / shape.center().norm()).min(WIDEST_TURN);
+        for [from, to] in parts(span, first.spin.norm() * (span[1] - span[0]) / widest) {
+            let last = segment.at(to);
+            let (position, acceleration) =
+                (center_of(&first, shape), (last.velocity - first.velocity) / (to - from));
+            let arc = Parabola { time: from, position, velocity: first.velocity, acceleration };
+            self.add_arc(&arc, [from, to], &first.spin, duration);
+            self.add_pose(from, *first.rotation);
+            first = last;
+        }
+    }
+
+    /// Returns the rate of spin.
+    #[inline]
+    fn add_arc(&mut self, arc: &Parabola, [from, to]: Span, spin: &Vector3<f64>, duration: f64) -> f64 {
+        let (leaving, next) = (arc.velocity, arc.velocity_at(to));
+        let (speed, spin) = (greater(leaving.norm_squared(), next.norm_squared()), spin.norm_squared());
+        let resting = speed <= RESTING_SPEED * RESTING_SPEED && spin <= RESTING_SPIN * RESTING_SPIN;
+        let [arriving, acceleration] = std::mem::replace(&mut self.approach, [next, arc.acceleration]);
+        let goes_on = |last: &Node| {
+            acceleration == arc.acceleration
+                && last.resting == resting
+                && (leaving - arriving).norm_squared() < 1e-20
+        };
+        if !self.nodes.last().is_some_and(goes_on) {
+            self.nodes.push(Node { time: from, center: arc.position, arriving, leaving, resting });
+        }
+        // Both are squares until the survey ends.
+        (self.top_speed, self.top_spin) = (greater(self.top_speed, speed), greater(self.top_spin, spin));
+        let rate = spin.sqrt();
+        if from < duration {
+            self.turning += rate * (to.min(duration) - from);
+            self.rest = if resting { self.rest } else { to };
+        }
+        rate
+    }
+
+    #[inline]
+    fn add_pose(&mut self, time: f64, rotation: Quaternion<f64>) {
+        let rotation = self.poses.last().map_or(rotation, |last| signed_like(rotation, &last.rotation));
+        self.poses.push(Pose { time, rotation });
+    }
+}
+
+pub(super) fn center_of(state: &BodyState, shape: &BodyLayout) -> Vector3<f64> {
+    state.position + state.rotation * shape.center()
+}
+
+/// A span cut evenly into more than `count` parts.
+fn parts([from, to]: Span, count: f64) -> impl Iterator<Item = Span> {
+    let count = count.min((to - from) / CLOSEST) as u32 + 1;
+    let time = move |part: u32| {
+        if part == count { to } else { from + (to - from) * f64::from(part) / f64::from(count) }
+    };
+    (0..count).map(move |part| [time(part), time(part + 1)])
+}

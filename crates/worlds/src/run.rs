@@ -1,0 +1,93 @@
+//! A world as the engine recorded it.
+
+use std::ops::ControlFlow;
+
+use manyworlds_physics::{BodyState, Impact, Recording, Role, Scene, Segment, Touch};
+
+use crate::course::{Course, Visitor};
+use crate::geometry::{Parabola, Span, overlap};
+
+/// One recording, or two spliced: a refinement simulates only the bodies that change.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'a> {
+    pub scene: &'a Scene,
+    pub recording: &'a Recording,
+    /// The recording that holds the other bodies, and for each body whether it is in `recording`.
+    pub parent: Option<(&'a Recording, &'a [bool])>,
+    /// Of the whole world.
+    pub touches: &'a [Touch],
+    /// Of the whole world.
+    pub impacts: &'a [Impact],
+}
+
+impl<'a> Run<'a> {
+    pub fn new(scene: &'a Scene, recording: &'a Recording) -> Self {
+        Self { scene, recording, parent: None, touches: recording.touches(), impacts: recording.impacts() }
+    }
+
+    pub fn is_inherited(&self, body: usize) -> bool {
+        self.parent.is_some_and(|(_, changed)| !changed[body])
+    }
+
+    pub fn recording_of(&self, body: usize) -> &'a Recording {
+        match self.parent {
+            Some((parent, changed)) if !changed[body] => parent,
+            _ => self.recording,
+        }
+    }
+
+    /// The body's segments that reach into the window, each with the part of the window that it covers.
+    pub fn segments(&self, body: usize, window: Span) -> impl Iterator<Item = (&'a Segment, Span)> + use<'a> {
+        let segments = self.recording_of(body).segments(body);
+        let first = segments.partition_point(|segment| segment.start() < window[0]).saturating_sub(1);
+        (first..segments.len()).map_while(move |index| {
+            let end = segments.get(index + 1).map_or(f64::INFINITY, Segment::start);
+            Some((&segments[index], overlap([segments[index].start(), end], window)?))
+        })
+    }
+
+    /// From when physics moves the body. Only then does its centre of mass follow parabolas.
+    pub fn release(&self, body: usize) -> f64 {
+        release(self.scene, body)
+    }
+}
+
+/// From when physics moves a body; infinite if it never does.
+pub(crate) fn release(scene: &Scene, body: usize) -> f64 {
+    match scene.blueprint().bodies[body].role {
+        Role::Loose => 0.0,
+        Role::Animated { release: Some(release), .. } => release,
+        Role::Fixed | Role::Animated { release: None, .. } => f64::INFINITY,
+    }
+}
+
+/// The path of a simulated body's centre of mass during a segment.
+#[inline]
+pub(crate) fn parabola(segment: &Segment) -> Parabola {
+    let [position, velocity, acceleration] = segment.centre();
+    Parabola { time: segment.start(), position, velocity, acceleration }
+}
+
+impl Course for Run<'_> {
+    fn state(&self, body: usize, time: f64) -> BodyState {
+        self.recording_of(body).state(body, time)
+    }
+
+    fn touches<'a>(&'a self, _: &'a mut Vec<Touch>) -> &'a [Touch] {
+        self.touches
+    }
+
+    fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
+        let (release, lever) = (self.release(body), self.scene.blueprint().bodies[body].mass.center.norm());
+        for (segment, span) in self.segments(body, window) {
+            let sieve = visitor.sieve();
+            if span[0] < release
+                || !sieve.needs_position()
+                || sieve.admits(&parabola(segment).bounds(span), lever)
+            {
+                visitor.visit(span, None, &|time| segment.at(time))?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}

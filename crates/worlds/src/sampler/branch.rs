@@ -1,0 +1,214 @@
+//! Refinement: worlds that share all they can with the one that they are sampled around.
+//!
+//! Each starts as a clone of the parent at the first moment that anything is drawn again, and simulates only the
+//! bodies that can differ: those that the new draws act on, and all that those go on to touch in the parent. If
+//! one of them then touches any other body, that body joins them and the world is run again. The result is, bit
+//! for bit, what simulating the whole recipe would give.
+
+use manyworlds_physics::{Diverged, ForceKind, Impact, Scene, Simulation, Touch};
+use manyworlds_shot::Shot;
+
+use crate::layout::Layout;
+use crate::record::{Record, Recorder};
+use crate::run::{Run, release};
+use crate::{Error, Recipe, Scope, Usage, draws};
+
+/// After this many runs of one world, all its bodies are simulated.
+const MOST_RUNS: usize = 3;
+
+#[derive(Debug)]
+pub(super) struct Branch {
+    /// Run to the end.
+    parent: Simulation,
+    /// Its compressed record, whose paths serve for the bodies that stay as they were.
+    record: Vec<u8>,
+    /// The parent, just before the first entry that is drawn again; `None` if there is no such entry.
+    fork: Option<Simulation>,
+    end: f64,
+    /// For each simulated body, the lowest of those that it is tied to, or touches after the fork, however
+    /// indirectly. A change to one body of such a cluster may reach them all.
+    clusters: Vec<Option<usize>>,
+    /// For each body, whether its cluster has one that a new draw acts on.
+    changed: Vec<bool>,
+}
+
+/// A thread's working memory.
+#[derive(Default)]
+pub(super) struct Offshoot {
+    changed: Vec<bool>,
+    reached: Vec<usize>,
+    touches: Vec<Touch>,
+    impacts: Vec<Impact>,
+}
+
+impl Branch {
+    pub fn new(shot: &Shot, layout: &Layout, recipe: &Recipe, scope: &Scope) -> Result<Self, Error> {
+        let (scene, end) = (&shot.scene, layout.end);
+        let advanced = |mut simulation: Simulation, time: f64| {
+            simulation
+                .run_until(time, recipe)
+                .map(|()| simulation)
+                .map_err(|failure| Error::failed(shot, failure))
+        };
+        let start = advanced(Simulation::new(scene), scope.after.clamp(0.0, end))?;
+        let parent = advanced(start.clone(), end)?;
+        let redrawn =
+            || draws(scene, parent.recording()).filter(|draw| scope.covers(draw) && draw.time < end);
+        let time = redrawn().map(|draw| draw.time).reduce(f64::min);
+        let fork = time.map(|time| advanced(start, time)).transpose()?;
+
+        let clusters = clusters(scene, parent.recording().touches(), time.unwrap_or(end));
+        let mut changed = vec![false; clusters.len()];
+        for draw in redrawn() {
+            let moved = draw.bodies.map(|body| clusters[body?]);
+            for (changed, cluster) in
+                changed.iter_mut().zip(&clusters).filter(|(_, cluster)| cluster.is_some())
+            {
+                // Gravity, the wind and the material of a fixed body may act on any body.
+                *changed |= moved.contains(cluster) || moved == [None; 2];
+            }
+        }
+        let mut record = Vec::new();
+        Recorder::default().write(
+            &Run::new(scene, parent.recording()),
+            layout,
+            Usage::default(),
+            None,
+            &mut record,
+        );
+        Ok(Self { parent, record, fork, end, clusters, changed })
+    }
+
+    pub fn record<'a>(&'a self, layout: &'a Layout) -> Record<'a> {
+        Record { bytes: &self.record, layout }
+    }
+
+    pub fn nothing_varies(&self, shot: &Shot, scope: &Scope) -> Option<String> {
+        if self.fork.is_some() {
+            return None;
+        }
+        let names: Vec<String> =
+            scope.bodies.iter().map(|&body| format!("\"{}\"", shot.bodies[body].name)).collect();
+        let whom = if names.is_empty() { "any body".into() } else { names.join(" or ") };
+        let ever = Scope { after: 0.0, bodies: scope.bodies.clone() };
+        let latest = draws(&shot.scene, self.parent.recording())
+            .filter(|draw| ever.covers(draw))
+            .map(|draw| draw.time);
+        let help = match latest.filter(|&time| time < scope.after).reduce(f64::max) {
+            Some(0.0) => {
+                "only its start varies: refine from 0 s, or let impacts vary, with `[impact] normal = 5`"
+                    .into()
+            }
+            Some(time) => format!("the last thing that varies is at {time:.3} s: refine from before that"),
+            None => "give it a `vary`, or let impacts vary, with `[impact] normal = 5`".into(),
+        };
+        Some(format!(
+            "nothing varies for {whom} from {} s on, so every world is the same\nhelp: {help}",
+            scope.after
+        ))
+    }
+
+    /// Simulates one of the refinement's recipes.
+    pub fn grow<'a>(
+        &'a self,
+        scene: &'a Scene,
+        recipe: &Recipe,
+        simulation: &'a mut Simulation,
+        offshoot: &'a mut Offshoot,
+    ) -> Result<Run<'a>, Diverged> {
+        let (parent, Offshoot { changed, reached, touches, impacts }) = (self.parent.recording(), offshoot);
+        changed.clone_from(&self.changed);
+        let Some(fork) = &self.fork else {
+            return Ok(Run { parent: Some((parent, changed)), ..Run::new(scene, parent) });
+        };
+        for run in 1.. {
+            simulation.clone_from(fork);
+            simulation.isolate(&|body| changed[body]);
+            let outcome = simulation.run_until(self.end, recipe);
+            self.find_reached(scene, simulation, [fork.time(), self.end], changed, reached);
+            let is_whole =
+                changed.iter().zip(&self.clusters).all(|(changed, cluster)| *changed || cluster.is_none());
+            // A failure counts only with all bodies there, since one that was left out might have averted it.
+            match outcome {
+                Ok(()) if reached.is_empty() => break,
+                Err(failure) if is_whole => return Err(failure),
+                _ => {}
+            }
+            let takes_all = outcome.is_err() || run + 1 >= MOST_RUNS;
+            for (changed, cluster) in changed.iter_mut().zip(&self.clusters) {
+                *changed |= cluster.is_some_and(|cluster| takes_all || reached.contains(&cluster));
+            }
+        }
+        let (recording, is_new) = (simulation.recording(), |[a, b]: [usize; 2]| changed[a] || changed[b]);
+        splice(parent.touches(), recording.touches(), |touch| (is_new(touch.bodies), touch.start), touches);
+        splice(parent.impacts(), recording.impacts(), |impact| (is_new(impact.bodies), impact.time), impacts);
+        Ok(Run { scene, recording, parent: Some((parent, changed)), touches, impacts })
+    }
+
+    /// Replaces `reached` with the clusters of unchanged bodies that a changed one would have touched.
+    fn find_reached(
+        &self,
+        scene: &Scene,
+        simulation: &Simulation,
+        [from, to]: [f64; 2],
+        changed: &[bool],
+        reached: &mut Vec<usize>,
+    ) {
+        reached.clear();
+        let during = [from, to.min(simulation.time())];
+        for (other, cluster) in self.clusters.iter().enumerate().filter(|&(other, _)| !changed[other]) {
+            let touches = |body| {
+                scene
+                    .first_touch((body, simulation.recording()), (other, self.parent.recording()), during)
+                    .is_some()
+            };
+            let is_reached = |cluster: &usize| {
+                !reached.contains(cluster) && (0..changed.len()).any(|body| changed[body] && touches(body))
+            };
+            let cluster = cluster.filter(is_reached);
+            reached.extend(cluster);
+        }
+    }
+}
+
+/// Replaces `out` with the parent's events that are not new and the child's that are, in order of time.
+fn splice<T: Copy>(
+    parent: &[T],
+    child: &[T],
+    novelty_and_time: impl Fn(&T) -> (bool, f64),
+    out: &mut Vec<T>,
+) {
+    let mut old = parent.iter().filter(|event| !novelty_and_time(event).0).peekable();
+    out.clear();
+    for new in child.iter().filter(|event| novelty_and_time(event).0) {
+        out.extend(std::iter::from_fn(|| {
+            old.next_if(|old| novelty_and_time(old).1 <= novelty_and_time(new).1)
+        }));
+        out.push(*new);
+    }
+    out.extend(old);
+}
+
+/// As [`Branch::clusters`], for the touches that last until `since` or later.
+fn clusters(scene: &Scene, touches: &[Touch], since: f64) -> Vec<Option<usize>> {
+    let blueprint = scene.blueprint();
+    let joints = blueprint.joints.iter().filter_map(|joint| Some([joint.body, joint.base?]));
+    let springs = blueprint.forces.iter().filter_map(|force| match force.kind {
+        ForceKind::Spring(spring) => Some([force.body, spring.other?]),
+        ForceKind::Push { .. } | ForceKind::Torque { .. } => None,
+    });
+    let touches = touches.iter().filter(|touch| touch.end >= since).map(|touch| touch.bodies);
+    let bodies = 0..blueprint.bodies.len();
+    let mut clusters: Vec<_> = bodies.map(|body| release(scene, body).is_finite().then_some(body)).collect();
+    for pair in joints.chain(springs).chain(touches) {
+        if let [Some(a), Some(b)] = pair.map(|body| clusters[body])
+            && a != b
+        {
+            clusters
+                .iter_mut()
+                .filter(|cluster| **cluster == Some(a.max(b)))
+                .for_each(|cluster| *cluster = Some(a.min(b)));
+        }
+    }
+    clusters
+}

@@ -1,0 +1,119 @@
+//! One thread's work: draw a world, simulate it, judge it and compress it, all in memory that it keeps.
+
+use std::ops::Range;
+
+use manyworlds_physics::{Diverged, Simulation};
+
+use super::Sampler;
+use super::branch::Offshoot;
+use crate::block::Builder;
+use crate::motion::horizon;
+use crate::record::{Recorder, write_failure};
+use crate::run::Run;
+use crate::{Error, Judge, Plan, Recipe, Usage, take};
+
+/// A goal that may be lost at any moment is looked at this many times in a shot.
+const LOOKS: u32 = 12;
+/// A window is looked at this many seconds after it closes, so that an impact at its very end has happened.
+const JUST_AFTER: f64 = 1e-6;
+
+/// The ascending times at which it is worth asking whether a world can still meet these goals.
+pub(super) fn checks(judges: &[Judge], duration: f64) -> Vec<f64> {
+    let mut times: Vec<f64> = judges.iter().map(|judge| judge.window()[1] + JUST_AFTER).collect();
+    if judges.iter().any(|judge| judge.is_avoid() || judge.goal().hits.is_some()) {
+        times.extend((1..LOOKS).map(|look| duration * f64::from(look) / f64::from(LOOKS)));
+    }
+    times.retain(|&time| time < duration);
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    times
+}
+
+pub(super) struct Maker<'a> {
+    sampler: &'a Sampler,
+    simulation: Simulation,
+    recipe: Recipe,
+    offshoot: Offshoot,
+    recorder: Recorder,
+    /// The bytes that a world of the last batch took on average.
+    bytes: usize,
+}
+
+impl<'a> Maker<'a> {
+    pub fn new(sampler: &'a Sampler) -> Self {
+        Self {
+            sampler,
+            simulation: Simulation::new(&sampler.shot.scene),
+            recipe: sampler.header.plan.recipe(0).unwrap_or_default(),
+            offshoot: Offshoot::default(),
+            recorder: Recorder::default(),
+            bytes: 0,
+        }
+    }
+
+    /// The worlds of a range, or as many as are made before the run is over.
+    pub fn make(&mut self, numbers: Range<u64>, is_over: &impl Fn() -> bool) -> Result<Builder, Error> {
+        let (mut worlds, count) =
+            (Builder::starting_at(numbers.start), (numbers.end - numbers.start) as usize);
+        worlds.reserve(count, count * self.bytes * 9 / 8);
+        for number in numbers.take_while(|_| !is_over()) {
+            self.sampler.header.plan.renumber(&mut self.recipe, number);
+            if let Some(failed) = self.make_one(&mut worlds.records)? {
+                worlds.keep(number, failed);
+            }
+            worlds.tally.numbers.end = number + 1;
+        }
+        self.bytes = worlds.records.len() / count;
+        Ok(worlds)
+    }
+
+    /// Appends the record of the present recipe, and says whether the world failed. `None` if it is dropped.
+    fn make_one(&mut self, out: &mut Vec<u8>) -> Result<Option<bool>, Error> {
+        let Sampler { shot, header, judges, branch, .. } = self.sampler;
+        let (scene, layout, is_take) = (&*shot.scene, &header.layout, matches!(header.plan, Plan::Takes(_)));
+        let end = if is_take { horizon(shot) } else { layout.end };
+        let run = match branch {
+            Some(branch) => {
+                branch.grow(scene, &self.recipe, &mut self.simulation, &mut self.offshoot).map(Some)
+            }
+            None => {
+                self.simulate(end).map(|passes| passes.then(|| Run::new(scene, self.simulation.recording())))
+            }
+        };
+        match run {
+            Ok(Some(run)) if judges.iter().all(|judge| judge.is_met_by(&run, &mut Vec::new())) => {
+                let usage = Usage::with_impacts(scene, run.impacts, &self.recipe);
+                self.recorder.write(&run, layout, usage, branch.as_ref().map(|it| it.record(layout)), out);
+                if is_take {
+                    take::write(&run, shot, end, out)?;
+                }
+                Ok(Some(false))
+            }
+            Ok(_) => Ok(None),
+            Err(failure) if is_take => Err(Error::failed(shot, failure)),
+            Err(failure) => {
+                write_failure(failure, out);
+                Ok(Some(true))
+            }
+        }
+    }
+
+    /// Runs the present recipe from the start, and says whether it got to the end without being ruled out.
+    fn simulate(&mut self, end: f64) -> Result<bool, Diverged> {
+        self.simulation.restart();
+        let mut since = 0.0;
+        for &time in &self.sampler.checks {
+            self.simulation.run_until(time, &self.recipe)?;
+            if self
+                .sampler
+                .judges
+                .iter()
+                .any(|judge| judge.rules_out(self.simulation.recording(), [since, time]))
+            {
+                return Ok(false);
+            }
+            since = time;
+        }
+        self.simulation.run_until(end, &self.recipe).map(|()| true)
+    }
+}

@@ -1,0 +1,149 @@
+//! Makes the worlds of a plan, on all cores, into memory or into a store.
+
+mod branch;
+mod maker;
+mod pipeline;
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use manyworlds_shot::Shot;
+
+use crate::store::{Header, Writer};
+use crate::{Error, Filter, Judge, Plan, Worlds, spans};
+use branch::Branch;
+
+/// How often a set in memory grows. It is about a frame of the studio's in three.
+const IN_MEMORY: Duration = Duration::from_millis(50);
+/// How often a store is written to, and so the most work that a killed run loses.
+const ON_DISK: Duration = Duration::from_millis(250);
+
+/// Makes the worlds of a plan, on its own threads.
+#[derive(Debug)]
+pub struct Sampler {
+    shot: Arc<Shot>,
+    header: Arc<Header>,
+    /// Those of the filter.
+    judges: Vec<Judge>,
+    /// The ascending times at which a world is looked at, to be dropped if it can no longer pass the filter.
+    checks: Vec<f64>,
+    /// For a refinement.
+    branch: Option<Branch>,
+    threads: usize,
+}
+
+/// How far a run of sampling has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// How many worlds the run is to try: those asked for, less those already there.
+    pub planned: u64,
+    pub tried: u64,
+    /// Failed worlds are always kept, and are among these.
+    pub kept: u64,
+    pub failed: u64,
+}
+
+/// How a store was filled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Filled {
+    pub progress: Progress,
+    /// How many worlds it holds now.
+    pub worlds: u64,
+    /// A message, if damage came to light as it was opened.
+    pub damage: Option<String>,
+}
+
+impl Sampler {
+    /// `threads` of 0 is one for each core.
+    pub fn new(shot: Arc<Shot>, plan: Plan, threads: usize) -> Result<Self, Error> {
+        Self::filtered(shot, plan, Filter::All, threads)
+    }
+
+    /// Keeps only the worlds that pass a filter, and drops each of the others as soon as it cannot.
+    pub fn filtered(shot: Arc<Shot>, plan: Plan, filter: Filter, threads: usize) -> Result<Self, Error> {
+        let header = Header { filter, ..Header::new(&shot, plan)? };
+        Self::of_store(shot, header, threads)
+    }
+
+    pub(crate) fn of_store(shot: Arc<Shot>, header: Header, threads: usize) -> Result<Self, Error> {
+        let judges = header.filter.judges(&shot)?;
+        let branch = match &header.plan {
+            Plan::Refined { parent, scope, .. } => Some(Branch::new(&shot, &header.layout, parent, scope)?),
+            Plan::Sampled { .. } | Plan::Takes(_) => None,
+        };
+        let threads =
+            if threads > 0 { threads } else { std::thread::available_parallelism().map_or(1, usize::from) };
+        Ok(Self {
+            checks: maker::checks(&judges, shot.duration),
+            shot,
+            header: Arc::new(header),
+            judges,
+            branch,
+            threads,
+        })
+    }
+
+    /// For a refinement whose worlds would all be the same, a message that says why and what to change.
+    pub fn nothing_varies(&self) -> Option<String> {
+        let Plan::Refined { scope, .. } = &self.header.plan else { return None };
+        self.branch.as_ref()?.nothing_varies(&self.shot, scope)
+    }
+
+    /// The set of this plan with no worlds yet, in memory.
+    pub fn empty(&self) -> Worlds {
+        Worlds::new(Arc::clone(&self.shot), Arc::clone(&self.header))
+    }
+
+    /// Adds those of `numbers` that `worlds` lacks, until done or cancelled. `grown` is called on this thread
+    /// about 20 times a second: clone the set there and send it on. Make `worlds` with `empty`, or open it.
+    pub fn grow(
+        &self,
+        worlds: &mut Worlds,
+        numbers: Range<u64>,
+        cancel: &AtomicBool,
+        grown: &mut dyn FnMut(&Worlds, Progress),
+    ) -> Result<Progress, Error> {
+        Header::check_same(
+            (worlds.header(), worlds.shot()),
+            (&self.header, &self.shot),
+            &worlds.name(),
+            "sample anew",
+        )?;
+        let missing = self.missing(&worlds.ranges(), &[numbers]);
+        pipeline::run(self, &missing, cancel, IN_MEMORY, &mut |block, progress| {
+            worlds.insert(block);
+            grown(worlds, progress);
+            Ok(())
+        })
+    }
+
+    /// Adds those of `numbers` that a store lacks, until done or cancelled, and makes the store if there is none.
+    /// The ranges ascend.
+    pub fn fill(
+        &self,
+        path: &Path,
+        numbers: &[Range<u64>],
+        cancel: &AtomicBool,
+        report: &mut dyn FnMut(Progress),
+    ) -> Result<Filled, Error> {
+        let header =
+            Header { first: numbers.first().map_or(0, |first| first.start), ..Header::clone(&self.header) };
+        let (mut writer, index) = Writer::open(path, &header, &self.shot)?;
+        let missing = self.missing(&index.ranges(), numbers);
+        let progress = pipeline::run(self, &missing, cancel, ON_DISK, &mut |block, progress| {
+            writer.append(&block).map(|()| report(progress))
+        })?;
+        writer.finish()?;
+        let before: u64 = index.chunks.iter().map(|(_, frame)| u64::from(frame.tally().count)).sum();
+        let damage = crate::set::damage_message(&path.display().to_string(), &index.faults());
+        Ok(Filled { progress, worlds: before + progress.kept, damage })
+    }
+
+    fn missing(&self, held: &[Range<u64>], wanted: &[Range<u64>]) -> Vec<Range<u64>> {
+        let end = if let Plan::Takes(recipes) = &self.header.plan { recipes.len() as u64 } else { u64::MAX };
+        wanted.iter().flat_map(|wanted| spans::missing(held, wanted.start..wanted.end.min(end))).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! One block of a set, in memory or on disk, with the answers that have been worked out for it.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::selection::{Bits, Part};
+use crate::block::{Block, Tally};
+use crate::layout::Layout;
+use crate::store::{Disk, Frame};
+
+/// How many answers are kept beyond those of the goals being asked. Dragging a region makes one a frame.
+const SPARE_ANSWERS: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Chunk {
+    pub tally: Tally,
+    /// The store, and the offset of this frame in it.
+    place: Option<(Arc<Disk>, u64, Frame)>,
+    /// Set once the block is to stay in memory, or to `None` once it has proved to be damaged.
+    block: OnceLock<Option<Arc<Block>>>,
+    /// Its worlds that have not failed.
+    sound: OnceLock<Part>,
+    /// For the key of each goal, the worlds in which it happens. The last used is at the back.
+    answers: Mutex<VecDeque<(u64, Bits)>>,
+}
+
+impl Chunk {
+    pub fn in_memory(block: Block) -> Self {
+        let tally = block.tally.clone();
+        Self {
+            tally,
+            place: None,
+            block: Some(Arc::new(block)).into(),
+            sound: OnceLock::new(),
+            answers: Mutex::default(),
+        }
+    }
+
+    pub fn on_disk(disk: Arc<Disk>, offset: u64, frame: Frame) -> Self {
+        let place = Some((disk, offset, frame));
+        Self {
+            tally: frame.tally(),
+            place,
+            block: OnceLock::new(),
+            sound: OnceLock::new(),
+            answers: Mutex::default(),
+        }
+    }
+
+    /// Reads it if need be. `None` if it is damaged.
+    pub fn block(&self, layout: &Layout) -> Option<Arc<Block>> {
+        if let Some(block) = self.block.get() {
+            return block.clone();
+        }
+        let (disk, offset, frame) = self.place.as_ref()?;
+        let block = disk.block(*offset, frame, layout).map(Arc::new);
+        if let Some(block) = &block {
+            self.sound.get_or_init(|| sound_worlds(block, layout));
+        }
+        if block.is_none() || disk.has_room(frame.length as usize) {
+            return self.block.get_or_init(|| block).clone();
+        }
+        block
+    }
+
+    /// As far as is known yet.
+    pub fn is_damaged(&self) -> bool {
+        matches!(self.block.get(), Some(None))
+    }
+
+    /// Its worlds that have not failed. `None` if it is damaged.
+    pub fn sound(&self, layout: &Layout) -> Option<&Part> {
+        if self.sound.get().is_none() {
+            let block = self.block(layout)?;
+            self.sound.get_or_init(|| sound_worlds(&block, layout));
+        }
+        self.sound.get().filter(|_| !self.is_damaged())
+    }
+
+    /// The answer for a goal's key, if it is known.
+    pub fn recall(&self, key: u64) -> Option<Bits> {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = answers.iter().rposition(|answer| answer.0 == key)?;
+        let answer = answers.remove(index)?;
+        answers.push_back(answer.clone());
+        Some(answer.1)
+    }
+
+    /// Keeps the answer for one of so many goals.
+    pub fn remember(&self, key: u64, bits: &Bits, goals: usize) {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        answers.push_back((key, bits.clone()));
+        let excess = answers.len().saturating_sub(goals + SPARE_ANSWERS);
+        answers.drain(..excess);
+    }
+}
+
+fn sound_worlds(block: &Block, layout: &Layout) -> Part {
+    let is_sound = |row| block.tally.failed == 0 || block.record(row, layout).failure().is_none();
+    let offsets = block.rows().map(|row| block.offset(row)).collect();
+    Part { first: block.tally.numbers.start, offsets, bits: Bits::from_fn(block.rows().len(), is_sound) }
+}

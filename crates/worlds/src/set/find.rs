@@ -1,0 +1,166 @@
+//! Which worlds meet some goals, and which come nearest.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use manyworlds_shot::Goal;
+use rayon::prelude::*;
+
+use super::chunk::Chunk;
+use super::selection::{Bits, Part};
+use super::{Selection, Worlds};
+use crate::record::Record;
+use crate::take::Take;
+use crate::{Judge, Verdict};
+
+/// The worlds that meet a list of goals.
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub matches: Selection,
+    /// One for each goal. All worlds meet one that is switched off.
+    pub counts: Vec<Count>,
+    /// How many times a world was judged by a goal, rather than its answer being known.
+    pub judged: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Count {
+    /// How many worlds meet this goal.
+    pub alone: u64,
+    /// How many meet it and all before it.
+    pub left: u64,
+}
+
+/// A world that misses some goals.
+#[derive(Clone, Debug)]
+pub struct Miss {
+    pub id: u64,
+    /// The index of the goal that it misses by most.
+    pub goal: usize,
+    pub verdict: Verdict,
+}
+
+/// A judge and its key, for each goal that is switched on.
+type Panel = [Option<(Judge, u64)>];
+
+/// What one chunk says to a panel.
+struct Answers<'a> {
+    sound: &'a Part,
+    /// For each goal, the worlds that meet it.
+    met: Vec<Bits>,
+    judged: u64,
+}
+
+/// The full motion of a take, which is judged in place of its compressed paths.
+pub(super) fn take_of(record: &Record) -> Option<Take> {
+    Take::read(record.take().filter(|bytes| !bytes.is_empty())?, record.layout)
+}
+
+impl Worlds {
+    /// The worlds that meet every enabled goal. Each goal's answer is cached for each chunk.
+    pub fn find(&self, goals: &[Goal]) -> Found {
+        let panel = self.panel(goals);
+        let answers: Vec<Answers> =
+            self.chunks.par_iter().filter_map(|chunk| self.answers(chunk, &panel)).collect();
+        let mut found =
+            Found { matches: Selection::default(), counts: vec![Count::default(); goals.len()], judged: 0 };
+        for Answers { sound, met, judged } in answers {
+            let mut left = sound.bits.clone();
+            for (count, met) in found.counts.iter_mut().zip(&met) {
+                left = left.and(met, true);
+                *count = Count { alone: count.alone + met.count(), left: count.left + left.count() };
+            }
+            found.matches.parts.push(sound.with(left));
+            found.judged += judged;
+        }
+        found
+    }
+
+    /// Of the worlds that miss a goal, those whose worst miss is least, nearest first.
+    pub fn nearest_misses(&self, goals: &[Goal], most: usize) -> Vec<Miss> {
+        let (panel, nearest) = (self.panel(goals), Mutex::new(Vec::<Miss>::new()));
+        // Once the list is full, a world that misses by more than its last is passed over at a glance.
+        let leeway = AtomicU64::new(f64::INFINITY.to_bits());
+        let offer = |miss: Miss| {
+            let mut nearest = nearest.lock().unwrap_or_else(PoisonError::into_inner);
+            let place =
+                nearest.partition_point(|it| (-it.verdict.margin, it.id) < (-miss.verdict.margin, miss.id));
+            nearest.insert(place, miss);
+            nearest.truncate(most);
+            if let Some(last) = nearest.last().filter(|_| nearest.len() == most) {
+                // With room for a verdict's imprecision, so that the order of the threads changes nothing.
+                leeway.store((1.01 * last.verdict.margin.abs() + 1e-4).to_bits(), Ordering::Relaxed);
+            }
+        };
+        self.chunks.par_iter().filter(|_| most > 0).for_each(|chunk| {
+            let (Some(answers), Some(block)) = (self.answers(chunk, &panel), chunk.block(self.layout()))
+            else {
+                return;
+            };
+            for row in answers.sound.bits.rows() {
+                let missed = panel.iter().enumerate().filter(|&(goal, _)| !answers.met[goal].has(row));
+                let missed = missed.filter_map(|(goal, judge)| Some((goal, &judge.as_ref()?.0)));
+                let leeway = f64::from_bits(leeway.load(Ordering::Relaxed));
+                if let Some((goal, verdict)) = worst_miss(&block.record(row, self.layout()), missed, leeway) {
+                    offer(Miss { id: block.id(row), goal, verdict });
+                }
+            }
+        });
+        nearest.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn panel(&self, goals: &[Goal]) -> Box<Panel> {
+        let judges = goals.iter().map(|goal| goal.enabled.then(|| Judge::new(&self.shot, goal)));
+        judges.map(|judge| judge.map(|judge| (judge.key(), judge)).map(|(key, judge)| (judge, key))).collect()
+    }
+
+    /// `None` if the chunk is damaged.
+    fn answers<'a>(&self, chunk: &'a Chunk, panel: &Panel) -> Option<Answers<'a>> {
+        // All known answers are taken first, so that none is pushed out by a new one.
+        let known: Vec<_> = panel.iter().map(|judge| chunk.recall(judge.as_ref()?.1)).collect();
+        let needs_block = panel.iter().zip(&known).any(|(judge, known)| judge.is_some() && known.is_none());
+        let block = if needs_block { Some(chunk.block(self.layout())?) } else { None };
+        let mut answers = Answers { sound: chunk.sound(self.layout())?, met: Vec::new(), judged: 0 };
+        let (sound, mut touches) = (&answers.sound.bits, Vec::new());
+        for (judge, known) in panel.iter().zip(known) {
+            let met = match (judge, known, &block) {
+                (Some((judge, _)), Some(happens), _) => sound.and(&happens, !judge.is_avoid()),
+                (Some((judge, key)), None, Some(block)) => {
+                    let happens = Bits::from_fn(block.rows().len(), |row| {
+                        let record = block.record(row, self.layout());
+                        sound.has(row)
+                            && match take_of(&record) {
+                                Some(take) => judge.happens(&take, &mut touches),
+                                None => judge.happens(&record, &mut touches),
+                            }
+                    });
+                    chunk.remember(*key, &happens, panel.len());
+                    answers.judged += sound.count();
+                    sound.and(&happens, !judge.is_avoid())
+                }
+                _ => sound.clone(),
+            };
+            answers.met.push(met);
+        }
+        Some(answers)
+    }
+}
+
+/// The goal that a world misses by most. `None` if there are none, or if it misses one by more than `leeway`.
+pub(super) fn worst_miss<'a>(
+    record: &Record,
+    judges: impl Iterator<Item = (usize, &'a Judge)>,
+    leeway: f64,
+) -> Option<(usize, Verdict)> {
+    let (take, mut worst) = (take_of(record), None::<(usize, Verdict)>);
+    for (goal, judge) in judges {
+        let verdict = match &take {
+            Some(take) => judge.verdict_within(take, leeway)?,
+            None => judge.verdict_within(record, leeway)?,
+        };
+        if worst.is_none_or(|(_, worst)| verdict.margin < worst.margin) {
+            worst = Some((goal, verdict));
+        }
+    }
+    worst
+}

@@ -1,0 +1,276 @@
+//! A set of worlds, on disk or in memory, and all that can be asked of it.
+
+mod chunk;
+mod find;
+mod likeness;
+mod rank;
+mod selection;
+mod world;
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use manyworlds_physics::FINGERPRINT;
+use manyworlds_shot::Shot;
+use rayon::prelude::*;
+
+use crate::block::{Block, Builder};
+use crate::layout::Layout;
+use crate::record::Record;
+use crate::store::{self, Disk, Header, Index};
+use crate::take::Take;
+use crate::{Error, Filter, Motion, Plan, Recipe, Sampler, Tolerance, describe_ranges, spans};
+use chunk::Chunk;
+pub use find::{Count, Found, Miss};
+pub use rank::Metric;
+pub use selection::Selection;
+pub use world::World;
+
+/// A set of worlds, in a store or in memory. It never changes behind your back; a clone is cheap, is `Send` and
+/// `Sync`, and shares its chunks and its cached answers with all that it grew from. Worlds are known by number.
+#[derive(Clone, Debug)]
+pub struct Worlds {
+    shot: Arc<Shot>,
+    header: Arc<Header>,
+    /// By ascending numbers. None overlap.
+    chunks: Vec<Arc<Chunk>>,
+    /// The store that it was opened from.
+    disk: Option<Arc<Disk>>,
+    /// What was wrong with that store's structure.
+    faults: Vec<String>,
+}
+
+impl Worlds {
+    pub(crate) fn new(shot: Arc<Shot>, header: Arc<Header>) -> Self {
+        Self { shot, header, chunks: Vec::new(), disk: None, faults: Vec::new() }
+    }
+
+    /// Reads a store's header and the frames of its chunks. The rest is read when it is needed.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let disk = Arc::new(Disk::open(path)?);
+        let index = Index::open(&disk)?;
+        let chunk = |&(offset, frame): &_| Arc::new(Chunk::on_disk(Arc::clone(&disk), offset, frame));
+        let (shot, chunks) = (Arc::new(index.shot(&disk, None)?), index.chunks.iter().map(chunk).collect());
+        Ok(Self { shot, chunks, faults: index.faults(), header: Arc::new(index.header), disk: Some(disk) })
+    }
+
+    /// Simulates each recipe and keeps its motion at full precision. A take is such a set of one.
+    pub fn takes(shot: Arc<Shot>, recipes: Vec<Recipe>) -> Result<Self, Error> {
+        let sampler = Sampler::new(shot, Plan::Takes(recipes), 0)?;
+        let mut takes = sampler.empty();
+        sampler.grow(&mut takes, 0..u64::MAX, &AtomicBool::new(false), &mut |_, _| {})?;
+        Ok(takes)
+    }
+
+    /// One world of this set as a set of one, numbered 0, with the motion that `motion` gives.
+    pub fn take(&self, id: u64) -> Result<Self, Error> {
+        let (world, recipes) = (self.sound_world(id)?, vec![self.recipe(id)?]);
+        if self.replays() && !matches!(self.plan(), Plan::Takes(_)) {
+            return Self::takes(Arc::clone(&self.shot), recipes);
+        }
+        let (engine, layout) = (self.header.engine, self.layout().clone());
+        let header = Header { engine, plan: Plan::Takes(recipes), filter: Filter::All, first: 0, layout };
+        let (mut take, mut block) =
+            (Self::new(Arc::clone(&self.shot), Arc::new(header)), Builder::starting_at(0));
+        block.copy(0, world.record());
+        take.insert(block.finish());
+        Ok(take)
+    }
+
+    /// Writes the set as a store, whole or not at all. A set with a damaged chunk is refused.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let blocks = self.chunks.iter().map(|chunk| self.block(chunk));
+        store::write_whole(path, &self.header, &self.shot.source, blocks)
+    }
+
+    pub fn shot(&self) -> &Arc<Shot> {
+        &self.shot
+    }
+
+    /// The same worlds under an edit of the shot that changes no motion; `None` if it does.
+    pub fn with_shot(&self, shot: Arc<Shot>) -> Option<Self> {
+        (shot.motion_key == self.shot.motion_key).then(|| Self { shot, ..self.clone() })
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.header.plan
+    }
+
+    pub fn filter(&self) -> &Filter {
+        &self.header.filter
+    }
+
+    /// How closely a body's paths are kept.
+    pub fn tolerance(&self, body: usize) -> Tolerance {
+        self.layout().bodies[body].tolerance
+    }
+
+    /// Whether this engine made the worlds, so that their recipes replay. If not, ask before simulating one.
+    pub fn replays(&self) -> bool {
+        self.header.engine == FINGERPRINT
+    }
+
+    /// Failed worlds included.
+    pub fn count(&self) -> u64 {
+        self.readable().map(|chunk| u64::from(chunk.tally.count)).sum()
+    }
+
+    pub fn failed(&self) -> u64 {
+        self.readable().map(|chunk| u64::from(chunk.tally.failed)).sum()
+    }
+
+    /// The numbers of the worlds that failed, ascending.
+    pub fn failures(&self) -> Vec<u64> {
+        let parts = self
+            .chunks
+            .iter()
+            .filter(|chunk| chunk.tally.failed > 0)
+            .filter_map(|chunk| chunk.sound(self.layout()));
+        parts
+            .flat_map(|part| {
+                (0..part.offsets.len()).filter(|&row| !part.bits.has(row)).map(|row| part.id(row))
+            })
+            .collect()
+    }
+
+    /// The spans of numbers that have been sampled, ascending and with neighbours joined.
+    pub fn ranges(&self) -> Vec<Range<u64>> {
+        spans::joined(self.chunks.iter().map(|chunk| chunk.tally.numbers.clone()))
+    }
+
+    /// A message with the word "damaged" if part of the store could not be read. Ask after a query too.
+    pub fn damage(&self) -> Option<String> {
+        let damaged = self.chunks.iter().filter(|chunk| chunk.is_damaged());
+        let lost = spans::joined(damaged.map(|chunk| chunk.tally.numbers.clone()));
+        let lost = (!lost.is_empty()).then(|| format!("worlds {} cannot be read", describe_ranges(&lost)));
+        damage_message(&self.name(), &lost.into_iter().chain(self.faults.iter().cloned()).collect::<Vec<_>>())
+    }
+
+    pub fn world(&self, id: u64) -> Result<World, Error> {
+        let chunk = self
+            .chunk_from(id)
+            .filter(|chunk| chunk.tally.numbers.contains(&id))
+            .ok_or_else(|| self.lacks(id))?;
+        let block = self.block(chunk)?;
+        let row = chunk.sound(self.layout()).and_then(|part| part.row(id)).ok_or_else(|| self.lacks(id))?;
+        Ok(World { header: Arc::clone(&self.header), block, row })
+    }
+
+    /// The number of its one world, for a command that was given none.
+    pub fn only(&self) -> Result<u64, Error> {
+        let first = self.chunks.iter().find(|chunk| chunk.tally.count > 0);
+        match first.filter(|_| self.chunks.iter().map(|chunk| u64::from(chunk.tally.count)).sum::<u64>() == 1)
+        {
+            Some(chunk) => Ok(self.block(chunk)?.id(0)),
+            None => Err(Error::NotOne { store: self.name(), count: self.count() }),
+        }
+    }
+
+    pub fn recipe(&self, id: u64) -> Result<Recipe, Error> {
+        self.world(id)?;
+        self.plan().recipe(id).ok_or_else(|| self.lacks(id))
+    }
+
+    /// A take's own motion; else replayed if the engine is the same; else the compressed paths.
+    pub fn motion(&self, id: u64) -> Result<Motion, Error> {
+        let world = self.sound_world(id)?;
+        match world.record().take() {
+            Some(bytes @ [_, ..]) => {
+                let damaged =
+                    || Error::Damaged { store: self.name(), what: format!("take {id} cannot be read") };
+                Ok(Motion::of_take(
+                    &self.shot,
+                    Take::read(bytes, self.layout()).ok_or_else(damaged)?,
+                    world.usage(),
+                ))
+            }
+            _ if self.replays() => Motion::simulate(&self.shot, &self.recipe(id)?),
+            _ => Ok(Motion::compressed(&self.shot, world)),
+        }
+    }
+
+    /// Every world that has not failed.
+    pub fn all(&self) -> Selection {
+        Selection {
+            parts: self.chunks.par_iter().filter_map(|chunk| chunk.sound(self.layout()).cloned()).collect(),
+        }
+    }
+
+    pub(crate) fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// What messages call it.
+    pub(crate) fn name(&self) -> String {
+        self.disk.as_ref().map_or_else(|| "the set".into(), |disk| disk.name())
+    }
+
+    /// Its numbers are not yet in the set.
+    pub(crate) fn insert(&mut self, block: Block) {
+        let place =
+            self.chunks.partition_point(|chunk| chunk.tally.numbers.start < block.tally.numbers.start);
+        self.chunks.insert(place, Arc::new(Chunk::in_memory(block)));
+    }
+
+    fn layout(&self) -> &Layout {
+        &self.header.layout
+    }
+
+    fn readable(&self) -> impl Iterator<Item = &Arc<Chunk>> {
+        self.chunks.iter().filter(|chunk| !chunk.is_damaged())
+    }
+
+    /// The last chunk that starts at or before a number.
+    fn chunk_from(&self, id: u64) -> Option<&Arc<Chunk>> {
+        self.chunks[..self.chunks.partition_point(|chunk| chunk.tally.numbers.start <= id)].last()
+    }
+
+    fn block(&self, chunk: &Chunk) -> Result<Arc<Block>, Error> {
+        chunk.block(self.layout()).ok_or_else(|| {
+            let numbers = describe_ranges(std::slice::from_ref(&chunk.tally.numbers));
+            Error::Damaged { store: self.name(), what: format!("worlds {numbers} cannot be read\n{REPAIR}") }
+        })
+    }
+
+    fn sound_world(&self, id: u64) -> Result<World, Error> {
+        let world = self.world(id)?;
+        world.failure().map_or(Ok(world), |failure| Err(Error::failed(&self.shot, failure)))
+    }
+
+    fn lacks(&self, id: u64) -> Error {
+        let ranges = self.ranges();
+        let mut held = match ranges.iter().any(|range| range.contains(&id)) {
+            true => "it was dropped, as it did not meet the criteria".into(),
+            false if ranges.is_empty() => "it is empty".into(),
+            false => format!("its numbers are {}", describe_ranges(&ranges)),
+        };
+        if !self.faults.is_empty() {
+            held += &format!(", and it is damaged\n{REPAIR}");
+        }
+        Error::NoSuchWorld { store: self.name(), id, held }
+    }
+
+    /// Something of each selected world, by ascending number. Chunks are shared among the threads.
+    fn map<T: Send>(&self, among: &Selection, of: impl Fn(u64, Record) -> T + Sync) -> Vec<T> {
+        let of_part = |part: &selection::Part| {
+            let chunk = self.chunk_from(part.first).filter(|_| part.bits.count() > 0)?;
+            let block = chunk.block(self.layout()).filter(|block| block.tally.numbers.start == part.first)?;
+            let rows = part.bits.rows().take_while(|row| block.rows().contains(row));
+            Some(rows.map(|row| of(block.id(row), block.record(row, self.layout()))).collect::<Vec<T>>())
+        };
+        let parts: Vec<Vec<T>> = among.parts.par_iter().filter_map(of_part).collect();
+        parts.into_iter().flatten().collect()
+    }
+}
+
+const REPAIR: &str = "help: `manyworlds repair` samples the lost worlds again";
+
+/// `None` if there are no faults.
+pub(crate) fn damage_message(store: &str, faults: &[String]) -> Option<String> {
+    const MOST: usize = 4;
+    let more = if faults.len() > MOST { "; and more" } else { "" };
+    let shown = faults[..faults.len().min(MOST)].join("; ");
+    (!faults.is_empty()).then(|| format!("{store} is damaged: {shown}{more}\n{REPAIR}"))
+}

@@ -1,0 +1,122 @@
+//! Some of a set's worlds, as a bit for each.
+
+use std::sync::Arc;
+
+/// A bit for each world of a chunk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Bits(Arc<[u64]>);
+
+impl Bits {
+    pub fn from_fn(rows: usize, mut holds: impl FnMut(usize) -> bool) -> Self {
+        let word = |first: usize| {
+            (first..rows.min(first + 64)).fold(0, |word, row| word | u64::from(holds(row)) << (row % 64))
+        };
+        Self((0..rows).step_by(64).map(word).collect())
+    }
+
+    #[inline]
+    pub fn has(&self, row: usize) -> bool {
+        self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    /// Those of its bits that are set in the other, or that are not.
+    pub fn and(&self, other: &Self, set: bool) -> Self {
+        let flip = if set { 0 } else { u64::MAX };
+        Self(
+            self.0
+                .iter()
+                .zip(other.0.iter().chain(std::iter::repeat(&0)))
+                .map(|(a, b)| a & (b ^ flip))
+                .collect(),
+        )
+    }
+
+    /// Of the bits that are set, ascending.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(index, &word)| {
+            let rests = std::iter::successors(Some(word), |&rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros() as usize)
+        })
+    }
+}
+
+/// Some of the worlds of one chunk.
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    /// The start of the chunk's span of numbers.
+    pub first: u64,
+    /// Each of its worlds' numbers, less `first`. Ascending.
+    pub offsets: Arc<[u32]>,
+    pub bits: Bits,
+}
+
+impl Part {
+    pub fn with(&self, bits: Bits) -> Self {
+        Self { bits, ..self.clone() }
+    }
+
+    /// Whether the world is selected or not.
+    pub fn row(&self, id: u64) -> Option<usize> {
+        self.offsets.binary_search(&id.checked_sub(self.first)?.try_into().ok()?).ok()
+    }
+
+    pub fn id(&self, row: usize) -> u64 {
+        self.first + u64::from(self.offsets[row])
+    }
+}
+
+/// Some of the worlds of a set. Selections can be combined if they are of one set, at any stage of its growth.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// By ascending numbers.
+    pub(super) parts: Vec<Part>,
+}
+
+impl Selection {
+    pub fn count(&self) -> u64 {
+        self.parts.iter().map(|part| part.bits.count()).sum()
+    }
+
+    pub fn contains(&self, id: u64) -> bool {
+        self.part_from(id).is_some_and(|part| part.row(id).is_some_and(|row| part.bits.has(row)))
+    }
+
+    /// Ascending.
+    pub fn ids(&self) -> Vec<u64> {
+        self.parts.iter().flat_map(|part| part.bits.rows().map(|row| part.id(row))).collect()
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        let both = |part: &Part| Some(part.with(part.bits.and(&other.twin(part)?.bits, true)));
+        Self { parts: self.parts.iter().filter_map(both).collect() }
+    }
+
+    pub fn and_not(&self, other: &Self) -> Self {
+        let rest = |part: &Part| {
+            other.twin(part).map_or(part.clone(), |twin| part.with(part.bits.and(&twin.bits, false)))
+        };
+        Self { parts: self.parts.iter().map(rest).collect() }
+    }
+
+    /// Those whose numbers pass a test.
+    pub fn filter(&self, mut keep: impl FnMut(u64) -> bool) -> Self {
+        let kept = |part: &Part| {
+            part.with(Bits::from_fn(part.offsets.len(), |row| part.bits.has(row) && keep(part.id(row))))
+        };
+        Self { parts: self.parts.iter().map(kept).collect() }
+    }
+
+    /// The last part that starts at or before a number.
+    fn part_from(&self, id: u64) -> Option<&Part> {
+        self.parts[..self.parts.partition_point(|part| part.first <= id)].last()
+    }
+
+    /// Its part for the same chunk.
+    fn twin(&self, part: &Part) -> Option<&Part> {
+        self.part_from(part.first).filter(|twin| twin.first == part.first)
+    }
+}

@@ -1,0 +1,50 @@
+//! Sets of worlds' numbers, as ascending ranges that do not overlap.
+
+use std::ops::Range;
+
+/// The same numbers, with neighbouring ranges joined.
+pub(crate) fn joined(ranges: impl Iterator<Item = Range<u64>>) -> Vec<Range<u64>> {
+    let mut joined: Vec<Range<u64>> = Vec::new();
+    for range in ranges {
+        match joined.last_mut() {
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ => joined.push(range),
+        }
+    }
+    joined
+}
+
+/// The parts of `wanted` that are not held.
+pub(crate) fn missing(held: &[Range<u64>], wanted: Range<u64>) -> Vec<Range<u64>> {
+    let starts = [0].into_iter().chain(held.iter().map(|range| range.end));
+    let ends = held.iter().map(|range| range.start).chain([u64::MAX]);
+    let gaps = starts.zip(ends).map(|(start, end)| start.max(wanted.start)..end.min(wanted.end));
+    gaps.filter(|gap| !gap.is_empty()).collect()
+}
+
+/// As messages show them: `0 to 119, 200, 300 to 399`. A long list is cut short.
+pub fn describe_ranges(ranges: &[Range<u64>]) -> String {
+    const MOST: usize = 6;
+    let describe = |range: &Range<u64>| match range.end - range.start {
+        1 => range.start.to_string(),
+        _ => format!("{} to {}", range.start, range.end - 1),
+    };
+    let shown: Vec<String> = ranges.iter().take(MOST).map(describe).collect();
+    match ranges.len().saturating_sub(MOST) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more spans", shown.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gaps_are_what_the_held_ranges_leave() {
+        let held = joined([2..4, 4..6, 7..8, 20..30].into_iter());
+        assert_eq!(describe_ranges(&held), "2 to 5, 7, 20 to 29");
+        assert_eq!(missing(&held, 0..25), [0..2, 6..7, 8..20]);
+        assert!(missing(&held, 3..6).is_empty());
+    }
+}

@@ -1,0 +1,61 @@
+//! The 40 bytes before each chunk, which say what it is and guard it with checksums.
+
+use bytemuck::{Pod, Zeroable, bytes_of};
+
+use super::MOST_BYTES;
+use crate::block::Tally;
+
+pub(super) type Tag = [u8; 4];
+pub(super) const HEADER: Tag = *b"HEAD";
+pub(super) const SHOT: Tag = *b"SHOT";
+pub(super) const WORLDS: Tag = *b"WRLD";
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Frame {
+    pub(super) tag: Tag,
+    pub length: u32,
+    /// These four are a block's tally, and zero in other chunks.
+    first: u64,
+    end: u64,
+    count: u32,
+    failed: u32,
+    /// CRC-32 of the chunk's bytes.
+    checksum: u32,
+    /// CRC-32 of the fields above.
+    seal: u32,
+}
+
+impl Frame {
+    pub const SIZE: usize = size_of::<Self>();
+
+    /// There are at most [`MOST_BYTES`].
+    pub(super) fn new(tag: Tag, tally: &Tally, bytes: &[u8]) -> Self {
+        let Tally { ref numbers, count, failed } = *tally;
+        let (length, checksum) = (bytes.len() as u32, crc32fast::hash(bytes));
+        let frame =
+            Self { tag, length, first: numbers.start, end: numbers.end, count, failed, checksum, seal: 0 };
+        Self { seal: frame.true_seal(), ..frame }
+    }
+
+    /// The frame that the bytes start with, if they do.
+    pub(super) fn read(bytes: &[u8]) -> Option<Self> {
+        let bytes = bytes.get(..Self::SIZE).filter(|bytes| bytes[..4].iter().all(u8::is_ascii_uppercase))?;
+        let frame: Self = bytemuck::pod_read_unaligned(bytes);
+        let span = frame.end.checked_sub(frame.first).and_then(|span| u32::try_from(span).ok())?;
+        let adds_up = frame.failed <= frame.count && frame.count <= span.min(frame.length / 8);
+        (adds_up && frame.length as usize <= MOST_BYTES && frame.seal == frame.true_seal()).then_some(frame)
+    }
+
+    fn true_seal(&self) -> u32 {
+        crc32fast::hash(&bytes_of(self)[..Self::SIZE - 4])
+    }
+
+    pub fn vouches_for(&self, bytes: &[u8]) -> bool {
+        crc32fast::hash(bytes) == self.checksum
+    }
+
+    pub fn tally(&self) -> Tally {
+        Tally { numbers: self.first..self.end, count: self.count, failed: self.failed }
+    }
+}

@@ -1,0 +1,83 @@
+//! Samples a store's damaged chunks again from their recipes.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use manyworlds_physics::FINGERPRINT;
+
+use super::writer::{lock, replace};
+use super::{Disk, Frame, Index};
+use crate::{Error, Plan, Progress, Sampler, spans};
+
+/// What a repair did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Repaired {
+    /// If not, the store was left alone.
+    pub was_damaged: bool,
+    /// The numbers that were to be sampled again.
+    pub numbers: Vec<Range<u64>>,
+    /// Whether the end of the file was lost, and with it all knowledge of how many worlds came next.
+    pub lost_its_end: bool,
+    pub progress: Progress,
+}
+
+/// Reads a whole store, drops what is damaged, and samples those worlds again. `threads` of 0 is one for each core.
+pub fn repair(
+    path: &Path,
+    threads: usize,
+    cancel: &AtomicBool,
+    report: &mut dyn FnMut(Progress),
+) -> Result<Repaired, Error> {
+    let held = lock(path)?;
+    let length = held.metadata().map_err(Error::reading(path))?.len();
+    let disk = Disk::new(path, held);
+    let index = Index::read(&disk)?;
+    let (shot, header) = (Arc::new(index.shot(&disk, None)?), &index.header);
+    let read = |(offset, frame): &(u64, Frame)| disk.block(*offset, frame, &header.layout);
+    let (sound, damaged): (Vec<_>, Vec<_>) = index.chunks.iter().partition(|chunk| read(chunk).is_some());
+    if damaged.is_empty() && index.faults().is_empty() {
+        return Ok(Repaired::default());
+    }
+    if header.engine != FINGERPRINT {
+        return Err(Error::Mismatch {
+            store: disk.name(),
+            difference: "of another version of the engine, so this one cannot sample them again".into(),
+            help: "repair it with the version that made it, or `merge` it into a new store to keep what is whole",
+        });
+    }
+
+    let mut lost: Vec<Range<u64>> = damaged.iter().map(|(_, frame)| frame.tally().numbers).collect();
+    let mut lost_its_end =
+        index.unfinished.is_some() || index.gaps.last().is_some_and(|gap| gap.end == length);
+    if let Plan::Takes(recipes) = &header.plan {
+        lost.extend(spans::missing(&index.ranges(), 0..recipes.len() as u64));
+        lost_its_end = false;
+    } else {
+        lost.extend(index.gaps.iter().flat_map(|gap| numbers_lost_in(gap, &index)));
+    }
+    lost.sort_by_key(|numbers| numbers.start);
+    lost.dedup();
+    let numbers = spans::joined(lost.into_iter());
+
+    let sampler = Sampler::of_store(shot, header.clone(), threads)?;
+    let unreadable =
+        || Error::Damaged { store: disk.name(), what: "it changed while it was being repaired".into() };
+    let blocks = sound.iter().map(|chunk| read(chunk).map(Arc::new).ok_or_else(unreadable));
+    replace(path, header, &index.source, blocks)?;
+    drop(disk);
+    let progress = sampler.fill(path, &numbers, cancel, report)?.progress;
+    Ok(Repaired { was_damaged: true, numbers, lost_its_end, progress })
+}
+
+/// Damaged bytes do not say which worlds they held. Chunks are written in order, so those are the missing
+/// numbers between the chunks on either side.
+fn numbers_lost_in(gap: &Range<u64>, index: &Index) -> Vec<Range<u64>> {
+    let before =
+        index.chunks.iter().filter(|(offset, _)| *offset < gap.start).max_by_key(|(offset, _)| *offset);
+    let after =
+        index.chunks.iter().filter(|(offset, _)| *offset >= gap.end).min_by_key(|(offset, _)| *offset);
+    let first = before.map_or(index.header.first, |(_, frame)| frame.tally().numbers.end);
+    spans::missing(&index.ranges(), first..after.map_or(first, |(_, frame)| frame.tally().numbers.start))
+}

@@ -1,0 +1,41 @@
+//! `manyworlds repair`.
+
+use std::path::PathBuf;
+
+use manyworlds_worlds::{describe_ranges, repair};
+
+use super::fill::{finished, show};
+use super::work::{Threads, interruption, progress};
+use super::{Result, Status, console};
+
+/// Check every byte of a store, and sample its damaged worlds again from their recipes.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  manyworlds repair die.worlds")]
+pub struct Repair {
+    /// A .worlds file
+    store: PathBuf,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Repair {
+    pub fn run(self) -> Result<Status> {
+        let bar = progress(Some(0));
+        let repaired =
+            repair(&self.store, self.threads.count(), interruption(), &mut |done| show(&bar, done))?;
+        drop(bar);
+        finished(repaired.progress)?;
+        let what = match &repaired.numbers[..] {
+            _ if !repaired.was_damaged => "is whole".into(),
+            [] => "is repaired".into(),
+            numbers => format!("is repaired: worlds {} were sampled again", describe_ranges(numbers)),
+        };
+        console::note(format_args!("{} {what}", self.store.display()));
+        if repaired.lost_its_end {
+            console::warn(
+                "its end was lost, and any worlds there\nhelp: the command that made it goes on from what is left",
+            );
+        }
+        Ok(Status::Done)
+    }
+}

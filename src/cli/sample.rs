@@ -1,0 +1,30 @@
+//! `manyworlds sample`.
+
+use std::path::PathBuf;
+
+use manyworlds_worlds::Plan;
+
+use super::fill::Fill;
+use super::{Result, Status, console, load_shot};
+
+/// Fill a store with worlds drawn within the shot's limits. Run again, it goes on from what is there.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  manyworlds sample die.toml -n 10000 -o die.worlds
+  manyworlds sample dice.toml -n 1000000 --only-matches -o sixes.worlds
+  manyworlds sample heap.toml --range 2000..3000 -o part3.worlds")]
+pub struct Sample {
+    /// A .toml shot, or a glTF scene that carries physics
+    shot: PathBuf,
+    #[command(flatten)]
+    fill: Fill,
+}
+
+impl Sample {
+    pub fn run(self) -> Result<Status> {
+        let shot = load_shot(&self.shot)?;
+        shot.nothing_varies().into_iter().for_each(console::warn);
+        self.fill.run(shot, Plan::Sampled { seed: self.fill.seed })
+    }
+}
