@@ -181,7 +181,7 @@ impl Joint {
         anchor: Vector3<f64>,
         axis: Vector3<f64>,
     ) -> Self {
-        let side = crate::math::perpendicular(&axis);
+        let side = crate::math::Vec3::from(axis).perpendicular().into();
         let (twist, swing, travel) = (None, None, None);
         Self {
             kind,

@@ -1,14 +1,40 @@
 //! The differentiable rigid-body engine: S(t, u), with no files, threads or randomness.
 //!
+//! A [`Blueprint`] compiles to a [`Scene`]. A [`Simulation`] plays one world of it for some [`Parameters`],
+//! and leaves a [`Recording`]. `docs/physics.md` explains the method.
+//!
 //! Internal to manyworlds: nothing here is a stable interface.
 
-mod api;
+#[macro_use]
+mod reuse;
+
 mod blueprint;
+mod collision;
 mod mass;
 mod math;
+mod motion;
 mod parameter;
+mod query;
+mod recording;
+mod scene;
+mod shape;
+mod simulation;
+mod solver;
+mod tracker;
+mod world;
 
-pub use api::*;
-pub use blueprint::*;
+pub use blueprint::{
+    Blueprint, Body, Force, ForceKind, ImpactLimits, Joint, JointKind, JointSpring, Keyframe, Material,
+    Motor, Part, Role, Spring, Vary,
+};
 pub use mass::MassProperties;
 pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, key_of, mix};
+pub use recording::{BodyState, Impact, Recording, Segment, Touch};
+pub use scene::Scene;
+pub use shape::{Mesh, Shape};
+pub use simulation::{Diverged, Sensitivity, Simulation};
+
+/// Changes whenever any world would: stores record it, to know whether their recipes still replay.
+///
+/// It is the hash of the worlds in `tests/engine/determinism.rs`, which fails until it is brought up to date.
+pub const FINGERPRINT: u64 = 1;

@@ -1,0 +1,168 @@
+//! Features: the pairs of points, lines and faces by which two bodies can touch.
+//!
+//! Collision picks features in plain `f64`. Each is then a smooth formula of the two poses, which the
+//! solver evaluates in the engine's scalar. That split is why derivatives cost the narrow phase nothing.
+
+use crate::math::{Pose, Real, Vec3};
+
+/// What the two loci of a feature are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    PointPoint,
+    PointLine,
+    PointFace,
+    /// The lowest point of a circle, over a face.
+    RimFace,
+    /// The cross product of the directions points from the second line to the first.
+    LineLine,
+}
+
+/// A point, line or face, thickened by `radius`; or a circle of that radius.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Locus<T = f64> {
+    pub point: Vec3<T>,
+    /// Along a line, out of a face, or the axis of a circle. A unit vector.
+    pub direction: Vec3<T>,
+    pub radius: f64,
+}
+
+impl Locus {
+    #[inline]
+    pub fn point(point: Vec3, radius: f64) -> Self {
+        Self { point, direction: Vec3::ZERO, radius }
+    }
+
+    #[inline]
+    pub fn line(from: Vec3, to: Vec3, radius: f64) -> Self {
+        Self { point: from, direction: (to - from).unit(), radius }
+    }
+
+    #[inline]
+    pub fn face(point: Vec3, normal: Vec3) -> Self {
+        Self { point, direction: normal, radius: 0.0 }
+    }
+}
+
+/// How two bodies stand to each other at one feature.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Proximity<T = f64> {
+    /// Negative where they overlap.
+    pub gap: T,
+    /// From the second body to the first.
+    pub normal: Vec3<T>,
+    pub point: Vec3<T>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Geometry {
+    pub kind: Kind,
+    /// Whether the first locus belongs to the second body.
+    pub swapped: bool,
+    pub loci: [Locus; 2],
+}
+
+/// A feature as it was found, in world coordinates.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Feature {
+    /// The same for the same two elements, whenever they meet.
+    pub id: u64,
+    pub geometry: Geometry,
+    pub proximity: Proximity,
+}
+
+/// A feature with each locus in its body's own frame, so that it can be followed as they move.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Anchored(Geometry);
+
+impl Geometry {
+    #[inline]
+    pub fn proximity(&self) -> Proximity {
+        self.measure(&self.loci[0], &self.loci[1])
+    }
+
+    #[inline]
+    fn measure<T: Real>(&self, p: &Locus<T>, q: &Locus<T>) -> Proximity<T> {
+        let (mut core, mut padding) = (p.point, p.radius);
+        let normal = match self.kind {
+            Kind::PointPoint => (p.point - q.point).unit(),
+            Kind::PointLine => (p.point - q.point).across(q.direction).unit(),
+            Kind::PointFace => q.direction,
+            Kind::RimFace => {
+                (core, padding) = (core - q.direction.across(p.direction).unit().scaled(p.radius), 0.0);
+                q.direction
+            }
+            Kind::LineLine => {
+                let normal = p.direction.cross(q.direction).unit();
+                let wall = normal.cross(q.direction);
+                let slant = p.direction.dot(wall);
+                if slant.value().abs() > 1e-9 {
+                    core += p.direction * ((q.point - p.point).dot(wall) * slant.recip());
+                }
+                normal
+            }
+        };
+        Proximity {
+            gap: (core - q.point).dot(normal) - (padding + q.radius),
+            normal: if self.swapped { -normal } else { normal },
+            point: core - normal.scaled(padding),
+        }
+    }
+
+    /// The two poses, in the order of the loci.
+    #[inline]
+    fn owners<'a, T>(&self, [a, b]: [&'a Pose<T>; 2]) -> [&'a Pose<T>; 2] {
+        if self.swapped { [b, a] } else { [a, b] }
+    }
+}
+
+impl Feature {
+    /// `poses` are those of the two bodies when it was found.
+    #[inline]
+    pub fn anchored(&self, poses: [&Pose; 2]) -> Anchored {
+        let [p, q] = self.geometry.owners(poses);
+        let own = |pose: &Pose, locus: &Locus| Locus {
+            point: pose.own_point(locus.point),
+            direction: pose.own_direction(locus.direction),
+            radius: locus.radius,
+        };
+        Anchored(Geometry {
+            loci: [own(p, &self.geometry.loci[0]), own(q, &self.geometry.loci[1])],
+            ..self.geometry
+        })
+    }
+}
+
+impl Anchored {
+    #[inline]
+    pub fn proximity<T: Real>(&self, poses: [&Pose<T>; 2]) -> Proximity<T> {
+        let Self(geometry) = self;
+        let [p, q] = geometry.owners(poses);
+        let placed = |pose: &Pose<T>, locus: &Locus, directed: bool| Locus {
+            point: pose.point(locus.point),
+            direction: if directed { pose.rotation.of_constant(locus.direction) } else { Vec3::zero() },
+            radius: locus.radius,
+        };
+        let first = placed(p, &geometry.loci[0], matches!(geometry.kind, Kind::RimFace | Kind::LineLine));
+        geometry.measure(&first, &placed(q, &geometry.loci[1], true))
+    }
+}
+
+impl Proximity {
+    #[inline]
+    pub fn lift<T: Real>(&self) -> Proximity<T> {
+        Proximity { gap: T::constant(self.gap), normal: self.normal.lift(), point: self.point.lift() }
+    }
+}
+
+impl<T: Real> Proximity<T> {
+    /// The same derivatives on other values.
+    #[inline]
+    pub fn with_value(&self, value: &Proximity) -> Self {
+        let each = |vector: Vec3<T>, value: Vec3| Vec3::from_fn(|i| vector[i].with_value(value[i]));
+        Self {
+            gap: self.gap.with_value(value.gap),
+            normal: each(self.normal, value.normal),
+            point: each(self.point, value.point),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What one look at two colliders found.
+
+use super::feature::{Feature, Geometry, Kind, Locus};
+use crate::math::{Pose, Vec3};
+
+#[derive(Debug)]
+pub(crate) struct Manifold {
+    /// In order of id.
+    pub features: Vec<Feature>,
+    /// One for each pair of convex pieces that was looked at. Nothing that is missing from `features` can
+    /// matter until the bodies have used up one of these.
+    pub clearances: Vec<Clearance>,
+    pub poses: [Pose; 2],
+    pub reach: f64,
+    /// The least distance that was seen. It may be too small for pieces that are apart.
+    pub distance: f64,
+    /// How many triangles or vertices of meshes it took.
+    pub effort: usize,
+}
+
+clone_in_place!(Manifold { features, clearances, poses, reach, distance, effort });
+
+/// How far two bodies may close along a direction (from the second to the first), or in any.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clearance {
+    pub distance: f64,
+    pub direction: Option<Vec3>,
+}
+
+/// The lengths that a probe works to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Margins {
+    /// Features with a wider gap are left out.
+    pub reach: f64,
+    /// A narrower gap counts as touching.
+    pub slop: f64,
+    /// An overlap this deep is still told from having passed through.
+    pub depth: f64,
+}
+
+impl Default for Manifold {
+    fn default() -> Self {
+        let (features, clearances) = (Vec::new(), Vec::new());
+        Self { features, clearances, poses: [Pose::IDENTITY; 2], reach: 0.0, distance: 0.0, effort: 0 }
+    }
+}
+
+impl Manifold {
+    #[inline]
+    pub fn poses(&self) -> [&Pose; 2] {
+        [&self.poses[0], &self.poses[1]]
+    }
+
+    #[inline]
+    pub(super) fn begin(&mut self, [a, b]: [&Pose; 2], reach: f64) {
+        self.features.clear();
+        self.clearances.clear();
+        (self.poses, self.reach, self.distance, self.effort) = ([*a, *b], reach, reach, 0);
+    }
+
+    /// Neighbouring triangles find the feature that they share twice.
+    #[inline]
+    pub(super) fn finish(&mut self) {
+        if !self.features.is_sorted_by(|a, b| a.id < b.id) {
+            self.features
+                .sort_unstable_by(|a, b| a.id.cmp(&b.id).then(a.proximity.gap.total_cmp(&b.proximity.gap)));
+            self.features.dedup_by_key(|feature| feature.id);
+        }
+    }
+}
+
+/// A vertex, edge or face of a piece.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Element {
+    Vertex(u32),
+    Edge(u32, u32),
+    Face(u32),
+}
+
+impl Element {
+    #[inline]
+    fn code(self) -> u64 {
+        match self {
+            Self::Vertex(index) => u64::from(index) << 2,
+            Self::Face(index) => u64::from(index) << 2 | 1,
+            Self::Edge(a, b) => u64::from(a.min(b)) << 33 | u64::from(a.max(b)) << 2 | 2,
+        }
+    }
+}
+
+/// Adds to a manifold.
+pub(super) struct Finder<'a> {
+    manifold: &'a mut Manifold,
+    pub margins: &'a Margins,
+    pieces: u64,
+}
+
+impl<'a> Finder<'a> {
+    #[inline]
+    pub fn new(manifold: &'a mut Manifold, margins: &'a Margins) -> Self {
+        Self { manifold, margins, pieces: 0 }
+    }
+
+    /// Says which part of each body the next features belong to.
+    #[inline]
+    pub fn begin_pieces(&mut self, [a, b]: [u32; 2]) {
+        self.pieces = (u64::from(a) << 44).wrapping_add(u64::from(b).wrapping_mul(0xd6e8_feb8_6659_fd93));
+    }
+
+    /// The feature of two loci, the first of which is on the body at `side`, if it is within reach.
+    #[inline]
+    pub fn feature(
+        &self,
+        side: usize,
+        kind: Kind,
+        loci: [Locus; 2],
+        elements: [Element; 2],
+    ) -> Option<Feature> {
+        let geometry = Geometry { kind, swapped: side == 1, loci };
+        let proximity = geometry.proximity();
+        let second = elements[1 - side].code().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        let id = self.pieces.wrapping_add(elements[side].code()).wrapping_add(second);
+        (proximity.gap <= self.margins.reach).then_some(Feature { id, geometry, proximity })
+    }
+
+    #[inline]
+    pub fn add(&mut self, feature: Feature) {
+        self.manifold.distance = self.manifold.distance.min(feature.proximity.gap);
+        self.manifold.features.push(feature);
+    }
+
+    /// Records that two pieces are `gap` apart along `normal`, which points to the body at `side`, and says
+    /// whether that is within reach.
+    #[inline]
+    pub fn note_separation(&mut self, side: usize, gap: f64, normal: Vec3) -> bool {
+        let Margins { reach, depth, .. } = *self.margins;
+        let distance = if gap > reach { gap } else { reach.min(gap.max(0.0) + depth) };
+        self.manifold.distance = self.manifold.distance.min(gap);
+        self.note_clearance(distance, Some(if side == 0 { normal } else { -normal }));
+        gap <= reach
+    }
+
+    /// Records that pieces or triangles beyond reach were not looked at.
+    #[inline]
+    pub fn note_culling(&mut self) {
+        self.note_clearance(self.margins.reach, None);
+    }
+
+    #[inline]
+    pub fn note_clearance(&mut self, distance: f64, direction: Option<Vec3>) {
+        self.manifold.clearances.push(Clearance { distance, direction });
+    }
+
+    #[inline]
+    pub fn note_effort(&mut self) {
+        self.manifold.effort += 1;
+    }
+}

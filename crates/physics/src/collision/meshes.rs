@@ -1,0 +1,169 @@
+//! Mesh against mesh, by their real triangles.
+//!
+//! Two triangles have no inside for an axis to push out of, so their vertices, edges and faces are paired
+//! directly, and each pair must stand out from its neighbours on both sides. A solid's winding tells an
+//! overlap from a near miss. A sheet has only a skin to do that with, and so keeps that far from other meshes.
+
+use super::feature::{Kind, Locus};
+use super::manifold::{Element, Finder};
+use crate::math::{Pose, Vec3};
+use crate::shape::Mesh;
+
+/// Edges that cross at less than this (a sine) are left to the vertices at their ends.
+const SQUARELY: f64 = 0.02;
+
+/// A solid's edge or vertex faces no direction that is further behind its triangle than this (a cosine).
+/// At a sharper one, the triangle round the corner has those directions.
+const BEHIND: f64 = -0.2;
+
+/// One triangle, with its corners in the second mesh's frame.
+struct Side<'a> {
+    mesh: &'a Mesh,
+    index: usize,
+    side: usize,
+    /// From its mesh's frame to the second's.
+    within: &'a Pose,
+    points: [Vec3; 3],
+    normal: Vec3,
+}
+
+struct Pairing<'a, 'b> {
+    finder: &'a mut Finder<'b>,
+    /// From the second mesh's frame to the world.
+    pose: &'a Pose,
+    solid: bool,
+}
+
+pub(super) fn collide(finder: &mut Finder, meshes: [&Mesh; 2], poses: [&Pose; 2]) {
+    let within = [poses[1].own_pose(poses[0]), Pose::IDENTITY];
+    let margins = *finder.margins;
+    let mut is_near = false;
+    meshes[0].tree.search_pairs(&within[0], &meshes[1].tree, margins.reach + margins.depth, &mut |i, j| {
+        let (a, b) = (Side::new(meshes[0], i, 0, &within[0]), Side::new(meshes[1], j, 1, &within[1]));
+        finder.note_effort();
+        let solid = meshes[0].triangles[i].solid && meshes[1].triangles[j].solid;
+        let (above, below) = if solid {
+            (margins.reach, margins.depth)
+        } else {
+            (margins.reach + margins.depth, margins.reach + margins.depth)
+        };
+        if a.comes_between(&b, above, below) && b.comes_between(&a, above, below) {
+            is_near = true;
+            let mut pairing = Pairing { finder, pose: poses[1], solid };
+            pairing.vertices(&a, &b);
+            pairing.vertices(&b, &a);
+            pairing.edges(&a, &b);
+        }
+    });
+    finder.note_clearance(if is_near { margins.depth.min(margins.reach) } else { margins.reach }, None);
+}
+
+impl<'a> Side<'a> {
+    #[inline]
+    fn new(mesh: &'a Mesh, index: usize, side: usize, within: &'a Pose) -> Self {
+        let triangle = &mesh.triangles[index];
+        let (mut points, mut normal) = (mesh.points(triangle), triangle.normal);
+        if side == 0 {
+            (points, normal) = (points.map(|point| within.point(point)), within.rotation * normal);
+        }
+        Self { mesh, index, side, within, points, normal }
+    }
+
+    /// Whether any of it is in the slab about the other's plane.
+    #[inline]
+    fn comes_between(&self, other: &Self, above: f64, below: f64) -> bool {
+        let heights = self.points.map(|point| (point - other.points[0]).dot(other.normal));
+        heights.iter().any(|&height| height <= above) && heights.iter().any(|&height| height >= -below)
+    }
+
+    fn corner(&self, i: usize) -> u32 {
+        self.mesh.triangles[self.index].corners[i % 3]
+    }
+
+    fn edge(&self, i: usize) -> Vec3 {
+        self.points[(i + 1) % 3] - self.points[i]
+    }
+}
+
+impl Pairing<'_, '_> {
+    /// The first triangle's corners that lie over the second.
+    fn vertices(&mut self, a: &Side, b: &Side) {
+        let slop = self.finder.margins.slop;
+        for i in 0..3 {
+            let offset = a.points[i] - b.points[0];
+            let normal = if self.solid { b.normal } else { b.normal.toward(offset) };
+            let over = |j: usize| {
+                let inside = b.edge(j).cross(a.points[i] - b.points[j]).dot(b.normal);
+                inside >= 0.0 || inside * inside < slop * slop * b.edge(j).norm_squared()
+            };
+            if self.is_close(offset.dot(normal))
+                && (!self.solid || a.normal.dot(-normal) > BEHIND)
+                && (0..3).all(over)
+                && a.mesh.vertex_faces(a.corner(i), a.within.own_direction(-normal))
+            {
+                let loci = [Locus::point(a.points[i], 0.0), Locus::face(b.points[0], normal)];
+                self.add(
+                    a.side,
+                    Kind::PointFace,
+                    loci,
+                    [Element::Vertex(a.corner(i)), Element::Face(b.index as u32)],
+                );
+            }
+        }
+    }
+
+    fn edges(&mut self, a: &Side, b: &Side) {
+        for (i, j) in (0..3).flat_map(|i| (0..3).map(move |j| (i, j))) {
+            let (first, second, offset) = (a.edge(i), b.edge(j), a.points[i] - b.points[j]);
+            let across = first.cross(second);
+            let squared = across.norm_squared();
+            let within = |share: f64| (0.0..=squared).contains(&share);
+            if !within(second.cross(offset).dot(across))
+                || !within(first.cross(offset).dot(across))
+                || squared < SQUARELY * SQUARELY * first.norm_squared() * second.norm_squared()
+            {
+                continue;
+            }
+            let normal = across.unit().toward(if self.solid { b.normal - a.normal } else { offset });
+            let faces = |side: &Side, edge, direction: Vec3| {
+                (!self.solid || side.normal.dot(direction) > BEHIND)
+                    && side.mesh.edge_faces(
+                        &side.mesh.triangles[side.index],
+                        edge,
+                        side.within.own_direction(direction),
+                    )
+            };
+            if self.is_close(offset.dot(normal)) && faces(a, i, -normal) && faces(b, j, normal) {
+                let line = |point, along: Vec3| Locus { point, direction: along.unit(), radius: 0.0 };
+                let loci = [line(a.points[i], first), line(b.points[j], second.toward(normal.cross(first)))];
+                let elements = [
+                    Element::Edge(a.corner(i), a.corner(i + 1)),
+                    Element::Edge(b.corner(j), b.corner(j + 1)),
+                ];
+                self.add(a.side, Kind::LineLine, loci, elements);
+            }
+        }
+    }
+
+    fn skin(&self) -> f64 {
+        if self.solid { 0.0 } else { self.finder.margins.depth }
+    }
+
+    fn is_close(&self, distance: f64) -> bool {
+        let margins = self.finder.margins;
+        (-1.5 * margins.depth..=margins.reach).contains(&(distance - self.skin()))
+    }
+
+    fn add(&mut self, side: usize, kind: Kind, [first, second]: [Locus; 2], elements: [Element; 2]) {
+        let placed = |own: Locus, radius| Locus {
+            point: self.pose.point(own.point),
+            direction: self.pose.rotation * own.direction,
+            radius,
+        };
+        if let Some(feature) =
+            self.finder.feature(side, kind, [placed(first, 0.0), placed(second, self.skin())], elements)
+        {
+            self.finder.add(feature);
+        }
+    }
+}

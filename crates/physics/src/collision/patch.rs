@@ -1,0 +1,266 @@
+//! The features of two convex pieces, once the axis that best separates them is known.
+//!
+//! Each piece shows the other a patch: a face, or the axis of a capsule or a cylinder. Seen along the
+//! separating axis, the patches overlap in a polygon, and each of its corners is a vertex over a face or
+//! an edge across an edge. Polygon clipping finds the same points, but forgets which elements made them.
+
+use arrayvec::ArrayVec;
+
+use super::convex::{Convex, Form};
+use super::cylinder;
+use super::feature::{Geometry, Kind, Locus};
+use super::manifold::{Element, Finder};
+use crate::math::Vec3;
+use crate::shape::MAX_VERTICES;
+
+/// A feature whose normal is further than this (a cosine) from the axis belongs to another side of the pieces.
+const ALIGNED: f64 = 0.5;
+
+/// Edges that cross at less than this (a sine) give a normal that swings at the least tilt. Their
+/// neighbours cross squarely nearby, and stand for them.
+const SQUARELY: f64 = 0.1;
+
+/// Pieces that overlap sideways by less than this many slops only graze.
+const GRAZE: f64 = 3.0;
+
+/// A cylinder shows its cap when its axis is nearer than this (a cosine) to the separating one.
+const END_ON: f64 = 0.7;
+
+pub(super) struct Axis {
+    pub gap: f64,
+    /// To the first piece.
+    pub normal: Vec3,
+    /// How much deeper than `gap` a feature may be.
+    pub tolerance: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Corner {
+    point: Vec3,
+    /// As seen along the axis.
+    flat: [f64; 2],
+    index: u32,
+}
+
+struct Patch {
+    /// Anticlockwise seen from outside.
+    corners: ArrayVec<Corner, MAX_VERTICES>,
+    radius: f64,
+    /// Its normal and index, unless it is a segment.
+    face: Option<(Vec3, u32)>,
+    /// 1 if the corners go anticlockwise as seen along the axis, else −1.
+    winding: f64,
+}
+
+/// Whether two pieces meet only at a rim, as a box does the next tile of the floor that it slides on.
+/// A contact there would trip it.
+pub(super) fn only_graze(finder: &Finder, [a, b]: [&Convex; 2], axis: &Axis) -> bool {
+    let least = -GRAZE * finder.margins.slop;
+    let beside = |piece: &Convex, other: &Convex| {
+        let Form::Polytope(polytope) = &piece.form else { return false };
+        if let (Some(mine), Some(theirs)) = (piece.half_size, other.half_size) {
+            let within = piece.pose.own_pose(other.pose);
+            let gaps = within.origin.abs() - mine - within.rotation.abs() * theirs;
+            let along = piece.pose.own_direction(axis.normal).abs();
+            return (0..3).any(|i| along[i] < ALIGNED && gaps[i] > least);
+        }
+        polytope.faces.iter().any(|face| {
+            let normal = piece.pose.rotation * face.normal;
+            normal.dot(axis.normal).abs() < ALIGNED
+                && other.lowest(normal) - piece.pose.origin.dot(normal) - face.offset > least
+        })
+    };
+    beside(a, b) || beside(b, a)
+}
+
+/// Adds the features where two pieces' patches overlap, and returns the least of their gaps.
+pub(super) fn overlap(finder: &mut Finder, [a, b]: [&Convex; 2], axis: &Axis) -> f64 {
+    let across = axis.normal.perpendicular();
+    let view = View { origin: a.pose.origin, axes: [across, axis.normal.cross(across)] };
+    let (mut first, mut second) = (Patch::empty(-1.0), Patch::empty(1.0));
+    first.fill(a, -axis.normal, &view);
+    second.fill(b, axis.normal, &view);
+    let mut overlap = Overlap { finder, axis, side: a.side, least: f64::INFINITY };
+    overlap.vertices([a, b], [&first, &second], &view);
+    overlap.vertices([b, a], [&second, &first], &view);
+    for (p, q) in first.edges() {
+        let along = minus(q.flat, p.flat);
+        for (r, s) in second.edges() {
+            if cross(along, minus(r.flat, p.flat)) * cross(along, minus(s.flat, p.flat)) >= 0.0 {
+                continue;
+            }
+            let other = minus(s.flat, r.flat);
+            let sine = cross(along, other);
+            if cross(other, minus(p.flat, r.flat)) * cross(other, minus(q.flat, r.flat)) < 0.0
+                && sine * sine > SQUARELY * SQUARELY * length_squared(along) * length_squared(other)
+            {
+                let lines = [
+                    Locus::line(p.point, q.point, first.radius),
+                    Locus::line(r.point, s.point, second.radius),
+                ];
+                overlap.lines(
+                    [a, b],
+                    lines,
+                    [Element::Edge(p.index, q.index), Element::Edge(r.index, s.index)],
+                );
+            }
+        }
+    }
+    overlap.least
+}
+
+/// Adds the feature of two edges, each given by its ends and their indices, if they pass over each other.
+pub(super) fn edges(
+    finder: &mut Finder,
+    pieces: [&Convex; 2],
+    axis: &Axis,
+    [[p, q], [r, s]]: [[(Vec3, u32); 2]; 2],
+) {
+    let straddle = |from: Vec3, to: Vec3, ends: [Vec3; 2]| {
+        let wall = (to - from).cross(axis.normal);
+        (ends[0] - from).dot(wall) * (ends[1] - from).dot(wall) <= 0.0
+    };
+    if straddle(p.0, q.0, [r.0, s.0]) && straddle(r.0, s.0, [p.0, q.0]) {
+        let lines = [Locus::line(p.0, q.0, 0.0), Locus::line(r.0, s.0, 0.0)];
+        let mut overlap = Overlap { finder, axis, side: pieces[0].side, least: f64::INFINITY };
+        overlap.lines(pieces, lines, [Element::Edge(p.1, q.1), Element::Edge(r.1, s.1)]);
+    }
+}
+
+struct Overlap<'a, 'b> {
+    finder: &'a mut Finder<'b>,
+    axis: &'a Axis,
+    /// Of the piece that the axis points to.
+    side: usize,
+    least: f64,
+}
+
+impl Overlap<'_, '_> {
+    /// The first piece's points that lie over the second's face.
+    #[inline]
+    fn vertices(&mut self, [a, b]: [&Convex; 2], [mine, theirs]: [&Patch; 2], view: &View) {
+        let Some((normal, index)) = theirs.face else { return };
+        if normal.dot(self.axis.normal).abs() < ALIGNED {
+            return;
+        }
+        let face = Locus::face(theirs.corners[0].point, normal);
+        let margins = *self.finder.margins;
+        let mut add = |kind, locus, vertex| {
+            self.add([a, b], kind, [locus, face], [Element::Vertex(vertex), Element::Face(index)])
+        };
+        if let Form::Cylinder { radius, half_height } = a.form {
+            cylinder::rims(a.pose, radius, half_height, normal, |kind, locus, vertex| {
+                let point = Geometry { kind, swapped: false, loci: [locus, face] }.proximity().point;
+                if theirs.covers(view.flatten(point), margins.slop) {
+                    add(kind, locus, vertex);
+                }
+            });
+            return;
+        }
+        for corner in &mine.corners {
+            if (corner.point - face.point).dot(normal) - mine.radius <= margins.reach
+                && theirs.covers(corner.flat, margins.slop)
+            {
+                add(Kind::PointFace, Locus::point(corner.point, mine.radius), corner.index);
+            }
+        }
+    }
+
+    #[inline]
+    fn lines(&mut self, pieces: [&Convex; 2], [first, mut second]: [Locus; 2], elements: [Element; 2]) {
+        second.direction = second.direction.toward(self.axis.normal.cross(first.direction));
+        self.add(pieces, Kind::LineLine, [first, second], elements);
+    }
+
+    #[inline]
+    fn add(&mut self, [a, b]: [&Convex; 2], kind: Kind, loci: [Locus; 2], elements: [Element; 2]) {
+        let Some(feature) = a.meet(self.finder, b, kind, loci, elements) else { return };
+        let along = feature.proximity.normal.dot(self.axis.normal) * if self.side == 0 { 1.0 } else { -1.0 };
+        // A slanted feature measures the same separation as less, and the same overlap as more.
+        let deepest = if self.axis.gap > 0.0 { 0.0 } else { self.axis.gap / ALIGNED };
+        if along > ALIGNED && feature.proximity.gap >= deepest - self.axis.tolerance {
+            self.least = self.least.min(feature.proximity.gap);
+            self.finder.add(feature);
+        }
+    }
+}
+
+struct View {
+    origin: Vec3,
+    axes: [Vec3; 2],
+}
+
+impl View {
+    #[inline]
+    fn flatten(&self, point: Vec3) -> [f64; 2] {
+        let offset = point - self.origin;
+        [offset.dot(self.axes[0]), offset.dot(self.axes[1])]
+    }
+}
+
+impl Patch {
+    #[inline]
+    fn empty(winding: f64) -> Self {
+        Self { corners: ArrayVec::new(), radius: 0.0, face: None, winding }
+    }
+
+    #[inline]
+    fn fill(&mut self, piece: &Convex, outward: Vec3, view: &View) {
+        let mut push = |point, index| self.corners.push(Corner { point, flat: view.flatten(point), index });
+        let end_on = piece.axis().dot(outward);
+        match piece.form {
+            Form::Polytope(polytope) => {
+                let face = polytope.facing(piece.pose.own_direction(outward));
+                for &vertex in polytope.outline(face) {
+                    push(piece.pose.point(polytope.vertices[vertex as usize]), vertex.into());
+                }
+                self.face = Some((piece.pose.rotation * polytope.faces[face].normal, face as u32));
+            }
+            Form::Cylinder { radius, half_height } if end_on.abs() > END_ON => {
+                let cap = u32::from(end_on < 0.0);
+                for (point, index) in
+                    cylinder::outline(piece.pose, radius, half_height.copysign(end_on)).zip(16 * cap + 3..)
+                {
+                    push(point, index);
+                }
+                self.face = Some((piece.axis().toward(outward), cap));
+            }
+            Form::Capsule { radius, half_height } | Form::Cylinder { radius, half_height } => {
+                push(piece.pose.origin + piece.axis() * half_height, 0);
+                push(piece.pose.origin - piece.axis() * half_height, 1);
+                self.radius = radius;
+            }
+        }
+    }
+
+    #[inline]
+    fn edges(&self) -> impl Iterator<Item = (&Corner, &Corner)> {
+        let count = if self.face.is_some() { self.corners.len() } else { 1 };
+        (0..count).map(|i| (&self.corners[i], self.corners.get(i + 1).unwrap_or(&self.corners[0])))
+    }
+
+    /// Whether a point is inside its outline, or less than `margin` outside.
+    #[inline]
+    fn covers(&self, point: [f64; 2], margin: f64) -> bool {
+        self.edges().all(|(p, q)| {
+            let along = minus(q.flat, p.flat);
+            let inside = cross(along, minus(point, p.flat)) * self.winding;
+            inside >= 0.0 || inside * inside < margin * margin * length_squared(along)
+        })
+    }
+}
+
+#[inline]
+fn minus(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+#[inline]
+fn cross(a: [f64; 2], b: [f64; 2]) -> f64 {
+    a[0] * b[1] - a[1] * b[0]
+}
+
+#[inline]
+fn length_squared(a: [f64; 2]) -> f64 {
+    a[0] * a[0] + a[1] * a[1]
+}

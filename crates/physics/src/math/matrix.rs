@@ -1,0 +1,123 @@
+//! 3 × 3 matrices.
+
+use std::ops::{Add, Mul};
+
+use nalgebra::Matrix3;
+
+use super::{Real, Vec3};
+
+/// By its columns.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mat3<T = f64> {
+    pub x: Vec3<T>,
+    pub y: Vec3<T>,
+    pub z: Vec3<T>,
+}
+
+impl<T: Real> Mat3<T> {
+    #[inline]
+    pub fn diagonal(value: T) -> Self {
+        let zero = T::zero();
+        Self {
+            x: Vec3::new(value, zero, zero),
+            y: Vec3::new(zero, value, zero),
+            z: Vec3::new(zero, zero, value),
+        }
+    }
+
+    #[inline]
+    pub fn map<U: Real>(&self, f: impl Fn(Vec3<T>) -> Vec3<U>) -> Mat3<U> {
+        Mat3 { x: f(self.x), y: f(self.y), z: f(self.z) }
+    }
+
+    #[inline]
+    pub fn columns(&self) -> [Vec3<T>; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    #[inline]
+    pub fn transposed(&self) -> Self {
+        let row = |i| Vec3::new(self.x[i], self.y[i], self.z[i]);
+        Self { x: row(0), y: row(1), z: row(2) }
+    }
+
+    /// Times a constant vector.
+    #[inline]
+    pub fn of_constant(&self, v: Vec3) -> Vec3<T> {
+        self.x.scaled(v.x) + self.y.scaled(v.y) + self.z.scaled(v.z)
+    }
+
+    /// The transpose times a vector: for a rotation, the turn back.
+    #[inline]
+    pub fn transposed_mul(&self, v: Vec3<T>) -> Vec3<T> {
+        Vec3::new(self.x.dot(v), self.y.dot(v), self.z.dot(v))
+    }
+
+    #[inline]
+    pub fn trace(&self) -> T {
+        self.x.x + self.y.y + self.z.z
+    }
+
+    /// The inverse, if this is symmetric.
+    #[inline]
+    pub fn symmetric_inverse(&self) -> Self {
+        let adjugate = Self { x: self.y.cross(self.z), y: self.z.cross(self.x), z: self.x.cross(self.y) };
+        let scale = self.x.dot(adjugate.x).recip();
+        adjugate.map(|column| column * scale)
+    }
+}
+
+impl Mat3 {
+    pub const IDENTITY: Self = Self { x: Vec3::X, y: Vec3::Y, z: Vec3::Z };
+
+    /// This constant matrix times a vector of the engine's scalar.
+    #[inline]
+    pub fn apply<T: Real>(&self, v: Vec3<T>) -> Vec3<T> {
+        Vec3::from_fn(|i| v.x * self.x[i] + v.y * self.y[i] + v.z * self.z[i])
+    }
+
+    /// Another matrix times this constant one.
+    #[inline]
+    pub fn turned_by<T: Real>(&self, rotation: &Mat3<T>) -> Mat3<T> {
+        self.map(|column| rotation.of_constant(column))
+    }
+
+    #[inline]
+    pub fn abs(&self) -> Self {
+        self.map(|column| column.abs())
+    }
+}
+
+impl From<Matrix3<f64>> for Mat3 {
+    fn from(matrix: Matrix3<f64>) -> Self {
+        let [x, y, z] = matrix.data.0.map(|[x, y, z]| Vec3::new(x, y, z));
+        Self { x, y, z }
+    }
+}
+
+impl<T: Real> Mul<Vec3<T>> for Mat3<T> {
+    type Output = Vec3<T>;
+
+    #[inline]
+    fn mul(self, v: Vec3<T>) -> Vec3<T> {
+        self.x * v.x + self.y * v.y + self.z * v.z
+    }
+}
+
+impl<T: Real> Mul for Mat3<T> {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self { x: self * other.x, y: self * other.y, z: self * other.z }
+    }
+}
+
+impl<T: Real> Add for Mat3<T> {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}

@@ -1,0 +1,134 @@
+//! Where a rigid frame is, and how fast it moves.
+
+use std::ops::{Add, Mul, Sub};
+
+use nalgebra::Isometry3;
+
+use super::{Mat3, Quat, Real, Vec3};
+
+/// Takes a frame's own coordinates to its parent's.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pose<T = f64> {
+    pub origin: Vec3<T>,
+    pub rotation: Mat3<T>,
+}
+
+impl<T: Real> Pose<T> {
+    #[inline]
+    pub fn point(&self, own: Vec3) -> Vec3<T> {
+        self.origin + self.rotation.of_constant(own)
+    }
+
+    #[inline]
+    pub fn own_point(&self, point: Vec3<T>) -> Vec3<T> {
+        self.rotation.transposed_mul(point - self.origin)
+    }
+
+    #[inline]
+    pub fn own_direction(&self, direction: Vec3<T>) -> Vec3<T> {
+        self.rotation.transposed_mul(direction)
+    }
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self { origin: Vec3::ZERO, rotation: Mat3::IDENTITY };
+
+    #[inline]
+    pub fn lift<T: Real>(&self) -> Pose<T> {
+        Pose { origin: self.origin.lift(), rotation: self.rotation.map(|column| column.lift()) }
+    }
+
+    /// Another pose of the same parent, in this one's own coordinates.
+    #[inline]
+    pub fn own_pose(&self, other: &Self) -> Self {
+        Self {
+            origin: self.own_point(other.origin),
+            rotation: other.rotation.map(|axis| self.own_direction(axis)),
+        }
+    }
+}
+
+impl Mul for &Pose {
+    type Output = Pose;
+
+    #[inline]
+    fn mul(self, child: &Pose) -> Pose {
+        Pose { origin: self.point(child.origin), rotation: self.rotation * child.rotation }
+    }
+}
+
+impl From<Isometry3<f64>> for Pose {
+    fn from(pose: Isometry3<f64>) -> Self {
+        Self { origin: pose.translation.vector.into(), rotation: Quat::from(pose.rotation).matrix() }
+    }
+}
+
+/// A linear and an angular part along the world's axes: a velocity and a spin, or a force and a torque.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Twist<T = f64> {
+    pub linear: Vec3<T>,
+    pub angular: Vec3<T>,
+}
+
+impl<T: Real> Twist<T> {
+    #[inline]
+    pub fn zero() -> Self {
+        Self { linear: Vec3::zero(), angular: Vec3::zero() }
+    }
+
+    /// The velocity of the point at `arm` from the centre.
+    #[inline]
+    pub fn at(&self, arm: Vec3<T>) -> Vec3<T> {
+        self.linear + self.angular.cross(arm)
+    }
+
+    #[inline]
+    pub fn dot(&self, other: &Self) -> T {
+        self.linear.dot(other.linear) + self.angular.dot(other.angular)
+    }
+
+    #[inline]
+    pub fn scaled(&self, factor: f64) -> Self {
+        Self { linear: self.linear.scaled(factor), angular: self.angular.scaled(factor) }
+    }
+
+    #[inline]
+    pub fn value(&self) -> Twist {
+        Twist { linear: self.linear.value(), angular: self.angular.value() }
+    }
+}
+
+impl Twist {
+    /// The most that a point within `radius` of the centre can be moving.
+    #[inline]
+    pub fn top_speed(&self, radius: f64) -> f64 {
+        self.linear.norm() + self.angular.norm() * radius
+    }
+}
+
+impl<T: Real> Add for Twist<T> {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+}
+
+impl<T: Real> Sub for Twist<T> {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self { linear: self.linear - other.linear, angular: self.angular - other.angular }
+    }
+}
+
+impl<T: Real> Mul<T> for Twist<T> {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, factor: T) -> Self {
+        Self { linear: self.linear * factor, angular: self.angular * factor }
+    }
+}

@@ -1,0 +1,136 @@
+//! The scalar that the engine is generic over.
+
+use std::fmt::Debug;
+use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+use num_dual::DualSVec64;
+
+/// How many derivatives a [`Dual`] carries: one body's start position, rotation, velocity and spin.
+pub(crate) const DIRECTIONS: usize = 12;
+
+pub(crate) type Dual = DualSVec64<DIRECTIONS>;
+
+/// `f64`, or a dual number whose value goes through exactly the same operations.
+///
+/// There is no division: num-dual computes `a / b` as `a * (1 / b)`, so both scalars do. There is no
+/// ordering either: every choice is made on [`Real::value`].
+pub(crate) trait Real:
+    Copy
+    + Debug
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Neg<Output = Self>
+    + AddAssign
+    + SubAssign
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+{
+    /// Whether there are derivatives. Work that changes nothing else may be skipped without them.
+    const IS_DUAL: bool;
+
+    fn constant(value: f64) -> Self;
+
+    /// A value whose derivative is 1 in one direction.
+    fn variable(value: f64, direction: usize) -> Self;
+
+    fn value(self) -> f64;
+
+    /// `f(self)`, from the value of `f` and its slope there.
+    fn chain(self, value: f64, slope: f64) -> Self;
+
+    #[inline]
+    fn zero() -> Self {
+        Self::constant(0.0)
+    }
+
+    /// The same derivatives on another value.
+    #[inline]
+    fn with_value(self, value: f64) -> Self {
+        self.chain(value, 1.0)
+    }
+
+    #[inline]
+    fn recip(self) -> Self {
+        let recip = 1.0 / self.value();
+        self.chain(recip, -recip * recip)
+    }
+
+    /// At zero, where the slope is infinite, it is taken as zero.
+    #[inline]
+    fn sqrt(self) -> Self {
+        let root = self.value().sqrt();
+        self.chain(root, if root > 0.0 { 0.5 / root } else { 0.0 })
+    }
+
+    #[inline]
+    fn sin_cos(self) -> (Self, Self) {
+        let (sin, cos) = libm::sincos(self.value());
+        (self.chain(sin, cos), self.chain(cos, -sin))
+    }
+
+    fn atan2(self, x: Self) -> Self {
+        let (sin, cos) = (self.value(), x.value());
+        let scale = 1.0 / (sin * sin + cos * cos).max(f64::MIN_POSITIVE);
+        (self * (cos * scale) - x * (sin * scale)).with_value(libm::atan2(sin, cos))
+    }
+
+    #[inline]
+    fn clamped(self, low: f64, high: f64) -> Self {
+        if self.value() < low {
+            Self::constant(low)
+        } else if self.value() > high {
+            Self::constant(high)
+        } else {
+            self
+        }
+    }
+}
+
+impl Real for f64 {
+    const IS_DUAL: bool = false;
+
+    #[inline]
+    fn constant(value: f64) -> Self {
+        value
+    }
+
+    #[inline]
+    fn variable(value: f64, _: usize) -> Self {
+        value
+    }
+
+    #[inline]
+    fn value(self) -> f64 {
+        self
+    }
+
+    #[inline]
+    fn chain(self, value: f64, _: f64) -> Self {
+        value
+    }
+}
+
+impl Real for Dual {
+    const IS_DUAL: bool = true;
+
+    #[inline]
+    fn constant(value: f64) -> Self {
+        Self::from_re(value)
+    }
+
+    fn variable(value: f64, direction: usize) -> Self {
+        Self::from_re(value).derivative(direction)
+    }
+
+    #[inline]
+    fn value(self) -> f64 {
+        self.re
+    }
+
+    #[inline]
+    fn chain(self, value: f64, slope: f64) -> Self {
+        Self::new(value, self.eps * slope)
+    }
+}

@@ -1,0 +1,206 @@
+//! What a simulation leaves behind.
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+use crate::math::{Quat, Real, Twist, Vec3};
+use crate::motion::Motion;
+
+/// A body at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyState {
+    /// Of the origin of the body's own frame.
+    pub position: Vector3<f64>,
+    pub rotation: UnitQuaternion<f64>,
+    /// Of the centre of mass.
+    pub velocity: Vector3<f64>,
+    /// About the world's axes.
+    pub spin: Vector3<f64>,
+}
+
+/// [`BodyState`] in the engine's scalar.
+pub(crate) struct State<T> {
+    pub position: Vec3<T>,
+    pub rotation: Quat<T>,
+    pub twist: Twist<T>,
+}
+
+impl<T: Real> State<T> {
+    #[inline]
+    pub fn new(motion: &Motion<T>, center_of_mass: Vec3, time: f64) -> Self {
+        let (center, rotation) = motion.place(T::constant(time));
+        let pose = motion.pose(center, &rotation);
+        let mut twist = motion.twist(T::constant(time), &pose.rotation);
+        if center_of_mass != motion.center {
+            twist.linear = twist.at(pose.point(center_of_mass) - center);
+        }
+        Self { position: pose.origin, rotation, twist }
+    }
+
+    #[inline]
+    pub fn value(&self) -> BodyState {
+        let twist = self.twist.value();
+        let (position, rotation) = (self.position.value().into(), self.rotation.map(T::value).into());
+        BodyState { position, rotation, velocity: twist.linear.into(), spin: twist.angular.into() }
+    }
+}
+
+/// How a segment came about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Regime {
+    /// Fixed, keyed or asleep.
+    Given,
+    /// Under gravity alone.
+    Free,
+    /// One step under contacts, joints or forces.
+    Stepped,
+    /// One step of an island too large to take its impacts one by one.
+    Crowded,
+}
+
+/// One smooth piece of a body's motion. It lasts from its start until the start of the body's next.
+///
+/// The centre of mass of a simulated body follows one parabola. Velocity jumps only between segments.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    pub(crate) motion: Motion,
+    pub(crate) center_of_mass: Vec3,
+    pub(crate) regime: Regime,
+}
+
+impl Segment {
+    #[inline]
+    pub fn start(&self) -> f64 {
+        self.motion.start
+    }
+
+    #[inline]
+    pub fn at(&self, time: f64) -> BodyState {
+        State::new(&self.motion, self.center_of_mass, time).value()
+    }
+
+    /// The parabola of a simulated body's centre of mass, or of a keyed body's origin: its place, slope and
+    /// acceleration at the start. In contact, the slope may differ from the velocity.
+    #[inline]
+    pub fn centre(&self) -> [Vector3<f64>; 3] {
+        let [place, slope, bend] = self.motion.path;
+        [place.into(), slope.into(), (bend * 2.0).into()]
+    }
+
+    /// The rotation at the start, and its rate of change about the world's axes.
+    #[inline]
+    pub fn turn(&self) -> (UnitQuaternion<f64>, Vector3<f64>) {
+        let Motion { rotation, turn: [rate, ..], tumbles, .. } = self.motion;
+        (rotation.into(), if tumbles { rotation.rotate(rate) } else { rate }.into())
+    }
+
+    /// Whether only gravity acts on the body. Two such segments in a row are one parabola, unless the body
+    /// touches another between them.
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        self.regime == Regime::Free
+    }
+
+    /// Whether the body is exactly still: fixed, asleep, or outside its keyframes.
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        self.regime == Regime::Given && self.motion.is_still()
+    }
+}
+
+/// Two bodies striking each other fast enough to bounce.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    pub time: f64,
+    pub bodies: [usize; 2],
+    /// The owner of its parameters: two of `ImpactTilt`, and one of `ImpactBounce`.
+    pub key: u64,
+    pub point: Vector3<f64>,
+    /// From the second body to the first.
+    pub normal: Vector3<f64>,
+    /// Of approach, along the normal.
+    pub speed: f64,
+    /// Along the normal, in N·s.
+    pub impulse: f64,
+}
+
+/// A span of time in which two bodies touch. That of a bounce starts and ends at once. Each part of a fixed
+/// body has spans of its own, which may overlap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    pub bodies: [usize; 2],
+    pub start: f64,
+    /// Infinite while they still touch.
+    pub end: f64,
+}
+
+/// All that has happened in a world so far, at full precision.
+#[derive(Debug, Default)]
+pub struct Recording {
+    pub(crate) segments: Vec<Vec<Segment>>,
+    pub(crate) impacts: Vec<Impact>,
+    pub(crate) touches: Vec<Touch>,
+}
+
+clone_in_place!(Recording { segments, impacts, touches });
+
+impl Recording {
+    /// In order of time, from time 0. A fixed body has one. A body that was left out from the start has none.
+    #[inline]
+    pub fn segments(&self, body: usize) -> &[Segment] {
+        &self.segments[body]
+    }
+
+    /// At any time that the simulation has reached. At the moment of an impact, it is the state just before.
+    ///
+    /// # Panics
+    /// If the body was left out from the start.
+    #[inline]
+    pub fn state(&self, body: usize, time: f64) -> BodyState {
+        let segments = self.segments(body);
+        segments[segments.partition_point(|segment| segment.start() < time).saturating_sub(1)].at(time)
+    }
+
+    /// In order of time.
+    pub fn impacts(&self) -> &[Impact] {
+        &self.impacts
+    }
+
+    /// In order of their starts.
+    pub fn touches(&self) -> &[Touch] {
+        &self.touches
+    }
+
+    pub(crate) fn clear(&mut self, bodies: usize) {
+        self.segments.resize_with(bodies, Vec::new);
+        self.segments.iter_mut().for_each(Vec::clear);
+        self.impacts.clear();
+        self.touches.clear();
+    }
+
+    /// A segment that has had no time to run gives way to the new one.
+    #[inline]
+    pub(crate) fn begin(&mut self, body: usize, segment: Segment) {
+        let segments = &mut self.segments[body];
+        segments.pop_if(|last| last.start() == segment.start());
+        segments.push(segment);
+    }
+
+    /// Notes whether two bodies touch from now on. `latest` is the index of their latest span.
+    #[inline]
+    pub(crate) fn note_touch(
+        &mut self,
+        latest: &mut Option<usize>,
+        bodies: [usize; 2],
+        time: f64,
+        touching: bool,
+    ) {
+        match latest.and_then(|index| self.touches.get_mut(index)) {
+            Some(span) if span.end >= time => span.end = if touching { f64::INFINITY } else { time },
+            _ if touching => {
+                *latest = Some(self.touches.len());
+                self.touches.push(Touch { bodies, start: time, end: f64::INFINITY });
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Where a joint sits in each of its bodies.
+
+use super::BodyModel;
+use crate::Joint;
+use crate::math::{Mat3, Pose, Vec3};
+
+#[derive(Debug)]
+pub(crate) struct JointModel {
+    /// The joint's frame in the own frame of its body, and of its base: at the anchor, with X along the
+    /// axis and Y along the side. The two coincide at the start.
+    pub frames: [Pose; 2],
+    /// The smaller body's.
+    pub slop: f64,
+}
+
+impl JointModel {
+    pub fn new(joint: &Joint, bodies: &[BodyModel]) -> Self {
+        let (x, y): (Vec3, Vec3) = (joint.axis.into(), joint.side.into());
+        let frame = Pose { origin: joint.anchor.into(), rotation: Mat3 { x, y, z: x.cross(y) } };
+        let ends = [Some(joint.body), joint.base].map(|end| end.map(|body| &bodies[body]));
+        Self {
+            frames: ends.map(|end| end.map_or(frame, |body| body.start.own_pose(&frame))),
+            slop: ends.iter().flatten().map(|body| body.scale.slop).fold(f64::INFINITY, f64::min),
+        }
+    }
+}

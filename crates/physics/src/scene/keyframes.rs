@@ -1,0 +1,21 @@
+//! The motion of a body that follows keyframes.
+
+use crate::Keyframe;
+use crate::math::{Quat, Twist, Vec3};
+use crate::motion::Motion;
+
+/// The motion of the body's origin from a time on, and the time of the next keyframe.
+pub(crate) fn keyed_motion(keyframes: &[Keyframe], time: f64) -> (Motion, f64) {
+    let passed = keyframes.partition_point(|key| key.time <= time);
+    let from = &keyframes[passed.saturating_sub(1)];
+    let (position, rotation) = (Vec3::from(from.position), Quat::from(from.rotation));
+    let Some(to) = keyframes.get(passed) else {
+        return (Motion::still(time, Vec3::ZERO, position, rotation), f64::INFINITY);
+    };
+    let turn = (Quat::from(to.rotation) * rotation.inverse()).log();
+    let change = Twist { linear: Vec3::from(to.position) - position, angular: turn };
+    let twist = if passed == 0 { Twist::zero() } else { change * (1.0 / (to.time - from.time)) };
+    let done = twist * (time - from.time);
+    let start = Motion::still(time, Vec3::ZERO, position + done.linear, Quat::exp(done.angular) * rotation);
+    (start.accelerating(&twist, &Twist::zero()), to.time)
+}

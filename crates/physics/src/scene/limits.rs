@@ -1,0 +1,59 @@
+//! The list of what varies in a scene.
+
+use nalgebra::Vector3;
+
+use super::BodyModel;
+use crate::{Blueprint, Draw, ForceKind, Parameter, Quantity};
+
+/// Every parameter that has a limit, apart from those of impacts, and that limit.
+pub(super) fn varied(blueprint: &Blueprint, models: &[BodyModel], force_keys: &[u64]) -> Vec<(Draw, f64)> {
+    let mut varied = Vec::new();
+    let mut list = |owner, time, bodies, quantities: &[(Quantity, Vector3<f64>)]| {
+        for &(quantity, limits) in quantities {
+            let draw = |component| Draw { parameter: Parameter { owner, quantity, component }, time, bodies };
+            varied.extend((0..).map(draw).zip(limits.iter().copied()).filter(|&(_, limit)| limit > 0.0));
+        }
+    };
+    let one = |limit| Vector3::new(limit, 0.0, 0.0);
+    list(
+        0,
+        0.0,
+        [None; 2],
+        &[(Quantity::Gravity, blueprint.vary_gravity), (Quantity::Wind, blueprint.vary_wind)],
+    );
+    for (index, (body, model)) in blueprint.bodies.iter().zip(models).enumerate() {
+        let (vary, bodies) = (&body.vary, [Some(index), None]);
+        if model.release.is_finite() {
+            let start = [
+                (Quantity::Position, vary.position),
+                (Quantity::Rotation, vary.rotation),
+                (Quantity::Velocity, vary.velocity),
+                (Quantity::Spin, vary.spin),
+                (Quantity::Mass, one(vary.mass)),
+                (Quantity::Drag, one(vary.drag)),
+            ];
+            list(model.key, model.release, bodies, &start);
+        }
+        list(
+            model.key,
+            0.0,
+            bodies,
+            &[(Quantity::Friction, one(vary.friction)), (Quantity::Bounce, one(vary.bounce))],
+        );
+    }
+    for (force, &key) in blueprint.forces.iter().zip(force_keys) {
+        match force.kind {
+            ForceKind::Push { vary, .. } | ForceKind::Torque { vary, .. } => {
+                list(key, force.during[0], [Some(force.body), None], &[(Quantity::Strength, vary)]);
+            }
+            ForceKind::Spring(spring) => {
+                let limits = [
+                    (Quantity::Stiffness, one(spring.vary_stiffness)),
+                    (Quantity::Length, one(spring.vary_length)),
+                ];
+                list(key, force.during[0], [Some(force.body), spring.other], &limits);
+            }
+        }
+    }
+    varied
+}

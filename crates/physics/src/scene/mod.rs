@@ -1,0 +1,147 @@
+//! The compiled scene: all that never changes from one world, or one moment, to the next.
+
+mod body;
+mod inertia;
+mod joint;
+mod keyframes;
+mod limits;
+mod scale;
+
+use std::collections::BTreeMap;
+
+pub(crate) use body::BodyModel;
+pub(crate) use inertia::Inertia;
+pub(crate) use joint::JointModel;
+pub(crate) use keyframes::keyed_motion;
+pub(crate) use scale::{PairScale, Scale};
+
+use crate::math::{Pose, Vec3};
+use crate::shape::{Aabb, Bvh, Collider, Shape};
+use crate::{Blueprint, Draw, ForceKind, Parameter, Role};
+
+/// A fixed body of up to this many parts gives each its own collider, so that a body inside a room or a
+/// tray is paired only with the walls that it is near.
+const SEPARATE_PARTS: usize = 64;
+
+/// A compiled scene: immutable, and shared by all of its worlds. Bodies keep the blueprint's indices.
+#[derive(Debug)]
+pub struct Scene {
+    blueprint: Blueprint,
+    pub(crate) bodies: Vec<BodyModel>,
+    pub(crate) joints: Vec<JointModel>,
+    pub(crate) colliders: Vec<Collider>,
+    /// The colliders of fixed bodies, apart from planes, and a hierarchy over their places in the world.
+    pub(crate) scenery: (Vec<usize>, Bvh),
+    /// Each plane's collider, and its pose in the world.
+    pub(crate) planes: Vec<(usize, Pose)>,
+    /// The level axis along which the bodies start furthest apart.
+    pub(crate) sweep_axis: usize,
+    pub(crate) force_keys: Vec<u64>,
+    varied: Vec<Draw>,
+    limits: BTreeMap<Parameter, f64>,
+}
+
+impl Scene {
+    pub fn new(blueprint: Blueprint) -> Self {
+        let mut colliders = Vec::new();
+        let mut bodies = Vec::new();
+        for (index, body) in blueprint.bodies.iter().enumerate() {
+            let first = colliders.len();
+            let separate = matches!(body.role, Role::Fixed) && body.parts.len() <= SEPARATE_PARTS;
+            let (alone, together): (Vec<_>, Vec<_>) = body
+                .parts
+                .iter()
+                .zip(0..)
+                .partition(|(part, _)| separate || matches!(part.shape, Shape::Plane));
+            colliders.extend(alone.into_iter().map(|part| Collider::new(index, [part])));
+            if !together.is_empty() {
+                colliders.push(Collider::new(index, together));
+            }
+            bodies.push(BodyModel::new(body, &colliders, first..colliders.len(), blueprint.gravity.into()));
+        }
+        let joints = blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)).collect();
+        tie(&mut bodies, &blueprint);
+
+        let (mut scenery, mut planes) = (Vec::new(), Vec::new());
+        for (index, collider) in
+            colliders.iter().enumerate().filter(|(_, collider)| bodies[collider.body].is_fixed)
+        {
+            match collider.plane() {
+                Some(plane) => planes.push((index, plane.placed(&bodies[collider.body].start))),
+                None => scenery.push(index),
+            }
+        }
+        let place =
+            |&index: &usize| colliders[index].tree.bounds().placed(&bodies[colliders[index].body].start);
+        let tree = Bvh::new(scenery.iter().map(place));
+        let spread =
+            Aabb::of_points(bodies.iter().filter(|body| !body.is_fixed).map(|body| body.start.origin))
+                .half_size();
+        let sweep_axis = spread.across(Vec3::from(blueprint.gravity).unit()).abs().greatest();
+
+        let force_keys: Vec<u64> = blueprint.forces.iter().map(|force| crate::key_of(&force.name)).collect();
+        let varied = limits::varied(&blueprint, &bodies, &force_keys);
+        let limits = varied.iter().map(|(draw, limit)| (draw.parameter, *limit)).collect();
+        let varied = varied.into_iter().map(|(draw, _)| draw).collect();
+        Self {
+            blueprint,
+            bodies,
+            joints,
+            colliders,
+            scenery: (scenery, tree),
+            planes,
+            sweep_axis,
+            force_keys,
+            varied,
+            limits,
+        }
+    }
+
+    pub fn blueprint(&self) -> &Blueprint {
+        &self.blueprint
+    }
+
+    /// The radius of a sphere about the centre of mass that holds the body; infinite for a plane.
+    pub fn radius(&self, body: usize) -> f64 {
+        self.bodies[body].radius
+    }
+
+    /// Every parameter with a limit, apart from those of impacts, which a [`Recording`](crate::Recording) lists.
+    pub fn varied(&self) -> &[Draw] {
+        &self.varied
+    }
+
+    /// What a share of 1 comes to, in the parameter's own unit (metres, radians and so on).
+    pub fn limit(&self, parameter: Parameter) -> f64 {
+        match parameter.quantity {
+            crate::Quantity::ImpactTilt => self.blueprint.impact.tilt,
+            crate::Quantity::ImpactBounce => self.blueprint.impact.bounce,
+            _ => self.limits.get(&parameter).copied().unwrap_or(0.0),
+        }
+    }
+}
+
+/// Tells each body of its joints and forces, and of the bodies at their other ends.
+fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint) {
+    let ends = |body: usize, other: Option<usize>| {
+        [Some((body, other)), other.map(|other| (other, Some(body)))].into_iter().flatten()
+    };
+    for (index, joint) in blueprint.joints.iter().enumerate() {
+        for (body, other) in ends(joint.body, joint.base) {
+            bodies[body].joints.push(index);
+            bodies[body].joined.extend(other);
+            bodies[body].ties.push(other);
+        }
+    }
+    for (index, force) in blueprint.forces.iter().enumerate() {
+        let spring = if let ForceKind::Spring(spring) = force.kind { Some(spring) } else { None };
+        for (body, other) in ends(force.body, spring.and_then(|spring| spring.other)) {
+            let body = &mut bodies[body];
+            body.forces.push(index);
+            if let Some(spring) = spring {
+                body.ties.push(other);
+                body.spring_rate = body.spring_rate.max((2.0 * spring.stiffness / body.mass).sqrt());
+            }
+        }
+    }
+}

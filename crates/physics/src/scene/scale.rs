@@ -1,0 +1,90 @@
+//! Steps and tolerances. Each follows from a body's size and gravity, so that a 16 mm die behaves as a
+//! 1.6 m crate does, and none depends on any other body.
+
+use super::{BodyModel, Scene};
+use crate::shape::Collider;
+
+/// The longest step in contact, as a share of √(radius / g): 8.5 ms for a 10 cm die.
+const STEP: f64 = 0.09;
+
+/// The gap or overlap that counts as touching, as a share of the radius: 35 µm for that die.
+const SLOP: f64 = 4e-4;
+
+/// The most that the slop may be, as a share of a thin body's thickness.
+const THIN_SLOP: f64 = 0.02;
+
+/// Slower approaches land without a bounce, as a share of √(g · radius). It is the speed of a fall from
+/// 0.7% of the radius.
+const BOUNCE: f64 = 0.12;
+
+/// Under weaker gravity than this, in m/s², steps are timed as on Earth.
+const WEIGHTLESS: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scale {
+    pub step: f64,
+    pub slop: f64,
+    /// √(g · radius): the speed that others are measured against.
+    pub speed: f64,
+    pub bounce_speed: f64,
+    /// Of its thinnest part, and at least a tenth of the radius.
+    pub thickness: f64,
+}
+
+impl Scale {
+    pub fn new(radius: f64, thickness: f64, gravity: f64) -> Self {
+        let timing = if gravity < WEIGHTLESS { 9.81 } else { gravity };
+        let slop = if thickness > 0.0 { (SLOP * radius).min(THIN_SLOP * thickness) } else { SLOP * radius };
+        Self {
+            step: STEP * (radius / timing).sqrt(),
+            slop: slop.max(0.02 * SLOP * radius),
+            speed: (timing * radius).sqrt(),
+            bounce_speed: BOUNCE * (gravity * radius).sqrt(),
+            thickness: thickness.max(0.1 * radius),
+        }
+    }
+}
+
+/// The same for two colliders: mostly those of the smaller body that can move.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PairScale {
+    pub step: f64,
+    pub slop: f64,
+    /// A touching feature that closes or parts more slowly than this is steady.
+    pub creep: f64,
+    pub bounce_speed: f64,
+    /// The fastest that an overlap is pushed out.
+    pub parting_speed: f64,
+    pub radius: f64,
+    /// An overlap this deep is still told from having passed through.
+    pub depth: f64,
+    /// The furthest ahead that a probe looks.
+    pub reach: f64,
+}
+
+impl PairScale {
+    pub fn new(scene: &Scene, colliders: [&Collider; 2]) -> Self {
+        let bodies = colliders.map(|collider| &scene.bodies[collider.body]);
+        let least = |of: fn(&BodyModel) -> f64| {
+            bodies.iter().filter(|body| !body.is_fixed).map(|body| of(body)).fold(f64::INFINITY, f64::min)
+        };
+        let (step, slop, radius) =
+            (least(|body| body.scale.step), least(|body| body.scale.slop), least(|body| body.radius));
+        let [a, b] = colliders;
+        let convex = (0.4 * a.thickness.min(b.thickness))
+            .max(0.25 * least(|body| body.scale.thickness))
+            .min(0.4 * radius);
+        let (depth, reach) = match (a.wall, b.wall) {
+            (Some(a), Some(b)) => {
+                let depth = (0.25 * a.min(b)).max(10.0 * slop).min(convex);
+                (depth, depth.max(0.05 * radius))
+            }
+            (None, None) => (convex, 0.6 * radius),
+            _ => (convex, 0.3 * radius),
+        };
+        let creep = 0.5 * slop / step;
+        let (bounce_speed, parting_speed) =
+            (least(|body| body.scale.bounce_speed).max(creep), 0.15 * least(|body| body.scale.speed));
+        Self { step, slop, creep, bounce_speed, parting_speed, radius, depth, reach }
+    }
+}

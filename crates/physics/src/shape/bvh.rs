@@ -1,0 +1,111 @@
+//! A bounding hierarchy over anything that has boxes: parts, triangles, points or fixed bodies.
+
+use super::Aabb;
+use crate::math::Pose;
+
+/// A binary tree with one item in each leaf, split at the median so that its depth is logarithmic.
+#[derive(Clone, Debug)]
+pub(crate) struct Bvh {
+    /// In depth-first order: a node's first child follows it.
+    nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    bounds: Aabb,
+    /// The node that follows this one's whole subtree.
+    after: u32,
+    item: Option<u32>,
+}
+
+impl Bvh {
+    pub fn new(boxes: impl IntoIterator<Item = Aabb>) -> Self {
+        let mut items: Vec<(Aabb, u32)> = boxes.into_iter().zip(0..).collect();
+        let mut tree = Self { nodes: Vec::with_capacity(2 * items.len()) };
+        if !items.is_empty() {
+            tree.build(&mut items);
+        }
+        tree
+    }
+
+    fn build(&mut self, items: &mut [(Aabb, u32)]) -> Aabb {
+        let index = self.nodes.len();
+        self.nodes.push(Node { bounds: items[0].0, after: index as u32 + 1, item: Some(items[0].1) });
+        if items.len() > 1 {
+            let axis = Aabb::of_points(items.iter().map(|item| item.0.center())).half_size().greatest();
+            let place = |item: &(Aabb, u32)| item.0.min[axis] + item.0.max[axis];
+            let middle = items.len() / 2;
+            // The order is total, so the halves are the same whatever the standard library's algorithm.
+            items.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)).then(a.1.cmp(&b.1)));
+            let (low, high) = items.split_at_mut(middle);
+            let bounds = self.build(low).union(&self.build(high));
+            self.nodes[index] = Node { bounds, after: self.nodes.len() as u32, item: None };
+        }
+        self.nodes[index].bounds
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        self.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds)
+    }
+
+    /// Visits each item whose box, and every box above it, passes a test.
+    #[inline]
+    pub fn search(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize)) {
+        let mut index = 0;
+        while let Some(node) = self.nodes.get(index) {
+            if passes(&node.bounds) {
+                if let Some(item) = node.item {
+                    visit(item as usize);
+                }
+                index += 1;
+            } else {
+                index = node.after as usize;
+            }
+        }
+    }
+
+    /// Visits each pair of an item of this tree, placed by `pose` in the other's frame, and an item of the
+    /// other, whose boxes come within `reach`.
+    pub fn search_pairs(&self, pose: &Pose, other: &Self, reach: f64, visit: &mut dyn FnMut(usize, usize)) {
+        if !self.nodes.is_empty() && !other.nodes.is_empty() {
+            let root = self.nodes[0].bounds.placed(pose).grown(reach);
+            PairSearch { trees: [self, other], pose, reach, visit }.descend(0, &root, 0);
+        }
+    }
+
+    fn children(&self, index: usize) -> [usize; 2] {
+        [index + 1, self.nodes[index + 1].after as usize]
+    }
+}
+
+struct PairSearch<'a> {
+    trees: [&'a Bvh; 2],
+    pose: &'a Pose,
+    reach: f64,
+    visit: &'a mut dyn FnMut(usize, usize),
+}
+
+impl PairSearch<'_> {
+    /// `placed` is the box of node `i` of the first tree, in the frame of the second.
+    fn descend(&mut self, i: usize, placed: &Aabb, j: usize) {
+        let [first, second] = self.trees;
+        let (a, b) = (&first.nodes[i], &second.nodes[j]);
+        if !placed.overlaps(&b.bounds) {
+            return;
+        }
+        let split_first = match (a.item, b.item) {
+            (Some(a), Some(b)) => return (self.visit)(a as usize, b as usize),
+            (None, None) => a.bounds.half_size().norm_squared() > b.bounds.half_size().norm_squared(),
+            (item, _) => item.is_none(),
+        };
+        if split_first {
+            for child in first.children(i) {
+                self.descend(child, &first.nodes[child].bounds.placed(self.pose).grown(self.reach), j);
+            }
+        } else {
+            for child in second.children(j) {
+                self.descend(i, placed, child);
+            }
+        }
+    }
+}

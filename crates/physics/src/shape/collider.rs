@@ -1,0 +1,142 @@
+//! The parts of a body, compiled for collision.
+
+use std::sync::Arc;
+
+use super::{Aabb, Bvh, Hull, Mesh, Shape};
+use crate::Part;
+use crate::math::{Pose, Vec3};
+
+/// What the broad phase pairs: all the parts of a body that moves, or one part of a fixed body.
+#[derive(Debug)]
+pub(crate) struct Collider {
+    pub body: usize,
+    pub pieces: Vec<Piece>,
+    /// In the body's own frame.
+    pub tree: Bvh,
+    /// Of the thinnest convex piece.
+    pub thickness: f64,
+    /// Of the mesh with the thinnest walls, if there is any mesh.
+    pub wall: Option<f64>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Piece {
+    pub solid: Solid,
+    /// In the body's own frame; `None` saves a product where it is the identity.
+    pub pose: Option<Pose>,
+    /// The part's place in its body, which goes into the names of its features.
+    pub index: u32,
+}
+
+#[derive(Debug)]
+pub(crate) enum Solid {
+    Plane,
+    /// A sphere is one of no height.
+    Capsule {
+        radius: f64,
+        half_height: f64,
+    },
+    Cylinder {
+        radius: f64,
+        half_height: f64,
+    },
+    Cuboid {
+        half_size: Vec3,
+        hull: Hull,
+    },
+    Hull(Arc<Hull>),
+    Mesh(Arc<Mesh>),
+}
+
+impl Collider {
+    pub fn new<'a>(body: usize, parts: impl IntoIterator<Item = (&'a Part, u32)>) -> Self {
+        let pieces: Vec<Piece> = parts.into_iter().map(|(part, index)| Piece::new(part, index)).collect();
+        let tree =
+            Bvh::new(pieces.iter().map(|piece| piece.solid.bounds().placed(&piece.placed(&Pose::IDENTITY))));
+        let thickness = pieces.iter().map(|piece| piece.solid.thickness()).fold(f64::INFINITY, f64::min);
+        let wall =
+            |piece: &Piece| if let Solid::Mesh(mesh) = &piece.solid { Some(mesh.thickness) } else { None };
+        Self { body, tree, thickness, wall: pieces.iter().filter_map(wall).reduce(f64::min), pieces }
+    }
+
+    /// A plane is always alone in its collider.
+    #[inline]
+    pub fn plane(&self) -> Option<&Piece> {
+        self.pieces.first().filter(|piece| matches!(piece.solid, Solid::Plane))
+    }
+
+    /// How far it reaches from a point of the body's own frame.
+    pub fn radius_about(&self, center: Vec3) -> f64 {
+        let reach = |piece: &Piece| piece.solid.radius_about(piece.placed(&Pose::IDENTITY).own_point(center));
+        self.pieces.iter().map(reach).fold(0.0, f64::max)
+    }
+
+    /// Whether it is one sphere about this point, which no turn changes.
+    pub fn is_sphere_about(&self, center: Vec3) -> bool {
+        matches!(&self.pieces[..], [piece @ Piece { solid: Solid::Capsule { radius, half_height: 0.0 }, .. }]
+            if (piece.placed(&Pose::IDENTITY).origin - center).norm() < 1e-12 * radius)
+    }
+}
+
+impl Piece {
+    fn new(part: &Part, index: u32) -> Self {
+        let solid = match &part.shape {
+            Shape::Plane => Solid::Plane,
+            &Shape::Sphere { radius } => Solid::Capsule { radius, half_height: 0.0 },
+            &Shape::Capsule { radius, half_height } => Solid::Capsule { radius, half_height },
+            &Shape::Cylinder { radius, half_height } => Solid::Cylinder { radius, half_height },
+            &Shape::Cuboid { half_size } => {
+                Solid::Cuboid { half_size: half_size.into(), hull: Hull::cuboid(half_size.into()) }
+            }
+            Shape::Mesh(mesh) => mesh.convex.clone().map_or_else(|| Solid::Mesh(mesh.clone()), Solid::Hull),
+        };
+        Self { solid, pose: (part.pose != nalgebra::Isometry3::identity()).then(|| part.pose.into()), index }
+    }
+
+    /// Its pose, given its body's.
+    #[inline]
+    pub fn placed(&self, body: &Pose) -> Pose {
+        self.pose.as_ref().map_or(*body, |own| body * own)
+    }
+}
+
+impl Solid {
+    /// In its own frame. A plane has none.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let centered = |half_size| Aabb::around(Vec3::ZERO, half_size);
+        match self {
+            Self::Plane => centered(Vec3::ZERO),
+            &Self::Capsule { radius, half_height } => {
+                centered(Vec3::new(radius, half_height + radius, radius))
+            }
+            &Self::Cylinder { radius, half_height } => centered(Vec3::new(radius, half_height, radius)),
+            Self::Cuboid { half_size, .. } => centered(*half_size),
+            Self::Hull(hull) => Aabb::of_points(hull.polytope().vertices.iter().copied()),
+            Self::Mesh(mesh) => mesh.tree.bounds(),
+        }
+    }
+
+    fn thickness(&self) -> f64 {
+        match self {
+            Self::Plane | Self::Mesh(_) => f64::INFINITY,
+            Self::Capsule { radius, .. } => 2.0 * radius,
+            Self::Cylinder { radius, half_height } => 2.0 * radius.min(*half_height),
+            Self::Cuboid { hull, .. } => hull.thickness(),
+            Self::Hull(hull) => hull.thickness(),
+        }
+    }
+
+    fn radius_about(&self, center: Vec3) -> f64 {
+        let furthest = |points: &[Vec3]| points.iter().map(|&p| (p - center).norm()).fold(0.0, f64::max);
+        let (aside, above) = (center.across(Vec3::Y).norm(), center.y.abs());
+        match self {
+            Self::Plane => f64::INFINITY,
+            Self::Capsule { radius, half_height } => libm::hypot(aside, above + half_height) + radius,
+            Self::Cylinder { radius, half_height } => libm::hypot(aside + radius, above + half_height),
+            Self::Cuboid { hull, .. } => furthest(hull.polytope().vertices),
+            Self::Hull(hull) => furthest(hull.polytope().vertices),
+            Self::Mesh(mesh) => furthest(&mesh.vertices),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The engine's front: plain worlds, and their derivatives.
+//!
+//! Nothing here is generic, so the engine is compiled once for each scalar, in this crate.
+
+use std::fmt;
+use std::sync::Arc;
+
+use nalgebra::SMatrix;
+
+use crate::math::{DIRECTIONS, Dual, Real};
+use crate::recording::State;
+use crate::world::{Inputs, World};
+use crate::{BodyState, Parameter, Parameters, Recording, Scene};
+
+/// A world whose numbers stopped being finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Diverged {
+    pub body: usize,
+    pub time: f64,
+}
+
+impl fmt::Display for Diverged {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the motion of body {} is not finite at {} s", self.body, self.time)
+    }
+}
+
+impl std::error::Error for Diverged {}
+
+/// A body's state and its derivatives.
+#[derive(Clone, Debug)]
+pub struct Sensitivity {
+    pub state: BodyState,
+    /// One for each parameter, for each of its own units (not for each share). The rows are three each of
+    /// position, rotation (a small turn about the world's axes), velocity and spin.
+    pub columns: Vec<SMatrix<f64, 12, 1>>,
+}
+
+/// One world under way. A clone is a branch; `clone_from` and `restart` reuse memory.
+///
+/// Where and how often it is stopped never changes the motion. Nor does a body that it never touches.
+#[derive(Debug)]
+pub struct Simulation {
+    scene: Arc<Scene>,
+    world: World<f64>,
+    time: f64,
+    /// Whether `run_to_impact` has stopped for the next event already.
+    has_announced: bool,
+}
+
+impl Clone for Simulation {
+    fn clone(&self) -> Self {
+        Self { scene: self.scene.clone(), world: self.world.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        // Threads that branch worlds would otherwise all write to the scene's one count.
+        if !Arc::ptr_eq(&self.scene, &source.scene) {
+            self.scene = source.scene.clone();
+        }
+        self.world.clone_from(&source.world);
+        (self.time, self.has_announced) = (source.time, source.has_announced);
+    }
+}
+
+impl Simulation {
+    /// How many parameters one pass of `differentiate` carries. Fewer cost as much.
+    pub const PARAMETERS_A_PASS: usize = DIRECTIONS;
+
+    /// At time 0, with no parameter drawn yet.
+    pub fn new(scene: &Arc<Scene>) -> Self {
+        Self { scene: scene.clone(), world: World::new(scene), time: 0.0, has_announced: false }
+    }
+
+    pub fn restart(&mut self) {
+        self.world.reset(&self.scene);
+        (self.time, self.has_announced) = (0.0, false);
+    }
+
+    /// Goes on with only those simulated bodies for which `keep` holds; fixed and keyframed ones stay.
+    /// The others' recordings stop here. Bodies that are joined, or tied by a spring, go or stay together.
+    pub fn isolate(&mut self, keep: &dyn Fn(usize) -> bool) {
+        self.world.isolate(&self.scene, keep);
+    }
+
+    /// Works through all that happens before `time`. Stopping at an impact's time leaves that impact to come,
+    /// and stopping at 0 leaves everything to come.
+    pub fn run_until(&mut self, time: f64, u: &dyn Parameters) -> Result<(), Diverged> {
+        self.has_announced &= time <= self.time;
+        self.world.run(&self.scene, time, &Inputs::plain(u), |_| false)?;
+        self.time = self.time.max(time);
+        Ok(())
+    }
+
+    /// Like `run_until`, but stops just before the next impact if that comes first, and says whether it did.
+    /// Called again, it resolves that impact and goes on to the next. It does not stop for batched impacts.
+    pub fn run_to_impact(&mut self, time: f64, u: &dyn Parameters) -> Result<bool, Diverged> {
+        let announced = &mut self.has_announced;
+        let stops = |bounces: bool| !std::mem::take(announced) && bounces;
+        let stopped = self.world.run(&self.scene, time, &Inputs::plain(u), stops)?;
+        self.has_announced |= stopped.is_some();
+        self.time = self.time.max(stopped.unwrap_or(time));
+        Ok(stopped.is_some())
+    }
+
+    /// How far it has run.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    pub fn recording(&self) -> &Recording {
+        &self.world.recording
+    }
+
+    /// ∂S/∂u by forward-mode autodiff, going on from here: for each probe, which is a body and a time no earlier
+    /// than `time()`. A parameter that has had its effect by now gets zero columns. One with no limit is allowed.
+    pub fn differentiate(
+        &self,
+        u: &dyn Parameters,
+        parameters: &[Parameter],
+        probes: &[(usize, f64)],
+    ) -> Result<Vec<Sensitivity>, Diverged> {
+        let mut order: Vec<usize> = (0..probes.len()).collect();
+        order.sort_by(|&a, &b| probes[a].1.total_cmp(&probes[b].1));
+        let mut found: Vec<Option<Sensitivity>> = vec![None; probes.len()];
+        for first in (0..parameters.len().max(1)).step_by(DIRECTIONS) {
+            let seeds = &parameters[first..parameters.len().min(first + DIRECTIONS)];
+            let inputs = Inputs { u, seeds, since: self.time };
+            let mut world = self.world.lifted::<Dual>();
+            for &probe in &order {
+                let (body, time) = probes[probe];
+                world.run(&self.scene, time.max(f64::MIN_POSITIVE), &inputs, |_| false)?;
+                let state = world.state(&self.scene, body, time);
+                let sensitivity = found[probe]
+                    .get_or_insert_with(|| Sensitivity { state: state.value(), columns: Vec::new() });
+                sensitivity.columns.extend(columns(&state).take(seeds.len()));
+            }
+        }
+        Ok(found.into_iter().flatten().collect())
+    }
+}
+
+fn columns(state: &State<Dual>) -> impl Iterator<Item = SMatrix<f64, 12, 1>> {
+    // q̇ = ½ δ q, so the small turn δ is twice the vector part of q̇ q⁻¹.
+    let turn = (state.rotation * state.rotation.map(Dual::value).inverse().lift()).v.scaled(2.0);
+    let rows = [state.position, turn, state.twist.linear, state.twist.angular];
+    (0..DIRECTIONS).map(move |direction| {
+        SMatrix::from_fn(|row, _| rows[row / 3][row % 3].eps.0.map_or(0.0, |eps| eps[direction]))
+    })
+}

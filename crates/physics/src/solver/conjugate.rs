@@ -1,0 +1,57 @@
+//! Nonsmooth nonlinear conjugate gradients (Silcowitz-Hansen, Niebe and Erleben, 2010).
+//!
+//! Gauss-Seidel passes a load through a light body under a heavy one, or along a chain, only a little each
+//! sweep. Taking each sweep's change as a gradient cuts the sweeps to about their square root. Shock
+//! propagation would stiffen stacks too, but by freezing the lower body, which loses weight and momentum.
+
+use super::Solver;
+use crate::math::{Real, Twist, Vec3};
+
+/// For each unknown: its value before the sweep, and the search direction. Twists follow the impulses
+/// linearly, so they are carried along in the same way, which saves applying the impulses again.
+#[derive(Debug)]
+pub(super) struct Conjugate<T> {
+    contacts: Vec<[Vec3<T>; 2]>,
+    rows: Vec<[T; 2]>,
+    twists: Vec<[Twist<T>; 2]>,
+    energy: f64,
+}
+
+impl<T> Default for Conjugate<T> {
+    fn default() -> Self {
+        Self { contacts: Vec::new(), rows: Vec::new(), twists: Vec::new(), energy: 0.0 }
+    }
+}
+
+impl<T: Real> Solver<T> {
+    pub(super) fn begin_conjugate(&mut self) {
+        let Conjugate { contacts, rows, twists, energy } = &mut self.conjugate;
+        contacts.clear();
+        contacts.extend(self.contacts.iter().map(|contact| [contact.impulse, Vec3::zero()]));
+        rows.clear();
+        rows.extend(self.rows.iter().map(|row| [row.impulse, T::zero()]));
+        twists.clear();
+        twists.extend(self.twists.iter().map(|&twist| [twist, Twist::zero()]));
+        *energy = 0.0;
+    }
+
+    /// Goes on along the search direction, after a sweep that made a change of this energy.
+    pub(super) fn extrapolate(&mut self, energy: f64) {
+        let before = std::mem::replace(&mut self.conjugate.energy, energy);
+        // A sweep that changed more than the last one shows that the direction has gone stale.
+        let weight = if energy < before { energy / before } else { 0.0 };
+        for (contact, [last, direction]) in self.contacts.iter_mut().zip(&mut self.conjugate.contacts) {
+            contact.impulse += direction.scaled(weight);
+            contact.pressure = contact.impulse.dot(contact.normal);
+            (*direction, *last) = (contact.impulse - *last, contact.impulse);
+        }
+        for (row, [last, direction]) in self.rows.iter_mut().zip(&mut self.conjugate.rows) {
+            row.impulse += *direction * weight;
+            (*direction, *last) = (row.impulse - *last, row.impulse);
+        }
+        for (twist, [last, direction]) in self.twists.iter_mut().zip(&mut self.conjugate.twists) {
+            *twist = *twist + direction.scaled(weight);
+            (*direction, *last) = (*twist - *last, *twist);
+        }
+    }
+}

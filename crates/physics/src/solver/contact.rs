@@ -1,0 +1,183 @@
+//! One point of contact, with Coulomb friction.
+//!
+//! The impulse is a vector along the world's axes and the friction cone is round. There is no tangent
+//! basis, so friction is the same in every direction, and last step's impulse needs no conversion.
+
+use super::{Effort, Mobility};
+use crate::math::{Mat3, Real, Twist, Vec3};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ContactBlock<T> {
+    pub bodies: [usize; 2],
+    /// Whether the second body is fixed, and can be left out of the sums.
+    pub is_grounded: bool,
+    /// From each body's centre of mass to the point.
+    pub arms: [Vec3<T>; 2],
+    pub normal: Vec3<T>,
+    pub friction: T,
+    /// The relative velocity at which it neither presses nor slips.
+    pub target: Vec3<T>,
+    /// On the first body.
+    pub impulse: Vec3<T>,
+    /// The part of the impulse along the normal.
+    pub pressure: T,
+    /// The change of normal speed for a unit of pressure.
+    pub compliance: f64,
+    pub(super) normal_mass: T,
+    /// The change of relative velocity for a unit of impulse, and the inverse of that.
+    response: Mat3<T>,
+    mass: Mat3<T>,
+    /// One number for all directions of slip: a matrix here would turn friction away from the slip.
+    slip_mass: T,
+}
+
+impl<T: Real> ContactBlock<T> {
+    #[inline]
+    pub fn new(
+        bodies: [usize; 2],
+        is_grounded: bool,
+        arms: [Vec3<T>; 2],
+        normal: Vec3<T>,
+        friction: T,
+        mobilities: &[Mobility<T>],
+    ) -> Self {
+        let mut response = point_response(&mobilities[bodies[0]], arms[0]);
+        if !is_grounded {
+            response = response + point_response(&mobilities[bodies[1]], arms[1]);
+        }
+        let compliance = normal.dot(response * normal);
+        Self {
+            bodies,
+            is_grounded,
+            arms,
+            normal,
+            friction,
+            target: Vec3::zero(),
+            impulse: Vec3::zero(),
+            pressure: T::zero(),
+            compliance: compliance.value(),
+            normal_mass: compliance.recip(),
+            response,
+            mass: response.symmetric_inverse(),
+            slip_mass: (response.trace() - compliance).recip() * 2.0,
+        }
+    }
+
+    /// Starts from an impulse, if it presses.
+    #[inline]
+    pub fn warm(&mut self, impulse: Vec3<T>) {
+        let pressure = impulse.dot(self.normal);
+        if pressure.value() > 0.0 {
+            (self.impulse, self.pressure) = (impulse, pressure);
+        }
+    }
+
+    /// Of the first body against the second, at the point.
+    #[inline]
+    pub fn velocity(&self, twists: &[Twist<T>]) -> Vec3<T> {
+        let first = twists[self.bodies[0]].at(self.arms[0]);
+        if self.is_grounded { first } else { first - twists[self.bodies[1]].at(self.arms[1]) }
+    }
+
+    #[inline]
+    pub(super) fn apply(&self, impulse: Vec3<T>, twists: &mut [Twist<T>], mobilities: &[Mobility<T>]) {
+        let [a, b] = self.bodies;
+        twists[a] = twists[a] + mobilities[a].response_at(self.arms[0], impulse);
+        if !self.is_grounded {
+            twists[b] = twists[b] - mobilities[b].response_at(self.arms[1], impulse);
+        }
+    }
+
+    /// Improves the impulse, and returns the square of its change.
+    #[inline]
+    pub(super) fn relax(&mut self, twists: &mut [Twist<T>], mobilities: &[Mobility<T>]) -> f64 {
+        let (error, before) = (self.velocity(twists) - self.target, self.impulse);
+        if self.is_idle(error) {
+            return 0.0;
+        }
+        if !self.stick(error) {
+            self.slip(error);
+        }
+        let change = self.impulse - before;
+        self.apply(change, twists, mobilities);
+        change.value().norm_squared()
+    }
+
+    /// The same as sweeping it alone, without the way round through the bodies.
+    #[inline]
+    pub(super) fn solve_alone(
+        &mut self,
+        twists: &mut [Twist<T>],
+        mobilities: &[Mobility<T>],
+        effort: Effort,
+    ) {
+        let (mut error, first) = (self.velocity(twists) - self.target, self.impulse);
+        if self.is_idle(error) {
+            return;
+        }
+        if !self.stick(error) {
+            let tolerance = effort.tolerance / self.compliance;
+            for _ in 0..effort.sweeps {
+                let before = self.impulse;
+                self.slip(error);
+                if (self.impulse - before).value().norm_squared() < tolerance * tolerance {
+                    break;
+                }
+                error += self.response * (self.impulse - before);
+            }
+        }
+        self.apply(self.impulse - first, twists, mobilities);
+    }
+
+    #[inline]
+    fn is_idle(&self, error: Vec3<T>) -> bool {
+        self.pressure.value() == 0.0 && error.value().dot(self.normal.value()) >= 0.0
+    }
+
+    /// Takes the impulse that removes the whole error, if friction allows it.
+    #[inline]
+    fn stick(&mut self, error: Vec3<T>) -> bool {
+        let impulse = self.impulse - self.mass * error;
+        let pressure = impulse.dot(self.normal);
+        let (pressed, friction) = (pressure.value(), self.friction.value());
+        let holds = pressed > 0.0
+            && friction > 0.0
+            && impulse.value().norm_squared() < (1.0 + friction * friction) * pressed * pressed;
+        if holds {
+            (self.impulse, self.pressure) = (impulse, pressure);
+        }
+        holds
+    }
+
+    /// One pass at the pressure, and then at the friction that it allows.
+    #[inline]
+    fn slip(&mut self, error: Vec3<T>) {
+        let pressure = self.pressure - error.dot(self.normal) * self.normal_mass;
+        if pressure.value() <= 0.0 {
+            (self.impulse, self.pressure) = (Vec3::zero(), T::zero());
+            return;
+        }
+        let slip = error + (self.response * self.normal) * (pressure - self.pressure);
+        let mut drag = (self.impulse - slip * self.slip_mass).across(self.normal);
+        let (squared, most) = (drag.norm_squared(), self.friction * pressure);
+        if squared.value() >= most.value() * most.value() {
+            drag = if squared.value() > 0.0 { drag * (most * squared.sqrt().recip()) } else { Vec3::zero() };
+        }
+        (self.impulse, self.pressure) = (self.normal * pressure + drag, pressure);
+    }
+}
+
+/// How a body's point at `arm` answers an impulse there: 1/m − [arm]× I⁻¹ [arm]×.
+#[inline]
+fn point_response<T: Real>(mobility: &Mobility<T>, arm: Vec3<T>) -> Mat3<T> {
+    let turned = mobility.inverse_inertia.map(|column| column.cross(arm));
+    let mut response = Mat3 {
+        x: turned.y * arm.z - turned.z * arm.y,
+        y: turned.z * arm.x - turned.x * arm.z,
+        z: turned.x * arm.y - turned.y * arm.x,
+    };
+    response.x.x += mobility.inverse_mass;
+    response.y.y += mobility.inverse_mass;
+    response.z.z += mobility.inverse_mass;
+    response
+}

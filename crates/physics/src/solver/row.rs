@@ -1,0 +1,142 @@
+//! A constraint on one speed: a direction of a joint, a limit, a motor, a spring, or rolling friction.
+
+use super::{ContactBlock, Mobility};
+use crate::math::{Real, Twist, Vec3};
+
+/// A speed, as weights on two bodies' twists.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Jacobian<T>(pub [Twist<T>; 2]);
+
+impl<T: Real> Jacobian<T> {
+    /// The speed along a direction of the first body's point at `arms[0]`, against the second's at `arms[1]`.
+    #[inline]
+    pub fn along(direction: Vec3<T>, arms: [Vec3<T>; 2]) -> Self {
+        let part = |direction, arm: Vec3<T>| Twist { linear: direction, angular: arm.cross(direction) };
+        Self([part(direction, arms[0]), part(-direction, arms[1])])
+    }
+
+    /// The first body's spin against the second's, about an axis.
+    #[inline]
+    pub fn about(axis: Vec3<T>) -> Self {
+        Self([Twist { linear: Vec3::zero(), angular: axis }, Twist { linear: Vec3::zero(), angular: -axis }])
+    }
+
+    #[inline]
+    pub fn reversed(&self) -> Self {
+        Self([self.0[0].scaled(-1.0), self.0[1].scaled(-1.0)])
+    }
+
+    #[inline]
+    pub fn of(&self, [a, b]: [&Twist<T>; 2]) -> T {
+        self.0[0].dot(a) + self.0[1].dot(b)
+    }
+}
+
+/// What a row's impulse may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Bound {
+    /// Anything, and the position is kept too.
+    Locked,
+    /// A push, and the position is kept too.
+    Limit,
+    /// Up to this, either way.
+    Within(f64),
+    /// Up to a length times the pressure of a contact, either way.
+    Pressed { contact: usize, length: f64 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Row<T> {
+    pub bodies: [usize; 2],
+    pub jacobian: Jacobian<T>,
+    pub bound: Bound,
+    pub target: T,
+    /// The rate of drift that would take out its error of position.
+    pub correction: T,
+    /// Whether that error is worth a pass of its own.
+    pub is_astray: bool,
+    pub impulse: T,
+    /// The change of speed for a unit of impulse.
+    pub compliance: f64,
+    /// The speed that it gives way by, for a unit of impulse: a spring's.
+    softness: T,
+    response: [Twist<T>; 2],
+    pub(super) mass: T,
+}
+
+impl<T: Real> Row<T> {
+    #[inline]
+    pub fn new(bodies: [usize; 2], jacobian: Jacobian<T>, bound: Bound, target: T) -> Self {
+        let zero = T::zero();
+        let response = [Twist::zero(); 2];
+        Self {
+            bodies,
+            jacobian,
+            bound,
+            target,
+            correction: zero,
+            is_astray: false,
+            impulse: zero,
+            compliance: 0.0,
+            softness: zero,
+            response,
+            mass: zero,
+        }
+    }
+
+    #[inline]
+    pub fn softened(self, softness: T) -> Self {
+        Self { softness, ..self }
+    }
+
+    /// Readies it for the solver, making it independent of some locked rows on the same bodies. The rows of
+    /// one joint then never undo each other's work, however long its lever: one sweep solves the joint.
+    pub fn prepared(mut self, mobilities: &[Mobility<T>], locked: &[Self]) -> Self {
+        for other in locked {
+            let shared = self.jacobian.of([&other.response[0], &other.response[1]]) * other.mass;
+            self.jacobian.0 = [0, 1].map(|side| self.jacobian.0[side] - other.jacobian.0[side] * shared);
+            self.target -= other.target * shared;
+            self.correction -= other.correction * shared;
+        }
+        self.response = [0, 1].map(|side| mobilities[self.bodies[side]].response(&self.jacobian.0[side]));
+        let compliance = self.jacobian.of([&self.response[0], &self.response[1]]) + self.softness;
+        self.compliance = compliance.value();
+        self.mass = if self.compliance > 0.0 { compliance.recip() } else { T::zero() };
+        self
+    }
+
+    #[inline]
+    pub(super) fn speed(&self, twists: &[Twist<T>]) -> T {
+        self.jacobian.of([&twists[self.bodies[0]], &twists[self.bodies[1]]])
+    }
+
+    #[inline]
+    pub(super) fn apply(&self, impulse: T, twists: &mut [Twist<T>]) {
+        for (&body, response) in self.bodies.iter().zip(&self.response) {
+            twists[body] = twists[body] + *response * impulse;
+        }
+    }
+
+    /// Improves the impulse, and returns the square of its change.
+    #[inline]
+    pub(super) fn relax(&mut self, twists: &mut [Twist<T>], contacts: &[ContactBlock<T>]) -> f64 {
+        let wanted =
+            self.impulse + (self.target - self.speed(twists) - self.softness * self.impulse) * self.mass;
+        let impulse = match self.bound {
+            Bound::Locked => wanted,
+            Bound::Limit => wanted.clamped(0.0, f64::INFINITY),
+            Bound::Within(most) => wanted.clamped(-most, most),
+            Bound::Pressed { contact, length } => {
+                let most = contacts[contact].pressure.clamped(0.0, f64::INFINITY) * length;
+                if wanted.value().abs() < most.value() {
+                    wanted
+                } else {
+                    most * 1.0_f64.copysign(wanted.value())
+                }
+            }
+        };
+        let change = impulse - std::mem::replace(&mut self.impulse, impulse);
+        self.apply(change, twists);
+        change.value() * change.value()
+    }
+}

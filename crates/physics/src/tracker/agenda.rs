@@ -1,0 +1,55 @@
+//! The queue of events.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Event {
+    /// A pair meets at a feature that no solver holds.
+    Hit(usize),
+    /// A body's motion runs out.
+    Renew(usize),
+}
+
+/// Ordered by its fields. Events at one time go by their bodies, never by a pair's index, which depends on
+/// what else is in the scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    /// The bits of a time that is not negative, which sort as the time does.
+    time: u64,
+    /// Renewals before hits: all bodies have their motion before any is struck.
+    rank: u64,
+    event: Event,
+    /// The entry is void once its body or pair has moved on to another.
+    epoch: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Agenda {
+    entries: BinaryHeap<Reverse<Entry>>,
+}
+
+clone_in_place!(Agenda { entries });
+
+impl Agenda {
+    pub fn clear(&mut self) {
+        self.entries.clear();
+    }
+
+    #[inline]
+    pub fn add(&mut self, time: f64, event: Event, [a, b]: [usize; 2], epoch: u64) {
+        let rank = u64::from(matches!(event, Event::Hit(_))) << 63 | (a as u64) << 31 | b as u64;
+        self.entries.push(Reverse(Entry { time: time.abs().to_bits(), rank, event, epoch }));
+    }
+
+    #[inline]
+    pub fn first(&mut self, epoch_of: impl Fn(Event) -> u64) -> Option<(f64, Event)> {
+        loop {
+            let Reverse(entry) = self.entries.peek()?;
+            if epoch_of(entry.event) == entry.epoch {
+                return Some((f64::from_bits(entry.time), entry.event));
+            }
+            self.entries.pop();
+        }
+    }
+}

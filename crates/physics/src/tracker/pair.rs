@@ -1,0 +1,147 @@
+//! Two colliders whose boxes overlap.
+
+use super::{Phase, Track};
+use crate::Scene;
+use crate::collision::{self, Anchored, Manifold, Margins};
+use crate::math::Vec3;
+use crate::motion::Frame;
+use crate::scene::PairScale;
+
+/// A probe never looks less far than this many slops, since a loaded contact is kept that far open.
+const LEAST_REACH: f64 = 12.0;
+
+/// A probe that takes more triangles than the first of these looks half as far the next time; one that takes
+/// fewer than the second looks twice as far again. Fine meshes have thousands within a centimetre.
+const EFFORT: [usize; 2] = [192, 32];
+
+#[derive(Debug)]
+pub(crate) struct Pair {
+    /// A fixed one is second. Otherwise they go by their bodies' keys, whatever their order in the scene.
+    pub colliders: [usize; 2],
+    pub bodies: [usize; 2],
+    pub scale: PairScale,
+    pub manifold: Manifold,
+    /// The ids of the features that the solver answers for until the bodies' motion changes, in rising order.
+    pub held: Vec<u64>,
+    /// Whether the bodies are stepped together.
+    pub linked: bool,
+    pub hit: Option<Hit>,
+    /// The index of their latest span in the recording.
+    pub touch: Option<usize>,
+    /// When the manifold was found; NaN if it is void.
+    pub(super) probed: f64,
+    /// The furthest that a probe now looks.
+    pub(super) reach: f64,
+    pub(super) epoch: u64,
+    pub(super) seen: u64,
+}
+
+clone_in_place!(Pair {
+    colliders,
+    bodies,
+    scale,
+    manifold,
+    held,
+    linked,
+    hit,
+    touch,
+    probed,
+    reach,
+    epoch,
+    seen
+});
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub time: f64,
+    /// The feature whose gap is zero at that time, if one sets the time.
+    pub feature: Option<Anchored>,
+    /// Of approach.
+    pub speed: f64,
+}
+
+impl Pair {
+    pub fn new(scene: &Scene, colliders: [usize; 2]) -> Self {
+        let mut colliders = colliders;
+        colliders.sort_by_key(|&collider| {
+            let body = &scene.bodies[scene.colliders[collider].body];
+            (scene.colliders[collider].plane().is_some(), body.is_fixed, body.key)
+        });
+        let scale = PairScale::new(scene, colliders.map(|collider| &scene.colliders[collider]));
+        Self {
+            colliders,
+            bodies: colliders.map(|collider| scene.colliders[collider].body),
+            scale,
+            manifold: Manifold::default(),
+            held: Vec::new(),
+            linked: false,
+            hit: None,
+            touch: None,
+            probed: f64::NAN,
+            reach: scale.reach,
+            epoch: 0,
+            seen: 0,
+        }
+    }
+
+    /// Becomes a new pair, keeping its memory.
+    pub(super) fn reuse(&mut self, scene: &Scene, colliders: [usize; 2]) {
+        let (manifold, mut held) = (std::mem::take(&mut self.manifold), std::mem::take(&mut self.held));
+        held.clear();
+        *self = Self { manifold, held, epoch: self.epoch + 1, ..Self::new(scene, colliders) };
+    }
+
+    #[inline]
+    pub fn other(&self, body: usize) -> usize {
+        self.bodies[usize::from(self.bodies[0] == body)]
+    }
+
+    #[inline]
+    pub fn holds(&self, id: u64) -> bool {
+        self.held.binary_search(&id).is_ok()
+    }
+
+    #[inline]
+    fn limit_reach(&self, wanted: f64) -> f64 {
+        wanted.min(self.reach).max(LEAST_REACH * self.scale.slop)
+    }
+
+    /// Whether the manifold is of this time, and looked this far or as far as it may.
+    #[inline]
+    pub fn has_probed(&self, time: f64, reach: f64) -> bool {
+        self.probed == time && self.manifold.reach >= self.limit_reach(reach)
+    }
+
+    #[inline]
+    pub fn probe(&mut self, scene: &Scene, frames: &[Frame; 2], time: f64, reach: f64) {
+        let margins =
+            Margins { reach: self.limit_reach(reach), slop: self.scale.slop, depth: self.scale.depth };
+        let colliders = [&scene.colliders[self.colliders[0]], &scene.colliders[self.colliders[1]]];
+        collision::probe(colliders, [&frames[0].pose, &frames[1].pose], &margins, &mut self.manifold);
+        self.probed = time;
+        if self.manifold.effort > EFFORT[0] {
+            self.reach = 0.5 * margins.reach;
+        } else if self.manifold.effort < EFFORT[1] {
+            self.reach = self.scale.reach.min(2.0 * self.reach);
+        }
+    }
+
+    /// A gap that the colliders are at least apart, without turning them, and its direction (to the first).
+    /// It is from the first's bounding sphere to the second's, or to its plane, or to a fixed one's box.
+    #[inline]
+    pub fn coarse_gap(&self, scene: &Scene, [a, b]: [&Track; 2], time: f64) -> (f64, Vec3) {
+        let center = a.motion.position(time);
+        let (offset, radius) = if b.phase == Phase::Fixed {
+            let (collider, pose) = (&scene.colliders[self.colliders[1]], &scene.bodies[self.bodies[1]].start);
+            if let Some(plane) = collider.plane() {
+                let plane = plane.placed(pose);
+                return ((center - plane.origin).dot(plane.rotation.y) - a.bounds.radius, plane.rotation.y);
+            }
+            let (own, bounds) = (pose.own_point(center), collider.tree.bounds());
+            (pose.rotation * (own - own.max(bounds.min).min(bounds.max)), 0.0)
+        } else {
+            (center - b.motion.position(time), b.bounds.radius)
+        };
+        (offset.norm() - radius - a.bounds.radius, offset.unit())
+    }
+}

@@ -1,0 +1,265 @@
+//! When a pair next meets.
+//!
+//! Both motions are known ahead, so the search walks along them. Each probe gives the features in reach, and
+//! how long the pair is sure to stay clear. Once one feature is about to close, Newton's method finds the
+//! moment, and one more probe confirms it. A feature that is found already crossed is followed back.
+
+use super::{Hit, Pair, Track};
+use crate::Scene;
+use crate::collision::{Anchored, Feature};
+use crate::math::{Vec3, time_to_close};
+use crate::motion::Frame;
+
+/// A gap of this many slops is zero.
+const ARRIVED: f64 = 1e-6;
+
+/// Bounding volumes are followed until they are this share of the smaller radius apart.
+const NEAR: f64 = 0.1;
+
+/// After this many probes the search asks for a new step, which starts it afresh.
+const MAX_PROBES: usize = 256;
+
+/// After this many steps back, the search settles for the moment that it has.
+const MAX_RETREATS: usize = 8;
+
+pub(crate) struct Horizon {
+    pub now: f64,
+    /// Hits after this are of no interest. It ends the search early, and never changes a bit of its result.
+    pub cutoff: f64,
+    /// Features meet when they overlap by this much.
+    pub give: f64,
+}
+
+/// The first hit before either motion expires.
+pub(crate) fn next_hit(
+    scene: &Scene,
+    pair: &mut Pair,
+    tracks: [&Track; 2],
+    horizon: &Horizon,
+) -> Option<Hit> {
+    let [a, b] = tracks;
+    let until = a.expiry.min(b.expiry);
+    if pair.probed != horizon.now {
+        pair.probed = f64::NAN;
+    }
+    if until <= horizon.now
+        || (a.bounds.is_still && b.bounds.is_still)
+        || !(a.is_simulated() || b.is_simulated())
+    {
+        return None;
+    }
+    let acceleration = (a.motion.path[2] - b.motion.path[2]) * 2.0;
+    let is_plane = scene.colliders[pair.colliders[1]].plane().is_some();
+    Search { scene, tracks, horizon, until, acceleration, is_plane }.run(pair)
+}
+
+struct Search<'a> {
+    scene: &'a Scene,
+    tracks: [&'a Track; 2],
+    horizon: &'a Horizon,
+    until: f64,
+    /// Of the first body's centre against the second's.
+    acceleration: Vec3,
+    is_plane: bool,
+}
+
+/// What one probe tells.
+enum Outlook {
+    /// The feature at this index has met, `depth` ago at `speed`.
+    Met { feature: usize, depth: f64, speed: f64 },
+    /// Nothing meets for this long. The feature, if any, then does so squarely enough for Newton's method.
+    Clear { wait: f64, closing: Option<usize> },
+}
+
+impl Search<'_> {
+    fn run(&self, pair: &mut Pair) -> Option<Hit> {
+        let now = self.horizon.now;
+        // The pair is clear up to `safe`, and was found crossed at `crossed`.
+        let (mut time, mut safe, mut crossed, mut retreats) = (now, now, f64::INFINITY, 0);
+        for _ in 0..MAX_PROBES {
+            if pair.probed != time && time == safe {
+                time = self.skip_while_far(pair, time)?;
+                safe = time;
+            }
+            let frames = self.frames(time);
+            if pair.probed != time {
+                let left = (self.until - time).max(pair.scale.step);
+                let speed = (frames[0].rate.linear - frames[1].rate.linear).norm() + self.rim_speed();
+                pair.probe(
+                    self.scene,
+                    &frames,
+                    time,
+                    (1.25 * speed + 0.5 * self.acceleration.norm() * left) * left,
+                );
+            }
+            let anchored = |feature: usize| pair.manifold.features[feature].anchored(pair.manifold.poses());
+            match self.outlook(pair, &frames, time) {
+                Outlook::Met { feature, depth, speed } => {
+                    let slop = pair.scale.slop;
+                    if depth.abs() <= ARRIVED * slop && time > now {
+                        return Some(Hit { time, feature: Some(anchored(feature)), speed });
+                    }
+                    let root = (time > safe && speed > pair.scale.creep && retreats < MAX_RETREATS)
+                        .then(|| self.root(&anchored(feature), time - depth / speed, [safe, time], slop));
+                    crossed = time;
+                    time = match root {
+                        Some(Some(root)) => root,
+                        Some(None) if depth > 2.0 * slop => 0.5 * (safe + time),
+                        _ => return Some(Hit { time, feature: None, speed }),
+                    };
+                    retreats += 1;
+                }
+                Outlook::Clear { wait, closing } => {
+                    let mut next = time + wait;
+                    if next > self.horizon.cutoff && self.until > self.horizon.cutoff {
+                        return None;
+                    }
+                    if next >= self.until {
+                        if time == self.until || !self.looks_again(pair) {
+                            return None;
+                        }
+                        next = self.until;
+                    } else if let Some(feature) = closing {
+                        let within = [time, self.until.min(time + 2.0 * wait)];
+                        next = self.root(&anchored(feature), next, within, pair.scale.slop).unwrap_or(next);
+                    }
+                    if next >= crossed {
+                        (next, retreats) = (0.5 * (time + crossed), retreats + 1);
+                        crossed = if retreats < MAX_RETREATS { crossed } else { f64::INFINITY };
+                    }
+                    let is_far =
+                        pair.manifold.distance >= pair.manifold.reach && pair.manifold.features.is_empty();
+                    (safe, time) = (if is_far && closing.is_none() { next } else { time }, next);
+                }
+            }
+        }
+        Some(Hit { time, feature: None, speed: 0.0 })
+    }
+
+    /// Whether to probe where the motions expire. Between two pieces a feature can come up that no earlier
+    /// probe listed. The next step needs that probe anyway.
+    fn looks_again(&self, pair: &Pair) -> bool {
+        !self.is_plane && self.horizon.give <= 0.0 && pair.manifold.distance < pair.manifold.reach
+    }
+
+    /// The first time at which the bounding volumes are near, if there is one.
+    #[inline]
+    fn skip_while_far(&self, pair: &Pair, mut time: f64) -> Option<f64> {
+        let [a, b] = self.tracks;
+        loop {
+            let (gap, direction) = pair.coarse_gap(self.scene, self.tracks, time);
+            let gap = gap + self.horizon.give.min(0.0);
+            if gap <= 2.0 * pair.scale.slop {
+                return Some(time);
+            }
+            let speed = (a.motion.slope(time) - b.motion.slope(time)).dot(direction);
+            let next = time + time_to_close(gap, speed, self.acceleration.dot(direction));
+            if next > self.until.min(self.horizon.cutoff) {
+                return None;
+            }
+            if gap < NEAR * pair.scale.radius || self.is_plane || next == time {
+                return Some(next);
+            }
+            time = next;
+        }
+    }
+
+    #[inline]
+    fn frames(&self, time: f64) -> [Frame; 2] {
+        [self.tracks[0].frame(time), self.tracks[1].frame(time)]
+    }
+
+    #[inline]
+    fn rim_speed(&self) -> f64 {
+        self.tracks[0].bounds.rim_speed + self.tracks[1].bounds.rim_speed
+    }
+
+    #[inline]
+    fn outlook(&self, pair: &Pair, frames: &[Frame; 2], time: f64) -> Outlook {
+        let (scale, [a, b]) = (&pair.scale, self.tracks.map(|track| &track.bounds));
+        let velocity = frames[0].rate.linear - frames[1].rate.linear;
+        // Turning bends a gap by the points' own acceleration, and by swinging the normal.
+        let swing =
+            if self.is_plane { 0.0 } else { (a.spin + b.spin) * (velocity.norm() + self.rim_speed()) };
+        let bend = a.rim_acceleration + b.rim_acceleration + swing;
+        let (mut wait, mut closing) = (f64::INFINITY, None);
+        let (mut met, mut longest_ago) = (None, f64::NEG_INFINITY);
+        for (index, feature) in
+            pair.manifold.features.iter().enumerate().filter(|(_, feature)| !pair.holds(feature.id))
+        {
+            let (normal, point) = (feature.proximity.normal, feature.proximity.point);
+            let gap = feature.proximity.gap + self.horizon.give;
+            let speed = normal.dot(frames[0].velocity_at(point) - frames[1].velocity_at(point));
+            let is_closing = speed < -scale.creep;
+            let has_met = if is_closing {
+                gap <= ARRIVED * scale.slop
+            } else {
+                speed <= scale.creep
+                    && (gap < -2.0 * scale.slop || (gap < scale.slop && self.presses(pair, feature, time)))
+            };
+            if has_met {
+                let ago = gap / speed.min(-scale.creep);
+                if ago > longest_ago {
+                    (met, longest_ago) =
+                        (Some(Outlook::Met { feature: index, depth: -gap, speed: -speed }), ago);
+                }
+                continue;
+            }
+            // A feature that is not closing yet may sink a slop before it is looked at again, or one that
+            // merely rests would be probed without end.
+            let acceleration = self.acceleration.dot(normal) - bend;
+            let soonest =
+                time_to_close(gap.max(0.0) + if is_closing { 0.0 } else { scale.slop }, speed, acceleration);
+            if soonest < wait {
+                (wait, closing) =
+                    (soonest, (is_closing && soonest * acceleration.abs() < -speed).then_some(index));
+            }
+        }
+        if let Some(met) = met {
+            return met;
+        }
+        for clearance in &pair.manifold.clearances {
+            let (speed, acceleration) = match clearance.direction {
+                Some(direction) => (velocity.dot(direction), self.acceleration.dot(direction)),
+                None => (-velocity.norm(), -self.acceleration.norm()),
+            };
+            let distance = (clearance.distance + self.horizon.give).max(scale.slop);
+            let soonest = time_to_close(distance, speed - self.rim_speed(), acceleration);
+            if soonest < wait {
+                (wait, closing) = (soonest, None);
+            }
+        }
+        Outlook::Clear { wait, closing }
+    }
+
+    /// Whether a feature that touches as the motions begin is being pressed in. It then needs the solver at
+    /// once: a box that starts on another must not fall into it first.
+    fn presses(&self, pair: &Pair, feature: &Feature, time: f64) -> bool {
+        time == self.horizon.now && self.horizon.give == 0.0 && {
+            let [a, b] = self.frames(self.until.min(time + pair.scale.step));
+            let later = feature.anchored(pair.manifold.poses()).proximity([&a.pose, &b.pose]).gap;
+            later < feature.proximity.gap.min(0.0) - 0.5 * pair.scale.slop
+        }
+    }
+
+    /// The time at which a feature closes, by Newton's method from a guess, if it stays within bounds.
+    #[inline]
+    fn root(&self, feature: &Anchored, guess: f64, [from, to]: [f64; 2], slop: f64) -> Option<f64> {
+        let mut time = guess.max(from);
+        for _ in 0..12 {
+            let [a, b] = self.frames(time);
+            let proximity = feature.proximity([&a.pose, &b.pose]);
+            let gap = proximity.gap + self.horizon.give;
+            let speed = proximity.normal.dot(a.velocity_at(proximity.point) - b.velocity_at(proximity.point));
+            time -= gap / speed;
+            if speed >= 0.0 || !(from..=to).contains(&time) {
+                return None;
+            }
+            // The error that is left is about this gap squared, over the radius.
+            if gap.abs() < 1e-2 * slop {
+                return Some(time);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,132 @@
+//! Gravity, the air, pushes, torques and springs.
+
+use super::step::Purpose;
+use super::{Inputs, World};
+use crate::math::{Real, Twist, Vec3};
+use crate::solver::{Bound, Jacobian, Row};
+use crate::{Force, ForceKind, Quantity, Scene};
+
+fn acts(force: &Force, time: f64) -> bool {
+    (force.during[0]..force.during[1]).contains(&time)
+}
+
+impl<T: Real> World<T> {
+    /// Sets each member's acceleration, from the forces as they are halfway through the step.
+    #[inline]
+    pub(super) fn apply_forces(&mut self, scene: &Scene, inputs: &Inputs) {
+        let island = &mut *self.island;
+        for (&body, member) in island.roster.bodies.iter().zip(&mut island.members) {
+            let (model, dynamics) = (&scene.bodies[body], &self.bodies[body]);
+            member.acceleration = Twist { linear: self.gravity, angular: Vec3::zero() };
+            member.is_free = model.ties.is_empty();
+            if dynamics.drag.value() > 0.0 {
+                let pull = |velocity: Vec3<T>| {
+                    (self.wind - velocity)
+                        * ((self.wind - velocity).norm() * dynamics.drag * dynamics.inverse_mass)
+                };
+                let midway = member.twist.linear
+                    + (self.gravity + pull(member.twist.linear)).scaled(0.5 * island.step);
+                member.acceleration.linear += pull(midway);
+                member.is_free = false;
+            }
+            for &index in model
+                .forces
+                .iter()
+                .filter(|&&index| acts(&scene.blueprint().forces[index], island.now.value()))
+            {
+                let (force, pose) = (&scene.blueprint().forces[index], &member.midway.pose);
+                let own = inputs.of(scene.force_keys[index], force.during[0], [Some(body), None]);
+                let strength = |written, vary, local: bool| {
+                    let strength = own.vector(Quantity::Strength, written, vary);
+                    if local { pose.rotation * strength } else { strength }
+                };
+                let (push, torque) = match force.kind {
+                    ForceKind::Push { force, vary, point, local } => {
+                        let push = strength(force, vary, local);
+                        (
+                            push,
+                            point.map_or(Vec3::zero(), |point| {
+                                (pose.point(point.into()) - member.midway.center).cross(push)
+                            }),
+                        )
+                    }
+                    ForceKind::Torque { torque, vary, local } => {
+                        (Vec3::zero(), strength(torque, vary, local))
+                    }
+                    ForceKind::Spring(_) => continue,
+                };
+                let angular = pose.rotation * model.inertia.spin(pose.own_direction(torque));
+                member.acceleration =
+                    member.acceleration + Twist { linear: push, angular } * dynamics.inverse_mass;
+                member.is_free = false;
+            }
+        }
+    }
+
+    /// Springs are soft rows of the solver, and so stable however stiff.
+    #[inline]
+    pub(super) fn add_springs(&mut self, scene: &Scene, inputs: &Inputs) {
+        let island = &mut *self.island;
+        for at in 0..island.roster.bodies.len() {
+            let body = island.roster.bodies[at];
+            for &index in &scene.bodies[body].forces {
+                let force = &scene.blueprint().forces[index];
+                let ForceKind::Spring(spring) = &force.kind else { continue };
+                let slots = [island.slot(Some(force.body)), island.slot(spring.other)];
+                if !acts(force, island.now.value()) || at != slots[0].min(slots[1]) {
+                    continue;
+                }
+                let own =
+                    inputs.of(scene.force_keys[index], force.during[0], [Some(force.body), spring.other]);
+                let [a, b] = slots.map(|slot| &island.members[slot]);
+                let [p, q] = spring.points.map(Vec3::from);
+                let stretch = (a.now.pose.point(p) - b.now.pose.point(q)).norm()
+                    - own.scalar::<T>(Quantity::Length, spring.length, spring.vary_length);
+                let (p, q) = (a.midway.pose.point(p), b.midway.pose.point(q));
+                let jacobian = Jacobian::along((p - q).unit(), [p - a.midway.center, q - b.midway.center]);
+                let stiffness = own.scalar(Quantity::Stiffness, spring.stiffness, spring.vary_stiffness);
+                if let Some(row) = island.spring_row(slots, jacobian, stretch, stiffness, spring.damping) {
+                    island.solver.rows.push(row.prepared(&island.solver.mobilities, &[]));
+                    island.purposes.push(Purpose::Spring);
+                }
+            }
+        }
+    }
+
+    /// The time itself, or an earlier one at which a force on the island starts or stops.
+    #[inline]
+    pub(super) fn earliest_change(&self, scene: &Scene, time: T) -> T {
+        let now = self.island.now.value();
+        let forces = self.island.roster.bodies.iter().flat_map(|&body| &scene.bodies[body].forces);
+        let changes =
+            forces.flat_map(|&force| scene.blueprint().forces[force].during).filter(|&change| change > now);
+        time.clamped(0.0, changes.fold(f64::INFINITY, f64::min))
+    }
+}
+
+impl<T: Real> super::island::Island<T> {
+    /// The row whose impulse is that of a spring and a damper over the step, by the step's own rule.
+    pub fn spring_row(
+        &self,
+        slots: [usize; 2],
+        jacobian: Jacobian<T>,
+        stretch: T,
+        stiffness: T,
+        damping: f64,
+    ) -> Option<Row<T>> {
+        // The force is stiffness · stretch + resistance · (the end speed, plus the start speed in a smooth step).
+        let (resistance, start) = if self.roster.is_batched {
+            (stiffness * self.step + damping, T::zero())
+        } else {
+            (
+                stiffness * (0.25 * self.step) + 0.5 * damping,
+                jacobian.of(slots.map(|slot| &self.members[slot].twist)),
+            )
+        };
+        (resistance.value() > 0.0).then(|| {
+            let target = -(stiffness * stretch * resistance.recip() + start);
+            Row::new(slots, jacobian, Bound::Within(f64::INFINITY), target)
+                .softened((resistance * self.step).recip())
+        })
+    }
+}
