@@ -77,10 +77,4 @@ impl BodyModel {
             spring_rate: 0.0,
         }
     }
-
-    /// How far from the centre of mass a turn moves its surface.
-    #[inline]
-    pub fn sweep(&self) -> f64 {
-        if self.is_sphere { 0.0 } else { self.radius }
-    }
 }
