@@ -80,7 +80,7 @@ impl Draft {
     }
 
     pub fn compile(&self, document: Document, warnings: &mut Vec<Diagnostic>) -> Result<Compiled> {
-        let mut body = self.body.clone();
+        let (mut body, is_prop) = (self.body.clone(), self.mover.is_simulated());
         let about = |what: &str| document.at(self.offset, format!("body {:?} {what}", self.body.name));
         let (mut parts, mut masses, mut shape_keys) = (Vec::new(), Vec::new(), Vec::new());
         for piece in self.colliding() {
@@ -92,9 +92,11 @@ impl Draft {
                 return Err(about(&format!("is {:.2e} m across in {name}", model.extent())).help(help));
             }
             let (shape, mass) =
-                piece.solid().ok_or_else(|| about("has a mesh in which no triangle has any area"))?;
+                piece.solid(is_prop).ok_or_else(|| about("has a mesh in which no triangle has any area"))?;
             shape_keys.push(match &piece.form {
-                Form::Mesh(model, _) => cache::hash_printed((model.prepared().map(|it| it.key), piece.pose)),
+                Form::Mesh(model, _) => {
+                    cache::hash_printed((model.prepared(is_prop).map(|it| it.key), piece.pose))
+                }
                 Form::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
             });
             masses.push(mass.placed(&piece.pose));
@@ -104,12 +106,12 @@ impl Draft {
         let mass = self.weigh(MassProperties::sum(&masses));
         if mass.is_sound() {
             body.mass = mass;
-        } else if self.mover.is_simulated() {
+        } else if is_prop {
             return Err(
                 about("is too thin to have inertia about every axis").help("give it a thicker `collider`")
             );
         }
-        if self.mover.is_simulated() {
+        if is_prop {
             self.report_guesses(document, warnings);
             if body.vary.mass >= mass.mass {
                 return Err(about(&format!(
@@ -151,7 +153,7 @@ impl Draft {
     fn report_guesses(&self, document: Document, warnings: &mut Vec<Diagnostic>) {
         for piece in self.colliding() {
             let Form::Mesh(model, name) = &piece.form else { continue };
-            for guess in model.prepared().iter().flat_map(|prepared| &prepared.guesses) {
+            for guess in model.prepared(true).iter().flat_map(|prepared| &prepared.guesses) {
                 let message = format!("{name} {guess}");
                 if warnings.iter().all(|warning| warning.message != message) {
                     warnings.push(document.at(self.offset, message));

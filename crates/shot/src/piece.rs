@@ -60,9 +60,11 @@ impl Piece {
 
     /// What collides, and its mass in its own frame at a density of 1. A plane has none. `None` for a mesh
     /// with no area.
-    pub fn solid(&self) -> Option<(Shape, MassProperties)> {
+    pub fn solid(&self, is_prop: bool) -> Option<(Shape, MassProperties)> {
         Some(match &self.form {
-            Form::Mesh(model, _) => model.prepared().map(|it| (Shape::Mesh(it.collider.clone()), it.mass))?,
+            Form::Mesh(model, _) => {
+                model.prepared(is_prop).map(|it| (Shape::Mesh(it.collider.clone()), it.mass))?
+            }
             &Form::Primitive(Geometry::Sphere { radius }) => {
                 (Shape::Sphere { radius }, MassProperties::sphere(radius))
             }

@@ -3,6 +3,7 @@
 mod table;
 mod value;
 
+use manyworlds_formats::MeshFormat;
 use toml::de::DeTable;
 
 use crate::{Diagnostic, Place, limits};
@@ -42,9 +43,11 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// A message about the place at this byte.
+    /// A message about the place at this byte. The text of a scene that was opened as a shot is in no file,
+    /// and so has no places.
     pub fn at(self, offset: usize, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { place: Some(Place::of(self.text, offset)), ..Diagnostic::new(self.name, message) }
+        let place = MeshFormat::of(self.name).is_none().then(|| Place::of(self.text, offset));
+        Diagnostic { place, ..Diagnostic::new(self.name, message) }
     }
 }
 
@@ -56,6 +59,8 @@ fn syntax_help(line: &str) -> Option<&'static str> {
     };
     if line.contains(['“', '”', '‘', '’', '−']) {
         Some("use plain quotes and a plain minus sign")
+    } else if line.contains(|it: char| it.is_whitespace() && !matches!(it, ' ' | '\t')) {
+        Some("retype the line: it has an unusual space or line end")
     } else if value.contains('\\') {
         Some("write a path with forward slashes, or in 'single quotes'")
     } else if has(u8::is_ascii_digit, b',') && !value.contains(['[', '{']) {

@@ -5,7 +5,7 @@ mod collider;
 mod joint;
 mod keyframes;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use manyworlds_formats::{Original, Projection, Scene, split_rigid};
@@ -36,13 +36,15 @@ pub struct Importer<'a> {
     options: Options,
     /// For each node, the index of the body that it is part of.
     owners: Vec<Option<usize>>,
-    pub warnings: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    /// What is to be said of nodes, and of which.
+    remarks: BTreeMap<String, Vec<usize>>,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(file: Value<'a>, original: Original, models: Vec<Arc<Model>>, options: Options) -> Self {
         let owners = vec![None; original.scene.nodes.len()];
-        Self { file, original, models, options, owners, warnings: Vec::new() }
+        Self { file, original, models, options, owners, warnings: Vec::new(), remarks: BTreeMap::new() }
     }
 
     /// The scene's bodies, parents first. A node that is `named` by a `[[body]]` is always one.
@@ -143,6 +145,17 @@ impl<'a> Importer<'a> {
         scene.shown().into_iter().filter_map(camera).collect()
     }
 
+    /// What holds for many nodes is said once.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let remark = |(what, nodes): (&String, &Vec<usize>)| {
+            let name = &self.original.scene.nodes[nodes[0]].name;
+            let others = listed(&self.original.scene, nodes[1..].iter().copied());
+            let others = others.map(|names| format!(" (likewise {names})")).unwrap_or_default();
+            self.file.remark(format!("node {name:?} {what}{others}"))
+        };
+        self.warnings.iter().cloned().chain(self.remarks.iter().map(remark)).collect()
+    }
+
     /// From a node's own coordinates to the world's, at a time of the shot.
     fn matrix(&self, node: usize, time: f64) -> Matrix4<f64> {
         self.original.to_world * self.original.scene.world_matrix(node, Some(self.original.start + time))
@@ -159,8 +172,7 @@ impl<'a> Importer<'a> {
 
     /// `what` follows the node's name.
     fn warn(&mut self, node: usize, what: &str) {
-        let name = &self.original.scene.nodes[node].name;
-        self.warnings.push(self.file.remark(format!("node {name:?} {what}")));
+        self.remarks.entry(what.into()).or_default().push(node);
     }
 
     /// Judges by the middle size among the props, so that one huge or tiny prop raises no doubt.

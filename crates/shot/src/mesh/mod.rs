@@ -18,7 +18,8 @@ pub struct Model {
     /// A hash of its triangles and colours.
     pub key: u64,
     pub bounds: Option<Bounds>,
-    prepared: OnceLock<Option<Prepared>>,
+    /// As a set, and as a prop.
+    prepared: [OnceLock<Option<Prepared>>; 2],
 }
 
 impl Model {
@@ -35,7 +36,7 @@ impl Model {
     }
 
     fn keyed(key: u64, mesh: Arc<Mesh>) -> Self {
-        Self { key, bounds: mesh.bounds(), mesh, prepared: OnceLock::new() }
+        Self { key, bounds: mesh.bounds(), mesh, prepared: Default::default() }
     }
 
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Arc<Self> {
@@ -58,9 +59,9 @@ impl Model {
         self.bounds.map_or(0.0, |bounds| bounds.size().max())
     }
 
-    /// `None` if no triangle has any area.
-    pub fn prepared(&self) -> Option<&Prepared> {
-        self.prepared.get_or_init(|| Prepared::new(&self.mesh)).as_ref()
+    /// A prop is a body that physics moves. `None` if no triangle has any area.
+    pub fn prepared(&self, is_prop: bool) -> Option<&Prepared> {
+        self.prepared[usize::from(is_prop)].get_or_init(|| Prepared::new(&self.mesh, is_prop)).as_ref()
     }
 }
 

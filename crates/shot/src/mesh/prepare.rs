@@ -20,12 +20,12 @@ pub struct Prepared {
     pub mass: MassProperties,
     /// A hash of what collides.
     pub key: u64,
-    /// Where mass or sides had to be guessed. Each follows the mesh's name.
+    /// Where a prop's mass or sides had to be guessed. Each follows the mesh's name.
     pub guesses: Vec<String>,
 }
 
 impl Prepared {
-    pub(super) fn new(mesh: &Mesh) -> Option<Self> {
+    pub(super) fn new(mesh: &Mesh, is_prop: bool) -> Option<Self> {
         let mut surface = Surface::new(&Mesh { colors: Vec::new(), ..mesh.clone() });
         if !surface.closed
             && let Some(single) = without_doubles(&surface.mesh)
@@ -39,7 +39,7 @@ impl Prepared {
         for shell in &surface.shells {
             if shell.closed {
                 pieces.push(MassProperties::polyhedron(triangles(&surface, shell)));
-            } else if let Some(piece) = mender.solid(shell) {
+            } else if is_prop && let Some(piece) = mender.solid(shell) {
                 mended += 1;
                 pieces.push(piece.denser(piece.mass.signum()));
                 for &triangle in &shell.triangles {
@@ -81,6 +81,14 @@ impl Prepared {
                 "has no clear inside: taken as a sheet, which weighs as if {} thick",
                 length(thickness)
             ));
+        }
+
+        if !is_prop {
+            // A set needs no mass, and so no guess. One that faces inward may be a room, and one with a hole may
+            // have a door: as sheets, they collide rightly whichever side the props are on.
+            if surface.turned_over > 0 {
+                solid.fill(false);
+            }
         }
 
         let (mesh, solid) = without_slivers(mesh, solid)?;

@@ -27,6 +27,9 @@ const SETTINGS: &[&str] = &["duration", "fps", "start_frame", "gravity", "wind",
 const MOTION: &[&str] = &["body", "joint", "push", "torque", "spring"];
 const CRITERIA: &[&str] = &["camera", "want", "avoid", "key"];
 
+/// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
+const WARNINGS: usize = 40;
+
 struct Reader<'a> {
     document: Document<'a>,
     assets: Assets,
@@ -88,7 +91,7 @@ impl Reader<'_> {
         if let Some(mut importer) = importer {
             importer.connect(&drafts, &mut blueprint);
             cameras = importer.cameras();
-            self.warnings.append(&mut importer.warnings);
+            self.warnings.extend(importer.warnings());
             import = Some(importer.original);
         }
         camera::cameras(top, &mut cameras)?;
@@ -102,7 +105,11 @@ impl Reader<'_> {
             .extend(advice::overlaps(&scene, |body, message| self.document.at(drafts[body].offset, message)));
         let inputs = self.assets.paths_on_disk();
         let source = Source { files: self.assets.used, ..Source::new(&source.name, &source.text) };
-        let warnings = self.warnings;
+        let mut warnings = self.warnings;
+        if warnings.len() > WARNINGS {
+            let left_out = warnings.split_off(WARNINGS - 1).len();
+            warnings.push(Diagnostic::new(&source.name, format!("{left_out} more warnings are not shown")));
+        }
         Ok(Shot {
             source,
             duration,

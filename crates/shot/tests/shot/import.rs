@@ -220,4 +220,5 @@ fn a_scene_opens_as_a_shot_only_if_it_carries_physics() {
     let shot = open(json!({ "mesh": 0, "extensions": physics(json!({ "motion": {} })) })).unwrap();
     assert_eq!(Shot::build(&shot.source, None).unwrap().motion_key, shot.motion_key);
     assert!(warnings(&shot).contains("has no collider, so its mesh collides"));
+    assert_eq!(shot.warnings[0].place, None);
 }

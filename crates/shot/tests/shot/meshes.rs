@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use manyworlds_formats::Mesh;
-use manyworlds_physics::MassProperties;
+use manyworlds_physics::{AsWritten, MassProperties, Simulation};
 use nalgebra::{Matrix4, Vector3};
 
 use crate::{assert_close, assert_near, build, try_build, warnings};
@@ -99,6 +99,20 @@ fn a_cup_of_two_skins_with_no_rim_stays_open() {
     let inner = turned_over(without_top(cuboid([0.9; 3], [0.0, 0.05, 0.0])), |_| true);
     let (_, said) = weigh(&joined(without_top(cuboid([1.0; 3], [0.0; 3])), inner), "");
     assert!(said.contains("is open in 2 of its 2 shells: taken as a sheet"), "{said}");
+}
+
+#[test]
+fn a_fixed_room_holds_a_ball_whether_it_faces_inward_or_has_a_hole() {
+    let room = cuboid([1.0, 8.0, 1.0], [0.0, 4.0, 0.0]);
+    let text = "[[body]]\nname = 'room'\nmesh = 'room.obj'\nfixed = true\n\
+                [[body]]\nname = 'ball'\nsphere = 0.1\nposition = [0, 0.5, 0]";
+    for mesh in [turned_over(room.clone(), |_| true), without_top(room)] {
+        let shot = build(text, &[("room.obj", &obj(&mesh))]);
+        let mut simulation = Simulation::new(&shot.scene);
+        simulation.run_until(2.0, &AsWritten).unwrap();
+        assert!((simulation.recording().state(1, 2.0).position.y - 0.1).abs() < 1e-3);
+        assert_eq!(warnings(&shot), "");
+    }
 }
 
 #[test]
