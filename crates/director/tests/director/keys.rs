@@ -38,10 +38,7 @@ fn a_change_is_shared_out_by_the_limits() {
         "key = [{ body = 'ball', time = 1, position = { x = 0.01 }, tolerance = 1e-6 }]",
     );
     let start = state(&shot, &solved(&shot), "ball", 0.0);
-    assert!(
-        start.position.x > 0.0 && start.position.x.abs() / 2.0 < 0.01 && start.velocity.x.abs() < 0.01,
-        "{start:?}"
-    );
+    assert!((start.position.x - 0.008).abs() < 1e-5 && (start.velocity.x - 0.002).abs() < 1e-5, "{start:?}");
 }
 
 #[test]
