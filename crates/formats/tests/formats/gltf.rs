@@ -1,0 +1,153 @@
+//! Reading glTF.
+
+use std::f64::consts::FRAC_PI_2;
+
+use manyworlds_formats::{Freedom, Geometry, Projection, Surface, split_rigid};
+use nalgebra::{Matrix4, Vector3};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde_json::json;
+
+use crate::samples::{self, Gltf, assert_near};
+
+#[test]
+fn uneven_and_negative_scales_compose_down_the_hierarchy() {
+    let half = 0.5f64.sqrt();
+    let nodes = json!([
+        { "children": [1], "scale": [-2, 1, 1], "translation": [10, 0, 0] },
+        { "mesh": 0, "rotation": [0, 0, half, half], "scale": [1, 1, 3] },
+    ]);
+    let mesh = Gltf::of_the_l().with("nodes", nodes).scene().flattened();
+    let measures = mesh.measure();
+    assert!((measures.volume.unwrap() - 36.0).abs() < 1e-9);
+    assert_near(measures.center_of_mass.unwrap(), [10.0 + 10.0 / 6.0, 5.0 / 6.0, 3.0], 1e-9);
+    assert_eq!(Surface::new(&mesh).turned_over, 0, "a mirror keeps outside out");
+}
+
+#[test]
+fn any_matrix_is_a_rigid_pose_after_a_stretch() {
+    let mut random = StdRng::seed_from_u64(3);
+    for _ in 0..500 {
+        let mut matrix = Matrix4::identity();
+        matrix
+            .view_mut((0, 0), (3, 4))
+            .iter_mut()
+            .for_each(|entry| *entry = f64::from(random.random_range(-1..2)));
+        let (pose, stretch) = split_rigid(&matrix);
+        assert!((pose.to_homogeneous() * stretch.to_homogeneous() - matrix).amax() < 1e-12, "{matrix}");
+    }
+}
+
+#[test]
+fn strips_fans_and_interleaved_sparse_and_quantized_positions_are_read() {
+    let mut gltf = Gltf::empty().with("nodes", json!([{ "mesh": 0 }]));
+    let strip = gltf.floats("VEC3", &[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 0.0]]);
+    // A square of side 2 whose corners are 8 bytes apart, after 2 bytes of something else. Its third is replaced.
+    let shorts = |values: &[i16]| Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes()));
+    let most = i16::MAX;
+    let view = gltf.view(&shorts(&[9, -most, -most, 0, 9, most, -most, 0, 9, 5, 5, 5, 9, -most, most, 0]));
+    gltf.0["bufferViews"][view]["byteStride"] = 8.into();
+    let (at, values) = (gltf.view(&[2]), gltf.view(&shorts(&[most, most, 0])));
+    let sparse = json!({ "count": 1, "indices": { "bufferView": at, "componentType": 5121 }, "values": { "bufferView": values } });
+    let fan = json!({ "bufferView": view, "byteOffset": 2, "componentType": 5122, "normalized": true, "count": 4, "type": "VEC3", "sparse": sparse });
+    let fan = gltf.push("accessors", fan);
+    let primitives = [(strip, 5), (fan, 6), (strip, 1)]
+        .map(|(positions, mode)| json!({ "attributes": { "POSITION": positions }, "mode": mode }));
+    let mesh = gltf.with("meshes", json!([{ "primitives": primitives }])).scene().flattened();
+    assert_eq!((mesh.triangles.len(), mesh.measure().area), (4, 5.0));
+    assert!(mesh.corner_normals().as_flattened().iter().all(|normal| normal.z == 1.0));
+}
+
+#[test]
+fn draco_and_meshopt_give_the_block_and_its_motion() {
+    for bytes in [samples::DRACO, samples::MESHOPT] {
+        let (scene, warnings) = samples::scene("a.glb", bytes).unwrap();
+        let mesh = scene.flattened();
+        assert_eq!((mesh.triangles.len(), mesh.only_color(), warnings), (12, Some([255, 0, 0]), vec![]));
+        assert_near(mesh.bounds().unwrap().size(), [3.0, 1.0, 2.0], 1e-3);
+        let block = scene.nodes.iter().find(|node| node.name == "block").unwrap().transform_at(Some(1.0));
+        assert_near(block.translation, [4.0, 0.0, 0.0], 1e-3);
+        assert_near(block.rotation.scaled_axis(), [0.0, FRAC_PI_2, 0.0], 1e-3);
+    }
+}
+
+#[test]
+fn keyframes_step_turn_evenly_and_follow_their_slopes() {
+    let mut gltf = Gltf::of_the_l();
+    gltf.animate(0, "scale", "STEP", &[0.0, 1.0 / 3.0], &[[1.0; 3], [2.0; 3]]);
+    // The far quaternion has the other sign: the turn is still the short one.
+    gltf.animate(
+        0,
+        "rotation",
+        "LINEAR",
+        &[0.0, 2.0],
+        &[[0.0, 0.0, 0.0, 1.0], [0.0, -1f32.sin(), 0.0, -1f32.cos()]],
+    );
+    // x = t³, and y = t.
+    let cubic = [[0.0; 3], [0.0; 3], [0.0, 1.0, 0.0], [12.0, 1.0, 0.0], [8.0, 2.0, 0.0], [0.0; 3]];
+    gltf.animate(0, "translation", "CUBICSPLINE", &[0.0, 2.0], &cubic);
+    gltf.animate(0, "scale", "STEP", &[0.0], &[[9.0; 3]]);
+    let (scene, warnings) = samples::scene("a.gltf", &gltf.bytes()).unwrap();
+    assert!(warnings[0].message.contains("animation 3"), "{warnings:?}");
+    for (time, scale) in [(-1.0, 1.0), (0.25, 1.0), (1.0 / 3.0, 2.0), (1.5, 2.0), (9.0, 2.0)] {
+        let (transform, t) = (scene.nodes[0].transform_at(Some(time)), time.clamp(0.0, 2.0));
+        assert_eq!(transform.scale.x, scale);
+        assert_near(transform.rotation.scaled_axis(), [0.0, t, 0.0], 1e-6);
+        assert_near(transform.translation, [t * t * t, t, 0.0], 1e-12);
+    }
+}
+
+#[test]
+fn physics_and_cameras_arrive_with_the_extensions_defaults() {
+    let (scene, warnings) = samples::scene("a.gltf", &samples::busy_gltf().bytes()).unwrap();
+    let [body, pivot, eye, wall] = &scene.nodes[..] else { panic!() };
+    let (motion, collider) = (body.motion.as_ref().unwrap(), body.collider.as_ref().unwrap());
+    assert_eq!(
+        (motion.mass, motion.velocity, motion.gravity_factor),
+        (Some(2.0), Vector3::new(1.0, 2.0, 3.0), 1.0)
+    );
+    assert_eq!(collider.geometry, Geometry::Capsule { radii: [0.25, 0.5], height: 2.0 });
+    assert_eq!(collider.material.map(|it| (it.static_friction, it.dynamic_friction)), Some((0.6, 0.2)));
+    let joint = pivot.joint.as_ref().unwrap();
+    assert_eq!(
+        (joint.limits[1].freedom, joint.limits[1].axes, joint.limits[1].min),
+        (Freedom::Angular, [false, true, false], Some(-1.0))
+    );
+    assert_eq!((joint.connected_node, joint.drives[0].velocity_target), (2, Some(3.0)));
+    assert_eq!(eye.camera.unwrap().projection, Projection::Perspective { fov: 0.5 });
+    // A node's geometry has its children's too, and not its own scale.
+    let Geometry::Mesh { mesh, convex_hull: true } = eye.collider.as_ref().unwrap().geometry else {
+        panic!()
+    };
+    assert_near(scene.meshes[mesh].bounds().unwrap().max, [7.0, 2.0, 2.0], 0.0);
+    assert_eq!(wall.collider.as_ref().unwrap().geometry, Geometry::Mesh { mesh: 0, convex_hull: false });
+    assert!((wall.transform.matrix().row(0) - nalgebra::RowVector4::new(0.0, 1.0, 0.0, 7.0)).amax() < 1e-12);
+    assert!(warnings.iter().any(|warning| warning.message.contains("collision filter")));
+}
+
+#[test]
+fn names_are_unique_and_one_that_the_file_gives_is_kept() {
+    let nodes = json!([{ "name": "a" }, { "name": "a" }, { "name": "a.001" }, {}, { "name": "node3" }]);
+    let names =
+        Vec::from_iter(Gltf::empty().with("nodes", nodes).scene().nodes.into_iter().map(|node| node.name));
+    assert_eq!(names, ["a", "a.002", "a.001", "node3.001", "node3"]);
+}
+
+#[test]
+fn only_the_default_scene_is_shown() {
+    let gltf = Gltf::of_the_l()
+        .with("nodes", json!([{ "mesh": 0 }, { "mesh": 0 }]))
+        .with("scenes", json!([{ "nodes": [0] }, { "nodes": [1, 1] }]))
+        .with("scene", 1.into());
+    assert_eq!(gltf.scene().shown(), [1]);
+}
+
+#[test]
+fn a_missing_or_remote_texture_is_only_a_warning() {
+    let gltf = Gltf::of_the_l()
+        .with("images", json!([{ "uri": "wood.png" }, { "uri": "https://example.invalid/a.png" }]));
+    let (_, warnings) = samples::scene("a.gltf", &gltf.bytes()).unwrap();
+    assert!(
+        warnings[0].message.contains("only local files") && warnings[1].message.contains("wood.png"),
+        "{warnings:?}"
+    );
+}
