@@ -3,6 +3,7 @@
 //!     cargo run --release -p manyworlds-bench -- AREA
 
 mod common;
+mod meshes;
 mod sample;
 
 use clap::Parser;
@@ -14,10 +15,13 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 enum Area {
     /// Worlds a second on one core, beside Rapier, PyBullet and MuJoCo
     Sample(sample::Options),
+    /// Seconds to prepare large meshes, and to build a shot again after an edit
+    Meshes,
 }
 
 fn main() -> Result {
     match Area::parse() {
         Area::Sample(options) => sample::run(&options),
+        Area::Meshes => meshes::run(),
     }
 }

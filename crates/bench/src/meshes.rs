@@ -1,0 +1,62 @@
+//! How long a mesh takes from its file to a shot that can be simulated, and how long an edit then takes.
+
+use std::f64::consts::TAU;
+use std::fmt::Write;
+
+use manyworlds_shot::{Shot, Source};
+
+use crate::Result;
+use crate::common::{example, quantile, table, timed};
+
+/// From two coordinates, each from 0 to 1, to a point.
+type Patch = fn(f64, f64) -> [f64; 3];
+
+pub fn run() -> Result {
+    let ring: Patch = |a, b| {
+        let reach = 0.1 + 0.03 * (b * TAU).cos();
+        [reach * (a * TAU).cos(), 0.03 * (b * TAU).sin(), reach * (a * TAU).sin()]
+    };
+    let hills: Patch = |a, b| [20.0 * a, 0.2 * (40.0 * a).sin() * (31.0 * b).cos(), 20.0 * b];
+    table(&["shot", "triangles", "first load, s", "after an edit, ms"]);
+    for (name, patch, side, fixed) in
+        [("ring", ring, 71, false), ("ring", ring, 224, false), ("hills", hills, 708, true)]
+    {
+        let text = format!("duration = 1\n[[body]]\nname = 'a'\nmesh = 'a.obj'\nfixed = {fixed}\n");
+        let files = [("a.obj".into(), obj(patch, side)?.into_bytes().into())].into();
+        let source = Source { files, ..Source::new(name, text) };
+        let (shot, seconds) = timed(|| Shot::build(&source, None));
+        println!(
+            "| {name}, as OBJ | {} | {seconds:.2} | {:.2} |",
+            2 * side * side,
+            edit_milliseconds(&shot?)?
+        );
+    }
+    let (heap, seconds) = timed(|| example("heap"));
+    println!("| heap | | {seconds:.3} | {:.2} |", edit_milliseconds(&heap?)?);
+    Ok(())
+}
+
+/// The median time to build a shot again from its text, as the studio does at each move of the mouse.
+fn edit_milliseconds(shot: &Shot) -> Result<f64> {
+    let rebuild = |_| {
+        let (shot, seconds) = timed(|| Shot::build(&shot.source, None));
+        shot.map(|_| seconds * 1e3)
+    };
+    let mut times = (0..21).map(rebuild).collect::<std::result::Result<Vec<_>, _>>()?;
+    Ok(quantile(&mut times, 0.5))
+}
+
+/// A grid of `side` × `side` quadrilaterals.
+fn obj(patch: Patch, side: u32) -> Result<String> {
+    let mut text = String::new();
+    for vertex in 0..(side + 1) * (side + 1) {
+        let [a, b] = [vertex / (side + 1), vertex % (side + 1)].map(|step| f64::from(step) / f64::from(side));
+        let [x, y, z] = patch(a, b);
+        writeln!(text, "v {x:.6} {y:.6} {z:.6}")?;
+    }
+    for face in 0..side * side {
+        let first = face + face / side + 1;
+        writeln!(text, "f {first} {} {} {}", first + 1, first + side + 2, first + side + 1)?;
+    }
+    Ok(text)
+}
