@@ -2,7 +2,7 @@
 
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -42,11 +42,15 @@ pub fn progress(length: Option<u64>) -> ProgressBar {
 pub fn interruption() -> &'static AtomicBool {
     /// What a shell reports for a process that Ctrl-C ended.
     const INTERRUPTED: i32 = 130;
+    /// `timeout` and its like signal both the process and its group, which is one request and not two.
+    const ECHO: Duration = Duration::from_millis(500);
     static FLAG: AtomicBool = AtomicBool::new(false);
     static HANDLER: Once = Once::new();
     HANDLER.call_once(|| {
-        let handled = ctrlc::set_handler(|| {
-            if FLAG.swap(true, Ordering::Relaxed) {
+        let mut first = None;
+        let handled = ctrlc::set_handler(move || {
+            FLAG.store(true, Ordering::Relaxed);
+            if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
                 std::process::exit(INTERRUPTED);
             }
         });

@@ -3,5 +3,6 @@
 mod bad_input;
 mod examples;
 mod harness;
+mod interrupt;
 mod library;
 mod new;
