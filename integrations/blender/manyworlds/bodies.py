@@ -1,0 +1,194 @@
+"""Rigid-body objects, and the scene's cameras, as tables of a shot."""
+
+from dataclasses import dataclass, field
+from math import atan, degrees
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from . import shapes, space
+from .program import Failure
+
+Table = dict[str, Any]
+
+# Poses within this share of their size and distance are the same: single precision, with some room.
+SAME_POSE = 1e-6
+
+
+@dataclass
+class Course:
+    """What an object does with no simulation: an entry for each frame, or just one if it cannot move."""
+
+    matrices: list[Matrix] = field(default_factory=list)
+    # Its rigid body's Animated switch.
+    animated: list[bool] = field(default_factory=list)
+
+
+class Reader:
+    """Reads a scene. It sets the frame, so use it inside `space.scrubbing`."""
+
+    def __init__(self, scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> None:
+        self.scene, self.meshes = scene, meshes
+        self.unit, self.fps = space.metres_a_unit(scene), space.frame_rate(scene)
+        self.warnings: list[str] = []
+        members = scene.rigidbody_world and scene.rigidbody_world.collection
+        objects = sorted(scene.objects, key=lambda it: it.name)
+        self.rigid = [it for it in objects if it.rigid_body and members and it.name in members.all_objects]
+        # The scene's own camera comes first.
+        self.cameras = sorted(
+            (it for it in objects if it.type == "CAMERA"), key=lambda it: it != scene.camera
+        )
+        self.courses = self._follow([*self.rigid, *self.cameras])
+        self.owners = {it: self._owner(it) for it in self.rigid}
+
+    def _follow(self, objects: list[bpy.types.Object]) -> dict[bpy.types.Object, Course]:
+        courses = {it: Course() for it in objects}
+        moving = [
+            it for it in objects if any(above.animation_data or above.constraints for above in ancestry(it))
+        ]
+        first, last = self.scene.frame_start, self.scene.frame_end
+        rewind(self.scene)
+        for frame in range(first, (last if moving else first) + 1):
+            self.scene.frame_set(frame)
+            for it in objects if frame == first else moving:
+                courses[it].matrices.append(it.matrix_world.copy())
+                courses[it].animated.append(bool(it.rigid_body and it.rigid_body.kinematic))
+        rewind(self.scene)
+        return courses
+
+    def is_simulated(self, it: bpy.types.Object) -> bool:
+        """Whether physics moves it, from the start or from some later frame."""
+        body = it.rigid_body
+        return (
+            it in self.rigid and body.type == "ACTIVE" and body.enabled and not all(self.courses[it].animated)
+        )
+
+    def _owner(self, it: bpy.types.Object) -> bpy.types.Object:
+        """The body that an object is part of: a compound above it, or a simulated one that carries it."""
+        for above in ancestry(it)[1:]:
+            if above in self.rigid:
+                is_compound = above.rigid_body.collision_shape == "COMPOUND"
+                if is_compound or (self.is_simulated(above) and not self.is_simulated(it)):
+                    return self._owner(above)
+        return it
+
+    def body_tables(self) -> list[Table]:
+        tables = [self._body(it) for it in self.rigid if self.owners[it] == it]
+        if not any(self.is_simulated(it) for it in self.rigid):
+            raise Failure("Nothing can move: give an object an active rigid body, in its Physics properties")
+        if len({tuple(it.rigid_body.collision_collections) for it in self.rigid}) > 1:
+            self.warnings.append(
+                "Collision collections are ignored: all bodies collide, unless they are joined"
+            )
+        return [table for table in tables if table]
+
+    def _body(self, it: bpy.types.Object) -> Table:
+        body, course, is_simulated = it.rigid_body, self.courses[it], self.is_simulated(it)
+        shape = self._shape(it, is_simulated)
+        if not shape:
+            self.warnings.append(f'"{it.name}" is left out: it has no faces, or is scaled to nothing')
+            return {}
+        table = {"name": it.name, **shape}
+        table |= {"friction": space.rounded(body.friction), "bounce": space.rounded(min(body.restitution, 1))}
+        if not is_simulated:
+            motion = self._motion(it, course.matrices, space.rotation)
+            return table | motion | ({} if "animation" in motion else {"fixed": True})
+
+        own = it.manyworlds
+        table["mass"] = space.rounded(body.mass)
+        held = course.animated.index(False)
+        if any(course.animated[held:]):
+            self.warnings.append(
+                f'"{it.name}" stays simulated once it is let go: switching Animated back on is ignored'
+            )
+        if held:
+            table["animation"] = self._keyframes(course.matrices[:held], space.rotation)
+            table["release"] = table["animation"][-1]["time"]
+        else:
+            table |= self._pose(course.matrices[0], space.rotation)
+            table["velocity"] = space.direction(own.velocity * self.unit)
+            table["spin"] = space.direction(map(degrees, own.spin))
+        table["vary"] = {
+            "position": space.sizes(own.vary_position * self.unit),
+            "rotation": space.rounded(degrees(own.vary_rotation)),
+            "velocity": space.rounded(own.vary_velocity * self.unit),
+            "spin": space.rounded(degrees(own.vary_spin)),
+        }
+        return table
+
+    def _shape(self, it: bpy.types.Object, is_simulated: bool) -> Table:
+        start = self.courses[it].matrices[0]
+        if start.to_3x3().determinant() == 0:
+            return {}
+        stretch = space.stretch_of(start)
+        if is_simulated:
+            # Keys cannot hold a shear, so what is simulated must not have one either.
+            unsheared = Matrix.Diagonal(space.scale_of(start))
+            if not space.is_near(stretch, unsheared, 1e-4):
+                self.warnings.append(
+                    f'"{it.name}" is sheared by the scale of its parent, and loses the shear'
+                )
+            stretch = unsheared
+        to_body = Matrix.Scale(self.unit, 4) @ stretch.to_4x4() @ start.inverted()
+        members = [part for part in self.rigid if self.owners[part] == it]
+        # Blender's compound has no shape of its own.
+        solid = [part for part in members if part.rigid_body.collision_shape != "COMPOUND"] or members
+        parts = [shapes.Part.of(part, np.array(to_body @ self.courses[part].matrices[0])) for part in solid]
+        return shapes.keys([part for part in parts if len(part.triangles)], self.meshes)
+
+    def camera_tables(self) -> list[Table]:
+        return [self._camera(it) for it in self.cameras]
+
+    def _camera(self, it: bpy.types.Object) -> Table:
+        render, lens = self.scene.render, it.data
+        aspect = (render.resolution_x * render.pixel_aspect_x) / (render.resolution_y * render.pixel_aspect_y)
+        # The sensor, or the orthographic scale, spans the width or the height of the picture.
+        spans_width = lens.sensor_fit == "HORIZONTAL" or (lens.sensor_fit == "AUTO" and aspect >= 1)
+        to_height = 1 / aspect if spans_width else 1
+        if lens.type == "ORTHO":
+            view = {"height": space.rounded(lens.ortho_scale * to_height * self.unit)}
+        else:
+            sensor = lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
+            view = {"fov": space.rounded(min(degrees(2 * atan(sensor * to_height / 2 / lens.lens)), 179))}
+        if lens.shift_x or lens.shift_y or lens.type == "PANO":
+            self.warnings.append(f'The shift or panorama of "{it.name}" is ignored')
+        motion = self._motion(it, self.courses[it].matrices, space.camera_rotation)
+        return {"name": it.name, **view, "aspect": space.rounded(aspect), **motion}
+
+    def _motion(self, it: bpy.types.Object, matrices: list[Matrix], rotation: space.Conversion) -> Table:
+        first = matrices[0]
+        if all(space.is_near(first, matrix, SAME_POSE) for matrix in matrices):
+            return self._pose(first, rotation)
+        if it.rigid_body and not all(
+            space.is_near(space.stretch_of(first), space.stretch_of(m), 1e-3) for m in matrices
+        ):
+            self.warnings.append(f'"{it.name}" keeps the size that it has on the first frame')
+        return {"animation": self._keyframes(matrices, rotation)}
+
+    def _keyframes(self, matrices: list[Matrix], rotation: space.Conversion) -> list[Table]:
+        return [
+            {"time": frame / self.fps, **self._pose(matrix, rotation)}
+            for frame, matrix in enumerate(matrices)
+        ]
+
+    def _pose(self, matrix: Matrix, rotation: space.Conversion) -> Table:
+        return {
+            "position": space.direction(matrix.translation * self.unit),
+            "rotation": rotation(space.turn_of(matrix)),
+        }
+
+
+def ancestry(it: bpy.types.Object) -> list[bpy.types.Object]:
+    """An object, its parent, and so on."""
+    return [it, *ancestry(it.parent)] if it else []
+
+
+def rewind(scene: bpy.types.Scene) -> None:
+    """Goes to the first frame. Blender moves a body that is below an active one an update late."""
+    nestings = (
+        sum(bool(above.rigid_body) for above in ancestry(it)) for it in scene.objects if it.rigid_body
+    )
+    for _ in range(max(nestings, default=1)):
+        scene.frame_set(scene.frame_start)

@@ -1,0 +1,46 @@
+"""An object's action and its curves. Blender 4.4 gave actions slots, and 5.0 took the older interface away."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+# The value of the interpolation LINEAR.
+LINEAR = 1
+
+
+def of(it: bpy.types.Object) -> Any:
+    """The collection of curves that animate it, or an empty list."""
+    data = it.animation_data
+    if not data or not data.action:
+        return []
+    if not hasattr(data, "action_slot"):
+        return data.action.fcurves
+    strips = (strip for layer in data.action.layers for strip in layer.strips if data.action_slot)
+    return next((bag.fcurves for strip in strips if (bag := strip.channelbag(data.action_slot))), [])
+
+
+def slot_of(it: bpy.types.Object) -> str:
+    slot = getattr(it.animation_data, "action_slot", None)
+    return slot.identifier if slot else ""
+
+
+def assign(it: bpy.types.Object, action: bpy.types.Action | None, slot: str) -> None:
+    data = it.animation_data_create()
+    data.action = action
+    if action and slot and slot in action.slots:
+        data.action_slot = action.slots[slot]
+
+
+def key(it: bpy.types.Object, path: str, frames: Sequence[float], values: Sequence[Sequence[float]]) -> None:
+    """Keys every component of a property that has no curves yet, with straight lines between."""
+    # One key made the ordinary way gives the action whatever structure this version wants.
+    it.keyframe_insert(path, frame=frames[0], group="Object Transforms")
+    for curve in [curve for curve in of(it) if curve.data_path == path]:
+        points = curve.keyframe_points
+        points.add(len(frames) - len(points))
+        column = [value[curve.array_index] for value in values]
+        points.foreach_set("co", np.array([frames, column], np.float32).T.ravel())
+        points.foreach_set("interpolation", [LINEAR] * len(frames))
+        curve.update()

@@ -1,0 +1,75 @@
+"""Running the manyworlds program."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+# Without it, Windows opens a console for each run.
+NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+class Failure(Exception):
+    """Its message tells the artist the cause and the way out."""
+
+
+def locate() -> str:
+    chosen = bpy.context.preferences.addons[__package__].preferences.program
+    # A program started from a desktop icon often lacks the PATH that a terminal has.
+    places = (
+        [bpy.path.abspath(chosen)] if chosen else ["manyworlds", str(Path.home() / ".cargo/bin/manyworlds")]
+    )
+    for place in places:
+        if found := shutil.which(place):
+            return found
+    raise Failure("The manyworlds program was not found: set it in Preferences > Add-ons > manyworlds")
+
+
+class Run:
+    """One command, under way. Its output goes to files, so that it never waits for a reader."""
+
+    def __init__(self, *arguments: object) -> None:
+        command = [locate(), *map(str, arguments)]
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._results, self._messages = (Path(self._folder.name, name) for name in ("results", "messages"))
+        self._started = time.monotonic()
+        with self._results.open("wb") as results, self._messages.open("wb") as messages:
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=results, stderr=messages, creationflags=NO_CONSOLE
+            )
+
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def is_running(self, waiting: float = 0) -> bool:
+        try:
+            self._process.wait(waiting)
+        except subprocess.TimeoutExpired:
+            return True
+        return False
+
+    def messages(self) -> list[str]:
+        return self._messages.read_text(encoding="utf-8", errors="replace").splitlines()
+
+    def warnings(self) -> list[str]:
+        return [line.removeprefix("warning: ") for line in self.messages() if line.startswith("warning: ")]
+
+    def cancel(self) -> None:
+        """The program writes each file whole or not at all, so it can be ended at any moment."""
+        self._process.kill()
+        self._process.wait()
+
+    def finish(self) -> "Run":
+        """Waits for it. A status of 1 only means that the goals are not met."""
+        if self._process.wait() not in (0, 1):
+            _, _, cause = "\n".join(self.messages()).partition("error: ")
+            raise Failure(cause or f"manyworlds stopped with status {self._process.returncode}")
+        return self
+
+    def json(self) -> Any:
+        return json.loads(self.finish()._results.read_bytes())

@@ -1,0 +1,114 @@
+"""The scene as a shot on disk, and the takes beside it."""
+
+import hashlib
+import json
+import os
+import tomllib
+from math import degrees
+from pathlib import Path
+
+import bpy
+
+from . import document, joints, shapes, space, take, targets
+from .bodies import Reader
+from .document import Table
+from .program import Failure
+
+HEADER = "# Sent from Blender. Sending again keeps what has been edited here, unless the scene has changed it too.\n"
+# The studio's name for the world that was in view when it saved, and how long a save may take.
+IN_VIEW = "_in-view"
+SAVE_SECONDS = 2
+
+
+def path_of(scene: bpy.types.Scene) -> Path:
+    """Each scene has a folder of its own. That of an unsaved file lasts until Blender closes."""
+    folder = scene.manyworlds.folder
+    if folder.startswith("//") and not bpy.data.filepath:
+        folder = os.path.join(bpy.app.tempdir, folder[2:])
+    name = f"{Path(bpy.data.filepath).stem or 'untitled'}-{scene.name}"
+    safe = bpy.path.clean_name(name)
+    # Two names may be made safe in the same way, as all Chinese ones of one length are.
+    own = safe if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    return Path(bpy.path.abspath(folder)).absolute() / own / f"{safe}.toml"
+
+
+def takes_folder(scene: bpy.types.Scene) -> Path:
+    """Where the studio keeps a shot's takes too."""
+    return path_of(scene).with_suffix(".takes")
+
+
+def takes(scene: bpy.types.Scene) -> list[Path]:
+    """The newest first. Of those that the studio saves together, the one in view counts as the newest."""
+    stores = takes_folder(scene).glob("*.worlds")
+    return sorted(stores, key=lambda it: -it.stat().st_mtime - (SAVE_SECONDS if it.stem == IN_VIEW else 0))
+
+
+def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
+    """Returns the shot's path, and what had to be left out."""
+    path, meshes = path_of(scene), shapes.MeshFiles()
+    fresh, warnings = _read(scene, meshes)
+    record = path.with_name("sent.json")
+    shot = fresh
+    if path.exists():
+        try:
+            sent = json.loads(record.read_bytes()) if record.exists() else {}
+            shot = document.merge(sent, tomllib.loads(path.read_text(encoding="utf-8-sig")), fresh)
+        except ValueError as error:
+            raise Failure(
+                f"{path} cannot be read, so its edits would be lost: mend it or delete it. {error}"
+            ) from error
+    text = HEADER + document.to_toml(shot)
+    for name, contents in meshes.items():
+        _write_whole(path.parent / name, contents)
+    _write_whole(path, text.encode())
+    _write_whole(record, json.dumps(fresh).encode())
+    # Takes carry their own meshes, so nothing needs those of earlier shapes.
+    for mesh in path.with_name(shapes.MESH_FOLDER).glob("[0-9a-f]" * 16 + ".ply"):
+        if mesh.name not in text:
+            mesh.unlink()
+    return path, warnings
+
+
+def has_goals(path: Path) -> bool:
+    """Those set in the studio count too."""
+    return bool({"key", "want", "avoid"} & tomllib.loads(path.read_text(encoding="utf-8")).keys())
+
+
+def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, list[str]]:
+    if scene.frame_end <= scene.frame_start:
+        raise Failure("The scene's frame range needs at least two frames")
+    with space.scrubbing(scene), take.set_aside(scene):
+        reader = Reader(scene, meshes)
+        settings, world = scene.manyworlds, scene.rigidbody_world
+        bodies = reader.body_tables()
+        pull = world.effector_weights.all * world.effector_weights.gravity if scene.use_gravity else 0
+        shot = {
+            "duration": (scene.frame_end - scene.frame_start) / reader.fps,
+            "fps": reader.fps,
+            "start_frame": scene.frame_start,
+            "gravity": space.direction(scene.gravity * reader.unit * pull),
+            "impact": {
+                "normal": space.rounded(degrees(settings.impact_normal)),
+                "bounce": space.rounded(settings.impact_bounce),
+            },
+            "body": bodies,
+            "joint": joints.tables(reader),
+            "camera": reader.camera_tables(),
+            # Last, since it leaves the first frame.
+            "key": targets.tables(reader),
+        }
+    if world.time_scale != 1:
+        reader.warnings.append("The rigid body world's Speed is ignored")
+    if any(it.field and it.field.type != "NONE" for it in scene.objects):
+        reader.warnings.append("Force fields are ignored: add wind and pushes in the studio")
+    return {key: value for key, value in shot.items() if value != []}, reader.warnings
+
+
+def _write_whole(path: Path, contents: bytes) -> None:
+    """The studio reloads a file that changes, so it must never see half of one, or be woken for nothing."""
+    if path.exists() and path.read_bytes() == contents:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(contents)
+    draft.replace(path)

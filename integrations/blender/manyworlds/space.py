@@ -1,0 +1,86 @@
+"""Blender has Z up and a unit of the scene's choosing. A shot has Y up, and metres."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+import bpy
+from mathutils import Matrix, Quaternion, Vector
+
+TO_Y_UP = Matrix(((1, 0, 0), (0, 0, 1), (0, -1, 0)))
+
+Conversion = Callable[[Quaternion], list[float]]
+
+
+def rounded(value: float) -> float:
+    """Without the digits that single precision makes up, so that 0.1 is written as 0.1."""
+    return float(f"{value:.7g}") + 0.0
+
+
+def direction(vector: Iterable[float]) -> list[float]:
+    x, y, z = vector
+    return [rounded(x), rounded(z), rounded(-y)]
+
+
+def sizes(vector: Iterable[float]) -> list[float]:
+    return [abs(size) for size in direction(vector)]
+
+
+def rotation(turn: Quaternion) -> list[float]:
+    """For a body, whose own axes are converted too."""
+    return [*direction((turn.x, turn.y, turn.z)), rounded(turn.w)]
+
+
+def camera_rotation(turn: Quaternion) -> list[float]:
+    """A camera looks along its own -Z in both programs, so its own axes stay."""
+    w, x, y, z = (TO_Y_UP @ turn.to_matrix()).to_quaternion()
+    return [rounded(x), rounded(y), rounded(z), rounded(w)]
+
+
+def turn_of(matrix: Matrix) -> Quaternion:
+    """The rotation whose Z is the matrix's. What is left is a scale, unless it shears; a mirror is along X."""
+    _, y, z = (Vector(column) for column in matrix.to_3x3().col)
+    z.normalize()
+    x = y.cross(z).normalized()
+    return Matrix((x, z.cross(x), z)).transposed().to_quaternion()
+
+
+def stretch_of(matrix: Matrix) -> Matrix:
+    """What a matrix does to a mesh before it turns and moves it."""
+    return turn_of(matrix).to_matrix().transposed() @ matrix.to_3x3()
+
+
+def scale_of(matrix: Matrix) -> Vector:
+    """Its stretch without any shear, as Blender's own simulation has it."""
+    scale = Vector([column.length for column in matrix.to_3x3().col])
+    scale.x *= -1 if matrix.is_negative else 1
+    return scale
+
+
+def is_near(a: Matrix, b: Matrix, tolerance: float) -> bool:
+    """`tolerance` is a share of the largest entry."""
+    largest = max(abs(entry) for row in a for entry in row)
+    return all(abs(entry) <= tolerance * largest for row in a - b for entry in row)
+
+
+def metres_a_unit(scene: bpy.types.Scene) -> float:
+    return 1.0 if scene.unit_settings.system == "NONE" else rounded(scene.unit_settings.scale_length)
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    """Blender keeps the 1.001 of the NTSC rates in single precision."""
+    return float(scene.render.fps / rounded(scene.render.fps_base))
+
+
+@contextmanager
+def scrubbing(scene: bpy.types.Scene) -> Iterator[None]:
+    """Frames may be set freely inside this, with Blender's own simulation off."""
+    frame, subframe, world = scene.frame_current, scene.frame_subframe, scene.rigidbody_world
+    was_enabled = world is not None and world.enabled
+    try:
+        if was_enabled:
+            world.enabled = False
+        yield
+    finally:
+        if was_enabled:
+            world.enabled = True
+        scene.frame_set(frame, subframe=subframe)
