@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod examples;
+mod export;
 mod harness;
 mod interrupt;
 mod library;

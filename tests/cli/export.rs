@@ -1,0 +1,147 @@
+//! `export`, `inspect`, and the flags of every command that writes motion.
+
+use serde_json::{Value, json};
+
+use crate::harness::Folder;
+
+const TETRAHEDRON: &str = "v 0 0 0\nv 3 0 0\nv 0 2 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+
+/// A ball of 2 kg that falls 1.22625 m in half a second, and bounces.
+fn with_a_drop() -> Folder {
+    let folder = Folder::new();
+    let ball =
+        "name = \"ball\"\nsphere = 0.1\nmass = 2\nposition = [1, 1.32625, 2]\nvary = { velocity = 1 }\n";
+    folder.write(
+        "drop.toml",
+        format!("duration = 0.6\n[[body]]\nname = \"floor\"\nplane = true\n[[body]]\n{ball}"),
+    );
+    folder
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+/// The numbers of each row.
+fn rows(folder: &Folder, file: &str) -> Vec<Vec<f64>> {
+    let numbers = |line: &str| line.split(',').filter_map(|cell| cell.parse().ok()).collect();
+    folder.read(file).lines().skip(1).map(numbers).collect()
+}
+
+fn inspect(folder: &Folder, file: &str) -> Value {
+    serde_json::from_str(&folder.run(&["inspect", file, "--json"], 0).stdout).unwrap()
+}
+
+#[test]
+fn an_impact_is_listed_with_its_frame_bodies_place_and_strength() {
+    let folder = with_a_drop();
+    folder
+        .run(&words("simulate drop.toml -o a.glb --impacts hits.csv --start-frame 100 --units cm --up z"), 0);
+    assert!(folder.read("hits.csv").contains(",ball,floor,"));
+    let expected = [112.0, 0.5, 100.0, -200.0, 0.0, 0.0, 0.0, 1.0, 490.5, 2.0 * 1.3 * 4.905];
+    let hits = rows(&folder, "hits.csv");
+    assert!(
+        hits.len() == 1 && hits[0].iter().zip(expected).all(|(seen, right)| (seen - right).abs() < 0.01),
+        "{hits:?}"
+    );
+}
+
+#[test]
+fn a_last_frame_past_the_shots_own_is_simulated_and_not_held() {
+    let folder = with_a_drop();
+    folder.run(&words("simulate drop.toml -o take.worlds"), 0);
+    folder.run(&words("export take.worlds -o a.csv --fps 3"), 0);
+    let last = rows(&folder, "a.csv").pop().unwrap();
+    let since: f64 = 2.0 / 3.0 - 0.5;
+    assert!((last[3] - (0.1 + 0.3 * 4.905 * since - 4.905 * since * since)).abs() < 1e-4, "{last:?}");
+}
+
+#[test]
+fn a_chosen_take_exports_as_its_world_does_and_needs_no_number() {
+    let folder = with_a_drop();
+    folder.run(&words("sample drop.toml -n 9 -o all.worlds"), 0);
+    assert!(
+        folder
+            .run(&words("export all.worlds -o a.csv"), 2)
+            .stderr
+            .contains("holds 9 worlds: choose one with --world")
+    );
+    assert!(folder.run(&words("export all.worlds --world 77 -o a.csv"), 2).stderr.contains("77"));
+    folder.run(&words("export all.worlds --world 7 -o take.worlds"), 0);
+    folder.run(&words("export all.worlds --world 7 -o a.csv"), 0);
+    folder.run(&words("export take.worlds -o b.CSV"), 0);
+    assert_eq!(folder.read("a.csv"), folder.read("b.CSV"));
+    assert_eq!(
+        [inspect(&folder, "all.worlds")["worlds"].take(), inspect(&folder, "take.worlds")["worlds"].take()],
+        [9, 1]
+    );
+}
+
+#[test]
+fn no_input_is_ever_overwritten() {
+    let folder = with_a_drop();
+    folder.run(&words("simulate drop.toml -o set.gltf"), 0);
+    folder.write("again.toml", "duration = 0.5\nimport = \"set.gltf\"\n");
+    folder.run(&words("simulate again.toml -o take.worlds"), 0);
+    let contents = || ["set.gltf", "take.worlds"].map(|name| std::fs::read(folder.path(name)).unwrap());
+    let before = contents();
+    for command in [
+        "simulate again.toml -o ./set.gltf",
+        "export take.worlds -o set.gltf",
+        "export take.worlds -o take.worlds",
+    ] {
+        assert!(folder.run(&words(command), 2).stderr.contains("would be overwritten"), "{command}");
+    }
+    assert_eq!(contents(), before);
+}
+
+#[test]
+fn an_export_that_cannot_be_done_says_why_and_writes_nothing() {
+    let folder = with_a_drop();
+    let cases = [
+        ("-o a.fbx", ".usda"),
+        ("-o absent/a.glb", "folder does not exist"),
+        ("-o a.glb --impacts absent/b.csv", "folder does not exist"),
+        ("-o a.csv --impacts ./a.csv", "a file each"),
+        ("-o a.glb --impacts b.txt", ".csv"),
+        ("-o a.glb --start-frame -1", "no frames before 0"),
+        ("-o a.glb --start-frame 2000000", "too coarse"),
+        ("-o a.csv --fps 0", "--fps"),
+        ("-o a.csv --subframes 0", "subframes"),
+        ("-o a.csv --fps 100000 --subframes 1000", "the limit is"),
+        ("-o a.csv --units furlongs", "m, cm, mm"),
+        ("-o a.csv --up x", "y or z"),
+        ("-o a.worlds --units cm", "when you export from it"),
+    ];
+    for (flags, cause) in cases {
+        let ran = folder.run(&words(&format!("simulate drop.toml {flags}")), 2);
+        assert!(ran.stderr.contains(cause), "{flags}: {}", ran.stderr);
+    }
+    assert_eq!(folder.listing(), ["drop.toml"]);
+}
+
+#[test]
+fn inspect_measures_a_mesh_and_lists_a_shots_bodies() {
+    let folder = with_a_drop();
+    folder.write("corner.OBJ", TETRAHEDRON);
+    let mesh = inspect(&folder, "corner.OBJ");
+    assert_eq!(
+        [&mesh["triangles"], &mesh["closed"], &mesh["max"]],
+        [&json!(4), &json!(true), &json!([3.0, 2.0, 1.0])]
+    );
+    let text = folder.run(&["inspect", "corner.OBJ"], 0).stdout;
+    assert!(
+        text.contains("volume          1.0\n") && text.contains("center of mass  0.75, 0.5, 0.25\n"),
+        "{text}"
+    );
+
+    folder.write("open.obj", TETRAHEDRON.replace("f 2 3 4\n", ""));
+    let open = inspect(&folder, "open.obj");
+    assert_eq!([&open["closed"], open.get("volume").unwrap()], [&json!(false), &Value::Null]);
+
+    assert_eq!(
+        inspect(&folder, "drop.toml")["bodies"][1],
+        json!({ "name": "ball", "role": "loose", "mass": 2.0 })
+    );
+    assert!(folder.run(&["inspect", "absent.stl"], 2).stderr.contains("absent.stl: no such file"));
+}
