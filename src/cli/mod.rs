@@ -10,18 +10,21 @@ mod jacobian;
 mod merge;
 mod new;
 mod output;
+#[cfg(feature = "studio")]
+mod preview;
 mod refine;
 mod repair;
 mod sample;
 mod simulate;
 mod solve;
+mod studio;
 mod work;
 
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use manyworlds_shot::Shot;
 
 /// Any error whose message names the cause. It is printed, and the exit status is 2.
@@ -58,6 +61,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Studio(studio::Studio),
     New(new::New),
     Sample(sample::Sample),
     Find(find::Find),
@@ -68,6 +72,8 @@ enum Command {
     Jacobian(jacobian::Jacobian),
     Simulate(simulate::Simulate),
     Export(export::Export),
+    #[cfg(feature = "studio")]
+    Preview(preview::Preview),
     Inspect(inspect::Inspect),
 }
 
@@ -85,7 +91,10 @@ impl Arguments {
             Some(Command::Simulate(command)) => command.run(),
             Some(Command::Export(command)) => command.run(),
             Some(Command::Inspect(command)) => command.run(),
-            None => Err(format!("name a command\n\n{}", Self::command().render_help()).into()),
+            #[cfg(feature = "studio")]
+            Some(Command::Preview(command)) => command.run(),
+            Some(Command::Studio(command)) => command.run(),
+            None => studio::Studio::default().run(),
         }
     }
 }

@@ -1,0 +1,272 @@
+//! The window: its panels, and the order of the work in one frame.
+
+mod commands;
+mod files;
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+
+use eframe::egui::{self, Frame, Margin, Panel, Pos2, Ui, ViewportCommand};
+use eframe::egui_wgpu::RenderState;
+use manyworlds_shot::Source;
+
+use crate::Error;
+use crate::command::{Command, Switch};
+use crate::document::project::Project;
+use crate::document::recovery::{Autosave, Orphan};
+use crate::palette::Palette;
+use crate::session::Session;
+use crate::settings::Settings;
+use crate::stage::Stage;
+use crate::ui::dialogs::{Dialog, Drawer, ExportChoices};
+use crate::ui::{self, Desk, gallery::Gallery, notices::Notices};
+use crate::view::Lens;
+use crate::viewport::Viewport;
+use crate::worker::{Crew, Worker};
+
+const RECOVERY: &str = "recovery";
+
+/// What the studio is started with.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// A shot, a store or a scene. Without one, the start screen is shown over an example.
+    pub file: Option<PathBuf>,
+    /// Shots for the start screen.
+    pub examples: Vec<Source>,
+    /// Where settings and autosaves are kept.
+    pub data_folder: PathBuf,
+    /// Whether to try the system's file dialogs before the studio's own.
+    pub system_dialogs: bool,
+}
+
+/// The first document, read before there is a window so that a bad file is reported where it was named.
+pub struct Start(Setup, Project, Stage);
+
+impl Setup {
+    pub fn load(self) -> Result<Start, Error> {
+        let project = match (&self.file, self.examples.iter().find(|example| example.name == "die.toml")) {
+            (Some(file), _) => Project::open(file)?,
+            (None, Some(example)) => Project::built_in(example)?,
+            (None, None) => Project::blank()?,
+        };
+        let stage = Stage::new(project.shot.clone(), None);
+        Ok(Start(self, project, stage))
+    }
+}
+
+pub struct Studio {
+    pub(crate) session: Session,
+    pub(crate) viewport: Viewport,
+    setup: Setup,
+    settings: Settings,
+    /// As they are on disk.
+    stored_settings: Settings,
+    gallery: Gallery,
+    notices: Notices,
+    dialog: Option<Dialog>,
+    export: ExportChoices,
+    commands: Vec<Command>,
+    autosave: Autosave,
+    clerk: Worker<files::Done>,
+    /// What the clerk is doing, while it is.
+    errand: String,
+    crew: Crew,
+    failures: Receiver<Error>,
+    title: String,
+    /// Fonts arrive a frame after they are asked for.
+    has_fonts: bool,
+    /// Where a mesh was last added from.
+    last_folder: Option<PathBuf>,
+    /// The command that waits for the document to be saved.
+    after_saving: Option<Command>,
+    /// Whether the artist, who is choosing a file to open, has already agreed to give up the document.
+    may_discard: bool,
+    may_close: bool,
+}
+
+impl Studio {
+    /// With no GPU it does everything but draw the scene.
+    pub fn new(
+        context: &egui::Context,
+        gpu: Option<&RenderState>,
+        Start(setup, project, stage): Start,
+    ) -> Self {
+        let (sender, failures) = channel();
+        let crew = Crew { context: context.clone(), failures: sender };
+        let stored_settings = Settings::read(&setup.data_folder);
+        let mut settings = stored_settings.clone();
+        project.home.file.iter().chain(&project.home.origin).for_each(|file| settings.remember(file));
+        ui::theme::install(context);
+        context.set_theme(settings.theme);
+        context.set_zoom_factor(settings.zoom);
+        let orphan = Orphan::find(&setup.data_folder.join(RECOVERY)).map(Dialog::Recover);
+        Self {
+            session: Session::new(&crew, project, stage),
+            viewport: Viewport::new(&crew, gpu),
+            gallery: Gallery::new(&crew, gpu.is_some()),
+            notices: Notices::default(),
+            dialog: orphan.or(setup.file.is_none().then_some(Dialog::Welcome)),
+            export: ExportChoices::default(),
+            commands: Vec::new(),
+            autosave: Autosave::new(&setup.data_folder.join(RECOVERY), &crew),
+            clerk: crew.worker(),
+            errand: String::new(),
+            title: String::new(),
+            has_fonts: false,
+            last_folder: None,
+            after_saving: None,
+            may_discard: false,
+            may_close: false,
+            setup,
+            settings,
+            stored_settings,
+            crew,
+            failures,
+        }
+    }
+
+    /// It is carried out in the next frame.
+    pub fn send(&mut self, command: Command) {
+        self.commands.push(command);
+        self.crew.context.request_repaint();
+    }
+
+    /// Whether a result is still to come, or the window is yet to show one.
+    pub fn is_busy(&self) -> bool {
+        let is_waiting = !self.has_fonts || !self.commands.is_empty() || self.clerk.is_busy();
+        is_waiting || self.session.is_busy() || self.viewport.is_busy() || self.gallery.is_busy()
+    }
+
+    /// How many worlds there are, and how many of them match.
+    pub fn counts(&self) -> Option<(u64, u64)> {
+        self.session.browser.tally.as_ref().map(|tally| (tally.total, tally.shown.count()))
+    }
+
+    /// Where a point of the scene is in the window.
+    pub fn on_screen(&self, point: [f64; 3]) -> Option<Pos2> {
+        Lens::new(self.session.view, self.viewport.rect).project(&point.into())
+    }
+
+    /// One frame.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let context = ui.ctx().clone();
+        if !std::mem::replace(&mut self.has_fonts, true) {
+            return context.request_repaint();
+        }
+        let is_dragging = context.input(|input| input.pointer.any_down());
+        self.session.advance(context.input(|input| input.stable_dt).min(0.25).into());
+        self.take_in_files();
+        self.session.update(!is_dragging);
+        self.read_input(&context);
+
+        self.panels(ui);
+        self.gallery.update(&context);
+
+        while !self.commands.is_empty() {
+            let command = self.commands.remove(0);
+            self.run(command);
+            context.request_repaint();
+        }
+        if !is_dragging && !context.text_edit_focused() {
+            self.session.document.seal();
+        }
+        // What this frame changed is sent to the workers now, and not a frame later.
+        self.session.request(!is_dragging);
+        self.keep_house(&context);
+    }
+
+    fn panels(&mut self, ui: &mut Ui) {
+        let (context, palette) = (ui.ctx().clone(), Palette::of(ui.visuals().dark_mode));
+        self.session.hovered = None;
+        let desk = &mut Desk {
+            session: &mut self.session,
+            commands: &mut self.commands,
+            gallery: &mut self.gallery,
+            palette,
+        };
+        let frame = |x, y| Frame::new().fill(palette.panel).inner_margin(Margin::symmetric(x, y));
+        let (width, height) = (ui.available_width(), ui.available_height());
+        Panel::top("bar")
+            .exact_size(42.0)
+            .frame(frame(8, 4))
+            .show(ui, |ui| ui::bar::show(ui, desk, &mut self.settings));
+        let timeline = Panel::bottom("timeline").exact_size(ui::timeline::HEIGHT).frame(frame(10, 7));
+        timeline.show(ui, |ui| ui::timeline::show(ui, desk));
+        let left = Panel::left("outliner")
+            .default_size((0.17 * width).clamp(180.0, 270.0))
+            .size_range(160.0..=480.0);
+        left.frame(frame(8, 8)).show(ui, |ui| ui::outliner::show(ui, desk));
+        let right =
+            Panel::right("details").default_size((0.2 * width).clamp(310.0, 410.0)).size_range(280.0..=720.0);
+        right.frame(frame(0, 0)).show(ui, |ui| {
+            if desk.session.browser.worlds.is_some() {
+                let worlds = Panel::bottom("worlds")
+                    .resizable(true)
+                    .default_size(0.4 * height)
+                    .size_range(150.0..=0.75 * height.max(200.0));
+                worlds.frame(frame(10, 8)).show(ui, |ui| {
+                    ui.take_available_space();
+                    ui::worlds::show(ui, desk);
+                });
+            } else {
+                Panel::bottom("no worlds")
+                    .exact_size(76.0)
+                    .frame(frame(10, 8))
+                    .show(ui, |ui| ui::worlds::invite(ui, desk));
+            }
+            egui::CentralPanel::no_frame().frame(frame(10, 8)).show(ui, |ui| ui::inspector::show(ui, desk));
+        });
+        egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, desk));
+
+        if desk.session.is_on(Switch::Text) {
+            ui::text::show(&context, desk.session);
+        }
+        desk.session.news.drain(..).for_each(|news| self.notices.tell(news));
+        self.failures.try_iter().for_each(|failure| self.notices.complain(failure.to_string()));
+        let errand = Some(self.errand.as_str()).filter(|errand| !errand.is_empty() && self.clerk.is_busy());
+        self.notices.show(&context, desk, self.viewport.rect, errand);
+        let drawer = Drawer {
+            examples: &self.setup.examples,
+            recent: &self.settings.recent,
+            export: &mut self.export,
+        };
+        if let Some(answer) = self.dialog.as_mut().and_then(|dialog| dialog.show(&context, desk, drawer)) {
+            self.dialog = None;
+            self.answer(answer);
+            context.request_repaint();
+        }
+    }
+
+    /// The title, the settings and the autosave.
+    fn keep_house(&mut self, context: &egui::Context) {
+        let (document, home) = (&self.session.document, &self.session.home);
+        let title = format!("{}{} – manyworlds", home.title, if document.is_changed() { " •" } else { "" });
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        let unsaved = Some(document.now()).filter(|_| document.is_changed() && !self.may_close);
+        if self.session.is_built() && !self.viewport.is_gripped() {
+            self.autosave.update(unsaved, home, self.session.shot());
+        }
+        self.settings.zoom = context.zoom_factor();
+        if self.settings != self.stored_settings {
+            context.set_theme(self.settings.theme);
+            context.request_repaint();
+            self.stored_settings = self.settings.clone();
+            if let Err(error) = self.settings.write(&self.setup.data_folder) {
+                self.crew.report(error);
+            }
+        }
+    }
+}
+
+impl eframe::App for Studio {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+}

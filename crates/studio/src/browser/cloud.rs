@@ -1,0 +1,135 @@
+//! The paths of many worlds, as many as the GPU can draw.
+
+use std::sync::Arc;
+
+use eframe::egui::Pos2;
+use manyworlds_worlds::{Selection, World};
+
+use nalgebra::Point3;
+
+use super::measure::{Measure, span};
+use super::tally::Tally;
+use crate::Error;
+use crate::palette::{Palette, tint};
+use crate::render::{Rgba, Segment};
+use crate::stage::{Trace, path_segments};
+use crate::view::{Lens, distance_to_segment};
+
+/// How near a path the pointer must be, in points.
+const REACH: f32 = 6.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Style {
+    pub color_by: Measure,
+    pub palette: &'static Palette,
+    /// The most segments to draw.
+    pub budget: usize,
+}
+
+pub struct Cloud {
+    pub shown: Arc<Paths>,
+    /// The rest, in white, to be drawn faded.
+    pub rejected: Arc<Paths>,
+    /// The values at the two ends of the colours.
+    pub range: Option<[f64; 2]>,
+    pub style: Style,
+    bodies: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Paths {
+    pub segments: Arc<[Segment]>,
+    pub strands: Vec<Strand>,
+}
+
+/// One world's part of the paths.
+pub struct Strand {
+    pub id: u64,
+    pub world: World,
+    pub color: Rgba,
+    /// Where its segments end.
+    end: usize,
+}
+
+impl Cloud {
+    /// What is the same in `earlier` is shared with it, and so stays on the GPU.
+    pub fn new(tally: &Tally, style: Style, earlier: Option<&Self>) -> Result<Self, Error> {
+        let ruler = &tally.ruler;
+        let earlier = earlier.filter(|earlier| earlier.bodies == ruler.bodies && earlier.style == style);
+        let is_filtered = tally.shown.count() < ruler.worlds.all().count();
+        let faded_budget = if is_filtered { style.budget / 2 } else { 0 };
+
+        let mut shown = gather(tally, &tally.shown, style.budget - faded_budget)?;
+        let last = shown.1.last().map_or(0, |strand| strand.id);
+        let values = ruler.values(&tally.shown.filter(|id| id <= last), style.color_by);
+        let range = span(&values, 0.02);
+        let [low, high] = range.unwrap_or([0.0, 1.0]);
+        let mut start = 0;
+        for (strand, value) in shown.1.iter_mut().zip(values) {
+            strand.color = tint(style.palette.ramp((value - low) / (high - low)), 1.0);
+            shown.0[start..strand.end]
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|point| point.color = strand.color);
+            start = strand.end;
+        }
+        // The faded paths are the first worlds, match or not, so that they stay put while a region moves.
+        let rejected = match earlier.map(|earlier| &earlier.rejected) {
+            Some(paths) if is_filtered && paths.segments.len() >= faded_budget => paths.clone(),
+            _ => Paths::new(gather(tally, &ruler.worlds.all(), faded_budget)?),
+        };
+        let shown = match earlier.map(|earlier| &earlier.shown) {
+            Some(paths) if *paths.segments == *shown.0 => paths.clone(),
+            _ => Paths::new(shown),
+        };
+        Ok(Self { shown, rejected, range, style, bodies: ruler.bodies.clone() })
+    }
+
+    /// Points that hold most of the paths that are shown. A few wild ones would make all the rest small.
+    pub fn extent(&self) -> Vec<Point3<f64>> {
+        let ends = self
+            .shown
+            .strands
+            .iter()
+            .take(200)
+            .filter_map(|strand| self.shown.segments.get(strand.end.checked_sub(1)?));
+        let ends: Vec<_> = ends.map(|segment| Point3::from(segment[1].position).cast::<f64>()).collect();
+        let spans = [0, 1, 2].map(|axis| {
+            span(&ends.iter().map(|end| end[axis]).collect::<Vec<_>>(), 0.05).unwrap_or_default()
+        });
+        ends.into_iter()
+            .filter(|end| (0..3).all(|axis| (spans[axis][0]..=spans[axis][1]).contains(&end[axis])))
+            .collect()
+    }
+
+    /// The world whose path is under the pointer. A rejected one is found only if none is shown.
+    pub fn pick(&self, lens: &Lens, pointer: Pos2) -> Option<u64> {
+        let paths = if self.shown.strands.is_empty() { &self.rejected } else { &self.shown };
+        let distances = paths.segments.iter().enumerate().filter_map(|(index, [a, b])| {
+            let ends = [lens.project_raw(a.position)?, lens.project_raw(b.position)?];
+            Some((index, distance_to_segment(pointer, ends)))
+        });
+        let (nearest, _) = distances.filter(|it| it.1 < REACH).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(paths.strands[paths.strands.partition_point(|strand| strand.end <= nearest)].id)
+    }
+}
+
+impl Paths {
+    fn new((segments, strands): (Vec<Segment>, Vec<Strand>)) -> Arc<Self> {
+        Arc::new(Self { segments: segments.into(), strands })
+    }
+}
+
+/// The first worlds that fill a budget. Sampled worlds are in no order, so these are a fair sample.
+fn gather(tally: &Tally, among: &Selection, budget: usize) -> Result<(Vec<Segment>, Vec<Strand>), Error> {
+    let (mut segments, mut strands) = (Vec::new(), Vec::new());
+    for id in among.ids() {
+        if segments.len().max(strands.len()) >= budget {
+            break;
+        }
+        let (world, color) = (tally.ruler.worlds.world(id)?, [u8::MAX; 4]);
+        tally.ruler.bodies.iter().for_each(|&body| segments.extend(path_segments(&world.path(body), color)));
+        strands.push(Strand { id, world, color, end: segments.len() });
+    }
+    Ok((segments, strands))
+}

@@ -1,0 +1,160 @@
+//! The figures by which worlds are coloured, ranked and plotted.
+
+use manyworlds_shot::Goal;
+use manyworlds_worlds::{Metric, Motion, Selection, Worlds};
+use rayon::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Rest,
+    Impacts,
+    Spin,
+    Height,
+    Usage,
+    Miss,
+    Like,
+    EndX,
+    EndZ,
+}
+
+impl Measure {
+    pub const ALL: [Self; 9] = [
+        Self::Rest,
+        Self::Impacts,
+        Self::Spin,
+        Self::Height,
+        Self::Usage,
+        Self::Miss,
+        Self::Like,
+        Self::EndX,
+        Self::EndZ,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Rest => "Time to rest",
+            Self::Impacts => "Impacts",
+            Self::Spin => "Spin",
+            Self::Height => "Height",
+            Self::Usage => "Limits used",
+            Self::Miss => "Miss of the goals",
+            Self::Like => "Unlike this world",
+            Self::EndX => "End X",
+            Self::EndZ => "End Z",
+        }
+    }
+
+    /// What its best worlds are called, if any are best.
+    pub fn best(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Rest => "Soonest at rest",
+            Self::Impacts => "Most impacts",
+            Self::Spin => "Most spin",
+            Self::Height => "Highest",
+            Self::Usage => "Most natural",
+            Self::Miss => "Nearest the goals",
+            Self::Like => "Most like this world",
+            Self::EndX | Self::EndZ => return None,
+        })
+    }
+
+    /// From the engine's units to the screen's.
+    fn scale(self) -> f64 {
+        match self {
+            Self::Spin => 1.0 / std::f64::consts::TAU,
+            Self::Usage => 100.0,
+            _ => 1.0,
+        }
+    }
+
+    pub fn format(self, value: f64) -> String {
+        match self {
+            Self::Rest if !value.is_finite() => "never".into(),
+            _ if !value.is_finite() => "none".into(),
+            Self::Rest => format!("{value:.2} s"),
+            Self::Impacts => format!("{value:.0}"),
+            Self::Spin => format!("{value:.1} turns"),
+            Self::Usage => format!("{value:.0}%"),
+            Self::Miss if value <= 0.0 => "met".into(),
+            Self::Miss | Self::Like if value < 0.1 => format!("{:.0} mm", value * 1e3),
+            _ => format!("{value:.2} m"),
+        }
+    }
+}
+
+/// All that measuring needs.
+#[derive(Clone)]
+pub struct Ruler {
+    pub worlds: Worlds,
+    /// The bodies that are looked at; at least one, unless none moves.
+    pub bodies: Vec<usize>,
+    /// Those that are switched on.
+    pub goals: Vec<Goal>,
+    /// That of the world in view.
+    pub motion: Option<Motion>,
+}
+
+impl Ruler {
+    fn metric(&self, measure: Measure) -> Option<Metric> {
+        Some(match measure {
+            Measure::Rest => Metric::Rest,
+            Measure::Impacts => Metric::Impacts,
+            Measure::Spin => Metric::Spin,
+            Measure::Height => Metric::Height,
+            Measure::Usage => Metric::Usage,
+            Measure::Miss if !self.goals.is_empty() => Metric::Miss(self.goals.clone()),
+            Measure::Like => Metric::Like(self.motion.clone()?),
+            Measure::Miss | Measure::EndX | Measure::EndZ => return None,
+        })
+    }
+
+    /// In the units of the screen, by ascending id. One that cannot be had is NaN.
+    pub fn values(&self, among: &Selection, measure: Measure) -> Vec<f64> {
+        match (self.metric(measure), measure) {
+            (Some(metric), _) => self
+                .worlds
+                .measure(among, &metric, &self.bodies)
+                .iter()
+                .map(|it| it.1 * measure.scale())
+                .collect(),
+            (None, Measure::EndX) => self.ends(&among.ids()).iter().map(|end| end[0]).collect(),
+            (None, Measure::EndZ) => self.ends(&among.ids()).iter().map(|end| end[2]).collect(),
+            (None, _) => vec![f64::NAN; among.count() as usize],
+        }
+    }
+
+    /// Best first.
+    pub fn rank(&self, among: &Selection, measure: Measure) -> Option<Vec<(u64, f64)>> {
+        let ranked = self.worlds.rank(among, &self.metric(measure)?, &self.bodies);
+        Some(ranked.into_iter().map(|(id, value)| (id, value * measure.scale())).collect())
+    }
+
+    /// Where the first of the bodies ends.
+    pub fn ends(&self, ids: &[u64]) -> Vec<[f64; 3]> {
+        let duration = self.worlds.shot().duration;
+        let end =
+            |id| Some(self.worlds.world(id).ok()?.state(*self.bodies.first()?, duration).position.into());
+        ids.par_iter().map(|&id| end(id).unwrap_or([f64::NAN; 3])).collect()
+    }
+}
+
+/// The span of the finite values, less this share of them at each end.
+pub fn span(values: &[f64], trim: f64) -> Option<[f64; 2]> {
+    let mut finite: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
+    let last = finite.len().checked_sub(1)?;
+    let skipped = (finite.len() as f64 * trim) as usize;
+    Some([skipped, last - skipped].map(|place| *finite.select_nth_unstable_by(place, f64::total_cmp).1))
+}
+
+/// Keeps the worlds whose measure is in a range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Brush {
+    pub measure: Measure,
+    pub range: [f64; 2],
+}
+
+impl Brush {
+    pub fn holds(&self, value: f64) -> bool {
+        (self.range[0]..=self.range[1]).contains(&value)
+    }
+}

@@ -1,0 +1,255 @@
+//! The sampled worlds, and all that is worked out from them. Nothing here waits for a result.
+
+mod cloud;
+mod measure;
+mod survey;
+mod tally;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use manyworlds_shot::Shot;
+use manyworlds_worlds::{Motion, Plan, Progress, Sampler, Worlds};
+
+pub use cloud::{Cloud, Paths, Style};
+pub use measure::{Brush, Measure};
+pub use survey::{Order, Request, Survey, Tab};
+use tally::Tally;
+
+use crate::Error;
+use crate::palette::Palette;
+use crate::worker::{Crew, Worker};
+use measure::Ruler;
+
+/// How often the contact sheet and the charts are made again while worlds stream in.
+const SURVEY_INTERVAL: Duration = Duration::from_millis(800);
+
+/// What the answers depend on, beside the worlds and the browser's own settings.
+#[derive(Clone)]
+pub struct Question {
+    pub shot: Arc<Shot>,
+    pub bodies: Vec<usize>,
+    pub motion: Option<Motion>,
+}
+
+pub struct Browser {
+    pub worlds: Option<Worlds>,
+    /// The set that "more like this" began from.
+    pub parent: Option<Worlds>,
+    /// Changes whenever an id comes to mean another world.
+    pub epoch: u64,
+    /// How many worlds one request to sample adds.
+    pub batch: u64,
+    pub progress: Option<Progress>,
+    pub brushes: Vec<Brush>,
+    pub style: Style,
+    pub request: Request,
+    pub tally: Option<Arc<Tally>>,
+    pub cloud: Option<Arc<Cloud>>,
+    pub survey: Option<Arc<Survey>>,
+    /// The worlds from before the motion was edited, for if the edit is undone.
+    shelf: Option<Worlds>,
+    /// Whether an edit has put the worlds out of date, so that they are sampled again when it is over.
+    owes_sample: bool,
+    /// What each answer was last asked with. `None` asks again.
+    tallied: Option<(Vec<Brush>, Vec<usize>)>,
+    clouded: Option<Style>,
+    surveyed: Option<(Request, &'static Palette)>,
+    surveyed_at: Option<Instant>,
+    sampler: Worker<(Worlds, Progress)>,
+    counter: Worker<Tally>,
+    weaver: Worker<Cloud>,
+    surveyor: Worker<Survey>,
+}
+
+/// One core is left for the window.
+pub fn background_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1))
+}
+
+impl Browser {
+    pub fn new(crew: &Crew, worlds: Option<Worlds>) -> Self {
+        Self {
+            worlds,
+            parent: None,
+            epoch: 0,
+            batch: 5_000,
+            progress: None,
+            brushes: Vec::new(),
+            style: Style { color_by: Measure::Rest, palette: &Palette::DARK, budget: 0 },
+            request: Request {
+                tab: Tab::Sheet,
+                order: None,
+                axes: [Measure::Rest, Measure::Spin],
+                heat: false,
+            },
+            tally: None,
+            cloud: None,
+            survey: None,
+            shelf: None,
+            owes_sample: false,
+            tallied: None,
+            clouded: None,
+            surveyed: None,
+            surveyed_at: None,
+            sampler: crew.worker(),
+            counter: crew.worker(),
+            weaver: crew.worker(),
+            surveyor: crew.worker(),
+        }
+    }
+
+    /// Adds a batch to the worlds that there are, or begins a new set if these cannot grow.
+    pub fn sample(&mut self, shot: &Arc<Shot>) {
+        let growing = self.worlds.clone().filter(|it| it.replays() && !matches!(it.plan(), Plan::Takes(_)));
+        if growing.is_none() {
+            self.show(None);
+        }
+        let plan = growing.as_ref().map_or(Plan::Sampled { seed: 0 }, |worlds| worlds.plan().clone());
+        self.grow(shot, plan, growing, self.batch);
+    }
+
+    pub fn refine(&mut self, shot: &Arc<Shot>, plan: Plan) {
+        self.branch(None);
+        self.grow(shot, plan, None, self.batch.min(1_000));
+    }
+
+    /// Shows another set, keeping the sampled one to go back to.
+    pub fn branch(&mut self, worlds: Option<Worlds>) {
+        let parent = self.parent.take().or(self.worlds.take());
+        self.show(worlds);
+        self.parent = parent;
+    }
+
+    pub fn back(&mut self) {
+        let parent = self.parent.take();
+        self.show(parent);
+    }
+
+    pub fn clear(&mut self) {
+        self.shelf = None;
+        self.show(None);
+    }
+
+    fn show(&mut self, worlds: Option<Worlds>) {
+        self.sampler.discard();
+        self.counter.discard();
+        self.weaver.discard();
+        self.surveyor.discard();
+        self.brushes.clear();
+        (self.worlds, self.parent, self.progress, self.owes_sample) = (worlds, None, None, false);
+        (self.tally, self.cloud, self.survey, self.tallied, self.surveyed_at) =
+            (None, None, None, None, None);
+        self.epoch += 1;
+    }
+
+    fn grow(&mut self, shot: &Arc<Shot>, plan: Plan, worlds: Option<Worlds>, count: u64) {
+        let shot = shot.clone();
+        self.progress = Some(Progress { planned: count, ..Progress::default() });
+        self.sampler.start(move |link| {
+            let sampler = Sampler::new(shot, plan, background_threads())?;
+            if let Some(message) = sampler.nothing_varies() {
+                return Err(Error::Refused(message));
+            }
+            let mut worlds = worlds.unwrap_or_else(|| sampler.empty());
+            let first = worlds.ranges().last().map_or(0, |range| range.end);
+            let mut grown = |worlds: &Worlds, progress| link.send((worlds.clone(), progress));
+            let progress =
+                sampler.grow(&mut worlds, first..first.saturating_add(count), &link.cancel, &mut grown)?;
+            link.send((worlds, progress));
+            Ok(())
+        });
+    }
+
+    pub fn stop(&mut self) {
+        self.sampler.stop();
+    }
+
+    /// Call when the shot has been built again.
+    pub fn follow(&mut self, old: &Shot, new: &Arc<Shot>) {
+        self.ask_again();
+        if old.motion_key == new.motion_key {
+            return;
+        }
+        let was_sampled = self.owes_sample || self.worlds.is_some() || self.progress.is_some();
+        let restored = self.shelf.as_ref().and_then(|shelf| shelf.with_shot(new.clone()));
+        if let Some(worlds) = self.parent.take().or(self.worlds.take()) {
+            self.shelf = Some(worlds);
+        }
+        let owes_sample = was_sampled && restored.is_none();
+        self.show(restored);
+        self.owes_sample = owes_sample;
+    }
+
+    pub fn ask_again(&mut self) {
+        self.tallied = None;
+    }
+
+    /// Whether an answer depends on the world in view.
+    pub fn measures_likeness(&self) -> bool {
+        let used = [self.style.color_by, self.request.axes[0], self.request.axes[1]];
+        used.contains(&Measure::Like) || self.request.order == Some(Order::Best(Measure::Like))
+    }
+
+    /// Takes in what has been worked out, and asks for what is out of date. `settled` is false during a drag.
+    pub fn update(&mut self, question: Question, settled: bool) {
+        if self.owes_sample && settled {
+            self.owes_sample = false;
+            if question.shot.nothing_varies().is_none() {
+                self.sample(&question.shot);
+            }
+        }
+        if let Some((worlds, progress)) = self.sampler.latest() {
+            (self.worlds, self.progress) = (Some(worlds), Some(progress));
+            self.ask_again();
+        }
+        self.progress = self.progress.filter(|_| self.sampler.is_busy());
+        self.count(question);
+        self.cloud = self.weaver.latest().map(Arc::new).or(self.cloud.take());
+        self.survey = self.surveyor.latest().map(Arc::new).or(self.survey.take());
+        let Some(tally) = self.tally.clone() else { return };
+
+        if self.clouded.replace(self.style) != Some(self.style) {
+            let (tally, style, earlier) = (tally.clone(), self.style, self.cloud.clone());
+            self.weaver
+                .follow(move |link| Cloud::new(&tally, style, earlier.as_deref()).map(|it| link.send(it)));
+        }
+        let asked = (self.request, self.style.palette);
+        let is_due =
+            self.progress.is_none() || self.surveyed_at.is_none_or(|at| at.elapsed() > SURVEY_INTERVAL);
+        if self.surveyed != Some(asked) && is_due && (settled || self.request.tab != Tab::Sheet) {
+            (self.surveyed, self.surveyed_at) = (Some(asked), Some(Instant::now()));
+            self.surveyor.follow(move |link| {
+                link.send(Survey::new(&tally, &asked.0, asked.1));
+                Ok(())
+            });
+        }
+    }
+
+    fn count(&mut self, Question { shot, bodies, motion }: Question) {
+        if let Some(tally) = self.counter.latest() {
+            (self.tally, self.clouded, self.surveyed) = (Some(Arc::new(tally)), None, None);
+        }
+        let asked = Some((self.brushes.clone(), bodies.clone()));
+        if let Some(worlds) = self.worlds.clone().filter(|_| self.tallied != asked) {
+            self.tallied = asked;
+            let brushes = self.brushes.clone();
+            self.counter.follow(move |link| {
+                let goals = shot.goals.iter().filter(|goal| goal.enabled).cloned().collect();
+                let worlds = worlds.with_shot(shot).unwrap_or(worlds);
+                link.send(Tally::new(Ruler { worlds, bodies, goals, motion }, &brushes));
+                Ok(())
+            });
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        let is_owed = self.owes_sample
+            || (self.worlds.is_some() && (self.tallied.is_none() || self.surveyed.is_none()));
+        is_owed
+            || self.sampler.is_busy()
+            || self.counter.is_busy()
+            || self.weaver.is_busy()
+            || self.surveyor.is_busy()
+    }
+}

@@ -1,0 +1,179 @@
+//! The slower views of the matches: the contact sheet, the charts and the heat map.
+
+use std::sync::Arc;
+
+use manyworlds_shot::GoalKind;
+use nalgebra::{Isometry3, Vector3};
+
+use super::measure::{Measure, span};
+use super::tally::Tally;
+use crate::palette::{Palette, tint};
+use crate::render::{Look, Mesh, Solid, Vertex};
+
+/// Worlds on the contact sheet.
+const SHEET: usize = 24;
+/// Points on the scatter plot. Histograms and brushes take in every match.
+const POINTS: usize = 1200;
+const BINS: usize = 28;
+/// Cells along each side of the heat map.
+const CELLS: usize = 56;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Different,
+    Best(Measure),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    Sheet,
+    Scatter,
+    Histogram,
+}
+
+/// What is asked for. Only what is on screen is worked out.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Request {
+    pub tab: Tab,
+    /// `None` leaves it to the goals: nearest to the keys if there are any, else the most different.
+    pub order: Option<Order>,
+    /// Of the scatter plot. The histogram is of the first.
+    pub axes: [Measure; 2],
+    pub heat: bool,
+}
+
+pub struct Survey {
+    pub order: Order,
+    /// Each world's id, and its figure.
+    pub sheet: Vec<(u64, String)>,
+    /// Whether nothing matches, so that the sheet has the nearest misses.
+    pub misses: bool,
+    pub points: Vec<Dot>,
+    pub bins: Vec<Bin>,
+    pub heat: Option<Solid>,
+    /// For each key that is pinned: its table's index, and how many worlds meet it.
+    pub keys: Vec<(usize, u64)>,
+}
+
+pub struct Dot {
+    pub id: u64,
+    pub at: [f64; 2],
+    pub shown: bool,
+}
+
+pub struct Bin {
+    pub range: [f64; 2],
+    pub matches: usize,
+    pub shown: usize,
+}
+
+impl Survey {
+    pub fn new(tally: &Tally, request: &Request, palette: &Palette) -> Self {
+        let ruler = &tally.ruler;
+        let keys: Vec<_> = ruler.goals.iter().filter(|goal| goal.kind == GoalKind::Key).cloned().collect();
+        let order = request.order.unwrap_or(if keys.is_empty() {
+            Order::Different
+        } else {
+            Order::Best(Measure::Miss)
+        });
+        let misses = tally.matches.count() == 0;
+        let keys = keys
+            .iter()
+            .zip(ruler.worlds.find(&keys).counts)
+            .map(|(key, count)| (key.index, count.alone))
+            .collect();
+        let mut survey =
+            Self { order, sheet: Vec::new(), misses, points: Vec::new(), bins: Vec::new(), heat: None, keys };
+        match request.tab {
+            Tab::Sheet => survey.sheet = sheet(tally, order, misses),
+            Tab::Scatter => survey.points = points(tally, request.axes),
+            Tab::Histogram => survey.bins = bins(tally, request.axes[0]),
+        }
+        survey.heat = request.heat.then(|| heat(tally, palette)).flatten();
+        survey
+    }
+}
+
+fn sheet(tally: &Tally, order: Order, misses: bool) -> Vec<(u64, String)> {
+    let ruler = &tally.ruler;
+    if misses {
+        let nearest = ruler.worlds.nearest_misses(&ruler.goals, SHEET);
+        return nearest.iter().map(|miss| (miss.id, Measure::Miss.format(-miss.verdict.margin))).collect();
+    }
+    if let Order::Best(measure) = order
+        && let Some(ranked) = ruler.rank(&tally.shown, measure)
+    {
+        return ranked.iter().take(SHEET).map(|&(id, value)| (id, measure.format(value))).collect();
+    }
+    ruler
+        .worlds
+        .diverse(&tally.shown, SHEET, &ruler.bodies)
+        .into_iter()
+        .map(|id| (id, String::new()))
+        .collect()
+}
+
+fn points(tally: &Tally, axes: [Measure; 2]) -> Vec<Dot> {
+    let mut ids = tally.matches.ids();
+    ids.truncate(POINTS);
+    let first = tally.matches.filter(|id| ids.last().is_some_and(|&last| id <= last));
+    let [x, y] = axes.map(|measure| tally.ruler.values(&first, measure));
+    let dots =
+        ids.iter().zip(x).zip(y).map(|((&id, x), y)| Dot { id, at: [x, y], shown: tally.shown.contains(id) });
+    dots.filter(|dot| dot.at.iter().all(|value| value.is_finite())).collect()
+}
+
+fn bins(tally: &Tally, measure: Measure) -> Vec<Bin> {
+    let values = tally.ruler.values(&tally.matches, measure);
+    let Some([mut low, high]) = span(&values, 0.0) else { return Vec::new() };
+    let mut width = ((high - low) / BINS as f64).max(1e-6) * (1.0 + 1e-9);
+    if measure == Measure::Impacts {
+        // Bins that held different numbers of whole values would show false peaks.
+        (low, width) = (low - 0.5, width.ceil());
+    }
+    let edge = |bin: usize| low + width * bin as f64;
+    let bin_of = |value: f64| ((value - low) / width) as usize;
+    let mut bins: Vec<_> = (0..=bin_of(high))
+        .map(|bin| Bin { range: [edge(bin), edge(bin + 1)], matches: 0, shown: 0 })
+        .collect();
+    for (id, value) in tally.matches.ids().into_iter().zip(values).filter(|it| it.1.is_finite()) {
+        let bin = &mut bins[bin_of(value)];
+        bin.matches += 1;
+        bin.shown += usize::from(tally.shown.contains(id));
+    }
+    bins
+}
+
+/// How often the body ends over each place, as a level sheet just under the height at which it mostly ends.
+fn heat(tally: &Tally, palette: &Palette) -> Option<Solid> {
+    const BLUR: isize = 3;
+    let ends = tally.ruler.ends(&tally.shown.ids());
+    let along = |axis: usize, trim| span(&ends.iter().map(|end| end[axis]).collect::<Vec<_>>(), trim);
+    let ([left, right], [back, front]) = (along(0, 0.002)?, along(2, 0.002)?);
+    let radius = tally.ruler.worlds.shot().scene.radius(*tally.ruler.bodies.first()?);
+    let height = Some(along(1, 0.25)?[0]).filter(|height| height.abs() > 1.5 * radius).unwrap_or(0.0);
+    let cell = (right - left).max(front - back).max(radius) / (CELLS - 4 * BLUR as usize) as f64;
+    let corner = [left + right, back + front].map(|sum| (sum - cell * CELLS as f64) / 2.0);
+
+    let mut density = vec![[0.0; CELLS + 1]; CELLS + 1];
+    for end in ends.iter().filter(|end| end[0].is_finite()) {
+        let [x, z] = [(end[0] - corner[0]) / cell, (end[2] - corner[1]) / cell];
+        let near = |at: f64| (at as isize - BLUR).max(0)..=(at as isize + BLUR + 1).min(CELLS as isize);
+        for (i, j) in near(x).flat_map(|i| near(z).map(move |j| (i, j))) {
+            let squared = ((i as f64 - x).powi(2) + (j as f64 - z).powi(2)) / (BLUR * BLUR) as f64;
+            density[i as usize][j as usize] += (1.0 - squared).max(0.0).powi(2);
+        }
+    }
+    let most = density.as_flattened().iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let vertex = |(i, j): (usize, usize)| {
+        let share = (density[i][j] / most).sqrt();
+        let color = tint(palette.ramp(share), (share * 3.0).min(0.9) as f32);
+        Vertex { position: [i as f32, 0.0, j as f32], normal: [0.0, 1.0, 0.0], color }
+    };
+    let cells = (0..CELLS).flat_map(|i| (0..CELLS).map(move |j| (i, j)));
+    let corners =
+        cells.flat_map(|(i, j)| [(i, j), (i, j + 1), (i + 1, j + 1), (i, j), (i + 1, j + 1), (i + 1, j)]);
+    let mesh = Arc::new(Mesh { vertices: corners.map(vertex).collect() });
+    let pose = Isometry3::translation(corner[0], height, corner[1]);
+    Some(Solid::new(&mesh, pose, Vector3::repeat(cell), [u8::MAX; 4], Look::Flat))
+}

@@ -1,0 +1,234 @@
+//! All that the artist can undo and save: the shot's text, the world in view, and the takes.
+
+pub mod edit;
+pub mod project;
+pub mod recovery;
+pub mod references;
+pub mod watch;
+
+use std::sync::Arc;
+
+use manyworlds_shot::Shot;
+use manyworlds_worlds::{Motion, Recipe, Worlds};
+use toml_edit::{DocumentMut, Item, Value};
+
+use crate::Error;
+use edit::Edit;
+
+/// The most steps that can be undone.
+const HISTORY: usize = 500;
+
+/// A store of one world, at full precision, with the shot that made it.
+#[derive(Clone, Debug)]
+pub struct Kept(pub Arc<Worlds>);
+
+impl PartialEq for Kept {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Take {
+    pub name: String,
+    pub world: Kept,
+}
+
+/// The world in view.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub title: String,
+    pub recipe: Recipe,
+    /// Its stored motion, if it has one.
+    pub kept: Option<Kept>,
+    /// That of the shot when it was chosen. Under another, the recipe would be another world.
+    pub motion_key: u64,
+}
+
+impl Choice {
+    pub fn new(title: impl Into<String>, recipe: Recipe, shot: &Shot) -> Self {
+        Self { title: title.into(), recipe, kept: None, motion_key: shot.motion_key }
+    }
+
+    pub fn as_written(shot: &Shot) -> Self {
+        Self::new("As written", Recipe::as_written(), shot)
+    }
+
+    pub fn of_take(take: &Take, shot: &Shot) -> Result<Self, Error> {
+        Ok(Self { kept: Some(take.world.clone()), ..Self::new(&take.name, take.world.0.recipe(0)?, shot) })
+    }
+
+    /// Its stored motion, if simulating would give another: the shot has been edited, or the engine upgraded.
+    pub fn frozen(&self) -> Option<&Worlds> {
+        let kept = &*self.kept.as_ref()?.0;
+        (!kept.replays() || kept.shot().motion_key != self.motion_key).then_some(kept)
+    }
+
+    /// With the shot that the motion belongs to.
+    pub fn motion(&self, shot: &Arc<Shot>) -> Result<(Arc<Shot>, Motion), Error> {
+        Ok(match self.frozen() {
+            Some(kept) if kept.shot().motion_key == shot.motion_key => (shot.clone(), kept.motion(0)?),
+            Some(kept) => (kept.shot().clone(), kept.motion(0)?),
+            None => (shot.clone(), Motion::simulate(shot, &self.recipe)?),
+        })
+    }
+
+    pub fn keep(&self, shot: &Arc<Shot>) -> Result<Kept, Error> {
+        match &self.kept {
+            Some(kept) if self.frozen().is_some() => Ok(kept.clone()),
+            _ => Ok(Kept(Arc::new(Worlds::takes(shot.clone(), vec![self.recipe.clone()])?))),
+        }
+    }
+}
+
+/// The document at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    pub text: Arc<str>,
+    pub choice: Option<Choice>,
+    pub takes: Vec<Take>,
+}
+
+impl Snapshot {
+    /// The chosen world, for as long as the shot moves as it did when that was chosen.
+    pub fn choice(&self, shot: &Shot) -> Option<&Choice> {
+        self.choice.as_ref().filter(|choice| choice.motion_key == shot.motion_key)
+    }
+}
+
+struct Step {
+    label: String,
+    snapshot: Snapshot,
+}
+
+pub struct Document {
+    now: Snapshot,
+    /// `now.text`, parsed. It is `None` while the text is not TOML.
+    toml: Option<DocumentMut>,
+    undone: Vec<Step>,
+    done: Vec<Step>,
+    /// Steps that are too old to undo.
+    forgotten: usize,
+    /// Whether the last step is still being made, as in a drag.
+    open: bool,
+    /// What is on disk, or was when the document was opened.
+    pub saved: Snapshot,
+}
+
+impl Document {
+    pub fn new(now: Snapshot) -> Self {
+        Self {
+            toml: now.text.parse().ok(),
+            saved: now.clone(),
+            now,
+            undone: Vec::new(),
+            done: Vec::new(),
+            forgotten: 0,
+            open: false,
+        }
+    }
+
+    pub fn now(&self) -> &Snapshot {
+        &self.now
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.now != self.saved
+    }
+
+    pub fn toml(&self) -> Option<&DocumentMut> {
+        self.toml.as_ref()
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Item> {
+        edit::get(self.toml()?, path)
+    }
+
+    pub fn value(&self, table: &str, key: &str) -> Option<&Value> {
+        self.get(&edit::join(table, key))?.as_value()
+    }
+
+    /// The length of an array of tables, however it is spelled.
+    pub fn count(&self, path: &str) -> usize {
+        self.get(path).map_or(0, |item| (0..).take_while(|&index: &usize| item.get(index).is_some()).count())
+    }
+
+    /// Changes with the same label are one step until [`Self::seal`] is called.
+    pub fn change(&mut self, label: &str, change: impl FnOnce(&mut Snapshot)) {
+        let before = self.now.clone();
+        self.amend(change);
+        if self.now == before {
+            return;
+        }
+        self.undone.clear();
+        if !self.open || self.undo_label() != Some(label) {
+            self.done.push(Step { label: label.into(), snapshot: before });
+            self.forgotten += self.done.drain(..self.done.len().saturating_sub(HISTORY)).count();
+        }
+        self.open = true;
+    }
+
+    /// Adds to the last step, as a result that was worked out for it does.
+    pub fn amend(&mut self, change: impl FnOnce(&mut Snapshot)) {
+        let text = self.now.text.clone();
+        change(&mut self.now);
+        if self.now.text != text {
+            self.toml = self.now.text.parse().ok();
+        }
+    }
+
+    pub fn edit(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) {
+        let Some(mut toml) = self.toml.clone() else { return };
+        edits.into_iter().for_each(|edit| edit.apply(&mut toml));
+        self.change(label, |now| now.text = toml.to_string().into());
+    }
+
+    pub fn seal(&mut self) {
+        self.open = false;
+    }
+
+    /// Rewrites the text of every step, as when the files that it names are reached by other paths.
+    pub fn rewrite(&mut self, rewrite: impl Fn(&str) -> String) {
+        let steps = self.done.iter_mut().chain(&mut self.undone).map(|step| &mut step.snapshot);
+        steps.for_each(|snapshot| snapshot.text = rewrite(&snapshot.text).into());
+        self.amend(|now| now.text = rewrite(&now.text).into());
+    }
+
+    /// How many steps have been made, less those undone.
+    pub fn depth(&self) -> usize {
+        self.forgotten + self.done.len()
+    }
+
+    /// Takes back the steps since there were so many, as when a drag is given up. They cannot be redone.
+    pub fn revert_to(&mut self, depth: usize) {
+        while self.depth() > depth
+            && let Some(step) = self.done.pop()
+        {
+            self.exchange(step);
+        }
+    }
+
+    pub fn undo_label(&self) -> Option<&str> {
+        self.done.last().map(|step| step.label.as_str())
+    }
+
+    pub fn redo_label(&self) -> Option<&str> {
+        self.undone.last().map(|step| step.label.as_str())
+    }
+
+    pub fn undo(&mut self) {
+        let step = self.done.pop().map(|step| self.exchange(step));
+        self.undone.extend(step);
+    }
+
+    pub fn redo(&mut self) {
+        let step = self.undone.pop().map(|step| self.exchange(step));
+        self.done.extend(step);
+    }
+
+    fn exchange(&mut self, mut step: Step) -> Step {
+        self.seal();
+        self.amend(|now| std::mem::swap(now, &mut step.snapshot));
+        step
+    }
+}

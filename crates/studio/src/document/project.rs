@@ -1,0 +1,259 @@
+//! A document on disk: `NAME.toml`, and beside it a folder `NAME.takes` with a store for each take.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use manyworlds_formats::write_whole;
+use manyworlds_shot::{Shot, Source};
+use manyworlds_worlds::Worlds;
+
+use super::{Choice, Kept, Snapshot, Take, references};
+use crate::Error;
+
+/// The store, among the takes, of the world that was in view. [`file_name`] never gives this name.
+const IN_VIEW: &str = "_in-view.worlds";
+
+const BLANK: &str = "\
+duration = 3.0
+fps = 24
+
+[impact]
+normal = 5
+bounce = 0.1
+
+[[body]]
+name = \"floor\"
+plane = true
+";
+
+/// Where a document lives.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Home {
+    pub title: String,
+    /// Its `.toml` file, once it has one.
+    pub file: Option<PathBuf>,
+    /// What its paths are relative to.
+    pub folder: Option<PathBuf>,
+    /// The store or scene that it was opened from, which an export must not replace.
+    pub origin: Option<PathBuf>,
+}
+
+impl Home {
+    pub fn of(file: &Path) -> Self {
+        let (title, folder) = (stem(file), file.parent().map(Path::to_owned));
+        Self { title, file: Some(file.into()), folder, origin: None }
+    }
+}
+
+/// All that opening a file gives.
+pub struct Project {
+    pub home: Home,
+    pub shot: Arc<Shot>,
+    pub snapshot: Snapshot,
+    pub worlds: Option<Worlds>,
+    /// Whether it holds work that is saved nowhere.
+    pub unsaved: bool,
+    /// Takes that could not be read. Their files are left alone.
+    pub troubles: Vec<Error>,
+}
+
+impl Project {
+    pub fn new(home: Home, shot: Arc<Shot>) -> Self {
+        let snapshot = Snapshot { text: plain(&shot.source.text).into(), ..Snapshot::default() };
+        Self { home, shot, snapshot, worlds: None, unsaved: false, troubles: Vec::new() }
+    }
+
+    pub fn built_in(source: &Source) -> Result<Self, Error> {
+        let home = Home { title: stem(Path::new(&source.name)), ..Home::default() };
+        Ok(Self::new(home, Arc::new(Shot::build(source, None)?)))
+    }
+
+    pub fn blank() -> Result<Self, Error> {
+        Self::built_in(&Source::new("untitled.toml", BLANK))
+    }
+
+    /// A shot, a store, or a glTF scene that carries physics.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let whole = std::path::absolute(path).map_err(Error::io(path))?;
+        let elsewhere = Home { file: None, origin: Some(whole.clone()), ..Home::of(&whole) };
+        if has_extension(path, &["worlds"]) {
+            let worlds = Worlds::open(path)?;
+            let mut project = Self::new(Home { folder: None, ..elsewhere }, worlds.shot().clone());
+            if let (1, Some(only)) = (worlds.count(), worlds.ranges().first()) {
+                let take = Take { name: stem(path), world: Kept(Arc::new(worlds.take(only.start)?)) };
+                project.snapshot.choice = Some(Choice::of_take(&take, &project.shot)?);
+            } else {
+                project.worlds = Some(worlds);
+            }
+            return Ok(project);
+        }
+        let shot = Arc::new(Shot::load(path)?);
+        if has_extension(path, &["gltf", "glb"]) {
+            return Ok(Self::new(elsewhere, shot));
+        }
+        let mut project = Self::new(Home::of(&whole), shot);
+        project.read_takes(&whole);
+        Ok(project)
+    }
+
+    pub fn read_takes(&mut self, file: &Path) {
+        let entries = fs::read_dir(takes_folder(file)).into_iter().flatten().flatten();
+        let mut stores: Vec<_> =
+            entries.map(|entry| entry.path()).filter(|it| has_extension(it, &["worlds"])).collect();
+        // By length first, so that "Take 10" follows "Take 9".
+        stores.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
+        for path in stores {
+            if let Err(error) = self.read_take(&path) {
+                self.troubles.push(error);
+            }
+        }
+    }
+
+    fn read_take(&mut self, path: &Path) -> Result<(), Error> {
+        let world = Kept(Arc::new(Worlds::open(path)?.take(0)?));
+        if path.ends_with(IN_VIEW) {
+            let take = Take { name: "Saved world".into(), world };
+            self.snapshot.choice = Some(Choice::of_take(&take, &self.shot)?);
+        } else {
+            self.snapshot.takes.push(Take { name: take_name(&stem(path)), world });
+        }
+        Ok(())
+    }
+}
+
+/// One write of a document.
+pub struct Save {
+    pub file: PathBuf,
+    pub snapshot: Snapshot,
+    /// What this file held when it was last read or written.
+    pub before: Snapshot,
+    pub shot: Arc<Shot>,
+}
+
+impl Save {
+    /// Takes are added before the text is written, and removed after, so that a failure loses none.
+    pub fn write(&self) -> Result<(), Error> {
+        let folder = takes_folder(&self.file);
+        let in_view = self.snapshot.choice(&self.shot).map(|choice| choice.keep(&self.shot)).transpose()?;
+        let mut stores: BTreeMap<_, _> =
+            self.snapshot.takes.iter().map(|it| (file_name(&it.name), &it.world)).collect();
+        stores.extend(in_view.iter().map(|world| (IN_VIEW.to_owned(), world)));
+        for (name, world) in &stores {
+            let path = folder.join(name);
+            let is_there =
+                self.before.takes.iter().any(|it| file_name(&it.name) == *name && it.world == **world);
+            if !is_there || !path.exists() {
+                fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
+                world.0.save(&path)?;
+            }
+        }
+        let old = fs::read_to_string(&self.file).unwrap_or_default();
+        write_whole(&self.file, in_the_manner_of(&old, &self.snapshot.text).as_bytes())?;
+
+        let earlier = self.before.takes.iter().map(|take| file_name(&take.name)).chain([IN_VIEW.to_owned()]);
+        for path in earlier.map(|name| folder.join(name)).filter(|path| path.exists()) {
+            // Where file names ignore case, a take that was renamed in case alone is still the same file.
+            if !stores.keys().any(|name| manyworlds_formats::same_file(&folder.join(name), &path)) {
+                fs::remove_file(&path).map_err(Error::io(&path))?;
+            }
+        }
+        // It stays if it holds anything.
+        let _ = fs::remove_dir(&folder);
+        Ok(())
+    }
+}
+
+/// Writes out the files that came inside a store or an example, so that a shot saved in `to` finds them.
+pub fn unpack(source: &Source, from: Option<&Path>, to: &Path) -> Result<(), Error> {
+    for (name, bytes) in source.files.iter().filter(|(name, _)| references::on_disk(name, from).is_none()) {
+        let path = to.join(name);
+        let stays_inside =
+            Path::new(name).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
+        match fs::read(&path) {
+            Ok(there) if there == **bytes => {}
+            Ok(_) => {
+                let advice = "differs from the shot's own copy; save in another folder";
+                return Err(Error::Refused(format!("{} {advice}", path.display())));
+            }
+            Err(_) if stays_inside => {
+                let parent = path.parent().unwrap_or(to);
+                fs::create_dir_all(parent).map_err(Error::io(parent))?;
+                write_whole(&path, bytes)?;
+            }
+            Err(_) => {
+                let advice =
+                    "save where that path leads to the file, or export the world as a take, which holds it";
+                return Err(Error::Refused(format!(
+                    "the shot names \"{name}\", outside its own folder; {advice}"
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn takes_folder(file: &Path) -> PathBuf {
+    file.with_extension("takes")
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// With no byte-order mark, and lines that end in LF.
+pub fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+fn in_the_manner_of(old: &str, text: &str) -> String {
+    let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    mark.to_owned() + &if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() }
+}
+
+/// Any character that some system forbids in a file's name, or gives a meaning, is written as `%XX`.
+fn file_name(take: &str) -> String {
+    let spell = |(at, letter): (usize, char)| {
+        let reserved = letter.is_ascii_control()
+            || r#"/\:*?"<>|%"#.contains(letter)
+            || (at == 0 && "._".contains(letter));
+        if reserved { format!("%{:02X}", u32::from(letter)) } else { letter.into() }
+    };
+    take.char_indices().map(spell).collect::<String>() + ".worlds"
+}
+
+fn take_name(stem: &str) -> String {
+    let mut pieces = stem.split('%');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |name, piece| {
+        match piece.get(..2).and_then(|code| u8::from_str_radix(code, 16).ok()) {
+            Some(code) => format!("{name}{}{}", char::from(code), &piece[2..]),
+            None => format!("{name}%{piece}"),
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_of_a_take_stays_in_its_folder_and_comes_back() {
+        for name in ["Take 1", "../../up", "100% \"best\"", "_in-view", "C:\\wurf ü", "%2F"] {
+            let file = file_name(name);
+            assert!(!file.contains(['/', '\\', ':']) && !file.starts_with(['.', '_']), "{file}");
+            assert_eq!(take_name(&stem(Path::new(&file))), name);
+        }
+    }
+
+    #[test]
+    fn a_file_keeps_its_line_ends_and_its_byte_order_mark() {
+        let old = "\u{feff}duration = 3\r\nfps = 24\r\n";
+        assert_eq!(in_the_manner_of(old, &plain(old).replace('3', "4")), old.replace('3', "4"));
+    }
+}

@@ -1,0 +1,47 @@
+//! Everything that can go wrong in the studio.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::render::RenderError;
+
+/// Its message names the place, the cause and, where there is one, the way out.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Shot(#[from] manyworlds_shot::Diagnostic),
+    #[error(transparent)]
+    Worlds(#[from] manyworlds_worlds::Error),
+    #[error(transparent)]
+    Director(#[from] manyworlds_director::Error),
+    #[error(transparent)]
+    Export(#[from] manyworlds_worlds::export::ExportError),
+    #[error(transparent)]
+    File(#[from] manyworlds_formats::Error),
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    #[error("{}: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    /// A request that cannot be carried out as it stands.
+    #[error("{0}")]
+    Refused(String),
+    #[error(
+        "there is no display to open the studio on\n\
+         help: these commands need none: simulate, sample, find, refine, solve, export, preview, inspect"
+    )]
+    NoDisplay,
+    #[error(
+        "the studio's window could not be opened: {0}\n\
+         help: these commands need no display: simulate, sample, find, refine, solve, export, preview, inspect"
+    )]
+    Window(String),
+    #[error("manyworlds has a fault, and stopped what it was doing: {0}")]
+    Fault(String),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self + use<> {
+        let path = path.to_owned();
+        |source| Self::Io { path, source }
+    }
+}

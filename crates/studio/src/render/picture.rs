@@ -1,0 +1,112 @@
+//! The plain description of what to draw.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use nalgebra::{Isometry3, Point3, Vector3};
+
+use super::Mesh;
+use crate::view::{Bounds, View};
+
+/// sRGB, with straight alpha.
+pub type Rgba = [u8; 4];
+
+/// One image's worth of scene. Equal pictures look the same, so an unchanged one need not be drawn again.
+#[derive(Clone, PartialEq)]
+pub struct Picture {
+    pub view: View,
+    /// The colours at the top of the image, and at the horizon.
+    pub sky: [Rgba; 2],
+    /// All that may cast a shadow.
+    pub lit: Bounds,
+    pub grounds: Vec<Ground>,
+    pub solids: Vec<Solid>,
+    /// Drawn in order, after the opaque solids.
+    pub lines: Vec<Lines>,
+}
+
+/// An endless plane, y = 0 of its pose, with a grid.
+#[derive(Clone, PartialEq)]
+pub struct Ground {
+    pub pose: Isometry3<f64>,
+    /// With no alpha, only the grid is drawn.
+    pub color: Rgba,
+}
+
+#[derive(Clone)]
+pub struct Solid {
+    pub mesh: Arc<Mesh>,
+    pub pose: Isometry3<f64>,
+    pub scale: Vector3<f64>,
+    /// Multiplies the mesh's own colours. With any transparency, the solid casts no shadow and hides nothing.
+    pub color: Rgba,
+    pub look: Look,
+    pub outline: Option<Rgba>,
+}
+
+impl Solid {
+    pub fn new(mesh: &Arc<Mesh>, pose: Isometry3<f64>, scale: Vector3<f64>, color: Rgba, look: Look) -> Self {
+        Self { mesh: mesh.clone(), pose, scale, color, look, outline: None }
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.color[3] == u8::MAX && self.look != Look::Flat
+    }
+}
+
+impl PartialEq for Solid {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mesh, &other.mesh)
+            && (self.pose, self.scale, self.color, self.look, self.outline)
+                == (other.pose, other.scale, other.color, other.look, other.outline)
+    }
+}
+
+/// How a surface is shaded. The numbers are those of `scene.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Look {
+    Plain = 0,
+    /// Pips on the unit cube.
+    Die = 1,
+    /// A band on the unit sphere, which shows its spin.
+    Ball = 2,
+    /// Unlit.
+    Flat = 3,
+    /// Unlit, with diagonal stripes.
+    Hatched = 4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Point {
+    pub position: [f32; 3],
+    pub color: Rgba,
+}
+
+pub type Segment = [Point; 2];
+
+/// The segments of a polyline.
+pub fn segments(points: &[Point3<f64>], color: Rgba) -> impl Iterator<Item = Segment> {
+    let point = move |p: &Point3<f64>| Point { position: [p.x as f32, p.y as f32, p.z as f32], color };
+    points.windows(2).map(move |pair| [point(&pair[0]), point(&pair[1])])
+}
+
+/// Segments stay on the GPU for as long as the same `Arc` is drawn.
+#[derive(Clone)]
+pub struct Lines {
+    pub segments: Arc<[Segment]>,
+    /// In points. Zero is one pixel, which is several times cheaper to draw.
+    pub width: f32,
+    /// Multiplies the points' own colours.
+    pub tint: Rgba,
+}
+
+impl PartialEq for Lines {
+    fn eq(&self, other: &Self) -> bool {
+        /// A short list is made anew for each frame, and a long one is shared.
+        const SHORT: usize = 4096;
+        (self.width, self.tint) == (other.width, other.tint)
+            && (Arc::ptr_eq(&self.segments, &other.segments)
+                || (self.segments.len() <= SHORT && self.segments == other.segments))
+    }
+}

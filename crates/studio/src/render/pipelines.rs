@@ -1,0 +1,167 @@
+//! The GPU's fixed state for each kind of thing in a picture.
+
+use eframe::wgpu::{self, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
+
+pub const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth24PlusStencil8;
+pub const SHADOW: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// Every GPU that wgpu runs on can take four samples a pixel.
+pub const SAMPLES: u32 = 4;
+
+const fn buffer(
+    array_stride: u64,
+    step_mode: VertexStepMode,
+    attributes: &'static [wgpu::VertexAttribute],
+) -> Option<VertexBufferLayout<'static>> {
+    Some(VertexBufferLayout { array_stride, step_mode, attributes })
+}
+
+const CORNERS: Option<VertexBufferLayout> = buffer(
+    28,
+    VertexStepMode::Vertex,
+    &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4],
+);
+const INSTANCES: Option<VertexBufferLayout> = buffer(
+    48,
+    VertexStepMode::Instance,
+    &wgpu::vertex_attr_array![3 => Float32x3, 4 => Float32x4, 5 => Float32x3, 6 => Unorm8x4, 7 => Uint32],
+);
+const POINTS: Option<VertexBufferLayout> =
+    buffer(16, VertexStepMode::Vertex, &wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4]);
+const SEGMENTS: Option<VertexBufferLayout> = buffer(
+    32,
+    VertexStepMode::Instance,
+    &wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4, 2 => Float32x3],
+);
+
+pub struct Pipelines {
+    pub uniform_layout: wgpu::BindGroupLayout,
+    pub shadow_layout: wgpu::BindGroupLayout,
+    pub shadow: wgpu::RenderPipeline,
+    pub sky: wgpu::RenderPipeline,
+    pub ground: wgpu::RenderPipeline,
+    pub grid: wgpu::RenderPipeline,
+    pub opaque: wgpu::RenderPipeline,
+    pub translucent: wgpu::RenderPipeline,
+    pub hairline: wgpu::RenderPipeline,
+    pub line: wgpu::RenderPipeline,
+    pub silhouette: wgpu::RenderPipeline,
+    pub outline: wgpu::RenderPipeline,
+}
+
+/// What a pipeline does with the pixels that it covers.
+#[derive(Clone, Copy, PartialEq)]
+enum Coat {
+    Opaque,
+    Blended,
+    /// Marks the stencil, and draws nothing.
+    Mask,
+    /// Draws over everything, outside the mask.
+    Masked,
+    Shadow,
+}
+
+impl Coat {
+    fn depth_stencil(self) -> wgpu::DepthStencilState {
+        let face = match self {
+            Self::Mask => {
+                wgpu::StencilFaceState { pass_op: wgpu::StencilOperation::Replace, ..Default::default() }
+            }
+            Self::Masked => {
+                wgpu::StencilFaceState { compare: CompareFunction::NotEqual, ..Default::default() }
+            }
+            _ => wgpu::StencilFaceState::IGNORE,
+        };
+        let masks = matches!(self, Self::Mask | Self::Masked);
+        let bits = if masks { 0xff } else { 0 };
+        wgpu::DepthStencilState {
+            format: if self == Self::Shadow { SHADOW } else { DEPTH },
+            depth_write_enabled: Some(matches!(self, Self::Opaque | Self::Shadow)),
+            depth_compare: Some(if masks { CompareFunction::Always } else { CompareFunction::LessEqual }),
+            stencil: wgpu::StencilState { front: face, back: face, read_mask: bits, write_mask: bits },
+            bias: wgpu::DepthBiasState::default(),
+        }
+    }
+
+    fn target(self) -> wgpu::ColorTargetState {
+        wgpu::ColorTargetState {
+            format: COLOR,
+            blend: (self == Self::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING),
+            write_mask: if self == Self::Mask { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL },
+        }
+    }
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let module = device.create_shader_module(wgpu::include_wgsl!("scene.wgsl"));
+        let ty = wgpu::BufferBindingType::Uniform;
+        let uniform = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let depth = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Depth,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let uniform_layout = bind_group_layout(device, &[uniform]);
+        let shadow_layout = bind_group_layout(
+            device,
+            &[depth, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)],
+        );
+        let groups = [Some(&uniform_layout), Some(&shadow_layout), Some(&uniform_layout)];
+
+        let make =
+            |vertex: &str, fragment: &str, buffers: &[Option<VertexBufferLayout>], topology, coat: Coat| {
+                let draws_lines = buffers == [POINTS] || buffers == [SEGMENTS];
+                let used = if coat == Coat::Shadow { 1 } else { 2 + usize::from(draws_lines) };
+                let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    bind_group_layouts: &groups[..used],
+                    ..Default::default()
+                });
+                let count = if coat == Coat::Shadow { 1 } else { SAMPLES };
+                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: Some(vertex),
+                    layout: Some(&layout),
+                    vertex: wgpu::VertexState {
+                        module: &module,
+                        entry_point: Some(vertex),
+                        buffers,
+                        compilation_options: Default::default(),
+                    },
+                    primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+                    depth_stencil: Some(coat.depth_stencil()),
+                    multisample: wgpu::MultisampleState { count, ..Default::default() },
+                    fragment: (coat != Coat::Shadow).then_some(wgpu::FragmentState {
+                        module: &module,
+                        entry_point: Some(fragment),
+                        targets: &[Some(coat.target())],
+                        compilation_options: Default::default(),
+                    }),
+                    multiview_mask: None,
+                    cache: None,
+                })
+            };
+        use PrimitiveTopology::{LineList, TriangleList, TriangleStrip};
+        let solids = [CORNERS, INSTANCES];
+        Self {
+            shadow: make("shadow_vertex", "", &solids, TriangleList, Coat::Shadow),
+            sky: make("sky_vertex", "sky_fragment", &[], TriangleList, Coat::Opaque),
+            ground: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, Coat::Opaque),
+            grid: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, Coat::Blended),
+            opaque: make("solid_vertex", "solid_fragment", &solids, TriangleList, Coat::Opaque),
+            translucent: make("solid_vertex", "solid_fragment", &solids, TriangleList, Coat::Blended),
+            hairline: make("hairline_vertex", "tinted_fragment", &[POINTS], LineList, Coat::Blended),
+            line: make("line_vertex", "tinted_fragment", &[SEGMENTS], TriangleStrip, Coat::Blended),
+            silhouette: make("solid_vertex", "solid_fragment", &solids, TriangleList, Coat::Mask),
+            outline: make("outline_vertex", "tinted_fragment", &solids, TriangleList, Coat::Masked),
+            uniform_layout,
+            shadow_layout,
+        }
+    }
+}
+
+fn bind_group_layout(device: &wgpu::Device, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}

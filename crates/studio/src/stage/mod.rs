@@ -1,0 +1,203 @@
+//! A shot, made ready to draw and to point at.
+
+mod marker;
+mod portrait;
+mod shapes;
+
+use std::sync::Arc;
+
+use manyworlds_physics::{BodyState, Role};
+use manyworlds_shot::{Camera, Geometry, Lens, Shot};
+use nalgebra::{Isometry3, Point3, Vector3};
+
+pub use marker::{Marker, box_edges};
+pub use portrait::{Trace, path_segments, portrait};
+
+use crate::palette::{Palette, tint};
+use crate::render::{Ground, Picture, Rgba, Solid};
+use crate::view::{Bounds, Ray, View};
+use shapes::Shapes;
+
+/// With more moving bodies than this, their paths are drawn faintly, or they would hide the bodies.
+pub const CROWD: usize = 8;
+
+pub struct Stage {
+    pub shot: Arc<Shot>,
+    /// One for each body.
+    pub props: Vec<Prop>,
+    pub markers: Vec<Marker>,
+    /// Of the bodies at the start, planes apart. With none, it is a metre wide.
+    pub bounds: Bounds,
+    /// A hash of the bodies' colours.
+    pub looks: u64,
+    shapes: Shapes,
+}
+
+/// How one body is drawn, in its own frame.
+pub struct Prop {
+    solids: Vec<Solid>,
+    /// A plane's pose, and its colour if the shot gives one.
+    planes: Vec<(Isometry3<f64>, Option<Rgba>)>,
+    /// `None` for a plane.
+    pub bounds: Option<Bounds>,
+    pub start: Isometry3<f64>,
+    pub moves: bool,
+    /// When physics takes it over, if ever.
+    pub released: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Paint {
+    Own,
+    Outlined(Rgba),
+    Ghost(Rgba),
+}
+
+pub fn pose_of(state: &BodyState) -> Isometry3<f64> {
+    Isometry3::from_parts(state.position.into(), state.rotation)
+}
+
+impl Stage {
+    /// Meshes that `earlier` has are not made again.
+    pub fn new(shot: Arc<Shot>, earlier: Option<&Self>) -> Self {
+        let mut shapes = Shapes::default();
+        let (mut props, mut moving) = (Vec::new(), 0..);
+        for (body, physical) in shot.bodies.iter().zip(&shot.scene.blueprint().bodies) {
+            let (start, released) = match &physical.role {
+                Role::Fixed => (physical.pose, None),
+                Role::Loose => (physical.pose, Some(0.0)),
+                Role::Animated { keyframes, release } => (
+                    keyframes
+                        .first()
+                        .map_or(physical.pose, |it| Isometry3::from_parts(it.position.into(), it.rotation)),
+                    *release,
+                ),
+            };
+            let moves = !matches!(physical.role, Role::Fixed);
+            let color = shapes::default_color(if moves { moving.next() } else { None });
+            let mut prop =
+                Prop { solids: Vec::new(), planes: Vec::new(), bounds: None, start, moves, released };
+            for visual in &body.visuals {
+                if matches!(visual.geometry, Geometry::Plane) {
+                    prop.planes.push((visual.pose, visual.color.map(shapes::opaque)));
+                    continue;
+                }
+                let alone = moves && body.visuals.len() == 1;
+                let (solid, bounds) = shapes.solid(visual, alone, color, earlier.map(|it| &it.shapes));
+                prop.bounds = Some(prop.bounds.map_or(bounds, |all| all.union(bounds)));
+                prop.solids.push(solid);
+            }
+            props.push(prop);
+        }
+        let bounds = Bounds::of(props.iter().flat_map(|prop| prop.corners(&prop.start)))
+            .unwrap_or(Bounds::around(Point3::new(0.0, 0.25, 0.0), Vector3::new(0.5, 0.25, 0.5)));
+        let looks = eframe::egui::util::hash(props.iter().map(Prop::color).collect::<Vec<_>>());
+        Self { markers: marker::markers(&shot, &bounds), shot, props, bounds, looks, shapes }
+    }
+
+    pub fn moving(&self) -> impl Iterator<Item = usize> {
+        (0..self.props.len()).filter(|&body| self.props[body].moves)
+    }
+
+    pub fn body_named(&self, name: &str) -> Option<usize> {
+        self.shot.bodies.iter().position(|body| body.name == name)
+    }
+
+    /// Every body at the pose that `place` gives it, on the ground.
+    pub fn picture(
+        &self,
+        view: View,
+        palette: &Palette,
+        place: impl Fn(usize) -> (Isometry3<f64>, Paint),
+    ) -> Picture {
+        let sky = palette.sky.map(|color| tint(color, 1.0));
+        let mut picture = Picture {
+            view,
+            sky,
+            lit: self.bounds,
+            grounds: Vec::new(),
+            solids: Vec::new(),
+            lines: Vec::new(),
+        };
+        for (body, prop) in self.props.iter().enumerate() {
+            let (pose, paint) = place(body);
+            self.add(&mut picture, body, &pose, paint);
+            picture.lit = Bounds::of(prop.corners(&pose)).map_or(picture.lit, |own| picture.lit.union(own));
+            for (plane, color) in &prop.planes {
+                let pose = pose * plane;
+                // From underneath, a solid floor would hide the whole shot.
+                let is_above = pose.inverse_transform_point(&view.eye()).y > 0.0;
+                let color = if is_above { color.unwrap_or(tint(palette.ground, 1.0)) } else { [0; 4] };
+                picture.grounds.push(Ground { pose, color });
+            }
+        }
+        if picture.grounds.is_empty() {
+            picture.grounds.push(Ground { pose: Isometry3::identity(), color: [0; 4] });
+        }
+        picture
+    }
+
+    pub fn add(&self, picture: &mut Picture, body: usize, pose: &Isometry3<f64>, paint: Paint) {
+        picture.solids.extend(self.props[body].solids.iter().map(|solid| {
+            let placed = Solid { pose: pose * solid.pose, ..solid.clone() };
+            match paint {
+                Paint::Own => placed,
+                Paint::Outlined(color) => Solid { outline: Some(color), ..placed },
+                Paint::Ghost(color) => Solid { color, ..placed },
+            }
+        }));
+    }
+
+    /// What one of the shot's cameras sees, focused on the stage.
+    pub fn view_through(&self, camera: &Camera, time: f64) -> View {
+        let pose = camera.pose(time);
+        let distance =
+            (self.bounds.centre().coords - pose.translation.vector).norm().max(self.bounds.radius());
+        let (field_of_view, orthographic) = match camera.lens {
+            Lens::Perspective { fov } => (fov, false),
+            Lens::Orthographic { height } => (2.0 * (height / 2.0).atan2(distance), true),
+        };
+        View { pose, distance, field_of_view, orthographic }
+    }
+}
+
+impl Prop {
+    /// Of its box, in the world. A plane has none.
+    pub fn corners(&self, pose: &Isometry3<f64>) -> impl Iterator<Item = Point3<f64>> + use<> {
+        let pose = *pose;
+        self.bounds.into_iter().flat_map(|bounds| bounds.corners()).map(move |corner| pose * corner)
+    }
+
+    pub fn color(&self) -> Rgba {
+        let plane = self.planes.first().and_then(|plane| plane.1);
+        self.solids.first().map(|solid| solid.color).or(plane).unwrap_or(tint(Palette::DARK.ground, 1.0))
+    }
+
+    pub fn triangles(&self) -> usize {
+        self.solids.iter().map(|solid| solid.mesh.vertices.len() / 3).sum()
+    }
+
+    pub fn is_die(&self) -> bool {
+        self.solids.iter().any(|solid| solid.look == crate::render::Look::Die)
+    }
+
+    /// How far along a ray its box begins, once that is grown by `slack` metres.
+    pub fn near(&self, pose: &Isometry3<f64>, ray: &Ray, slack: f64) -> Option<f64> {
+        let (bounds, origin) = (self.bounds?, pose.inverse_transform_point(&ray.origin));
+        let direction = pose.inverse_transform_vector(&ray.direction);
+        let low = (bounds.min - origin).add_scalar(-slack).component_div(&direction);
+        let high = (bounds.max - origin).add_scalar(slack).component_div(&direction);
+        let (enters, leaves) = (low.inf(&high).max().max(0.0), low.sup(&high).min());
+        (enters <= leaves).then_some(enters)
+    }
+
+    /// How far along a ray its surface is.
+    pub fn hit(&self, pose: &Isometry3<f64>, ray: &Ray) -> Option<f64> {
+        let planes = self.planes.iter().filter_map(|(plane, _)| {
+            let plane = pose * plane;
+            Some((ray.on_plane(&(plane * Point3::origin()), &(plane * Vector3::y()))? - ray.origin).norm())
+        });
+        let solids = if self.near(pose, ray, 1e-6).is_some() { &self.solids[..] } else { &[] };
+        planes.chain(solids.iter().filter_map(|solid| shapes::hit(solid, pose, ray))).reduce(f64::min)
+    }
+}

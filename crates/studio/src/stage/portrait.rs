@@ -1,0 +1,93 @@
+//! A whole world in one still picture, for thumbnails and contact sheets.
+
+use manyworlds_worlds::{Motion, World};
+use nalgebra::{Isometry3, Point3};
+
+use super::{CROWD, Paint, Stage, pose_of};
+use crate::palette::{Palette, tint};
+use crate::render::{Lines, Picture, Point, Rgba, Segment};
+use crate::view::View;
+
+/// Points of a path, each as x, y, z and time.
+pub type Polyline = Vec<[f32; 4]>;
+
+/// A world's motion, whether simulated or stored.
+pub trait Trace {
+    fn pose(&self, body: usize, time: f64) -> Isometry3<f64>;
+    fn path(&self, body: usize) -> Polyline;
+}
+
+impl Trace for Motion {
+    fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
+        pose_of(&self.state(body, time))
+    }
+
+    fn path(&self, body: usize) -> Polyline {
+        let mut points = Vec::new();
+        self.polyline(body, &mut points);
+        points
+    }
+}
+
+impl Trace for World {
+    fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
+        pose_of(&self.state(body, time))
+    }
+
+    fn path(&self, body: usize) -> Polyline {
+        let mut points = Vec::new();
+        self.polyline(body, &mut points);
+        points
+    }
+}
+
+pub fn path_segments(path: &[[f32; 4]], color: Rgba) -> impl Iterator<Item = Segment> {
+    let point = move |&[x, y, z, _]: &[f32; 4]| Point { position: [x, y, z], color };
+    path.windows(2).map(move |pair| [point(&pair[0]), point(&pair[1])])
+}
+
+impl Stage {
+    /// Points that a view must hold to show all that happens in a world: its paths, and its bodies at each end.
+    pub fn extent(&self, world: &dyn Trace) -> Vec<Point3<f64>> {
+        let mut points = Vec::new();
+        for body in self.moving() {
+            points.extend(world.path(body).iter().map(|&[x, y, z, _]| Point3::new(x, y, z).cast::<f64>()));
+            points.extend(
+                [0.0, self.shot.duration]
+                    .iter()
+                    .flat_map(|&time| self.props[body].corners(&world.pose(body, time))),
+            );
+        }
+        if points.is_empty() { self.bounds.corners().into() } else { points }
+    }
+
+    pub fn path_lines(&self, world: &dyn Trace, bodies: &[usize], width: f32, tint: Rgba) -> Lines {
+        let paths: Vec<_> = bodies.iter().map(|&body| world.path(body)).collect();
+        Lines {
+            segments: paths.iter().flat_map(|path| path_segments(path, [u8::MAX; 4])).collect(),
+            width,
+            tint,
+        }
+    }
+}
+
+/// The bodies where they end, with their paths. With no view given, it frames the motion.
+pub fn portrait(
+    stage: &Stage,
+    world: &dyn Trace,
+    view: Option<View>,
+    aspect: f64,
+    palette: &Palette,
+) -> Picture {
+    let view = view.unwrap_or_else(|| {
+        let mut view = View::default();
+        view.frame(&stage.extent(world), aspect);
+        view
+    });
+    let mut picture =
+        stage.picture(view, palette, |body| (world.pose(body, stage.shot.duration), Paint::Own));
+    let bodies = Vec::from_iter(stage.moving());
+    let opacity = if bodies.len() > CROWD { 0.25 } else { 1.0 };
+    picture.lines.push(stage.path_lines(world, &bodies, 1.4, tint(palette.ramp(0.0), opacity)));
+    picture
+}

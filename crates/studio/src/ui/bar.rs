@@ -1,0 +1,205 @@
+//! The strip along the top: menus, tools, and the buttons that set the machine to work.
+
+use eframe::egui::{self, Align, Button, Layout, RichText, ThemePreference, Ui, vec2};
+
+use super::{Desk, grouped, icons, theme, widgets};
+use crate::command::{Addition as A, Command as C, Purpose, Side, Switch, Tool};
+use crate::settings::Settings;
+
+/// Below this width, in points, the tools lose their labels.
+const ROOMY: f32 = 1180.0;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
+    let is_roomy = ui.available_width() >= ROOMY;
+    ui.horizontal_centered(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        menu(ui, "File", |ui| file_menu(ui, desk, settings));
+        menu(ui, "Edit", |ui| {
+            desk.menu_items(ui, [C::Undo, C::Redo]);
+            ui.separator();
+            desk.menu_items(ui, [C::Duplicate, C::Delete]);
+            ui.separator();
+            desk.menu_items(ui, [C::Toggle(Switch::Snap), C::Toggle(Switch::Text)]);
+        });
+        menu(ui, "Add", |ui| {
+            scene_menu(ui, desk);
+            ui.separator();
+            goal_menu(ui, desk);
+        });
+        menu(ui, "View", |ui| view_menu(ui, desk, settings));
+        menu(ui, "Help", |ui| desk.menu_items(ui, [C::Shortcuts, C::Welcome]));
+        for tools in
+            [&[Tool::Move, Tool::Rotate, Tool::Scale, Tool::Throw][..], &[Tool::Want, Tool::Avoid, Tool::Key]]
+        {
+            ui.add(egui::Separator::default().spacing(14.0).shrink(4.0));
+            tools.iter().for_each(|&it| tool(ui, desk, it, is_roomy));
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            solve(ui, desk);
+            ui.add_space(6.0);
+            sample(ui, desk);
+            ui.add_space(10.0);
+            count(ui, desk);
+        });
+    });
+}
+
+fn menu(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
+    let button = ui.add(Button::new(title).frame_when_inactive(false).min_size(vec2(0.0, 26.0)));
+    let most = ui.ctx().content_rect().height() - 70.0;
+    egui::Popup::menu(&button).show(|ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).show(ui, content)
+    });
+}
+
+fn file_menu(ui: &mut Ui, desk: &mut Desk, settings: &Settings) {
+    desk.menu_items(ui, [C::New, C::Open]);
+    ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
+        ui.menu_button((widgets::icon_slot(""), "Open recent"), |ui| {
+            for path in &settings.recent {
+                if ui.button(path.display().to_string()).clicked() {
+                    desk.commands.push(C::WithFile(Purpose::Open, path.clone()));
+                }
+            }
+        })
+    });
+    desk.menu_item(ui, C::Welcome);
+    for group in [&[C::Save, C::SaveAs, C::SaveWorlds][..], &[C::Import, C::Export], &[C::Quit]] {
+        ui.separator();
+        desk.menu_items(ui, group.iter().cloned());
+    }
+}
+
+pub fn scene_menu(ui: &mut Ui, desk: &mut Desk) {
+    desk.menu_item(ui, C::Import);
+    desk.menu_items(ui, [A::Die, A::Box, A::Sphere, A::Capsule, A::Cylinder, A::Plane].map(C::Add));
+    ui.separator();
+    desk.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Camera].map(C::Add));
+}
+
+pub fn goal_menu(ui: &mut Ui, desk: &mut Desk) {
+    let goals = [
+        A::WantBox,
+        A::WantSphere,
+        A::WantFace,
+        A::WantHit,
+        A::AvoidBox,
+        A::AvoidSphere,
+        A::AvoidHit,
+        A::Key,
+    ];
+    desk.menu_items(ui, goals.map(C::Add));
+}
+
+fn view_menu(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
+    desk.menu_items(ui, [C::FrameSelection, C::FrameAll]);
+    ui.menu_button((widgets::icon_slot(""), "Look from"), |ui| {
+        desk.menu_items(
+            ui,
+            [Side::Front, Side::Back, Side::Right, Side::Left, Side::Top, Side::Bottom].map(C::LookFrom),
+        );
+    });
+    desk.menu_items(ui, [Switch::Orthographic, Switch::Camera].map(C::Toggle));
+    ui.separator();
+    desk.menu_items(ui, [Switch::Paths, Switch::Rejected, Switch::Ghosts, Switch::Heat].map(C::Toggle));
+    desk.menu_item(ui, C::AsWritten);
+    ui.separator();
+    for (theme, label) in [
+        (ThemePreference::Dark, "Dark"),
+        (ThemePreference::Light, "Light"),
+        (ThemePreference::System, "As the system is"),
+    ] {
+        if ui
+            .button((widgets::icon_slot(if settings.theme == theme { icons::CHECK } else { "" }), label))
+            .clicked()
+        {
+            settings.theme = theme;
+        }
+    }
+    ui.menu_button((widgets::icon_slot(""), "Size of the interface"), egui::gui_zoom::zoom_menu_buttons);
+}
+
+fn tool(ui: &mut Ui, desk: &mut Desk, tool: Tool, is_roomy: bool) {
+    let about = C::Use(tool).about();
+    let icon = match tool {
+        Tool::Want => RichText::new(about.icon).color(desk.palette.want),
+        Tool::Avoid => RichText::new(about.icon).color(desk.palette.avoid),
+        Tool::Key => RichText::new(about.icon).color(desk.palette.key),
+        _ => RichText::new(about.icon),
+    };
+    let is_on = desk.session.tool == tool;
+    let button = if is_roomy {
+        Button::selectable(is_on, (icon, about.label))
+    } else {
+        Button::selectable(is_on, icon)
+    };
+    desk.add(ui, C::Use(tool), button.min_size(vec2(28.0, 26.0)));
+}
+
+fn sample(ui: &mut Ui, desk: &mut Desk) {
+    widgets::bare_menu(ui, icons::MENU, "More ways to sample", |ui| {
+        ui.weak("Each press adds");
+        for batch in [500, 5_000, 50_000, 500_000] {
+            let check =
+                widgets::icon_slot(if desk.session.browser.batch == batch { icons::CHECK } else { "" });
+            if ui.button((check, format!("{} worlds", grouped(batch)))).clicked() {
+                desk.session.browser.batch = batch;
+            }
+        }
+        ui.separator();
+        desk.menu_items(ui, [C::Refine, C::SaveWorlds, C::ClearWorlds]);
+    });
+    match desk.session.browser.progress {
+        Some(progress) => {
+            if stop(ui, desk, "Stop sampling", Some(progress.tried as f32 / progress.planned.max(1) as f32)) {
+                desk.session.browser.stop();
+            }
+        }
+        None => drop(desk.add(
+            ui,
+            C::Sample,
+            widgets::primary(desk.palette, icons::SAMPLE, "Sample").min_size(vec2(92.0, 26.0)),
+        )),
+    }
+}
+
+fn solve(ui: &mut Ui, desk: &mut Desk) {
+    widgets::bare_menu(ui, icons::MENU, "More ways to solve", |ui| {
+        desk.menu_items(ui, [C::Solve, C::SolveAfresh, C::SolveSeveral])
+    });
+    if desk.session.director.solving.is_none() {
+        desk.add(
+            ui,
+            C::Solve,
+            widgets::primary(desk.palette, icons::SOLVE, "Solve").min_size(vec2(92.0, 26.0)),
+        );
+    } else if stop(ui, desk, "Stop solving", None) {
+        desk.session.director.stop();
+    }
+}
+
+fn stop(ui: &mut Ui, desk: &Desk, name: &str, share: Option<f32>) -> bool {
+    let response = ui.add(Button::new(format!("{}  Stop", icons::STOP)).min_size(vec2(92.0, 26.0)));
+    if let Some(share) = share {
+        let rect = response.rect.shrink2(vec2(4.0, 0.0));
+        widgets::meter(ui, rect.with_min_y(rect.bottom() - 3.0), share, desk.palette.accent);
+    }
+    response
+        .accessible_name(name)
+        .on_hover_text(format!("{name}, and keep what has been found  (Escape)"))
+        .clicked()
+}
+
+fn count(ui: &mut Ui, desk: &Desk) {
+    let Some(tally) = &desk.session.browser.tally else { return };
+    let (total, shown) = (grouped(tally.total), tally.shown.count());
+    let tip = format!("{total} worlds, of which {} meet every want and avoid", grouped(shown));
+    if shown < tally.total {
+        let color = if shown == 0 { desk.palette.avoid } else { desk.palette.want };
+        ui.label(RichText::new(grouped(shown)).font(theme::bold(14.0)).color(color)).on_hover_text(&tip);
+        ui.label(RichText::new(format!("{total} → ")).size(14.0).weak()).on_hover_text(tip);
+    } else {
+        ui.label(RichText::new(format!("{total} worlds")).size(14.0));
+    }
+}

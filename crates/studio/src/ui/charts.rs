@@ -1,0 +1,141 @@
+//! The scatter plot and the histogram. A drag across either keeps the worlds that it covers.
+
+use eframe::egui::{Rangef, Rect, RichText, Sense, Stroke, StrokeKind, Ui};
+use egui_plot::{Bar, BarChart, Plot, PlotPoint, PlotResponse, Points};
+
+use super::{Desk, icons, widgets};
+use crate::browser::{Brush, Measure, Survey};
+
+/// How near a dot the pointer must be, in points.
+const REACH: f32 = 8.0;
+
+fn plot(name: &str) -> Plot<'_> {
+    let plot =
+        Plot::new(name).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+    let plot = plot.allow_axis_zoom_drag(false).show_x(false).show_y(false).show_crosshair(false);
+    plot.sense(Sense::click_and_drag()).grid_spacing(Rangef::new(24.0, 120.0)).grid_fade(0.8)
+}
+
+fn pick_axis(ui: &mut Ui, desk: &mut Desk, axis: usize, name: &str) {
+    let measure = &mut desk.session.browser.request.axes[axis];
+    if let Some(place) = widgets::choose(ui, name, measure.label(), Measure::ALL.map(Measure::label)) {
+        *measure = Measure::ALL[place];
+    }
+}
+
+/// The ranges that brushes keep, each with a button that lets go of it.
+pub fn brush_note(ui: &mut Ui, desk: &mut Desk) {
+    desk.session.browser.brushes.retain(|brush| {
+        let [low, high] = brush.range.map(|end| brush.measure.format(end));
+        let text = RichText::new(format!("{} from {low} to {high}", brush.measure.label())).size(11.5);
+        !ui.add(eframe::egui::Button::new(text).right_text(icons::CLOSE).small().truncate()).clicked()
+    });
+}
+
+pub fn scatter(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
+    ui.horizontal(|ui| {
+        let width = (ui.available_width() - 30.0) / 2.0;
+        widgets::cell(ui, width, |ui| pick_axis(ui, desk, 1, "Up the plot"));
+        ui.weak("by");
+        widgets::cell(ui, width, |ui| pick_axis(ui, desk, 0, "Across the plot"));
+    });
+    let palette = desk.palette;
+    let response = plot("scatter").height(ui.available_height() - 22.0).show(ui, |plot| {
+        for (shown, color) in
+            [(false, palette.weak.gamma_multiply(0.35)), (true, palette.ramp(0.0).gamma_multiply(0.8))]
+        {
+            let points: Vec<_> =
+                survey.points.iter().filter(|dot| dot.shown == shown).map(|dot| dot.at).collect();
+            plot.points(Points::new("", points).radius(1.8).color(color).allow_hover(false));
+        }
+    });
+    let axes = desk.session.browser.request.axes;
+    brush(ui, desk, &response, &axes);
+    if let Some(pointer) = response.response.hover_pos().filter(|_| !response.response.dragged()) {
+        let on_screen = survey
+            .points
+            .iter()
+            .map(|dot| (dot, response.transform.position_from_point(&PlotPoint::from(dot.at))));
+        let near = on_screen.filter(|(dot, at)| dot.shown && at.distance(pointer) < REACH);
+        match near.min_by(|a, b| a.1.distance(pointer).total_cmp(&b.1.distance(pointer))) {
+            Some((dot, _)) if response.response.clicked() => desk.session.choose_world(dot.id),
+            Some((dot, at)) => {
+                ui.painter().circle_stroke(at, 4.5, Stroke::new(1.5, palette.strong));
+                desk.session.hovered = Some(dot.id);
+            }
+            None if response.response.clicked() => desk.session.browser.brushes.clear(),
+            None => {}
+        }
+    }
+    response.response.accessible_name("Scatter plot");
+    footer(ui, desk, "Drag to keep an area. Click a dot to play it.");
+}
+
+pub fn histogram(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
+    pick_axis(ui, desk, 0, "Figure of the histogram");
+    let palette = desk.palette;
+    let response = plot("histogram").height(ui.available_height() - 22.0).include_y(0.0).show(ui, |plot| {
+        for (shown, color) in [(false, palette.hovered), (true, palette.ramp(0.0))] {
+            let bars = survey.bins.iter().map(|bin| {
+                let [low, high] = bin.range;
+                let count = if shown { bin.shown } else { bin.matches };
+                Bar::new((low + high) / 2.0, count as f64)
+                    .width(0.86 * (high - low))
+                    .fill(color)
+                    .stroke(Stroke::NONE)
+            });
+            plot.bar_chart(BarChart::new("", bars.collect()).allow_hover(false));
+        }
+    });
+    let axes = [desk.session.browser.request.axes[0]];
+    brush(ui, desk, &response, &axes);
+    if response.response.accessible_name("Histogram of the matches").clicked() {
+        desk.session.browser.brushes.clear();
+    }
+    footer(ui, desk, "Drag to keep a range.");
+}
+
+fn footer(ui: &mut Ui, desk: &mut Desk, advice: &str) {
+    if desk.session.browser.brushes.is_empty() {
+        widgets::hint(ui, advice);
+    } else if ui.small_button((icons::CLOSE, "Clear the selection")).clicked() {
+        desk.session.browser.brushes.clear();
+    }
+}
+
+/// Sets a brush for each axis while the pointer drags, and draws them.
+fn brush(ui: &Ui, desk: &mut Desk, plot: &PlotResponse<()>, axes: &[Measure]) {
+    let brushes = &mut desk.session.browser.brushes;
+    let ends = ui.input(|input| input.pointer.press_origin().zip(input.pointer.interact_pos()));
+    if let Some(ends) = ends.filter(|_| plot.response.dragged()) {
+        let [from, to] =
+            [ends.0, ends.1].map(|end| plot.transform.value_from_position(end)).map(|it| [it.x, it.y]);
+        brushes.retain(|brush| !axes.contains(&brush.measure));
+        let brush = |(axis, &measure): (usize, &Measure)| Brush {
+            measure,
+            range: [from[axis].min(to[axis]), from[axis].max(to[axis])],
+        };
+        brushes.extend(axes.iter().enumerate().map(brush));
+    }
+    let range = |axis: usize| {
+        brushes.iter().find(|brush| Some(&brush.measure) == axes.get(axis)).map(|brush| brush.range)
+    };
+    let (frame, transform) = (*plot.transform.frame(), &plot.transform);
+    let x = range(0).map(|[low, high]| {
+        Rangef::new(transform.position_from_point_x(low), transform.position_from_point_x(high))
+    });
+    let y = range(1).map(|[low, high]| {
+        Rangef::new(transform.position_from_point_y(high), transform.position_from_point_y(low))
+    });
+    if x.is_some() || y.is_some() {
+        let rect = Rect::from_x_y_ranges(x.unwrap_or(frame.x_range()), y.unwrap_or(frame.y_range()));
+        let color = desk.palette.accent;
+        ui.painter_at(frame).rect(
+            rect,
+            2.0,
+            color.gamma_multiply(0.12),
+            Stroke::new(1.0, color),
+            StrokeKind::Inside,
+        );
+    }
+}

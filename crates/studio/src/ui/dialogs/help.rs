@@ -1,0 +1,55 @@
+//! The list of mouse actions and shortcuts.
+
+use eframe::egui::{self, KeyboardShortcut, Ui};
+
+use super::Answer;
+use crate::command::SHORTCUTS;
+use crate::ui::{icons, widgets};
+
+const MOUSE: [(&str, &str); 9] = [
+    ("Orbit", "Drag the background, or with the middle button, or Alt + left"),
+    ("Pan", "Drag with the right button, or Shift + middle, or Alt + middle"),
+    ("Zoom", "The wheel, or Ctrl + middle, or Alt + right"),
+    ("Trackpad", "Two fingers orbit, and with Shift they pan. Pinch to zoom"),
+    ("Select", "Click a body, a key's ghost or a region's label"),
+    ("Play a world", "Click its path, its thumbnail or its dot"),
+    ("Place a body", "Drag it on the first frame"),
+    ("Steer the motion", "Drag the body on any later frame"),
+    ("Snap", "Hold Ctrl while you drag"),
+];
+
+pub fn show(ui: &mut Ui) -> Option<Answer> {
+    let mut is_closed = false;
+    widgets::header(ui, "Mouse and keys", |ui| {
+        is_closed = widgets::bare_button(ui, icons::CLOSE, "Close").clicked()
+    });
+    let most = ui.ctx().content_rect().height() - 140.0;
+    egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).auto_shrink([false, true]).show(
+        ui,
+        |ui| {
+            egui::Grid::new("mouse").min_col_width(120.0).min_row_height(16.0).spacing([14.0, 4.0]).show(
+                ui,
+                |ui| {
+                    for (action, how) in MOUSE {
+                        ui.strong(action);
+                        ui.label(how);
+                        ui.end_row();
+                    }
+                },
+            );
+            ui.separator();
+            egui::Grid::new("keys").min_row_height(16.0).spacing([14.0, 4.0]).show(ui, |ui| {
+                let commands: Vec<_> = SHORTCUTS.chunk_by(|a, b| a.0 == b.0).collect();
+                let rows = commands.len().div_ceil(3);
+                for row in 0..rows {
+                    for keys in commands.iter().skip(row).step_by(rows) {
+                        ui.strong(keys[0].0.about().label.trim_end_matches('…'));
+                        ui.label(ui.ctx().format_shortcut(&KeyboardShortcut::new(keys[0].1, keys[0].2)));
+                    }
+                    ui.end_row();
+                }
+            });
+        },
+    );
+    is_closed.then_some(Answer::Cancel)
+}

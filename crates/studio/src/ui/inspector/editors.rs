@@ -1,0 +1,296 @@
+//! A widget for each kind of value. Each gives the new value if the artist has changed it.
+
+use eframe::egui::{self, Button, DragValue, Rect, Ui, vec2};
+use nalgebra::{Quaternion, UnitQuaternion, Vector3};
+use toml_edit::Value;
+
+use super::schema::{DEGREES, Kind, Scale};
+use crate::document::edit::{self, as_number, as_numbers};
+use crate::palette::AXES;
+use crate::session::Session;
+use crate::ui::{icons, widgets};
+
+const GAP: f32 = 3.0;
+const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
+/// Each face's axis, in the order of a die's pips. `scene.wgsl` draws them so.
+const FACES: [(&str, [f64; 3]); 6] = [
+    ("-y", [0., -1., 0.]),
+    ("+x", [1., 0., 0.]),
+    ("+z", [0., 0., 1.]),
+    ("-z", [0., 0., -1.]),
+    ("-x", [-1., 0., 0.]),
+    ("+y", [0., 1., 0.]),
+];
+
+pub fn face_name(axis: &Vector3<f64>, is_die: bool) -> String {
+    match FACES.iter().position(|face| Vector3::from(face.1).dot(axis) > 0.999) {
+        Some(face) if is_die => (face + 1).to_string(),
+        Some(face) => FACES[face].0.to_uppercase().replace('-', "−"),
+        None => "one side".into(),
+    }
+}
+
+pub struct Editor<'a> {
+    pub session: &'a Session,
+    /// What a screen reader calls it.
+    pub name: &'a str,
+    pub is_die: bool,
+}
+
+impl Editor<'_> {
+    pub fn show(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Option<Value> {
+        ui.spacing_mut().item_spacing.x = GAP;
+        self.shaped(ui, kind, value).unwrap_or_else(|| {
+            let text =
+                widgets::text_field(ui, self.name, value.clone().decorated("", "").to_string().trim(), "")?;
+            Some(text.parse().unwrap_or_else(|_| text.into()))
+        })
+    }
+
+    /// The outer `None` says that the value is not of this kind's shape, and that nothing was drawn.
+    fn shaped(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Option<Option<Value>> {
+        let shot = self.session.shot();
+        let bodies = || shot.bodies.iter().map(|body| body.name.as_str());
+        Some(match kind {
+            Kind::Number(scale) => {
+                self.numbers(ui, vec![as_number(value)?], scale).map(|it| whole_or_not(it[0], scale))
+            }
+            Kind::Numbers(count, scale) => {
+                self.numbers(ui, as_numbers(value, count)?, scale).map(|it| edit::numbers(&it))
+            }
+            Kind::PerAxis(scale) => self.per_axis(ui, as_numbers(value, 3)?, value.is_array(), scale),
+            Kind::SomeAxes(scale) => self.some_axes(ui, value, scale)?,
+            Kind::Rotation => self.numbers(ui, angles(value)?, DEGREES).map(|it| edit::numbers(&it)),
+            Kind::Frame => self.frames(ui, vec![self.time(value)?]).map(|it| edit::number(it[0])),
+            Kind::Frames => {
+                let times = value.as_array()?.iter().map(|it| self.time(it)).collect::<Option<Vec<_>>>()?;
+                self.frames(ui, times).map(|mut times| {
+                    times.sort_by(f64::total_cmp);
+                    edit::numbers(&times)
+                })
+            }
+            Kind::Flag => {
+                let mut flag = value.as_bool()?;
+                ui.add(egui::Checkbox::without_text(&mut flag))
+                    .accessible_name(self.name)
+                    .changed()
+                    .then(|| flag.into())
+            }
+            Kind::Text => widgets::text_field(ui, self.name, value.as_str()?, "").map(Value::from),
+            Kind::Words(words) => self.word(ui, value.as_str()?, words.iter().copied()),
+            Kind::Body => self.word(ui, value.as_str()?, bodies()),
+            Kind::Camera if value.is_inline_table() => {
+                ui.weak("where it was drawn");
+                None
+            }
+            Kind::Camera => {
+                self.word(ui, value.as_str()?, shot.cameras.iter().map(|camera| camera.name.as_str()))
+            }
+            Kind::Bodies(most) => self.bodies(ui, value, most)?,
+            Kind::Color => {
+                let [r, g, b, _] = egui::Color32::from_hex(value.as_str()?).ok()?.to_array();
+                let mut color = [r, g, b];
+                ui.spacing_mut().interact_size.x = ui.available_width();
+                let is_changed = ui.color_edit_button_srgb(&mut color).accessible_name(self.name).changed();
+                is_changed.then(|| format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]).into())
+            }
+            Kind::Face => self.face(ui, &value.as_str()?.to_lowercase()),
+            Kind::When | Kind::Group(_) | Kind::List(_) | Kind::Toml => return None,
+        })
+    }
+
+    fn time(&self, value: &Value) -> Option<f64> {
+        if value.as_str() == Some("end") { Some(self.session.shot().duration) } else { as_number(value) }
+    }
+
+    fn numbers(&self, ui: &mut Ui, mut values: Vec<f64>, scale: Scale) -> Option<Vec<f64>> {
+        let (count, mut is_changed) = (values.len(), false);
+        let width = share_of(ui, count);
+        for (index, value) in values.iter_mut().enumerate() {
+            is_changed |= self.number(ui, value, scale, width, (index, count));
+        }
+        is_changed.then_some(values)
+    }
+
+    fn number(
+        &self,
+        ui: &mut Ui,
+        value: &mut f64,
+        scale: Scale,
+        width: f32,
+        (index, count): (usize, usize),
+    ) -> bool {
+        let digits = if count > 2 { 4 } else { 6 };
+        let space = if scale.unit.starts_with('°') || scale.unit.is_empty() { "" } else { " " };
+        let drag = DragValue::new(value)
+            .speed(scale.speed)
+            .range(scale.range[0]..=scale.range[1])
+            .clamp_existing_to_range(false)
+            .update_while_editing(false)
+            .custom_formatter(move |value, _| short(value, digits))
+            .suffix(if count > 2 { String::new() } else { format!("{space}{}", scale.unit) });
+        let response = widgets::cell(ui, width, |ui| {
+            ui.spacing_mut().button_padding.x = 2.0;
+            ui.add_sized(ui.available_size(), drag.clip_text(true))
+        });
+        let name = match count {
+            1 => self.name.into(),
+            3 => format!("{} {}", self.name, AXIS_NAMES[index]),
+            _ => format!("{} {}", self.name, index + 1),
+        };
+        if count == 3 {
+            let mark = Rect::from_center_size(response.rect.left_center() + vec2(1.0, 0.0), vec2(2.0, 12.0));
+            ui.painter().rect_filled(mark, 1.0, AXES[index]);
+        }
+        let tip = if scale.unit.is_empty() {
+            "Drag, or click to type".into()
+        } else {
+            format!("In {}. Drag, or click to type", scale.unit)
+        };
+        response.accessible_name(name).on_hover_text(tip).changed()
+    }
+
+    fn per_axis(&self, ui: &mut Ui, values: Vec<f64>, is_split: bool, scale: Scale) -> Option<Value> {
+        let shown = if is_split { values.clone() } else { vec![values[0]] };
+        let changed =
+            widgets::cell(ui, ui.available_width() - 20.0 - GAP, |ui| self.numbers(ui, shown, scale));
+        let (icon, tip) = if is_split {
+            (icons::PARTS, "One number for all axes")
+        } else {
+            (icons::JOINT, "A number for each axis")
+        };
+        let is_toggled = widgets::bare_button(ui, egui::RichText::new(icon).weak(), tip).clicked();
+        let values = changed.or(is_toggled.then_some(values))?;
+        Some(if is_split != is_toggled { edit::numbers(&values) } else { edit::number(values[0]) })
+    }
+
+    /// A right click frees an axis.
+    fn some_axes(&self, ui: &mut Ui, value: &Value, scale: Scale) -> Option<Option<Value>> {
+        let before: [Option<f64>; 3] = match value.as_inline_table() {
+            Some(table) => AXIS_NAMES.map(|axis| table.get(axis).and_then(as_number)),
+            None => <[f64; 3]>::try_from(as_numbers(value, 3)?).ok()?.map(Some),
+        };
+        let (mut axes, width) = (before, share_of(ui, 3));
+        for (index, axis) in axes.iter_mut().enumerate() {
+            let rect = Rect::from_min_size(ui.cursor().min, vec2(width, ui.spacing().interact_size.y));
+            match axis {
+                Some(value) => drop(self.number(ui, value, scale, width, (index, 3))),
+                None => {
+                    let free = ui.add_sized(rect.size(), Button::new(egui::RichText::new("free").weak()));
+                    *axis = free
+                        .on_hover_text("Click to set this axis. Right-click a number to free it")
+                        .clicked()
+                        .then_some(0.0);
+                }
+            }
+            if ui.rect_contains_pointer(rect) && ui.input(|input| input.pointer.secondary_clicked()) {
+                *axis = None;
+            }
+        }
+        Some((axes != before && axes != [None; 3]).then(|| edit::axes(axes)))
+    }
+
+    fn frames(&self, ui: &mut Ui, times: Vec<f64>) -> Option<Vec<f64>> {
+        let shot = self.session.shot();
+        let (fps, first) = (shot.fps.per_second(), f64::from(shot.start_frame));
+        let scale = Scale { unit: "", speed: 0.2, range: [first, first + shot.last_frame() as f64] };
+        let shown: Vec<f64> = times.iter().map(|time| (time * fps * 100.0).round() / 100.0 + first).collect();
+        let frames = self.numbers(ui, shown.clone(), scale)?;
+        let time = |index: usize| {
+            if frames[index] == shown[index] { times[index] } else { (frames[index].round() - first) / fps }
+        };
+        Some((0..times.len()).map(|index| time(index).min(shot.duration)).collect())
+    }
+
+    fn word<'a>(
+        &self,
+        ui: &mut Ui,
+        shown: &str,
+        words: impl Iterator<Item = &'a str> + Clone,
+    ) -> Option<Value> {
+        widgets::choose(ui, self.name, shown, words.clone())
+            .and_then(|place| words.clone().nth(place))
+            .map(Value::from)
+    }
+
+    /// In the order in which they are picked.
+    fn bodies(&self, ui: &mut Ui, value: &Value, most: usize) -> Option<Option<Value>> {
+        let before: Vec<&str> = match value.as_array() {
+            Some(array) => array.iter().map(Value::as_str).collect::<Option<_>>()?,
+            None => vec![value.as_str()?],
+        };
+        let mut names = before.clone();
+        let combo = egui::ComboBox::from_id_salt(self.name)
+            .selected_text(before.join(", "))
+            .width(ui.available_width());
+        let list = |ui: &mut Ui| {
+            for name in self.session.shot().bodies.iter().map(|body| body.name.as_str()) {
+                let mut is_in = before.contains(&name);
+                if ui.checkbox(&mut is_in, name).changed() {
+                    names.retain(|it| *it != name);
+                    names.extend(is_in.then_some(name));
+                }
+            }
+        };
+        let stays_open = egui::PopupCloseBehavior::CloseOnClickOutside;
+        combo.truncate().close_behavior(stays_open).show_ui(ui, list).response.accessible_name(self.name);
+        Some(match &names[names.len().saturating_sub(most)..] {
+            names if names.is_empty() || names == before => None,
+            [only] if value.is_str() => Some((*only).into()),
+            names => Some(names.iter().copied().collect()),
+        })
+    }
+
+    fn face(&self, ui: &mut Ui, word: &str) -> Option<Value> {
+        let (width, mut picked) = (share_of(ui, 6), None);
+        ui.spacing_mut().button_padding.x = 0.0;
+        for face in if self.is_die { [0, 1, 2, 3, 4, 5] } else { [1, 4, 5, 0, 2, 3] } {
+            let (own, axis) = FACES[face];
+            let label = face_name(&axis.into(), self.is_die);
+            let button =
+                Button::new(&label).selected(own.trim_start_matches('+') == word.trim_start_matches('+'));
+            let response = ui.add_sized(vec2(width, ui.spacing().interact_size.y), button);
+            if response
+                .accessible_name(format!("{} {label}", self.name))
+                .on_hover_text(format!("The body's {own} side"))
+                .clicked()
+            {
+                picked = Some(own.into());
+            }
+        }
+        picked
+    }
+}
+
+/// The width of one of so many widgets that fill the row.
+fn share_of(ui: &Ui, count: usize) -> f32 {
+    ((ui.available_width() - GAP * (count - 1) as f32) / count as f32).floor()
+}
+
+/// A count with no unit that moves a whole step at a time is written as a whole number.
+fn whole_or_not(value: f64, scale: Scale) -> Value {
+    if scale.unit.is_empty() && scale.speed >= 1.0 {
+        (value.round() as i64).into()
+    } else {
+        edit::number(value)
+    }
+}
+
+fn angles(value: &Value) -> Option<Vec<f64>> {
+    as_numbers(value, 3).or_else(|| {
+        let q = as_numbers(value, 4)?;
+        Some(
+            edit::degrees(&UnitQuaternion::from_quaternion(Quaternion::new(q[3], q[0], q[1], q[2])))
+                .as_slice()
+                .to_vec(),
+        )
+    })
+}
+
+/// With about so many digits, and no zeros at the end.
+fn short(value: f64, digits: usize) -> String {
+    let whole = (value.abs().max(1.0).log10() as usize) + 1;
+    let text = format!("{value:.*}", digits.saturating_sub(whole));
+    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0".into() } else { text.into() }
+}

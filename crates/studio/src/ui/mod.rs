@@ -1,0 +1,148 @@
+//! The panels and dialogs around the viewport.
+
+pub mod bar;
+mod charts;
+pub mod dialogs;
+pub mod gallery;
+pub mod icons;
+pub mod inspector;
+pub mod notices;
+pub mod outliner;
+pub mod text;
+pub mod theme;
+pub mod timeline;
+pub mod widgets;
+pub mod worlds;
+
+use eframe::egui::{Button, Color32, Response, RichText, Ui, vec2};
+use manyworlds_shot::GoalKind;
+
+use crate::command::{Addition, Command, Switch, Tool};
+use crate::palette::Palette;
+use crate::session::{Item, Session};
+use gallery::Gallery;
+
+/// What every panel works with.
+pub struct Desk<'a> {
+    pub session: &'a mut Session,
+    /// They are carried out once all panels have been drawn.
+    pub commands: &'a mut Vec<Command>,
+    pub gallery: &'a mut Gallery,
+    pub palette: &'static Palette,
+}
+
+/// Whether a command can be carried out now, or else why not.
+pub fn availability(session: &Session, command: &Command) -> Result<(), &'static str> {
+    let unless = |is_possible: bool, why| if is_possible { Ok(()) } else { Err(why) };
+    let is_valid = || unless(session.problem.is_none(), "Mend the error in the shot first");
+    let has_subject = || unless(session.subject().is_some(), "Add a body that moves first");
+    use Addition as A;
+    match command {
+        Command::Undo => unless(session.document.undo_label().is_some(), "Nothing to undo"),
+        Command::Redo => unless(session.document.redo_label().is_some(), "Nothing to redo"),
+        Command::Delete | Command::Duplicate => {
+            let is_own = session.selected != Item::Shot && session.table_of(&session.selected).is_some();
+            unless(is_own, "Select something that the shot itself holds")
+        }
+        Command::Add(A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane | A::Camera)
+        | Command::Import => is_valid(),
+        Command::Add(_)
+        | Command::Use(Tool::Want | Tool::Avoid | Tool::Key)
+        | Command::Sample
+        | Command::Refine => is_valid().and(has_subject()),
+        Command::Solve | Command::SolveAfresh | Command::SolveSeveral => is_valid().and(unless(
+            session.shot().goals.iter().any(|goal| goal.enabled),
+            "Add a want, an avoid or a key first",
+        )),
+        Command::Export | Command::Star => is_valid(),
+        Command::SaveWorlds | Command::ClearWorlds => {
+            unless(session.browser.worlds.is_some(), "Sample some worlds first")
+        }
+        Command::Toggle(Switch::Camera) => unless(!session.shot().cameras.is_empty(), "Add a camera first"),
+        _ => Ok(()),
+    }
+}
+
+impl Desk<'_> {
+    fn is_on(&self, command: &Command) -> bool {
+        match command {
+            Command::Use(tool) => self.session.tool == *tool,
+            Command::Toggle(switch) => self.session.is_on(*switch),
+            _ => false,
+        }
+    }
+
+    /// Any button for a command, with its tooltip.
+    pub fn add(&mut self, ui: &mut Ui, command: Command, button: Button) -> Response {
+        let (about, available) = (command.about(), availability(self.session, &command));
+        let shortcut = command.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
+        let explain = |ui: &mut Ui, text: &str| {
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(about.label.trim_end_matches('…')).font(theme::bold(12.5)));
+                ui.weak(&shortcut);
+            });
+            if !text.is_empty() {
+                ui.label(text);
+            }
+        };
+        let mut response = ui.add_enabled(available.is_ok(), button).accessible_name(about.label);
+        if !about.tip.is_empty() || !eframe::egui::containers::menu::is_in_menu(ui) {
+            response = response.on_hover_ui(|ui| explain(ui, about.tip));
+        }
+        if response.clicked() {
+            self.commands.push(command);
+        }
+        response.on_disabled_hover_ui(|ui| explain(ui, available.err().unwrap_or_default()))
+    }
+
+    pub fn menu_item(&mut self, ui: &mut Ui, command: Command) {
+        let about = command.about();
+        let step = match command {
+            Command::Undo => self.session.document.undo_label(),
+            Command::Redo => self.session.document.redo_label(),
+            _ => None,
+        };
+        let icon = match command {
+            Command::Toggle(_) => {
+                if self.is_on(&command) {
+                    icons::CHECK
+                } else {
+                    ""
+                }
+            }
+            _ => about.icon,
+        };
+        let label = step.map_or(about.label.into(), |step| format!("{} {step}", about.label));
+        let shortcut = command.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
+        self.add(ui, command, Button::new((widgets::icon_slot(icon), label)).shortcut_text(shortcut));
+    }
+
+    pub fn menu_items(&mut self, ui: &mut Ui, commands: impl IntoIterator<Item = Command>) {
+        commands.into_iter().for_each(|command| self.menu_item(ui, command));
+    }
+
+    pub fn button(&mut self, ui: &mut Ui, command: Command) -> Response {
+        let about = command.about();
+        self.add(ui, command, Button::new((about.icon, about.label)))
+    }
+
+    /// It has no frame unless it is on, or under the pointer.
+    pub fn icon_button(&mut self, ui: &mut Ui, command: Command) -> Response {
+        let button =
+            Button::selectable(self.is_on(&command), command.about().icon).min_size(vec2(28.0, 26.0));
+        self.add(ui, command, button)
+    }
+
+    pub fn goal_look(&self, kind: GoalKind) -> (&'static str, Color32) {
+        match kind {
+            GoalKind::Want => (icons::WANT, self.palette.want),
+            GoalKind::Avoid => (icons::AVOID, self.palette.avoid),
+            GoalKind::Key => (icons::KEY, self.palette.key),
+        }
+    }
+}
+
+/// With commas between the thousands.
+pub fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}

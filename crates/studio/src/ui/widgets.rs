@@ -1,0 +1,152 @@
+//! Small widgets that several panels share.
+
+use eframe::egui::{
+    self, Align, Atom, AtomExt, Button, Color32, Frame, Key, Label, Layout, Margin, Rect, Response, RichText,
+    Role, Sense, Stroke, TextEdit, Ui, UiBuilder, WidgetInfo, vec2,
+};
+
+use super::theme;
+use crate::palette::Palette;
+
+/// As wide with no icon as with one, so that the labels of a menu line up.
+pub fn icon_slot(icon: &'static str) -> Atom<'static> {
+    icon.atom_size(vec2(18.0, 16.0))
+}
+
+/// A panel's title, with whatever `extras` adds from the right.
+pub fn header(ui: &mut Ui, title: &str, extras: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(title).font(theme::bold(12.5)).strong());
+        ui.with_layout(Layout::right_to_left(Align::Center), extras);
+    });
+}
+
+pub fn bare_button(ui: &mut Ui, icon: impl Into<RichText>, name: &str) -> Response {
+    let button = |ui: &mut Ui| {
+        ui.spacing_mut().button_padding = vec2(3.0, 2.0);
+        ui.add(Button::new(icon.into()).frame_when_inactive(false).min_size(vec2(20.0, 20.0)))
+    };
+    ui.scope(button).inner.accessible_name(name).on_hover_text(name)
+}
+
+pub fn bare_menu(ui: &mut Ui, icon: &str, name: &str, content: impl FnOnce(&mut Ui)) {
+    egui::Popup::menu(&bare_button(ui, icon, name)).show(content);
+}
+
+pub fn primary<'a>(palette: &Palette, icon: &str, label: &str) -> Button<'a> {
+    let text = if icon.is_empty() { label.into() } else { format!("{icon}  {label}") };
+    Button::new(RichText::new(text).font(theme::bold(12.5)).color(Color32::WHITE))
+        .fill(palette.accent)
+        .min_size(vec2(80.0, 26.0))
+}
+
+/// One line of a list. `extras` adds from the right, and the label gets what is left.
+pub fn row(
+    ui: &mut Ui,
+    icon: RichText,
+    label: RichText,
+    selected: bool,
+    extras: impl FnOnce(&mut Ui),
+) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 24.0), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::ListBoxOption, true, selected, label.text()));
+    if !ui.is_rect_visible(rect) {
+        return response;
+    }
+    if selected || response.contains_pointer() {
+        let fill =
+            if selected { ui.visuals().selection.bg_fill } else { ui.visuals().widgets.inactive.bg_fill };
+        ui.painter().rect_filled(rect, 5.0, fill);
+    }
+    let inside = UiBuilder::new().id_salt(response.id).max_rect(rect.shrink2(vec2(5.0, 0.0)));
+    let mut ui = ui.new_child(inside.layout(Layout::right_to_left(Align::Center)));
+    ui.spacing_mut().item_spacing.x = 4.0;
+    extras(&mut ui);
+    let left = ui.available_rect_before_wrap();
+    for (text, from) in [(icon, 0.0), (label, 22.0)] {
+        let room = (left.width() - from).max(0.0);
+        let galley = egui::WidgetText::from(text).into_galley(
+            &ui,
+            Some(egui::TextWrapMode::Truncate),
+            room,
+            egui::TextStyle::Body,
+        );
+        let at = egui::pos2(left.left() + from, rect.center().y - galley.size().y / 2.0);
+        ui.painter().galley(at, galley, ui.visuals().text_color());
+    }
+    response
+}
+
+/// Advice where a list or a panel is empty.
+pub fn hint(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(RichText::new(text).weak().size(11.5)).wrap());
+}
+
+/// The frame of what floats over the viewport.
+pub fn chip(palette: &Palette) -> Frame {
+    let frame = Frame::new().fill(palette.panel.gamma_multiply(0.94)).stroke(Stroke::new(1.0, palette.line));
+    frame.corner_radius(8).inner_margin(Margin::symmetric(9, 4))
+}
+
+/// A bar that is filled to a share of its length.
+pub fn meter(ui: &Ui, rect: Rect, share: f32, color: Color32) {
+    ui.painter().rect_filled(rect, 2.0, ui.visuals().widgets.hovered.bg_fill);
+    ui.painter().rect_filled(rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)), 2.0, color);
+}
+
+/// A line of text that gives its new value only once it has been entered or left. Escape gives up.
+pub fn text_field(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
+    let id = ui.make_persistent_id(("text field", name));
+    let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| value.into());
+    let edit =
+        TextEdit::singleline(&mut text).id(id).hint_text(hint.to_owned()).desired_width(ui.available_width());
+    let response = ui.add(edit.margin(Margin::symmetric(6, 3))).accessible_name(name);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    let is_given_up = ui.input(|input| input.key_pressed(Key::Escape));
+    (response.lost_focus() && !is_given_up && text != value).then(|| text.trim().to_owned())
+}
+
+/// A drop-down list, which gives the place of the option that was picked.
+pub fn choose<S: AsRef<str>>(
+    ui: &mut Ui,
+    name: &str,
+    shown: &str,
+    options: impl IntoIterator<Item = S>,
+) -> Option<usize> {
+    let mut picked = None;
+    let combo =
+        egui::ComboBox::from_id_salt(name).selected_text(shown).width(ui.available_width()).truncate();
+    let list = |ui: &mut Ui| {
+        for (place, option) in options.into_iter().enumerate() {
+            if ui.selectable_label(option.as_ref() == shown, option.as_ref()).clicked() {
+                picked = Some(place);
+            }
+        }
+    };
+    combo.show_ui(ui, list).response.accessible_name(name);
+    picked
+}
+
+/// Gives `content` a strip of this width, in a row.
+pub fn cell<R>(ui: &mut Ui, width: f32, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let (_, rect) = ui.allocate_space(vec2(width.max(0.0), ui.spacing().interact_size.y));
+    content(&mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
+}
+
+/// Puts the keyboard in a [`text_field`] of the same `Ui`, with all of its text selected.
+pub fn focus_text_field(ui: &Ui, name: &str, value: &str) {
+    select_text(ui, ui.make_persistent_id(("text field", name)), value.chars().count());
+}
+
+/// Focuses a text edit, and selects its first characters.
+pub fn select_text(ui: &Ui, id: egui::Id, count: usize) {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    let range = egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(count));
+    state.cursor.set_char_range(Some(range));
+    state.store(ui.ctx(), id);
+    ui.memory_mut(|memory| memory.request_focus(id));
+}

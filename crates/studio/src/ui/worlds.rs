@@ -1,0 +1,108 @@
+//! The panel of sampled worlds: a contact sheet, and charts.
+
+use eframe::egui::{self, Align2, Button, FontId, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
+
+use super::{Desk, charts, gallery, icons, widgets};
+use crate::browser::{Measure, Order, Survey, Tab};
+use crate::command::Command;
+use crate::stage::portrait;
+
+/// The least width of a thumbnail, in points.
+const THUMBNAIL: f32 = 92.0;
+const GAP: f32 = 5.0;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    let browser = &mut desk.session.browser;
+    widgets::header(ui, "Worlds", |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (tab, label) in [(Tab::Histogram, "Histogram"), (Tab::Scatter, "Scatter"), (Tab::Sheet, "Sheet")]
+        {
+            if ui.add(Button::selectable(browser.request.tab == tab, label)).clicked() {
+                browser.request.tab = tab;
+            }
+        }
+    });
+    if browser.parent.is_some() && ui.button("← Back to all sampled worlds").clicked() {
+        browser.back();
+    }
+    let Some(survey) = browser.survey.clone() else { return };
+    match browser.request.tab {
+        Tab::Sheet => sheet(ui, desk, &survey),
+        Tab::Scatter => charts::scatter(ui, desk, &survey),
+        Tab::Histogram => charts::histogram(ui, desk, &survey),
+    }
+}
+
+/// What the panel shows before anything has been sampled.
+pub fn invite(ui: &mut Ui, desk: &mut Desk) {
+    widgets::header(ui, "Worlds", |_| {});
+    let text = if desk.session.subject().is_some() {
+        "Press Sample to see thousands of ways that this shot could go."
+    } else {
+        "Add a body that moves, or drop a mesh on the window."
+    };
+    widgets::hint(ui, text);
+}
+
+fn sheet(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
+    ui.horizontal(|ui| {
+        let best =
+            Measure::ALL.into_iter().filter_map(|measure| Some((Order::Best(measure), measure.best()?)));
+        let orders: Vec<_> = [(Order::Different, "Most different")].into_iter().chain(best).collect();
+        let shown = orders.iter().find(|order| order.0 == survey.order).map_or("", |order| order.1);
+        widgets::cell(ui, ui.available_width() - 128.0, |ui| {
+            if let Some(place) =
+                widgets::choose(ui, "Order of the worlds", shown, orders.iter().map(|order| order.1))
+            {
+                desk.session.browser.request.order = Some(orders[place].0);
+            }
+        });
+        desk.button(ui, Command::Refine);
+    });
+    charts::brush_note(ui, desk);
+    if survey.misses {
+        let text = format!("{} None meets every goal. These come nearest; or press Solve.", icons::WARNING);
+        ui.label(egui::RichText::new(text).size(11.5).color(desk.palette.key));
+    }
+    let columns = ((ui.available_width() + GAP) / (THUMBNAIL + GAP)).max(1.0).floor();
+    let width = ((ui.available_width() + GAP) / columns - GAP).floor();
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().item_spacing = vec2(GAP, GAP);
+        for row in survey.sheet.chunks(columns as usize) {
+            ui.horizontal(|ui| row.iter().for_each(|(id, figure)| thumbnail(ui, desk, *id, figure, width)));
+        }
+    });
+}
+
+fn thumbnail(ui: &mut Ui, desk: &mut Desk, id: u64, figure: &str, width: f32) {
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(width, (width / gallery::ASPECT).round()), Sense::click());
+    let (title, palette) = (desk.session.title_of(id), desk.palette);
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Play {title}")));
+    let Some(worlds) = desk.session.browser.worlds.clone().filter(|_| ui.is_rect_visible(rect)) else {
+        return;
+    };
+    let is_chosen = worlds.recipe(id).is_ok_and(|recipe| recipe == desk.session.choice().recipe);
+    let stage = desk.session.stage.clone();
+    desk.gallery.paint(ui, rect, (desk.session.browser.epoch, stage.looks, id), move || {
+        Ok(portrait(&stage, &worlds.world(id)?, None, gallery::ASPECT.into(), palette))
+    });
+    let font = FontId::proportional(10.5);
+    ui.painter().text(rect.right_top() + vec2(-5.0, 3.0), Align2::RIGHT_TOP, id, font.clone(), palette.weak);
+    ui.painter().text(
+        rect.left_bottom() + vec2(5.0, -3.0),
+        Align2::LEFT_BOTTOM,
+        figure,
+        font,
+        palette.strong,
+    );
+    if is_chosen || response.hovered() {
+        let color = if is_chosen { palette.accent } else { palette.weak };
+        ui.painter().rect_stroke(rect, 6.0, Stroke::new(2.0, color), StrokeKind::Inside);
+    }
+    if response.clicked() {
+        desk.session.choose_world(id);
+    } else if response.hovered() {
+        desk.session.hovered = Some(id);
+    }
+}

@@ -1,0 +1,181 @@
+//! Marks and labels that are pinned to places in the scene.
+
+use eframe::egui::{
+    Align2, Color32, FontId, Painter, Pos2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
+    pos2, vec2,
+};
+use manyworlds_physics::ForceKind;
+use manyworlds_shot::{Goal, GoalKind, length};
+use nalgebra::{Point3, Vector3};
+
+use super::gizmo::arrow;
+use crate::session::Item;
+use crate::stage::box_edges;
+use crate::ui::outliner::goal_title;
+use crate::ui::{Desk, grouped, icons};
+use crate::view::{Bounds, Lens};
+
+pub fn show(ui: &Ui, desk: &mut Desk, lens: &Lens, are_clickable: bool) {
+    let stage = desk.session.stage.clone();
+    rigging(ui.painter(), desk, lens);
+    let mut taken = Vec::new();
+    let mut label = |desk: &mut Desk, goal: &Goal, at: Pos2, text: String| {
+        if !lens.rect.contains(at) {
+            return;
+        }
+        let rect = tag(ui.painter(), desk, at, &text, desk.goal_look(goal.kind).1, &taken);
+        taken.push(rect);
+        if are_clickable {
+            let response = ui.interact(rect, ui.make_persistent_id(("label", taken.len())), Sense::CLICK);
+            response.widget_info(|| {
+                WidgetInfo::labeled(Role::Button, true, format!("Select {}", goal_title(desk.session, goal)))
+            });
+            if response.on_hover_text(&goal.label).clicked() {
+                desk.session.selected = Item::of(goal);
+            }
+        }
+    };
+    for marker in &stage.markers {
+        let (goal, points) =
+            (&stage.shot.goals[marker.goal], marker.points.iter().filter_map(|point| lens.project(point)));
+        let Some(top) = points.min_by(|a, b| (a.y + 0.01 * a.x).total_cmp(&(b.y + 0.01 * b.x))) else {
+            continue;
+        };
+        let count = desk.session.browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
+        let count = count.map_or_else(String::new, |count| format!("  {}", grouped(count.alone)));
+        let text = format!(
+            "{} {}{count}",
+            desk.goal_look(goal.kind).0,
+            goal.name.as_deref().unwrap_or(goal.kind.word())
+        );
+        label(desk, goal, top, text);
+    }
+    for key in stage.shot.goals.iter().filter(|goal| goal.kind == GoalKind::Key) {
+        let (session, place) = (&*desk.session, desk.session.place_of(key));
+        let corners: Vec<_> = stage.props[place.body]
+            .corners(&session.key_pose(key))
+            .filter_map(|it| lens.project(&it))
+            .collect();
+        let when = if place.at_rest { "end".into() } else { session.frame_number(place.time).to_string() };
+        let text = format!("{} {when}{}", icons::KEY, gap(ui.painter(), desk, lens, key).unwrap_or_default());
+        if !corners.is_empty() {
+            let outline = Rect::from_points(&corners);
+            label(desk, key, pos2(outline.center().x, outline.bottom() + 27.0), text);
+        }
+    }
+}
+
+/// A small label just above a place, moved up until it is clear of others.
+fn tag(painter: &Painter, desk: &Desk, at: Pos2, text: &str, color: Color32, taken: &[Rect]) -> Rect {
+    let galley = painter.layout_no_wrap(text.into(), FontId::proportional(11.5), color);
+    let mut rect = Align2::CENTER_BOTTOM.anchor_size(at - vec2(0.0, 4.0), galley.size() + vec2(12.0, 5.0));
+    while taken.iter().any(|other| other.intersects(rect)) {
+        rect = rect.translate(vec2(0.0, -7.0));
+    }
+    painter.rect(
+        rect,
+        5.0,
+        desk.palette.panel.gamma_multiply(0.9),
+        Stroke::new(1.0, color.gamma_multiply(0.6)),
+        StrokeKind::Inside,
+    );
+    painter.galley(rect.center() - galley.size() / 2.0, galley, color);
+    rect
+}
+
+/// For a key in hand that is missed, draws a line to where the body really is, and gives words for its label.
+fn gap(painter: &Painter, desk: &Desk, lens: &Lens, key: &Goal) -> Option<String> {
+    let session = &*desk.session;
+    let is_dragged = session.director.dragged_key() == Some(key.index);
+    let is_met = session.playing()?.standing(key.kind, key.index)?.met
+        || (is_dragged && session.director.gap.is_some_and(|gap| gap.met));
+    if !key.enabled || is_met || !(is_dragged || session.selected == Item::of(key)) {
+        return None;
+    }
+    let (target, actual) = (session.key_pose(key), session.pose(key.bodies[0], session.place_of(key).time));
+    // Dashes are made one by one, however far off the screen an end is.
+    let ends = [target, actual]
+        .map(|pose| Some(lens.rect.expand(2000.0).clamp(lens.project(&pose.translation.vector.into())?)));
+    let stroke = Stroke::new(1.5, desk.palette.avoid);
+    painter.extend(Shape::dashed_line(&[ends[0]?, ends[1]?], stroke, 5.0, 3.0));
+    painter.circle_stroke(ends[1]?, 3.0, stroke);
+    let (distance, angle) = (
+        (target.translation.vector - actual.translation.vector).norm(),
+        target.rotation.angle_to(&actual.rotation),
+    );
+    let amount = if distance > 1e-3 || angle < 0.017 {
+        length(distance)
+    } else {
+        format!("{:.0}°", angle.to_degrees())
+    };
+    Some(format!(
+        "  {amount} off{}",
+        if is_dragged && session.director.searching { ", searching…" } else { "" }
+    ))
+}
+
+/// Joints, with their axes, and the pushes that are acting.
+fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
+    let (session, time) = (&*desk.session, desk.session.playback.time);
+    let blueprint = session.shot().scene.blueprint();
+    let reach = |at: Point3<f64>, direction: Vector3<f64>, points: f64| {
+        Some([
+            lens.project(&at)?,
+            lens.project(&(at + direction.try_normalize(0.0)? * points * lens.metres_a_point(&at)))?,
+        ])
+    };
+    let selected =
+        if let Item::Table("joint", index) = session.selected { session.own_joint(index) } else { None };
+    for joint in &blueprint.joints {
+        let moved = session.pose(joint.body, time) * session.stage.props[joint.body].start.inverse();
+        let is_selected = selected.is_some_and(|it| std::ptr::eq(it, joint));
+        let stroke = Stroke::new(
+            1.5,
+            if is_selected { desk.palette.outline } else { desk.palette.compared.gamma_multiply(0.8) },
+        );
+        let Some([at, tip]) = reach(
+            moved * Point3::from(joint.anchor),
+            moved * joint.axis,
+            if is_selected { 40.0 } else { 9.0 },
+        ) else {
+            continue;
+        };
+        painter.line_segment([at - (tip - at), tip], stroke);
+        painter.circle(at, 3.0, desk.palette.panel, stroke);
+    }
+    for force in blueprint.forces.iter().filter(|force| (force.during[0]..=force.during[1]).contains(&time)) {
+        let pose = session.pose(force.body, time);
+        let (direction, point, local) = match force.kind {
+            ForceKind::Push { force, point, local, .. } => (force, point, local),
+            ForceKind::Torque { torque, local, .. } => (torque, None, local),
+            ForceKind::Spring(_) => continue,
+        };
+        if let Some(ends) = reach(
+            pose * Point3::from(point.unwrap_or_default()),
+            if local { pose * direction } else { direction },
+            52.0,
+        ) {
+            arrow(painter, ends, Stroke::new(2.0, desk.palette.compared));
+        }
+    }
+}
+
+/// The start velocity as an arrow, in a box of the velocities that may be drawn.
+pub fn throw(painter: &Painter, desk: &Desk, lens: &Lens, body: usize, tip: Point3<f64>, seconds: f64) {
+    let (start, color) =
+        (desk.session.stage.props[body].start.translation.vector.into(), desk.palette.outline);
+    let physical = &desk.session.shot().scene.blueprint().bodies[body];
+    let corners = Bounds::around(tip, physical.vary.velocity * seconds).corners();
+    let line = |[from, to]: [Point3<f64>; 2]| Some([lens.project(&from)?, lens.project(&to)?]);
+    for ends in box_edges(&corners).into_iter().filter_map(line) {
+        painter.line_segment(ends, Stroke::new(1.0, color.gamma_multiply(0.7)));
+    }
+    for ends in corners.into_iter().filter_map(|corner| line([start, corner])) {
+        painter.line_segment(ends, Stroke::new(1.0, color.gamma_multiply(0.2)));
+    }
+    if let Some(ends) = line([start, tip]) {
+        arrow(painter, ends, Stroke::new(3.5, color));
+        let text = format!("{:.2} m/s  ± {}", physical.velocity.norm(), physical.vary.velocity.max() as f32);
+        tag(painter, desk, ends[1] + vec2(64.0, -34.0), &text, color, &[]);
+    }
+}

@@ -1,0 +1,89 @@
+//! Moving the view, in the ways of Blender, of Maya and of a trackpad.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use eframe::egui::{Event, InputState, MouseWheelSource, MouseWheelUnit, PointerButton, Response};
+use nalgebra::Point3;
+
+use crate::command::Side;
+use crate::session::{Item, Session};
+use crate::view::{Bounds, Lens, View};
+
+/// Moves the view by this frame's input. `orbits` says that the left button drags the background.
+pub fn navigate(view: &mut View, lens: &Lens, response: &Response, input: &InputState, orbits: bool) {
+    let (drag, keys, height) = (input.pointer.delta(), input.modifiers, lens.rect.height());
+    let is_down = |button| response.is_pointer_button_down_on() && input.pointer.button_down(button);
+    let (middle, right) = (is_down(PointerButton::Middle), is_down(PointerButton::Secondary));
+    // The move that came before a press in the same frame is no part of the drag.
+    if drag != Default::default() && !input.pointer.any_pressed() {
+        if (middle && keys.command) || (right && keys.alt) {
+            view.zoom(f64::from((drag.x - drag.y) * 0.006).exp(), view.focus());
+        } else if right || (middle && keys.alt) || ((middle || orbits) && keys.shift) {
+            view.pan(drag, height);
+        } else if middle || orbits {
+            view.orbit(drag);
+        }
+    }
+    let Some(pointer) = input.pointer.hover_pos().filter(|_| response.contains_pointer()) else { return };
+    let about = lens.ray(pointer).on_plane(&view.focus(), &view.forward()).unwrap_or(view.focus());
+    for event in &input.events {
+        match *event {
+            Event::Zoom(factor) => view.zoom(factor.into(), about),
+            Event::MouseWheel { unit, delta, source, modifiers, .. } => {
+                let points = if unit == MouseWheelUnit::Point { delta } else { delta * 40.0 };
+                let is_trackpad = matches!(source, MouseWheelSource::Trackpad | MouseWheelSource::Momentum);
+                if modifiers.shift {
+                    view.pan(points, height);
+                } else if is_trackpad && !modifiers.command && !modifiers.ctrl {
+                    view.orbit(points);
+                } else {
+                    view.zoom(f64::from(points.y * 0.004).exp(), about);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn look_from(view: &mut View, side: Side) {
+    let (bearing, elevation) = match side {
+        Side::Front => (0.0, 0.0),
+        Side::Back => (PI, 0.0),
+        Side::Right => (FRAC_PI_2, 0.0),
+        Side::Left => (-FRAC_PI_2, 0.0),
+        Side::Top => (0.0, FRAC_PI_2),
+        Side::Bottom => (0.0, -FRAC_PI_2),
+    };
+    view.look_from(bearing, elevation);
+    view.orthographic = true;
+}
+
+/// The bodies, their paths, and the places that goals name.
+pub fn everything(session: &Session) -> Vec<Point3<f64>> {
+    let stage = session.scene();
+    let mut points: Vec<_> = stage.props.iter().flat_map(|prop| prop.corners(&prop.start)).collect();
+    points.extend(session.playing().iter().flat_map(|playing| &playing.extent));
+    if !session.is_foreign() {
+        points.extend(
+            session.keys().flat_map(|key| stage.props[key.bodies[0]].corners(&session.key_pose(key))),
+        );
+        points.extend(session.browser.cloud.iter().flat_map(|cloud| cloud.extent()));
+    }
+    points
+}
+
+/// With some room around it. It is empty if the selection has no place.
+pub fn selection(session: &Session) -> Vec<Point3<f64>> {
+    let stage = &session.stage;
+    let markers =
+        stage.markers.iter().filter(|marker| Item::of(&stage.shot.goals[marker.goal]) == session.selected);
+    let mut points: Vec<_> = markers.flat_map(|marker| marker.points.clone()).collect();
+    if let Some(body) = session.selected_body().filter(|_| !session.is_foreign()) {
+        points.extend(stage.props[body].corners(&session.pose(body, session.playback.time)));
+    }
+    for key in session.keys().filter(|key| Item::of(key) == session.selected && !session.is_foreign()) {
+        points.extend(stage.props[key.bodies[0]].corners(&session.key_pose(key)));
+    }
+    let centre = Bounds::of(points.iter().copied()).map(|bounds| bounds.centre()).unwrap_or_default();
+    points.iter().map(|point| centre + (point - centre) * 1.5).collect()
+}

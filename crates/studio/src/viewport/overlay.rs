@@ -1,0 +1,216 @@
+//! The controls that float in the viewport's corners.
+
+use eframe::egui::{
+    self, Align, Align2, Color32, Label, Layout, Rect, RichText, Role, Sense, Stroke, Ui, UiBuilder,
+    WidgetInfo, vec2,
+};
+use nalgebra::Vector3;
+
+use crate::browser::Measure;
+use crate::command::{Command, Side, Switch, Tool};
+use crate::palette::AXES;
+use crate::session::{Item, Session};
+use crate::ui::{Desk, grouped, icons, theme, widgets};
+
+const INSET: f32 = 10.0;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
+    let inside = rect.shrink(INSET);
+    let mut corner =
+        |name: &str, rect, layout| ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect).layout(layout));
+    status(
+        &mut corner("status", inside.with_max_x(inside.right() - 84.0), Layout::top_down(Align::Min)),
+        desk,
+    );
+    let mut right = corner("view", inside, Layout::top_down(Align::Max));
+    compass(&mut right, desk);
+    switches(&mut right, desk);
+    let mut bottom =
+        corner("advice", inside.with_min_y(inside.bottom() - 28.0), Layout::right_to_left(Align::Center));
+    legend(&mut bottom, desk);
+    bottom.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        let text = advice(desk.session);
+        widgets::chip(desk.palette)
+            .show(ui, |ui| ui.add(Label::new(RichText::new(text).size(11.5)).truncate()));
+    });
+}
+
+fn chip(ui: &mut Ui, desk: &mut Desk, content: impl FnOnce(&mut Ui, &mut Desk)) {
+    widgets::chip(desk.palette).show(ui, |ui| ui.horizontal(|ui| content(ui, desk)));
+}
+
+/// The world in view, and whatever is being done to it.
+fn status(ui: &mut Ui, desk: &mut Desk) {
+    let choice = desk.session.choice();
+    chip(ui, desk, |ui, desk| {
+        ui.add(Label::new(RichText::new(&choice.title).font(theme::bold(12.5)).strong()).truncate());
+        if let Some(usage) = desk.session.playing().map(|it| it.usage).filter(|usage| usage.most > 0.0) {
+            let (rect, _) = ui.allocate_exact_size(vec2(48.0, 5.0), Sense::hover());
+            widgets::meter(ui, rect, usage.typical as f32, desk.palette.ramp(usage.typical));
+            let [typical, most] = [usage.typical, usage.most].map(|share| (share * 100.0).round());
+            let tip = format!(
+                "This world typically uses {typical}% of each limit, and at most {most}%. Less is closer to the shot as written."
+            );
+            ui.weak(format!("{typical}% of limits")).on_hover_text(tip);
+        }
+        if desk.session.document.now().choice(desk.session.shot()).is_some() {
+            desk.add(
+                ui,
+                Command::AsWritten,
+                egui::Button::new(RichText::new(icons::CLOSE).small()).frame_when_inactive(false),
+            );
+        }
+    });
+    if choice.frozen().is_some() {
+        chip(ui, desk, |ui, desk| {
+            let cause = if desk.session.is_foreign() { "from before an edit" } else { "from another engine" };
+            ui.colored_label(desk.palette.key, format!("{} Stored motion, {cause}", icons::WARNING));
+            let tip = "Try its recipe on the shot as it is now. The take itself stays as it is.";
+            if ui.button("Simulate again").on_hover_text(tip).clicked() {
+                desk.session.simulate_again();
+            }
+        });
+    }
+    if let Some(compared) = desk.session.playback.compared.clone() {
+        chip(ui, desk, |ui, desk| {
+            ui.colored_label(
+                desk.palette.compared,
+                format!("{} Beside {}", icons::COMPARE, compared.choice.title),
+            );
+            ui.weak(format!("{:.0}% of limits", compared.usage.typical * 100.0));
+            if widgets::bare_button(ui, RichText::new(icons::CLOSE).small(), "Stop comparing").clicked() {
+                desk.session.compare(None);
+            }
+        });
+    }
+    let work = match desk.session.director.solving {
+        Some((simulations, miss)) if miss.is_finite() => Some(format!(
+            "Solving: {} simulations, {} to go",
+            grouped(simulations),
+            manyworlds_shot::length(miss)
+        )),
+        Some(_) => Some("Solving…".into()),
+        None => desk.session.director.searching.then(|| "Out of easy reach: searching further".into()),
+    };
+    if let Some(work) = work {
+        chip(ui, desk, |ui, desk| {
+            ui.colored_label(desk.palette.accent, icons::SOLVE);
+            ui.label(work);
+            desk.add(ui, Command::Stop, egui::Button::new("Stop").small());
+        });
+    }
+}
+
+/// The world's axes as the view sees them. A click on one looks along it.
+fn compass(ui: &mut Ui, desk: &mut Desk) {
+    let (rect, _) = ui.allocate_exact_size(vec2(72.0, 72.0), Sense::hover());
+    let sides = [(Side::Right, Side::Left), (Side::Top, Side::Bottom), (Side::Front, Side::Back)];
+    let seen = |axis: usize, sign: f64| desk.session.view.pose.rotation.inverse() * Vector3::ith(axis, sign);
+    let mut ends: Vec<_> =
+        (0..3).flat_map(|axis| [(axis, true, seen(axis, 1.0)), (axis, false, seen(axis, -1.0))]).collect();
+    ends.sort_by(|a, b| a.2.z.total_cmp(&b.2.z));
+    for (axis, is_positive, direction) in ends {
+        let (at, color) = (rect.center() + vec2(direction.x as f32, -direction.y as f32) * 27.0, AXES[axis]);
+        let command = Command::LookFrom(if is_positive { sides[axis].0 } else { sides[axis].1 });
+        let name = format!("Look from the {}", command.about().label.to_lowercase());
+        let response = ui.interact(
+            Rect::from_center_size(at, vec2(16.0, 16.0)),
+            ui.make_persistent_id(&name),
+            Sense::click(),
+        );
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
+        let ring = Stroke::new(
+            1.2,
+            if response.hovered() { desk.palette.strong } else { color.gamma_multiply(0.7) },
+        );
+        if is_positive {
+            ui.painter().line_segment([rect.center(), at], Stroke::new(2.0, color));
+            ui.painter().circle(at, 7.5, color, ring);
+            ui.painter().text(
+                at,
+                Align2::CENTER_CENTER,
+                ["X", "Y", "Z"][axis],
+                theme::bold(10.0),
+                Color32::from_gray(16),
+            );
+        } else {
+            ui.painter().circle(at, 5.5, color.gamma_multiply(0.18), ring);
+        }
+        if response.on_hover_text(name).clicked() {
+            desk.commands.push(command);
+        }
+    }
+}
+
+fn switches(ui: &mut Ui, desk: &mut Desk) {
+    let mut commands = vec![Command::FrameAll, Command::Toggle(Switch::Snap)];
+    commands.extend((!desk.session.shot().cameras.is_empty()).then_some(Command::Toggle(Switch::Camera)));
+    if desk.session.browser.worlds.is_some() {
+        commands.extend([Switch::Paths, Switch::Ghosts, Switch::Heat].map(Command::Toggle));
+    }
+    ui.allocate_ui_with_layout(vec2(38.0, 0.0), Layout::top_down(Align::Center), |ui| {
+        widgets::chip(desk.palette).inner_margin(3).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            commands.into_iter().for_each(|command| _ = desk.icon_button(ui, command));
+        });
+    });
+}
+
+/// What the colours of the paths mean.
+fn legend(ui: &mut Ui, desk: &mut Desk) {
+    let Some(cloud) = desk.session.browser.cloud.clone().filter(|_| desk.session.tool != Tool::Throw) else {
+        return;
+    };
+    let (measure, palette) = (desk.session.browser.style.color_by, desk.palette);
+    widgets::chip(palette).inner_margin(egui::Margin::symmetric(6, 2)).show(ui, |ui| {
+        if let Some([low, high]) = cloud.range {
+            ui.small(cloud.style.color_by.format(high));
+            let (rect, _) = ui.allocate_exact_size(vec2(48.0, 6.0), Sense::hover());
+            for step in 0..16_u8 {
+                let left = rect.left() + 3.0 * f32::from(step);
+                ui.painter().rect_filled(rect.with_min_x(left), 0.0, palette.ramp(f64::from(step) / 15.0));
+            }
+            ui.small(cloud.style.color_by.format(low));
+        }
+        let drawn = format!(
+            "Colour the paths by another figure. {} are drawn.",
+            grouped(cloud.shown.strands.len() as u64)
+        );
+        let button =
+            egui::Button::new(RichText::new(format!("{} {}", measure.label(), icons::MENU)).size(11.5));
+        let button = ui
+            .add(button.frame_when_inactive(false))
+            .accessible_name("Colour of the paths")
+            .on_hover_text(drawn);
+        egui::Popup::menu(&button).show(|ui| {
+            for it in Measure::ALL {
+                ui.selectable_value(&mut desk.session.browser.style.color_by, it, it.label());
+            }
+        });
+    });
+}
+
+/// The next thing to try.
+fn advice(session: &Session) -> &'static str {
+    let is_moving = session.selected_body().is_some_and(|body| session.stage.props[body].released.is_some());
+    let is_start = session.playback.time == 0.0;
+    let has_worlds = session.browser.worlds.is_some();
+    match session.tool {
+        Tool::Want => "Drag a rectangle that the body must pass through",
+        Tool::Avoid => "Drag a rectangle that the body must keep out of",
+        Tool::Key if is_start => "Click where the body must come to rest",
+        Tool::Key => "Click where the body must be on this frame",
+        Tool::Throw if is_moving => "Drag the arrow's tip to aim. The box is what may vary",
+        Tool::Throw => "Click a loose body to aim it",
+        Tool::Scale => "Drag a handle to stretch, or the centre to scale evenly",
+        _ if session.subject().is_none() => "Add a die or a mesh from the Add menu",
+        _ if matches!(session.selected, Item::Table("key", _)) => "Drag the ghost, and the motion follows",
+        _ if is_moving && !is_start => "Drag the body, and the whole motion follows",
+        _ if has_worlds && session.document.now().choice(session.shot()).is_some() => {
+            "Scrub to any frame, and drag the body"
+        }
+        _ if has_worlds => "Click a path to play it, or draw with Want",
+        _ if is_moving => "Drag to place it, aim it with Throw, then Sample",
+        _ => "Press Sample, or click a body. Drag to orbit",
+    }
+}

@@ -1,0 +1,76 @@
+//! What lies under the pointer, and what a click there does.
+
+use eframe::egui::Pos2;
+use nalgebra::Isometry3;
+
+use crate::command::{Switch, Tool};
+use crate::session::{Item, Session};
+use crate::view::Lens;
+
+/// How far outside a body, in points, the pointer still takes hold of it.
+const SLACK: f64 = 3.0;
+
+pub fn shows_paths(session: &Session) -> bool {
+    session.is_on(Switch::Paths) && session.tool != Tool::Throw && !session.is_foreign()
+}
+
+/// The moving body, or else the key's ghost, under the pointer. A drag on a fixed body orbits.
+pub fn graspable(session: &Session, lens: &Lens, at: Pos2) -> Option<Item> {
+    if session.is_foreign() {
+        return None;
+    }
+    let (stage, ray) = (&session.stage, lens.ray(at));
+    let near = |body: usize, pose: Isometry3<f64>| {
+        stage.props[body].near(&pose, &ray, SLACK * lens.metres_a_point(&pose.translation.vector.into()))
+    };
+    let bodies = stage
+        .moving()
+        .filter_map(|body| Some((body, near(body, session.pose(body, session.playback.time))?)));
+    let body = bodies
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(body, _)| Item::Body(stage.shot.bodies[body].name.clone()));
+    body.or_else(|| {
+        session.keys().find(|key| near(key.bodies[0], session.key_pose(key)).is_some()).map(Item::of)
+    })
+}
+
+/// The nearest body that a ray hits, apart from one, and how far along the ray it is.
+fn surface(session: &Session, lens: &Lens, at: Pos2, but: Option<usize>) -> Option<(usize, f64)> {
+    let (props, ray) = (&session.scene().props, lens.ray(at));
+    let hits = (0..props.len()).filter(|&body| Some(body) != but);
+    let hits = hits
+        .filter_map(|body| Some((body, props[body].hit(&session.pose(body, session.playback.time), &ray)?)));
+    hits.min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+pub fn click(session: &mut Session, lens: &Lens, at: Pos2) {
+    if let Some(item) = graspable(session, lens, at) {
+        session.selected = item;
+    } else if let Some(id) =
+        session.browser.cloud.as_ref().filter(|_| shows_paths(session)).and_then(|cloud| cloud.pick(lens, at))
+    {
+        session.choose_world(id);
+    } else if !session.is_foreign() {
+        // A floor is everywhere, so a click on it lets go of the selection.
+        let body = surface(session, lens, at, None)
+            .map(|hit| hit.0)
+            .filter(|&body| session.stage.props[body].bounds.is_some());
+        session.selected =
+            body.map_or(Item::Shot, |body| Item::Body(session.shot().bodies[body].name.clone()));
+    }
+}
+
+/// At rest, the key is on the surface under the pointer. In flight, it is as far from the eye as the body is.
+pub fn place_key(session: &mut Session, lens: &Lens, at: Pos2) {
+    let Some(body) = session.subject().filter(|_| !session.is_foreign()) else { return };
+    let (ray, time) = (lens.ray(at), session.playback.time);
+    let point = if time == 0.0 || session.key_place(body, time).at_rest {
+        surface(session, lens, at, Some(body)).map(|(_, distance)| ray.at(distance))
+    } else {
+        ray.on_plane(&session.pose(body, time).translation.vector.into(), &lens.view.forward())
+    };
+    if let Some(point) = point {
+        session.add_key(body, time, point.coords.map(|it| Some((it * 1e4).round() / 1e4)).into());
+        session.tool = Tool::Move;
+    }
+}

@@ -1,0 +1,178 @@
+//! The viewport's picture of a session.
+
+use eframe::egui::Color32;
+use manyworlds_physics::ForceKind;
+use manyworlds_shot::Camera;
+use nalgebra::{Isometry3, Point3, Vector3};
+
+use crate::browser::Paths;
+use crate::command::{Switch, Tool};
+use crate::palette::{Palette, tint};
+use crate::render::{Lines, Picture, segments};
+use crate::session::{Item, Session};
+use crate::stage::{CROWD, Paint, Trace};
+use crate::view::Lens;
+
+/// Triangles of ghosts that cost as much to draw as one segment of a path.
+const TRIANGLES_A_SEGMENT: usize = 4;
+/// A ghost of few triangles still covers pixels.
+const LEAST_TRIANGLES: usize = 1000;
+const MOST_GHOSTS: usize = 2000;
+
+pub fn picture(session: &Session, lens: &Lens, palette: &Palette, pixels_per_point: f32) -> Picture {
+    let (scene, time) = (session.scene(), session.playback.time);
+    let selected = session.selected_body().filter(|_| !session.is_foreign());
+    let paint =
+        |body| if Some(body) == selected { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own };
+    let mut picture = scene.picture(lens.view, palette, |body| (session.pose(body, time), paint(body)));
+    if !session.is_foreign() {
+        worlds(&mut picture, session, palette, pixels_per_point);
+        goals(&mut picture, session, palette);
+    }
+    rigging(&mut picture, session, lens, palette);
+    if let Some(compared) = &session.playback.compared {
+        picture.lines.push(Lines { tint: tint(palette.compared, 0.9), ..compared.paths.clone() });
+        for body in compared.stage.moving() {
+            compared.stage.add(
+                &mut picture,
+                body,
+                &compared.motion.pose(body, time),
+                Paint::Ghost(tint(palette.compared, 0.7)),
+            );
+        }
+    }
+    if let Some(playing) = session.playing() {
+        let strong = tint(palette.strong, 1.0);
+        picture.lines.push(match selected.filter(|&body| scene.props[body].moves) {
+            Some(body) => scene.path_lines(&playing.motion, &[body], playing.paths.width, strong),
+            None if scene.moving().count() > CROWD => {
+                Lines { width: 0.0, tint: tint(palette.strong, 0.2), ..playing.paths.clone() }
+            }
+            None => Lines { tint: strong, ..playing.paths.clone() },
+        });
+    }
+    picture
+}
+
+fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_per_point: f32) {
+    let (browser, time) = (&session.browser, session.playback.time);
+    if session.tool == Tool::Throw && session.selected_body().is_some() {
+        return picture.lines.push(Lines {
+            segments: session.playback.spread.clone(),
+            width: 1.2,
+            tint: tint(palette.ramp(0.0), 0.55),
+        });
+    }
+    picture.solids.extend(
+        browser
+            .survey
+            .as_ref()
+            .and_then(|survey| survey.heat.clone())
+            .filter(|_| session.is_on(Switch::Heat)),
+    );
+    let Some(cloud) = &browser.cloud else { return };
+    let bodies = session.watched_bodies();
+    if session.is_on(Switch::Paths) {
+        // Paths give way to whatever else has been asked for, and to a world that is being directed.
+        let is_backdrop =
+            session.is_on(Switch::Ghosts) || session.is_on(Switch::Heat) || session.director.is_steering();
+        let strength = if is_backdrop { 0.25 } else { 1.0 };
+        let lines =
+            |paths, color, strength| cloud_lines(paths, bodies.len(), color, strength, pixels_per_point);
+        picture.lines.extend(
+            session.is_on(Switch::Rejected).then(|| lines(&cloud.rejected, palette.weak, 0.25 * strength)),
+        );
+        picture.lines.push(lines(&cloud.shown, Color32::WHITE, strength));
+    }
+    if session.is_on(Switch::Ghosts) {
+        let triangles: usize =
+            bodies.iter().map(|&body| session.stage.props[body].triangles().max(LEAST_TRIANGLES)).sum();
+        let count = (cloud.style.budget * TRIANGLES_A_SEGMENT / triangles.max(1)).clamp(2, MOST_GHOSTS);
+        for strand in cloud.shown.strands.iter().take(count) {
+            let [r, g, b, _] = strand.color;
+            bodies.iter().for_each(|&body| {
+                session.stage.add(picture, body, &strand.world.pose(body, time), Paint::Ghost([r, g, b, 120]))
+            });
+        }
+    }
+    if let Some(world) = session.hovered.and_then(|id| browser.worlds.as_ref()?.world(id).ok()) {
+        picture.lines.push(session.stage.path_lines(&world, &bodies, 2.5, tint(palette.outline, 1.0)));
+        for (&body, time) in bodies
+            .iter()
+            .flat_map(|body| [(body, time), (body, session.shot().duration)])
+            .filter(|it| it.1 > 0.0)
+        {
+            session.stage.add(
+                picture,
+                body,
+                &world.pose(body, time),
+                Paint::Ghost(tint(palette.outline, 0.85)),
+            );
+        }
+    }
+}
+
+/// The more paths there are, the fainter each is, so that the cloud shows where they are dense.
+fn cloud_lines(paths: &Paths, bodies: usize, color: Color32, strength: f32, pixels_per_point: f32) -> Lines {
+    let count = (paths.strands.len() * bodies).max(1) as f32;
+    let (width, weight) = if count <= 150.0 { (1.3, 1.0) } else { (0.0, pixels_per_point.sqrt()) };
+    let opacity = (7.5 / count.sqrt()).clamp(0.08, 0.85) * weight * strength;
+    Lines { segments: paths.segments.clone(), width, tint: tint(color, opacity.min(1.0)) }
+}
+
+fn goals(picture: &mut Picture, session: &Session, palette: &Palette) {
+    for marker in &session.stage.markers {
+        marker.add_to(picture, palette, Item::of(&session.shot().goals[marker.goal]) == session.selected);
+    }
+    for key in session.keys() {
+        let (body, pose) = (key.bodies[0], session.key_pose(key));
+        // A ghost that the body has reached would flicker on its surface.
+        let now = session.pose(body, session.playback.time);
+        let is_reached = (now.translation.vector - pose.translation.vector).norm() < 2e-3
+            && now.rotation.angle_to(&pose.rotation) < 0.03;
+        if !is_reached {
+            let color = if key.enabled { tint(palette.key, 0.55) } else { tint(palette.weak, 0.35) };
+            session.stage.add(picture, body, &pose, Paint::Ghost(color));
+        }
+    }
+}
+
+/// Springs and cameras, which have no shape of their own.
+fn rigging(picture: &mut Picture, session: &Session, lens: &Lens, palette: &Palette) {
+    let (shot, time) = (&session.scene().shot, session.playback.time);
+    let mut lines: Vec<Vec<Point3<f64>>> = Vec::new();
+    for force in &shot.scene.blueprint().forces {
+        let ForceKind::Spring(spring) = force.kind else { continue };
+        let other = spring.other.map_or_else(Isometry3::identity, |other| session.pose(other, time));
+        lines.push(coil(
+            session.pose(force.body, time) * Point3::from(spring.points[0]),
+            other * Point3::from(spring.points[1]),
+            lens,
+        ));
+    }
+    lines.extend(shot.cameras.iter().map(|camera| pyramid(camera, time, lens)));
+    let segments = lines.iter().flat_map(|line| segments(line, [u8::MAX; 4])).collect();
+    picture.lines.push(Lines { segments, width: 1.4, tint: tint(palette.text, 0.9) });
+}
+
+fn coil(from: Point3<f64>, to: Point3<f64>, lens: &Lens) -> Vec<Point3<f64>> {
+    const STEPS: u32 = 18;
+    let across = (to - from).cross(&lens.view.forward()).try_normalize(0.0).unwrap_or_else(Vector3::x)
+        * 5.0
+        * lens.metres_a_point(&from);
+    let side = |step: u32| if (2..STEPS - 1).contains(&step) { f64::from(step % 2) * 2.0 - 1.0 } else { 0.0 };
+    (0..=STEPS).map(|step| from.lerp(&to, f64::from(step) / f64::from(STEPS)) + across * side(step)).collect()
+}
+
+/// Nothing, while the eye is at the camera.
+fn pyramid(camera: &Camera, time: f64, lens: &Lens) -> Vec<Point3<f64>> {
+    let pose = camera.pose(time);
+    let apex = pose * Point3::origin();
+    if (apex - lens.view.eye()).norm() < 0.05 * lens.view.distance {
+        return Vec::new();
+    }
+    let size = 14.0 * lens.metres_a_point(&apex);
+    let [a, b, c, d] = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+        .map(|(x, y)| pose * (Point3::new(x * camera.aspect, y, -3.0) * size));
+    vec![apex, a, b, apex, c, d, apex, b, c, d, a]
+}

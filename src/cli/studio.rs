@@ -1,0 +1,30 @@
+//! `manyworlds studio`.
+
+use std::path::PathBuf;
+
+use super::{Result, Status};
+
+/// Open the window, to set up, browse, direct and export a shot.
+#[derive(clap::Args, Default)]
+#[command(
+    after_help = "Examples:\n  manyworlds\n  manyworlds studio die.toml\n  manyworlds studio die.worlds"
+)]
+pub struct Studio {
+    /// A shot, a store, or a glTF scene that carries physics [default: the start screen]
+    file: Option<PathBuf>,
+}
+
+impl Studio {
+    #[cfg(feature = "studio")]
+    pub fn run(self) -> Result<Status> {
+        manyworlds_studio::run(self.file, super::examples::all())?;
+        Ok(Status::Done)
+    }
+
+    #[cfg(not(feature = "studio"))]
+    pub fn run(self) -> Result<Status> {
+        let help =
+            "build it with its default features, or use simulate, sample, find, refine, solve and export";
+        Err(format!("this build has no studio to put on a display\nhelp: {help}").into())
+    }
+}
