@@ -34,7 +34,7 @@ pub(crate) struct Frame {
 
 impl<T: Real> Motion<T> {
     /// `position` is that of `center`.
-    #[inline]
+    #[inline(always)]
     pub fn still(start: T, center: Vec3, position: Vec3<T>, rotation: Quat<T>) -> Self {
         let zero = Vec3::zero();
         let (velocity, turn, spin) = ([zero; 2], [zero; 4], [zero; 4]);
@@ -42,7 +42,7 @@ impl<T: Real> Motion<T> {
     }
 
     /// From the same place, with a constant acceleration. The rotation is the Magnus series of the spin.
-    #[inline]
+    #[inline(always)]
     pub fn accelerating(mut self, twist: &Twist<T>, acceleration: &Twist<T>) -> Self {
         let (spin, rate) = (twist.angular, acceleration.angular);
         (self.path[1], self.path[2]) = (twist.linear, acceleration.linear.scaled(0.5));
@@ -95,7 +95,7 @@ impl<T: Real> Motion<T> {
     }
 
     /// The position of `center`, and the rotation.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, time: T) -> (Vec3<T>, Quat<T>) {
         let elapsed = time - self.start;
         let rotation = if self.tumbles {

@@ -55,7 +55,7 @@ impl<'a> Convex<'a> {
     }
 
     /// An element as its mesh knows it, so that triangles agree on what they share.
-    #[inline]
+    #[inline(always)]
     fn named(&self, element: Element) -> Element {
         let Some((mesh, index)) = self.facet else { return element };
         let corner = |i: u32| mesh.triangles[index].corners[i as usize];
@@ -81,7 +81,7 @@ impl<'a> Convex<'a> {
     }
 
     /// The feature of a locus of this piece and a locus of another, if it is in reach and both can touch there.
-    #[inline]
+    #[inline(always)]
     pub fn meet(
         &self,
         finder: &Finder,

@@ -75,12 +75,12 @@ pub(crate) struct Feature {
 pub(crate) struct Anchored(Geometry);
 
 impl Geometry {
-    #[inline]
+    #[inline(always)]
     pub fn proximity(&self) -> Proximity {
         self.measure(&self.loci[0], &self.loci[1])
     }
 
-    #[inline]
+    #[inline(always)]
     fn measure<T: Real>(&self, p: &Locus<T>, q: &Locus<T>) -> Proximity<T> {
         let (mut core, mut padding) = (p.point, p.radius);
         let normal = match self.kind {
@@ -108,6 +108,18 @@ impl Geometry {
         }
     }
 
+    /// With each locus moved by its body's pose.
+    #[inline]
+    pub fn moved(&self, poses: [&Pose; 2]) -> Self {
+        let owners = self.owners(poses);
+        let moved = |i: usize| Locus {
+            point: owners[i].point(self.loci[i].point),
+            direction: owners[i].rotation * self.loci[i].direction,
+            ..self.loci[i]
+        };
+        Self { loci: [moved(0), moved(1)], ..*self }
+    }
+
     /// The two poses, in the order of the loci.
     #[inline]
     fn owners<'a, T>(&self, [a, b]: [&'a Pose<T>; 2]) -> [&'a Pose<T>; 2] {
@@ -116,6 +128,18 @@ impl Geometry {
 }
 
 impl Feature {
+    /// How many times more sharply its gap can bend than a fixed point's. The lowest point of a rim runs
+    /// round it, and the faster the flatter it lies.
+    #[inline]
+    pub fn sharpness(&self) -> f64 {
+        let [rim, face] = &self.geometry.loci;
+        if self.geometry.kind == Kind::RimFace {
+            1.0 / rim.direction.cross(face.direction).norm()
+        } else {
+            1.0
+        }
+    }
+
     /// `poses` are those of the two bodies when it was found.
     #[inline]
     pub fn anchored(&self, poses: [&Pose; 2]) -> Anchored {
@@ -133,6 +157,18 @@ impl Feature {
 }
 
 impl Anchored {
+    /// If it is a rim over a face: the rim's axis, and the sine of its tilt.
+    #[inline]
+    pub fn rim<T: Real>(&self, poses: [&Pose<T>; 2]) -> Option<(Vec3, f64)> {
+        let Self(geometry) = self;
+        (geometry.kind == Kind::RimFace).then(|| {
+            let owners = geometry.owners(poses);
+            let [axis, normal] =
+                [0, 1].map(|i| owners[i].rotation.of_constant(geometry.loci[i].direction).value());
+            (axis, axis.cross(normal).norm())
+        })
+    }
+
     #[inline]
     pub fn proximity<T: Real>(&self, poses: [&Pose<T>; 2]) -> Proximity<T> {
         let Self(geometry) = self;

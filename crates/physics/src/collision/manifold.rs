@@ -5,7 +5,6 @@ use crate::math::{Pose, Vec3};
 
 #[derive(Debug)]
 pub(crate) struct Manifold {
-    /// In order of id.
     pub features: Vec<Feature>,
     /// One for each pair of convex pieces that was looked at. Nothing that is missing from `features` can
     /// matter until the bodies have used up one of these.
@@ -14,11 +13,13 @@ pub(crate) struct Manifold {
     pub reach: f64,
     /// The least distance that was seen. It may be too small for pieces that are apart.
     pub distance: f64,
+    /// How far the bodies have moved against each other since the features were picked.
+    pub staleness: f64,
     /// How many triangles or vertices of meshes it took.
     pub effort: usize,
 }
 
-clone_in_place!(Manifold { features, clearances, poses, reach, distance, effort });
+clone_in_place!(Manifold { features, clearances, poses, reach, distance, staleness, effort });
 
 /// How far two bodies may close along a direction (from the second to the first), or in any.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +42,15 @@ pub(crate) struct Margins {
 impl Default for Manifold {
     fn default() -> Self {
         let (features, clearances) = (Vec::new(), Vec::new());
-        Self { features, clearances, poses: [Pose::IDENTITY; 2], reach: 0.0, distance: 0.0, effort: 0 }
+        Self {
+            features,
+            clearances,
+            poses: [Pose::IDENTITY; 2],
+            reach: 0.0,
+            distance: 0.0,
+            staleness: 0.0,
+            effort: 0,
+        }
     }
 }
 
@@ -55,13 +64,29 @@ impl Manifold {
     pub(super) fn begin(&mut self, [a, b]: [&Pose; 2], reach: f64) {
         self.features.clear();
         self.clearances.clear();
-        (self.poses, self.reach, self.distance, self.effort) = ([*a, *b], reach, reach, 0);
+        self.poses[0] = *a;
+        self.poses[1] = *b;
+        (self.reach, self.distance, self.staleness, self.effort) = (reach, reach, 0.0, 0);
+    }
+
+    /// Carries the same features to new poses, which have moved no point by more than `travel`.
+    pub fn follow(&mut self, [a, b]: [&Pose; 2], travel: f64) {
+        let changes = [a * &self.poses[0].inverse(), b * &self.poses[1].inverse()];
+        for feature in &mut self.features {
+            feature.geometry = feature.geometry.moved([&changes[0], &changes[1]]);
+            feature.proximity = feature.geometry.proximity();
+        }
+        self.clearances.iter_mut().for_each(|clearance| clearance.distance -= travel);
+        self.poses = [*a, *b];
+        self.reach -= travel;
+        self.distance -= travel;
+        self.staleness += travel;
     }
 
     /// Neighbouring triangles find the feature that they share twice.
     #[inline]
     pub(super) fn finish(&mut self) {
-        if !self.features.is_sorted_by(|a, b| a.id < b.id) {
+        if self.effort > 1 && !self.features.is_sorted_by(|a, b| a.id < b.id) {
             self.features
                 .sort_unstable_by(|a, b| a.id.cmp(&b.id).then(a.proximity.gap.total_cmp(&b.proximity.gap)));
             self.features.dedup_by_key(|feature| feature.id);
@@ -108,7 +133,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The feature of two loci, the first of which is on the body at `side`, if it is within reach.
-    #[inline]
+    #[inline(always)]
     pub fn feature(
         &self,
         side: usize,
@@ -123,7 +148,7 @@ impl<'a> Finder<'a> {
         (proximity.gap <= self.margins.reach).then_some(Feature { id, geometry, proximity })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, feature: Feature) {
         self.manifold.distance = self.manifold.distance.min(feature.proximity.gap);
         self.manifold.features.push(feature);

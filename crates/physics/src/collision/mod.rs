@@ -14,12 +14,13 @@ mod sphere;
 mod triangle;
 
 use convex::{Convex, Form};
+use feature::Locus;
 pub(crate) use feature::{Anchored, Feature, Proximity};
 use manifold::Finder;
 pub(crate) use manifold::{Manifold, Margins};
 use triangle::Facet;
 
-use crate::math::Pose;
+use crate::math::{Pose, Vec3};
 use crate::shape::{Collider, Mesh, Piece, Solid};
 
 /// Fills a manifold with the features of two placed colliders that are within `margins.reach`.
@@ -58,6 +59,22 @@ fn pieces(finder: &mut Finder, [a, b]: [&Piece; 2], bodies: [&Pose; 2]) {
 
 fn convex_and_mesh(finder: &mut Finder, convex: &Convex, solid: &Solid, mesh: &Mesh, pose: &Pose) {
     finder.note_culling();
+    if let Some(half_size) = convex.half_size {
+        // A prop on a table needs no more than it would on a plane.
+        let bounds = mesh.tree.bounds().placed(&convex.pose.own_pose(pose));
+        let (center, beyond) = (bounds.center(), bounds.center().abs() + bounds.half_size() - half_size);
+        let axis = (center.abs() - half_size).greatest();
+        if center[axis].abs() > half_size[axis] && (0..3).all(|other| other == axis || beyond[other] < 0.0) {
+            let normal = convex.pose.rotation * Vec3::AXES[axis].toward(center);
+            let face = Locus::face(convex.pose.origin + normal * half_size[axis], normal);
+            return plane::mesh_over_face(
+                finder,
+                (mesh, pose, 1 - convex.side),
+                &face,
+                2 * axis as u32 + u32::from(center[axis] < 0.0),
+            );
+        }
+    }
     let within = pose.own_pose(convex.pose);
     let near = match convex.form {
         Form::Capsule { half_height: 0.0, .. } => {

@@ -39,6 +39,8 @@ struct Corner {
     point: Vec3,
     /// As seen along the axis.
     flat: [f64; 2],
+    /// Along the axis.
+    height: f64,
     index: u32,
 }
 
@@ -76,16 +78,17 @@ pub(super) fn only_graze(finder: &Finder, [a, b]: [&Convex; 2], axis: &Axis) -> 
 /// Adds the features where two pieces' patches overlap, and returns the least of their gaps.
 pub(super) fn overlap(finder: &mut Finder, [a, b]: [&Convex; 2], axis: &Axis) -> f64 {
     let across = axis.normal.perpendicular();
-    let view = View { origin: a.pose.origin, axes: [across, axis.normal.cross(across)] };
+    let view = View { origin: a.pose.origin, axes: [across, axis.normal.cross(across)], normal: axis.normal };
     let (mut first, mut second) = (Patch::empty(-1.0), Patch::empty(1.0));
     first.fill(a, -axis.normal, &view);
     second.fill(b, axis.normal, &view);
     let mut overlap = Overlap { finder, axis, side: a.side, least: f64::INFINITY };
     overlap.vertices([a, b], [&first, &second], &view);
     overlap.vertices([b, a], [&second, &first], &view);
+    let reach = overlap.finder.margins.reach + first.radius + second.radius;
     for (p, q) in first.edges() {
-        let along = minus(q.flat, p.flat);
-        for (r, s) in second.edges() {
+        let (along, lowest) = (minus(q.flat, p.flat), p.height.min(q.height) - reach);
+        for (r, s) in second.edges().filter(|(r, s)| r.height > lowest || s.height > lowest) {
             if cross(along, minus(r.flat, p.flat)) * cross(along, minus(s.flat, p.flat)) >= 0.0 {
                 continue;
             }
@@ -166,13 +169,13 @@ impl Overlap<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn lines(&mut self, pieces: [&Convex; 2], [first, mut second]: [Locus; 2], elements: [Element; 2]) {
         second.direction = second.direction.toward(self.axis.normal.cross(first.direction));
         self.add(pieces, Kind::LineLine, [first, second], elements);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, [a, b]: [&Convex; 2], kind: Kind, loci: [Locus; 2], elements: [Element; 2]) {
         let Some(feature) = a.meet(self.finder, b, kind, loci, elements) else { return };
         let along = feature.proximity.normal.dot(self.axis.normal) * if self.side == 0 { 1.0 } else { -1.0 };
@@ -188,6 +191,7 @@ impl Overlap<'_, '_> {
 struct View {
     origin: Vec3,
     axes: [Vec3; 2],
+    normal: Vec3,
 }
 
 impl View {
@@ -206,7 +210,14 @@ impl Patch {
 
     #[inline]
     fn fill(&mut self, piece: &Convex, outward: Vec3, view: &View) {
-        let mut push = |point, index| self.corners.push(Corner { point, flat: view.flatten(point), index });
+        let mut push = |point, index| {
+            self.corners.push(Corner {
+                point,
+                flat: view.flatten(point),
+                height: point.dot(view.normal),
+                index,
+            })
+        };
         let end_on = piece.axis().dot(outward);
         match piece.form {
             Form::Polytope(polytope) => {

@@ -5,7 +5,7 @@ use super::cylinder;
 use super::feature::{Kind, Locus};
 use super::manifold::{Element, Finder};
 use crate::math::{Pose, Vec3};
-use crate::shape::{Collider, Solid};
+use crate::shape::{Collider, Mesh, Solid};
 
 pub(super) fn collide(finder: &mut Finder, collider: &Collider, body: &Pose, plane: &Pose) {
     let face = Locus::face(plane.origin, plane.rotation.y);
@@ -47,18 +47,7 @@ pub(super) fn collide(finder: &mut Finder, collider: &Collider, body: &Pose, pla
                     }
                 }
             }
-            (None, Solid::Mesh(mesh)) => mesh.outer_tree.search(
-                |bounds| bounds.lowest(up) <= ceiling,
-                |i| {
-                    finder.note_effort();
-                    add(
-                        finder,
-                        Kind::PointFace,
-                        point(mesh.vertices[mesh.outer[i] as usize], 0.0),
-                        mesh.outer[i],
-                    );
-                },
-            ),
+            (None, Solid::Mesh(mesh)) => mesh_over_face(finder, (mesh, &pose, 0), &face, 0),
             (None, _) => {}
         }
     };
@@ -68,4 +57,30 @@ pub(super) fn collide(finder: &mut Finder, collider: &Collider, body: &Pose, pla
         let (up, ceiling) = seen_from(body);
         collider.tree.search(|bounds| bounds.lowest(up) <= ceiling, visit);
     }
+}
+
+/// A placed mesh, on the body at a side, against a face that is wider than it.
+pub(super) fn mesh_over_face(
+    finder: &mut Finder,
+    (mesh, pose, side): (&Mesh, &Pose, usize),
+    face: &Locus,
+    index: u32,
+) {
+    let up = pose.own_direction(face.direction);
+    let ceiling = (face.point - pose.origin).dot(face.direction) + finder.margins.reach;
+    mesh.outer_tree.search(
+        |bounds| bounds.lowest(up) <= ceiling,
+        |i| {
+            let loci = [Locus::point(pose.point(mesh.vertices[mesh.outer[i] as usize]), 0.0), *face];
+            finder.note_effort();
+            if let Some(feature) = finder.feature(
+                side,
+                Kind::PointFace,
+                loci,
+                [Element::Vertex(mesh.outer[i]), Element::Face(index)],
+            ) {
+                finder.add(feature);
+            }
+        },
+    );
 }

@@ -38,6 +38,11 @@ impl Pose {
         Pose { origin: self.origin.lift(), rotation: self.rotation.map(|column| column.lift()) }
     }
 
+    #[inline]
+    pub fn inverse(&self) -> Self {
+        Self { origin: -self.own_direction(self.origin), rotation: self.rotation.transposed() }
+    }
+
     /// Another pose of the same parent, in this one's own coordinates.
     #[inline]
     pub fn own_pose(&self, other: &Self) -> Self {

@@ -77,4 +77,10 @@ impl BodyModel {
             spring_rate: 0.0,
         }
     }
+
+    /// Whether its rotation has no bearing on its motion, however fast.
+    #[inline]
+    pub fn is_plain_sphere(&self) -> bool {
+        self.is_sphere && self.inertia.is_even && self.joints.is_empty() && self.forces.is_empty()
+    }
 }

@@ -9,6 +9,8 @@ pub(crate) struct JointModel {
     /// The joint's frame in the own frame of its body, and of its base: at the anchor, with X along the
     /// axis and Y along the side. The two coincide at the start.
     pub frames: [Pose; 2],
+    /// For each end: a pull of 1 N on 1 kg sways that body at about the root of this, in radians a second.
+    pub leverage: [f64; 2],
     /// The smaller body's.
     pub slop: f64,
 }
@@ -18,7 +20,12 @@ impl JointModel {
         let (x, y): (Vec3, Vec3) = (joint.axis.into(), joint.side.into());
         let frame = Pose { origin: joint.anchor.into(), rotation: Mat3 { x, y, z: x.cross(y) } };
         let ends = [Some(joint.body), joint.base].map(|end| end.map(|body| &bodies[body]));
+        let leverage = |body: &BodyModel| {
+            let (arm, inverse) = (body.start.own_point(frame.origin) - body.center, body.inertia.inverse);
+            arm.norm() * (inverse.trace() - arm.unit().dot(inverse * arm.unit()))
+        };
         Self {
+            leverage: ends.map(|end| end.map_or(0.0, leverage)),
             frames: ends.map(|end| end.map_or(frame, |body| body.start.own_pose(&frame))),
             slop: ends.iter().flatten().map(|body| body.scale.slop).fold(f64::INFINITY, f64::min),
         }

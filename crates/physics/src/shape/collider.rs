@@ -22,10 +22,17 @@ pub(crate) struct Collider {
 #[derive(Debug)]
 pub(crate) struct Piece {
     pub solid: Solid,
-    /// In the body's own frame; `None` saves a product where it is the identity.
-    pub pose: Option<Pose>,
+    placing: Placing,
     /// The part's place in its body, which goes into the names of its features.
     pub index: u32,
+}
+
+/// A piece's pose in its body's own frame. Most need no product of matrices.
+#[derive(Debug)]
+enum Placing {
+    Centered,
+    Shifted(Vec3),
+    Turned(Pose),
 }
 
 #[derive(Debug)]
@@ -90,13 +97,23 @@ impl Piece {
             }
             Shape::Mesh(mesh) => mesh.convex.clone().map_or_else(|| Solid::Mesh(mesh.clone()), Solid::Hull),
         };
-        Self { solid, pose: (part.pose != nalgebra::Isometry3::identity()).then(|| part.pose.into()), index }
+        let pose = Pose::from(part.pose);
+        let placing = match pose.origin {
+            _ if pose.rotation.columns() != Vec3::AXES => Placing::Turned(pose),
+            Vec3::ZERO => Placing::Centered,
+            origin => Placing::Shifted(origin),
+        };
+        Self { solid, placing, index }
     }
 
     /// Its pose, given its body's.
-    #[inline]
+    #[inline(always)]
     pub fn placed(&self, body: &Pose) -> Pose {
-        self.pose.as_ref().map_or(*body, |own| body * own)
+        match &self.placing {
+            Placing::Centered => *body,
+            Placing::Shifted(origin) => Pose { origin: body.point(*origin), rotation: body.rotation },
+            Placing::Turned(own) => body * own,
+        }
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct ContactBlock<T> {
 }
 
 impl<T: Real> ContactBlock<T> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         bodies: [usize; 2],
         is_grounded: bool,
@@ -79,7 +79,7 @@ impl<T: Real> ContactBlock<T> {
         if self.is_grounded { first } else { first - twists[self.bodies[1]].at(self.arms[1]) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(&self, impulse: Vec3<T>, twists: &mut [Twist<T>], mobilities: &[Mobility<T>]) {
         let [a, b] = self.bodies;
         twists[a] = twists[a] + mobilities[a].response_at(self.arms[0], impulse);
@@ -150,7 +150,7 @@ impl<T: Real> ContactBlock<T> {
     }
 
     /// One pass at the pressure, and then at the friction that it allows.
-    #[inline]
+    #[inline(always)]
     fn slip(&mut self, error: Vec3<T>) {
         let pressure = self.pressure - error.dot(self.normal) * self.normal_mass;
         if pressure.value() <= 0.0 {

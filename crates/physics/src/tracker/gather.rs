@@ -3,8 +3,10 @@
 //! No island is stored. Each event floods out from its bodies, along joints, springs and the pairs that bore
 //! a load in the last step.
 
+use super::pair::STALE;
 use super::{Event, Tracker};
 use crate::Scene;
+use crate::recording::Regime;
 
 /// An island with more links between its bodies than this is a crowd, and batches its impacts. Taking them
 /// one by one would solve the whole island for each.
@@ -131,7 +133,12 @@ impl Tracker {
             if pair.coarse_gap(scene, tracks, now).0 > reach + pair.scale.slop {
                 return false;
             }
-            pair.probe(scene, &[tracks[0].frame(now), tracks[1].frame(now)], now, reach);
+            let frames = [tracks[0].frame(now), tracks[1].frame(now)];
+            if tracks.iter().all(|track| track.regime != Regime::Crowded) {
+                pair.probe(scene, &frames, now, reach);
+            } else if !pair.follow(&frames, tracks.map(|track| track.bounds.radius), now, reach) {
+                pair.probe(scene, &frames, now, reach + 1.5 * STALE * pair.scale.depth);
+            }
         }
         true
     }

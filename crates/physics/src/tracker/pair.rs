@@ -14,6 +14,9 @@ const LEAST_REACH: f64 = 12.0;
 /// fewer than the second looks twice as far again. Fine meshes have thousands within a centimetre.
 const EFFORT: [usize; 2] = [192, 32];
 
+/// In a crowd, features are kept until the bodies have moved this share of the pair's `depth`.
+pub(super) const STALE: f64 = 0.08;
+
 #[derive(Debug)]
 pub(crate) struct Pair {
     /// A fixed one is second. Otherwise they go by their bodies' keys, whatever their order in the scene.
@@ -86,8 +89,9 @@ impl Pair {
 
     /// Becomes a new pair, keeping its memory.
     pub(super) fn reuse(&mut self, scene: &Scene, colliders: [usize; 2]) {
-        let (manifold, mut held) = (std::mem::take(&mut self.manifold), std::mem::take(&mut self.held));
+        let (mut manifold, mut held) = (std::mem::take(&mut self.manifold), std::mem::take(&mut self.held));
         held.clear();
+        manifold.reach = 0.0;
         *self = Self { manifold, held, epoch: self.epoch + 1, ..Self::new(scene, colliders) };
     }
 
@@ -124,6 +128,27 @@ impl Pair {
         } else if self.manifold.effort < EFFORT[1] {
             self.reach = self.scale.reach.min(2.0 * self.reach);
         }
+    }
+
+    /// Brings the manifold to new frames without picking its features again, if the bodies have hardly moved
+    /// since they were picked and it still reaches far enough. Most of a heap lies like that.
+    #[inline]
+    pub fn follow(&mut self, frames: &[Frame; 2], radii: [f64; 2], time: f64, reach: f64) -> bool {
+        let travel = |side: usize| {
+            let (old, new) = (&self.manifold.poses[side], &frames[side].pose);
+            let turn = (new.rotation.x - old.rotation.x).norm_squared()
+                + (new.rotation.y - old.rotation.y).norm_squared();
+            let shift = (frames[side].center - old.point(new.own_point(frames[side].center))).norm();
+            if turn > 0.0 { shift + turn.sqrt() * radii[side] } else { shift }
+        };
+        let travel = travel(0) + travel(1);
+        let follows = self.manifold.staleness + travel < STALE * self.scale.depth
+            && self.manifold.reach - travel >= self.limit_reach(reach);
+        if follows {
+            self.manifold.follow([&frames[0].pose, &frames[1].pose], travel);
+            self.probed = time;
+        }
+        follows
     }
 
     /// A gap that the colliders are at least apart, without turning them, and its direction (to the first).

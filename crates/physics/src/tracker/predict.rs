@@ -49,6 +49,15 @@ pub(crate) fn next_hit(
         return None;
     }
     let acceleration = (a.motion.path[2] - b.motion.path[2]) * 2.0;
+    if horizon.give > 0.0 {
+        let (speed, span) =
+            ((a.motion.slope(horizon.now) - b.motion.slope(horizon.now)).norm(), until - horizon.now);
+        if (speed + a.bounds.rim_speed + b.bounds.rim_speed + 0.5 * acceleration.norm() * span) * span
+            < horizon.give
+        {
+            return None;
+        }
+    }
     let is_plane = scene.colliders[pair.colliders[1]].plane().is_some();
     Search { scene, tracks, horizon, until, acceleration, is_plane }.run(pair)
 }
@@ -207,7 +216,7 @@ impl Search<'_> {
             }
             // A feature that is not closing yet may sink a slop before it is looked at again, or one that
             // merely rests would be probed without end.
-            let acceleration = self.acceleration.dot(normal) - bend;
+            let acceleration = self.acceleration.dot(normal) - bend * feature.sharpness();
             let soonest =
                 time_to_close(gap.max(0.0) + if is_closing { 0.0 } else { scale.slop }, speed, acceleration);
             if soonest < wait {

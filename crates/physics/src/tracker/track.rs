@@ -111,7 +111,7 @@ impl Track {
         matches!(self.phase, Phase::Awake | Phase::Asleep)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn frame(&self, time: f64) -> Frame {
         if self.bounds.is_still || self.known.0 == time { self.known.1 } else { self.motion.frame(time) }
     }

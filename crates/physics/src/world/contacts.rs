@@ -138,7 +138,7 @@ impl<T: Real> World<T> {
 
 impl<T: Real> Island<T> {
     /// Gives the solver a contact, acting at a point and along a normal on bodies that stand at `placement`.
-    #[inline]
+    #[inline(always)]
     pub fn add_block(
         &mut self,
         index: usize,

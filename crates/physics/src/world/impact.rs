@@ -116,8 +116,7 @@ impl<T: Real> World<T> {
         }
         let island = &mut *self.island;
         island.before.clone_from(&island.solver.twists);
-        let fastest = island.strikes.iter().map(|strike| strike.impact.speed).fold(0.0, f64::max);
-        let effort = self.effort(scene, fastest);
+        let effort = self.effort(scene);
         self.island.solver.solve(effort);
         let share = self.cap_energy(credit);
         if !T::IS_DUAL {

@@ -156,7 +156,7 @@ impl<T: Real> World<T> {
         island.members.len() - 1
     }
 
-    #[inline]
+    #[inline(always)]
     fn member(&self, scene: &Scene, body: Option<usize>) -> Member<T> {
         let zero = Twist::zero();
         let placed = |rotation, pose, center, twist| {

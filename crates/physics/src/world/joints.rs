@@ -5,7 +5,7 @@ use super::island::{Island, Member, Placement};
 use super::joint_frame::{JointFrame, Measure};
 use super::step::{Purpose, SETTLING};
 use crate::Scene;
-use crate::math::{Real, time_to_close};
+use crate::math::{Real, Vec3, time_to_close};
 use crate::solver::{Bound, Row};
 
 /// Where each kind of row is kept among a joint's loads, after the six that may be locked.
@@ -194,6 +194,29 @@ impl<T: Real> World<T> {
                 row.target -=
                     now.value.clamped(0.0, f64::INFINITY) * (if is_batched { 1.0 } else { SETTLING } / step);
                 add(island, load, row, locked);
+            }
+        }
+    }
+
+    /// Keeps what each row bore, to start the next step from, and how taut each body is pulled.
+    pub(super) fn remember_joint_loads(&mut self, scene: &Scene) {
+        let island = &*self.island;
+        island.joints.iter().for_each(|&joint| self.joint_loads[joint].fill(T::zero()));
+        island.roster.bodies.iter().for_each(|&body| self.bodies[body].tension = 0.0);
+        let mut rows = island.solver.rows.iter().zip(&island.purposes).peekable();
+        for &index in &island.joints {
+            let mut force = Vec3::ZERO;
+            while let Some((row, &Purpose::Joint(_, load))) =
+                rows.next_if(|(_, purpose)| matches!(purpose, Purpose::Joint(joint, _) if *joint == index))
+            {
+                self.joint_loads[index][load] = row.impulse * (1.0 / island.step);
+                force += row.jacobian.0[0].linear.value() * self.joint_loads[index][load].value();
+            }
+            let joint = &scene.blueprint().joints[index];
+            for (body, leverage) in
+                [Some(joint.body), joint.base].into_iter().zip(scene.joints[index].leverage)
+            {
+                body.into_iter().for_each(|body| self.bodies[body].tension += force.norm() * leverage);
             }
         }
     }

@@ -55,6 +55,8 @@ struct Dynamics<T> {
     drag: T,
     /// Whether its velocity may be at odds with its joints and contacts, so that they must be struck first.
     is_jolted: bool,
+    /// The force of each of its joints in the last step, times that joint's leverage, in sum.
+    tension: f64,
     /// How near it is to sleep.
     calm: u32,
 }
@@ -152,6 +154,7 @@ impl World<f64> {
             bounce: lift(body.bounce),
             drag: lift(body.drag),
             is_jolted: body.is_jolted,
+            tension: body.tension,
             calm: body.calm,
         };
         let load = |load: &Load<f64>| Load {

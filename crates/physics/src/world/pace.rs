@@ -1,6 +1,8 @@
 //! How long a step is, and how hard the solver works at it.
 
 use super::World;
+use super::contacts::Contact;
+use super::step::SETTLED;
 use crate::Scene;
 use crate::math::{Quat, Real};
 use crate::motion::pose_about;
@@ -14,17 +16,30 @@ const CROWD_TRAVEL: f64 = 0.6;
 
 const MAX_HALVINGS: usize = 8;
 
-/// The solver's tolerance, as a share of the smallest body's natural speed or of an impact's.
-const TOLERANCE: f64 = 1e-4;
+/// The most that a body may go round the cycle of its sway under the pull of its joints, in radians. Each
+/// link of a taut chain is a stiff pendulum, and the step gains energy beyond 2.
+const SWAY: f64 = 0.5;
 
-/// In a crowd, the tolerance grows by this share of its fastest body's speed.
-const CROWD_TOLERANCE: f64 = 0.01;
+/// A sphere that rolls on planes and does not slip takes steps this many times as long. Its acceleration is
+/// constant, so any length is exact.
+const ROLLING_STEPS: f64 = 16.0;
+
+/// The solver's tolerance for one body, as a share of its natural speed. Errors add up along a stack, so it
+/// is divided by the square of the count of bodies.
+const TOLERANCE: f64 = 2e-4;
+
+/// The tolerance grows by this share of the fastest body's speed; in a crowd, by the second.
+const SPEED_TOLERANCE: [f64; 2] = [3e-4, 1e-2];
 
 /// A solve relaxes about this many constraints at most, so a small island may sweep often and a large one's
-/// cost stays linear; but it may always sweep `LEAST_SWEEPS` times.
-const WORK: usize = 8_000;
-const LEAST_SWEEPS: usize = 12;
-const MOST_SWEEPS: usize = 400;
+/// cost stays linear. A crowd that is astir gets the second: it need only be exact as it comes to rest.
+const WORK: [usize; 2] = [12_000, 1_200];
+
+/// A crowd is astir while a body is faster than this share of the natural speed.
+const ASTIR: f64 = 0.05;
+
+/// The sweeps that any solve may take, and that none goes beyond.
+const SWEEPS: [usize; 2] = [8, 400];
 
 impl<T: Real> World<T> {
     /// The smallest body's step, halved until nothing changes too much in it. A step that varied smoothly
@@ -35,12 +50,11 @@ impl<T: Real> World<T> {
         for (body, member) in self.island.simulated() {
             let (model, twist, dynamics) = (&scene.bodies[body], member.twist.value(), &self.bodies[body]);
             step = step.min(model.scale.step);
-            if !(model.is_sphere
-                && model.inertia.is_even
-                && model.joints.is_empty()
-                && model.forces.is_empty())
-            {
+            if !model.is_plain_sphere() {
                 rate = rate.max(twist.angular.norm().max(model.spring_rate) / TURN);
+            }
+            if dynamics.tension > 0.0 {
+                rate = rate.max((dynamics.tension * dynamics.inverse_mass.value()).sqrt() / SWAY);
             }
             if dynamics.drag.value() > 0.0 {
                 rate = rate.max(
@@ -52,6 +66,14 @@ impl<T: Real> World<T> {
             }
             if self.island.roster.is_batched {
                 rate = rate.max(twist.linear.norm() / (CROWD_TRAVEL * model.scale.thickness));
+            }
+        }
+        for contact in &self.island.contacts {
+            let [a, b] = contact.slots.map(|slot| &self.island.members[slot]);
+            if let Some((axis, tilt)) = contact.feature.rim([&a.now.pose, &b.now.pose]) {
+                // The point of contact runs round the rim this fast.
+                rate =
+                    rate.max((a.twist.angular - b.twist.angular).value().cross(axis).norm() / (tilt * TURN));
             }
         }
         for _ in 0..MAX_HALVINGS {
@@ -66,7 +88,8 @@ impl<T: Real> World<T> {
     /// Sets the step, and where each member is halfway through it.
     pub(super) fn choose_step(&mut self, scene: &Scene) {
         if !self.island.roster.is_batched {
-            self.island.step = self.pace(scene);
+            let is_steady = !self.island.contacts.is_empty() && self.rolls_steadily(scene);
+            self.island.step = self.pace(scene) * if is_steady { ROLLING_STEPS } else { 1.0 };
         }
         let island = &mut *self.island;
         let wants_midway = !island.roster.is_batched && !island.contacts.is_empty();
@@ -84,25 +107,43 @@ impl<T: Real> World<T> {
         }
     }
 
-    /// For the constraints that the solver now holds. `speed` is that of their impact, if any.
+    /// Whether the island is one sphere that only rolls on planes.
     #[inline]
-    pub(super) fn effort(&self, scene: &Scene, speed: f64) -> Effort {
+    fn rolls_steadily(&self, scene: &Scene) -> bool {
         let island = &*self.island;
-        let natural = island
-            .roster
-            .bodies
-            .iter()
-            .map(|&body| scene.bodies[body].scale.speed)
-            .fold(f64::INFINITY, f64::min);
-        let mut tolerance = TOLERANCE * natural.max(speed);
-        if island.roster.is_crowd {
-            let fastest = island
-                .simulated()
-                .map(|(_, member)| member.twist.linear.value().norm_squared())
-                .fold(0.0, f64::max);
-            tolerance += CROWD_TOLERANCE * fastest.sqrt().min(natural);
+        let [body] = island.roster.bodies[..] else { return false };
+        let rolls = |contact: &Contact<T>| {
+            let pair = &self.tracker.pairs[contact.pair];
+
+            scene.colliders[pair.colliders[1]].plane().is_some()
+                && contact.resistance == [0.0; 2]
+                && contact.velocity(&island.members).value().norm() < 1e-3 * pair.scale.creep
+                && contact.load.is_some()
+                && contact.at.gap.value() < SETTLED * pair.scale.slop
+        };
+        scene.bodies[body].is_plain_sphere()
+            && self.bodies[body].drag.value() == 0.0
+            && self.bodies[body].calm == 0
+            && island.contacts.iter().all(rolls)
+    }
+
+    /// For the constraints that the solver now holds.
+    #[inline]
+    pub(super) fn effort(&self, scene: &Scene) -> Effort {
+        let (island, is_crowd) = (&*self.island, self.island.roster.is_crowd);
+        let (mut natural, mut fastest) = (f64::INFINITY, 0.0_f64);
+        for (body, member) in island.simulated() {
+            natural = natural.min(scene.bodies[body].scale.speed);
+            fastest = fastest.max(member.twist.linear.value().norm_squared());
         }
+        let (count, fastest) = (island.roster.bodies.len() as f64, fastest.sqrt());
+        let of_speed =
+            fastest.min(natural) * if is_crowd { SPEED_TOLERANCE[1] } else { SPEED_TOLERANCE[0] / count };
         let constraints = island.solver.contacts.len() + island.solver.rows.len() / 3;
-        Effort { tolerance, sweeps: (WORK / constraints.max(1)).clamp(LEAST_SWEEPS, MOST_SWEEPS) }
+        let work = WORK[usize::from(is_crowd && fastest > ASTIR * natural)];
+        Effort {
+            tolerance: TOLERANCE * natural / (count * count) + of_speed,
+            sweeps: (work / constraints.max(1)).clamp(SWEEPS[0], SWEEPS[1]),
+        }
     }
 }

@@ -14,7 +14,7 @@ const CALM: f64 = 1.5e-3;
 const CALM_STEPS: u32 = 16;
 
 /// A step counts as this many if the body is slower by the same factor.
-const VERY_CALM: u32 = 6;
+const VERY_CALM: u32 = 8;
 
 impl<T: Real> World<T> {
     /// Counts the island's calm, and if it has lasted, leaves every body still and says so.

@@ -34,7 +34,7 @@ impl World<f64> {
         self.bodies.clear();
         for (body, (track, model)) in self.tracker.tracks.iter().zip(&scene.bodies).enumerate() {
             let motion = track.motion;
-            let (inverse_mass, friction, bounce, drag, is_jolted, calm) = Default::default();
+            let (inverse_mass, friction, bounce, drag, is_jolted, tension, calm) = Default::default();
             self.bodies.push(Dynamics {
                 motion,
                 expiry: f64::INFINITY,
@@ -43,6 +43,7 @@ impl World<f64> {
                 bounce,
                 drag,
                 is_jolted,
+                tension,
                 calm,
             });
             self.recording

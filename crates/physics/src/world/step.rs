@@ -17,6 +17,9 @@ use crate::{Diverged, Scene};
 /// The share of a touching feature's gap that a smooth step closes. It is the critical damping of the midpoint rule.
 pub(super) const SETTLING: f64 = 1.0 / 3.0;
 
+/// A gap of this many slops is left as it is.
+pub(super) const SETTLED: f64 = 0.5;
+
 /// An overlap of more than the first of these, in slops, is pushed out to the second.
 const OVERLAP: [f64; 2] = [1.5, 0.5];
 
@@ -24,7 +27,7 @@ const OVERLAP: [f64; 2] = [1.5, 0.5];
 const FLIGHT: f64 = 32.0;
 
 /// A tumbling body's motion lasts until it has turned this far, in radians.
-const TUMBLE: f64 = 0.12;
+const TUMBLE: f64 = 0.16;
 
 /// What a row of the solver is for.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +51,9 @@ impl<T: Real> World<T> {
             self.solve_constraints(scene);
         }
         self.remember_loads();
+        if !self.island.joints.is_empty() {
+            self.remember_joint_loads(scene);
+        }
     }
 
     /// Gives the solver the contacts that are steady. Those that part, or close, are left to later hits.
@@ -66,7 +72,9 @@ impl<T: Real> World<T> {
                 continue;
             }
             let warm = contact.load.map(|load| self.loads[contact.pair][load].wrench.scaled(step));
-            let (open, has_resistance) = (at.gap.clamped(0.0, f64::INFINITY), contact.resistance != [0.0; 2]);
+            let open =
+                (at.gap - if is_batched { 0.0 } else { SETTLED * scale.slop }).clamped(0.0, f64::INFINITY);
+            let has_resistance = contact.resistance != [0.0; 2];
             let block = if is_batched {
                 let block = island.add_block(index, at.point, at.normal, |member| &member.now);
                 block.target = at.normal * (open * (-1.0 / step));
@@ -99,7 +107,7 @@ impl<T: Real> World<T> {
 
     #[inline]
     fn solve_constraints(&mut self, scene: &Scene) {
-        let effort = self.effort(scene, 0.0);
+        let effort = self.effort(scene);
         let island = &mut *self.island;
         let step = island.step;
         for ((&body, member), twist) in
@@ -139,18 +147,11 @@ impl<T: Real> World<T> {
         }
     }
 
-    /// Keeps what each constraint bore, to start the next step from, and links the pairs that bore anything.
+    /// Keeps what each contact bore, to start the next step from, and links the pairs that bore anything.
     #[inline]
     fn remember_loads(&mut self) {
         let island = &mut *self.island;
-        for &joint in &island.joints {
-            self.joint_loads[joint].fill(T::zero());
-        }
-        for (row, purpose) in island.solver.rows.iter().zip(&island.purposes) {
-            if let Purpose::Joint(joint, index) = *purpose {
-                self.joint_loads[joint][index] = row.impulse * (1.0 / island.step);
-            }
-        }
+
         let (mut block, mut spare) = (0, 0);
         for at in 0..island.roster.pairs.len() {
             let index = island.roster.pairs[at];
