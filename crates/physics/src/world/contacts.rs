@@ -26,6 +26,8 @@ pub(super) struct Contact<T> {
     pub friction: T,
     /// The lengths of rolling and of spinning friction.
     pub resistance: [f64; 2],
+    /// Whether the step's solver has it.
+    pub is_held: bool,
     /// In a batched step, the impulse that stopped it, if it came in fast enough to bounce.
     pub landing: Option<f64>,
 }
@@ -130,6 +132,7 @@ impl<T: Real> World<T> {
                 load,
                 friction,
                 resistance,
+                is_held: false,
                 landing: None,
             });
         }

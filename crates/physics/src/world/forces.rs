@@ -18,7 +18,7 @@ impl<T: Real> World<T> {
         for (&body, member) in island.roster.bodies.iter().zip(&mut island.members) {
             let (model, dynamics) = (&scene.bodies[body], &self.bodies[body]);
             member.acceleration = Twist { linear: self.gravity, angular: Vec3::zero() };
-            member.is_free = model.ties.is_empty();
+            member.is_free &= model.ties.is_empty();
             if dynamics.drag.value() > 0.0 {
                 let pull = |velocity: Vec3<T>| {
                     (self.wind - velocity)

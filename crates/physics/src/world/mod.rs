@@ -101,7 +101,7 @@ impl<T: Real> World<T> {
         if !self.fall_asleep(scene, event)? {
             self.gather_contacts(scene);
             self.resolve_impact(scene, inputs);
-            self.choose_step(scene);
+
             self.solve_step(scene, inputs);
             self.rebound(scene, inputs);
             self.move_on(scene)?;

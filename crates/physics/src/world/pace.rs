@@ -29,17 +29,21 @@ const ROLLING_STEPS: f64 = 16.0;
 const TOLERANCE: f64 = 2e-4;
 
 /// The tolerance grows by this share of the fastest body's speed; in a crowd, by the second.
-const SPEED_TOLERANCE: [f64; 2] = [3e-4, 1e-2];
+const SPEED_TOLERANCE: [f64; 2] = [1e-3, 1e-2];
 
 /// A solve relaxes about this many constraints at most, so a small island may sweep often and a large one's
-/// cost stays linear. A crowd that is astir gets the second: it need only be exact as it comes to rest.
-const WORK: [usize; 2] = [12_000, 1_200];
-
-/// A crowd is astir while a body is faster than this share of the natural speed.
-const ASTIR: f64 = 0.05;
+/// cost stays linear.
+const WORK: usize = 12_000;
 
 /// The sweeps that any solve may take, and that none goes beyond.
 const SWEEPS: [usize; 2] = [8, 400];
+
+/// An island is astir while a body is faster than this share of the natural speed.
+const ASTIR: f64 = 0.05;
+
+/// Contacts need only be exact as they come to rest. While they are astir they get this share of the effort,
+/// times the root of the ratio of their masses, which is how the sweeps that are needed grow.
+const ASTIR_EFFORT: f64 = 0.08;
 
 impl<T: Real> World<T> {
     /// The smallest body's step, halved until nothing changes too much in it. A step that varied smoothly
@@ -76,6 +80,10 @@ impl<T: Real> World<T> {
                     rate.max((a.twist.angular - b.twist.angular).value().cross(axis).norm() / (tilt * TURN));
             }
         }
+        if self.island.roster.is_batched && !self.island.roster.is_crowd {
+            // A batched step is of first order. For a few bodies, it is cheap to make it shorter.
+            rate *= 2.0;
+        }
         for _ in 0..MAX_HALVINGS {
             if step * rate <= 1.0 {
                 break;
@@ -92,7 +100,7 @@ impl<T: Real> World<T> {
             self.island.step = self.pace(scene) * if is_steady { ROLLING_STEPS } else { 1.0 };
         }
         let island = &mut *self.island;
-        let wants_midway = !island.roster.is_batched && !island.contacts.is_empty();
+        let wants_midway = !island.roster.is_batched && island.contacts.iter().any(|contact| contact.is_held);
         for member in &mut island.members {
             let Some(body) = member.body.filter(|&body| !scene.bodies[body].is_fixed) else { continue };
             if wants_midway || !(scene.bodies[body].ties.is_empty() && scene.bodies[body].forces.is_empty()) {
@@ -131,19 +139,24 @@ impl<T: Real> World<T> {
     #[inline]
     pub(super) fn effort(&self, scene: &Scene) -> Effort {
         let (island, is_crowd) = (&*self.island, self.island.roster.is_crowd);
-        let (mut natural, mut fastest) = (f64::INFINITY, 0.0_f64);
+        let (mut natural, mut fastest, mut lightest, mut heaviest) =
+            (f64::INFINITY, 0.0_f64, f64::INFINITY, 0.0_f64);
         for (body, member) in island.simulated() {
-            natural = natural.min(scene.bodies[body].scale.speed);
-            fastest = fastest.max(member.twist.linear.value().norm_squared());
+            let (model, twist) = (&scene.bodies[body], member.twist.value());
+            natural = natural.min(model.scale.speed);
+            fastest = fastest.max(
+                twist.linear.norm_squared() + twist.angular.norm_squared() * model.radius * model.radius,
+            );
+            (lightest, heaviest) = (lightest.min(model.mass), heaviest.max(model.mass));
         }
         let (count, fastest) = (island.roster.bodies.len() as f64, fastest.sqrt());
         let of_speed =
             fastest.min(natural) * if is_crowd { SPEED_TOLERANCE[1] } else { SPEED_TOLERANCE[0] / count };
         let constraints = island.solver.contacts.len() + island.solver.rows.len() / 3;
-        let work = WORK[usize::from(is_crowd && fastest > ASTIR * natural)];
-        Effort {
-            tolerance: TOLERANCE * natural / (count * count) + of_speed,
-            sweeps: (work / constraints.max(1)).clamp(SWEEPS[0], SWEEPS[1]),
+        let mut sweeps = (WORK / constraints.max(1)).min(SWEEPS[1]);
+        if island.joints.is_empty() && fastest > ASTIR * natural {
+            sweeps = (sweeps as f64 * (ASTIR_EFFORT * (heaviest / lightest).sqrt()).min(1.0)) as usize;
         }
+        Effort { tolerance: TOLERANCE * natural / (count * count) + of_speed, sweeps: sweeps.max(SWEEPS[0]) }
     }
 }

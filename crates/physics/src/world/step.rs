@@ -40,10 +40,12 @@ pub(super) enum Purpose {
 
 impl<T: Real> World<T> {
     pub(super) fn solve_step(&mut self, scene: &Scene, inputs: &Inputs) {
-        self.apply_forces(scene, inputs);
         self.island.clear_constraints();
         self.island.solver.drifts.clear();
-        if !self.island.contacts.is_empty() || self.island.members.iter().any(|member| !member.is_free) {
+        self.choose_contacts();
+        self.choose_step(scene);
+        self.apply_forces(scene, inputs);
+        if self.island.members.iter().any(|member| !member.is_free) {
             self.load_solver(scene, |member| &member.midway);
             self.add_joints(scene, Pass::Step);
             self.add_springs(scene, inputs);
@@ -56,21 +58,32 @@ impl<T: Real> World<T> {
         }
     }
 
-    /// Gives the solver the contacts that are steady. Those that part, or close, are left to later hits.
+    /// A smooth step holds the contacts that are steady. Those that part, or close, are left to later hits.
+    #[inline]
+    fn choose_contacts(&mut self) {
+        let island = &mut *self.island;
+        for contact in &mut island.contacts {
+            let scale = &self.tracker.pairs[contact.pair].scale;
+            contact.is_held = island.roster.is_batched
+                || contact.at.gap.value() < -2.0 * scale.slop
+                || (contact.load.is_some() && !island.has_impact)
+                || contact.speed(&island.members).abs() <= scale.creep;
+            if contact.is_held {
+                contact.slots.into_iter().for_each(|slot| island.members[slot].is_free = false);
+            }
+        }
+    }
+
     #[inline]
     fn add_contacts(&mut self) {
         let island = &mut *self.island;
         let (step, is_batched) = (island.step, island.roster.is_batched);
         for index in 0..island.contacts.len() {
             let contact = &island.contacts[index];
-            let (scale, at, slots) = (&self.tracker.pairs[contact.pair].scale, contact.at, contact.slots);
-            let is_steady = || {
-                (contact.load.is_some() && !island.has_impact)
-                    || contact.speed(&island.members).abs() <= scale.creep
-            };
-            if !(is_batched || at.gap.value() < -2.0 * scale.slop || is_steady()) {
+            if !contact.is_held {
                 continue;
             }
+            let (scale, at, slots) = (&self.tracker.pairs[contact.pair].scale, contact.at, contact.slots);
             let warm = contact.load.map(|load| self.loads[contact.pair][load].wrench.scaled(step));
             let open =
                 (at.gap - if is_batched { 0.0 } else { SETTLED * scale.slop }).clamped(0.0, f64::INFINITY);
@@ -101,7 +114,6 @@ impl<T: Real> World<T> {
             if has_resistance {
                 island.add_resistance(warm.map_or(Vec3::zero(), |warm| warm.angular));
             }
-            slots.into_iter().for_each(|slot| island.members[slot].is_free = false);
         }
     }
 
