@@ -84,7 +84,7 @@ impl PairScale {
         };
         let creep = 0.5 * slop / step;
         let (bounce_speed, parting_speed) =
-            (least(|body| body.scale.bounce_speed).max(creep), 0.15 * least(|body| body.scale.speed));
+            (least(|body| body.scale.bounce_speed).max(creep), 0.25 * least(|body| body.scale.speed));
         Self { step, slop, creep, bounce_speed, parting_speed, radius, depth, reach }
     }
 }

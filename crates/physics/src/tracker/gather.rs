@@ -12,6 +12,9 @@ use crate::recording::Regime;
 /// one by one would solve the whole island for each.
 const CROWD: usize = 6;
 
+/// So is an island of this many bodies, if one of them chatters or has just been in a crowd.
+const BUSY_CROWD: usize = 3;
+
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
     /// In rising order.
@@ -39,9 +42,12 @@ impl Tracker {
             links += self.flood(scene, body, roster);
             flooded += 1;
         }
-        roster.is_crowd = links > 2 * CROWD;
-        let chatters = |&body: &usize| self.tracks[body].chatters(now, scene.bodies[body].scale.step);
-        roster.is_batched = roster.is_crowd || roster.bodies.iter().any(chatters);
+        let chatters =
+            roster.bodies.iter().any(|&body| self.tracks[body].chatters(now, scene.bodies[body].scale.step));
+        let is_busy =
+            chatters || roster.bodies.iter().any(|&body| self.tracks[body].regime == Regime::Crowded);
+        roster.is_crowd = links / 2 > CROWD || (is_busy && roster.bodies.len() >= BUSY_CROWD);
+        roster.is_batched = roster.is_crowd || chatters;
         if roster.is_crowd {
             self.absorb(scene, now, roster);
         }

@@ -77,7 +77,6 @@ impl Tracker {
         }
         self.pass += 1;
         for &body in bodies {
-            let mut cutoff = f64::INFINITY;
             for at in 0..self.tracks[body].pairs.len() {
                 let index = self.tracks[body].pairs[at].1;
                 let pair = &mut self.pairs[index];
@@ -93,6 +92,7 @@ impl Tracker {
                 } else {
                     now
                 };
+                let cutoff = tracks[0].cutoff.min(tracks[1].cutoff);
                 pair.epoch += 1;
                 pair.hit = next_hit(scene, pair, tracks, &Horizon { now, cutoff, give });
                 if let Some(hit) = &mut pair.hit {
@@ -101,7 +101,7 @@ impl Tracker {
                     }
                     // Nothing can move a fixed body away, so this motion will not outlast that hit.
                     if tracks[1].phase == Phase::Fixed {
-                        cutoff = cutoff.min(hit.time);
+                        self.tracks[body].cutoff = cutoff.min(hit.time);
                     }
                     self.agenda.add(hit.time, Event::Hit(index), pair.colliders, pair.epoch);
                 }

@@ -16,6 +16,10 @@ const ARRIVED: f64 = 1e-6;
 /// Bounding volumes are followed until they are this share of the smaller radius apart.
 const NEAR: f64 = 0.1;
 
+/// Between pieces, features cost several times what their separation does, and so are looked for only within
+/// this share of the smaller radius.
+const FEATURE_REACH: f64 = 0.12;
+
 /// After this many probes the search asks for a new step, which starts it afresh.
 const MAX_PROBES: usize = 256;
 
@@ -94,11 +98,12 @@ impl Search<'_> {
             if pair.probed != time {
                 let left = (self.until - time).max(pair.scale.step);
                 let speed = (frames[0].rate.linear - frames[1].rate.linear).norm() + self.rim_speed();
+                let travel = (1.25 * speed + 0.5 * self.acceleration.norm() * left) * left;
                 pair.probe(
                     self.scene,
                     &frames,
                     time,
-                    (1.25 * speed + 0.5 * self.acceleration.norm() * left) * left,
+                    if self.is_plane { travel } else { travel.min(FEATURE_REACH * pair.scale.radius) },
                 );
             }
             let anchored = |feature: usize| pair.manifold.features[feature].anchored(pair.manifold.poses());
@@ -191,7 +196,7 @@ impl Search<'_> {
         let swing =
             if self.is_plane { 0.0 } else { (a.spin + b.spin) * (velocity.norm() + self.rim_speed()) };
         let bend = a.rim_acceleration + b.rim_acceleration + swing;
-        let (mut wait, mut closing) = (f64::INFINITY, None);
+        let (mut wait, mut closing) = (self.clear_for(pair, velocity, self.until - time), None);
         let (mut met, mut longest_ago) = (None, f64::NEG_INFINITY);
         for (index, feature) in
             pair.manifold.features.iter().enumerate().filter(|(_, feature)| !pair.holds(feature.id))
@@ -217,28 +222,30 @@ impl Search<'_> {
             // A feature that is not closing yet may sink a slop before it is looked at again, or one that
             // merely rests would be probed without end.
             let acceleration = self.acceleration.dot(normal) - bend * feature.sharpness();
-            let soonest =
-                time_to_close(gap.max(0.0) + if is_closing { 0.0 } else { scale.slop }, speed, acceleration);
-            if soonest < wait {
+            if let Some(soonest) = closes_within(
+                gap.max(0.0) + if is_closing { 0.0 } else { scale.slop },
+                speed,
+                acceleration,
+                wait,
+            ) {
                 (wait, closing) =
                     (soonest, (is_closing && soonest * acceleration.abs() < -speed).then_some(index));
             }
         }
-        if let Some(met) = met {
-            return met;
-        }
-        for clearance in &pair.manifold.clearances {
+        met.unwrap_or(Outlook::Clear { wait, closing })
+    }
+
+    /// How long it is before anything that the manifold leaves out can matter; if not within `left`, twice that.
+    #[inline]
+    fn clear_for(&self, pair: &Pair, velocity: Vec3, left: f64) -> f64 {
+        pair.manifold.clearances.iter().fold(2.0 * left, |wait, clearance| {
             let (speed, acceleration) = match clearance.direction {
                 Some(direction) => (velocity.dot(direction), self.acceleration.dot(direction)),
                 None => (-velocity.norm(), -self.acceleration.norm()),
             };
-            let distance = (clearance.distance + self.horizon.give).max(scale.slop);
-            let soonest = time_to_close(distance, speed - self.rim_speed(), acceleration);
-            if soonest < wait {
-                (wait, closing) = (soonest, None);
-            }
-        }
-        Outlook::Clear { wait, closing }
+            let distance = (clearance.distance + self.horizon.give).max(pair.scale.slop);
+            closes_within(distance, speed - self.rim_speed(), acceleration, wait).unwrap_or(wait)
+        })
     }
 
     /// Whether a feature that touches as the motions begin is being pressed in. It then needs the solver at
@@ -271,4 +278,11 @@ impl Search<'_> {
         }
         None
     }
+}
+
+/// When a gap closes, if that is before `limit`. Most do not, and need no root taken.
+#[inline]
+fn closes_within(gap: f64, speed: f64, acceleration: f64, limit: f64) -> Option<f64> {
+    let may_close = gap + (speed + 0.5 * acceleration.min(0.0) * limit) * limit <= 0.0;
+    may_close.then(|| time_to_close(gap, speed, acceleration)).filter(|&time| time < limit)
 }

@@ -31,6 +31,8 @@ pub(crate) struct Track {
     /// Each neighbour's collider, in rising order, and the index of the pair with it.
     pub pairs: Vec<(usize, usize)>,
     pub bounds: Bounds,
+    /// The time of its first hit with a fixed body, beyond which no other hit of this motion can happen.
+    pub(super) cutoff: f64,
     pub(super) epoch: u64,
     pub(super) seen: u64,
     /// The frame at one time, which most pairs ask for.
@@ -39,7 +41,7 @@ pub(crate) struct Track {
     chatter: (f64, f64),
 }
 
-clone_in_place!(Track { phase, motion, regime, expiry, pairs, bounds, epoch, seen, known, chatter });
+clone_in_place!(Track { phase, motion, regime, expiry, pairs, bounds, cutoff, epoch, seen, known, chatter });
 
 /// What holds throughout a motion.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,6 +66,7 @@ impl Default for Track {
             expiry: f64::INFINITY,
             pairs: Vec::new(),
             bounds: Bounds::default(),
+            cutoff: f64::INFINITY,
             epoch: 0,
             seen: 0,
             known: (0.0, motion.frame(0.0)),
@@ -87,7 +90,8 @@ impl Track {
 
     #[inline]
     pub fn follow(&mut self, model: &BodyModel, motion: &Motion, regime: Regime, expiry: f64) {
-        (self.motion, self.regime, self.expiry) = (*motion, regime, expiry);
+        self.motion = *motion;
+        (self.regime, self.expiry, self.cutoff) = (regime, expiry, f64::INFINITY);
         self.known = (motion.start, motion.frame(motion.start));
         let off_center =
             if motion.center == model.center { 0.0 } else { (motion.center - model.center).norm() };

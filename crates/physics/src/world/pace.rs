@@ -43,7 +43,7 @@ const ASTIR: f64 = 0.05;
 
 /// Contacts need only be exact as they come to rest. While they are astir they get this share of the effort,
 /// times the root of the ratio of their masses, which is how the sweeps that are needed grow.
-const ASTIR_EFFORT: f64 = 0.08;
+const ASTIR_EFFORT: f64 = 0.2;
 
 impl<T: Real> World<T> {
     /// The smallest body's step, halved until nothing changes too much in it. A step that varied smoothly

@@ -10,7 +10,7 @@ use super::{Inputs, Load, World};
 use crate::math::{Real, Vec3};
 use crate::motion::Motion;
 use crate::recording::Regime;
-use crate::solver::Effort;
+use crate::solver::{Effort, Solver};
 use crate::tracker::Phase;
 use crate::{Diverged, Scene};
 
@@ -140,22 +140,25 @@ impl<T: Real> World<T> {
 
         let scale_of = |block: usize| &self.tracker.pairs[island.contacts[island.blocks[block]].pair].scale;
         let gap_of = |block: usize| island.contacts[island.blocks[block]].at.gap;
-        let overlaps =
-            (0..island.blocks.len()).any(|block| gap_of(block).value() < -OVERLAP[0] * scale_of(block).slop);
-        if overlaps || island.solver.rows.iter().any(|row| row.is_astray) {
-            let parting = |solver: &crate::solver::Solver<T>, block: usize| {
-                let (scale, contact) = (scale_of(block), &solver.contacts[block]);
-                let closed = if island.roster.is_batched {
-                    contact.velocity(&solver.twists).dot(contact.normal)
-                } else {
-                    T::zero()
-                };
-                ((gap_of(block) + OVERLAP[1] * scale.slop) * (-1.0 / step) - closed)
-                    .clamped(f64::NEG_INFINITY, scale.parting_speed)
-            };
+        // How fast a contact must part to end the step clear. An old overlap is pushed out gently; one that a
+        // batched solve left unfinished is never let happen.
+        let parting = |solver: &Solver<T>, block: usize| {
+            let (scale, contact) = (scale_of(block), &solver.contacts[block]);
+            let needed = ((gap_of(block) + OVERLAP[1] * scale.slop) * (-1.0 / step))
+                .clamped(f64::NEG_INFINITY, scale.parting_speed);
+            if island.roster.is_batched {
+                needed - contact.velocity(&solver.twists).dot(contact.normal)
+            } else {
+                needed
+            }
+        };
+        let overlaps = |block: usize| {
+            parting(&island.solver, block).value() * step > (OVERLAP[0] - OVERLAP[1]) * scale_of(block).slop
+        };
+        if (0..island.blocks.len()).any(overlaps) || island.solver.rows.iter().any(|row| row.is_astray) {
             island
                 .solver
-                .part(parting, Effort { tolerance: 10.0 * effort.tolerance, sweeps: effort.sweeps / 4 });
+                .part(parting, Effort { tolerance: 4.0 * effort.tolerance, sweeps: effort.sweeps / 2 });
         }
     }
 
