@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import tomllib
-from math import degrees, radians
+from math import cos, degrees, radians
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -98,6 +98,7 @@ def pose(name, frame):
 def start_of(addon, name):
     """Its vertices as the artist placed them, whatever Blender's own simulation has cached."""
     with addon.space.scrubbing(bpy.context.scene):
+        addon.bodies.rewind(bpy.context.scene)
         return vertices(name, 1001)
 
 
@@ -233,6 +234,7 @@ JOINTS = {
     "slider": [("SLIDER", limits(lin_x=(-0.2, 0.6)))],
     "generic hinge": [("GENERIC", limits(**LOCKED | {"ang_z": (-0.2, 0.6)}))],
     "fixed": [("FIXED", {})],
+    "cone": [("GENERIC", limits(**LOCKED | dict.fromkeys(("ang_x", "ang_y", "ang_z"), (-0.2, 0.2))))],
     "motor": [("SLIDER", {}), ("MOTOR", {"use_motor_lin": True, "motor_lin_target_velocity": -0.2})],
     "spindle": [
         ("GENERIC", limits(**{axis: ends for axis, ends in LOCKED.items() if axis != "ang_x"})),
@@ -254,6 +256,16 @@ def test_a_constraint_ends_where_blenders_own_simulation_does(addon, joint, swap
     play_as_written(addon)
     # Blender's limits give a little, and its steps are coarse. A weak motor lets the arm slide for metres.
     assert vertices("arm", 48) == pytest.approx(blenders, abs=0.03, rel=0.02)
+
+
+def test_a_sprung_arm_settles_where_the_torques_balance(addon):
+    bpy.context.scene.gravity = (-3, 0, 0)
+    pair = [add_box("base", 0.2, (0, 0, 5), "PASSIVE"), add_box("arm", 0.5, (0, 1, 0), "ACTIVE")]
+    spring = {"use_spring_ang_z": True, "spring_stiffness_ang_z": 8, "spring_damping_ang_z": 6}
+    add_constraint("GENERIC_SPRING", *pair, **limits(**LOCKED | {"ang_z": (-3, 3)}), **spring)
+    play_as_written(addon)
+    angle = pose("arm", 1060).to_euler().z
+    assert 8 * angle == pytest.approx(3 * cos(angle), rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -328,7 +340,7 @@ class Background:
 
     def __init__(self, addon):
         self.solve, self.reports = addon.operators.Solve, []
-        self.context = Mock(scene=bpy.context.scene, screen=None)
+        self.context = Mock(scene=bpy.context.scene, screen=None, mode="OBJECT")
         self.operator = SimpleNamespace(report=lambda _, message: self.reports.append(message))
         self.operator.cancel = lambda context: self.solve.cancel(self.operator, context)
         assert self.solve.invoke(self.operator, self.context, None) == {"RUNNING_MODAL"}
@@ -364,6 +376,28 @@ def test_a_goal_out_of_reach_keys_the_closest_and_says_what_it_misses(addon):
     assert background.wait() == {"FINISHED"}
     assert "closest" in background.reports[-1] and "crate target" in background.reports[-1]
     assert pose("crate", 1060).translation.x > 0
+
+
+def test_keys_wait_for_object_mode(addon):
+    add_target(build_drop(), (0, 0, 0))
+    background = Background(addon)
+    background.context.mode = "EDIT_MESH"
+    addon.operators.Solve.search.run.finish()
+    assert background.send("TIMER") == {"PASS_THROUGH"} and len(bpy.data.actions) == 0
+    background.context.mode = "OBJECT"
+    assert background.send("TIMER") == {"FINISHED"} and len(bpy.data.actions) == 1
+
+
+def test_what_is_left_out_is_said(addon):
+    crate = build_drop()
+    add_constraint("PISTON", bpy.data.objects["ground"], crate)
+    add_constraint("HINGE", None, crate)
+    bpy.ops.object.effector_add(type="WIND")
+    crate.parent, crate.rotation_euler = add_empty("shelf", scale=(2, 1, 1)), (0, 0, 0.5)
+    said = "\n".join(addon.shot.write(bpy.context.scene)[1])
+    assert all(
+        part in said for part in ('"piston" is left out', "two rigid bodies", "Force fields", "sheared")
+    )
 
 
 def test_what_stops_the_work_is_named(addon):

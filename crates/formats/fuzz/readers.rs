@@ -1,4 +1,5 @@
-//! Reads the input as each format. Whatever is read must be safe to measure and to write out again.
+//! Reads the input as the format that it starts like, or else as each.
+//! Whatever is read must be safe to measure and to write out again.
 #![no_main]
 
 use std::sync::Arc;
@@ -9,7 +10,13 @@ use manyworlds_formats::{
 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for name in ["a.obj", "a.ply", "a.stl", "a.glb"] {
+    let names: &[&str] = match bytes {
+        [b'g', b'l', ..] | [b'{', ..] => &["a.glb"],
+        [b'p', b'l', ..] => &["a.ply"],
+        [b's', b'o', ..] | [b'C', b'O', ..] => &["a.stl"],
+        _ => &["a.obj", "a.ply", "a.stl", "a.glb"],
+    };
+    for &name in names {
         // The input serves as its own material library too.
         let mut files = Files::embedded([name, "a.mtl"].map(|name| (name.to_owned(), bytes)));
         let Ok(scene) = read_scene(&mut files, name, &mut Vec::new()) else { continue };

@@ -183,6 +183,10 @@ class Solve(Operator):
         if search.run.is_running():
             _show(context, f"{search.progress()[1]}. Esc cancels")
             return {"PASS_THROUGH"}
+        # Other modes have their own undo, which would not hold the keys.
+        if context.mode != "OBJECT":
+            _show(context, "Solved: the keys come in Object Mode. Esc cancels")
+            return {"PASS_THROUGH"}
         self.cancel(context)
         return _attempt(self, search.finish)
 
