@@ -12,7 +12,7 @@ pub(crate) trait Course {
     /// Margins that differ by less than this many metres are not told apart.
     const PRECISION: f64 = 1e-7;
 
-    /// At an impact, the state just after it.
+    /// At an impact, the state just before it. Compressed paths may give either.
     fn state(&self, body: usize, time: f64) -> BodyState;
 
     /// In order of their starts. A course that has to unpack them does so into `buffer`.

@@ -1,43 +1,62 @@
 //! A take's motion at full precision, in a form that owes nothing to the engine.
 //!
 //! Each body has its exact state at every frame, on both sides of every change of course, and often enough
-//! besides that cubic curves through those states stay within about a hundred-millionth of a radian.
+//! besides that quadratic curves through those states stay within a millionth of a radian.
 
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{BodyState, Impact, Touch};
+use manyworlds_physics::{BodyState, Impact, Segment, Touch};
 use manyworlds_shot::Shot;
-use nalgebra::{Quaternion, UnitQuaternion, Vector3};
+use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::course::{Course, Visitor};
 use crate::geometry::{Span, overlap, signed_like};
 use crate::layout::Layout;
+use crate::motion::horizon;
 use crate::run::Run;
 use crate::store::{MOST_BYTES, decode, encode};
 
 /// The most that a body turns from one key to the next, in radians.
 const WIDEST_TURN: f64 = 0.05;
 
-/// A time, then a state's position, quaternion, velocity and spin.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Key(f64, [f64; 3], [f64; 4], [f64; 3], [f64; 3]);
+/// A body's exact state at one time.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Key {
+    time: f64,
+    position: [f64; 3],
+    rotation: [f64; 4],
+    velocity: [f64; 3],
+    spin: [f64; 3],
+    /// How far the centre of mass and the quaternion are off the straight line from the key before, midway.
+    /// Velocities would not tell, since the engine parts overlapping bodies without giving them speed.
+    bulge: ([f32; 3], [f32; 4]),
+}
 
 impl Key {
     fn new(time: f64, state: &BodyState) -> Self {
-        Self(
-            time,
-            state.position.into(),
-            state.rotation.coords.into(),
-            state.velocity.into(),
-            state.spin.into(),
-        )
+        let (position, rotation) = (state.position.into(), state.rotation.coords.into());
+        let (velocity, spin) = (state.velocity.into(), state.spin.into());
+        Self { time, position, rotation, velocity, spin, bulge: Default::default() }
+    }
+
+    /// The key that follows this one within a segment.
+    fn next(&self, segment: &Segment, time: f64, center: &Vector3<f64>) -> Self {
+        let (middle, last) = (segment.at(0.5 * (self.time + time)), segment.at(time));
+        let first = self.state();
+        let [a, m, b] = [first, middle, last].map(|state| curves(&state, center, &first));
+        let bulge = ((m.0 - (a.0 + b.0) * 0.5).cast().into(), (m.1 - (a.1 + b.1) * 0.5).cast().into());
+        Self { bulge, ..Self::new(time, &last) }
     }
 
     fn state(&self) -> BodyState {
-        let rotation = UnitQuaternion::new_unchecked(Quaternion::from(self.2));
-        BodyState { position: self.1.into(), rotation, velocity: self.3.into(), spin: self.4.into() }
+        BodyState {
+            position: self.position.into(),
+            rotation: UnitQuaternion::new_unchecked(Quaternion::from(self.rotation)),
+            velocity: self.velocity.into(),
+            spin: self.spin.into(),
+        }
     }
 
     /// Whether the two states differ by no more than rounding.
@@ -46,6 +65,11 @@ impl Key {
         let changes = [a.position - b.position, a.velocity - b.velocity, a.spin - b.spin];
         changes.iter().all(|change| change.norm() < 1e-10)
     }
+}
+
+/// What is interpolated: the centre of mass, and the quaternion with the sign of that of a state nearby.
+fn curves(state: &BodyState, center: &Vector3<f64>, near: &BodyState) -> (Vector3<f64>, Vector4<f64>) {
+    (state.position + state.rotation * center, signed_like(*state.rotation, &near.rotation).coords)
 }
 
 /// Time, bodies, key, point, normal, speed and impulse.
@@ -63,10 +87,12 @@ pub(crate) struct Take {
     pub touches: Vec<Touch>,
 }
 
-/// Appends the motion of a run that has reached `end`.
-pub(crate) fn write(run: &Run, shot: &Shot, end: f64, out: &mut Vec<u8>) -> Result<(), Error> {
+/// Appends the motion of a run that has reached the shot's horizon.
+pub(crate) fn write(run: &Run, shot: &Shot, layout: &Layout, out: &mut Vec<u8>) -> Result<(), Error> {
     let mut room = MOST_BYTES / size_of::<Key>();
-    let keys: Option<_> = (0..shot.bodies.len()).map(|body| keys(run, shot, body, end, &mut room)).collect();
+    let bodies = layout.bodies.iter().enumerate();
+    let keys: Option<_> =
+        bodies.map(|(body, shape)| keys(run, shot, body, &shape.center(), &mut room)).collect();
     let keys = keys.ok_or(Error::TooLarge { what: "the motion of a take" })?;
     let impact =
         |it: &Impact| (it.time, it.bodies, it.key, it.point.into(), it.normal.into(), it.speed, it.impulse);
@@ -77,12 +103,16 @@ pub(crate) fn write(run: &Run, shot: &Shot, end: f64, out: &mut Vec<u8>) -> Resu
 }
 
 /// `None` if there would be more than `room`, which is lessened by as many as there are.
-fn keys(run: &Run, shot: &Shot, body: usize, end: f64, room: &mut usize) -> Option<Vec<Key>> {
+fn keys(run: &Run, shot: &Shot, body: usize, center: &Vector3<f64>, room: &mut usize) -> Option<Vec<Key>> {
     let (mut keys, mut times) = (Vec::<Key>::new(), Vec::new());
-    for (segment, [from, to]) in run.segments(body, [0.0, end]).filter(|(_, span)| span[0] < span[1]) {
-        let first = Key::new(from, &segment.at(from));
-        keys.pop_if(|last| last.is_like(&first));
-        let parts = (first.state().spin.norm() * (to - from) / WIDEST_TURN) as usize;
+    for (segment, [from, to]) in
+        run.segments(body, [0.0, horizon(shot)]).filter(|(_, span)| span[0] < span[1])
+    {
+        let mut key = Key::new(from, &segment.at(from));
+        if segment.is_still() || !keys.last().is_some_and(|last| last.is_like(&key)) {
+            keys.push(key);
+        }
+        let parts = (key.state().spin.norm() * (to - from) / WIDEST_TURN) as usize;
         let frames =
             if segment.is_still() { 0..0 } else { shot.fps.frame_at(from)..shot.fps.frame_at(to) + 1 };
         *room = room.checked_sub(parts)?.checked_sub(frames.len() + 2)?;
@@ -92,8 +122,11 @@ fn keys(run: &Run, shot: &Shot, body: usize, end: f64, room: &mut usize) -> Opti
         times.push(shot.duration);
         times.retain(|&time| from < time && time < to);
         times.sort_by(f64::total_cmp);
-        keys.push(first);
-        keys.extend(times.iter().chain([&to]).map(|&time| Key::new(time, &segment.at(time))));
+        times.dedup();
+        for &time in times.iter().chain([&to]) {
+            key = key.next(segment, time, center);
+            keys.push(key);
+        }
     }
     Some(keys)
 }
@@ -120,33 +153,26 @@ impl Take {
         let pairs = take.impacts.iter().map(|it| it.bodies).chain(take.touches.iter().map(|it| it.bodies));
         let is_sound = take.keys.len() == take.centers.len()
             && pairs.flatten().all(|body| body < take.keys.len())
-            && take.keys.iter().all(|keys| !keys.is_empty() && keys.is_sorted_by(|a, b| a.0 <= b.0));
+            && take.keys.iter().all(|keys| !keys.is_empty() && keys.is_sorted_by(|a, b| a.time <= b.time));
         is_sound.then_some(take)
     }
 
-    /// Cubic Hermite curves for the centre of mass and the quaternion, which are exact for a parabola.
+    /// Quadratic curves for the centre of mass and the quaternion, which are exact for a parabola.
     fn between(&self, body: usize, [first, last]: [&Key; 2], time: f64) -> BodyState {
-        let (a, b, length) = (first.state(), last.state(), last.0 - first.0);
-        if time <= first.0 || a == b && a.velocity == Vector3::zeros() {
-            return a;
-        }
-        if time >= last.0 {
+        let (a, b) = (first.state(), last.state());
+        if time >= last.time {
             return b;
         }
-        let (share, center) = ((time - first.0) / length, self.centers[body]);
-        let blend = share * share * (3.0 - 2.0 * share);
-        let slopes =
-            [length * share * (1.0 - share) * (1.0 - share), -length * share * share * (1.0 - share)];
-        let (from, to) = (*a.rotation, signed_like(*b.rotation, &a.rotation));
-        let rate = |spin: Vector3<f64>, rotation| Quaternion::from_imag(spin * 0.5) * rotation;
-        let rotation =
-            from + (to - from) * blend + rate(a.spin, from) * slopes[0] + rate(b.spin, to) * slopes[1];
-        let rotation = UnitQuaternion::new_normalize(rotation);
-        let (from, to) = (a.position + a.rotation * center, b.position + b.rotation * center);
-        let position =
-            from + (to - from) * blend + a.velocity * slopes[0] + b.velocity * slopes[1] - rotation * center;
+        if time <= first.time || a == b && last.bulge == Default::default() {
+            return a;
+        }
+        let (share, center) = ((time - first.time) / (last.time - first.time), &self.centers[body]);
+        let (from, to, swell) = (curves(&a, center, &a), curves(&b, center, &a), 4.0 * share * (1.0 - share));
+        let rotation = from.1.lerp(&to.1, share) + Vector4::from(last.bulge.1).cast() * swell;
+        let rotation = UnitQuaternion::new_normalize(rotation.into());
         BodyState {
-            position,
+            position: from.0.lerp(&to.0, share) + Vector3::from(last.bulge.0).cast() * swell
+                - rotation * center,
             rotation,
             velocity: a.velocity.lerp(&b.velocity, share),
             spin: a.spin.lerp(&b.spin, share),
@@ -157,8 +183,8 @@ impl Take {
 impl Course for Take {
     fn state(&self, body: usize, time: f64) -> BodyState {
         let keys = &self.keys[body];
-        let first = keys.partition_point(|key| key.0 <= time).saturating_sub(1);
-        self.between(body, [&keys[first], keys.get(first + 1).unwrap_or(&keys[first])], time)
+        let last = keys.partition_point(|key| key.time < time).min(keys.len() - 1);
+        self.between(body, [&keys[last.saturating_sub(1)], &keys[last]], time)
     }
 
     fn touches<'a>(&'a self, _: &'a mut Vec<Touch>) -> &'a [Touch] {
@@ -167,9 +193,9 @@ impl Course for Take {
 
     fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
         let keys = &self.keys[body];
-        let first = keys.partition_point(|key| key.0 < window[0]).saturating_sub(1);
-        for pair in keys[first..].windows(2).filter(|pair| pair[0].0 < pair[1].0) {
-            let Some(span) = overlap([pair[0].0, pair[1].0], window) else { break };
+        let first = keys.partition_point(|key| key.time < window[0]).saturating_sub(1);
+        for pair in keys[first..].windows(2).filter(|pair| pair[0].time < pair[1].time) {
+            let Some(span) = overlap([pair[0].time, pair[1].time], window) else { break };
             visitor.visit(span, None, &|time| self.between(body, [&pair[0], &pair[1]], time))?;
         }
         ControlFlow::Continue(())

@@ -66,7 +66,11 @@ impl Test {
         let half = probes[1].time - probes[0].time;
         let bend = |of: fn(&BodyState) -> Vector3<f64>| (of(a) - of(m) * 2.0 + of(b)).norm();
         let fastest = |of: [Vector3<f64>; 3]| of.iter().map(Vector3::norm_squared).fold(0.0, greater).sqrt();
-        let turn = || fastest([a.spin, m.spin, b.spin]) * half;
+        // In a crowd a body may turn without the spin to show for it, so the turn that it made counts too.
+        let chord = |to: &BodyState| (m.rotation.inverse() * to.rotation).imag() * 2.0;
+        let turn = || {
+            greater(fastest([a.spin, m.spin, b.spin]) * half, fastest([chord(a), chord(b), Vector3::zeros()]))
+        };
         let spin_change = || fastest([m.spin - a.spin, b.spin - m.spin, Vector3::zeros()]);
         let swing = |turn: f64| 2.0 * (turn * turn + spin_change() * half);
         let position =

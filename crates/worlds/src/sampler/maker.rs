@@ -85,7 +85,7 @@ impl<'a> Maker<'a> {
                 let usage = Usage::with_impacts(scene, run.impacts, &self.recipe);
                 self.recorder.write(&run, layout, usage, branch.as_ref().map(|it| it.record(layout)), out);
                 if is_take {
-                    take::write(&run, shot, end, out)?;
+                    take::write(&run, shot, layout, out)?;
                 }
                 Ok(Some(false))
             }
@@ -115,5 +115,31 @@ impl<'a> Maker<'a> {
             since = time;
         }
         self.simulation.run_until(end, &self.recipe).map(|()| true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use manyworlds_shot::{Shot, Source};
+
+    use super::*;
+
+    fn sampler(body: &str) -> Sampler {
+        let text =
+            format!("duration = 3\n[[body]]\nname = 'floor'\nplane = true\n[[body]]\nname = 'die'\n{body}");
+        let shot = Shot::build(&Source::new("die.toml", text), None).unwrap();
+        Sampler::new(Arc::new(shot), Plan::Sampled { seed: 0 }, 1).unwrap()
+    }
+
+    #[test]
+    fn a_batch_allocates_its_three_lists_and_nothing_for_each_world() {
+        let sampler =
+            sampler("box = [0.1, 0.1, 0.1]\nposition = [0, 0.6, 0]\nvary = { velocity = 1, spin = 400 }");
+        let mut maker = Maker::new(&sampler);
+        maker.make(0..300, &|| false).unwrap();
+        let allocations = allocation_counter::measure(|| drop(maker.make(0..300, &|| false)));
+        assert_eq!(allocations.count_total, 3);
     }
 }

@@ -1,0 +1,136 @@
+//! What is drawn, and what is kept.
+
+use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use manyworlds_physics::{Draw, Parameter, Parameters, Quantity};
+use manyworlds_worlds::{Error, Filter, Judge, Plan, Recipe, Sampler, Worlds, merge};
+
+use crate::shots::{DICE, DIE, NEVER, THROW, goals, grown, is_stored_alike, sample, sampler, shot};
+use crate::stores::{Scratch, fill};
+
+#[test]
+fn entries_are_even_within_their_limits_and_unrelated() {
+    let share = |number, component| {
+        let parameter = Parameter { owner: 7, quantity: Quantity::Velocity, component };
+        Recipe::sampled(0, number).share(&Draw { parameter, time: 0.0, bodies: [None; 2] })
+    };
+    let mean = |of: &dyn Fn(u64) -> f64| (0..40_000).map(of).sum::<f64>() / 40_000.0;
+    // Each bound is over four standard errors.
+    assert!(
+        mean(&|k| share(k, 0)).abs() < 0.012 && (mean(&|k| share(k, 0).powi(2)) - 1.0 / 3.0).abs() < 0.007
+    );
+    assert!(
+        mean(&|k| share(k, 0) * share(k, 1)).abs() < 0.007
+            && mean(&|k| share(k, 0) * share(k + 1, 0)).abs() < 0.007
+    );
+    assert!((0..40_000).all(|k| share(k, 2).abs() <= 1.0));
+}
+
+#[test]
+fn a_world_depends_on_neither_threads_nor_chunks_nor_the_disk() {
+    let (scratch, on) =
+        (Scratch::new(), |threads| Sampler::new(shot(DICE), Plan::Sampled { seed: 1 }, threads).unwrap());
+    let (one, stored) = (grown(&on(1), 60), Worlds::open(&scratch.store("s", &on(3), 70, 7)).unwrap());
+    assert!((0..60).all(|id| is_stored_alike(&one, &stored, id)));
+}
+
+#[test]
+fn a_cancelled_run_keeps_an_unbroken_span_and_goes_on_from_it() {
+    let (sampler, cancel) = (sampler(DIE), AtomicBool::new(false));
+    let mut worlds = sampler.empty();
+    let tried = sampler
+        .grow(&mut worlds, 0..1 << 40, &cancel, &mut |_, _| cancel.store(true, Ordering::Relaxed))
+        .unwrap()
+        .tried;
+    assert!(tried > 0 && worlds.ranges() == [0..tried; 1] && worlds.count() == tried);
+    assert_eq!(sampler.grow(&mut worlds, 0..tried + 5, &NEVER, &mut |_, _| {}).unwrap().tried, 5);
+}
+
+#[test]
+fn a_filter_keeps_just_the_worlds_that_meet_its_criteria() {
+    let criteria = "[[want]]\nbody = 'die'\nat = 0.5\ninside = { min = [0.6, 0, -1], max = [3, 1, 1] }\n\
+                    [[avoid]]\nbody = 'die'\ninside = { min = [0, 0, 0.1], max = [3, 1, 1] }\n\
+                    [[want]]\nbody = 'die'\nhits = 'floor'\ntimes = { max = 6 }";
+    let (all, scratch) = (sample(DIE, 300), Scratch::new());
+    let judges = Vec::from_iter(goals(all.shot(), criteria).iter().map(|goal| Judge::new(all.shot(), goal)));
+    let meets = |&id: &u64| judges.iter().all(|judge| judge.verdict_of(&all.motion(id).unwrap()).met);
+    let expected = Vec::from_iter((0..300).filter(meets));
+    let filtered =
+        Sampler::filtered(shot(DIE), Plan::Sampled { seed: 1 }, Filter::Criteria(criteria.into()), 2)
+            .unwrap();
+    let kept = Worlds::open(&scratch.store("s", &filtered, 300, 100)).unwrap();
+    assert!((10..200).contains(&expected.len()), "{}", expected.len());
+    assert_eq!(kept.all().ids(), expected);
+    assert!(expected.iter().all(|&id| is_stored_alike(&all, &kept, id)));
+    let dropped = (0..).find(|id| !expected.contains(id)).unwrap();
+    assert!(kept.world(dropped).unwrap_err().to_string().contains("did not meet the criteria"));
+}
+
+#[test]
+fn a_store_of_other_worlds_is_refused_and_left_as_it_was() {
+    let scratch = Scratch::new();
+    let path = scratch.store("s", &sampler(DIE), 10, 10);
+    let before = fs::read(&path).unwrap();
+    let filter = Filter::Criteria("[[want]]\nbody = 'die'\nup = '+y'".into());
+    for (other, why) in [
+        (sampler(&DIE.replace("0.6", "0.61")), "another shot"),
+        (Sampler::new(shot(DIE), Plan::Sampled { seed: 2 }, 1).unwrap(), "seed 1, not 2"),
+        (
+            Sampler::filtered(shot(DIE), Plan::Sampled { seed: 1 }, filter, 1).unwrap(),
+            "whatever the criteria",
+        ),
+    ] {
+        assert!(fill(&other, &path, 0..20).unwrap_err().to_string().contains(why), "{why}");
+        assert_eq!(fs::read(&path).unwrap(), before);
+    }
+    let notes = scratch.write("notes", b"not a store");
+    assert!(matches!(fill(&sampler(DIE), &notes, 0..1), Err(Error::NotAStore { .. })));
+    assert_eq!(fs::read(notes).unwrap(), b"not a store");
+}
+
+#[test]
+fn editing_only_the_goals_keeps_the_worlds_and_updates_the_stores_shot() {
+    let scratch = Scratch::new();
+    let path = scratch.store("s", &sampler(DIE), 10, 10);
+    let edited = format!("# Now with a goal.\n{DIE}\n[[want]]\nbody = 'die'\nup = '+y'\n");
+    assert_eq!(fill(&sampler(&edited), &path, 0..15).unwrap().progress.tried, 5);
+    assert_eq!(Worlds::open(&path).unwrap().shot().source.text, edited);
+}
+
+#[test]
+fn a_second_writer_is_turned_away_while_a_reader_sees_the_store_grow() {
+    let (scratch, sampler, stop) = (Scratch::new(), sampler(DIE), AtomicBool::new(false));
+    let path = scratch.path("s");
+    let mut intrude = |progress: manyworlds_worlds::Progress| {
+        if !stop.swap(true, Ordering::Relaxed) {
+            assert!(matches!(fill(&sampler, &path, 0..5), Err(Error::Busy { .. })));
+            assert!(matches!(sample(THROW, 1).save(&path), Err(Error::Busy { .. })));
+            let seen = Worlds::open(&path).unwrap();
+            assert_eq!((seen.count(), seen.damage()), (progress.kept, None));
+        }
+    };
+    let filled = sampler.fill(&path, &[0..1 << 40; 1], &stop, &mut intrude).unwrap();
+    assert_eq!(Worlds::open(&path).unwrap().all().count(), filled.worlds);
+}
+
+#[test]
+fn parts_merge_whatever_their_order_and_overlap_and_gaps_are_reported() {
+    let (scratch, sampler) = (Scratch::new(), sampler(DIE));
+    let parts = [("a", 50..60), ("b", 0..25), ("c", 10..40), ("d", 12..20)].map(|(name, numbers)| {
+        fill(&sampler, &scratch.path(name), numbers).unwrap();
+        scratch.path(name)
+    });
+    let out = scratch.path("out");
+    let merged = merge(&parts[0], &[&parts[1], &parts[2], &parts[3], &parts[0]], &out).unwrap();
+    assert_eq!((merged.worlds, merged.gaps), (50, vec![40..50; 1]));
+
+    fill(&sampler, &scratch.path("e"), 40..50).unwrap();
+    assert!(merge(&scratch.path("e"), &[], &out).unwrap().gaps.is_empty());
+    let (whole, merged) = (grown(&sampler, 60), Worlds::open(&out).unwrap());
+    assert!(merged.count() == 60 && (0..60).all(|id| is_stored_alike(&whole, &merged, id)));
+
+    let stranger = scratch.store("stranger", &crate::shots::sampler(THROW), 1, 1);
+    assert!(matches!(merge(&parts[0], &[&stranger], &scratch.path("none")), Err(Error::Mismatch { .. })));
+    assert!(!scratch.path("none").exists());
+}

@@ -1,0 +1,79 @@
+//! Stores that another version made.
+
+use std::path::Path;
+
+use manyworlds_physics::Parameters;
+use manyworlds_worlds::{Error, Fidelity, Worlds};
+use nalgebra::{UnitQuaternion, Vector3};
+
+use crate::shots::{DIE, sample, sampler, times, want};
+use crate::stores::{Scratch, fill, of_another_engine};
+
+fn fixture(name: &str) -> Worlds {
+    Worlds::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
+}
+
+/// Holds a world of the fixtures' shot to mechanics, and so to no engine. Under a gravity of 10, a ball with a
+/// bounce of a half falls 1.25 m and slides along X at 1 ± 0.5 m/s. A cube, from a mesh file, is thrown up at
+/// 8 m/s, turning 200° a second about Y.
+fn check_motion(worlds: &Worlds, id: u64, within: [f64; 2]) {
+    let (motion, scene) = (worlds.motion(id).unwrap(), &worlds.shot().scene);
+    let speed = 1.0 + 0.5 * worlds.recipe(id).unwrap().share(&scene.varied()[0]);
+    for time in times(1.2, 241) {
+        let height = match time {
+            ..0.5 => 1.25 - 5.0 * time * time,
+            0.5..1.0 => 5.0 * (time - 0.5) * (1.0 - time),
+            _ => 5.0 * (time - 1.0) * (1.25 - time),
+        };
+        let (ball, cube) = (motion.state(1, time), motion.state(2, time));
+        assert!(
+            (ball.position - Vector3::new(speed * time, 0.1 + height, 0.0)).norm() < within[0],
+            "at {time} s"
+        );
+        assert!((cube.position - Vector3::new(0.0, 1.0 + (8.0 - 5.0 * time) * time, 3.0)).norm() < within[0]);
+        let turned = UnitQuaternion::from_scaled_axis(Vector3::y() * (200.0 * time).to_radians());
+        assert!(cube.rotation.angle_to(&turned) < within[1], "at {time} s");
+    }
+}
+
+#[test]
+fn a_store_of_format_1_opens_with_its_mesh_and_its_motion() {
+    let worlds = fixture("format-1.worlds");
+    assert_eq!((worlds.count(), worlds.replays(), worlds.shot().source.files.len()), (8, false, 1));
+    (0..8).for_each(|id| check_motion(&worlds, id, [1e-3, worlds.tolerance(2).angle]));
+    assert_eq!(
+        worlds.find(&[want(worlds.shot(), "body = 'ball', hits = 'floor', times = 2")]).matches.count(),
+        8
+    );
+    assert_eq!(worlds.damage(), None);
+}
+
+#[test]
+fn a_take_of_format_1_keeps_its_motion_and_its_impacts() {
+    let take = fixture("format-1-take.worlds");
+    check_motion(&take, 0, [1e-5, 1e-6]);
+    let times =
+        Vec::from_iter(take.motion(0).unwrap().impacts().unwrap().iter().map(|it| (it.time * 1e4).round()));
+    assert_eq!(times, [5000.0, 10_000.0]);
+}
+
+#[test]
+fn under_another_engine_the_stored_paths_are_the_truth_and_no_world_is_added() {
+    let scratch = Scratch::new();
+    let path = scratch.write("old", &of_another_engine(scratch.bytes_of(&sample(DIE, 5))));
+    let old = Worlds::open(&path).unwrap();
+    old.take(3).unwrap().save(&scratch.path("take")).unwrap();
+    for motion in [old.motion(3).unwrap(), Worlds::open(&scratch.path("take")).unwrap().motion(0).unwrap()] {
+        assert_eq!(motion.fidelity(), Fidelity::Compressed);
+        assert!(times(3.0, 50).all(|time| motion.state(1, time) == old.world(3).unwrap().state(1, time)));
+    }
+    assert!(matches!(fill(&sampler(DIE), &path, 0..9), Err(Error::Mismatch { .. })));
+}
+
+#[test]
+fn a_take_plays_bit_for_bit_the_same_under_another_engine() {
+    let (scratch, take) = (Scratch::new(), sample(DIE, 5).take(3).unwrap());
+    let old = Worlds::open(&scratch.write("old", &of_another_engine(scratch.bytes_of(&take)))).unwrap();
+    let (before, after) = (take.motion(0).unwrap(), old.take(0).unwrap().motion(0).unwrap());
+    assert!(!old.replays() && times(3.0, 997).all(|time| before.state(1, time) == after.state(1, time)));
+}
