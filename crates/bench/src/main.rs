@@ -2,6 +2,7 @@
 //!
 //!     cargo run --release -p manyworlds-bench -- AREA
 
+mod browse;
 mod common;
 mod meshes;
 mod sample;
@@ -17,11 +18,14 @@ enum Area {
     Sample(sample::Options),
     /// Seconds to prepare large meshes, and to build a shot again after an edit
     Meshes,
+    /// Large stores: their size, their queries, and refining
+    Browse(browse::Options),
 }
 
 fn main() -> Result {
     match Area::parse() {
         Area::Sample(options) => sample::run(&options),
         Area::Meshes => meshes::run(),
+        Area::Browse(options) => browse::run(&options),
     }
 }

@@ -40,8 +40,8 @@ pub(crate) struct Model {
     /// The world's own motion, and six rows for each of its probes.
     pub motion: Likeness,
     sway: DMatrix<f64>,
-/// What a metre of shift counts as in those rows.
-shift: f64,
+    /// What a metre of shift counts as in those rows.
+    shift: f64,
     /// δᵀ·metric·δ is the square of a step's length: how far it moves the motion, and how far it moves u.
     metric: DMatrix<f64>,
     squares: DMatrix<f64>,
@@ -89,9 +89,9 @@ impl Model {
         }
 
         // With no motion to stay close to, only turns count: they are what changes the order of impacts. Where
-// they do not, as for a ball, a step is then simply the least change of u.
-let shift = if task.reference.is_some() { tune("shiftlike", 1.0) } else { tune("shift", 0.0) };
-let (of_motion, of_subjects) = columns.split_at(motion.probes.len());
+        // they do not, as for a ball, a step is then simply the least change of u.
+        let shift = if task.reference.is_some() { tune("shiftlike", 1.0) } else { tune("shift", 0.0) };
+        let (of_motion, of_subjects) = columns.split_at(motion.probes.len());
         let sway = DMatrix::from_fn(6 * of_motion.len(), draws.len(), |row, at| {
             let lever = if row % 6 < 3 { shift } else { arm(scene, motion.probes[row / 6].0) };
             of_motion[row / 6][at][row % 6] * lever * motion.weight()
@@ -109,7 +109,10 @@ let (of_motion, of_subjects) = columns.split_at(motion.probes.len());
             gaps: rows.gaps,
             draws,
             from,
-            motion, sway, shift })
+            motion,
+            sway,
+            shift,
+        })
     }
 
     /// The step from `taken` on, within the limits, that best removes `excess` and `offsets` of the motion.
@@ -144,8 +147,12 @@ let (of_motion, of_subjects) = columns.split_at(motion.probes.len());
     /// How the motion of a recording differs from what the model predicts after a step.
     pub fn surprise(&self, scene: &Scene, recording: &Recording, step: &DVector<f64>) -> DVector<f64> {
         let mut offsets = offsets(&self.motion, scene, recording);
-offsets.as_mut_slice().chunks_mut(6).flat_map(|probe| &mut probe[..3]).for_each(|it| *it *= self.shift);
-offsets - &self.sway * step
+        offsets
+            .as_mut_slice()
+            .chunks_mut(6)
+            .flat_map(|probe| &mut probe[..3])
+            .for_each(|it| *it *= self.shift);
+        offsets - &self.sway * step
     }
 
     pub fn recipe_after(&self, step: &DVector<f64>) -> Recipe {
