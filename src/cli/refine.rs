@@ -48,9 +48,10 @@ impl Refine {
         let mut bodies = self.bodies.iter().map(|name| Ok(shot.body(name)?)).collect::<Result<Vec<_>>>()?;
         bodies.sort_unstable();
         bodies.dedup();
-        let parent = worlds.recipe(self.world.map_or_else(|| worlds.only(), Ok)?)?;
+        let id = self.world.map_or_else(|| worlds.only(), Ok)?;
+        let parent = worlds.recipe(id)?;
         worlds.damage().into_iter().for_each(console::warn);
-        if !worlds.replays() && !self.resimulate {
+        if !self.resimulate && worlds.replay(id)?.is_none() {
             return Err(format!(
                 "another version of the engine made {store}, so the world may not play as it did, even before --after\n\
                  help: add --resimulate to refine it all the same; {store} stays as it is"

@@ -1,6 +1,7 @@
 //! The product from outside: its commands, and the example shots.
 
 mod bad_input;
+mod browsing;
 mod examples;
 mod export;
 mod harness;

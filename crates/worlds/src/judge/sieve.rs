@@ -17,7 +17,7 @@ pub(crate) struct Outline {
     sides: Vec<HalfSpace>,
     /// and out of each of these.
     holes: Vec<Hole>,
-    /// The least and greatest speed, and the metres that a metre a second counts as.
+    /// The least and greatest speed, and the metres a second that a metre of margin stands for.
     speed: Option<([f64; 2], f64)>,
     cone: Option<Cone>,
     needs_position: bool,
@@ -107,8 +107,8 @@ impl Outline {
                 let span = [upright, Quaternion::from_imag(Vector3::y()) * upright];
                 self.cone = Some(Cone { span, angle: *angle, weight });
             }
-            Condition::Speed { min, max } => self.speed = Some(([*min, *max], weight)),
-            Condition::Resting(true) => self.speed = Some(([f64::NEG_INFINITY, RESTING_SPEED], weight)),
+            Condition::Speed { min, max } => self.speed = Some(([*min, *max], 1.0 / weight)),
+            Condition::Resting(true) => self.speed = Some(([f64::NEG_INFINITY, RESTING_SPEED], 1.0 / weight)),
             Condition::Facing { .. }
             | Condition::Velocity { .. }
             | Condition::Spin { .. }
@@ -210,14 +210,13 @@ impl<'a> Sieve<'a> {
     }
 
     /// Whether a velocity that changes evenly from one of these to the other might do.
-    #[inline]
-    pub fn admits_velocities(&self, first: &Vector3<f64>, last: &Vector3<f64>) -> bool {
-        let Some(([least, most], weight)) = self.outline.speed else { return true };
-        let (least, most) = (greater(least + self.floor / weight, 0.0), most - self.floor / weight);
-        let change = last - first;
-        let slowest_at = lesser(greater(-first.dot(&change) / change.norm_squared(), 0.0), 1.0);
-        greater(first.norm_squared(), last.norm_squared()) >= least * least
-            && (first + change * slowest_at).norm_squared() <= most * most.abs()
+    #[inline(always)]
+    pub fn admits_velocities(&self, [first, last]: &[Vector3<f64>; 2]) -> bool {
+        let Some(([least, most], per_metre)) = self.outline.speed else { return true };
+        let (least, most) = (greater(least + self.floor * per_metre, 0.0), most - self.floor * per_metre);
+        let fastest = || greater(first.norm_squared(), last.norm_squared());
+        Bounds::of(*first).join(Bounds::of(*last)).gap(&Bounds::of(Vector3::zeros())) <= most
+            && fastest() >= least * least
     }
 
     /// The span, less the ends at which an origin within `slack` metres of the parabola cannot do.

@@ -12,6 +12,7 @@ use crate::course::Visitor;
 use crate::geometry::{
     Bounds, Parabola, Span, greater, lesser, overlap, rotation_vector, signed_like, slerp,
 };
+use crate::judge::Sieve;
 use crate::layout::{BodyLayout, Layout};
 
 /// A view of a path's bytes. Whatever they hold, nothing here panics.
@@ -39,6 +40,18 @@ struct Flight {
 impl Flight {
     fn still(center: Vector3<f64>, span: Span) -> Self {
         Self { span, center, velocities: [Vector3::zeros(); 2], resting: true }
+    }
+
+    /// Whether the sieve lets it through, given where it ends.
+    #[inline(always)]
+    fn might_do(&self, end: &Vector3<f64>, slack: f64, sieve: &Sieve) -> bool {
+        let hull = || {
+            // A parabola stays within the triangle of its ends and the point where their tangents cross.
+            let corner = self.center + self.velocities[0] * (0.5 * (self.span[1] - self.span[0]));
+            Bounds::of(self.center).join(Bounds::of(corner)).join(Bounds::of(*end))
+        };
+        let velocities = if self.resting { &[Vector3::zeros(); 2] } else { &self.velocities };
+        (!sieve.needs_position() || sieve.admits(&hull(), slack)) && sieve.admits_velocities(velocities)
     }
 
     #[inline]
@@ -268,22 +281,17 @@ impl<'a> Path<'a> {
         let (slack, tail) = (lever.unwrap_or(0.0), self.tail());
         let mut turns = (sieve.needs_rotation() || lever.is_some()).then_some(&mut turns);
         let moving = [window[0], if self.ends_still() { lesser(window[1], tail.span[0]) } else { window[1] }];
-        for group in if moving[0] <= moving[1] {
-            self.group_at(moving[0].next_down())..self.groups.len()
-        } else {
-            0..0
-        } {
+        let first =
+            if moving[0] <= moving[1] { self.group_at(moving[0].next_down()) } else { self.groups.len() };
+        'groups: for group in first..self.groups.len() {
             if !visitor.sieve().admits(&self.groups[group].bounds(), slack) {
                 continue;
             }
             for (flight, end) in self.flights(group) {
                 if flight.span[0] > moving[1] {
-                    break;
+                    break 'groups;
                 }
-                // A parabola stays within the triangle of its ends and the point where their tangents cross.
-                let corner = flight.center + flight.velocities[0] * (0.5 * (flight.span[1] - flight.span[0]));
-                let hull = Bounds::of(flight.center).join(Bounds::of(corner)).join(Bounds::of(end));
-                if visitor.sieve().admits(&hull, slack) {
+                if flight.span[1] >= moving[0] && flight.might_do(&end, slack, visitor.sieve()) {
                     self.scan_flight(&flight, moving, slack, turns.as_deref_mut(), visitor)?;
                 }
             }
@@ -297,7 +305,8 @@ impl<'a> Path<'a> {
         }
     }
 
-    #[inline]
+    /// Few arcs get this far, so it is kept out of the loop over them.
+    #[inline(never)]
     fn scan_flight(
         &self,
         flight: &Flight,
@@ -306,8 +315,7 @@ impl<'a> Path<'a> {
         turns: Option<&mut Turns>,
         visitor: &mut impl Visitor,
     ) -> ControlFlow<()> {
-        let [first, last] = if flight.resting { [Vector3::zeros(); 2] } else { flight.velocities };
-        let span = overlap(flight.span, window).filter(|_| visitor.sieve().admits_velocities(&first, &last));
+        let span = overlap(flight.span, window);
         match (span.and_then(|span| visitor.sieve().trim(&flight.parabola(), span, slack)), turns) {
             (None, _) => ControlFlow::Continue(()),
             (Some(span), None) => visitor.visit(span, None, &self.states(flight, None)),

@@ -13,6 +13,9 @@ use crate::record::Record;
 use crate::take::Take;
 use crate::{Judge, Verdict};
 
+/// How many worlds are fetched from memory at a time.
+const WARMED: usize = 32;
+
 /// The worlds that meet a list of goals.
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -127,6 +130,9 @@ impl Worlds {
                 (Some((judge, _)), Some(happens), _) => sound.and(&happens, !judge.is_avoid()),
                 (Some((judge, key)), None, Some(block)) => {
                     let happens = Bits::from_fn(block.rows().len(), |row| {
+                        if row.is_multiple_of(WARMED) {
+                            block.warm(row..row + WARMED);
+                        }
                         let record = block.record(row, self.layout());
                         sound.has(row)
                             && match take_of(&record) {

@@ -67,7 +67,7 @@ impl Worlds {
     /// One world of this set as a set of one, numbered 0, with the motion that `motion` gives.
     pub fn take(&self, id: u64) -> Result<Self, Error> {
         let (world, recipes) = (self.sound_world(id)?, vec![self.recipe(id)?]);
-        if self.replays() && !matches!(self.plan(), Plan::Takes(_)) {
+        if !matches!(self.plan(), Plan::Takes(_)) && self.replay(id)?.is_some() {
             return Self::takes(Arc::clone(&self.shot), recipes);
         }
         let (engine, layout) = (self.header.engine, self.layout().clone());
@@ -186,9 +186,16 @@ impl Worlds {
                     world.usage(),
                 ))
             }
-            _ if self.replays() => Motion::simulate(&self.shot, &self.recipe(id)?),
-            _ => Ok(Motion::compressed(&self.shot, world)),
+            _ => Ok(self.replay(id)?.unwrap_or_else(|| Motion::compressed(&self.shot, world))),
         }
+    }
+
+    /// Simulates a world again, if that gives the motion that was stored. The fingerprint is not trusted alone,
+    /// since a change in how a mesh is weighed would escape it: the bodies must also end where they did.
+    pub fn replay(&self, id: u64) -> Result<Option<Motion>, Error> {
+        let (world, recipe) = (self.sound_world(id)?, self.recipe(id)?);
+        let motion = self.replays().then(|| Motion::simulate(&self.shot, &recipe).ok()).flatten();
+        Ok(motion.filter(|motion| world.ends_as(motion)))
     }
 
     /// Every world that has not failed.

@@ -8,7 +8,7 @@ use crate::block::Block;
 use crate::course::Course;
 use crate::record::Record;
 use crate::store::Header;
-use crate::{Usage, polyline};
+use crate::{Motion, Usage, polyline};
 
 /// Lines that are drawn may stray from a path by this many of its tolerances.
 const DRAWN: f64 = 2.0;
@@ -24,6 +24,20 @@ pub struct World {
 impl World {
     pub(crate) fn record(&self) -> Record<'_> {
         self.block.record(self.row, &self.header.layout)
+    }
+
+    /// Whether its bodies end where a motion's do, as closely as their last poses are stored.
+    pub(super) fn ends_as(&self, motion: &Motion) -> bool {
+        /// In radians.
+        const ROUNDING: f64 = 2e-4;
+        let layout = &self.header.layout;
+        layout.simulated().all(|body| {
+            let (a, b) = (self.state(body, layout.duration), motion.state(body, layout.duration));
+            let lever = layout.bodies[body].center().norm();
+            let distance = 1e-6 * (b.position.norm() + 1.0) + ROUNDING * lever;
+            (a.position - b.position).norm() <= distance
+                && 2.0 * (a.rotation.inverse() * b.rotation).imag().norm() <= ROUNDING
+        })
     }
 
     /// A failed world has no motion: it has no paths, and its simulated bodies are at the origin.

@@ -34,9 +34,8 @@ fn a_refined_world_is_stored_just_as_if_all_of_it_had_been_simulated() {
             let hits = [want(&shot, "body = 'front', hits = ['left', 'right']")];
             assert_eq!(refined.find(&hits).matches.ids(), whole.find(&hits).matches.ids());
             let original = Motion::simulate(&shot, &parent).unwrap();
-            let kept = |other| {
-                (0..40).filter(|&id| is_same(&whole.motion(id).unwrap(), &original, other, 2.0)).count()
-            };
+            let motions = Vec::from_iter((0..40).map(|id| refined.motion(id).unwrap()));
+            let kept = |other| motions.iter().filter(|motion| is_same(motion, &original, other, 2.0)).count();
             changed_by_a_touch +=
                 (1..4).filter(|&other| other != body && (1..40).contains(&kept(other))).count();
         }

@@ -80,21 +80,21 @@ plane = true
 [[body]]
 name = "left"
 box = [0.1, 0.1, 0.1]
-position = [-0.5, 0.4, 0]
+position = [-0.35, 0.4, 0]
 rotation = [17, 29, 40]
 velocity = [0.9, 0, 0]
 vary = { velocity = 0.5, spin = 300 }
 [[body]]
 name = "right"
 box = [0.1, 0.1, 0.1]
-position = [0.5, 0.4, 0]
+position = [0.35, 0.4, 0]
 rotation = [50, 9, 20]
 velocity = [-0.9, 0, 0]
 vary = { velocity = 0.5, spin = 300 }
 [[body]]
 name = "front"
 box = [0.1, 0.1, 0.1]
-position = [0, 0.4, 0.5]
+position = [0, 0.4, 0.35]
 rotation = [5, 70, 33]
 velocity = [0, 0, -0.9]
 vary = { velocity = 0.5, spin = 300 }

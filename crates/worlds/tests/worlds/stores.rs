@@ -23,6 +23,8 @@ impl Scratch {
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        // Some file systems wait for the disk when a file is written over, but not when it is new.
+        let _ = fs::remove_file(self.path(name));
         fs::write(self.path(name), bytes).unwrap();
         self.path(name)
     }

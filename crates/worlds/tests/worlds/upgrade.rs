@@ -7,7 +7,7 @@ use manyworlds_worlds::{Error, Fidelity, Worlds};
 use nalgebra::{UnitQuaternion, Vector3};
 
 use crate::shots::{DIE, sample, sampler, times, want};
-use crate::stores::{Scratch, fill, of_another_engine};
+use crate::stores::{Scratch, chunks, fill, of_another_engine, seal};
 
 fn fixture(name: &str) -> Worlds {
     Worlds::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
@@ -76,4 +76,20 @@ fn a_take_plays_bit_for_bit_the_same_under_another_engine() {
     let old = Worlds::open(&scratch.write("old", &of_another_engine(scratch.bytes_of(&take)))).unwrap();
     let (before, after) = (take.motion(0).unwrap(), old.take(0).unwrap().motion(0).unwrap());
     assert!(!old.replays() && times(3.0, 997).all(|time| before.state(1, time) == after.state(1, time)));
+}
+
+#[test]
+fn a_world_that_replays_otherwise_under_the_same_fingerprint_keeps_its_stored_motion() {
+    let (scratch, worlds) = (Scratch::new(), sample(DIE, 5));
+    let mut bytes = scratch.bytes_of(&worlds);
+    let (shot, at) = (chunks(&bytes)[1].0.clone(), bytes.windows(3).position(|text| text == b"0.6").unwrap());
+    bytes[at + 2] = b'7';
+    seal(&mut bytes[shot]);
+    let drifted = Worlds::open(&scratch.write("drifted", &bytes)).unwrap();
+    assert!(drifted.replays() && drifted.replay(3).unwrap().is_none());
+    assert_eq!(
+        drifted.take(3).unwrap().motion(0).unwrap().state(1, 1.0),
+        worlds.world(3).unwrap().state(1, 1.0)
+    );
+    assert_eq!(worlds.motion(3).unwrap().fidelity(), Fidelity::Simulated);
 }
