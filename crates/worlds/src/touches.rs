@@ -27,17 +27,18 @@ pub(crate) fn pack(touches: &[Touch], out: &mut Vec<u8>) {
 /// Replaces `touches`, and stops at one that is cut short or is not of two of this many bodies.
 pub(crate) fn unpack(mut bytes: &[u8], count: usize, touches: &mut Vec<Touch>) {
     let (mut start, mut bodies) = (0.0, [0; 2]);
-    let mut next = || {
-        start += f64::from(pop(&mut bytes)?) * TICK;
-        let word = pop(&mut bytes)?;
-        if word & 1 == 1 {
-            bodies = [pop(&mut bytes)? as usize, pop(&mut bytes)? as usize];
-        }
-        let end = (word >> 1).checked_sub(1).map_or(f64::INFINITY, |length| start + f64::from(length) * TICK);
-        (bodies[0] < count && bodies[1] < count).then_some(Touch { bodies, start, end })
-    };
     touches.clear();
-    touches.extend(std::iter::from_fn(&mut next));
+    while let (Some(wait), Some(word)) = (pop(&mut bytes), pop(&mut bytes)) {
+        if word & 1 == 1 {
+            bodies = [pop(&mut bytes), pop(&mut bytes)].map(|body| body.map_or(count, |body| body as usize));
+            if bodies[0].max(bodies[1]) >= count {
+                return;
+            }
+        }
+        start += f64::from(wait) * TICK;
+        let end = if word < 2 { f64::INFINITY } else { start + f64::from((word >> 1) - 1) * TICK };
+        touches.push(Touch { bodies, start, end });
+    }
 }
 
 fn push(mut number: u64, out: &mut Vec<u8>) {

@@ -27,61 +27,68 @@ impl Hits {
     /// an order each touch that completes it. There are none if the count or the order is wrong. `touches`
     /// are a whole world's, in order of their starts.
     pub fn moments(&self, body: usize, touches: &[Touch], window: [f64; 2]) -> Vec<[f64; 2]> {
-        let touches = self.touches(body, touches, window);
-        let first = match self {
-            Self::Any { times, .. } => {
-                let count = touches.iter().filter(|touch| touch.is_new).count();
-                (times[0]..=times[1]).contains(&count).then_some(0)
+        let mut moments = Vec::new();
+        let made = self.walk(body, touches, window, |touch, other, made| {
+            let counts = match self {
+                Self::Any { .. } => true,
+                Self::InOrder(order) => made == order.len() && order.last() == Some(&other),
+            };
+            if counts {
+                moments.push([touch.start.max(window[0]), touch.end.min(window[1])]);
             }
-            Self::InOrder(order) => steps(order, &touches).nth(order.len() - 1),
-        };
-        let counts = |touch: &&Hit| match self {
-            Self::Any { .. } => true,
-            Self::InOrder(order) => order.last() == Some(&touch.other),
-        };
-        first
-            .map_or_else(Vec::new, |first| touches[first..].iter().filter(counts).map(|it| it.span).collect())
+        });
+        if self.is_enough(made) { moments } else { Vec::new() }
+    }
+
+    /// Whether there are any [`moments`](Self::moments). It allocates nothing, since a query asks it of every world.
+    pub fn happens(&self, body: usize, touches: &[Touch], window: [f64; 2]) -> bool {
+        self.is_enough(self.progress(body, touches, window))
     }
 
     /// How far the body has got: how many times it has hit, or how many steps of the order it has made.
     pub fn progress(&self, body: usize, touches: &[Touch], window: [f64; 2]) -> usize {
-        let touches = self.touches(body, touches, window);
+        self.walk(body, touches, window, |_, _, _| {})
+    }
+
+    fn is_enough(&self, made: usize) -> bool {
         match self {
-            Self::Any { .. } => touches.iter().filter(|touch| touch.is_new).count(),
-            Self::InOrder(order) => steps(order, &touches).count(),
+            Self::Any { times, .. } => (times[0]..=times[1]).contains(&made),
+            Self::InOrder(order) => made == order.len(),
         }
     }
 
-    fn touches(&self, body: usize, touches: &[Touch], [from, to]: [f64; 2]) -> Vec<Hit> {
-        let others = self.others();
-        let mut parted = vec![f64::NEG_INFINITY; others.len()];
-        let in_window = touches.iter().filter(|touch| touch.start <= to && touch.end >= from);
-        let hit = |touch: &Touch| {
-            let side = touch.bodies.iter().position(|&it| it == body)?;
-            let other = touch.bodies[1 - side];
-            let parted = &mut parted[others.iter().position(|&it| it == other)?];
-            let is_new = touch.start - *parted > SAME_HIT;
-            *parted = parted.max(touch.end);
-            Some(Hit { other, span: [touch.start.max(from), touch.end.min(to)], is_new })
-        };
-        in_window.filter_map(hit).collect()
+    /// Visits each touch of the window with a body that is named, that body, and the progress with that touch.
+    /// Returns the progress at the end.
+    fn walk(
+        &self,
+        body: usize,
+        touches: &[Touch],
+        [from, to]: [f64; 2],
+        mut visit: impl FnMut(&Touch, usize, usize),
+    ) -> usize {
+        let (others, mut made) = (self.others(), 0);
+        // When the body last parted from each of the others.
+        let (mut few, mut many) = ([f64::NEG_INFINITY; 8], Vec::new());
+        let parted = few.get_mut(..others.len()).unwrap_or_else(|| {
+            many.resize(others.len(), f64::NEG_INFINITY);
+            &mut many
+        });
+        for touch in touches.iter().take_while(|touch| touch.start <= to) {
+            let other = match touch.bodies {
+                [this, other] | [other, this] if this == body && touch.end >= from => other,
+                _ => continue,
+            };
+            let Some(index) = others.iter().position(|&it| it == other) else { continue };
+            let is_new = touch.start - parted[index] > SAME_HIT;
+            parted[index] = parted[index].max(touch.end);
+            made += usize::from(match self {
+                Self::Any { .. } => is_new,
+                Self::InOrder(order) => {
+                    order.get(made) == Some(&other) && (is_new || order[..made].last() != Some(&other))
+                }
+            });
+            visit(touch, other, made);
+        }
+        made
     }
-}
-
-struct Hit {
-    other: usize,
-    span: [f64; 2],
-    /// Whether it is more than [`SAME_HIT`] after the pair's last touch.
-    is_new: bool,
-}
-
-/// The index of the touch that makes each step of an order, for as many steps as are made.
-fn steps(order: &[usize], touches: &[Hit]) -> impl Iterator<Item = usize> {
-    let mut last: Option<usize> = None;
-    order.iter().map_while(move |&other| {
-        let again = last.is_some_and(|last| touches[last].other == other);
-        let mut later = last.map_or(0, |last| last + 1)..touches.len();
-        last = Some(later.find(|&at| touches[at].other == other && (touches[at].is_new || !again))?);
-        last
-    })
 }

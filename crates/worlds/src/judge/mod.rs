@@ -201,11 +201,11 @@ impl Judge {
     #[inline]
     fn reaches(&self, course: &impl Course, window: Span, floor: f64, touches: &mut Vec<Touch>) -> bool {
         let touches = if self.goal.hits.is_some() { course.touches(touches) } else { &[] };
-        self.for_group(|lever, body| {
-            let moments = self.goal.hits.as_ref().map(|hits| hits.moments(body, touches, window));
-            match &moments {
-                Some(moments) if self.tests.is_empty() => !moments.is_empty(),
-                _ => self.search(course, (body, lever), window, moments.as_deref(), [floor; 2]).is_some(),
+        self.for_group(|lever, body| match &self.goal.hits {
+            Some(hits) if self.tests.is_empty() => hits.happens(body, touches, window),
+            hits => {
+                let moments = hits.as_ref().map(|hits| hits.moments(body, touches, window));
+                self.search(course, (body, lever), window, moments.as_deref(), [floor; 2]).is_some()
             }
         })
     }
