@@ -56,7 +56,7 @@ impl Palette {
         key: hex(0xff_d45e),
         compared: hex(0x4f_d6e8),
         sky: [hex(0x19_1b21), hex(0x25_2830)],
-        ground: hex(0x3c_414d),
+        ground: hex(0x35_3a45),
         ramp: [hex(0x3f_a2ff), hex(0x8f_7bff), hex(0xee_74cf), hex(0xff_c27a)],
     };
 

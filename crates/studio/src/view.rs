@@ -68,7 +68,7 @@ impl Default for View {
     fn default() -> Self {
         let pose = Isometry3::translation(0.0, 0.0, 3.0);
         let mut view = Self { pose, distance: 3.0, field_of_view: FIELD_OF_VIEW, orthographic: false };
-        view.look_from(-0.42, 0.46);
+        view.look_from(-0.42, 0.52);
         view
     }
 }

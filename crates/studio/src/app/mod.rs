@@ -66,7 +66,7 @@ pub struct Studio {
     dialog: Option<Dialog>,
     export: ExportChoices,
     commands: Vec<Command>,
-    autosave: Autosave,
+    pub(crate) autosave: Autosave,
     clerk: Worker<files::Done>,
     /// What the clerk is doing, while it is.
     errand: String,
@@ -81,7 +81,7 @@ pub struct Studio {
     after_saving: Option<Command>,
     /// Whether the artist, who is choosing a file to open, has already agreed to give up the document.
     may_discard: bool,
-    may_close: bool,
+    pub(crate) may_close: bool,
 }
 
 impl Studio {
@@ -137,9 +137,15 @@ impl Studio {
         is_waiting || self.session.is_busy() || self.viewport.is_busy() || self.gallery.is_busy()
     }
 
-    /// How many worlds there are, and how many of them match.
+    pub fn is_sampling(&self) -> bool {
+        self.session.browser.progress.is_some()
+    }
+
+    /// How many worlds there are, and how many match. It is `None` while the count is of an earlier text.
     pub fn counts(&self) -> Option<(u64, u64)> {
-        self.session.browser.tally.as_ref().map(|tally| (tally.total, tally.shown.count()))
+        let tally = self.session.browser.tally.as_ref()?;
+        (*tally.ruler.worlds.shot().source.text == *self.session.document.now().text)
+            .then(|| (tally.total, tally.shown.count()))
     }
 
     /// Where a point of the scene is in the window.

@@ -67,17 +67,25 @@ impl Measure {
         }
     }
 
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Rest => " s",
+            Self::Impacts => "",
+            Self::Spin => " turns",
+            Self::Usage => "%",
+            _ => " m",
+        }
+    }
+
     pub fn format(self, value: f64) -> String {
         match self {
             Self::Rest if !value.is_finite() => "never".into(),
             _ if !value.is_finite() => "none".into(),
-            Self::Rest => format!("{value:.2} s"),
-            Self::Impacts => format!("{value:.0}"),
-            Self::Spin => format!("{value:.1} turns"),
-            Self::Usage => format!("{value:.0}%"),
+            Self::Impacts | Self::Usage => format!("{value:.0}{}", self.unit()),
+            Self::Spin => format!("{value:.1}{}", self.unit()),
             Self::Miss if value <= 0.0 => "met".into(),
             Self::Miss | Self::Like if value < 0.1 => format!("{:.0} mm", value * 1e3),
-            _ => format!("{value:.2} m"),
+            _ => format!("{value:.2}{}", self.unit()),
         }
     }
 }

@@ -151,7 +151,8 @@ fn heat(tally: &Tally, palette: &Palette) -> Option<Solid> {
     let along = |axis: usize, trim| span(&ends.iter().map(|end| end[axis]).collect::<Vec<_>>(), trim);
     let ([left, right], [back, front]) = (along(0, 0.002)?, along(2, 0.002)?);
     let radius = tally.ruler.worlds.shot().scene.radius(*tally.ruler.bodies.first()?);
-    let height = Some(along(1, 0.25)?[0]).filter(|height| height.abs() > 1.5 * radius).unwrap_or(0.0);
+    let height = along(1, 0.25)?[0];
+    let height = if height.abs() > radius { height - 0.5 * radius } else { 0.0 };
     let cell = (right - left).max(front - back).max(radius) / (CELLS - 4 * BLUR as usize) as f64;
     let corner = [left + right, back + front].map(|sum| (sum - cell * CELLS as f64) / 2.0);
 

@@ -79,6 +79,11 @@ impl Autosave {
         });
     }
 
+    #[cfg(test)]
+    pub fn has(&self, snapshot: &Snapshot) -> bool {
+        self.written.as_ref() == Some(snapshot) && !self.worker.is_busy()
+    }
+
     pub fn supersede(&mut self, orphan: Option<Orphan>) {
         self.superseded = orphan;
     }

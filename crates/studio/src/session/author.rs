@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use manyworlds_director::Pose;
-use manyworlds_shot::{GoalKind, Source};
+use manyworlds_shot::{Geometry, GoalKind, Source};
 use nalgebra::{Point3, Vector3};
 use toml_edit::{DocumentMut, InlineTable, Value};
 
@@ -144,17 +144,32 @@ impl Session {
 
     /// Around the selected fixed body, or else around where a body is at a time.
     pub fn region_near(&self, body: usize, time: f64) -> Bounds {
-        let fixed = self.selected_body().map(|body| &self.stage.props[body]).filter(|prop| !prop.moves);
-        fixed.and_then(|prop| Bounds::of(prop.corners(&prop.start))).unwrap_or_else(|| {
-            let half = round(
-                self.stage.props[body]
-                    .bounds
-                    .map_or(0.1, |own| 1.5 * own.radius())
-                    .max(0.04 * self.view.distance),
-            );
-            let centre = self.pose(body, time).translation.vector.map(|it| to_step(it, half / 10.0));
-            Bounds::around(centre.into(), Vector3::repeat(half))
-        })
+        let around = |fixed: usize| {
+            let prop = &self.stage.props[fixed];
+            let bounds = Bounds::of(prop.corners(&prop.start))?;
+            // The corners of the box around a bowl are outside the bowl.
+            let is_square = self.shot().bodies[fixed]
+                .visuals
+                .iter()
+                .all(|it| matches!(it.geometry, Geometry::Box { .. }));
+            let share = if is_square { 1.0 } else { 0.7 };
+            Some(Bounds::around(
+                bounds.centre(),
+                bounds.half_size().component_mul(&Vector3::new(share, 1.0, share)),
+            ))
+        };
+        self.selected_body().filter(|&body| !self.stage.props[body].moves).and_then(around).unwrap_or_else(
+            || {
+                let half = round(
+                    self.stage.props[body]
+                        .bounds
+                        .map_or(0.1, |own| 1.5 * own.radius())
+                        .max(0.04 * self.view.distance),
+                );
+                let centre = self.pose(body, time).translation.vector.map(|it| to_step(it, half / 10.0));
+                Bounds::around(centre.into(), Vector3::repeat(half))
+            },
+        )
     }
 
     pub fn add(&mut self, addition: Addition, aspect: f64) {

@@ -53,6 +53,8 @@ pub struct KeyPlace {
 pub struct Director {
     /// The key that was last dragged, and its drag. Only one job at a time takes the lock.
     grab: Option<(KeyPlace, Arc<Mutex<Option<Drag>>>)>,
+    /// Whether the pointer that began the drag is still down.
+    pub is_held: bool,
     pub gap: Option<Gap>,
     pub searching: bool,
     /// While solving: how many simulations so far, and the best world's miss in metres.
@@ -63,14 +65,22 @@ pub struct Director {
 
 impl Director {
     pub fn new(crew: &Crew) -> Self {
-        Self { grab: None, gap: None, searching: false, solving: None, seed: 0, worker: crew.worker() }
+        Self {
+            grab: None,
+            is_held: false,
+            gap: None,
+            searching: false,
+            solving: None,
+            seed: 0,
+            worker: crew.worker(),
+        }
     }
 
     pub fn is_busy(&self) -> bool {
         self.worker.is_busy()
     }
 
-    pub fn is_steering(&self) -> bool {
+    fn is_steering(&self) -> bool {
         self.grab.is_some()
     }
 
@@ -184,7 +194,7 @@ impl Session {
     pub fn begin_steering(&mut self, place: KeyPlace) -> bool {
         self.director.abandon();
         match self.replayable() {
-            Ok(_) => self.director.grab = Some((place, Arc::default())),
+            Ok(_) => (self.director.grab, self.director.is_held) = (Some((place, Arc::default())), true),
             Err(error) => self.crew.report(error),
         }
         self.director.is_steering()

@@ -156,7 +156,8 @@ impl Session {
             self.browser.ask_again();
         }
         // A drag of the motion changes only a key, and needs the processor.
-        if settled || !self.director.is_steering() {
+        self.director.is_held &= !settled;
+        if !self.director.is_held {
             let question = Question {
                 shot: self.shot().clone(),
                 bodies: self.watched_bodies(),
@@ -383,6 +384,10 @@ impl Session {
                     .into(),
             )),
             None => self.browser.sample(&self.stage.shot),
+        }
+        // Throw shows its own few paths in place of the cloud.
+        if self.tool == Tool::Throw {
+            self.tool = Tool::Move;
         }
     }
 

@@ -18,7 +18,7 @@ static CYLINDER: LazyLock<Arc<Mesh>> =
 /// For bodies that move and have no colour of their own, in turn.
 const PROP_COLORS: [Color; 6] =
     [[240, 232, 216], [236, 168, 96], [124, 186, 222], [222, 138, 150], [160, 204, 150], [186, 164, 228]];
-const SET_COLOR: Color = [150, 158, 174];
+const SET_COLOR: Color = [126, 134, 150];
 
 fn mesh(geometry: &Geometry) -> Arc<Mesh> {
     Arc::new(Mesh::shaded(&geometry.mesh()))

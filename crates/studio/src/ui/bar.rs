@@ -198,7 +198,8 @@ fn count(ui: &mut Ui, desk: &Desk) {
     if shown < tally.total {
         let color = if shown == 0 { desk.palette.avoid } else { desk.palette.want };
         ui.label(RichText::new(grouped(shown)).font(theme::bold(14.0)).color(color)).on_hover_text(&tip);
-        ui.label(RichText::new(format!("{total} → ")).size(14.0).weak()).on_hover_text(tip);
+        ui.add_space(4.0);
+        ui.label(RichText::new(format!("{total} →")).size(14.0).weak()).on_hover_text(tip);
     } else {
         ui.label(RichText::new(format!("{total} worlds")).size(14.0));
     }

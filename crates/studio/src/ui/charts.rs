@@ -1,7 +1,7 @@
 //! The scatter plot and the histogram. A drag across either keeps the worlds that it covers.
 
 use eframe::egui::{Rangef, Rect, RichText, Sense, Stroke, StrokeKind, Ui};
-use egui_plot::{Bar, BarChart, Plot, PlotPoint, PlotResponse, Points};
+use egui_plot::{AxisHints, Bar, BarChart, GridInput, GridMark, Plot, PlotPoint, PlotResponse, Points};
 
 use super::{Desk, icons, widgets};
 use crate::browser::{Brush, Measure, Survey};
@@ -9,11 +9,34 @@ use crate::browser::{Brush, Measure, Survey};
 /// How near a dot the pointer must be, in points.
 const REACH: f32 = 8.0;
 
-fn plot(name: &str) -> Plot<'_> {
-    let plot =
-        Plot::new(name).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+/// It fills the panel, but for a line below it. A histogram has no measure up its side.
+fn plot<'a>(ui: &Ui, desk: &Desk, across: Measure, up: Option<Measure>) -> Plot<'a> {
+    let plot = Plot::new((across.label(), up.map(Measure::label))).height(ui.available_height() - 24.0);
+    let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
     let plot = plot.allow_axis_zoom_drag(false).show_x(false).show_y(false).show_crosshair(false);
-    plot.sense(Sense::click_and_drag()).grid_spacing(Rangef::new(24.0, 120.0)).grid_fade(0.8)
+    let axis = |hints: AxisHints<'a>, measure: Option<Measure>| {
+        let words = move |mark: GridMark, _: &_| {
+            format!("{}{}", mark.value as f32, measure.map_or("", Measure::unit))
+        };
+        vec![hints.formatter(words).label_spacing(1.0..=2.0)]
+    };
+    let plot = plot
+        .custom_x_axes(axis(AxisHints::new_x(), Some(across)))
+        .custom_y_axes(axis(AxisHints::new_y(), up));
+    plot.x_grid_spacer(marks)
+        .y_grid_spacer(marks)
+        .grid_color(desk.palette.line)
+        .sense(Sense::click_and_drag())
+}
+
+/// Three to six round numbers.
+fn marks(input: GridInput) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let power = 10_f64.powf(((high - low) / 5.0).log10().floor());
+    let mut steps = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power).into_iter();
+    let Some(step_size) = steps.find(|step| (high - low) / step <= 5.5) else { return Vec::new() };
+    let counts = (low / step_size).ceil() as i64..=(high / step_size).floor() as i64;
+    counts.map(|count| GridMark { value: count as f64 * step_size, step_size }).collect()
 }
 
 fn pick_axis(ui: &mut Ui, desk: &mut Desk, axis: usize, name: &str) {
@@ -40,7 +63,8 @@ pub fn scatter(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
         widgets::cell(ui, width, |ui| pick_axis(ui, desk, 0, "Across the plot"));
     });
     let palette = desk.palette;
-    let response = plot("scatter").height(ui.available_height() - 22.0).show(ui, |plot| {
+    let axes = desk.session.browser.request.axes;
+    let response = plot(ui, desk, axes[0], Some(axes[1])).show(ui, |plot| {
         for (shown, color) in
             [(false, palette.weak.gamma_multiply(0.35)), (true, palette.ramp(0.0).gamma_multiply(0.8))]
         {
@@ -49,7 +73,6 @@ pub fn scatter(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
             plot.points(Points::new("", points).radius(1.8).color(color).allow_hover(false));
         }
     });
-    let axes = desk.session.browser.request.axes;
     brush(ui, desk, &response, &axes);
     if let Some(pointer) = response.response.hover_pos().filter(|_| !response.response.dragged()) {
         let on_screen = survey
@@ -74,7 +97,8 @@ pub fn scatter(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
 pub fn histogram(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
     pick_axis(ui, desk, 0, "Figure of the histogram");
     let palette = desk.palette;
-    let response = plot("histogram").height(ui.available_height() - 22.0).include_y(0.0).show(ui, |plot| {
+    let axes = [desk.session.browser.request.axes[0]];
+    let response = plot(ui, desk, axes[0], None).include_y(0.0).show(ui, |plot| {
         for (shown, color) in [(false, palette.hovered), (true, palette.ramp(0.0))] {
             let bars = survey.bins.iter().map(|bin| {
                 let [low, high] = bin.range;
@@ -87,7 +111,6 @@ pub fn histogram(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
             plot.bar_chart(BarChart::new("", bars.collect()).allow_hover(false));
         }
     });
-    let axes = [desk.session.browser.request.axes[0]];
     brush(ui, desk, &response, &axes);
     if response.response.accessible_name("Histogram of the matches").clicked() {
         desk.session.browser.brushes.clear();

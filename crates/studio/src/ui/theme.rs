@@ -25,7 +25,9 @@ pub fn install(context: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
     for (name, bytes) in FONTS {
         let mut data = FontData::from_static(bytes);
-        data.tweak.scale = if name.ends_with("icons") { 1.15 } else { 1.0 };
+        if name.ends_with("icons") {
+            (data.tweak.scale, data.tweak.y_offset_factor) = (1.15, 0.12);
+        }
         fonts.font_data.insert(name.into(), Arc::new(data));
     }
     let fallbacks = fonts.families.remove(&FontFamily::Proportional).unwrap_or_default();
@@ -87,5 +89,7 @@ fn restyle(style: &mut egui::Style, palette: &Palette) {
         (widget.bg_stroke, widget.corner_radius, widget.expansion) =
             (Stroke::NONE, CornerRadius::same(5), 0.0);
     }
+    // That of an empty check box.
+    widgets.inactive.bg_fill = palette.hovered.lerp_to_gamma(palette.weak, 0.2);
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.line);
 }

@@ -112,6 +112,9 @@ fn ruler(ui: &Ui, desk: &Desk, track: Track) {
             top + RULER..=track.rect.bottom(),
             Stroke::new(1.0, palette.line.gamma_multiply(0.6)),
         );
+        if (x - track.x(desk.session.playback.time)).abs() < 22.0 {
+            continue;
+        }
         let number = desk.session.frame_number(time);
         ui.painter().text(
             pos2(x, top + RULER / 2.0 + 1.0),

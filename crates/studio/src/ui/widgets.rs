@@ -54,8 +54,11 @@ pub fn row(
         return response;
     }
     if selected || response.contains_pointer() {
-        let fill =
-            if selected { ui.visuals().selection.bg_fill } else { ui.visuals().widgets.inactive.bg_fill };
+        let fill = if selected {
+            ui.visuals().selection.bg_fill
+        } else {
+            ui.visuals().widgets.inactive.weak_bg_fill
+        };
         ui.painter().rect_filled(rect, 5.0, fill);
     }
     let inside = UiBuilder::new().id_salt(response.id).max_rect(rect.shrink2(vec2(5.0, 0.0)));

@@ -42,7 +42,7 @@ pub struct Gizmo {
     pub mode: Mode,
     pub centre: Point3<f64>,
     pub axes: UnitQuaternion<f64>,
-    /// Whether a free move stays at its height, where the view allows. If not, it follows the screen.
+    /// Whether a free move stays at its height, where the view allows. If not, it moves in an upright plane.
     pub level: bool,
 }
 
@@ -121,8 +121,11 @@ impl Gizmo {
                 let shift = match handle {
                     Handle::Axis(axis) => along(axis).map(|[from, to]| self.axis(axis) * (to - from))?,
                     Handle::Free => {
-                        let is_level = self.level && rays[0].direction.y.abs() > 0.15;
-                        let normal = if is_level { Vector3::y() } else { lens.view.forward() };
+                        // Level where it should be, else upright, unless the view sees that plane edge-on.
+                        let (steepness, forward) = (rays[0].direction.y.abs(), lens.view.forward());
+                        let is_level = steepness > if self.level { 0.15 } else { 0.85 };
+                        let normal =
+                            if is_level { Vector3::y() } else { Vector3::new(forward.x, 0.0, forward.z) };
                         rays[1].on_plane(&self.centre, &normal)? - rays[0].on_plane(&self.centre, &normal)?
                     }
                 };

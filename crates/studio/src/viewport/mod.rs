@@ -57,6 +57,9 @@ pub struct Viewport {
     pub framing: Option<Framing>,
     /// With where it began, and the document's depth then.
     grip: Option<(Grip, Pos2, usize)>,
+    /// The view as it was last framed, until the first cloud has been fitted into it too.
+    framed: Option<View>,
+    navigator: navigation::Navigator,
     budget: Budget,
     /// Whether the last frame asked for the next at once, so that the time between them is the GPU's.
     was_animating: bool,
@@ -73,6 +76,8 @@ impl Viewport {
             rect: Rect::from_min_size(Pos2::ZERO, Vec2::new(800.0, 600.0)),
             framing: Some(Framing::Everything),
             grip: None,
+            framed: None,
+            navigator: Default::default(),
             budget: Budget::new(gpu.map_or(DeviceType::Other, |gpu| gpu.adapter.get_info().device_type)),
             was_animating: false,
             probed: None,
@@ -95,9 +100,9 @@ impl Viewport {
         ui.set_clip_rect(rect);
         self.rect = rect;
         self.pointed = self.prober.latest().unwrap_or(self.pointed);
-        let camera_frame = self.place_view(ui, desk.session, &response);
+        let lit = self.point(ui, desk.session, &Lens::new(desk.session.view, rect), &response);
+        let camera_frame = self.place_view(desk.session, &response);
         let lens = Lens::new(desk.session.view, rect);
-        let lit = self.point(ui, desk.session, &lens, &response);
         self.pace(ui, desk, &response);
 
         canvas::paint(
@@ -122,12 +127,16 @@ impl Viewport {
     }
 
     /// Gives the frame of the camera that is looked through, if one is.
-    fn place_view(&mut self, ui: &Ui, session: &mut Session, response: &Response) -> Option<Rect> {
+    fn place_view(&mut self, session: &mut Session, response: &Response) -> Option<Rect> {
         let (aspect, before) = (f64::from(self.rect.aspect_ratio()), session.view);
         let orbits = matches!(self.grip, Some((Grip::Orbit, ..)));
         ui.input(|input| {
             navigation::navigate(&mut session.view, &Lens::new(before, self.rect), response, input, orbits)
         });
+        let has_cloud = session.browser.cloud.as_ref().is_some_and(|cloud| cloud.shown.strands.len() >= 50);
+        if self.framed.take_if(|_| has_cloud) == Some(session.view) && self.grip.is_none() {
+            self.framing = Some(Framing::IfNeeded);
+        }
         if let Some(framing) = self.framing.take_if(|_| session.is_built() && !session.playback.is_busy()) {
             let selection =
                 if framing == Framing::Selection { navigation::selection(session) } else { Vec::new() };
@@ -139,6 +148,7 @@ impl Viewport {
             if framing != Framing::IfNeeded || !is_in_sight || session.view.distance > 3.0 * framed.distance {
                 session.view = framed;
             }
+            self.framed = (framing != Framing::Selection && !has_cloud).then_some(session.view);
         }
         let camera = session.selected_camera().or(session.shot().cameras.first()).cloned();
         let Some(camera) = camera.filter(|_| session.is_on(Switch::Camera) && session.view == before) else {
@@ -253,9 +263,8 @@ impl Viewport {
                 Ok(())
             });
         }
-        // The pointer is still on the path that it has just chosen, and a preview would hide that.
-        if let Some(id) = self.pointed.filter(|&id| session.title_of(id) != session.choice().title) {
-            session.hovered = Some(id);
+        if self.pointed.is_some() {
+            session.hovered = self.pointed;
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
         }
     }

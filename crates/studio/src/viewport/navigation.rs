@@ -2,29 +2,59 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use eframe::egui::{Event, InputState, MouseWheelSource, MouseWheelUnit, PointerButton, Response};
+use eframe::egui::{
+    Event, InputState, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, Response, Vec2,
+};
 use nalgebra::Point3;
 
 use crate::command::Side;
 use crate::session::{Item, Session};
 use crate::view::{Bounds, Lens, View};
 
-/// Moves the view by this frame's input. `orbits` says that the left button drags the background.
-pub fn navigate(view: &mut View, lens: &Lens, response: &Response, input: &InputState, orbits: bool) {
-    let (drag, keys, height) = (input.pointer.delta(), input.modifiers, lens.rect.height());
-    let is_down = |button| response.is_pointer_button_down_on() && input.pointer.button_down(button);
-    let (middle, right) = (is_down(PointerButton::Middle), is_down(PointerButton::Secondary));
-    // The move that came before a press in the same frame is no part of the drag.
-    if drag != Default::default() && !input.pointer.any_pressed() {
-        if (middle && keys.command) || (right && keys.alt) {
-            view.zoom(f64::from((drag.x - drag.y) * 0.006).exp(), view.focus());
-        } else if right || (middle && keys.alt) || ((middle || orbits) && keys.shift) {
-            view.pan(drag, height);
-        } else if middle || orbits {
-            view.orbit(drag);
+#[derive(Default)]
+pub struct Navigator {
+    /// The button that drags the view, and where the pointer last was. Sums of a slow frame's moves would
+    /// take in some from before the press, and miss some from before the release.
+    held: Option<(PointerButton, Pos2)>,
+}
+
+impl Navigator {
+    /// Moves the view by this frame's input. `orbits` says that the left button drags the background.
+    pub fn navigate(&mut self, view: &mut View, lens: &Lens, response: &Response, orbits: bool) {
+        use PointerButton::{Middle, Primary, Secondary};
+        let (keys, origin, pointer) =
+            response.ctx.input(|it| (it.modifiers, it.pointer.press_origin(), it.pointer.interact_pos()));
+        if let Some(button) =
+            [Middle, Secondary, Primary].into_iter().find(|&button| response.drag_started_by(button))
+        {
+            self.held = origin.map(|origin| (button, origin)).filter(|_| button != Primary || orbits);
+        }
+        if let Some(((button, last), pointer)) =
+            self.held.as_mut().zip(pointer).filter(|(held, pointer)| held.1 != *pointer)
+        {
+            let drag = pointer - std::mem::replace(last, pointer);
+            match *button {
+                Middle if keys.command => dolly(view, drag),
+                Secondary if keys.alt => dolly(view, drag),
+                button if button == Secondary || keys.shift || (button == Middle && keys.alt) => {
+                    view.pan(drag, lens.rect.height())
+                }
+                _ => view.orbit(drag),
+            }
+        }
+        self.held = self.held.filter(|_| response.dragged());
+        if response.contains_pointer() {
+            response.ctx.input(|input| scroll(view, lens, input));
         }
     }
-    let Some(pointer) = input.pointer.hover_pos().filter(|_| response.contains_pointer()) else { return };
+}
+
+fn dolly(view: &mut View, drag: Vec2) {
+    view.zoom(f64::from((drag.x - drag.y) * 0.006).exp(), view.focus());
+}
+
+fn scroll(view: &mut View, lens: &Lens, input: &InputState) {
+    let Some(pointer) = input.pointer.hover_pos() else { return };
     let about = lens.ray(pointer).on_plane(&view.focus(), &view.forward()).unwrap_or(view.focus());
     for event in &input.events {
         match *event {
@@ -33,7 +63,7 @@ pub fn navigate(view: &mut View, lens: &Lens, response: &Response, input: &Input
                 let points = if unit == MouseWheelUnit::Point { delta } else { delta * 40.0 };
                 let is_trackpad = matches!(source, MouseWheelSource::Trackpad | MouseWheelSource::Momentum);
                 if modifiers.shift {
-                    view.pan(points, height);
+                    view.pan(points, lens.rect.height());
                 } else if is_trackpad && !modifiers.command && !modifiers.ctrl {
                     view.orbit(points);
                 } else {

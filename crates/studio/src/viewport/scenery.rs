@@ -73,10 +73,17 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
     let Some(cloud) = &browser.cloud else { return };
     let bodies = session.watched_bodies();
     if session.is_on(Switch::Paths) {
-        // Paths give way to whatever else has been asked for, and to a world that is being directed.
+        // Paths give way to whatever else has been asked for, and to a chosen world.
         let is_backdrop =
-            session.is_on(Switch::Ghosts) || session.is_on(Switch::Heat) || session.director.is_steering();
-        let strength = if is_backdrop { 0.25 } else { 1.0 };
+            session.is_on(Switch::Ghosts) || session.is_on(Switch::Heat) || session.director.is_held;
+        let is_chosen = session.document.now().choice(session.shot()).is_some();
+        let strength = if is_backdrop {
+            0.2
+        } else if is_chosen {
+            0.45
+        } else {
+            1.0
+        };
         let lines =
             |paths, color, strength| cloud_lines(paths, bodies.len(), color, strength, pixels_per_point);
         picture.lines.extend(
@@ -95,7 +102,9 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
             });
         }
     }
-    if let Some(world) = session.hovered.and_then(|id| browser.worlds.as_ref()?.world(id).ok()) {
+    // The pointer is still on a world that it has just chosen, and a preview would hide that.
+    let hovered = session.hovered.filter(|&id| session.title_of(id) != session.choice().title);
+    if let Some(world) = hovered.and_then(|id| browser.worlds.as_ref()?.world(id).ok()) {
         picture.lines.push(session.stage.path_lines(&world, &bodies, 2.5, tint(palette.outline, 1.0)));
         for (&body, time) in bodies
             .iter()
@@ -116,7 +125,7 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
 fn cloud_lines(paths: &Paths, bodies: usize, color: Color32, strength: f32, pixels_per_point: f32) -> Lines {
     let count = (paths.strands.len() * bodies).max(1) as f32;
     let (width, weight) = if count <= 150.0 { (1.3, 1.0) } else { (0.0, pixels_per_point.sqrt()) };
-    let opacity = (7.5 / count.sqrt()).clamp(0.08, 0.85) * weight * strength;
+    let opacity = (6.0 / count.sqrt()).clamp(0.06, 0.85) * weight * strength;
     Lines { segments: paths.segments.clone(), width, tint: tint(color, opacity.min(1.0)) }
 }
 

@@ -44,6 +44,7 @@ impl ExportChoices {
 
     pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Option<Answer> {
         ui.heading(format!("Export “{}”", desk.session.choice().title));
+        ui.add_space(4.0);
         let (shot, options) = (desk.session.shot(), &mut self.options);
         line(ui, "Format", |ui| {
             self.format = widgets::choose(ui, "Format", FORMATS[self.format].1, FORMATS.map(|it| it.1))

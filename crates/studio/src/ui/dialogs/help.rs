@@ -31,8 +31,8 @@ pub fn show(ui: &mut Ui) -> Option<Answer> {
                 ui,
                 |ui| {
                     for (action, how) in MOUSE {
-                        ui.strong(action);
-                        ui.label(how);
+                        ui.label(action);
+                        ui.weak(how);
                         ui.end_row();
                     }
                 },
@@ -43,8 +43,10 @@ pub fn show(ui: &mut Ui) -> Option<Answer> {
                 let rows = commands.len().div_ceil(3);
                 for row in 0..rows {
                     for keys in commands.iter().skip(row).step_by(rows) {
-                        ui.strong(keys[0].0.about().label.trim_end_matches('…'));
-                        ui.label(ui.ctx().format_shortcut(&KeyboardShortcut::new(keys[0].1, keys[0].2)));
+                        ui.label(keys[0].0.about().label.trim_end_matches('…'));
+                        ui.weak(
+                            ui.ctx().format_shortcut(&KeyboardShortcut::new(keys[0].1, keys[0].2)) + "    ",
+                        );
                     }
                     ui.end_row();
                 }

@@ -54,7 +54,7 @@ impl Dialog {
     pub fn show(&mut self, context: &egui::Context, desk: &mut Desk, drawer: Drawer) -> Option<Answer> {
         let width: f32 = match self {
             Self::Welcome => 860.0,
-            Self::Shortcuts => 720.0,
+            Self::Shortcuts => 640.0,
             Self::Pick(_) => 560.0,
             _ => 400.0,
         };
@@ -140,7 +140,7 @@ fn role(ui: &mut Ui, path: &std::path::Path) -> Option<Answer> {
 
 fn unsaved(ui: &mut Ui, desk: &Desk, command: &Command) -> Option<Answer> {
     ui.heading(format!("Save the changes to “{}”?", desk.session.home.title));
-    ui.label("The shot, its goals, its takes and the world in view are saved together.");
+    ui.label("Goals, takes and the world in view are saved with the shot.");
     buttons(ui, desk, &["Save", "Cancel", "Don't save"]).map(|place| match place {
         0 => Answer::SaveThen(command.clone()),
         1 => Answer::Cancel,

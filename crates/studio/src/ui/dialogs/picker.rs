@@ -111,7 +111,8 @@ impl Picker {
         let mut is_submitted = self.files(ui, desk);
 
         let id = ui.make_persistent_id("file name");
-        if std::mem::take(&mut self.needs_focus) {
+        // A dialog's first pass only measures it, and nothing in it can take the keyboard.
+        if !ui.is_sizing_pass() && std::mem::take(&mut self.needs_focus) {
             widgets::select_text(ui, id, self.name.chars().count());
         }
         let edit = TextEdit::singleline(&mut self.name)
@@ -139,6 +140,12 @@ impl Picker {
         let height = (ui.ctx().content_rect().height() - 320.0).clamp(80.0, 280.0);
         egui::Frame::new().fill(desk.palette.sunken).corner_radius(6).inner_margin(4).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
+            if entries.is_empty() {
+                let text = format!("No .{} files here", self.extensions.join(", ."));
+                let at = ui.cursor().min + egui::vec2(ui.available_width(), height) / 2.0;
+                let font = egui::FontId::proportional(12.0);
+                ui.painter().text(at, egui::Align2::CENTER_CENTER, text, font, desk.palette.weak);
+            }
             let area = egui::ScrollArea::vertical()
                 .id_salt(&self.folder)
                 .max_height(height)

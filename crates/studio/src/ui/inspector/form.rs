@@ -3,6 +3,7 @@
 use eframe::egui::{self, Label, RichText, Ui};
 use toml_edit::{InlineTable, Item, Value};
 
+use super::defaults;
 use super::editors::Editor;
 use super::schema::{Field, JOINT_KINDS, Kind, Presence, Section};
 use crate::document::edit::{self, Edit, join};
@@ -14,22 +15,34 @@ const LABEL_WIDTH: f32 = 80.0;
 const MOST_ENTRIES: usize = 100;
 
 pub struct Form<'a> {
-    pub session: &'a Session,
+    session: &'a Session,
     /// The path of the selected table.
-    pub table: &'a str,
-    /// What the shot has where the table is silent, as an imported body's pose is.
-    pub actual: InlineTable,
-    /// The text for each `$word` of an initial value.
-    pub words: &'a dyn Fn() -> Vec<(&'static str, String)>,
+    table: &'a str,
+    actual: InlineTable,
     /// Facts that a field may need, beside the table's keys.
-    pub facts: Vec<&'static str>,
-    pub is_die: bool,
+    facts: Vec<&'static str>,
+    is_die: bool,
     pub edits: Vec<Edit>,
     /// For undo.
     pub label: String,
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    pub fn new(session: &'a Session, table: &'a str) -> Self {
+        let body = session.selected_body();
+        let is_imported = body.is_some_and(|body| session.shot().bodies[body].binding.is_some());
+        let facts = [("imported", is_imported), ("cameras", !session.shot().cameras.is_empty())];
+        Self {
+            session,
+            table,
+            actual: body.map(|body| defaults::actual(session, body)).unwrap_or_default(),
+            facts: facts.iter().filter(|fact| fact.1).map(|fact| fact.0).collect(),
+            is_die: session.watched_bodies().iter().all(|&body| session.stage.props[body].is_die()),
+            edits: Vec::new(),
+            label: String::new(),
+        }
+    }
+
     pub fn section(&mut self, ui: &mut Ui, (title, fields): &Section) {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
@@ -56,7 +69,7 @@ impl Form<'_> {
     fn initial(&self, field: &Field) -> Value {
         let mut text = field.initial.replace('\'', "\"");
         if text.contains('$') {
-            for (word, value) in (self.words)() {
+            for (word, value) in defaults::words(self.session) {
                 text = text.replace(word, &value);
             }
         }
@@ -73,11 +86,21 @@ impl Form<'_> {
         self.label = format!("change {}", field.label.trim_end_matches(" ±").to_lowercase());
     }
 
-    fn add_menu(&mut self, ui: &mut Ui, table: &str, title: &str, fields: &[Field]) {
+    pub fn addable<'f>(&self, table: &str, fields: &'f [Field]) -> Vec<&'f Field> {
         let is_absent = |field: &&Field| self.item(table, field.key).is_none() && self.applies(table, field);
-        let addable =
-            fields.iter().filter(|field| matches!(field.presence, Presence::Optional | Presence::OneOf));
-        let addable: Vec<_> = addable.filter(is_absent).collect();
+        fields
+            .iter()
+            .filter(|field| matches!(field.presence, Presence::Optional | Presence::OneOf))
+            .filter(is_absent)
+            .collect()
+    }
+
+    pub fn add(&mut self, table: &str, field: &Field) {
+        self.set(table, field, self.initial(field));
+    }
+
+    fn add_menu(&mut self, ui: &mut Ui, table: &str, title: &str, fields: &[Field]) {
+        let addable = self.addable(table, fields);
         if addable.is_empty() {
             return;
         }
@@ -89,7 +112,7 @@ impl Form<'_> {
                     field.label.into()
                 };
                 if explained(ui.button(label), field).clicked() {
-                    self.set(table, field, self.initial(field));
+                    self.add(table, field);
                 }
             }
         });

@@ -1,30 +1,25 @@
 //! The panel that shows and edits whatever is selected.
 
+mod defaults;
 mod editors;
 mod form;
 mod schema;
 
 use eframe::egui::{self, Label, RichText, Ui};
 use manyworlds_shot::{Goal, GoalKind};
-use toml_edit::{InlineTable, Value};
+use toml_edit::Value;
 
 pub use editors::face_name;
 
 use super::outliner::{body_icon, goal_title};
 use super::{Desk, grouped, icons, theme, widgets};
 use crate::command::{Addition, Command};
-use crate::document::edit::{self, number, numbers};
-use crate::session::{Item, Session, box_value};
+use crate::session::{Item, Session};
 use form::Form;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let item = desk.session.selected.clone();
-    let body = desk.session.selected_body();
-    let Some(table) = desk
-        .session
-        .table_of(&item)
-        .or(body.map(|_| format!("body.{}", desk.session.document.count("body"))))
-    else {
+    let Some(table) = table(desk.session) else {
         // It has been deleted, or undone.
         if desk.session.is_built() {
             desk.session.selected = Item::Shot;
@@ -32,9 +27,33 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         return;
     };
     title(ui, desk, &item, &table);
-    let sections = match item {
+    egui::ScrollArea::vertical().id_salt(&table).auto_shrink(false).show(ui, |ui| {
+        ui.set_width(ui.available_width() - 6.0);
+        ui.spacing_mut().item_spacing.y = 3.0;
+        summary(ui, desk, &item);
+        let mut form = Form::new(desk.session, &table);
+        sections(desk.session).iter().for_each(|section| form.section(ui, section));
+        let Form { edits, label, .. } = form;
+        match &item {
+            _ if edits.is_empty() => {}
+            Item::Body(name) => desk.session.edit_body(&label, name, |_| edits),
+            _ => desk.session.document.edit(&label, edits),
+        }
+    });
+}
+
+/// The selection's path, or for an imported body that has no table yet, the path that it will have.
+fn table(session: &Session) -> Option<String> {
+    let new = || session.selected_body().map(|_| format!("body.{}", session.document.count("body")));
+    session.table_of(&session.selected).or_else(new)
+}
+
+fn sections(session: &Session) -> &'static [schema::Section] {
+    match session.selected {
         Item::Shot => schema::SHOT,
-        Item::Body(_) if body.is_some_and(|body| !desk.session.stage.props[body].moves) => schema::FIXED_BODY,
+        Item::Body(_) if session.selected_body().is_some_and(|body| !session.stage.props[body].moves) => {
+            schema::FIXED_BODY
+        }
         Item::Body(_) => schema::MOVING_BODY,
         Item::Table("joint", _) => schema::JOINT,
         Item::Table("push", _) => schema::PUSH,
@@ -43,32 +62,21 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         Item::Table("camera", _) => schema::CAMERA,
         Item::Table("key", _) => schema::KEY,
         Item::Table(..) => schema::CRITERION,
+    }
+}
+
+/// Each field that the selection's menus offer, with the edits that add it.
+#[cfg(test)]
+pub fn addable_fields(session: &Session) -> Vec<(&'static str, Vec<crate::document::edit::Edit>)> {
+    let table = table(session).unwrap();
+    let mut form = Form::new(session, &table);
+    let fields: Vec<_> =
+        sections(session).iter().flat_map(|section| form.addable(&table, section.1)).collect();
+    let added = |field: &schema::Field| {
+        form.add(&table, field);
+        (field.label, std::mem::take(&mut form.edits))
     };
-    egui::ScrollArea::vertical().id_salt(&table).auto_shrink(false).show(ui, |ui| {
-        ui.set_width(ui.available_width() - 6.0);
-        ui.spacing_mut().item_spacing.y = 3.0;
-        summary(ui, desk, &item);
-        let session = &*desk.session;
-        let is_imported = body.is_some_and(|body| session.shot().bodies[body].binding.is_some());
-        let facts = [("imported", is_imported), ("cameras", !session.shot().cameras.is_empty())];
-        let mut form = Form {
-            session,
-            table: &table,
-            actual: body.map(|body| actual(session, body)).unwrap_or_default(),
-            words: &|| words(session),
-            facts: facts.iter().filter(|fact| fact.1).map(|fact| fact.0).collect(),
-            is_die: session.watched_bodies().iter().all(|&body| session.stage.props[body].is_die()),
-            edits: Vec::new(),
-            label: String::new(),
-        };
-        sections.iter().for_each(|section| form.section(ui, section));
-        let Form { edits, label, .. } = form;
-        match &item {
-            _ if edits.is_empty() => {}
-            Item::Body(name) => desk.session.edit_body(&label, name, |_| edits),
-            _ => desk.session.document.edit(&label, edits),
-        }
-    });
+    fields.into_iter().map(added).collect()
 }
 
 fn title(ui: &mut Ui, desk: &mut Desk, item: &Item, table: &str) {
@@ -91,7 +99,7 @@ fn title(ui: &mut Ui, desk: &mut Desk, item: &Item, table: &str) {
             (Item::Table(kind, _), _) => capitalised(kind),
             (Item::Shot, _) => "Shot settings".into(),
         };
-        widgets::cell(ui, ui.available_width() - 34.0, |ui| match name {
+        widgets::cell(ui, ui.available_width() - 38.0, |ui| match name {
             Some(old) => {
                 let new = ui.push_id(table, |ui| widgets::text_field(ui, "Name", &old, "")).inner;
                 new.filter(|new| !new.is_empty()).into_iter().for_each(|new| desk.session.rename(&old, &new));
@@ -168,52 +176,4 @@ pub fn standing(ui: &mut Ui, desk: &Desk, goal: &Goal) {
             }),
         );
     }
-}
-
-fn actual(session: &Session, body: usize) -> InlineTable {
-    let (physical, prop) = (&session.shot().scene.blueprint().bodies[body], &session.stage.props[body]);
-    let [r, g, b, _] = prop.color();
-    edit::table([
-        ("fixed", (!prop.moves).into()),
-        ("position", numbers(&prop.start.translation.vector)),
-        ("rotation", numbers(&edit::degrees(&prop.start.rotation))),
-        ("velocity", numbers(&physical.velocity)),
-        ("spin", numbers(&physical.spin.map(f64::to_degrees))),
-        ("friction", number(physical.material.friction)),
-        ("bounce", number(physical.material.bounce)),
-        ("color", format!("#{r:02x}{g:02x}{b:02x}").into()),
-    ])
-}
-
-/// What the `$words` of the schema stand for, so that a field which is added starts from what is in view.
-fn words(session: &Session) -> Vec<(&'static str, String)> {
-    let shot = session.shot();
-    let body = session.selected_body().or(session.watched_bodies().first().copied());
-    let time =
-        session.selected_goal().map_or(session.playback.time, |goal| goal.when.window(shot.duration)[1]);
-    let mut words = vec![
-        ("$now", number(session.playback.time)),
-        ("$end", number(shot.duration)),
-        ("$eye", numbers(&session.view.eye().coords)),
-        ("$name", "unnamed".into()),
-        ("$camera", shot.cameras.first().map_or("", |camera| &camera.name).into()),
-    ];
-    let camera = session.selected_camera().map(|camera| camera.pose(time));
-    let pose = camera.or(body.map(|body| session.pose(body, time))).unwrap_or_default();
-    let here = if camera.is_some() { session.view.focus().coords } else { pose.translation.vector };
-    words.extend([
-        ("$start", numbers(&pose.translation.vector)),
-        ("$here", numbers(&here)),
-        ("$turn", numbers(&edit::degrees(&pose.rotation))),
-    ]);
-    if let Some(body) = body {
-        let state = session.playing().filter(|it| !it.is_foreign).map(|it| it.motion.state(body, time));
-        words.extend([
-            ("$box", box_value(&session.region_near(body, time))),
-            ("$other", session.other_than(body).map_or("", |other| &shot.bodies[other].name).into()),
-            ("$velocity", numbers(&state.map(|it| it.velocity).unwrap_or_default())),
-            ("$spin", numbers(&state.map(|it| it.spin.map(f64::to_degrees)).unwrap_or_default())),
-        ]);
-    }
-    words.into_iter().map(|(word, value)| (word, value.to_string())).collect()
 }

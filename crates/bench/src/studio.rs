@@ -1,0 +1,127 @@
+//! How long the studio's UI thread works for a frame, and how soon a moved region's count follows.
+//!
+//! The studio is the real one, driven by pointer events at 60 frames a second. It has no GPU: a frame's time is
+//! that of its panels, its picture and their tessellation.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use manyworlds_studio::egui::{self, Event, PointerButton, Pos2, RawInput, Rect, vec2};
+use manyworlds_studio::{Addition, Command, Setup, Studio, Switch};
+use manyworlds_worlds::{Motion, Plan, Recipe, Sampler};
+
+use crate::Result;
+use crate::common::{example, quantile, table, timed};
+
+const FRAME: Duration = Duration::from_micros(16_667);
+/// Frames of each activity, and moves of the region.
+const COUNT: usize = 200;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How many worlds of the die are open at the start
+    #[arg(long, default_value_t = 100_000)]
+    worlds: u64,
+}
+
+struct Window {
+    context: egui::Context,
+    studio: Studio,
+    opened: Instant,
+    next_frame: Instant,
+    /// Whether to press Sample again whenever sampling ends.
+    keeps_sampling: bool,
+    milliseconds: Vec<f64>,
+}
+
+impl Window {
+    fn frame(&mut self, events: Vec<Event>) {
+        std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
+        self.next_frame = Instant::now() + FRAME;
+        if self.keeps_sampling && !self.studio.is_sampling() {
+            self.studio.send(Command::Sample);
+        }
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
+        let input = RawInput { events, screen_rect, time: Some(self.opened.elapsed().as_secs_f64()), ..Default::default() };
+        let ((), seconds) = timed(|| {
+            let mut output = self.context.run_ui(input, |ui| self.studio.show(ui));
+            self.context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
+            output.drop_without_applying_deltas();
+        });
+        self.milliseconds.push(seconds * 1e3);
+    }
+
+    fn run(&mut self, command: Command) {
+        self.studio.send(command);
+        self.frame(Vec::new());
+    }
+
+    fn settle(&mut self) {
+        while self.studio.is_busy() {
+            self.frame(Vec::new());
+        }
+    }
+
+    fn button(&mut self, pos: Pos2, pressed: bool) {
+        let (button, modifiers) = (PointerButton::Primary, Default::default());
+        self.frame(vec![Event::PointerMoved(pos), Event::PointerButton { pos, button, pressed, modifiers }]);
+    }
+}
+
+fn row(name: &str, milliseconds: &mut Vec<f64>) {
+    let [median, high, most] = [0.5, 0.95, 1.0].map(|share| quantile(milliseconds, share));
+    println!("| {name} | {median:.1} | {high:.1} | {most:.1} |");
+    milliseconds.clear();
+}
+
+pub fn run(options: &Options) -> Result {
+    let (folder, shot) = (tempfile::tempdir()?, Arc::new(example("die")?));
+    let (file, sampler) = (folder.path().join("die.worlds"), Sampler::new(shot.clone(), Plan::Sampled { seed: 0 }, 0)?);
+    let mut worlds = sampler.empty();
+    sampler.grow(&mut worlds, 0..options.worlds, &AtomicBool::new(false), &mut |_, _| {})?;
+    worlds.save(&file)?;
+
+    let setup = Setup { file: Some(file), examples: Vec::new(), data_folder: folder.path().into(), system_dialogs: false };
+    let (context, opened) = (egui::Context::default(), Instant::now());
+    let studio = Studio::new(&context, None, setup.load()?);
+    let mut window = Window { context, studio, opened, next_frame: opened, keeps_sampling: false, milliseconds: Vec::new() };
+    window.settle();
+    // A box is added, and selected, around where the die ends as written.
+    window.run(Command::Add(Addition::WantBox));
+    window.settle();
+    let end = Motion::simulate(&shot, &Recipe::as_written())?.state(shot.body("die")?, shot.duration).position;
+    let centre = window.studio.on_screen(end.into()).ok_or("the region is out of sight")?;
+    let place = |step: usize| centre + vec2(-60.0, 0.0) + vec2(80.0, 40.0) * egui::Vec2::angled(0.1 * step as f32);
+
+    table(&["with sampling under way", "median, ms", "95%, ms", "most, ms"]);
+    window.keeps_sampling = true;
+    window.button(centre, true);
+    window.milliseconds.clear();
+    let (mut delays, mut matches) = (Vec::new(), std::collections::BTreeSet::new());
+    for step in 0..COUNT {
+        // From the start of the frame that sees the move to the end of the first that has its count.
+        let moved = window.next_frame.max(Instant::now());
+        window.frame(vec![Event::PointerMoved(place(step))]);
+        while window.studio.counts().is_none() {
+            window.frame(Vec::new());
+        }
+        delays.push(moved.elapsed().as_secs_f64() * 1e3);
+        matches.extend(window.studio.counts().map(|counts| counts.1));
+    }
+    window.button(place(COUNT), false);
+    if matches.len() < COUNT / 2 {
+        return Err("the region did not follow the pointer".into());
+    }
+    row("from a move of a region to its count", &mut delays);
+    row("a frame, while a region is moved", &mut window.milliseconds);
+
+    (0..COUNT).for_each(|step| window.frame(vec![Event::PointerMoved(place(step) - vec2(250.0, 0.0))]));
+    row("a frame, while the pointer crosses the cloud", &mut window.milliseconds);
+    window.run(Command::Toggle(Switch::Loop));
+    window.run(Command::Toggle(Switch::Ghosts));
+    (0..COUNT).for_each(|_| window.frame(Vec::new()));
+    row("a frame, while the matches play as ghosts", &mut window.milliseconds);
+    println!("\nThe worlds grew from {} to {}.", options.worlds, window.studio.counts().map_or(0, |counts| counts.0));
+    Ok(())
+}
