@@ -82,6 +82,11 @@ impl Preview {
             None if worlds.count() != 1 && !is_moving && self.frame.is_none() => self.sheet(&worlds),
             world => self.play(worlds.shot(), &worlds.motion(world.map_or_else(|| worlds.only(), Ok)?)?),
         };
+        if !worlds.replays() {
+            console::note(
+                "note: another version of the engine made these worlds; they are drawn as they were stored",
+            );
+        }
         worlds.damage().into_iter().for_each(console::warn);
         status
     }

@@ -8,3 +8,6 @@ mod harness;
 mod interrupt;
 mod library;
 mod new;
+#[cfg(feature = "studio")]
+mod preview;
+mod studio;

@@ -6,6 +6,8 @@ mod browse;
 mod common;
 mod meshes;
 mod sample;
+#[cfg(feature = "studio")]
+mod studio;
 
 use clap::Parser;
 
@@ -20,6 +22,9 @@ enum Area {
     Meshes,
     /// Large stores: their size, their queries, and refining
     Browse(browse::Options),
+    /// Milliseconds for a frame of the studio, and for a moved region to be counted
+    #[cfg(feature = "studio")]
+    Studio(studio::Options),
 }
 
 fn main() -> Result {
@@ -27,5 +32,7 @@ fn main() -> Result {
         Area::Sample(options) => sample::run(&options),
         Area::Meshes => meshes::run(),
         Area::Browse(options) => browse::run(&options),
+        #[cfg(feature = "studio")]
+        Area::Studio(options) => studio::run(&options),
     }
 }

@@ -43,7 +43,12 @@ impl Window {
             self.studio.send(Command::Sample);
         }
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
-        let input = RawInput { events, screen_rect, time: Some(self.opened.elapsed().as_secs_f64()), ..Default::default() };
+        let input = RawInput {
+            events,
+            screen_rect,
+            time: Some(self.opened.elapsed().as_secs_f64()),
+            ..Default::default()
+        };
         let ((), seconds) = timed(|| {
             let mut output = self.context.run_ui(input, |ui| self.studio.show(ui));
             self.context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
@@ -77,22 +82,37 @@ fn row(name: &str, milliseconds: &mut Vec<f64>) {
 
 pub fn run(options: &Options) -> Result {
     let (folder, shot) = (tempfile::tempdir()?, Arc::new(example("die")?));
-    let (file, sampler) = (folder.path().join("die.worlds"), Sampler::new(shot.clone(), Plan::Sampled { seed: 0 }, 0)?);
+    let (file, sampler) =
+        (folder.path().join("die.worlds"), Sampler::new(shot.clone(), Plan::Sampled { seed: 0 }, 0)?);
     let mut worlds = sampler.empty();
     sampler.grow(&mut worlds, 0..options.worlds, &AtomicBool::new(false), &mut |_, _| {})?;
     worlds.save(&file)?;
 
-    let setup = Setup { file: Some(file), examples: Vec::new(), data_folder: folder.path().into(), system_dialogs: false };
+    let setup = Setup {
+        file: Some(file),
+        examples: Vec::new(),
+        data_folder: folder.path().into(),
+        system_dialogs: false,
+    };
     let (context, opened) = (egui::Context::default(), Instant::now());
     let studio = Studio::new(&context, None, setup.load()?);
-    let mut window = Window { context, studio, opened, next_frame: opened, keeps_sampling: false, milliseconds: Vec::new() };
+    let mut window = Window {
+        context,
+        studio,
+        opened,
+        next_frame: opened,
+        keeps_sampling: false,
+        milliseconds: Vec::new(),
+    };
     window.settle();
     // A box is added, and selected, around where the die ends as written.
     window.run(Command::Add(Addition::WantBox));
     window.settle();
-    let end = Motion::simulate(&shot, &Recipe::as_written())?.state(shot.body("die")?, shot.duration).position;
+    let end =
+        Motion::simulate(&shot, &Recipe::as_written())?.state(shot.body("die")?, shot.duration).position;
     let centre = window.studio.on_screen(end.into()).ok_or("the region is out of sight")?;
-    let place = |step: usize| centre + vec2(-60.0, 0.0) + vec2(80.0, 40.0) * egui::Vec2::angled(0.1 * step as f32);
+    let place =
+        |step: usize| centre + vec2(-60.0, 0.0) + vec2(80.0, 40.0) * egui::Vec2::angled(0.1 * step as f32);
 
     table(&["with sampling under way", "median, ms", "95%, ms", "most, ms"]);
     window.keeps_sampling = true;
@@ -122,6 +142,10 @@ pub fn run(options: &Options) -> Result {
     window.run(Command::Toggle(Switch::Ghosts));
     (0..COUNT).for_each(|_| window.frame(Vec::new()));
     row("a frame, while the matches play as ghosts", &mut window.milliseconds);
-    println!("\nThe worlds grew from {} to {}.", options.worlds, window.studio.counts().map_or(0, |counts| counts.0));
+    println!(
+        "\nThe worlds grew from {} to {}.",
+        options.worlds,
+        window.studio.counts().map_or(0, |counts| counts.0)
+    );
     Ok(())
 }

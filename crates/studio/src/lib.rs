@@ -49,8 +49,10 @@ pub fn run(file: Option<PathBuf>, examples: Vec<Source>) -> Result<(), Error> {
     }
     let viewport =
         egui::ViewportBuilder::default().with_inner_size([1440.0, 880.0]).with_min_inner_size([860.0, 520.0]);
-    let options =
-        eframe::NativeOptions { viewport: viewport.with_app_id("manyworlds"), ..Default::default() };
+    let options = eframe::NativeOptions {
+        viewport: viewport.with_app_id("manyworlds").with_icon(ui::theme::window_icon()),
+        ..Default::default()
+    };
     let create: eframe::AppCreator =
         Box::new(|it| Ok(Box::new(Studio::new(&it.egui_ctx, it.wgpu_render_state.as_ref(), start))));
     eframe::run_native("manyworlds", options, create).map_err(|error| Error::Window(error.to_string()))

@@ -56,7 +56,7 @@ impl Studio {
             | Command::OpenExample(_)
             | Command::WithFile(Purpose::Open, _)
             | Command::Quit => {
-                if session.document.is_changed() {
+                if session.document.is_changed() && self.given_up.as_ref() != Some(session.document.now()) {
                     self.dialog = Some(Dialog::Unsaved(command));
                 } else {
                     self.leave(command);
@@ -69,7 +69,10 @@ impl Studio {
             Command::SaveAs => self.pick(Purpose::Save),
             Command::Import => self.pick(Purpose::Import),
             Command::SaveWorlds => self.pick(Purpose::SaveWorlds),
-            Command::WithFile(Purpose::Import, path) => self.dialog = Some(Dialog::Role(path)),
+            Command::WithFile(Purpose::Import, path) => {
+                self.dialog.take_if(|dialog| matches!(dialog, Dialog::Welcome));
+                self.to_import.push_back(path);
+            }
             Command::WithFile(Purpose::Save, path) => self.save_to(path),
             Command::WithFile(Purpose::SaveWorlds, path) => self.save_worlds(path),
             Command::WithFile(Purpose::Export, path) => self.export_to(path),

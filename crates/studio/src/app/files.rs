@@ -58,13 +58,15 @@ impl Studio {
         // A save that failed must not let its command go ahead after some later one.
         if !self.clerk.is_busy() && self.dialog.is_none() && self.commands.is_empty() {
             self.after_saving = None;
+            if self.session.is_built() {
+                self.dialog = self.to_import.pop_front().map(Dialog::Role);
+            }
         }
     }
 
     pub(super) fn answer(&mut self, answer: Answer) {
         match answer {
-            Answer::Cancel => (self.after_saving, self.may_discard) = (None, false),
-            Answer::Run(command) if self.may_discard => self.leave(command),
+            Answer::Cancel => (self.after_saving, self.given_up) = (None, None),
             Answer::Run(command) => self.commands.push(command),
             Answer::ChooseExportFile => self.pick(Purpose::Export),
             Answer::Import(path, role) => {
@@ -90,7 +92,7 @@ impl Studio {
 
     /// Carries out a command that gives up the document, once the artist has agreed to that.
     pub(super) fn leave(&mut self, command: Command) {
-        self.may_discard = command == Command::Open;
+        self.given_up = (command == Command::Open).then(|| self.session.document.now().clone());
         match command {
             Command::New => self.open(None, Project::blank),
             Command::Open => self.pick(Purpose::Open),

@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 
@@ -12,6 +13,7 @@ use manyworlds_shot::Source;
 
 use crate::Error;
 use crate::command::{Command, Switch};
+use crate::document::Snapshot;
 use crate::document::project::Project;
 use crate::document::recovery::{Autosave, Orphan};
 use crate::palette::Palette;
@@ -79,8 +81,10 @@ pub struct Studio {
     last_folder: Option<PathBuf>,
     /// The command that waits for the document to be saved.
     after_saving: Option<Command>,
-    /// Whether the artist, who is choosing a file to open, has already agreed to give up the document.
-    may_discard: bool,
+    /// The document as the artist, who is now choosing a file to open, agreed to give it up.
+    given_up: Option<Snapshot>,
+    /// Files that have been dropped, and are yet to be asked about.
+    to_import: VecDeque<PathBuf>,
     pub(crate) may_close: bool,
 }
 
@@ -115,7 +119,8 @@ impl Studio {
             has_fonts: false,
             last_folder: None,
             after_saving: None,
-            may_discard: false,
+            given_up: None,
+            to_import: VecDeque::new(),
             may_close: false,
             setup,
             settings,
@@ -133,7 +138,10 @@ impl Studio {
 
     /// Whether a result is still to come, or the window is yet to show one.
     pub fn is_busy(&self) -> bool {
-        let is_waiting = !self.has_fonts || !self.commands.is_empty() || self.clerk.is_busy();
+        let is_waiting = !self.has_fonts
+            || !self.commands.is_empty()
+            || self.clerk.is_busy()
+            || (!self.to_import.is_empty() && self.dialog.is_none());
         is_waiting || self.session.is_busy() || self.viewport.is_busy() || self.gallery.is_busy()
     }
 

@@ -14,6 +14,8 @@ pub struct Tally {
     /// Those of the matches that the brushes keep.
     pub shown: Selection,
     pub total: u64,
+    /// What the artist should know about the store.
+    pub caveat: Option<String>,
 }
 
 impl Tally {
@@ -27,7 +29,14 @@ impl Tally {
             let (ids, values) = (kept.ids(), ruler.values(&kept, brush.measure));
             kept.filter(|id| ids.binary_search(&id).is_ok_and(|at| brush.holds(values[at])))
         });
-        Self { total: ruler.worlds.count(), ruler, counts, matches: found.matches, shown }
+        let stale = || "Another engine made these worlds. They are shown as they were stored".into();
+        let failed = || format!("{} of these worlds failed, and are left out", ruler.worlds.failed());
+        let caveat = ruler.worlds.damage().or((!ruler.worlds.replays()).then(stale)).or((ruler
+            .worlds
+            .failed()
+            > 0)
+        .then(failed));
+        Self { caveat, total: ruler.worlds.count(), ruler, counts, matches: found.matches, shown }
     }
 
     pub fn count(&self, kind: GoalKind, index: usize) -> Option<Count> {

@@ -217,7 +217,7 @@ fn in_the_manner_of(old: &str, text: &str) -> String {
 }
 
 /// Any character that some system forbids in a file's name, or gives a meaning, is written as `%XX`.
-fn file_name(take: &str) -> String {
+pub fn file_name(take: &str) -> String {
     let spell = |(at, letter): (usize, char)| {
         let reserved = letter.is_ascii_control()
             || r#"/\:*?"<>|%"#.contains(letter)

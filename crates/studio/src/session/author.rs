@@ -1,4 +1,4 @@
-//! Adding to the shot, and taking from it.
+//! Adding to the shot.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,9 +15,6 @@ use crate::document::edit::{self, Edit, number, numbers, table};
 use crate::document::{project, references};
 use crate::stage::Stage;
 use crate::view::{Bounds, View};
-
-/// The kinds of table that name bodies.
-const DEPENDENTS: [&str; 7] = ["joint", "push", "torque", "spring", "want", "avoid", "key"];
 
 /// What a mesh or scene file is to be in the shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +74,7 @@ fn let_fall(body: &mut InlineTable, stage: &Stage, own: &Bounds) {
 }
 
 /// To one significant figure.
-fn round(value: f64) -> f64 {
+pub fn round(value: f64) -> f64 {
     to_step(value, 10_f64.powf(value.max(1e-6).log10().floor()))
 }
 
@@ -85,7 +82,7 @@ fn to_step(value: f64, step: f64) -> f64 {
     (value / step).round() * step
 }
 
-fn fresh_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn fresh_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let stem = base.trim_end_matches(|it: char| it.is_ascii_digit());
     let names = std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
     names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
@@ -112,7 +109,7 @@ impl Session {
         }
     }
 
-    fn append(&mut self, kind: &'static str, table: InlineTable) {
+    pub(super) fn append(&mut self, kind: &'static str, table: InlineTable) {
         let name = table.get("name").and_then(Value::as_str).filter(|_| kind == "body");
         self.selected =
             name.map_or(Item::Table(kind, self.document.count(kind)), |name| Item::Body(name.into()));
@@ -261,7 +258,8 @@ impl Session {
     fn add_goal(&mut self, addition: Addition, body: usize) {
         use Addition as A;
         let name_of = |body: usize| Value::from(&self.shot().bodies[body].name);
-        let time = if addition == A::WantBox { self.shot().duration } else { self.playback.time };
+        let is_for_the_end = addition == A::WantBox || (addition == A::Key && self.playback.time == 0.0);
+        let time = if is_for_the_end { self.shot().duration } else { self.playback.time };
         let bounds = self.region_near(body, time);
         let mut goal = table([("body", name_of(body))]);
         match addition {
@@ -288,9 +286,10 @@ impl Session {
         );
     }
 
-    /// Keys a body's position, and steers it there.
+    /// Keys a body's position, and steers it there. On the first frame, the key is for where it comes to rest.
     pub fn add_key(&mut self, body: usize, time: f64, mut position: [Option<f64>; 3]) {
-        let place = self.key_place(body, if time > 0.0 { time } else { self.shot().duration });
+        let mut place = self.key_place(body, if time > 0.0 { time } else { self.shot().duration });
+        place.at_rest |= time == 0.0;
         if place.at_rest {
             position[1] = None;
         }
@@ -316,84 +315,6 @@ impl Session {
             Edit::Append(kind.word().into(), table([("body", body), ("inside", inside)]))
         };
         self.document.edit("draw a rectangle", [edit]);
-    }
-
-    pub fn duplicate(&mut self) {
-        let table = self
-            .table_of(&self.selected)
-            .and_then(|path| self.document.get(&path)?.clone().into_value().ok());
-        let Some(Value::InlineTable(mut copy)) = table else { return };
-        let kind = if let Item::Table(kind, _) = self.selected { kind } else { "body" };
-        if let Some(name) = copy.get("name").and_then(Value::as_str) {
-            let names = |name: &str| {
-                self.document.get(kind).is_some_and(|all| references::names(all, &["name"], name))
-            };
-            copy.insert(
-                "name",
-                fresh_name(name, |name| names(name) || self.stage.body_named(name).is_some()).into(),
-            );
-        }
-        // A copy in the same place would be inside the original.
-        if let Some(prop) = self
-            .selected_body()
-            .map(|body| &self.stage.props[body])
-            .filter(|_| !copy.contains_key("animation"))
-        {
-            let aside = Vector3::z() * prop.bounds.map_or(0.0, |it| round(2.6 * it.radius()));
-            copy.insert("position", numbers(&(prop.start.translation.vector + aside)));
-        }
-        self.append(kind, copy);
-    }
-
-    /// A goal that names other bodies too loses only this one.
-    pub fn delete(&mut self) {
-        let Some(path) = self.table_of(&self.selected) else { return };
-        let mut edits = vec![Edit::Remove(path)];
-        if let Item::Body(name) = &self.selected {
-            for path in DEPENDENTS.iter().flat_map(|kind| {
-                (0..self.document.count(kind)).rev().map(move |index| format!("{kind}.{index}"))
-            }) {
-                let group = self
-                    .document
-                    .value(&path, "body")
-                    .and_then(Value::as_array)
-                    .filter(|group| group.len() > 1);
-                match group.and_then(|group| group.iter().position(|it| it.as_str() == Some(name))) {
-                    Some(place) => edits.push(Edit::remove(&path, &format!("body.{place}"))),
-                    None if self
-                        .document
-                        .get(&path)
-                        .is_some_and(|it| references::names(it, references::BODIES, name)) =>
-                    {
-                        edits.push(Edit::Remove(path));
-                    }
-                    None => {}
-                }
-            }
-        }
-        self.director.abandon();
-        self.document.seal();
-        self.document.edit("delete", edits);
-        self.selected = Item::Shot;
-    }
-
-    /// Renames the selected body or camera, wherever it is named.
-    pub fn rename(&mut self, old: &str, new: &str) {
-        let (Some(path), Some(mut toml)) = (self.table_of(&self.selected), self.document.toml().cloned())
-        else {
-            return;
-        };
-        let is_body = matches!(self.selected, Item::Body(_));
-        if is_body && self.stage.body_named(new).is_some() {
-            return self.crew.report(Error::Refused(format!("another body is already named “{new}”")));
-        }
-        Edit::set(&path, "name", new).apply(&mut toml);
-        let keys = if is_body { references::BODIES } else { references::CAMERAS };
-        references::respell(&mut toml, keys, |name| (name == old).then(|| new.into()));
-        self.document.change("rename", |now| now.text = toml.to_string().into());
-        if is_body {
-            self.selected = Item::Body(new.into());
-        }
     }
 }
 

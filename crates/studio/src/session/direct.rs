@@ -112,8 +112,7 @@ impl Session {
     pub fn key_place(&self, body: usize, time: f64) -> KeyPlace {
         let duration = self.shot().duration;
         let resting = |time| {
-            self.playing()
-                .is_some_and(|it| Condition::Resting(true).margin(&it.motion.state(body, time), time) > 0.0)
+            self.motion().is_some_and(|it| Condition::Resting(true).margin(&it.state(body, time), time) > 0.0)
         };
         let stays = (self.pose(body, time).translation.vector - self.pose(body, duration).translation.vector)
             .norm()

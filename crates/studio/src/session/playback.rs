@@ -150,16 +150,24 @@ impl Session {
         self.playing().is_some_and(|it| it.is_foreign)
     }
 
-    /// An edit of a start pose shows at once, before the new motion has been simulated.
+    /// The motion in view, unless it is that of another shot.
+    pub fn motion(&self) -> Option<&Motion> {
+        self.playing().filter(|it| !it.is_foreign).map(|it| &it.motion)
+    }
+
+    /// Of one of the document's bodies. An edit of a start pose shows before the new motion has been simulated.
     pub fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
-        let prop = &self.scene().props[body];
-        let is_current = |it: &Playing| it.choice.motion_key == self.shot().motion_key;
-        match self.playing() {
-            Some(playing) if prop.moves && (time > 0.0 || is_current(playing)) => {
-                playing.motion.pose(body, time)
-            }
-            _ => prop.start,
-        }
+        let prop = &self.stage.props[body];
+        let is_current = self.playing().is_some_and(|it| it.choice.motion_key == self.shot().motion_key);
+        self.motion()
+            .filter(|_| prop.moves && (time > 0.0 || is_current))
+            .map_or(prop.start, |motion| motion.pose(body, time))
+    }
+
+    /// Of one of the bodies of [`Self::scene`], at the playhead.
+    pub fn drawn_pose(&self, body: usize) -> Isometry3<f64> {
+        let (foreign, time) = (self.playing().filter(|it| it.is_foreign), self.playback.time);
+        foreign.map_or_else(|| self.pose(body, time), |playing| playing.motion.pose(body, time))
     }
 
     pub fn last_time(&self) -> f64 {

@@ -53,6 +53,13 @@ fn menu(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
     });
 }
 
+/// Says whether it was clicked.
+fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
+    ui.button((widgets::icon_slot(if is_checked { icons::CHECK } else { "" }), label))
+        .accessible_name(label)
+        .clicked()
+}
+
 fn file_menu(ui: &mut Ui, desk: &mut Desk, settings: &Settings) {
     desk.menu_items(ui, [C::New, C::Open]);
     ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
@@ -110,10 +117,7 @@ fn view_menu(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
         (ThemePreference::Light, "Light"),
         (ThemePreference::System, "As the system is"),
     ] {
-        if ui
-            .button((widgets::icon_slot(if settings.theme == theme { icons::CHECK } else { "" }), label))
-            .clicked()
-        {
+        if checked_item(ui, settings.theme == theme, label) {
             settings.theme = theme;
         }
     }
@@ -141,9 +145,7 @@ fn sample(ui: &mut Ui, desk: &mut Desk) {
     widgets::bare_menu(ui, icons::MENU, "More ways to sample", |ui| {
         ui.weak("Each press adds");
         for batch in [500, 5_000, 50_000, 500_000] {
-            let check =
-                widgets::icon_slot(if desk.session.browser.batch == batch { icons::CHECK } else { "" });
-            if ui.button((check, format!("{} worlds", grouped(batch)))).clicked() {
+            if checked_item(ui, desk.session.browser.batch == batch, &format!("{} worlds", grouped(batch))) {
                 desk.session.browser.batch = batch;
             }
         }

@@ -121,7 +121,11 @@ pub fn histogram(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
 fn footer(ui: &mut Ui, desk: &mut Desk, advice: &str) {
     if desk.session.browser.brushes.is_empty() {
         widgets::hint(ui, advice);
-    } else if ui.small_button((icons::CLOSE, "Clear the selection")).clicked() {
+    } else if ui
+        .small_button((icons::CLOSE, "Clear the selection"))
+        .accessible_name("Clear the selection")
+        .clicked()
+    {
         desk.session.browser.brushes.clear();
     }
 }

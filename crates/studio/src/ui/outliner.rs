@@ -212,8 +212,8 @@ fn goal_extras(ui: &mut Ui, desk: &mut Desk, goal: &Goal) {
     let count = desk.session.browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
     let standing = desk.session.playing().and_then(|playing| playing.standing(goal.kind, goal.index));
     match (count, standing.filter(|_| goal.enabled)) {
-        (Some(count), _) if count.alone == 0 => drop(ui.colored_label(desk.palette.avoid, "0")),
-        (Some(count), _) => drop(ui.strong(grouped(count.alone))),
+        (Some(count), _) if count.left == 0 => drop(ui.colored_label(desk.palette.avoid, "0")),
+        (Some(count), _) => drop(ui.strong(grouped(count.left))),
         (None, Some(standing)) if standing.met => drop(ui.colored_label(desk.palette.want, "met")),
         (None, Some(_)) => drop(ui.weak("missed")),
         (None, None) => {}

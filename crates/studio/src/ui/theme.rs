@@ -93,3 +93,22 @@ fn restyle(style: &mut egui::Style, palette: &Palette) {
     widgets.inactive.bg_fill = palette.hovered.lerp_to_gamma(palette.weak, 0.2);
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.line);
 }
+
+/// A die's five.
+pub fn window_icon() -> egui::IconData {
+    const SIDE: u16 = 128;
+    let pixel = |index: u16| {
+        let half = f32::from(SIDE) / 2.0;
+        let at =
+            (vec2(f32::from(index % SIDE), f32::from(index / SIDE)) + egui::Vec2::splat(0.5 - half)).abs();
+        let outside = (at - egui::Vec2::splat(36.0)).max(egui::Vec2::ZERO).length() - 22.0;
+        let off_pip = at.length().min((at - egui::Vec2::splat(28.0)).length()) - 11.0;
+        let color = Color32::WHITE.lerp_to_gamma(Palette::DARK.accent, (off_pip + 0.5).clamp(0.0, 1.0));
+        crate::palette::tint(color, (0.5 - outside).clamp(0.0, 1.0))
+    };
+    egui::IconData {
+        rgba: (0..SIDE * SIDE).flat_map(pixel).collect(),
+        width: SIDE.into(),
+        height: SIDE.into(),
+    }
+}

@@ -77,7 +77,8 @@ fn transport(ui: &mut Ui, desk: &mut Desk) {
             let mut frame = desk.session.frame_number(time);
             let field =
                 egui::DragValue::new(&mut frame).speed(0.2).prefix("frame ").update_while_editing(false);
-            if ui.add_sized(vec2(80.0, 22.0), field).accessible_name("Current frame").changed() {
+            let field = ui.add_sized(vec2(80.0, 22.0), field).accessible_name("Current frame");
+            if field.changed() || field.has_focus() {
                 desk.session.seek((frame - i64::from(shot.start_frame)) as f64 / shot.fps.per_second());
             }
             widgets::cell(ui, 44.0, |ui| ui.weak(format!("{time:.2} s")));

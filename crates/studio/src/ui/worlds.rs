@@ -5,6 +5,7 @@ use eframe::egui::{self, Align2, Button, FontId, Role, Sense, Stroke, StrokeKind
 use super::{Desk, charts, gallery, icons, widgets};
 use crate::browser::{Measure, Order, Survey, Tab};
 use crate::command::Command;
+use crate::palette::Palette;
 use crate::stage::portrait;
 
 /// The least width of a thumbnail, in points.
@@ -25,12 +26,19 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     if browser.parent.is_some() && ui.button("← Back to all sampled worlds").clicked() {
         browser.back();
     }
+    if let Some(caveat) = browser.tally.as_ref().and_then(|tally| tally.caveat.as_ref()) {
+        warn(ui, desk.palette, caveat);
+    }
     let Some(survey) = browser.survey.clone() else { return };
     match browser.request.tab {
         Tab::Sheet => sheet(ui, desk, &survey),
         Tab::Scatter => charts::scatter(ui, desk, &survey),
         Tab::Histogram => charts::histogram(ui, desk, &survey),
     }
+}
+
+fn warn(ui: &mut Ui, palette: &Palette, text: &str) {
+    ui.label(egui::RichText::new(format!("{} {text}", icons::WARNING)).size(11.5).color(palette.key));
 }
 
 /// What the panel shows before anything has been sampled.
@@ -61,8 +69,7 @@ fn sheet(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
     });
     charts::brush_note(ui, desk);
     if survey.misses {
-        let text = format!("{} None meets every goal. These come nearest; or press Solve.", icons::WARNING);
-        ui.label(egui::RichText::new(text).size(11.5).color(desk.palette.key));
+        warn(ui, desk.palette, "None matches. These come nearest; or press Solve.");
     }
     let columns = ((ui.available_width() + GAP) / (THUMBNAIL + GAP)).max(1.0).floor();
     let width = ((ui.available_width() + GAP) / columns - GAP).floor();

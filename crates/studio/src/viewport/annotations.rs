@@ -42,7 +42,7 @@ pub fn show(ui: &Ui, desk: &mut Desk, lens: &Lens, are_clickable: bool) {
             continue;
         };
         let count = desk.session.browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
-        let count = count.map_or_else(String::new, |count| format!("  {}", grouped(count.alone)));
+        let count = count.map_or_else(String::new, |count| format!("  {}", grouped(count.left)));
         let text = format!(
             "{} {}{count}",
             desk.goal_look(goal.kind).0,

@@ -130,9 +130,7 @@ impl Viewport {
     fn place_view(&mut self, session: &mut Session, response: &Response) -> Option<Rect> {
         let (aspect, before) = (f64::from(self.rect.aspect_ratio()), session.view);
         let orbits = matches!(self.grip, Some((Grip::Orbit, ..)));
-        ui.input(|input| {
-            navigation::navigate(&mut session.view, &Lens::new(before, self.rect), response, input, orbits)
-        });
+        self.navigator.navigate(&mut session.view, &Lens::new(before, self.rect), response, orbits);
         let has_cloud = session.browser.cloud.as_ref().is_some_and(|cloud| cloud.shown.strands.len() >= 50);
         if self.framed.take_if(|_| has_cloud) == Some(session.view) && self.grip.is_none() {
             self.framing = Some(Framing::IfNeeded);

@@ -29,7 +29,12 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
         corner("advice", inside.with_min_y(inside.bottom() - 28.0), Layout::right_to_left(Align::Center));
     legend(&mut bottom, desk);
     bottom.with_layout(Layout::left_to_right(Align::Center), |ui| {
-        let text = advice(desk.session);
+        let is_offered = ui.input(|input| !input.raw.hovered_files.is_empty());
+        let text = if is_offered {
+            "Drop a mesh or a scene to add it, or a shot to open it"
+        } else {
+            advice(desk.session)
+        };
         widgets::chip(desk.palette)
             .show(ui, |ui| ui.add(Label::new(RichText::new(text).size(11.5)).truncate()));
     });

@@ -38,8 +38,7 @@ pub fn graspable(session: &Session, lens: &Lens, at: Pos2) -> Option<Item> {
 fn surface(session: &Session, lens: &Lens, at: Pos2, but: Option<usize>) -> Option<(usize, f64)> {
     let (props, ray) = (&session.scene().props, lens.ray(at));
     let hits = (0..props.len()).filter(|&body| Some(body) != but);
-    let hits = hits
-        .filter_map(|body| Some((body, props[body].hit(&session.pose(body, session.playback.time), &ray)?)));
+    let hits = hits.filter_map(|body| Some((body, props[body].hit(&session.drawn_pose(body), &ray)?)));
     hits.min_by(|a, b| a.1.total_cmp(&b.1))
 }
 

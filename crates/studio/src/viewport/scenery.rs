@@ -24,7 +24,7 @@ pub fn picture(session: &Session, lens: &Lens, palette: &Palette, pixels_per_poi
     let selected = session.selected_body().filter(|_| !session.is_foreign());
     let paint =
         |body| if Some(body) == selected { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own };
-    let mut picture = scene.picture(lens.view, palette, |body| (session.pose(body, time), paint(body)));
+    let mut picture = scene.picture(lens.view, palette, |body| (session.drawn_pose(body), paint(body)));
     if !session.is_foreign() {
         worlds(&mut picture, session, palette, pixels_per_point);
         goals(&mut picture, session, palette);
@@ -152,9 +152,9 @@ fn rigging(picture: &mut Picture, session: &Session, lens: &Lens, palette: &Pale
     let mut lines: Vec<Vec<Point3<f64>>> = Vec::new();
     for force in &shot.scene.blueprint().forces {
         let ForceKind::Spring(spring) = force.kind else { continue };
-        let other = spring.other.map_or_else(Isometry3::identity, |other| session.pose(other, time));
+        let other = spring.other.map_or_else(Isometry3::identity, |other| session.drawn_pose(other));
         lines.push(coil(
-            session.pose(force.body, time) * Point3::from(spring.points[0]),
+            session.drawn_pose(force.body) * Point3::from(spring.points[0]),
             other * Point3::from(spring.points[1]),
             lens,
         ));

@@ -43,7 +43,7 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
         ("$turn", numbers(&edit::degrees(&pose.rotation))),
     ]);
     if let Some(body) = body {
-        let state = session.playing().filter(|it| !it.is_foreign).map(|it| it.motion.state(body, time));
+        let state = session.motion().map(|it| it.state(body, time));
         words.extend([
             ("$box", box_value(&session.region_near(body, time))),
             ("$other", session.other_than(body).map_or("", |other| &shot.bodies[other].name).into()),

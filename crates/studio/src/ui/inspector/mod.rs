@@ -172,7 +172,10 @@ pub fn standing(ui: &mut Ui, desk: &Desk, goal: &Goal) {
         widgets::hint(
             ui,
             &count.map_or(" ".into(), |count| {
-                format!("{} of {} sampled worlds meet it", grouped(count), grouped(tally.total))
+                let left = of_criterion.filter(|it| it.left < count);
+                let left =
+                    left.map_or_else(String::new, |it| format!("; {} with those above", grouped(it.left)));
+                format!("{} of {} worlds meet it{left}", grouped(count), grouped(tally.total))
             }),
         );
     }

@@ -198,7 +198,7 @@ const PART: &[Field] = &[
 const BODY_SHAPE: Section = ("Shape", &[
     SHAPE[0], SHAPE[1], SHAPE[2], SHAPE[3], SHAPE[4], SHAPE[5], SHAPE[6], SHAPE[7],
     field("parts", "Parts", List(PART), "[{ box = [0.1, 0.1, 0.1] }]").one_of(SHAPES),
-    optional("collider", "Collider", Toml, "'hull'").tip("A simpler shape to collide as: \"hull\", or such as { box = [1, 1, 1] }"),
+    optional("collider", "Collider", Toml, "'hull'").needs(&["mesh", "parts", "imported"]).tip("A simpler shape to collide as: \"hull\", or such as { box = [1, 1, 1] }"),
     COLOR,
 ]);
 const FIXED: Field = field("fixed", "Fixed", Flag, "false").tip("Nothing moves it").excludes(&[

@@ -1,0 +1,148 @@
+//! Choosing the world in view, keeping it as a take, and sampling more.
+
+use std::sync::Arc;
+
+use manyworlds_worlds::{Plan, Recipe, Scope};
+
+use super::Session;
+use crate::Error;
+use crate::command::Tool;
+use crate::document::{Choice, Kept, Take, project};
+
+impl Session {
+    /// Gives up a take's stored motion for what its recipe does in the shot as it is now.
+    pub fn simulate_again(&mut self) {
+        let choice = self.choice();
+        self.choose(Some(Choice::new(
+            format!("{}, simulated again", choice.title),
+            choice.recipe,
+            self.shot(),
+        )));
+    }
+
+    pub fn choice(&self) -> Choice {
+        self.document.now().choice(self.shot()).cloned().unwrap_or_else(|| Choice::as_written(self.shot()))
+    }
+
+    pub fn choose(&mut self, choice: Option<Choice>) {
+        self.director.abandon();
+        self.document.seal();
+        self.document.change("choose a world", |now| now.choice = choice);
+    }
+
+    /// Chooses one of the browser's worlds, and plays it.
+    pub fn choose_world(&mut self, id: u64) {
+        let Some(worlds) = &self.browser.worlds else { return };
+        let chosen = || -> Result<Choice, Error> {
+            let kept = if worlds.replays() { None } else { Some(Kept(Arc::new(worlds.take(id)?))) };
+            Ok(Choice { kept, ..Choice::new(self.title_of(id), worlds.recipe(id)?, self.shot()) })
+        };
+        self.play(chosen());
+    }
+
+    pub fn title_of(&self, id: u64) -> String {
+        match self.browser.worlds.as_ref().map(|worlds| worlds.plan()) {
+            Some(Plan::Refined { .. }) => format!("Variation {id}"),
+            Some(Plan::Takes(_)) => format!("Solution {id}"),
+            _ => format!("World {id}"),
+        }
+    }
+
+    pub fn choose_take(&mut self, take: &Take) {
+        self.play(Choice::of_take(take, self.shot()));
+    }
+
+    fn play(&mut self, choice: Result<Choice, Error>) {
+        match choice {
+            Ok(choice) => {
+                self.choose(Some(choice));
+                self.playback.restart();
+            }
+            Err(error) => self.crew.report(error),
+        }
+    }
+
+    /// The take that is the world in view, if it has been starred.
+    pub fn starred(&self) -> Option<&Take> {
+        let choice = self.choice();
+        self.document.now().takes.iter().find(|take| {
+            let is_replay =
+                || choice.frozen().is_none() && take.world.0.shot().motion_key == choice.motion_key;
+            Some(&take.world) == choice.kept.as_ref()
+                || (is_replay() && take.world.0.recipe(0).is_ok_and(|it| it == choice.recipe))
+        })
+    }
+
+    pub fn star(&mut self) {
+        if let Some(take) = self.starred() {
+            return self.news.push(format!("This world is already kept as “{}”", take.name));
+        }
+        let takes = &self.document.now().takes;
+        // A take that could not be read, or that another program has added, has only its file.
+        let is_on_disk = |name: &str| {
+            self.home
+                .file
+                .iter()
+                .any(|file| project::takes_folder(file).join(project::file_name(name)).exists())
+        };
+        let is_free =
+            |name: &String| !is_on_disk(name) && !takes.iter().any(|it| it.name.eq_ignore_ascii_case(name));
+        let name = (1..).map(|number| format!("Take {number}")).find(is_free);
+        let (name, choice, shot) = (name.unwrap_or_default(), self.choice(), self.shot().clone());
+        if !self.keeper.is_busy() {
+            self.keeper.enqueue(move |link| choice.keep(&shot).map(|world| link.send(Take { name, world })));
+        }
+    }
+
+    /// The recipe of the world in view, unless simulating it would not give the motion that is shown.
+    pub(super) fn replayable(&self) -> Result<Recipe, Error> {
+        let choice = self.choice();
+        match choice.frozen() {
+            None => Ok(choice.recipe),
+            Some(_) => Err(Error::Refused(format!(
+                "“{}” is stored motion, which simulating would change\nhelp: to work on from it, press “Simulate again” in the viewport",
+                choice.title
+            ))),
+        }
+    }
+
+    pub fn sample(&mut self) {
+        match self.shot().nothing_varies() {
+            Some(_) => self.crew.report(Error::Refused(
+                "nothing in this shot may vary, so every world would be the same\n\
+                 help: select a moving body, and give it limits under “May vary”"
+                    .into(),
+            )),
+            None => self.browser.sample(&self.stage.shot),
+        }
+        // Throw shows its own few paths in place of the cloud.
+        if self.tool == Tool::Throw {
+            self.tool = Tool::Move;
+        }
+    }
+
+    /// Varies the selected body, or else all, from the current frame on. Once nothing is left to happen there,
+    /// it goes back to the middle of the world's impacts.
+    pub fn refine(&mut self) {
+        let parent = match self.replayable() {
+            Ok(recipe) => recipe,
+            Err(error) => return self.crew.report(error),
+        };
+        let bodies = Vec::from_iter(self.selected_body().filter(|&body| self.stage.props[body].moves));
+        let impacts = self.motion().and_then(|it| it.impacts()).unwrap_or_default().iter();
+        let own =
+            impacts.filter(|impact| bodies.is_empty() || impact.bodies.iter().any(|it| bodies.contains(it)));
+        let times: Vec<f64> = own.map(|impact| impact.time).collect();
+        let mut after = self.playback.time;
+        if after == 0.0 || times.last().is_none_or(|&last| last < after) {
+            let middle = times.get(times.len() / 4).map_or(0.0, |time| time * self.shot().fps.per_second());
+            after = self.shot().fps.time_of(middle as usize);
+        }
+        let frame = self.frame_number(after);
+        self.news.push(format!(
+            "Varying all from frame {frame} on. To keep more or less, scrub to another frame first"
+        ));
+        let plan = Plan::Refined { parent, scope: Scope { after, bodies }, seed: self.browser.epoch };
+        self.browser.refine(&self.stage.shot, plan);
+    }
+}
