@@ -31,9 +31,9 @@ impl Repair {
             numbers => format!("is repaired: worlds {} were sampled again", describe_ranges(numbers)),
         };
         console::note(format_args!("{} {what}", self.store.display()));
-        if repaired.lost_its_end {
+        if repaired.is_short {
             console::warn(
-                "its end was lost, and any worlds there\nhelp: the command that made it goes on from what is left",
+                "it may still lack worlds whose numbers were lost\nhelp: the command that made it samples all that are missing",
             );
         }
         Ok(Status::Done)

@@ -222,8 +222,15 @@ impl Judge {
         [floor, enough]: [f64; 2],
     ) -> Option<Peak> {
         let sieve = Sieve::new(&self.outline, floor);
-        let mut search =
-            Search { tests: &self.tests, sieve, enough, precision: C::PRECISION, lever, peak: None };
+        let mut search = Search {
+            tests: &self.tests,
+            sieve,
+            enough,
+            precision: C::PRECISION,
+            lever,
+            peak: None,
+            halvings: 0,
+        };
         let _ = match moments {
             None if from == to => search.consider(from, course.state(body, from)),
             None => {

@@ -20,6 +20,10 @@ const BOUNDED: usize = 12;
 const RELATIVE_PRECISION: f64 = 1e-4;
 /// Spans of fewer seconds than this are not halved.
 const SHORTEST: f64 = 1e-8;
+/// After each so many halvings of one stretch, the search settles for half the precision, and after so many times
+/// that, it stops. A level margin takes a few such rounds; only motion that is not smooth takes them all.
+const ROUND: u32 = 512;
+const MOST_ROUNDS: u32 = 16;
 
 /// A condition whose margin is either concave or convex.
 #[derive(Clone, Debug)]
@@ -136,6 +140,8 @@ pub(super) struct Search<'a> {
     /// From the body's centre of mass to its origin, in metres.
     pub lever: f64,
     pub peak: Option<Peak>,
+    /// Of the present stretch.
+    pub halvings: u32,
 }
 
 impl Search<'_> {
@@ -170,14 +176,16 @@ impl Search<'_> {
     /// Whether some moment between three evenly spaced probes might beat the floor.
     fn is_promising(&self, probes: [&Probe; 3]) -> bool {
         let floor = self.sieve.floor();
-        let bar =
-            floor + self.precision + if self.peak.is_some() { RELATIVE_PRECISION * floor.abs() } else { 0.0 };
+        let rounds = self.halvings / ROUND;
+        let relative = if self.peak.is_some() { RELATIVE_PRECISION * floor.abs() } else { 0.0 };
+        let bar = floor + self.precision * f64::from(1 << rounds) + relative;
         let may_reach = |(index, test): (usize, &Test)| {
             let [a, m, b] = probes.map(|probe| probe.margins[index]);
             let lines = greater(greater(a, b), greater(m, 2.0 * m - lesser(a, b)));
             lines * test.weight > bar || (lines + test.slack(probes, self.lever)) * test.weight > bar
         };
-        probes[2].time - probes[0].time > SHORTEST
+        rounds < MOST_ROUNDS
+            && probes[2].time - probes[0].time > SHORTEST
             && self.tests.iter().take(BOUNDED).enumerate().all(may_reach)
     }
 
@@ -189,6 +197,7 @@ impl Search<'_> {
 
     fn halve(&mut self, probes: [&Probe; 3], at: &impl Fn(f64) -> BodyState) -> ControlFlow<()> {
         if self.is_promising(probes) {
+            self.halvings += 1;
             // The better half goes first, since what it finds may rule the other out.
             let better = usize::from(probes[2].margin > probes[0].margin);
             self.between(probes[better], probes[better + 1], at)?;
@@ -219,6 +228,7 @@ impl Visitor for Search<'_> {
             return ControlFlow::Continue(());
         }
         let (first, last) = (self.probe(from, at(from))?, self.probe(to, at(to))?);
+        self.halvings = 0;
         self.halve([&first, &middle, &last], at)
     }
 }

@@ -5,12 +5,14 @@
 //! one of them then touches any other body, that body joins them and the world is run again. The result is, bit
 //! for bit, what simulating the whole recipe would give.
 
-use manyworlds_physics::{Diverged, ForceKind, Impact, Scene, Simulation, Touch};
+use manyworlds_physics::{Diverged, Impact, Scene, Simulation, Touch};
 use manyworlds_shot::Shot;
 
+use super::clusters::{clusters, sweep};
+use crate::geometry::Bounds;
 use crate::layout::Layout;
 use crate::record::{Record, Recorder};
-use crate::run::{Run, release};
+use crate::run::Run;
 use crate::{Error, Recipe, Scope, Usage, draws};
 
 /// After this many runs of one world, all its bodies are simulated.
@@ -25,9 +27,10 @@ pub(super) struct Branch {
     /// The parent, just before the first entry that is drawn again; `None` if there is no such entry.
     fork: Option<Simulation>,
     end: f64,
-    /// For each simulated body, the lowest of those that it is tied to, or touches after the fork, however
-    /// indirectly. A change to one body of such a cluster may reach them all.
+    /// Of the parent after the fork. A change to one body of a cluster may reach them all.
     clusters: Vec<Option<usize>>,
+    /// For each body, a box that holds it in the parent after the fork.
+    sweeps: Vec<Bounds>,
     /// For each body, whether its cluster has one that a new draw acts on.
     changed: Vec<bool>,
 }
@@ -57,7 +60,9 @@ impl Branch {
         let time = redrawn().map(|draw| draw.time).reduce(f64::min);
         let fork = time.map(|time| advanced(start, time)).transpose()?;
 
-        let clusters = clusters(scene, parent.recording().touches(), time.unwrap_or(end));
+        let (run, during) = (Run::new(scene, parent.recording()), [time.unwrap_or(end), end]);
+        let sweeps: Vec<Bounds> = (0..shot.bodies.len()).map(|body| sweep(&run, body, during)).collect();
+        let clusters = clusters(&run, &sweeps, during);
         let mut changed = vec![false; clusters.len()];
         for draw in redrawn() {
             let moved = draw.bodies.map(|body| clusters[body?]);
@@ -69,14 +74,8 @@ impl Branch {
             }
         }
         let mut record = Vec::new();
-        Recorder::default().write(
-            &Run::new(scene, parent.recording()),
-            layout,
-            Usage::default(),
-            None,
-            &mut record,
-        );
-        Ok(Self { parent, record, fork, end, clusters, changed })
+        Recorder::default().write(&run, layout, Usage::default(), None, &mut record);
+        Ok(Self { parent, record, fork, end, clusters, sweeps, changed })
     }
 
     pub fn record<'a>(&'a self, layout: &'a Layout) -> Record<'a> {
@@ -155,18 +154,22 @@ impl Branch {
         reached: &mut Vec<usize>,
     ) {
         reached.clear();
-        let during = [from, to.min(simulation.time())];
-        for (other, cluster) in self.clusters.iter().enumerate().filter(|&(other, _)| !changed[other]) {
-            let touches = |body| {
-                scene
-                    .first_touch((body, simulation.recording()), (other, self.parent.recording()), during)
-                    .is_some()
-            };
-            let is_reached = |cluster: &usize| {
-                !reached.contains(cluster) && (0..changed.len()).any(|body| changed[body] && touches(body))
-            };
-            let cluster = cluster.filter(is_reached);
-            reached.extend(cluster);
+        let (run, during) = (Run::new(scene, simulation.recording()), [from, to.min(simulation.time())]);
+        let unchanged = || {
+            self.clusters
+                .iter()
+                .enumerate()
+                .filter_map(|(body, cluster)| Some((body, (*cluster)?)))
+                .filter(|it| !changed[it.0])
+        };
+        for body in (0..changed.len()).filter(|&body| changed[body] && unchanged().next().is_some()) {
+            let swept = sweep(&run, body, during);
+            for (other, cluster) in unchanged().filter(|&(other, _)| self.sweeps[other].gap(&swept) <= 0.0) {
+                let (this, other) = ((body, run.recording), (other, self.parent.recording()));
+                if !reached.contains(&cluster) && scene.first_touch(this, other, during).is_some() {
+                    reached.push(cluster);
+                }
+            }
         }
     }
 }
@@ -187,28 +190,4 @@ fn splice<T: Copy>(
         out.push(*new);
     }
     out.extend(old);
-}
-
-/// As [`Branch::clusters`], for the touches that last until `since` or later.
-fn clusters(scene: &Scene, touches: &[Touch], since: f64) -> Vec<Option<usize>> {
-    let blueprint = scene.blueprint();
-    let joints = blueprint.joints.iter().filter_map(|joint| Some([joint.body, joint.base?]));
-    let springs = blueprint.forces.iter().filter_map(|force| match force.kind {
-        ForceKind::Spring(spring) => Some([force.body, spring.other?]),
-        ForceKind::Push { .. } | ForceKind::Torque { .. } => None,
-    });
-    let touches = touches.iter().filter(|touch| touch.end >= since).map(|touch| touch.bodies);
-    let bodies = 0..blueprint.bodies.len();
-    let mut clusters: Vec<_> = bodies.map(|body| release(scene, body).is_finite().then_some(body)).collect();
-    for pair in joints.chain(springs).chain(touches) {
-        if let [Some(a), Some(b)] = pair.map(|body| clusters[body])
-            && a != b
-        {
-            clusters
-                .iter_mut()
-                .filter(|cluster| **cluster == Some(a.max(b)))
-                .for_each(|cluster| *cluster = Some(a.min(b)));
-        }
-    }
-    clusters
 }

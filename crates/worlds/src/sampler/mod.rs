@@ -1,6 +1,7 @@
 //! Makes the worlds of a plan, on all cores, into memory or into a store.
 
 mod branch;
+mod clusters;
 mod maker;
 mod pipeline;
 

@@ -9,7 +9,7 @@ use crate::course::Course;
 /// A world is compared at this many times. They crowd toward the start, where most of the action is.
 const TIMES: usize = 8;
 /// The most numbers that are held to choose diverse worlds. Beyond it, an even share of the worlds stand.
-const MOST_NUMBERS: usize = 1 << 24;
+const MOST_NUMBERS: usize = 1 << 22;
 
 /// Turns a motion into numbers whose distances are, in metres, the root mean square of how far apart its
 /// bodies are over the shot, with the way that they face at the end counting as one more moment.

@@ -9,7 +9,7 @@ use manyworlds_physics::FINGERPRINT;
 
 use super::writer::{lock, replace};
 use super::{Disk, Frame, Index};
-use crate::{Error, Plan, Progress, Sampler, spans};
+use crate::{Error, Filter, Plan, Progress, Sampler, spans};
 
 /// What a repair did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,8 +18,8 @@ pub struct Repaired {
     pub was_damaged: bool,
     /// The numbers that were to be sampled again.
     pub numbers: Vec<Range<u64>>,
-    /// Whether the end of the file was lost, and with it all knowledge of how many worlds came next.
-    pub lost_its_end: bool,
+    /// Whether the numbers of some lost worlds were lost with them, as when the end of the file is.
+    pub is_short: bool,
     pub progress: Progress,
 }
 
@@ -30,9 +30,7 @@ pub fn repair(
     cancel: &AtomicBool,
     report: &mut dyn FnMut(Progress),
 ) -> Result<Repaired, Error> {
-    let held = lock(path)?;
-    let length = held.metadata().map_err(Error::reading(path))?.len();
-    let disk = Disk::new(path, held);
+    let disk = Disk::new(path, lock(path)?);
     let index = Index::read(&disk)?;
     let (shot, header) = (Arc::new(index.shot(&disk, None)?), &index.header);
     let read = |(offset, frame): &(u64, Frame)| disk.block(*offset, frame, &header.layout);
@@ -49,13 +47,13 @@ pub fn repair(
     }
 
     let mut lost: Vec<Range<u64>> = damaged.iter().map(|(_, frame)| frame.tally().numbers).collect();
-    let mut lost_its_end =
-        index.unfinished.is_some() || index.gaps.last().is_some_and(|gap| gap.end == length);
+    let mut is_short = false;
     if let Plan::Takes(recipes) = &header.plan {
         lost.extend(spans::missing(&index.ranges(), 0..recipes.len() as u64));
-        lost_its_end = false;
     } else {
-        lost.extend(index.gaps.iter().flat_map(|gap| numbers_lost_in(gap, &index)));
+        let guesses: Vec<_> = index.gaps.iter().map(|gap| numbers_lost_in(gap, &index)).collect();
+        is_short = index.unfinished.is_some() || guesses.contains(&None);
+        lost.extend(guesses.into_iter().flatten().flatten());
     }
     lost.sort_by_key(|numbers| numbers.start);
     lost.dedup();
@@ -68,16 +66,21 @@ pub fn repair(
     replace(path, header, &index.source, blocks)?;
     drop(disk);
     let progress = sampler.fill(path, &numbers, cancel, report)?.progress;
-    Ok(Repaired { was_damaged: true, numbers, lost_its_end, progress })
+    Ok(Repaired { was_damaged: true, numbers, is_short, progress })
 }
 
-/// Damaged bytes do not say which worlds they held. Chunks are written in order, so those are the missing
-/// numbers between the chunks on either side.
-fn numbers_lost_in(gap: &Range<u64>, index: &Index) -> Vec<Range<u64>> {
+/// Damaged bytes do not say which worlds they held. A run writes its chunks in order, so those are the missing
+/// numbers between the chunks on either side. `None` if there is no such pair, or the numbers could not have fitted.
+fn numbers_lost_in(gap: &Range<u64>, index: &Index) -> Option<Vec<Range<u64>>> {
+    /// The fewest bytes that a world takes.
+    const SMALLEST: u64 = 20;
     let before =
         index.chunks.iter().filter(|(offset, _)| *offset < gap.start).max_by_key(|(offset, _)| *offset);
     let after =
         index.chunks.iter().filter(|(offset, _)| *offset >= gap.end).min_by_key(|(offset, _)| *offset);
     let first = before.map_or(index.header.first, |(_, frame)| frame.tally().numbers.end);
-    spans::missing(&index.ranges(), first..after.map_or(first, |(_, frame)| frame.tally().numbers.start))
+    let end = after?.1.tally().numbers.start;
+    let fits =
+        index.header.filter != Filter::All || end.saturating_sub(first) <= (gap.end - gap.start) / SMALLEST;
+    (first <= end && fits).then(|| spans::missing(&index.ranges(), first..end))
 }

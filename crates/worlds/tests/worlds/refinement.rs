@@ -80,3 +80,29 @@ fn refining_a_body_at_rest_says_that_nothing_varies_and_from_when_it_would() {
     assert_eq!(grown(&late, 3).count(), 3);
     assert_eq!(refiner(DIE, &parent, &[1], last).nothing_varies(), None);
 }
+
+#[test]
+fn worlds_refined_in_a_heap_replay_to_the_paths_that_were_stored() {
+    let crates = (0..14).map(|k| {
+        let position = [0.3 * f64::from(k % 2), 0.3 + 0.42 * f64::from(k / 2), 0.04 * f64::from(k % 3)];
+        format!("[[body]]\nname = '{k}'\nbox = [0.2, 0.14, 0.17]\nposition = {position:?}\nvary = {{ rotation = 40 }}\n")
+    });
+    let text = format!(
+        "duration = 2\nimpact.normal = 5\n[[body]]\nname = 'floor'\nplane = true\n{}",
+        String::from_iter(crates)
+    );
+    for (number, after) in [(0, 0.7), (1, 1.0), (2, 1.1), (3, 1.2)] {
+        let parent = Recipe::sampled(0, number);
+        let motion = Motion::simulate(&shot(&text), &parent).unwrap();
+        let late = motion
+            .impacts()
+            .unwrap()
+            .iter()
+            .find(|impact| impact.time > after)
+            .map_or(1, |it| it.bodies[0].max(it.bodies[1]));
+        let refined = grown(&refiner(&text, &parent, &[late], after), 6);
+        let whole =
+            Worlds::takes(shot(&text), Vec::from_iter((0..6).map(|id| refined.recipe(id).unwrap()))).unwrap();
+        assert!((0..6).all(|id| is_stored_alike(&refined, &whole, id)), "parent {number}");
+    }
+}

@@ -1,0 +1,52 @@
+//! Which bodies of a world can affect each other.
+
+use manyworlds_physics::ForceKind;
+
+use crate::geometry::{Bounds, Span};
+use crate::run::{Run, parabola};
+
+/// A body's box reaches this many of its radii from its centre: in a crowd, the engine heeds near misses too.
+const RADII: f64 = 1.5;
+
+/// A box that holds a body during a span, and all that is near enough to affect it.
+pub(super) fn sweep(run: &Run, body: usize, during: Span) -> Bounds {
+    let path = run.segments(body, during).map(|(segment, span)| parabola(segment).bounds(span));
+    let Bounds { min, max } = path.fold(Bounds::NOWHERE, Bounds::join);
+    // Until its release, it is a body's origin that follows the parabolas.
+    let lever = if during[0] < run.release(body) {
+        run.scene.blueprint().bodies[body].mass.center.norm()
+    } else {
+        0.0
+    };
+    let reach = RADII * run.scene.radius(body) + lever;
+    Bounds { min: min.add_scalar(-reach), max: max.add_scalar(reach) }
+}
+
+/// For each simulated body, the lowest of those that it is tied to, or that it touches or all but touches during
+/// a span, however indirectly. `sweeps` are the bodies' boxes for that span.
+pub(super) fn clusters(run: &Run, sweeps: &[Bounds], during: Span) -> Vec<Option<usize>> {
+    let (blueprint, bodies) = (run.scene.blueprint(), 0..sweeps.len());
+    let mut clusters: Vec<_> =
+        bodies.clone().map(|body| run.release(body).is_finite().then_some(body)).collect();
+    let mut join_if = |[a, b]: [usize; 2], are_linked: &dyn Fn() -> bool| {
+        if let (Some(a), Some(b)) = (clusters[a], clusters[b])
+            && a != b
+            && are_linked()
+        {
+            clusters.iter_mut().filter(|it| **it == Some(a.max(b))).for_each(|it| *it = Some(a.min(b)));
+        }
+    };
+    let joints = blueprint.joints.iter().filter_map(|joint| Some([joint.body, joint.base?]));
+    let springs = blueprint.forces.iter().filter_map(|force| match force.kind {
+        ForceKind::Spring(spring) => Some([force.body, spring.other?]),
+        ForceKind::Push { .. } | ForceKind::Torque { .. } => None,
+    });
+    let touches = run.touches.iter().filter(|touch| touch.end >= during[0]).map(|touch| touch.bodies);
+    joints.chain(springs).chain(touches).for_each(|pair| join_if(pair, &|| true));
+    for (a, b) in
+        bodies.flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| sweeps[a].gap(&sweeps[b]) <= 0.0)
+    {
+        join_if([a, b], &|| run.scene.first_touch((a, run.recording), (b, run.recording), during).is_some());
+    }
+    clusters
+}
