@@ -139,10 +139,12 @@ fn random_damage_to_bytes_never_panics() {
     for (name, clean) in files {
         let mut damaged = || {
             let mut bytes = clean.clone();
-            let (at, length) = (random.random_range(0..bytes.len() - 4), random.random_range(0..4));
-            let pieces: [&[u8]; 8] =
-                [b"", b"-", b"9999999999", b"\n", b"1e308", &[0xff; 3], &[0], &[random.random()]];
-            bytes.splice(at..at + length, pieces.choose(&mut random).unwrap().iter().copied());
+            for _ in 0..random.random_range(1..4) {
+                let (at, length) = (random.random_range(0..bytes.len() - 4), random.random_range(0..4));
+                let pieces: [&[u8]; 8] =
+                    [b"", b"-", b"9999999999", b"\n", b"1e308", &[0xff; 3], &[0], &[random.random()]];
+                bytes.splice(at..at + length, pieces.choose(&mut random).unwrap().iter().copied());
+            }
             bytes
         };
         let read = (0..1000).filter(|_| survives(name, &damaged(), "".as_ref(), false)).count();
