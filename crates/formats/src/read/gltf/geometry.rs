@@ -91,7 +91,7 @@ impl Meshes {
         let colors = colors.transpose()?.filter(|colors| colors.count >= positions.count);
         let indices = primitive.indices.map(|index| document.accessor(index, &["SCALAR"])).transpose()?;
         let corners = indices.as_ref().map_or(positions.count, |indices| indices.count);
-        let count = if mode == TRIANGLES { corners / 3 } else { corners.saturating_sub(2) };
+        let count = triangles_of(mode, corners);
         self.count(count)?;
         let vertex = |corner: usize| {
             indices.as_ref().map_or(corner as u32, |indices| indices.get::<1>(corner)[0] as u32)
@@ -138,6 +138,34 @@ impl Meshes {
             attribute("POSITION").ok_or_else(|| Fault::malformed("its Draco data has no positions"))?;
         let triangles = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
         assemble(triangles, points, position, attribute("COLOR_0"), tint)
+    }
+}
+
+/// Refuses too many triangles before any is decoded: primitives and nodes may share one array many times over.
+/// A count that its data cannot back is left out, to be refused later for what it is.
+pub fn check_promises(document: &Document) -> Faulty<()> {
+    let root = &document.root;
+    let promised = |primitive: &schema::Primitive| {
+        let corners =
+            root.accessors.get(primitive.indices.or(primitive.attributes.get("POSITION").copied())?)?;
+        let is_backed = corners.count <= document.views.get(corners.buffer_view?)?.len();
+        is_backed.then(|| triangles_of(primitive.mode.unwrap_or(TRIANGLES), corners.count))
+    };
+    let sum = |counts: &mut dyn Iterator<Item = usize>| counts.fold(0, usize::saturating_add);
+    let meshes: Vec<usize> =
+        root.meshes.iter().map(|mesh| sum(&mut mesh.primitives.iter().filter_map(promised))).collect();
+    within_limit(
+        sum(&mut root.nodes.iter().filter_map(|node| meshes.get(node.mesh?).copied())),
+        MAX_TRIANGLES,
+        "triangles",
+    )
+}
+
+fn triangles_of(mode: u32, corners: usize) -> usize {
+    match mode {
+        TRIANGLES => corners / 3,
+        STRIP | FAN => corners.saturating_sub(2),
+        _ => 0,
     }
 }
 

@@ -138,6 +138,7 @@ fn check_extensions(root: &Root, job: &mut Job) -> Faulty<()> {
 fn hierarchy(document: &Document, meshes: &mut Meshes, job: &mut Job) -> Faulty<Scene> {
     let root = &document.root;
     within_limit(root.nodes.len(), MAX_NODES, "nodes")?;
+    geometry::check_promises(document)?;
     let parents = parents(root)?;
     let mut scene = Scene { roots: roots(root, &parents, job)?, ..Scene::default() };
     for (index, (name, parent)) in names(root).into_iter().zip(parents).enumerate() {
