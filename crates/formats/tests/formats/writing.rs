@@ -215,3 +215,15 @@ fn the_originals_own_animation_and_compression_survive() {
     let text = String::from_utf8(bytes).unwrap();
     assert!(text.contains("\"weights\"") && !text.contains("KHR_physics_rigid_bodies"));
 }
+
+#[test]
+fn positions_that_meshopt_has_rounded_are_written_with_their_true_bounds() {
+    let mut bytes = samples::MESHOPT.to_vec();
+    let stated = bytes.windows(10).position(|text| text == b"\"max\":[1.5").unwrap();
+    bytes[stated + 9] = b'4';
+    let animation = onto(samples::scene("a.glb", &bytes).unwrap().0, &[]);
+    let out: Value =
+        serde_json::from_slice(&written(&animation, AnimationFormat::Gltf, Space::default()).0).unwrap();
+    let positions = out["meshes"][0]["primitives"][0]["attributes"]["POSITION"].as_u64().unwrap();
+    assert_eq!(out["accessors"][positions as usize]["max"], json!([1.5, 0.5, 1.0]));
+}

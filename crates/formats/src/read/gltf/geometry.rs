@@ -1,5 +1,6 @@
 //! The triangles and colours of glTF meshes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
@@ -10,7 +11,7 @@ use super::accessor::scalar_of;
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, within_limit};
 use crate::read::{Job, coordinate};
-use crate::{MAX_TRIANGLES, Mesh, color_from_linear};
+use crate::{Bounds, MAX_TRIANGLES, Mesh, color_from_linear};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -159,6 +160,23 @@ pub fn check_promises(document: &Document) -> Faulty<()> {
         MAX_TRIANGLES,
         "triangles",
     )
+}
+
+/// The true bounds of each accessor of positions that meshopt's lossy filter has been over. A file may state
+/// those from before the filter, which are false once its views are written unpacked.
+pub fn filtered_bounds(document: &Document) -> Vec<(usize, Bounds)> {
+    let root = &document.root;
+    let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let positions: BTreeSet<usize> =
+        primitives.filter_map(|it| it.attributes.get("POSITION").copied()).collect();
+    let measure = |index: usize| {
+        let view = root.buffer_views.get(root.accessors.get(index)?.buffer_view?)?;
+        view.extensions.meshopt.as_ref()?.filter.as_ref().filter(|&filter| filter == "EXPONENTIAL")?;
+        let accessor = document.accessor(index, &["VEC3"]).ok()?;
+        document.spend(accessor.count).ok()?;
+        Some((index, Bounds::of((0..accessor.count).map(|vertex| accessor.get(vertex).into()))?))
+    };
+    positions.into_iter().filter_map(measure).collect()
 }
 
 fn triangles_of(mode: u32, corners: usize) -> usize {

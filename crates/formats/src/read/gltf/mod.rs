@@ -20,7 +20,7 @@ use super::{Job, Wanted, coordinate, text};
 use crate::error::{Fault, Faulty, within_limit};
 use crate::names::Names;
 use crate::scene::MAX_NODES;
-use crate::{Camera, MAX_TRIANGLES, Node, Projection, Scene, Transform};
+use crate::{Bounds, Camera, MAX_TRIANGLES, Node, Projection, Scene, Transform};
 
 /// Work along a node's ancestors is repeated for each node, so their number is bounded.
 const DEEPEST_HIERARCHY: usize = 256;
@@ -50,6 +50,8 @@ pub(crate) struct Source {
     /// For each image that has a URI and could be read, its media type and bytes.
     pub images: Vec<Option<(&'static str, Bytes)>>,
     pub other_channels: Vec<OtherChannel>,
+    /// Accessors whose stated bounds must be replaced.
+    pub bounds: Vec<(usize, Bounds)>,
 }
 
 /// A channel that animates something other than a transform, such as the weights of morph targets.
@@ -100,7 +102,8 @@ pub(super) fn read(file: &Arc<[u8]>, job: &mut Job) -> Faulty<Scene> {
         }
         let other_channels = keyframes::read(&document, &mut scene.nodes, job)?;
         let images = views::read_images(&document.root, job);
-        let source = Source { json: json.into(), views: document.views, images, other_channels };
+        let bounds = geometry::filtered_bounds(&document);
+        let source = Source { json: json.into(), views: document.views, images, other_channels, bounds };
         scene.source = (!is_library).then(|| Arc::new(source));
     }
     scene.meshes = meshes.list;

@@ -19,7 +19,7 @@ pub fn carry_over(source: &Source) -> Faulty<File> {
         serde_json::from_str(&source.json).map_err(|error| Fault::malformed(error.to_string()))?;
     let are_objects = |list: &str| json[list].as_array().into_iter().flatten().all(Value::is_object);
     if !json["asset"].is_object()
-        || !["nodes", "scenes", "images", "bufferViews"].into_iter().all(are_objects)
+        || !["nodes", "scenes", "images", "accessors", "bufferViews"].into_iter().all(are_objects)
     {
         return Err(Fault::malformed("the imported scene has a list where glTF has an object"));
     }
@@ -40,6 +40,10 @@ pub fn carry_over(source: &Source) -> Faulty<File> {
         let image = &mut file.json["images"][index];
         take(image, "uri");
         (image["bufferView"], image["mimeType"]) = (view.into(), (*media_type).into());
+    }
+    for (index, bounds) in &source.bounds {
+        let accessor = &mut file.json["accessors"][index];
+        (accessor["min"], accessor["max"]) = (bounds.min.as_slice().into(), bounds.max.as_slice().into());
     }
     Ok(file)
 }
