@@ -34,7 +34,7 @@ pub use scene::Scene;
 pub use shape::{Mesh, Shape};
 pub use simulation::{Diverged, Sensitivity, Simulation};
 
-/// Changes whenever any world would: stores record it, to know whether their recipes still replay.
+/// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///
 /// It is the hash of the worlds in `tests/engine/determinism.rs`, which fails until it is brought up to date.
 pub const FINGERPRINT: u64 = 1;

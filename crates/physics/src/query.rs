@@ -2,7 +2,7 @@
 
 use crate::collision::{self, Manifold, Margins};
 use crate::math::{Pose, Quat};
-use crate::recording::Regime;
+
 use crate::tracker::{Horizon, Pair, Phase, Track, next_hit};
 use crate::{BodyState, Recording, Scene, Segment};
 
@@ -81,7 +81,7 @@ impl Scene {
                     tracks[side].follow(model, &segment.motion, segment.regime, expiry);
                 }
             }
-            let is_crowded = tracks.iter().any(|track| track.regime == Regime::Crowded);
+            let is_crowded = tracks.iter().any(|track| track.regime.gathers());
             let give =
                 if is_crowded { -CROWD_CAUTION * pair.scale.reach } else { -CAUTION * pair.scale.slop };
             if let Some(hit) =

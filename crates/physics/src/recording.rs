@@ -45,16 +45,27 @@ impl<T: Real> State<T> {
 }
 
 /// How a segment came about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Regime {
     /// Fixed, keyed or asleep.
     Given,
     /// Under gravity alone.
     Free,
     /// One step under contacts, joints or forces.
+    #[default]
     Stepped,
-    /// One step of an island too large to take its impacts one by one.
+    /// One batched step of a few bodies that keep striking each other.
+    Huddled,
+    /// One batched step of an island too large to take its impacts one by one, or to be exact about them.
     Crowded,
+}
+
+impl Regime {
+    /// Whether the island takes in the bodies that are about to touch it.
+    #[inline]
+    pub fn gathers(self) -> bool {
+        matches!(self, Self::Huddled | Self::Crowded)
+    }
 }
 
 /// One smooth piece of a body's motion. It lasts from its start until the start of the body's next.

@@ -6,8 +6,9 @@
 
 use super::feature::{Kind, Locus};
 use super::manifold::{Element, Finder};
+use super::patch::pass_each_other;
 use crate::math::{Pose, Vec3};
-use crate::shape::Mesh;
+use crate::shape::{Aabb, Mesh};
 
 /// Edges that cross at less than this (a sine) are left to the vertices at their ends.
 const SQUARELY: f64 = 0.02;
@@ -15,6 +16,9 @@ const SQUARELY: f64 = 0.02;
 /// A solid's edge or vertex faces no direction that is further behind its triangle than this (a cosine).
 /// At a sharper one, the triangle round the corner has those directions.
 const BEHIND: f64 = -0.2;
+
+/// Triangles whose normals agree more than this (a cosine) do not face each other.
+const FACING: f64 = 0.05;
 
 /// One triangle, with its corners in the second mesh's frame.
 struct Side<'a> {
@@ -38,42 +42,56 @@ pub(super) fn collide(finder: &mut Finder, meshes: [&Mesh; 2], poses: [&Pose; 2]
     let within = [poses[1].own_pose(poses[0]), Pose::IDENTITY];
     let margins = *finder.margins;
     let mut is_near = false;
-    meshes[0].tree.search_pairs(&within[0], &meshes[1].tree, margins.reach + margins.depth, &mut |i, j| {
-        let (a, b) = (Side::new(meshes[0], i, 0, &within[0]), Side::new(meshes[1], j, 1, &within[1]));
-        finder.note_effort();
-        let solid = meshes[0].triangles[i].solid && meshes[1].triangles[j].solid;
-        let (above, below) = if solid {
-            (margins.reach, margins.depth)
-        } else {
-            (margins.reach + margins.depth, margins.reach + margins.depth)
+    let reach =
+        margins.reach + if meshes.iter().any(|mesh| mesh.thickness == 0.0) { margins.depth } else { 0.0 };
+    meshes[0].tree.search_pairs(&within[0], &meshes[1].tree, reach, &mut |i, branch| {
+        let a = Side::new(meshes[0], i, 0, &within[0]);
+        let (near, height, spread) =
+            (Aabb::of_points(a.points).grown(reach), a.points[0].dot(a.normal), a.normal.abs());
+        let cuts = |bounds: &Aabb| {
+            (bounds.center().dot(a.normal) - height).abs() <= bounds.half_size().dot(spread) + reach
         };
-        if a.comes_between(&b, above, below) && b.comes_between(&a, above, below) {
-            is_near = true;
-            let mut pairing = Pairing { finder, pose: poses[1], solid };
-            pairing.vertices(&a, &b);
-            pairing.vertices(&b, &a);
-            pairing.edges(&a, &b);
-        }
+        branch.search(
+            |bounds| bounds.overlaps(&near) && cuts(bounds),
+            |j| {
+                let solid = meshes[0].triangles[i].solid && meshes[1].triangles[j].solid;
+                // Where two solids touch, some triangle of each faces the other.
+                if solid && a.normal.dot(meshes[1].triangles[j].normal) > FACING {
+                    return;
+                }
+                let b = Side::new(meshes[1], j, 1, &within[1]);
+                if a.comes_near(&b, reach) && b.comes_near(&a, reach) {
+                    is_near = true;
+                    finder.note_effort();
+                    let mut pairing = Pairing { finder, pose: poses[1], solid };
+                    pairing.vertices(&a, &b);
+                    pairing.vertices(&b, &a);
+                    pairing.edges(&a, &b);
+                }
+            },
+        );
     });
     finder.note_clearance(if is_near { margins.depth.min(margins.reach) } else { margins.reach }, None);
 }
 
 impl<'a> Side<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(mesh: &'a Mesh, index: usize, side: usize, within: &'a Pose) -> Self {
         let triangle = &mesh.triangles[index];
         let (mut points, mut normal) = (mesh.points(triangle), triangle.normal);
         if side == 0 {
-            (points, normal) = (points.map(|point| within.point(point)), within.rotation * normal);
+            points = [within.point(points[0]), within.point(points[1]), within.point(points[2])];
+            normal = within.rotation * normal;
         }
         Self { mesh, index, side, within, points, normal }
     }
 
-    /// Whether any of it is in the slab about the other's plane.
+    /// Whether any of it is within reach of the other's plane.
     #[inline]
-    fn comes_between(&self, other: &Self, above: f64, below: f64) -> bool {
-        let heights = self.points.map(|point| (point - other.points[0]).dot(other.normal));
-        heights.iter().any(|&height| height <= above) && heights.iter().any(|&height| height >= -below)
+    fn comes_near(&self, other: &Self, reach: f64) -> bool {
+        let height = |i: usize| (self.points[i] - other.points[0]).dot(other.normal);
+        let heights = [height(0), height(1), height(2)];
+        heights.iter().any(|&height| height <= reach) && heights.iter().any(|&height| height >= -reach)
     }
 
     fn corner(&self, i: usize) -> u32 {
@@ -116,11 +134,8 @@ impl Pairing<'_, '_> {
         for (i, j) in (0..3).flat_map(|i| (0..3).map(move |j| (i, j))) {
             let (first, second, offset) = (a.edge(i), b.edge(j), a.points[i] - b.points[j]);
             let across = first.cross(second);
-            let squared = across.norm_squared();
-            let within = |share: f64| (0.0..=squared).contains(&share);
-            if !within(second.cross(offset).dot(across))
-                || !within(first.cross(offset).dot(across))
-                || squared < SQUARELY * SQUARELY * first.norm_squared() * second.norm_squared()
+            if !pass_each_other([a.points[i], a.points[(i + 1) % 3]], [b.points[j], b.points[(j + 1) % 3]])
+                || across.norm_squared() < SQUARELY * SQUARELY * first.norm_squared() * second.norm_squared()
             {
                 continue;
             }

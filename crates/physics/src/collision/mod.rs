@@ -34,8 +34,14 @@ pub(crate) fn probe([a, b]: [&Collider; 2], poses: [&Pose; 2], margins: &Margins
         pieces(&mut finder, [a, b], poses);
     } else {
         finder.note_culling();
-        a.tree.search_pairs(&poses[1].own_pose(poses[0]), &b.tree, margins.reach, &mut |i, j| {
-            pieces(&mut finder, [&a.pieces[i], &b.pieces[j]], poses);
+        let within = poses[1].own_pose(poses[0]);
+        a.tree.search_pairs(&within, &b.tree, margins.reach, &mut |i, branch| {
+            let piece = &a.pieces[i];
+            let near = piece.solid.bounds().placed(&piece.placed(&within)).grown(margins.reach);
+            branch.search(
+                |bounds| bounds.overlaps(&near),
+                |j| pieces(&mut finder, [piece, &b.pieces[j]], poses),
+            );
         });
     }
     manifold.finish();

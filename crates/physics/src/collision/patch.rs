@@ -96,6 +96,8 @@ pub(super) fn overlap(finder: &mut Finder, [a, b]: [&Convex; 2], axis: &Axis) ->
             let sine = cross(along, other);
             if cross(other, minus(p.flat, r.flat)) * cross(other, minus(q.flat, r.flat)) < 0.0
                 && sine * sine > SQUARELY * SQUARELY * length_squared(along) * length_squared(other)
+                && (first.radius + second.radius == 0.0
+                    || pass_each_other([p.point, q.point], [r.point, s.point]))
             {
                 let lines = [
                     Locus::line(p.point, q.point, first.radius),
@@ -119,15 +121,19 @@ pub(super) fn edges(
     axis: &Axis,
     [[p, q], [r, s]]: [[(Vec3, u32); 2]; 2],
 ) {
-    let straddle = |from: Vec3, to: Vec3, ends: [Vec3; 2]| {
-        let wall = (to - from).cross(axis.normal);
-        (ends[0] - from).dot(wall) * (ends[1] - from).dot(wall) <= 0.0
-    };
-    if straddle(p.0, q.0, [r.0, s.0]) && straddle(r.0, s.0, [p.0, q.0]) {
+    if pass_each_other([p.0, q.0], [r.0, s.0]) {
         let lines = [Locus::line(p.0, q.0, 0.0), Locus::line(r.0, s.0, 0.0)];
         let mut overlap = Overlap { finder, axis, side: pieces[0].side, least: f64::INFINITY };
         overlap.lines(pieces, lines, [Element::Edge(p.1, q.1), Element::Edge(r.1, s.1)]);
     }
+}
+
+/// Whether the nearest points of two segments' lines are on the segments.
+#[inline]
+pub(super) fn pass_each_other([p, q]: [Vec3; 2], [r, s]: [Vec3; 2]) -> bool {
+    let across = (q - p).cross(s - r);
+    let within = |along: Vec3| (0.0..=across.norm_squared()).contains(&along.cross(p - r).dot(across));
+    within(s - r) && within(q - p)
 }
 
 struct Overlap<'a, 'b> {
@@ -161,9 +167,11 @@ impl Overlap<'_, '_> {
             return;
         }
         for corner in &mine.corners {
-            if (corner.point - face.point).dot(normal) - mine.radius <= margins.reach
-                && theirs.covers(corner.flat, margins.slop)
-            {
+            let height = (corner.point - face.point).dot(normal);
+            // A round end touches a face where its centre's foot is, wherever the axis points.
+            let flat =
+                || if mine.radius > 0.0 { view.flatten(corner.point - normal * height) } else { corner.flat };
+            if height - mine.radius <= margins.reach && theirs.covers(flat(), margins.slop) {
                 add(Kind::PointFace, Locus::point(corner.point, mine.radius), corner.index);
             }
         }

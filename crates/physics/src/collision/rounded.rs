@@ -34,9 +34,24 @@ pub(super) fn collide(finder: &mut Finder, a: &Convex, b: &Convex) {
             Some(nearest) => (nearest.unit(), between(-nearest).dot(nearest.unit()) - skins),
             None => least_overlap(a, b, gap_along),
         };
-    let sharp = gap_along(normal);
-    let axis = Axis { gap: sharp, normal, tolerance: finder.margins.slop + (gap - sharp) };
-    if finder.note_separation(a.side, sharp, normal)
+    let mut axis = Axis { gap: gap_along(normal), normal, tolerance: 0.0 };
+    // A rounded rim turns the axis aside at a face's border, where the true, sharp one meets the face squarely.
+    for (piece, toward_first) in [(a, -1.0), (b, 1.0)] {
+        if let Form::Polytope(polytope) = piece.form {
+            for face in polytope
+                .faces
+                .iter()
+                .map(|face| piece.pose.rotation * face.normal * toward_first)
+                .filter(|face| face.dot(normal) > 0.0)
+            {
+                if gap_along(face) > axis.gap {
+                    (axis.gap, axis.normal) = (gap_along(face), face);
+                }
+            }
+        }
+    }
+    axis.tolerance = finder.margins.slop + (gap - axis.gap).max(0.0);
+    if finder.note_separation(a.side, axis.gap, axis.normal)
         && !patch::only_graze(finder, [a, b], &axis)
         && patch::overlap(finder, [a, b], &axis) > gap + 0.1 * finder.margins.slop
     {

@@ -17,7 +17,7 @@ pub(crate) use scale::{PairScale, Scale};
 
 use crate::math::{Pose, Vec3};
 use crate::shape::{Aabb, Bvh, Collider, Shape};
-use crate::{Blueprint, Draw, ForceKind, Parameter, Role};
+use crate::{Blueprint, Draw, ForceKind, Parameter, Role, mix};
 
 /// A fixed body of up to this many parts gives each its own collider, so that a body inside a room or a
 /// tray is paired only with the walls that it is near.
@@ -99,6 +99,24 @@ impl Scene {
 
     pub fn blueprint(&self) -> &Blueprint {
         &self.blueprint
+    }
+
+    /// Changes whenever any world of this scene would for the same shot: with the engine, or with the shapes and
+    /// masses that were prepared from the shot's meshes. Stores record it, to know whether their recipes still replay.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hash = crate::FINGERPRINT;
+        for body in &self.blueprint.bodies {
+            let mass = [body.mass.mass]
+                .into_iter()
+                .chain(body.mass.center.iter().chain(&body.mass.inertia).copied());
+            hash = mass.fold(hash, |hash, number| mix(hash, number.to_bits()));
+            for part in &body.parts {
+                if let Shape::Mesh(mesh) = &part.shape {
+                    hash = mix(hash, mesh.hash);
+                }
+            }
+        }
+        hash
     }
 
     /// The radius of a sphere about the centre of mass that holds the body; infinite for a plane.

@@ -1,7 +1,13 @@
 //! A bounding hierarchy over anything that has boxes: parts, triangles, points or fixed bodies.
 
+use std::ops::Range;
+
 use super::Aabb;
 use crate::math::Pose;
+
+/// A search of two trees splits the first until the second's box is this many times as large, by the square of
+/// its diagonal. Each item of the first then meets few branches.
+const SPLIT_FIRST: f64 = 9.0;
 
 /// A binary tree with one item in each leaf, split at the median so that its depth is logarithmic.
 #[derive(Clone, Debug)]
@@ -50,23 +56,14 @@ impl Bvh {
 
     /// Visits each item whose box, and every box above it, passes a test.
     #[inline]
-    pub fn search(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize)) {
-        let mut index = 0;
-        while let Some(node) = self.nodes.get(index) {
-            if passes(&node.bounds) {
-                if let Some(item) = node.item {
-                    visit(item as usize);
-                }
-                index += 1;
-            } else {
-                index = node.after as usize;
-            }
-        }
+    pub fn search(&self, passes: impl Fn(&Aabb) -> bool, visit: impl FnMut(usize)) {
+        Branch { tree: self, nodes: 0..self.nodes.len() }.search(passes, visit);
     }
 
-    /// Visits each pair of an item of this tree, placed by `pose` in the other's frame, and an item of the
-    /// other, whose boxes come within `reach`.
-    pub fn search_pairs(&self, pose: &Pose, other: &Self, reach: f64, visit: &mut dyn FnMut(usize, usize)) {
+    /// Visits each item of this tree, placed by `pose` in the other's frame, with each branch of the other that
+    /// it comes within `reach` of. The caller can search that with the item's true shape, which is tighter than
+    /// its turned box.
+    pub fn search_pairs(&self, pose: &Pose, other: &Self, reach: f64, visit: &mut dyn FnMut(usize, Branch)) {
         if !self.nodes.is_empty() && !other.nodes.is_empty() {
             let root = self.nodes[0].bounds.placed(pose).grown(reach);
             PairSearch { trees: [self, other], pose, reach, visit }.descend(0, &root, 0);
@@ -78,11 +75,35 @@ impl Bvh {
     }
 }
 
+/// A subtree.
+pub(crate) struct Branch<'a> {
+    tree: &'a Bvh,
+    nodes: Range<usize>,
+}
+
+impl Branch<'_> {
+    /// As [`Bvh::search`].
+    #[inline]
+    pub fn search(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize)) {
+        let (nodes, mut index) = (&self.tree.nodes[..self.nodes.end], self.nodes.start);
+        while let Some(node) = nodes.get(index) {
+            if passes(&node.bounds) {
+                if let Some(item) = node.item {
+                    visit(item as usize);
+                }
+                index += 1;
+            } else {
+                index = node.after as usize;
+            }
+        }
+    }
+}
+
 struct PairSearch<'a> {
     trees: [&'a Bvh; 2],
     pose: &'a Pose,
     reach: f64,
-    visit: &'a mut dyn FnMut(usize, usize),
+    visit: &'a mut dyn FnMut(usize, Branch),
 }
 
 impl PairSearch<'_> {
@@ -93,12 +114,11 @@ impl PairSearch<'_> {
         if !placed.overlaps(&b.bounds) {
             return;
         }
-        let split_first = match (a.item, b.item) {
-            (Some(a), Some(b)) => return (self.visit)(a as usize, b as usize),
-            (None, None) => a.bounds.half_size().norm_squared() > b.bounds.half_size().norm_squared(),
-            (item, _) => item.is_none(),
-        };
-        if split_first {
+        if let Some(item) = a.item {
+            (self.visit)(item as usize, Branch { tree: second, nodes: j..b.after as usize });
+        } else if b.item.is_some()
+            || SPLIT_FIRST * a.bounds.half_size().norm_squared() > b.bounds.half_size().norm_squared()
+        {
             for child in first.children(i) {
                 self.descend(child, &first.nodes[child].bounds.placed(self.pose).grown(self.reach), j);
             }

@@ -26,6 +26,8 @@ pub struct Mesh {
     pub(crate) convex: Option<Arc<Hull>>,
     /// The mean thickness of its walls; zero if any of it is a sheet.
     pub(crate) thickness: f64,
+    /// Of all that it was made from.
+    pub(crate) hash: u64,
     /// The vertices that share an edge with vertex `i` are `rings[ring_starts[i]..ring_starts[i + 1]]`.
     rings: Vec<u32>,
     ring_starts: Vec<u32>,
@@ -51,6 +53,14 @@ impl Mesh {
         solid: Vec<bool>,
         hull: &[u32],
     ) -> Self {
+        let indices = triangles.as_flattened().iter().chain(hull).map(|&index| u64::from(index));
+        let words = vertices
+            .iter()
+            .flatten()
+            .map(|x| x.to_bits())
+            .chain(indices)
+            .chain(solid.iter().map(|&solid| u64::from(solid)));
+        let hash = words.fold(0, crate::mix);
         let vertices: Vec<Vec3> = vertices.into_iter().map(Vec3::from).collect();
         let points = |corners: &[u32; 3]| corners.map(|i| vertices[i as usize]);
         let all_solid = solid.iter().all(|&solid| solid);
@@ -72,6 +82,7 @@ impl Mesh {
             outer_tree: Bvh::new(hull.iter().map(|&i| Aabb::of_points([vertices[i as usize]]))),
             convex: all_solid.then(|| Hull::of_triangles(&vertices, &triangles)).flatten().map(Arc::new),
             thickness: if all_solid { (2.0 * volume / area).max(0.0) } else { 0.0 },
+            hash,
             rings,
             ring_starts,
             vertices,

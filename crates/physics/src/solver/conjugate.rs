@@ -7,6 +7,10 @@
 use super::Solver;
 use crate::math::{Real, Twist, Vec3};
 
+/// The direction's weight is rounded down to one of this many. It then has no derivative, so a dual run's
+/// derivatives are exactly those of the plain run, and not swamped by the weight's own wild ones.
+const WEIGHTS: f64 = 64.0;
+
 /// For each unknown: its value before the sweep, and the search direction. Twists follow the impulses
 /// linearly, so they are carried along in the same way, which saves applying the impulses again.
 #[derive(Debug)]
@@ -39,7 +43,8 @@ impl<T: Real> Solver<T> {
     pub(super) fn extrapolate(&mut self, energy: f64) {
         let before = std::mem::replace(&mut self.conjugate.energy, energy);
         // A sweep that changed more than the last one shows that the direction has gone stale.
-        let weight = if energy < before { energy / before } else { 0.0 };
+        let weight = if energy < before { (energy / before * WEIGHTS) as u32 } else { 0 };
+        let weight = f64::from(weight) / WEIGHTS;
         for (contact, [last, direction]) in self.contacts.iter_mut().zip(&mut self.conjugate.contacts) {
             contact.impulse += direction.scaled(weight);
             contact.pressure = contact.impulse.dot(contact.normal);

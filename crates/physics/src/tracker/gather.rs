@@ -4,16 +4,19 @@
 //! a load in the last step.
 
 use super::pair::STALE;
-use super::{Event, Tracker};
+use super::{Event, Track, Tracker};
 use crate::Scene;
 use crate::recording::Regime;
 
-/// An island with more links between its bodies than this is a crowd, and batches its impacts. Taking them
-/// one by one would solve the whole island for each.
-const CROWD: usize = 6;
+/// An island with more links between its bodies than this batches its impacts. Taking them one by one would
+/// solve the whole island for each.
+const MANY_LINKS: usize = 6;
 
-/// So is an island of this many bodies, if one of them chatters or has just been in a crowd.
-const BUSY_CROWD: usize = 3;
+/// So does an island of this many bodies, if one of them chatters or was batched with others a step ago.
+const HUDDLE: usize = 3;
+
+/// A batched island of this many bodies is a crowd.
+const CROWD: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
@@ -21,8 +24,13 @@ pub(crate) struct Roster {
     pub bodies: Vec<usize>,
     /// Those between the bodies, and between them and bodies that are not simulated.
     pub pairs: Vec<usize>,
-    pub is_crowd: bool,
-    /// Whether the solver takes the step's impacts all at once: in a crowd, or where a body chatters.
+    /// How many bodies a load must pass through, at most, on its way to the ground.
+    pub height: usize,
+    /// The bodies in order of their distance from the ground.
+    ascent: Vec<usize>,
+    /// What kind of step the island takes, if it is not free.
+    pub regime: Regime,
+    /// Whether the solver takes the step's impacts all at once: in a huddle or a crowd, or where a body chatters.
     pub is_batched: bool,
 }
 
@@ -44,13 +52,13 @@ impl Tracker {
         }
         let chatters =
             roster.bodies.iter().any(|&body| self.tracks[body].chatters(now, scene.bodies[body].scale.step));
-        let is_busy =
-            chatters || roster.bodies.iter().any(|&body| self.tracks[body].regime == Regime::Crowded);
-        roster.is_crowd = links / 2 > CROWD || (is_busy && roster.bodies.len() >= BUSY_CROWD);
-        roster.is_batched = roster.is_crowd || chatters;
-        if roster.is_crowd {
+        let is_busy = chatters || roster.bodies.iter().any(|&body| self.tracks[body].regime.gathers());
+        roster.regime = Regime::Stepped;
+        if links / 2 > MANY_LINKS || (is_busy && roster.bodies.len() >= HUDDLE) {
             self.absorb(scene, now, roster);
+            roster.regime = if roster.bodies.len() >= CROWD { Regime::Crowded } else { Regime::Huddled };
         }
+        roster.is_batched = roster.regime.gathers() || chatters;
         roster.bodies.sort_unstable();
 
         roster.pairs.clear();
@@ -67,6 +75,54 @@ impl Tracker {
                 }
             }
         }
+        roster.height =
+            if roster.bodies.len() > 2 { self.height(scene, roster) } else { roster.bodies.len() };
+    }
+
+    /// Climbs the island's links and ties, a level at a time, from the bodies that the outside bears.
+    fn height(&mut self, scene: &Scene, roster: &mut Roster) -> usize {
+        let member = self.pass;
+        self.pass += 1;
+        let (pairs, tracks, ascent) = (&self.pairs, &mut self.tracks, &mut roster.ascent);
+        let neighbours = |tracks: &[Track], body: usize, visit: &mut dyn FnMut(Option<usize>)| {
+            let linked = tracks[body]
+                .pairs
+                .iter()
+                .map(|&(_, pair)| &pairs[pair])
+                .filter(|pair| pair.linked || !pair.held.is_empty());
+            linked
+                .map(|pair| Some(pair.other(body)))
+                .chain(scene.bodies[body].ties.iter().copied())
+                .for_each(visit);
+        };
+        ascent.clear();
+        for &body in &roster.bodies {
+            neighbours(tracks, body, &mut |other| {
+                if other.is_none_or(|other| !tracks[other].is_simulated()) && ascent.last() != Some(&body) {
+                    ascent.push(body);
+                }
+            });
+        }
+        if ascent.is_empty() {
+            ascent.push(roster.bodies[0]);
+        }
+        let (mut height, mut climbed) = (0, 0);
+        while climbed < ascent.len() {
+            let (level, mut is_new) = (climbed..ascent.len(), false);
+            climbed = level.end;
+            for at in level {
+                let body = ascent[at];
+                if std::mem::replace(&mut tracks[body].seen, self.pass) == member {
+                    is_new = true;
+                    neighbours(tracks, body, &mut |other| {
+                        ascent.extend(other.filter(|&other| tracks[other].seen == member))
+                    });
+                }
+            }
+            height += usize::from(is_new);
+        }
+        // Bodies that have just been taken in have no links yet, and may all stand on each other.
+        height + roster.bodies.iter().filter(|&&body| tracks[body].seen == member).count()
     }
 
     #[inline]
@@ -93,7 +149,7 @@ impl Tracker {
         links
     }
 
-    /// Takes into a crowd the bodies that are on course to touch it within a step, with their own islands.
+    /// Takes into an island the bodies that are on course to touch it within a step, with their own islands.
     fn absorb(&mut self, scene: &Scene, now: f64, roster: &mut Roster) {
         let (flooded, mut next) = (roster.bodies.len(), 0);
         while let Some(&body) = roster.bodies.get(next) {

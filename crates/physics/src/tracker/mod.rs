@@ -86,12 +86,7 @@ impl Tracker {
                 let tracks = pair.bodies.map(|body| &self.tracks[body]);
                 let is_crowded = tracks.iter().any(|track| track.regime == Regime::Crowded);
                 let give = if is_crowded { CROWD_GIVE * pair.scale.depth } else { 0.0 };
-                // A body that keeps hitting at one moment, even with its impacts batched, must still get on.
-                let earliest = if tracks.iter().any(|track| track.is_stuck()) {
-                    now + pair.scale.step / 8.0
-                } else {
-                    now
-                };
+                let earliest = now + pair.scale.step * tracks[0].respite().max(tracks[1].respite());
                 let cutoff = tracks[0].cutoff.min(tracks[1].cutoff);
                 pair.epoch += 1;
                 pair.hit = next_hit(scene, pair, tracks, &Horizon { now, cutoff, give });

@@ -158,7 +158,11 @@ impl Track {
         self.chatter.0 > CHATTER_BUDGET && self.chatter_at(time, step) > CHATTER_BUDGET
     }
 
-    pub(super) fn is_stuck(&self) -> bool {
-        self.chatter.0 > 2.0 * CHATTER_BUDGET && self.chatter.1 == self.motion.start
+    /// The share of a step for which its next hit is put off. A body that keeps hitting at one moment, even
+    /// with its impacts batched, must still get on.
+    pub(super) fn respite(&self) -> f64 {
+        let excess =
+            if self.chatter.1 == self.motion.start { self.chatter.0 / CHATTER_BUDGET - 2.0 } else { 0.0 };
+        (excess / 64.0).clamp(0.0, 0.125)
     }
 }

@@ -10,6 +10,7 @@ use crate::solver::{Bound, Row};
 
 /// Where each kind of row is kept among a joint's loads, after the six that may be locked.
 const LIMITS: usize = 6;
+const CONE: usize = 8;
 const FRICTION: usize = 9;
 const SPRINGS: usize = 12;
 const MOTOR: usize = 15;
@@ -219,6 +220,20 @@ impl<T: Real> World<T> {
                 body.into_iter().for_each(|body| self.bodies[body].tension += force.norm() * leverage);
             }
         }
+    }
+
+    /// How fast the normal of any cone may be turning, as a joint slides round it, in radians a second.
+    pub(super) fn cone_rate(&self, scene: &Scene) -> f64 {
+        let island = &*self.island;
+        let rate = |&index: &usize| {
+            let joint = &scene.blueprint().joints[index];
+            let [a, b] = joint.swing.filter(|_| self.joint_loads[index][CONE].value() > 0.0)?;
+            let [spin, base] = [Some(joint.body), joint.base]
+                .map(|end| island.members[island.slot(end)].twist.angular.value());
+            let sharpest = (a.min(b) * a.min(b) / a.max(b)).max(0.05);
+            Some((spin - base).norm() / sharpest)
+        };
+        island.joints.iter().filter_map(rate).fold(0.0, f64::max)
     }
 
     /// Whether some joint is running into a limit, which is an impact.

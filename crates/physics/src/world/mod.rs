@@ -1,6 +1,7 @@
 //! One world's changing state, and the loop over its events. This half of the engine is generic over the scalar.
 
 mod contacts;
+mod effort;
 mod forces;
 mod impact;
 mod inputs;

@@ -1,4 +1,4 @@
-//! How long a step is, and how hard the solver works at it.
+//! How long a step is.
 
 use super::World;
 use super::contacts::Contact;
@@ -6,7 +6,7 @@ use super::step::SETTLED;
 use crate::Scene;
 use crate::math::{Quat, Real};
 use crate::motion::pose_about;
-use crate::solver::Effort;
+use crate::recording::Regime;
 
 /// The most that a body may turn in a step, in radians. A spring may go this far round its cycle.
 const TURN: f64 = 0.25;
@@ -24,27 +24,6 @@ const SWAY: f64 = 0.5;
 /// constant, so any length is exact.
 const ROLLING_STEPS: f64 = 16.0;
 
-/// The solver's tolerance for one body, as a share of its natural speed. Errors add up along a stack, so it
-/// is divided by the square of the count of bodies.
-const TOLERANCE: f64 = 2e-4;
-
-/// The tolerance grows by this share of the fastest body's speed; in a crowd, by the second.
-const SPEED_TOLERANCE: [f64; 2] = [1e-3, 1e-2];
-
-/// A solve relaxes about this many constraints at most, so a small island may sweep often and a large one's
-/// cost stays linear.
-const WORK: usize = 12_000;
-
-/// The sweeps that any solve may take, and that none goes beyond.
-const SWEEPS: [usize; 2] = [8, 400];
-
-/// An island is astir while a body is faster than this share of the natural speed.
-const ASTIR: f64 = 0.05;
-
-/// Contacts need only be exact as they come to rest. While they are astir they get this share of the effort,
-/// times the root of the ratio of their masses, which is how the sweeps that are needed grow.
-const ASTIR_EFFORT: f64 = 0.2;
-
 impl<T: Real> World<T> {
     /// The smallest body's step, halved until nothing changes too much in it. A step that varied smoothly
     /// would have a derivative of its own, which would tell of the error and not of the motion.
@@ -55,7 +34,9 @@ impl<T: Real> World<T> {
             let (model, twist, dynamics) = (&scene.bodies[body], member.twist.value(), &self.bodies[body]);
             step = step.min(model.scale.step);
             if !model.is_plain_sphere() {
-                rate = rate.max(twist.angular.norm().max(model.spring_rate) / TURN);
+                // A gyroscope's precession is off by about half the square of its turn.
+                let turn = if model.inertia.is_even || model.joints.is_empty() { TURN } else { 0.5 * TURN };
+                rate = rate.max(twist.angular.norm().max(model.spring_rate) / turn);
             }
             if dynamics.tension > 0.0 {
                 rate = rate.max((dynamics.tension * dynamics.inverse_mass.value()).sqrt() / SWAY);
@@ -72,6 +53,7 @@ impl<T: Real> World<T> {
                 rate = rate.max(twist.linear.norm() / (CROWD_TRAVEL * model.scale.thickness));
             }
         }
+        rate = rate.max(self.cone_rate(scene) / TURN);
         for contact in &self.island.contacts {
             let [a, b] = contact.slots.map(|slot| &self.island.members[slot]);
             if let Some((axis, tilt)) = contact.feature.rim([&a.now.pose, &b.now.pose]) {
@@ -80,7 +62,7 @@ impl<T: Real> World<T> {
                     rate.max((a.twist.angular - b.twist.angular).value().cross(axis).norm() / (tilt * TURN));
             }
         }
-        if self.island.roster.is_batched && !self.island.roster.is_crowd {
+        if self.island.roster.is_batched && self.island.roster.regime != Regime::Crowded {
             // A batched step is of first order. For a few bodies, it is cheap to make it shorter.
             rate *= 2.0;
         }
@@ -133,30 +115,5 @@ impl<T: Real> World<T> {
             && self.bodies[body].drag.value() == 0.0
             && self.bodies[body].calm == 0
             && island.contacts.iter().all(rolls)
-    }
-
-    /// For the constraints that the solver now holds.
-    #[inline]
-    pub(super) fn effort(&self, scene: &Scene) -> Effort {
-        let (island, is_crowd) = (&*self.island, self.island.roster.is_crowd);
-        let (mut natural, mut fastest, mut lightest, mut heaviest) =
-            (f64::INFINITY, 0.0_f64, f64::INFINITY, 0.0_f64);
-        for (body, member) in island.simulated() {
-            let (model, twist) = (&scene.bodies[body], member.twist.value());
-            natural = natural.min(model.scale.speed);
-            fastest = fastest.max(
-                twist.linear.norm_squared() + twist.angular.norm_squared() * model.radius * model.radius,
-            );
-            (lightest, heaviest) = (lightest.min(model.mass), heaviest.max(model.mass));
-        }
-        let (count, fastest) = (island.roster.bodies.len() as f64, fastest.sqrt());
-        let of_speed =
-            fastest.min(natural) * if is_crowd { SPEED_TOLERANCE[1] } else { SPEED_TOLERANCE[0] / count };
-        let constraints = island.solver.contacts.len() + island.solver.rows.len() / 3;
-        let mut sweeps = (WORK / constraints.max(1)).min(SWEEPS[1]);
-        if island.joints.is_empty() && fastest > ASTIR * natural {
-            sweeps = (sweeps as f64 * (ASTIR_EFFORT * (heaviest / lightest).sqrt()).min(1.0)) as usize;
-        }
-        Effort { tolerance: TOLERANCE * natural / (count * count) + of_speed, sweeps: sweeps.max(SWEEPS[0]) }
     }
 }

@@ -171,7 +171,7 @@ impl<T: Real> World<T> {
         for at in 0..island.roster.pairs.len() {
             let index = island.roster.pairs[at];
             let (pair, loads) = (&mut self.tracker.pairs[index], &mut self.loads[index]);
-            let (mut touches, mut overlaps) = (false, false);
+            let (mut touches, mut overlaps, mut lands) = (false, false, false);
             pair.held.clear();
             loads.clear();
             while island.blocks.get(block).is_some_and(|&contact| island.contacts[contact].pair == index) {
@@ -184,6 +184,7 @@ impl<T: Real> World<T> {
                     if island.roster.is_batched && contact.speed(&island.members) < -pair.scale.bounce_speed {
                         // What stopped it is no guide to what will hold it.
                         island.contacts[island.blocks[block]].landing = Some(pressure);
+                        lands = true;
                     } else {
                         loads.push(Load { id: contact.id, wrench: island.wrench(block) });
                     }
@@ -197,7 +198,10 @@ impl<T: Real> World<T> {
             }
             spare += spares;
             // A crowd keeps a body that is about to touch it again. Letting it go would cost a hit.
-            pair.linked = overlaps || !loads.is_empty() || (island.roster.is_crowd && !pair.held.is_empty());
+            pair.linked = overlaps
+                || !loads.is_empty()
+                || lands
+                || (island.roster.regime.gathers() && !pair.held.is_empty());
             if !T::IS_DUAL {
                 let now = island.now.value();
                 if touches || island.struck == Some(index) {
@@ -213,8 +217,7 @@ impl<T: Real> World<T> {
     /// Gives each body of the island its new motion.
     pub(super) fn move_on(&mut self, scene: &Scene) -> Result<(), Diverged> {
         let (now, step, roster) = (self.island.now, self.island.step, &self.island.roster);
-        let (is_batched, stepped) =
-            (roster.is_batched, if roster.is_crowd { Regime::Crowded } else { Regime::Stepped });
+        let (is_batched, stepped) = (roster.is_batched, roster.regime);
         let end =
             self.earliest_change(scene, self.time_to_a_limit(scene).map_or(now + step, |wait| now + wait));
         let is_solved =

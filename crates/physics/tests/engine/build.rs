@@ -10,6 +10,8 @@ use rand::rngs::StdRng;
 
 pub const G: f64 = 9.81;
 
+pub const STILL: Vector3<f64> = Vector3::new(0.0, 0.0, 0.0);
+
 pub fn v(x: f64, y: f64, z: f64) -> Vector3<f64> {
     Vector3::new(x, y, z)
 }
@@ -58,8 +60,13 @@ pub fn mesh(name: &str, vertices: Vec<Vector3<f64>>, triangles: Vec<[u32; 3]>, i
     solid(name, Shape::Mesh(Arc::new(Mesh::new(vertices, triangles, sides, &all))), mass)
 }
 
-/// A closed mesh: an anticlockwise loop of (radius, height), turned about Y.
-pub fn lathe(name: &str, profile: &[(f64, f64)], sides: u32) -> Body {
+fn lathe(name: &str, profile: &[(f64, f64)], sides: u32) -> Body {
+    let (vertices, triangles) = lathed(profile, sides);
+    mesh(name, vertices, triangles, true)
+}
+
+/// A closed surface: an anticlockwise loop of (radius, height), turned about Y.
+pub fn lathed(profile: &[(f64, f64)], sides: u32) -> (Vec<Vector3<f64>>, Vec<[u32; 3]>) {
     let count = profile.len() as u32;
     let point = |side: u32, &(radius, y): &(f64, f64)| {
         let (sin, cos) = libm::sincos(TAU * f64::from(side) / f64::from(sides));
@@ -69,7 +76,7 @@ pub fn lathe(name: &str, profile: &[(f64, f64)], sides: u32) -> Body {
     let at = |i: u32, j: u32| i % sides * count + j % count;
     let quad =
         |i, j| [[at(i, j), at(i, j + 1), at(i + 1, j + 1)], [at(i, j), at(i + 1, j + 1), at(i + 1, j)]];
-    mesh(name, vertices, (0..sides).flat_map(|i| (0..count).flat_map(move |j| quad(i, j))).collect(), true)
+    (vertices, (0..sides).flat_map(|i| (0..count).flat_map(move |j| quad(i, j))).collect())
 }
 
 pub fn ring(name: &str, radius: f64, tube: f64) -> Body {

@@ -12,7 +12,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use manyworlds_physics::FINGERPRINT;
 use manyworlds_shot::Shot;
 use rayon::prelude::*;
 
@@ -109,7 +108,7 @@ impl Worlds {
 
     /// Whether this engine made the worlds, so that their recipes replay. If not, ask before simulating one.
     pub fn replays(&self) -> bool {
-        self.header.engine == FINGERPRINT
+        self.header.engine == self.shot().scene.fingerprint()
     }
 
     /// Failed worlds included.

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use manyworlds_physics::FINGERPRINT;
 
 use super::writer::{lock, replace};
 use super::{Disk, Frame, Index};
@@ -38,7 +37,7 @@ pub fn repair(
     if damaged.is_empty() && index.faults().is_empty() {
         return Ok(Repaired::default());
     }
-    if header.engine != FINGERPRINT {
+    if header.engine != shot.scene.fingerprint() {
         return Err(Error::Mismatch {
             store: disk.name(),
             difference: "of another version of the engine, so this one cannot sample them again".into(),

@@ -1,0 +1,235 @@
+//! Derivatives against central differences.
+
+use std::f64::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use manyworlds_physics::*;
+use nalgebra::{SMatrix, Vector3};
+
+use crate::build::*;
+
+/// Over some worlds, each column of a body's Jacobian must match differences to `tolerance` of the largest,
+/// with every parameter that the world drew. A difference that straddles a change in the order of events
+/// means nothing, so one column in ten may miss.
+#[track_caller]
+fn assert_derivatives_agree(blueprint: Blueprint, body: usize, time: f64, tolerance: f64) {
+    let scene = Arc::new(Scene::new(blueprint));
+    let mut errors = Vec::new();
+    for seed in 0..4 {
+        let u = drawn(seed);
+        let run = |nudged: Option<Parameter>, by: f64| {
+            let mut simulation = Simulation::new(&scene);
+            simulation
+                .run_until(time, &|draw: &Draw| {
+                    u.share(draw) + if Some(draw.parameter) == nudged { by } else { 0.0 }
+                })
+                .unwrap();
+            simulation
+        };
+        let plain = run(None, 0.0);
+        let of_impact = |impact: &Impact| {
+            [(Quantity::ImpactTilt, 0), (Quantity::ImpactTilt, 1), (Quantity::ImpactBounce, 0)]
+                .map(|(quantity, component)| Parameter { owner: impact.key, quantity, component })
+        };
+        let drawn = scene
+            .varied()
+            .iter()
+            .map(|draw| draw.parameter)
+            .chain(plain.recording().impacts().iter().take(4).flat_map(of_impact));
+        let parameters = Vec::from_iter(drawn.filter(|&parameter| scene.limit(parameter) > 0.0));
+        let found =
+            Simulation::new(&scene).differentiate(&u, &parameters, &[(body, time)]).unwrap().remove(0);
+        assert_eq!(found.state, plain.recording().state(body, time));
+        let columns = Vec::from_iter(
+            parameters.iter().zip(found.columns).map(|(&parameter, column)| column * scene.limit(parameter)),
+        );
+        let largest = columns.iter().map(|column| column.amax()).fold(0.0, f64::max);
+        for (&parameter, column) in parameters.iter().zip(&columns) {
+            let [a, b] = [1e-6, -1e-6].map(|by| run(Some(parameter), by).recording().state(body, time));
+            let rows = [
+                a.position - b.position,
+                (a.rotation * b.rotation.inverse()).scaled_axis(),
+                a.velocity - b.velocity,
+                a.spin - b.spin,
+            ];
+            errors.push(
+                (SMatrix::<f64, 12, 1>::from_fn(|row, _| rows[row / 3][row % 3] / 2e-6) - column).amax()
+                    / largest,
+            );
+        }
+    }
+    errors.sort_by(f64::total_cmp);
+    let error = errors[errors.len() * 9 / 10];
+    assert!(
+        error < tolerance,
+        "nine columns in ten are within {error:.1e}; the median is {:.1e}",
+        errors[errors.len() / 2]
+    );
+}
+
+/// With every entry of its start and its material varied a little.
+fn loose(body: Body) -> Body {
+    let (position, rotation) = (Vector3::repeat(0.002), Vector3::repeat(0.01));
+    Body {
+        vary: Vary {
+            position,
+            rotation,
+            mass: 0.1 * body.mass.mass,
+            friction: 0.05,
+            bounce: 0.05,
+            ..body.vary
+        },
+        ..body
+    }
+    .varying(0.1, 0.5)
+}
+
+fn bouncy(blueprint: Blueprint) -> Blueprint {
+    Blueprint { impact: ImpactLimits { tilt: 0.05, bounce: 0.1 }, ..blueprint }
+}
+
+#[test]
+fn height_after_an_elastic_bounce_falls_one_for_one_with_start_height_and_speed() {
+    // Task 1 of Zhong, Han and Brikis, 2022.
+    let thrown = ball("b", 0.1).at(v(-1.0, 1.0, 0.0)).moving(v(2.0, -2.0, 0.0), Vector3::zeros());
+    let scene = Arc::new(Scene::new(weightless([floor(), thrown].map(|body| body.made_of(0.0, 1.0)))));
+    let upward = [Quantity::Position, Quantity::Velocity].map(|quantity| Parameter {
+        owner: key_of("b"),
+        quantity,
+        component: 1,
+    });
+    let found = Simulation::new(&scene).differentiate(&AsWritten, &upward, &[(1, 1.0)]).unwrap();
+    found[0].columns.iter().for_each(|column| assert_near(column[1], -1.0, 1e-12));
+}
+
+#[test]
+fn derivatives_agree_through_tumbling_bounces_and_on_into_sleep() {
+    let thrown = loose(
+        cuboid("b", [0.2, 0.1, 0.15])
+            .at(v(0.0, 0.4, 0.0))
+            .turned(v(0.3, 0.5, 0.7))
+            .moving(v(1.0, 0.0, 0.0), v(1.0, 2.0, -3.0)),
+    );
+    assert_derivatives_agree(bouncy(under_gravity([floor(), thrown.clone()])), 1, 0.5, 1e-4);
+    assert_derivatives_agree(bouncy(under_gravity([floor(), thrown])), 1, 3.0, 1e-2);
+}
+
+#[test]
+fn derivatives_agree_through_sliding() {
+    let slab = loose(
+        cuboid("b", [0.3, 0.05, 0.2]).at(v(0.0, 0.032, 0.0)).moving(v(3.0, 0.0, 0.0), v(0.0, 3.0, 0.0)),
+    );
+    assert_derivatives_agree(
+        under_gravity([cuboid("table", [9.0, 1.0, 9.0]).at(v(0.0, -0.5, 0.0)).fixed(), slab]),
+        1,
+        0.4,
+        1e-2,
+    );
+}
+
+#[test]
+fn derivatives_agree_through_rolling() {
+    for body in [
+        ball("b", 0.1),
+        cylinder("b", 0.1, 0.3).turned(v(FRAC_PI_2, 0.0, 0.0)),
+        capsule("b", 0.1, 0.3).turned(v(FRAC_PI_2, 0.0, 0.0)),
+    ] {
+        let body = loose(body.at(v(0.0, 0.11, 0.0)).moving(v(2.0, 0.0, 0.0), Vector3::zeros()));
+        assert_derivatives_agree(bouncy(under_gravity([floor(), body])), 1, 1.0, 1e-2);
+    }
+}
+
+#[test]
+fn derivatives_agree_from_one_body_to_another() {
+    let thrown = loose(
+        cuboid("a", [0.2, 0.1, 0.15])
+            .at(v(-0.5, 0.03, 0.0))
+            .turned(v(0.3, 0.5, 0.7))
+            .moving(v(2.0, 0.0, 0.0), v(1.0, 2.0, -3.0)),
+    );
+    for struck in
+        [ball("b", 0.1), cuboid("b", [0.2; 3]), capsule("b", 0.05, 0.2), octahedron("b", [0.1, 0.15, 0.2])]
+    {
+        assert_derivatives_agree(bouncy(weightless([thrown.clone(), loose(struck)])), 1, 0.5, 1e-4);
+    }
+}
+
+#[test]
+fn derivatives_agree_through_joints_and_their_limits() {
+    let link = |name, x| cuboid(name, [0.3, 0.05, 0.08]).at(v(x, 0.0, 0.0)).varying(0.2, 1.0);
+    let mut blueprint = under_gravity([link("upper", 0.15), link("lower", 0.45)]);
+    let spring = Some(JointSpring { stiffness: 0.3, damping: 0.01, rest: 0.0 });
+    blueprint.joints = vec![
+        Joint {
+            swing: Some([0.8, 1.0]),
+            friction: 0.01,
+            ..Joint::new(JointKind::Ball, 0, None, Vector3::zeros(), Vector3::x())
+        },
+        Joint {
+            twist: Some([-0.3, 0.3]),
+            spring,
+            ..Joint::new(JointKind::Hinge, 1, Some(0), v(0.3, 0.0, 0.0), Vector3::z())
+        },
+    ];
+    assert_derivatives_agree(blueprint, 1, 0.6, 1e-2);
+}
+
+#[test]
+fn derivatives_agree_through_meshes() {
+    for body in [ball("b", 0.05), cuboid("b", [0.1; 3]), ring("b", 0.06, 0.02)] {
+        let body = loose(body.at(v(0.2, 0.4, 0.1)).turned(v(0.3, 0.5, 0.7)));
+        assert_derivatives_agree(
+            bouncy(under_gravity([terrain(1.0, 6, |x, z| x * x + z * z), body])),
+            1,
+            0.4,
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn derivatives_agree_in_every_force() {
+    let mut body = loose(cuboid("b", [0.2, 0.1, 0.15]));
+    (body.material.drag, body.vary.drag) = (0.2, 0.1);
+    let some = Vector3::repeat(0.5);
+    let mut blueprint = Blueprint { vary_gravity: some, vary_wind: some, ..under_gravity([body]) };
+    let points = [v(0.1, 0.0, 0.0), Vector3::y()];
+    let kinds = [
+        ForceKind::Push { force: Vector3::x(), vary: some, point: Some(points[0]), local: true },
+        ForceKind::Torque { torque: Vector3::zeros(), vary: 0.05 * some, local: false },
+        ForceKind::Spring(Spring {
+            other: None,
+            points,
+            length: 0.9,
+            stiffness: 60.0,
+            damping: 0.5,
+            vary_length: 0.1,
+            vary_stiffness: 10.0,
+        }),
+    ];
+    blueprint.forces.extend(kinds.into_iter().zip(1..).map(|(kind, i)| Force {
+        name: format!("f{i}"),
+        body: 0,
+        during: [0.1 * f64::from(i), 0.7],
+        kind,
+    }));
+    assert_derivatives_agree(blueprint, 0, 0.8, 1e-4);
+}
+
+#[test]
+fn derivatives_from_a_branch_are_those_from_the_start_and_zero_for_what_is_past() {
+    let world = play_with(
+        bouncy(under_gravity([floor(), loose(ball("b", 0.1).at(v(0.0, 1.0, 0.0)).made_of(0.5, 0.9))])),
+        2.0,
+        &drawn(1),
+    );
+    let impacts = world.simulation.recording().impacts();
+    let bounces =
+        [0, 1].map(|i| Parameter { owner: impacts[i].key, quantity: Quantity::ImpactBounce, component: 0 });
+    let mut branch = Simulation::new(&world.scene);
+    let whole = branch.differentiate(&drawn(1), &bounces, &[(1, 2.0)]).unwrap().remove(0).columns;
+    branch.run_until(impacts[1].time, &drawn(1)).unwrap();
+    let late = branch.differentiate(&drawn(1), &bounces, &[(1, 2.0)]).unwrap().remove(0).columns;
+    assert!(whole[0].norm() > 0.0 && whole[1].norm() > 0.0);
+    assert_eq!(late, [SMatrix::zeros(), whole[1]]);
+}

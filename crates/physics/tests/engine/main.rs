@@ -1,0 +1,15 @@
+//! The engine against mechanics with known answers, against Parry, and against its own promises.
+
+mod allocation;
+mod build;
+mod contact;
+mod derivatives;
+mod determinism;
+mod flight;
+mod forces;
+mod impacts;
+mod joints;
+mod keyed;
+mod meshes;
+mod narrow_phase;
+mod properties;
