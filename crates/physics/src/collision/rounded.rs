@@ -12,7 +12,7 @@ use crate::math::Vec3;
 
 /// A cylinder's skin, as a share of its radius or half its height. It rounds the rim where the rim meets
 /// an edge or another curved side; against a face, the rim is sharp.
-const SKIN: f64 = 0.05;
+const SKIN: f64 = 0.02;
 
 /// A line is level with the axis' plane if it leaves it by less than this (a sine).
 const LEVEL: f64 = 2e-3;

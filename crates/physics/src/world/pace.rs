@@ -64,7 +64,7 @@ impl<T: Real> World<T> {
         }
         if self.island.roster.is_batched && self.island.roster.regime != Regime::Crowded {
             // A batched step is of first order. For a few bodies, it is cheap to make it shorter.
-            rate *= 2.0;
+            rate *= 4.0;
         }
         for _ in 0..MAX_HALVINGS {
             if step * rate <= 1.0 {

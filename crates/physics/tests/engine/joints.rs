@@ -79,7 +79,7 @@ fn limb_reaches_its_elliptic_cone_and_its_twist_limits_and_goes_no_further() {
         }
         assert_near(widest, 1.0, 0.02);
         assert_near(furthest, 0.0, 0.01);
-        assert_near(world.energy_gain(400), 0.0, 5e-3);
+        assert_near(world.energy_gain(400) * world.energy(0.0).abs(), 0.0, 0.01);
     }
 }
 

@@ -50,10 +50,10 @@ fn pose(pose: &Isometry3<f64>) -> Pose {
 fn every_pair_of_shapes_strikes_when_and_where_parry_finds_them_touching() {
     let mut rng = StdRng::seed_from_u64(3);
     for (first, second) in (0..6).flat_map(|i| (i..7).map(move |j| (KINDS[i], KINDS[j]))) {
-        // A cylinder's rim is rounded by 5% where it meets an edge.
+        // A cylinder's rim is rounded by 2% where it meets an edge.
         let is_rounded =
             (first == "cylinder" && second != "plane") || (second == "cylinder" && first != "sphere");
-        let (tolerance, mut strikes) = (if is_rounded { 0.42 * 0.05 * 0.15 * 2.0 } else { 1e-5 }, 0);
+        let (tolerance, mut strikes) = (if is_rounded { 0.42 * 0.02 * 0.15 * 2.0 } else { 1e-5 }, 0);
         for round in 0..40 {
             let ((a, parry_a), (b, parry_b)) = (shape(&mut rng, "a", first), shape(&mut rng, "b", second));
             let a =
