@@ -15,6 +15,11 @@ pub(crate) trait Course {
     /// At an impact, the state just before it. Compressed paths may give either.
     fn state(&self, body: usize, time: f64) -> BodyState;
 
+    /// The same, but it may leave out the parts that the sieve does not need.
+    fn glance(&self, body: usize, time: f64, _sieve: &Sieve) -> BodyState {
+        self.state(body, time)
+    }
+
     /// In order of their starts. A course that has to unpack them does so into `buffer`.
     fn touches<'a>(&'a self, buffer: &'a mut Vec<Touch>) -> &'a [Touch];
 

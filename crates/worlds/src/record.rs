@@ -11,6 +11,7 @@ use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
 use crate::course::{Course, Visitor};
 use crate::geometry::Span;
+use crate::judge::Sieve;
 use crate::layout::{Layout, Slot};
 use crate::path::{Compressor, Path};
 use crate::run::Run;
@@ -150,7 +151,12 @@ impl Course for Record<'_> {
 
     #[inline]
     fn state(&self, body: usize, time: f64) -> BodyState {
-        self.path(body).map_or_else(|| self.fixed_state(body), |path| path.state(time))
+        self.path(body).map_or_else(|| self.fixed_state(body), |path| path.state(time, None))
+    }
+
+    #[inline]
+    fn glance(&self, body: usize, time: f64, sieve: &Sieve) -> BodyState {
+        self.path(body).map_or_else(|| self.fixed_state(body), |path| path.state(time, Some(sieve)))
     }
 
     fn touches<'b>(&'b self, buffer: &'b mut Vec<Touch>) -> &'b [Touch] {

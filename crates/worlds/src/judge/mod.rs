@@ -232,13 +232,13 @@ impl Judge {
             halvings: 0,
         };
         let _ = match moments {
-            None if from == to => search.consider(from, course.state(body, from)),
+            None if from == to => search.consider(from, course.glance(body, from, &sieve)),
             None => {
                 let glances = if enough == f64::INFINITY { GLANCES } else { 0 };
                 for time in
                     (1..=glances).map(|glance| from + (to - from) * f64::from(glance) / f64::from(glances))
                 {
-                    let _ = search.consider(time.min(to), course.state(body, time.min(to)));
+                    let _ = search.consider(time.min(to), course.glance(body, time.min(to), &sieve));
                 }
                 self.scan(course, body, [from, to], &mut search)
             }

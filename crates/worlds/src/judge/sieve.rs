@@ -20,6 +20,7 @@ pub(crate) struct Outline {
     /// The least and greatest speed, and the metres a second that a metre of margin stands for.
     speed: Option<([f64; 2], f64)>,
     cone: Option<Cone>,
+    needs_rest: bool,
     needs_position: bool,
     needs_velocity: bool,
     needs_rotation: bool,
@@ -48,6 +49,7 @@ impl Outline {
         holes: Vec::new(),
         speed: None,
         cone: None,
+        needs_rest: false,
         needs_position: false,
         needs_velocity: false,
         needs_rotation: false,
@@ -68,6 +70,7 @@ impl Outline {
                 Condition::Velocity { .. } | Condition::Speed { .. } => (false, true, false),
                 Condition::Resting(_) => (false, true, true),
             };
+            outline.needs_rest |= matches!(condition, Condition::Resting(true));
             outline.needs_position |= position;
             outline.needs_velocity |= velocity;
             outline.needs_rotation |= rotation;
@@ -177,6 +180,11 @@ impl<'a> Sieve<'a> {
 
     pub fn raise(&mut self, floor: f64) {
         *self = Self::new(self.outline, floor);
+    }
+
+    /// Whether only a body at rest will do.
+    pub fn needs_rest(&self) -> bool {
+        self.outline.needs_rest && self.floor >= 0.0
     }
 
     pub fn needs_position(&self) -> bool {

@@ -3,6 +3,7 @@
 mod arcs;
 mod format;
 mod knots;
+mod pieces;
 mod read;
 mod survey;
 

@@ -5,13 +5,12 @@ use std::ops::ControlFlow;
 use bytemuck::{Pod, try_cast_slice};
 use manyworlds_physics::BodyState;
 use manyworlds_shot::{RESTING_SPEED, RESTING_SPIN};
-use nalgebra::{Quaternion, UnitQuaternion, Vector3};
+use nalgebra::{UnitQuaternion, Vector3};
 
 use super::format::{Arc, Clock, GROUP, Group, Head, Knot, two_to_the, widen};
+use super::pieces::{Flight, Turn, Turns};
 use crate::course::Visitor;
-use crate::geometry::{
-    Bounds, Parabola, Span, greater, lesser, overlap, rotation_vector, signed_like, slerp,
-};
+use crate::geometry::{Bounds, Span, greater, lesser, overlap};
 use crate::judge::Sieve;
 use crate::layout::{BodyLayout, Layout};
 
@@ -25,109 +24,6 @@ pub(crate) struct Path<'a> {
     knots: &'a [Knot],
     layout: &'a Layout,
     shape: &'a BodyLayout,
-}
-
-/// An arc, unpacked.
-#[derive(Clone, Copy)]
-struct Flight {
-    span: Span,
-    /// At the start.
-    center: Vector3<f64>,
-    velocities: [Vector3<f64>; 2],
-    resting: bool,
-}
-
-impl Flight {
-    fn still(center: Vector3<f64>, span: Span) -> Self {
-        Self { span, center, velocities: [Vector3::zeros(); 2], resting: true }
-    }
-
-    /// Whether the sieve lets it through, given where it ends.
-    #[inline(always)]
-    fn might_do(&self, end: &Vector3<f64>, slack: f64, sieve: &Sieve) -> bool {
-        let hull = || {
-            // A parabola stays within the triangle of its ends and the point where their tangents cross.
-            let corner = self.center + self.velocities[0] * (0.5 * (self.span[1] - self.span[0]));
-            Bounds::of(self.center).join(Bounds::of(corner)).join(Bounds::of(*end))
-        };
-        let velocities = if self.resting { &[Vector3::zeros(); 2] } else { &self.velocities };
-        (!sieve.needs_position() || sieve.admits(&hull(), slack)) && sieve.admits_velocities(velocities)
-    }
-
-    #[inline]
-    fn parabola(&self) -> Parabola {
-        let ([from, to], [velocity, last]) = (self.span, self.velocities);
-        let acceleration = (last - velocity) * (1.0 / greater(to - from, f64::MIN_POSITIVE));
-        Parabola { time: from, position: self.center, velocity, acceleration }
-    }
-}
-
-/// The even turn from one knot to the next.
-#[derive(Clone, Copy)]
-struct Turn {
-    span: Span,
-    rotations: [Quaternion<f64>; 2],
-}
-
-impl Turn {
-    /// Never ends.
-    fn still(rotation: Quaternion<f64>, since: f64) -> Self {
-        Self { span: [since, f64::INFINITY], rotations: [rotation; 2] }
-    }
-
-    #[inline]
-    fn rate(&self) -> f64 {
-        1.0 / greater(self.span[1] - self.span[0], 1e-12)
-    }
-
-    #[inline]
-    fn spin(&self) -> Vector3<f64> {
-        rotation_vector(&(self.rotations[1] * self.rotations[0].conjugate())) * self.rate()
-    }
-
-    #[inline]
-    fn at(&self, time: f64) -> UnitQuaternion<f64> {
-        slerp(&self.rotations[0], &self.rotations[1], (time - self.span[0]) * self.rate())
-    }
-}
-
-/// Goes forward through the turns.
-struct Turns<'a> {
-    /// The knot that starts the present turn, and all after it.
-    knots: &'a [Knot],
-    /// The time of that knot, in ticks.
-    ticks: u32,
-    tick: f64,
-    /// Whether a turn that never ends follows the last knot.
-    ends_still: bool,
-}
-
-impl Turns<'_> {
-    /// Moves on to the turn that holds a time, without unpacking those before.
-    #[inline]
-    fn seek(&mut self, time: f64) {
-        let keep = if self.ends_still { 1 } else { 2 };
-        while self.knots.len() > keep {
-            let next = self.ticks.saturating_add(u32::from(self.knots[1].ticks));
-            if f64::from(next) * self.tick > time {
-                break;
-            }
-            (self.knots, self.ticks) = (&self.knots[1..], next);
-        }
-    }
-
-    /// The present turn, and all after it.
-    #[inline]
-    fn onward(&self) -> impl Iterator<Item = Turn> {
-        let (mut rotation, mut ticks) = (self.knots[0].rotation.unpack(), f64::from(self.ticks));
-        let count = (self.knots.len() - usize::from(!self.ends_still)).max(1);
-        (1..count + 1).map(move |index| {
-            let (from, start) = (rotation, ticks * self.tick);
-            let Some(knot) = self.knots.get(index) else { return Turn::still(from, start) };
-            (rotation, ticks) = (knot.rotation.unpack(), ticks + f64::from(knot.ticks));
-            Turn { span: [start, ticks * self.tick], rotations: [from, signed_like(rotation, &from)] }
-        })
-    }
 }
 
 #[inline]
@@ -222,27 +118,46 @@ impl<'a> Path<'a> {
         BodyState { position, rotation, velocity: Vector3::zeros(), spin: Vector3::zeros() }
     }
 
+    /// With a sieve, only the parts of the state that it needs.
     #[inline]
-    pub fn state(&self, time: f64) -> BodyState {
+    pub fn state(&self, time: f64, sieve: Option<&Sieve>) -> BodyState {
         if time >= self.tail().span[0] && self.ends_still() || self.arcs.is_empty() {
             return self.last_pose();
         }
-        self.state_in_motion(time.max(0.0).min(self.layout.end))
+        let needs_turn = sieve.is_none_or(|sieve| sieve.needs_rotation() || self.lever(sieve).is_some());
+        self.state_in_motion(time.max(0.0).min(self.layout.end), needs_turn)
+            .unwrap_or_else(|| self.last_pose())
     }
 
-    fn state_in_motion(&self, time: f64) -> BodyState {
-        let flights = self.flights(self.group_at(time)).map(|(flight, _)| flight);
-        let flight = flights.enumerate().take_while(|(index, it)| *index == 0 || it.span[0] <= time).last();
+    /// `None` in the part of a tick that may lie between the last arc and the stillness after it.
+    fn state_in_motion(&self, time: f64, needs_turn: bool) -> Option<BodyState> {
+        let (flight, _) = self.flights(self.group_at(time)).find(|(flight, _)| flight.span[1] >= time)?;
         let mut turns = self.turns();
-        turns.seek(time);
-        let (Some((_, flight)), Some(turn)) = (flight, turns.onward().next()) else {
-            return self.last_pose();
-        };
-        let state = self.states(&flight, Some(&turn))(time);
-        if time == self.layout.duration {
-            return BodyState { velocity: state.velocity, spin: state.spin, ..self.last_pose() };
-        }
-        state
+        let turn = needs_turn.then(|| {
+            turns.seek(time);
+            turns.onward().next()
+        });
+        let state = self.states(&flight, turn.flatten().as_ref())(time);
+        let is_last = time == self.layout.duration;
+        Some(if is_last {
+            BodyState { velocity: state.velocity, spin: state.spin, ..self.last_pose() }
+        } else {
+            state
+        })
+    }
+
+    /// How far the origin is from the centre of mass, if that matters to the sieve. Under a nanometre, it is rounding.
+    #[inline]
+    fn lever(&self, sieve: &Sieve) -> Option<f64> {
+        let squared = self.shape.center().norm_squared();
+        (squared > 1e-18 && sieve.needs_position()).then(|| squared.sqrt())
+    }
+
+    /// Whether the body is not at rest, but moves so little that the fit may have smoothed that away.
+    #[inline]
+    fn trembles(&self, flight: &Flight) -> bool {
+        let quiet = greater(self.shape.tolerance.speed, RESTING_SPEED);
+        !flight.resting && flight.velocities.iter().all(|velocity| velocity.norm_squared() <= quiet * quiet)
     }
 
     /// The states during an arc and a turn. With no turn, only the centre of mass is true.
@@ -251,10 +166,8 @@ impl<'a> Path<'a> {
         let (parabola, center) = (flight.parabola(), self.shape.center());
         let moving = if flight.resting { 0.0 } else { 1.0 };
         let mut spin = turn.map_or(Vector3::zeros(), |turn| turn.spin() * moving);
-        // The fit may smooth a last tremor away, but the arc's flag knows that the body is not yet at rest.
-        let quiet = greater(self.shape.tolerance.speed, RESTING_SPEED).powi(2);
-        let is_quiet = flight.velocities.iter().all(|velocity| velocity.norm_squared() <= quiet);
-        if !flight.resting && is_quiet && spin.norm_squared() <= RESTING_SPIN * RESTING_SPIN {
+        // The arc's flag is the truth, so the state must not pass for one of rest.
+        if self.trembles(flight) && spin.norm_squared() <= RESTING_SPIN * RESTING_SPIN {
             spin = spin.try_normalize(0.0).unwrap_or(Vector3::y()) * (1.1 * RESTING_SPIN);
         }
         move |time| {
@@ -276,8 +189,7 @@ impl<'a> Path<'a> {
             let anywhere = Flight { resting: false, ..Flight::still(Vector3::zeros(), window) };
             return self.scan_turns(&anywhere, window, &mut turns, visitor);
         }
-        // Under a nanometre, the origin is the centre of mass but for rounding.
-        let lever = Some(self.shape.center().norm()).filter(|&lever| lever > 1e-9 && sieve.needs_position());
+        let lever = self.lever(&sieve);
         let (slack, tail) = (lever.unwrap_or(0.0), self.tail());
         let mut turns = (sieve.needs_rotation() || lever.is_some()).then_some(&mut turns);
         let moving = [window[0], if self.ends_still() { lesser(window[1], tail.span[0]) } else { window[1] }];
@@ -315,7 +227,8 @@ impl<'a> Path<'a> {
         turns: Option<&mut Turns>,
         visitor: &mut impl Visitor,
     ) -> ControlFlow<()> {
-        let span = overlap(flight.span, window);
+        let span =
+            overlap(flight.span, window).filter(|_| !(visitor.sieve().needs_rest() && self.trembles(flight)));
         match (span.and_then(|span| visitor.sieve().trim(&flight.parabola(), span, slack)), turns) {
             (None, _) => ControlFlow::Continue(()),
             (Some(span), None) => visitor.visit(span, None, &self.states(flight, None)),

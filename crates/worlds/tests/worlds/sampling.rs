@@ -3,7 +3,8 @@
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use manyworlds_physics::{Draw, Parameter, Parameters, Quantity};
+use manyworlds_physics::{Diverged, Draw, Parameter, Parameters, Quantity, Scene};
+use manyworlds_shot::Shot;
 use manyworlds_worlds::{Error, Filter, Judge, Plan, Recipe, Sampler, Worlds, merge};
 
 use crate::shots::{DICE, DIE, NEVER, THROW, goals, grown, is_stored_alike, sample, sampler, shot};
@@ -133,4 +134,19 @@ fn parts_merge_whatever_their_order_and_overlap_and_gaps_are_reported() {
     let stranger = scratch.store("stranger", &crate::shots::sampler(THROW), 1, 1);
     assert!(matches!(merge(&parts[0], &[&stranger], &scratch.path("none")), Err(Error::Mismatch { .. })));
     assert!(!scratch.path("none").exists());
+}
+
+#[test]
+fn a_world_that_goes_non_finite_is_kept_as_failed_and_matches_nothing() {
+    let (mut wild, scratch) = (Shot::clone(&shot(DIE)), Scratch::new());
+    let mut blueprint = wild.scene.blueprint().clone();
+    blueprint.bodies[1].vary.velocity.x = f64::MAX;
+    wild.scene = Scene::new(blueprint).into();
+    let sampler = Sampler::new(wild.into(), Plan::Sampled { seed: 0 }, 1).unwrap();
+    assert_eq!(fill(&sampler, &scratch.path("s"), 0..3).unwrap().progress.failed, 3);
+    let worlds = Worlds::open(&scratch.path("s")).unwrap();
+    assert_eq!((worlds.count(), worlds.failures()), (3, vec![0, 1, 2]));
+    assert_eq!(worlds.world(1).unwrap().failure(), Some(Diverged { body: 1, time: 0.0 }));
+    assert_eq!(worlds.find(&goals(worlds.shot(), "[[avoid]]\nbody = 'die'\nup = '+y'")).matches.count(), 0);
+    assert!(worlds.motion(1).unwrap_err().to_string().contains("\"die\" is not finite"));
 }

@@ -1,0 +1,110 @@
+//! A path's arcs and turns, unpacked.
+
+use nalgebra::{Quaternion, UnitQuaternion, Vector3};
+
+use super::format::Knot;
+use crate::geometry::{Bounds, Parabola, Span, greater, rotation_vector, signed_like, slerp};
+use crate::judge::Sieve;
+
+/// An arc, unpacked.
+#[derive(Clone, Copy)]
+pub(super) struct Flight {
+    pub span: Span,
+    /// At the start.
+    pub center: Vector3<f64>,
+    pub velocities: [Vector3<f64>; 2],
+    pub resting: bool,
+}
+
+impl Flight {
+    pub fn still(center: Vector3<f64>, span: Span) -> Self {
+        Self { span, center, velocities: [Vector3::zeros(); 2], resting: true }
+    }
+
+    /// Whether the sieve lets it through, given where it ends.
+    #[inline(always)]
+    pub fn might_do(&self, end: &Vector3<f64>, slack: f64, sieve: &Sieve) -> bool {
+        let hull = || {
+            // A parabola stays within the triangle of its ends and the point where their tangents cross.
+            let corner = self.center + self.velocities[0] * (0.5 * (self.span[1] - self.span[0]));
+            Bounds::of(self.center).join(Bounds::of(corner)).join(Bounds::of(*end))
+        };
+        let velocities = if self.resting { &[Vector3::zeros(); 2] } else { &self.velocities };
+        (!sieve.needs_position() || sieve.admits(&hull(), slack)) && sieve.admits_velocities(velocities)
+    }
+
+    #[inline]
+    pub fn parabola(&self) -> Parabola {
+        let ([from, to], [velocity, last]) = (self.span, self.velocities);
+        let acceleration = (last - velocity) * (1.0 / greater(to - from, f64::MIN_POSITIVE));
+        Parabola { time: from, position: self.center, velocity, acceleration }
+    }
+}
+
+/// The even turn from one knot to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub span: Span,
+    pub rotations: [Quaternion<f64>; 2],
+}
+
+impl Turn {
+    /// Never ends.
+    fn still(rotation: Quaternion<f64>, since: f64) -> Self {
+        Self { span: [since, f64::INFINITY], rotations: [rotation; 2] }
+    }
+
+    #[inline]
+    fn rate(&self) -> f64 {
+        1.0 / greater(self.span[1] - self.span[0], 1e-12)
+    }
+
+    #[inline]
+    pub fn spin(&self) -> Vector3<f64> {
+        rotation_vector(&(self.rotations[1] * self.rotations[0].conjugate())) * self.rate()
+    }
+
+    #[inline]
+    pub fn at(&self, time: f64) -> UnitQuaternion<f64> {
+        slerp(&self.rotations[0], &self.rotations[1], (time - self.span[0]) * self.rate())
+    }
+}
+
+/// Goes forward through the turns.
+pub(super) struct Turns<'a> {
+    /// The knot that starts the present turn, and all after it.
+    pub knots: &'a [Knot],
+    /// The time of that knot, in ticks.
+    pub ticks: u32,
+    pub tick: f64,
+    /// Whether a turn that never ends follows the last knot.
+    pub ends_still: bool,
+}
+
+impl Turns<'_> {
+    /// Moves on to the turn that holds a time, without unpacking those before.
+    #[inline]
+    pub fn seek(&mut self, time: f64) {
+        let keep = if self.ends_still { 1 } else { 2 };
+        while self.knots.len() > keep {
+            let next = self.ticks.saturating_add(u32::from(self.knots[1].ticks));
+            if f64::from(next) * self.tick > time {
+                break;
+            }
+            (self.knots, self.ticks) = (&self.knots[1..], next);
+        }
+    }
+
+    /// The present turn, and all after it.
+    #[inline]
+    pub fn onward(&self) -> impl Iterator<Item = Turn> {
+        let (mut rotation, mut ticks) = (self.knots[0].rotation.unpack(), f64::from(self.ticks));
+        let count = (self.knots.len() - usize::from(!self.ends_still)).max(1);
+        (1..count + 1).map(move |index| {
+            let (from, start) = (rotation, ticks * self.tick);
+            let Some(knot) = self.knots.get(index) else { return Turn::still(from, start) };
+            (rotation, ticks) = (knot.rotation.unpack(), ticks + f64::from(knot.ticks));
+            Turn { span: [start, ticks * self.tick], rotations: [from, signed_like(rotation, &from)] }
+        })
+    }
+}
