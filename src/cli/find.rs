@@ -214,7 +214,8 @@ struct Report<'a> {
     worlds: &'a Worlds,
     criteria: &'a [Goal],
     found: &'a Found,
-    /// If nothing matches: the worlds that come nearest, each with its worst criterion, and how it misses that.
+    /// If nothing matches: the worlds that come nearest, each with its worst criterion, all its misses in
+    /// metres, and words for them.
     nearest: Vec<(u64, &'a Goal, f64, String)>,
     /// Each failed world, with the body and the time.
     failures: Vec<(u64, &'a str, f64)>,
@@ -226,7 +227,12 @@ impl<'a> Report<'a> {
         let misses = worlds.nearest_misses(criteria, if found.matches.count() == 0 { SHOWN } else { 0 });
         let nearest = misses.iter().map(|miss| {
             let goal = &criteria[miss.goal];
-            (miss.id, goal, -miss.verdict.margin, Judge::new(shot, goal).describe(&miss.verdict))
+            let others = if miss.missed > 1 {
+                format!(", and it misses {} more", miss.missed - 1)
+            } else {
+                String::new()
+            };
+            (miss.id, goal, miss.total, Judge::new(shot, goal).describe(&miss.verdict) + &others)
         });
         let failures = worlds.failures().into_iter().filter_map(|id| {
             let failure = worlds.world(id).ok()?.failure()?;

@@ -41,6 +41,9 @@ pub struct Miss {
     /// The index of the goal that it misses by most.
     pub goal: usize,
     pub verdict: Verdict,
+    /// How many goals it misses, and by how many metres in all.
+    pub missed: usize,
+    pub total: f64,
 }
 
 /// A judge and its key, for each goal that is switched on.
@@ -79,20 +82,19 @@ impl Worlds {
         found
     }
 
-    /// Of the worlds that miss a goal, those whose worst miss is least, nearest first.
+    /// Of the worlds that miss a goal, those whose misses add up to least, nearest first.
     pub fn nearest_misses(&self, goals: &[Goal], most: usize) -> Vec<Miss> {
         let (panel, nearest) = (self.panel(goals), Mutex::new(Vec::<Miss>::new()));
         // Once the list is full, a world that misses by more than its last is passed over at a glance.
         let leeway = AtomicU64::new(f64::INFINITY.to_bits());
         let offer = |miss: Miss| {
             let mut nearest = nearest.lock().unwrap_or_else(PoisonError::into_inner);
-            let place =
-                nearest.partition_point(|it| (-it.verdict.margin, it.id) < (-miss.verdict.margin, miss.id));
+            let place = nearest.partition_point(|it| (it.total, it.id) < (miss.total, miss.id));
             nearest.insert(place, miss);
             nearest.truncate(most);
             if let Some(last) = nearest.last().filter(|_| nearest.len() == most) {
                 // With room for a verdict's imprecision, so that the order of the threads changes nothing.
-                leeway.store((1.01 * last.verdict.margin.abs() + 1e-4).to_bits(), Ordering::Relaxed);
+                leeway.store((1.01 * last.total + 1e-4).to_bits(), Ordering::Relaxed);
             }
         };
         self.chunks.par_iter().filter(|_| most > 0).for_each(|chunk| {
@@ -104,9 +106,9 @@ impl Worlds {
                 let missed = panel.iter().enumerate().filter(|&(goal, _)| !answers.met[goal].has(row));
                 let missed = missed.filter_map(|(goal, judge)| Some((goal, &judge.as_ref()?.0)));
                 let leeway = f64::from_bits(leeway.load(Ordering::Relaxed));
-                if let Some((goal, verdict)) = worst_miss(&block.record(row, self.layout()), missed, leeway) {
-                    offer(Miss { id: block.id(row), goal, verdict });
-                }
+                miss(block.id(row), &block.record(row, self.layout()), missed, leeway)
+                    .into_iter()
+                    .for_each(offer);
             }
         });
         nearest.into_inner().unwrap_or_else(PoisonError::into_inner)
@@ -152,21 +154,25 @@ impl Worlds {
     }
 }
 
-/// The goal that a world misses by most. `None` if there are none, or if it misses one by more than `leeway`.
-pub(super) fn worst_miss<'a>(
+/// How a world stands to some goals. `None` if there are none, or if its misses add up to more than `leeway`.
+pub(super) fn miss<'a>(
+    id: u64,
     record: &Record,
     judges: impl Iterator<Item = (usize, &'a Judge)>,
     leeway: f64,
-) -> Option<(usize, Verdict)> {
+) -> Option<Miss> {
     let (take, mut worst) = (take_of(record), None::<(usize, Verdict)>);
+    let (mut missed, mut total) = (0, 0.0);
     for (goal, judge) in judges {
+        let left = if leeway.is_finite() { leeway - total } else { leeway };
         let verdict = match &take {
-            Some(take) => judge.verdict_within(take, leeway)?,
-            None => judge.verdict_within(record, leeway)?,
+            Some(take) => judge.verdict_within(take, left)?,
+            None => judge.verdict_within(record, left)?,
         };
+        (missed, total) = (missed + usize::from(!verdict.met), total + (-verdict.margin).max(0.0));
         if worst.is_none_or(|(_, worst)| verdict.margin < worst.margin) {
             worst = Some((goal, verdict));
         }
     }
-    worst
+    worst.map(|(goal, verdict)| Miss { id, goal, verdict, missed, total })
 }

@@ -4,7 +4,7 @@ use manyworlds_shot::Goal;
 use nalgebra::Vector3;
 use rayon::prelude::*;
 
-use super::find::worst_miss;
+use super::find::miss;
 use super::likeness::Looks;
 use super::{Selection, Worlds};
 use crate::course::Course;
@@ -56,9 +56,9 @@ impl Worlds {
             Metric::Miss(goals) => {
                 let enabled = goals.iter().filter(|goal| goal.enabled);
                 let judges: Vec<Judge> = enabled.map(|goal| Judge::new(&self.shot, goal)).collect();
-                each(&|record| {
-                    let worst = worst_miss(&record, judges.iter().enumerate(), f64::INFINITY);
-                    worst.map_or(0.0, |(_, verdict)| -verdict.margin)
+                self.map(among, |id, record| {
+                    let miss = miss(id, &record, judges.iter().enumerate(), f64::INFINITY);
+                    (id, miss.map_or(0.0, |miss| -miss.verdict.margin))
                 })
             }
             Metric::Like(motion) => {

@@ -174,3 +174,17 @@ fn passing_over_far_worlds_does_not_change_the_nearest_misses() {
         assert_eq!(ids(4), ids(200)[..4]);
     }
 }
+
+#[test]
+fn a_world_that_misses_one_goal_is_nearer_than_one_that_misses_two_by_as_much() {
+    let worlds = sample(DICE, 60);
+    let goals = ["left", "right", "far"]
+        .map(|die| want(worlds.shot(), &format!("body = '{die}', at = 'end', up = '+y'")));
+    let misses = worlds.nearest_misses(&goals, 60);
+    let missed = |id| goals.chunks(1).filter(|goal| !worlds.find(goal).matches.contains(id)).count();
+    assert!(
+        misses.iter().all(|miss| miss.missed == missed(miss.id))
+            && misses.is_sorted_by_key(|miss| miss.total)
+    );
+    assert!(misses[0].missed == 1 && misses[misses.len() - 1].missed == 3);
+}
