@@ -60,6 +60,12 @@ impl Manifold {
         [&self.poses[0], &self.poses[1]]
     }
 
+    /// Whether anything was within reach, even if it gave no feature.
+    #[inline]
+    pub fn is_near(&self) -> bool {
+        self.distance < self.reach || self.effort > 0
+    }
+
     #[inline]
     pub(super) fn begin(&mut self, [a, b]: [&Pose; 2], reach: f64) {
         self.features.clear();
@@ -117,13 +123,20 @@ impl Element {
 pub(super) struct Finder<'a> {
     manifold: &'a mut Manifold,
     pub margins: &'a Margins,
+    /// Whether the pieces that were looked at last overlap, by more than a graze.
+    pub overlaps: bool,
     pieces: u64,
 }
 
 impl<'a> Finder<'a> {
     #[inline]
     pub fn new(manifold: &'a mut Manifold, margins: &'a Margins) -> Self {
-        Self { manifold, margins, pieces: 0 }
+        Self { manifold, margins, overlaps: false, pieces: 0 }
+    }
+
+    #[inline]
+    pub fn found(&self) -> usize {
+        self.manifold.features.len()
     }
 
     /// Says which part of each body the next features belong to.
@@ -161,6 +174,7 @@ impl<'a> Finder<'a> {
         let Margins { reach, depth, .. } = *self.margins;
         let distance = if gap > reach { gap } else { reach.min(gap.max(0.0) + depth) };
         self.manifold.distance = self.manifold.distance.min(gap);
+        self.overlaps = gap < 0.0;
         self.note_clearance(distance, Some(if side == 0 { normal } else { -normal }));
         gap <= reach
     }

@@ -2,7 +2,7 @@
 //!
 //! Two triangles have no inside for an axis to push out of, so their vertices, edges and faces are paired
 //! directly, and each pair must stand out from its neighbours on both sides. A solid's winding tells an
-//! overlap from a near miss. A sheet has only a skin to do that with, and so keeps that far from other meshes.
+//! overlap from a near miss. Two sheets have only a skin to do that with, and so keep that far apart.
 
 use super::feature::{Kind, Locus};
 use super::manifold::{Element, Finder};
@@ -15,7 +15,7 @@ const SQUARELY: f64 = 0.02;
 
 /// A solid's edge or vertex faces no direction that is further behind its triangle than this (a cosine).
 /// At a sharper one, the triangle round the corner has those directions.
-const BEHIND: f64 = -0.2;
+pub(super) const BEHIND: f64 = -0.2;
 
 /// Triangles whose normals agree more than this (a cosine) do not face each other.
 const FACING: f64 = 0.05;
@@ -29,13 +29,14 @@ struct Side<'a> {
     within: &'a Pose,
     points: [Vec3; 3],
     normal: Vec3,
+    solid: bool,
 }
 
 struct Pairing<'a, 'b> {
     finder: &'a mut Finder<'b>,
     /// From the second mesh's frame to the world.
     pose: &'a Pose,
-    solid: bool,
+    skin: f64,
 }
 
 pub(super) fn collide(finder: &mut Finder, meshes: [&Mesh; 2], poses: [&Pose; 2]) {
@@ -43,7 +44,7 @@ pub(super) fn collide(finder: &mut Finder, meshes: [&Mesh; 2], poses: [&Pose; 2]
     let margins = *finder.margins;
     let mut is_near = false;
     let reach =
-        margins.reach + if meshes.iter().any(|mesh| mesh.thickness == 0.0) { margins.depth } else { 0.0 };
+        margins.reach + if meshes.iter().all(|mesh| mesh.thickness == 0.0) { margins.depth } else { 0.0 };
     meshes[0].tree.search_pairs(&within[0], &meshes[1].tree, reach, &mut |i, branch| {
         let a = Side::new(meshes[0], i, 0, &within[0]);
         let (near, height, spread) =
@@ -54,16 +55,17 @@ pub(super) fn collide(finder: &mut Finder, meshes: [&Mesh; 2], poses: [&Pose; 2]
         branch.search(
             |bounds| bounds.overlaps(&near) && cuts(bounds),
             |j| {
-                let solid = meshes[0].triangles[i].solid && meshes[1].triangles[j].solid;
+                let other = &meshes[1].triangles[j];
                 // Where two solids touch, some triangle of each faces the other.
-                if solid && a.normal.dot(meshes[1].triangles[j].normal) > FACING {
+                if a.solid && other.solid && a.normal.dot(other.normal) > FACING {
                     return;
                 }
                 let b = Side::new(meshes[1], j, 1, &within[1]);
                 if a.comes_near(&b, reach) && b.comes_near(&a, reach) {
                     is_near = true;
                     finder.note_effort();
-                    let mut pairing = Pairing { finder, pose: poses[1], solid };
+                    let skin = if a.solid || b.solid { 0.0 } else { margins.depth };
+                    let mut pairing = Pairing { finder, pose: poses[1], skin };
                     pairing.vertices(&a, &b);
                     pairing.vertices(&b, &a);
                     pairing.edges(&a, &b);
@@ -83,7 +85,7 @@ impl<'a> Side<'a> {
             points = [within.point(points[0]), within.point(points[1]), within.point(points[2])];
             normal = within.rotation * normal;
         }
-        Self { mesh, index, side, within, points, normal }
+        Self { mesh, index, side, within, points, normal, solid: triangle.solid }
     }
 
     /// Whether any of it is within reach of the other's plane.
@@ -92,6 +94,16 @@ impl<'a> Side<'a> {
         let height = |i: usize| (self.points[i] - other.points[0]).dot(other.normal);
         let heights = [height(0), height(1), height(2)];
         heights.iter().any(|&height| height <= reach) && heights.iter().any(|&height| height >= -reach)
+    }
+
+    /// Which way is out, as far as it knows.
+    fn outward(&self) -> Vec3 {
+        if self.solid { self.normal } else { Vec3::ZERO }
+    }
+
+    /// Whether its edges and vertices can face a direction.
+    fn can_face(&self, direction: Vec3) -> bool {
+        self.outward().dot(direction) > BEHIND
     }
 
     fn corner(&self, i: usize) -> u32 {
@@ -109,13 +121,14 @@ impl Pairing<'_, '_> {
         let slop = self.finder.margins.slop;
         for i in 0..3 {
             let offset = a.points[i] - b.points[0];
-            let normal = if self.solid { b.normal } else { b.normal.toward(offset) };
+            let normal =
+                if b.solid { b.normal } else { b.normal.toward(if a.solid { -a.normal } else { offset }) };
             let over = |j: usize| {
                 let inside = b.edge(j).cross(a.points[i] - b.points[j]).dot(b.normal);
                 inside >= 0.0 || inside * inside < slop * slop * b.edge(j).norm_squared()
             };
             if self.is_close(offset.dot(normal))
-                && (!self.solid || a.normal.dot(-normal) > BEHIND)
+                && a.can_face(-normal)
                 && (0..3).all(over)
                 && a.mesh.vertex_faces(a.corner(i), a.within.own_direction(-normal))
             {
@@ -139,9 +152,10 @@ impl Pairing<'_, '_> {
             {
                 continue;
             }
-            let normal = across.unit().toward(if self.solid { b.normal - a.normal } else { offset });
+            let normal =
+                across.unit().toward(if a.solid || b.solid { b.outward() - a.outward() } else { offset });
             let faces = |side: &Side, edge, direction: Vec3| {
-                (!self.solid || side.normal.dot(direction) > BEHIND)
+                side.can_face(direction)
                     && side.mesh.edge_faces(
                         &side.mesh.triangles[side.index],
                         edge,
@@ -160,13 +174,9 @@ impl Pairing<'_, '_> {
         }
     }
 
-    fn skin(&self) -> f64 {
-        if self.solid { 0.0 } else { self.finder.margins.depth }
-    }
-
     fn is_close(&self, distance: f64) -> bool {
         let margins = self.finder.margins;
-        (-1.5 * margins.depth..=margins.reach).contains(&(distance - self.skin()))
+        (-1.5 * margins.depth..=margins.reach).contains(&(distance - self.skin))
     }
 
     fn add(&mut self, side: usize, kind: Kind, [first, second]: [Locus; 2], elements: [Element; 2]) {
@@ -176,7 +186,7 @@ impl Pairing<'_, '_> {
             radius,
         };
         if let Some(feature) =
-            self.finder.feature(side, kind, [placed(first, 0.0), placed(second, self.skin())], elements)
+            self.finder.feature(side, kind, [placed(first, 0.0), placed(second, self.skin)], elements)
         {
             self.finder.add(feature);
         }

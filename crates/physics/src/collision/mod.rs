@@ -94,7 +94,11 @@ fn convex_and_mesh(finder: &mut Finder, convex: &Convex, solid: &Solid, mesh: &M
         |index| {
             finder.note_effort();
             let facet = Facet::new(mesh, index);
-            convexes(finder, convex, &facet.convex(pose, 1 - convex.side));
+            let (triangle, found) = (facet.convex(pose, 1 - convex.side), finder.found());
+            convexes(finder, convex, &triangle);
+            if finder.found() == found && finder.overlaps {
+                triangle::pierce(finder, convex, &triangle);
+            }
         },
     );
 }

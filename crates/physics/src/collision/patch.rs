@@ -56,7 +56,7 @@ struct Patch {
 
 /// Whether two pieces meet only at a rim, as a box does the next tile of the floor that it slides on.
 /// A contact there would trip it.
-pub(super) fn only_graze(finder: &Finder, [a, b]: [&Convex; 2], axis: &Axis) -> bool {
+pub(super) fn only_graze(finder: &mut Finder, [a, b]: [&Convex; 2], axis: &Axis) -> bool {
     let least = -GRAZE * finder.margins.slop;
     let beside = |piece: &Convex, other: &Convex| {
         let Form::Polytope(polytope) = &piece.form else { return false };
@@ -72,7 +72,9 @@ pub(super) fn only_graze(finder: &Finder, [a, b]: [&Convex; 2], axis: &Axis) -> 
                 && other.lowest(normal) - piece.pose.origin.dot(normal) - face.offset > least
         })
     };
-    beside(a, b) || beside(b, a)
+    let grazes = beside(a, b) || beside(b, a);
+    finder.overlaps &= !grazes;
+    grazes
 }
 
 /// Adds the features where two pieces' patches overlap, and returns the least of their gaps.

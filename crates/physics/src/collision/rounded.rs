@@ -35,6 +35,7 @@ pub(super) fn collide(finder: &mut Finder, a: &Convex, b: &Convex) {
             None => least_overlap(a, b, gap_along),
         };
     let mut axis = Axis { gap: gap_along(normal), normal, tolerance: 0.0 };
+    let mut to_beat = axis.gap - finder.margins.slop;
     // A rounded rim turns the axis aside at a face's border, where the true, sharp one meets the face squarely.
     for (piece, toward_first) in [(a, -1.0), (b, 1.0)] {
         if let Form::Polytope(polytope) = piece.form {
@@ -44,8 +45,9 @@ pub(super) fn collide(finder: &mut Finder, a: &Convex, b: &Convex) {
                 .map(|face| piece.pose.rotation * face.normal * toward_first)
                 .filter(|face| face.dot(normal) > 0.0)
             {
-                if gap_along(face) > axis.gap {
-                    (axis.gap, axis.normal) = (gap_along(face), face);
+                if gap_along(face) > to_beat {
+                    to_beat = gap_along(face);
+                    (axis.gap, axis.normal) = (to_beat, face);
                 }
             }
         }

@@ -1,6 +1,10 @@
 //! A mesh's triangle, as a flat polytope with two faces.
 
 use super::convex::{Convex, Form};
+use super::feature::{Feature, Kind, Locus};
+use super::manifold::{Element, Finder};
+use super::meshes::BEHIND;
+use super::patch::{self, Axis};
 use crate::math::{Pose, Vec3};
 use crate::shape::{Edge, Face, Mesh, Polytope};
 
@@ -43,6 +47,69 @@ impl<'a> Facet<'a> {
             side,
             half_size: None,
             facet: Some((self.mesh, self.index)),
+        }
+    }
+}
+
+/// Adds the features of a piece that overlaps a triangle but got none from their separating axis. The shortest
+/// way out of a small triangle is often sideways, where the next triangle is, so every other way is tried.
+pub(super) fn pierce(finder: &mut Finder, piece: &Convex, triangle: &Convex) {
+    let Some((mesh, index)) = triangle.facet else { return };
+    let (own, deepest) = (&mesh.triangles[index], -2.0 * finder.margins.depth);
+    let corners = mesh.points(own).map(|corner| triangle.pose.point(corner));
+    let outward = triangle.pose.rotation * own.normal;
+    let gap_along = |normal: Vec3| piece.lowest(normal) - corners[0].dot(normal);
+    let normal = if own.solid || gap_along(outward) > gap_along(-outward) { outward } else { -outward };
+    if gap_along(normal) > deepest {
+        patch::overlap(
+            finder,
+            [piece, triangle],
+            &Axis { gap: gap_along(normal), normal, tolerance: finder.margins.slop },
+        );
+    }
+    let Form::Polytope(polytope) = piece.form else { return };
+    let mut add = |kind, loci, elements| {
+        let is_sound = |feature: &Feature| {
+            feature.proximity.gap > deepest && !(own.solid && piece.toward_me(feature).dot(outward) < BEHIND)
+        };
+        triangle
+            .meet(finder, piece, kind, loci, elements)
+            .filter(is_sound)
+            .into_iter()
+            .for_each(|feature| finder.add(feature));
+    };
+    for (i, j) in [(0, 1), (1, 2), (2, 0)] {
+        let side = [corners[i], corners[j]];
+        if polytope.outermost(piece.pose.own_point(side[0])).1 < 0.0 {
+            for (face, index) in polytope.faces.iter().zip(0..) {
+                let plane = Locus::face(
+                    piece.pose.point(face.normal * face.offset),
+                    piece.pose.rotation * face.normal,
+                );
+                add(
+                    Kind::PointFace,
+                    [Locus::point(side[0], 0.0), plane],
+                    [Element::Vertex(i as u32), Element::Face(index)],
+                );
+            }
+        }
+        for edge in polytope.edges {
+            let ends = polytope.ends(edge).map(|end| piece.pose.point(end));
+            let [first, second] = edge.normals.map(|normal| piece.pose.rotation * normal);
+            let across = (side[1] - side[0]).cross(ends[1] - ends[0]).unit().toward(first + second);
+            if first.cross(across).dot(across.cross(second)) > 0.0 && patch::pass_each_other(side, ends) {
+                let (mine, mut theirs) =
+                    (Locus::line(side[0], side[1], 0.0), Locus::line(ends[0], ends[1], 0.0));
+                theirs.direction = theirs.direction.toward(across.cross(mine.direction));
+                add(
+                    Kind::LineLine,
+                    [mine, theirs],
+                    [
+                        Element::Edge(i as u32, j as u32),
+                        Element::Edge(edge.ends[0].into(), edge.ends[1].into()),
+                    ],
+                );
+            }
         }
     }
 }

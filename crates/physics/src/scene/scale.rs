@@ -76,10 +76,14 @@ impl PairScale {
             .min(0.4 * radius);
         let (depth, reach) = match (a.wall, b.wall) {
             (Some(a), Some(b)) => {
-                let depth = (0.25 * a.min(b)).max(10.0 * slop).min(convex);
+                let wall = if a == 0.0 || b == 0.0 { a.max(b) } else { a.min(b) };
+                let depth = (0.25 * wall).max(10.0 * slop).min(convex);
                 (depth, depth.max(0.05 * radius))
             }
             (None, None) => (convex, 0.6 * radius),
+            (Some(wall), None) | (None, Some(wall)) if wall > 0.0 => {
+                (wall.clamp(0.25 * convex, convex), 0.3 * radius)
+            }
             _ => (convex, 0.3 * radius),
         };
         let creep = 0.5 * slop / step;

@@ -20,6 +20,9 @@ const NEAR: f64 = 0.1;
 /// this share of the smaller radius.
 const FEATURE_REACH: f64 = 0.12;
 
+/// A step is cut short if a feature that the solver holds would sink by more than this many slops.
+const SAG: f64 = 4.0;
+
 /// After this many probes the search asks for a new step, which starts it afresh.
 const MAX_PROBES: usize = 256;
 
@@ -89,6 +92,7 @@ impl Search<'_> {
         let now = self.horizon.now;
         // The pair is clear up to `safe`, and was found crossed at `crossed`.
         let (mut time, mut safe, mut crossed, mut retreats) = (now, now, f64::INFINITY, 0);
+        let overlap = if pair.probed == now { pair.manifold.distance.min(0.0) } else { 0.0 };
         for _ in 0..MAX_PROBES {
             if pair.probed != time && time == safe {
                 time = self.skip_while_far(pair, time)?;
@@ -124,6 +128,9 @@ impl Search<'_> {
                     retreats += 1;
                 }
                 Outlook::Clear { wait, closing } => {
+                    if let Some(share) = self.sags(pair, overlap).filter(|_| time > now) {
+                        return Some(Hit { time: now + (time - now) * share, feature: None, speed: 0.0 });
+                    }
                     let mut next = time + wait;
                     if next > self.horizon.cutoff && self.until > self.horizon.cutoff {
                         return None;
@@ -141,19 +148,29 @@ impl Search<'_> {
                         (next, retreats) = (0.5 * (time + crossed), retreats + 1);
                         crossed = if retreats < MAX_RETREATS { crossed } else { f64::INFINITY };
                     }
-                    let is_far =
-                        pair.manifold.distance >= pair.manifold.reach && pair.manifold.features.is_empty();
-                    (safe, time) = (if is_far && closing.is_none() { next } else { time }, next);
+                    (safe, time) = (if pair.manifold.is_near() { time } else { next }, next);
                 }
             }
         }
         Some(Hit { time, feature: None, speed: 0.0 })
     }
 
+    /// If a held feature has sunk too far below the `overlap` that the step began with: about what share of the way
+    /// it was sound. The solver takes each gap to change evenly, which fast sliding over a curve does not bear out.
+    #[inline]
+    fn sags(&self, pair: &Pair, overlap: f64) -> Option<f64> {
+        let allowed = SAG * pair.scale.slop;
+        let is_suspect =
+            self.horizon.give == 0.0 && !pair.held.is_empty() && overlap - pair.manifold.distance > allowed;
+        let gaps = is_suspect.then(|| pair.manifold.features.iter().map(|feature| feature.proximity.gap))?;
+        let sunk = overlap - gaps.fold(0.0, f64::min);
+        (sunk > allowed).then(|| if sunk > 8.0 * allowed { 0.25 } else { 0.5 })
+    }
+
     /// Whether to probe where the motions expire. Between two pieces a feature can come up that no earlier
-    /// probe listed. The next step needs that probe anyway.
+    /// probe listed, and anywhere a held one can sag. The next step needs that probe anyway.
     fn looks_again(&self, pair: &Pair) -> bool {
-        !self.is_plane && self.horizon.give <= 0.0 && pair.manifold.distance < pair.manifold.reach
+        (!self.is_plane || !pair.held.is_empty()) && self.horizon.give <= 0.0 && pair.manifold.is_near()
     }
 
     /// The first time at which the bounding volumes are near, if there is one.

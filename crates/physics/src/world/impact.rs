@@ -122,11 +122,19 @@ impl<T: Real> World<T> {
         if !T::IS_DUAL {
             let island = &*self.island;
             for Strike { impact, blocks } in &island.strikes {
-                let part = |block: usize| {
+                let pressure = |block: usize| {
                     island.solver.contacts[block].pressure.value() * share
                         + island.contacts[island.blocks[block]].landing.unwrap_or(0.0)
                 };
-                self.recording.impacts.push(Impact { impulse: blocks.clone().map(part).sum(), ..*impact });
+                let impulse: f64 = blocks.clone().map(pressure).sum();
+                // Where several features strike together, the impact is at their centre of pressure.
+                let aside = |block: usize| {
+                    (island.contacts[island.blocks[block]].at.point.value() - impact.point.into())
+                        * (pressure(block) / impulse.max(f64::MIN_POSITIVE))
+                };
+                let point =
+                    blocks.clone().fold(Vec3::from(impact.point), |point, block| point + aside(block));
+                self.recording.impacts.push(Impact { impulse, point: point.into(), ..*impact });
             }
         }
     }

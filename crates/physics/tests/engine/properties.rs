@@ -41,7 +41,7 @@ fn dropped_bodies_gain_no_energy_and_stay_out_of_the_ground_and_each_other() {
         assert!(world.energy_gain(40) < 2e-3, "seed {seed} gains {}", world.energy_gain(40));
         for time in world.times(40) {
             assert!(
-                world.overlap(time) < 0.01 * size,
+                world.overlap(time) < 0.008 * size,
                 "seed {seed} overlaps by {} at {time}",
                 world.overlap(time) / size
             );
