@@ -4,8 +4,11 @@
 
 mod browse;
 mod common;
+mod integrators;
 mod meshes;
 mod sample;
+mod scaling;
+mod soundness;
 #[cfg(feature = "studio")]
 mod studio;
 
@@ -18,6 +21,12 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 enum Area {
     /// Worlds a second on one core, beside Rapier, PyBullet and MuJoCo
     Sample(sample::Options),
+    /// How cost grows with bodies, triangles and threads, and what a Jacobian costs
+    Scaling,
+    /// Failures, overlaps and gains of energy over very many worlds
+    Soundness(soundness::Options),
+    /// The errors of the textbook integrators, and of the engine's
+    Integrators,
     /// Seconds to prepare large meshes, and to build a shot again after an edit
     Meshes,
     /// Large stores: their size, their queries, and refining
@@ -30,6 +39,9 @@ enum Area {
 fn main() -> Result {
     match Area::parse() {
         Area::Sample(options) => sample::run(&options),
+        Area::Scaling => scaling::run(),
+        Area::Soundness(options) => soundness::run(&options),
+        Area::Integrators => integrators::run(),
         Area::Meshes => meshes::run(),
         Area::Browse(options) => browse::run(&options),
         #[cfg(feature = "studio")]

@@ -164,7 +164,7 @@ impl Search<'_> {
             self.horizon.give == 0.0 && !pair.held.is_empty() && overlap - pair.manifold.distance > allowed;
         let gaps = is_suspect.then(|| pair.manifold.features.iter().map(|feature| feature.proximity.gap))?;
         let sunk = overlap - gaps.fold(0.0, f64::min);
-        (sunk > allowed).then(|| if sunk > 8.0 * allowed { 0.25 } else { 0.5 })
+        (sunk > allowed).then_some(if sunk > 8.0 * allowed { 0.25 } else { 0.5 })
     }
 
     /// Whether to probe where the motions expire. Between two pieces a feature can come up that no earlier

@@ -110,7 +110,7 @@ fn tilted_normal_stays_within_its_limit_and_a_graze_still_parts() {
 fn nothing_passes_through_a_thin_wall_or_a_sheet() {
     let mut rng = StdRng::seed_from_u64(2);
     for round in 0..6 * KINDS {
-        let wall = if round / KINDS % 2 == 0 {
+        let wall = if (round / KINDS).is_multiple_of(2) {
             cuboid("wall", [40.0, 0.002, 40.0]).fixed()
         } else {
             terrain(40.0, 3, |_, _| 0.0)

@@ -81,7 +81,7 @@ fn open_bowl_of_one_sheet_holds_a_sheet_that_is_dropped_into_it() {
 fn heap_of_rings_and_cups_comes_to_rest_without_overlap() {
     let prop =
         |i: u32| {
-            let prop = if i % 2 == 0 {
+            let prop = if i.is_multiple_of(2) {
                 ring(&format!("p{i}"), 0.06, 0.015)
             } else {
                 cup(&format!("p{i}"), 0.04, 0.05, 0.008)

@@ -91,8 +91,7 @@ fn every_pair_of_shapes_strikes_when_and_where_parry_finds_them_touching() {
                 Vector3::from(contact.normal1.to_array()) * if impact.bodies[0] == 0 { 1.0 } else { -1.0 };
             assert!(
                 (contact.dist - 1e-5 * impact.speed).abs() < tolerance,
-                "{label}: {} m apart",
-                contact.dist
+                "{label}: {impact:?}, but {contact:?}"
             );
             assert!(
                 is_rounded || normal.angle(&impact.normal) < 0.02,

@@ -1,0 +1,168 @@
+//! How cost grows with bodies, triangles and threads; and what a Jacobian and a start cost.
+
+use std::f64::consts::TAU;
+use std::fmt::Write;
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+
+use manyworlds_physics::{Parameter, Quantity, Simulation, key_of};
+use manyworlds_shot::Shot;
+use manyworlds_worlds::Recipe;
+
+use crate::Result;
+use crate::common::{self, quantile, table, timed};
+
+pub fn run() -> Result {
+    let (binary, folder) = (common::binary()?, tempfile::tempdir()?);
+    bodies(folder.path())?;
+    triangles(folder.path())?;
+    jacobian()?;
+    threads(&binary, folder.path())?;
+    start_to_end(&binary, folder.path())
+}
+
+/// Plays a shot as written, and returns the seconds that it took and the count of motions that it made.
+fn play(folder: &Path, text: &str) -> Result<(f64, usize)> {
+    let path = folder.join("shot.toml");
+    std::fs::write(&path, text)?;
+    let shot = Shot::load(&path)?;
+    let mut simulation = Simulation::new(&shot.scene);
+    let (done, seconds) = timed(|| simulation.run_until(shot.duration, &Recipe::as_written()));
+    done?;
+    Ok((seconds, (0..shot.bodies.len()).map(|body| simulation.recording().segments(body).len()).sum()))
+}
+
+/// Crates fall four deep on a square of floor that grows with their number, into one heap.
+fn bodies(folder: &Path) -> Result {
+    table(&["crates in a heap", "ms for its first 1.5 s", "µs a crate and step"]);
+    for side in [5, 8, 11, 16] {
+        let mut text = String::from("duration = 1.5\n[[body]]\nname = 'floor'\nplane = true\n");
+        for i in 0..4 * side * side {
+            let (level, shift) = (f64::from(i / (side * side)), 0.2 * f64::from(i / (side * side) % 2));
+            let place = [
+                0.45 * f64::from(i % side) + shift,
+                0.3 + 0.45 * level,
+                0.45 * f64::from(i / side % side) + shift,
+            ];
+            let turn = [37, 53, 71].map(|step| step * i % 90);
+            writeln!(
+                text,
+                "[[body]]\nname = 'c{i}'\nbox = [0.3, 0.2, 0.25]\nposition = {place:?}\nrotation = {turn:?}"
+            )?;
+        }
+        let (seconds, steps) = play(folder, &text)?;
+        println!("| {} | {:.0} | {:.1} |", 4 * side * side, 1e3 * seconds, 1e6 * seconds / steps as f64);
+    }
+    Ok(())
+}
+
+fn triangles(folder: &Path) -> Result {
+    table(&["triangles", "a die thrown on hills, ms", "a ring dropped on a floor, ms"]);
+    for cells in [22, 71, 224, 707] {
+        let hills =
+            |u: f64, v: f64| [4.0 * u - 1.0, 0.05 * (12.0 * u).sin() * (9.0 * v).cos(), 2.0 - 4.0 * v];
+        let ring = |u: f64, v: f64| {
+            let radius = 0.1 + 0.03 * (TAU * v).cos();
+            [radius * (TAU * u).cos(), 0.03 * (TAU * v).sin(), -radius * (TAU * u).sin()]
+        };
+        std::fs::write(folder.join("hills.obj"), surface(cells, false, hills)?)?;
+        std::fs::write(folder.join("ring.obj"), surface(cells, true, ring)?)?;
+        let shot = |ground: &str, thrown: &str| {
+            let throw = "position = [0, 0.5, 0]\nrotation = [17, 29, 40]\nvelocity = [1, 0, 0]";
+            format!(
+                "duration = 3\n[[body]]\nname = 'ground'\n{ground}\n[[body]]\nname = 'thrown'\n{thrown}\n{throw}\n"
+            )
+        };
+        let on_hills = play(folder, &shot("mesh = 'hills.obj'\nfixed = true", "box = [0.1, 0.1, 0.1]"))?.0;
+        let on_floor = play(folder, &shot("plane = true", "mesh = 'ring.obj'"))?.0;
+        println!("| {} | {:.1} | {:.1} |", 2 * cells * cells, 1e3 * on_hills, 1e3 * on_floor);
+    }
+    Ok(())
+}
+
+/// An OBJ of a grid of quads, which may be closed on itself both ways.
+fn surface(cells: u32, is_closed: bool, point: impl Fn(f64, f64) -> [f64; 3]) -> Result<String> {
+    let (mut text, count) = (String::new(), cells + u32::from(!is_closed));
+    for i in 0..count * count {
+        let [x, y, z] =
+            point(f64::from(i / count) / f64::from(cells), f64::from(i % count) / f64::from(cells));
+        writeln!(text, "v {x} {y} {z}")?;
+    }
+    let at = |i: u32, j: u32| 1 + i % count * count + j % count;
+    for (i, j) in (0..cells * cells).map(|cell| (cell / cells, cell % cells)) {
+        writeln!(text, "f {} {} {} {}", at(i, j), at(i + 1, j), at(i + 1, j + 1), at(i, j + 1))?;
+    }
+    Ok(text)
+}
+
+/// In the twelve entries of a body's start, at the shot's end. Central differences take 24 plain runs.
+fn jacobian() -> Result {
+    table(&["shot", "a Jacobian, in plain runs", "× as fast as central differences"]);
+    for (name, body) in [("die", "die"), ("trick-shot", "ball"), ("dice", "die1"), ("chair", "chair")] {
+        let shot = common::example(name)?;
+        let quantities = [Quantity::Position, Quantity::Rotation, Quantity::Velocity, Quantity::Spin];
+        let parameters: Vec<_> = (0..12)
+            .map(|i| Parameter { owner: key_of(body), quantity: quantities[i / 3], component: i as u8 % 3 })
+            .collect();
+        let (mut simulation, probes) = (Simulation::new(&shot.scene), [(shot.body(body)?, shot.duration)]);
+        let (mut plain, mut dual) = (0.0, 0.0);
+        for recipe in (0..300).map(|world| Recipe::sampled(0, world)) {
+            simulation.restart();
+            let (found, seconds) = timed(|| simulation.differentiate(&recipe, &parameters, &probes));
+            black_box(found?);
+            dual += seconds;
+            let (done, seconds) = timed(|| simulation.run_until(shot.duration, &recipe));
+            done?;
+            plain += seconds;
+        }
+        println!("| {name} | {:.1} | {:.1} |", dual / plain, 24.0 * plain / dual);
+    }
+    Ok(())
+}
+
+fn threads(binary: &Path, folder: &Path) -> Result {
+    table(&["shot", "two threads, worlds/s", "two processes, worlds/s", "share"]);
+    for (name, count) in [("die", 30_000), ("chair", 8_000)] {
+        let sample = |store: &str, threads: u32| {
+            let mut command = Command::new(binary);
+            command
+                .arg("sample")
+                .arg(common::example_path(name))
+                .arg("-o")
+                .arg(folder.join(format!("{name}-{store}.worlds")));
+            common::run(command.args([
+                "--threads",
+                &threads.to_string(),
+                "-n",
+                &(count * threads).to_string(),
+            ]))
+        };
+        let (done, together) = timed(|| sample("both", 2));
+        let ((first, second), apart) = timed(|| rayon::join(|| sample("first", 1), || sample("second", 1)));
+        done.and(first).and(second)?;
+        let worlds = f64::from(2 * count);
+        println!(
+            "| {name} | {:.0} | {:.0} | {:.0}% |",
+            worlds / together,
+            worlds / apart,
+            100.0 * apart / together
+        );
+    }
+    Ok(())
+}
+
+fn start_to_end(binary: &Path, folder: &Path) -> Result {
+    let mut simulate = Command::new(binary);
+    simulate.arg("simulate").arg(common::example_path("die")).arg("-o").arg(folder.join("die.csv"));
+    let once = |_| {
+        let (done, seconds) = timed(|| common::run(&mut simulate));
+        done.map(|_| seconds)
+    };
+    let mut times = (0..21).map(once).collect::<Result<Vec<_>>>()?;
+    println!(
+        "\n`simulate` of the die starts and ends in {:.1} ms (the median of 21).",
+        1e3 * quantile(&mut times, 0.5)
+    );
+    Ok(())
+}
