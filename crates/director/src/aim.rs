@@ -7,6 +7,7 @@ use manyworlds_worlds::{Crux, Judge, Verdict};
 use nalgebra::Vector3;
 
 use crate::likeness::turn;
+use crate::{settle, tune};
 
 /// How far past the edge of a condition to aim, in radii of the body, so that it is met with room to spare.
 const ROOM: f64 = 0.03;
@@ -16,6 +17,10 @@ const OVERLAP: f64 = 0.2;
 const ANGLE_IN_RADII: f64 = 2.0;
 /// A speed of approach counts as the distance that it covers in this many seconds.
 const APPROACH_TIME: f64 = 0.05;
+/// A body that rests this many radians further from upright than it may is on another face.
+const TOPPLED: f64 = 0.3;
+/// In radii: the least that such a body misses by, however nearly it stayed up.
+const UNSETTLED: f64 = 0.3;
 /// Pins weigh this much more than the target of a drag.
 const PIN_WEIGHT: f64 = 3.0;
 
@@ -36,6 +41,10 @@ pub(crate) struct Assessment {
     pub lacking: u32,
     /// The moment that the terms are taken at.
     pub time: f64,
+    /// Whether that moment may move: the goal is then met wherever on the path it falls.
+    pub slides: bool,
+    /// Whether the body lies still the wrong way up, which no small change will mend.
+    pub is_toppled: bool,
     pub terms: Vec<Term>,
     /// A miss that has no derivative, in metres.
     pub rough: f64,
@@ -62,6 +71,9 @@ pub(crate) enum Measure {
     Margin(usize),
     /// The distance to this other body.
     Clearance(usize),
+    /// Of a body that should be coming to rest.
+    Velocity,
+    Spin,
 }
 
 impl Aim {
@@ -70,16 +82,27 @@ impl Aim {
     }
 
     /// The aims of those goals that are enabled. A goal that each of several bodies must meet gives one for each
-    /// body, so that all of them count toward the miss, and can be worked on apart.
+    /// body, so that all of them count toward the miss, and can be worked on apart. Goals for one body at one moment
+    /// give one together.
     pub fn of_goals(shot: &Shot, goals: &[Goal]) -> Vec<Self> {
         let split = |goal: &Goal| {
             let each = (goal.group == Group::All) != (goal.kind == GoalKind::Avoid);
             let lists = goal.bodies.chunks(if each { 1 } else { goal.bodies.len() });
-            lists
-                .map(|bodies| Self::new(shot, &Goal { bodies: bodies.to_vec(), ..goal.clone() }))
-                .collect::<Vec<_>>()
+            lists.map(|bodies| Goal { bodies: bodies.to_vec(), ..goal.clone() }).collect::<Vec<_>>()
         };
-        goals.iter().filter(|goal| goal.enabled).flat_map(split).collect()
+        let moment = |goal: &Goal| {
+            let [from, to] = goal.when.window(shot.duration);
+            let is_plain = goal.kind != GoalKind::Avoid && goal.hits.is_none() && goal.bodies.len() == 1;
+            (is_plain && from == to).then(|| (goal.bodies[0], to))
+        };
+        let mut joined: Vec<Goal> = Vec::new();
+        for goal in goals.iter().filter(|goal| goal.enabled).flat_map(split) {
+            match joined.iter_mut().find(|it| moment(it).is_some() && moment(it) == moment(&goal)) {
+                Some(same) => same.conditions.extend(goal.conditions),
+                None => joined.push(goal),
+            }
+        }
+        joined.iter().map(|goal| Self::new(shot, goal)).collect()
     }
 
     pub fn goal(&self) -> &Goal {
@@ -97,7 +120,7 @@ impl Aim {
     }
 
     /// Whether it is met at one point of a path, wherever in its window that falls.
-    pub fn slides(&self) -> bool {
+    fn slides(&self) -> bool {
         let is_sharp = self.goal().conditions.iter().any(|it| tolerance(it).is_some());
         self.window[0] < self.window[1] && !self.is_avoid() && (is_sharp || self.goal().hits.is_some())
     }
@@ -125,11 +148,22 @@ impl Aim {
             return Assessment { met: true, ..Assessment::default() };
         }
         let verdict = self.judge.verdict(recording, until);
-        let mut assessment = Assessment { met: verdict.met, time: verdict.time, ..Assessment::default() };
+        let mut assessment = Assessment {
+            met: verdict.met,
+            time: verdict.time,
+            slides: self.slides(),
+            ..Assessment::default()
+        };
         if self.is_avoid() {
             self.assess_avoid(scene, recording, &verdict, &mut assessment);
         } else {
             self.assess_want(scene, recording, &verdict, &mut assessment);
+            if self.is_toppled(&assessment, recording, verdict.body) {
+                assessment.is_toppled = true;
+                let settling = self.assess_settling(scene, recording, verdict.body);
+                assessment =
+                    settling.filter(|it| it.squared_miss() < assessment.squared_miss()).unwrap_or(assessment);
+            }
         }
         if self.is_pin {
             for term in &mut assessment.terms {
@@ -169,6 +203,55 @@ impl Aim {
                     .extend(self.struck(recording, body, verdict.time).map(|other| clearance(other, 0.0)));
             }
         }
+    }
+
+    /// Whether the body rests at the one moment of the goal, with an axis far from up where it should be up.
+    fn is_toppled(&self, assessment: &Assessment, recording: &Recording, body: usize) -> bool {
+        let (time, goal) = (assessment.time, self.goal());
+        if assessment.met || self.window[0] < self.window[1] || goal.hits.is_some() {
+            return false;
+        }
+        let state = recording.state(body, time);
+        let is_off = |condition: &Condition| match *condition {
+            Condition::Up { .. } => condition.margin(&state, time) < -TOPPLED,
+            Condition::Rotation { target, angle } => {
+                swing(&Vector3::y(), &(state.rotation * target.inverse() * Vector3::y())).norm()
+                    > angle + TOPPLED
+            }
+            _ => false,
+        };
+        Condition::Resting(true).margin(&state, time) >= 0.0 && goal.conditions.iter().any(is_off)
+    }
+
+    /// The miss at the moment when the body comes closest to settling as it should.
+    fn assess_settling(&self, scene: &Scene, recording: &Recording, body: usize) -> Option<Assessment> {
+        let (radius, conditions) = (size(scene, body), &self.goal().conditions);
+        let [of_velocity, of_spin] = settle::weights(scene, radius).filter(|_| tune("settle", 1.0) > 0.0)?;
+        let terms = |state: &BodyState, time: f64| {
+            let state = *state;
+            let poses =
+                (0..conditions.len()).filter(|&index| !matches!(conditions[index], Condition::Resting(_)));
+            let motion =
+                [(Measure::Velocity, of_velocity, state.velocity), (Measure::Spin, of_spin, state.spin)];
+            let motion = motion.map(|(measure, weight, value)| Term {
+                body,
+                measure,
+                weight,
+                excess: value * weight,
+                slack: 0.0,
+            });
+            poses.map(move |index| self.condition_term(index, body, radius, &state, time)).chain(motion)
+        };
+        let cost = |state: &BodyState, time| terms(state, time).map(|term| term.excess.norm_squared()).sum();
+        let time = settle::closest_moment(recording, body, self.window[1], &cost)?;
+        let terms = terms(&recording.state(body, time), time).collect();
+        Some(Assessment {
+            time,
+            slides: true,
+            terms,
+            rough: tune("unsettled", UNSETTLED) * radius,
+            ..Assessment::default()
+        })
     }
 
     fn assess_avoid(&self, scene: &Scene, recording: &Recording, verdict: &Verdict, into: &mut Assessment) {
@@ -231,6 +314,8 @@ impl Aim {
         let value = match term.measure {
             Measure::Error(index) => error(&conditions[index], &own, time),
             Measure::Margin(index) => Vector3::x() * conditions[index].margin(&own, time),
+            Measure::Velocity => own.velocity,
+            Measure::Spin => own.spin,
             Measure::Clearance(other) => {
                 let reach = 2.0 * term.excess.x + size(scene, term.body);
                 Vector3::x() * scene.clearance((term.body, &own), (other, &state(other)), reach)

@@ -78,7 +78,7 @@ pub(crate) fn best_of(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
 #[derive(Clone, Debug)]
 pub(crate) struct Climb {
     /// Where it branches, from 0 at the first of a world's moments to 1 at the last.
-    depth: f64,
+    pub depth: f64,
     /// The most that a share moves in a nudge.
     nudge: f64,
 }
@@ -153,7 +153,7 @@ fn widening(parent: Score, brood: &[Score]) -> f64 {
     };
     let mut changes: Vec<f64> = brood.iter().map(change).collect();
     changes.sort_by(f64::total_cmp);
-    match changes[changes.len() / 2] / parent.distance {
+    match changes[(changes.len() as f64 * tune("quant", 0.5)) as usize] / parent.distance {
         change if change > tune("far", 1.0) => -1.0,
         change if change >= tune("near", 0.25) => 0.0,
         _ => 1.0,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use manyworlds_physics::Simulation;
 use manyworlds_shot::{Condition, Goal, GoalKind, Group, Shot, When};
-use manyworlds_worlds::Recipe;
+use manyworlds_worlds::{Judge, Recipe};
 use nalgebra::UnitQuaternion;
 
 use crate::aim::{Aim, offset};
@@ -86,11 +86,12 @@ impl Drag {
         if simulated_from(&shot.scene, body).is_none_or(|from| time < from) {
             return Err(Error::NotSimulated(shot.bodies[body].name.clone()));
         }
-        let mut pins = Aim::of_goals(&shot, pins);
+
         let mut simulation = Simulation::new(&shot.scene);
-        let horizon = pins.iter().map(|pin| pin.window[1]).fold(time, f64::max);
+        let horizon = pins.iter().map(|pin| pin.when.window(shot.duration)[1]).fold(time, f64::max);
         simulation.run_until(horizon, world).map_err(|diverged| Error::failed(&shot, diverged))?;
-        pins.retain(|pin| pin.judge.meets(simulation.recording()));
+        let is_met = |pin: &&Goal| Judge::new(&shot, pin).meets(simulation.recording());
+        let mut pins = Aim::of_goals(&shot, &pins.iter().filter(is_met).cloned().collect::<Vec<_>>());
         pins.iter_mut().for_each(|pin| pin.is_pin = true);
 
         let task = Task::new(Arc::clone(&shot), pins.clone(), world.clone());

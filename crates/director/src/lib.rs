@@ -20,6 +20,7 @@ mod model;
 mod names;
 mod run;
 mod search;
+mod settle;
 mod solution;
 mod solve;
 mod steer;

@@ -187,9 +187,9 @@ fn metric(sway: &DMatrix<f64>, radius: f64) -> DMatrix<f64> {
 /// The simulated bodies, and the times, that the terms of a trial depend on.
 fn subjects(task: &Task, trial: &Trial) -> Vec<(usize, f64)> {
     let mut subjects = Vec::new();
-    for (aim, assessment) in task.aims.iter().zip(&trial.assessments) {
+    for assessment in &trial.assessments {
         let bodies = assessment.terms.iter().flat_map(Term::bodies);
-        for subject in bodies.map(|body| (body, moment(aim, assessment))) {
+        for subject in bodies.map(|body| (body, moment(assessment))) {
             if is_simulated(task.scene(), subject.0) && !subjects.contains(&subject) {
                 subjects.push(subject);
             }
@@ -198,8 +198,8 @@ fn subjects(task: &Task, trial: &Trial) -> Vec<(usize, f64)> {
     subjects
 }
 
-fn moment(aim: &Aim, assessment: &Assessment) -> f64 {
-    if aim.slides() { (assessment.time - INSTANT).max(0.0) } else { assessment.time }
+fn moment(assessment: &Assessment) -> f64 {
+    if assessment.slides { (assessment.time - INSTANT).max(0.0) } else { assessment.time }
 }
 
 fn distinct(bodies: impl Iterator<Item = usize>) -> Vec<usize> {
@@ -253,7 +253,7 @@ impl Rows {
             Self { excess: DVector::zeros(height), slopes: DMatrix::zeros(height, width), gaps: Vec::new() };
         let mut row = 0;
         for (aim, assessment) in task.aims.iter().zip(&trial.assessments) {
-            let (time, top) = (moment(aim, assessment), row);
+            let (time, top) = (moment(assessment), row);
             let measure = |term, time| aim.measure(scene, term, time, &|body| recording.state(body, time));
             let mut rates = DVector::zeros(3 * assessment.terms.len());
             for term in &assessment.terms {
@@ -266,7 +266,7 @@ impl Rows {
                         entry += slope * column;
                     }
                 }
-                if aim.slides() && time >= INSTANT {
+                if assessment.slides && time >= INSTANT {
                     let rate = (measure(term, time) - measure(term, time - INSTANT)) * (firmness / INSTANT);
                     rates.fixed_rows_mut::<3>(row - top).copy_from(&rate);
                 }
@@ -275,7 +275,7 @@ impl Rows {
                 }
                 row += 3;
             }
-            let is_within = aim.window[0] < time && assessment.time < aim.window[1];
+            let is_within = !aim.window.contains(&assessment.time);
             if is_within && assessment.lacking == 0 {
                 rows.let_slide(top, &rates);
             }

@@ -153,6 +153,40 @@ impl Search {
         let jobs = self.plan();
         let harvests: Vec<Harvest> =
             jobs.into_par_iter().map(|(job, chance)| self.run(job, chance, effort)).collect();
+        if tune("trace", 0.0) > 0.0 {
+            eprintln!(
+                "{:5} {:4} | {}",
+                effort.simulations(),
+                effort.passes(),
+                self.families
+                    .iter()
+                    .take(5)
+                    .map(|f| format!(
+                        "{:.3}{} f{:.1} d{:.2} n{} u{:.0}",
+                        f.trial.miss,
+                        if f.steering.is_some() { "*" } else { " " },
+                        f.fatigue,
+                        f.climb.depth,
+                        f.trial.recording().impacts().len(),
+                        (f.trial
+                            .recording()
+                            .state(
+                                f.trial
+                                    .assessments
+                                    .iter()
+                                    .flat_map(|a| &a.terms)
+                                    .next()
+                                    .map_or(0, |t| t.body),
+                                self.task.horizon()
+                            )
+                            .rotation
+                            * nalgebra::Vector3::y())
+                        .y * 9.0
+                    ))
+                    .collect::<Vec<_>>()
+                    .join(" | ")
+            );
+        }
         let before: Vec<Score> = self.families.iter().map(|family| family.trial.score).collect();
         for harvest in harvests {
             self.tree.graft(harvest.twig);

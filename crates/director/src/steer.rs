@@ -52,6 +52,9 @@ impl Steering {
         chance: &mut Chance,
         effort: &Effort,
     ) -> Option<Trial> {
+        if !self.is_patient && trial.assessments.iter().any(|it| it.is_toppled) {
+            return self.give_up();
+        }
         let Some(model) = Model::of(task, trial, None, effort) else { return self.give_up() };
         let excess = model.excess.norm();
         let damping = (tune("damp", 0.02) * (excess / self.trust).powi(2)).clamp(1e-9, tune("dampmax", 0.02));
@@ -71,6 +74,18 @@ impl Steering {
             let promised = excess * excess - model.predict(&step).norm_squared();
             let kept = |next: &Trial| (trial.miss * trial.miss - next.miss * next.miss) / promised;
             let next = take(task, &model, trial, &step, damping, &|next| kept(next) > 0.7, effort);
+            if tune("trace", 0.0) > 1.0 {
+                eprintln!(
+                    "      cols {} t0 {:.2} miss {:.4} left {:.4} len {:.3} part {:.2} -> {:?}",
+                    model.draws.len(),
+                    model.draws[0].time,
+                    trial.miss,
+                    left.norm(),
+                    length,
+                    part,
+                    next.as_ref().map(|n| n.miss as f32)
+                );
+            }
             match next {
                 Some(next) if next.met || next.shortfall() < trial.shortfall() => {
                     let is_good = kept(&next) > 0.6 || next.score.lacking < trial.score.lacking;

@@ -1,0 +1,50 @@
+//! A smooth distance to ending the right way up.
+//!
+//! Where a prop ends says nothing of how nearly it stayed on its feet: every chair on its side is 90° off. But a
+//! chair that stood for a moment, and only just toppled, is near to a solution. So a body that ends the wrong
+//! way up is measured at the moment when it came closest to being at rest the right way up.
+
+use manyworlds_physics::{BodyState, Recording, Scene};
+
+use crate::tune;
+
+/// How many even times are tried, and how often the interval around the best is then halved.
+const GLANCES: u32 = 24;
+const HALVINGS: u32 = 6;
+
+/// The metres that 1 m/s of velocity and 1 rad/s of spin count as: a multiple of how far they carry the body in
+/// the time that it takes to topple. Without gravity nothing settles.
+pub(crate) fn weights(scene: &Scene, radius: f64) -> Option<[f64; 2]> {
+    let gravity = scene.blueprint().gravity.norm();
+    let time = tune("topple", 2.0) * (radius / gravity).sqrt();
+    (gravity > 0.0).then_some([time, time * radius * tune("spin", 0.7)])
+}
+
+/// The time of least cost, from the body's hardest impact until it lies still or `end` comes. Before that impact
+/// it may be upright and slow merely because it starts so.
+pub(crate) fn closest_moment(
+    recording: &Recording,
+    body: usize,
+    end: f64,
+    cost: &dyn Fn(&BodyState, f64) -> f64,
+) -> Option<f64> {
+    let impacts = recording.impacts().iter().filter(|impact| impact.bodies.contains(&body));
+    let from = impacts.max_by(|a, b| a.speed.total_cmp(&b.speed))?.time;
+    let to = recording.segments(body).last().filter(|it| it.is_still()).map_or(end, |it| it.start().min(end));
+    if from >= to {
+        return None;
+    }
+    let least = |times: &mut dyn Iterator<Item = f64>| {
+        let costs = times
+            .map(|time| time.clamp(from, to))
+            .map(|time| (cost(&recording.state(body, time), time), time));
+        costs.min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
+    };
+    let mut interval = (to - from) / f64::from(GLANCES);
+    let mut best = least(&mut (1..=GLANCES).map(|glance| from + interval * f64::from(glance)))?;
+    for _ in 0..HALVINGS {
+        interval /= 2.0;
+        best = least(&mut [best, best - interval, best + interval].into_iter())?;
+    }
+    Some(best)
+}
