@@ -11,6 +11,8 @@ use crate::tune;
 /// How many even times are tried, and how often the interval around the best is then halved.
 const GLANCES: u32 = 24;
 const HALVINGS: u32 = 6;
+/// An impact is hard if it has this part of the speed of the body's hardest.
+const HARD: f64 = 0.25;
 
 /// The metres that 1 m/s of velocity and 1 rad/s of spin count as: a multiple of how far they carry the body in
 /// the time that it takes to topple. Without gravity nothing settles.
@@ -20,7 +22,7 @@ pub(crate) fn weights(scene: &Scene, radius: f64) -> Option<[f64; 2]> {
     (gravity > 0.0).then_some([time, time * radius * tune("spin", 0.7)])
 }
 
-/// The time of least cost, from the body's hardest impact until it lies still or `end` comes. Before that impact
+/// The time of least cost, from the body's first hard impact until it lies still or `end` comes. Before that impact
 /// it may be upright and slow merely because it starts so.
 pub(crate) fn closest_moment(
     recording: &Recording,
@@ -28,8 +30,9 @@ pub(crate) fn closest_moment(
     end: f64,
     cost: &dyn Fn(&BodyState, f64) -> f64,
 ) -> Option<f64> {
-    let impacts = recording.impacts().iter().filter(|impact| impact.bodies.contains(&body));
-    let from = impacts.max_by(|a, b| a.speed.total_cmp(&b.speed))?.time;
+    let mut impacts = recording.impacts().iter().filter(|impact| impact.bodies.contains(&body));
+    let hardest = impacts.clone().map(|impact| impact.speed).fold(0.0, f64::max);
+let from = impacts.find(|impact| impact.speed >= HARD * hardest)?.time;
     let to = recording.segments(body).last().filter(|it| it.is_still()).map_or(end, |it| it.start().min(end));
     if from >= to {
         return None;
