@@ -102,9 +102,7 @@ impl Climb {
         let (moments, bodies) = openings(task, trial, chance);
         // Where there are few impacts, or the motion is tame, small changes to all of it do better.
         let nudges = moments.len() < 3 || chance.fraction() < tune("nudge", 0.2);
-        let at = if nudges {
-            0
-        } else {
+        let at = if nudges { chance.below((moments.len() as f64 * self.depth * tune("nat", 0.0)) as usize) } else {
             ((self.depth * moments.len() as f64 + chance.fraction() - 0.5) as usize).min(moments.len() - 1)
         };
         let after = *moments.get(at)?;

@@ -8,6 +8,7 @@ use nalgebra::{DMatrix, DVector, SMatrix, UnitQuaternion, Vector3};
 
 use crate::aim::{Aim, Assessment, Measure, Term, size};
 use crate::bounded::minimise;
+use crate::chance::Chance;
 use crate::effort::Effort;
 use crate::influence::{Influence, is_simulated};
 use crate::jacobian::{Column, differentiate};
@@ -134,8 +135,17 @@ impl Model {
         step.map(|it| if it.is_finite() { it } else { 0.0 })
     }
 
-    /// In metres.
-    pub fn length(&self, step: &DVector<f64>) -> f64 {
+    /// Another step that removes the same excess, with some entries of u, chosen at random, left as they are.
+pub fn detour(&self, excess: &DVector<f64>, damping: f64, chance: &mut Chance) -> DVector<f64> {
+let from = if chance.fraction() < tune("late", 0.3) { chance.below(self.draws.len() * 2 / 3) } else { 0 };
+let free = DVector::from_fn(self.draws.len(), |at, _| f64::from(at >= from && chance.fraction() < tune("free", 0.6)));
+let [least, most] = [-1.0, 1.0].map(|limit| self.shares.map(|it| limit - it).component_mul(&free));
+let step = minimise(&(&self.squares + &self.metric * damping), &self.slopes.tr_mul(excess), &least, &most);
+step.map(|it| if it.is_finite() { it } else { 0.0 })
+}
+
+/// In metres.
+pub fn length(&self, step: &DVector<f64>) -> f64 {
         step.dot(&(&self.metric * step)).max(0.0).sqrt()
     }
 

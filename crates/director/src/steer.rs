@@ -2,9 +2,10 @@
 
 use manyworlds_physics::Impact;
 use nalgebra::DVector;
+use rayon::prelude::*;
 
 use crate::aim::size;
-use crate::branch::{Branch, Brood};
+use crate::branch::{Branch, Brood, best_of};
 use crate::chance::Chance;
 use crate::effort::Effort;
 use crate::model::{Model, offsets};
@@ -68,8 +69,7 @@ impl Steering {
 
         let length = model.length(&full);
         let mut overshot = None;
-        for _ in 0..TRIES {
-            let part = (self.trust / length).min(1.0);
+        for attempt in 0..TRIES { let part = (self.trust / length).min(1.0);
             let step = &full * part;
             let promised = excess * excess - model.predict(&step).norm_squared();
             let kept = |next: &Trial| (trial.miss * trial.miss - next.miss * next.miss) / promised;
@@ -97,7 +97,11 @@ impl Steering {
                     return Some(next);
                 }
                 next => overshot = overshot.or(next),
-            }
+}
+if attempt < tune("dtries", 2.0) as usize && let Some(next) = detour(task, &model, trial, part, damping, chance, effort) {
+self.slow = if next.miss < tune("gain", 0.85) * trial.miss { 0 } else { self.slow + 1 };
+return Some(next);
+}
             self.trust = tune("shrink", 0.3) * part * length;
         }
         let across = overshot.and_then(|overshot| cross(task, trial, &overshot, chance, effort));
@@ -109,6 +113,19 @@ impl Steering {
             across
         }
     }
+}
+
+/// A step has run into a change in the order of impacts. There are far more entries of u than goals, so many other
+/// steps promise as much, and some of them lead away from the change. Tries a few.
+fn detour(task: &Task, model: &Model, trial: &Trial, part: f64, damping: f64, chance: &mut Chance, effort: &Effort) -> Option<Trial> {
+let chances: Vec<Chance> = (0..tune("detours", 4.0) as usize).map(|_| chance.fork()).collect();
+let attempt = |mut chance: Chance| {
+if effort.is_stopped() { return None; }
+let step = model.detour(&(&model.excess * part * chance.scale(0.4, 1.0)), damping, &mut chance);
+task.attempt(model.from.clone(), &model.recipe_after(&step), trial.score, effort).ok()
+};
+let trials: Vec<Trial> = chances.into_par_iter().filter_map(attempt).collect();
+best_of(trials.into_iter().filter(|next| next.met || next.shortfall() < trial.shortfall()))
 }
 
 /// Takes a step. If the result is not good, takes out its second-order error with the same model: bending the

@@ -31,6 +31,8 @@ struct Node {
     /// About how far the impact's parameters can move what follows, in metres.
     reach: f64,
     visits: u32,
+/// Of the world that it is part of.
+score: Score,
 }
 
 #[derive(Default)]
@@ -76,7 +78,7 @@ impl Twig {
             time: impact.time,
             point: impact.point,
             reach: impact.speed * looseness * (deadline - impact.time),
-            visits: 0,
+            visits: 0, score: trial.score,
         };
         Self(impacts.iter().take(NODES_A_WORLD).map(node).collect())
     }
@@ -111,7 +113,7 @@ impl Tree {
 
 impl Extension {
     pub fn grow(&self, task: &Task, amount: f64, chance: &mut Chance, effort: &Effort) -> Option<Growth> {
-        let Node { recipe, time, .. } = &self.node;
+        let Node { recipe, time, score, .. } = &self.node;
         let from = task.replay(recipe, *time, effort)?;
         let branch = Branch { parent: recipe, scope: task.scope(*time), amount };
         let trials: Vec<Trial> = branch
@@ -123,7 +125,9 @@ impl Extension {
             let later = trial.recording().impacts().iter().filter(|impact| impact.time > *time);
             later.map(|impact| (impact.point - self.toward).norm()).fold(f64::INFINITY, f64::min)
         };
-        let nearest = trials.iter().min_by(|a, b| nearness(a).total_cmp(&nearness(b)))?;
-        Some(Growth { twig: Twig::of(task, nearest, *time), best: best_of(trials.into_iter()) })
+        // A branch after the moment that decides a miss is its parent over again.
+let is_new = |trial: &Trial| trial.met || trial.score.lacking != score.lacking || (trial.score.distance / score.distance - 1.0).abs() > 0.03;
+let nearest = trials.iter().min_by(|a, b| nearness(a).total_cmp(&nearness(b)))?;
+        Some(Growth { twig: Twig::of(task, nearest, *time), best: best_of(trials.into_iter().filter(is_new)) })
     }
 }
