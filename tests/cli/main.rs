@@ -10,4 +10,5 @@ mod library;
 mod new;
 #[cfg(feature = "studio")]
 mod preview;
+mod solve;
 mod studio;

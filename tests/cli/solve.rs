@@ -50,7 +50,17 @@ fn a_missed_goal_gives_status_one_with_the_miss_the_limit_and_the_closest_world(
 fn ctrl_c_keeps_the_best_world_so_far() {
     let folder = Folder::new();
     folder.write("ball.toml", ball(5.0));
-    let mut solve = folder.command(&["solve", "ball.toml", "--seconds", "100", "--threads", "1", "-o", "out.csv", "--json"]);
+    let mut solve = folder.command(&[
+        "solve",
+        "ball.toml",
+        "--seconds",
+        "100",
+        "--threads",
+        "1",
+        "-o",
+        "out.csv",
+        "--json",
+    ]);
     let mut solve = solve.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut progress = BufReader::new(solve.stderr.take().unwrap()).lines();
     assert!(progress.next().unwrap().unwrap().contains("the closest misses by"));
@@ -103,7 +113,9 @@ fn requests_that_cannot_be_worked_on_are_refused_and_write_nothing() {
 fn jacobian_of_free_flight_is_the_time_flown() {
     let folder = Folder::new();
     folder.write("ball.toml", ball(1.0));
-    let found = json(&folder.run(&["jacobian", "ball.toml", "--body", "ball", "--time", "0.25", "--json"], 0).stdout);
-    let column = found["parameters"].as_array().unwrap().iter().position(|it| it == "ball.velocity.y").unwrap();
+    let found =
+        json(&folder.run(&["jacobian", "ball.toml", "--body", "ball", "--time", "0.25", "--json"], 0).stdout);
+    let column =
+        found["parameters"].as_array().unwrap().iter().position(|it| it == "ball.velocity.y").unwrap();
     assert_eq!([0, 1, 2].map(|row| found["jacobian"][row][column].as_f64().unwrap()), [0.0, 0.25, 0.0]);
 }

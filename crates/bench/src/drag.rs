@@ -42,7 +42,8 @@ pub fn run(options: &Options) -> Result {
         let before = Motion::simulate(&shot, &world)?;
         let frame = random.random_range(frames(&shot, &before, die).ok_or("a die bounces only once")?);
         let (time, heading) = (shot.fps.time_of(frame), random.random_range(0.0..std::f64::consts::TAU));
-        let target = before.state(die, time).position + Vector3::new(heading.cos(), 0.0, heading.sin()) * options.distance;
+        let target = before.state(die, time).position
+            + Vector3::new(heading.cos(), 0.0, heading.sin()) * options.distance;
 
         let began = Instant::now();
         let mut drag = Drag::begin(Arc::clone(&shot), &world, die, time, &[])?;
@@ -55,7 +56,8 @@ pub fn run(options: &Options) -> Result {
         if wait <= PATIENCE && (after.state(die, time).position - target).norm() <= 1e-3 {
             waits.push(wait.as_secs_f64() * 1e3);
             let turn = |frame| {
-                let [before, after] = [&before, &after].map(|motion| motion.state(die, shot.fps.time_of(frame)));
+                let [before, after] =
+                    [&before, &after].map(|motion| motion.state(die, shot.fps.time_of(frame)));
                 before.rotation.angle_to(&after.rotation).to_degrees()
             };
             turns.push((0..=frame).map(turn).fold(0.0, f64::max));
@@ -66,7 +68,10 @@ pub fn run(options: &Options) -> Result {
 
     let (met, reachable) = (turns.len(), waits.len());
     let share = 100.0 * met as f64 / reachable as f64;
-    println!("Of {} targets {reachable} can be reached, and {met} ({share:.1}%) are met in time.", options.drags);
+    println!(
+        "Of {} targets {reachable} can be reached, and {met} ({share:.1}%) are met in time.",
+        options.drags
+    );
     table(&["", "median", "95th percentile"]);
     let rows = [
         ("until a drag is met, ms", waits),
@@ -83,6 +88,8 @@ pub fn run(options: &Options) -> Result {
 fn frames(shot: &Shot, motion: &Motion, body: usize) -> Option<std::ops::RangeInclusive<usize>> {
     let second = motion.impacts()?.windows(2).find(|pair| pair[1].time - pair[0].time > SAME_BOUNCE)?[1].time;
     let first = (0..=shot.last_frame()).find(|&frame| shot.fps.time_of(frame) >= second)?;
-    let rests = |&frame: &usize| Condition::Resting(true).margin(&motion.state(body, shot.fps.time_of(frame)), 0.0) >= 0.0;
+    let rests = |&frame: &usize| {
+        Condition::Resting(true).margin(&motion.state(body, shot.fps.time_of(frame)), 0.0) >= 0.0
+    };
     Some(first..=(first..=shot.last_frame()).find(rests).unwrap_or(shot.last_frame()))
 }

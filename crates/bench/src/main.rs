@@ -4,10 +4,14 @@
 
 mod browse;
 mod common;
+mod drag;
 mod integrators;
 mod meshes;
+mod meshes;
+mod sample;
 mod sample;
 mod scaling;
+mod solve;
 mod soundness;
 #[cfg(feature = "studio")]
 mod studio;
@@ -34,6 +38,10 @@ enum Area {
     /// Milliseconds for a frame of the studio, and for a moved region to be counted
     #[cfg(feature = "studio")]
     Studio(studio::Options),
+    /// Simulations and seconds to solve each example, by each method alone and by all together
+    Solve(solve::Options),
+    /// How quickly the die follows a drag
+    Drag(drag::Options),
 }
 
 fn main() -> Result {
@@ -46,5 +54,7 @@ fn main() -> Result {
         Area::Browse(options) => browse::run(&options),
         #[cfg(feature = "studio")]
         Area::Studio(options) => studio::run(&options),
+        Area::Solve(options) => solve::run(&options),
+        Area::Drag(options) => drag::run(&options),
     }
 }

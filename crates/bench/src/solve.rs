@@ -43,9 +43,15 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result {
     let columns = &ALONE[if options.quick { ALONE.len() - 1 } else { 0 }..];
-    println!("Median simulations and seconds of {} seeds. Where some failed, how many were solved.", options.seeds);
+    println!(
+        "Median simulations and seconds of {} seeds. Where some failed, how many were solved.",
+        options.seeds
+    );
     table(&["shot"].into_iter().chain(columns.iter().map(|column| column.0)).collect::<Vec<_>>());
-    for case in CASES.into_iter().filter(|&case| options.cases.is_empty() || options.cases.iter().any(|it| it == case)) {
+    for case in CASES
+        .into_iter()
+        .filter(|&case| options.cases.is_empty() || options.cases.iter().any(|it| it == case))
+    {
         let shots = (0..options.seeds).map(|seed| shot(case, seed)).collect::<Result<Vec<_>>>()?;
         let cells = columns.iter().map(|&(_, methods)| cell(&shots, methods, options));
         println!("| {case} | {} |", cells.collect::<Result<Vec<_>>>()?.join(" | "));
@@ -73,7 +79,8 @@ fn cell(shots: &[Arc<Shot>], methods: Methods, options: &Options) -> Result<Stri
     let (mut simulations, mut seconds) = (Vec::new(), Vec::new());
     for (seed, shot) in (0..).zip(shots) {
         let (simulation_limit, threads) = (Some(options.limit), options.threads);
-        let options = manyworlds_director::Options { seed, simulation_limit, threads, methods, ..Default::default() };
+        let options =
+            manyworlds_director::Options { seed, simulation_limit, threads, methods, ..Default::default() };
         let outcome = solve(shot, &options, &AtomicBool::new(false), &mut |_| {})?;
         let if_met = |value: f64| if outcome.solutions[0].met { value } else { f64::INFINITY };
         simulations.push(if_met(outcome.simulations as f64));

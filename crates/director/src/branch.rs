@@ -6,13 +6,16 @@ use rayon::prelude::*;
 
 use crate::chance::{Chance, Redraw};
 use crate::effort::Effort;
+use crate::entries::telling;
 use crate::influence::Influence;
-use crate::model::telling;
 use crate::task::{Score, Task, Trial};
-use crate::tune;
 
 /// How many worlds are drawn from one saved state.
 pub(crate) const BROOD: usize = 6;
+/// The part of all broods that move shares a little instead of drawing them afresh.
+const NUDGES: f64 = 0.33;
+/// The least and the most that a brood should scatter, as parts of its parent's miss.
+const SCATTER: [f64; 2] = [0.25, 1.0];
 
 /// A way to draw worlds around a parent.
 pub(crate) struct Branch<'a> {
@@ -78,14 +81,14 @@ pub(crate) fn best_of(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
 #[derive(Clone, Debug)]
 pub(crate) struct Climb {
     /// Where it branches, from 0 at the first of a world's moments to 1 at the last.
-    pub depth: f64,
+    depth: f64,
     /// The most that a share moves in a nudge.
     nudge: f64,
 }
 
 impl Default for Climb {
     fn default() -> Self {
-        Self { depth: tune("depth", 0.2), nudge: 0.2 }
+        Self { depth: 0.2, nudge: 0.2 }
     }
 }
 
@@ -101,8 +104,10 @@ impl Climb {
     ) -> Option<Trial> {
         let (moments, bodies) = openings(task, trial, chance);
         // Where there are few impacts, or the motion is tame, small changes to all of it do better.
-        let nudges = moments.len() < 3 || chance.fraction() < tune("nudge", 0.2);
-        let at = if nudges { chance.below((moments.len() as f64 * self.depth * tune("nat", 0.0)) as usize) } else {
+        let nudges = moments.len() < 3 || chance.fraction() < NUDGES;
+        let at = if nudges {
+            chance.below((moments.len() as f64 * self.depth) as usize)
+        } else {
             ((self.depth * moments.len() as f64 + chance.fraction() - 0.5) as usize).min(moments.len() - 1)
         };
         let after = *moments.get(at)?;
@@ -110,8 +115,7 @@ impl Climb {
         let branch =
             Branch { parent: &trial.recipe, scope: Scope { after, bodies }, amount: amount.min(loosest) };
         let from = task.replay(&trial.recipe, after, effort)?;
-        let brood =
-            branch.grow(task, &from, tune("brood", BROOD as f64) as usize, trial.score, chance, effort);
+        let brood = branch.grow(task, &from, BROOD, trial.score, chance, effort);
 
         let widen = widening(trial.score, &brood.scores);
         if nudges {
@@ -151,9 +155,9 @@ fn widening(parent: Score, brood: &[Score]) -> f64 {
     };
     let mut changes: Vec<f64> = brood.iter().map(change).collect();
     changes.sort_by(f64::total_cmp);
-    match changes[(changes.len() as f64 * tune("quant", 0.5)) as usize] / parent.distance {
-        change if change > tune("far", 1.0) => -1.0,
-        change if change >= tune("near", 0.25) => 0.0,
+    match changes[changes.len() / 3] / parent.distance {
+        change if change > SCATTER[1] => -1.0,
+        change if change >= SCATTER[0] => 0.0,
         _ => 1.0,
     }
 }

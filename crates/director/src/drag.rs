@@ -9,11 +9,12 @@ use manyworlds_shot::{Condition, Goal, GoalKind, Group, Shot, When};
 use manyworlds_worlds::{Judge, Recipe};
 use nalgebra::UnitQuaternion;
 
-use crate::aim::{Aim, offset};
+use crate::aim::Aim;
 use crate::chance::Chance;
 use crate::effort::Effort;
 use crate::influence::simulated_from;
 use crate::likeness::{Likeness, turn};
+use crate::measure::offset;
 use crate::search::Search;
 use crate::steer::Steering;
 use crate::task::{Task, Trial};

@@ -12,12 +12,16 @@ mod cast;
 mod chance;
 mod drag;
 mod effort;
+mod entries;
 mod error;
+mod family;
 mod influence;
 mod jacobian;
 mod likeness;
+mod measure;
 mod model;
 mod names;
+mod rows;
 mod run;
 mod search;
 mod settle;
@@ -35,14 +39,3 @@ pub use search::Methods;
 pub use solution::{Pressed, Solution, Standing};
 pub use solve::{Ending, Options, Outcome, Progress, solve};
 pub use take::{Stray, Take};
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        let text = std::env::var("TUNE").unwrap_or_default();
-        text.split(',')
-            .filter_map(|it| it.split_once('='))
-            .map(|(k, v)| (k.into(), v.parse().unwrap()))
-            .collect()
-    });
-    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use manyworlds_worlds::Recipe;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::aim::size;
 use crate::branch::Branch;
 use crate::cast::casts;
 use crate::chance::{Chance, Redraw};
 use crate::effort::Effort;
+use crate::measure::size;
 use crate::search::Search;
 use crate::task::{Placed, Score, Task, Trial};
 use crate::{Ending, Error, Options, Progress};

@@ -7,19 +7,24 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::branch::{BROOD, Branch, Climb};
+use crate::branch::Branch;
 use crate::chance::Chance;
 use crate::effort::Effort;
-use crate::steer::{Steering, draw_closer};
+use crate::family::{Family, TIRING};
+
 use crate::task::{Score, Task, Trial};
 use crate::tree::{Extension, Tree, Twig};
-use crate::tune;
 
 /// How many families are kept.
 const POOL: usize = 32;
 /// The least and the most jobs in a round. Rounds widen as work goes on: an easy task wastes little on its
 /// last round, and a hard one keeps every thread busy.
 const WIDTH: [usize; 2] = [2, 64];
+const CYCLE: usize = 8;
+/// How many worlds one job samples, of which the best founds a family.
+const BATCH: usize = 24;
+/// Near a reference, the jobs after which a share may move as far as it likes.
+const LOOSENING: f64 = 40.0;
 
 /// Which methods a search uses. It always draws plain samples, which the others start from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,25 +43,6 @@ impl Methods {
     pub const ALL: Self = Self { branching: true, tree: true, derivatives: true, splitting: true };
     /// Plain sampling.
     pub const NONE: Self = Self { branching: false, tree: false, derivatives: false, splitting: false };
-}
-
-/// The best of one sampled world and its descendants. Keeping one of each keeps the pool varied.
-#[derive(Clone)]
-struct Family {
-    trial: Arc<Trial>,
-    /// The work that it has had without gain, in jobs.
-    fatigue: f64,
-    climb: Climb,
-    /// Present until derivatives have done what they can for this world.
-    steering: Option<Steering>,
-}
-
-impl Family {
-    /// Less goes first.
-    fn rank(&self) -> f64 {
-        let Score { lacking, distance } = self.trial.score;
-        libm::log(distance + 1e-9) + 2.5 * f64::from(lacking) + tune("tire", 0.25) * self.fatigue
-    }
 }
 
 enum Job {
@@ -137,8 +123,7 @@ impl Search {
 
     fn welcome(&mut self, trial: Arc<Trial>, is_patient: bool) {
         self.note(&trial);
-        let steering = self.methods.derivatives.then(|| Steering::new(&self.task, &trial, is_patient));
-        self.families.push(Family { trial, fatigue: 0.0, climb: Climb::default(), steering });
+        self.families.push(Family::new(&self.task, trial, self.methods.derivatives, is_patient));
     }
 
     fn note(&mut self, trial: &Arc<Trial>) {
@@ -153,45 +138,12 @@ impl Search {
         let jobs = self.plan();
         let harvests: Vec<Harvest> =
             jobs.into_par_iter().map(|(job, chance)| self.run(job, chance, effort)).collect();
-        if tune("trace", 0.0) > 0.0 {
-            eprintln!(
-                "{:5} {:4} | {}",
-                effort.simulations(),
-                effort.passes(),
-                self.families
-                    .iter()
-                    .take(5)
-                    .map(|f| format!(
-                        "{:.3}{} f{:.1} d{:.2} n{} u{:.0}",
-                        f.trial.miss,
-                        if f.steering.is_some() { "*" } else { " " },
-                        f.fatigue,
-                        f.climb.depth,
-                        f.trial.recording().impacts().len(),
-                        (f.trial
-                            .recording()
-                            .state(
-                                f.trial
-                                    .assessments
-                                    .iter()
-                                    .flat_map(|a| &a.terms)
-                                    .next()
-                                    .map_or(0, |t| t.body),
-                                self.task.horizon()
-                            )
-                            .rotation
-                            * nalgebra::Vector3::y())
-                        .y * 9.0
-                    ))
-                    .collect::<Vec<_>>()
-                    .join(" | ")
-            );
-        }
         let before: Vec<Score> = self.families.iter().map(|family| family.trial.score).collect();
         for harvest in harvests {
             self.tree.graft(harvest.twig);
             if let Some((index, worked)) = harvest.family {
-                self.merge(index, before[index], worked);
+                self.note(&worked.trial);
+                self.families[index].merge(before[index], worked);
             }
             if let Some(newcomer) = harvest.newcomer {
                 self.offer(newcomer);
@@ -202,21 +154,22 @@ impl Search {
     fn plan(&mut self) -> Vec<(Job, Chance)> {
         // The world that the artist chose gets the derivatives to itself, for as long as they help.
         let follows =
-            self.task.reference.is_some() && matches!(&self.families[..], [only] if only.steering.is_some());
+            self.task.reference.is_some() && matches!(&self.families[..], [only] if only.awaits_steering());
         if follows {
             return vec![(Job::Steer(0), self.chance.fork())];
         }
         let mut ranks: Vec<f64> = self.families.iter().map(Family::rank).collect();
-        let mut unsteered: Vec<bool> = self.families.iter().map(|it| it.steering.is_some()).collect();
+        let mut unsteered: Vec<bool> = self.families.iter().map(Family::awaits_steering).collect();
         let mut jobs = Vec::new();
         for _ in 0..(self.jobs / 6).clamp(WIDTH[0], WIDTH[1]) {
             let is_open = |&index: &usize| self.methods.branching || unsteered[index];
             let next = (0..ranks.len()).filter(is_open).min_by(|&a, &b| ranks[a].total_cmp(&ranks[b]));
-            let turn = self.jobs % tune("cycle", 8.0) as usize;
+            // Of each cycle of jobs one samples and one grows the tree. The first samples twice, to fill the pool.
+            let turn = self.jobs % CYCLE;
             let job = match next {
-                _ if turn == 1 || turn == 3 && self.jobs < 8 => Job::Sample,
+                _ if turn == 1 || self.jobs == 3 => Job::Sample,
                 Some(index) if turn != 5 || !self.methods.tree => {
-                    ranks[index] += tune("tire", 0.25);
+                    ranks[index] += TIRING;
                     if std::mem::take(&mut unsteered[index]) { Job::Steer(index) } else { Job::Climb(index) }
                 }
                 _ => self.tree.choose(&self.task, &mut self.chance).map_or(Job::Sample, Job::Extend),
@@ -229,11 +182,7 @@ impl Search {
 
     /// The most that one share may move at a time. Near a reference it starts small.
     fn looseness(&self) -> f64 {
-        if self.task.reference.is_some() {
-            (0.1 + self.jobs as f64 / tune("loosen", 40.0)).min(1.0)
-        } else {
-            1.0
-        }
+        if self.task.reference.is_some() { (0.1 + self.jobs as f64 / LOOSENING).min(1.0) } else { 1.0 }
     }
 
     fn run(&self, job: Job, mut chance: Chance, effort: &Effort) -> Harvest {
@@ -248,8 +197,10 @@ impl Search {
                 Some(growth) => Harvest { family: None, newcomer: growth.best, twig: growth.twig },
                 None => Harvest::default(),
             },
-            Job::Steer(index) => worked(index, self.steer(self.families[index].clone(), chance, effort)),
-            Job::Climb(index) => worked(index, self.climb(self.families[index].clone(), chance, effort)),
+            Job::Steer(index) => worked(index, self.families[index].clone().steered(task, chance, effort)),
+            Job::Climb(index) => {
+                worked(index, self.families[index].clone().climbed(task, self.looseness(), chance, effort))
+            }
         }
     }
 
@@ -258,73 +209,8 @@ impl Search {
         let amount = if task.reference.is_some() { self.looseness() * chance.scale(0.05, 1.5) } else { 1.0 };
         let parent = self.origin.as_ref().map_or(&task.base, |origin| &origin.recipe);
         let branch = Branch { parent, scope: task.scope(0.0), amount };
-        let newcomer = branch
-            .grow(task, &task.start(), tune("batch", 4.0) as usize * BROOD, Score::WORST, chance, effort)
-            .best;
+        let newcomer = branch.grow(task, &task.start(), BATCH, Score::WORST, chance, effort).best;
         let twig = newcomer.as_ref().filter(|_| self.methods.tree).map(|trial| Twig::of(task, trial, 0.0));
         Harvest { family: None, newcomer, twig: twig.unwrap_or_default() }
-    }
-
-    fn steer(&self, mut family: Family, chance: &mut Chance, effort: &Effort) -> Family {
-        let Some(mut steering) = family.steering.take() else { return family };
-        if family.trial.met {
-            if let Some(closer) = draw_closer(&self.task, &family.trial, chance, effort) {
-                family.steering = (closer.stray < 0.95 * family.trial.stray).then_some(steering);
-                family.trial = Arc::new(closer);
-            }
-            return family;
-        }
-        for _ in 0..tune("steps", 3.0) as usize {
-            if let Some(next) = steering.step(&self.task, &family.trial, chance, effort) {
-                family.trial = Arc::new(next);
-            }
-            if family.trial.met || !steering.is_live() || effort.is_over() {
-                break;
-            }
-        }
-        family.steering = (family.trial.met || steering.is_live()).then_some(steering);
-        family
-    }
-
-    fn climb(&self, mut family: Family, chance: &mut Chance, effort: &Effort) -> Family {
-        let before = family.trial.score;
-        for _ in 0..tune("gens", 3.0) as usize {
-            let next = family.climb.step(&self.task, &family.trial, self.looseness(), chance, effort);
-            if let Some(next) =
-                next.filter(|next| next.met && !family.trial.met || next.score < family.trial.score)
-            {
-                family.trial = Arc::new(next);
-            }
-            if family.trial.met || effort.is_over() {
-                break;
-            }
-        }
-        // Once branching has tired, even a small gain is worth derivatives: the goal may be out of reach, and
-        // the closest world should then be as close as it can.
-        let is_tired = family.fatigue >= tune("tired", 4.0);
-        let is_new = family.trial.score < before || is_tired && chance.fraction() < 0.1;
-        family.steering =
-            (is_new && self.methods.derivatives).then(|| Steering::new(&self.task, &family.trial, is_tired));
-        family
-    }
-
-    /// Several jobs of a round may have worked on one family, whose score was `before`.
-    fn merge(&mut self, index: usize, before: Score, worked: Family) {
-        self.note(&worked.trial);
-        let family = &mut self.families[index];
-        let (old, new) = (family.trial.score, worked.trial.score);
-        let gain = if new.lacking < old.lacking {
-            f64::INFINITY
-        } else {
-            libm::log((old.distance + 1e-9) / (new.distance + 1e-9)).max(0.0)
-        };
-        let fatigue = (family.fatigue + 1.0 - tune("rest", 5.0) * gain).max(0.0);
-        let is_steered = worked.trial.miss < family.trial.miss && old == before;
-        if new < old || is_steered {
-            *family = worked;
-        } else if old == before && Arc::ptr_eq(&family.trial, &worked.trial) {
-            (family.climb, family.steering) = (worked.climb, worked.steering);
-        }
-        family.fatigue = fatigue;
     }
 }

@@ -6,20 +6,20 @@
 
 use manyworlds_physics::{BodyState, Recording, Scene};
 
-use crate::tune;
-
 /// How many even times are tried, and how often the interval around the best is then halved.
 const GLANCES: u32 = 24;
 const HALVINGS: u32 = 6;
 /// An impact is hard if it has this part of the speed of the body's hardest.
 const HARD: f64 = 0.25;
+/// About how far a prop's mass lies from its centre, in radii.
+const GYRATION: f64 = 0.7;
 
-/// The metres that 1 m/s of velocity and 1 rad/s of spin count as: a multiple of how far they carry the body in
+/// The metres that 1 m/s of velocity and 1 rad/s of spin count as: twice how far they carry the body in
 /// the time that it takes to topple. Without gravity nothing settles.
 pub(crate) fn weights(scene: &Scene, radius: f64) -> Option<[f64; 2]> {
     let gravity = scene.blueprint().gravity.norm();
-    let time = tune("topple", 2.0) * (radius / gravity).sqrt();
-    (gravity > 0.0).then_some([time, time * radius * tune("spin", 0.7)])
+    let time = 2.0 * (radius / gravity).sqrt();
+    (gravity > 0.0).then_some([time, time * radius * GYRATION])
 }
 
 /// The time of least cost, from the body's first hard impact until it lies still or `end` comes. Before that impact
@@ -32,7 +32,7 @@ pub(crate) fn closest_moment(
 ) -> Option<f64> {
     let mut impacts = recording.impacts().iter().filter(|impact| impact.bodies.contains(&body));
     let hardest = impacts.clone().map(|impact| impact.speed).fold(0.0, f64::max);
-let from = impacts.find(|impact| impact.speed >= HARD * hardest)?.time;
+    let from = impacts.find(|impact| impact.speed >= HARD * hardest)?.time;
     let to = recording.segments(body).last().filter(|it| it.is_still()).map_or(end, |it| it.start().min(end));
     if from >= to {
         return None;

@@ -7,9 +7,10 @@ use std::time::Duration;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Recipe, Worlds};
 
-use crate::aim::{Aim, size};
+use crate::aim::Aim;
 use crate::chance::Chance;
 use crate::likeness::Likeness;
+use crate::measure::size;
 use crate::run::Run;
 use crate::task::{Task, Trial};
 use crate::{Error, Methods, Solution, Take};

@@ -6,10 +6,11 @@ use manyworlds_physics::{Draw, Parameters, Recording, Scene, Simulation};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Recipe, Scope, draws};
 
-use crate::aim::{Aim, Assessment, size};
+use crate::aim::{Aim, Assessment};
 use crate::effort::Effort;
 use crate::influence::{self, Influence};
 use crate::likeness::Likeness;
+use crate::measure::size;
 
 /// A metre of straying from a take counts as this much miss. Below 1, or no world would leave the take to
 /// reach a goal.

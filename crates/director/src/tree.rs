@@ -20,6 +20,8 @@ const MOST_NODES: usize = 2048;
 const NODES_A_WORLD: usize = 8;
 /// The part of all extensions that head for the goal.
 const GOAL_BIAS: f64 = 0.5;
+/// A world is new if its score differs from its parent's by this part.
+const NOVELTY: f64 = 0.03;
 
 /// The state of a world just before one impact. It is kept as the recipe that leads there, which is a hundredth
 /// of the size, and costs one run to restore for a whole brood.
@@ -31,8 +33,8 @@ struct Node {
     /// About how far the impact's parameters can move what follows, in metres.
     reach: f64,
     visits: u32,
-/// Of the world that it is part of.
-score: Score,
+    /// Of the world that it is part of.
+    score: Score,
 }
 
 #[derive(Default)]
@@ -78,7 +80,8 @@ impl Twig {
             time: impact.time,
             point: impact.point,
             reach: impact.speed * looseness * (deadline - impact.time),
-            visits: 0, score: trial.score,
+            visits: 0,
+            score: trial.score,
         };
         Self(impacts.iter().take(NODES_A_WORLD).map(node).collect())
     }
@@ -126,8 +129,15 @@ impl Extension {
             later.map(|impact| (impact.point - self.toward).norm()).fold(f64::INFINITY, f64::min)
         };
         // A branch after the moment that decides a miss is its parent over again.
-let is_new = |trial: &Trial| trial.met || trial.score.lacking != score.lacking || (trial.score.distance / score.distance - 1.0).abs() > 0.03;
-let nearest = trials.iter().min_by(|a, b| nearness(a).total_cmp(&nearness(b)))?;
-        Some(Growth { twig: Twig::of(task, nearest, *time), best: best_of(trials.into_iter().filter(is_new)) })
+        let is_new = |trial: &Trial| {
+            trial.met
+                || trial.score.lacking != score.lacking
+                || (trial.score.distance / score.distance - 1.0).abs() > NOVELTY
+        };
+        let nearest = trials.iter().min_by(|a, b| nearness(a).total_cmp(&nearness(b)))?;
+        Some(Growth {
+            twig: Twig::of(task, nearest, *time),
+            best: best_of(trials.into_iter().filter(is_new)),
+        })
     }
 }

@@ -1,0 +1,65 @@
+//! Which entries of u are worth working on.
+
+use std::collections::BTreeMap;
+
+use manyworlds_physics::{Draw, Quantity, Simulation};
+
+use crate::task::{Task, Trial};
+
+/// An impact is too gentle if what its limits can change of its speed would not cover the miss in this many
+/// seconds,
+const AMPLE_TIME: f64 = 2.0;
+/// unless it has this part of the speed of the hardest.
+const HARD: f64 = 0.1;
+/// The most passes of derivatives for one step.
+const MOST_PASSES: usize = 12;
+/// In a crowd, the starts of other bodies come after the impacts. This many starts make a crowd.
+const CROWD: usize = 36;
+
+/// The speed of the impact that each draw belongs to, if it belongs to one.
+fn speeds(trial: &Trial) -> impl Fn(&Draw) -> Option<f64> {
+    let speeds: BTreeMap<u64, f64> =
+        trial.recording().impacts().iter().map(|it| (it.key, it.speed)).collect();
+    move |draw| match draw.parameter.quantity {
+        Quantity::ImpactTilt | Quantity::ImpactBounce => speeds.get(&draw.parameter.owner).copied(),
+        _ => None,
+    }
+}
+
+/// Leaves out the impacts that are too gentle to do anything about a trial's miss.
+pub(crate) fn telling(task: &Task, trial: &Trial, mut draws: Vec<Draw>) -> Vec<Draw> {
+    let (speed, limits) = (speeds(trial), task.scene().blueprint().impact);
+    let needed = trial.score.distance / (limits.tilt.max(limits.bounce) * AMPLE_TIME);
+    let least = needed.min(HARD * draws.iter().filter_map(&speed).fold(0.0, f64::max));
+    draws.retain(|draw| speed(draw).is_none_or(|speed| speed >= least));
+    draws
+}
+
+/// The entries that can do most for some bodies at some times, in order of time: starts, forces and materials,
+/// and as many of the hardest impacts as fill about `passes` passes of derivatives.
+///
+/// Taking the latest impacts instead, which are the tamest, took twice the work on a bouncy die: without its start
+/// a step cannot move a tumble and yet keep its shape.
+pub(crate) fn strongest(task: &Task, trial: &Trial, subjects: &[(usize, f64)], passes: usize) -> Vec<Draw> {
+    const PASS: usize = Simulation::PARAMETERS_A_PASS;
+    let (speed, mut draws) = (speeds(trial), telling(task, trial, task.draws(trial, Some(subjects))));
+    let starts = draws.iter().filter(|draw| speed(draw).is_none()).count();
+    let strength = |draw: &Draw| {
+        let is_own = subjects.iter().any(|subject| draw.bodies.contains(&Some(subject.0)));
+        match speed(draw) {
+            Some(speed) => {
+                if is_own {
+                    3.0 * speed
+                } else {
+                    speed
+                }
+            }
+            None if is_own || starts <= CROWD => f64::INFINITY,
+            None => 0.0,
+        }
+    };
+    draws.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+    draws.truncate(PASS * passes.max(starts.min(CROWD).div_ceil(PASS) + 1).min(MOST_PASSES));
+    draws.sort_by(|a, b| a.time.total_cmp(&b.time));
+    draws
+}

@@ -1,0 +1,112 @@
+//! The rows of the linear model that belong to the goals: how each term changes with the entries of u.
+
+use manyworlds_physics::{BodyState, Recording, Scene};
+use nalgebra::{DMatrix, DVector, SMatrix, UnitQuaternion, Vector3};
+
+use crate::aim::{Aim, Assessment};
+use crate::jacobian::Column;
+use crate::measure::{Measure, Term};
+use crate::task::{Task, Trial};
+
+/// In seconds: how long before a moment its derivatives are taken when it may slide, to stay on one side of
+/// an impact, and the interval over which the rate of a measure is found.
+const INSTANT: f64 = 1e-7;
+
+/// When the derivatives of an assessment's terms are taken.
+pub(crate) fn moment(assessment: &Assessment) -> f64 {
+    if assessment.slides { (assessment.time - INSTANT).max(0.0) } else { assessment.time }
+}
+
+/// The excess of every term, and its slopes.
+pub(crate) struct Rows {
+    pub excess: DVector<f64>,
+    pub slopes: DMatrix<f64>,
+    pub gaps: Vec<usize>,
+}
+
+impl Rows {
+    /// `columns` gives the derivatives of a body's state at a time, if it has any.
+    pub fn of<'a>(
+        task: &Task,
+        trial: &Trial,
+        width: usize,
+        columns: &dyn Fn((usize, f64)) -> Option<&'a [Column]>,
+    ) -> Self {
+        let (scene, recording) = (task.scene(), trial.recording());
+        let height = 3 * trial.assessments.iter().map(|it| it.terms.len()).sum::<usize>();
+        let mut rows =
+            Self { excess: DVector::zeros(height), slopes: DMatrix::zeros(height, width), gaps: Vec::new() };
+        let mut row = 0;
+        for (aim, assessment) in task.aims.iter().zip(&trial.assessments) {
+            let (time, top) = (moment(assessment), row);
+            let measure = |term, time| aim.measure(scene, term, time, &|body| recording.state(body, time));
+            let mut rates = DVector::zeros(3 * assessment.terms.len());
+            for term in &assessment.terms {
+                let firmness = term.firmness(trial.score.distance);
+                rows.excess.fixed_rows_mut::<3>(row).copy_from(&term.excess);
+                for (body, columns) in term.bodies().filter_map(|body| Some((body, columns((body, time))?))) {
+                    let slope = slope(scene, recording, aim, term, (body, time)) * firmness;
+                    for (at, column) in columns.iter().enumerate() {
+                        let mut entry = rows.slopes.fixed_view_mut::<3, 1>(row, at);
+                        entry += slope * column;
+                    }
+                }
+                if assessment.slides && time >= INSTANT {
+                    let rate = (measure(term, time) - measure(term, time - INSTANT)) * (firmness / INSTANT);
+                    rates.fixed_rows_mut::<3>(row - top).copy_from(&rate);
+                }
+                if matches!(term.measure, Measure::Clearance(_)) && term.excess.x > 0.0 {
+                    rows.gaps.push(row);
+                }
+                row += 3;
+            }
+            let is_within = !aim.window.contains(&assessment.time);
+            if is_within && assessment.lacking == 0 {
+                rows.let_slide(top, &rates);
+            }
+        }
+        rows
+    }
+
+    /// Takes out of some rows whatever a change of their moment would make up for.
+    fn let_slide(&mut self, top: usize, rates: &DVector<f64>) {
+        if let Some(along) = rates.try_normalize(1e-6) {
+            let mut excess = self.excess.rows_mut(top, along.len());
+            excess.axpy(-along.dot(&excess), &along, 1.0);
+            for mut column in self.slopes.rows_mut(top, along.len()).column_iter_mut() {
+                column.axpy(-along.dot(&column), &along, 1.0);
+            }
+        }
+    }
+}
+
+/// How a term's measure changes with the state of one body. Measures are cheap and tame, so central differences
+/// give this to about nine digits, and no measure needs a derivative of its own.
+fn slope(
+    scene: &Scene,
+    recording: &Recording,
+    aim: &Aim,
+    term: &Term,
+    (body, time): (usize, f64),
+) -> SMatrix<f64, 3, 12> {
+    const NUDGE: f64 = 1e-6;
+    let state = recording.state(body, time);
+    let measure = |entry: usize, by: f64| {
+        let nudged = nudged(&state, entry, by);
+        aim.measure(scene, term, time, &|it| if it == body { nudged } else { recording.state(it, time) })
+    };
+    let columns: [Vector3<f64>; 12] =
+        std::array::from_fn(|entry| (measure(entry, NUDGE) - measure(entry, -NUDGE)) / (2.0 * NUDGE));
+    SMatrix::from_columns(&columns)
+}
+
+fn nudged(state: &BodyState, entry: usize, by: f64) -> BodyState {
+    let (mut state, change) = (*state, Vector3::ith(entry % 3, by));
+    match entry / 3 {
+        0 => state.position += change,
+        1 => state.rotation = UnitQuaternion::from_scaled_axis(change) * state.rotation,
+        2 => state.velocity += change,
+        _ => state.spin += change,
+    }
+    state
+}
