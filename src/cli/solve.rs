@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use indicatif::HumanCount;
 use manyworlds_director::{Ending, Error, Options, Outcome, Progress, Solution, Take, solve};
 use manyworlds_shot::{Shot, length};
 use manyworlds_worlds::Worlds;
@@ -114,18 +115,7 @@ impl Solve {
     fn take(&self, store: &Path) -> Result<Take> {
         let worlds = Worlds::open(store)?;
         worlds.damage().inspect(|damage| console::warn(damage));
-        let id = match (self.world, &worlds.ranges()[..]) {
-            (Some(id), _) => id,
-            (None, [only]) if worlds.count() == 1 => only.start,
-            _ => {
-                return Err(format!(
-                    "{} holds {} worlds: choose one with --world",
-                    store.display(),
-                    worlds.count()
-                )
-                .into());
-            }
-        };
+        let id = self.world.map_or_else(|| worlds.only(), Ok)?;
         if !worlds.replays() {
             console::warn(format_args!(
                 "another engine made {}, so its motion can only be approached",
@@ -140,7 +130,7 @@ impl Solve {
             0 if progress.miss.is_finite() => format!("the closest misses by {}", length(progress.miss)),
             found => format!("{found} of {} found", self.count),
         };
-        format!("{} simulations; {standing}", progress.simulations)
+        format!("{} simulations; {standing}", HumanCount(progress.simulations))
     }
 
     /// Says on standard error why there is less than was asked for, and what to try.
@@ -170,8 +160,8 @@ impl Solve {
 fn as_text(shot: &Shot, outcome: &Outcome) -> String {
     let is_met = outcome.solutions.iter().all(|solution| solution.met);
     let verdict = if is_met { "met" } else { "not met" };
-    let (simulations, seconds) = (outcome.simulations, outcome.elapsed.as_secs_f64());
-    let plural = if simulations == 1 { "" } else { "s" };
+    let (simulations, seconds) = (HumanCount(outcome.simulations), outcome.elapsed.as_secs_f64());
+    let plural = if outcome.simulations == 1 { "" } else { "s" };
     let mut lines = vec![format!("{verdict} after {simulations} simulation{plural}, in {seconds:.2} s")];
     for (id, solution) in outcome.solutions.iter().enumerate() {
         let usage = solution.motion.usage();

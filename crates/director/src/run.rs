@@ -226,7 +226,8 @@ impl<'a> Run<'a> {
     }
 
     fn report(&mut self, search: &Search) {
-        if self.reported.elapsed() < REPORT_INTERVAL {
+        let is_done = search.is_met() && search.task.cast.is_empty();
+        if is_done || self.reported.elapsed() < REPORT_INTERVAL {
             return;
         }
         // When reports are made depends on the clock, so their work must not count toward any limit.

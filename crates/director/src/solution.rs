@@ -4,15 +4,21 @@ use manyworlds_physics::{Draw, Parameter, Parameters, Quantity};
 use manyworlds_shot::Goal;
 use manyworlds_worlds::{Judge, Motion, Recipe, Verdict};
 
+use crate::chance::Redraw;
 use crate::effort::Effort;
 use crate::model::Model;
-use crate::task::Task;
+use crate::task::{Task, Trial};
 use crate::{Error, Stray, Take, names};
 
 /// A share from here up is close enough to its limit to be held back by it.
 const NEAR_LIMIT: f64 = 0.9;
 /// The most entries to test, the earliest first. It bounds the cost of the report for a heap.
 const MOST_TESTED: usize = 96;
+/// The most worlds to sample for trends.
+const MOST_SAMPLED: u64 = 256;
+/// A trend counts from this many standard errors up, for an entry that has gone this far along it.
+const SIGNIFICANCE: f64 = 4.0;
+const WELL_ALONG: f64 = 0.5;
 
 /// A world, as a fresh simulation of its recipe shows it.
 #[derive(Clone, Debug)]
@@ -51,7 +57,8 @@ pub struct Pressed {
 
 impl Solution {
     /// Nothing of the search is trusted here: the recipe is simulated again, with all bodies, and judged.
-    pub(crate) fn of(task: &Task, recipe: Recipe, like: Option<&Take>) -> Result<Self, Error> {
+    /// The report takes a small part of the simulations that the search has `spent`.
+    pub(crate) fn of(task: &Task, recipe: Recipe, like: Option<&Take>, spent: u64) -> Result<Self, Error> {
         let shot = &*task.shot;
         let motion = Motion::simulate(shot, &recipe)?;
         let standing = |goal: &Goal| {
@@ -61,39 +68,31 @@ impl Solution {
         };
         let goals: Vec<Standing> = shot.goals.iter().filter(|goal| goal.enabled).map(standing).collect();
         let met = goals.iter().all(|goal| goal.verdict.met);
-        let pressed = if met { Vec::new() } else { pressed(task, &recipe).unwrap_or_default() };
+        let pressed = if met { Vec::new() } else { pressed(task, &recipe, spent).unwrap_or_default() };
         let strays = like.map_or_else(Vec::new, |take| take.strays(shot, &motion));
         Ok(Self { recipe, motion, met, goals, pressed, strays })
     }
 }
 
-/// The entries that lie at a limit, and beyond which the miss would fall.
-fn pressed(task: &Task, recipe: &Recipe) -> Option<Vec<Pressed>> {
-    let (scene, effort) = (task.scene(), Effort::default());
-    let trial = task.try_world(recipe, &effort)?;
+/// The limits beyond which the miss would fall.
+fn pressed(task: &Task, recipe: &Recipe, spent: u64) -> Option<Vec<Pressed>> {
+    let scene = task.scene();
+    let trial = task.try_world(recipe, &Effort::default())?;
     let missed = task.aims.iter().zip(&trial.assessments).filter(|(_, it)| !it.met);
     let subjects: Vec<_> =
         missed.flat_map(|(aim, _)| aim.bodies().map(|body| (body, aim.window[1]))).collect();
-    let draws = task.draws(&trial, Some(&subjects)).into_iter();
-    let draws = draws.filter(|draw| recipe.share(draw).abs() >= NEAR_LIMIT).take(MOST_TESTED).collect();
-    let model = Model::over(task, &trial, draws, Some(&[]), &effort)?;
-
-    let slopes = model.slopes.tr_mul(&model.excess);
-    let entries = model.draws.iter().zip(model.shares.iter().zip(&slopes));
-    // After many impacts the sign of a derivative says little. An entry that the search has left exactly on
-    // its limit was pushed there, whatever the sign.
-    let entries = entries
-        .filter(|(_, (share, slope))| *share * *slope < 0.0 || share.abs() == 1.0 && slope.abs() > 0.0);
-    let mut entries: Vec<(&Draw, f64, f64)> =
-        entries.map(|(draw, (share, slope))| (draw, *share, slope.abs())).collect();
-    entries.sort_by(|a, b| b.2.total_cmp(&a.2));
+    let draws = task.draws(&trial, Some(&subjects));
+    let trending = by_trend(task, recipe, &draws, (spent / 8).min(MOST_SAMPLED));
 
     let mut pressed: Vec<Pressed> = Vec::new();
-    for (draw, share, _) in entries {
+    for draw in trending.into_iter().chain(by_slope(task, &trial, draws).unwrap_or_default()) {
         let (name, sign) = match draw.parameter.quantity {
             Quantity::ImpactTilt => ("impact.normal".into(), ""),
             Quantity::ImpactBounce => ("impact.bounce".into(), ""),
-            _ => (names::of(scene, trial.recording(), draw), if share > 0.0 { "+" } else { "-" }),
+            _ => (
+                names::of(scene, trial.recording(), &draw),
+                if recipe.share(&draw) > 0.0 { "+" } else { "-" },
+            ),
         };
         if pressed.iter().all(|it| it.name != name) {
             let limit = format!("{sign}{}", names::limit(scene, draw.parameter));
@@ -101,4 +100,40 @@ fn pressed(task: &Task, recipe: &Recipe) -> Option<Vec<Pressed>> {
         }
     }
     Some(pressed)
+}
+
+/// The starts, forces and materials with which the miss falls over many sampled worlds, the clearest first.
+/// A harder throw goes further on the whole, though the derivative of any one tumble may say the opposite.
+fn by_trend(task: &Task, recipe: &Recipe, draws: &[Draw], samples: u64) -> Vec<Draw> {
+    let (scope, effort) = (task.scope(0.0), Effort::default());
+    let world = |seed| Redraw { parent: recipe, scope: &scope, amount: 1.0, seed };
+    let miss = |seed| Some((seed, task.try_world(&world(seed), &effort)?.miss));
+    let misses: Vec<(u64, f64)> = (0..samples).filter_map(miss).collect();
+    let mean = misses.iter().map(|it| it.1).sum::<f64>() / misses.len() as f64;
+    // An even share has a variance of a third.
+    let standard_error = (misses.iter().map(|it| (it.1 - mean).powi(2)).sum::<f64>() / 3.0).sqrt();
+
+    let candidates = draws.iter().filter(|draw| task.scene().varied().contains(draw));
+    let trend = |draw: &Draw| {
+        let share = recipe.share(draw);
+        let fall: f64 = misses.iter().map(|&(seed, miss)| (mean - miss) * world(seed).share(draw)).sum();
+        let clarity = fall * share.signum() / standard_error;
+        (share.abs() >= WELL_ALONG && clarity >= SIGNIFICANCE).then_some((*draw, clarity))
+    };
+    greatest_first(candidates.filter_map(trend).collect())
+}
+
+/// The entries that lie at a limit, and whose derivative points beyond it, the steepest first.
+fn by_slope(task: &Task, trial: &Trial, draws: Vec<Draw>) -> Option<Vec<Draw>> {
+    let near = draws.into_iter().filter(|draw| trial.recipe.share(draw).abs() >= NEAR_LIMIT);
+    let model = Model::over(task, trial, near.take(MOST_TESTED).collect(), Some(&[]), &Effort::default())?;
+    let slopes = model.slopes.tr_mul(&model.excess);
+    let falls = model.draws.iter().zip(model.shares.iter().zip(&slopes));
+    let falls = falls.map(|(draw, (share, slope))| (*draw, -share * slope));
+    Some(greatest_first(falls.filter(|it| it.1 > 0.0).collect()))
+}
+
+fn greatest_first(mut entries: Vec<(Draw, f64)>) -> Vec<Draw> {
+    entries.sort_by(|a, b| b.1.total_cmp(&a.1));
+    entries.into_iter().map(|it| it.0).collect()
 }

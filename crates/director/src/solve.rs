@@ -113,7 +113,9 @@ pub fn solve(
     let (found, closest, ending) = gather(&task, options, &mut run);
     let recipes = if found.is_empty() { vec![closest] } else { most_unlike(shot, found, options.count)? };
     let ending = if run.found >= options.count.max(1) { Ending::Solved } else { ending };
-    let solutions = recipes.into_iter().map(|recipe| Solution::of(&task, recipe, options.like.as_ref()));
+    let spent = run.effort.simulations();
+    let solutions =
+        recipes.into_iter().map(|recipe| Solution::of(&task, recipe, options.like.as_ref(), spent));
     let mut solutions = solutions.collect::<Result<Vec<_>, _>>()?;
     if options.like.is_none() {
         solutions.sort_by(|a, b| a.motion.usage().typical.total_cmp(&b.motion.usage().typical));

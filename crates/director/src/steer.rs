@@ -22,6 +22,8 @@ const GAIN: f64 = 0.85;
 /// How many times a step is tried before the model is given up, and by what factor it is shortened each time.
 const TRIES: usize = 3;
 const SHRINK: f64 = 0.3;
+/// With more entries than this behind it, a miss is too chaotic for derivatives to mend unless it is small.
+const HEAP: usize = 1500;
 /// How many second-order corrections a step may get. They weigh the motion nearly as much as the goals.
 const CORRECTIONS: usize = 2;
 const CORRECTION_DAMPING: f64 = 0.1;
@@ -64,7 +66,9 @@ impl Steering {
         chance: &mut Chance,
         effort: &Effort,
     ) -> Option<Trial> {
-        if !self.is_patient && trial.assessments.iter().any(|it| it.is_toppled) {
+        let is_toppled = trial.assessments.iter().any(|it| it.is_toppled);
+        let is_in_a_heap = || task.draws(trial, Some(&task.first_fault(trial))).len() > HEAP;
+        if !self.is_patient && (is_toppled || trial.miss > self.trust && is_in_a_heap()) {
             return self.give_up();
         }
         let Some(model) = Model::of(task, trial, None, self.is_patient || self.slow > 0, effort) else {

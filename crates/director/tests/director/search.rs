@@ -137,6 +137,14 @@ fn a_key_out_of_reach_is_missed_by_the_least_and_names_its_limit() {
 }
 
 #[test]
+fn a_tumble_that_falls_short_names_the_speed_of_its_throw() {
+    let shot = die_with("[[key]]\nbody = 'die'\ntime = 'end'\nposition = [40, 0.05, 0]");
+    let outcome = run(&shot, &Options { simulation_limit: Some(2500), ..options(0) });
+    let tightest = &outcome.solutions[0].pressed[0];
+    assert_eq!((tightest.name.as_str(), tightest.limit.as_str()), ("die.velocity.x", "+0.5 m/s"));
+}
+
+#[test]
 fn a_shot_in_which_nothing_varies_ends_at_once() {
     let shot = shot(
         "duration = 1
