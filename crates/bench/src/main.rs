@@ -7,8 +7,6 @@ mod common;
 mod drag;
 mod integrators;
 mod meshes;
-mod meshes;
-mod sample;
 mod sample;
 mod scaling;
 mod solve;
