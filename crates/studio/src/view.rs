@@ -9,8 +9,8 @@ use nalgebra::{Isometry3, Matrix4, Point3, UnitQuaternion, Vector3, Vector4};
 const DEPTHS: [f64; 2] = [0.02, 60.0];
 /// The nearest and farthest that the focus may be, in metres.
 const DISTANCES: [f64; 2] = [2e-3, 2e4];
-/// From the bottom of the image to its top, in radians: about a 40 mm lens.
-const FIELD_OF_VIEW: f64 = 0.6;
+/// From the bottom of the image to its top, in radians.
+const FIELD_OF_VIEW: f64 = 35_f64.to_radians();
 
 /// A box along the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +68,7 @@ impl Default for View {
     fn default() -> Self {
         let pose = Isometry3::translation(0.0, 0.0, 3.0);
         let mut view = Self { pose, distance: 3.0, field_of_view: FIELD_OF_VIEW, orthographic: false };
-        view.look_from(-0.42, 0.52);
+        view.look_from(-0.3, 0.55);
         view
     }
 }

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
 
 use eframe::egui::{self, mutex::Mutex};
 
@@ -114,6 +115,14 @@ impl<T> Worker<T> {
     /// All that has been sent since this was last called, oldest first.
     pub fn results(&self) -> Vec<T> {
         std::mem::take(&mut self.state.lock().results)
+    }
+
+    /// Gives a quick job the chance to finish within this frame.
+    pub fn wait(&self, most: Duration) {
+        let began = Instant::now();
+        while self.state.lock().running.is_some() && began.elapsed() < most {
+            std::thread::sleep(most / 16);
+        }
     }
 
     pub fn latest(&self) -> Option<T> {

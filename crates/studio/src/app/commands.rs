@@ -83,7 +83,7 @@ impl Studio {
             Command::Duplicate => session.duplicate(),
             Command::Delete => session.delete(),
             Command::Add(addition) => {
-                session.add(addition, self.viewport.rect.aspect_ratio().into());
+                session.add(addition);
                 if matches!(session.selected, Item::Body(_)) && addition != Addition::Plane {
                     self.viewport.framing = Some(Framing::IfNeeded);
                 }

@@ -200,7 +200,7 @@ impl Studio {
         let Some(worlds) = self.session.browser.worlds.clone() else { return };
         let shot = self.session.shot().clone();
         self.errand("Saving the worlds…".into(), move || {
-            worlds.with_shot(shot).unwrap_or(worlds).save(&path)?;
+            worlds.with_shot(shot).as_ref().unwrap_or(&worlds).save(&path)?;
             Ok(Done::News(format!("Saved {}", name_of(&path))))
         });
     }

@@ -1,5 +1,6 @@
 //! The paths of many worlds, as many as the GPU can draw.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::Pos2;
@@ -47,8 +48,7 @@ pub struct Strand {
     pub id: u64,
     pub world: World,
     pub color: Rgba,
-    /// Where its segments end.
-    end: usize,
+    segments: Range<usize>,
 }
 
 impl Cloud {
@@ -56,27 +56,27 @@ impl Cloud {
     pub fn new(tally: &Tally, style: Style, earlier: Option<&Self>) -> Result<Self, Error> {
         let ruler = &tally.ruler;
         let earlier = earlier.filter(|earlier| earlier.bodies == ruler.bodies && earlier.style == style);
-        let is_filtered = tally.shown.count() < ruler.worlds.all().count();
+        let all = ruler.worlds.all();
+        let is_filtered = tally.shown.count() < all.count();
         let faded_budget = if is_filtered { style.budget / 2 } else { 0 };
 
-        let mut shown = gather(tally, &tally.shown, style.budget - faded_budget)?;
+        let mut shown =
+            gather(tally, &tally.shown, style.budget - faded_budget, earlier.map(|it| &*it.shown))?;
         let last = shown.1.last().map_or(0, |strand| strand.id);
         let values = ruler.values(&tally.shown.filter(|id| id <= last), style.color_by);
         let range = span(&values, 0.02);
         let [low, high] = range.unwrap_or([0.0, 1.0]);
-        let mut start = 0;
         for (strand, value) in shown.1.iter_mut().zip(values) {
             strand.color = tint(style.palette.ramp((value - low) / (high - low)), 1.0);
-            shown.0[start..strand.end]
+            shown.0[strand.segments.clone()]
                 .as_flattened_mut()
                 .iter_mut()
                 .for_each(|point| point.color = strand.color);
-            start = strand.end;
         }
         // The faded paths are the first worlds, match or not, so that they stay put while a region moves.
         let rejected = match earlier.map(|earlier| &earlier.rejected) {
             Some(paths) if is_filtered && paths.segments.len() >= faded_budget => paths.clone(),
-            _ => Paths::new(gather(tally, &ruler.worlds.all(), faded_budget)?),
+            _ => Paths::new(gather(tally, &all, faded_budget, None)?),
         };
         let shown = match earlier.map(|earlier| &earlier.shown) {
             Some(paths) if *paths.segments == *shown.0 => paths.clone(),
@@ -92,7 +92,7 @@ impl Cloud {
             .strands
             .iter()
             .take(200)
-            .filter_map(|strand| self.shown.segments.get(strand.end.checked_sub(1)?));
+            .filter_map(|strand| self.shown.segments.get(strand.segments.end.checked_sub(1)?));
         let ends: Vec<_> = ends.map(|segment| Point3::from(segment[1].position).cast::<f64>()).collect();
         let spans = [0, 1, 2].map(|axis| {
             span(&ends.iter().map(|end| end[axis]).collect::<Vec<_>>(), 0.05).unwrap_or_default()
@@ -110,7 +110,7 @@ impl Cloud {
             Some((index, distance_to_segment(pointer, ends)))
         });
         let (nearest, _) = distances.filter(|it| it.1 < REACH).min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(paths.strands[paths.strands.partition_point(|strand| strand.end <= nearest)].id)
+        Some(paths.strands[paths.strands.partition_point(|strand| strand.segments.end <= nearest)].id)
     }
 }
 
@@ -120,16 +120,35 @@ impl Paths {
     }
 }
 
-/// The first worlds that fill a budget. Sampled worlds are in no order, so these are a fair sample.
-fn gather(tally: &Tally, among: &Selection, budget: usize) -> Result<(Vec<Segment>, Vec<Strand>), Error> {
+/// The first worlds that fill a budget. Sampled worlds are in no order, so these are a fair sample. Paths that
+/// `earlier` has are copied, and not traced again.
+fn gather(
+    tally: &Tally,
+    among: &Selection,
+    budget: usize,
+    earlier: Option<&Paths>,
+) -> Result<(Vec<Segment>, Vec<Strand>), Error> {
     let (mut segments, mut strands) = (Vec::new(), Vec::new());
     for id in among.ids() {
         if segments.len().max(strands.len()) >= budget {
             break;
         }
-        let (world, color) = (tally.ruler.worlds.world(id)?, [u8::MAX; 4]);
-        tally.ruler.bodies.iter().for_each(|&body| segments.extend(path_segments(&world.path(body), color)));
-        strands.push(Strand { id, world, color, end: segments.len() });
+        let (start, color) = (segments.len(), [u8::MAX; 4]);
+        let known = earlier
+            .and_then(|paths| Some((paths, paths.strands.binary_search_by_key(&id, |it| it.id).ok()?)));
+        let world = if let Some((paths, place)) = known {
+            segments.extend_from_slice(&paths.segments[paths.strands[place].segments.clone()]);
+            paths.strands[place].world.clone()
+        } else {
+            let world = tally.ruler.worlds.world(id)?;
+            tally
+                .ruler
+                .bodies
+                .iter()
+                .for_each(|&body| segments.extend(path_segments(&world.path(body), color)));
+            world
+        };
+        strands.push(Strand { id, world, color, segments: start..segments.len() });
     }
     Ok((segments, strands))
 }

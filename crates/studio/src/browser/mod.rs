@@ -33,9 +33,10 @@ pub struct Question {
 }
 
 pub struct Browser {
-    pub worlds: Option<Worlds>,
+    /// A clone of a set costs as much as it has chunks, which is too much for each frame.
+    pub worlds: Option<Arc<Worlds>>,
     /// The set that "more like this" began from.
-    pub parent: Option<Worlds>,
+    pub parent: Option<Arc<Worlds>>,
     /// Changes whenever an id comes to mean another world.
     pub epoch: u64,
     /// How many worlds one request to sample adds.
@@ -48,7 +49,7 @@ pub struct Browser {
     pub cloud: Option<Arc<Cloud>>,
     pub survey: Option<Arc<Survey>>,
     /// The worlds from before the motion was edited, for if the edit is undone.
-    shelf: Option<Worlds>,
+    shelf: Option<Arc<Worlds>>,
     /// Whether an edit has put the worlds out of date, so that they are sampled again when it is over.
     owes_sample: bool,
     /// What each answer was last asked with. `None` asks again.
@@ -70,17 +71,17 @@ pub fn background_threads() -> usize {
 impl Browser {
     pub fn new(crew: &Crew, worlds: Option<Worlds>) -> Self {
         Self {
-            worlds,
+            worlds: worlds.map(Arc::new),
             parent: None,
             epoch: 0,
             batch: 5_000,
             progress: None,
             brushes: Vec::new(),
-            style: Style { color_by: Measure::Rest, palette: &Palette::DARK, budget: 0 },
+            style: Style { color_by: Measure::Spin, palette: &Palette::DARK, budget: 0 },
             request: Request {
                 tab: Tab::Sheet,
                 order: None,
-                axes: [Measure::Rest, Measure::Spin],
+                axes: [Measure::Spin, Measure::Height],
                 heat: false,
             },
             tally: None,
@@ -117,7 +118,7 @@ impl Browser {
     /// Shows another set, keeping the sampled one to go back to.
     pub fn branch(&mut self, worlds: Option<Worlds>) {
         let parent = self.parent.take().or(self.worlds.take());
-        self.show(worlds);
+        self.show(worlds.map(Arc::new));
         self.parent = parent;
     }
 
@@ -131,7 +132,7 @@ impl Browser {
         self.show(None);
     }
 
-    fn show(&mut self, worlds: Option<Worlds>) {
+    fn show(&mut self, worlds: Option<Arc<Worlds>>) {
         self.sampler.discard();
         self.counter.discard();
         self.weaver.discard();
@@ -143,7 +144,7 @@ impl Browser {
         self.epoch += 1;
     }
 
-    fn grow(&mut self, shot: &Arc<Shot>, plan: Plan, worlds: Option<Worlds>, count: u64) {
+    fn grow(&mut self, shot: &Arc<Shot>, plan: Plan, worlds: Option<Arc<Worlds>>, count: u64) {
         let shot = shot.clone();
         self.progress = Some(Progress { planned: count, ..Progress::default() });
         self.sampler.start(move |link| {
@@ -151,7 +152,7 @@ impl Browser {
             if let Some(message) = sampler.nothing_varies() {
                 return Err(Error::Refused(message));
             }
-            let mut worlds = worlds.unwrap_or_else(|| sampler.empty());
+            let mut worlds = worlds.map_or_else(|| sampler.empty(), Arc::unwrap_or_clone);
             let first = worlds.ranges().last().map_or(0, |range| range.end);
             let mut grown = |worlds: &Worlds, progress| link.send((worlds.clone(), progress));
             let progress =
@@ -177,7 +178,7 @@ impl Browser {
             self.shelf = Some(worlds);
         }
         let owes_sample = was_sampled && restored.is_none();
-        self.show(restored);
+        self.show(restored.map(Arc::new));
         self.owes_sample = owes_sample;
     }
 
@@ -200,7 +201,7 @@ impl Browser {
             }
         }
         if let Some((worlds, progress)) = self.sampler.latest() {
-            (self.worlds, self.progress) = (Some(worlds), Some(progress));
+            (self.worlds, self.progress) = (Some(Arc::new(worlds)), Some(progress));
             self.ask_again();
         }
         self.progress = self.progress.filter(|_| self.sampler.is_busy());
@@ -236,7 +237,7 @@ impl Browser {
             let brushes = self.brushes.clone();
             self.counter.follow(move |link| {
                 let goals = shot.goals.iter().filter(|goal| goal.enabled).cloned().collect();
-                let worlds = worlds.with_shot(shot).unwrap_or(worlds);
+                let worlds = worlds.with_shot(shot).unwrap_or_else(|| Arc::unwrap_or_clone(worlds));
                 link.send(Tally::new(Ruler { worlds, bodies, goals, motion }, &brushes));
                 Ok(())
             });

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use manyworlds_director::Pose;
-use manyworlds_shot::{Geometry, GoalKind, Source};
+use manyworlds_shot::{Camera, Geometry, GoalKind, Source};
 use nalgebra::{Point3, Vector3};
 use toml_edit::{DocumentMut, InlineTable, Value};
 
@@ -169,7 +169,7 @@ impl Session {
         )
     }
 
-    pub fn add(&mut self, addition: Addition, aspect: f64) {
+    pub fn add(&mut self, addition: Addition) {
         use Addition as A;
         if self.tool != Tool::Scale {
             self.tool = Tool::Move;
@@ -179,7 +179,7 @@ impl Session {
             A::Camera => {
                 let name = fresh_name("camera", |name| self.shot().cameras.iter().any(|it| it.name == name));
                 let mut camera = table([("name", name.into())]);
-                camera.extend(camera_table(&self.view, aspect));
+                camera.extend(camera_table(&self.view, Camera::USUAL_ASPECT));
                 self.append("camera", camera);
             }
             A::Joint | A::Push | A::Torque | A::Spring => {

@@ -1,4 +1,4 @@
-//! One open shot, and all that follows from it. It has no widgets, and never waits for a worker.
+//! One open shot, and all that follows from it. It has no widgets.
 
 mod author;
 mod choose;
@@ -9,6 +9,7 @@ mod revise;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use manyworlds_physics::Joint;
 use manyworlds_shot::{Camera, Diagnostic, Goal, GoalKind, Shot, Source};
@@ -25,6 +26,9 @@ use crate::document::{Document, Snapshot, Take};
 use crate::stage::Stage;
 use crate::view::View;
 use crate::worker::{Crew, Worker};
+
+/// How long a frame waits for an edit to be built. Most are, and so reach the count and the motion a frame sooner.
+const QUICK_BUILD: Duration = Duration::from_millis(2);
 
 /// What can be selected.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -146,7 +150,7 @@ impl Session {
         self.request(settled);
     }
 
-    /// Starts what is out of date. It never changes the stage.
+    /// Starts what is out of date.
     pub fn request(&mut self, settled: bool) {
         self.rebuild();
         let choice = self.choice();
@@ -209,6 +213,8 @@ impl Session {
                 Ok(())
             });
             self.built = Some(text);
+            self.builder.wait(QUICK_BUILD);
+            self.take_in_builds();
         } else if self.problem.is_none() && !self.builder.is_busy() {
             self.stale.clear();
         }

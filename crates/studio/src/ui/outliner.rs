@@ -12,7 +12,7 @@ use crate::document::edit::Edit;
 use crate::session::{Item, Session};
 
 /// The tables that the scene's list shows after the bodies.
-const TABLES: [(&str, &str); 5] = [
+pub const TABLES: [(&str, &str); 5] = [
     ("joint", icons::JOINT),
     ("push", icons::FORCE),
     ("torque", icons::FORCE),
@@ -60,7 +60,13 @@ fn entry(
 ) -> egui::Response {
     let response = widgets::row(ui, icon, label, desk.session.selected == item, |ui| extras(ui, desk));
     if response.clicked() || response.secondary_clicked() {
-        desk.session.selected = item;
+        desk.session.selected = item.clone();
+    }
+    // What has been selected elsewhere, or has just been added, is brought into sight once.
+    let id = egui::Id::unique("last shown in the outliner");
+    if desk.session.selected == item && ui.data(|data| data.get_temp::<Item>(id)).as_ref() != Some(&item) {
+        ui.data_mut(|data| data.insert_temp(id, item));
+        response.scroll_to_me(None);
     }
     if response.double_clicked() {
         desk.commands.push(Command::FrameSelection);
@@ -160,7 +166,8 @@ pub fn goal_title(session: &Session, goal: &Goal) -> String {
         }
         When::Anytime => String::new(),
     };
-    let parts = [who, when, words.join(", ")];
+    let not = if goal.kind == GoalKind::Avoid { "never" } else { "" };
+    let parts = [who, not.into(), when, words.join(", ")];
     goal.name
         .clone()
         .unwrap_or_else(|| parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" "))

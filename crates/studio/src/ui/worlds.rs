@@ -94,15 +94,8 @@ fn thumbnail(ui: &mut Ui, desk: &mut Desk, id: u64, figure: &str, width: f32) {
     desk.gallery.paint(ui, rect, (desk.session.browser.epoch, stage.looks, id), move || {
         Ok(portrait(&stage, &worlds.world(id)?, None, gallery::ASPECT.into(), palette))
     });
-    let font = FontId::proportional(10.5);
-    ui.painter().text(rect.right_top() + vec2(-5.0, 3.0), Align2::RIGHT_TOP, id, font.clone(), palette.weak);
-    ui.painter().text(
-        rect.left_bottom() + vec2(5.0, -3.0),
-        Align2::LEFT_BOTTOM,
-        figure,
-        font,
-        palette.strong,
-    );
+    caption(ui, palette, rect, Align2::RIGHT_TOP, &id.to_string());
+    caption(ui, palette, rect, Align2::LEFT_BOTTOM, figure);
     if is_chosen || response.hovered() {
         let color = if is_chosen { palette.accent } else { palette.weak };
         ui.painter().rect_stroke(rect, 6.0, Stroke::new(2.0, color), StrokeKind::Inside);
@@ -111,5 +104,15 @@ fn thumbnail(ui: &mut Ui, desk: &mut Desk, id: u64, figure: &str, width: f32) {
         desk.session.choose_world(id);
     } else if response.hovered() {
         desk.session.hovered = Some(id);
+    }
+}
+
+/// On a plate, so that it can be read over any picture.
+fn caption(ui: &Ui, palette: &Palette, picture: egui::Rect, corner: Align2, text: &str) {
+    if !text.is_empty() {
+        let galley = ui.painter().layout_no_wrap(text.into(), FontId::proportional(10.0), palette.text);
+        let plate = corner.align_size_within_rect(galley.size() + vec2(6.0, 1.0), picture.shrink(3.0));
+        ui.painter().rect_filled(plate, 3.0, palette.panel.gamma_multiply(0.7));
+        ui.painter().galley(plate.center() - galley.size() / 2.0, galley, palette.text);
     }
 }

@@ -140,7 +140,8 @@ impl Viewport {
                 if framing == Framing::Selection { navigation::selection(session) } else { Vec::new() };
             let points = if selection.is_empty() { navigation::everything(session) } else { selection };
             let (mut framed, lens) = (session.view, Lens::new(session.view, self.rect));
-            framed.frame(&points, aspect);
+            // The buttons down one side are kept clear.
+            framed.frame(&points, aspect * f64::from(1.0 - 50.0 / self.rect.width()).max(0.5));
             let is_in_sight =
                 points.iter().all(|point| lens.project(point).is_some_and(|at| self.rect.contains(at)));
             if framing != Framing::IfNeeded || !is_in_sight || session.view.distance > 3.0 * framed.distance {

@@ -5,6 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use eframe::egui::{
     Event, InputState, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, Response, Vec2,
 };
+use manyworlds_shot::Region;
 use nalgebra::Point3;
 
 use crate::command::Side;
@@ -97,6 +98,9 @@ pub fn everything(session: &Session) -> Vec<Point3<f64>> {
         points.extend(
             session.keys().flat_map(|key| stage.props[key.bodies[0]].corners(&session.key_pose(key))),
         );
+        // A rectangle's region is drawn to suit the view, and not the other way round.
+        let regions = stage.markers.iter().filter(|marker| !matches!(marker.region, Region::Frustum { .. }));
+        points.extend(regions.flat_map(|marker| &marker.points));
         points.extend(session.browser.cloud.iter().flat_map(|cloud| cloud.extent()));
     }
     points

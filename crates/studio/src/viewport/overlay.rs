@@ -208,9 +208,9 @@ fn advice(session: &Session) -> &'static str {
         Tool::Throw if is_moving => "Drag the arrow's tip to aim. The box is what may vary",
         Tool::Throw => "Click a loose body to aim it",
         Tool::Scale => "Drag a handle to stretch, or the centre to scale evenly",
-        _ if session.subject().is_none() => "Add a die or a mesh from the Add menu",
+        _ if session.subject().is_none() => "Add a die or a mesh that can move, from the Add menu",
         _ if matches!(session.selected, Item::Table("key", _)) => "Drag the ghost, and the motion follows",
-        _ if is_moving && !is_start => "Drag the body, and the whole motion follows",
+        _ if !is_start => "Drag a moving body, and the whole motion follows",
         _ if has_worlds && session.document.now().choice(session.shot()).is_some() => {
             "Scrub to any frame, and drag the body"
         }

@@ -11,13 +11,16 @@ use toml_edit::Value;
 
 pub use editors::face_name;
 
-use super::outliner::{body_icon, goal_title};
+use super::outliner::{TABLES, body_icon, goal_title};
 use super::{Desk, grouped, icons, theme, widgets};
 use crate::command::{Addition, Command};
 use crate::session::{Item, Session};
 use form::Form;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    if desk.session.document.toml().is_none() {
+        return widgets::hint(ui, "The shot's text is not TOML just now. Mend it, or undo.");
+    }
     let item = desk.session.selected.clone();
     let Some(table) = table(desk.session) else {
         // It has been deleted, or undone.
@@ -86,7 +89,12 @@ fn title(ui: &mut Ui, desk: &mut Desk, item: &Item, table: &str) {
         let icon = match (body, goal.map(|goal| desk.goal_look(goal.kind))) {
             (Some(body), _) => RichText::new(body_icon(session, body)),
             (_, Some((icon, color))) => RichText::new(icon).color(color),
-            _ => RichText::new(if *item == Item::Shot { icons::SHOT } else { icons::INFO }),
+            _ => RichText::new(
+                TABLES
+                    .iter()
+                    .find(|it| matches!(item, Item::Table(kind, _) if *kind == it.0))
+                    .map_or(icons::SHOT, |it| it.1),
+            ),
         };
         ui.label(icon.size(14.0));
         // An imported body goes by its node's name.
