@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use manyworlds_director::Pose;
-use manyworlds_shot::{Camera, Geometry, GoalKind, Source};
+use manyworlds_shot::{Camera, Diagnostic, Geometry, GoalKind, Source};
 use nalgebra::{Point3, Vector3};
 use toml_edit::{DocumentMut, InlineTable, Value};
 
@@ -28,6 +28,8 @@ pub enum Role {
 pub struct Imported {
     edit: Edit,
     item: Item,
+    /// What had to be guessed or ignored in it.
+    warnings: Vec<String>,
 }
 
 /// Tries a file in the shot. It is slow for a large mesh, and leaves the document alone if it fails.
@@ -49,13 +51,20 @@ pub fn import(stage: &Stage, folder: Option<&Path>, file: &Path, role: Role) -> 
     let shot = super::build(&source, folder).map_err(|it| {
         Error::Refused(it.message + &it.help.map_or_else(String::new, |help| format!("\nhelp: {help}")))
     })?;
+    let is_new = |warning: &&Diagnostic| stage.shot.warnings.iter().all(|old| old.message != warning.message);
+    let warnings =
+        shot.warnings.iter().filter(is_new).map(|warning| warning.message.clone()).take(3).collect();
     let tried = Stage::new(Arc::new(shot), Some(stage));
     if let (Role::Prop, Some(bounds)) =
         (role, tried.body_named(&name).and_then(|body| tried.props[body].bounds))
     {
         let_fall(&mut body, stage, &bounds);
     }
-    Ok(Imported { edit: edit(&body), item: if role == Role::Scene { Item::Shot } else { Item::Body(name) } })
+    Ok(Imported {
+        warnings,
+        edit: edit(&body),
+        item: if role == Role::Scene { Item::Shot } else { Item::Body(name) },
+    })
 }
 
 /// Places a new loose body above all else, with limits that make it worth sampling at once.
@@ -121,6 +130,12 @@ impl Session {
         self.document.seal();
         self.document.edit("add a file", [imported.edit.clone()]);
         self.selected = imported.item.clone();
+        if !imported.warnings.is_empty() {
+            self.news.push(format!(
+                "Added, with warnings. They stay under Shot settings\n{}",
+                imported.warnings.join("\n")
+            ));
+        }
         self.seek(0.0);
     }
 

@@ -144,7 +144,7 @@ impl Viewport {
             framed.frame(&points, aspect * f64::from(1.0 - 50.0 / self.rect.width()).max(0.5));
             let is_in_sight =
                 points.iter().all(|point| lens.project(point).is_some_and(|at| self.rect.contains(at)));
-            if framing != Framing::IfNeeded || !is_in_sight || session.view.distance > 3.0 * framed.distance {
+            if framing != Framing::IfNeeded || !is_in_sight || session.view.distance > 1.5 * framed.distance {
                 session.view = framed;
             }
             self.framed = (framing != Framing::Selection && !has_cloud).then_some(session.view);
