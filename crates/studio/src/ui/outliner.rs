@@ -96,8 +96,15 @@ fn scene(ui: &mut Ui, desk: &mut Desk) {
     let note = |ui: &mut Ui, text: &str| drop(ui.label(RichText::new(text).small().weak()));
     let stage = desk.session.stage.clone();
     let length = format!("{} s", stage.shot.duration as f32);
-    entry(ui, desk, Item::Shot, RichText::new(icons::SHOT).weak(), "Shot settings".into(), |ui, _| {
-        note(ui, &length)
+    entry(ui, desk, Item::Shot, RichText::new(icons::SHOT).weak(), "Shot settings".into(), |ui, desk| {
+        match stage.shot.warnings.len() {
+            0 => note(ui, &length),
+            count => {
+                _ = ui.label(
+                    RichText::new(format!("{} {count}", icons::WARNING)).small().color(desk.palette.key),
+                )
+            }
+        }
     });
     for (index, (body, prop)) in stage.shot.bodies.iter().zip(&stage.props).enumerate() {
         let icon = RichText::new(body_icon(desk.session, index));
