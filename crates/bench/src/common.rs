@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use manyworlds_physics::{AsWritten, Simulation};
 use manyworlds_shot::Shot;
 
 use crate::Result;
@@ -47,6 +48,14 @@ pub fn run(command: &mut Command) -> Result<String> {
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let began = Instant::now();
     (work(), began.elapsed().as_secs_f64())
+}
+
+/// Plays a shot as written, and returns the seconds that it took and the count of motions that it made.
+pub fn play(shot: &Shot) -> Result<(f64, usize)> {
+    let mut simulation = Simulation::new(&shot.scene);
+    let (done, seconds) = timed(|| simulation.run_until(shot.duration, &AsWritten));
+    done?;
+    Ok((seconds, (0..shot.bodies.len()).map(|body| simulation.recording().segments(body).len()).sum()))
 }
 
 /// The value that a share of the others are below.

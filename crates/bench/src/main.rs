@@ -23,13 +23,13 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 enum Area {
     /// Worlds a second on one core, beside Rapier, PyBullet and MuJoCo
     Sample(sample::Options),
-    /// How cost grows with bodies, triangles and threads, and what a Jacobian costs
+    /// How cost grows with bodies and threads, and what a Jacobian costs
     Scaling,
     /// Failures, overlaps and gains of energy over very many worlds
     Soundness(soundness::Options),
     /// The errors of the textbook integrators, and of the engine's
     Integrators,
-    /// Seconds to prepare large meshes, and to build a shot again after an edit
+    /// Seconds to prepare large meshes, to build a shot again after an edit, and to play it
     Meshes,
     /// Large stores: their size, their queries, and refining
     Browse(browse::Options),

@@ -1,4 +1,4 @@
-//! How long a mesh takes from its file to a shot that can be simulated, and how long an edit then takes.
+//! How long a mesh takes from its file to a shot that can be simulated, and how long an edit and a world then take.
 
 use std::f64::consts::TAU;
 use std::fmt::Write;
@@ -6,7 +6,7 @@ use std::fmt::Write;
 use manyworlds_shot::{Shot, Source};
 
 use crate::Result;
-use crate::common::{example, quantile, table, timed};
+use crate::common::{play, quantile, table, timed};
 
 /// From two coordinates, each from 0 to 1, to a point.
 type Patch = fn(f64, f64) -> [f64; 3];
@@ -17,22 +17,28 @@ pub fn run() -> Result {
         [reach * (a * TAU).cos(), 0.03 * (b * TAU).sin(), reach * (a * TAU).sin()]
     };
     let hills: Patch = |a, b| [20.0 * a, 0.2 * (40.0 * a).sin() * (31.0 * b).cos(), 20.0 * b];
-    table(&["shot", "triangles", "first load, s", "after an edit, ms"]);
-    for (name, patch, side, fixed) in
-        [("ring", ring, 71, false), ("ring", ring, 224, false), ("hills", hills, 708, true)]
-    {
-        let text = format!("duration = 1\n[[body]]\nname = 'a'\nmesh = 'a.obj'\nfixed = {fixed}\n");
-        let files = [("a.obj".into(), obj(patch, side)?.into_bytes().into())].into();
-        let source = Source { files, ..Source::new(name, text) };
-        let (shot, seconds) = timed(|| Shot::build(&source, None));
-        println!(
-            "| {name}, as OBJ | {} | {seconds:.2} | {:.2} |",
-            2 * side * side,
-            edit_milliseconds(&shot?)?
-        );
+    let throw = "rotation = [17, 29, 40]\nvelocity = [1, 0, 0]\nposition = [10, 0.7, 10]";
+    let scenes = [
+        ("a ring dropped on a floor", ring, "plane = true", "mesh = 'a.obj'"),
+        ("a die thrown on hills", hills, "mesh = 'a.obj'\nfixed = true", "box = [0.1, 0.1, 0.1]"),
+    ];
+    table(&["shot", "triangles", "first load, s", "after an edit, ms", "a world of 3 s, ms"]);
+    for (name, patch, ground, thrown) in scenes {
+        for side in [22, 71, 224, 708] {
+            let text = format!(
+                "duration = 3\n[[body]]\nname = 'a'\n{ground}\n[[body]]\nname = 'b'\n{thrown}\n{throw}\n"
+            );
+            let files = [("a.obj".into(), obj(patch, side)?.into_bytes().into())].into();
+            let (shot, seconds) = timed(|| Shot::build(&Source { files, ..Source::new(name, text) }, None));
+            let (edit, world) = shot.map(|shot| (edit_milliseconds(&shot), play(&shot)))?;
+            println!(
+                "| {name} | {} | {seconds:.2} | {:.2} | {:.1} |",
+                2 * side * side,
+                edit?,
+                1e3 * world?.0
+            );
+        }
     }
-    let (heap, seconds) = timed(|| example("heap"));
-    println!("| heap | | {seconds:.3} | {:.2} |", edit_milliseconds(&heap?)?);
     Ok(())
 }
 

@@ -1,13 +1,12 @@
-//! How cost grows with bodies, triangles and threads; and what a Jacobian and a start cost.
+//! How cost grows with bodies and threads; and what a Jacobian and a start cost.
 
-use std::f64::consts::TAU;
 use std::fmt::Write;
 use std::hint::black_box;
 use std::path::Path;
 use std::process::Command;
 
 use manyworlds_physics::{Parameter, Quantity, Simulation, key_of};
-use manyworlds_shot::Shot;
+use manyworlds_shot::{Shot, Source};
 use manyworlds_worlds::Recipe;
 
 use crate::Result;
@@ -15,26 +14,15 @@ use crate::common::{self, quantile, table, timed};
 
 pub fn run() -> Result {
     let (binary, folder) = (common::binary()?, tempfile::tempdir()?);
-    bodies(folder.path())?;
-    triangles(folder.path())?;
+    bodies()?;
+
     jacobian()?;
     threads(&binary, folder.path())?;
     start_to_end(&binary, folder.path())
 }
 
-/// Plays a shot as written, and returns the seconds that it took and the count of motions that it made.
-fn play(folder: &Path, text: &str) -> Result<(f64, usize)> {
-    let path = folder.join("shot.toml");
-    std::fs::write(&path, text)?;
-    let shot = Shot::load(&path)?;
-    let mut simulation = Simulation::new(&shot.scene);
-    let (done, seconds) = timed(|| simulation.run_until(shot.duration, &Recipe::as_written()));
-    done?;
-    Ok((seconds, (0..shot.bodies.len()).map(|body| simulation.recording().segments(body).len()).sum()))
-}
-
 /// Crates fall four deep on a square of floor that grows with their number, into one heap.
-fn bodies(folder: &Path) -> Result {
+fn bodies() -> Result {
     table(&["crates in a heap", "ms for its first 1.5 s", "µs a crate and step"]);
     for side in [5, 8, 11, 16] {
         let mut text = String::from("duration = 1.5\n[[body]]\nname = 'floor'\nplane = true\n");
@@ -51,49 +39,10 @@ fn bodies(folder: &Path) -> Result {
                 "[[body]]\nname = 'c{i}'\nbox = [0.3, 0.2, 0.25]\nposition = {place:?}\nrotation = {turn:?}"
             )?;
         }
-        let (seconds, steps) = play(folder, &text)?;
+        let (seconds, steps) = common::play(&Shot::build(&Source::new("heap", text), None)?)?;
         println!("| {} | {:.0} | {:.1} |", 4 * side * side, 1e3 * seconds, 1e6 * seconds / steps as f64);
     }
     Ok(())
-}
-
-fn triangles(folder: &Path) -> Result {
-    table(&["triangles", "a die thrown on hills, ms", "a ring dropped on a floor, ms"]);
-    for cells in [22, 71, 224, 707] {
-        let hills =
-            |u: f64, v: f64| [4.0 * u - 1.0, 0.05 * (12.0 * u).sin() * (9.0 * v).cos(), 2.0 - 4.0 * v];
-        let ring = |u: f64, v: f64| {
-            let radius = 0.1 + 0.03 * (TAU * v).cos();
-            [radius * (TAU * u).cos(), 0.03 * (TAU * v).sin(), -radius * (TAU * u).sin()]
-        };
-        std::fs::write(folder.join("hills.obj"), surface(cells, false, hills)?)?;
-        std::fs::write(folder.join("ring.obj"), surface(cells, true, ring)?)?;
-        let shot = |ground: &str, thrown: &str| {
-            let throw = "position = [0, 0.5, 0]\nrotation = [17, 29, 40]\nvelocity = [1, 0, 0]";
-            format!(
-                "duration = 3\n[[body]]\nname = 'ground'\n{ground}\n[[body]]\nname = 'thrown'\n{thrown}\n{throw}\n"
-            )
-        };
-        let on_hills = play(folder, &shot("mesh = 'hills.obj'\nfixed = true", "box = [0.1, 0.1, 0.1]"))?.0;
-        let on_floor = play(folder, &shot("plane = true", "mesh = 'ring.obj'"))?.0;
-        println!("| {} | {:.1} | {:.1} |", 2 * cells * cells, 1e3 * on_hills, 1e3 * on_floor);
-    }
-    Ok(())
-}
-
-/// An OBJ of a grid of quads, which may be closed on itself both ways.
-fn surface(cells: u32, is_closed: bool, point: impl Fn(f64, f64) -> [f64; 3]) -> Result<String> {
-    let (mut text, count) = (String::new(), cells + u32::from(!is_closed));
-    for i in 0..count * count {
-        let [x, y, z] =
-            point(f64::from(i / count) / f64::from(cells), f64::from(i % count) / f64::from(cells));
-        writeln!(text, "v {x} {y} {z}")?;
-    }
-    let at = |i: u32, j: u32| 1 + i % count * count + j % count;
-    for (i, j) in (0..cells * cells).map(|cell| (cell / cells, cell % cells)) {
-        writeln!(text, "f {} {} {} {}", at(i, j), at(i + 1, j), at(i + 1, j + 1), at(i, j + 1))?;
-    }
-    Ok(text)
 }
 
 /// In the twelve entries of a body's start, at the shot's end. Central differences take 24 plain runs.

@@ -16,7 +16,7 @@ use broad_phase::BroadPhase;
 pub(crate) use gather::Roster;
 pub(crate) use pair::{Hit, Pair};
 pub(crate) use predict::{Horizon, next_hit};
-pub(crate) use track::{Phase, Track};
+pub(crate) use track::{Blow, Phase, Track};
 
 use crate::Scene;
 use crate::motion::Motion;

@@ -9,7 +9,7 @@ use crate::shape::Aabb;
 /// How many bounces a body may have, one by one, in the time of a step. Beyond that they are batched.
 const CHATTER_BUDGET: f64 = 32.0;
 
-/// A landing that is too slow to bounce counts as this many bounces: a rattle is not worth following.
+/// A landing that is too slow to bounce counts as this many bounces.
 const LANDING_COST: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,16 @@ pub(crate) enum Phase {
     Asleep,
     /// Left out of this run.
     Absent,
+}
+
+/// What kind of hit a body takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blow {
+    Bounce,
+    Landing,
+    /// A landing of bodies that hardly move. It is batched at once, which ends it: followed exactly, a mug
+    /// goes on running round its rim, microns from the floor, with nothing to slow it.
+    Rattle,
 }
 
 #[derive(Debug)]
@@ -146,8 +156,14 @@ impl Track {
     }
 
     /// Counts a hit against the body's budget, which comes back over one `step`.
-    pub fn note_hit(&mut self, time: f64, step: f64, bounces: bool) {
-        self.chatter = (self.chatter_at(time, step) + if bounces { 1.0 } else { LANDING_COST }, time);
+    pub fn note_hit(&mut self, time: f64, step: f64, blow: Blow) {
+        let level = self.chatter_at(time, step);
+        let level = match blow {
+            Blow::Bounce => level + 1.0,
+            Blow::Landing => level + LANDING_COST,
+            Blow::Rattle => level.max(CHATTER_BUDGET) + LANDING_COST,
+        };
+        self.chatter = (level, time);
     }
 
     fn chatter_at(&self, time: f64, step: f64) -> f64 {

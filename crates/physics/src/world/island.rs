@@ -8,7 +8,10 @@ use crate::Scene;
 use crate::math::{Pose, Quat, Real, Twist, Vec3};
 use crate::recording::Regime;
 use crate::solver::Solver;
-use crate::tracker::{Event, Roster};
+use crate::tracker::{Blow, Event, Roster};
+
+/// A body hardly moves if no point of it is faster than this share of its natural speed.
+const RATTLE: f64 = 0.08;
 
 #[derive(Debug)]
 pub(super) struct Island<T> {
@@ -118,7 +121,6 @@ impl<T: Real> World<T> {
 
     /// Counts a hit, and returns its time with the derivative that keeps its gap at zero.
     fn begin_hit(&mut self, scene: &Scene, index: usize) -> T {
-        let bounces = self.bounces_at(index);
         let pair = &self.tracker.pairs[index];
         let [a, b] = pair.bodies.map(|body| &self.bodies[body].motion);
         let latest = if a.start.value() >= b.start.value() { a.start } else { b.start };
@@ -134,9 +136,21 @@ impl<T: Real> World<T> {
             _ => latest,
         }
         .with_value(hit.time);
+        let hardly_moves = |&body: &usize| {
+            let (track, model) = (&self.tracker.tracks[body], &scene.bodies[body]);
+            track.bounds.is_still
+                || track.frame(hit.time).rate.top_speed(model.radius) < RATTLE * model.scale.speed
+        };
+        let blow = if self.bounces_at(index) {
+            Blow::Bounce
+        } else if hit.speed > pair.scale.creep && pair.bodies.iter().all(hardly_moves) {
+            Blow::Rattle
+        } else {
+            Blow::Landing
+        };
         for body in pair.bodies {
             if self.tracker.tracks[body].is_simulated() {
-                self.tracker.tracks[body].note_hit(time.value(), scene.bodies[body].scale.step, bounces);
+                self.tracker.tracks[body].note_hit(time.value(), scene.bodies[body].scale.step, blow);
             }
         }
         time

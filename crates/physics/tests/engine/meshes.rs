@@ -104,3 +104,18 @@ fn heap_of_rings_and_cups_comes_to_rest_without_overlap() {
     assert_near(world.overlap(4.0), 0.0, 2e-4);
     assert!(world.loose().all(|body| world.is_asleep(body)));
 }
+
+#[test]
+fn mug_that_lands_on_its_many_sided_base_stops_rattling() {
+    let (vertices, triangles) = lathed(&[(0.001, 0.0), (0.04, 0.0), (0.04, 0.1), (0.001, 0.1)], 48);
+    let mug = mesh("mug", vertices, triangles, true)
+        .at(v(0.0, 0.03, 0.0))
+        .turned(v(0.1, 0.0, 0.05))
+        .varying(0.2, 1.5);
+    for seed in 0..12 {
+        assert!(
+            play_with(under_gravity([floor(), mug.clone()]), 4.0, &drawn(seed)).is_asleep(1),
+            "seed {seed}"
+        );
+    }
+}
