@@ -55,7 +55,7 @@ fn scene(path: &Path) -> Result<Value> {
         "closed": measures.closed,
         "area": measures.area,
         "volume": measures.volume,
-        "cavity_volume": measures.cavity_volume,
+        "cavity_volume": measures.closed.then_some(measures.cavity_volume),
         "center_of_mass": measures.center_of_mass.map(<[f64; 3]>::from),
         "min": measures.bounds.map(|bounds| <[f64; 3]>::from(bounds.min)),
         "max": measures.bounds.map(|bounds| <[f64; 3]>::from(bounds.max)),

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use manyworlds_physics::Role;
 use manyworlds_worlds::Recipe;
 use manyworlds_worlds::export::Subject;
 
 use super::output::Output;
-use super::{Result, Status, load_shot};
+use super::{Result, Status, console, load_shot};
 
 /// Play a shot as written, with nothing varied.
 #[derive(clap::Args)]
@@ -23,7 +24,14 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self) -> Result<Status> {
-        self.output.write(Subject::Recipe(&load_shot(&self.shot)?, &Recipe::as_written()), &[])?;
+        let shot = load_shot(&self.shot)?;
+        if shot.scene.blueprint().bodies.iter().all(|body| matches!(body.role, Role::Fixed)) {
+            console::warn(format_args!(
+                "no body moves in {}: it has none that is not fixed",
+                shot.source.name
+            ));
+        }
+        self.output.write(Subject::Recipe(&shot, &Recipe::as_written()), &[])?;
         Ok(Status::Done)
     }
 }

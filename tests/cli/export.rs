@@ -96,6 +96,28 @@ fn no_input_is_ever_overwritten() {
 }
 
 #[test]
+fn a_take_replaces_a_take_but_never_sampled_worlds() {
+    let folder = with_a_drop();
+    folder.write("drop.toml", folder.read("drop.toml") + "[[want]]\nbody = 'ball'\nhits = 'floor'\n");
+    folder.run(&words("sample drop.toml -n 5 -o many.worlds"), 0);
+    folder.run(&words("simulate drop.toml -o take.worlds"), 0);
+    for command in ["simulate drop.toml", "solve drop.toml", "solve drop.toml -n 2", "export take.worlds"] {
+        let ran = folder.run(&words(&format!("{command} -o many.worlds")), 2);
+        assert!(ran.stderr.contains("many.worlds holds sampled worlds"), "{ran:?}");
+    }
+    assert_eq!(inspect(&folder, "many.worlds")["worlds"], 5);
+    folder.run(&words("export many.worlds --world 3 -o take.worlds"), 0);
+}
+
+#[test]
+fn simulating_a_shot_in_which_nothing_moves_says_so() {
+    let folder = with_a_drop();
+    folder.write("still.toml", "duration = 1\n[[body]]\nname = 'floor'\nplane = true");
+    assert!(folder.run(&words("simulate still.toml -o a.csv"), 0).stderr.contains("no body moves"));
+    assert_eq!(folder.run(&words("simulate drop.toml -o a.csv"), 0).stderr, "");
+}
+
+#[test]
 fn an_export_that_cannot_be_done_says_why_and_writes_nothing() {
     let folder = with_a_drop();
     let cases = [
@@ -138,6 +160,7 @@ fn inspect_measures_a_mesh_and_lists_a_shots_bodies() {
     folder.write("open.obj", TETRAHEDRON.replace("f 2 3 4\n", ""));
     let open = inspect(&folder, "open.obj");
     assert_eq!([&open["closed"], open.get("volume").unwrap()], [&json!(false), &Value::Null]);
+    assert_eq!(open.get("cavity_volume"), Some(&Value::Null));
 
     assert_eq!(
         inspect(&folder, "drop.toml")["bodies"][1],
