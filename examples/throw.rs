@@ -16,7 +16,6 @@ fn main() -> manyworlds::Result<()> {
 
     let worlds = shot.sample(3000, 0)?;
     println!("{} of {} throws show the face", worlds.find_by(FACE_UP)?.len(), worlds.count());
-    println!("{} of them also stop on the mark", worlds.find()?.len());
 
     let solution = shot.solve(0, None)?;
     solution.misses.iter().for_each(|miss| println!("missed: {miss}"));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use manyworlds_shot::Goal;
+use manyworlds_shot::{Goal, GoalKind};
 
 use crate::{Error, Result, Shot, Take};
 
@@ -37,15 +37,22 @@ impl Worlds {
         self.set.count()
     }
 
-    /// The numbers of the worlds that meet the shot's own goals, ascending. It is an error if part of the
-    /// store is damaged, since the answer would then be short.
+    /// The numbers of the worlds that meet the shot's wants and avoids, ascending. Its keys do not filter: they
+    /// are for [`Shot::solve`]. It is an error if part of the store is damaged, since the answer would be short.
     pub fn find(&self) -> Result<Vec<u64>> {
-        self.meeting(&self.set.shot().goals)
+        let criteria = self.set.shot().goals.iter().filter(|goal| goal.kind != GoalKind::Key);
+        self.meeting(&Vec::from_iter(criteria.cloned()))
     }
 
-    /// The same for other goals: the text of `[[want]]`, `[[avoid]]` and `[[key]]` tables.
+    /// The same for other criteria: the text of `[[want]]` and `[[avoid]]` tables.
     pub fn find_by(&self, criteria: &str) -> Result<Vec<u64>> {
-        self.meeting(&self.set.shot().parse_goals("criteria", criteria).map_err(Error::new)?)
+        let goals = self.set.shot().parse_goals("criteria", criteria).map_err(Error::new)?;
+        if goals.iter().any(|goal| goal.kind == GoalKind::Key) {
+            return Err(Error::new(
+                "a [[key]] does not filter\nhelp: write it as a [[want]], or solve for it",
+            ));
+        }
+        self.meeting(&goals)
     }
 
     /// The motion of one world.

@@ -15,6 +15,10 @@ fn the_library_and_the_command_line_give_the_same_worlds() {
     let criteria = "[[want]]\nbody = 'die'\nat = 'end'\nup = '+y'";
     let found = ours.find_by(criteria).unwrap();
     assert_eq!(found, theirs.find_by(criteria).unwrap());
+    // The die's one goal is a key, which filters neither here nor there.
+    let listed = folder.run(&["find", "command.worlds"], 0).stdout;
+    assert_eq!(ours.find().unwrap(), Vec::from_iter(listed.lines().map(|id| id.parse::<u64>().unwrap())));
+    assert!(ours.find_by("[[key]]\nbody = 'die'\ntime = 1\nup = '+y'").is_err());
     let take = ours.take(found[0]).unwrap();
     let [x, _, z, _] = take.state("die", 3.0).unwrap().rotation;
     assert!(x.hypot(z) < 0.01);
