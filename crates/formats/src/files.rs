@@ -45,11 +45,6 @@ impl Files {
         Self { earlier, ..self }
     }
 
-    /// `None` for embedded files.
-    pub fn folder(&self) -> Option<&Path> {
-        self.folder.as_deref()
-    }
-
     /// Every file that has been read or embedded, by its path.
     pub fn contents(&self) -> &BTreeMap<String, Arc<[u8]>> {
         &self.contents
@@ -72,7 +67,7 @@ impl Files {
         let bytes = match (self.earlier.get(&key), &self.folder) {
             (Some(bytes), _) => bytes.clone(),
             (None, Some(folder)) => {
-                read_bounded(&locate(folder, &key)).map_err(|cause| Error::new(path, cause))?
+                read_file(&locate(folder, &key), MAX_FILE_BYTES).map_err(|cause| Error::new(path, cause))?
             }
             (None, None) => return Err(Error::new(path, Cause::Missing)),
         };
@@ -156,14 +151,15 @@ fn locate(folder: &Path, path: &str) -> PathBuf {
     only_match().unwrap_or(exact)
 }
 
-fn read_bounded(path: &Path) -> Result<Arc<[u8]>, Cause> {
+/// An ordinary file of at most `limit` bytes, by its exact path.
+pub fn read_file(path: &Path, limit: usize) -> Result<Arc<[u8]>, Cause> {
     // Asked before opening, since opening a pipe blocks, and a device never ends.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(Cause::Unsupported("it is not an ordinary file".into()));
     }
-    if metadata.len() > MAX_FILE_BYTES as u64 {
-        return Err(Cause::TooLarge { limit: MAX_FILE_BYTES, what: "bytes" });
+    if metadata.len() > limit as u64 {
+        return Err(Cause::TooLarge { limit, what: "bytes" });
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;

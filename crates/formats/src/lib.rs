@@ -19,7 +19,7 @@ mod write;
 
 pub use animation::{Animation, Binding, Impact, Original, State, Timeline, Track, View};
 pub use error::{Cause, Error, Place, Result, Warning};
-pub use files::{Files, MAX_FILE_BYTES, same_file};
+pub use files::{Files, MAX_FILE_BYTES, read_file, same_file};
 pub use mesh::{
     Bounds, Color, MAX_TRIANGLES, Measures, Mesh, Shell, Surface, color_from_linear, color_to_linear,
 };

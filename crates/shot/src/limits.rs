@@ -18,4 +18,4 @@ pub const MASS: RangeInclusive<f64> = 1e-12..=1e12;
 /// Of a force, a torque, a stiffness or a damping.
 pub const STRENGTH: f64 = 1e12;
 /// Of a shot or a criteria file.
-pub const TEXT_BYTES: u64 = 64 << 20;
+pub const TEXT_BYTES: usize = 64_000_000;

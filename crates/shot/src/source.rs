@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{Files, MeshFormat};
+use manyworlds_formats::{Files, MeshFormat, read_file};
 
 use crate::assets::Assets;
 use crate::document::{Document, Result};
@@ -12,6 +12,8 @@ use crate::{Diagnostic, limits};
 
 /// How long a scene plays when it is opened as a shot, in seconds, unless its keyframes go on for longer.
 const SCENE_DURATION: f64 = 5.0;
+/// The extensions of other programs' scenes, which would otherwise be refused as bad TOML.
+const FOREIGN: &[&str] = &["abc", "blend", "fbx", "hip", "ma", "mb", "usd", "usda", "usdc", "usdz"];
 
 /// All that is needed to build a shot again, with no disk.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,14 +41,17 @@ impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let quoted = toml::Value::String(Files::beside(path).1).to_string();
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match MeshFormat::of(path) {
             Some(MeshFormat::Gltf) => Self::of_scene(path, name, &quoted),
             Some(_) => Err(Diagnostic::new(&name, "this is a mesh, not a shot")
                 .help(format!("name it in a shot's [[body]], as `mesh = {quoted}`"))),
-            None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds")) => {
-                Err(Diagnostic::new(&name, "this is a store, not a shot")
-                    .help("`find`, `refine` and `export` read stores"))
+            None if FOREIGN.contains(&extension.as_str()) => {
+                Err(Diagnostic::new(&name, format!(".{extension} scenes cannot be read"))
+                    .help("export it as glTF, and name that in a shot's `import`"))
             }
+            None if extension == "worlds" => Err(Diagnostic::new(&name, "this is a store, not a shot")
+                .help("`find`, `refine` and `export` read stores")),
             None => Ok(Self::new(name, read_text(path)?)),
         }
     }
@@ -73,11 +78,7 @@ impl Source {
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     let error = |cause: String| Diagnostic::new(&name, format!("cannot read {name}: {cause}"));
-    if std::fs::metadata(path).is_ok_and(|file| file.len() > limits::TEXT_BYTES) {
-        return Err(error(format!("it is over {} MB", limits::TEXT_BYTES >> 20)));
-    }
-    let (mut files, file) = Files::beside(path);
-    let bytes = files.read(&file).map_err(|it| error(it.cause.to_string()))?;
+    let bytes = read_file(path, limits::TEXT_BYTES).map_err(|cause| error(cause.to_string()))?;
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16(&units).map_err(|it| error(it.to_string()))

@@ -25,10 +25,10 @@ impl<'a> Document<'a> {
     }
 
     pub fn parse(self) -> Result<DeTable<'a>> {
-        if self.text.len() as u64 > limits::TEXT_BYTES {
+        if self.text.len() > limits::TEXT_BYTES {
             return Err(Diagnostic::new(
                 self.name,
-                format!("the text is over {} MB", limits::TEXT_BYTES >> 20),
+                format!("the text is over {} MB", limits::TEXT_BYTES / 1_000_000),
             ));
         }
         DeTable::parse(self.text).map(toml::Spanned::into_inner).map_err(|error| {

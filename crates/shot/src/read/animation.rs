@@ -7,6 +7,9 @@ use crate::camera::{keyframe, pose_at};
 use crate::document::{Result, Table, Value};
 use crate::limits;
 
+/// Of one keyframe.
+pub const KEYS: &[&str] = &["time", "position", "rotation"];
+
 /// Takes `position` and `rotation` from the table, where it has them.
 pub fn place(table: &Table, pose: &mut Isometry3<f64>) -> Result<()> {
     table.set("position", &mut pose.translation.vector, Value::vector)?;
@@ -18,7 +21,7 @@ pub fn place(table: &Table, pose: &mut Isometry3<f64>) -> Result<()> {
 pub fn keyframes(value: &Value, rest: &Isometry3<f64>) -> Result<Vec<Keyframe>> {
     let (mut all, mut placed, mut turned) = (Vec::<Keyframe>::new(), Vec::new(), Vec::new());
     for item in value.list(1..=limits::KEYFRAMES)? {
-        let table = item.table(&[&["time", "position", "rotation"]])?;
+        let table = item.table(&[KEYS])?;
         let (time, mut pose) = (table.need("time")?, *rest);
         place(&table, &mut pose)?;
         let keyframe = keyframe(time.signed()?, &pose);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use manyworlds_physics::{Body, Force, ForceKind, Spring};
 use nalgebra::{Point3, Vector3};
 
-use super::Names;
+use super::{Names, slips};
 use crate::document::{Result, Table, Value};
 use crate::draft::start_center;
 use crate::{Diagnostic, limits};
@@ -21,6 +21,7 @@ pub fn forces(
     top: &Table,
     names: &Names,
     bodies: &[Body],
+    duration: f64,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Force>> {
     let (mut forces, mut taken) = (Vec::new(), BTreeSet::new());
@@ -49,7 +50,8 @@ pub fn forces(
             let time = |it: &Value| if it.is_word("end") { Ok(f64::INFINITY) } else { it.unsigned() };
             let during = table.read("during", |it| it.interval(time))?.unwrap_or([0.0, f64::INFINITY]);
             let other = if let ForceKind::Spring(spring) = kind { spring.other } else { None };
-            warnings.extend(super::idle(&table, bodies, [Some(body), other]));
+            warnings.extend(slips::idle(&table, bodies, [Some(body), other]));
+            warnings.extend(table.get("during").and_then(|it| slips::late(&it, duration)));
             forces.push(Force { name, body, during, kind });
         }
     }

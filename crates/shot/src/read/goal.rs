@@ -75,6 +75,8 @@ impl Context<'_> {
             hits,
         };
         goal.label = goal.name.clone().unwrap_or_else(|| self.describe(&goal));
+        // It is printed as one line, and an escape in a name would reach the terminal.
+        goal.label = goal.label.replace(char::is_control, "?");
         Ok(goal)
     }
 

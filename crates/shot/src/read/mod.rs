@@ -8,13 +8,14 @@ mod goal;
 mod joint;
 mod names;
 mod shape;
+mod slips;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use manyworlds_formats::{Original, Warning};
-use manyworlds_physics::{self as physics, Blueprint, Scene};
+use manyworlds_physics::{Blueprint, Scene};
 
 use crate::assets::Assets;
 use crate::document::{Document, Result, Table, Value, suggest};
@@ -72,6 +73,10 @@ impl Reader<'_> {
             tables.iter().map(|table| table.need("name")?.text()).collect::<Result<_>>()?;
         let imported = importer.as_mut().map(|it| it.bodies(&named)).transpose()?.unwrap_or_default();
         let drafts = self.bodies(top, &tables, imported)?;
+        for table in &tables {
+            self.warnings.extend(table.get("animation").and_then(|it| slips::lost_turns(&it)));
+            self.warnings.extend(table.get("release").and_then(|it| slips::late(&it, duration)));
+        }
         let (mut bodies, mut body_keys) = (Vec::new(), Vec::new());
         for draft in &drafts {
             let compiled = draft.compile(self.document, &mut self.warnings)?;
@@ -83,10 +88,10 @@ impl Reader<'_> {
         let names = Names::new(&bodies);
         for table in top.sections("joint", &[joint::KEYS], limits::TABLES)? {
             let joint = joint::joint(&table, &names, &blueprint.bodies)?;
-            self.warnings.extend(idle(&table, &blueprint.bodies, [Some(joint.body), joint.base]));
+            self.warnings.extend(slips::idle(&table, &blueprint.bodies, [Some(joint.body), joint.base]));
             blueprint.joints.push(joint);
         }
-        blueprint.forces = force::forces(top, &names, &blueprint.bodies, &mut self.warnings)?;
+        blueprint.forces = force::forces(top, &names, &blueprint.bodies, duration, &mut self.warnings)?;
         let (mut cameras, mut import) = (Vec::new(), None);
         if let Some(mut importer) = importer {
             importer.connect(&drafts, &mut blueprint);
@@ -222,11 +227,4 @@ fn surroundings(top: &Table) -> Result<Blueprint> {
         impact.set("bounce", &mut blueprint.impact.bounce, |it| it.within(0.0..=1.0))?;
     }
     Ok(blueprint)
-}
-
-/// A warning, if physics moves none of the bodies that a joint or a force acts on.
-fn idle(table: &Table, bodies: &[physics::Body], ends: [Option<usize>; 2]) -> Option<Diagnostic> {
-    let is_simulated = |body: usize| advice::is_simulated(&bodies[body].role);
-    (!ends.into_iter().flatten().any(is_simulated))
-        .then(|| table.error("has no effect: physics moves none of its bodies"))
 }

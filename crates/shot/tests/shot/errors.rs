@@ -107,6 +107,34 @@ fn keys_that_cannot_act_are_warned_of() {
 }
 
 #[test]
+fn a_time_after_the_shot_is_warned_of() {
+    let shot = |time: f64| {
+        let push = format!("[[push]]\nbody = 'ball'\nforce = [1, 0, 0]\nduring = [{time}, 'end']");
+        warnings(&build(&format!("{BALL}animation = [{{ time = 0 }}]\nrelease = {time}\n{push}"), &[]))
+    };
+    assert_eq!(shot(24.0).matches("after the shot's 2 s").count(), 2);
+    assert_eq!(shot(1.0), "");
+}
+
+#[test]
+fn whole_turns_that_keyframes_would_drop_are_warned_of() {
+    let turning = |from: i32, to: i32| {
+        let keyframes =
+            format!("{{ time = 0, rotation = [0, {from}, 0] }}, {{ time = 1, rotation = [0, {to}, 0] }}");
+        warnings(&build(&format!("{BALL}animation = [{keyframes}]"), &[]))
+    };
+    assert!(turning(0, 360).contains("shortest turn") && turning(-270, 0).contains("shortest turn"));
+    assert_eq!([turning(170, -170), turning(360, 450)], ["", ""]);
+}
+
+#[test]
+fn a_goals_label_is_one_plain_line() {
+    let name = r#""a\n\u001b[2J""#;
+    let shot = build(&format!("[[body]]\nname = {name}\nsphere = 1\n[[want]]\nbody = {name}\nup = 'y'"), &[]);
+    assert_eq!(shot.goals[0].label, "want a??[2J: up");
+}
+
+#[test]
 fn bodies_that_start_inside_each_other_are_warned_of_unless_they_are_joined() {
     let other = |x: f64| format!("{BALL}[[body]]\nname = 'other'\nsphere = 0.1\nposition = [{x}, 0, 0]\n");
     assert!(

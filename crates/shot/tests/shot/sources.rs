@@ -88,3 +88,15 @@ fn a_shot_saved_on_windows_reads_as_the_clean_one() {
         assert_eq!(shot.motion_key, Shot::build(&Source::new("", text), None).unwrap().motion_key);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_shot_is_found_under_any_name_that_the_system_allows() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = tempfile::tempdir().unwrap();
+    for name in [&b"a\\b.toml"[..], b"caf\xe9.toml"] {
+        let path = folder.path().join(std::ffi::OsStr::from_bytes(name));
+        fs::write(&path, "duration = 3").unwrap();
+        assert_eq!(Shot::load(&path).unwrap().duration, 3.0);
+    }
+}
