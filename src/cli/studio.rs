@@ -11,6 +11,7 @@ use super::{Result, Status};
 )]
 pub struct Studio {
     /// A shot, a store, or a glTF scene that carries physics [default: the start screen]
+    #[cfg_attr(not(feature = "studio"), allow(dead_code))]
     file: Option<PathBuf>,
 }
 
