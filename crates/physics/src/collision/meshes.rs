@@ -6,7 +6,7 @@
 
 use super::feature::{Kind, Locus};
 use super::manifold::{Element, Finder};
-use super::patch::pass_each_other;
+use super::patch::{is_inside_edge, pass_each_other};
 use crate::math::{Pose, Vec3};
 use crate::shape::{Aabb, Mesh};
 
@@ -106,6 +106,12 @@ impl<'a> Side<'a> {
         self.outward().dot(direction) > BEHIND
     }
 
+    /// Whether its mesh stands between it and a point, which a step along its normal would bring onto it.
+    fn screens(&self, point: Vec3, step: Vec3, slop: f64) -> bool {
+        let [from, to] = [point, point + step].map(|end| self.within.own_point(end));
+        self.solid && step.dot(self.normal) > slop && self.mesh.is_entered(from, to)
+    }
+
     fn corner(&self, i: usize) -> u32 {
         self.mesh.triangles[self.index].corners[i % 3]
     }
@@ -124,13 +130,14 @@ impl Pairing<'_, '_> {
             let normal =
                 if b.solid { b.normal } else { b.normal.toward(if a.solid { -a.normal } else { offset }) };
             let over = |j: usize| {
-                let inside = b.edge(j).cross(a.points[i] - b.points[j]).dot(b.normal);
-                inside >= 0.0 || inside * inside < slop * slop * b.edge(j).norm_squared()
+                let (edge, offset) = (b.edge(j), a.points[i] - b.points[j]);
+                is_inside_edge(edge.cross(offset).dot(b.normal), edge.dot(offset), edge.norm_squared(), slop)
             };
             if self.is_close(offset.dot(normal))
                 && a.can_face(-normal)
                 && (0..3).all(over)
                 && a.mesh.vertex_faces(a.corner(i), a.within.own_direction(-normal))
+                && !b.screens(a.points[i], normal * -offset.dot(normal), slop)
             {
                 let loci = [Locus::point(a.points[i], 0.0), Locus::face(b.points[0], normal)];
                 self.add(
@@ -162,7 +169,16 @@ impl Pairing<'_, '_> {
                         side.within.own_direction(direction),
                     )
             };
-            if self.is_close(offset.dot(normal)) && faces(a, i, -normal) && faces(b, j, normal) {
+            let cuts = |(side, edge): (&Side, usize), (other, its_edge): (&Side, usize)| {
+                let ends = [edge, (edge + 1) % 3].map(|end| other.within.own_point(side.points[end]));
+                other.mesh.is_cut(&other.mesh.triangles[other.index], its_edge, ends)
+            };
+            let gap = offset.dot(normal);
+            if self.is_close(gap)
+                && faces(a, i, -normal)
+                && faces(b, j, normal)
+                && (gap > -2.0 * self.finder.margins.slop || cuts((a, i), (b, j)) || cuts((b, j), (a, i)))
+            {
                 let line = |point, along: Vec3| Locus { point, direction: along.unit(), radius: 0.0 };
                 let loci = [line(a.points[i], first), line(b.points[j], second.toward(normal.cross(first)))];
                 let elements = [

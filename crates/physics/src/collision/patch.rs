@@ -130,6 +130,15 @@ pub(super) fn edges(
     }
 }
 
+/// Whether a point is on the inner side of an edge, or within about `margin` of the edge itself. It is given
+/// by the cross and dot products of its offset with the edge. Near the edge's line would not do: at a sharp
+/// corner, two such margins reach far beyond the face.
+#[inline]
+pub(super) fn is_inside_edge(cross: f64, dot: f64, length_squared: f64, margin: f64) -> bool {
+    let beyond = (-dot).max(dot - length_squared).max(0.0);
+    cross >= 0.0 || cross * cross + beyond * beyond < 2.0 * margin * margin * length_squared
+}
+
 /// Whether the nearest points of two segments' lines are on the segments.
 #[inline]
 pub(super) fn pass_each_other([p, q]: [Vec3; 2], [r, s]: [Vec3; 2]) -> bool {
@@ -264,9 +273,9 @@ impl Patch {
     #[inline]
     fn covers(&self, point: [f64; 2], margin: f64) -> bool {
         self.edges().all(|(p, q)| {
-            let along = minus(q.flat, p.flat);
-            let inside = cross(along, minus(point, p.flat)) * self.winding;
-            inside >= 0.0 || inside * inside < margin * margin * length_squared(along)
+            let (along, offset) = (minus(q.flat, p.flat), minus(point, p.flat));
+            let dot = along[0] * offset[0] + along[1] * offset[1];
+            is_inside_edge(cross(along, offset) * self.winding, dot, length_squared(along), margin)
         })
     }
 }

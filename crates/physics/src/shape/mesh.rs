@@ -111,6 +111,45 @@ impl Mesh {
         low + high < -FOLD || self.thickness == 0.0
     }
 
+    /// Whether the straight way between two points goes in through some triangle. A point that is behind a face,
+    /// but must enter the mesh to reach it, is beyond a thin wall or a blade, and not inside.
+    pub(crate) fn is_entered(&self, from: Vec3, to: Vec3) -> bool {
+        let (way, mut enters) = (Aabb::of_points([from, to]), false);
+        self.tree.search(
+            |bounds| bounds.overlaps(&way),
+            |index| {
+                let triangle = &self.triangles[index];
+                let [a, b, c] = self.points(triangle).map(|point| point - from);
+                enters |= a.dot(triangle.normal) < 0.0
+                    && (to - from - a).dot(triangle.normal) < 0.0
+                    && [a.cross(b), b.cross(c), c.cross(a)].iter().all(|side| side.dot(to - from) <= 0.0);
+            },
+        );
+        enters
+    }
+
+    /// Whether a segment passes through the wedge between the two faces along an edge. Behind a sharp edge there
+    /// is open space as well.
+    pub(crate) fn is_cut(&self, triangle: &Triangle, edge: usize, ends: [Vec3; 2]) -> bool {
+        let Some(wing) = triangle.wings[edge].filter(|_| triangle.solid) else { return true };
+        let points = self.points(triangle);
+        let from = points[(edge + 1) % 3];
+        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+        let along = points[edge] - from;
+        let far_face = along.cross(self.vertices[wing as usize] - from);
+        for (point, normal) in
+            [(from, triangle.normal), (from, far_face), (from, -along), (points[edge], along)]
+        {
+            match ends.map(|end| (end - point).dot(normal)) {
+                [a, b] if a > 0.0 && b > 0.0 => return false,
+                [a, b] if a > 0.0 => enters = enters.max(a / (a - b)),
+                [a, b] if b > 0.0 => leaves = leaves.min(a / (a - b)),
+                _ => {}
+            }
+        }
+        enters <= leaves
+    }
+
     /// Whether an edge of a triangle stands out from its two faces in a direction. An edge inside a flat
     /// or hollow surface never does, which is why nothing trips on one.
     pub(crate) fn edge_faces(&self, triangle: &Triangle, edge: usize, direction: Vec3) -> bool {

@@ -56,6 +56,12 @@ fn every_pair_of_shapes_strikes_when_and_where_parry_finds_them_touching() {
         let (tolerance, mut strikes) = (if is_rounded { 0.42 * 0.02 * 0.15 * 2.0 } else { 1e-5 }, 0);
         for round in 0..40 {
             let ((a, parry_a), (b, parry_b)) = (shape(&mut rng, "a", first), shape(&mut rng, "b", second));
+            // Parry cannot set triangles against a plane, but only their hull can touch one.
+            let hull = parry_a
+                .as_trimesh()
+                .filter(|_| second == "plane")
+                .and_then(|mesh| SharedShape::convex_hull(mesh.vertices()));
+            let parry_a = hull.unwrap_or(parry_a);
             let a =
                 a.at(v(0.0, 0.7, 0.0) + random_vector(&mut rng, 0.06)).turned(random_vector(&mut rng, 3.0));
             let b = if second == "plane" {

@@ -58,7 +58,13 @@ type StoredSource<'a> = (&'a str, &'a str, Vec<(&'a str, Option<&'a [u8]>)>);
 impl Header {
     /// Of worlds that this engine is to make.
     pub fn new(shot: &Shot, plan: Plan) -> Result<Self, Error> {
-        Ok(Self { engine: shot.scene.fingerprint(), plan, filter: Filter::All, first: 0, layout: Layout::of(shot)? })
+        Ok(Self {
+            engine: shot.scene.fingerprint(),
+            plan,
+            filter: Filter::All,
+            first: 0,
+            layout: Layout::of(shot)?,
+        })
     }
 
     pub(super) fn encode(&self) -> Result<Vec<u8>, Error> {

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-
 use super::writer::{lock, replace};
 use super::{Disk, Frame, Index};
 use crate::{Error, Filter, Plan, Progress, Sampler, spans};
