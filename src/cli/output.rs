@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use manyworlds_formats::{Space, Unit, UpAxis};
 use manyworlds_shot::{FrameRate, Shot};
 use manyworlds_worlds::export::{self, ExportOptions, Subject};
-use manyworlds_worlds::{Error, Plan, Worlds};
 
 use super::{Result, console};
 
@@ -38,21 +37,8 @@ impl Output {
     /// Refuses now what `write` would refuse after a long search. `inputs` are the files that were read beside
     /// the shot's own.
     pub fn check(&self, shot: &Shot, inputs: &[&Path]) -> Result<()> {
-        match self.options(inputs).check(&self.path, shot)? {
-            Some(_) => Ok(()),
-            None => self.spare_samples(),
-        }
-    }
-
-    /// A take may replace a take, but not a store that may have taken hours to fill.
-    fn spare_samples(&self) -> Result<()> {
-        let held = match Worlds::open(&self.path) {
-            Ok(worlds) if !matches!(worlds.plan(), Plan::Takes(_)) => "holds sampled worlds",
-            Err(Error::Newer { .. } | Error::Damaged { .. }) => "is a store that may hold sampled worlds",
-            _ => return Ok(()),
-        };
-        let help = "write to another file, or delete this one";
-        Err(format!("{} {held}, which a take would replace\nhelp: {help}", self.path.display()).into())
+        self.options(inputs).check(&self.path, shot)?;
+        Ok(())
     }
 
     /// Whether all that is asked for is a store, which can hold several worlds.
@@ -62,11 +48,6 @@ impl Output {
 
     /// Writes a world, and prints the warnings.
     pub fn write(&self, subject: Subject, inputs: &[&Path]) -> Result<()> {
-        let shot = match subject {
-            Subject::Recipe(shot, _) => shot,
-            Subject::Stored(worlds, _) => worlds.shot(),
-        };
-        self.check(shot, inputs)?;
         export::export(&self.path, subject, &self.options(inputs))?.iter().for_each(console::warn);
         Ok(())
     }

@@ -103,7 +103,7 @@ fn a_take_replaces_a_take_but_never_sampled_worlds() {
     folder.run(&words("simulate drop.toml -o take.worlds"), 0);
     for command in ["simulate drop.toml", "solve drop.toml", "solve drop.toml -n 2", "export take.worlds"] {
         let ran = folder.run(&words(&format!("{command} -o many.worlds")), 2);
-        assert!(ran.stderr.contains("many.worlds holds sampled worlds"), "{ran:?}");
+        assert!(ran.stderr.contains("many.worlds: it holds sampled worlds"), "{ran:?}");
     }
     assert_eq!(inspect(&folder, "many.worlds")["worlds"], 5);
     folder.run(&words("export many.worlds --world 3 -o take.worlds"), 0);

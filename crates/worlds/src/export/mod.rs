@@ -8,7 +8,7 @@ use std::sync::Arc;
 use manyworlds_formats::{self as formats, AnimationFormat, Cause, Space, Timeline, Warning};
 use manyworlds_shot::{FrameRate, Shot};
 
-use crate::{Fidelity, Motion, Recipe, Worlds};
+use crate::{Fidelity, Motion, Plan, Recipe, Worlds};
 
 /// The extensions that can be written, without the dot.
 pub const EXTENSIONS: [&str; 5] = ["glb", "gltf", "usda", "csv", "worlds"];
@@ -176,6 +176,9 @@ impl ExportOptions {
             }
             formats::check_writable(output)?;
         }
+        if format.is_none() {
+            spare_samples(path)?;
+        }
         Ok(format)
     }
 
@@ -205,6 +208,21 @@ impl ExportOptions {
             subframes: self.subframes,
         }
     }
+}
+
+/// A take may replace a take, but not a store that may have taken hours to fill.
+fn spare_samples(path: &Path) -> Result<(), formats::Error> {
+    let held = match Worlds::open(path) {
+        Ok(worlds) if !matches!(worlds.plan(), Plan::Takes(_)) => "holds sampled worlds",
+        Err(crate::Error::Newer { .. } | crate::Error::Damaged { .. }) => {
+            "is a store that may hold sampled worlds"
+        }
+        _ => return Ok(()),
+    };
+    Err(refuse(
+        path,
+        &format!("it {held}, which a take would replace: write to another file, or delete this one"),
+    ))
 }
 
 /// A store does not know where its shot's files lie now, but it has their names and their bytes.
