@@ -263,22 +263,41 @@ impl<'a> Sieve<'a> {
         Some([from, to])
     }
 
-    /// Whether a rotation on the shortest turn between two unit quaternions of like sign might do, and if so,
-    /// about how far along the likeliest is, if one is likelier than another.
+    /// How a rotation stands to the cone, if there is one. Its quaternion may have any length and sign.
     #[inline(always)]
-    pub fn admits_turn(&self, from: &Quaternion<f64>, to: &Quaternion<f64>) -> Option<Option<f64>> {
-        let Some(Cone { span: [u, v], .. }) = &self.outline.cone else { return Some(None) };
-        // Along the chord, the squared projection less its least is a quadratic with these Bézier coefficients.
-        let (a, b) = ([u.dot(from), v.dot(from)], [u.dot(to), v.dot(to)]);
-        let first = a[0] * a[0] + a[1] * a[1] - self.projection;
-        let middle = a[0] * b[0] + a[1] * b[1] - self.projection * from.dot(to);
-        let last = b[0] * b[0] + b[1] * b[1] - self.projection;
-        if !((first >= 0.0) | (last >= 0.0) | (middle * middle.abs() >= first * last)) {
-            None
-        } else if middle > greater(first, last) {
-            Some(Some((middle - first) / (2.0 * middle - first - last)))
-        } else {
-            Some(Some(if first > last { 0.0 } else { 1.0 }))
-        }
+    pub fn bearing(&self, [x, y, z, w]: [f64; 4]) -> Option<Bearing> {
+        let dot = |with: &Quaternion<f64>| with.i * x + with.j * y + with.k * z + with.w * w;
+        let Cone { span: [u, v], .. } = self.outline.cone.as_ref()?;
+        let (rotation, projected) = ([x, y, z, w], [dot(u), dot(v)]);
+        let excess = projected[0] * projected[0] + projected[1] * projected[1]
+            - self.projection * (x * x + y * y + z * z + w * w);
+        Some(Bearing { rotation, projected, excess })
     }
+
+    /// Whether a rotation on the shortest turn between two might do. If so, for unit quaternions, about how far
+    /// along the likeliest is.
+    #[inline(always)]
+    pub fn admits_turn(&self, from: &Bearing, to: &Bearing) -> Option<f64> {
+        // Along the chord, the excess is a quadratic with these Bézier coefficients.
+        let (a, b) = (from.rotation, to.rotation);
+        let dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+        let across = from.projected[0] * to.projected[0] + from.projected[1] * to.projected[1];
+        let (first, middle, last) =
+            (from.excess, (across - self.projection * dot) * 1.0_f64.copysign(dot), to.excess);
+        ((first >= 0.0) | (last >= 0.0) | (middle * middle.abs() >= first * last)).then(|| {
+            if middle > greater(first, last) {
+                (middle - first) / (2.0 * middle - first - last)
+            } else {
+                f64::from(first <= last)
+            }
+        })
+    }
+}
+
+/// A quaternion, its projection on a cone's span, and by how much the square of that is more than it must be.
+#[derive(Clone, Copy)]
+pub(crate) struct Bearing {
+    rotation: [f64; 4],
+    projected: [f64; 2],
+    excess: f64,
 }

@@ -102,12 +102,18 @@ impl Rotation {
         Self(round(rotation.imag() * (Self::ONE / (1.0 + rotation.w.abs())).copysign(rotation.w)))
     }
 
+    /// A multiple of the quaternion, as x, y, z and w.
     #[inline(always)]
-    pub fn unpack(self) -> Quaternion<f64> {
+    pub fn direction(self) -> [f64; 4] {
         let [x, y, z] = self.0;
         let (x, y, z) = (f64::from(x), f64::from(y), f64::from(z));
-        let scale = 2.0 * Self::ONE / (Self::ONE * Self::ONE + x * x + y * y + z * z);
-        Quaternion::new(Self::ONE * scale - 1.0, x * scale, y * scale, z * scale)
+        [x, y, z, 0.5 * Self::ONE - (x * x + y * y + z * z) * (0.5 / Self::ONE)]
+    }
+
+    #[inline(always)]
+    pub fn unpack(self) -> Quaternion<f64> {
+        let [x, y, z, w] = self.direction();
+        Quaternion::new(w, x, y, z) * (1.0 / (Self::ONE - w))
     }
 }
 

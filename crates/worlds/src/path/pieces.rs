@@ -71,6 +71,7 @@ impl Turn {
 }
 
 /// Goes forward through the turns.
+#[derive(Clone, Copy)]
 pub(super) struct Turns<'a> {
     /// The knot that starts the present turn, and all after it.
     pub knots: &'a [Knot],
@@ -82,29 +83,56 @@ pub(super) struct Turns<'a> {
 }
 
 impl Turns<'_> {
+    /// The knots that end the present turn and each after it, but for the last turn's.
+    #[inline]
+    fn ahead(&self) -> &[Knot] {
+        self.knots.get(1..self.knots.len() - usize::from(!self.ends_still)).unwrap_or_default()
+    }
+
+    /// Moves on while the knot that ends the present turn is no later than a time, and passes a test.
+    #[inline(always)]
+    fn pass(&mut self, time: f64, mut test: impl FnMut(&Knot) -> bool) {
+        let (latest, mut ticks) = ((time / self.tick) as u32, self.ticks);
+        let passes = |knot: &&Knot| {
+            let next = ticks.wrapping_add(u32::from(knot.ticks));
+            let passes = next <= latest && test(knot);
+            ticks = if passes { next } else { ticks };
+            passes
+        };
+        let passed = self.ahead().iter().take_while(passes).count();
+        (self.knots, self.ticks) = (&self.knots[passed..], ticks);
+    }
+
     /// Moves on to the turn that holds a time, without unpacking those before.
     #[inline]
     pub fn seek(&mut self, time: f64) {
-        let keep = if self.ends_still { 1 } else { 2 };
-        while self.knots.len() > keep {
-            let next = self.ticks.saturating_add(u32::from(self.knots[1].ticks));
-            if f64::from(next) * self.tick > time {
-                break;
-            }
-            (self.knots, self.ticks) = (&self.knots[1..], next);
-        }
+        self.pass(time, |_| true);
     }
 
-    /// The present turn, and all after it.
+    /// Moves on past the turns that a sieve rules out, up to the one that holds a time.
     #[inline]
-    pub fn onward(&self) -> impl Iterator<Item = Turn> {
-        let (mut rotation, mut ticks) = (self.knots[0].rotation.unpack(), f64::from(self.ticks));
-        let count = (self.knots.len() - usize::from(!self.ends_still)).max(1);
-        (1..count + 1).map(move |index| {
-            let (from, start) = (rotation, ticks * self.tick);
-            let Some(knot) = self.knots.get(index) else { return Turn::still(from, start) };
-            (rotation, ticks) = (knot.rotation.unpack(), ticks + f64::from(knot.ticks));
-            Turn { span: [start, ticks * self.tick], rotations: [from, signed_like(rotation, &from)] }
+    pub fn skim(&mut self, time: f64, sieve: &Sieve) {
+        let Some(mut from) = sieve.bearing(self.knots[0].rotation.direction()) else { return };
+        self.pass(time, |knot| {
+            let to = sieve.bearing(knot.rotation.direction()).unwrap_or(from);
+            sieve.admits_turn(&std::mem::replace(&mut from, to), &to).is_none()
+        });
+    }
+
+    /// Moves on to the next turn, if there is one.
+    #[inline]
+    pub fn advance(&mut self) -> bool {
+        let Some(knot) = self.ahead().first() else { return false };
+        (self.ticks, self.knots) = (self.ticks.wrapping_add(u32::from(knot.ticks)), &self.knots[1..]);
+        true
+    }
+
+    #[inline]
+    pub fn present(&self) -> Turn {
+        let (from, ticks) = (self.knots[0].rotation.unpack(), f64::from(self.ticks));
+        self.knots.get(1).map_or(Turn::still(from, ticks * self.tick), |knot| Turn {
+            span: [ticks * self.tick, (ticks + f64::from(knot.ticks)) * self.tick],
+            rotations: [from, signed_like(knot.rotation.unpack(), &from)],
         })
     }
 }

@@ -135,9 +135,9 @@ impl<'a> Path<'a> {
         let mut turns = self.turns();
         let turn = needs_turn.then(|| {
             turns.seek(time);
-            turns.onward().next()
+            turns.present()
         });
-        let state = self.states(&flight, turn.flatten().as_ref())(time);
+        let state = self.states(&flight, turn.as_ref())(time);
         let is_last = time == self.layout.duration;
         Some(if is_last {
             BodyState { velocity: state.velocity, spin: state.spin, ..self.last_pose() }
@@ -244,22 +244,36 @@ impl<'a> Path<'a> {
         visitor: &mut impl Visitor,
     ) -> ControlFlow<()> {
         turns.seek(window[0]);
-        for turn in turns.onward() {
-            if turn.span[0] > window[1] {
-                break;
+        let mut turns = *turns;
+        loop {
+            turns.skim(window[1], visitor.sieve());
+            let turn = turns.present();
+            if let Some(span) = overlap(turn.span, window) {
+                self.scan_turn(flight, &turn, span, visitor)?;
             }
-            let Some(share) = visitor.sieve().admits_turn(&turn.rotations[0], &turn.rotations[1]) else {
-                continue;
-            };
-            let Some(span) = overlap(turn.span, window) else { continue };
-            if !visitor.sieve().needs_position() || self.is_origin_admitted(flight, &turn, span, visitor) {
-                let hint = share
-                    .map(|share| turn.span[0] + share * lesser(turn.span[1] - turn.span[0], self.layout.end));
-                let hint = hint.map(|time| lesser(greater(time, span[0]), span[1]));
-                visitor.visit(span, hint, &self.states(flight, Some(&turn)))?;
+            if turn.span[1] > window[1] || !turns.advance() {
+                return ControlFlow::Continue(());
             }
         }
-        ControlFlow::Continue(())
+    }
+
+    fn scan_turn(
+        &self,
+        flight: &Flight,
+        turn: &Turn,
+        span: Span,
+        visitor: &mut impl Visitor,
+    ) -> ControlFlow<()> {
+        let (sieve, mut hint) = (visitor.sieve(), None);
+        if let [Some(from), Some(to)] = turn.rotations.map(|rotation| sieve.bearing(rotation.coords.into())) {
+            let Some(share) = sieve.admits_turn(&from, &to) else { return ControlFlow::Continue(()) };
+            let time = turn.span[0] + share * lesser(turn.span[1] - turn.span[0], self.layout.end);
+            hint = Some(lesser(greater(time, span[0]), span[1]));
+        }
+        if sieve.needs_position() && !self.is_origin_admitted(flight, turn, span, visitor) {
+            return ControlFlow::Continue(());
+        }
+        visitor.visit(span, hint, &self.states(flight, Some(turn)))
     }
 
     /// Once the turn is known, the origin is known far better than to within its lever.
