@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use manyworlds_shot::{Goal, GoalKind};
-use manyworlds_worlds::{Found, Judge, Metric, Motion, Selection, Worlds};
+use manyworlds_shot::{Condition, Goal, GoalKind};
+use manyworlds_worlds::{Crux, Found, Judge, Metric, Miss, Motion, Selection, Worlds};
 use serde_json::{Value, json};
 
 use super::fill::{is_criterion, worlds as counted};
@@ -209,6 +209,17 @@ impl Find {
     }
 }
 
+/// A stored path knows that a body is not at rest, but not by how little, so such a miss is measured on a replay.
+fn measure_unrest(worlds: &Worlds, goal: &Goal, miss: &mut Miss) {
+    if let Crux::Condition { index, .. } = miss.verdict.crux
+        && matches!(goal.conditions[index], Condition::Resting(true))
+        && let Ok(motion) = worlds.motion(miss.id)
+    {
+        let verdict = Judge::new(worlds.shot(), goal).verdict_of(&motion);
+        (miss.total, miss.verdict) = (miss.total + miss.verdict.margin - verdict.margin, verdict);
+    }
+}
+
 /// Why the list is as long as it is.
 struct Report<'a> {
     worlds: &'a Worlds,
@@ -224,7 +235,9 @@ struct Report<'a> {
 impl<'a> Report<'a> {
     fn new(worlds: &'a Worlds, criteria: &'a [Goal], found: &'a Found) -> Self {
         let shot = worlds.shot();
-        let misses = worlds.nearest_misses(criteria, if found.matches.count() == 0 { SHOWN } else { 0 });
+        let mut misses = worlds.nearest_misses(criteria, if found.matches.count() == 0 { SHOWN } else { 0 });
+        misses.iter_mut().for_each(|miss| measure_unrest(worlds, &criteria[miss.goal], miss));
+        misses.sort_by(|a, b| a.total.total_cmp(&b.total));
         let nearest = misses.iter().map(|miss| {
             let goal = &criteria[miss.goal];
             let others = if miss.missed > 1 {

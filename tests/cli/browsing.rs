@@ -75,6 +75,19 @@ fn an_empty_result_names_the_criterion_that_empties_it_and_offers_the_nearest_mi
 }
 
 #[test]
+fn a_body_that_creeps_misses_rest_by_its_true_speed() {
+    let folder = Folder::new();
+    let creeping = THROW.replace("-10", "0").replace("[0, 4, 0]", "[0, 0, 0]\nspin = [0, 3, 0]");
+    folder.write(
+        "creep.toml",
+        creeping.replace("[0, 1, 0]", "1e-5") + "[[want]]\nbody = 'ball'\nresting = true\n",
+    );
+    stderr(&folder, "sample creep.toml -n 3 -o a.worlds", 0);
+    // Three degrees a second count as three times the 2 mm/s of rest.
+    assert!(stderr(&folder, "find a.worlds", 1).contains("resting misses by 4.00 mm/s"));
+}
+
+#[test]
 fn ranking_picking_and_limits_combine() {
     let folder = thrown();
     let spread = ask(&folder, "find a.worlds --diverse 2 --rank height --reverse", 0);

@@ -250,6 +250,9 @@ impl Worlds {
         let mut held = match ranges.iter().any(|range| range.contains(&id)) {
             true => "it was dropped, as it did not meet the criteria".into(),
             false if ranges.is_empty() => "it is empty".into(),
+            false if matches!(&ranges[..], [only] if only.end - only.start == 1) => {
+                format!("its only world is number {}", ranges[0].start)
+            }
             false => format!("its numbers are {}", describe_ranges(&ranges)),
         };
         if !self.faults.is_empty() {

@@ -69,7 +69,7 @@ impl Part {
     }
 }
 
-/// Some of the worlds of a set. Selections can be combined if they are of one set, at any stage of its growth.
+/// Some of the worlds of a set.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// By ascending numbers.
@@ -90,18 +90,6 @@ impl Selection {
         self.parts.iter().flat_map(|part| part.bits.rows().map(|row| part.id(row))).collect()
     }
 
-    pub fn and(&self, other: &Self) -> Self {
-        let both = |part: &Part| Some(part.with(part.bits.and(&other.twin(part)?.bits, true)));
-        Self { parts: self.parts.iter().filter_map(both).collect() }
-    }
-
-    pub fn and_not(&self, other: &Self) -> Self {
-        let rest = |part: &Part| {
-            other.twin(part).map_or(part.clone(), |twin| part.with(part.bits.and(&twin.bits, false)))
-        };
-        Self { parts: self.parts.iter().map(rest).collect() }
-    }
-
     /// Those whose numbers pass a test.
     pub fn filter(&self, mut keep: impl FnMut(u64) -> bool) -> Self {
         let kept = |part: &Part| {
@@ -113,10 +101,5 @@ impl Selection {
     /// The last part that starts at or before a number.
     fn part_from(&self, id: u64) -> Option<&Part> {
         self.parts[..self.parts.partition_point(|part| part.first <= id)].last()
-    }
-
-    /// Its part for the same chunk.
-    fn twin(&self, part: &Part) -> Option<&Part> {
-        self.part_from(part.first).filter(|twin| twin.first == part.first)
     }
 }

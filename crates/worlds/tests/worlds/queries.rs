@@ -125,12 +125,11 @@ fn counts_say_what_each_criterion_leaves() {
     let (found, mut left) = (worlds.find(&goals), worlds.all());
     for (goal, count) in goals.chunks(1).zip(&found.counts) {
         let alone = worlds.find(goal).matches;
-        left = left.and(&alone);
+        left = left.filter(|id| alone.contains(id));
         assert_eq!((count.alone, count.left), (alone.count(), left.count()));
         assert!(count.left > 0 && count.alone < 600);
     }
     assert_eq!(found.matches.ids(), left.ids());
-    assert_eq!(worlds.all().and_not(&left).count(), 600 - left.count());
 }
 
 #[test]
