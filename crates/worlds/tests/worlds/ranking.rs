@@ -42,9 +42,13 @@ fn impacts_and_time_to_rest_are_those_of_the_motion() {
     });
     check(&worlds, &Metric::Rest, false, 0.01, |id| {
         let motion = worlds.motion(id).unwrap();
-        let mut states =
-            (0..3000).map(|step| f64::from(step) / 1000.0).map(|time| (time, motion.state(1, time)));
-        states.rfind(|(_, it)| it.velocity.norm() > 0.002 || it.spin.norm() > 1.0_f64.to_radians()).unwrap().0
+        // By its poses, since a body that settles onto the floor moves a little without any velocity.
+        let moves = |&time: &f64| {
+            let (now, next) = (motion.state(1, time), motion.state(1, time + 0.001));
+            (next.position - now.position).norm() > 2e-6
+                || now.rotation.angle_to(&next.rotation) > 0.001_f64.to_radians()
+        };
+        (0..3000).map(|step| f64::from(step) / 1000.0).rfind(moves).unwrap()
     });
 }
 
