@@ -26,6 +26,8 @@ pub(crate) struct Roster {
     pub pairs: Vec<usize>,
     /// How many bodies a load must pass through, at most, on its way to the ground.
     pub height: usize,
+    /// How many bodies have no links down to the ground: those that have just been taken in.
+    pub newcomers: usize,
     /// The bodies in order of their distance from the ground.
     ascent: Vec<usize>,
     /// What kind of step the island takes, if it is not free.
@@ -75,12 +77,13 @@ impl Tracker {
                 }
             }
         }
-        roster.height =
-            if roster.bodies.len() > 2 { self.height(scene, roster) } else { roster.bodies.len() };
+        (roster.height, roster.newcomers) =
+            if roster.bodies.len() > 2 { self.height(scene, roster) } else { (roster.bodies.len(), 0) };
     }
 
     /// Climbs the island's links and ties, a level at a time, from the bodies that the outside bears.
-    fn height(&mut self, scene: &Scene, roster: &mut Roster) -> usize {
+    /// Returns the count of levels, and of the bodies that it does not reach.
+    fn height(&mut self, scene: &Scene, roster: &mut Roster) -> (usize, usize) {
         let member = self.pass;
         self.pass += 1;
         let (pairs, tracks, ascent) = (&self.pairs, &mut self.tracks, &mut roster.ascent);
@@ -121,8 +124,7 @@ impl Tracker {
             }
             height += usize::from(is_new);
         }
-        // Bodies that have just been taken in have no links yet, and may all stand on each other.
-        height + roster.bodies.iter().filter(|&&body| tracks[body].seen == member).count()
+        (height, roster.bodies.iter().filter(|&&body| tracks[body].seen == member).count())
     }
 
     #[inline]

@@ -23,6 +23,9 @@ const ASTIR: f64 = 0.05;
 /// Contacts need only be exact as they come to rest. While astir, they get this many sweeps for each level.
 const ASTIR_SWEEPS: f64 = 4.0;
 
+/// The most levels that bodies which fall into an island count for, before they have links.
+const FALLING_LEVELS: usize = 2;
+
 /// Otherwise the solver gets this many, times the square of the height.
 const CALM_SWEEPS: f64 = 8.0;
 
@@ -47,8 +50,11 @@ impl<T: Real> World<T> {
             astir += usize::from(speed > ASTIR);
             pace += speed.min(1.0);
         }
-        let (count, height) = (island.roster.bodies.len(), island.roster.height as f64);
+        let count = island.roster.bodies.len();
         let is_astir = 4 * astir >= count && island.joints.is_empty();
+        // Still newcomers may all stand on each other, as a tower does at the start. Falling ones are spread wide.
+        let newcomers = island.roster.newcomers.min(if is_astir { FALLING_LEVELS } else { usize::MAX });
+        let height = (island.roster.height + newcomers) as f64;
         let of_speed = pace / count as f64 * SPEED_TOLERANCE[usize::from(is_crowd && is_astir)];
         let sweeps = (heaviest / lightest).sqrt()
             * height

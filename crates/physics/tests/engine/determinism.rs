@@ -75,8 +75,13 @@ fn ends(simulation: &Simulation, bodies: usize) -> Vec<BodyState> {
 #[test]
 fn fingerprint_is_the_hash_of_these_worlds() {
     let mut hash = 0;
-    for seed in 0..3 {
-        let world = play_with(everything(), 1.5, &drawn(seed));
+    let falling = |i: u32| {
+        let place = v(f64::from(i % 2), 0.6 + f64::from(i / 4), f64::from(i / 2 % 2)) * 0.35;
+        cuboid(&format!("crate {i}"), [0.3, 0.2, 0.25]).at(place).varying(0.1, 2.0)
+    };
+    let heap = under_gravity(Vec::from_iter([floor()].into_iter().chain((0..40).map(falling))));
+    for (blueprint, seed) in [everything(), everything(), everything(), heap].into_iter().zip(0..) {
+        let world = play_with(blueprint, 1.5, &drawn(seed));
         for state in ends(&world.simulation, world.scene.blueprint().bodies.len()) {
             hash = state
                 .position
