@@ -37,4 +37,4 @@ pub use simulation::{Diverged, Sensitivity, Simulation};
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///
 /// It is the hash of the worlds in `tests/engine/determinism.rs`, which fails until it is brought up to date.
-pub const FINGERPRINT: u64 = 0x1c37_71af_223c_247f;
+pub const FINGERPRINT: u64 = 0x26ea_ff5d_0a17_b89d;

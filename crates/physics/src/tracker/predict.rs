@@ -21,13 +21,16 @@ const NEAR: f64 = 0.1;
 const FEATURE_REACH: f64 = 0.12;
 
 /// A step is cut short if a feature that the solver holds would sink by more than this many slops.
-const SAG: f64 = 4.0;
+const SAG: f64 = 2.0;
+
+/// A feature that is found this many slops deep met well before, however it moves now.
+const DEEP: f64 = 2.5;
 
 /// After this many probes the search asks for a new step, which starts it afresh.
 const MAX_PROBES: usize = 256;
 
 /// After this many steps back, the search settles for the moment that it has.
-const MAX_RETREATS: usize = 8;
+const MAX_RETREATS: usize = 16;
 
 pub(crate) struct Horizon {
     pub now: f64,
@@ -110,6 +113,9 @@ impl Search<'_> {
                     if self.is_plane { travel } else { travel.min(FEATURE_REACH * pair.scale.radius) },
                 );
             }
+            if let Some(share) = self.sags(pair, overlap).filter(|_| time > now) {
+                return Some(Hit { time: now + (time - now) * share, feature: None, speed: 0.0 });
+            }
             let anchored = |feature: usize| pair.manifold.features[feature].anchored(pair.manifold.poses());
             match self.outlook(pair, &frames, time) {
                 Outlook::Met { feature, depth, speed } => {
@@ -117,20 +123,18 @@ impl Search<'_> {
                     if depth.abs() <= ARRIVED * slop && time > now {
                         return Some(Hit { time, feature: Some(anchored(feature)), speed });
                     }
-                    let root = (time > safe && speed > pair.scale.creep && retreats < MAX_RETREATS)
+                    let may_retreat = time > safe && retreats < MAX_RETREATS;
+                    let root = (may_retreat && speed > pair.scale.creep)
                         .then(|| self.root(&anchored(feature), time - depth / speed, [safe, time], slop));
                     crossed = time;
-                    time = match root {
-                        Some(Some(root)) => root,
-                        Some(None) if depth > 2.0 * slop => 0.5 * (safe + time),
-                        _ => return Some(Hit { time, feature: None, speed }),
+                    time = match root.flatten() {
+                        Some(root) => root,
+                        None if may_retreat && depth > DEEP * slop => 0.5 * (safe + time),
+                        None => return Some(Hit { time, feature: None, speed }),
                     };
                     retreats += 1;
                 }
                 Outlook::Clear { wait, closing } => {
-                    if let Some(share) = self.sags(pair, overlap).filter(|_| time > now) {
-                        return Some(Hit { time: now + (time - now) * share, feature: None, speed: 0.0 });
-                    }
                     let mut next = time + wait;
                     if next > self.horizon.cutoff && self.until > self.horizon.cutoff {
                         return None;
@@ -162,7 +166,13 @@ impl Search<'_> {
         let allowed = SAG * pair.scale.slop;
         let is_suspect =
             self.horizon.give == 0.0 && !pair.held.is_empty() && overlap - pair.manifold.distance > allowed;
-        let gaps = is_suspect.then(|| pair.manifold.features.iter().map(|feature| feature.proximity.gap))?;
+        let gaps = is_suspect.then(|| {
+            pair.manifold
+                .features
+                .iter()
+                .filter(|feature| pair.holds(feature.id))
+                .map(|feature| feature.proximity.gap)
+        })?;
         let sunk = overlap - gaps.fold(0.0, f64::min);
         (sunk > allowed).then_some(if sunk > 8.0 * allowed { 0.25 } else { 0.5 })
     }
@@ -224,9 +234,11 @@ impl Search<'_> {
             let is_closing = speed < -scale.creep;
             let has_met = if is_closing {
                 gap <= ARRIVED * scale.slop
+            } else if speed > scale.creep {
+                // On its way out of a corner that it cut between two probes.
+                gap < -DEEP * scale.slop && time > self.horizon.now
             } else {
-                speed <= scale.creep
-                    && (gap < -2.0 * scale.slop || (gap < scale.slop && self.presses(pair, feature, time)))
+                gap < -2.0 * scale.slop || (gap < scale.slop && self.presses(pair, feature, time))
             };
             if has_met {
                 let ago = gap / speed.min(-scale.creep);

@@ -28,7 +28,7 @@ pub(super) struct Contact<T> {
     pub resistance: [f64; 2],
     /// Whether the step's solver has it.
     pub is_held: bool,
-    /// In a batched step, the impulse that stopped it, if it came in fast enough to bounce.
+    /// In a batched step, the impulse that stopped it, if it came in from afar or fast enough to bounce.
     pub landing: Option<f64>,
 }
 

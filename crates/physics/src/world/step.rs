@@ -181,7 +181,12 @@ impl<T: Real> World<T> {
                 touches |= pressure > 0.0 || contact.at.gap.value() < pair.scale.slop;
                 overlaps |= contact.at.gap.value() < -OVERLAP[0] * pair.scale.slop;
                 if pressure > 0.0 {
-                    if island.roster.is_batched && contact.speed(&island.members) < -pair.scale.bounce_speed {
+                    // One that lands slowly must be stopped too, if a smooth step may follow.
+                    let is_slow_landing =
+                        island.roster.regime != Regime::Crowded && contact.at.gap.value() > pair.scale.slop;
+                    if island.roster.is_batched
+                        && (is_slow_landing || contact.speed(&island.members) < -pair.scale.bounce_speed)
+                    {
                         // What stopped it is no guide to what will hold it.
                         island.contacts[island.blocks[block]].landing = Some(pressure);
                         lands = true;
