@@ -80,12 +80,12 @@ fn node(scene: &Scene, node: &Node) -> Value {
 fn shot(shot: &Shot) -> Value {
     let blueprint = shot.scene.blueprint();
     let bodies = blueprint.bodies.iter().map(|body| {
-        let (role, is_simulated) = match body.role {
-            Role::Fixed => ("fixed", false),
-            Role::Loose => ("loose", true),
-            Role::Animated { release, .. } => ("animated", release.is_some()),
+        let role = match body.role {
+            Role::Fixed => "fixed",
+            Role::Loose => "loose",
+            Role::Animated { .. } => "animated",
         };
-        json!({ "name": body.name, "role": role, "mass": is_simulated.then_some(body.mass.mass) })
+        json!({ "name": body.name, "role": role, "mass": body.role.is_simulated().then_some(body.mass.mass) })
     });
     json!({
         "kind": "shot",

@@ -1,14 +1,10 @@
 //! What can affect what: a parameter matters only after its time, and only through a chain of touches.
 
-use manyworlds_physics::{Draw, ForceKind, Recording, Role, Scene, Touch};
+use manyworlds_physics::{Draw, ForceKind, Recording, Scene, Touch};
 
 /// The time from which physics moves a body, if it ever does.
 pub(crate) fn simulated_from(scene: &Scene, body: usize) -> Option<f64> {
-    match scene.blueprint().bodies[body].role {
-        Role::Fixed => None,
-        Role::Loose => Some(0.0),
-        Role::Animated { release, .. } => release,
-    }
+    scene.blueprint().bodies[body].role.simulated_from()
 }
 
 pub(crate) fn is_simulated(scene: &Scene, body: usize) -> bool {

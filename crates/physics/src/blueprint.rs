@@ -101,6 +101,21 @@ pub enum Role {
     Animated { keyframes: Vec<Keyframe>, release: Option<f64> },
 }
 
+impl Role {
+    /// The time from which physics moves the body, if it ever does.
+    pub fn simulated_from(&self) -> Option<f64> {
+        match *self {
+            Self::Fixed => None,
+            Self::Loose => Some(0.0),
+            Self::Animated { release, .. } => release,
+        }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.simulated_from().is_some()
+    }
+}
+
 /// A pose of a body's own frame. Between two, its origin goes straight and it takes the shortest turn.
 #[derive(Clone, Copy, Debug)]
 pub struct Keyframe {

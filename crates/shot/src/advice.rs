@@ -22,7 +22,7 @@ pub fn nothing_varies(shot: &Shot) -> Option<Diagnostic> {
                 .help(help),
         )
     };
-    let Some(body) = blueprint.bodies.iter().find(|body| is_simulated(&body.role)) else {
+    let Some(body) = blueprint.bodies.iter().find(|body| body.role.is_simulated()) else {
         return say(
             "nothing varies and physics moves no body",
             "add a body that is not fixed, with a `vary`".into(),
@@ -36,10 +36,6 @@ pub fn nothing_varies(shot: &Shot) -> Option<Diagnostic> {
         "nothing varies",
         format!("add {vary} to body {:?}, or `[impact]` with `normal = 5` and `bounce = 0.1`", body.name),
     )
-}
-
-pub fn is_simulated(role: &Role) -> bool {
-    matches!(role, Role::Loose | Role::Animated { release: Some(_), .. })
 }
 
 /// If a size in metres suggests that its file is in another unit: the doubt, to follow a name, and the way out.

@@ -39,16 +39,11 @@ pub(crate) struct BodyModel {
 
 impl BodyModel {
     pub fn new(body: &Body, all: &[Collider], colliders: Range<usize>, gravity: Vec3) -> Self {
-        let (mut origin, mut start_rotation) =
-            (body.pose.translation.vector.into(), body.pose.rotation.into());
-        let release = match &body.role {
-            Role::Fixed => f64::INFINITY,
-            Role::Loose => 0.0,
-            Role::Animated { keyframes, release } => {
-                (origin, start_rotation) = super::keyed_motion(keyframes, 0.0).0.place(0.0);
-                release.unwrap_or(f64::INFINITY)
-            }
+        let (origin, start_rotation) = match &body.role {
+            Role::Animated { keyframes, .. } => super::keyed_motion(keyframes, 0.0).0.place(0.0),
+            Role::Fixed | Role::Loose => (body.pose.translation.vector.into(), body.pose.rotation.into()),
         };
+        let release = body.role.simulated_from().unwrap_or(f64::INFINITY);
         let (own, center) = (&all[colliders.clone()], body.mass.center.into());
         let radius = own.iter().map(|collider| collider.radius_about(center)).fold(0.0, f64::max);
         let thickness =

@@ -3,11 +3,11 @@
 use manyworlds_physics::Body;
 
 use crate::document::{Table, Value};
-use crate::{Diagnostic, advice, limits};
+use crate::{Diagnostic, limits};
 
 /// If physics moves none of the bodies that a joint or a force acts on.
 pub fn idle(table: &Table, bodies: &[Body], ends: [Option<usize>; 2]) -> Option<Diagnostic> {
-    let is_simulated = |body: usize| advice::is_simulated(&bodies[body].role);
+    let is_simulated = |body: usize| bodies[body].role.is_simulated();
     (!ends.into_iter().flatten().any(is_simulated))
         .then(|| table.error("has no effect: physics moves none of its bodies"))
 }
