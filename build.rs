@@ -1,4 +1,4 @@
-//! Lists the example shots and their meshes, so that the program can carry them.
+//! Lists the example shots and their files, so that the program can carry them.
 
 use std::error::Error;
 use std::path::Path;
@@ -6,13 +6,17 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=examples");
-    let mut entries = Vec::new();
-    for (folder, extension) in [("", "toml"), ("meshes/", "obj")] {
-        for entry in fs::read_dir(Path::new("examples").join(folder))? {
-            let name = format!("{folder}{}", entry?.file_name().display());
-            if Path::new(&name).extension().is_some_and(|it| it == extension) {
+    let (mut folders, mut entries) = (vec![String::new()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(Path::new("examples").join(&folder))? {
+            let entry = entry?;
+            // Spelled as a shot spells it, on every system.
+            let name = format!("{folder}{}", entry.file_name().display());
+            if entry.path().is_dir() {
+                folders.push(format!("{name}/"));
+            } else if !name.ends_with(".rs") && !name.ends_with(".worlds") {
                 let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/examples/", {name:?})"#);
-                entries.push(format!("({name:?}, include_str!({path}))"));
+                entries.push(format!("({name:?}, include_bytes!({path}))"));
             }
         }
     }

@@ -16,6 +16,17 @@ use crate::{Error, Result, Take, Worlds};
 /// Bodies, joints, what may vary, and goals, checked and ready to simulate. A clone is cheap.
 ///
 /// Load one from a file, or `parse` its text, in which case paths are relative to the current folder.
+///
+/// ```
+/// use manyworlds::Shot;
+///
+/// let shot = Shot::load("examples/die.toml")?;
+/// assert!(shot.bodies().contains(&"die"));
+///
+/// let error = "duraton = 1".parse::<Shot>().unwrap_err();
+/// assert!(error.to_string().contains("did you mean `duration`?"));
+/// # Ok::<(), manyworlds::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Shot(pub(crate) Arc<manyworlds_shot::Shot>);
 
@@ -37,9 +48,13 @@ impl Shot {
         manyworlds_shot::Shot::load(path.as_ref()).map(|shot| Self(Arc::new(shot))).map_err(Error::new)
     }
 
-    /// In seconds.
+    /// In seconds on screen.
+    #[expect(
+        clippy::misnamed_getters,
+        reason = "users see screen time, and the inner shot keeps physical time"
+    )]
     pub fn duration(&self) -> f64 {
-        self.0.duration
+        self.0.screen_duration
     }
 
     /// Frames a second.
@@ -71,7 +86,7 @@ impl Shot {
         let sampler = Sampler::new(self.0.clone(), Plan::Sampled { seed }, 0).map_err(Error::new)?;
         let mut worlds = sampler.empty();
         sampler.grow(&mut worlds, 0..count, &AtomicBool::new(false), &mut |_, _| {}).map_err(Error::new)?;
-        Ok(Worlds { set: worlds, path: None })
+        Ok(Worlds(worlds))
     }
 
     /// Searches and steers, on every core, until the goals are met or it gives up. The result depends on the

@@ -4,12 +4,27 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use manyworlds_shot::Time;
 use manyworlds_worlds::export::{ExportOptions, Subject, export};
-use manyworlds_worlds::{Motion, Recipe};
+use manyworlds_worlds::{Motion, Recipe, Worlds};
 
-use crate::{Error, Result, Worlds};
+use crate::{Error, Result};
 
 /// The motion of one chosen world. A clone is cheap.
+///
+/// ```
+/// let shot: manyworlds::Shot = "duration = 2\nbody = [{ name = 'ball', sphere = 0.1 }]".parse()?;
+/// let take = shot.simulate()?;
+/// let [_, y, _] = take.state("ball", 1.0)?.position;
+/// assert!((y + 9.81 / 2.0).abs() < 1e-9);
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let folder = folder.path();
+///
+/// for warning in take.export(folder.join("fall.glb"))? {
+///     eprintln!("{warning}");
+/// }
+/// # Ok::<(), manyworlds::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Take {
     shot: Arc<manyworlds_shot::Shot>,
@@ -20,7 +35,7 @@ pub struct Take {
 #[derive(Clone)]
 enum Origin {
     Recipe(Recipe),
-    Set(Worlds, u64),
+    Stored(Worlds, u64),
 }
 
 /// A body at one moment, as in an exported CSV file.
@@ -43,19 +58,14 @@ impl Take {
         Ok(Self { shot: shot.clone(), origin: Origin::Recipe(recipe), motion })
     }
 
-    pub(crate) fn new(worlds: Worlds, world: u64) -> Result<Self> {
-        let motion = worlds.set.motion(world).map_err(Error::new)?;
-        Ok(Self { shot: worlds.set.shot().clone(), origin: Origin::Set(worlds, world), motion })
+    pub(crate) fn stored(worlds: &Worlds, world: u64) -> Result<Self> {
+        let motion = worlds.motion(world).map_err(Error::new)?;
+        Ok(Self { shot: worlds.shot().clone(), origin: Origin::Stored(worlds.clone(), world), motion })
     }
 
-    /// The state of a body at any time from 0 to the shot's end, in seconds, between frames too.
+    /// The state of a body at any time from 0 to the shot's end, in seconds on screen, between frames too.
     pub fn state(&self, body: &str, time: f64) -> Result<State> {
-        if !(0.0..=self.shot.end_time() + 1e-9).contains(&time) {
-            return Err(Error::new(format!(
-                "the time {time} s is outside the shot's {} s",
-                self.shot.duration
-            )));
-        }
+        let time = self.shot.time(Time::Seconds(time)).map_err(Error::new)?;
         let state = self.motion.state(self.shot.body(body).map_err(Error::new)?, time);
         Ok(State {
             position: state.position.into(),
@@ -66,12 +76,12 @@ impl Take {
     }
 
     /// Writes the motion, whole or not at all, and returns any warnings. The extension picks the format:
-    /// `.glb`, `.gltf`, `.usda`, `.csv` or `.worlds`.
+    /// `.glb`, `.gltf`, `.usda`, `.bvh`, `.csv` or `.worlds`.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let (subject, inputs): (_, Vec<PathBuf>) = match &self.origin {
             Origin::Recipe(recipe) => (Subject::Recipe(&self.shot, recipe), Vec::new()),
-            Origin::Set(worlds, world) => {
-                (Subject::Stored(&worlds.set, *world), Vec::from_iter(worlds.path.clone()))
+            Origin::Stored(worlds, world) => {
+                (Subject::Stored(worlds, *world), Vec::from_iter(worlds.path().map(PathBuf::from)))
             }
         };
         let warnings = export(path.as_ref(), subject, &ExportOptions { inputs, ..ExportOptions::default() });

@@ -1,17 +1,20 @@
 //! `manyworlds find`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indicatif::HumanCount;
-use manyworlds_shot::{Condition, Goal, GoalKind};
-use manyworlds_worlds::{Crux, Found, Judge, Metric, Miss, Motion, Selection, Worlds};
+use manyworlds_shot::{Condition, Goal};
+use manyworlds_worlds::{Crux, Found, Judge, Miss, Worlds};
 use serde_json::{Value, json};
 
-use super::fill::{is_criterion, worlds as counted};
+use super::choice::{Choice, Chosen, Listed, keys};
+use super::fill::worlds as counted;
 use super::{Result, Status, console};
 
 /// How many near misses are offered, and how many failed worlds are named.
 const SHOWN: usize = 5;
+/// How many of the nearest are measured again, where the store cannot tell how nearly they rest.
+const REPLAYED: usize = 40;
 
 /// List the worlds that meet some criteria, and say how many each criterion leaves.
 #[derive(clap::Args)]
@@ -34,127 +37,29 @@ Examples:
 pub struct Find {
     /// A .worlds file
     store: PathBuf,
-    /// A TOML file of [[want]] and [[avoid]] tables, in place of the shot's own
-    #[arg(long, value_name = "FILE")]
-    criteria: Option<PathBuf>,
-    /// List the best first, by one of the metrics below
-    #[arg(long, value_name = "METRIC", value_parser = Rank::parse)]
-    rank: Option<Rank>,
-    /// List the worst first
-    #[arg(long, requires = "rank")]
-    reverse: bool,
-    /// Of the matches, pick this many that look as unlike each other as possible
-    #[arg(long, value_name = "K")]
-    diverse: Option<usize>,
-    /// Rank and compare by this body, and any others that are named [default: all that are simulated]
-    #[arg(long = "body", value_name = "NAME")]
-    bodies: Vec<String>,
-    /// List at most this many
-    #[arg(long, value_name = "K")]
-    limit: Option<usize>,
+    #[command(flatten)]
+    choice: Choice,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-/// A metric as it was typed.
-#[derive(Clone)]
-enum Rank {
-    Plain(Metric),
-    Key,
-    Like(String),
-}
-
-impl Rank {
-    fn parse(text: &str) -> std::result::Result<Self, String> {
-        let (word, rest) = text.split_once([':', '=']).unwrap_or((text, ""));
-        Ok(match (word.trim().to_lowercase().as_str(), rest.trim()) {
-            ("spin", "") => Self::Plain(Metric::Spin),
-            ("impacts", "") => Self::Plain(Metric::Impacts),
-            ("rest", "") => Self::Plain(Metric::Rest),
-            ("height", "") => Self::Plain(Metric::Height),
-            ("natural", "") => Self::Plain(Metric::Usage),
-            ("key", "") => Self::Key,
-            ("like", "") => return Err("name the world, as in like:7 or like:take.worlds".into()),
-            ("like", world) => Self::Like(world.into()),
-            ("distance", point) => {
-                let numbers = point
-                    .split(',')
-                    .map(|number| number.trim().parse().ok().filter(|it: &f64| it.is_finite()));
-                let point = numbers
-                    .collect::<Option<Vec<_>>>()
-                    .and_then(|numbers| <[f64; 3]>::try_from(numbers).ok());
-                Self::Plain(Metric::Distance(point.ok_or("give a point, as in distance:1,0.05,0.1")?.into()))
-            }
-            _ => {
-                return Err(
-                    "the metrics are spin, impacts, rest, height, distance:X,Y,Z, key, like:ID and natural"
-                        .into(),
-                );
-            }
-        })
-    }
-
-    fn metric(&self, worlds: &Worlds, goals: &[Goal]) -> Result<Metric> {
-        match self {
-            Self::Plain(metric) => Ok(metric.clone()),
-            Self::Like(world) => match world.parse() {
-                Ok(id) => Ok(Metric::Like(worlds.motion(id)?)),
-                Err(_) => Ok(Metric::Like(take(Path::new(world), worlds)?)),
-            },
-            Self::Key => {
-                let keys = [goals, &worlds.shot().goals].map(keys).into_iter().find(|keys| !keys.is_empty());
-                Ok(Metric::Miss(keys.ok_or("--rank key needs a [[key]], in the shot or in the criteria")?))
-            }
-        }
-    }
-}
-
-fn keys(goals: &[Goal]) -> Vec<Goal> {
-    goals.iter().filter(|goal| goal.enabled && goal.kind == GoalKind::Key).cloned().collect()
-}
-
-/// The motion of a take that has the same bodies as these worlds.
-fn take(path: &Path, worlds: &Worlds) -> Result<Motion> {
-    let take = Worlds::open(path)?;
-    let [own, other] = [worlds, &take].map(|set| set.shot().bodies.iter().map(|body| &body.name));
-    if !own.eq(other) {
-        return Err(format!(
-            "{} has other bodies than these worlds, so they cannot be compared",
-            path.display()
-        )
-        .into());
-    }
-    Ok(take.motion(take.only()?)?)
-}
-
-/// A world to list, with its value by the metric.
-type Listed = (u64, Option<f64>);
-
 impl Find {
     pub fn run(self) -> Result<Status> {
         let worlds = Worlds::open(&self.store)?;
-        let shot = worlds.shot();
-        let goals =
-            self.criteria.as_ref().map_or_else(|| Ok(shot.goals.clone()), |path| shot.load_goals(path))?;
-        let criteria: Vec<Goal> = goals.iter().filter(|goal| is_criterion(goal)).cloned().collect();
-        let metric = self.rank.as_ref().map(|rank| rank.metric(&worlds, &goals)).transpose()?;
-        let bodies = self.bodies(&worlds)?;
-
-        let found = worlds.find(&criteria);
-        let listed = self.list(&worlds, &found.matches, metric.as_ref(), &bodies);
-        let report = Report::new(&worlds, &criteria, &found);
+        let Chosen { goals, criteria, found, listed } = self.choice.among(&worlds)?;
+        let report = Report::new(&worlds, &criteria, &found, &listed);
         if !worlds.replays() {
             console::note(
                 "note: another version of the engine made these worlds; they are judged as they were stored",
             );
         }
-        if self.rank.is_none() && !keys(&goals).is_empty() {
+        if !self.choice.ranks() && !keys(&goals).is_empty() {
             console::note("note: keys do not filter; `--rank key` lists the worlds nearest to them first");
         }
         worlds.damage().into_iter().for_each(console::warn);
         if self.json {
-            console::print(report.json(&listed, metric.is_some()))?;
+            console::print(report.json(self.choice.ranks()))?;
         } else {
             console::note(report.text());
             if !listed.is_empty() {
@@ -164,48 +69,6 @@ impl Find {
             }
         }
         Ok(if found.matches.count() == 0 { Status::Unmet } else { Status::Done })
-    }
-
-    fn bodies(&self, worlds: &Worlds) -> Result<Vec<usize>> {
-        let uses_bodies =
-            self.rank.as_ref().is_some_and(|rank| !matches!(rank, Rank::Key | Rank::Plain(Metric::Usage)));
-        if !self.bodies.is_empty() && !uses_bodies && self.diverse.is_none() {
-            return Err("--body needs --diverse, or a --rank other than key and natural".into());
-        }
-        let mut bodies =
-            self.bodies.iter().map(|name| Ok(worlds.shot().body(name)?)).collect::<Result<Vec<_>>>()?;
-        bodies.sort_unstable();
-        bodies.dedup();
-        Ok(bodies)
-    }
-
-    fn list(
-        &self,
-        worlds: &Worlds,
-        matches: &Selection,
-        metric: Option<&Metric>,
-        bodies: &[usize],
-    ) -> Vec<Listed> {
-        let picks = self.diverse.map(|most| worlds.diverse(matches, most, bodies));
-        let mut listed: Vec<Listed> = match metric {
-            None => picks.unwrap_or_else(|| matches.ids()).into_iter().map(|id| (id, None)).collect(),
-            Some(metric) => {
-                let among =
-                    picks.map_or_else(|| matches.clone(), |picks| matches.filter(|id| picks.contains(&id)));
-                let shown =
-                    |value: f64| if matches!(metric, Metric::Spin) { value.to_degrees() } else { value };
-                worlds
-                    .rank(&among, metric, bodies)
-                    .into_iter()
-                    .map(|(id, value)| (id, Some(shown(value))))
-                    .collect()
-            }
-        };
-        if self.reverse {
-            listed.reverse();
-        }
-        listed.truncate(self.limit.unwrap_or(usize::MAX));
-        listed
     }
 }
 
@@ -225,6 +88,7 @@ struct Report<'a> {
     worlds: &'a Worlds,
     criteria: &'a [Goal],
     found: &'a Found,
+    listed: &'a [Listed],
     /// If nothing matches: the worlds that come nearest, each with its worst criterion, all its misses in
     /// metres, and words for them.
     nearest: Vec<(u64, &'a Goal, f64, String)>,
@@ -233,12 +97,13 @@ struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    fn new(worlds: &'a Worlds, criteria: &'a [Goal], found: &'a Found) -> Self {
+    fn new(worlds: &'a Worlds, criteria: &'a [Goal], found: &'a Found, listed: &'a [Listed]) -> Self {
         let shot = worlds.shot();
-        let mut misses = worlds.nearest_misses(criteria, if found.matches.count() == 0 { SHOWN } else { 0 });
+        let mut misses =
+            worlds.nearest_misses(criteria, if found.matches.count() == 0 { REPLAYED } else { 0 });
         misses.iter_mut().for_each(|miss| measure_unrest(worlds, &criteria[miss.goal], miss));
         misses.sort_by(|a, b| a.total.total_cmp(&b.total));
-        let nearest = misses.iter().map(|miss| {
+        let nearest = misses.iter().take(SHOWN).map(|miss| {
             let goal = &criteria[miss.goal];
             let others = if miss.missed > 1 {
                 format!(", and it misses {} more", miss.missed - 1)
@@ -249,9 +114,16 @@ impl<'a> Report<'a> {
         });
         let failures = worlds.failures().into_iter().filter_map(|id| {
             let failure = worlds.world(id).ok()?.failure()?;
-            Some((id, shot.bodies[failure.body].name.as_str(), failure.time))
+            Some((id, shot.bodies[failure.body].name.as_str(), shot.clock().screen(failure.time)))
         });
-        Self { worlds, criteria, found, nearest: nearest.collect(), failures: failures.collect() }
+        Self { worlds, criteria, found, listed, nearest: nearest.collect(), failures: failures.collect() }
+    }
+
+    /// For a goal that any of several bodies may meet: the one that does, in each of the first worlds that are listed.
+    fn met_by(&self, goal: &Goal, most: usize) -> Option<Vec<Option<&str>>> {
+        let ids: Vec<u64> = self.listed.iter().take(most).map(|listed| listed.0).collect();
+        let name = |body: Option<usize>| Some(self.worlds.shot().bodies[body?].name.as_str());
+        goal.has_choice().then(|| self.worlds.met_by(goal, &ids).into_iter().map(name).collect())
     }
 
     fn text(&self) -> String {
@@ -268,6 +140,15 @@ impl<'a> Report<'a> {
             HumanCount(self.found.matches.count()),
             counted(self.worlds.count())
         ));
+        for goal in self.criteria {
+            let Some(names) = self.met_by(goal, SHOWN).filter(|names| !names.is_empty()) else { continue };
+            lines.push(format!("which body meets {}:", goal.label));
+            let worlds = self.listed.iter().zip(names);
+            lines.extend(worlds.filter_map(|((id, _), name)| Some(format!("{id:>11}  {}", name?))));
+            if self.listed.len() > SHOWN {
+                lines.push(format!("{:>11}  --json names it in every world", "…"));
+            }
+        }
         if !self.nearest.is_empty() {
             lines.push("nearest misses:".into());
             lines.extend(
@@ -284,13 +165,18 @@ impl<'a> Report<'a> {
         lines.join("\n")
     }
 
-    fn json(&self, listed: &[Listed], is_ranked: bool) -> Value {
+    fn json(&self, is_ranked: bool) -> Value {
+        let listed = self.listed;
         let criteria = self.criteria.iter().zip(&self.found.counts);
         let mut report = json!({
             "total": self.worlds.count(),
             "matches": self.found.matches.count(),
             "criteria": Vec::from_iter(criteria.map(|(goal, count)| {
-                json!({ "criterion": goal.label, "alone": count.alone, "left": count.left })
+                let mut criterion = json!({ "criterion": goal.label, "alone": count.alone, "left": count.left });
+                if let Some(names) = self.met_by(goal, usize::MAX) {
+                    criterion["bodies"] = names.into();
+                }
+                criterion
             })),
             "nearest": Vec::from_iter(self.nearest.iter().map(|(id, goal, miss, how)| {
                 json!({ "world": id, "criterion": goal.label, "miss": miss, "description": how })

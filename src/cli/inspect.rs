@@ -2,22 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use manyworlds_formats::{Files, MeshFormat, Node, Scene, read_scene};
+use manyworlds_formats::{Files, MeshFormat, Node, Scene, read_scene, read_skeleton};
 use manyworlds_physics::Role;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Plan, Worlds};
 use serde_json::{Value, json};
 
+use super::outline::outline;
 use super::{Result, Status, console, load_shot};
 
-/// Lists longer than this are cut short on screen. JSON has them whole.
-const MOST_LISTED: usize = 40;
-
-/// Describe a mesh, scene, shot or store.
+/// Describe a mesh, scene, skeleton, shot or store.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  manyworlds inspect mug.obj\n  manyworlds inspect die.worlds --json")]
 pub struct Inspect {
-    /// A .glb, .gltf, .obj, .ply, .stl, .toml or .worlds file
+    /// A .glb, .gltf, .obj, .ply, .stl, .bvh, .toml or .worlds file
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -30,13 +28,14 @@ impl Inspect {
         let facts = match extension.as_str() {
             "toml" => shot(&*load_shot(&self.file)?),
             "worlds" => store(&self.file)?,
+            "bvh" => skeleton(&self.file)?,
             _ if MeshFormat::of(&self.file).is_some() => scene(&self.file)?,
             _ => {
-                let known = ".glb, .gltf, .obj, .ply, .stl, .toml and .worlds";
+                let known = ".glb, .gltf, .obj, .ply, .stl, .bvh, .toml and .worlds";
                 return Err(format!("{}: only {known} files can be inspected", self.file.display()).into());
             }
         };
-        console::print(if self.json { format!("{facts:#}") } else { lines(&facts, 0).join("\n") })?;
+        console::print(if self.json { format!("{facts:#}") } else { outline(&facts) })?;
         Ok(Status::Done)
     }
 }
@@ -45,9 +44,11 @@ impl Inspect {
 fn scene(path: &Path) -> Result<Value> {
     let mut warnings = Vec::new();
     let scene = read_scene(&mut Files::in_folder(""), &path.to_string_lossy(), &mut warnings)?;
-    warnings.iter().for_each(console::warn);
+    let is_skinned = scene.nodes.iter().any(|node| node.skinned);
+    // A figure is read again as one, with warnings of its own.
+    warnings.iter().filter(|_| !is_skinned).for_each(console::warn);
     let measures = scene.flattened().measure();
-    Ok(json!({
+    let mut facts = json!({
         "kind": if MeshFormat::of(path) == Some(MeshFormat::Gltf) { "scene" } else { "mesh" },
         "triangles": measures.triangles,
         "vertices": measures.vertices,
@@ -61,6 +62,42 @@ fn scene(path: &Path) -> Result<Value> {
         "max": measures.bounds.map(|bounds| <[f64; 3]>::from(bounds.max)),
         "size": measures.bounds.map(|bounds| <[f64; 3]>::from(bounds.size())),
         "nodes": Vec::from_iter(scene.shown().into_iter().map(|index| node(&scene, &scene.nodes[index]))),
+    });
+    match is_skinned.then(|| skeleton(path)) {
+        Some(Ok(Value::Object(figure))) => {
+            let added = figure.into_iter().filter(|(key, _)| key != "kind");
+            added.for_each(|(key, value)| facts[key] = value);
+        }
+        Some(Err(error)) => {
+            warnings.iter().for_each(console::warn);
+            console::warn(format!("its skeleton cannot be read: {error}"));
+        }
+        _ => {}
+    }
+    Ok(facts)
+}
+
+/// In the file's own units and axes.
+fn skeleton(path: &Path) -> Result<Value> {
+    let mut warnings = Vec::new();
+    let skeleton = read_skeleton(&mut Files::in_folder(""), &path.to_string_lossy(), None, &mut warnings)?;
+    warnings.iter().for_each(console::warn);
+    let bones = skeleton.joints.iter().map(|bone| {
+        json!({
+            "name": bone.name,
+            "parent": bone.parent.map(|parent| &skeleton.joints[parent].name),
+            "rest": <[f64; 3]>::from(bone.rest.translation.vector),
+        })
+    });
+    Ok(json!({
+        "kind": "skeleton",
+        "joints": skeleton.joints.len(),
+        "frames": skeleton.frames,
+        "frame_time": skeleton.frame_time,
+        "duration": skeleton.duration(),
+        "rest_size": skeleton.size(),
+        "clips": skeleton.clips,
+        "bones": Vec::from_iter(bones),
     }))
 }
 
@@ -89,7 +126,8 @@ fn shot(shot: &Shot) -> Value {
     });
     json!({
         "kind": "shot",
-        "duration": shot.duration,
+        "duration": shot.screen_duration,
+        "physical_duration": shot.duration,
         "fps": shot.fps.per_second(),
         "start_frame": shot.start_frame,
         "frames": shot.last_frame() + 1,
@@ -123,50 +161,4 @@ fn store(path: &Path) -> Result<Value> {
     });
     worlds.damage().into_iter().for_each(console::warn);
     Ok(facts)
-}
-
-/// An object for people to read: a line for each field, with objects and lists of them indented below.
-fn lines(object: &Value, indent: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (key, value) in object.as_object().into_iter().flatten() {
-        let label = format!("{:indent$}{:<16}", "", key.replace('_', " "));
-        match value {
-            Value::Null => {}
-            Value::Object(_) => {
-                lines.extend([vec![label.trim_end().into()], self::lines(value, indent + 2)].concat())
-            }
-            Value::Array(items) if !items.iter().any(Value::is_number) => {
-                let rest =
-                    (items.len() > MOST_LISTED).then(|| format!("and {} more", items.len() - MOST_LISTED));
-                let listed = items.iter().take(MOST_LISTED).map(words).chain(rest);
-                let labels = std::iter::once(label).chain(std::iter::repeat(" ".repeat(indent + 16)));
-                lines.extend(labels.zip(listed).map(|(label, item)| label + &item));
-            }
-            _ => lines.push(label + &words(value)),
-        }
-    }
-    lines
-}
-
-fn words(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::Bool(yes) => (if *yes { "yes" } else { "no" }).into(),
-        // Seven digits are all that most mesh files hold.
-        Value::Number(number) if number.is_f64() => {
-            format!("{:?}", number.as_f64().unwrap_or_default() as f32)
-        }
-        Value::Number(number) => number.to_string(),
-        Value::String(text) => text.replace(char::is_control, "?"),
-        Value::Array(items) => Vec::from_iter(items.iter().map(words)).join(", "),
-        Value::Object(fields) => {
-            let field = |(key, value): (&String, &Value)| match value {
-                Value::Null | Value::Bool(false) => None,
-                Value::Bool(true) => Some(key.clone()),
-                _ if key == "name" || key == "role" => Some(words(value)),
-                _ => Some(format!("{key} {}", words(value))),
-            };
-            Vec::from_iter(fields.iter().filter_map(field)).join(", ")
-        }
-    }
 }

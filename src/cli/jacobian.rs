@@ -3,22 +3,23 @@
 use std::path::PathBuf;
 
 use manyworlds_director::Jacobian as Derivatives;
+use manyworlds_shot::Time;
 use serde_json::json;
 
 use super::{Result, Status, console, load_shot};
 
 /// Print how a body's state at one time changes with each parameter
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  manyworlds jacobian die.toml --body die --time 0.5")]
+#[command(after_help = "Examples:\n  manyworlds jacobian die.toml --body die --time 0.5")]
 pub struct Jacobian {
     /// A .toml shot, or a glTF scene that carries physics
     shot: PathBuf,
     /// The body whose state is differentiated
     #[arg(long, value_name = "NAME")]
     body: String,
-    /// In seconds
-    #[arg(long, value_name = "T", allow_negative_numbers = true)]
-    time: f64,
+    /// In seconds, or a frame such as 1086f
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    time: Time,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -27,7 +28,7 @@ pub struct Jacobian {
 impl Jacobian {
     pub fn run(self) -> Result<Status> {
         let shot = load_shot(&self.shot)?;
-        let found = Derivatives::of(&shot, shot.body(&self.body)?, self.time)?;
+        let found = Derivatives::of(&shot, shot.body(&self.body)?, shot.time(self.time)?)?;
         if self.json {
             console::print(json!({
                 "position": found.position,
@@ -49,7 +50,7 @@ impl Jacobian {
             cells.iter().fold(format!("\n{name:width$}"), |line, cell| format!("{line} {cell:>12}"))
         };
         let [x, y, z] = found.position;
-        let mut table = format!("{} at {} s is at ({x:.6}, {y:.6}, {z:.6})\n", self.body, self.time);
+        let mut table = format!("{} at {} is at ({x:.6}, {y:.6}, {z:.6})\n", self.body, self.time);
         table += &line("", Derivatives::ROWS[..SHOWN].iter().map(ToString::to_string).collect());
         for (column, name) in found.parameters.iter().enumerate() {
             table += &line(name, found.rows[..SHOWN].iter().map(|row| number(row[column])).collect());

@@ -1,9 +1,7 @@
 //! `manyworlds new`.
 
-use std::fs;
 use std::path::PathBuf;
 
-use manyworlds_formats::write_whole;
 use manyworlds_shot::Source;
 
 use super::{Result, Status, console, examples};
@@ -34,23 +32,7 @@ impl New {
         let example = example.ok_or_else(|| format!("no example is named {name:?}. These are:\n{list}"))?;
 
         let path = self.output.unwrap_or_else(|| example.name.clone().into());
-        if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            return Err(format!("{}: a shot's name ends in .toml", path.display()).into());
-        }
-        // A mesh that another example has already put there is shared.
-        let meshes = example.files.iter().map(|(name, bytes)| (path.with_file_name(name), &**bytes));
-        let mut files =
-            Vec::from_iter(meshes.filter(|(path, bytes)| !fs::read(path).is_ok_and(|it| it == *bytes)));
-        files.push((path.clone(), example.text.as_bytes()));
-        if let Some((taken, _)) = files.iter().rfind(|(path, _)| path.exists()) {
-            return Err(format!("{} is already there: choose another place with -o", taken.display()).into());
-        }
-        for (path, bytes) in files {
-            if let Some(folder) = path.parent() {
-                fs::create_dir_all(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
-            }
-            write_whole(&path, bytes)?;
-        }
+        example.write_new(&path)?;
         console::note(format_args!("wrote {}", path.display()));
         Ok(Status::Done)
     }

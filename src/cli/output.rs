@@ -6,11 +6,12 @@ use manyworlds_formats::{Space, Unit, UpAxis};
 use manyworlds_shot::{FrameRate, Shot};
 use manyworlds_worlds::export::{self, ExportOptions, Subject};
 
+use super::values::is_store;
 use super::{Result, console};
 
 #[derive(clap::Args)]
 pub struct Output {
-    /// Where to write. The extension picks the format: .glb, .gltf, .usda, .csv or .worlds
+    /// Where to write. The extension picks the format: .glb, .gltf, .usda, .bvh, .csv or .worlds
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     pub path: PathBuf,
     /// Frames a second: 25, 23.976 or 30000/1001 [default: the shot's]
@@ -28,6 +29,12 @@ pub struct Output {
     /// The up axis that the numbers are converted to: y or z
     #[arg(long, value_name = "AXIS", default_value = "y", help_heading = "Export")]
     up: UpAxis,
+    /// The ragdoll that a .bvh file holds, where the shot has several
+    #[arg(long, value_name = "NAME", help_heading = "Export")]
+    figure: Option<String>,
+    /// End at the frame where all has come to rest
+    #[arg(long, help_heading = "Export")]
+    trim: bool,
     /// Also write the time, bodies, place and strength of each impact
     #[arg(long, value_name = "FILE.csv", help_heading = "Export")]
     impacts: Option<PathBuf>,
@@ -43,7 +50,7 @@ impl Output {
 
     /// Whether all that is asked for is a store, which can hold several worlds.
     pub fn is_plain_store(&self) -> bool {
-        self.impacts.is_none() && self.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds"))
+        self.impacts.is_none() && is_store(&self.path)
     }
 
     /// Writes a world, and prints the warnings.
@@ -52,19 +59,21 @@ impl Output {
         Ok(())
     }
 
-    fn options(&self, inputs: &[&Path]) -> ExportOptions {
+    pub fn options(&self, inputs: &[&Path]) -> ExportOptions {
         ExportOptions {
             fps: self.fps,
             start_frame: self.start_frame,
             subframes: self.subframes,
             space: Space { unit: self.units, up: self.up },
+            figure: self.figure.clone(),
+            trim: self.trim,
             impacts: self.impacts.clone(),
             inputs: inputs.iter().map(|path| path.to_path_buf()).collect(),
         }
     }
 }
 
-fn frame_rate(text: &str) -> std::result::Result<FrameRate, String> {
+pub fn frame_rate(text: &str) -> std::result::Result<FrameRate, String> {
     FrameRate::parse(text)
         .ok_or_else(|| format!("use a number or a ratio, from 0.001 to {}", FrameRate::MOST))
 }

@@ -1,6 +1,6 @@
 //! `manyworlds preview`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use manyworlds_formats::check_writable;
@@ -8,7 +8,7 @@ use manyworlds_shot::{Camera, Shot};
 use manyworlds_studio::preview::{Look, Previewer, numbered, write_png};
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 
-use super::fill::is_criterion;
+use super::values::{has_extension, is_store};
 use super::{Result, Status, console, load_shot, work};
 
 /// In pixels. Every GPU can draw this much.
@@ -59,17 +59,13 @@ fn size(text: &str) -> std::result::Result<[u32; 2], String> {
     sides.ok_or_else(|| format!("give a width and a height, each from 16 to {LARGEST_SIDE}, as in 1280x720"))
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
 impl Preview {
     pub fn run(self) -> Result<Status> {
         if !has_extension(&self.output, "png") && !has_extension(&self.output, "gif") {
             return Err(format!("{}: a preview's name ends in .png or .gif", self.output.display()).into());
         }
         check_writable(&self.output)?;
-        if !has_extension(&self.file, "worlds") {
+        if !is_store(&self.file) {
             if self.world.is_some() {
                 return Err("--world needs a store: a shot is played as written".into());
             }
@@ -151,7 +147,7 @@ impl Preview {
             return Err("the sheet would be over 200 megapixels: lower --size or --count".into());
         }
         let criteria: Vec<_> =
-            worlds.shot().goals.iter().filter(|goal| is_criterion(goal)).cloned().collect();
+            worlds.shot().goals.iter().filter(|goal| goal.is_criterion()).cloned().collect();
         let matches = worlds.find(&criteria).matches;
         let (ids, status) = match matches.count() {
             0 => {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use manyworlds_shot::Time;
 use manyworlds_worlds::{Plan, Scope, Worlds};
 
 use super::fill::Fill;
@@ -13,7 +14,8 @@ use super::{Result, Status, console};
 #[command(after_help = "\
 Examples:
   manyworlds refine die.worlds --world 7 --after 0.5 -n 1000 -o later.worlds
-  manyworlds refine dice.worlds --world 7 --body die2 --body die3 -n 1000 -o two.worlds")]
+  manyworlds refine dice.worlds --world 7 --body die2 --body die3 -n 1000 -o two.worlds
+  manyworlds refine heap.worlds --world 7 --after 2 --range 2000..3000 -o part3.worlds")]
 pub struct Refine {
     /// A .worlds file
     store: PathBuf,
@@ -24,9 +26,9 @@ pub struct Refine {
     /// body touches them [default: all]
     #[arg(long = "body", value_name = "NAME")]
     bodies: Vec<String>,
-    /// Keep all that happens before this time, in seconds
-    #[arg(long, value_name = "T", default_value_t = 0.0, allow_negative_numbers = true)]
-    after: f64,
+    /// Keep all that happens before this time: seconds, or a frame such as 1086f [default: the start]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    after: Option<Time>,
     /// Go ahead even if another version of the engine made the world, so that it may not play as it did
     #[arg(long)]
     resimulate: bool,
@@ -38,16 +40,8 @@ impl Refine {
     pub fn run(self) -> Result<Status> {
         let worlds = Worlds::open(&self.store)?;
         let (shot, store) = (Arc::clone(worlds.shot()), self.store.display());
-        if !(0.0..=shot.duration).contains(&self.after) {
-            return Err(format!(
-                "--after {} is outside the shot, which runs from 0 to {} s",
-                self.after, shot.duration
-            )
-            .into());
-        }
-        let mut bodies = self.bodies.iter().map(|name| Ok(shot.body(name)?)).collect::<Result<Vec<_>>>()?;
-        bodies.sort_unstable();
-        bodies.dedup();
+        let after = self.after.map_or(Ok(0.0), |time| shot.time(time))?;
+        let bodies = shot.all_named(&self.bodies)?;
         let id = self.world.map_or_else(|| worlds.only(), Ok)?;
         let parent = worlds.recipe(id)?;
         worlds.damage().into_iter().for_each(console::warn);
@@ -58,9 +52,6 @@ impl Refine {
             )
             .into());
         }
-        self.fill.run(
-            shot,
-            Plan::Refined { parent, scope: Scope { after: self.after, bodies }, seed: self.fill.seed },
-        )
+        self.fill.run(shot, Plan::Refined { parent, scope: Scope { after, bodies }, seed: self.fill.seed })
     }
 }

@@ -13,7 +13,8 @@ use super::{Result, Status, console, load_shot};
 Examples:
   manyworlds sample die.toml -n 10000 -o die.worlds
   manyworlds sample dice.toml -n 1000000 --only-matches -o sixes.worlds
-  manyworlds sample heap.toml --range 2000..3000 -o part3.worlds")]
+  manyworlds sample heap.toml --range 2000..3000 -o part3.worlds
+  manyworlds sample heap.toml --empty -o job.worlds")]
 pub struct Sample {
     /// A .toml shot, or a glTF scene that carries physics
     shot: PathBuf,

@@ -47,6 +47,17 @@ fn an_impact_is_listed_with_its_frame_bodies_place_and_strength() {
 }
 
 #[test]
+fn a_body_that_is_born_late_keeps_its_rows_and_is_marked_until_then() {
+    let folder = with_a_drop();
+    folder.write("drop.toml", folder.read("drop.toml") + "born = '3f'\n");
+    folder.run(&words("simulate drop.toml -o a.csv"), 0);
+    assert!(folder.read("a.csv").lines().next().unwrap().ends_with(",wz,visible"));
+    let rows = rows(&folder, "a.csv");
+    assert_eq!(Vec::from_iter(rows.iter().take(5).map(|row| row[15])), [0.0, 0.0, 0.0, 1.0, 1.0]);
+    assert!((rows[9][3] - (1.32625 - 4.905 * 0.25 * 0.25)).abs() < 1e-9);
+}
+
+#[test]
 fn a_last_frame_past_the_shots_own_is_simulated_and_not_held() {
     let folder = with_a_drop();
     folder.run(&words("simulate drop.toml -o take.worlds"), 0);
@@ -167,4 +178,40 @@ fn inspect_measures_a_mesh_and_lists_a_shots_bodies() {
         json!({ "name": "ball", "role": "loose", "mass": 2.0 })
     );
     assert!(folder.run(&["inspect", "absent.stl"], 2).stderr.contains("absent.stl: no such file"));
+}
+
+/// It lies still on the floor from frame 48 on, and a want looks for it before that.
+fn with_a_late_birth() -> Folder {
+    let folder = Folder::new();
+    let bodies = "{ name = 'floor', plane = true }, { name = 'late', sphere = 0.05, position = [0, 0.05, 0], born = 2 }";
+    let want = "[[want]]\nbody = 'late'\nat = 1\nresting = true";
+    folder.write("late.toml", format!("duration = 3\nbody = [{bodies}]\n{want}"));
+    folder
+}
+
+#[test]
+fn a_trimmed_take_lasts_until_its_last_birth() {
+    let folder = with_a_late_birth();
+    folder.run(&["simulate", "late.toml", "--trim", "-o", "late.csv"], 0);
+    let text = folder.read("late.csv");
+    let last = text.lines().last().unwrap();
+    assert!(last.starts_with("48,") && last.ends_with(",1"), "{last}");
+}
+
+#[test]
+fn a_goal_that_comes_before_a_birth_is_missed_for_that_reason() {
+    let report = with_a_late_birth().run(&["solve", "late.toml", "-o", "late.csv"], 1).stdout;
+    assert!(report.contains("is not born until 2.000 s"), "{report}");
+}
+
+#[test]
+fn a_body_that_waits_on_a_timed_path_to_be_born_does_not_follow_it() {
+    let (folder, place) = (with_a_late_birth(), "position = [0, 0.05, 0]");
+    let path = format!(
+        "[[follow]]\nbody = 'late'\npath = [{{ time = 0.5, {place} }}, {{ time = 2.5, position = [0.01, 0.05, 0] }}]"
+    );
+    let shot = folder.read("late.toml");
+    folder.write("late.toml", format!("{}{path}\ntolerance = 0.1", shot.split("[[want]]").next().unwrap()));
+    let report = folder.run(&["solve", "late.toml", "--seconds", "1", "-o", "late.csv"], 1).stdout;
+    assert!(report.contains("is not born until 2.000 s"), "{report}");
 }

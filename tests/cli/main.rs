@@ -4,11 +4,18 @@ mod bad_input;
 mod browsing;
 mod examples;
 mod export;
+mod farm;
 mod harness;
+mod install;
 mod interrupt;
+mod jobs;
 mod library;
 mod new;
+mod pose;
 #[cfg(feature = "studio")]
 mod preview;
+mod ragdoll;
+mod restart;
 mod solve;
 mod studio;
+mod tracks;

@@ -119,3 +119,51 @@ fn jacobian_of_free_flight_is_the_time_flown() {
         found["parameters"].as_array().unwrap().iter().position(|it| it == "ball.velocity.y").unwrap();
     assert_eq!([0, 1, 2].map(|row| found["jacobian"][row][column].as_f64().unwrap()), [0.0, 0.25, 0.0]);
 }
+
+#[test]
+fn a_take_of_an_older_engine_is_revived_so_that_it_can_be_refined() {
+    let (folder, root) = (Folder::new(), env!("CARGO_MANIFEST_DIR"));
+    let old = format!("{root}/crates/worlds/tests/fixtures/format-1-take.worlds");
+    let ran = folder.run(&["solve", &old, "--like", &old, "-o", "new.worlds"], 0);
+    assert!(ran.stderr.contains("another version of the engine"), "{ran:?}");
+    let [before, after] = [old.as_str(), "new.worlds"].map(|take| {
+        folder.run(&["export", take, "-o", "out.csv"], 0);
+        let x = |line: &str| line.split(',').nth(3).unwrap().parse::<f64>().unwrap();
+        Vec::from_iter(folder.read("out.csv").lines().skip(1).map(x))
+    });
+    assert!(before.len() == after.len() && before.iter().zip(after).all(|(a, b)| (a - b).abs() < 1e-5));
+    folder.run(&["refine", "new.worlds", "--world", "0", "-n", "2", "-o", "more.worlds"], 0);
+}
+
+#[test]
+fn solve_and_find_say_which_body_of_a_group_meets_a_goal() {
+    let folder = Folder::new();
+    folder.write(
+        "balls.toml",
+        "duration = 1\ngravity = [0, 0, 0]
+        body = [{ name = 'far', sphere = 0.1, position = [-9, 0, 0], group = 'ball', vary = { velocity = 1 } },
+                { name = 'near', sphere = 0.1, group = 'ball', vary = { velocity = 1 } }]
+        want = [{ body = 'ball', at = 1, inside = { min = [0.2, -1, -1], max = [1, 1, 1] } }]",
+    );
+    let solved = folder.run(&["solve", "balls.toml", "-o", "out.csv"], 0).stdout;
+    assert!(solved.contains("want any ball: inside at 1 s\n          by near"), "{solved}");
+    folder.run(&["sample", "balls.toml", "-n", "20", "-o", "balls.worlds"], 0);
+    let found = json(&folder.run(&["find", "balls.worlds", "--limit", "2", "--json"], 0).stdout);
+    assert_eq!(found["criteria"][0]["bodies"], serde_json::json!(["near", "near"]));
+    let text = folder.run(&["find", "balls.worlds"], 0).stderr;
+    assert!(text.contains(&format!("{}  near\n", found["worlds"][0])), "{text}");
+}
+
+#[test]
+fn near_misses_of_rest_are_the_worlds_that_turn_slowest() {
+    let folder = Folder::new();
+    let top = "{ name = 'top', sphere = 0.1, spin = [0, 3, 0], vary = { spin = [0, 1.9, 0] } }";
+    let want = "{ body = 'top', at = 'end', resting = true }";
+    folder.write("top.toml", format!("duration = 1\ngravity = [0, 0, 0]\nbody = [{top}]\nwant = [{want}]"));
+    folder.run(&["sample", "top.toml", "-n", "200", "-o", "top.worlds"], 0);
+    let nearest =
+        json(&folder.run(&["find", "top.worlds", "--json"], 1).stdout)["nearest"][0]["world"].clone();
+    folder.write("any.toml", "want = [{ body = 'top', resting = false }]");
+    let slowest = ["find", "top.worlds", "--criteria", "any.toml", "--rank", "spin", "--reverse", "--json"];
+    assert_eq!(nearest, json(&folder.run(&slowest, 0).stdout)["worlds"][0]);
+}

@@ -5,8 +5,11 @@
 mod browse;
 mod common;
 mod drag;
+mod ik;
 mod integrators;
+mod jobs;
 mod meshes;
+mod ragdoll;
 mod sample;
 mod scaling;
 mod solve;
@@ -38,8 +41,14 @@ enum Area {
     Studio(studio::Options),
     /// Simulations and seconds to solve each example, by each method alone and by all together
     Solve(solve::Options),
+    /// Seconds to solve the sweets and the phone, and to carry a take through several edits
+    Jobs(jobs::Options),
+    /// A ragdoll's fall: its cost, how well its joints hold, and seconds to solve it
+    Ragdoll(ragdoll::Options),
     /// How quickly the die follows a drag
     Drag(drag::Options),
+    /// Error, iterations and time of the three methods of inverse kinematics, on the same targets
+    Ik(ik::Options),
 }
 
 fn main() -> Result {
@@ -53,6 +62,9 @@ fn main() -> Result {
         #[cfg(feature = "studio")]
         Area::Studio(options) => studio::run(&options),
         Area::Solve(options) => solve::run(&options),
+        Area::Jobs(options) => jobs::run(&options),
+        Area::Ragdoll(options) => ragdoll::run(&options),
         Area::Drag(options) => drag::run(&options),
+        Area::Ik(options) => ik::run(&options),
     }
 }

@@ -86,13 +86,12 @@ pub(crate) struct Climb {
     nudge: f64,
 }
 
-impl Default for Climb {
-    fn default() -> Self {
-        Self { depth: 0.2, nudge: 0.2 }
-    }
-}
-
 impl Climb {
+    /// A heap that is drawn again from early on keeps nothing of its parent, so there it starts late.
+    pub fn new(trial: &Trial) -> Self {
+        Self { depth: if trial.is_heap { 0.85 } else { 0.2 }, nudge: 0.2 }
+    }
+
     /// One brood: a better world, if it has one. No share moves by more than `loosest`.
     pub fn step(
         &mut self,
@@ -105,7 +104,8 @@ impl Climb {
         let (moments, bodies) = openings(task, trial, chance);
         // Where there are few impacts, or the motion is tame, small changes to all of it do better.
         let nudges = moments.len() < 3 || chance.fraction() < NUDGES;
-        let at = if nudges {
+        // A heap is not tame from any earlier moment, however small the change.
+        let at = if nudges && !trial.is_heap {
             chance.below((moments.len() as f64 * self.depth) as usize)
         } else {
             ((self.depth * moments.len() as f64 + chance.fraction() - 0.5) as usize).min(moments.len() - 1)
@@ -120,7 +120,8 @@ impl Climb {
         let widen = widening(trial.score, &brood.scores);
         if nudges {
             self.nudge = (self.nudge * libm::exp2(widen)).clamp(1e-5, 1.0);
-        } else {
+        }
+        if !nudges || trial.is_heap {
             self.depth = (self.depth - widen * (1.0 / moments.len() as f64).max(0.04)).clamp(0.0, 1.0);
         }
         brood.best

@@ -1,10 +1,10 @@
 //! Casts: sets of bodies that can be solved apart from each other.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use manyworlds_physics::{Recording, Scene};
+use manyworlds_physics::Recording;
 
-use crate::influence::{is_mutual, is_simulated, simulated, ties};
+use crate::influence::{is_simulated, pairs, simulated, ties};
 use crate::task::Task;
 
 /// Bodies that touch in this part of all worlds could hardly be kept apart.
@@ -17,12 +17,6 @@ const INSEPARABLE: f64 = 0.75;
 /// among them make the first cast.
 pub(crate) fn casts(task: &Task, sampled: &[&Recording], kept: Option<&Recording>) -> Vec<Vec<usize>> {
     let scene = task.scene();
-    let mut leaders: Vec<usize> = (0..scene.blueprint().bodies.len()).collect();
-    let mut join = |a: usize, b: usize| {
-        let (a, b) = (leaders[a], leaders[b]);
-        leaders.iter_mut().filter(|leader| **leader == a.max(b)).for_each(|leader| *leader = a.min(b));
-    };
-
     let mut counts: BTreeMap<[usize; 2], usize> = BTreeMap::new();
     for pair in sampled.iter().flat_map(|recording| pairs(scene, recording)) {
         *counts.entry(pair).or_default() += 1;
@@ -32,10 +26,33 @@ pub(crate) fn casts(task: &Task, sampled: &[&Recording], kept: Option<&Recording
         *count as f64 >= INSEPARABLE * sampled.len() as f64 || pair.iter().any(is_passive)
     });
     let kept = kept.into_iter().flat_map(|recording| pairs(scene, recording));
-    for [a, b] in counts.into_keys().chain(kept).chain(ties(scene).map(|tie| tie.bodies)) {
+    divide(task, counts.into_keys().chain(kept), Vec::new())
+}
+
+/// Divides them for carrying a take: two go together if they touch in it, or in the recording. Those that are not
+/// linked to a goal or to a body that the edit has `reached` make the first cast.
+pub(crate) fn islands(
+    task: &Task,
+    in_take: Vec<[usize; 2]>,
+    recording: &Recording,
+    reached: &[usize],
+) -> Vec<Vec<usize>> {
+    let scene = task.scene();
+    let in_take = in_take.into_iter().filter(|pair| pair.iter().all(|&body| is_simulated(scene, body)));
+    divide(task, pairs(scene, recording).into_iter().chain(in_take), reached.to_vec())
+}
+
+/// Joins these pairs, tied bodies, and those of one goal. `directed` bodies need a cast as those of goals do.
+fn divide(task: &Task, pairs: impl Iterator<Item = [usize; 2]>, mut directed: Vec<usize>) -> Vec<Vec<usize>> {
+    let scene = task.scene();
+    let mut leaders: Vec<usize> = (0..scene.blueprint().bodies.len()).collect();
+    let mut join = |a: usize, b: usize| {
+        let (a, b) = (leaders[a], leaders[b]);
+        leaders.iter_mut().filter(|leader| **leader == a.max(b)).for_each(|leader| *leader = a.min(b));
+    };
+    for [a, b] in pairs.chain(ties(scene).map(|tie| tie.bodies)) {
         join(a, b);
     }
-    let mut directed = Vec::new();
     for aim in &task.aims {
         let bodies: Vec<usize> = aim.bodies().filter(|&body| is_simulated(scene, body)).collect();
         bodies.windows(2).for_each(|pair| join(pair[0], pair[1]));
@@ -48,9 +65,4 @@ pub(crate) fn casts(task: &Task, sampled: &[&Recording], kept: Option<&Recording
         casts.entry(has_goal.then_some(leaders[body])).or_default().push(body);
     }
     casts.into_values().collect()
-}
-
-fn pairs(scene: &Scene, recording: &Recording) -> BTreeSet<[usize; 2]> {
-    let touches = recording.touches().iter().filter(|touch| is_mutual(scene, touch));
-    touches.map(|touch| touch.bodies).map(|[a, b]| [a.min(b), a.max(b)]).collect()
 }

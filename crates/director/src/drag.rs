@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use manyworlds_physics::Simulation;
-use manyworlds_shot::{Condition, Goal, GoalKind, Group, Shot, When};
+use manyworlds_shot::{Condition, Goal, Shot, When};
 use manyworlds_worlds::{Judge, Recipe};
 use nalgebra::UnitQuaternion;
 
@@ -82,14 +82,14 @@ impl Drag {
         pins: &[Goal],
     ) -> Result<Self, Error> {
         if !(0.0..=shot.end_time()).contains(&time) {
-            return Err(Error::OutsideShot { time, duration: shot.duration });
+            return Err(Error::outside(&shot, time));
         }
         if simulated_from(&shot.scene, body).is_none_or(|from| time < from) {
             return Err(Error::NotSimulated(shot.bodies[body].name.clone()));
         }
 
         let mut simulation = Simulation::new(&shot.scene);
-        let horizon = pins.iter().map(|pin| pin.when.window(shot.duration)[1]).fold(time, f64::max);
+        let horizon = pins.iter().map(|pin| Judge::new(&shot, pin).horizon()).fold(time, f64::max);
         simulation.run_until(horizon, world).map_err(|diverged| Error::failed(&shot, diverged))?;
         let is_met = |pin: &&Goal| Judge::new(&shot, pin).meets(simulation.recording());
         let mut pins = Aim::of_goals(&shot, &pins.iter().filter(is_met).cloned().collect::<Vec<_>>());
@@ -139,18 +139,7 @@ impl Drag {
         let is_placed = position.iter().any(Option::is_some);
         let position = is_placed.then_some(Condition::Position { target: position, tolerance: TOLERANCE });
         let rotation = rotation.map(|target| Condition::Rotation { target, angle: ANGLE });
-        Goal {
-            kind: GoalKind::Key,
-            index: 0,
-            name: None,
-            label: String::new(),
-            enabled: true,
-            bodies: vec![self.body],
-            group: Group::Any,
-            when: When::At(self.time),
-            conditions: position.into_iter().chain(rotation).collect(),
-            hits: None,
-        }
+        Goal::key(self.body, When::At(self.time), position.into_iter().chain(rotation).collect())
     }
 
     /// Works toward the target for about this long at most. Call it again while the gap is not met.

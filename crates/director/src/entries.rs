@@ -43,6 +43,11 @@ pub(crate) fn telling(task: &Task, trial: &Trial, mut draws: Vec<Draw>) -> Vec<D
 pub(crate) fn strongest(task: &Task, trial: &Trial, subjects: &[(usize, f64)], passes: usize) -> Vec<Draw> {
     const PASS: usize = Simulation::PARAMETERS_A_PASS;
     let (speed, mut draws) = (speeds(trial), telling(task, trial, task.draws(trial, Some(subjects))));
+    // In a heap only a body's own last impacts are tame enough to steer by.
+    if task.is_in_heap(trial, subjects) {
+        draws.retain(|draw| subjects.iter().any(|subject| draw.bodies.contains(&Some(subject.0))));
+        return draws.split_off(draws.len().saturating_sub(PASS));
+    }
     let starts = draws.iter().filter(|draw| speed(draw).is_none()).count();
     let strength = |draw: &Draw| {
         let is_own = subjects.iter().any(|subject| draw.bodies.contains(&Some(subject.0)));

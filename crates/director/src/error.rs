@@ -5,7 +5,7 @@ use manyworlds_shot::Shot;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the shot has no goals\nhelp: add a [[key]], a [[want]] or an [[avoid]]")]
+    #[error("the shot has no goals\nhelp: add a [[key]], a [[want]], an [[avoid]] or a [[follow]]")]
     NoGoals,
     #[error("\"{0}\" is not simulated at that time, so nothing can steer it")]
     NotSimulated(String),
@@ -18,7 +18,15 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn outside(shot: &Shot, time: f64) -> Self {
+        Self::OutsideShot { time: shot.clock().screen(time), duration: shot.screen_duration }
+    }
+
     pub(crate) fn failed(shot: &Shot, Diverged { body, time }: Diverged) -> Self {
-        manyworlds_worlds::Error::Failed { body: shot.bodies[body].name.clone(), time }.into()
+        manyworlds_worlds::Error::Failed {
+            body: shot.bodies[body].name.clone(),
+            time: shot.clock().screen(time),
+        }
+        .into()
     }
 }

@@ -38,7 +38,7 @@ fn logarithm(score: Score) -> f64 {
 impl Family {
     pub fn new(task: &Task, trial: Arc<Trial>, uses_derivatives: bool, is_patient: bool) -> Self {
         let steering = uses_derivatives.then(|| Steering::new(task, &trial, is_patient));
-        Self { trial, fatigue: 0.0, climb: Climb::default(), uses_derivatives, steering }
+        Self { climb: Climb::new(&trial), trial, fatigue: 0.0, uses_derivatives, steering }
     }
 
     /// Less goes first.

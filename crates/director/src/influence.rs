@@ -1,10 +1,16 @@
 //! What can affect what: a parameter matters only after its time, and only through a chain of touches.
 
+use std::collections::BTreeSet;
+
 use manyworlds_physics::{Draw, ForceKind, Recording, Scene, Touch};
+
+/// A heap has more bodies than this, and more touching pairs for each than a chain or a figure has.
+const HEAP: usize = 24;
+const PAIRS_EACH: usize = 2;
 
 /// The time from which physics moves a body, if it ever does.
 pub(crate) fn simulated_from(scene: &Scene, body: usize) -> Option<f64> {
-    scene.blueprint().bodies[body].role.simulated_from()
+    scene.release(body)
 }
 
 pub(crate) fn is_simulated(scene: &Scene, body: usize) -> bool {
@@ -30,6 +36,19 @@ pub(crate) fn ties(scene: &Scene) -> impl Iterator<Item = Touch> {
 /// Whether each of the two can move the other.
 pub(crate) fn is_mutual(scene: &Scene, touch: &Touch) -> bool {
     touch.bodies.iter().all(|&body| is_simulated(scene, body))
+}
+
+/// The simulated bodies that ever touch, the lesser index first.
+pub(crate) fn pairs(scene: &Scene, recording: &Recording) -> BTreeSet<[usize; 2]> {
+    let touches = recording.touches().iter().filter(|touch| is_mutual(scene, touch));
+    touches.map(|touch| touch.bodies).map(|[a, b]| [a.min(b), a.max(b)]).collect()
+}
+
+/// Whether some bodies, in ascending order, jostle each other so much that any early change alters all that follows.
+pub(crate) fn is_heap(scene: &Scene, recording: &Recording, bodies: &[usize]) -> bool {
+    let is_among = |pair: &[usize; 2]| pair.iter().all(|body| bodies.binary_search(body).is_ok());
+    bodies.len() > HEAP
+        && pairs(scene, recording).into_iter().filter(is_among).count() > PAIRS_EACH * bodies.len()
 }
 
 /// For each body, the last time at which it can still affect some chosen bodies at chosen times.

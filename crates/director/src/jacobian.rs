@@ -41,7 +41,7 @@ impl Jacobian {
     /// simulated body, then whatever else the shot varies: materials, forces, and each impact before `time`.
     pub fn of(shot: &Shot, body: usize, time: f64) -> Result<Self, Error> {
         if !(0.0..=shot.end_time()).contains(&time) {
-            return Err(Error::OutsideShot { time, duration: shot.duration });
+            return Err(Error::outside(shot, time));
         }
         let failed = |diverged| Error::failed(shot, diverged);
         let (scene, start) = (&*shot.scene, Simulation::new(&shot.scene));

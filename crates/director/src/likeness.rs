@@ -43,6 +43,27 @@ impl Likeness {
         Self { probes, states }
     }
 
+    /// With each probe moved.
+    pub fn shifted(&self, shift: impl Fn(usize, f64) -> Vector3<f64>) -> Self {
+        let mut shifted = self.clone();
+        for (state, &(body, time)) in shifted.states.iter_mut().zip(&self.probes) {
+            state.position += shift(body, time);
+        }
+        shifted
+    }
+
+    /// The part of it up to a time.
+    pub fn until(&self, time: f64) -> Self {
+        let (probes, states) = self
+            .probes
+            .iter()
+            .copied()
+            .zip(self.states.iter().copied())
+            .filter(|(probe, _)| probe.1 <= time)
+            .unzip();
+        Self { probes, states }
+    }
+
     /// A few even times for each body, the last of them at the end of the span.
     pub fn probes(
         bodies: &[usize],

@@ -13,6 +13,7 @@ const ANGLE_IN_RADII: f64 = 2.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
     pub body: usize,
+    pub time: f64,
     pub measure: Measure,
     /// The metres that one unit of the measure counts as.
     pub weight: f64,
@@ -22,7 +23,7 @@ pub(crate) struct Term {
     pub slack: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Measure {
     /// How far a condition, by its index, is from holding.
     Error(usize),
@@ -33,6 +34,23 @@ pub(crate) enum Measure {
     /// Of a body that should be coming to rest.
     Velocity,
     Spin,
+    /// From a mark of a path, by its index, but for what lies `along` a unit vector, where the mark may slide.
+    Shift {
+        mark: usize,
+        along: Vector3<f64>,
+    },
+    Turn {
+        mark: usize,
+    },
+    /// The seconds until it strikes another body, if it goes on closing at this many m/s.
+    UntilHit {
+        other: usize,
+        rate: f64,
+    },
+    /// The seconds until it rests, if it goes on slowing at this many m/s².
+    UntilRest {
+        rate: f64,
+    },
 }
 
 impl Term {
@@ -43,7 +61,10 @@ impl Term {
 
     /// Those whose states its measure depends on.
     pub fn bodies(&self) -> impl Iterator<Item = usize> {
-        let other = if let Measure::Clearance(other) = self.measure { Some(other) } else { None };
+        let other = match self.measure {
+            Measure::Clearance(other) | Measure::UntilHit { other, .. } => Some(other),
+            _ => None,
+        };
         [self.body].into_iter().chain(other)
     }
 }
@@ -53,14 +74,10 @@ pub(crate) fn size(scene: &Scene, body: usize) -> f64 {
     Some(scene.radius(body)).filter(|radius| radius.is_finite()).unwrap_or(0.1)
 }
 
-/// Of a condition that names one value, and how far from it will do.
-pub(crate) fn tolerance(condition: &Condition) -> Option<f64> {
+/// Whether a condition names one value, and how far from it will do.
+pub(crate) fn is_sharp(condition: &Condition) -> bool {
     use Condition::*;
-    match *condition {
-        Position { tolerance, .. } | Velocity { tolerance, .. } | Spin { tolerance, .. } => Some(tolerance),
-        Rotation { angle, .. } | Up { angle, .. } | Facing { angle, .. } => Some(angle),
-        Inside(_) | Outside(_) | Speed { .. } | Resting(_) => None,
-    }
+    !matches!(condition, Inside(_) | Outside(_) | Speed { .. } | Resting(_))
 }
 
 pub(crate) fn weight(condition: &Condition, radius: f64) -> f64 {
@@ -72,11 +89,12 @@ pub(crate) fn weight(condition: &Condition, radius: f64) -> f64 {
     }
 }
 
-/// For a condition with a tolerance, the vector whose length it bounds: unlike that length, it is smooth at
+/// For a sharp condition, the vector whose length its tolerance bounds: unlike that length, it is smooth at
 /// the target. Turns are rotation vectors. For any other, its margin with the sign turned.
 pub(crate) fn error(condition: &Condition, state: &BodyState, time: f64) -> Vector3<f64> {
     match condition {
         Condition::Position { target, .. } => offset(target, &state.position),
+        Condition::Screen(spot) => spot.offset(&state.position, time).0.push(0.0),
         Condition::Velocity { target, .. } => offset(target, &state.velocity),
         Condition::Spin { target, .. } => offset(target, &state.spin),
         Condition::Rotation { target, .. } => turn(target, &state.rotation),

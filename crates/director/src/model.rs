@@ -134,9 +134,21 @@ impl Model {
         if let Some(offsets) = offsets {
             gradient += self.sway.tr_mul(offsets) * damping;
         }
+        self.least(&(&self.squares + &self.metric * damping), &gradient, taken)
+    }
+
+    /// The step that best removes `offsets` of the motion, whatever the goals. `caution` scales what a step costs
+    /// beyond the motion that it makes.
+    pub fn fit(&self, offsets: &DVector<f64>, caution: f64) -> DVector<f64> {
+        let hessian = self.sway.tr_mul(&self.sway) * (1.0 - caution) + &self.metric * caution;
+        self.least(&hessian, &self.sway.tr_mul(offsets), &DVector::zeros(self.draws.len()))
+    }
+
+    /// Of a quadratic in the step from `taken` on, within the limits.
+    fn least(&self, hessian: &DMatrix<f64>, gradient: &DVector<f64>, taken: &DVector<f64>) -> DVector<f64> {
         let shares = &self.shares + taken;
         let (least, most) = (shares.map(|it| (-1.0 - it).min(0.0)), shares.map(|it| (1.0 - it).max(0.0)));
-        let step = minimise(&(&self.squares + &self.metric * damping), &gradient, &least, &most);
+        let step = minimise(hessian, gradient, &least, &most);
         step.map(|it| if it.is_finite() { it } else { 0.0 })
     }
 
@@ -193,8 +205,9 @@ fn metric(sway: &DMatrix<f64>, radius: f64) -> DMatrix<f64> {
 fn subjects(task: &Task, trial: &Trial) -> Vec<(usize, f64)> {
     let mut subjects = Vec::new();
     for assessment in &trial.assessments {
-        let bodies = assessment.terms.iter().flat_map(Term::bodies);
-        for subject in bodies.map(|body| (body, moment(assessment))) {
+        let of_term =
+            |term: &Term| Vec::from_iter(term.bodies().map(|body| (body, moment(assessment, term))));
+        for subject in assessment.terms.iter().flat_map(of_term) {
             if is_simulated(task.scene(), subject.0) && !subjects.contains(&subject) {
                 subjects.push(subject);
             }

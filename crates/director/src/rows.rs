@@ -12,9 +12,14 @@ use crate::task::{Task, Trial};
 /// an impact, and the interval over which the rate of a measure is found.
 const INSTANT: f64 = 1e-7;
 
-/// When the derivatives of an assessment's terms are taken.
-pub(crate) fn moment(assessment: &Assessment) -> f64 {
-    if assessment.slides { (assessment.time - INSTANT).max(0.0) } else { assessment.time }
+/// Whether a term's time may move with its assessment's moment.
+fn slides(assessment: &Assessment, term: &Term) -> bool {
+    assessment.slides && term.time == assessment.time
+}
+
+/// When the derivatives of a term are taken.
+pub(crate) fn moment(assessment: &Assessment, term: &Term) -> f64 {
+    if slides(assessment, term) { (term.time - INSTANT).max(0.0) } else { term.time }
 }
 
 /// The excess of every term, and its slopes.
@@ -38,11 +43,11 @@ impl Rows {
             Self { excess: DVector::zeros(height), slopes: DMatrix::zeros(height, width), gaps: Vec::new() };
         let mut row = 0;
         for (aim, assessment) in task.aims.iter().zip(&trial.assessments) {
-            let (time, top) = (moment(assessment), row);
+            let top = row;
             let measure = |term, time| aim.measure(scene, term, time, &|body| recording.state(body, time));
             let mut rates = DVector::zeros(3 * assessment.terms.len());
             for term in &assessment.terms {
-                let firmness = term.firmness(trial.score.distance);
+                let (time, firmness) = (moment(assessment, term), term.firmness(trial.score.distance));
                 rows.excess.fixed_rows_mut::<3>(row).copy_from(&term.excess);
                 for (body, columns) in term.bodies().filter_map(|body| Some((body, columns((body, time))?))) {
                     let slope = slope(scene, recording, aim, term, (body, time)) * firmness;
@@ -51,7 +56,7 @@ impl Rows {
                         entry += slope * column;
                     }
                 }
-                if assessment.slides && time >= INSTANT {
+                if slides(assessment, term) && time >= INSTANT {
                     let rate = (measure(term, time) - measure(term, time - INSTANT)) * (firmness / INSTANT);
                     rates.fixed_rows_mut::<3>(row - top).copy_from(&rate);
                 }

@@ -23,6 +23,8 @@ const WIDTH: [usize; 2] = [2, 64];
 const CYCLE: usize = 8;
 /// How many worlds one job samples, of which the best founds a family.
 const BATCH: usize = 24;
+/// The same for a heap, where a round should not go on for long after a world has met the goals.
+const HEAP_BATCH: usize = 6;
 /// Near a reference, the jobs after which a share may move as far as it likes.
 const LOOSENING: f64 = 40.0;
 
@@ -165,9 +167,10 @@ impl Search {
             let is_open = |&index: &usize| self.methods.branching || unsteered[index];
             let next = (0..ranks.len()).filter(is_open).min_by(|&a, &b| ranks[a].total_cmp(&ranks[b]));
             // Of each cycle of jobs one samples and one grows the tree. The first samples twice, to fill the pool.
+            // In a heap every other job samples, since a late branch cannot mend much.
             let turn = self.jobs % CYCLE;
             let job = match next {
-                _ if turn == 1 || self.jobs == 3 => Job::Sample,
+                _ if turn == 1 || self.jobs == 3 || turn % 2 == 1 && self.is_heap() => Job::Sample,
                 Some(index) if turn != 5 || !self.methods.tree => {
                     ranks[index] += TIRING;
                     if std::mem::take(&mut unsteered[index]) { Job::Steer(index) } else { Job::Climb(index) }
@@ -178,6 +181,10 @@ impl Search {
             self.jobs += 1;
         }
         jobs
+    }
+
+    fn is_heap(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.is_heap)
     }
 
     /// The most that one share may move at a time. Near a reference it starts small.
@@ -209,7 +216,8 @@ impl Search {
         let amount = if task.reference.is_some() { self.looseness() * chance.scale(0.05, 1.5) } else { 1.0 };
         let parent = self.origin.as_ref().map_or(&task.base, |origin| &origin.recipe);
         let branch = Branch { parent, scope: task.scope(0.0), amount };
-        let newcomer = branch.grow(task, &task.start(), BATCH, Score::WORST, chance, effort).best;
+        let batch = if self.is_heap() { HEAP_BATCH } else { BATCH };
+        let newcomer = branch.grow(task, &task.start(), batch, Score::WORST, chance, effort).best;
         let twig = newcomer.as_ref().filter(|_| self.methods.tree).map(|trial| Twig::of(task, trial, 0.0));
         Harvest { family: None, newcomer, twig: twig.unwrap_or_default() }
     }

@@ -12,7 +12,7 @@ const HALVINGS: u32 = 6;
 /// An impact is hard if it has this part of the speed of the body's hardest.
 const HARD: f64 = 0.25;
 /// About how far a prop's mass lies from its centre, in radii.
-const GYRATION: f64 = 0.7;
+pub(crate) const GYRATION: f64 = 0.7;
 
 /// The metres that 1 m/s of velocity and 1 rad/s of spin count as: twice how far they carry the body in
 /// the time that it takes to topple. Without gravity nothing settles.

@@ -6,13 +6,14 @@ use manyworlds_worlds::{Judge, Motion, Recipe, Verdict};
 
 use crate::chance::Redraw;
 use crate::effort::Effort;
+use crate::follow::{Fitted, fitted};
 use crate::model::Model;
 use crate::task::{Task, Trial};
 use crate::{Error, Stray, Take, names};
 
 /// A share from here up is close enough to its limit to be held back by it.
 const NEAR_LIMIT: f64 = 0.9;
-/// The most entries to test, the earliest first. It bounds the cost of the report for a heap.
+/// The most entries to test, the earliest first. It bounds the cost of the report.
 const MOST_TESTED: usize = 96;
 /// The most worlds to sample for trends.
 const MOST_SAMPLED: u64 = 256;
@@ -34,6 +35,10 @@ pub struct Solution {
     pub pressed: Vec<Pressed>,
     /// With a take, how far each body that differs from it strays.
     pub strays: Vec<Stray>,
+    /// With a take, the simulated bodies that keep its motion bit for bit.
+    pub kept: Vec<usize>,
+    /// With a path to follow, the values that the fit has come to.
+    pub fitted: Vec<Fitted>,
 }
 
 /// How a world stands to one goal.
@@ -41,6 +46,8 @@ pub struct Solution {
 pub struct Standing {
     pub label: String,
     pub verdict: Verdict,
+    /// Whether any of several bodies may meet it. The verdict names the one that does, or that comes closest.
+    pub has_choice: bool,
     /// The verdict in a few words.
     pub description: String,
 }
@@ -64,13 +71,16 @@ impl Solution {
         let standing = |goal: &Goal| {
             let judge = Judge::new(shot, goal);
             let verdict = judge.verdict_of(&motion);
-            Standing { label: goal.label.clone(), description: judge.describe(&verdict), verdict }
+            let (label, description) = (goal.label.clone(), judge.describe(&verdict));
+            Standing { label, verdict, has_choice: goal.has_choice(), description }
         };
         let goals: Vec<Standing> = shot.goals.iter().filter(|goal| goal.enabled).map(standing).collect();
         let met = goals.iter().all(|goal| goal.verdict.met);
         let pressed = if met { Vec::new() } else { pressed(task, &recipe, spent).unwrap_or_default() };
         let strays = like.map_or_else(Vec::new, |take| take.strays(shot, &motion));
-        Ok(Self { recipe, motion, met, goals, pressed, strays })
+        let kept = like.map_or_else(Vec::new, |take| take.kept(shot, &motion));
+        let fitted = fitted(shot, &recipe, &motion);
+        Ok(Self { fitted, recipe, motion, met, goals, pressed, strays, kept })
     }
 }
 
@@ -85,7 +95,9 @@ fn pressed(task: &Task, recipe: &Recipe, spent: u64) -> Option<Vec<Pressed>> {
     let trending = by_trend(task, recipe, &draws, (spent / 8).min(MOST_SAMPLED));
 
     let mut pressed: Vec<Pressed> = Vec::new();
-    for draw in trending.into_iter().chain(by_slope(task, &trial, draws).unwrap_or_default()) {
+    // A heap's derivatives are costly, and say nothing of a step as large as a wider limit.
+    let sloping = if task.is_in_heap(&trial, &subjects) { None } else { by_slope(task, &trial, draws) };
+    for draw in trending.into_iter().chain(sloping.unwrap_or_default()) {
         let (name, sign) = match draw.parameter.quantity {
             Quantity::ImpactTilt => ("impact.normal".into(), ""),
             Quantity::ImpactBounce => ("impact.bounce".into(), ""),

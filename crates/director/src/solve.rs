@@ -102,7 +102,7 @@ pub fn solve(
     progress: &mut dyn FnMut(&Progress),
 ) -> Result<Outcome, Error> {
     let aims = Aim::of_goals(shot, &shot.goals);
-    if aims.is_empty() {
+    if aims.is_empty() && options.like.is_none() {
         return Err(Error::NoGoals);
     }
     let base = options.like.as_ref().map_or_else(Recipe::as_written, |take| take.recipe_for(shot));
@@ -132,6 +132,7 @@ fn gather(task: &Task, options: &Options, run: &mut Run) -> (Vec<Recipe>, Recipe
     let (mut closest, mut repeats) = (task.base.clone(), 0);
     let ending = loop {
         let (best, ending) = run.solve_once(!found.is_empty(), chance.fork());
+        let best = best.map(|best| run.closer(best, &mut chance));
         match best {
             Some(best) if best.met && found.iter().any(|(_, look)| looks_like(task, &best, look)) => {
                 repeats += 1

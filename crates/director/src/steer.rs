@@ -22,8 +22,6 @@ const GAIN: f64 = 0.85;
 /// How many times a step is tried before the model is given up, and by what factor it is shortened each time.
 const TRIES: usize = 3;
 const SHRINK: f64 = 0.3;
-/// With more entries than this behind it, a miss is too chaotic for derivatives to mend unless it is small.
-const HEAP: usize = 1500;
 /// How many second-order corrections a step may get. They weigh the motion nearly as much as the goals.
 const CORRECTIONS: usize = 2;
 const CORRECTION_DAMPING: f64 = 0.1;
@@ -45,6 +43,13 @@ impl Steering {
     pub fn new(task: &Task, trial: &Trial, is_patient: bool) -> Self {
         let terms = trial.assessments.iter().flat_map(|it| &it.terms);
         let radius = terms.map(|term| size(task.scene(), term.body)).fold(0.0, f64::max);
+        // Most of a path's miss may be there to stay, so that no step promises much.
+        let is_patient = is_patient
+            || task
+                .aims
+                .iter()
+                .zip(&trial.assessments)
+                .any(|(aim, it)| aim.goal().follow.is_some() && !it.met);
         Self { trust: (FIRST_TRUST * radius).max(0.5 * trial.miss), is_patient, slow: 0 }
     }
 
@@ -67,8 +72,8 @@ impl Steering {
         effort: &Effort,
     ) -> Option<Trial> {
         let is_toppled = trial.assessments.iter().any(|it| it.is_toppled);
-        let is_in_a_heap = || task.draws(trial, Some(&task.first_fault(trial))).len() > HEAP;
-        if !self.is_patient && (is_toppled || trial.miss > self.trust && is_in_a_heap()) {
+        // In a heap a pass costs as much as a dozen worlds, and seldom finds a step.
+        if !self.is_patient && (is_toppled || task.is_in_heap(trial, &task.first_fault(trial))) {
             return self.give_up();
         }
         let Some(model) = Model::of(task, trial, None, self.is_patient || self.slow > 0, effort) else {
@@ -156,9 +161,7 @@ fn change_of_terms(task: &Task, from: &Trial, to: &Trial) -> DVector<f64> {
     for (aim, assessment) in task.aims.iter().zip(&from.assessments) {
         for term in &assessment.terms {
             let measure = |trial: &Trial| {
-                aim.measure(task.scene(), term, assessment.time, &|body| {
-                    trial.recording().state(body, assessment.time)
-                })
+                aim.measure(task.scene(), term, term.time, &|body| trial.recording().state(body, term.time))
             };
             changes.extend(&((measure(to) - measure(from)) * term.firmness(from.score.distance)));
         }
@@ -189,7 +192,7 @@ fn cross(
 pub(crate) fn draw_closer(task: &Task, trial: &Trial, chance: &mut Chance, effort: &Effort) -> Option<Trial> {
     /// Small, so that the goals hold while the motion moves.
     const PULL: f64 = 1e-4;
-    let reference = task.reference.as_ref()?;
+    let reference = task.reference.as_ref().filter(|it| !task.is_in_heap(trial, &it.probes))?;
     let model = Model::of(task, trial, Some(&reference.probes), true, effort)?;
     let offsets = offsets(reference, task.scene(), trial.recording());
     let mut step = model.step(&DVector::zeros(model.draws.len()), &model.excess, Some(&offsets), PULL);

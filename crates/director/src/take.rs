@@ -1,16 +1,19 @@
 //! Carrying a chosen world onto a shot that may have been edited since.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use manyworlds_physics::{Parameters, Simulation};
+use manyworlds_physics::{BodyState, Parameters, Simulation};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Layer, Motion, Recipe, draws};
 
 use crate::influence::simulated;
-use crate::likeness::Likeness;
+use crate::likeness::{Likeness, turn};
 
-/// How many poses of all bodies together stand for a take.
-const PROBES: usize = 24;
+/// How many poses stand for a take: of one body, and at most of all together.
+const PROBES: [usize; 2] = [32, 128];
+/// A body has left a take once it is this many metres or radians from it. Less may be rounding.
+const NOTICED: f64 = 1e-6;
 
 /// A chosen world. Its shot may be an earlier version of the one that is solved: bodies go by name.
 #[derive(Clone, Debug)]
@@ -26,14 +29,21 @@ pub struct Stray {
     pub body: usize,
     /// The greatest distance at any frame, in metres.
     pub distance: f64,
-    /// The first frame that differs.
+    /// The greatest turn from the take at any frame, in radians.
+    pub angle: f64,
+    /// The first frame that differs by more than rounding, if any does; else the first that differs at all.
     pub from_frame: usize,
 }
 
 impl Take {
     /// The index in the take of a body of `shot`.
-    fn own_index(&self, shot: &Shot, body: usize) -> Option<usize> {
+    pub(crate) fn own_index(&self, shot: &Shot, body: usize) -> Option<usize> {
         self.shot.bodies.iter().position(|it| it.name == shot.bodies[body].name)
+    }
+
+    /// The index in `shot` of a body of the take.
+    pub(crate) fn index_in(&self, shot: &Shot, own: usize) -> Option<usize> {
+        shot.bodies.iter().position(|it| it.name == self.shot.bodies[own].name)
     }
 
     /// The recipe that makes the same changes to `shot`. Where a limit has been edited, the change keeps its
@@ -72,27 +82,80 @@ impl Take {
         recipe
     }
 
-    /// The take's motion for these bodies of `shot`, as far as both go.
+    /// The take's motion for these bodies of `shot`, as far as both go. Most poses are of the time in which each
+    /// body moves, and the others weigh how it is left.
     pub(crate) fn likeness(&self, shot: &Shot, bodies: &[usize]) -> Likeness {
-        let probes = Likeness::probes(bodies, [0.0, shot.duration.min(self.shot.duration)], PROBES);
-        Likeness::of(probes, |body, time| Some(self.motion.state(self.own_index(shot, body)?, time)))
+        let (end, each) = (self.shared_end(shot), PROBES[0].min(PROBES[1] / bodies.len().max(1)));
+        let probes = |&body: &usize| {
+            let start = shot.scene.release(body).unwrap_or(0.0).min(end);
+            let rest = self
+                .own_index(shot, body)
+                .and_then(|own| self.motion.settles(own))
+                .filter(|&it| start < it && it < end);
+            let spans = rest.map_or(vec![([start, end], each)], |rest| {
+                vec![([start, rest], each - each / 6), ([rest, end], each / 6)]
+            });
+            Vec::from_iter(
+                spans
+                    .into_iter()
+                    .flat_map(|(span, count)| Vec::from_iter(Likeness::probes(&[body], span, count))),
+            )
+        };
+        Likeness::of(bodies.iter().flat_map(probes), |body, time| {
+            Some(self.motion.state(self.own_index(shot, body)?, time))
+        })
+    }
+
+    /// The bodies of `shot` that touch in the take.
+    pub(crate) fn pairs(&self, shot: &Shot) -> Vec<[usize; 2]> {
+        let pairs: BTreeSet<[usize; 2]> = self.motion.touches().iter().map(|touch| touch.bodies).collect();
+        let index = |own| self.index_in(shot, own);
+        pairs.into_iter().filter_map(|[a, b]| Some([index(a)?, index(b)?])).collect()
+    }
+
+    fn shared_end(&self, shot: &Shot) -> f64 {
+        shot.end_time().min(self.shot.end_time())
+    }
+
+    /// Each time at which a body of `shot` differs from the take, with the distance and the angle. They are the
+    /// take's own frames, where a store keeps it exactly.
+    fn differences(
+        &self,
+        shot: &Shot,
+        own: usize,
+        state: &dyn Fn(f64) -> BodyState,
+    ) -> impl Iterator<Item = [f64; 3]> {
+        let (clock, end) = (self.shot.clock(), self.shared_end(shot));
+        let times = (0..=self.shot.last_frame()).map(move |frame| clock.time_of(frame));
+        times.take_while(move |&time| time <= end).filter_map(move |time| {
+            let (now, then) = (state(time), self.motion.state(own, time));
+            let differs = now.position != then.position || now.rotation != then.rotation;
+            differs.then(|| {
+                [time, (now.position - then.position).norm(), turn(&then.rotation, &now.rotation).norm()]
+            })
+        })
+    }
+
+    /// Whether a body of `shot` is in the take, and moves as it did there bit for bit.
+    pub(crate) fn is_kept(&self, shot: &Shot, body: usize, state: &dyn Fn(f64) -> BodyState) -> bool {
+        self.own_index(shot, body).is_some_and(|own| self.differences(shot, own, state).next().is_none())
+    }
+
+    pub(crate) fn kept(&self, shot: &Shot, motion: &Motion) -> Vec<usize> {
+        simulated(&shot.scene)
+            .filter(|&body| self.is_kept(shot, body, &|time| motion.state(body, time)))
+            .collect()
     }
 
     pub(crate) fn strays(&self, shot: &Shot, motion: &Motion) -> Vec<Stray> {
         let stray = |body| {
-            let own = self.own_index(shot, body)?;
-            let frames = (0..=shot.last_frame()).map(|frame| (frame, shot.fps.time_of(frame)));
-            let apart =
-                frames.take_while(|&(_, time)| time <= self.shot.end_time()).filter_map(|(frame, time)| {
-                    let (now, then) = (motion.state(body, time), self.motion.state(own, time));
-                    let differs = now.position != then.position || now.rotation != then.rotation;
-                    differs.then(|| Stray {
-                        body,
-                        distance: (now.position - then.position).norm(),
-                        from_frame: frame,
-                    })
-                });
-            apart.reduce(|first, it| Stray { distance: first.distance.max(it.distance), ..first })
+            let all = Vec::from_iter(
+                self.differences(shot, self.own_index(shot, body)?, &|time| motion.state(body, time)),
+            );
+            let [from, ..] =
+                all.iter().find(|[_, distance, angle]| distance.max(*angle) > NOTICED).or(all.first())?;
+            let [distance, angle] = [1, 2].map(|at| all.iter().map(|it| it[at]).fold(0.0, f64::max));
+            Some(Stray { body, distance, angle, from_frame: shot.clock().frame_at(*from) })
         };
         simulated(&shot.scene).filter_map(stray).collect()
     }

@@ -9,6 +9,7 @@ use manyworlds_worlds::{Recipe, Scope, draws};
 use crate::aim::{Aim, Assessment};
 use crate::effort::Effort;
 use crate::influence::{self, Influence};
+use crate::kept::{Held, Kept};
 use crate::likeness::Likeness;
 use crate::measure::size;
 
@@ -32,6 +33,7 @@ pub(crate) struct Task {
     pub obstacles: Vec<Placed>,
     /// A motion to stay close to.
     pub reference: Option<Likeness>,
+    pub kept: Option<Arc<Kept>>,
 }
 
 /// Bodies whose motion is settled.
@@ -62,7 +64,7 @@ pub(crate) struct Trial {
     pub simulation: Simulation,
     /// One for each aim.
     pub assessments: Vec<Assessment>,
-    /// The first body of the cast to touch an obstacle, and when.
+    /// The first body of the cast to touch an obstacle, or else the first kept one to be disturbed, and when.
     pub clash: Option<(usize, f64)>,
     /// From the goals, in metres.
     pub miss: f64,
@@ -72,6 +74,8 @@ pub(crate) struct Trial {
     pub met: bool,
     /// Whether every pin is met.
     pub holds: bool,
+    /// Whether its bodies make a heap, so that worlds must be spent a few at a time.
+    pub is_heap: bool,
 }
 
 impl Trial {
@@ -94,7 +98,7 @@ impl Task {
     /// For all bodies, with nothing to stay close to.
     pub fn new(shot: Arc<Shot>, mut aims: Vec<Aim>, base: Recipe) -> Self {
         aims.sort_by(|a, b| a.window[1].total_cmp(&b.window[1]));
-        Self { shot, aims, base, cast: Vec::new(), obstacles: Vec::new(), reference: None }
+        Self { shot, aims, base, cast: Vec::new(), obstacles: Vec::new(), reference: None, kept: None }
     }
 
     pub fn scene(&self) -> &Scene {
@@ -109,6 +113,11 @@ impl Task {
     /// All that may be changed from this time on.
     pub fn scope(&self, after: f64) -> Scope {
         Scope { after, bodies: self.cast.clone() }
+    }
+
+    /// Whether an entry stays as the base has it.
+    pub fn keeps(&self, draw: &Draw) -> bool {
+        self.kept.as_ref().is_some_and(|kept| kept.holds(self.scene(), draw))
     }
 
     /// How far a trial runs. Nothing later is simulated, unless another cast must keep clear of this one.
@@ -146,10 +155,18 @@ impl Task {
         let influence = subjects.map(|subjects| Influence::on(scene, trial.recording(), subjects));
         let matters = |draw: &Draw| influence.as_ref().is_none_or(|it| it.includes(scene, draw));
         let all = draws(scene, trial.recording());
-        let mut draws: Vec<Draw> =
-            all.filter(|it| scope.covers(it) && it.time <= horizon && matters(it)).collect();
+        let mut draws: Vec<Draw> = all
+            .filter(|it| scope.covers(it) && it.time <= horizon && matters(it) && !self.keeps(it))
+            .collect();
         draws.sort_by(|a, b| a.time.total_cmp(&b.time));
         draws
+    }
+
+    /// Whether what can affect some bodies, at some times, is a heap.
+    pub fn is_in_heap(&self, trial: &Trial, subjects: &[(usize, f64)]) -> bool {
+        let (scene, recording) = (self.scene(), trial.recording());
+        let bodies = || Vec::from_iter(Influence::on(scene, recording, subjects).bodies());
+        trial.is_heap && influence::is_heap(scene, recording, &bodies())
     }
 
     /// A whole world, however poor. There is none if it fails.
@@ -167,6 +184,7 @@ impl Task {
         effort: &Effort,
     ) -> Result<Trial, Score> {
         effort.count_simulation();
+        let u = &Held { task: self, u };
         let mut assessments: Vec<Assessment> = Vec::with_capacity(self.aims.len());
         for (index, aim) in self.aims.iter().enumerate() {
             let until = aim.window[1];
@@ -237,6 +255,7 @@ impl Task {
         }
         let stray = self.reference.as_ref().map_or(0.0, |reference| reference.distance(scene, recording));
         Trial {
+            is_heap: influence::is_heap(scene, recording, &self.bodies()),
             met: clash.is_none() && assessments.iter().all(|it| it.met),
             holds: self.aims.iter().zip(&assessments).all(|(aim, it)| it.met || !aim.is_pin),
             score: Score { lacking, distance: miss + STRAY_WEIGHT * stray },
@@ -264,13 +283,13 @@ impl Task {
                 }
             }
         }
-        first
+        first.or_else(|| self.kept.as_ref()?.disturbance(recording, &self.bodies(), self.horizon()))
     }
 
     /// The bodies, and the times by which, a trial must change to mend the first thing that goes wrong in it.
     pub fn first_fault(&self, trial: &Trial) -> Vec<(usize, f64)> {
         let missed = self.aims.iter().zip(&trial.assessments).filter(|(_, it)| !it.met);
-        let missed = missed.map(|(aim, it)| (aim, if aim.is_avoid() { it.time } else { aim.window[1] }));
+        let missed = missed.map(|(aim, it)| (aim, aim.deadline(it)));
         match (missed.min_by(|a, b| a.1.total_cmp(&b.1)), trial.clash) {
             (Some((aim, time)), clash) if clash.is_none_or(|clash| time < clash.1) => {
                 aim.bodies().map(|body| (body, time)).collect()

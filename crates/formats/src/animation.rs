@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Matrix4, Vector3};
 
-use crate::{Camera, Mesh, Scene};
+use crate::{Camera, Figure, Mesh, Scene};
 
 #[derive(Clone, Debug)]
 pub struct Animation {
     /// Of the clip.
     pub name: String,
     pub timeline: Timeline,
+    /// Physical seconds for each second on screen, at each key: velocities are physical. Empty in real time.
+    pub speeds: Vec<f64>,
     pub tracks: Vec<Track>,
+    pub figures: Vec<Figure>,
     /// Cameras beside those of the original.
     pub views: Vec<View>,
     /// The scene that some of the tracks came from, and that the motion is written onto.
@@ -53,6 +56,8 @@ pub struct Track {
     /// A fixed body has one state, and no rows in a CSV file. Any other has a state for each key.
     pub fixed: bool,
     pub states: Vec<State>,
+    /// The body is hidden before this key, which may come after the last.
+    pub first_key: usize,
     /// In the body's own frame. Unused if the body is bound to a node.
     pub mesh: Arc<Mesh>,
     pub binding: Option<Binding>,

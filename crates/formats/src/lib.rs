@@ -1,33 +1,39 @@
-//! Meshes, scenes and animation, to and from files.
+//! Meshes, scenes, skeletons and animation, to and from files.
 //!
 //! Internal to manyworlds: nothing here is a stable interface.
 //!
-//! [`read_mesh`] and [`read_scene`] read through [`Files`], which keeps the bytes that it served, so that a
-//! store can carry them. [`write_animation`] writes CSV, glTF or USD. Every file that manyworlds writes goes
-//! through [`write_whole`].
+//! [`read_mesh`], [`read_scene`] and [`read_skeleton`] read through [`Files`], which keeps the bytes that it
+//! served, so that a store can carry them. [`write_animation`] writes CSV, glTF, USD or BVH. Every file that
+//! manyworlds writes goes through [`write_whole`].
 
 mod animation;
 mod error;
+mod figure;
 mod files;
 mod mesh;
 mod names;
 mod read;
 mod scene;
+mod skeleton;
 mod units;
 mod whole;
 mod write;
 
 pub use animation::{Animation, Binding, Impact, Original, State, Timeline, Track, View};
 pub use error::{Cause, Error, Place, Result, Warning};
+pub use figure::{Figure, JointMotion};
 pub use files::{Files, MAX_FILE_BYTES, read_file, same_file};
 pub use mesh::{
     Bounds, Color, MAX_TRIANGLES, Measures, Mesh, Shell, Surface, color_from_linear, color_to_linear,
 };
-pub use read::{MeshFormat, read_mesh, read_scene};
+pub use read::track::{MAX_TRACK_ROWS, Measured, Reading, TrackOptions, read_track};
+pub use read::{MeshFormat, read_mesh, read_scene, read_skeleton};
 pub use scene::{
     Camera, Collider, Curve, Drive, Freedom, Geometry, Interpolation, Joint, Keyframes, Limit, Material,
     Motion, Node, Projection, Scene, Transform, split_rigid,
 };
+pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
 pub use units::{Space, Unit, UpAxis};
 pub use whole::{check_writable, write_whole, write_whole_with};
-pub use write::{AnimationFormat, MAX_KEYS, write_animation, write_impacts};
+pub use write::track::write_track;
+pub use write::{AnimationFormat, MAX_KEYS, write_animation, write_clips, write_impacts};

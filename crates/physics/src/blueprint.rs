@@ -58,12 +58,26 @@ pub struct Body {
     pub role: Role,
     /// Where the body's own frame starts. An animated body starts at its keyframes instead.
     pub pose: Isometry3<f64>,
-    /// Of the centre of mass.
+    /// Of the centre of mass. An animated body gains this and `spin` at its release.
     pub velocity: Vector3<f64>,
     /// About the world's axes.
     pub spin: Vector3<f64>,
     pub material: Material,
     pub vary: Vary,
+    /// Until this time it touches nothing, and a loose body waits where it starts. 0 for a fixed body.
+    pub born: f64,
+    pub ignores: Vec<Ignore>,
+    /// The body whose `vary` of position, rotation, velocity, spin and release stands for its own. It moves both
+    /// as one rigid figure. The two must have the same kind of role, and the same release.
+    pub leader: Option<usize>,
+}
+
+/// A time in which two bodies pass through each other. It is enough that one of them lists it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ignore {
+    pub other: usize,
+    /// The end may be infinite.
+    pub during: [f64; 2],
 }
 
 impl Body {
@@ -79,6 +93,9 @@ impl Body {
             spin: Vector3::zeros(),
             material: Material::default(),
             vary: Vary::default(),
+            born: 0.0,
+            ignores: Vec::new(),
+            leader: None,
         }
     }
 }
@@ -102,17 +119,9 @@ pub enum Role {
 }
 
 impl Role {
-    /// The time from which physics moves the body, if it ever does.
-    pub fn simulated_from(&self) -> Option<f64> {
-        match *self {
-            Self::Fixed => None,
-            Self::Loose => Some(0.0),
-            Self::Animated { release, .. } => release,
-        }
-    }
-
+    /// Whether physics ever moves the body. [`Scene::release`](crate::Scene::release) says from when.
     pub fn is_simulated(&self) -> bool {
-        self.simulated_from().is_some()
+        matches!(self, Self::Loose | Self::Animated { release: Some(_), .. })
     }
 }
 
@@ -157,11 +166,13 @@ pub struct Vary {
     pub friction: f64,
     pub bounce: f64,
     pub drag: f64,
+    /// Of the time at which an animated body is released.
+    pub release: f64,
 }
 
 /// A joint between two bodies, which then do not collide with each other.
 ///
-/// Angles and travel are those of `body` against `base`, and are zero at the start pose.
+/// Angles and travel are those of `body` against `base`, and are zero at the start pose, unless it has `frames`.
 #[derive(Clone, Debug)]
 pub struct Joint {
     pub kind: JointKind,
@@ -175,6 +186,9 @@ pub struct Joint {
     /// A unit vector at right angles to `axis`. The first `swing` angle is a turn about it. A universal
     /// joint's pins are this, on the base, and `axis × side`, on the body.
     pub side: Vector3<f64>,
+    /// In place of those three, for bodies that do not start where its angles are zero: its frame in the own frames
+    /// of the body and of the base. Each is at the anchor, with X along the axis and Y along the side.
+    pub frames: Option<[Isometry3<f64>; 2]>,
     /// The least and greatest turn about the axis, within ±π. For ball and hinge joints.
     pub twist: Option<[f64; 2]>,
     /// The half-angles of the cone that the axis stays in, each below π. For ball and universal joints.
@@ -188,6 +202,10 @@ pub struct Joint {
 }
 
 impl Joint {
+    pub(crate) fn has_limits(&self) -> bool {
+        self.twist.or(self.swing).or(self.travel).is_some()
+    }
+
     /// A joint with no limits, friction, spring or motor.
     pub fn new(
         kind: JointKind,
@@ -205,6 +223,7 @@ impl Joint {
             anchor,
             axis,
             side,
+            frames: None,
             twist,
             swing,
             travel,

@@ -15,6 +15,7 @@ mod math;
 mod motion;
 mod parameter;
 mod query;
+mod ray;
 mod recording;
 mod scene;
 mod shape;
@@ -24,17 +25,17 @@ mod tracker;
 mod world;
 
 pub use blueprint::{
-    Blueprint, Body, Force, ForceKind, ImpactLimits, Joint, JointKind, JointSpring, Keyframe, Material,
-    Motor, Part, Role, Spring, Vary,
+    Blueprint, Body, Force, ForceKind, Ignore, ImpactLimits, Joint, JointKind, JointSpring, Keyframe,
+    Material, Motor, Part, Role, Spring, Vary,
 };
 pub use mass::MassProperties;
 pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, key_of, mix};
 pub use recording::{BodyState, Impact, Recording, Segment, Touch};
-pub use scene::Scene;
+pub use scene::{Scene, pose_at};
 pub use shape::{Mesh, Shape};
 pub use simulation::{Diverged, Sensitivity, Simulation};
 
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///
 /// It is the hash of the worlds in `tests/engine/determinism.rs`, which fails until it is brought up to date.
-pub const FINGERPRINT: u64 = 0x26ea_ff5d_0a17_b89d;
+pub const FINGERPRINT: u64 = 0x5d5e_7554_5150_31c8;

@@ -30,11 +30,13 @@ pub enum Quantity {
     Length = 12,
     ImpactTilt = 13,
     ImpactBounce = 14,
+    /// The time at which an animated body is let go.
+    Release = 15,
 }
 
 impl Quantity {
     /// Every quantity, at the index of its number.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Position,
         Self::Rotation,
         Self::Velocity,
@@ -50,6 +52,7 @@ impl Quantity {
         Self::Length,
         Self::ImpactTilt,
         Self::ImpactBounce,
+        Self::Release,
     ];
 }
 
@@ -57,7 +60,7 @@ impl Quantity {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Draw {
     pub parameter: Parameter,
-    /// The time of the impact, of the body's release, or of the force's start; else 0.
+    /// The time of the impact, of the body's earliest release, or of the force's start; else 0.
     pub time: f64,
     /// The indices of the bodies that it acts on: none for gravity and wind, and two for an impact or a spring.
     pub bodies: [Option<usize>; 2],

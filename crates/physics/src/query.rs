@@ -47,9 +47,11 @@ impl Scene {
         b: (usize, &Recording),
         during: [f64; 2],
     ) -> Option<f64> {
-        if self.bodies[a.0].joined.contains(&b.0) {
+        if self.bodies[a.0].unseen.contains(&b.0) {
             return None;
         }
+        let born = |body: usize| self.blueprint().bodies[body].born;
+        let during = [during[0].max(born(a.0)).max(born(b.0)), during[1]];
         let touch = |mut pair: Pair| {
             let segments = pair.bodies.map(|body| if body == a.0 { a.1 } else { b.1 }.segments(body));
             self.first_hit(&mut pair, segments, during)

@@ -1,6 +1,6 @@
 //! What a simulation leaves behind.
 
-use nalgebra::{UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use crate::math::{Quat, Real, Twist, Vec3};
 use crate::motion::Motion;
@@ -17,6 +17,12 @@ pub struct BodyState {
     pub spin: Vector3<f64>,
 }
 
+impl BodyState {
+    pub fn pose(&self) -> Isometry3<f64> {
+        Isometry3::from_parts(self.position.into(), self.rotation)
+    }
+}
+
 /// [`BodyState`] in the engine's scalar.
 pub(crate) struct State<T> {
     pub position: Vec3<T>,
@@ -26,10 +32,10 @@ pub(crate) struct State<T> {
 
 impl<T: Real> State<T> {
     #[inline]
-    pub fn new(motion: &Motion<T>, center_of_mass: Vec3, time: f64) -> Self {
-        let (center, rotation) = motion.place(T::constant(time));
+    pub fn new(motion: &Motion<T>, center_of_mass: Vec3, time: T) -> Self {
+        let (center, rotation) = motion.place(time);
         let pose = motion.pose(center, &rotation);
-        let mut twist = motion.twist(T::constant(time), &pose.rotation);
+        let mut twist = motion.twist(time, &pose.rotation);
         if center_of_mass != motion.center {
             twist.linear = twist.at(pose.point(center_of_mass) - center);
         }
@@ -109,6 +115,12 @@ impl Segment {
     #[inline]
     pub fn is_free(&self) -> bool {
         self.regime == Regime::Free
+    }
+
+    /// Whether keyframes are moving the body.
+    #[inline]
+    pub fn is_keyed(&self) -> bool {
+        self.regime == Regime::Given && !self.motion.is_still()
     }
 
     /// Whether the body is exactly still: fixed, asleep, or outside its keyframes.

@@ -44,8 +44,6 @@ pub struct Simulation {
     scene: Arc<Scene>,
     world: World<f64>,
     time: f64,
-    /// Whether `run_to_impact` has stopped for the next event already.
-    has_announced: bool,
 }
 
 impl Clone for Simulation {
@@ -59,7 +57,7 @@ impl Clone for Simulation {
             self.scene = source.scene.clone();
         }
         self.world.clone_from(&source.world);
-        (self.time, self.has_announced) = (source.time, source.has_announced);
+        self.time = source.time;
     }
 }
 
@@ -69,12 +67,12 @@ impl Simulation {
 
     /// At time 0, with no parameter drawn yet.
     pub fn new(scene: &Arc<Scene>) -> Self {
-        Self { scene: scene.clone(), world: World::new(scene), time: 0.0, has_announced: false }
+        Self { scene: scene.clone(), world: World::new(scene), time: 0.0 }
     }
 
     pub fn restart(&mut self) {
         self.world.reset(&self.scene);
-        (self.time, self.has_announced) = (0.0, false);
+        self.time = 0.0;
     }
 
     /// Goes on with only those simulated bodies for which `keep` holds; fixed and keyframed ones stay.
@@ -86,21 +84,9 @@ impl Simulation {
     /// Works through all that happens before `time`. Stopping at an impact's time leaves that impact to come,
     /// and stopping at 0 leaves everything to come.
     pub fn run_until(&mut self, time: f64, u: &dyn Parameters) -> Result<(), Diverged> {
-        self.has_announced &= time <= self.time;
-        self.world.run(&self.scene, time, &Inputs::plain(u), |_| false)?;
+        self.world.run(&self.scene, time, &Inputs::plain(u))?;
         self.time = self.time.max(time);
         Ok(())
-    }
-
-    /// Like `run_until`, but stops just before the next impact if that comes first, and says whether it did.
-    /// Called again, it resolves that impact and goes on to the next. It does not stop for batched impacts.
-    pub fn run_to_impact(&mut self, time: f64, u: &dyn Parameters) -> Result<bool, Diverged> {
-        let announced = &mut self.has_announced;
-        let stops = |bounces: bool| !std::mem::take(announced) && bounces;
-        let stopped = self.world.run(&self.scene, time, &Inputs::plain(u), stops)?;
-        self.has_announced |= stopped.is_some();
-        self.time = self.time.max(stopped.unwrap_or(time));
-        Ok(stopped.is_some())
     }
 
     /// How far it has run.
@@ -129,7 +115,7 @@ impl Simulation {
             let mut world = self.world.lifted::<Dual>();
             for &probe in &order {
                 let (body, time) = probes[probe];
-                world.run(&self.scene, time.max(f64::MIN_POSITIVE), &inputs, |_| false)?;
+                world.run(&self.scene, time.max(f64::MIN_POSITIVE), &inputs)?;
                 let state = world.state(&self.scene, body, time);
                 let sensitivity = found[probe]
                     .get_or_insert_with(|| Sensitivity { state: state.value(), columns: Vec::new() });

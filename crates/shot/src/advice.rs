@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use manyworlds_formats::Unit;
-use manyworlds_physics::{BodyState, Role, Scene};
+use manyworlds_physics::Scene;
 
-use crate::draft::start_center;
+use crate::layout::{Layout, takeover};
 use crate::{Diagnostic, Shot, length};
 
 /// Bodies may start this far inside each other, as a share of the smaller one's radius, with no warning:
@@ -34,7 +34,10 @@ pub fn nothing_varies(shot: &Shot) -> Option<Diagnostic> {
     let vary = "`vary = { velocity = 0.3, spin = 90 }`";
     say(
         "nothing varies",
-        format!("add {vary} to body {:?}, or `[impact]` with `normal = 5` and `bounce = 0.1`", body.name),
+        format!(
+            "add `vary = \"natural\"` at the top of the shot, or limits such as {vary} to body {:?}",
+            body.name
+        ),
     )
 }
 
@@ -69,35 +72,29 @@ pub fn overlaps(scene: &Scene, at: impl Fn(usize, String) -> Diagnostic) -> Vec<
     warnings
 }
 
-/// Two bodies, the later one second, and their depth.
+/// Two bodies that can touch at the start, the later one second, and their depth.
 fn overlapping_pairs(scene: &Scene) -> Vec<(usize, usize, f64)> {
-    let blueprint = scene.blueprint();
-    let bodies = &blueprint.bodies;
-    let ordered = |a: usize, b: usize| (a.min(b), a.max(b));
+    let joints = scene.blueprint().joints.iter();
     let joined: BTreeSet<_> =
-        blueprint.joints.iter().filter_map(|it| Some(ordered(it.body, it.base?))).collect();
-    let state = |body: usize| {
-        let (pose, still) = (bodies[body].pose, Default::default());
-        BodyState { position: pose.translation.vector, rotation: pose.rotation, velocity: still, spin: still }
+        joints.filter_map(|it| Some((it.body.min(it.base?), it.body.max(it.base?)))).collect();
+    let pairs = Layout::of(scene).near_pairs(-HARMLESS_OVERLAP).into_iter();
+    pairs.filter(|&(a, b, _)| !joined.contains(&(a, b))).map(|(a, b, gap)| (a, b, -gap)).collect()
+}
+
+/// If a body is let go inside one that physics does not move, as a prop is inside the hand that throws it: what to
+/// say of it, and the way out.
+pub fn released_inside(scene: &Scene, body: usize) -> Option<(String, String)> {
+    let (layout, joints) = (Layout::of(scene), &scene.blueprint().joints);
+    let time = takeover(&layout.bodies[body])?;
+    let own = layout.at(body, time);
+    let is_joined = |other: usize| {
+        joints.iter().any(|it| [(body, Some(other)), (other, Some(body))].contains(&(it.body, it.base)))
     };
-    // Bounding spheres, swept along X.
-    let sphere = |body: usize| (body, start_center(&bodies[body]), scene.radius(body));
-    let mut spheres: Vec<_> = (0..bodies.len()).map(sphere).collect();
-    spheres.sort_by(|a, b| (a.1.x - a.2).total_cmp(&(b.1.x - b.2)));
-    let mut pairs = Vec::new();
-    for (index, &(a, center, radius)) in spheres.iter().enumerate() {
-        let near = spheres[index + 1..].iter().take_while(|other| other.1.x - other.2 <= center.x + radius);
-        for &(b, _, other_radius) in near.filter(|other| (other.1 - center).norm() <= other.2 + radius) {
-            let (a, b) = ordered(a, b);
-            if [a, b].iter().any(|&body| matches!(bodies[body].role, Role::Loose))
-                && !joined.contains(&(a, b))
-            {
-                let harmless = HARMLESS_OVERLAP * radius.min(other_radius);
-                let depth = -scene.clearance((a, &state(a)), (b, &state(b)), harmless);
-                pairs.extend((depth > harmless).then_some((a, b, depth)));
-            }
-        }
-    }
-    pairs.sort_by_key(|&(a, b, _)| (b, a));
-    pairs
+    let mut others = (0..layout.bodies.len()).filter(|&other| !layout.bodies[other].role.is_simulated());
+    others.find_map(|other| {
+        let gap = layout.gap_under(&own, &layout.at(other, time), -HARMLESS_OVERLAP, time)?;
+        let name = &layout.bodies[other].name;
+        let cause = format!("lets it go {} inside {name:?}, which will knock it", length(-gap));
+        (!is_joined(other)).then(|| (cause, format!("move it, or add `ignore = {name:?}`")))
+    })
 }

@@ -1,13 +1,16 @@
-//! The mesh and scene files that a shot names, each parsed once for each content.
+//! The mesh, scene and skeleton files that a shot names, each parsed once for each content.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use manyworlds_formats::{Files, Result, Scene, Warning, read_mesh, read_scene};
+use manyworlds_formats::{
+    Cause, Error, Files, Result, Scene, Skeleton, TrackOptions, Warning, read_mesh, read_scene,
+    read_skeleton, read_track,
+};
 
-use crate::cache;
 use crate::mesh::Model;
+use crate::{Track, cache};
 
 pub struct Assets {
     folder: Option<PathBuf>,
@@ -36,17 +39,50 @@ impl Assets {
     }
 
     pub fn mesh(&mut self, path: &str) -> Result<Arc<Loaded<Arc<Model>>>> {
-        self.load(path, |files, warnings| {
+        self.load(path, None, |files, warnings| {
             let mesh = read_mesh(files, path, warnings)?;
             Ok((mesh.triangles.len(), Model::new(Arc::new(mesh))))
         })
     }
 
     pub fn scene(&mut self, path: &str) -> Result<Arc<Loaded<Staged>>> {
-        self.load(path, |files, warnings| {
+        self.load(path, None, |files, warnings| {
             let scene = Arc::new(read_scene(files, path, warnings)?);
             let triangles = scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
             Ok((triangles, Staged { models: scene.meshes.iter().cloned().map(Model::new).collect(), scene }))
+        })
+    }
+
+    pub fn skeleton(&mut self, path: &str, clip: Option<&str>) -> Result<Arc<Loaded<Arc<Skeleton>>>> {
+        self.load(path, clip, |files, warnings| {
+            let skeleton = read_skeleton(files, path, clip, warnings)?;
+            // A joint's key takes about the room of a triangle.
+            Ok((skeleton.joints.len() * skeleton.frames, Arc::new(skeleton)))
+        })
+    }
+
+    /// Cleaned, and cut to a `range` of its own times.
+    pub fn track(
+        &mut self,
+        path: &str,
+        options: &TrackOptions,
+        range: Option<[f64; 2]>,
+    ) -> Result<Arc<Loaded<Track>>> {
+        self.load(path, Some(&format!("{options:?} {range:?}")), |files, warnings| {
+            let mut rows = read_track(files, path, options, warnings)?.rows;
+            let (refuse, span) = (
+                |cause| Error::new(path, Cause::Malformed(cause)),
+                [0, rows.len() - 1].map(|at| rows[at].time),
+            );
+            // The slack lets in a time that was worked out from a frame's number.
+            rows.retain(|row| range.is_none_or(|[from, to]| (from - 1e-9..=to + 1e-9).contains(&row.time)));
+            if rows.iter().filter(|row| !row.is_blank()).count() < 2 {
+                let [first, last] = span;
+                return Err(refuse(format!(
+                    "fewer than two rows are in the `range`: they run from {first} to {last} s"
+                )));
+            }
+            Ok((rows.len(), Track::of(&rows).map_err(|cause| refuse(cause.to_string()))?))
         })
     }
 
@@ -61,15 +97,16 @@ impl Assets {
         self.folder.as_ref().map(Files::in_folder).unwrap_or_default().remembering(known)
     }
 
-    /// `parse` gives a count of triangles, and the content.
+    /// `part` names what is taken from a file that holds several. `parse` gives a count of triangles, and the content.
     fn load<T: Send + Sync + 'static>(
         &mut self,
         path: &str,
+        part: Option<&str>,
         parse: impl FnOnce(&mut Files, &mut Vec<Warning>) -> Result<(usize, T)>,
     ) -> Result<Arc<Loaded<T>>> {
         let mut files = self.afresh(self.known.clone());
         // Comparing bytes is much quicker than hashing them, and free when they are the same allocation.
-        let key = cache::hash((path, files.read(path)?.len()));
+        let key = cache::hash((path, part, files.read(path)?.len()));
         let mut unchanged = |(path, old): (&String, &Arc<[u8]>)| {
             files.read(path).is_ok_and(|new| Arc::ptr_eq(&new, old) || new == *old)
         };

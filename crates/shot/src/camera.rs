@@ -1,14 +1,14 @@
 //! Cameras, still or keyframed.
 
-use manyworlds_physics::Keyframe;
-use nalgebra::{Isometry3, UnitQuaternion, Vector3};
+use manyworlds_physics::{Keyframe, pose_at};
+use nalgebra::{Isometry3, Vector3};
 
 /// A camera looks along its own −Z, with +Y up, as in glTF.
 #[derive(Clone, Debug)]
 pub struct Camera {
     /// Empty for one that is written out inside a goal.
     pub name: String,
-    /// At least one, in order of time.
+    /// At least one, in order of physical time.
     pub keyframes: Vec<Keyframe>,
     pub lens: Lens,
     /// The picture's width over its height.
@@ -57,20 +57,6 @@ impl Camera {
             let normal = pose.rotation * normal;
             (normal, offset - normal.dot(&pose.translation.vector))
         })
-    }
-}
-
-/// Straight lines and shortest turns between keyframes, and still before the first and after the last.
-pub(crate) fn pose_at(keyframes: &[Keyframe], time: f64) -> Isometry3<f64> {
-    let next = keyframes.partition_point(|keyframe| keyframe.time <= time);
-    let from = &keyframes[next.saturating_sub(1)];
-    match keyframes.get(next) {
-        Some(to) if next > 0 => {
-            let share = (time - from.time) / (to.time - from.time);
-            let turn = UnitQuaternion::new((from.rotation.inverse() * to.rotation).scaled_axis() * share);
-            Isometry3::from_parts(from.position.lerp(&to.position, share).into(), from.rotation * turn)
-        }
-        _ => Isometry3::from_parts(from.position.into(), from.rotation),
     }
 }
 

@@ -1,16 +1,20 @@
 //! A body while it is being put together, from an imported node, a `[[body]]` table, or both.
 
-use manyworlds_formats::Binding;
-use manyworlds_physics::{self as physics, Keyframe, MassProperties, Part, Role};
-use nalgebra::{Matrix3, Point3, Vector3};
+use std::sync::Arc;
 
-use crate::camera::pose_at;
+use manyworlds_formats::Binding;
+use manyworlds_physics::{self as physics, Keyframe, MassProperties, Part, Role, pose_at};
+use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
+
 use crate::document::{Document, Result};
 use crate::piece::{Form, Piece};
-use crate::{Body, Diagnostic, cache, limits};
+use crate::preset::Wish;
+use crate::scatter::Scatter;
+use crate::{Body, Clock, Diagnostic, cache, limits, trace};
 
+#[derive(Clone)]
 pub struct Draft {
-    /// Its parts, mass and role are filled in last.
+    /// Its parts, mass and role are filled in last. Until then, the limit of its release is in screen time.
     pub body: physics::Body,
     pub shown: Vec<Piece>,
     /// What collides and has mass, if that is not what is shown.
@@ -20,10 +24,15 @@ pub struct Draft {
     /// The inertia for each kilogram, where a scene states it.
     pub gyration: Option<Matrix3<f64>>,
     pub mover: Mover,
-    /// Empty, or they rise in time.
+    /// Empty, or they rise in screen time.
     pub keyframes: Vec<Keyframe>,
     /// How strongly gravity pulls it, where a scene says.
     pub gravity_factor: f64,
+    pub wish: Wish,
+    /// If its place is still to be found.
+    pub scatter: Option<Arc<Scatter>>,
+    /// The pose for which its joints and springs are written, if that is not its start.
+    pub rest: Option<Isometry3<f64>>,
     pub binding: Option<Binding>,
     pub table: Option<usize>,
     /// Where in the text messages about it point.
@@ -40,12 +49,19 @@ pub enum Weight {
 pub enum Mover {
     Nothing,
     Physics,
-    Keyframes { release: Option<f64> },
+    /// The release is in screen time.
+    Keyframes {
+        release: Option<f64>,
+    },
 }
 
 impl Mover {
     pub fn is_simulated(self) -> bool {
         matches!(self, Self::Physics | Self::Keyframes { release: Some(_) })
+    }
+
+    pub fn release(self) -> Option<f64> {
+        if let Self::Keyframes { release } = self { release } else { None }
     }
 }
 
@@ -53,7 +69,7 @@ impl Mover {
 pub struct Compiled {
     pub body: Body,
     pub physics: physics::Body,
-    /// A hash of all of it that decides the motion.
+    /// A hash of what collides.
     pub key: u64,
 }
 
@@ -69,6 +85,9 @@ impl Draft {
             mover: Mover::Physics,
             keyframes: Vec::new(),
             gravity_factor: 1.0,
+            wish: Wish::default(),
+            scatter: None,
+            rest: None,
             binding: None,
             table: None,
             offset,
@@ -79,7 +98,12 @@ impl Draft {
         self.collider.as_ref().unwrap_or(&self.shown)
     }
 
-    pub fn compile(&self, document: Document, warnings: &mut Vec<Diagnostic>) -> Result<Compiled> {
+    pub fn compile(
+        &self,
+        document: Document,
+        clock: &Clock,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Compiled> {
         let (mut body, is_prop) = (self.body.clone(), self.mover.is_simulated());
         let about = |what: &str| document.at(self.offset, format!("body {:?} {what}", self.body.name));
         let (mut parts, mut masses, mut shape_keys) = (Vec::new(), Vec::new(), Vec::new());
@@ -125,13 +149,15 @@ impl Draft {
             Mover::Physics => Role::Loose,
             Mover::Keyframes { release } => {
                 body.pose = pose_at(&self.keyframes, 0.0);
-                Role::Animated { keyframes: self.keyframes.clone(), release }
+                body.vary.release = release.map_or(0.0, |time| clock.leeway(time, body.vary.release));
+                let keyframes = trace::to_physical(&self.keyframes, clock, release);
+                Role::Animated { keyframes, release: release.map(|time| clock.physical(time)) }
             }
         };
         let visuals = self.shown.iter().map(Piece::visual).collect();
         Ok(Compiled {
             body: Body { name: body.name.clone(), visuals, table: self.table, binding: self.binding },
-            key: cache::hash_printed((&body, shape_keys)),
+            key: cache::hash(shape_keys),
             physics: physics::Body { parts, ..body },
         })
     }

@@ -4,27 +4,47 @@
 //! metres, kilograms, seconds and radians.
 
 mod advice;
+mod anatomy;
 mod assets;
 mod cache;
 mod camera;
+mod clock;
 mod diagnostic;
 mod document;
 mod draft;
 mod goal;
 mod import;
+mod layout;
 pub mod limits;
 mod mesh;
 mod piece;
+mod preset;
+mod ragdoll;
 mod rate;
 mod read;
+mod restart;
+mod scatter;
 mod shot;
 mod source;
+mod speed;
+mod targets;
+mod trace;
+mod track;
 mod visual;
 
+pub use anatomy::{Anatomy, Limit, SwingTwist};
 pub use camera::{Camera, Lens};
+pub use clock::{Clock, Time};
 pub use diagnostic::{Diagnostic, Place, length};
-pub use goal::{Condition, Goal, GoalKind, Group, Hits, RESTING_SPEED, RESTING_SPIN, Region, Target, When};
+pub use goal::{
+    Bounce, Condition, Events, Fit, Follow, Goal, GoalKind, Group, Hits, Mark, RESTING_SPEED, RESTING_SPIN,
+    Region, Sight, Spot, Target, When, rests,
+};
+pub use ragdoll::{Clip, Ragdoll, Strain};
 pub use rate::FrameRate;
-pub use shot::{Body, Shot};
+pub use shot::{Body, BodyGroup, Shot};
 pub use source::Source;
+pub use speed::Speed;
+pub use targets::{Reach, Rule, Targets};
+pub use track::{Estimate, Quality, Track, Unfilterable};
 pub use visual::{Geometry, Visual};

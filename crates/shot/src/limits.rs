@@ -2,13 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-/// In seconds.
+/// In seconds, both on screen and physical.
 pub const DURATION: RangeInclusive<f64> = 0.001..=3600.0;
+/// Physical seconds for each second on screen.
+pub const SPEED: RangeInclusive<f64> = 1e-4..=1e3;
 pub const FRAMES: usize = 1_000_000;
 /// Of bodies, and of each other kind of table; also of one body's parts.
 pub const TABLES: usize = 10_000;
 /// Of one body or camera.
 pub const KEYFRAMES: usize = 1_000_000;
+/// Pairs of bodies that ignore each other.
+pub const IGNORES: usize = 1_000_000;
 /// Of any shape, in metres.
 pub const SIZE: RangeInclusive<f64> = 1e-5..=1e5;
 /// Of a position, a velocity, a spin or a coefficient, in the file's units.
@@ -19,3 +23,7 @@ pub const MASS: RangeInclusive<f64> = 1e-12..=1e12;
 pub const STRENGTH: f64 = 1e12;
 /// Of a shot or a criteria file.
 pub const TEXT_BYTES: usize = 64_000_000;
+/// Of one ragdoll's bodies.
+pub const SEGMENTS: usize = 200;
+/// The height of a ragdoll, in metres.
+pub const FIGURE: RangeInclusive<f64> = 0.01..=1000.0;

@@ -44,12 +44,16 @@ impl FrameRate {
         f64::from(self.frames) / f64::from(self.seconds)
     }
 
-    /// The time of a frame, counted from 0. Whole seconds come out exact.
+    /// The time on screen of a frame, counted from 0. Whole seconds come out exact.
     pub fn time_of(self, frame: usize) -> f64 {
-        frame as f64 * f64::from(self.seconds) / f64::from(self.frames)
+        self.seconds_in(frame as f64)
     }
 
-    /// The frame nearest to a time, counted from 0.
+    pub(crate) fn seconds_in(self, frames: f64) -> f64 {
+        frames * f64::from(self.seconds) / f64::from(self.frames)
+    }
+
+    /// The frame nearest to a time on screen, counted from 0.
     pub fn frame_at(self, time: f64) -> usize {
         (time * self.per_second()).round() as usize
     }

@@ -1,5 +1,6 @@
 //! A loaded, checked shot.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,21 +8,31 @@ use manyworlds_formats::{Binding, Mesh, Original};
 use manyworlds_physics::Scene;
 use nalgebra::Isometry3;
 
-use crate::document::{Document, suggest};
+use crate::assets::Assets;
+use crate::document::Document;
+use crate::read::Names;
 use crate::source::read_text;
-use crate::{Camera, Diagnostic, FrameRate, Goal, Source, Visual, advice, read};
+use crate::{
+    Camera, Clock, Diagnostic, FrameRate, Goal, Ragdoll, Region, Source, Speed, Time, Visual, advice, read,
+};
 
 /// What the artist has set up, checked and compiled. Bodies have the same indices here and in the scene.
 #[derive(Clone, Debug)]
 pub struct Shot {
     /// With exactly the files that the shot uses.
     pub source: Source,
-    /// In seconds.
+    /// In physical seconds, as every time inside the program is: [`Self::clock`] converts.
     pub duration: f64,
+    /// The same on screen, as it is written.
+    pub screen_duration: f64,
+    pub speed: Speed,
     pub fps: FrameRate,
     /// The number that time 0 has in the artist's own program.
     pub start_frame: i32,
     pub bodies: Vec<Body>,
+    /// Names that stand for several bodies.
+    pub groups: Vec<BodyGroup>,
+    pub ragdolls: Vec<Ragdoll>,
     pub cameras: Vec<Arc<Camera>>,
     /// In the file's order, with those that are switched off.
     pub goals: Vec<Goal>,
@@ -42,10 +53,21 @@ pub struct Shot {
 pub struct Body {
     pub name: String,
     pub visuals: Vec<Visual>,
-    /// Its place among the file's `[[body]]` tables. An imported body has one only if a table adjusts it.
+    /// Its place among the file's `[[body]]` tables. Copies share one, and an imported body has one only if a
+    /// table adjusts it.
     pub table: Option<usize>,
     /// The imported node that it stands for.
     pub binding: Option<Binding>,
+}
+
+/// The copies of one table, or the bodies that name one `group`.
+#[derive(Clone, Debug)]
+pub struct BodyGroup {
+    pub name: String,
+    /// At least one.
+    pub bodies: Vec<usize>,
+    /// Where copies were scattered.
+    pub scatter: Option<Region>,
 }
 
 impl Body {
@@ -85,21 +107,40 @@ impl Shot {
     /// Reads the goals of a criteria file, which holds `[[want]]`, `[[avoid]]` and `[[key]]` tables and any
     /// cameras that they need. Of a whole shot, only those are read.
     pub fn load_goals(&self, path: &Path) -> Result<Vec<Goal>, Diagnostic> {
-        self.parse_goals(&path.display().to_string(), &read_text(path)?)
+        let (name, text) = (path.display().to_string(), read_text(path)?);
+        read::criteria(self, Document::new(&name, &text), Assets::new(path.parent(), Default::default()))
     }
 
-    /// The same from text, which messages call `name`.
+    /// The same from text, which messages call `name`. It can name only the tracks that the shot has.
     pub fn parse_goals(&self, name: &str, text: &str) -> Result<Vec<Goal>, Diagnostic> {
-        read::criteria(self, Document::new(name, text))
+        read::criteria(self, Document::new(name, text), Assets::new(None, self.source.files.clone()))
     }
 
     /// The index of a body, or an error that suggests the nearest name.
     pub fn body(&self, name: &str) -> Result<usize, Diagnostic> {
-        let names = || self.bodies.iter().map(|body| body.name.as_str());
-        names().position(|known| known == name).ok_or_else(|| {
-            Diagnostic::new(&self.source.name, format!("no body is named {name:?}"))
-                .help(suggest(name, names()))
-        })
+        let names = Names::new(&self.bodies, &self.groups);
+        names.find(name).ok_or_else(|| self.unknown(name, &names))
+    }
+
+    /// The bodies of a group, or else the one body, that has this name.
+    pub fn bodies_named(&self, name: &str) -> Result<Vec<usize>, Diagnostic> {
+        let names = Names::new(&self.bodies, &self.groups);
+        names.find_all(name).ok_or_else(|| self.unknown(name, &names))
+    }
+
+    /// Those of several bodies and groups, rising and without repeats.
+    pub fn all_named(&self, names: &[String]) -> Result<Vec<usize>, Diagnostic> {
+        let named: Vec<_> = names.iter().map(|name| self.bodies_named(name)).collect::<Result<_, _>>()?;
+        Ok(BTreeSet::from_iter(named.concat()).into_iter().collect())
+    }
+
+    fn unknown(&self, name: &str, names: &Names) -> Diagnostic {
+        Diagnostic::new(&self.source.name, format!("no body is named {name:?}")).help(names.help(name))
+    }
+
+    /// Until it is born, a body is not shown. A birth that rounding has put a hair after a frame counts as on it.
+    pub fn is_born(&self, body: usize, time: f64) -> bool {
+        self.scene.blueprint().bodies[body].born <= time + 1e-9
     }
 
     /// If every world would be the same, a message that says so and what to add.
@@ -107,13 +148,26 @@ impl Shot {
         advice::nothing_varies(self)
     }
 
+    pub fn clock(&self) -> Clock {
+        Clock { fps: self.fps, start_frame: self.start_frame, speed: self.speed.clone() }
+    }
+
+    /// The physical time that the artist means, or an error if it is outside the shot.
+    pub fn time(&self, time: Time) -> Result<f64, Diagnostic> {
+        let clock = self.clock();
+        clock.within(time, self.end_time()).ok_or_else(|| {
+            let cause = format!("{time} is outside the shot: times run from {}", clock.extent(self.duration));
+            Diagnostic::new(&self.source.name, cause)
+        })
+    }
+
     /// Frames run from 0 to this one, which may fall up to half a frame either side of the duration.
     pub fn last_frame(&self) -> usize {
-        self.fps.frame_at(self.duration)
+        self.fps.frame_at(self.screen_duration)
     }
 
     /// How far to simulate, so that both the duration and the last frame are reached.
     pub fn end_time(&self) -> f64 {
-        self.duration.max(self.fps.time_of(self.last_frame()))
+        self.duration.max(self.clock().time_of(self.last_frame()))
     }
 }

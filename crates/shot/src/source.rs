@@ -1,10 +1,11 @@
 //! What a shot is made from: its text, and the files that the text names.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fs;
+use std::path::{Component, Path};
 use std::sync::Arc;
 
-use manyworlds_formats::{Files, MeshFormat, read_file};
+use manyworlds_formats::{Files, MeshFormat, read_file, write_whole};
 
 use crate::assets::Assets;
 use crate::document::{Document, Result};
@@ -56,6 +57,46 @@ impl Source {
         }
     }
 
+    /// Writes the text, and beside it the files that it names, unless they are there. Nothing is overwritten.
+    pub fn write_new(&self, path: &Path) -> Result<()> {
+        let refusal = |cause: String| Diagnostic::new(&path.display().to_string(), cause);
+        if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
+            return Err(refusal(format!("{}: a shot's name ends in .toml", path.display())));
+        }
+        let (folder, mut files) = (path.parent().unwrap_or(Path::new("")), Vec::new());
+        let mut beside = Files::in_folder(folder);
+        for (name, bytes) in &self.files {
+            if beside.read(name).is_ok_and(|there| there == *bytes) {
+                continue;
+            }
+            // The names may come from someone else's store.
+            if !Path::new(name).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
+            {
+                let cause = format!(
+                    "the shot names {name:?}, which is outside the folder of {}, and is missing there or has changed",
+                    path.display()
+                );
+                return Err(refusal(cause).help("write the new shot beside the one that it comes from"));
+            }
+            files.push((folder.join(name), &**bytes));
+        }
+        files.push((path.into(), self.text.as_bytes()));
+        if let Some((taken, _)) = files.iter().rfind(|(path, _)| path.exists()) {
+            return Err(refusal(format!(
+                "{} is already there: choose another place with -o",
+                taken.display()
+            )));
+        }
+        for (path, bytes) in files {
+            if let Some(folder) = path.parent() {
+                fs::create_dir_all(folder)
+                    .map_err(|error| refusal(format!("{}: {error}", folder.display())))?;
+            }
+            write_whole(&path, bytes).map_err(|error| refusal(error.to_string()))?;
+        }
+        Ok(())
+    }
+
     fn of_scene(path: &Path, name: String, quoted: &str) -> Result<Self> {
         let mut assets = Assets::new(path.parent(), BTreeMap::new());
         let loaded = assets
@@ -68,8 +109,9 @@ impl Source {
         }
         let last_key =
             scene.nodes.iter().flat_map(|node| node.keyframes.times()).fold(SCENE_DURATION, f64::max);
-        let text =
-            format!("duration = {:?}\nimport = {quoted}\n", last_key.ceil().min(*limits::DURATION.end()));
+        let duration = last_key.ceil().min(*limits::DURATION.end());
+        // Nothing in a scene says what may vary.
+        let text = format!("duration = {duration:?}\nimport = {quoted}\nvary = \"natural\"\n");
         Ok(Self { name, text, files: assets.used })
     }
 }

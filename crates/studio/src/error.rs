@@ -44,4 +44,23 @@ impl Error {
         let path = path.to_owned();
         |source| Self::Io { path, source }
     }
+
+    /// The window library puts its own source file and line before the cause. They mean nothing to a user.
+    pub(crate) fn window(message: &str) -> Self {
+        let cause = message.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
+        Self::Window(cause.map_or(message, |(_, cause)| cause).to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_that_cannot_open_gives_its_cause_alone() {
+        let said = |message| Error::window(message).to_string();
+        let from_winit = said("winit EventLoopError: os error at winit/src/mod.rs:788: No X server");
+        assert!(from_winit.contains("could not be opened: No X server\n"), "{from_winit}");
+        assert!(said("WGPU error: no adapter").contains("could not be opened: WGPU error: no adapter\n"));
+    }
 }

@@ -19,6 +19,7 @@ mod settings;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod tool;
 mod ui;
 mod view;
 mod viewport;
@@ -55,5 +56,5 @@ pub fn run(file: Option<PathBuf>, examples: Vec<Source>) -> Result<(), Error> {
     };
     let create: eframe::AppCreator =
         Box::new(|it| Ok(Box::new(Studio::new(&it.egui_ctx, it.wgpu_render_state.as_ref(), start))));
-    eframe::run_native("manyworlds", options, create).map_err(|error| Error::Window(error.to_string()))
+    eframe::run_native("manyworlds", options, create).map_err(|error| Error::window(&error.to_string()))
 }

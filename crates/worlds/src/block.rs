@@ -81,16 +81,6 @@ impl Block {
             std::hint::black_box(bytes.as_chunks::<LINE>().0.iter().fold(0, |all, line| all | line[0]));
         }
     }
-
-    /// Its worlds from this number on.
-    pub fn onward(&self, first: u64, layout: &Layout) -> Self {
-        let mut builder = Builder::starting_at(first);
-        for row in self.rows().filter(|&row| self.id(row) >= first) {
-            builder.copy(self.id(row), self.record(row, layout));
-        }
-        builder.tally.numbers.end = self.tally.numbers.end;
-        builder.finish()
-    }
 }
 
 /// A block under way. Write a record to `records`, then `keep` it.

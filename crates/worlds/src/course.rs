@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use manyworlds_physics::{BodyState, Touch};
+use manyworlds_shot::Condition;
 
 use crate::geometry::Span;
 use crate::judge::Sieve;
@@ -28,9 +29,33 @@ pub(crate) trait Course {
         0.0
     }
 
+    /// Whether it has the motion of a body. A recording of some bodies alone lacks the others.
+    fn holds(&self, _body: usize) -> bool {
+        true
+    }
+
+    /// From when the body rests until `end`; infinite if it moves then.
+    fn rest(&self, body: usize, end: f64) -> f64;
+
     /// Shows the visitor, in order, each stretch of the window in which the body moves smoothly. It may leave
     /// out what the visitor's sieve rules out, and the parts of a state that the sieve does not need.
     fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()>;
+}
+
+/// As [`Course::rest`], from a body's smooth stretches with their first and last states, the latest first.
+pub(crate) fn rest_after(stretches: impl Iterator<Item = (Span, [BodyState; 2])>) -> f64 {
+    let mut rest = f64::INFINITY;
+    for ([from, to], states) in stretches {
+        let [first, last] = states.map(|state| Condition::Resting(true).margin(&state, from));
+        if last < 0.0 {
+            break;
+        }
+        if first < 0.0 {
+            return from + (to - from) * first / (first - last);
+        }
+        rest = from;
+    }
+    rest
 }
 
 pub(crate) trait Visitor {

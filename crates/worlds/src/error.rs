@@ -41,7 +41,7 @@ pub enum Error {
         "{store} holds {count} worlds: choose one with --world\nhelp: `manyworlds find` lists those that meet the goals"
     )]
     NotOne { store: String, count: u64 },
-    /// A world whose numbers stopped being finite.
+    /// A world whose numbers stopped being finite, at a time on screen.
     #[error("the world failed: the motion of \"{body}\" is not finite at {time:.3} s")]
     Failed { body: String, time: f64 },
     #[error("{what} would take more than the 2,000 MB that a store holds in one piece")]
@@ -54,7 +54,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn failed(shot: &Shot, failure: Diverged) -> Self {
-        Self::Failed { body: shot.bodies[failure.body].name.clone(), time: failure.time }
+        Self::Failed { body: shot.bodies[failure.body].name.clone(), time: shot.clock().screen(failure.time) }
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {

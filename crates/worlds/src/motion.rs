@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use manyworlds_physics::{BodyState, Impact, Scene, Simulation, Touch};
-use manyworlds_shot::Shot;
+use manyworlds_shot::{Bounce, Shot};
 
 use crate::course::{Course, Visitor};
 use crate::geometry::Span;
@@ -100,6 +100,16 @@ impl Motion {
         &touches[..touches.partition_point(|touch| touch.start <= self.end)]
     }
 
+    /// A body's bounces, as goals count them.
+    pub fn bounces(&self, body: usize) -> Vec<Bounce> {
+        Bounce::all_of(&self.scene, body, self.touches(), self.end)
+    }
+
+    /// From when a body rests for good, if it does within the shot.
+    pub fn settles(&self, body: usize) -> Option<f64> {
+        Some(self.rest(body, self.end)).filter(|time| time.is_finite())
+    }
+
     pub fn fidelity(&self) -> Fidelity {
         match *self.form {
             Form::Simulated(_) => Fidelity::Simulated,
@@ -131,6 +141,14 @@ impl Course for Motion {
         match &*self.form {
             Form::Compressed(world, _) => world.record().blur(body),
             Form::Simulated(_) | Form::Take(_) => 0.0,
+        }
+    }
+
+    fn rest(&self, body: usize, end: f64) -> f64 {
+        match &*self.form {
+            Form::Simulated(simulation) => Run::new(&self.scene, simulation.recording()).rest(body, end),
+            Form::Take(take) => take.rest(body, end),
+            Form::Compressed(world, _) => world.record().rest(body, end),
         }
     }
 

@@ -172,6 +172,10 @@ impl Course for Record<'_> {
         self.path(body).map_or(0.0, |path| 0.5 * (path.tick() + touches::TICK))
     }
 
+    fn rest(&self, body: usize, _end: f64) -> f64 {
+        self.path(body).map_or(0.0, |path| path.rest())
+    }
+
     #[inline]
     fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
         match self.path(body) {

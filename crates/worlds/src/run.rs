@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{BodyState, Impact, Recording, Role, Scene, Segment, Touch};
+use manyworlds_physics::{BodyState, Impact, Recording, Scene, Segment, Touch};
 
-use crate::course::{Course, Visitor};
+use crate::course::{Course, Visitor, rest_after};
 use crate::geometry::{Parabola, Span, overlap};
 
 /// One recording, or two spliced: a refinement simulates only the bodies that change.
@@ -45,20 +45,11 @@ impl<'a> Run<'a> {
             Some((&segments[index], overlap([segments[index].start(), end], window)?))
         })
     }
-
-    /// From when physics moves the body. Only then does its centre of mass follow parabolas.
-    pub fn release(&self, body: usize) -> f64 {
-        release(self.scene, body)
-    }
 }
 
-/// From when physics moves a body; infinite if it never does.
+/// The earliest that physics moves a body; infinite if it never does.
 pub(crate) fn release(scene: &Scene, body: usize) -> f64 {
-    match scene.blueprint().bodies[body].role {
-        Role::Loose => 0.0,
-        Role::Animated { release: Some(release), .. } => release,
-        Role::Fixed | Role::Animated { release: None, .. } => f64::INFINITY,
-    }
+    scene.release(body).unwrap_or(f64::INFINITY)
 }
 
 /// The path of a simulated body's centre of mass during a segment.
@@ -77,11 +68,24 @@ impl Course for Run<'_> {
         self.touches
     }
 
+    fn holds(&self, body: usize) -> bool {
+        !self.recording_of(body).segments(body).is_empty()
+    }
+
+    fn rest(&self, body: usize, end: f64) -> f64 {
+        let segments = self.recording_of(body).segments(body);
+        let count = segments.partition_point(|segment| segment.start() < end);
+        rest_after(segments[..count].iter().rev().scan(end, |to, segment| {
+            let span = [segment.start(), std::mem::replace(to, segment.start())];
+            Some((span, span.map(|time| segment.at(time))))
+        }))
+    }
+
     fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
-        let (release, lever) = (self.release(body), self.scene.blueprint().bodies[body].mass.center.norm());
+        let lever = self.scene.blueprint().bodies[body].mass.center.norm();
         for (segment, span) in self.segments(body, window) {
             let sieve = visitor.sieve();
-            if span[0] < release
+            if segment.is_keyed()
                 || !sieve.needs_position()
                 || sieve.admits(&parabola(segment).bounds(span), lever)
             {

@@ -11,7 +11,7 @@ use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::course::{Course, Visitor};
+use crate::course::{Course, Visitor, rest_after};
 use crate::geometry::{Span, overlap, signed_like};
 use crate::layout::Layout;
 use crate::motion::horizon;
@@ -104,7 +104,7 @@ pub(crate) fn write(run: &Run, shot: &Shot, layout: &Layout, out: &mut Vec<u8>) 
 
 /// `None` if there would be more than `room`, which is lessened by as many as there are.
 fn keys(run: &Run, shot: &Shot, body: usize, center: &Vector3<f64>, room: &mut usize) -> Option<Vec<Key>> {
-    let (mut keys, mut times) = (Vec::<Key>::new(), Vec::new());
+    let (mut keys, mut times, clock) = (Vec::<Key>::new(), Vec::new(), shot.clock());
     for (segment, [from, to]) in
         run.segments(body, [0.0, horizon(shot)]).filter(|(_, span)| span[0] < span[1])
     {
@@ -113,11 +113,10 @@ fn keys(run: &Run, shot: &Shot, body: usize, center: &Vector3<f64>, room: &mut u
             keys.push(key);
         }
         let parts = (key.state().spin.norm() * (to - from) / WIDEST_TURN) as usize;
-        let frames =
-            if segment.is_still() { 0..0 } else { shot.fps.frame_at(from)..shot.fps.frame_at(to) + 1 };
+        let frames = if segment.is_still() { 0..0 } else { clock.frame_at(from)..clock.frame_at(to) + 1 };
         *room = room.checked_sub(parts)?.checked_sub(frames.len() + 2)?;
         times.clear();
-        times.extend(frames.map(|frame| shot.fps.time_of(frame)));
+        times.extend(frames.map(|frame| clock.time_of(frame)));
         times.extend((1..=parts).map(|part| from + (to - from) * part as f64 / (parts + 1) as f64));
         times.push(shot.duration);
         times.retain(|&time| from < time && time < to);
@@ -189,6 +188,14 @@ impl Course for Take {
 
     fn touches<'a>(&'a self, _: &'a mut Vec<Touch>) -> &'a [Touch] {
         &self.touches
+    }
+
+    fn rest(&self, body: usize, end: f64) -> f64 {
+        let pairs = self.keys[body].windows(2).rev();
+        rest_after(pairs.filter(|pair| pair[0].time < pair[1].time.min(end)).map(|pair| {
+            let span = [pair[0].time, pair[1].time.min(end)];
+            (span, span.map(|time| self.between(body, [&pair[0], &pair[1]], time)))
+        }))
     }
 
     fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {

@@ -1,7 +1,10 @@
 //! The director, seen from outside. Every solution is checked on its motion, never on the solver's word.
 
 mod drag;
+mod events;
 mod examples;
+mod follow;
+mod ik;
 mod jacobian;
 mod keys;
 mod search;

@@ -1,7 +1,8 @@
-//! Readers of meshes and scenes.
+//! Readers of meshes, scenes and skeletons.
 //!
 //! None of them sets memory aside for a count before checking that the file holds that much.
 
+mod bvh;
 pub(crate) mod gltf;
 mod obj;
 mod ply;
@@ -9,6 +10,7 @@ mod polygons;
 mod scalar;
 mod stl;
 mod text;
+pub(crate) mod track;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,10 +18,13 @@ use std::sync::Arc;
 
 use crate::error::{Fault, Faulty};
 use crate::names::Names;
-use crate::{Cause, Error, Files, Mesh, Node, Result, Scene, Warning};
+use crate::{Cause, Error, Files, Mesh, Node, Result, Scene, Skeleton, Warning};
 
 /// Beyond this a coordinate is taken for damage. Its fifth power, which inertia needs, is still finite.
 const LARGEST_COORDINATE: f64 = 1e15;
+
+/// Work along a node's ancestors is repeated for each node, so their number is bounded.
+const DEEPEST_HIERARCHY: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MeshFormat {
@@ -61,10 +66,31 @@ pub fn read_scene(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) ->
     read(files, path, Wanted::Scene, warnings)
 }
 
+/// Reads a BVH file, or the largest skin of a glTF file. `clip` names one of a glTF file's animations; without
+/// it, the first is taken.
+pub fn read_skeleton(
+    files: &mut Files,
+    path: &str,
+    clip: Option<&str>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Skeleton> {
+    let refuse = |advice: &str| Err(Error::new(path, Cause::Unsupported(advice.into())));
+    if MeshFormat::of(path) == Some(MeshFormat::Gltf) {
+        read_with(files, path, Wanted::Skeleton, warnings, |bytes, job| gltf::read_skeleton(bytes, clip, job))
+    } else if !Skeleton::is_bvh(path) {
+        refuse("skeletons are read from .bvh, .glb and .gltf: export it as one of those")
+    } else if clip.is_some() {
+        refuse("a BVH file has one clip, with no name: leave out `clip`")
+    } else {
+        read_with(files, path, Wanted::Skeleton, warnings, |bytes, job| bvh::read(bytes, job))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Wanted {
     Mesh,
     Scene,
+    Skeleton,
 }
 
 fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warning>) -> Result<Scene> {
@@ -73,25 +99,37 @@ fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warnin
             "meshes and scenes are read from .glb, .gltf, .obj, .ply and .stl: export it as one of those";
         Error::new(path, Cause::Unsupported(advice.into()))
     })?;
+    let lone = |mesh: Mesh| scene_of(path, vec![(String::new(), mesh)]);
+    read_with(files, path, wanted, warnings, |bytes, job| match format {
+        MeshFormat::Gltf => gltf::read(bytes, job),
+        MeshFormat::Obj => obj::read(bytes, job).map(|objects| scene_of(path, objects)),
+        MeshFormat::Ply => ply::read(bytes, job).map(lone),
+        MeshFormat::Stl => stl::read(bytes, job).map(lone),
+    })
+}
+
+fn read_with<T>(
+    files: &mut Files,
+    path: &str,
+    wanted: Wanted,
+    warnings: &mut Vec<Warning>,
+    reader: impl FnOnce(&Arc<[u8]>, &mut Job) -> Faulty<T>,
+) -> Result<T> {
     let bytes = files.read(path)?;
     let mut job = Job { files, path, wanted, notes: BTreeMap::new() };
-    let lone = |mesh: Mesh| scene_of(path, vec![(String::new(), mesh)]);
-    let scene = match format {
-        _ if bytes.is_empty() => Err(Fault::malformed("it is empty")),
-        _ if bytes.starts_with(b"version https://git-lfs") => {
-            Err(Fault::malformed("it is only a Git LFS pointer: fetch the file with `git lfs pull`"))
-        }
-        MeshFormat::Gltf => gltf::read(&bytes, &mut job),
-        MeshFormat::Obj => obj::read(&bytes, &mut job).map(|objects| scene_of(path, objects)),
-        MeshFormat::Ply => ply::read(&bytes, &mut job).map(lone),
-        MeshFormat::Stl => stl::read(&bytes, &mut job).map(lone),
+    let read = if bytes.is_empty() {
+        Err(Fault::malformed("it is empty"))
+    } else if bytes.starts_with(b"version https://git-lfs") {
+        Err(Fault::malformed("it is only a Git LFS pointer: fetch the file with `git lfs pull`"))
+    } else {
+        reader(&bytes, &mut job)
     };
-    let scene = scene.map_err(|fault| fault.in_file(path))?;
+    let read = read.map_err(|fault| fault.in_file(path))?;
     warnings.extend(job.notes.into_iter().map(|(message, times)| Warning {
         file: path.into(),
         message: if times > 1 { format!("{message} ({times} times)") } else { message },
     }));
-    Ok(scene)
+    Ok(read)
 }
 
 /// The reading of one file.

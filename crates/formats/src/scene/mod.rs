@@ -43,6 +43,8 @@ pub struct Node {
     pub keyframes: Keyframes,
     /// An index into the scene's meshes. That mesh has at least one triangle.
     pub mesh: Option<usize>,
+    /// Whether the file has joints that bend the mesh. Only a [`crate::Skeleton`] heeds them.
+    pub skinned: bool,
     pub camera: Option<Camera>,
     pub motion: Option<Motion>,
     /// It belongs to the nearest node at or above this one that has `motion`; if there is none, it is fixed.

@@ -1,8 +1,12 @@
 //! Writers of animation.
 
+mod armature;
+mod bvh;
 mod csv;
+mod euler;
 mod gltf;
 mod rig;
+pub(crate) mod track;
 mod usd;
 
 use std::f64::consts::{FRAC_PI_2, PI};
@@ -19,6 +23,7 @@ pub const MAX_KEYS: usize = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnimationFormat {
+    Bvh,
     Csv,
     Glb,
     Gltf,
@@ -29,6 +34,7 @@ impl AnimationFormat {
     /// By the extension, in any letter case.
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "bvh" => Some(Self::Bvh),
             "csv" => Some(Self::Csv),
             "glb" => Some(Self::Glb),
             "gltf" => Some(Self::Gltf),
@@ -67,16 +73,54 @@ pub fn write_animation(
     if format == AnimationFormat::Csv {
         return write_whole_with(path, |out| csv::write_motion(out, animation, space));
     }
-    let rig = Rig::new(animation, space).map_err(in_file)?;
-    if format == AnimationFormat::Usda {
-        write_whole_with(path, |out| usd::write(out, animation, rig, space))?;
-    } else {
-        let file = gltf::build(animation, &rig).map_err(in_file)?;
-        write_whole_with(path, |out| {
-            if format == AnimationFormat::Glb { file.write_glb(out) } else { file.write_json(out) }
-        })?;
+    let joints: usize = animation.figures.iter().map(|figure| figure.joints.len()).sum();
+    check_keys(joints.saturating_mul(animation.timeline.keys())).map_err(in_file)?;
+    if format == AnimationFormat::Bvh {
+        return write_bvh(path, animation, space, warnings);
     }
+    if format != AnimationFormat::Usda {
+        return write_clips(path, format, std::slice::from_ref(animation), space, warnings);
+    }
+    let rig = Rig::new(animation, space).map_err(in_file)?;
+    write_whole_with(path, |out| usd::write(out, animation, rig, space))?;
     warnings.extend(too_fast(animation).map(|message| Warning { file: path.display().to_string(), message }));
+    Ok(())
+}
+
+/// Writes several motions of the same bodies as the named animations of one glTF file.
+pub fn write_clips(
+    path: &Path,
+    format: AnimationFormat,
+    clips: &[Animation],
+    space: Space,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
+    let refuse = |reason: String| Err(Fault::unsupported(reason).in_file(path.display()));
+    let ([first, others @ ..], AnimationFormat::Glb | AnimationFormat::Gltf) = (clips, format) else {
+        return refuse("clips are written as .glb or .gltf, and there must be at least one".into());
+    };
+    if let Some(reason) = clips.iter().find_map(|clip| format.refuses(&clip.timeline)) {
+        return refuse(reason);
+    }
+    let file = gltf::build(first, others, space).map_err(|fault| fault.in_file(path.display()))?;
+    write_whole_with(path, |out| {
+        if format == AnimationFormat::Glb { file.write_glb(out) } else { file.write_json(out) }
+    })?;
+    let warning = |message| Warning { file: path.display().to_string(), message };
+    warnings.extend(clips.iter().find_map(too_fast).map(warning));
+    Ok(())
+}
+
+fn write_bvh(path: &Path, animation: &Animation, space: Space, warnings: &mut Vec<Warning>) -> Result<()> {
+    let [figure] = animation.figures.as_slice() else {
+        return Err(Fault::unsupported("a BVH file holds one ragdoll").in_file(path.display()));
+    };
+    let clip = bvh::Clip::new(figure, &animation.timeline);
+    write_whole_with(path, |out| clip.write(out))?;
+    let unconverted =
+        (space != Space::default()).then(|| "BVH keeps the skeleton's own unit and up axis".into());
+    let messages = clip.warning().into_iter().chain(unconverted);
+    warnings.extend(messages.map(|message| Warning { file: path.display().to_string(), message }));
     Ok(())
 }
 
@@ -88,8 +132,10 @@ pub fn write_impacts(path: &Path, impacts: &[Impact], timeline: &Timeline, space
 /// Players take the shortest turn between two keys, so a longer one plays backwards.
 fn too_fast(animation: &Animation) -> Option<String> {
     let timeline = &animation.timeline;
+    let speed = |key: usize| animation.speeds.get(key).copied().unwrap_or(1.0);
     let spins = animation.tracks.iter().flat_map(|track| {
-        track.states.iter().enumerate().map(move |(key, state)| (state.spin.norm(), &track.name, key))
+        let shown = track.states.iter().enumerate().skip(track.first_key);
+        shown.map(move |(key, state)| (state.spin.norm() * speed(key), &track.name, key))
     });
     let (spin, name, key) = spins.max_by(|a, b| a.0.total_cmp(&b.0))?;
     let a_frame = spin / timeline.fps;

@@ -34,15 +34,21 @@ pub struct RigNode {
     pub animated: bool,
     /// Whether a body takes it away from where the original has it.
     pub driven: bool,
+    /// It is hidden before this key, with all below it.
+    pub first_key: usize,
     pub mesh: Option<Arc<Mesh>>,
     pub camera: Option<Camera>,
 }
 
 impl RigNode {
     pub fn scale_changes(&self) -> bool {
-        let first = self.keys[0].scale;
-        self.keys.iter().any(|key| (key.scale - first).amax() > SAME * first.amax())
+        scale_changes(&self.keys)
     }
+}
+
+pub fn scale_changes(keys: &[Transform]) -> bool {
+    let first = keys[0].scale;
+    keys.iter().any(|key| (key.scale - first).amax() > SAME * first.amax())
 }
 
 impl Rig {
@@ -59,7 +65,9 @@ impl Rig {
         }
         // Bodies that share a mesh share its converted copy too.
         let mut converted: Vec<(&Arc<Mesh>, Arc<Mesh>)> = Vec::new();
-        for track in animation.tracks.iter().filter(|track| track.binding.is_none()) {
+        let in_figure = |track: usize| animation.figures.iter().any(|figure| figure.tracks.contains(&track));
+        let tracks = animation.tracks.iter().enumerate();
+        for (_, track) in tracks.filter(|(index, track)| track.binding.is_none() && !in_figure(*index)) {
             let known = converted
                 .iter()
                 .find(|(mesh, _)| Arc::ptr_eq(mesh, &track.mesh))
@@ -90,6 +98,7 @@ impl Rig {
             name: track.name.clone(),
             keys: track.states.iter().map(|state| convert(&state.pose).into()).collect(),
             animated: !track.fixed,
+            first_key: track.first_key,
             mesh: (!mesh.triangles.is_empty()).then_some(mesh),
             ..RigNode::default()
         });
@@ -128,6 +137,7 @@ impl Rig {
                 keys: times.map(|time| node.transform_at(Some(time))).collect(),
                 animated,
                 driven: false,
+                first_key: 0,
                 mesh: node.mesh.map(|mesh| scene.meshes[mesh].clone()),
                 camera: node.camera,
             });
@@ -142,6 +152,7 @@ impl Rig {
             }
         }
         for (track, binding) in scene.shown().into_iter().filter_map(|node| bound[node]) {
+            self.nodes[binding.node].first_key = track.first_key;
             self.drive(track, binding, timeline, space, &mut names)?;
         }
         Ok(())
@@ -312,7 +323,7 @@ fn undo_stretch(matrices: &[Matrix3<f64>], scale: f64) -> Option<Vec<Transform>>
 }
 
 /// Keeps a mirror on the axes on which the artist put it.
-fn decompose(matrix: &Matrix4<f64>, signs: &Vector3<f64>) -> Transform {
+pub fn decompose(matrix: &Matrix4<f64>, signs: &Vector3<f64>) -> Transform {
     let mut transform = Transform::from_matrix(&(matrix * Matrix4::new_nonuniform_scaling(signs)));
     transform.scale.component_mul_assign(signs);
     transform

@@ -2,8 +2,11 @@
 
 mod damage;
 mod disk;
+mod figures;
 mod gltf;
 mod meshes;
 mod samples;
 mod shells;
+mod skeletons;
+mod tracks;
 mod writing;

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::samples::{self, Gltf, assert_near};
 
 const TIMELINE: Timeline = Timeline { fps: 4.0, start_frame: 0, frames: 5, subframes: 1 };
-const Z_UP_IN_CM: Space = Space { unit: Unit::Centimetres, up: UpAxis::Z };
+pub const Z_UP_IN_CM: Space = Space { unit: Unit::Centimetres, up: UpAxis::Z };
 
 /// It moves and tumbles steadily, 2.5 radians a frame, with every other quaternion negated.
 fn tumbling(name: &str, start: Isometry3<f64>, timeline: &Timeline) -> Track {
@@ -31,6 +31,7 @@ fn tumbling(name: &str, start: Isometry3<f64>, timeline: &Timeline) -> Track {
     };
     let mesh = Arc::new(Mesh::cuboid(Vector3::new(1.0, 2.0, 3.0)));
     Track {
+        first_key: 0,
         name: name.into(),
         fixed: false,
         states: (0..timeline.keys()).map(state).collect(),
@@ -39,9 +40,17 @@ fn tumbling(name: &str, start: Isometry3<f64>, timeline: &Timeline) -> Track {
     }
 }
 
-fn plain(names: &[&str], timeline: Timeline) -> Animation {
+pub fn plain(names: &[&str], timeline: Timeline) -> Animation {
     let tracks = names.iter().map(|name| tumbling(name, Isometry3::identity(), &timeline)).collect();
-    Animation { name: "take".into(), timeline, tracks, views: Vec::new(), original: None }
+    Animation {
+        name: "take".into(),
+        timeline,
+        speeds: Vec::new(),
+        tracks,
+        figures: Vec::new(),
+        views: Vec::new(),
+        original: None,
+    }
 }
 
 /// Those nodes tumble away from where the scene has them.
@@ -49,6 +58,7 @@ pub fn onto(scene: Scene, nodes: &[usize]) -> Animation {
     let track = |&node: &usize| {
         let (pose, stretch) = split_rigid(&scene.world_matrix(node, Some(0.0)));
         Track {
+            first_key: 0,
             binding: Some(Binding { node, to_body: stretch.to_homogeneous() }),
             ..tumbling(&scene.nodes[node].name, pose, &TIMELINE)
         }
@@ -58,7 +68,7 @@ pub fn onto(scene: Scene, nodes: &[usize]) -> Animation {
     Animation { tracks, original, ..plain(&[], TIMELINE) }
 }
 
-fn written(animation: &Animation, format: AnimationFormat, space: Space) -> (Vec<u8>, Vec<Warning>) {
+pub fn written(animation: &Animation, format: AnimationFormat, space: Space) -> (Vec<u8>, Vec<Warning>) {
     let (folder, mut warnings) = (tempfile::tempdir().unwrap(), Vec::new());
     write_animation(&folder.path().join("out"), format, animation, space, &mut warnings).unwrap();
     (std::fs::read(folder.path().join("out")).unwrap(), warnings)

@@ -5,13 +5,13 @@ use std::ops::Range;
 use super::{Inertia, Scale};
 use crate::math::{Pose, Quat, Vec3};
 use crate::shape::Collider;
-use crate::{Body, Role, key_of};
+use crate::{Body, Ignore, Role, key_of};
 
 #[derive(Debug)]
 pub(crate) struct BodyModel {
     pub key: u64,
     pub is_fixed: bool,
-    /// When physics takes it over: 0 for a loose body, and never for one that is fixed or only keyed.
+    /// The earliest that physics takes it over: never, for a body that is fixed or only keyed.
     pub release: f64,
     /// As written.
     pub start: Pose,
@@ -28,9 +28,13 @@ pub(crate) struct BodyModel {
     pub is_sphere: bool,
     pub scale: Scale,
     pub joints: Vec<usize>,
+    /// How many of those have limits.
+    pub limited_joints: usize,
     pub forces: Vec<usize>,
-    /// The bodies that share a joint with it, and so never collide with it.
-    pub joined: Vec<usize>,
+    /// The bodies that it never collides with: those that share a joint with it, or that it always ignores.
+    pub unseen: Vec<usize>,
+    /// The times in which it ignores others, or they ignore it, in order of their starts.
+    pub ignores: Vec<Ignore>,
     /// The other end of each of its joints and springs. `None` is the world.
     pub ties: Vec<Option<usize>>,
     /// About how fast its stiffest spring swings it, in radians a second.
@@ -38,12 +42,17 @@ pub(crate) struct BodyModel {
 }
 
 impl BodyModel {
-    pub fn new(body: &Body, all: &[Collider], colliders: Range<usize>, gravity: Vec3) -> Self {
+    /// `leader` is the body itself, if it has none.
+    pub fn new(body: &Body, leader: &Body, all: &[Collider], colliders: Range<usize>, gravity: Vec3) -> Self {
         let (origin, start_rotation) = match &body.role {
             Role::Animated { keyframes, .. } => super::keyed_motion(keyframes, 0.0).0.place(0.0),
             Role::Fixed | Role::Loose => (body.pose.translation.vector.into(), body.pose.rotation.into()),
         };
-        let release = body.role.simulated_from().unwrap_or(f64::INFINITY);
+        let release = match body.role {
+            Role::Loose => body.born,
+            Role::Animated { release: Some(release), .. } => body.born.max(release - leader.vary.release),
+            Role::Animated { .. } | Role::Fixed => f64::INFINITY,
+        };
         let (own, center) = (&all[colliders.clone()], body.mass.center.into());
         let radius = own.iter().map(|collider| collider.radius_about(center)).fold(0.0, f64::max);
         let thickness =
@@ -66,11 +75,20 @@ impl BodyModel {
             is_sphere: matches!(own, [only] if only.is_sphere_about(center)),
             scale: Scale::new(radius, thickness.fold(f64::INFINITY, f64::min), gravity.norm()),
             joints: Vec::new(),
+            limited_joints: 0,
             forces: Vec::new(),
-            joined: Vec::new(),
+            unseen: Vec::new(),
+            ignores: Vec::new(),
             ties: Vec::new(),
             spring_rate: 0.0,
         }
+    }
+
+    /// The first moment, from `time` on, at which it does not ignore another body.
+    #[inline]
+    pub fn heeds_from(&self, other: usize, time: f64) -> f64 {
+        let spans = self.ignores.iter().filter(|ignore| ignore.other == other).map(|ignore| ignore.during);
+        spans.fold(time, |time, [from, to]| if from <= time { time.max(to) } else { time })
     }
 
     /// Whether its rotation has no bearing on its motion, however fast.

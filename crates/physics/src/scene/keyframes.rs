@@ -1,5 +1,7 @@
 //! The motion of a body that follows keyframes.
 
+use nalgebra::Isometry3;
+
 use crate::Keyframe;
 use crate::math::{Quat, Twist, Vec3};
 use crate::motion::Motion;
@@ -18,4 +20,17 @@ pub(crate) fn keyed_motion(keyframes: &[Keyframe], time: f64) -> (Motion, f64) {
     let done = twist * (time - from.time);
     let start = Motion::still(time, Vec3::ZERO, position + done.linear, Quat::exp(done.angular) * rotation);
     (start.accelerating(&twist, &Twist::zero()), to.time)
+}
+
+/// The motion by which the body arrives at a time. At 0, it is the one that it leaves by.
+pub(crate) fn keyed_motion_before(keyframes: &[Keyframe], time: f64) -> Motion {
+    let last = keyframes[..keyframes.partition_point(|key| key.time < time)].last();
+    keyed_motion(keyframes, last.map_or(0.0, |key| key.time.max(0.0))).0
+}
+
+/// Where keyframes put a body or a camera: by straight lines and shortest turns between them, and still before the
+/// first and after the last. There must be at least one, and their times must rise.
+pub fn pose_at(keyframes: &[Keyframe], time: f64) -> Isometry3<f64> {
+    let (motion, _) = keyed_motion(keyframes, time);
+    Isometry3::from_parts(nalgebra::Vector3::from(motion.path[0]).into(), motion.rotation.into())
 }

@@ -3,7 +3,7 @@
 use nalgebra::Vector3;
 
 use super::BodyModel;
-use crate::{Blueprint, Draw, ForceKind, Parameter, Quantity};
+use crate::{Blueprint, Draw, ForceKind, Parameter, Quantity, Role};
 
 /// Every parameter that has a limit, apart from those of impacts, and that limit.
 pub(super) fn varied(blueprint: &Blueprint, models: &[BodyModel], force_keys: &[u64]) -> Vec<(Draw, f64)> {
@@ -24,15 +24,17 @@ pub(super) fn varied(blueprint: &Blueprint, models: &[BodyModel], force_keys: &[
     for (index, (body, model)) in blueprint.bodies.iter().zip(models).enumerate() {
         let (vary, bodies) = (&body.vary, [Some(index), None]);
         if model.release.is_finite() {
+            let is_animated = matches!(body.role, Role::Animated { .. });
             let start = [
                 (Quantity::Position, vary.position),
                 (Quantity::Rotation, vary.rotation),
                 (Quantity::Velocity, vary.velocity),
                 (Quantity::Spin, vary.spin),
-                (Quantity::Mass, one(vary.mass)),
-                (Quantity::Drag, one(vary.drag)),
+                (Quantity::Release, one(if is_animated { vary.release } else { 0.0 })),
             ];
-            list(model.key, model.release, bodies, &start);
+            list(model.key, model.release, bodies, if body.leader.is_none() { &start } else { &[] });
+            let own = [(Quantity::Mass, one(vary.mass)), (Quantity::Drag, one(vary.drag))];
+            list(model.key, model.release, bodies, &own);
         }
         list(
             model.key,

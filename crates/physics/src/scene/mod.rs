@@ -12,12 +12,13 @@ use std::collections::BTreeMap;
 pub(crate) use body::BodyModel;
 pub(crate) use inertia::Inertia;
 pub(crate) use joint::JointModel;
-pub(crate) use keyframes::keyed_motion;
+pub use keyframes::pose_at;
+pub(crate) use keyframes::{keyed_motion, keyed_motion_before};
 pub(crate) use scale::{PairScale, Scale};
 
 use crate::math::{Pose, Vec3};
 use crate::shape::{Aabb, Bvh, Collider, Shape};
-use crate::{Blueprint, Draw, ForceKind, Parameter, Role, mix};
+use crate::{Blueprint, Draw, ForceKind, Ignore, Parameter, Role, mix};
 
 /// A fixed body of up to this many parts gives each its own collider, so that a body inside a room or a
 /// tray is paired only with the walls that it is near.
@@ -57,10 +58,12 @@ impl Scene {
             if !together.is_empty() {
                 colliders.push(Collider::new(index, together));
             }
-            bodies.push(BodyModel::new(body, &colliders, first..colliders.len(), blueprint.gravity.into()));
+            let (leader, own) = (&blueprint.bodies[body.leader.unwrap_or(index)], first..colliders.len());
+            bodies.push(BodyModel::new(body, leader, &colliders, own, blueprint.gravity.into()));
         }
         let joints = blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)).collect();
         tie(&mut bodies, &blueprint);
+        share_ignores(&mut bodies, &blueprint);
 
         let (mut scenery, mut planes) = (Vec::new(), Vec::new());
         for (index, collider) in
@@ -124,6 +127,11 @@ impl Scene {
         self.bodies[body].radius
     }
 
+    /// The earliest time from which physics moves a body in any world, if it ever does.
+    pub fn release(&self, body: usize) -> Option<f64> {
+        Some(self.bodies[body].release).filter(|release| release.is_finite())
+    }
+
     /// Every parameter with a limit, apart from those of impacts, which a [`Recording`](crate::Recording) lists.
     pub fn varied(&self) -> &[Draw] {
         &self.varied
@@ -147,7 +155,8 @@ fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint) {
     for (index, joint) in blueprint.joints.iter().enumerate() {
         for (body, other) in ends(joint.body, joint.base) {
             bodies[body].joints.push(index);
-            bodies[body].joined.extend(other);
+            bodies[body].limited_joints += usize::from(joint.has_limits());
+            bodies[body].unseen.extend(other);
             bodies[body].ties.push(other);
         }
     }
@@ -161,5 +170,23 @@ fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint) {
                 body.spring_rate = body.spring_rate.max((2.0 * spring.stiffness / body.mass).sqrt());
             }
         }
+    }
+}
+
+/// Tells both bodies of each time in which one ignores the other.
+fn share_ignores(bodies: &mut [BodyModel], blueprint: &Blueprint) {
+    for (index, body) in blueprint.bodies.iter().enumerate() {
+        for &Ignore { other, during } in &body.ignores {
+            for [body, other] in [[index, other], [other, index]] {
+                if during == [0.0, f64::INFINITY] {
+                    bodies[body].unseen.push(other);
+                } else {
+                    bodies[body].ignores.push(Ignore { other, during });
+                }
+            }
+        }
+    }
+    for body in bodies {
+        body.ignores.sort_by(|a, b| a.during[0].total_cmp(&b.during[0]));
     }
 }

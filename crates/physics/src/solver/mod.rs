@@ -56,6 +56,8 @@ pub(crate) struct Solver<T> {
     pub rows: Vec<Row<T>>,
     /// The rate at which each body is moved out of overlaps; empty if none is.
     pub drifts: Vec<Twist<T>>,
+    /// The rows that the drift keeps to: those of joints, with the rates that would close them.
+    pub seams: Vec<Row<T>>,
     pushes: Vec<(T, T)>,
     conjugate: Conjugate<T>,
 }
@@ -69,6 +71,7 @@ impl<T> Default for Solver<T> {
             contacts,
             rows,
             drifts: Vec::new(),
+            seams: Vec::new(),
             pushes: Vec::new(),
             conjugate: Conjugate::default(),
         }

@@ -3,7 +3,7 @@
 //! It is solved apart from the velocities, as a drift that moves bodies and is then forgotten. Fed into the
 //! velocities it would throw overlapping bodies apart, and keep heaps from ever lying still.
 
-use super::{Bound, Effort, Solver};
+use super::{Effort, Solver};
 use crate::math::{Real, Twist};
 
 impl<T: Real> Solver<T> {
@@ -14,26 +14,13 @@ impl<T: Real> Solver<T> {
         for index in 0..self.contacts.len() {
             self.pushes.push((parting(self, index), T::zero()));
         }
-        self.pushes.extend(self.rows.iter().map(|row| (row.correction, T::zero())));
         self.drifts.resize(self.twists.len(), Twist::zero());
         for _ in 0..effort.sweeps {
             let mut greatest: f64 = 0.0;
-            let (of_contacts, of_rows) = self.pushes.split_at_mut(self.contacts.len());
-            for (row, (target, push)) in self
-                .rows
-                .iter()
-                .zip(of_rows)
-                .filter(|(row, _)| matches!(row.bound, Bound::Locked | Bound::Limit))
-            {
-                let least = if row.bound == Bound::Limit { 0.0 } else { f64::NEG_INFINITY };
-                let change = (*push + (*target - row.speed(&self.drifts)) * row.mass)
-                    .clamped(least, f64::INFINITY)
-                    - *push;
-                *push += change;
-                row.apply(change, &mut self.drifts);
-                greatest = greatest.max(change.value().abs() * row.compliance);
+            for row in &mut self.seams {
+                greatest = greatest.max(row.relax(&mut self.drifts, &[]).sqrt() * row.compliance);
             }
-            for (contact, (target, push)) in self.contacts.iter().zip(of_contacts) {
+            for (contact, (target, push)) in self.contacts.iter().zip(&mut self.pushes) {
                 let short = *target - contact.velocity(&self.drifts).dot(contact.normal);
                 if short.value() > 0.0 || push.value() > 0.0 {
                     let change = (*push + short * contact.normal_mass).clamped(0.0, f64::INFINITY) - *push;

@@ -35,9 +35,9 @@ impl<T: Real> Jacobian<T> {
 /// What a row's impulse may be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Bound {
-    /// Anything, and the position is kept too.
+    /// Anything.
     Locked,
-    /// A push, and the position is kept too.
+    /// A push.
     Limit,
     /// Up to this, either way.
     Within(f64),
@@ -51,10 +51,6 @@ pub(crate) struct Row<T> {
     pub jacobian: Jacobian<T>,
     pub bound: Bound,
     pub target: T,
-    /// The rate of drift that would take out its error of position.
-    pub correction: T,
-    /// Whether that error is worth a pass of its own.
-    pub is_astray: bool,
     pub impulse: T,
     /// The change of speed for a unit of impulse.
     pub compliance: f64,
@@ -74,8 +70,6 @@ impl<T: Real> Row<T> {
             jacobian,
             bound,
             target,
-            correction: zero,
-            is_astray: false,
             impulse: zero,
             compliance: 0.0,
             softness: zero,
@@ -96,7 +90,6 @@ impl<T: Real> Row<T> {
             let shared = self.jacobian.of([&other.response[0], &other.response[1]]) * other.mass;
             self.jacobian.0 = [0, 1].map(|side| self.jacobian.0[side] - other.jacobian.0[side] * shared);
             self.target -= other.target * shared;
-            self.correction -= other.correction * shared;
         }
         self.response = [0, 1].map(|side| mobilities[self.bodies[side]].response(&self.jacobian.0[side]));
         let compliance = self.jacobian.of([&self.response[0], &self.response[1]]) + self.softness;

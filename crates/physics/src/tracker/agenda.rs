@@ -17,7 +17,8 @@ pub(crate) enum Event {
 struct Entry {
     /// The bits of a time that is not negative, which sort as the time does.
     time: u64,
-    /// Renewals before hits: all bodies have their motion before any is struck.
+    /// Keyed bodies first, so that those which are joined are all released before any takes a step. Then other
+    /// renewals before hits: all bodies have their motion before any is struck.
     rank: u64,
     event: Event,
     /// The entry is void once its body or pair has moved on to another.
@@ -37,8 +38,9 @@ impl Agenda {
     }
 
     #[inline]
-    pub fn add(&mut self, time: f64, event: Event, [a, b]: [usize; 2], epoch: u64) {
-        let rank = u64::from(matches!(event, Event::Hit(_))) << 63 | (a as u64) << 31 | b as u64;
+    pub fn add(&mut self, time: f64, event: Event, is_keyed: bool, [a, b]: [usize; 2], epoch: u64) {
+        let stage = u64::from(!is_keyed) + u64::from(matches!(event, Event::Hit(_)));
+        let rank = stage << 62 | (a as u64) << 31 | b as u64;
         self.entries.push(Reverse(Entry { time: time.abs().to_bits(), rank, event, epoch }));
     }
 

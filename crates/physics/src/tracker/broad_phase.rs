@@ -80,7 +80,7 @@ impl BroadPhase {
                 .filter(|(_, plane)| bounds.lowest(plane.rotation.y) <= plane.origin.dot(plane.rotation.y));
             self.found.extend(cuts.map(|(collider, _)| collider));
         }
-        self.found.retain(|&collider| !model.joined.contains(&scene.colliders[collider].body));
+        self.found.retain(|&collider| !model.unseen.contains(&scene.colliders[collider].body));
         self.found.sort_unstable();
     }
 }

@@ -9,7 +9,7 @@ use crate::Scene;
 use crate::recording::Regime;
 
 /// An island with more links between its bodies than this batches its impacts. Taking them one by one would
-/// solve the whole island for each.
+/// solve the whole island for each. A joint with limits counts as a link, since it strikes them.
 const MANY_LINKS: usize = 6;
 
 /// So does an island of this many bodies, if one of them chatters or was batched with others a step ago.
@@ -138,7 +138,7 @@ impl Tracker {
     /// Enlists the bodies that are linked or tied to one, and counts its links to simulated ones.
     #[inline]
     fn flood(&mut self, scene: &Scene, body: usize, roster: &mut Roster) -> usize {
-        let mut links = 0;
+        let mut links = scene.bodies[body].limited_joints;
         for at in 0..self.tracks[body].pairs.len() {
             let pair = &self.pairs[self.tracks[body].pairs[at].1];
             let other = pair.other(body);
@@ -190,6 +190,9 @@ impl Tracker {
     #[inline]
     pub fn look_ahead(&mut self, scene: &Scene, pair: usize, now: f64, step: f64) -> bool {
         let pair = &mut self.pairs[pair];
+        if pair.heeded_from(scene, now) > now {
+            return false;
+        }
         let tracks = pair.bodies.map(|body| &self.tracks[body]);
         let speed = |side: usize| tracks[side].motion.slope(now).norm() + tracks[side].bounds.rim_speed;
         let reach = step * (speed(0) + speed(1) + pair.scale.bounce_speed);
@@ -210,6 +213,8 @@ impl Tracker {
     /// Makes sure that a pair's manifold holds what touches now.
     #[inline]
     pub fn look(&mut self, scene: &Scene, pair: usize, now: f64) -> bool {
-        self.pairs[pair].probed == now || self.look_ahead(scene, pair, now, self.pairs[pair].scale.step)
+        let known = &self.pairs[pair];
+        (known.probed == now && known.heeded_from(scene, now) == now)
+            || self.look_ahead(scene, pair, now, known.scale.step)
     }
 }

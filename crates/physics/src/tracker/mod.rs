@@ -66,7 +66,7 @@ impl Tracker {
         let track = &mut self.tracks[body];
         (track.expiry, track.epoch) = (time, track.epoch + 1);
         if time.is_finite() {
-            self.agenda.add(time, Event::Renew(body), [body, 0], track.epoch);
+            self.agenda.add(time, Event::Renew(body), track.phase == Phase::Keyed, [body, 0], track.epoch);
         }
     }
 
@@ -98,7 +98,7 @@ impl Tracker {
                     if tracks[1].phase == Phase::Fixed {
                         self.tracks[body].cutoff = cutoff.min(hit.time);
                     }
-                    self.agenda.add(hit.time, Event::Hit(index), pair.colliders, pair.epoch);
+                    self.agenda.add(hit.time, Event::Hit(index), false, pair.colliders, pair.epoch);
                 }
             }
         }

@@ -64,6 +64,12 @@ pub(crate) struct Hit {
 }
 
 impl Pair {
+    /// The first moment, from `time` on, at which its bodies do not ignore each other.
+    #[inline]
+    pub fn heeded_from(&self, scene: &Scene, time: f64) -> f64 {
+        scene.bodies[self.bodies[0]].heeds_from(self.bodies[1], time)
+    }
+
     pub fn new(scene: &Scene, colliders: [usize; 2]) -> Self {
         let mut colliders = colliders;
         colliders.sort_by_key(|&collider| {

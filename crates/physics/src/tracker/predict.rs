@@ -52,6 +52,8 @@ pub(crate) fn next_hit(
     if pair.probed != horizon.now {
         pair.probed = f64::NAN;
     }
+    // Bodies that begin to ignore each other renew their motions then, so only the end of that is looked for.
+    let horizon = &Horizon { now: pair.heeded_from(scene, horizon.now), ..*horizon };
     if until <= horizon.now
         || (a.bounds.is_still && b.bounds.is_still)
         || !(a.is_simulated() || b.is_simulated())

@@ -51,7 +51,8 @@ impl<T: Real> World<T> {
             pace += speed.min(1.0);
         }
         let count = island.roster.bodies.len();
-        let is_astir = 4 * astir >= count && island.joints.is_empty();
+        // Joints that are stepped smoothly are always solved in full, so that a chain keeps its energy.
+        let is_astir = 4 * astir >= count && (island.joints.is_empty() || is_crowd);
         // Still newcomers may all stand on each other, as a tower does at the start. Falling ones are spread wide.
         let newcomers = island.roster.newcomers.min(if is_astir { FALLING_LEVELS } else { usize::MAX });
         let height = (island.roster.height + newcomers) as f64;

@@ -93,14 +93,16 @@ impl<T: Real> World<T> {
         }
     }
 
-    /// The time itself, or an earlier one at which a force on the island starts or stops.
+    /// The time itself, or an earlier one at which a force on the island starts or stops, or one of its bodies
+    /// begins to ignore another.
     #[inline]
     pub(super) fn earliest_change(&self, scene: &Scene, time: T) -> T {
         let now = self.island.now.value();
-        let forces = self.island.roster.bodies.iter().flat_map(|&body| &scene.bodies[body].forces);
-        let changes =
-            forces.flat_map(|&force| scene.blueprint().forces[force].during).filter(|&change| change > now);
-        time.clamped(0.0, changes.fold(f64::INFINITY, f64::min))
+        let changes = self.island.roster.bodies.iter().map(|&body| &scene.bodies[body]).flat_map(|model| {
+            let forces = model.forces.iter().flat_map(|&force| scene.blueprint().forces[force].during);
+            forces.chain(model.ignores.iter().map(|ignore| ignore.during[0]))
+        });
+        time.clamped(0.0, changes.filter(|&change| change > now).fold(f64::INFINITY, f64::min))
     }
 }
 

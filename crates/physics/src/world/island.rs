@@ -6,6 +6,7 @@ use super::impact::Strike;
 use super::step::Purpose;
 use crate::Scene;
 use crate::math::{Pose, Quat, Real, Twist, Vec3};
+use crate::motion::pose_about;
 use crate::recording::Regime;
 use crate::solver::Solver;
 use crate::tracker::{Blow, Event, Roster};
@@ -40,12 +41,14 @@ pub(super) struct Island<T> {
     pub strikes: Vec<Strike>,
     /// The solver's twists before the latest solve.
     pub before: Vec<Twist<T>>,
+    /// Where a batched step leaves each member, if the island has joints.
+    pub ends: Vec<Placement<T>>,
 }
 
 impl<T: Real> Default for Island<T> {
     fn default() -> Self {
         let (roster, struck, members, slots, joints, contacts, spares, candidates) = Default::default();
-        let (has_impact, step, solver, blocks, purposes, strikes, before) = Default::default();
+        let (has_impact, step, solver, blocks, purposes, strikes, before, ends) = Default::default();
         Self {
             now: T::zero(),
             roster,
@@ -63,6 +66,7 @@ impl<T: Real> Default for Island<T> {
             purposes,
             strikes,
             before,
+            ends,
         }
     }
 }
@@ -89,6 +93,15 @@ pub(super) struct Placement<T> {
     pub pose: Pose<T>,
     /// The point that its twist is about.
     pub center: Vec3<T>,
+}
+
+impl<T: Real> Member<T> {
+    /// Where a shift and a turn take it. `center` is in its own frame.
+    #[inline]
+    pub fn moved(&self, center: Vec3, by: &Twist<T>) -> Placement<T> {
+        let place = self.now.center + by.linear;
+        Placement { pose: pose_about(center, place, &(Quat::exp(by.angular) * self.rotation)), center: place }
+    }
 }
 
 impl<T: Real> World<T> {
@@ -210,6 +223,10 @@ impl<T: Real> Island<T> {
     #[inline]
     pub fn slot(&self, body: Option<usize>) -> usize {
         self.slots[body.map_or(0, |body| body + 1)]
+    }
+
+    pub fn largest_radius(&self, scene: &Scene) -> f64 {
+        self.roster.bodies.iter().map(|&body| scene.bodies[body].radius).fold(0.0, f64::max)
     }
 
     /// The simulated members, with their bodies.

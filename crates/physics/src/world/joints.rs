@@ -1,7 +1,7 @@
 //! Joints, as rows of the solver.
 
 use super::World;
-use super::island::{Island, Member, Placement};
+use super::island::{Island, Placement};
 use super::joint_frame::{JointFrame, Measure};
 use super::step::{Purpose, SETTLING};
 use crate::Scene;
@@ -19,39 +19,37 @@ pub(super) const ROWS: usize = 16;
 /// The slop of an angle, in radians: a tenth of a degree.
 const ANGULAR_SLOP: f64 = 0.002;
 
-/// A locked direction is pulled back once it is off by this share of a slop.
-const ASTRAY: f64 = 0.1;
-
-/// The most that one step pulls a joint back, in slops.
-const MOST_CORRECTION: f64 = 100.0;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pass {
     Impact,
     Step,
 }
 
-/// One joint of the island, as it stands at the start of the step.
-struct Standing<'a, T> {
+/// One joint of the island, as it stands at some moment of the step.
+pub(super) struct Standing<'a, T> {
     index: usize,
-    slots: [usize; 2],
-    frame: JointFrame<'a, T>,
+    pub slots: [usize; 2],
+    pub frame: JointFrame<'a, T>,
     slop: f64,
 }
 
 impl<T: Real> Island<T> {
-    fn standing<'a>(
+    /// With the members at the placements of their slots.
+    pub fn standing<'a, 'b>(
         &self,
         scene: &'a Scene,
         index: usize,
-        placement: fn(&Member<T>) -> &Placement<T>,
-    ) -> Standing<'a, T> {
+        placement: impl Fn(usize) -> &'b Placement<T>,
+    ) -> Standing<'a, T>
+    where
+        T: 'b,
+    {
         let (joint, model) = (&scene.blueprint().joints[index], &scene.joints[index]);
         let slots = [self.slot(Some(joint.body)), self.slot(joint.base)];
         Standing {
             index,
             slots,
-            frame: JointFrame::new(joint, model, slots.map(|slot| placement(&self.members[slot]))),
+            frame: JointFrame::new(joint, model, slots.map(placement)),
             slop: model.slop,
         }
     }
@@ -69,7 +67,7 @@ impl<T: Real> Island<T> {
 }
 
 impl<T> Standing<'_, T> {
-    fn slop_of(&self, measure: &Measure<T>) -> f64 {
+    pub fn slop_of(&self, measure: &Measure<T>) -> f64 {
         if measure.is_length { self.slop } else { ANGULAR_SLOP }
     }
 }
@@ -78,7 +76,8 @@ impl<T: Real> World<T> {
     #[inline]
     pub(super) fn add_joints(&mut self, scene: &Scene, pass: Pass) {
         for at in 0..self.island.joints.len() {
-            let joint = self.island.standing(scene, self.island.joints[at], |member| &member.now);
+            let joint =
+                self.island.standing(scene, self.island.joints[at], |slot| &self.island.members[slot].now);
             match pass {
                 Pass::Impact => self.add_struck_joint(&joint),
                 Pass::Step => self.add_stepped_joint(scene, &joint),
@@ -114,21 +113,13 @@ impl<T: Real> World<T> {
     fn add_stepped_joint(&mut self, scene: &Scene, joint: &Standing<T>) {
         let island = &mut *self.island;
         let (written, loads) = (&scene.blueprint().joints[joint.index], &self.joint_loads[joint.index]);
-        let midway = island.standing(scene, joint.index, |member| &member.midway).frame;
+        let midway = island.standing(scene, joint.index, |slot| &island.members[slot].midway).frame;
         let (step, is_batched, first) = (island.step, island.roster.is_batched, island.solver.rows.len());
         let rigid = |island: &Island<T>, now: &Measure<T>, midway: &Measure<T>, bound| {
             // As for a contact, the speed that counts in a smooth step is that at its end.
             let turning =
                 if is_batched { T::zero() } else { island.rate(joint, now) - island.rate(joint, midway) };
-            let (mut row, slop) = (Row::new(joint.slots, midway.rate, bound, turning), joint.slop_of(now));
-            row.correction =
-                now.value.clamped(-MOST_CORRECTION * slop, MOST_CORRECTION * slop) * (-1.0 / step);
-            row.is_astray = if bound == Bound::Locked {
-                now.value.value().abs() > ASTRAY * slop
-            } else {
-                now.value.value() < -slop
-            };
-            row
+            Row::new(joint.slots, midway.rate, bound, turning)
         };
         let add = |island: &mut Island<T>, load: usize, mut row: Row<T>, locked: usize| {
             row.impulse = loads[load] * step;
@@ -257,9 +248,10 @@ impl<T: Real> World<T> {
             let is_held = island.purposes.iter().any(|purpose| matches!(*purpose, Purpose::Joint(index, row) if (index, row) == (joint.index, load)));
             let speed = island.rate(joint, limit);
             let acceleration = (limit.rate.of(joint.slots.map(|slot| &island.solver.twists[slot])) - speed) * (1.0 / island.step);
-            let wait = time_to_close(limit.value.value().max(0.0), speed.value(), acceleration.value());
+            let room = limit.value.clamped(0.0, f64::INFINITY);
+            let wait = time_to_close(room.value(), speed.value(), acceleration.value());
             if !is_held && wait < soonest.map_or(island.step, T::value) {
-                let room = limit.value + (speed + acceleration * (0.5 * wait)) * wait;
+                let room = room + (speed + acceleration * (0.5 * wait)) * wait;
                 let arrival = (speed + acceleration * wait).value().min(-1e-9);
                 soonest = Some((room * (-1.0 / arrival)).with_value(wait).clamped(island.step / 64.0, island.step));
             }
@@ -274,13 +266,10 @@ impl<T: Real> World<T> {
         scene: &Scene,
         mut test: impl FnMut(&Standing<T>, &Measure<T>, usize) -> bool,
     ) -> bool {
-        let has_limits = |&&index: &&usize| {
-            let joint = &scene.blueprint().joints[index];
-            joint.twist.or(joint.swing).or(joint.travel).is_some()
-        };
+        let has_limits = |&&index: &&usize| scene.blueprint().joints[index].has_limits();
         !self.island.roster.is_batched
             && self.island.joints.iter().filter(has_limits).any(|&index| {
-                let joint = self.island.standing(scene, index, |member| &member.now);
+                let joint = self.island.standing(scene, index, |slot| &self.island.members[slot].now);
                 joint
                     .frame
                     .limits()

@@ -1,8 +1,8 @@
-//! Bodies that follow keyframes.
+//! Bodies that follow keyframes, or wait to be born.
 
 use super::{Inputs, World};
 use crate::math::Real;
-use crate::recording::{Regime, State};
+use crate::recording::Regime;
 use crate::scene::keyed_motion;
 use crate::{Diverged, Role, Scene};
 
@@ -16,14 +16,19 @@ impl<T: Real> World<T> {
     ) -> Result<(), Diverged> {
         let (model, track) = (&scene.bodies[body], &self.tracker.tracks[body]);
         let (now, was_still) = (track.expiry, track.bounds.is_still);
-        let Role::Animated { keyframes, .. } = &scene.blueprint().bodies[body].role else { return Ok(()) };
+        let (written, release) =
+            (&scene.blueprint().bodies[body], Self::release_time(scene, body, now, inputs));
+        let keyframes = match &written.role {
+            Role::Animated { keyframes, .. } if now < release.value() => keyframes,
+            _ => return self.release(scene, body, release, inputs),
+        };
         let (motion, next_key) = keyed_motion(keyframes, now);
-        if now >= model.release {
-            let state = State::new(if now > 0.0 { &track.motion } else { &motion }, model.center, now);
-            return self.release(scene, body, (state.position, state.rotation), &state.twist, inputs);
-        }
         self.bodies[body].motion = motion.map(T::constant);
-        self.publish(scene, body, Regime::Given, T::constant(next_key.min(model.release)))?;
+        if now < written.born {
+            // It has no box in the broad phase until it is first predicted, and so no pairs.
+            return self.publish(scene, body, Regime::Given, T::constant(next_key.min(written.born)));
+        }
+        self.publish(scene, body, Regime::Given, release.clamped(0.0, next_key))?;
         if !(was_still && motion.is_still()) {
             // Its velocity has jumped, under all that rests on it or hangs from it.
             for at in 0..self.tracker.tracks[body].pairs.len() {

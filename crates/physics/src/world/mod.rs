@@ -1,6 +1,7 @@
 //! One world's changing state, and the loop over its events. This half of the engine is generic over the scalar.
 
 mod contacts;
+mod drift;
 mod effort;
 mod forces;
 mod impact;
@@ -11,6 +12,7 @@ mod joints;
 mod keyed;
 mod pace;
 mod reduce;
+mod release;
 mod sleep;
 mod start;
 mod step;
@@ -70,22 +72,12 @@ struct Load<T> {
 }
 
 impl<T: Real> World<T> {
-    /// Handles the events before a time. Before each, `stops` is told whether it is a bounce, and may end the
-    /// run there, in which case the event's time is returned.
-    pub fn run(
-        &mut self,
-        scene: &Scene,
-        until: f64,
-        inputs: &Inputs,
-        mut stops: impl FnMut(bool) -> bool,
-    ) -> Result<Option<f64>, Diverged> {
+    /// Handles the events before a time.
+    pub fn run(&mut self, scene: &Scene, until: f64, inputs: &Inputs) -> Result<(), Diverged> {
         if !self.has_started && until > 0.0 {
             self.start(scene, inputs)?;
         }
-        while let Some((time, event)) = self.tracker.next_event().filter(|&(time, _)| time < until) {
-            if stops(matches!(event, Event::Hit(pair) if self.bounces_at(pair))) {
-                return Ok(Some(time));
-            }
+        while let Some((_, event)) = self.tracker.next_event().filter(|&(time, _)| time < until) {
             match event {
                 Event::Renew(body) if self.tracker.tracks[body].phase == Phase::Keyed => {
                     self.follow_keys(scene, body, inputs)?
@@ -93,7 +85,7 @@ impl<T: Real> World<T> {
                 _ => self.step(scene, event, inputs)?,
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Gives an event's island its next motion.
@@ -139,7 +131,7 @@ impl<T: Real> World<T> {
 
     /// At a time that the world has been run to.
     pub fn state(&self, scene: &Scene, body: usize, time: f64) -> State<T> {
-        State::new(&self.bodies[body].motion, scene.bodies[body].center, time)
+        State::new(&self.bodies[body].motion, scene.bodies[body].center, T::constant(time))
     }
 }
 

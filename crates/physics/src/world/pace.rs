@@ -4,8 +4,7 @@ use super::World;
 use super::contacts::Contact;
 use super::step::SETTLED;
 use crate::Scene;
-use crate::math::{Quat, Real};
-use crate::motion::pose_about;
+use crate::math::Real;
 use crate::recording::Regime;
 
 /// The most that a body may turn in a step, in radians. A spring may go this far round its cycle.
@@ -16,9 +15,15 @@ const CROWD_TRAVEL: f64 = 0.6;
 
 const MAX_HALVINGS: usize = 8;
 
+/// The most that a joint may gape in the middle of a batched step, as a share of the island's largest radius.
+pub(super) const SAG: f64 = 0.002;
+
 /// The most that a body may go round the cycle of its sway under the pull of its joints, in radians. Each
 /// link of a taut chain is a stiff pendulum, and the step gains energy beyond 2.
 const SWAY: f64 = 0.5;
+
+/// The same in a crowd, whose step loses energy anyway; and the most that a joint may slide round its cone there.
+const CROWD_TURN: f64 = 1.0;
 
 /// A sphere that rolls on planes and does not slip takes steps this many times as long. Its acceleration is
 /// constant, so any length is exact.
@@ -29,17 +34,20 @@ impl<T: Real> World<T> {
     /// would have a derivative of its own, which would tell of the error and not of the motion.
     #[inline]
     pub(super) fn pace(&self, scene: &Scene) -> f64 {
+        let is_crowd = self.island.roster.regime == Regime::Crowded;
+        let [sway, round] = if is_crowd { [CROWD_TURN; 2] } else { [SWAY, TURN] };
         let (mut step, mut rate) = (f64::INFINITY, 0.0_f64);
         for (body, member) in self.island.simulated() {
             let (model, twist, dynamics) = (&scene.bodies[body], member.twist.value(), &self.bodies[body]);
             step = step.min(model.scale.step);
             if !model.is_plain_sphere() {
                 // A gyroscope's precession is off by about half the square of its turn.
-                let turn = if model.inertia.is_even || model.joints.is_empty() { TURN } else { 0.5 * TURN };
+                let is_exact = !(model.inertia.is_even || model.joints.is_empty() || is_crowd);
+                let turn = if is_exact { 0.5 * TURN } else { TURN };
                 rate = rate.max(twist.angular.norm().max(model.spring_rate) / turn);
             }
             if dynamics.tension > 0.0 {
-                rate = rate.max((dynamics.tension * dynamics.inverse_mass.value()).sqrt() / SWAY);
+                rate = rate.max((dynamics.tension * dynamics.inverse_mass.value()).sqrt() / sway);
             }
             if dynamics.drag.value() > 0.0 {
                 rate = rate.max(
@@ -53,7 +61,10 @@ impl<T: Real> World<T> {
                 rate = rate.max(twist.linear.norm() / (CROWD_TRAVEL * model.scale.thickness));
             }
         }
-        rate = rate.max(self.cone_rate(scene) / TURN);
+        rate = rate.max(self.cone_rate(scene) / round);
+        if self.island.roster.is_batched && !self.island.joints.is_empty() {
+            rate = rate.max(self.sag_rate(scene));
+        }
         for contact in &self.island.contacts {
             let [a, b] = contact.slots.map(|slot| &self.island.members[slot]);
             if let Some((axis, tilt)) = contact.feature.rim([&a.now.pose, &b.now.pose]) {
@@ -62,7 +73,7 @@ impl<T: Real> World<T> {
                     rate.max((a.twist.angular - b.twist.angular).value().cross(axis).norm() / (tilt * TURN));
             }
         }
-        if self.island.roster.is_batched && self.island.roster.regime != Regime::Crowded {
+        if self.island.roster.is_batched && !is_crowd {
             // A batched step is of first order. For a few bodies, it is cheap to make it shorter.
             rate *= 4.0;
         }
@@ -73,6 +84,23 @@ impl<T: Real> World<T> {
             step *= 0.5;
         }
         step
+    }
+
+    /// One over the longest batched step in which no joint gapes too far. Each body
+    /// turns about its own centre, so the two ends of a joint go by different arcs between the step's two ends.
+    fn sag_rate(&self, scene: &Scene) -> f64 {
+        let island = &*self.island;
+        let rate = |&index: &usize| {
+            let joint = &scene.blueprint().joints[index];
+            let [a, b] = [(Some(joint.body), 0), (joint.base, 1)].map(|(body, end)| {
+                let (slot, anchor) = (island.slot(body), scene.joints[index].frames[end].origin);
+                let (now, spin) = (&island.members[slot].now, island.members[slot].twist.angular.value());
+                spin.cross(spin.cross(now.pose.point(anchor).value() - now.center.value()))
+            });
+            (a - b).norm()
+        };
+        (island.joints.iter().map(rate).fold(0.0, f64::max) / (8.0 * SAG * island.largest_radius(scene)))
+            .sqrt()
     }
 
     /// Sets the step, and where each member is halfway through it.
@@ -86,13 +114,8 @@ impl<T: Real> World<T> {
         for member in &mut island.members {
             let Some(body) = member.body.filter(|&body| !scene.bodies[body].is_fixed) else { continue };
             if wants_midway || !(scene.bodies[body].ties.is_empty() && scene.bodies[body].forces.is_empty()) {
-                let half = member.twist.scaled(0.5 * island.step);
-                member.midway.center = member.now.center + half.linear;
-                member.midway.pose = pose_about(
-                    self.bodies[body].motion.center,
-                    member.midway.center,
-                    &(Quat::exp(half.angular) * member.rotation),
-                );
+                member.midway =
+                    member.moved(self.bodies[body].motion.center, &member.twist.scaled(0.5 * island.step));
             }
         }
     }

@@ -1,8 +1,7 @@
 //! A world before its first event: setting it up, leaving bodies out, and drawing its start.
 
 use super::{Dynamics, Inputs, World, joints};
-use crate::math::{Quat, Real, Twist, Vec3};
-use crate::motion::Motion;
+use crate::math::{Real, Vec3};
 use crate::recording::Regime;
 use crate::tracker::Phase;
 use crate::{Diverged, Quantity, Role, Scene, Segment};
@@ -98,45 +97,12 @@ impl<T: Real> World<T> {
             match body.role {
                 Role::Fixed => {}
                 Role::Animated { .. } => self.publish(scene, index, Regime::Given, T::zero())?,
-                Role::Loose => {
-                    let twist = Twist { linear: body.velocity.into(), angular: body.spin.into() };
-                    self.release(scene, index, (model.start.origin, model.start_rotation), &twist, inputs)?;
+                Role::Loose if body.born > 0.0 => {
+                    self.publish(scene, index, Regime::Given, T::constant(body.born))?
                 }
+                Role::Loose => self.release(scene, index, T::zero(), inputs)?,
             }
         }
         Ok(())
-    }
-
-    /// Hands a body to physics, from the place of its origin and the twist of its centre of mass as written.
-    pub(super) fn release(
-        &mut self,
-        scene: &Scene,
-        body: usize,
-        (origin, rotation): (Vec3, Quat),
-        twist: &Twist,
-        inputs: &Inputs,
-    ) -> Result<(), Diverged> {
-        let (written, model, dynamics) =
-            (&scene.blueprint().bodies[body], &scene.bodies[body], &mut self.bodies[body]);
-        let (own, vary, now) = (
-            inputs.of(model.key, model.release, [Some(body), None]),
-            &written.vary,
-            T::constant(model.release),
-        );
-        let rotation = Quat::exp(own.offsets(Quantity::Rotation, vary.rotation)) * rotation.lift();
-        let center = own.vector(Quantity::Position, origin.into(), vary.position)
-            + rotation.matrix().of_constant(model.center);
-        let twist = Twist {
-            linear: own.vector(Quantity::Velocity, twist.linear.into(), vary.velocity),
-            angular: own.vector(Quantity::Spin, twist.angular.into(), vary.spin),
-        };
-        dynamics.motion =
-            Motion::still(now, model.center, center, rotation).accelerating(&twist, &Twist::zero());
-        dynamics.inverse_mass = own.scalar::<T>(Quantity::Mass, model.mass, vary.mass).recip();
-        dynamics.drag =
-            own.scalar::<T>(Quantity::Drag, written.material.drag, vary.drag).clamped(0.0, f64::INFINITY);
-        dynamics.is_jolted = !model.joints.is_empty();
-        self.tracker.tracks[body].phase = Phase::Awake;
-        self.publish(scene, body, Regime::Given, now)
     }
 }

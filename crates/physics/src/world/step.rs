@@ -5,12 +5,13 @@
 //! pendulum's energy and makes sliding and rolling exact. A batched step moves at the final twist throughout,
 //! so that features which are still apart land exactly; it is only of first order, and loses energy.
 
+use super::drift::{Slack, is_overlap};
 use super::joints::Pass;
 use super::{Inputs, Load, World};
 use crate::math::{Real, Vec3};
 use crate::motion::Motion;
 use crate::recording::Regime;
-use crate::solver::{Effort, Solver};
+use crate::solver::Effort;
 use crate::tracker::Phase;
 use crate::{Diverged, Scene};
 
@@ -20,14 +21,14 @@ pub(super) const SETTLING: f64 = 1.0 / 3.0;
 /// A gap of this many slops is left as it is.
 pub(super) const SETTLED: f64 = 0.5;
 
-/// An overlap of more than the first of these, in slops, is pushed out to the second.
-const OVERLAP: [f64; 2] = [1.5, 0.5];
-
 /// A free body's motion lasts this many steps at most, to keep its box small.
 const FLIGHT: f64 = 32.0;
 
 /// A tumbling body's motion lasts until it has turned this far, in radians.
 const TUMBLE: f64 = 0.16;
+
+/// How often a step may be halved and solved again.
+const RETRIES: usize = 3;
 
 /// What a row of the solver is for.
 #[derive(Clone, Copy, Debug)]
@@ -40,17 +41,27 @@ pub(super) enum Purpose {
 
 impl<T: Real> World<T> {
     pub(super) fn solve_step(&mut self, scene: &Scene, inputs: &Inputs) {
-        self.island.clear_constraints();
         self.island.solver.drifts.clear();
         self.choose_contacts();
-        self.choose_step(scene);
-        self.apply_forces(scene, inputs);
-        if self.island.members.iter().any(|member| !member.is_free) {
+        for retries in (0..=RETRIES).rev() {
+            self.island.clear_constraints();
+            self.choose_step(scene);
+            self.apply_forces(scene, inputs);
+            if self.island.members.iter().all(|member| member.is_free) {
+                break;
+            }
             self.load_solver(scene, |member| &member.midway);
             self.add_joints(scene, Pass::Step);
             self.add_springs(scene, inputs);
             self.add_contacts();
-            self.solve_constraints(scene);
+            let effort = self.effort(scene);
+            self.solve_constraints(scene, effort);
+            let slack = self.slack(scene);
+            if slack != Slack::Wrenched || retries == 0 {
+                self.find_drifts(scene, slack, effort);
+                break;
+            }
+            self.island.step *= 0.5;
         }
         self.remember_loads();
         if !self.island.joints.is_empty() {
@@ -118,8 +129,7 @@ impl<T: Real> World<T> {
     }
 
     #[inline]
-    fn solve_constraints(&mut self, scene: &Scene) {
-        let effort = self.effort(scene);
+    fn solve_constraints(&mut self, scene: &Scene, effort: Effort) {
         let island = &mut *self.island;
         let step = island.step;
         for ((&body, member), twist) in
@@ -137,29 +147,6 @@ impl<T: Real> World<T> {
             island.before.clone_from(&island.solver.twists);
         }
         island.solver.solve(effort);
-
-        let scale_of = |block: usize| &self.tracker.pairs[island.contacts[island.blocks[block]].pair].scale;
-        let gap_of = |block: usize| island.contacts[island.blocks[block]].at.gap;
-        // How fast a contact must part to end the step clear. An old overlap is pushed out gently; one that a
-        // batched solve left unfinished is never let happen.
-        let parting = |solver: &Solver<T>, block: usize| {
-            let (scale, contact) = (scale_of(block), &solver.contacts[block]);
-            let needed = ((gap_of(block) + OVERLAP[1] * scale.slop) * (-1.0 / step))
-                .clamped(f64::NEG_INFINITY, scale.parting_speed);
-            if island.roster.is_batched {
-                needed - contact.velocity(&solver.twists).dot(contact.normal)
-            } else {
-                needed
-            }
-        };
-        let overlaps = |block: usize| {
-            parting(&island.solver, block).value() * step > (OVERLAP[0] - OVERLAP[1]) * scale_of(block).slop
-        };
-        if (0..island.blocks.len()).any(overlaps) || island.solver.rows.iter().any(|row| row.is_astray) {
-            island
-                .solver
-                .part(parting, Effort { tolerance: 4.0 * effort.tolerance, sweeps: effort.sweeps / 2 });
-        }
     }
 
     /// Keeps what each contact bore, to start the next step from, and links the pairs that bore anything.
@@ -179,7 +166,7 @@ impl<T: Real> World<T> {
                     (&island.contacts[island.blocks[block]], island.solver.contacts[block].pressure.value());
                 pair.held.push(contact.id);
                 touches |= pressure > 0.0 || contact.at.gap.value() < pair.scale.slop;
-                overlaps |= contact.at.gap.value() < -OVERLAP[0] * pair.scale.slop;
+                overlaps |= is_overlap(contact.at.gap.value(), pair.scale.slop);
                 if pressure > 0.0 {
                     // One that lands slowly must be stopped too, if a smooth step may follow.
                     let is_slow_landing =

@@ -296,3 +296,21 @@ impl Played {
 pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
 }
+
+/// Nine capsules in a row over a floor, with enough limits between them to be stepped in batches.
+pub fn snake() -> Blueprint {
+    let link = |at: u32| {
+        let lying =
+            capsule(&format!("link {at}"), 0.04, 0.2).turned(v(0.0, 0.0, std::f64::consts::FRAC_PI_2));
+        lying.at(v(0.25 * f64::from(at), 0.3, 0.0)).varying(2.0, 5.0)
+    };
+    let joint = |at: usize| Joint {
+        twist: Some([-0.3, 0.3]),
+        swing: Some([0.4, 0.6]),
+        ..Joint::new(JointKind::Ball, at, Some(at - 1), v(0.25 * at as f64 - 0.125, 0.3, 0.0), Vector3::x())
+    };
+    Blueprint {
+        joints: (1..9).map(joint).collect(),
+        ..under_gravity(Vec::from_iter((0..9).map(link).chain([floor()])))
+    }
+}

@@ -45,17 +45,21 @@ fn assert_derivatives_agree(blueprint: Blueprint, body: usize, time: f64, tolera
         );
         let largest = columns.iter().map(|column| column.amax()).fold(0.0, f64::max);
         for (&parameter, column) in parameters.iter().zip(&columns) {
-            let [a, b] = [1e-6, -1e-6].map(|by| run(Some(parameter), by).recording().state(body, time));
-            let rows = [
-                a.position - b.position,
-                (a.rotation * b.rotation.inverse()).scaled_axis(),
-                a.velocity - b.velocity,
-                a.spin - b.spin,
-            ];
-            errors.push(
-                (SMatrix::<f64, 12, 1>::from_fn(|row, _| rows[row / 3][row % 3] / 2e-6) - column).amax()
-                    / largest,
-            );
+            let error = |nudge: f64| {
+                let [a, b] = [nudge, -nudge].map(|by| run(Some(parameter), by).recording().state(body, time));
+                let rows = [
+                    a.position - b.position,
+                    (a.rotation * b.rotation.inverse()).scaled_axis(),
+                    a.velocity - b.velocity,
+                    a.spin - b.spin,
+                ];
+                (SMatrix::<f64, 12, 1>::from_fn(|row, _| rows[row / 3][row % 3] / (2.0 * nudge)) - column)
+                    .amax()
+                    / largest
+            };
+            // A wide difference may straddle a sweep more or less of the solver, and a narrow one is mostly rounding.
+            let wide = error(1e-6);
+            errors.push(if wide < tolerance { wide } else { error(1e-8) });
         }
     }
     errors.sort_by(f64::total_cmp);
@@ -171,7 +175,12 @@ fn derivatives_agree_through_joints_and_their_limits() {
             ..Joint::new(JointKind::Hinge, 1, Some(0), v(0.3, 0.0, 0.0), Vector3::z())
         },
     ];
-    assert_derivatives_agree(blueprint, 1, 0.6, 1e-2);
+    assert_derivatives_agree(blueprint, 1, 0.6, 1e-4);
+}
+
+#[test]
+fn derivatives_agree_through_joints_that_are_stepped_in_batches() {
+    assert_derivatives_agree(snake(), 4, 0.1, 1e-4);
 }
 
 #[test]

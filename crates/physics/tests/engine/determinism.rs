@@ -80,7 +80,7 @@ fn fingerprint_is_the_hash_of_these_worlds() {
         cuboid(&format!("crate {i}"), [0.3, 0.2, 0.25]).at(place).varying(0.1, 2.0)
     };
     let heap = under_gravity(Vec::from_iter([floor()].into_iter().chain((0..40).map(falling))));
-    for (blueprint, seed) in [everything(), everything(), everything(), heap].into_iter().zip(0..) {
+    for (blueprint, seed) in [everything(), everything(), everything(), heap, snake()].into_iter().zip(0..) {
         let world = play_with(blueprint, 1.5, &drawn(seed));
         for state in ends(&world.simulation, world.scene.blueprint().bodies.len()) {
             hash = state

@@ -123,21 +123,3 @@ fn nothing_passes_through_a_thin_wall_or_a_sheet() {
         assert!(world.times(50).all(|time| world.center(1, time).y > 0.0), "round {round}");
     }
 }
-
-#[test]
-fn simulation_stops_before_each_impact_in_turn() {
-    let world = play(
-        under_gravity([floor(), cuboid("die", [0.1; 3]).at(v(0.0, 0.6, 0.0)).turned(v(0.3, 0.5, 0.7))]),
-        2.0,
-    );
-    let (mut stepped, mut stops) = (Simulation::new(&world.scene), Vec::new());
-    while stepped.run_to_impact(2.0, &AsWritten).unwrap() {
-        assert_eq!(stepped.recording().impacts().len(), stops.len());
-        stops.push(stepped.time());
-    }
-    assert!(stops.len() > 2);
-    assert_eq!(
-        stops,
-        Vec::from_iter(world.simulation.recording().impacts().iter().map(|impact| impact.time))
-    );
-}

@@ -83,3 +83,64 @@ fn body_hung_from_a_keyed_one_goes_with_it() {
         .times(40)
         .for_each(|time| assert_near(world.at(1, time).position.y, (time - 0.5).clamp(0.0, 1.0) - 0.5, 1e-6));
 }
+
+/// It goes along X at 3 m/s, and is let go between 0.3 and 0.7 s.
+fn thrown() -> Body {
+    let keys = [0.0, 0.4, 1.0].map(|time| (time, v(3.0 * time, 5.0, 0.0), Vector3::zeros()));
+    Body { vary: Vary { release: 0.2, ..Vary::default() }, ..keyed(ball("b", 0.1), keys, Some(0.5)) }
+}
+
+#[test]
+fn body_falls_from_the_release_that_its_world_draws_and_is_keyed_until_then() {
+    for share in [-1.0, -0.5, 0.0, 0.3, 1.0] {
+        let (world, release) =
+            (play_with(under_gravity([thrown()]), 1.0, &|_: &Draw| share), 0.5 + 0.2 * share);
+        for time in world.times(50) {
+            let fallen = 0.5 * G * f64::max(time - release, 0.0).powi(2);
+            assert_near((world.at(0, time).position - v(3.0 * time, 5.0 - fallen, 0.0)).norm(), 0.0, 1e-12);
+        }
+    }
+}
+
+#[test]
+fn later_release_leaves_a_body_higher_by_its_falling_speed() {
+    let scene = std::sync::Arc::new(Scene::new(under_gravity([thrown()])));
+    let found = Simulation::new(&scene)
+        .differentiate(&AsWritten, &[scene.varied()[0].parameter], &[(0, 1.0)])
+        .unwrap();
+    assert_near((found[0].columns[0].fixed_rows::<3>(0) - v(0.0, G * 0.5, 0.0)).norm(), 0.0, 1e-9);
+}
+
+#[test]
+fn joined_bodies_are_released_together_with_their_leaders_offsets() {
+    let link = |name, x| keyed(ball(name, 0.1), [(0.0, v(x, 0.0, 0.0), Vector3::zeros())], Some(0.5));
+    let vary = Vary { velocity: v(0.0, 0.0, 1.0), spin: v(0.0, 0.0, 2.0), release: 0.1, ..Vary::default() };
+    let mut blueprint =
+        weightless([Body { vary, ..link("a", 0.0) }, Body { leader: Some(0), ..link("b", 1.0) }]);
+    blueprint.joints.push(Joint::new(JointKind::Ball, 1, Some(0), v(0.5, 0.0, 0.0), Vector3::x()));
+    let world = play_with(blueprint, 0.7, &|_: &Draw| 1.0);
+    assert_eq!(world.at(1, 0.599).velocity, Vector3::zeros());
+    assert_near((world.at(0, 0.6 + 1e-9).velocity - v(0.0, 0.0, 1.0)).norm(), 0.0, 1e-6);
+    assert_near((world.at(1, 0.6 + 1e-9).velocity - v(0.0, 2.0, 1.0)).norm(), 0.0, 1e-6);
+}
+
+#[test]
+fn unborn_body_waits_and_is_passed_through() {
+    let late = Body { born: 1.0, ..ball("late", 0.1).at(v(0.0, 1.0, 0.0)) };
+    let early = Body { velocity: v(2.0, 0.0, 0.0), ..ball("early", 0.1).at(v(-1.0, 1.0 + G / 8.0, 0.0)) };
+    let world = play(under_gravity([late, early]), 1.5);
+    assert_eq!(world.at(0, 1.0).position, v(0.0, 1.0, 0.0));
+    assert_near(world.end(0).position.y, 1.0 - G / 8.0, 1e-12);
+    assert_eq!(world.end(1).velocity.x, 2.0);
+}
+
+#[test]
+fn sleeping_box_drops_through_the_shelf_that_it_ignores_and_lands_on_the_next() {
+    let shelf = |name, y| Body { role: Role::Fixed, ..cuboid(name, [1.0, 0.02, 1.0]).at(v(0.0, y, 0.0)) };
+    let ignores = [(0, [1.0, 3.0]), (1, [0.0, 1.3])].map(|(other, during)| Ignore { other, during }).into();
+    let dropped = Body { ignores, ..cuboid("b", [0.1; 3]).at(v(0.0, 1.06, 0.0)) };
+    let world = play(under_gravity([shelf("upper", 1.0), shelf("lower", 0.0), dropped]), 3.0);
+    assert_near(world.at(2, 1.0).position.y, 1.06, 1e-4);
+    assert_near(world.at(2, 1.4).position.y, 1.06 - 0.08 * G, 1e-4);
+    assert_near(world.end(2).position.y, 0.06, 1e-4);
+}

@@ -13,3 +13,4 @@ mod keyed;
 mod meshes;
 mod narrow_phase;
 mod properties;
+mod rays;

@@ -1,6 +1,7 @@
 //! TOML with places: typed access to tables and values, whose errors point at the line.
 
 mod table;
+mod time;
 mod value;
 
 use manyworlds_formats::MeshFormat;

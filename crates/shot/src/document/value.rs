@@ -55,6 +55,11 @@ impl<'a> Value<'a> {
         self.raw.is_table()
     }
 
+    /// Whether it is a table with this key.
+    pub fn has(&self, key: &str) -> bool {
+        self.any_table().is_ok_and(|table| table.has(key))
+    }
+
     pub fn as_text(&self) -> Option<&'a str> {
         self.raw.as_str()
     }
@@ -95,6 +100,15 @@ impl<'a> Value<'a> {
             return Err(self.expected(format!("a table, {{ {} }}", known.concat().join(", "))));
         }
         self.any_table()?.with_keys(known)
+    }
+
+    /// The keys and values of a table whose keys are names, in the file's order.
+    pub fn entries(&self) -> Result<Vec<(&'a str, Self)>> {
+        let table = self.any_table()?;
+        let names = table.raw.keys().map(|key| &**key.get_ref());
+        let mut entries = Vec::from_iter(names.filter_map(|name| Some((name, table.get(name)?))));
+        entries.sort_by_key(|(_, value)| value.offset);
+        Ok(entries)
     }
 
     pub fn list(&self, lengths: RangeInclusive<usize>) -> Result<Vec<Self>> {

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use manyworlds_physics::BodyState;
 use nalgebra::{UnitQuaternion, Vector3};
 
-use crate::{Camera, Region};
+use crate::{Camera, Region, Spot};
 
 /// A body rests while its centre of mass is slower than this, in m/s, and it spins slower than [`RESTING_SPIN`].
 pub const RESTING_SPEED: f64 = 0.002;
 /// One degree a second, in radians a second.
 pub const RESTING_SPIN: f64 = std::f64::consts::PI / 180.0;
+
+pub fn rests(state: &BodyState) -> bool {
+    state.velocity.norm() <= RESTING_SPEED && state.spin.norm() <= RESTING_SPIN
+}
 
 /// Angles are in radians, and axes are unit vectors in the body's own frame.
 #[derive(Clone, Debug)]
@@ -23,6 +27,8 @@ pub enum Condition {
         target: [Option<f64>; 3],
         tolerance: f64,
     },
+    /// The body's origin is at this place in a picture.
+    Screen(Spot),
     Rotation {
         target: UnitQuaternion<f64>,
         angle: f64,
@@ -81,6 +87,7 @@ impl Condition {
             Self::Inside(region) => region.margin(&state.position, time),
             Self::Outside(region) => -region.margin(&state.position, time),
             Self::Position { target, tolerance } => tolerance - distance(target, &state.position),
+            Self::Screen(spot) => spot.margin(&state.position, time),
             Self::Rotation { target, angle } => {
                 let turn = target.inverse() * state.rotation;
                 angle - 2.0 * libm::atan2(turn.imag().norm(), turn.w.abs())
@@ -106,7 +113,7 @@ impl Condition {
     /// radian is the arc on a hand-sized prop, and a speed is what it covers in a tenth of a second.
     pub fn weight(&self) -> f64 {
         match self {
-            Self::Inside(_) | Self::Outside(_) | Self::Position { .. } => 1.0,
+            Self::Inside(_) | Self::Outside(_) | Self::Position { .. } | Self::Screen(_) => 1.0,
             Self::Rotation { .. } | Self::Up { .. } | Self::Facing { .. } => 0.1,
             Self::Velocity { .. } | Self::Speed { .. } | Self::Resting(_) => 0.1,
             Self::Spin { .. } => 0.01,
@@ -119,6 +126,7 @@ impl Condition {
             Self::Inside(_) => "inside",
             Self::Outside(_) => "outside",
             Self::Position { .. } => "position",
+            Self::Screen(_) => "screen",
             Self::Rotation { .. } => "rotation",
             Self::Up { .. } => "up",
             Self::Facing { .. } => "facing",
@@ -134,7 +142,9 @@ impl Condition {
     pub fn amount(&self, margin: f64) -> String {
         let size = margin.abs();
         match self {
-            Self::Inside(_) | Self::Outside(_) | Self::Position { .. } => crate::length(size),
+            Self::Inside(_) | Self::Outside(_) | Self::Position { .. } | Self::Screen(_) => {
+                crate::length(size)
+            }
             Self::Rotation { .. } | Self::Up { .. } | Self::Facing { .. } => {
                 format!("{:.1}°", size.to_degrees())
             }

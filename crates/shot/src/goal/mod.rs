@@ -1,19 +1,29 @@
 //! Goals: what a world must do, and must not.
 
 mod condition;
+mod events;
+mod follow;
 mod hits;
 mod region;
+mod sight;
+
+use std::sync::Arc;
 
 use manyworlds_physics::BodyState;
 
-pub use condition::{Condition, RESTING_SPEED, RESTING_SPIN, Target};
+pub use condition::{Condition, RESTING_SPEED, RESTING_SPIN, Target, rests};
+pub use events::{Bounce, Events};
+pub use follow::{Fit, Follow, Mark};
 pub use hits::Hits;
 pub use region::Region;
+pub use sight::{Sight, Spot};
 
-/// One `[[want]]`, `[[avoid]]` or `[[key]]`.
+use crate::Diagnostic;
+
+/// One `[[want]]`, `[[avoid]]`, `[[key]]` or `[[follow]]`.
 ///
 /// It *happens* to a body if all of its conditions hold at one moment of its window; with `hits`, that must
-/// also be one of [`Hits::moments`]. A world meets a want or a key if it happens to any of the bodies (to
+/// also be one of [`Hits::moments`]. Its [`Events`] must come about too. A world meets a want or a key if it happens to any of the bodies (to
 /// all, each at its own moment, with [`Group::All`]), and meets an avoid if that is not so.
 #[derive(Clone, Debug)]
 pub struct Goal {
@@ -25,13 +35,20 @@ pub struct Goal {
     pub label: String,
     /// A goal that is switched off is kept in the file, and asks nothing.
     pub enabled: bool,
-    /// At least one; a key has exactly one.
+    /// At least one.
     pub bodies: Vec<usize>,
     pub group: Group,
     pub when: When,
-    /// Empty only with `hits`. A key at `"end"` has `Resting(true)` among them.
+    /// Empty only with `hits`, `events`, a `sight` or a path to `follow`. A key at `"end"` has `Resting(true)` among them.
     pub conditions: Vec<Condition>,
     pub hits: Option<Hits>,
+    pub events: Events,
+    /// It must hold at the same moment as the conditions.
+    pub sight: Option<Sight>,
+    /// A goal that has one asks nothing else, and of one body.
+    pub follow: Option<Arc<Follow>>,
+    /// Of keys in its table that have no effect.
+    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,10 +56,11 @@ pub enum GoalKind {
     Want,
     Avoid,
     Key,
+    Follow,
 }
 
 impl GoalKind {
-    pub const ALL: [Self; 3] = [Self::Want, Self::Avoid, Self::Key];
+    pub const ALL: [Self; 4] = [Self::Want, Self::Avoid, Self::Key, Self::Follow];
 
     /// The name of its tables in a file.
     pub fn word(self) -> &'static str {
@@ -50,6 +68,7 @@ impl GoalKind {
             Self::Want => "want",
             Self::Avoid => "avoid",
             Self::Key => "key",
+            Self::Follow => "follow",
         }
     }
 }
@@ -83,6 +102,56 @@ impl When {
 }
 
 impl Goal {
+    /// A key with no name or place in a file, which asks for these conditions alone.
+    pub fn key(body: usize, when: When, conditions: Vec<Condition>) -> Self {
+        Self {
+            kind: GoalKind::Key,
+            index: 0,
+            name: None,
+            label: String::new(),
+            enabled: true,
+            bodies: vec![body],
+            group: Group::Any,
+            when,
+            conditions,
+            hits: None,
+            events: Events::default(),
+            sight: None,
+            follow: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// What it asks for, in the words of a file, but for its hits.
+    pub fn words(&self) -> Vec<String> {
+        let Events { bounce, bounces, settles } = self.events;
+        let count = bounces.map(|count| match count {
+            [1, 1] => "bounces once".into(),
+            [least, usize::MAX] => format!("bounces {least} times or more"),
+            [least, most] if least == most => format!("bounces {least} times"),
+            [least, most] => format!("bounces {least} to {most} times"),
+        });
+        let conditions =
+            self.conditions.iter().map(Condition::word).chain(self.sight.as_ref().map(Sight::word));
+        let moment = bounce.map(|number| format!("bounce {number}")).or(settles.then(|| "settles".into()));
+        count.into_iter().chain(conditions.map(String::from)).chain(moment).collect()
+    }
+
+    /// Whether it asks for nothing but its conditions.
+    pub fn is_plain(&self) -> bool {
+        self.hits.is_none() && self.events.is_empty() && self.sight.is_none() && self.follow.is_none()
+    }
+
+    /// Whether it filters worlds. Keys are for `solve`: sampling all but never meets one.
+    pub fn is_criterion(&self) -> bool {
+        self.enabled && self.kind != GoalKind::Key
+    }
+
+    /// Whether one body of several meets it, so that a report should say which.
+    pub fn has_choice(&self) -> bool {
+        self.bodies.len() > 1 && self.group == Group::Any && self.kind != GoalKind::Avoid
+    }
+
     /// The least of the conditions' margins, each in metres by its [`Condition::weight`]: not negative when
     /// all hold, and infinite when there are none. It is the same for a want and an avoid.
     pub fn margin(&self, state: &BodyState, time: f64) -> f64 {

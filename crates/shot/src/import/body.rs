@@ -8,8 +8,8 @@ use super::{Importer, listed};
 use crate::camera::keyframe;
 use crate::document::Result;
 use crate::draft::{Draft, Mover, Weight};
-use crate::limits;
 use crate::piece::{Form, Piece};
+use crate::{limits, trace};
 
 /// A mesh that is thinner than this share of its width is flat.
 const FLAT: f64 = 1e-6;
@@ -150,8 +150,9 @@ impl Importer<'_> {
         if !motion.kinematic && motion.mass != Some(0.0) {
             (draft.mover, draft.body.velocity, draft.body.spin) = (Mover::Physics, velocity, spin);
         } else if draft.keyframes.is_empty() && velocity.norm() + spin.norm() > 0.0 {
-            draft.keyframes =
-                steady(keyframe(0.0, &draft.body.pose), velocity, spin, self.options.duration + 1.0);
+            let (clock, start) = (&self.options.clock, keyframe(0.0, &draft.body.pose));
+            let until = clock.physical(self.options.duration + 1.0);
+            draft.keyframes = trace::to_screen(&steady(start, velocity, spin, until), clock);
             draft.mover = Mover::Keyframes { release: None };
         } else if draft.keyframes.is_empty() {
             draft.mover = Mover::Nothing;

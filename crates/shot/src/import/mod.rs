@@ -16,11 +16,12 @@ use crate::document::{Result, Value};
 use crate::draft::Draft;
 use crate::mesh::Model;
 use crate::piece::Form;
-use crate::{Camera, Diagnostic, Lens, advice, limits};
+use crate::{Camera, Clock, Diagnostic, Lens, advice, limits, trace};
 
 pub struct Options {
-    /// The shot's.
+    /// The shot's, on screen.
     pub duration: f64,
+    pub clock: Clock,
     /// Whether nodes are fixed where the scene does not say.
     pub fixed: bool,
     /// Whether the shot states the scene's units or scale.
@@ -82,6 +83,8 @@ impl<'a> Importer<'a> {
     /// The nodes of each body, its own first.
     fn group(&self, scene: &Scene, named: &BTreeSet<&str>) -> Vec<Vec<usize>> {
         let has_physics = scene.has_physics();
+        // A character that is animated is no rigid body, and would stand in its bind pose.
+        let has_clip = scene.nodes.iter().any(|node| node.keyframes.change());
         let mut groups = Vec::<Vec<usize>>::new();
         let mut group_of = vec![None::<usize>; scene.nodes.len()];
         for index in scene.shown() {
@@ -93,7 +96,9 @@ impl<'a> Importer<'a> {
                     || node.collider.is_some() && head.is_none_or(|head| head.motion.is_none())
             } else {
                 // A named group takes all the meshes below it.
-                node.mesh.is_some() && head.is_none_or(|head| head.mesh.is_some())
+                node.mesh.is_some()
+                    && !(node.skinned && has_clip)
+                    && head.is_none_or(|head| head.mesh.is_some())
             };
             group_of[index] = if is_own_body || named.contains(node.name.as_str()) {
                 groups.push(Vec::new());
@@ -140,7 +145,8 @@ impl<'a> Importer<'a> {
             };
             let (name, aspect) =
                 (scene.nodes[node].name.clone(), camera.aspect.unwrap_or(Camera::USUAL_ASPECT));
-            Some(Arc::new(Camera { name, keyframes: self.keyframes(node), lens, aspect }))
+            let keyframes = trace::to_physical(&self.keyframes(node), &self.options.clock, None);
+            Some(Arc::new(Camera { name, keyframes, lens, aspect }))
         };
         scene.shown().into_iter().filter_map(camera).collect()
     }
@@ -156,12 +162,12 @@ impl<'a> Importer<'a> {
         self.warnings.iter().cloned().chain(self.remarks.iter().map(remark)).collect()
     }
 
-    /// From a node's own coordinates to the world's, at a time of the shot.
+    /// From a node's own coordinates to the world's, at a time on screen.
     fn matrix(&self, node: usize, time: f64) -> Matrix4<f64> {
         self.original.to_world * self.original.scene.world_matrix(node, Some(self.original.start + time))
     }
 
-    fn pose(&self, node: usize, time: f64) -> Isometry3<f64> {
+    pub fn pose(&self, node: usize, time: f64) -> Isometry3<f64> {
         split_rigid(&self.matrix(node, time)).0
     }
 

@@ -1,11 +1,11 @@
 //! Poses, and `animation`.
 
-use manyworlds_physics::Keyframe;
+use manyworlds_physics::{Keyframe, pose_at};
 use nalgebra::Isometry3;
 
-use crate::camera::{keyframe, pose_at};
+use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
-use crate::limits;
+use crate::{Clock, limits};
 
 /// Of one keyframe.
 pub const KEYS: &[&str] = &["time", "position", "rotation"];
@@ -16,18 +16,15 @@ pub fn place(table: &Table, pose: &mut Isometry3<f64>) -> Result<()> {
     table.set("rotation", &mut pose.rotation, Value::rotation)
 }
 
-/// A keyframe that leaves out its position or rotation takes it from those around it that have one, or from
+/// In screen time. A keyframe that leaves out its position or rotation takes it from those around it that have one, or from
 /// `rest` if none has.
-pub fn keyframes(value: &Value, rest: &Isometry3<f64>) -> Result<Vec<Keyframe>> {
+pub fn keyframes(value: &Value, rest: &Isometry3<f64>, clock: &Clock) -> Result<Vec<Keyframe>> {
     let (mut all, mut placed, mut turned) = (Vec::<Keyframe>::new(), Vec::new(), Vec::new());
     for item in value.list(1..=limits::KEYFRAMES)? {
         let table = item.table(&[KEYS])?;
         let (time, mut pose) = (table.need("time")?, *rest);
         place(&table, &mut pose)?;
-        let keyframe = keyframe(time.signed()?, &pose);
-        if let Some(last) = all.last().filter(|last| last.time >= keyframe.time) {
-            return Err(time.expected(format!("later than the keyframe before, at {}", last.time)));
-        }
+        let keyframe = keyframe(time.later_than(all.last().map(|last| last.time), clock)?, &pose);
         all.push(keyframe);
         placed.extend(table.has("position").then_some(keyframe));
         turned.extend(table.has("rotation").then_some(keyframe));

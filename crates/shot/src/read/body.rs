@@ -1,40 +1,42 @@
 //! `[[body]]`.
 
 use manyworlds_physics::{Material, Vary};
-use nalgebra::Vector3;
+use nalgebra::Isometry3;
 
-use super::{Reader, animation, shape};
+use super::{Reader, animation, cast, shape, vary};
+use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
 use crate::piece::{Form, Piece};
-use crate::{advice, limits};
+use crate::{Clock, advice, limits};
 
 pub const KEYS: &[&[&str]] = &[
-    &["name", "fixed", "position", "rotation", "velocity", "spin", "animation", "release", "vary", "color"],
+    &["name", "fixed", "animation", "ride", "track", "release", "ignore", "color"],
+    START,
+    cast::KEYS,
     shape::KINDS,
     shape::MESH_OPTIONS,
     &["collider", "density", "mass", "center_of_mass"],
     &["friction", "bounce", "rolling_friction", "spinning_friction", "drag"],
 ];
-const VARY: &[&str] = &["position", "rotation", "velocity", "spin", "mass", "friction", "bounce", "drag"];
+/// Those in which copies may differ.
+pub const START: &[&str] = &["position", "rotation", "velocity", "spin", "born", "vary", "rest"];
 
 impl Reader<'_> {
     /// Sets all that the table says, on a new body or an imported one.
     pub fn body(&mut self, table: &Table, draft: &mut Draft) -> Result<()> {
         self.shapes(table, draft)?;
-        let body = &mut draft.body;
-        animation::place(table, &mut body.pose)?;
-        table.set("velocity", &mut body.velocity, Value::vector)?;
-        table.set("spin", &mut body.spin, |it| it.vector().map(radians))?;
-        material(table, &mut body.material)?;
-        table.set("vary", &mut body.vary, |it| vary(&it.table(&[VARY])?, &body.material))?;
+        material(table, &mut draft.body.material)?;
+        start(table, draft, &self.clock)?;
         match table.one_of(&["density", "mass"])? {
             Some(("mass", mass)) => draft.weight = Weight::Mass(mass.within(limits::MASS)?),
             Some((_, density)) => draft.weight = Weight::Density(density.within(limits::MASS)?),
             None => {}
         }
         table.set("center_of_mass", &mut draft.center_of_mass, |it| it.vector().map(Some))?;
-        mover(table, draft)?;
+        mover(table, draft, &self.clock)?;
+        self.tracked(table, draft)?;
+        self.check_release(table, draft)?;
         self.set_aside_what_cannot_act(table, draft);
         if let (Some(value), [Piece { form: Form::Mesh(model, _), .. }]) =
             (table.get("mesh"), &draft.shown[..])
@@ -67,6 +69,25 @@ impl Reader<'_> {
         Ok(())
     }
 
+    pub fn check_release(&mut self, table: &Table, draft: &Draft) -> Result<()> {
+        let (leeway, Some(vary)) = (draft.body.vary.release, table.get("vary")) else { return Ok(()) };
+        let last_key = draft.keyframes.last().filter(|_| !table.has("ride")).map(|key| key.time);
+        match (draft.mover, draft.mover.release()) {
+            _ if leeway == 0.0 => {}
+            (Mover::Physics, _) => return Err(vary.error("has a `release`, and the body has none")),
+            (_, Some(time)) if time - leeway < self.clock.screen(draft.body.born) - 1e-9 => {
+                return Err(vary.error("could put the release before the shot starts, or the body is born"));
+            }
+            (_, Some(time)) if last_key.is_some_and(|last| (time..time + leeway - 1e-9).contains(&last)) => {
+                let warning =
+                    vary.error("could put the release after the last keyframe, when the body is still");
+                self.warnings.push(warning.help("key the follow-through"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Warns of keys that the body's role leaves idle. They are no error, since switching a body to fixed and
     /// back should not lose its throw.
     fn set_aside_what_cannot_act(&mut self, table: &Table, draft: &mut Draft) {
@@ -80,8 +101,9 @@ impl Reader<'_> {
         let mut idle = vec![("velocity", body.velocity.norm()), ("spin", body.spin.norm())];
         (body.velocity, body.spin) = Default::default();
         if !draft.mover.is_simulated() {
-            let Vary { position, rotation, velocity, spin, mass, drag, friction, bounce } = body.vary;
-            idle.push(("vary", (position + rotation + velocity + spin).sum() + mass + drag));
+            let Vary { position, rotation, velocity, spin, mass, drag, friction, bounce, release } =
+                body.vary;
+            idle.push(("vary", (position + rotation + velocity + spin).sum() + mass + drag + release));
             body.vary = Vary { friction, bounce, ..Vary::default() };
         }
         let idle = idle.into_iter().filter(|&(_, size)| size > 0.0).filter_map(|(key, _)| table.get(key));
@@ -89,68 +111,71 @@ impl Reader<'_> {
     }
 }
 
-fn mover(table: &Table, draft: &mut Draft) -> Result<()> {
-    if let Some(value) = table.get("animation") {
-        draft.keyframes = animation::keyframes(&value, &draft.body.pose)?;
-        draft.mover = Mover::Keyframes { release: None };
+/// Reads the keys of [`START`]. The births of scattered copies are spread later.
+pub fn start(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
+    let body = &mut draft.body;
+    animation::place(table, &mut body.pose)?;
+    table.set("velocity", &mut body.velocity, Value::vector)?;
+    table.set("spin", &mut body.spin, |it| it.vector().map(|degrees| degrees.map(f64::to_radians)))?;
+    match table.get("born") {
+        Some(span) if span.is_list() && table.has("count") => {}
+        Some(span) if span.is_list() => return Err(span.error("can be a span only with `count`")),
+        Some(time) => body.born = time.time(clock)?,
+        None => {}
     }
-    match table.read("fixed", Value::flag)? {
-        Some(true) => {
-            table.forbid(&["animation", "release"], "cannot go with `fixed = true`")?;
-            draft.mover = Mover::Nothing;
-        }
-        Some(false) if !table.has("animation") => draft.mover = Mover::Physics,
-        _ => {}
+    if let Some(value) = table.get("vary") {
+        (body.vary, draft.wish) = vary::of_body(&value, &body.material, clock)?;
     }
-    if let Some(release) = table.get("release") {
-        if draft.keyframes.is_empty() {
-            return Err(release.error("needs `animation`, from which the body is released"));
-        }
-        draft.mover = Mover::Keyframes { release: Some(release.within(0.0..=*limits::DURATION.end())?) };
-    }
-    if matches!(draft.mover, Mover::Keyframes { .. }) && !table.has("animation") {
-        table.forbid(&["position", "rotation"], "cannot place a body that follows its imported keyframes")?;
-    }
-    if draft.colliding().iter().any(Piece::is_plane) {
-        table.forbid(&["animation", "release"], "cannot move a plane, which is always fixed: use a box")?;
-        draft.mover = Mover::Nothing;
+    if let Some(rest) = table.read("rest", |it| it.table(&[&["position", "rotation"]]))? {
+        animation::place(&rest, draft.rest.insert(Isometry3::identity()))?;
     }
     Ok(())
 }
 
-fn material(table: &Table, material: &mut Material) -> Result<()> {
+fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
+    let keyed = table.one_of(&["animation", "ride", "track"])?;
+    if let Some((key, value)) = &keyed {
+        draft.keyframes = match *key {
+            "animation" => animation::keyframes(value, &draft.body.pose, clock)?,
+            // They are traced once its track, or every body that could carry it, has been read.
+            _ => vec![keyframe(0.0, &draft.body.pose)],
+        };
+        draft.mover = Mover::Keyframes { release: None };
+    }
+    match table.read("fixed", Value::flag)? {
+        Some(true) => {
+            table.forbid(&["animation", "ride", "track", "release"], "cannot go with `fixed = true`")?;
+            draft.mover = Mover::Nothing;
+        }
+        Some(false) if keyed.is_none() => draft.mover = Mover::Physics,
+        _ => {}
+    }
+    if let Some(release) = table.get("release") {
+        if draft.keyframes.is_empty() {
+            return Err(release.error("needs `animation` or `ride`, from which the body is released"));
+        }
+        draft.mover = Mover::Keyframes { release: Some(release.screen_time_from_start(clock)?) };
+    }
+    if matches!(draft.mover, Mover::Keyframes { .. }) && keyed.is_none() {
+        table.forbid(&["position", "rotation"], "cannot place a body that follows its imported keyframes")?;
+    }
+    if draft.colliding().iter().any(Piece::is_plane) {
+        table.forbid(
+            &["animation", "ride", "track", "release"],
+            "cannot move a plane, which is always fixed: use a box",
+        )?;
+        draft.mover = Mover::Nothing;
+    }
+    if draft.mover == Mover::Nothing {
+        table.forbid(&["born"], "cannot go with a fixed body, which is always there")?;
+    }
+    Ok(())
+}
+
+pub fn material(table: &Table, material: &mut Material) -> Result<()> {
     table.set("friction", &mut material.friction, Value::unsigned)?;
     table.set("bounce", &mut material.bounce, |it| it.within(0.0..=1.0))?;
     table.set("rolling_friction", &mut material.rolling_friction, Value::unsigned)?;
     table.set("spinning_friction", &mut material.spinning_friction, Value::unsigned)?;
     table.set("drag", &mut material.drag, Value::unsigned)
-}
-
-fn vary(table: &Table, material: &Material) -> Result<Vary> {
-    let mut vary = Vary::default();
-    let per_axis = |it: &Value| it.per_axis(Value::unsigned);
-    table.set("position", &mut vary.position, per_axis)?;
-    table.set("rotation", &mut vary.rotation, |it| per_axis(it).map(radians))?;
-    table.set("velocity", &mut vary.velocity, per_axis)?;
-    table.set("spin", &mut vary.spin, |it| per_axis(it).map(radians))?;
-    table.set("mass", &mut vary.mass, Value::strength)?;
-    let keeping = |it: &Value, room: f64, what: &str| {
-        // The slack forgives the rounding in 1 − 0.9.
-        let limit = it.unsigned()?;
-        let help = format!("more would take {what}");
-        if limit > room + 1e-12 {
-            Err(it.expected(format!("at most {}", room as f32)).help(help))
-        } else {
-            Ok(limit.min(room))
-        }
-    };
-    table.set("friction", &mut vary.friction, |it| keeping(it, material.friction, "the friction below 0"))?;
-    table.set("drag", &mut vary.drag, |it| keeping(it, material.drag, "the drag below 0"))?;
-    let room = material.bounce.min(1.0 - material.bounce);
-    table.set("bounce", &mut vary.bounce, |it| keeping(it, room, "the bounce outside 0 to 1"))?;
-    Ok(vary)
-}
-
-fn radians(degrees: Vector3<f64>) -> Vector3<f64> {
-    degrees.map(f64::to_radians)
 }

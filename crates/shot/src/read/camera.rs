@@ -7,19 +7,19 @@ use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use super::animation;
 use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
-use crate::{Camera, Lens, limits};
+use crate::{Camera, Clock, Lens, limits, trace};
 
 pub const KEYS: &[&str] = &["position", "rotation", "look_at", "animation", "fov", "height", "aspect"];
 
 /// Adds the file's cameras. One with the name of a camera that was already there takes its place.
-pub fn cameras(top: &Table, cameras: &mut Vec<Arc<Camera>>) -> Result<()> {
+pub fn cameras(top: &Table, clock: &Clock, cameras: &mut Vec<Arc<Camera>>) -> Result<()> {
     let mut named = std::collections::BTreeSet::new();
     for table in top.sections("camera", &[&["name"], KEYS], limits::TABLES)? {
         let name = table.need("name")?;
         if !named.insert(name.text()?) {
             return Err(name.error("is that of another camera"));
         }
-        let camera = Arc::new(camera(&table, name.text()?)?);
+        let camera = Arc::new(camera(&table, name.text()?, clock)?);
         match cameras.iter_mut().find(|it| it.name == camera.name) {
             Some(earlier) => *earlier = camera,
             None => cameras.push(camera),
@@ -28,11 +28,12 @@ pub fn cameras(top: &Table, cameras: &mut Vec<Arc<Camera>>) -> Result<()> {
     Ok(())
 }
 
-pub fn camera(table: &Table, name: &str) -> Result<Camera> {
+pub fn camera(table: &Table, name: &str, clock: &Clock) -> Result<Camera> {
     let mut pose = Isometry3::identity();
     animation::place(table, &mut pose)?;
     let still = || vec![keyframe(0.0, &pose)];
-    let mut keyframes = table.read("animation", |it| animation::keyframes(it, &pose))?.unwrap_or_else(still);
+    let mut keyframes =
+        table.read("animation", |it| animation::keyframes(it, &pose, clock))?.unwrap_or_else(still);
     if let Some(("look_at", value)) = table.one_of(&["rotation", "look_at"])? {
         let target = value.vector()?;
         for keyframe in &mut keyframes {
@@ -49,5 +50,5 @@ pub fn camera(table: &Table, name: &str) -> Result<Camera> {
         None => Lens::Perspective { fov: 40f64.to_radians() },
     };
     let aspect = table.read("aspect", |it: &Value| it.within(0.01..=100.0))?.unwrap_or(Camera::USUAL_ASPECT);
-    Ok(Camera { name: name.into(), keyframes, lens, aspect })
+    Ok(Camera { name: name.into(), keyframes: trace::to_physical(&keyframes, clock, None), lens, aspect })
 }

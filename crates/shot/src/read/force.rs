@@ -8,7 +8,7 @@ use nalgebra::{Point3, Vector3};
 use super::{Names, slips};
 use crate::document::{Result, Table, Value};
 use crate::draft::start_center;
-use crate::{Diagnostic, limits};
+use crate::{Clock, Diagnostic, limits};
 
 const KINDS: [(&str, &[&str]); 3] = [
     ("push", &["body", "force", "point", "local"]),
@@ -21,6 +21,7 @@ pub fn forces(
     top: &Table,
     names: &Names,
     bodies: &[Body],
+    clock: &Clock,
     duration: f64,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Force>> {
@@ -47,11 +48,10 @@ pub fn forces(
                 }
             };
             taken.insert(name.clone());
-            let time = |it: &Value| if it.is_word("end") { Ok(f64::INFINITY) } else { it.unsigned() };
-            let during = table.read("during", |it| it.interval(time))?.unwrap_or([0.0, f64::INFINITY]);
+            let during = table.read("during", |it| it.window(clock))?.unwrap_or([0.0, f64::INFINITY]);
             let other = if let ForceKind::Spring(spring) = kind { spring.other } else { None };
             warnings.extend(slips::idle(&table, bodies, [Some(body), other]));
-            warnings.extend(table.get("during").and_then(|it| slips::late(&it, duration)));
+            warnings.extend(table.get("during").and_then(|it| slips::late(&it, clock, duration)));
             forces.push(Force { name, body, during, kind });
         }
     }

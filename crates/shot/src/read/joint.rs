@@ -70,7 +70,7 @@ fn around_start(value: &Value, most: f64) -> Result<[f64; 2]> {
     Ok(limits)
 }
 
-fn swing(value: &Value) -> Result<[f64; 2]> {
+pub fn swing(value: &Value) -> Result<[f64; 2]> {
     let half_angle = |it: &Value| it.within(0.0..=179.0).map(f64::to_radians);
     if value.is_list() { value.array(half_angle) } else { half_angle(value).map(|it| [it; 2]) }
 }

@@ -1,14 +1,24 @@
 //! From a shot's text to a checked shot. Each kind of table has a file of its own.
 
 mod animation;
+mod arrange;
 mod body;
 mod camera;
+mod cast;
 mod force;
 mod goal;
+mod ignore;
 mod joint;
 mod names;
+mod ragdoll;
+mod ride;
 mod shape;
+mod skeleton;
 mod slips;
+mod targets;
+mod timing;
+mod track;
+mod vary;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -17,22 +27,25 @@ use std::sync::Arc;
 use manyworlds_formats::{Original, Warning};
 use manyworlds_physics::{Blueprint, Scene};
 
+pub(crate) use self::targets::targets;
 use crate::assets::Assets;
-use crate::document::{Document, Result, Table, Value, suggest};
+use crate::document::{Document, Result, Table, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
-use crate::{Diagnostic, FrameRate, Goal, Shot, Source, advice, cache, limits};
-use names::Names;
+use crate::{Clock, Diagnostic, Goal, Shot, Source, advice, cache, limits};
+pub use names::Names;
 
-const SETTINGS: &[&str] = &["duration", "fps", "start_frame", "gravity", "wind", "vary", "impact", "import"];
-const MOTION: &[&str] = &["body", "joint", "push", "torque", "spring"];
-const CRITERIA: &[&str] = &["camera", "want", "avoid", "key"];
+const SETTINGS: &[&str] =
+    &["duration", "fps", "start_frame", "speed", "gravity", "wind", "vary", "impact", "import"];
+const MOTION: &[&str] = &["body", "ragdoll", "joint", "push", "torque", "spring"];
+const CRITERIA: &[&str] = &["camera", "want", "avoid", "key", "follow"];
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
 const WARNINGS: usize = 40;
 
 struct Reader<'a> {
     document: Document<'a>,
+    clock: Clock,
     assets: Assets,
     /// The size of each different mesh so far, by its model's key.
     triangles: HashMap<u64, usize>,
@@ -42,72 +55,92 @@ struct Reader<'a> {
 pub fn shot(source: &Source, folder: Option<&Path>) -> Result<Shot> {
     let document = Document::new(&source.name, &source.text);
     let raw = document.parse()?;
-    let top = Table::top(document, &raw);
-    top.forbid(&["speed"], "is not supported: retime the exported motion instead")?;
-    let top = top.with_keys(&[SETTINGS, MOTION, CRITERIA])?;
+    let top = Table::top(document, &raw).with_keys(&[SETTINGS, MOTION, CRITERIA])?;
+    let (clock, screen_duration) = timing::timing(&top)?;
     let assets = Assets::new(folder, source.files.clone());
-    let reader = Reader { document, assets, triangles: HashMap::new(), warnings: Vec::new() };
-    cache::keeping(|| reader.shot(&top, source))
+    let reader = Reader { document, clock, assets, triangles: HashMap::new(), warnings: Vec::new() };
+    cache::keeping(|| reader.shot(&top, source, screen_duration))
 }
 
-pub fn criteria(shot: &Shot, document: Document) -> Result<Vec<Goal>> {
+/// `assets` has the tracks that they may name.
+pub fn criteria(shot: &Shot, document: Document, mut assets: Assets) -> Result<Vec<Goal>> {
     let raw = document.parse()?;
     let top = Table::top(document, &raw);
     let keys: &[&[&str]] = if top.has("duration") { &[SETTINGS, MOTION, CRITERIA] } else { &[CRITERIA] };
     let top = top.with_keys(keys)?;
-    let mut cameras = shot.cameras.clone();
-    camera::cameras(&top, &mut cameras)?;
-    goal::Context { names: &Names::new(&shot.bodies), cameras: &cameras, duration: shot.duration }.goals(&top)
+    let (mut cameras, clock, names) =
+        (shot.cameras.clone(), &shot.clock(), &Names::new(&shot.bodies, &shot.groups));
+    camera::cameras(&top, clock, &mut cameras)?;
+    let goals = goal::Context { names, cameras: &cameras, clock, duration: shot.duration }
+        .goals(&top, &mut assets)?;
+    if goals.is_empty() {
+        let error = document.at(0, "there are no goals here, so every world would match");
+        return Err(error.help("add a [[want]], an [[avoid]], a [[key]] or a [[follow]]"));
+    }
+    Ok(goals)
 }
 
 impl Reader<'_> {
-    fn shot(mut self, top: &Table, source: &Source) -> Result<Shot> {
-        let (duration, fps) = timing(top)?;
-        let start_frame = top.read("start_frame", |it| it.whole(-1_000_000..=10_000_000))?.unwrap_or(0);
+    fn shot(mut self, top: &Table, source: &Source, screen_duration: f64) -> Result<Shot> {
+        let clock = &self.clock.clone();
+        let duration = clock.physical(screen_duration);
         let mut blueprint = surroundings(top)?;
         let tables = top.sections("body", body::KEYS, limits::TABLES)?;
-        let start = f64::from(start_frame) / fps.per_second();
-        let mut importer = top.read("import", |it| self.import(it, start, duration))?;
+        let mut importer = top.read("import", |it| self.import(it, screen_duration))?;
 
         let named: Vec<&str> =
             tables.iter().map(|table| table.need("name")?.text()).collect::<Result<_>>()?;
         let imported = importer.as_mut().map(|it| it.bodies(&named)).transpose()?.unwrap_or_default();
-        let drafts = self.bodies(top, &tables, imported)?;
-        for table in &tables {
+        let (mut drafts, mut groups) = self.cast(&tables, imported)?;
+        let figures = top.sections("ragdoll", ragdoll::KEYS, limits::TABLES)?;
+        let ragdolls = self.ragdolls(&figures, duration, &mut drafts, &mut groups, &mut blueprint.joints)?;
+        self.rides(&tables, &mut drafts, importer.as_ref(), screen_duration)?;
+        vary::of_shot(top, &mut blueprint, &mut drafts)?;
+        for table in tables.iter().chain(&figures) {
             self.warnings.extend(table.get("animation").and_then(|it| slips::lost_turns(&it)));
-            self.warnings.extend(table.get("release").and_then(|it| slips::late(&it, duration)));
+            self.warnings.extend(table.get("release").and_then(|it| slips::late(&it, clock, duration)));
+            self.warnings.extend(table.get("born").and_then(|it| slips::unborn(&it, clock, duration)));
         }
-        let (mut bodies, mut body_keys) = (Vec::new(), Vec::new());
+        let (mut bodies, mut shape_keys) = (Vec::new(), Vec::new());
         for draft in &drafts {
-            let compiled = draft.compile(self.document, &mut self.warnings)?;
+            let compiled = draft.compile(self.document, clock, &mut self.warnings)?;
             bodies.push(compiled.body);
-            body_keys.push(compiled.key);
+            shape_keys.push(compiled.key);
             blueprint.bodies.push(compiled.physics);
         }
 
-        let names = Names::new(&bodies);
-        for table in top.sections("joint", &[joint::KEYS], limits::TABLES)? {
-            let joint = joint::joint(&table, &names, &blueprint.bodies)?;
-            self.warnings.extend(slips::idle(&table, &blueprint.bodies, [Some(joint.body), joint.base]));
-            blueprint.joints.push(joint);
+        let names = Names::new(&bodies, &groups);
+        let of_bodies = drafts.iter().enumerate().filter_map(|(body, it)| Some((body, &tables[it.table?])));
+        let of_limbs =
+            ragdolls.iter().flat_map(|it| it.bodies.clone().map(|body| (body, &figures[it.table])));
+        ignore::ignores(of_bodies.chain(of_limbs), &names, clock, &mut blueprint.bodies)?;
+        let shapes = arrange::shapes(&blueprint, &drafts);
+        if let Some(shapes) = &shapes {
+            arrange::place_copies(shapes, &mut blueprint.bodies, &drafts, &tables, &groups)?;
         }
-        blueprint.forces = force::forces(top, &names, &blueprint.bodies, duration, &mut self.warnings)?;
+        arrange::at_rest(&mut blueprint, &drafts, |blueprint| {
+            self.connect(top, &names, blueprint, duration)?;
+            importer.iter_mut().for_each(|importer| importer.connect(&drafts, blueprint));
+            Ok(())
+        })?;
+        if let Some(shapes) = &shapes {
+            arrange::apply_presets(shapes, &mut blueprint, &drafts);
+        }
         let (mut cameras, mut import) = (Vec::new(), None);
-        if let Some(mut importer) = importer {
-            importer.connect(&drafts, &mut blueprint);
+        if let Some(importer) = importer {
             cameras = importer.cameras();
             self.warnings.extend(importer.warnings());
             import = Some(importer.original);
         }
-        camera::cameras(top, &mut cameras)?;
-        let goals = goal::Context { names: &names, cameras: &cameras, duration }.goals(top)?;
+        camera::cameras(top, clock, &mut cameras)?;
+        let goals = goal::Context { names: &names, cameras: &cameras, clock, duration }
+            .goals(top, &mut self.assets)?;
 
-        // Bodies go by their keys, since printing one would print its meshes.
-        let physical = std::mem::take(&mut blueprint.bodies);
-        let motion_key = cache::hash_printed((duration, &blueprint, body_keys));
-        let scene = Arc::new(Scene::new(Blueprint { bodies: physical, ..blueprint }));
-        self.warnings
-            .extend(advice::overlaps(&scene, |body, message| self.document.at(drafts[body].offset, message)));
+        self.warnings.extend(goals.iter().flat_map(|goal| goal.warnings.clone()));
+
+        let motion_key = motion_key(duration, &mut blueprint, &shape_keys);
+        let scene = Arc::new(Scene::new(blueprint));
+        self.warn_of_overlaps(&scene, &drafts, &tables);
         let inputs = self.assets.paths_on_disk();
         let source = Source { files: self.assets.used, ..Source::new(&source.name, &source.text) };
         let mut warnings = self.warnings;
@@ -118,9 +151,13 @@ impl Reader<'_> {
         Ok(Shot {
             source,
             duration,
-            fps,
-            start_frame,
+            screen_duration,
+            speed: clock.speed.clone(),
+            fps: clock.fps,
+            start_frame: clock.start_frame,
             bodies,
+            groups,
+            ragdolls,
             cameras,
             goals,
             import,
@@ -131,49 +168,47 @@ impl Reader<'_> {
         })
     }
 
-    /// The imported bodies, and then those that only a table names.
-    fn bodies(&mut self, top: &Table, tables: &[Table], mut drafts: Vec<Draft>) -> Result<Vec<Draft>> {
-        let imported = drafts.len();
-        let mut indices: HashMap<String, usize> =
-            drafts.iter().map(|it| it.body.name.clone()).zip(0..).collect();
-        for (number, table) in tables.iter().enumerate() {
-            let value = table.need("name")?;
-            let name = value.text()?;
-            let index = *indices.entry(name.into()).or_insert(drafts.len());
-            if index == drafts.len() {
-                if imported > 0 && !shape::KINDS.iter().any(|kind| table.has(kind)) {
-                    let help = suggest(name, drafts[..imported].iter().map(|it| it.body.name.as_str()));
-                    return Err(table.error("has no shape, and is not in the imported scene").help(help));
-                }
-                drafts.push(Draft::new(name, table.offset));
-            }
-            let draft = &mut drafts[index];
-            if draft.table.replace(number).is_some() {
-                return Err(value
-                    .error("is that of an earlier body")
-                    .help("give each body a name of its own"));
-            }
-            draft.offset = table.offset;
-            self.body(table, draft)?;
+    /// Adds the joints and forces that tables give.
+    fn connect(
+        &mut self,
+        top: &Table,
+        names: &Names,
+        blueprint: &mut Blueprint,
+        duration: f64,
+    ) -> Result<()> {
+        for table in top.sections("joint", &[joint::KEYS], limits::TABLES)? {
+            let joint = joint::joint(&table, names, &blueprint.bodies)?;
+            self.warnings.extend(slips::idle(&table, &blueprint.bodies, [Some(joint.body), joint.base]));
+            blueprint.joints.push(joint);
         }
-        if drafts.len() > limits::TABLES {
-            return Err(top.error(format!(
-                "has {} bodies, and the limit is {}",
-                drafts.len(),
-                limits::TABLES
-            )));
-        }
-        Ok(drafts)
+        blueprint.forces =
+            force::forces(top, names, &blueprint.bodies, &self.clock, duration, &mut self.warnings)?;
+        Ok(())
     }
 
-    fn import<'a>(&mut self, value: &Value<'a>, mut start: f64, duration: f64) -> Result<Importer<'a>> {
+    fn warn_of_overlaps(&mut self, scene: &Scene, drafts: &[Draft], tables: &[Table]) {
+        self.warnings
+            .extend(advice::overlaps(scene, |body, message| self.document.at(drafts[body].offset, message)));
+        for (body, table) in drafts.iter().enumerate().filter_map(|(at, it)| Some((at, &tables[it.table?]))) {
+            if let Some(release) = table.get("release").filter(|_| table.has("ride"))
+                && let Some((cause, help)) = advice::released_inside(scene, body)
+            {
+                self.warnings.push(release.error(cause).help(help));
+            }
+        }
+    }
+
+    fn import<'a>(&mut self, value: &Value<'a>, duration: f64) -> Result<Importer<'a>> {
+        let mut start = f64::from(self.clock.start_frame) / self.clock.fps.per_second();
         let (mut file, mut to_world) = (value.clone(), nalgebra::Matrix4::identity());
-        let mut options = import::Options { duration, fixed: false, sized: false };
+        let mut options = import::Options { duration, clock: self.clock.clone(), fixed: false, sized: false };
         if value.is_table() {
             let table = value.table(&[&["file", "start", "fixed"], shape::MESH_OPTIONS])?;
             file = table.need("file")?;
             to_world = shape::to_metres(&table, shape::one_scale)?.to_homogeneous();
-            table.set("start", &mut start, Value::signed)?;
+            // The file's frame 0 is at its time 0, wherever the shot starts.
+            let of_file = Clock { start_frame: 0, ..self.clock.clone() };
+            table.set("start", &mut start, |it| it.screen_time(&of_file))?;
             table.set("fixed", &mut options.fixed, Value::flag)?;
             options.sized = table.has("units") || table.has("scale");
         }
@@ -196,35 +231,18 @@ impl Reader<'_> {
     }
 }
 
-fn timing(top: &Table) -> Result<(f64, FrameRate)> {
-    let value = top.need("duration")?;
-    let duration = value.within(limits::DURATION)?;
-    let rate = |it: &Value| {
-        let rate = it.as_text().map_or_else(|| FrameRate::nearest(it.number().ok()?), FrameRate::parse);
-        rate.ok_or_else(|| {
-            it.expected(format!("from 0.001 to {}, or a ratio such as \"24000/1001\"", FrameRate::MOST))
-        })
-    };
-    let fps = top.read("fps", rate)?.unwrap_or(FrameRate { frames: 24, seconds: 1 });
-    match fps.frame_at(duration) {
-        frames if frames > limits::FRAMES => Err(value
-            .error(format!("comes to {frames} frames at this `fps`, and the limit is {}", limits::FRAMES))),
-        _ => Ok((duration, fps)),
-    }
+/// Shapes go by their keys, since printing one would print its meshes.
+fn motion_key(duration: f64, blueprint: &mut Blueprint, shape_keys: &[u64]) -> u64 {
+    let parts = Vec::from_iter(blueprint.bodies.iter_mut().map(|body| std::mem::take(&mut body.parts)));
+    let key = cache::hash_printed((duration, &blueprint, shape_keys));
+    blueprint.bodies.iter_mut().zip(parts).for_each(|(body, parts)| body.parts = parts);
+    key
 }
 
-/// A blueprint with all but its bodies, joints and forces.
+/// A blueprint with only its gravity and wind.
 fn surroundings(top: &Table) -> Result<Blueprint> {
     let mut blueprint = Blueprint::default();
     top.set("gravity", &mut blueprint.gravity, Value::vector)?;
     top.set("wind", &mut blueprint.wind, Value::vector)?;
-    if let Some(vary) = top.read("vary", |it| it.table(&[&["gravity", "wind"]]))? {
-        vary.set("gravity", &mut blueprint.vary_gravity, |it| it.per_axis(Value::unsigned))?;
-        vary.set("wind", &mut blueprint.vary_wind, |it| it.per_axis(Value::unsigned))?;
-    }
-    if let Some(impact) = top.read("impact", |it| it.table(&[&["normal", "bounce"]]))? {
-        impact.set("normal", &mut blueprint.impact.tilt, |it| it.within(0.0..=60.0).map(f64::to_radians))?;
-        impact.set("bounce", &mut blueprint.impact.bounce, |it| it.within(0.0..=1.0))?;
-    }
     Ok(blueprint)
 }

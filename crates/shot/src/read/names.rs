@@ -3,39 +3,67 @@
 use std::collections::HashMap;
 
 use crate::document::{Result, Value, suggest};
-use crate::{Body, limits};
+use crate::{Body, BodyGroup, limits};
 
 pub struct Names<'a> {
     bodies: &'a [Body],
+    groups: &'a [BodyGroup],
     indices: HashMap<&'a str, usize>,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(bodies: &'a [Body]) -> Self {
-        Self { bodies, indices: bodies.iter().map(|body| body.name.as_str()).zip(0..).collect() }
+    pub fn new(bodies: &'a [Body], groups: &'a [BodyGroup]) -> Self {
+        Self { bodies, groups, indices: bodies.iter().map(|body| body.name.as_str()).zip(0..).collect() }
     }
 
     pub fn name(&self, body: usize) -> &'a str {
         &self.bodies[body].name
     }
 
-    pub fn body(&self, value: &Value) -> Result<usize> {
-        let name = value.text()?;
-        self.indices.get(name).copied().ok_or_else(|| {
-            let help = suggest(name, self.bodies.iter().map(|body| body.name.as_str()));
-            value.error(format!("names no body: {name:?}")).help(help)
-        })
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.indices.get(name).copied()
     }
 
-    /// One name or several, in order.
+    /// The bodies of a group, or else one body.
+    pub fn find_all(&self, name: &str) -> Option<Vec<usize>> {
+        self.group(name).map(|group| group.bodies.clone()).or_else(|| Some(vec![self.find(name)?]))
+    }
+
+    fn group(&self, name: &str) -> Option<&'a BodyGroup> {
+        self.groups.iter().find(|group| group.name == name)
+    }
+
+    /// For a name that is no body's.
+    pub fn help(&self, name: &str) -> String {
+        if let Some(group) = self.group(name) {
+            let first = self.name(group.bodies[0]);
+            return format!("it is a group, and one body is needed here, such as `{first}`");
+        }
+        let groups = self.groups.iter().map(|group| group.name.as_str());
+        suggest(name, groups.chain(self.bodies.iter().map(|body| body.name.as_str())))
+    }
+
+    fn look_up<T>(&self, value: &Value, find: fn(&Self, &str) -> Option<T>) -> Result<T> {
+        let name = value.text()?;
+        find(self, name).ok_or_else(|| value.error(format!("names no body: {name:?}")).help(self.help(name)))
+    }
+
+    pub fn body(&self, value: &Value) -> Result<usize> {
+        self.look_up(value, Self::find)
+    }
+
+    /// One body or several, in order.
     pub fn list(&self, value: &Value) -> Result<Vec<usize>> {
         value.one_or_more(limits::TABLES)?.iter().map(|item| self.body(item)).collect()
     }
 
-    /// The same without repeats.
+    /// Bodies and groups, without repeats.
     pub fn set(&self, value: &Value) -> Result<Vec<usize>> {
-        let (mut bodies, mut seen) = (self.list(value)?, vec![false; self.bodies.len()]);
-        bodies.retain(|&body| !std::mem::replace(&mut seen[body], true));
+        let (mut bodies, mut seen) = (Vec::new(), vec![false; self.bodies.len()]);
+        for item in value.one_or_more(limits::TABLES)? {
+            let named = self.look_up(&item, Self::find_all)?.into_iter();
+            bodies.extend(named.filter(|&body| !std::mem::replace(&mut seen[body], true)));
+        }
         Ok(bodies)
     }
 

@@ -36,18 +36,21 @@ impl Reader<'_> {
     }
 
     pub fn collider(&mut self, value: &Value, shown: &[Piece]) -> Result<Vec<Piece>> {
+        let hull = |pieces: &[Piece]| match pieces.iter().any(Piece::is_plane) {
+            true => Err(value.error("cannot be the hull of a plane")),
+            false => Ok(vec![Piece::hull(pieces)]),
+        };
         if value.is_table() {
-            return self.placed_shape(value, &[]);
+            let pieces = self.placed_shape(value, &["hull"])?;
+            let is_hull = value.table(&[KINDS, MESH_OPTIONS, PLACE, &["hull"]])?.read("hull", Value::flag)?;
+            return if is_hull == Some(true) { hull(&pieces) } else { Ok(pieces) };
         }
         if !value.is_word("hull") {
             return Err(
                 value.expected("\"hull\", or a shape such as { box = [1, 1, 1] } or { mesh = \"file\" }")
             );
         }
-        if shown.iter().any(Piece::is_plane) {
-            return Err(value.error("cannot be the hull of a plane"));
-        }
-        Ok(vec![Piece::hull(shown)])
+        hull(shown)
     }
 
     /// A table with a shape, and its place in the body's own frame.

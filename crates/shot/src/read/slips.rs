@@ -3,7 +3,7 @@
 use manyworlds_physics::Body;
 
 use crate::document::{Table, Value};
-use crate::{Diagnostic, limits};
+use crate::{Clock, Diagnostic, limits};
 
 /// If physics moves none of the bodies that a joint or a force acts on.
 pub fn idle(table: &Table, bodies: &[Body], ends: [Option<usize>; 2]) -> Option<Diagnostic> {
@@ -13,10 +13,18 @@ pub fn idle(table: &Table, bodies: &[Body], ends: [Option<usize>; 2]) -> Option<
 }
 
 /// If a time, or the start of a window, comes after the shot, as a frame number typed for it would.
-pub fn late(value: &Value, duration: f64) -> Option<Diagnostic> {
-    let time = value.one_or_more(2).ok()?.first()?.number().ok()?;
-    let cause = format!("has no effect: it comes after the shot's {duration} s");
-    (time > duration).then(|| value.error(cause).help("times are in seconds, not frames"))
+pub fn late(value: &Value, clock: &Clock, duration: f64) -> Option<Diagnostic> {
+    let time = value.one_or_more(2).ok()?.first()?.time(clock).ok()?;
+    let cause = format!("has no effect: it comes after the shot's {} s", clock.screen(duration) as f32);
+    (time > duration).then(|| value.error(cause).help("a number is in seconds: write a frame as \"1086f\""))
+}
+
+/// If a birth, or the last of a span of them, comes after the shot.
+pub fn unborn(value: &Value, clock: &Clock, duration: f64) -> Option<Diagnostic> {
+    let time = value.one_or_more(2).ok()?.last()?.time(clock).ok()?;
+    let cause =
+        format!("comes after the shot's {} s, so a body never appears", clock.screen(duration) as f32);
+    (time > duration).then(|| value.error(cause).help("a number is in seconds: write a frame as \"1086f\""))
 }
 
 /// If two keyframes count whole turns, as 0° and 360° do, which the shortest turn between them drops. A step

@@ -37,7 +37,7 @@ fn each_fault_is_refused_with_its_cause_on_its_own_line() {
         ("", "plane = true", "cannot go with `sphere`"),
         ("", "scale = 2", "applies only to a `mesh`"),
         ("", "release = 1", "needs `animation`"),
-        ("", "count = 40", "unknown key `count`"),
+        ("", "count = 40", "needs a region to fill"),
         ("", "collider = 'box'", "must be \"hull\", or a shape"),
         ("", "animation = [{ time = 1 }, { time = 1 }]", "later than the keyframe before"),
         ("density = 5\n", "mass = 1", "cannot go with `density`"),
@@ -70,7 +70,8 @@ fn each_fault_is_refused_with_its_cause_on_its_own_line() {
 #[test]
 fn faults_at_the_top_level_are_refused() {
     let faults = [
-        ("speed = 0.5", "`speed` is not supported"),
+        ("speed = 0", "`speed` must be positive"),
+        ("speed = [{ time = 1, speed = 1 }, { time = '24f', speed = 2 }]", "later than the keyframe before"),
         ("fps = 0", "`fps` must be from"),
         ("fps = '24/0'", "`fps` must be from"),
         ("start_frame = 1.5", "a whole number"),

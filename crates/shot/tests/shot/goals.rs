@@ -117,3 +117,50 @@ fn a_criteria_file_is_goals_alone_or_a_whole_shot() {
     let whole = shot.source.text.clone() + "[[want]]\nbody = 'die'\nin_view = 'main'";
     assert_eq!(shot.parse_goals("shot.toml", &whole).unwrap().len(), 1);
 }
+
+#[test]
+fn a_criteria_file_with_no_goals_is_refused() {
+    for text in ["", "# nothing yet\n", &shot().source.text] {
+        assert!(shot().parse_goals("goals.toml", text).unwrap_err().message.contains("no goals"));
+    }
+}
+
+#[test]
+fn an_angle_or_a_tolerance_that_nothing_uses_gets_a_warning() {
+    let warnings = |text| Vec::from_iter(goal("key", text).warnings.iter().map(|it| it.message.clone()));
+    assert_eq!(warnings("time = 1\nposition = [0, 0, 0]\nangle = 3"), ["`angle` in key 1 has no effect"]);
+    assert_eq!(warnings("time = 1\nup = 'y'\ntolerance = 3"), ["`tolerance` in key 1 has no effect"]);
+    assert!(
+        warnings("time = 1\nspin = { x = 0 }\nvelocity = { x = 0 }\nangle = 3\ntolerance = 3").is_empty()
+    );
+}
+
+#[test]
+fn settles_gives_the_time_of_its_goal() {
+    assert_eq!(goal("key", "settles = '12f'").when, When::At(0.5));
+    assert_eq!(goal("key", "settles = true\ntime = 0.5").when, When::At(0.5));
+    assert_eq!(goal("want", "settles = [0, 0.5]").when, When::During([0.0, 0.5]));
+    assert_eq!(goal("key", "settles = 0.5\nbounces = 2").label, "key die: bounces 2 times, settles at 0.5 s");
+}
+
+#[test]
+fn events_and_views_that_make_no_sense_are_refused() {
+    for (keys, cause) in [
+        ("bounce = 0", "`bounce`"),
+        ("bounces = -1", "`bounces`"),
+        ("bounce = 3\nbounces = 2", "at most 2"),
+        ("bounce = 1\nsettles = true", "cannot go with"),
+        ("bounce = 1\nat = 'end'", "cannot be the time of an event"),
+        ("settles = 0.5\nat = 0.5", "gives the time itself"),
+        ("settles = false", "a time"),
+        ("settles = 'soon'", "`settles`"),
+        ("visible = 'mian'", "names no camera"),
+        ("visible = 'main'\nhidden = 'main'", "cannot go with"),
+        ("visible = { camera = 'main', share = 90 }", "share"),
+        ("screen = { camera = 'main', at = [960, 540] }", "screen.at"),
+        ("screen = { camera = 'main', at = {} }", "needs `x` or `y`"),
+    ] {
+        let error = shot().parse_goals("goals.toml", &format!("[[want]]\nbody = 'die'\n{keys}")).unwrap_err();
+        assert!(error.message.contains(cause), "{keys}: {error}");
+    }
+}

@@ -221,4 +221,28 @@ fn a_scene_opens_as_a_shot_only_if_it_carries_physics() {
     assert_eq!(Shot::build(&shot.source, None).unwrap().motion_key, shot.motion_key);
     assert!(warnings(&shot).contains("has no collider, so its mesh collides"));
     assert_eq!(shot.warnings[0].place, None);
+    assert_eq!(shot.nothing_varies(), None);
+}
+
+#[test]
+fn an_animated_character_is_no_body_and_a_prop_keeps_its_place_in_its_hand() {
+    let nodes = json!([
+        { "name": "skin", "mesh": 0, "skin": 0 },
+        { "name": "hand" },
+        { "name": "cup", "mesh": 0, "translation": [0, 5, 0] },
+    ]);
+    let slide = json!([{ "sampler": 0, "target": { "node": 1, "path": "translation" } }]);
+    let shot = try_import(nodes, slide, json!([]), "[[body]]\nname = 'cup'\nride = 'hand'").unwrap();
+    assert_eq!(names(&shot), ["cup"]);
+    let Role::Animated { keyframes, .. } = &body(&shot, "cup").role else { panic!("not animated") };
+    assert_near(manyworlds_physics::pose_at(keyframes, 2.0).translation.vector, [2.0, 5.0, 0.0]);
+}
+
+#[test]
+fn the_first_copy_of_a_node_is_the_node_itself() {
+    let text = "[[body]]\nname = 'cup'\ncount = 3\nscatter = { center = [0, 0, 0], radius = 20 }";
+    let shot = import(json!([{ "name": "cup", "mesh": 0 }, { "name": "saucer", "mesh": 0 }]), text);
+    assert_eq!(names(&shot), ["cup.1", "saucer", "cup.2", "cup.3"]);
+    assert_eq!(Vec::from_iter(shot.bodies.iter().map(|it| it.binding.is_some())), [true, true, false, false]);
+    assert_close(body(&shot, "cup.3").mass.mass, 8000.0);
 }

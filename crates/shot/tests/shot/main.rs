@@ -1,11 +1,19 @@
 //! Shots, from their text to what the engine is given.
 
 mod bodies;
+mod clock;
+mod copies;
 mod errors;
 mod goals;
 mod import;
 mod meshes;
+mod presets;
+mod ragdolls;
+mod restart;
+mod rides;
 mod sources;
+mod tracked;
+mod tracks;
 
 use manyworlds_shot::{Diagnostic, Shot, Source};
 use nalgebra::Vector3;

@@ -5,9 +5,9 @@ use eframe::egui::{self, Event, ViewportCommand};
 use super::Studio;
 use crate::command::{Addition, Command, Purpose, SHORTCUTS, Switch, Tool};
 use crate::document::project::has_extension;
-use crate::session::{Item, Search};
+use crate::session::{Item, Role, Search};
 use crate::ui::availability;
-use crate::ui::dialogs::Dialog;
+use crate::ui::dialogs::{Answer, Dialog};
 use crate::viewport::{self, Framing};
 
 impl Studio {
@@ -22,7 +22,7 @@ impl Studio {
                 if has_extension(file.path(), &["toml", "worlds"]) { Purpose::Open } else { Purpose::Import };
             self.commands.push(Command::WithFile(purpose, file.path().into()));
         }
-        if self.dialog.is_some() || self.viewport.is_gripped() || context.any_popup_open() {
+        if self.dialog.is_some() || self.viewport.is_gripped() || egui::Popup::is_any_open(context) {
             return;
         }
         // A field has all keys but those for files. A widget that was reached by Tab has the plain ones.
@@ -49,9 +49,10 @@ impl Studio {
             return self.notices.tell(why.into());
         }
         let session = &mut self.session;
-        let (time, frame) = (session.playback.time, session.shot().fps.time_of(1));
+        let time = session.playback.time;
         match command {
             Command::New
+            | Command::Restart
             | Command::Open
             | Command::OpenExample(_)
             | Command::WithFile(Purpose::Open, _)
@@ -68,6 +69,8 @@ impl Studio {
             Command::Save => self.save(None),
             Command::SaveAs => self.pick(Purpose::Save),
             Command::Import => self.pick(Purpose::Import),
+            Command::ImportRagdoll => self.pick(Purpose::Ragdoll),
+            Command::WithFile(Purpose::Ragdoll, path) => self.answer(Answer::Import(path, Role::Ragdoll)),
             Command::SaveWorlds => self.pick(Purpose::SaveWorlds),
             Command::WithFile(Purpose::Import, path) => {
                 self.dialog.take_if(|dialog| matches!(dialog, Dialog::Welcome));
@@ -95,11 +98,14 @@ impl Studio {
             Command::Solve => session.solve(Search::Near),
             Command::SolveAfresh => session.solve(Search::Afresh),
             Command::SolveSeveral => session.solve(Search::Several),
+            Command::Carry => {
+                session.carriable().cloned().into_iter().for_each(|old| session.solve(Search::Carry(old)))
+            }
             Command::Stop => {
                 session.browser.stop();
                 session.director.stop();
                 self.notices.dismiss();
-                if matches!(session.tool, Tool::Want | Tool::Avoid | Tool::Key) {
+                if !session.tool.has_gizmo() {
                     session.tool = Tool::Move;
                 }
             }
@@ -108,8 +114,14 @@ impl Studio {
             Command::Play => session.play_or_pause(),
             Command::ToStart => session.seek(0.0),
             Command::ToEnd => session.seek(session.last_time()),
-            Command::NextFrame => session.seek(time + frame),
-            Command::PreviousFrame => session.seek(time - frame),
+            Command::NextFrame => session.seek(session.frames_after(time, 1)),
+            Command::PreviousFrame => session.seek(session.frames_after(time, -1)),
+            Command::NextEvent => {
+                session.seek(session.events().into_iter().find(|&it| it > time).unwrap_or(time))
+            }
+            Command::PreviousEvent => {
+                session.seek(session.events().into_iter().rfind(|&it| it < time).unwrap_or(time))
+            }
             Command::FrameSelection => self.viewport.framing = Some(Framing::Selection),
             Command::FrameAll => self.viewport.framing = Some(Framing::Everything),
             Command::LookFrom(side) => {

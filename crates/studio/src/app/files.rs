@@ -1,9 +1,9 @@
-//! Opening, saving, importing and exporting. A worker, the clerk, does them one at a time.
+//! Opening, saving and importing. A worker, the clerk, does them one at a time.
 
 use std::path::{Path, PathBuf};
 
 use eframe::egui::ViewportCommand;
-use manyworlds_worlds::export::{self, Subject};
+use manyworlds_worlds::export;
 
 use super::{RECOVERY, Studio};
 use crate::Error;
@@ -11,12 +11,12 @@ use crate::command::{Command, Purpose};
 use crate::document::project::{self, Home, Project, Save};
 use crate::document::recovery::Orphan;
 use crate::document::{Snapshot, references};
-use crate::session::{self, Imported, Session};
+use crate::session::{self, Imported, Role, Session};
 use crate::stage::Stage;
 use crate::ui::dialogs::{Answer, Dialog, Picker};
 use crate::viewport::Framing;
 
-const MESHES: [&str; 5] = ["glb", "gltf", "obj", "stl", "ply"];
+const MESHES: [&str; 6] = ["glb", "gltf", "obj", "stl", "ply", "bvh"];
 
 pub enum Done {
     /// With the autosave that it was recovered from.
@@ -30,7 +30,11 @@ pub enum Done {
 }
 
 impl Studio {
-    fn errand(&mut self, what: String, job: impl FnOnce() -> Result<Done, Error> + Send + 'static) {
+    pub(super) fn errand(
+        &mut self,
+        what: String,
+        job: impl FnOnce() -> Result<Done, Error> + Send + 'static,
+    ) {
         self.errand = what;
         self.clerk.enqueue(|link| job().map(|done| link.send(done)));
     }
@@ -59,7 +63,12 @@ impl Studio {
         if !self.clerk.is_busy() && self.dialog.is_none() && self.commands.is_empty() {
             self.after_saving = None;
             if self.session.is_built() {
-                self.dialog = self.to_import.pop_front().map(Dialog::Role);
+                match self.to_import.pop_front() {
+                    Some(path) if project::has_extension(&path, &["bvh"]) => {
+                        self.answer(Answer::Import(path, Role::Ragdoll))
+                    }
+                    path => self.dialog = path.map(Dialog::Role),
+                }
             }
         }
     }
@@ -95,6 +104,15 @@ impl Studio {
         self.given_up = (command == Command::Open).then(|| self.session.document.now().clone());
         match command {
             Command::New => self.open(None, Project::blank),
+            Command::Restart => {
+                let (home, frame) =
+                    (self.session.home.clone(), self.session.clock().frame_at(self.session.playback.time));
+                if let Some(playing) = self.session.playing().cloned() {
+                    self.open(None, move || {
+                        Project::restarted(&home, &playing.stage.shot, &playing.motion, frame)
+                    });
+                }
+            }
             Command::Open => self.pick(Purpose::Open),
             Command::OpenExample(index) => {
                 if let Some(example) = self.setup.examples.get(index).cloned() {
@@ -137,6 +155,7 @@ impl Studio {
         let (extensions, name) = match purpose {
             Purpose::Open => (vec!["toml", "worlds", "glb", "gltf"], None),
             Purpose::Import => (MESHES.into(), None),
+            Purpose::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
             Purpose::Save => (vec!["toml"], Some(&home.title)),
             Purpose::SaveWorlds => (vec!["worlds"], Some(&home.title)),
             Purpose::Export => {
@@ -146,8 +165,9 @@ impl Studio {
         let name = name.map_or_else(String::new, |name| format!("{name}.{}", extensions[0]));
         let own =
             home.file.as_ref().or(home.origin.as_ref()).and_then(|file| file.parent()).map(Path::to_owned);
-        let last = self.last_folder.clone().filter(|_| purpose == Purpose::Import);
-        let folder = last.or(own).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let last = self.last_folder.clone().filter(|_| matches!(purpose, Purpose::Import | Purpose::Ragdoll));
+        let folder =
+            last.or(own).or(home.folder.clone()).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let picker = Picker::new(purpose, extensions, folder, name);
         if self.setup.system_dialogs {
             self.errand(String::new(), move || Ok(Done::Picked(picker.ask_system())));
@@ -195,32 +215,8 @@ impl Studio {
             self.leave(command);
         }
     }
-
-    pub(super) fn save_worlds(&mut self, path: PathBuf) {
-        let Some(worlds) = self.session.browser.worlds.clone() else { return };
-        let shot = self.session.shot().clone();
-        self.errand("Saving the worlds…".into(), move || {
-            worlds.with_shot(shot).as_ref().unwrap_or(&worlds).save(&path)?;
-            Ok(Done::News(format!("Saved {}", name_of(&path))))
-        });
-    }
-
-    pub(super) fn export_to(&mut self, path: PathBuf) {
-        let (choice, shot) = (self.session.choice(), self.session.shot().clone());
-        let options = export::ExportOptions { inputs: self.session.inputs(), ..self.export.options(&path) };
-        self.errand(format!("Exporting {}…", name_of(&path)), move || {
-            let subject = choice
-                .frozen()
-                .map_or(Subject::Recipe(&shot, &choice.recipe), |kept| Subject::Stored(kept, 0));
-            let warnings: String = export::export(&path, subject, &options)?
-                .iter()
-                .map(|it| format!("\n{}", it.message))
-                .collect();
-            Ok(Done::News(format!("Exported “{}” to {}{warnings}", choice.title, name_of(&path))))
-        });
-    }
 }
 
-fn name_of(path: &Path) -> String {
+pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -1,6 +1,7 @@
 //! The window: its panels, and the order of the work in one frame.
 
 mod commands;
+mod export;
 mod files;
 
 use std::collections::VecDeque;
@@ -176,7 +177,11 @@ impl Studio {
         self.panels(ui);
         self.gallery.update(&context);
 
-        while !self.commands.is_empty() {
+        // A search that began before an edit was built would be stopped by it, so it waits.
+        let solves = |it: &Command| {
+            matches!(it, Command::Solve | Command::SolveAfresh | Command::SolveSeveral | Command::Carry)
+        };
+        while self.commands.first().is_some_and(|it| self.session.is_built() || !solves(it)) {
             let command = self.commands.remove(0);
             self.run(command);
             context.request_repaint();

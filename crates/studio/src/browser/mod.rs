@@ -48,6 +48,10 @@ pub struct Browser {
     pub tally: Option<Arc<Tally>>,
     pub cloud: Option<Arc<Cloud>>,
     pub survey: Option<Arc<Survey>>,
+    /// Whether the pointer is on the contact sheet, which must not change under it as worlds stream in.
+    pub is_pointed_at: bool,
+    /// Whether the store that was opened may hold more than was last read from it.
+    pub store_has_changed: bool,
     /// The worlds from before the motion was edited, for if the edit is undone.
     shelf: Option<Arc<Worlds>>,
     /// Whether an edit has put the worlds out of date, so that they are sampled again when it is over.
@@ -58,6 +62,7 @@ pub struct Browser {
     surveyed: Option<(Request, &'static Palette)>,
     surveyed_at: Option<Instant>,
     sampler: Worker<(Worlds, Progress)>,
+    reader: Worker<Worlds>,
     counter: Worker<Tally>,
     weaver: Worker<Cloud>,
     surveyor: Worker<Survey>,
@@ -87,6 +92,9 @@ impl Browser {
             tally: None,
             cloud: None,
             survey: None,
+            is_pointed_at: false,
+            // It may have grown while it was being opened.
+            store_has_changed: true,
             shelf: None,
             owes_sample: false,
             tallied: None,
@@ -94,6 +102,7 @@ impl Browser {
             surveyed: None,
             surveyed_at: None,
             sampler: crew.worker(),
+            reader: crew.worker(),
             counter: crew.worker(),
             weaver: crew.worker(),
             surveyor: crew.worker(),
@@ -134,6 +143,7 @@ impl Browser {
 
     fn show(&mut self, worlds: Option<Arc<Worlds>>) {
         self.sampler.discard();
+        self.put_off_reading();
         self.counter.discard();
         self.weaver.discard();
         self.surveyor.discard();
@@ -146,6 +156,7 @@ impl Browser {
 
     fn grow(&mut self, shot: &Arc<Shot>, plan: Plan, worlds: Option<Arc<Worlds>>, count: u64) {
         let shot = shot.clone();
+        self.put_off_reading();
         self.progress = Some(Progress { planned: count, ..Progress::default() });
         self.sampler.start(move |link| {
             let sampler = Sampler::new(shot, plan, background_threads())?;
@@ -205,6 +216,7 @@ impl Browser {
             self.ask_again();
         }
         self.progress = self.progress.filter(|_| self.sampler.is_busy());
+        self.read_store();
         self.count(question);
         self.cloud = self.weaver.latest().map(Arc::new).or(self.cloud.take());
         self.survey = self.surveyor.latest().map(Arc::new).or(self.survey.take());
@@ -216,8 +228,8 @@ impl Browser {
                 .follow(move |link| Cloud::new(&tally, style, earlier.as_deref()).map(|it| link.send(it)));
         }
         let asked = (self.request, self.style.palette);
-        let is_due =
-            self.progress.is_none() || self.surveyed_at.is_none_or(|at| at.elapsed() > SURVEY_INTERVAL);
+        let is_due = self.progress.is_none()
+            || self.surveyed_at.is_none_or(|at| at.elapsed() > SURVEY_INTERVAL && !self.is_pointed_at);
         if self.surveyed != Some(asked) && is_due && (settled || self.request.tab != Tab::Sheet) {
             (self.surveyed, self.surveyed_at) = (Some(asked), Some(Instant::now()));
             self.surveyor.follow(move |link| {
@@ -225,6 +237,37 @@ impl Browser {
                 Ok(())
             });
         }
+    }
+
+    /// Takes in the worlds that another process has added to the store.
+    fn read_store(&mut self) {
+        if let Some(worlds) = self.reader.latest() {
+            self.worlds = Some(Arc::new(worlds));
+            self.ask_again();
+        }
+        let is_due = self.store_has_changed && self.progress.is_none() && !self.reader.is_busy();
+        let Some(worlds) = self.worlds.clone().filter(|worlds| is_due && worlds.path().is_some()) else {
+            return;
+        };
+        self.store_has_changed = false;
+        self.reader.start(move |link| {
+            let grown = worlds.refreshed()?.ok_or_else(|| {
+                Error::Refused(
+                    "other worlds have been written in this store's place\nhelp: to see them, open it again"
+                        .into(),
+                )
+            })?;
+            if (grown.count(), grown.damage()) != (worlds.count(), worlds.damage()) {
+                link.send(grown);
+            }
+            Ok(())
+        });
+    }
+
+    /// A reading under way would be of a set that is no longer the one in view.
+    fn put_off_reading(&mut self) {
+        self.store_has_changed |= self.reader.is_busy();
+        self.reader.discard();
     }
 
     fn count(&mut self, Question { shot, bodies, motion }: Question) {
@@ -249,6 +292,7 @@ impl Browser {
             || (self.worlds.is_some() && (self.tallied.is_none() || self.surveyed.is_none()));
         is_owed
             || self.sampler.is_busy()
+            || self.reader.is_busy()
             || self.counter.is_busy()
             || self.weaver.is_busy()
             || self.surveyor.is_busy()

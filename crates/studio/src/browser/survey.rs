@@ -24,6 +24,20 @@ pub enum Order {
     Best(Measure),
 }
 
+impl Order {
+    /// So many of the matches, each with its id and its figure.
+    pub fn first(self, tally: &Tally, count: usize) -> Vec<(u64, String)> {
+        let ruler = &tally.ruler;
+        if let Self::Best(measure) = self
+            && let Some(ranked) = ruler.rank(&tally.shown, measure)
+        {
+            return ranked.iter().take(count).map(|&(id, value)| (id, measure.format(value))).collect();
+        }
+        let different = ruler.worlds.diverse(&tally.shown, count, &ruler.bodies);
+        different.into_iter().map(|id| (id, String::new())).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Sheet,
@@ -95,22 +109,11 @@ impl Survey {
 }
 
 fn sheet(tally: &Tally, order: Order, misses: bool) -> Vec<(u64, String)> {
-    let ruler = &tally.ruler;
     if misses {
-        let nearest = ruler.worlds.nearest_misses(&ruler.goals, SHEET);
+        let nearest = tally.ruler.worlds.nearest_misses(&tally.ruler.goals, SHEET);
         return nearest.iter().map(|miss| (miss.id, Measure::Miss.format(-miss.verdict.margin))).collect();
     }
-    if let Order::Best(measure) = order
-        && let Some(ranked) = ruler.rank(&tally.shown, measure)
-    {
-        return ranked.iter().take(SHEET).map(|&(id, value)| (id, measure.format(value))).collect();
-    }
-    ruler
-        .worlds
-        .diverse(&tally.shown, SHEET, &ruler.bodies)
-        .into_iter()
-        .map(|id| (id, String::new()))
-        .collect()
+    order.first(tally, SHEET)
 }
 
 fn points(tally: &Tally, axes: [Measure; 2]) -> Vec<Dot> {

@@ -2,8 +2,11 @@
 //!
 //! A path is keys and indices joined by dots, such as `body.1.vary.spin`.
 
-use nalgebra::{UnitQuaternion, Vector3};
+use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
+
+/// Stands for a dot within a step.
+const DOT: &str = "\u{1f}";
 
 #[derive(Clone, Debug)]
 pub enum Edit {
@@ -41,10 +44,19 @@ pub fn join(table: &str, key: &str) -> String {
     if table.is_empty() { key.into() } else { format!("{table}.{key}") }
 }
 
+/// Any name as one step of a path, though it has dots or is a number, as a joint's may.
+pub fn quoted(name: &str) -> String {
+    format!("\"{}", name.replace('.', DOT))
+}
+
+fn unquoted(step: &str) -> String {
+    step.strip_prefix('"').map_or_else(|| step.into(), |name| name.replace(DOT, "."))
+}
+
 pub fn get<'a>(toml: &'a DocumentMut, path: &str) -> Option<&'a Item> {
     steps(path).try_fold(toml.as_item(), |item, step| match step.parse::<usize>() {
         Ok(index) => item.get(index),
-        Err(_) => item.get(step),
+        Err(_) => item.get(unquoted(step)),
     })
 }
 
@@ -56,6 +68,7 @@ fn place<'a>(toml: &'a mut DocumentMut, path: &str) -> Option<&'a mut Item> {
     steps(path).try_fold(toml.as_item_mut(), |item, step| match step.parse::<usize>() {
         Ok(index) => item.get_mut(index),
         Err(_) => {
+            let step = &unquoted(step);
             // The space before an inline table's brace belongs to its last value, which a new key follows.
             if let Some(table) = item.as_inline_table_mut().filter(|table| !table.contains_key(step)) {
                 table.fmt();
@@ -77,7 +90,8 @@ fn remove(toml: &mut DocumentMut, path: &str) {
     }
     let (parent, last) = path.rsplit_once('.').unwrap_or(("", path));
     let Some(item) = place(toml, parent) else { return };
-    match (&mut *item, last.parse::<usize>()) {
+    let (index, last) = (last.parse::<usize>(), &unquoted(last));
+    match (&mut *item, index) {
         (Item::ArrayOfTables(tables), Ok(index)) => drop(tables.remove(index)),
         (Item::Value(Value::Array(array)), Ok(index)) => drop(array.remove(index)),
         (Item::Value(Value::InlineTable(table)), _) => {
@@ -136,16 +150,21 @@ pub fn degrees(rotation: &UnitQuaternion<f64>) -> Vector3<f64> {
     Vector3::new(x, y, z).map(|angle| (angle.to_degrees() * 1e3).round() / 1e3)
 }
 
-/// Some of the axes, as a key's `position` gives them.
-pub fn axes(values: [Option<f64>; 3]) -> Value {
-    match values {
-        [Some(x), Some(y), Some(z)] => numbers(&[x, y, z]),
-        _ => ["x", "y", "z"]
-            .into_iter()
-            .zip(values)
-            .filter_map(|(axis, value)| Some((axis, number(value?))))
-            .collect(),
+/// Of three angles, or of a quaternion.
+pub fn as_rotation(value: &Value) -> Option<UnitQuaternion<f64>> {
+    let angles = |it: Vec<f64>| {
+        UnitQuaternion::from_euler_angles(it[0].to_radians(), it[1].to_radians(), it[2].to_radians())
+    };
+    let whole = |it: Vec<f64>| UnitQuaternion::from_quaternion(Quaternion::new(it[3], it[0], it[1], it[2]));
+    as_numbers(value, 3).map(angles).or_else(|| as_numbers(value, 4).map(whole))
+}
+
+/// Some of the axes, as a key's `position` gives them, or a place on screen.
+pub fn axes<const N: usize>(values: [Option<f64>; N]) -> Value {
+    if values.iter().all(Option::is_some) {
+        return numbers(values.iter().flatten());
     }
+    ["x", "y", "z"].into_iter().zip(values).filter_map(|(axis, value)| Some((axis, number(value?)))).collect()
 }
 
 pub fn table<const N: usize>(entries: [(&str, Value); N]) -> InlineTable {

@@ -22,6 +22,14 @@ const HISTORY: usize = 500;
 #[derive(Clone, Debug)]
 pub struct Kept(pub Arc<Worlds>);
 
+impl Kept {
+    /// Whether the two are the same world, though one may have been read back from a file.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let about = |it: &Worlds| (it.shot().motion_key, it.replays(), it.recipe(0).ok());
+        about(&self.0) == about(&other.0)
+    }
+}
+
 impl PartialEq for Kept {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -183,6 +191,12 @@ impl Document {
         self.change(label, |now| now.text = toml.to_string().into());
     }
 
+    /// Lets changes join the last step again, if it has this label.
+    pub fn reopen(&mut self, label: &str) -> bool {
+        self.open = self.undo_label() == Some(label);
+        self.open
+    }
+
     pub fn seal(&mut self) {
         self.open = false;
     }
@@ -192,6 +206,13 @@ impl Document {
         let steps = self.done.iter_mut().chain(&mut self.undone).map(|step| &mut step.snapshot);
         steps.for_each(|snapshot| snapshot.text = rewrite(&snapshot.text).into());
         self.amend(|now| now.text = rewrite(&now.text).into());
+    }
+
+    /// Changes every step, and what is held to be on disk, as if it had always been so.
+    pub fn everywhere(&mut self, change: impl Fn(&mut Snapshot)) {
+        let steps = self.done.iter_mut().chain(&mut self.undone).map(|step| &mut step.snapshot);
+        steps.chain([&mut self.saved]).for_each(&change);
+        self.amend(change);
     }
 
     /// How many steps have been made, less those undone.

@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use manyworlds_formats::write_whole;
 use manyworlds_shot::{Shot, Source};
-use manyworlds_worlds::Worlds;
+use manyworlds_worlds::{Motion, Plan, Worlds};
+use toml_edit::DocumentMut;
 
+use super::edit::Edit;
 use super::{Choice, Kept, Snapshot, Take, references};
 use crate::Error;
 
@@ -74,6 +76,15 @@ impl Project {
         Self::built_in(&Source::new("untitled.toml", BLANK))
     }
 
+    /// A shot that starts where a world is on a frame, counted from 0. It has no file yet.
+    pub fn restarted(home: &Home, shot: &Shot, motion: &Motion, frame: usize) -> Result<Self, Error> {
+        let source = shot.restarted(frame, |body, time| motion.state(body, time))?;
+        let shot = Arc::new(Shot::build(&source, home.folder.as_deref())?);
+        let title = format!("{}-from-{}", home.title, shot.start_frame);
+        let home = Home { title, file: None, origin: None, ..home.clone() };
+        Ok(Self { unsaved: true, ..Self::new(home, shot) })
+    }
+
     /// A shot, a store, or a glTF scene that carries physics.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let whole = std::path::absolute(path).map_err(Error::io(path))?;
@@ -81,7 +92,8 @@ impl Project {
         if has_extension(path, &["worlds"]) {
             let worlds = Worlds::open(path)?;
             let mut project = Self::new(Home { folder: None, ..elsewhere }, worlds.shot().clone());
-            if let (1, Some(only)) = (worlds.count(), worlds.ranges().first()) {
+            if let (1, Plan::Takes(_), Some(only)) = (worlds.count(), worlds.plan(), worlds.ranges().first())
+            {
                 let take = Take { name: stem(path), world: Kept(Arc::new(worlds.take(only.start)?)) };
                 project.snapshot.choice = Some(Choice::of_take(&take, &project.shot)?);
             } else {
@@ -91,7 +103,10 @@ impl Project {
         }
         let shot = Arc::new(Shot::load(path)?);
         if has_extension(path, &["gltf", "glb"]) {
-            return Ok(Self::new(elsewhere, shot));
+            let mut toml: DocumentMut = shot.source.text.parse().unwrap_or_default();
+            let_vary(&toml).into_iter().for_each(|edit| edit.apply(&mut toml));
+            let source = Source { text: toml.to_string(), ..shot.source.clone() };
+            return Ok(Self::new(elsewhere, Arc::new(Shot::build(&source, path.parent())?)));
         }
         let mut project = Self::new(Home::of(&whole), shot);
         project.read_takes(&whole);
@@ -105,22 +120,36 @@ impl Project {
         // By length first, so that "Take 10" follows "Take 9".
         stores.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
         for path in stores {
-            if let Err(error) = self.read_take(&path) {
+            if let Err(error) = self.add_take(&path) {
                 self.troubles.push(error);
             }
         }
     }
 
-    fn read_take(&mut self, path: &Path) -> Result<(), Error> {
-        let world = Kept(Arc::new(Worlds::open(path)?.take(0)?));
-        if path.ends_with(IN_VIEW) {
-            let take = Take { name: "Saved world".into(), world };
-            self.snapshot.choice = Some(Choice::of_take(&take, &self.shot)?);
+    fn add_take(&mut self, path: &Path) -> Result<(), Error> {
+        let take = read_take(path)?;
+        if is_take(path) {
+            self.snapshot.takes.push(take);
         } else {
-            self.snapshot.takes.push(Take { name: take_name(&stem(path)), world });
+            let take = Take { name: "Saved world".into(), ..take };
+            self.snapshot.choice = Some(Choice::of_take(&take, &self.shot)?);
         }
         Ok(())
     }
+}
+
+/// A scene from another program has nothing that varies, so it starts from the middle preset.
+pub fn let_vary(toml: &DocumentMut) -> Option<Edit> {
+    (!toml.contains_key("vary")).then(|| Edit::set("", "vary", "natural"))
+}
+
+/// Of a file in a folder of takes.
+pub fn is_take(path: &Path) -> bool {
+    has_extension(path, &["worlds"]) && !path.ends_with(IN_VIEW)
+}
+
+pub fn read_take(path: &Path) -> Result<Take, Error> {
+    Ok(Take { name: take_name(&stem(path)), world: Kept(Arc::new(Worlds::open(path)?.take(0)?)) })
 }
 
 /// One write of a document.

@@ -6,9 +6,9 @@ use toml_edit::visit_mut::{VisitMut, visit_table_like_kv_mut};
 use toml_edit::{DocumentMut, Item, KeyMut, Value};
 
 /// Keys whose text, or list of texts, names bodies.
-pub const BODIES: &[&str] = &["body", "bodies", "hits", "hits_in_order"];
-pub const CAMERAS: &[&str] = &["camera", "toward", "in_view", "out_of_view"];
-const FILES: &[&str] = &["mesh", "import", "file"];
+pub const BODIES: &[&str] = &["body", "bodies", "hits", "hits_in_order", "ride", "on", "ignore", "through"];
+pub const CAMERAS: &[&str] = &["camera", "toward", "in_view", "out_of_view", "visible", "hidden"];
+const FILES: &[&str] = &["mesh", "import", "file", "skeleton", "track"];
 
 struct Respell<'a, F>(&'a [&'a str], F);
 
@@ -29,7 +29,10 @@ impl<F: FnMut(&str) -> Option<String>> VisitMut for Respell<'_, F> {
         if let Some(value) = item.as_value_mut().filter(|_| self.0.contains(&key.get())) {
             self.value(value);
         }
-        visit_table_like_kv_mut(self, key, item);
+        // A track's `body` is a name in its own file, and not one of the shot's.
+        if key.get() != "track" || !self.0.contains(&"body") {
+            visit_table_like_kv_mut(self, key, item);
+        }
     }
 }
 
@@ -81,4 +84,17 @@ pub fn spelled_from(file: &Path, folder: Option<&Path>) -> String {
     let up = folder.components().skip(shared.len()).map(|_| "..".into());
     let down = file.components().skip(shared.len()).map(|part| part.as_os_str().to_string_lossy());
     up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_name_for_a_body_leaves_the_name_in_its_track_alone() {
+        let text = "[[follow]]\nbody = \"cup\"\ntrack = { file = \"take.csv\", body = \"cup\" }\n";
+        let mut toml: DocumentMut = text.parse().unwrap();
+        respell(&mut toml, BODIES, |name| (name == "cup").then(|| "mug".into()));
+        assert_eq!(toml.to_string(), text.replacen("cup", "mug", 1));
+    }
 }

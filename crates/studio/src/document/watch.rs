@@ -1,5 +1,7 @@
 //! Notices when files are changed by another program.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -7,36 +9,52 @@ use crate::worker::{Crew, Worker};
 
 /// Polling works on network drives, where a system's own notices do not, and a shot has few files.
 const POLL: Duration = Duration::from_millis(250);
+/// A file that keeps growing is reported once in so many looks.
+const LOOKS: u32 = 4;
+
+type Stamps = BTreeMap<PathBuf, (SystemTime, u64)>;
+
+/// When a file that is being written is reported.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Report {
+    /// Once it has stopped changing.
+    WhenWhole,
+    /// Then too, but also every second until then: a store can be read while it is written.
+    AsItGrows,
+}
 
 pub struct Watch {
+    report: Report,
     paths: Vec<PathBuf>,
     worker: Worker<PathBuf>,
 }
 
 impl Watch {
-    pub fn new(crew: &Crew) -> Self {
-        Self { paths: Vec::new(), worker: crew.worker() }
+    pub fn new(crew: &Crew, report: Report) -> Self {
+        Self { report, paths: Vec::new(), worker: crew.worker() }
     }
 
+    /// A folder stands for the files in it. Neither need exist yet.
     pub fn only(&mut self, paths: Vec<PathBuf>) {
         if paths == self.paths {
             return;
         }
         self.paths = paths.clone();
-        // For each file: as it was last reported, and as it was last seen.
-        let mut stamps: Vec<_> = paths.iter().map(|path| [stamp(path); 2]).collect();
+        let (mut reported, report) = (stamps(&paths), self.report);
         self.worker.start(move |link| {
+            let (mut seen, mut look) = (reported.clone(), 0);
             while !link.is_cancelled() && !paths.is_empty() {
                 std::thread::sleep(POLL);
-                for (path, [reported, seen]) in paths.iter().zip(&mut stamps) {
-                    let now = stamp(path);
+                look = (look + 1) % LOOKS;
+                let (now, is_due) = (stamps(&paths), report == Report::AsItGrows && look == 0);
+                for (path, stamp) in &now {
                     // A file that is still being written differs from one look to the next.
-                    if now.is_some() && now == *seen && now != *reported {
-                        *reported = now;
+                    if (is_due || seen.get(path) == Some(stamp)) && reported.get(path) != Some(stamp) {
+                        reported.insert(path.clone(), *stamp);
                         link.send(path.clone());
                     }
-                    *seen = now;
                 }
+                seen = now;
             }
             Ok(())
         });
@@ -45,6 +63,14 @@ impl Watch {
     pub fn changed(&self) -> Vec<PathBuf> {
         self.worker.results()
     }
+}
+
+fn stamps(paths: &[PathBuf]) -> Stamps {
+    let files = |path: &PathBuf| match fs::read_dir(path) {
+        Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
+        Err(_) => vec![path.clone()],
+    };
+    paths.iter().flat_map(files).filter_map(|path| Some((path.clone(), stamp(&path)?))).collect()
 }
 
 fn stamp(path: &Path) -> Option<(SystemTime, u64)> {

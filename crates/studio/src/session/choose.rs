@@ -110,7 +110,7 @@ impl Session {
         match self.shot().nothing_varies() {
             Some(_) => self.crew.report(Error::Refused(
                 "nothing in this shot may vary, so every world would be the same\n\
-                 help: select a moving body, and give it limits under “May vary”"
+                 help: select a moving body, and pick a preset under “May vary”"
                     .into(),
             )),
             None => self.browser.sample(&self.stage.shot),
@@ -128,15 +128,16 @@ impl Session {
             Ok(recipe) => recipe,
             Err(error) => return self.crew.report(error),
         };
-        let bodies = Vec::from_iter(self.selected_body().filter(|&body| self.stage.props[body].moves));
+        let mut bodies = self.stage.with_limbs(&self.selected_bodies());
+        bodies.retain(|&body| self.stage.props[body].moves);
         let impacts = self.motion().and_then(|it| it.impacts()).unwrap_or_default().iter();
         let own =
             impacts.filter(|impact| bodies.is_empty() || impact.bodies.iter().any(|it| bodies.contains(it)));
         let times: Vec<f64> = own.map(|impact| impact.time).collect();
         let mut after = self.playback.time;
         if after == 0.0 || times.last().is_none_or(|&last| last < after) {
-            let middle = times.get(times.len() / 4).map_or(0.0, |time| time * self.shot().fps.per_second());
-            after = self.shot().fps.time_of(middle as usize);
+            let middle = times.get(times.len() / 4).copied().unwrap_or(0.0);
+            after = self.frames_after(middle, -i64::from(self.on_frame(middle) > middle));
         }
         let frame = self.frame_number(after);
         self.news.push(format!(

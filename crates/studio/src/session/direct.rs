@@ -1,53 +1,37 @@
-//! Steering the world in view: dragging it by a key, and solving for all of its goals.
+//! Steering the world in view by a key.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use eframe::egui::mutex::Mutex;
-use manyworlds_director::{Drag, Ending, Gap, Options, Outcome, Pose, Take, solve};
-use manyworlds_shot::{Condition, Goal, GoalKind, When};
+use manyworlds_director::{Drag, Gap, Outcome, Pose};
+use manyworlds_physics::BodyState;
+use manyworlds_shot::{Condition, Goal, GoalKind};
 use manyworlds_worlds::{Recipe, Worlds};
-use nalgebra::{Isometry3, UnitQuaternion, Vector3};
-use toml_edit::Value;
 
-use super::Session;
-use crate::Error;
-use crate::browser::background_threads;
+use super::solve::{Carried, Search};
+use super::{KeyPlace, Moment, Session, Sketching};
 use crate::document::Choice;
-use crate::document::edit::{self, Edit};
 use crate::worker::{Crew, Link, Worker};
 
 /// One update of a drag: less than a frame at 60 a second.
 const UPDATE: Duration = Duration::from_millis(12);
 /// How long the pointer must rest on a target that is out of reach before a search, which may jump, begins.
 const PATIENCE: Duration = Duration::from_millis(200);
-const SEARCH: Duration = Duration::from_secs(15);
+pub(super) const SEARCH: Duration = Duration::from_secs(15);
 /// Updates for one target, after which it counts as stuck even if it still creeps closer.
 const UPDATES: usize = 60;
 
-/// How hard to look for a world that meets the goals.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Search {
-    /// Close to the world in view, if that is one that the artist chose.
-    Near,
-    Afresh,
-    Several,
-}
-
-enum Report {
-    Dragged { recipe: Recipe, gap: Gap, searching: bool },
+pub(super) enum Report {
+    Dragged {
+        recipe: Recipe,
+        gap: Gap,
+        searching: bool,
+    },
     Solving(manyworlds_director::Progress),
-    Solved(Outcome, Option<Worlds>),
-}
-
-/// A key, whether or not its table has been written yet.
-#[derive(Clone, Copy, PartialEq)]
-pub struct KeyPlace {
-    pub index: usize,
-    pub body: usize,
-    pub time: f64,
-    /// Whether it is at `"end"`.
-    pub at_rest: bool,
+    Solved(Search, Outcome, Option<Worlds>),
+    /// How the body of this name must start to follow its sketch.
+    Aimed(String, BodyState),
 }
 
 pub struct Director {
@@ -59,8 +43,15 @@ pub struct Director {
     pub searching: bool,
     /// While solving: how many simulations so far, and the best world's miss in metres.
     pub solving: Option<(u64, f64)>,
-    seed: u64,
-    worker: Worker<Report>,
+    /// The world that was last carried onto an edited shot.
+    pub carried: Option<Carried>,
+    /// A key that a drag cannot follow exactly. Once all is still, it is solved for, if the world misses it.
+    pub(super) pursued: Option<usize>,
+    pub sketching: Option<Sketching>,
+    /// Whether the last solve was started by a sketch, and so belongs to its step.
+    pub(super) answers_sketch: bool,
+    pub(super) seed: u64,
+    pub(super) worker: Worker<Report>,
 }
 
 impl Director {
@@ -71,12 +62,21 @@ impl Director {
             gap: None,
             searching: false,
             solving: None,
+            carried: None,
+            pursued: None,
+            sketching: None,
+            answers_sketch: false,
             seed: 0,
             worker: crew.worker(),
         }
     }
 
     pub fn is_busy(&self) -> bool {
+        self.worker.is_busy() || self.pursued.is_some() || self.sketching.is_some()
+    }
+
+    /// Whether a drag or a search is being worked on.
+    pub fn is_working(&self) -> bool {
         self.worker.is_busy()
     }
 
@@ -89,7 +89,8 @@ impl Director {
     }
 
     /// Keeps the best world so far.
-    pub fn stop(&self) {
+    pub fn stop(&mut self) {
+        self.pursued = None;
         self.worker.stop();
     }
 
@@ -103,92 +104,12 @@ impl Director {
     /// Drops all that is under way, as when another world is chosen.
     pub fn abandon(&mut self) {
         self.worker.discard();
+        self.pursued = None;
         (self.grab, self.gap, self.searching, self.solving) = (None, None, false, None);
     }
 }
 
 impl Session {
-    /// Where a grab of a body at this time leaves its key. Once the body has come to rest, that is the end.
-    pub fn key_place(&self, body: usize, time: f64) -> KeyPlace {
-        let duration = self.shot().duration;
-        let resting = |time| {
-            self.motion().is_some_and(|it| Condition::Resting(true).margin(&it.state(body, time), time) > 0.0)
-        };
-        let stays = (self.pose(body, time).translation.vector - self.pose(body, duration).translation.vector)
-            .norm()
-            < 1e-4;
-        let at_rest = resting(time) && resting(duration) && stays;
-        let time = if at_rest { duration } else { time.min(duration) };
-        let is_here = |key: &&Goal| key.bodies == [body] && (self.key_time(key) - time).abs() < 1e-4;
-        let new = KeyPlace { index: self.document.count("key"), body, time, at_rest };
-        self.keys().find(is_here).map_or(new, |key| self.place_of(key))
-    }
-
-    pub fn place_of(&self, key: &Goal) -> KeyPlace {
-        KeyPlace {
-            index: key.index,
-            body: key.bodies[0],
-            time: self.key_time(key),
-            at_rest: key.when == When::End,
-        }
-    }
-
-    fn key_time(&self, key: &Goal) -> f64 {
-        let [from, to] = key.when.window(self.shot().duration);
-        (from + to) / 2.0
-    }
-
-    /// What a key asks of the pose, if its table exists.
-    pub fn key_target(&self, index: usize) -> Pose {
-        let mut pose = Pose::default();
-        for condition in self.keys().filter(|key| key.index == index).flat_map(|key| &key.conditions) {
-            match condition {
-                Condition::Position { target, .. } => pose.position = *target,
-                Condition::Rotation { target, .. } => pose.rotation = Some(*target),
-                _ => {}
-            }
-        }
-        pose
-    }
-
-    /// Where a key's ghost stands. What the key leaves free is as the world in view has it.
-    pub fn key_pose(&self, key: &Goal) -> Isometry3<f64> {
-        let (now, target) = (self.pose(key.bodies[0], self.key_time(key)), self.key_target(key.index));
-        let upright = key.conditions.iter().find_map(|condition| {
-            let Condition::Up { axis, .. } = condition else { return None };
-            let flip = UnitQuaternion::from_scaled_axis(Vector3::x() * std::f64::consts::PI);
-            Some(
-                UnitQuaternion::rotation_between(&(now.rotation * axis), &Vector3::y()).unwrap_or(flip)
-                    * now.rotation,
-            )
-        });
-        let position =
-            Vector3::from_fn(|axis, _| target.position[axis].unwrap_or(now.translation.vector[axis]));
-        Isometry3::from_parts(position.into(), target.rotation.or(upright).unwrap_or(now.rotation))
-    }
-
-    /// The edits that give a key this target, making its table if need be.
-    pub fn key_edits(&self, place: KeyPlace, target: &Pose) -> Vec<Edit> {
-        let table = format!("key.{}", place.index);
-        let mut edits = Vec::new();
-        if self.document.get(&table).is_none() {
-            let time = if place.at_rest { Value::from("end") } else { edit::number(place.time) };
-            let body = self.shot().bodies[place.body].name.as_str().into();
-            edits.push(Edit::Append("key".into(), edit::table([("body", body), ("time", time)])));
-        }
-        if target.position != [None; 3] {
-            edits.push(Edit::set(&table, "position", edit::axes(target.position)));
-        }
-        if let Some(rotation) = target.rotation {
-            edits.extend([
-                Edit::set(&table, "rotation", edit::numbers(&edit::degrees(&rotation))),
-                Edit::remove(&table, "up"),
-            ]);
-        }
-        edits.push(Edit::remove(&table, "enabled"));
-        edits
-    }
-
     /// Says whether the world in view can be steered, and if not, tells the artist why.
     pub fn begin_steering(&mut self, place: KeyPlace) -> bool {
         self.director.abandon();
@@ -200,9 +121,14 @@ impl Session {
     }
 
     /// Sends the grabbed key's body after a target. Every other goal that the world meets stays met.
-    pub fn steer(&mut self, target: Pose) {
+    pub fn steer(&mut self, mut target: Pose) {
         let Some((place, drag)) = self.director.grab.clone() else { return };
         let (shot, recipe) = (self.shot().clone(), self.choice().recipe);
+        // A drag knows only times. To be as low at the same time is nearly to bounce there.
+        if let Moment::Bounce(_) = place.moment {
+            target.position[1].get_or_insert(self.pose(place.body, place.time).translation.y);
+            self.director.pursued = Some(place.index);
+        }
         self.director.worker.stop();
         self.director.worker.follow(move |link| {
             let mut slot = drag.lock();
@@ -220,52 +146,29 @@ impl Session {
         });
     }
 
+    /// Sends the world in view after a key that has just been changed.
     pub fn steer_to_key(&mut self, index: usize) {
-        let (place, target) = (
-            self.keys().find(|key| key.index == index).map(|key| self.place_of(key)),
-            self.key_target(index),
-        );
-        if target != Pose::default() && place.is_some_and(|place| self.begin_steering(place)) {
-            self.steer(target);
+        let is_simple =
+            |key: &&Goal| key.is_plain() && key.bodies.len() == 1 && super::spot_of(key).is_none();
+        let place =
+            self.keys().filter(is_simple).find(|key| key.index == index).map(|key| self.place_of(key));
+        match place.zip(Some(self.key_target(index)).filter(|target| *target != Pose::default())) {
+            Some((place, target)) if self.begin_steering(place) => self.steer(target),
+            Some(_) => {}
+            None => self.pursue(index),
         }
     }
 
-    pub fn solve(&mut self, search: Search) {
-        let (shot, choice) = (self.shot().clone(), self.choice());
-        let playing = self.playing().filter(|it| it.choice == choice);
-        let misses = |it: &super::Playing| {
-            shot.goals
-                .iter()
-                .any(|goal| goal.enabled && !it.standing(goal.kind, goal.index).is_some_and(|it| it.met))
-        };
-        let near = playing
-            .filter(|it| search == Search::Near && choice.recipe != Recipe::as_written() && misses(it));
-        let like = near.map(|it| Take {
-            shot: it.stage.shot.clone(),
-            recipe: choice.recipe,
-            motion: it.motion.clone(),
-        });
-        let count = if search == Search::Several { 8 } else { 1 };
-        let options = Options {
-            seed: self.director.seed,
-            threads: background_threads(),
-            count,
-            like,
-            ..Options::default()
-        };
+    pub fn pursue(&mut self, key: usize) {
         self.director.abandon();
-        self.director.seed += 1;
-        self.director.solving = Some((0, f64::INFINITY));
-        self.document.seal();
-        self.director.worker.start(move |link| {
-            let outcome = solve(&shot, &options, &link.cancel, &mut |progress| {
-                link.send(Report::Solving(progress.clone()))
-            })?;
-            let recipes: Vec<_> = outcome.solutions.iter().map(|it| it.recipe.clone()).collect();
-            let several = (recipes.len() > 1).then(|| Worlds::takes(shot, recipes)).transpose()?;
-            link.send(Report::Solved(outcome, several));
-            Ok(())
-        });
+        self.director.pursued = Some(key);
+    }
+
+    /// It joins the step that moved the key.
+    pub(super) fn show_steered(&mut self, recipe: Recipe) {
+        let title = format!("{}, steered", self.choice().title.trim_end_matches(", steered"));
+        let choice = Choice::new(title, recipe, self.shot());
+        self.document.amend(|now| now.choice = Some(choice));
     }
 
     pub(super) fn take_in_direction(&mut self) {
@@ -273,69 +176,19 @@ impl Session {
             match report {
                 Report::Dragged { recipe, gap, searching } => {
                     (self.director.gap, self.director.searching) = (Some(gap), searching);
-                    let title = format!("{}, steered", self.choice().title.trim_end_matches(", steered"));
-                    let choice = Choice::new(title, recipe, self.shot());
-                    self.document.amend(|now| now.choice = Some(choice));
+                    self.show_steered(recipe);
                 }
                 Report::Solving(progress) => {
                     self.director.solving = Some((progress.simulations, progress.miss));
                     progress.best.into_iter().for_each(|best| self.show_solution("Closest so far", best));
                 }
-                Report::Solved(outcome, several) => self.finish_solving(&outcome, several),
+                Report::Solved(search, outcome, several) => self.finish_solving(search, &outcome, several),
+                Report::Aimed(name, start) => self.take_throw(&name, &start),
             }
         }
-        if !self.director.is_busy() {
+        if !self.director.worker.is_busy() {
             (self.director.searching, self.director.solving) = (false, None);
         }
-    }
-
-    /// A whole search is one step to undo.
-    fn show_solution(&mut self, title: &str, recipe: Recipe) {
-        const LABEL: &str = "solve";
-        let is_under_way =
-            self.document.undo_label() == Some(LABEL) && self.choice().title == "Closest so far";
-        let choice = Some(Choice::new(title, recipe, self.shot()));
-        if is_under_way {
-            self.document.amend(|now| now.choice = choice);
-        } else {
-            self.document.change(LABEL, |now| now.choice = choice);
-        }
-    }
-
-    fn finish_solving(&mut self, outcome: &Outcome, several: Option<Worlds>) {
-        let Some(best) = outcome.solutions.first() else { return };
-        self.show_solution(if best.met { "Solved" } else { "Closest found" }, best.recipe.clone());
-        self.playback.restart();
-        if several.is_some() {
-            self.browser.branch(several);
-        }
-        let effort = format!(
-            "{} simulations, {:.1} s",
-            crate::ui::grouped(outcome.simulations),
-            outcome.elapsed.as_secs_f64()
-        );
-        if best.met {
-            return self.news.push(format!("Every goal is met ({effort})"));
-        }
-        let missed = best
-            .goals
-            .iter()
-            .filter(|goal| !goal.verdict.met)
-            .map(|goal| format!("\n{}: {}", goal.label, goal.description));
-        let missed: String = missed.take(4).collect();
-        if outcome.ending == Ending::Cancelled {
-            return self.news.push(format!("Stopped ({effort}). This is the closest world so far{missed}"));
-        }
-        let limits: Vec<_> =
-            best.pressed.iter().take(4).map(|it| format!("{} ({})", it.name, it.limit)).collect();
-        let help = match outcome.ending {
-            Ending::NothingVaries => "select a moving body, and give it limits under “May vary”".into(),
-            _ if limits.is_empty() => "loosen a goal, or let more vary".into(),
-            _ => format!("it is pressed against these limits: {}", limits.join(", ")),
-        };
-        self.crew.report(Error::Refused(format!(
-            "no world was found that meets every goal ({effort}){missed}\nhelp: {help}"
-        )));
     }
 }
 
@@ -345,11 +198,12 @@ fn pin(goal: &Goal, place: KeyPlace, target: &Pose) -> Option<Goal> {
     if (goal.kind, goal.index) == (GoalKind::Key, place.index) {
         goal.conditions.retain(|condition| match condition {
             Condition::Position { .. } | Condition::Rotation { .. } => false,
+            Condition::Screen(_) => target.position == [None; 3],
             Condition::Up { .. } => target.rotation.is_none(),
             _ => true,
         });
     }
-    (!goal.conditions.is_empty() || goal.hits.is_some()).then_some(goal)
+    (!goal.conditions.is_empty() || !goal.is_plain()).then_some(goal)
 }
 
 fn chase(drag: &mut Drag, link: &Link<Report>) {

@@ -1,51 +1,48 @@
 //! One open shot, and all that follows from it. It has no widgets.
 
+mod aim;
 mod author;
+mod camera;
 mod choose;
 mod direct;
+mod import;
+mod keys;
+mod outside;
 mod playback;
 mod revise;
+mod selection;
+mod sketch;
+mod solve;
+mod time;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use manyworlds_physics::Joint;
-use manyworlds_shot::{Camera, Diagnostic, Goal, GoalKind, Shot, Source};
+use manyworlds_shot::{Diagnostic, Goal, GoalKind, Shot, Source};
 
-pub use author::{Imported, Role, box_value, import, sphere_value};
-pub use direct::{Director, KeyPlace, Search};
+pub use aim::box_value;
+pub use author::round;
+pub use direct::Director;
+pub use import::{Imported, Role, SHAPE_KEYS, import};
+pub use keys::{KeyPlace, Moment, spot_of};
 pub use playback::{Playback, Playing};
+pub use selection::Item;
+pub use sketch::Sketching;
+pub use solve::Search;
 
 use crate::browser::{Browser, Question};
 use crate::command::{Switch, Tool};
 use crate::document::project::{Home, Project, plain};
-use crate::document::watch::Watch;
 use crate::document::{Document, Snapshot, Take};
 use crate::stage::Stage;
 use crate::view::View;
 use crate::worker::{Crew, Worker};
+use outside::Outside;
 
 /// How long a frame waits for an edit to be built. Most are, and so reach the count and the motion a frame sooner.
 const QUICK_BUILD: Duration = Duration::from_millis(2);
-
-/// What can be selected.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Item {
-    /// The shot's own settings.
-    Shot,
-    /// By name, since an imported body has no table until it is edited.
-    Body(String),
-    /// Any other table, by its kind and its place among those.
-    Table(&'static str, usize),
-}
-
-impl Item {
-    pub fn of(goal: &Goal) -> Self {
-        Self::Table(goal.kind.word(), goal.index)
-    }
-}
 
 pub struct Session {
     pub document: Document,
@@ -61,6 +58,10 @@ pub struct Session {
     pub tool: Tool,
     pub switches: BTreeSet<Switch>,
     pub view: View,
+    /// Of the camera to look through.
+    pub camera_name: String,
+    /// The view from before that was looked through.
+    free_view: View,
     /// The world under the pointer.
     pub hovered: Option<u64>,
     /// News for the artist, which the window takes away.
@@ -71,7 +72,7 @@ pub struct Session {
     stale: Vec<String>,
     builder: Worker<Result<Stage, Diagnostic>>,
     keeper: Worker<Take>,
-    watch: Watch,
+    outside: Outside,
     crew: Crew,
 }
 
@@ -99,13 +100,15 @@ impl Session {
             tool: Tool::Move,
             switches: [Switch::Paths, Switch::Rejected].into(),
             view: View::default(),
+            camera_name: String::new(),
+            free_view: View::default(),
             hovered: None,
             news: Vec::new(),
             built: Some(plain(&project.shot.source.text).into()),
             stale: Vec::new(),
             builder: crew.worker(),
             keeper: crew.worker(),
-            watch: Watch::new(crew),
+            outside: Outside::new(crew),
             crew: crew.clone(),
         }
     }
@@ -124,30 +127,50 @@ impl Session {
         } else if !self.switches.remove(&switch) {
             self.switches.insert(switch);
         }
-        if switch == Switch::Ghosts && self.is_on(switch) {
-            self.playback.restart();
+        match (switch, self.is_on(switch)) {
+            (Switch::Ghosts, true) => self.playback.restart(),
+            (Switch::Camera, true) => self.free_view = self.view,
+            (Switch::Camera, false) => self.view = self.free_view,
+            _ => {}
         }
     }
 
-    /// Throw shows the start of a body at once, and picks one if none is selected.
+    /// Throw and Sketch show the start of a body at once, and pick one if none is selected.
     pub fn take_up(&mut self, tool: Tool) {
         self.tool = tool;
-        if let (Tool::Throw, Some(body)) = (tool, self.subject()) {
-            self.selected = Item::Body(self.shot().bodies[body].name.clone());
-            self.seek(0.0);
+        if matches!(tool, Tool::Place | Tool::Face) {
+            self.look_through();
         }
+        if let (Tool::Throw | Tool::Sketch, Some(body)) = (tool, self.subject()) {
+            if !self.selected_bodies().contains(&body) {
+                self.selected = Item::Body(self.shot().bodies[body].name.clone());
+            }
+            self.seek_start_of(body);
+        }
+    }
+
+    /// Goes to where physics takes a body over.
+    pub fn seek_start_of(&mut self, body: usize) {
+        self.seek(self.stage.props[body].released.unwrap_or(0.0));
     }
 
     /// Takes in the workers' results, and starts what is out of date. `settled` is false during a drag.
     pub fn update(&mut self, settled: bool) {
-        self.reload();
+        self.follow_files();
         self.take_in_builds();
         self.take_in_direction();
         for take in self.keeper.results() {
             self.document.change("keep a take", |now| now.takes.push(take));
             self.document.seal();
         }
+        if let Some(name) = self.selected_camera().map(|camera| camera.name.clone()) {
+            self.camera_name = name;
+        }
         self.request(settled);
+        if settled {
+            self.finish_pursuit();
+        }
+        self.go_on_sketching();
     }
 
     /// Starts what is out of date.
@@ -173,6 +196,7 @@ impl Session {
     pub fn is_busy(&self) -> bool {
         !self.is_built()
             || self.keeper.is_busy()
+            || self.outside.is_busy()
             || self.playback.is_busy()
             || self.browser.is_busy()
             || self.director.is_busy()
@@ -194,8 +218,8 @@ impl Session {
                     self.director.abandon();
                 }
                 self.browser.follow(&self.stage.shot, &stage.shot);
-                self.stage = Arc::new(stage);
-                self.playback.time = self.playback.time.min(self.last_time());
+                let old = std::mem::replace(&mut self.stage, Arc::new(stage));
+                self.follow_clock(&old.shot.clock());
             }
         }
     }
@@ -220,72 +244,9 @@ impl Session {
         }
     }
 
-    fn path_of(&self, name: &str) -> PathBuf {
-        self.home.folder.as_deref().map_or_else(|| name.into(), |folder| folder.join(name))
-    }
-
     /// The files on disk that the document is made from, or was opened from.
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.shot().inputs.iter().chain(&self.home.file).chain(&self.home.origin).cloned().collect()
-    }
-
-    /// A change from outside is a step like any other, so undo brings back edits that it replaced.
-    fn reload(&mut self) {
-        let files =
-            self.shot().source.files.keys().map(|name| self.path_of(name)).filter(|path| path.is_absolute());
-        self.watch.only(files.chain(self.home.file.clone()).collect());
-        for path in self.watch.changed() {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if Some(&path) != self.home.file.as_ref() {
-                let names = self.stage.shot.source.files.keys().filter(|name| self.path_of(name) == path);
-                self.stale = names.chain(&self.stale).cloned().collect();
-                self.built = None;
-                self.news.push(format!("{name} changed on disk, and was read again"));
-                continue;
-            }
-            let text: Arc<str> = match Source::open(&path) {
-                Ok(source) => plain(&source.text).into(),
-                Err(error) => return self.crew.report(error.into()),
-            };
-            if text != self.document.saved.text && text != self.document.now().text {
-                let had_edits = self.document.now().text != self.document.saved.text;
-                self.document.seal();
-                self.document.change("reload", |now| now.text = text.clone());
-                self.document.saved.text = text;
-                let advice = if had_edits { ". Undo brings back your own edits" } else { "" };
-                self.news.push(format!("{name} changed on disk, and was read again{advice}"));
-            }
-        }
-    }
-
-    pub fn selected_body(&self) -> Option<usize> {
-        let Item::Body(name) = &self.selected else { return None };
-        self.stage.body_named(name)
-    }
-
-    pub fn selected_goal(&self) -> Option<&Goal> {
-        self.shot().goals.iter().find(|goal| Item::of(goal) == self.selected)
-    }
-
-    pub fn selected_camera(&self) -> Option<&Arc<Camera>> {
-        let Item::Table("camera", index) = self.selected else { return None };
-        let name = self.document.value(&format!("camera.{index}"), "name")?.as_str()?;
-        self.shot().cameras.iter().find(|camera| camera.name == name)
-    }
-
-    /// That of a `[[joint]]` table. Imported joints come before these.
-    pub fn own_joint(&self, index: usize) -> Option<&Joint> {
-        let joints = &self.shot().scene.blueprint().joints;
-        joints.get((joints.len() + index).checked_sub(self.document.count("joint"))?)
-    }
-
-    /// The bodies whose paths are drawn and measured: the selected one or those of the selected goal, or else all.
-    pub fn watched_bodies(&self) -> Vec<usize> {
-        let mut bodies = self
-            .selected_goal()
-            .map_or_else(|| Vec::from_iter(self.selected_body()), |goal| goal.bodies.clone());
-        bodies.retain(|&body| self.stage.props[body].moves);
-        if bodies.is_empty() { self.stage.moving().collect() } else { bodies }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Goal> {

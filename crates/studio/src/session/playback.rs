@@ -1,14 +1,13 @@
 //! The motion in view, and the playhead.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use manyworlds_shot::GoalKind;
+use manyworlds_shot::{Bounce, Goal, GoalKind};
 use manyworlds_worlds::{Judge, Motion, Recipe, Usage};
 use nalgebra::{Isometry3, Point3};
 
 use super::Session;
 use crate::Error;
-use crate::command::Switch;
 use crate::document::{Choice, Take};
 use crate::render::{Lines, Segment};
 use crate::stage::{Stage, Trace, path_segments};
@@ -16,6 +15,8 @@ use crate::worker::{Crew, Worker};
 
 /// Worlds that show the spread of a throw.
 const SPREAD: u64 = 24;
+/// The most bounces of a body that are marked.
+const MARKED: usize = 20;
 
 /// One world, ready to play.
 pub struct Playing {
@@ -29,6 +30,8 @@ pub struct Playing {
     /// White.
     pub paths: Lines,
     pub extent: Vec<Point3<f64>>,
+    /// For each body, once they are asked for: its bounces, and when it comes to rest.
+    events: Vec<OnceLock<(Vec<Bounce>, Option<f64>)>>,
     /// One for each of the shot's goals.
     standings: Vec<Standing>,
 }
@@ -37,6 +40,8 @@ pub struct Standing {
     kind: GoalKind,
     index: usize,
     pub met: bool,
+    /// The one of the goal's bodies that meets it, or comes closest.
+    pub body: usize,
     pub description: String,
 }
 
@@ -58,14 +63,34 @@ impl Playing {
                 kind: goal.kind,
                 index: goal.index,
                 met: verdict.met,
+                body: verdict.body,
                 description: judge.describe(&verdict),
             }
         });
         let standings = standings.collect();
         let stage = if is_foreign { Arc::new(Stage::new(shot, Some(stage))) } else { stage.clone() };
-        let paths = stage.path_lines(&motion, &Vec::from_iter(stage.moving()), 2.0, [u8::MAX; 4]);
+        let paths = stage.path_lines(&motion, &stage.leading(), 2.0, [u8::MAX; 4]);
         let extent = stage.extent(&motion);
-        Ok(Self { choice, is_foreign, usage: motion.usage(), paths, extent, standings, stage, motion })
+        let events = vec![OnceLock::new(); stage.props.len()];
+        Ok(Self {
+            choice,
+            is_foreign,
+            usage: motion.usage(),
+            paths,
+            extent,
+            events,
+            standings,
+            stage,
+            motion,
+        })
+    }
+
+    fn events(&self, body: usize) -> &(Vec<Bounce>, Option<f64>) {
+        self.events[body].get_or_init(|| (self.motion.bounces(body), self.motion.settles(body)))
+    }
+
+    pub fn misses_a_goal(&self) -> bool {
+        self.standings.iter().any(|standing| !standing.met)
     }
 
     pub fn standing(&self, kind: GoalKind, index: usize) -> Option<&Standing> {
@@ -74,11 +99,15 @@ impl Playing {
 }
 
 pub struct Playback {
-    /// In seconds. It is on a frame except while playing.
+    /// In physical seconds. It is on a frame except while playing.
     pub time: f64,
     pub running: bool,
+    /// The seconds on screen between which the timeline shows the shot, if it does not show all.
+    pub zoom: Option<[f64; 2]>,
     /// The take that is shown beside the world in view.
     pub compared: Option<Arc<Playing>>,
+    /// The chosen world that was in view when an edit changed the motion.
+    pub(super) left_behind: Option<Arc<Playing>>,
     /// A few sampled paths, in white.
     pub spread: Arc<[Segment]>,
     playing: Option<Arc<Playing>>,
@@ -94,7 +123,9 @@ impl Playback {
         Self {
             time: 0.0,
             running: false,
+            zoom: None,
             compared: None,
+            left_behind: None,
             spread: Arc::default(),
             playing: None,
             asked: None,
@@ -113,6 +144,10 @@ impl Playback {
         let is_new = arrived
             .as_ref()
             .is_some_and(|new| self.playing.as_ref().is_none_or(|old| old.choice != new.choice));
+        let is_outdated = |it: &Arc<Playing>| {
+            it.choice.motion_key != stage.shot.motion_key && it.choice != Choice::as_written(&it.stage.shot)
+        };
+        self.left_behind = self.playing.clone().filter(is_outdated).or(self.left_behind.take());
         self.playing = arrived.or(self.playing.take());
         if !self.asked.as_ref().is_some_and(|asked| Arc::ptr_eq(&asked.0, stage) && asked.1 == choice) {
             self.asked = Some((stage.clone(), choice.clone()));
@@ -125,6 +160,10 @@ impl Playback {
 
     pub fn is_busy(&self) -> bool {
         self.player.is_busy() || self.comparer.is_busy() || self.spreader.is_busy()
+    }
+
+    pub fn is_simulating(&self) -> bool {
+        self.player.is_busy()
     }
 
     pub fn restart(&mut self) {
@@ -170,40 +209,36 @@ impl Session {
         foreign.map_or_else(|| self.pose(body, time), |playing| playing.motion.pose(body, time))
     }
 
-    pub fn last_time(&self) -> f64 {
-        self.shot().fps.time_of(self.shot().last_frame())
+    /// In the world in view.
+    pub fn bounces(&self, body: usize) -> &[Bounce] {
+        self.playing().filter(|it| !it.is_foreign).map_or(&[], |playing| &playing.events(body).0)
     }
 
-    /// In the artist's own numbering.
-    pub fn frame_number(&self, time: f64) -> i64 {
-        self.shot().fps.frame_at(time) as i64 + i64::from(self.shot().start_frame)
+    /// The first of them, with their numbers. A limb is knocked about too often for its own to mean anything.
+    pub fn marked_bounces(&self, body: usize) -> impl Iterator<Item = (usize, &Bounce)> {
+        let is_limb = self.stage.family(body).is_some_and(|family| family.ragdoll.is_some());
+        (1..=if is_limb { 0 } else { MARKED }).zip(self.bounces(body))
     }
 
-    /// The time of the nearest frame of the shot.
-    pub fn on_frame(&self, time: f64) -> f64 {
-        let fps = self.shot().fps;
-        fps.time_of(fps.frame_at(time.max(0.0)).min(self.shot().last_frame()))
+    /// From when a body rests for good in the world in view.
+    pub fn settles(&self, body: usize) -> Option<f64> {
+        self.playing().filter(|it| !it.is_foreign)?.events(body).1
     }
 
-    pub fn seek(&mut self, time: f64) {
-        (self.playback.time, self.playback.running) = (self.on_frame(time), false);
+    /// The one of a goal's bodies that meets it in the world in view, or comes closest.
+    pub fn body_of(&self, goal: &Goal) -> usize {
+        let standing = self.playing().and_then(|playing| playing.standing(goal.kind, goal.index));
+        standing.map(|it| it.body).filter(|body| goal.bodies.contains(body)).unwrap_or(goal.bodies[0])
     }
 
-    pub fn play_or_pause(&mut self) {
-        match self.playback.running {
-            true => self.seek(self.playback.time),
-            false if self.playback.time >= self.last_time() => self.playback.restart(),
-            false => self.playback.running = true,
-        }
-    }
-
-    pub fn advance(&mut self, seconds: f64) {
-        if !self.playback.running {
-            return;
-        }
-        self.playback.time += seconds;
-        if self.playback.time >= self.last_time() {
-            if self.is_on(Switch::Loop) { self.playback.restart() } else { self.seek(self.playback.time) }
+    /// The one body that the selection is about, if there is one. Its bounces are marked.
+    pub fn featured(&self) -> Option<usize> {
+        let mut bodies = self.watched_bodies();
+        bodies.retain(|&body| self.stage.props[body].released.is_some());
+        match (self.selected_goal(), &bodies[..]) {
+            _ if self.is_foreign() => None,
+            (_, &[only]) => Some(only),
+            (goal, _) => goal.filter(|goal| goal.has_choice()).map(|goal| self.body_of(goal)),
         }
     }
 

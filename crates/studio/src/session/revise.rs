@@ -1,16 +1,17 @@
-//! Duplicating, deleting and renaming what is selected.
+//! Placing, duplicating, deleting and renaming what is selected.
 
-use nalgebra::Vector3;
+use nalgebra::{Isometry3, Vector3};
 use toml_edit::Value;
 
 use super::author::{fresh_name, round};
 use super::{Item, Session};
 use crate::Error;
-use crate::document::edit::{Edit, numbers};
+use crate::document::edit::{self, Edit, as_numbers, numbers};
 use crate::document::references;
+use crate::view::Bounds;
 
 /// The kinds of table that name bodies.
-const DEPENDENTS: [&str; 7] = ["joint", "push", "torque", "spring", "want", "avoid", "key"];
+const DEPENDENTS: [&str; 8] = ["joint", "push", "torque", "spring", "want", "avoid", "key", "follow"];
 
 impl Session {
     pub fn duplicate(&mut self) {
@@ -18,54 +19,142 @@ impl Session {
             .table_of(&self.selected)
             .and_then(|path| self.document.get(&path)?.clone().into_value().ok());
         let Some(Value::InlineTable(mut copy)) = table else { return };
-        let kind = if let Item::Table(kind, _) = self.selected { kind } else { "body" };
+        let kind = match self.selected {
+            Item::Table(kind, _) => kind,
+            _ if self.selected_family().is_some_and(|family| family.ragdoll.is_some()) => "ragdoll",
+            _ => "body",
+        };
         if let Some(name) = copy.get("name").and_then(Value::as_str) {
             let names = |name: &str| {
                 self.document.get(kind).is_some_and(|all| references::names(all, &["name"], name))
             };
             copy.insert(
                 "name",
-                fresh_name(name, |name| names(name) || self.stage.body_named(name).is_some()).into(),
+                fresh_name(name, |name| names(name) || self.shot().bodies_named(name).is_ok()).into(),
             );
         }
         // A copy in the same place would be inside the original.
-        if let Some(prop) = self
-            .selected_body()
-            .map(|body| &self.stage.props[body])
-            .filter(|_| !copy.contains_key("animation"))
-        {
-            let aside = Vector3::z() * prop.bounds.map_or(0.0, |it| round(2.6 * it.radius()));
-            copy.insert("position", numbers(&(prop.start.translation.vector + aside)));
+        let bodies =
+            self.selected_family().map_or_else(|| self.selected_bodies(), |family| family.bodies.clone());
+        let props = bodies.iter().map(|&body| &self.stage.props[body]);
+        let bounds = Bounds::of(props.flat_map(|prop| prop.corners(&prop.start)));
+        let is_placed = !["animation", "ride", "scatter", "copies"].iter().any(|key| copy.contains_key(key));
+        if let Some(&body) = bodies.first().filter(|_| is_placed) {
+            let written = copy.get("position").and_then(|it| as_numbers(it, 3)).map(Vector3::from_vec);
+            let own = if kind == "body" {
+                self.stage.props[body].start.translation.vector
+            } else {
+                Vector3::zeros()
+            };
+            let aside = Vector3::z() * bounds.map_or(0.0, |it| round(2.6 * it.radius()));
+            copy.insert("position", numbers(&(written.unwrap_or(own) + aside)));
         }
         self.append(kind, copy);
     }
 
-    /// A goal that names other bodies too loses only this one.
+    /// Sets these of the `position` and `rotation` of a body or a camera. If it is animated, they are those of its
+    /// keyframe at the playhead.
+    pub fn place(&mut self, label: &str, item: &Item, pose: &Isometry3<f64>, keys: &[&str]) {
+        let (table, time) = (self.table_of(item), self.playback.time);
+        let whole = [
+            ("position", numbers(&pose.translation.vector)),
+            ("rotation", numbers(&edit::degrees(&pose.rotation))),
+        ];
+        let set = |path: &str| {
+            let changed = whole.iter().filter(|it| keys.contains(&it.0));
+            Vec::from_iter(changed.map(|(key, value)| Edit::set(path, key, value.clone())))
+        };
+        let Some(table) = table else {
+            let Item::Body(name) = item else { return };
+            return self.edit_body(label, name, set);
+        };
+        let path = edit::join(&table, "animation");
+        let time_of = |index: usize| self.time_of(self.document.value(&format!("{path}.{index}"), "time")?);
+        let is_earlier = |it: f64| it < time && !self.is_same_time(it, time);
+        let index = (0..).take_while(|&index| time_of(index).is_some_and(is_earlier)).count();
+        let mut edits = match time_of(index) {
+            _ if self.document.get(&path).is_none() => set(&table),
+            Some(it) if self.is_same_time(it, time) => set(&format!("{path}.{index}")),
+            _ => {
+                let keyframe = [("time", self.time_value(time))].into_iter().chain(whole.clone());
+                vec![Edit::Insert(path.clone(), index, keyframe.collect())]
+            }
+        };
+        if keys.contains(&"rotation") && self.document.value(&table, "look_at").is_some() {
+            edits.splice(..0, self.without_look_at(&table));
+        }
+        self.document.edit(label, edits);
+    }
+
+    /// Gives each keyframe of the selected camera the rotation that its `look_at` comes to.
+    fn without_look_at(&self, table: &str) -> Vec<Edit> {
+        let turned = |index: usize| {
+            let keyframe = format!("{table}.animation.{index}");
+            let pose = self.selected_camera()?.pose(self.time_of(self.document.value(&keyframe, "time")?)?);
+            Some(Edit::set(&keyframe, "rotation", numbers(&edit::degrees(&pose.rotation))))
+        };
+        (0..).map_while(turned).chain([Edit::remove(table, "look_at")]).collect()
+    }
+
+    /// All that the selected table gives a name: a body, or a family and each of its bodies.
+    fn selected_names(&self) -> Vec<String> {
+        let Item::Body(name) = &self.selected else { return Vec::new() };
+        let Some(family) = self.selected_family() else { return vec![name.clone()] };
+        let bodies = family.bodies.iter().map(|&body| self.shot().bodies[body].name.clone());
+        bodies.chain([family.name.clone(), format!("{}.*", family.name)]).collect()
+    }
+
+    /// A goal that names other bodies too loses only this one, and a body that rode on it is let go.
     pub fn delete(&mut self) {
         let Some(path) = self.table_of(&self.selected) else { return };
-        let mut edits = vec![Edit::Remove(path)];
-        if let Item::Body(name) = &self.selected {
-            for path in DEPENDENTS.iter().flat_map(|kind| {
-                (0..self.document.count(kind)).rev().map(move |index| format!("{kind}.{index}"))
-            }) {
-                let group = self
-                    .document
-                    .value(&path, "body")
-                    .and_then(Value::as_array)
-                    .filter(|group| group.len() > 1);
-                match group.and_then(|group| group.iter().position(|it| it.as_str() == Some(name))) {
-                    Some(place) => edits.push(Edit::remove(&path, &format!("body.{place}"))),
-                    None if self
-                        .document
-                        .get(&path)
-                        .is_some_and(|it| references::names(it, references::BODIES, name)) =>
-                    {
-                        edits.push(Edit::Remove(path));
-                    }
-                    None => {}
-                }
+        let (names, document) = (self.selected_names(), &self.document);
+        let is_named = |path: &str, keys| {
+            document
+                .get(path)
+                .is_some_and(|item| names.iter().any(|name| references::names(item, keys, name)))
+        };
+        // What is left of a list of names, if it has lost any.
+        let without = |table: &str, key: &str| {
+            let value = document.value(table, key)?;
+            let all = value.as_array().map_or_else(|| vec![value], |list| list.iter().collect());
+            let is_gone = |it: &Value| {
+                let named = it.as_inline_table().and_then(|it| it.get("bodies")).unwrap_or(it);
+                let named = named.as_array().map_or_else(|| vec![named], |list| list.iter().collect());
+                named.iter().any(|it| names.iter().any(|name| it.as_str() == Some(name)))
+            };
+            let left: Vec<_> = all.iter().copied().filter(|it| !is_gone(it)).collect();
+            (left.len() < all.len()).then(|| match left.is_empty() {
+                true => Edit::remove(table, key),
+                false => Edit::set(
+                    table,
+                    key,
+                    left.into_iter().map(|it| it.clone().decorated("", "")).collect::<Value>(),
+                ),
+            })
+        };
+        let tables =
+            |kind: &'static str| (0..document.count(kind)).rev().map(move |index| format!("{kind}.{index}"));
+        let mut edits = Vec::new();
+        for table in tables("body").chain(tables("ragdoll")) {
+            edits.extend(without(&table, "ignore"));
+            if is_named(&table, &["ride", "on"]) {
+                edits.extend(["ride", "release", "vary.release"].map(|key| Edit::remove(&table, key)));
             }
         }
+        for table in DEPENDENTS.into_iter().flat_map(tables) {
+            let fewer = without(&table, "body");
+            if matches!(fewer, Some(Edit::Remove(_)))
+                || is_named(&table, &["bodies", "hits", "hits_in_order"])
+            {
+                edits.push(Edit::Remove(table));
+            } else {
+                edits.extend(fewer);
+                edits.extend(
+                    ["visible.through", "hidden.through"].iter().filter_map(|key| without(&table, key)),
+                );
+            }
+        }
+        edits.push(Edit::Remove(path));
         self.director.abandon();
         self.document.seal();
         self.document.edit("delete", edits);
@@ -79,12 +168,17 @@ impl Session {
             return;
         };
         let is_body = matches!(self.selected, Item::Body(_));
-        if is_body && self.stage.body_named(new).is_some() {
+        if is_body && self.shot().bodies_named(new).is_ok() {
             return self.crew.report(Error::Refused(format!("another body is already named “{new}”")));
         }
         Edit::set(&path, "name", new).apply(&mut toml);
         let keys = if is_body { references::BODIES } else { references::CAMERAS };
-        references::respell(&mut toml, keys, |name| (name == old).then(|| new.into()));
+        let names = if is_body { self.selected_names() } else { vec![old.into()] };
+        references::respell(&mut toml, keys, |name| {
+            name.strip_prefix(old)
+                .filter(|_| names.iter().any(|it| it == name))
+                .map(|rest| format!("{new}{rest}"))
+        });
         self.document.change("rename", |now| now.text = toml.to_string().into());
         if is_body {
             self.selected = Item::Body(new.into());

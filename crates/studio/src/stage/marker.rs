@@ -87,6 +87,16 @@ pub fn markers(shot: &Shot, stage: &Bounds) -> Vec<Marker> {
     markers
 }
 
+/// The edges of a box, or three rings of a sphere.
+pub fn outline(region: &Region) -> Arc<[Segment]> {
+    let edges = match *region {
+        Region::Box { min, max } => box_edges(&Bounds { min: min.into(), max: max.into() }.corners()),
+        Region::Sphere { center, radius } => rings(&center, radius),
+        Region::Frustum { .. } => Vec::new(),
+    };
+    edges.iter().flat_map(|edge| segments(edge, WHITE)).collect()
+}
+
 /// Of corners in the order of [`Bounds::corners`].
 pub fn box_edges(corners: &[Point3<f64>; 8]) -> Vec<[Point3<f64>; 2]> {
     let pairs = (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, corner | bit)));

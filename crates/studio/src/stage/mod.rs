@@ -1,15 +1,17 @@
 //! A shot, made ready to draw and to point at.
 
+mod family;
 mod marker;
 mod portrait;
 mod shapes;
 
 use std::sync::Arc;
 
-use manyworlds_physics::{BodyState, Role};
+use manyworlds_physics::{BodyState, Role, pose_at};
 use manyworlds_shot::{Camera, Geometry, Lens, Shot};
 use nalgebra::{Isometry3, Point3, Vector3};
 
+pub use family::Family;
 pub use marker::{Marker, box_edges};
 pub use portrait::{Trace, path_segments, portrait};
 
@@ -25,6 +27,7 @@ pub struct Stage {
     pub shot: Arc<Shot>,
     /// One for each body.
     pub props: Vec<Prop>,
+    pub families: Vec<Family>,
     pub markers: Vec<Marker>,
     /// Of the bodies at the start, planes apart. With none, it is a metre wide.
     pub bounds: Bounds,
@@ -42,8 +45,12 @@ pub struct Prop {
     pub bounds: Option<Bounds>,
     pub start: Isometry3<f64>,
     pub moves: bool,
-    /// When physics takes it over, if ever.
+    /// Whether physics moves it from its birth on.
+    pub is_loose: bool,
+    /// The earliest that physics takes it over, if it ever does.
     pub released: Option<f64>,
+    /// Its place among the stage's families.
+    family: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,27 +69,39 @@ impl Stage {
     pub fn new(shot: Arc<Shot>, earlier: Option<&Self>) -> Self {
         let mut shapes = Shapes::default();
         let (mut props, mut moving) = (Vec::new(), 0..);
-        for (body, physical) in shot.bodies.iter().zip(&shot.scene.blueprint().bodies) {
-            let (start, released) = match &physical.role {
-                Role::Fixed => (physical.pose, None),
-                Role::Loose => (physical.pose, Some(0.0)),
-                Role::Animated { keyframes, release } => (
-                    keyframes
-                        .first()
-                        .map_or(physical.pose, |it| Isometry3::from_parts(it.position.into(), it.rotation)),
-                    *release,
-                ),
+        let families = family::families(&shot);
+        let mut family_of = vec![None; shot.bodies.len()];
+        for (index, family) in families.iter().enumerate() {
+            family.bodies.iter().for_each(|&body| family_of[body] = Some(index));
+        }
+        let mut color = shapes::default_color(None);
+        for (index, (body, physical)) in shot.bodies.iter().zip(&shot.scene.blueprint().bodies).enumerate() {
+            let start = match &physical.role {
+                Role::Animated { keyframes, .. } => pose_at(keyframes, 0.0),
+                Role::Fixed | Role::Loose => physical.pose,
             };
-            let moves = !matches!(physical.role, Role::Fixed);
-            let color = shapes::default_color(if moves { moving.next() } else { None });
-            let mut prop =
-                Prop { solids: Vec::new(), planes: Vec::new(), bounds: None, start, moves, released };
+            let (moves, family) = (!matches!(physical.role, Role::Fixed), family_of[index]);
+            let is_limb = family.is_some_and(|family| families[family].ragdoll.is_some());
+            // A figure is of one colour.
+            if physical.leader.is_none() {
+                color = shapes::default_color(if moves { moving.next() } else { None });
+            }
+            let mut prop = Prop {
+                solids: Vec::new(),
+                planes: Vec::new(),
+                bounds: None,
+                start,
+                moves,
+                is_loose: matches!(physical.role, Role::Loose),
+                released: shot.scene.release(index),
+                family,
+            };
             for visual in &body.visuals {
                 if matches!(visual.geometry, Geometry::Plane) {
                     prop.planes.push((visual.pose, visual.color.map(shapes::opaque)));
                     continue;
                 }
-                let alone = moves && body.visuals.len() == 1;
+                let alone = moves && !is_limb && body.visuals.len() == 1;
                 let (solid, bounds) = shapes.solid(visual, alone, color, earlier.map(|it| &it.shapes));
                 prop.bounds = Some(prop.bounds.map_or(bounds, |all| all.union(bounds)));
                 prop.solids.push(solid);
@@ -92,22 +111,44 @@ impl Stage {
         let bounds = Bounds::of(props.iter().flat_map(|prop| prop.corners(&prop.start)))
             .unwrap_or(Bounds::around(Point3::new(0.0, 0.25, 0.0), Vector3::new(0.5, 0.25, 0.5)));
         let looks = eframe::egui::util::hash(props.iter().map(Prop::color).collect::<Vec<_>>());
-        Self { markers: marker::markers(&shot, &bounds), shot, props, bounds, looks, shapes }
+        Self { markers: marker::markers(&shot, &bounds), shot, props, families, bounds, looks, shapes }
     }
 
     pub fn moving(&self) -> impl Iterator<Item = usize> {
         (0..self.props.len()).filter(|&body| self.props[body].moves)
     }
 
+    /// Those whose paths tell a world from another: the bodies that physics moves, with one for each figure.
+    pub fn leading(&self) -> Vec<usize> {
+        let bodies = &self.shot.scene.blueprint().bodies;
+        let leads = |&body: &usize| self.props[body].released.is_some() && bodies[body].leader.is_none();
+        let leading = Vec::from_iter(self.moving().filter(leads));
+        if leading.is_empty() { self.moving().collect() } else { leading }
+    }
+
+    /// These bodies, and the rest of each figure that one of them leads.
+    pub fn with_limbs(&self, bodies: &[usize]) -> Vec<usize> {
+        let whole = |&body: &usize| match self.family(body) {
+            Some(family) if family.ragdoll.is_some() && family.bodies[0] == body => family.bodies.clone(),
+            _ => vec![body],
+        };
+        bodies.iter().flat_map(whole).collect()
+    }
+
+    pub fn family(&self, body: usize) -> Option<&Family> {
+        self.props[body].family.map(|family| &self.families[family])
+    }
+
     pub fn body_named(&self, name: &str) -> Option<usize> {
         self.shot.bodies.iter().position(|body| body.name == name)
     }
 
-    /// Every body at the pose that `place` gives it, on the ground.
+    /// Every body that is born by a time, at the pose that `place` gives it, on the ground.
     pub fn picture(
         &self,
         view: View,
         palette: &Palette,
+        time: f64,
         place: impl Fn(usize) -> (Isometry3<f64>, Paint),
     ) -> Picture {
         let sky = palette.sky.map(|color| tint(color, 1.0));
@@ -119,7 +160,7 @@ impl Stage {
             solids: Vec::new(),
             lines: Vec::new(),
         };
-        for (body, prop) in self.props.iter().enumerate() {
+        for (body, prop) in self.props.iter().enumerate().filter(|it| self.shot.is_born(it.0, time)) {
             let (pose, paint) = place(body);
             self.add(&mut picture, body, &pose, paint);
             picture.lit = Bounds::of(prop.corners(&pose)).map_or(picture.lit, |own| picture.lit.union(own));
@@ -198,6 +239,14 @@ impl Prop {
             Some((ray.on_plane(&(plane * Point3::origin()), &(plane * Vector3::y()))? - ray.origin).norm())
         });
         let solids = if self.near(pose, ray, 1e-6).is_some() { &self.solids[..] } else { &[] };
-        planes.chain(solids.iter().filter_map(|solid| shapes::hit(solid, pose, ray))).reduce(f64::min)
+        planes
+            .chain(solids.iter().filter_map(|solid| Some(shapes::hit(solid, pose, ray)?.0)))
+            .reduce(f64::min)
+    }
+
+    /// The way that its surface faces where a ray strikes it, in its own frame.
+    pub fn side(&self, pose: &Isometry3<f64>, ray: &Ray) -> Option<Vector3<f64>> {
+        let hits = self.solids.iter().filter_map(|solid| shapes::hit(solid, pose, ray));
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))?.1.try_normalize(0.0)
     }
 }

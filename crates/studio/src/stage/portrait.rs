@@ -84,9 +84,10 @@ pub fn portrait(
         view.frame(&stage.extent(world), aspect);
         view
     });
-    let mut picture =
-        stage.picture(view, palette, |body| (world.pose(body, stage.shot.duration), Paint::Own));
-    let bodies = Vec::from_iter(stage.moving());
+    let mut picture = stage.picture(view, palette, stage.shot.duration, |body| {
+        (world.pose(body, stage.shot.duration), Paint::Own)
+    });
+    let bodies = stage.leading();
     let opacity = if bodies.len() > CROWD { 0.25 } else { 1.0 };
     picture.lines.push(stage.path_lines(world, &bodies, 1.4, tint(palette.ramp(0.0), opacity)));
     picture

@@ -93,8 +93,9 @@ pub fn opaque([r, g, b]: Color) -> Rgba {
     [r, g, b, u8::MAX]
 }
 
-/// How far along a ray a solid's nearest triangle is, by the method of Möller and Trumbore.
-pub fn hit(solid: &Solid, body: &Isometry3<f64>, ray: &Ray) -> Option<f64> {
+/// How far along a ray a solid's nearest triangle is, by the method of Möller and Trumbore, and a normal of it, of
+/// any length, in the body's own frame.
+pub fn hit(solid: &Solid, body: &Isometry3<f64>, ray: &Ray) -> Option<(f64, Vector3<f64>)> {
     let pose = body * solid.pose;
     let origin = pose.inverse_transform_point(&ray.origin).coords.component_div(&solid.scale);
     let direction = pose.inverse_transform_vector(&ray.direction).component_div(&solid.scale);
@@ -104,7 +105,10 @@ pub fn hit(solid: &Solid, body: &Isometry3<f64>, ray: &Ray) -> Option<f64> {
         let (p, q) = (direction.cross(&second), offset.cross(&first));
         let [u, v, distance] =
             [offset.dot(&p), direction.dot(&q), second.dot(&q)].map(|it| it / first.dot(&p));
-        (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then(|| {
+            let normal = first.cross(&second) * first.dot(&p).signum();
+            (distance, solid.pose * normal.component_div(&solid.scale))
+        })
     });
-    distances.reduce(f64::min)
+    distances.min_by(|a, b| a.0.total_cmp(&b.0))
 }

@@ -37,6 +37,27 @@ spin = [0, 0, -290]
 vary = { velocity = 0.5, spin = 340 }
 ";
 
+/// It has no friction, so that its flights follow from its throw and its bounce alone.
+pub const BALL: &str = "\
+duration = 1.5
+start_frame = 1001
+
+[[body]]
+name = 'floor'
+plane = true
+friction = 0
+bounce = 0.6
+
+[[body]]
+name = 'ball'
+sphere = 0.04
+position = [0, 0.84, 0]
+velocity = [1, 0, 0]
+friction = 0
+bounce = 0.6
+vary = { velocity = 1.0 }
+";
+
 /// No work in these tests takes this long, however busy the machine is.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -67,6 +88,11 @@ impl Artist {
         let folder = Arc::new(TempDir::new().unwrap());
         std::fs::write(folder.path().join("shot.toml"), text).unwrap();
         Self::start(folder, Some("shot.toml"), builder)
+    }
+
+    /// In a window tall enough for a body's whole inspector.
+    pub fn open_tall(text: &str) -> Self {
+        Self::open_with(text, Harness::builder().with_size([1280.0, 1000.0]))
     }
 
     /// Another run of the studio, in the same folder. This one ends with no warning, as in a crash.
@@ -214,6 +240,18 @@ impl Artist {
 
     pub fn enter_file_name(&mut self, name: &str) {
         self.enter(self.path(name).to_str().unwrap());
+    }
+
+    /// From a section's own menu.
+    pub fn add_field(&mut self, section: &str, field: &str) {
+        self.click(&format!("Add to “{section}”"));
+        self.click(field);
+    }
+
+    /// Whether the world in view meets every goal of a shot that has some.
+    pub fn meets_the_goals(&self) -> bool {
+        let (goals, playing) = (&self.session().shot().goals, self.session().playing().unwrap());
+        !goals.is_empty() && goals.iter().all(|goal| playing.standing(goal.kind, goal.index).unwrap().met)
     }
 
     pub fn drop_file(&mut self, name: &str) {

@@ -175,5 +175,5 @@ fn sampled_worlds_are_saved_as_a_store_that_opens_and_grows() {
 fn sampling_a_shot_in_which_nothing_varies_says_what_to_do() {
     let mut artist = Artist::open("duration = 1\n[[body]]\nname = 'ball'\nsphere = 0.1\n");
     artist.sample();
-    assert!(artist.shows("give it limits under “May vary”") && artist.studio().counts().is_none());
+    assert!(artist.shows("pick a preset under “May vary”") && artist.studio().counts().is_none());
 }

@@ -2,15 +2,23 @@
 
 mod artist;
 mod browse;
+mod camera;
+mod cast;
+mod deliver;
 mod direct;
+mod events;
 mod keep;
 mod look;
+mod outside;
+mod pose;
 mod set_up;
+mod sketch;
+mod time;
 
 use eframe::egui::{Key, Modifiers, vec2};
 use nalgebra::Vector3;
 
-use artist::{Artist, DIE};
+use artist::{Artist, BALL, DIE};
 
 #[test]
 fn a_world_is_sampled_filtered_picked_dragged_and_exported() {

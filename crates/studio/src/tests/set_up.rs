@@ -9,7 +9,8 @@ use crate::session::Item;
 use crate::ui::inspector::addable_fields;
 use crate::{Addition, Command};
 
-const TETRAHEDRON: &str = "v 0 0 0\nv 0.2 0 0\nv 0 0.2 0\nv 0 0 0.2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+pub const TETRAHEDRON: &str =
+    "v 0 0 0\nv 0.2 0 0\nv 0 0.2 0\nv 0 0 0.2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 const START: Vector3<f64> = Vector3::new(0.0, 0.6, 0.0);
 
 #[test]
@@ -139,12 +140,28 @@ fn a_typed_value_is_set_and_one_that_the_shot_refuses_shows_its_cause() {
     assert!(artist.shows("unknown key `fricton`") && artist.shows("did you mean `friction`"));
 }
 
+pub fn assert_every_addable_field_is_valid(artist: &Artist) {
+    let session = artist.session();
+    for (label, edits) in addable_fields(session) {
+        let mut toml = session.document.toml().unwrap().clone();
+        edits.into_iter().for_each(|edit| edit.apply(&mut toml));
+        let source = manyworlds_shot::Source { text: toml.to_string(), ..session.shot().source.clone() };
+        assert_eq!(
+            manyworlds_shot::Shot::build(&source, None).err(),
+            None,
+            "{label} of {:?}",
+            session.selected
+        );
+    }
+}
+
 #[test]
 fn everything_that_can_be_added_makes_a_valid_shot() {
     use Addition::*;
     let mut artist = Artist::open(&DIE.replace("3.0", "0.5"));
     let bodies = [Camera, Die, Box, Sphere, Capsule, Cylinder, Plane, Joint, Push, Torque, Spring];
     let goals = [WantBox, WantSphere, WantFace, WantHit, AvoidBox, AvoidSphere, AvoidHit, Key];
+    let goals = goals.into_iter().chain([WantVisible, WantBounces, KeyBounce]);
     for addition in bodies.into_iter().chain(goals) {
         let before = artist.session().document.depth();
         artist.harness.state_mut().send(Command::Add(addition));
@@ -154,14 +171,7 @@ fn everything_that_can_be_added_makes_a_valid_shot() {
             (before + 1, &None),
             "{addition:?}"
         );
-        let session = artist.session();
-        for (label, edits) in addable_fields(session) {
-            let mut toml = session.document.toml().unwrap().clone();
-            edits.into_iter().for_each(|edit| edit.apply(&mut toml));
-            let built =
-                manyworlds_shot::Shot::build(&manyworlds_shot::Source::new("shot", toml.to_string()), None);
-            assert_eq!(built.err(), None, "{label} of {addition:?}");
-        }
+        assert_every_addable_field_is_valid(&artist);
         if addition != Camera {
             artist.harness.state_mut().send(Command::Undo);
             artist.settle();

@@ -7,7 +7,9 @@ use crate::command::{Addition as A, Command as C, Purpose, Side, Switch, Tool};
 use crate::settings::Settings;
 
 /// Below this width, in points, the tools lose their labels.
-const ROOMY: f32 = 1180.0;
+const ROOMY: f32 = 1260.0;
+
+pub const THROUGH_THE_CAMERA: [C; 3] = [C::Use(Tool::Place), C::Use(Tool::Face), C::Add(A::WantVisible)];
 
 pub fn show(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
     let is_roomy = ui.available_width() >= ROOMY;
@@ -24,13 +26,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
         menu(ui, "Add", |ui| {
             scene_menu(ui, desk);
             ui.separator();
-            goal_menu(ui, desk);
+            ui.menu_button((widgets::icon_slot(icons::WANT), "Goal"), |ui| goal_menu(ui, desk));
         });
         menu(ui, "View", |ui| view_menu(ui, desk, settings));
         menu(ui, "Help", |ui| desk.menu_items(ui, [C::Shortcuts, C::Welcome]));
-        for tools in
-            [&[Tool::Move, Tool::Rotate, Tool::Scale, Tool::Throw][..], &[Tool::Want, Tool::Avoid, Tool::Key]]
-        {
+        for tools in Tool::BAR {
             ui.add(egui::Separator::default().spacing(14.0).shrink(4.0));
             tools.iter().for_each(|&it| tool(ui, desk, it, is_roomy));
         }
@@ -61,7 +61,7 @@ fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
 }
 
 fn file_menu(ui: &mut Ui, desk: &mut Desk, settings: &Settings) {
-    desk.menu_items(ui, [C::New, C::Open]);
+    desk.menu_items(ui, [C::New, C::Restart, C::Open]);
     ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
         ui.menu_button((widgets::icon_slot(""), "Open recent"), |ui| {
             for path in &settings.recent {
@@ -79,24 +79,18 @@ fn file_menu(ui: &mut Ui, desk: &mut Desk, settings: &Settings) {
 }
 
 pub fn scene_menu(ui: &mut Ui, desk: &mut Desk) {
-    desk.menu_item(ui, C::Import);
+    desk.menu_items(ui, [C::Import, C::ImportRagdoll]);
     desk.menu_items(ui, [A::Die, A::Box, A::Sphere, A::Capsule, A::Cylinder, A::Plane].map(C::Add));
     ui.separator();
     desk.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Camera].map(C::Add));
 }
 
 pub fn goal_menu(ui: &mut Ui, desk: &mut Desk) {
-    let goals = [
-        A::WantBox,
-        A::WantSphere,
-        A::WantFace,
-        A::WantHit,
-        A::AvoidBox,
-        A::AvoidSphere,
-        A::AvoidHit,
-        A::Key,
-    ];
-    desk.menu_items(ui, goals.map(C::Add));
+    let wants = [A::WantBox, A::WantSphere, A::WantFace, A::WantHit, A::WantBounces];
+    desk.menu_items(ui, wants.into_iter().chain([A::AvoidBox, A::AvoidSphere, A::AvoidHit]).map(C::Add));
+    desk.menu_items(ui, [A::Key, A::KeyBounce, A::KeySettles].map(C::Add));
+    ui.separator();
+    desk.menu_items(ui, THROUGH_THE_CAMERA);
 }
 
 fn view_menu(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
@@ -129,7 +123,7 @@ fn tool(ui: &mut Ui, desk: &mut Desk, tool: Tool, is_roomy: bool) {
     let icon = match tool {
         Tool::Want => RichText::new(about.icon).color(desk.palette.want),
         Tool::Avoid => RichText::new(about.icon).color(desk.palette.avoid),
-        Tool::Key => RichText::new(about.icon).color(desk.palette.key),
+        Tool::Key | Tool::Sketch => RichText::new(about.icon).color(desk.palette.key),
         _ => RichText::new(about.icon),
     };
     let is_on = desk.session.tool == tool;
@@ -144,7 +138,7 @@ fn tool(ui: &mut Ui, desk: &mut Desk, tool: Tool, is_roomy: bool) {
 fn sample(ui: &mut Ui, desk: &mut Desk) {
     widgets::bare_menu(ui, icons::MENU, "More ways to sample", |ui| {
         ui.weak("Each press adds");
-        for batch in [500, 5_000, 50_000, 500_000] {
+        for batch in [50, 500, 5_000, 50_000, 500_000] {
             if checked_item(ui, desk.session.browser.batch == batch, &format!("{} worlds", grouped(batch))) {
                 desk.session.browser.batch = batch;
             }

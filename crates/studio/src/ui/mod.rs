@@ -36,6 +36,7 @@ pub fn availability(session: &Session, command: &Command) -> Result<(), &'static
     let unless = |is_possible: bool, why| if is_possible { Ok(()) } else { Err(why) };
     let is_valid = || unless(session.problem.is_none(), "Mend the error in the shot first");
     let has_subject = || unless(session.subject().is_some(), "Add a body that moves first");
+    let has_camera = || unless(!session.shot().cameras.is_empty(), "Add a camera first");
     use Addition as A;
     match command {
         Command::Undo => unless(session.document.undo_label().is_some(), "Nothing to undo"),
@@ -45,20 +46,32 @@ pub fn availability(session: &Session, command: &Command) -> Result<(), &'static
             unless(is_own, "Select something that the shot itself holds")
         }
         Command::Add(A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane | A::Camera)
-        | Command::Import => is_valid(),
-        Command::Add(_)
-        | Command::Use(Tool::Want | Tool::Avoid | Tool::Key)
-        | Command::Sample
-        | Command::Refine => is_valid().and(has_subject()),
+        | Command::Import
+        | Command::ImportRagdoll => is_valid(),
+        Command::Use(Tool::Place | Tool::Face) | Command::Add(A::WantVisible) => {
+            is_valid().and(has_subject()).and(has_camera())
+        }
+        Command::Add(A::KeyBounce) => is_valid().and(unless(
+            session.subject().is_some_and(|body| !session.bounces(body).is_empty()),
+            "Select a body that bounces",
+        )),
+        Command::Carry => {
+            is_valid().and(unless(session.carriable().is_some(), "Play a take from before an edit first"))
+        }
+        Command::Use(tool) if !tool.has_gizmo() => is_valid().and(has_subject()),
+        Command::Add(_) | Command::Sample | Command::Refine => is_valid().and(has_subject()),
         Command::Solve | Command::SolveAfresh | Command::SolveSeveral => is_valid().and(unless(
             session.shot().goals.iter().any(|goal| goal.enabled),
             "Add a want, an avoid or a key first",
         )),
+        Command::Restart => {
+            is_valid().and(unless(session.playback.time > 0.0, "Scrub to the frame to start from first"))
+        }
         Command::Export | Command::Star => is_valid(),
         Command::SaveWorlds | Command::ClearWorlds => {
             unless(session.browser.worlds.is_some(), "Sample some worlds first")
         }
-        Command::Toggle(Switch::Camera) => unless(!session.shot().cameras.is_empty(), "Add a camera first"),
+        Command::Toggle(Switch::Camera) => has_camera(),
         _ => Ok(()),
     }
 }
@@ -123,7 +136,8 @@ impl Desk<'_> {
 
     pub fn button(&mut self, ui: &mut Ui, command: Command) -> Response {
         let about = command.about();
-        self.add(ui, command, Button::new((about.icon, about.label)))
+        let button = Button::new((about.icon, about.label)).selected(self.is_on(&command));
+        self.add(ui, command, button)
     }
 
     /// It has no frame unless it is on, or under the pointer.
@@ -137,6 +151,7 @@ impl Desk<'_> {
         match kind {
             GoalKind::Want => (icons::WANT, self.palette.want),
             GoalKind::Avoid => (icons::AVOID, self.palette.avoid),
+            GoalKind::Follow => (icons::SKETCH, self.palette.key),
             GoalKind::Key => (icons::KEY, self.palette.key),
         }
     }

@@ -153,3 +153,20 @@ pub fn select_text(ui: &Ui, id: egui::Id, count: usize) {
     state.store(ui.ctx(), id);
     ui.memory_mut(|memory| memory.request_focus(id));
 }
+
+/// The radius of a [`badge`], in points.
+pub const BADGE: f32 = 7.0;
+
+/// A number or a glyph in a ring, as marks an event.
+pub fn badge(
+    painter: &egui::Painter,
+    palette: &Palette,
+    at: egui::Pos2,
+    text: &str,
+    color: Color32,
+    is_lit: bool,
+) {
+    let (fill, ink) = if is_lit { (color, palette.panel) } else { (palette.panel, color) };
+    painter.circle(at, BADGE, fill, Stroke::new(1.0, color));
+    painter.text(at, egui::Align2::CENTER_CENTER, text, theme::bold(9.5), ink);
+}

@@ -73,6 +73,7 @@ fn sheet(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
     }
     let columns = ((ui.available_width() + GAP) / (THUMBNAIL + GAP)).max(1.0).floor();
     let width = ((ui.available_width() + GAP) / columns - GAP).floor();
+    desk.session.browser.is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap());
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(GAP, GAP);
         for row in survey.sheet.chunks(columns as usize) {

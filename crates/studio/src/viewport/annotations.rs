@@ -4,12 +4,13 @@ use eframe::egui::{
     Align2, Color32, FontId, Painter, Pos2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
     pos2, vec2,
 };
-use manyworlds_physics::ForceKind;
-use manyworlds_shot::{Goal, GoalKind, length};
+use manyworlds_physics::{ForceKind, Joint};
+use manyworlds_shot::{Follow, Goal, GoalKind, When, length};
 use nalgebra::{Point3, Vector3};
 
 use super::gizmo::arrow;
-use crate::session::Item;
+use crate::command::Tool;
+use crate::session::{Item, Moment};
 use crate::stage::box_edges;
 use crate::ui::outliner::goal_title;
 use crate::ui::{Desk, grouped, icons};
@@ -50,19 +51,46 @@ pub fn show(ui: &Ui, desk: &mut Desk, lens: &Lens, are_clickable: bool) {
         );
         label(desk, goal, top, text);
     }
+    for goal in stage.shot.goals.iter().filter(|goal| goal.enabled) {
+        if let Some(top) =
+            goal.follow.as_ref().and_then(|follow| path(ui.painter(), desk, lens, goal, follow))
+        {
+            label(desk, goal, top, format!("{} {}", icons::SKETCH, goal.name.as_deref().unwrap_or("path")));
+        }
+    }
     for key in stage.shot.goals.iter().filter(|goal| goal.kind == GoalKind::Key) {
         let (session, place) = (&*desk.session, desk.session.place_of(key));
         let corners: Vec<_> = stage.props[place.body]
             .corners(&session.key_pose(key))
             .filter_map(|it| lens.project(&it))
             .collect();
-        let when = if place.at_rest { "end".into() } else { session.frame_number(place.time).to_string() };
+        let when = match (place.moment, key.when) {
+            (Moment::Bounce(number), _) => format!("bounce {number}"),
+            (Moment::Rest, When::At(time)) => format!("rest, {}", session.frame_number(time)),
+            (Moment::Rest, _) => "end".into(),
+            (Moment::Frame, When::Anytime) => continue,
+            (Moment::Frame, _) => session.frame_number(place.time).to_string(),
+        };
         let text = format!("{} {when}{}", icons::KEY, gap(ui.painter(), desk, lens, key).unwrap_or_default());
         if !corners.is_empty() {
             let outline = Rect::from_points(&corners);
             label(desk, key, pos2(outline.center().x, outline.bottom() + 27.0), text);
         }
     }
+}
+
+/// Draws a path to follow, with its marks while it is in hand, and gives its highest place on the screen.
+fn path(painter: &Painter, desk: &Desk, lens: &Lens, goal: &Goal, follow: &Follow) -> Option<Pos2> {
+    let places = Vec::from_iter(follow.marks.iter().map(|mark| lens.project(&mark.position.into())));
+    let is_in_hand = desk.session.selected == Item::of(goal) || desk.session.tool == Tool::Sketch;
+    let color = desk.palette.key.gamma_multiply(if is_in_hand { 1.0 } else { 0.7 });
+    for seen in places.split(Option::is_none) {
+        painter.line(seen.iter().flatten().copied().collect(), Stroke::new(1.5, color));
+    }
+    for &place in places.iter().flatten().filter(|_| is_in_hand) {
+        painter.circle_filled(place, 2.5, color);
+    }
+    places.into_iter().flatten().min_by(|a, b| a.y.total_cmp(&b.y))
 }
 
 /// A small label just above a place, moved up until it is clear of others.
@@ -92,7 +120,8 @@ fn gap(painter: &Painter, desk: &Desk, lens: &Lens, key: &Goal) -> Option<String
     if !key.enabled || is_met || !(is_dragged || session.selected == Item::of(key)) {
         return None;
     }
-    let (target, actual) = (session.key_pose(key), session.pose(key.bodies[0], session.place_of(key).time));
+    let place = session.place_of(key);
+    let (target, actual) = (session.key_pose(key), session.pose(place.body, place.time));
     // Dashes are made one by one, however far off the screen an end is.
     let ends = [target, actual]
         .map(|pose| Some(lens.rect.expand(2000.0).clamp(lens.project(&pose.translation.vector.into())?)));
@@ -103,6 +132,10 @@ fn gap(painter: &Painter, desk: &Desk, lens: &Lens, key: &Goal) -> Option<String
         (target.translation.vector - actual.translation.vector).norm(),
         target.rotation.angle_to(&actual.rotation),
     );
+    // It is in its place, and misses something that has no ghost.
+    if distance < 1e-3 && angle < 0.017 {
+        return Some("  missed".into());
+    }
     let amount = if distance > 1e-3 || angle < 0.017 {
         length(distance)
     } else {
@@ -126,18 +159,26 @@ fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
     };
     let selected =
         if let Item::Table("joint", index) = session.selected { session.own_joint(index) } else { None };
-    for joint in &blueprint.joints {
-        let moved = session.pose(joint.body, time) * session.stage.props[joint.body].start.inverse();
+    // A ragdoll's own would only hide its limbs.
+    let is_within_figure = |joint: &Joint| {
+        blueprint.bodies[joint.body].leader.is_some()
+            && joint.frames.is_some()
+            && joint.base.is_some_and(|base| session.stage.family(base).is_some())
+    };
+    for joint in blueprint.joints.iter().filter(|joint| !is_within_figure(joint)) {
+        let (pose, start) = (session.pose(joint.body, time), session.stage.props[joint.body].start);
+        let (moved, anchor, axis) = match joint.frames {
+            Some([own, _]) => (pose * own, Vector3::zeros(), Vector3::x()),
+            None => (pose * start.inverse(), joint.anchor, joint.axis),
+        };
         let is_selected = selected.is_some_and(|it| std::ptr::eq(it, joint));
         let stroke = Stroke::new(
             1.5,
             if is_selected { desk.palette.outline } else { desk.palette.compared.gamma_multiply(0.8) },
         );
-        let Some([at, tip]) = reach(
-            moved * Point3::from(joint.anchor),
-            moved * joint.axis,
-            if is_selected { 40.0 } else { 9.0 },
-        ) else {
+        let Some([at, tip]) =
+            reach(moved * Point3::from(anchor), moved * axis, if is_selected { 40.0 } else { 9.0 })
+        else {
             continue;
         };
         painter.line_segment([at - (tip - at), tip], stroke);

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use eframe::egui::{
     Event, InputState, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, Response, Vec2,
 };
-use manyworlds_shot::Region;
+use manyworlds_shot::{Goal, Region};
 use nalgebra::Point3;
 
 use crate::command::Side;
@@ -96,8 +96,9 @@ pub fn everything(session: &Session) -> Vec<Point3<f64>> {
     points.extend(session.playing().iter().flat_map(|playing| &playing.extent));
     if !session.is_foreign() {
         points.extend(
-            session.keys().flat_map(|key| stage.props[key.bodies[0]].corners(&session.key_pose(key))),
+            session.keys().flat_map(|key| stage.props[session.body_of(key)].corners(&session.key_pose(key))),
         );
+        points.extend(session.shot().goals.iter().flat_map(path_of));
         // A rectangle's region is drawn to suit the view, and not the other way round.
         let regions = stage.markers.iter().filter(|marker| !matches!(marker.region, Region::Frustum { .. }));
         points.extend(regions.flat_map(|marker| &marker.points));
@@ -106,18 +107,23 @@ pub fn everything(session: &Session) -> Vec<Point3<f64>> {
     points
 }
 
+fn path_of(goal: &Goal) -> impl Iterator<Item = Point3<f64>> {
+    goal.follow.iter().flat_map(|follow| &follow.marks).map(|mark| mark.position.into())
+}
+
 /// With some room around it. It is empty if the selection has no place.
 pub fn selection(session: &Session) -> Vec<Point3<f64>> {
     let stage = &session.stage;
     let markers =
         stage.markers.iter().filter(|marker| Item::of(&stage.shot.goals[marker.goal]) == session.selected);
     let mut points: Vec<_> = markers.flat_map(|marker| marker.points.clone()).collect();
-    if let Some(body) = session.selected_body().filter(|_| !session.is_foreign()) {
+    for body in stage.with_limbs(&session.selected_bodies()).into_iter().filter(|_| !session.is_foreign()) {
         points.extend(stage.props[body].corners(&session.pose(body, session.playback.time)));
     }
     for key in session.keys().filter(|key| Item::of(key) == session.selected && !session.is_foreign()) {
-        points.extend(stage.props[key.bodies[0]].corners(&session.key_pose(key)));
+        points.extend(stage.props[session.body_of(key)].corners(&session.key_pose(key)));
     }
+    points.extend(session.selected_goal().into_iter().flat_map(path_of));
     let centre = Bounds::of(points.iter().copied()).map(|bounds| bounds.centre()).unwrap_or_default();
     points.iter().map(|point| centre + (point - centre) * 1.5).collect()
 }

@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
     let inside = rect.shrink(INSET);
     let mut corner =
         |name: &str, rect, layout| ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect).layout(layout));
-    status(
+    super::status::show(
         &mut corner("status", inside.with_max_x(inside.right() - 84.0), Layout::top_down(Align::Min)),
         desk,
     );
@@ -33,77 +33,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
         let text = if is_offered {
             "Drop a mesh or a scene to add it, or a shot to open it"
         } else {
-            advice(desk.session)
+            super::tools::advice(desk.session).unwrap_or_else(|| advice(desk.session))
         };
         widgets::chip(desk.palette)
             .show(ui, |ui| ui.add(Label::new(RichText::new(text).size(11.5)).truncate()));
     });
-}
-
-fn chip(ui: &mut Ui, desk: &mut Desk, content: impl FnOnce(&mut Ui, &mut Desk)) {
-    widgets::chip(desk.palette).show(ui, |ui| ui.horizontal(|ui| content(ui, desk)));
-}
-
-/// The world in view, and whatever is being done to it.
-fn status(ui: &mut Ui, desk: &mut Desk) {
-    let choice = desk.session.choice();
-    chip(ui, desk, |ui, desk| {
-        ui.add(Label::new(RichText::new(&choice.title).font(theme::bold(12.5)).strong()).truncate());
-        if let Some(usage) = desk.session.playing().map(|it| it.usage).filter(|usage| usage.most > 0.0) {
-            let (rect, _) = ui.allocate_exact_size(vec2(48.0, 5.0), Sense::hover());
-            widgets::meter(ui, rect, usage.typical as f32, desk.palette.ramp(usage.typical));
-            let [typical, most] = [usage.typical, usage.most].map(|share| (share * 100.0).round());
-            let tip = format!(
-                "This world typically uses {typical}% of each limit, and at most {most}%. Less is closer to the shot as written."
-            );
-            ui.weak(format!("{typical}% of limits")).on_hover_text(tip);
-        }
-        if desk.session.document.now().choice(desk.session.shot()).is_some() {
-            desk.add(
-                ui,
-                Command::AsWritten,
-                egui::Button::new(RichText::new(icons::CLOSE).small()).frame_when_inactive(false),
-            );
-        }
-    });
-    if choice.frozen().is_some() {
-        chip(ui, desk, |ui, desk| {
-            let cause = if desk.session.is_foreign() { "from before an edit" } else { "from another engine" };
-            ui.colored_label(desk.palette.key, format!("{} Stored motion, {cause}", icons::WARNING));
-            let tip = "Try its recipe on the shot as it is now. The take itself stays as it is.";
-            if ui.button("Simulate again").on_hover_text(tip).clicked() {
-                desk.session.simulate_again();
-            }
-        });
-    }
-    if let Some(compared) = desk.session.playback.compared.clone() {
-        chip(ui, desk, |ui, desk| {
-            ui.colored_label(
-                desk.palette.compared,
-                format!("{} Beside {}", icons::COMPARE, compared.choice.title),
-            );
-            ui.weak(format!("{:.0}% of limits", compared.usage.typical * 100.0));
-            if widgets::bare_button(ui, RichText::new(icons::CLOSE).small(), "Stop comparing").clicked() {
-                desk.session.compare(None);
-            }
-        });
-    }
-    let work = match desk.session.director.solving {
-        Some((simulations, miss)) if miss.is_finite() => Some(format!(
-            "Solving: {} simulations, {} to go",
-            grouped(simulations),
-            manyworlds_shot::length(miss)
-        )),
-        Some(_) => Some("Solving…".into()),
-        None => desk.session.director.searching.then(|| "Out of easy reach: searching further".into()),
-    };
-    if let Some(work) = work {
-        chip(ui, desk, |ui, desk| {
-            ui.colored_label(desk.palette.accent, icons::SOLVE);
-            ui.label(work);
-            desk.add(ui, Command::Stop, egui::Button::new("Stop").small());
-        });
-    }
 }
 
 /// The world's axes as the view sees them. A click on one looks along it.
@@ -150,8 +84,9 @@ fn compass(ui: &mut Ui, desk: &mut Desk) {
 fn switches(ui: &mut Ui, desk: &mut Desk) {
     let mut commands = vec![Command::FrameAll, Command::Toggle(Switch::Snap)];
     commands.extend((!desk.session.shot().cameras.is_empty()).then_some(Command::Toggle(Switch::Camera)));
+    commands.push(Command::Toggle(Switch::Paths));
     if desk.session.browser.worlds.is_some() {
-        commands.extend([Switch::Paths, Switch::Ghosts, Switch::Heat].map(Command::Toggle));
+        commands.extend([Switch::Ghosts, Switch::Heat].map(Command::Toggle));
     }
     ui.allocate_ui_with_layout(vec2(38.0, 0.0), Layout::top_down(Align::Center), |ui| {
         widgets::chip(desk.palette).inner_margin(3).show(ui, |ui| {
@@ -198,24 +133,37 @@ fn legend(ui: &mut Ui, desk: &mut Desk) {
 /// The next thing to try.
 fn advice(session: &Session) -> &'static str {
     let is_moving = session.selected_body().is_some_and(|body| session.stage.props[body].released.is_some());
+    let is_held =
+        is_moving && session.selected_body().is_some_and(|body| !session.stage.props[body].is_loose);
+    let (family, released) =
+        (session.selected_family(), session.selected_body().and_then(|it| session.stage.props[it].released));
+    let is_waiting = released.is_some_and(|released| session.playback.time <= released);
+    let is_scatter = family.is_some_and(|it| it.scatter.is_some()) && (is_waiting || released.is_none());
     let is_start = session.playback.time == 0.0;
     let has_worlds = session.browser.worlds.is_some();
     match session.tool {
-        Tool::Want => "Drag a rectangle that the body must pass through",
-        Tool::Avoid => "Drag a rectangle that the body must keep out of",
-        Tool::Key if is_start => "Click where the body must come to rest",
-        Tool::Key => "Click where the body must be on this frame",
+        Tool::Throw if is_held => "It leaves as fast as it is carried. The paths are what may vary",
         Tool::Throw if is_moving => "Drag the arrow's tip to aim. The box is what may vary",
         Tool::Throw => "Click a loose body to aim it",
         Tool::Scale => "Drag a handle to stretch, or the centre to scale evenly",
         _ if session.subject().is_none() => "Add a die or a mesh that can move, from the Add menu",
         _ if matches!(session.selected, Item::Table("key", _)) => "Drag the ghost, and the motion follows",
+        _ if is_waiting && family.is_some_and(|it| it.ragdoll.is_some()) => {
+            "Drag to place the figure, or bend a limb with Pose"
+        }
+        _ if is_waiting && is_held => {
+            "Drag to set how it is held. After its release, a drag steers the throw"
+        }
+        _ if is_scatter => "Drag the region's arrows, or click one copy after its birth to steer it",
         _ if !is_start => "Drag a moving body, and the whole motion follows",
         _ if has_worlds && session.document.now().choice(session.shot()).is_some() => {
             "Scrub to any frame, and drag the body"
         }
         _ if has_worlds => "Click a path to play it, or draw with Want",
         _ if is_moving => "Drag to place it, aim it with Throw, then Sample",
+        _ if session.playing().is_some_and(|playing| playing.misses_a_goal()) => {
+            "Press Solve to meet the goals, or Sample to browse. Drag to orbit"
+        }
         _ => "Press Sample, or click a body. Drag to orbit",
     }
 }

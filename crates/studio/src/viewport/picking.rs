@@ -25,19 +25,27 @@ pub fn graspable(session: &Session, lens: &Lens, at: Pos2) -> Option<Item> {
     };
     let bodies = stage
         .moving()
+        .filter(|&body| stage.shot.is_born(body, session.playback.time))
         .filter_map(|body| Some((body, near(body, session.pose(body, session.playback.time))?)));
+    // In a heap, or among limbs, boxes overlap: a body whose own surface is under the pointer comes first.
+    let rank = |(body, near): (usize, f64)| {
+        let hit = stage.props[body].hit(&session.pose(body, session.playback.time), &ray);
+        (body, (hit.is_none(), hit.unwrap_or(near)))
+    };
     let body = bodies
-        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .map(rank)
+        .min_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
         .map(|(body, _)| Item::Body(stage.shot.bodies[body].name.clone()));
     body.or_else(|| {
-        session.keys().find(|key| near(key.bodies[0], session.key_pose(key)).is_some()).map(Item::of)
+        session.keys().find(|key| near(session.body_of(key), session.key_pose(key)).is_some()).map(Item::of)
     })
 }
 
 /// The nearest body that a ray hits, apart from one, and how far along the ray it is.
-fn surface(session: &Session, lens: &Lens, at: Pos2, but: Option<usize>) -> Option<(usize, f64)> {
+pub fn surface(session: &Session, lens: &Lens, at: Pos2, but: Option<usize>) -> Option<(usize, f64)> {
     let (props, ray) = (&session.scene().props, lens.ray(at));
-    let hits = (0..props.len()).filter(|&body| Some(body) != but);
+    let hits = (0..props.len())
+        .filter(|&body| Some(body) != but && session.scene().shot.is_born(body, session.playback.time));
     let hits = hits.filter_map(|body| Some((body, props[body].hit(&session.drawn_pose(body), &ray)?)));
     hits.min_by(|a, b| a.1.total_cmp(&b.1))
 }
@@ -56,20 +64,5 @@ pub fn click(session: &mut Session, lens: &Lens, at: Pos2) {
             .filter(|&body| session.stage.props[body].bounds.is_some());
         session.selected =
             body.map_or(Item::Shot, |body| Item::Body(session.shot().bodies[body].name.clone()));
-    }
-}
-
-/// At rest, the key is on the surface under the pointer. In flight, it is as far from the eye as the body is.
-pub fn place_key(session: &mut Session, lens: &Lens, at: Pos2) {
-    let Some(body) = session.subject().filter(|_| !session.is_foreign()) else { return };
-    let (ray, time) = (lens.ray(at), session.playback.time);
-    let point = if time == 0.0 || session.key_place(body, time).at_rest {
-        surface(session, lens, at, Some(body)).map(|(_, distance)| ray.at(distance))
-    } else {
-        ray.on_plane(&session.pose(body, time).translation.vector.into(), &lens.view.forward())
-    };
-    if let Some(point) = point {
-        session.add_key(body, time, point.coords.map(|it| Some((it * 1e4).round() / 1e4)).into());
-        session.tool = Tool::Move;
     }
 }

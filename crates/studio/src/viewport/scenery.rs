@@ -1,5 +1,7 @@
 //! The viewport's picture of a session.
 
+use std::collections::BTreeSet;
+
 use eframe::egui::Color32;
 use manyworlds_physics::ForceKind;
 use manyworlds_shot::Camera;
@@ -9,7 +11,7 @@ use crate::browser::Paths;
 use crate::command::{Switch, Tool};
 use crate::palette::{Palette, tint};
 use crate::render::{Lines, Picture, segments};
-use crate::session::{Item, Session};
+use crate::session::{Item, Playing, Session};
 use crate::stage::{CROWD, Paint, Trace};
 use crate::view::Lens;
 
@@ -21,37 +23,83 @@ const MOST_GHOSTS: usize = 2000;
 
 pub fn picture(session: &Session, lens: &Lens, palette: &Palette, pixels_per_point: f32) -> Picture {
     let (scene, time) = (session.scene(), session.playback.time);
-    let selected = session.selected_body().filter(|_| !session.is_foreign());
-    let paint =
-        |body| if Some(body) == selected { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own };
-    let mut picture = scene.picture(lens.view, palette, |body| (session.drawn_pose(body), paint(body)));
+    let selected = match session.selected_goal().filter(|goal| goal.has_choice()) {
+        _ if session.is_foreign() => Vec::new(),
+        Some(goal) => vec![session.body_of(goal)],
+        None => session.selected_bodies(),
+    };
+    let outlined = BTreeSet::from_iter(scene.with_limbs(&selected));
+    let paint = |body| {
+        if outlined.contains(&body) { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own }
+    };
+    let mut picture = scene.picture(lens.view, palette, time, |body| (session.drawn_pose(body), paint(body)));
+    // One body that is yet to be born can still be placed.
+    if let &[body] = &selected[..]
+        && !scene.shot.is_born(body, time)
+    {
+        scene.add(&mut picture, body, &session.drawn_pose(body), Paint::Ghost(tint(palette.outline, 0.4)));
+    }
+    scatters(&mut picture, session, palette);
     if !session.is_foreign() {
         worlds(&mut picture, session, palette, pixels_per_point);
         goals(&mut picture, session, palette);
     }
     rigging(&mut picture, session, lens, palette);
     if let Some(compared) = &session.playback.compared {
-        picture.lines.push(Lines { tint: tint(palette.compared, 0.9), ..compared.paths.clone() });
-        for body in compared.stage.moving() {
-            compared.stage.add(
-                &mut picture,
-                body,
-                &compared.motion.pose(body, time),
-                Paint::Ghost(tint(palette.compared, 0.7)),
-            );
-        }
+        beside(&mut picture, session, compared, palette);
     }
-    if let Some(playing) = session.playing() {
+    if let Some(playing) = session.playing().filter(|_| session.is_on(Switch::Paths)) {
         let strong = tint(palette.strong, 1.0);
-        picture.lines.push(match selected.filter(|&body| scene.props[body].moves) {
-            Some(body) => scene.path_lines(&playing.motion, &[body], playing.paths.width, strong),
-            None if scene.moving().count() > CROWD => {
+        picture.lines.push(match selected[..] {
+            [body] if scene.props[body].moves => {
+                scene.path_lines(&playing.motion, &[body], playing.paths.width, strong)
+            }
+            _ if scene.leading().len() > CROWD => {
                 Lines { width: 0.0, tint: tint(palette.strong, 0.2), ..playing.paths.clone() }
             }
-            None => Lines { tint: strong, ..playing.paths.clone() },
+            _ => Lines { tint: strong, ..playing.paths.clone() },
         });
     }
     picture
+}
+
+/// The take that is compared with the world in view.
+fn beside(picture: &mut Picture, session: &Session, take: &Playing, palette: &Palette) {
+    let (scene, time) = (session.scene(), session.playback.time);
+    let opacity = if take.stage.leading().len() > CROWD { 0.2 } else { 0.9 };
+    let paths = || Lines { tint: tint(palette.compared, opacity), ..take.paths.clone() };
+    picture.lines.extend(session.is_on(Switch::Paths).then(paths));
+    for body in take.stage.moving().filter(|&body| take.stage.shot.is_born(body, time)) {
+        let (pose, name) = (take.motion.pose(body, time), &take.stage.shot.bodies[body].name);
+        let namesake = scene.shot.bodies.get(body).filter(|it| it.name == *name).map(|_| body);
+        if !namesake
+            .or_else(|| scene.body_named(name))
+            .is_some_and(|it| coincide(&pose, &session.drawn_pose(it)))
+        {
+            take.stage.add(picture, body, &pose, Paint::Ghost(tint(palette.compared, 0.7)));
+        }
+    }
+}
+
+/// A ghost that does so with its body would flicker on its surface.
+fn coincide(a: &Isometry3<f64>, b: &Isometry3<f64>) -> bool {
+    (a.translation.vector - b.translation.vector).norm() < 2e-3 && a.rotation.angle_to(&b.rotation) < 0.03
+}
+
+/// Each region that copies are scattered through, until the last is born, or while they are selected.
+fn scatters(picture: &mut Picture, session: &Session, palette: &Palette) {
+    let (scene, time) = (session.scene(), session.playback.time);
+    for (family, (_, edges)) in scene.families.iter().filter_map(|it| Some((it, it.scatter.as_ref()?))) {
+        let is_selected = session.selected == Item::Body(family.name.clone());
+        if is_selected || time == 0.0 || !family.bodies.iter().all(|&body| scene.shot.is_born(body, time)) {
+            let (width, opacity) = if is_selected { (2.0, 0.95) } else { (1.2, 0.45) };
+            picture.lines.push(Lines {
+                segments: edges.clone(),
+                width,
+                tint: tint(palette.outline, opacity),
+            });
+        }
+    }
 }
 
 fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_per_point: f32) {
@@ -91,13 +139,16 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
         );
         picture.lines.push(lines(&cloud.shown, Color32::WHITE, strength));
     }
+    let mut shown = session.stage.with_limbs(&bodies);
+    let at_the_end = shown.iter().map(|&body| (body, session.shot().duration)).collect::<Vec<_>>();
+    shown.retain(|&body| session.shot().is_born(body, time));
     if session.is_on(Switch::Ghosts) {
         let triangles: usize =
-            bodies.iter().map(|&body| session.stage.props[body].triangles().max(LEAST_TRIANGLES)).sum();
+            shown.iter().map(|&body| session.stage.props[body].triangles().max(LEAST_TRIANGLES)).sum();
         let count = (cloud.style.budget * TRIANGLES_A_SEGMENT / triangles.max(1)).clamp(2, MOST_GHOSTS);
         for strand in cloud.shown.strands.iter().take(count) {
             let [r, g, b, _] = strand.color;
-            bodies.iter().for_each(|&body| {
+            shown.iter().for_each(|&body| {
                 session.stage.add(picture, body, &strand.world.pose(body, time), Paint::Ghost([r, g, b, 120]))
             });
         }
@@ -106,11 +157,7 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
     let hovered = session.hovered.filter(|&id| session.title_of(id) != session.choice().title);
     if let Some(world) = hovered.and_then(|id| browser.worlds.as_ref()?.world(id).ok()) {
         picture.lines.push(session.stage.path_lines(&world, &bodies, 2.5, tint(palette.outline, 1.0)));
-        for (&body, time) in bodies
-            .iter()
-            .flat_map(|body| [(body, time), (body, session.shot().duration)])
-            .filter(|it| it.1 > 0.0)
-        {
+        for (body, time) in shown.iter().map(|&body| (body, time)).filter(|_| time > 0.0).chain(at_the_end) {
             session.stage.add(
                 picture,
                 body,
@@ -134,12 +181,8 @@ fn goals(picture: &mut Picture, session: &Session, palette: &Palette) {
         marker.add_to(picture, palette, Item::of(&session.shot().goals[marker.goal]) == session.selected);
     }
     for key in session.keys() {
-        let (body, pose) = (key.bodies[0], session.key_pose(key));
-        // A ghost that the body has reached would flicker on its surface.
-        let now = session.pose(body, session.playback.time);
-        let is_reached = (now.translation.vector - pose.translation.vector).norm() < 2e-3
-            && now.rotation.angle_to(&pose.rotation) < 0.03;
-        if !is_reached {
+        let (body, pose) = (session.body_of(key), session.key_pose(key));
+        if !coincide(&pose, &session.pose(body, session.playback.time)) {
             let color = if key.enabled { tint(palette.key, 0.55) } else { tint(palette.weak, 0.35) };
             session.stage.add(picture, body, &pose, Paint::Ghost(color));
         }

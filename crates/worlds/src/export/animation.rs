@@ -1,12 +1,12 @@
 //! A world's motion, read off at each key.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{self as formats, Animation, Projection, State, Timeline, Track, View};
+use manyworlds_formats::{self as formats, Animation, Mesh, Projection, State, Timeline, Track, View};
 use manyworlds_physics::{Impact, Role};
-use manyworlds_shot::{Camera, Lens, RESTING_SPEED, RESTING_SPIN, Shot};
-use nalgebra::Isometry3;
+use manyworlds_shot::{Body, Camera, Clock, Lens, Shot, rests};
 
 use crate::Motion;
 
@@ -15,21 +15,25 @@ const NEAR: f64 = 0.01;
 
 /// The clip is named for the file, so that several takes can be told apart in one program.
 pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> Animation {
-    let track = |(index, body): (usize, &manyworlds_shot::Body)| {
+    let clock = &shot.clock();
+    let mut meshes = Meshes::default();
+    let track = |(index, body): (usize, &Body)| {
         let fixed = is_fixed(shot, index);
         let state = |time: f64| {
             let state = motion.state(index, time);
-            let pose = Isometry3::from_parts(state.position.into(), state.rotation);
-            State { pose, velocity: state.velocity, spin: state.spin }
+            State { pose: state.pose(), velocity: state.velocity, spin: state.spin }
         };
         Track {
             name: body.name.clone(),
             fixed,
-            states: times(&timeline, fixed).map(state).collect(),
-            mesh: if body.binding.is_some() { Arc::default() } else { body.mesh() },
+            states: times(&timeline, clock, fixed).map(state).collect(),
+            first_key: times(&timeline, clock, false).take_while(|&time| !shot.is_born(index, time)).count(),
+            mesh: if body.binding.is_some() { Arc::default() } else { meshes.of(body) },
             binding: body.binding,
         }
     };
+    let keys = Vec::from_iter(times(&timeline, clock, false));
+    let pose = |body: usize, time: f64| motion.state(body, time).pose();
     let imported =
         shot.import.iter().flat_map(|original| &original.scene.nodes).filter(|node| node.camera.is_some());
     let own_cameras =
@@ -37,15 +41,31 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
     Animation {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
         timeline,
+        speeds: times(&timeline, clock, false).map(|time| clock.speed_at(time)).collect(),
         tracks: shot.bodies.iter().enumerate().map(track).collect(),
-        views: own_cameras.map(|camera| view(camera, &timeline)).collect(),
+        figures: shot.ragdolls.iter().map(|ragdoll| ragdoll.figure(shot, &keys, pose)).collect(),
+        views: own_cameras.map(|camera| view(camera, &timeline, clock)).collect(),
         original: shot.import.clone(),
+    }
+}
+
+/// The mesh of each table's bodies, so that copies are written as instances of one.
+#[derive(Default)]
+struct Meshes(BTreeMap<usize, Arc<Mesh>>);
+
+impl Meshes {
+    fn of(&mut self, body: &Body) -> Arc<Mesh> {
+        match body.table {
+            Some(table) => self.0.entry(table).or_insert_with(|| body.mesh()).clone(),
+            None => body.mesh(),
+        }
     }
 }
 
 /// Those up to the last frame.
 pub fn impacts(shot: &Shot, impacts: &[Impact], timeline: &Timeline) -> Vec<formats::Impact> {
-    let end = timeline.time(timeline.keys() - 1).max(shot.duration);
+    let clock = shot.clock();
+    let end = clock.physical(timeline.time(timeline.keys() - 1)).max(shot.duration);
     let named = |impact: &Impact| {
         // The first of the two is one that moves, since it is what a sound or an effect belongs to.
         let [a, b] = impact.bodies;
@@ -53,7 +73,7 @@ pub fn impacts(shot: &Shot, impacts: &[Impact], timeline: &Timeline) -> Vec<form
             if is_fixed(shot, a) { ([b, a], -impact.normal) } else { ([a, b], impact.normal) };
         let Impact { time, point, speed, impulse, .. } = *impact;
         formats::Impact {
-            time,
+            time: clock.screen(time),
             bodies: bodies.map(|body| shot.bodies[body].name.clone()),
             point,
             normal,
@@ -69,15 +89,15 @@ pub fn is_fixed(shot: &Shot, body: usize) -> bool {
 }
 
 pub fn moves_at(shot: &Shot, motion: &Motion, time: f64) -> bool {
-    let mut states = (0..shot.bodies.len()).map(|body| motion.state(body, time));
-    states.any(|state| state.velocity.norm() > RESTING_SPEED || state.spin.norm() > RESTING_SPIN)
+    (0..shot.bodies.len()).any(|body| !rests(&motion.state(body, time)))
 }
 
-fn times(timeline: &Timeline, still: bool) -> impl Iterator<Item = f64> {
-    (0..if still { 1 } else { timeline.keys() }).map(|key| timeline.time(key))
+/// The physical time of each key.
+fn times(timeline: &Timeline, clock: &Clock, still: bool) -> impl Iterator<Item = f64> {
+    (0..if still { 1 } else { timeline.keys() }).map(|key| clock.physical(timeline.time(key)))
 }
 
-fn view(camera: &Camera, timeline: &Timeline) -> View {
+fn view(camera: &Camera, timeline: &Timeline, clock: &Clock) -> View {
     let projection = match camera.lens {
         Lens::Perspective { fov } => Projection::Perspective { fov },
         Lens::Orthographic { height } => Projection::Orthographic { height },
@@ -85,6 +105,6 @@ fn view(camera: &Camera, timeline: &Timeline) -> View {
     View {
         name: camera.name.clone(),
         camera: formats::Camera { projection, aspect: Some(camera.aspect), near: NEAR, far: None },
-        poses: times(timeline, camera.is_still()).map(|time| camera.pose(time)).collect(),
+        poses: times(timeline, clock, camera.is_still()).map(|time| camera.pose(time)).collect(),
     }
 }

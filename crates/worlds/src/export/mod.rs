@@ -1,6 +1,7 @@
 //! Writing one world to a file: the one path that every command, and the studio, takes.
 
 mod animation;
+mod clips;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,10 +9,11 @@ use std::sync::Arc;
 use manyworlds_formats::{self as formats, AnimationFormat, Cause, Space, Timeline, Warning};
 use manyworlds_shot::{FrameRate, Shot};
 
-use crate::{Fidelity, Motion, Plan, Recipe, Worlds};
+use crate::{Fidelity, Motion, Recipe, Worlds, store};
+pub use clips::{Clip, MAX_CLIPS, export_clips};
 
 /// The extensions that can be written, without the dot.
-pub const EXTENSIONS: [&str; 5] = ["glb", "gltf", "usda", "csv", "worlds"];
+pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "usda", "bvh", "csv", "worlds"];
 
 /// The most keys to a frame.
 pub const MAX_SUBFRAMES: usize = 1000;
@@ -41,6 +43,10 @@ pub struct ExportOptions {
     /// Keys for each frame, from 1 to [`MAX_SUBFRAMES`].
     pub subframes: usize,
     pub space: Space,
+    /// The ragdoll that a BVH file holds, where the shot has several.
+    pub figure: Option<String>,
+    /// Whether to end at the first frame from which all that physics moves is at rest.
+    pub trim: bool,
     /// A CSV file for the list of impacts.
     pub impacts: Option<PathBuf>,
     /// Files that must not be overwritten, beside the shot's own: the store that was read, say.
@@ -54,6 +60,8 @@ impl Default for ExportOptions {
             start_frame: None,
             subframes: 1,
             space: Space::default(),
+            figure: None,
+            trim: false,
             impacts: None,
             inputs: Vec::new(),
         }
@@ -64,18 +72,9 @@ impl Default for ExportOptions {
 pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<Vec<Warning>, ExportError> {
     let shot = subject.shot();
     let format = options.check(path, shot)?;
-    let timeline = options.timeline(shot);
-    let mut warnings = Vec::new();
-    let mut warn =
-        |message: &str| warnings.push(Warning { file: path.display().to_string(), message: message.into() });
-
-    let (motion, end) = subject.motion(options.fps.unwrap_or(shot.fps))?;
-    if motion.fidelity() == Fidelity::Compressed {
-        warn("another version of the engine made this world, so its stored, compressed paths were written");
-    }
-    if timeline.time(timeline.keys() - 1) > end * (1.0 + 1e-12) && animation::moves_at(shot, &motion, end) {
-        warn("at this rate the last frame falls after the stored motion ends, so it holds the end pose");
-    }
+    let Played { motion, timeline, doubts } = subject.play(options)?;
+    let warning = |message: &str| Warning { file: path.display().to_string(), message: message.into() };
+    let mut warnings = Vec::from_iter(doubts.into_iter().map(warning));
     let no_impacts = |file: &Path| {
         refuse(file, "another version of the engine made this world, and its impacts were not stored")
     };
@@ -87,7 +86,10 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
 
     match (format, subject) {
         (Some(format), _) => {
-            let animation = animation::sample(path, shot, &motion, timeline);
+            let mut animation = animation::sample(path, shot, &motion, timeline);
+            animation
+                .figures
+                .retain(|figure| options.figure.as_ref().is_none_or(|name| figure.name == *name));
             formats::write_animation(path, format, &animation, options.space, &mut warnings)?;
         }
         (None, Subject::Recipe(shot, recipe)) => {
@@ -106,7 +108,47 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
     Ok(warnings)
 }
 
+/// A world's motion, and the keys at which it is to be read.
+struct Played {
+    motion: Motion,
+    timeline: Timeline,
+    /// What to warn of.
+    doubts: Vec<&'static str>,
+}
+
 impl Subject<'_> {
+    fn play(&self, options: &ExportOptions) -> Result<Played, crate::Error> {
+        let (shot, mut doubts) = (self.shot(), Vec::new());
+        let (clock, mut timeline) = (shot.clock(), options.timeline(shot));
+        let (motion, end) = self.motion(options.fps.unwrap_or(shot.fps))?;
+        if motion.fidelity() == Fidelity::Compressed {
+            doubts.push(
+                "another version of the engine made this world, so its stored, compressed paths were written",
+            );
+        }
+        if options.trim {
+            let mut simulated = (0..shot.bodies.len()).filter(|&body| shot.scene.release(body).is_some());
+            // One that is born at rest has been still all along, but has yet to appear.
+            let births = shot.scene.blueprint().bodies.iter().map(|body| body.born);
+            let last_birth = births.filter(|&born| born <= shot.duration).fold(0.0, f64::max);
+            match simulated.try_fold(last_birth, |last, body| Some(last.max(motion.settles(body)?))) {
+                // A player needs two keys to give a clip any length.
+                Some(rest) => {
+                    timeline.frames =
+                        timeline.frames.min(((clock.screen(rest) * timeline.fps).ceil() as usize).max(1) + 1)
+                }
+                None => doubts.push("the world does not come to rest within the shot, so it is not trimmed"),
+            }
+        }
+        let last = clock.physical(timeline.time(timeline.keys() - 1));
+        if last > end * (1.0 + 1e-12) && animation::moves_at(shot, &motion, end) {
+            doubts.push(
+                "at this rate the last frame falls after the stored motion ends, so it holds the end pose",
+            );
+        }
+        Ok(Played { motion, timeline, doubts })
+    }
+
     fn shot(&self) -> &Arc<Shot> {
         match self {
             Self::Recipe(shot, _) => shot,
@@ -143,7 +185,7 @@ impl ExportOptions {
             None if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds")) => {
                 return Err(refuse(
                     path,
-                    "the extension picks the format: use .glb, .gltf, .usda, .csv or .worlds",
+                    "the extension picks the format: use .glb, .gltf, .usda, .bvh, .csv or .worlds",
                 ));
             }
             None if *self
@@ -160,6 +202,7 @@ impl ExportOptions {
             }
             None => {}
         }
+        self.check_figure(format, shot).map_err(|reason| refuse(path, &reason))?;
         if let Some(impacts) = &self.impacts {
             if AnimationFormat::of(impacts) != Some(AnimationFormat::Csv) {
                 return Err(refuse(impacts, "the list of impacts is a .csv file"));
@@ -177,26 +220,46 @@ impl ExportOptions {
             formats::check_writable(output)?;
         }
         if format.is_none() {
-            spare_samples(path)?;
+            store::spare_samples(path)?;
         }
         Ok(format)
+    }
+
+    fn check_figure(&self, format: Option<AnimationFormat>, shot: &Shot) -> Result<(), String> {
+        let names = Vec::from_iter(shot.ragdolls.iter().map(|ragdoll| ragdoll.name.as_str()));
+        match (format == Some(AnimationFormat::Bvh), self.figure.as_deref()) {
+            (false, None) => Ok(()),
+            (false, Some(_)) => {
+                Err("a figure is chosen only for a .bvh file: other formats hold them all".into())
+            }
+            _ if names.is_empty() => {
+                Err("a BVH file holds a ragdoll, and the shot has none: write .glb or .usda".into())
+            }
+            (_, chosen) if chosen.map_or(names.len() == 1, |name| names.contains(&name)) => Ok(()),
+            _ => {
+                Err(format!("a BVH file holds one ragdoll: choose with --figure among {}", names.join(", ")))
+            }
+        }
     }
 
     fn check_timeline(&self, format: AnimationFormat, shot: &Shot) -> Result<(), Cause> {
         if !(1..=MAX_SUBFRAMES).contains(&self.subframes) {
             return Err(Cause::Unsupported(format!("there can be from 1 to {MAX_SUBFRAMES} subframes")));
         }
-        let timeline = self.timeline(shot);
+        self.check_keys(shot, 1)?;
+        format.refuses(&self.timeline(shot)).map_or(Ok(()), |reason| Err(Cause::Unsupported(reason)))
+    }
+
+    fn check_keys(&self, shot: &Shot, worlds: usize) -> Result<(), Cause> {
+        let keys = self.timeline(shot).keys().saturating_mul(worlds);
         let moving = (0..shot.bodies.len()).filter(|&body| !animation::is_fixed(shot, body)).count();
-        if timeline.keys().saturating_mul(moving + shot.cameras.len()).max(timeline.keys())
-            > formats::MAX_KEYS
-        {
+        if keys.saturating_mul(moving + shot.cameras.len()).max(keys) > formats::MAX_KEYS {
             return Err(Cause::TooLarge {
                 limit: formats::MAX_KEYS,
                 what: "keys, of all moving bodies together",
             });
         }
-        format.refuses(&timeline).map_or(Ok(()), |reason| Err(Cause::Unsupported(reason)))
+        Ok(())
     }
 
     fn timeline(&self, shot: &Shot) -> Timeline {
@@ -204,25 +267,10 @@ impl ExportOptions {
         Timeline {
             fps: fps.per_second(),
             start_frame: self.start_frame.unwrap_or(shot.start_frame),
-            frames: fps.frame_at(shot.duration) + 1,
+            frames: fps.frame_at(shot.screen_duration) + 1,
             subframes: self.subframes,
         }
     }
-}
-
-/// A take may replace a take, but not a store that may have taken hours to fill.
-fn spare_samples(path: &Path) -> Result<(), formats::Error> {
-    let held = match Worlds::open(path) {
-        Ok(worlds) if !matches!(worlds.plan(), Plan::Takes(_)) => "holds sampled worlds",
-        Err(crate::Error::Newer { .. } | crate::Error::Damaged { .. }) => {
-            "is a store that may hold sampled worlds"
-        }
-        _ => return Ok(()),
-    };
-    Err(refuse(
-        path,
-        &format!("it {held}, which a take would replace: write to another file, or delete this one"),
-    ))
 }
 
 /// A store does not know where its shot's files lie now, but it has their names and their bytes.

@@ -7,7 +7,7 @@
 use std::ops::ControlFlow;
 
 use manyworlds_physics::BodyState;
-use manyworlds_shot::{Camera, Condition, RESTING_SPEED, RESTING_SPIN, Region, Target};
+use manyworlds_shot::{Camera, Condition, RESTING_SPEED, RESTING_SPIN, Region, Spot, Target};
 use nalgebra::Vector3;
 
 use super::Sieve;
@@ -56,6 +56,7 @@ impl Test {
         match &self.condition {
             Condition::Inside(Region::Frustum { camera, .. })
             | Condition::Outside(Region::Frustum { camera, .. })
+            | Condition::Screen(Spot { camera, .. })
             | Condition::Facing { toward: Target::Camera(camera), .. } => {
                 (!camera.is_still()).then_some(camera)
             }
@@ -86,15 +87,16 @@ impl Test {
             let [a, m, b] = probes.map(|probe| probe.state.position - point(probe.time));
             (m.norm(), fastest([m - a, b - m, Vector3::zeros()]) + position())
         };
+        let as_seen = || {
+            let Some(camera) = self.moving_camera() else { return position() };
+            let pan = camera.pose(probes[0].time).rotation.inverse() * camera.pose(probes[1].time).rotation;
+            let pan = std::f64::consts::PI * pan.imag().norm();
+            let (distance, travel) = seen_from(&|time| camera.pose(time).translation.vector);
+            position() + pan * (pan * (distance + travel) + 2.0 * travel)
+        };
         match &self.condition {
-            Condition::Inside(_) | Condition::Outside(_) | Condition::Position { .. } => {
-                let Some(camera) = self.moving_camera() else { return position() };
-                let pan =
-                    camera.pose(probes[0].time).rotation.inverse() * camera.pose(probes[1].time).rotation;
-                let pan = std::f64::consts::PI * pan.imag().norm();
-                let (distance, travel) = seen_from(&|time| camera.pose(time).translation.vector);
-                position() + pan * (pan * (distance + travel) + 2.0 * travel)
-            }
+            Condition::Inside(_) | Condition::Outside(_) | Condition::Position { .. } => as_seen(),
+            Condition::Screen(spot) => spot.steepness() * as_seen(),
             Condition::Rotation { .. } | Condition::Up { .. } => swing(turn()),
             Condition::Facing { toward, .. } => {
                 let (distance, travel) = seen_from(&|time| toward.position(time));

@@ -60,9 +60,10 @@ impl Outline {
         for condition in conditions {
             outline.add(condition);
             let (position, velocity, rotation) = match condition {
-                Condition::Inside(_) | Condition::Outside(_) | Condition::Position { .. } => {
-                    (true, false, false)
-                }
+                Condition::Inside(_)
+                | Condition::Outside(_)
+                | Condition::Position { .. }
+                | Condition::Screen(_) => (true, false, false),
                 Condition::Rotation { .. } | Condition::Up { .. } | Condition::Spin { .. } => {
                     (false, false, true)
                 }
@@ -112,7 +113,8 @@ impl Outline {
             }
             Condition::Speed { min, max } => self.speed = Some(([*min, *max], 1.0 / weight)),
             Condition::Resting(true) => self.speed = Some(([f64::NEG_INFINITY, RESTING_SPEED], 1.0 / weight)),
-            Condition::Facing { .. }
+            Condition::Screen(_)
+            | Condition::Facing { .. }
             | Condition::Velocity { .. }
             | Condition::Spin { .. }
             | Condition::Resting(false) => {}

@@ -49,7 +49,7 @@ impl Compressor {
             last_center: narrow(&center_of(&last, shape)),
             last_rotation: Rotation::pack(&last.rotation),
             still: survey.still as f32,
-            rest: survey.rest as f32,
+            rest: run.rest(body, layout.duration) as f32,
             turning: survey.turning as f32,
             impacts,
         }));

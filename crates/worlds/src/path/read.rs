@@ -168,7 +168,9 @@ impl<'a> Path<'a> {
         let mut spin = turn.map_or(Vector3::zeros(), |turn| turn.spin() * moving);
         // The arc's flag is the truth, so the state must not pass for one of rest.
         if self.trembles(flight) && spin.norm_squared() <= RESTING_SPIN * RESTING_SPIN {
-            spin = spin.try_normalize(0.0).unwrap_or(Vector3::y()) * (1.1 * RESTING_SPIN);
+            // What is left of its speed tells a body that barely stirs from one that rocks.
+            let stir = flight.velocities[1].norm() / greater(self.shape.tolerance.speed, RESTING_SPEED);
+            spin = spin.try_normalize(0.0).unwrap_or(Vector3::y()) * ((1.1 + stir) * RESTING_SPIN);
         }
         move |time| {
             let (mut position, velocity) = (parabola.position_at(time), parabola.velocity_at(time) * moving);

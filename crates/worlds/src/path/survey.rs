@@ -43,10 +43,9 @@ pub(super) struct Survey {
     pub top_speed: f64,
     /// In radians a second.
     pub top_spin: f64,
-    /// These three are as in the path's head.
+    /// These two are as in the path's head.
     pub turning: f64,
     pub still: f64,
-    pub rest: f64,
     /// The velocity with which the next node is reached, and the acceleration on the way there.
     approach: [Vector3<f64>; 2],
 }
@@ -55,9 +54,9 @@ impl Survey {
     pub fn take(&mut self, run: &Run, layout: &Layout, body: usize) {
         self.nodes.clear();
         self.poses.clear();
-        (self.top_speed, self.top_spin, self.turning, self.rest) = (0.0, 0.0, 0.0, 0.0);
+        (self.top_speed, self.top_spin, self.turning) = (0.0, 0.0, 0.0);
         self.still = f64::INFINITY;
-        let (shape, release) = (&layout.bodies[body], run.release(body));
+        let shape = &layout.bodies[body];
         // Stillness needs no pieces if it lasts, so it is put off until the body moves again.
         let mut pause: Option<(&Segment, f64)> = None;
         for (segment, span) in run.segments(body, [0.0, layout.end]).filter(|(_, span)| span[0] < span[1]) {
@@ -68,7 +67,7 @@ impl Survey {
             if let Some((still, since)) = pause.take() {
                 self.add_keyframed(still, [since, span[0]], shape, layout.duration);
             }
-            if span[0] < release || segment.is_still() {
+            if segment.is_keyed() || segment.is_still() {
                 self.add_keyframed(segment, span, shape, layout.duration);
             } else {
                 self.add_simulated(segment, span, shape, layout.duration);
@@ -84,9 +83,6 @@ impl Survey {
         let (center, arriving) = (center_of(&state, shape), self.approach[0]);
         self.nodes.push(Node { time: end, center, arriving, leaving: arriving, resting: false });
         self.add_pose(end, *state.rotation);
-        if self.rest > layout.duration {
-            self.rest = f64::INFINITY;
-        }
         (self.top_speed, self.top_spin) = (self.top_speed.sqrt(), self.top_spin.sqrt());
     }
 
@@ -156,7 +152,6 @@ impl Survey {
         let rate = spin.sqrt();
         if from < duration {
             self.turning += rate * (to.min(duration) - from);
-            self.rest = if resting { self.rest } else { to };
         }
         rate
     }

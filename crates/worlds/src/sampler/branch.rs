@@ -98,12 +98,17 @@ impl Branch {
                 "only its start varies: refine from 0 s, or let impacts vary, with `[impact] normal = 5`"
                     .into()
             }
-            Some(time) => format!("the last thing that varies is at {time:.3} s: refine from before that"),
+            Some(time) => {
+                format!(
+                    "the last thing that varies is at {}: refine from before that",
+                    shot.clock().describe(time)
+                )
+            }
             None => "give it a `vary`, or let impacts vary, with `[impact] normal = 5`".into(),
         };
         Some(format!(
-            "nothing varies for {whom} from {} s on, so every world is the same\nhelp: {help}",
-            scope.after
+            "nothing varies for {whom} from {} on, so every world is the same\nhelp: {help}",
+            shot.clock().brief(scope.after)
         ))
     }
 

@@ -1,6 +1,6 @@
 //! Which bodies of a world can affect each other.
 
-use manyworlds_physics::ForceKind;
+use manyworlds_physics::{ForceKind, Role};
 
 use crate::geometry::{Bounds, Span};
 use crate::run::{Run, parabola};
@@ -13,11 +13,9 @@ pub(super) fn sweep(run: &Run, body: usize, during: Span) -> Bounds {
     let path = run.segments(body, during).map(|(segment, span)| parabola(segment).bounds(span));
     let Bounds { min, max } = path.fold(Bounds::NOWHERE, Bounds::join);
     // Until its release, it is a body's origin that follows the parabolas.
-    let lever = if during[0] < run.release(body) {
-        run.scene.blueprint().bodies[body].mass.center.norm()
-    } else {
-        0.0
-    };
+    let written = &run.scene.blueprint().bodies[body];
+    let is_loose = matches!(written.role, Role::Loose) && written.born <= during[0];
+    let lever = if is_loose { 0.0 } else { written.mass.center.norm() };
     let reach = RADII * run.scene.radius(body) + lever;
     Bounds { min: min.add_scalar(-reach), max: max.add_scalar(reach) }
 }
@@ -26,8 +24,7 @@ pub(super) fn sweep(run: &Run, body: usize, during: Span) -> Bounds {
 /// a span, however indirectly. `sweeps` are the bodies' boxes for that span.
 pub(super) fn clusters(run: &Run, sweeps: &[Bounds], during: Span) -> Vec<Option<usize>> {
     let (blueprint, bodies) = (run.scene.blueprint(), 0..sweeps.len());
-    let mut clusters: Vec<_> =
-        bodies.clone().map(|body| run.release(body).is_finite().then_some(body)).collect();
+    let mut clusters: Vec<_> = bodies.clone().map(|body| run.scene.release(body).and(Some(body))).collect();
     let mut join_if = |[a, b]: [usize; 2], are_linked: &dyn Fn() -> bool| {
         if let (Some(a), Some(b)) = (clusters[a], clusters[b])
             && a != b

@@ -69,6 +69,19 @@ impl Sampler {
         Self::of_store(shot, header, threads)
     }
 
+    /// Makes more worlds of a set, with its own shot, plan and filter.
+    pub fn extending(worlds: &Worlds, threads: usize) -> Result<Self, Error> {
+        let (difference, help) = match worlds.plan() {
+            Plan::Takes(_) => ("that were chosen as takes", "`refine` samples around a take"),
+            _ if !worlds.replays() => (
+                "of another version of the engine",
+                "extend it with the version that made it, or sample its shot into a new store",
+            ),
+            _ => return Self::of_store(Arc::clone(worlds.shot()), worlds.header().clone(), threads),
+        };
+        Err(Error::Mismatch { store: worlds.name(), difference: difference.into(), help })
+    }
+
     pub(crate) fn of_store(shot: Arc<Shot>, header: Header, threads: usize) -> Result<Self, Error> {
         let judges = header.filter.judges(&shot)?;
         let branch = match &header.plan {
@@ -85,6 +98,11 @@ impl Sampler {
             branch,
             threads,
         })
+    }
+
+    /// Whether it drops any worlds.
+    pub fn filters(&self) -> bool {
+        !self.judges.is_empty()
     }
 
     /// For a refinement whose worlds would all be the same, a message that says why and what to change.
@@ -138,9 +156,8 @@ impl Sampler {
             writer.append(&block).map(|()| report(progress))
         })?;
         writer.finish()?;
-        let before: u64 = index.chunks.iter().map(|(_, frame)| u64::from(frame.tally().count)).sum();
         let damage = crate::set::damage_message(&path.display().to_string(), &index.faults());
-        Ok(Filled { progress, worlds: before + progress.kept, damage })
+        Ok(Filled { progress, worlds: index.worlds() + progress.kept, damage })
     }
 
     fn missing(&self, held: &[Range<u64>], wanted: &[Range<u64>]) -> Vec<Range<u64>> {

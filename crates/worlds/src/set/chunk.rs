@@ -47,6 +47,11 @@ impl Chunk {
         }
     }
 
+    /// The offset and frame that it has in its store, unless it is only in memory.
+    pub fn place(&self) -> Option<(u64, &Frame)> {
+        self.place.as_ref().map(|(_, offset, frame)| (*offset, frame))
+    }
+
     /// Reads it if need be. `None` if it is damaged.
     pub fn block(&self, layout: &Layout) -> Option<Arc<Block>> {
         if let Some(block) = self.block.get() {

@@ -114,6 +114,18 @@ impl Worlds {
         nearest.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// For each of some worlds, the body of a goal's list that meets it best. There is none for a world that
+    /// cannot be read.
+    pub fn met_by(&self, goal: &Goal, ids: &[u64]) -> Vec<Option<usize>> {
+        let judge = Judge::new(&self.shot, goal);
+        let best = |&id: &u64| {
+            let standing =
+                miss(id, &self.world(id).ok()?.record(), [(0, &judge)].into_iter(), f64::INFINITY)?;
+            Some(standing.verdict.body)
+        };
+        ids.par_iter().map(best).collect()
+    }
+
     fn panel(&self, goals: &[Goal]) -> Box<Panel> {
         let judges = goals.iter().map(|goal| goal.enabled.then(|| Judge::new(&self.shot, goal)));
         judges.map(|judge| judge.map(|judge| (judge.key(), judge)).map(|(key, judge)| (judge, key))).collect()

@@ -4,23 +4,23 @@ mod chunk;
 mod find;
 mod likeness;
 mod rank;
+mod refresh;
 mod selection;
+mod takes;
 mod world;
 
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use manyworlds_shot::Shot;
 use rayon::prelude::*;
 
-use crate::block::{Block, Builder};
+use crate::block::Block;
 use crate::layout::Layout;
 use crate::record::Record;
 use crate::store::{self, Disk, Header, Index};
-use crate::take::Take;
-use crate::{Error, Filter, Motion, Plan, Recipe, Sampler, Tolerance, describe_ranges, spans};
+use crate::{Error, Filter, Plan, Recipe, Tolerance, describe_ranges, spans};
 use chunk::Chunk;
 pub use find::{Count, Found, Miss};
 pub use rank::Metric;
@@ -55,33 +55,12 @@ impl Worlds {
         Ok(Self { shot, chunks, faults: index.faults(), header: Arc::new(index.header), disk: Some(disk) })
     }
 
-    /// Simulates each recipe and keeps its motion at full precision. A take is such a set of one.
-    pub fn takes(shot: Arc<Shot>, recipes: Vec<Recipe>) -> Result<Self, Error> {
-        let sampler = Sampler::new(shot, Plan::Takes(recipes), 0)?;
-        let mut takes = sampler.empty();
-        sampler.grow(&mut takes, 0..u64::MAX, &AtomicBool::new(false), &mut |_, _| {})?;
-        Ok(takes)
-    }
-
-    /// One world of this set as a set of one, numbered 0, with the motion that `motion` gives.
-    pub fn take(&self, id: u64) -> Result<Self, Error> {
-        let (world, recipes) = (self.sound_world(id)?, vec![self.recipe(id)?]);
-        if !matches!(self.plan(), Plan::Takes(_)) && self.replay(id)?.is_some() {
-            return Self::takes(Arc::clone(&self.shot), recipes);
-        }
-        let (engine, layout) = (self.header.engine, self.layout().clone());
-        let header = Header { engine, plan: Plan::Takes(recipes), filter: Filter::All, first: 0, layout };
-        let (mut take, mut block) =
-            (Self::new(Arc::clone(&self.shot), Arc::new(header)), Builder::starting_at(0));
-        block.copy(0, world.record());
-        take.insert(block.finish());
-        Ok(take)
-    }
-
-    /// Writes the set as a store, whole or not at all. A set with a damaged chunk is refused.
+    /// Writes the set as a store, whole or not at all. A set with a damaged chunk is refused, and so is a file that
+    /// is being written, or that holds sampled worlds which this set lacks.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let _held = path.exists().then(|| store::lock_to_replace(path, self)).transpose()?;
         let blocks = self.chunks.iter().map(|chunk| self.block(chunk));
-        store::write_whole(path, &self.header, &self.shot.source, blocks)
+        store::replace(path, &self.header, &self.shot.source, blocks)
     }
 
     pub fn shot(&self) -> &Arc<Shot> {
@@ -172,31 +151,6 @@ impl Worlds {
         self.plan().recipe(id).ok_or_else(|| self.lacks(id))
     }
 
-    /// A take's own motion; else replayed if the engine is the same; else the compressed paths.
-    pub fn motion(&self, id: u64) -> Result<Motion, Error> {
-        let world = self.sound_world(id)?;
-        match world.record().take() {
-            Some(bytes @ [_, ..]) => {
-                let damaged =
-                    || Error::Damaged { store: self.name(), what: format!("take {id} cannot be read") };
-                Ok(Motion::of_take(
-                    &self.shot,
-                    Take::read(bytes, self.layout()).ok_or_else(damaged)?,
-                    world.usage(),
-                ))
-            }
-            _ => Ok(self.replay(id)?.unwrap_or_else(|| Motion::compressed(&self.shot, world))),
-        }
-    }
-
-    /// Simulates a world again, if that gives the motion that was stored. The fingerprint is not trusted alone,
-    /// since a change in how a mesh is weighed would escape it: the bodies must also end where they did.
-    pub fn replay(&self, id: u64) -> Result<Option<Motion>, Error> {
-        let (world, recipe) = (self.sound_world(id)?, self.recipe(id)?);
-        let motion = self.replays().then(|| Motion::simulate(&self.shot, &recipe).ok()).flatten();
-        Ok(motion.filter(|motion| world.ends_as(motion)))
-    }
-
     /// Every world that has not failed.
     pub fn all(&self) -> Selection {
         Selection {
@@ -238,11 +192,6 @@ impl Worlds {
             let numbers = describe_ranges(std::slice::from_ref(&chunk.tally.numbers));
             Error::Damaged { store: self.name(), what: format!("worlds {numbers} cannot be read\n{REPAIR}") }
         })
-    }
-
-    fn sound_world(&self, id: u64) -> Result<World, Error> {
-        let world = self.world(id)?;
-        world.failure().map_or(Ok(world), |failure| Err(Error::failed(&self.shot, failure)))
     }
 
     fn lacks(&self, id: u64) -> Error {

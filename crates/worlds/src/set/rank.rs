@@ -46,7 +46,10 @@ impl Worlds {
         match metric {
             Metric::Spin => of_paths(|path| path.turning(), 0.0, |a, b| a + b),
             Metric::Impacts => of_paths(|path| path.impacts().into(), 0.0, |a, b| a + b),
-            Metric::Rest => of_paths(|path| path.rest(), 0.0, f64::max),
+            Metric::Rest => {
+                let (clock, rests) = (self.shot.clock(), of_paths(|path| path.rest(), 0.0, f64::max));
+                rests.into_iter().map(|(id, time)| (id, clock.screen(time))).collect()
+            }
             Metric::Height => of_paths(|path| path.height(), f64::NEG_INFINITY, f64::max),
             Metric::Distance(point) => each(&|record| {
                 let distances =

@@ -1,43 +1,10 @@
 //! What a store says of all its worlds, and whether two stores' worlds belong together.
 
-use std::path::Path;
-
-use manyworlds_shot::{GoalKind, Shot, Source};
+use manyworlds_shot::Shot;
 
 use super::{decode, encode};
 use crate::layout::{Layout, Slot};
-use crate::{Error, Judge, Plan};
-
-/// Which worlds are kept.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Filter {
-    #[default]
-    All,
-    /// Those that meet the shot's wants and avoids.
-    Shot,
-    /// Those that meet the wants and avoids of a criteria file with this text.
-    Criteria(String),
-}
-
-impl Filter {
-    pub(crate) fn judges(&self, shot: &Shot) -> Result<Vec<Judge>, Error> {
-        let goals = match self {
-            Self::All => Vec::new(),
-            Self::Shot => shot.goals.clone(),
-            Self::Criteria(text) => shot.parse_goals("the store's criteria", text)?,
-        };
-        let criteria = goals.iter().filter(|goal| goal.enabled && goal.kind != GoalKind::Key);
-        Ok(criteria.map(|goal| Judge::new(shot, goal)).collect())
-    }
-
-    /// The same for filters that keep the same worlds.
-    fn keys(&self, shot: &Shot) -> Result<Vec<(u64, bool)>, Error> {
-        let mut keys: Vec<_> =
-            self.judges(shot)?.iter().map(|judge| (judge.key(), judge.is_avoid())).collect();
-        keys.sort_unstable();
-        Ok(keys)
-    }
-}
+use crate::{Error, Filter, Plan};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Header {
@@ -52,8 +19,6 @@ pub(crate) struct Header {
 
 /// The filter is `None` to keep all, `Some(None)` for the shot's criteria, or their text.
 type StoredHeader<'a, P, L> = (u64, P, Option<Option<&'a str>>, u64, L);
-/// The name, the text, and each file's name and bytes; those of an unchanged file are not repeated.
-type StoredSource<'a> = (&'a str, &'a str, Vec<(&'a str, Option<&'a [u8]>)>);
 
 impl Header {
     /// Of worlds that this engine is to make.
@@ -141,23 +106,4 @@ impl Header {
         };
         Err(Error::Mismatch { store: store.into(), difference, help })
     }
-}
-
-/// The shot's folder is left out of its name, since a store is meant to be sent to others.
-pub(super) fn encode_source(source: &Source, earlier: &Source) -> Result<Vec<u8>, Error> {
-    let name = Path::new(&source.name).file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let files = source
-        .files
-        .iter()
-        .map(|(name, bytes)| (name.as_str(), (earlier.files.get(name) != Some(bytes)).then_some(&**bytes)));
-    let stored: StoredSource = (name, &source.text, files.collect());
-    encode(&stored, "the shot and its meshes")
-}
-
-pub(super) fn decode_source(bytes: &[u8], earlier: &Source) -> Option<Source> {
-    let (name, text, files): StoredSource = decode(bytes)?;
-    let file = |(name, bytes): (&str, Option<&[u8]>)| {
-        Some((name.to_owned(), bytes.map(Into::into).or_else(|| earlier.files.get(name).cloned())?))
-    };
-    Some(Source { files: files.into_iter().map(file).collect::<Option<_>>()?, ..Source::new(name, text) })
 }

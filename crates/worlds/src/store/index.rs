@@ -1,92 +1,13 @@
 //! Finds a store's chunks by stepping from frame to frame, without reading its worlds.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use manyworlds_shot::{Shot, Source};
 
 use super::frame::{Frame, HEADER, SHOT, WORLDS};
-use super::header::{Header, decode_source};
-use super::{VERSION, writer};
+use super::{Disk, Header, MAGIC, VERSION, source, writer};
 use crate::Error;
-use crate::block::Block;
-use crate::layout::Layout;
-
-/// The high first byte and the line ending show a transfer that treated the file as text.
-pub(super) const MAGIC: [u8; 8] = *b"\x89WORLDS\n";
-/// How many bytes of blocks a store keeps in memory. Any more are read again for each query.
-const MOST_RESIDENT: usize = 720_000_000;
-
-/// An open store.
-#[derive(Debug)]
-pub(crate) struct Disk {
-    pub path: PathBuf,
-    file: Mutex<File>,
-    resident: AtomicUsize,
-}
-
-impl Disk {
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        // Opening a pipe would wait for ever.
-        let file = std::fs::metadata(path).and_then(|metadata| match metadata.is_file() {
-            true => File::open(path),
-            false => Err(io::Error::other("it is not an ordinary file")),
-        });
-        Ok(Self::new(path, file.map_err(Error::reading(path))?))
-    }
-
-    pub(super) fn new(path: &Path, file: File) -> Self {
-        Self { path: path.into(), file: Mutex::new(file), resident: AtomicUsize::new(0) }
-    }
-
-    pub fn name(&self) -> String {
-        self.path.display().to_string()
-    }
-
-    /// Up to `length` bytes, which is never more than a chunk that the file was seen to hold.
-    fn read(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(length);
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(offset))?;
-        (&mut *file).take(length as u64).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    /// The bytes of the chunk whose frame is at an offset; `None` if they are damaged or cannot be read.
-    fn contents(&self, offset: u64, frame: &Frame) -> Option<Vec<u8>> {
-        let bytes = self.read(offset + Frame::SIZE as u64, frame.length as usize).ok();
-        bytes.filter(|bytes| frame.vouches_for(bytes))
-    }
-
-    pub fn block(&self, offset: u64, frame: &Frame, layout: &Layout) -> Option<Block> {
-        Block::read(frame.tally(), self.contents(offset, frame)?, layout)
-    }
-
-    /// Whether so many more bytes may stay in memory.
-    pub fn has_room(&self, bytes: usize) -> bool {
-        let claim = |resident: usize| Some(resident + bytes).filter(|&total| total <= MOST_RESIDENT);
-        self.resident.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim).is_ok()
-    }
-
-    /// The first sound frame at or after an offset.
-    fn next_frame(&self, mut offset: u64) -> io::Result<Option<(u64, Frame)>> {
-        // A frame is nearly always right there, so the first look is a short one.
-        let mut length = Frame::SIZE;
-        loop {
-            let bytes = self.read(offset, length)?;
-            let found =
-                (0..bytes.len()).find_map(|at| Some((offset + at as u64, Frame::read(&bytes[at..])?)));
-            if found.is_some() || bytes.len() < length {
-                return Ok(found);
-            }
-            (offset, length) = (offset + (length + 1 - Frame::SIZE) as u64, 1 << 16);
-        }
-    }
-}
 
 /// What a store holds, and where.
 #[derive(Debug)]
@@ -114,8 +35,7 @@ impl Index {
 
     pub fn read(disk: &Disk) -> Result<Self, Error> {
         let reading = Error::reading(&disk.path);
-        let length =
-            disk.file.lock().unwrap_or_else(PoisonError::into_inner).metadata().map_err(&reading)?.len();
+        let length = disk.length().map_err(&reading)?;
         let mut offset = check_version(disk)?;
         let mut required = |tag| {
             let frame =
@@ -128,7 +48,7 @@ impl Index {
             |what: &str| Error::Damaged { store: disk.name(), what: format!("its {what} cannot be read") };
         let header =
             required(HEADER).and_then(|bytes| Header::decode(&bytes)).ok_or_else(|| damaged("header"))?;
-        let source = required(SHOT).and_then(|bytes| decode_source(&bytes, &Source::default()));
+        let source = required(SHOT).and_then(|bytes| source::decode(&bytes, &Source::default()));
         let source = source.ok_or_else(|| damaged("shot"))?;
         let mut index = Self { header, source, chunks: Vec::new(), gaps: Vec::new(), unfinished: None };
         index.find_chunks(disk, offset..length).map_err(reading)?;
@@ -155,7 +75,8 @@ impl Index {
                 _ if offset > length => self.unfinished = Some(start),
                 WORLDS => self.chunks.push((start, frame)),
                 SHOT => {
-                    match disk.contents(start, &frame).and_then(|bytes| decode_source(&bytes, &self.source)) {
+                    match disk.contents(start, &frame).and_then(|bytes| source::decode(&bytes, &self.source))
+                    {
                         Some(source) => self.source = source,
                         None => self.gaps.push(start..offset),
                     }
@@ -187,9 +108,14 @@ impl Index {
         crate::spans::joined(self.chunks.iter().map(|(_, frame)| frame.tally().numbers))
     }
 
+    /// How many worlds its chunks say that they hold.
+    pub fn worlds(&self) -> u64 {
+        self.chunks.iter().map(|(_, frame)| u64::from(frame.tally().count)).sum()
+    }
+
     /// Builds the store's shot, unless `known` is that very shot.
     pub fn shot(&self, disk: &Disk, known: Option<&Shot>) -> Result<Shot, Error> {
-        let shot = match known.filter(|known| is_same(&known.source, &self.source)) {
+        let shot = match known.filter(|known| source::is_same(&known.source, &self.source)) {
             Some(known) => known.clone(),
             None => Shot::build(&self.source, None).map_err(|mut diagnostic| {
                 diagnostic.file = format!("{} in {}", diagnostic.file, disk.name());
@@ -207,11 +133,6 @@ impl Index {
             self.gaps.iter().map(|gap| format!("bytes {} to {} cannot be read", gap.start, gap.end - 1));
         gaps.chain(self.unfinished.map(|_| "it stops in the middle of a chunk".into())).collect()
     }
-}
-
-/// Whatever their names.
-pub(super) fn is_same(a: &Source, b: &Source) -> bool {
-    a.text == b.text && a.files == b.files
 }
 
 /// Returns the offset of the first chunk.

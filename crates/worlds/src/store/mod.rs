@@ -1,23 +1,29 @@
 //! The `.worlds` file: a header, then chunks that are only ever appended. `docs/store.md` gives the format.
 
+mod disk;
 mod frame;
 mod header;
 mod index;
 mod merge;
 mod repair;
+mod source;
+mod spare;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+pub(crate) use disk::Disk;
 pub(crate) use frame::Frame;
-pub use header::Filter;
 pub(crate) use header::Header;
-pub(crate) use index::{Disk, Index};
-pub use merge::{Merged, merge};
+pub(crate) use index::Index;
+pub use merge::{Merged, append, merge};
 pub use repair::{Repaired, repair};
-pub(crate) use writer::{Writer, write_whole};
+pub(crate) use spare::{lock_to_replace, spare_samples};
+pub(crate) use writer::{Writer, replace};
 
+/// The high first byte and the line ending show a transfer that treated the file as text.
+const MAGIC: [u8; 8] = *b"\x89WORLDS\n";
 /// The format that this version writes, and the newest that it reads.
 pub(crate) const VERSION: u32 = 1;
 /// The most that one chunk holds.

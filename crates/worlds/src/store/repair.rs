@@ -50,7 +50,10 @@ pub fn repair(
         lost.extend(spans::missing(&index.ranges(), 0..recipes.len() as u64));
     } else {
         let guesses: Vec<_> = index.gaps.iter().map(|gap| numbers_lost_in(gap, &index)).collect();
-        is_short = index.unfinished.is_some() || guesses.contains(&None);
+        // Where parts were appended as they came, a chunk's neighbours say nothing of its numbers.
+        let is_shuffled = !index.chunks.is_sorted_by_key(|(offset, _)| offset);
+        is_short =
+            index.unfinished.is_some() || guesses.contains(&None) || (is_shuffled && !guesses.is_empty());
         lost.extend(guesses.into_iter().flatten().flatten());
     }
     lost.sort_by_key(|numbers| numbers.start);

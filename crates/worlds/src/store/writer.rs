@@ -10,9 +10,7 @@ use bytemuck::bytes_of;
 use manyworlds_shot::{Shot, Source};
 
 use super::frame::{Frame, HEADER, SHOT, Tag, WORLDS};
-use super::header::{Header, encode_source};
-use super::index::{Disk, Index, MAGIC, is_same};
-use super::{MOST_BYTES, VERSION};
+use super::{Disk, Header, Index, MAGIC, MOST_BYTES, VERSION, source};
 use crate::Error;
 use crate::block::{Block, Tally};
 
@@ -52,13 +50,13 @@ fn write_chunk(out: &mut dyn Write, tag: Tag, tally: &Tally, bytes: &[u8]) -> io
 }
 
 /// Puts a new store in the place of a file that the caller has locked, or of none. It appears whole or not at all.
-pub(super) fn replace(
+pub(crate) fn replace(
     path: &Path,
     header: &Header,
     source: &Source,
     blocks: impl Iterator<Item = Result<Arc<Block>, Error>>,
 ) -> Result<(), Error> {
-    let (header, source, mut failure) = (header.encode()?, encode_source(source, &Source::default())?, None);
+    let (header, source, mut failure) = (header.encode()?, source::encode(source, &Source::default())?, None);
     let written = manyworlds_formats::write_whole_with(path, |out| {
         out.write_all(&MAGIC)?;
         out.write_all(&VERSION.to_le_bytes())?;
@@ -71,17 +69,6 @@ pub(super) fn replace(
         Ok(())
     });
     written.map_err(|error| failure.unwrap_or(error.into()))
-}
-
-/// Writes a store whole or not at all, and not over one that is being written.
-pub(crate) fn write_whole(
-    path: &Path,
-    header: &Header,
-    source: &Source,
-    blocks: impl Iterator<Item = Result<Arc<Block>, Error>>,
-) -> Result<(), Error> {
-    let _held = path.exists().then(|| lock(path)).transpose()?;
-    replace(path, header, source, blocks)
 }
 
 /// Appends to a store.
@@ -111,8 +98,8 @@ impl Writer {
         }
         let end = file.seek(SeekFrom::End(0)).map_err(&appending)?;
         let mut writer = Self { path: path.into(), file, end };
-        if !is_same(&index.source, &shot.source) {
-            writer.append_chunk(SHOT, &Tally::default(), &encode_source(&shot.source, &index.source)?)?;
+        if !source::is_same(&index.source, &shot.source) {
+            writer.append_chunk(SHOT, &Tally::default(), &source::encode(&shot.source, &index.source)?)?;
         }
         Ok((writer, index))
     }

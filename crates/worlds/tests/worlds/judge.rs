@@ -36,7 +36,7 @@ bounce = 0.5
 friction = 0
 "#;
 
-fn verdict(shot: &Shot, keys: &str) -> Verdict {
+pub fn verdict(shot: &Shot, keys: &str) -> Verdict {
     Judge::new(shot, &want(shot, keys)).verdict_of(&Motion::simulate(shot, &Recipe::as_written()).unwrap())
 }
 

@@ -1,12 +1,15 @@
 //! Sampling, the store, queries and refinement, through the crate's public items.
 
 mod damage;
+mod events;
 mod judge;
+mod parts;
 mod paths;
 mod queries;
 mod ranking;
 mod refinement;
 mod sampling;
 mod shots;
+mod sight;
 mod stores;
 mod upgrade;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use manyworlds_physics::{Diverged, Draw, Parameter, Parameters, Quantity, Scene};
 use manyworlds_shot::Shot;
-use manyworlds_worlds::{Error, Filter, Judge, Plan, Recipe, Sampler, Worlds, merge};
+use manyworlds_worlds::{Error, Filter, Judge, Plan, Recipe, Sampler, Worlds};
 
 use crate::shots::{DICE, DIE, NEVER, THROW, goals, grown, is_stored_alike, sample, sampler, shot};
 use crate::stores::{Scratch, fill};
@@ -113,27 +113,6 @@ fn a_second_writer_is_turned_away_while_a_reader_sees_the_store_grow() {
     };
     let filled = sampler.fill(&path, &[0..1 << 40; 1], &stop, &mut intrude).unwrap();
     assert_eq!(Worlds::open(&path).unwrap().all().count(), filled.worlds);
-}
-
-#[test]
-fn parts_merge_whatever_their_order_and_overlap_and_gaps_are_reported() {
-    let (scratch, sampler) = (Scratch::new(), sampler(DIE));
-    let parts = [("a", 50..60), ("b", 0..25), ("c", 10..40), ("d", 12..20)].map(|(name, numbers)| {
-        fill(&sampler, &scratch.path(name), numbers).unwrap();
-        scratch.path(name)
-    });
-    let out = scratch.path("out");
-    let merged = merge(&parts[0], &[&parts[1], &parts[2], &parts[3], &parts[0]], &out).unwrap();
-    assert_eq!((merged.worlds, merged.gaps), (50, vec![40..50; 1]));
-
-    fill(&sampler, &scratch.path("e"), 40..50).unwrap();
-    assert!(merge(&scratch.path("e"), &[], &out).unwrap().gaps.is_empty());
-    let (whole, merged) = (grown(&sampler, 60), Worlds::open(&out).unwrap());
-    assert!(merged.count() == 60 && (0..60).all(|id| is_stored_alike(&whole, &merged, id)));
-
-    let stranger = scratch.store("stranger", &crate::shots::sampler(THROW), 1, 1);
-    assert!(matches!(merge(&parts[0], &[&stranger], &scratch.path("none")), Err(Error::Mismatch { .. })));
-    assert!(!scratch.path("none").exists());
 }
 
 #[test]

@@ -38,6 +38,7 @@ impl Scratch {
     }
 
     pub fn bytes_of(&self, worlds: &Worlds) -> Vec<u8> {
+        let _ = fs::remove_file(self.path("saved"));
         worlds.save(&self.path("saved")).unwrap();
         fs::read(self.path("saved")).unwrap()
     }

@@ -44,7 +44,7 @@ impl Accessor<'_> {
 }
 
 impl Document {
-    /// An accessor whose type must be one of `kinds`: `SCALAR`, or `VEC` and a width.
+    /// An accessor whose type must be one of `kinds`: `SCALAR`, `MAT4`, or `VEC` and a width.
     pub fn accessor(&self, index: usize, kinds: &[&str]) -> Faulty<Accessor<'_>> {
         let accessor = item(&self.root.accessors, "accessor", index)?;
         self.open(accessor, kinds).map_err(|fault| fault.in_item("accessor", index))
@@ -54,7 +54,8 @@ impl Document {
         if !kinds.contains(&accessor.kind.as_str()) {
             return Err(Fault::malformed(format!("its type must be {} for this use", kinds.join(" or "))));
         }
-        let width = accessor.kind.strip_prefix("VEC").and_then(|width| width.parse().ok()).unwrap_or(1);
+        let width = accessor.kind.strip_prefix("VEC").and_then(|width| width.parse().ok());
+        let width = width.unwrap_or(if accessor.kind == "MAT4" { 16 } else { 1 });
         let (scalar, count) = (scalar_of(accessor.component_type)?, accessor.count);
         let dense =
             accessor.buffer_view.map(|view| self.array(view, accessor.byte_offset, scalar, width, count));

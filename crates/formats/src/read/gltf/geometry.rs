@@ -20,17 +20,24 @@ const FAN: u32 = 6;
 /// Even a flat, regular grid takes more than a byte of Draco for this many triangles.
 const MOST_DRACO_TRIANGLES_A_BYTE: usize = 2048;
 
+/// The indices of the four joints that move a vertex, and their weights.
+pub type Weights = [[f64; 4]; 2];
+
+const WEIGHTS: [&str; 2] = ["JOINTS_0", "WEIGHTS_0"];
+
 /// The meshes that have been needed so far. Each is decoded once.
 pub struct Meshes {
     pub list: Vec<Arc<Mesh>>,
     /// For each of the file's meshes that has been decoded, its place in the list, if it has any triangles.
     places: Vec<Option<Option<usize>>>,
     triangles: usize,
+    /// While a skinned mesh is decoded, those of its vertices so far.
+    weights: Option<Vec<Weights>>,
 }
 
 impl Meshes {
     pub fn new(document: &Document) -> Self {
-        Self { list: Vec::new(), places: vec![None; document.root.meshes.len()], triangles: 0 }
+        Self { list: Vec::new(), places: vec![None; document.root.meshes.len()], triangles: 0, weights: None }
     }
 
     /// The place in the list of one of the file's meshes.
@@ -38,14 +45,31 @@ impl Meshes {
         if let Some(place) = item(&self.places, "mesh", index)? {
             return Ok(*place);
         }
+        let mesh = self.decode(document, index, job)?;
+        self.places[index] = Some(self.add(mesh));
+        Ok(self.places[index].flatten())
+    }
+
+    /// A skinned mesh, with the weights of each vertex.
+    pub fn load_weighted(
+        &mut self,
+        document: &Document,
+        index: usize,
+        job: &mut Job,
+    ) -> Faulty<(Mesh, Vec<Weights>)> {
+        self.weights = Some(Vec::new());
+        let mesh = self.decode(document, index, job)?;
+        Ok((mesh, self.weights.take().unwrap_or_default()))
+    }
+
+    fn decode(&mut self, document: &Document, index: usize, job: &mut Job) -> Faulty<Mesh> {
         let mut mesh = Mesh::default();
         for primitive in &document.root.meshes[index].primitives {
             let part =
                 self.primitive(document, primitive, job).map_err(|fault| fault.in_item("mesh", index))?;
             mesh.append(&part);
         }
-        self.places[index] = Some(self.add(mesh));
-        Ok(self.places[index].flatten())
+        Ok(mesh)
     }
 
     /// Its triangles must have been counted.
@@ -83,6 +107,9 @@ impl Meshes {
             primitive.material.map(|index| item(&document.root.materials, "material", index)).transpose()?;
         let tint = material.and_then(|material| material.pbr_metallic_roughness.base_color_factor);
         let tint = tint.map(|[r, g, b, _]| [r, g, b]);
+        if self.weights.is_some() && primitive.attributes.contains_key("JOINTS_1") {
+            job.note("in a USD export, only the first four joints of a vertex move it");
+        }
         if let Some(draco) = &primitive.extensions.draco {
             return self.draco(document, primitive, draco, tint);
         }
@@ -104,7 +131,20 @@ impl Meshes {
         };
         let position = |vertex: usize| positions.get(vertex);
         let color = colors.as_ref().map(|colors| |vertex: usize| colors.get(vertex));
-        assemble((0..count).map(triangle).collect(), positions.count, position, color, tint)
+        let (mesh, used) =
+            assemble((0..count).map(triangle).collect(), positions.count, position, color, tint)?;
+        if let Some(all) = &mut self.weights {
+            let [joints, weights] = WEIGHTS.map(|name| {
+                let accessor =
+                    document.accessor(*primitive.attributes.get(name).ok_or_else(no_weights)?, &["VEC4"])?;
+                if accessor.count < positions.count { Err(no_weights()) } else { Ok(accessor) }
+            });
+            let (joints, weights) = (joints?, weights?);
+            all.extend(
+                used.iter().map(|&vertex| [joints.get(vertex as usize), weights.get(vertex as usize)]),
+            );
+        }
+        Ok(mesh)
     }
 
     fn draco(
@@ -138,7 +178,19 @@ impl Meshes {
         let position =
             attribute("POSITION").ok_or_else(|| Fault::malformed("its Draco data has no positions"))?;
         let triangles = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
-        assemble(triangles, points, position, attribute("COLOR_0"), tint)
+        let (assembled, used) = assemble(triangles, points, position, attribute("COLOR_0"), tint)?;
+        if let Some(all) = &mut self.weights {
+            let [joints, weights] = WEIGHTS.map(|name| {
+                let attribute = draco.attributes.get(name).and_then(|&id| mesh.attribute_by_unique_id(id));
+                attribute.map(|attribute| attribute.read_f32s(points, 4)).ok_or_else(no_weights)
+            });
+            let both = [joints?, weights?];
+            let of = |point: &u32| {
+                both.each_ref().map(|values| values.as_chunks::<4>().0[*point as usize].map(f64::from))
+            };
+            all.extend(used.iter().map(of));
+        }
+        Ok(assembled)
     }
 }
 
@@ -179,6 +231,10 @@ pub fn filtered_bounds(document: &Document) -> Vec<(usize, Bounds)> {
     positions.into_iter().filter_map(measure).collect()
 }
 
+fn no_weights() -> Fault {
+    Fault::malformed("it is skinned, and lacks the joints or weights of its vertices")
+}
+
 fn triangles_of(mode: u32, corners: usize) -> usize {
     match mode {
         TRIANGLES => corners / 3,
@@ -188,17 +244,18 @@ fn triangles_of(mode: u32, corners: usize) -> usize {
 }
 
 /// Reads only the vertices that the triangles use, since many primitives may share one large array.
+/// Returns their indices too.
 fn assemble(
     mut triangles: Vec<[u32; 3]>,
     count: usize,
     position: impl Fn(usize) -> [f64; 3],
     color: Option<impl Fn(usize) -> [f64; 3]>,
     tint: Option<[f64; 3]>,
-) -> Faulty<Mesh> {
+) -> Faulty<(Mesh, Vec<u32>)> {
     let mut used = triangles.as_flattened().to_vec();
     used.sort_unstable();
     used.dedup();
-    let Some(&last) = used.last() else { return Ok(Mesh::default()) };
+    let Some(&last) = used.last() else { return Ok(Default::default()) };
     if last as usize >= count {
         return Err(Fault::malformed(format!(
             "a triangle uses vertex {last}, but there are {count}, counted from 0"
@@ -225,5 +282,5 @@ fn assemble(
     } else if let Some(tint) = tint {
         mesh.paint(color_from_linear(tint));
     }
-    Ok(mesh)
+    Ok((mesh, used))
 }

@@ -5,6 +5,7 @@ mod geometry;
 mod keyframes;
 mod physics;
 mod schema;
+mod skeleton;
 mod views;
 
 use std::cell::Cell;
@@ -16,14 +17,11 @@ use serde_json::Value;
 use self::geometry::Meshes;
 use self::schema::{Root, item};
 use self::views::Bytes;
-use super::{Job, Wanted, coordinate, text};
+use super::{DEEPEST_HIERARCHY, Job, Wanted, coordinate, text};
 use crate::error::{Fault, Faulty, within_limit};
 use crate::names::Names;
 use crate::scene::MAX_NODES;
-use crate::{Bounds, Camera, MAX_TRIANGLES, Node, Projection, Scene, Transform};
-
-/// Work along a node's ancestors is repeated for each node, so their number is bounded.
-const DEEPEST_HIERARCHY: usize = 256;
+use crate::{Bounds, Camera, MAX_TRIANGLES, Node, Projection, Scene, Skeleton, Transform};
 
 /// Many channels or nodes may share one array, so a small file can ask for much.
 const MOST_VALUES: usize = 20_000_000;
@@ -79,10 +77,28 @@ impl Document {
 }
 
 pub(super) fn read(file: &Arc<[u8]>, job: &mut Job) -> Faulty<Scene> {
+    read_document(file, job, |_, _| Ok(())).map(|(scene, _)| scene)
+}
+
+pub(super) fn read_skeleton(file: &Arc<[u8]>, clip: Option<&str>, job: &mut Job) -> Faulty<Skeleton> {
+    let mut clips = Vec::new();
+    let choose =
+        |root: &mut Root, job: &mut Job| skeleton::choose_clip(root, clip, job).map(|names| clips = names);
+    let (scene, document) = read_document(file, job, choose)?;
+    Ok(Skeleton { clips, ..skeleton::read(&document, scene, job)? })
+}
+
+/// `select` may take out of the document what is not to be read.
+fn read_document(
+    file: &Arc<[u8]>,
+    job: &mut Job,
+    select: impl FnOnce(&mut Root, &mut Job) -> Faulty<()>,
+) -> Faulty<(Scene, Document)> {
     let (json, binary) = views::split(&Bytes::new(file.clone()))?;
     let json = text::decode(&json);
     let json = json.trim_end_matches('\0');
     let mut root = parse(json)?;
+    select(&mut root, job)?;
     check_extensions(&root, job)?;
     // A library of meshes has no nodes to show them.
     let is_library = root.nodes.is_empty();
@@ -100,15 +116,18 @@ pub(super) fn read(file: &Arc<[u8]>, job: &mut Job) -> Faulty<Scene> {
             physics::read(&document, index, &mut scene, &mut meshes, job)
                 .map_err(|f| f.in_item("node", index))?;
         }
+    }
+    if job.wanted != Wanted::Mesh {
         let other_channels = keyframes::read(&document, &mut scene.nodes, job)?;
         let images = views::read_images(&document.root, job);
         let bounds = geometry::filtered_bounds(&document);
-        let source = Source { json: json.into(), views: document.views, images, other_channels, bounds };
+        let source =
+            Source { json: json.into(), views: document.views.clone(), images, other_channels, bounds };
         scene.source = (!is_library).then(|| Arc::new(source));
     }
     scene.meshes = meshes.list;
     check_size(&scene)?;
-    Ok(scene)
+    Ok((scene, document))
 }
 
 fn parse(json: &str) -> Faulty<Root> {
@@ -217,7 +236,7 @@ fn names(root: &Root) -> Vec<String> {
 }
 
 fn read_node(document: &Document, node: &schema::Node, meshes: &mut Meshes, job: &mut Job) -> Faulty<Node> {
-    if node.skin.is_some() {
+    if node.skin.is_some() && job.wanted != Wanted::Skeleton {
         job.note("a skin was ignored: its mesh is taken as rigid, in its bind pose");
     }
     let transform = match &node.matrix {
@@ -239,6 +258,7 @@ fn read_node(document: &Document, node: &schema::Node, meshes: &mut Meshes, job:
     let mesh = node.mesh.map(|index| meshes.load(document, index, job)).transpose()?.flatten();
     Ok(Node {
         children: node.children.clone(),
+        skinned: node.skin.is_some(),
         transform,
         mesh,
         camera: camera.transpose()?,

@@ -27,6 +27,7 @@ pub struct Root {
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
+    pub skins: Vec<Skin>,
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
     pub cameras: Vec<Camera>,
@@ -67,6 +68,13 @@ pub struct Node {
     pub skin: Option<usize>,
     pub camera: Option<usize>,
     pub extensions: physics::NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
 }
 
 #[derive(Default, Deserialize)]
@@ -143,6 +151,7 @@ pub struct Orthographic {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Animation {
+    pub name: String,
     pub channels: Vec<Channel>,
     pub samplers: Vec<Sampler>,
 }

@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use base64::Engine;
+use nalgebra::Matrix4;
 use serde_json::{Value, json};
 
 const FLOAT: u32 = 5126;
+const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
@@ -36,6 +38,18 @@ impl File {
         }
     }
 
+    /// The length of one of the document's arrays.
+    pub fn count(&self, array: &str) -> usize {
+        self.json[array].as_array().map_or(0, Vec::len)
+    }
+
+    /// Returns the other's document, and where its bytes now start.
+    pub fn append_buffer(&mut self, other: Self) -> (Value, usize) {
+        let first = self.buffer.len();
+        self.buffer.extend(other.buffer);
+        (other.json, first)
+    }
+
     /// Adds bytes to the buffer, and points `view` at them.
     pub fn store(&mut self, bytes: &[u8], mut view: Value) -> usize {
         (view["buffer"], view["byteOffset"], view["byteLength"]) =
@@ -51,8 +65,20 @@ impl File {
     }
 
     /// An accessor of an attribute of vertices.
-    pub fn attribute(&mut self, values: &[[f32; 3]]) -> usize {
+    pub fn attribute<const N: usize>(&mut self, values: &[[f32; N]]) -> usize {
         self.floats(values, json!({ "target": ARRAY_BUFFER }))
+    }
+
+    pub fn matrices(&mut self, matrices: &[Matrix4<f32>]) -> usize {
+        let entries = |matrix: &Matrix4<f32>| std::array::from_fn(|entry| matrix[entry]);
+        self.floats::<16>(&Vec::from_iter(matrices.iter().map(entries)), json!({}))
+    }
+
+    /// An accessor of the joints that move each vertex.
+    pub fn joints(&mut self, joints: &[[u16; 4]]) -> usize {
+        let bytes: Vec<u8> = joints.as_flattened().iter().flat_map(|joint| joint.to_le_bytes()).collect();
+        let view = self.store(&bytes, json!({ "target": ARRAY_BUFFER }));
+        self.push("accessors", json!({ "bufferView": view, "componentType": UNSIGNED_SHORT, "count": joints.len(), "type": "VEC4" }))
     }
 
     pub fn indices(&mut self, indices: &[u32]) -> usize {
@@ -66,11 +92,16 @@ impl File {
         let bound = |pick: fn(f32, f32) -> f32| -> Vec<_> {
             (0..N).map(|c| values.iter().map(|value| value[c]).reduce(pick)).collect()
         };
+        let kind = match N {
+            1 => "SCALAR".into(),
+            16 => "MAT4".into(),
+            _ => format!("VEC{N}"),
+        };
         let accessor = json!({
             "bufferView": self.store(&bytes, view),
             "componentType": FLOAT,
             "count": values.len(),
-            "type": if N == 1 { "SCALAR".into() } else { format!("VEC{N}") },
+            "type": kind,
             "min": bound(f32::min),
             "max": bound(f32::max),
         });

@@ -1,6 +1,9 @@
-//! glTF and GLB: a node for each body, and one animation with a key on every frame.
+//! glTF and GLB: a node for each body, a skin for each figure, and animations with a key on every frame.
 
+mod animation;
 mod buffer;
+mod figure;
+mod merge;
 mod original;
 
 use std::sync::Arc;
@@ -9,12 +12,33 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use self::buffer::File;
-use super::rig::{Rig, RigNode};
-use crate::error::Faulty;
-use crate::read::gltf::Source;
-use crate::{Animation, Camera, Mesh, Projection, color_to_linear};
+use super::rig::Rig;
+use crate::error::{Fault, Faulty};
+use crate::skeleton::Influence;
+use crate::{Animation, Camera, Mesh, Projection, Space, Transform, color_to_linear};
 
-pub fn build(animation: &Animation, rig: &Rig) -> Faulty<File> {
+/// The node and the keys of each joint of the figures.
+type Joints = Vec<(usize, Vec<Transform>)>;
+
+/// Each clip is an animation of the same nodes, which stand as the first starts.
+pub fn build(first: &Animation, others: &[Animation], space: Space) -> Faulty<File> {
+    let rig = Rig::new(first, space)?;
+    let (mut file, joints) = stage(first, &rig, space)?;
+    animation::add(&mut file, first, &rig, &joints);
+    for clip in others {
+        let own = Rig::new(clip, space)?;
+        if !own.nodes.iter().map(|node| &node.name).eq(rig.nodes.iter().map(|node| &node.name)) {
+            let cause = "needs other nodes than the first clip, since an unevenly scaled one moves in only one of them";
+            return Err(Fault::unsupported(format!("{} {cause}: apply its scale", clip.name)));
+        }
+        let joints = if clip.figures.is_empty() { Vec::new() } else { stage(clip, &own, space)?.1 };
+        animation::add(&mut file, clip, &own, &joints);
+    }
+    Ok(file)
+}
+
+/// All but the animation.
+fn stage(animation: &Animation, rig: &Rig, space: Space) -> Faulty<(File, Joints)> {
     let original =
         animation.original.as_ref().and_then(|original| Some((original, original.scene.source.as_deref()?)));
     let mut file = match original {
@@ -34,8 +58,9 @@ pub fn build(animation: &Animation, rig: &Rig) -> Faulty<File> {
             json["children"] = json!(node.children);
         }
         if let Some(mesh) = node.mesh.as_ref().filter(|_| !holds_original[index]) {
-            let added =
-                *meshes.entry(Arc::as_ptr(mesh)).or_insert_with(|| add_mesh(&mut file, &node.name, mesh));
+            let added = *meshes
+                .entry(Arc::as_ptr(mesh))
+                .or_insert_with(|| add_mesh(&mut file, &node.name, &mesh.welded(), &[]));
             added.into_iter().for_each(|mesh| json["mesh"] = mesh.into());
         }
         if let Some(camera) = node.camera.as_ref().filter(|_| !holds_original[index]) {
@@ -46,9 +71,11 @@ pub fn build(animation: &Animation, rig: &Rig) -> Faulty<File> {
     if let Some((original, _)) = original {
         original::update_nodes(&mut file, &original.scene, rig);
     }
-    show(&mut file, &animation.name, &rig.roots);
-    add_animation(&mut file, animation, rig, original.map(|(original, source)| (original.start, source)));
-    Ok(file)
+    let add = |figure| figure::add(&mut file, figure, &animation.timeline, space);
+    let figures: Vec<figure::Added> = animation.figures.iter().map(add).collect::<Faulty<_>>()?;
+    let roots = rig.roots.iter().chain(figures.iter().flat_map(|figure| &figure.roots));
+    show(&mut file, &animation.name, &Vec::from_iter(roots.copied()));
+    Ok((file, figures.into_iter().flat_map(|figure| figure.joints).collect()))
 }
 
 fn show(file: &mut File, name: &str, roots: &[usize]) {
@@ -64,23 +91,26 @@ fn show(file: &mut File, name: &str, roots: &[usize]) {
     }
 }
 
-/// `None` if no triangle has any size.
-fn add_mesh(file: &mut File, name: &str, mesh: &Mesh) -> Option<usize> {
-    let mesh = Some(mesh.welded()).filter(|mesh| !mesh.triangles.is_empty())?;
+/// `None` if it has no triangles. `influences` has one for each vertex of a skin, and is empty otherwise.
+fn add_mesh(file: &mut File, name: &str, mesh: &Mesh, influences: &[Influence]) -> Option<usize> {
+    mesh.triangles.first()?;
     let only_color = mesh.only_color().or(mesh.colors.is_empty().then_some(Mesh::GREY));
     // Corners that agree in everything become one vertex.
     let mut known = FxHashMap::default();
     let (mut positions, mut normals, mut colors, mut indices) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut joints, mut weights) = (Vec::new(), Vec::new());
     let corner_normals = mesh.corner_normals();
     for (corner, (&vertex, normal)) in
         mesh.triangles.as_flattened().iter().zip(corner_normals.as_flattened()).enumerate()
     {
         let color = only_color.is_none().then(|| mesh.colors.as_flattened()[corner]);
         indices.push(*known.entry((vertex, normal.map(f32::to_bits), color)).or_insert_with(|| {
-            positions.push(mesh.vertices[vertex as usize].cast::<f32>().into());
-            normals.push((*normal).into());
+            positions.push(<[f32; 3]>::from(mesh.vertices[vertex as usize].cast::<f32>()));
+            normals.push(<[f32; 3]>::from(*normal));
             colors.extend(color.map(color_to_linear));
+            joints.extend(influences.get(vertex as usize).map(|influence| influence.joints));
+            weights.extend(influences.get(vertex as usize).map(|influence| influence.weights));
             positions.len() as u32 - 1
         }));
     }
@@ -88,6 +118,10 @@ fn add_mesh(file: &mut File, name: &str, mesh: &Mesh) -> Option<usize> {
         json!({ "POSITION": file.attribute(&positions), "NORMAL": file.attribute(&normals) });
     if !colors.is_empty() {
         attributes["COLOR_0"] = file.attribute(&colors).into();
+    }
+    if !joints.is_empty() {
+        attributes["JOINTS_0"] = file.joints(&joints).into();
+        attributes["WEIGHTS_0"] = file.attribute(&weights).into();
     }
     let [r, g, b] = only_color.map_or([1.0; 3], color_to_linear);
     let pbr = json!({ "baseColorFactor": [r, g, b, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6 });
@@ -113,62 +147,4 @@ fn camera_json(name: &str, camera: &Camera) -> Value {
             json!({ "name": name, "type": "orthographic", "orthographic": lens })
         }
     }
-}
-
-/// `original` is the time of the original at the start, and its source.
-fn add_animation(file: &mut File, animation: &Animation, rig: &Rig, original: Option<(f64, &Source)>) {
-    let timeline = &animation.timeline;
-    let (mut channels, mut samplers) = (Vec::new(), Vec::new());
-    let mut add = |target: Value, input: usize, output: usize, interpolation: &str| {
-        channels.push(json!({ "sampler": samplers.len(), "target": target }));
-        samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
-    };
-    let mut input = None;
-    for (index, node) in rig.nodes.iter().enumerate().filter(|(_, node)| node.animated) {
-        let times = || {
-            (0..timeline.keys()).map(|key| [(timeline.frame(key) / timeline.fps) as f32]).collect::<Vec<_>>()
-        };
-        let input = *input.get_or_insert_with(|| file.keys(&times()));
-        for (path, output) in add_keys(file, node) {
-            add(json!({ "node": index, "path": path }), input, output, "LINEAR");
-        }
-    }
-    if let Some((start, source)) = original {
-        let shift = timeline.frame(0) / timeline.fps - start;
-        // glTF has no time before 0, so a channel that would start there is left out.
-        for channel in source.other_channels.iter().filter(|channel| channel.times[0] + shift >= 0.0) {
-            let times: Vec<_> = channel.times.iter().map(|time| [(time + shift) as f32]).collect();
-            let mut target = channel.target.clone();
-            if let Some(&holder) = target["node"].as_u64().and_then(|node| rig.holders.get(node as usize)) {
-                target["node"] = holder.into();
-            }
-            add(
-                target,
-                file.keys(&times),
-                channel.output,
-                channel.interpolation.as_deref().unwrap_or("LINEAR"),
-            );
-        }
-    }
-    if !channels.is_empty() {
-        // glTF has no field for these, so they are left where a pipeline's scripts can find them.
-        let extras =
-            json!({ "fps": timeline.fps, "startFrame": timeline.start_frame, "frames": timeline.frames });
-        file.push(
-            "animations",
-            json!({ "name": animation.name, "channels": channels, "samplers": samplers, "extras": extras }),
-        );
-    }
-}
-
-/// The accessor for each path.
-fn add_keys(file: &mut File, node: &RigNode) -> Vec<(&'static str, usize)> {
-    let translations: Vec<[f32; 3]> = node.keys.iter().map(|key| key.translation.cast().into()).collect();
-    let rotations: Vec<[f32; 4]> = node.keys.iter().map(|key| key.rotation.coords.cast().into()).collect();
-    let mut paths = vec![("translation", file.keys(&translations)), ("rotation", file.keys(&rotations))];
-    if node.scale_changes() {
-        let scales: Vec<[f32; 3]> = node.keys.iter().map(|key| key.scale.cast().into()).collect();
-        paths.push(("scale", file.keys(&scales)));
-    }
-    paths
 }

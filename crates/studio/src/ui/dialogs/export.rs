@@ -4,26 +4,55 @@ use std::path::Path;
 
 use eframe::egui::{self, DragValue, Ui};
 use manyworlds_formats::{Unit, UpAxis};
-use manyworlds_shot::FrameRate;
-use manyworlds_worlds::export::{ExportOptions, MAX_SUBFRAMES};
+use manyworlds_shot::{FrameRate, Shot};
+use manyworlds_worlds::export::{ExportOptions, MAX_CLIPS, MAX_SUBFRAMES};
 
 use super::{Answer, buttons};
-use crate::ui::{Desk, widgets};
+use crate::document::project::has_extension;
+use crate::session::Session;
+use crate::ui::{Desk, grouped, widgets};
 
-const FORMATS: [(&str, &str); 5] = [
+/// The first two can hold several clips.
+const FORMATS: [(&str, &str); 6] = [
     ("glb", "glTF binary: Blender, game engines"),
     ("gltf", "glTF text"),
     ("usda", "USD: Houdini, Maya, Blender"),
+    ("bvh", "BVH: a ragdoll's skeleton"),
     ("csv", "CSV: a row for each body and frame"),
     ("worlds", "A take, for manyworlds itself"),
 ];
 const RATES: [&str; 9] = ["23.976", "24", "25", "29.97", "30", "48", "50", "60", "120"];
 
-#[derive(Clone, Default)]
+/// Which worlds are written.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Batch {
+    #[default]
+    InView,
+    /// The first of the matches, in the order of the contact sheet.
+    Matches,
+    Takes,
+}
+
+#[derive(Clone)]
 pub struct ExportChoices {
+    pub batch: Batch,
+    /// The most matches.
+    pub clips: usize,
     format: usize,
     options: ExportOptions,
     lists_impacts: bool,
+}
+
+impl Default for ExportChoices {
+    fn default() -> Self {
+        Self {
+            batch: Batch::InView,
+            clips: 20,
+            format: 0,
+            options: ExportOptions::default(),
+            lists_impacts: false,
+        }
+    }
 }
 
 impl ExportChoices {
@@ -33,23 +62,74 @@ impl ExportChoices {
 
     /// A take has no rate or units of its own.
     pub fn options(&self, path: &Path) -> ExportOptions {
-        if crate::document::project::has_extension(path, &["worlds"]) {
+        if has_extension(path, &["worlds"]) {
             return ExportOptions::default();
         }
+        let lists_impacts = self.lists_impacts && self.batch == Batch::InView;
         ExportOptions {
-            impacts: self.lists_impacts.then(|| path.with_extension("impacts.csv")),
+            impacts: lists_impacts.then(|| path.with_extension("impacts.csv")),
+            figure: self.options.figure.clone().filter(|_| has_extension(path, &["bvh"])),
             ..self.options.clone()
         }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Option<Answer> {
-        ui.heading(format!("Export “{}”", desk.session.choice().title));
-        ui.add_space(4.0);
-        let (shot, options) = (desk.session.shot(), &mut self.options);
-        line(ui, "Format", |ui| {
-            self.format = widgets::choose(ui, "Format", FORMATS[self.format].1, FORMATS.map(|it| it.1))
-                .unwrap_or(self.format);
+    fn worlds(&mut self, ui: &mut Ui, session: &Session) {
+        let matches = session.browser.tally.as_ref().map_or(0, |tally| tally.shown.count());
+        let takes = session.document.now().takes.len();
+        let offers = [
+            (Batch::InView, true, format!("“{}”", session.choice().title)),
+            (Batch::Matches, matches > 1, "Matches, as clips".into()),
+            (Batch::Takes, takes > 1, format!("The {takes} takes, as clips")),
+        ];
+        let offers = Vec::from_iter(offers.into_iter().filter(|offer| offer.1));
+        let shown = offers.iter().position(|offer| offer.0 == self.batch).unwrap_or(0);
+        line(ui, "What", |ui| {
+            let picked =
+                widgets::choose(ui, "What to export", &offers[shown].2, offers.iter().map(|it| &it.2));
+            self.batch = offers[picked.unwrap_or(shown)].0;
         });
+        if self.batch == Batch::Matches {
+            line(ui, "Clips", |ui| {
+                let field =
+                    DragValue::new(&mut self.clips).range(1..=MAX_CLIPS.min(matches as usize)).speed(0.1);
+                ui.add_sized([60.0, ui.available_height()], field).accessible_name("Number of clips");
+                ui.weak(format!("of {}, in the sheet's order", grouped(matches)));
+            });
+        }
+    }
+
+    fn format(&mut self, ui: &mut Ui, shot: &Shot) {
+        let suits = |&place: &usize| match self.batch {
+            Batch::InView => FORMATS[place].0 != "bvh" || !shot.ragdolls.is_empty(),
+            Batch::Matches | Batch::Takes => place < 2,
+        };
+        let offers = Vec::from_iter((0..FORMATS.len()).filter(suits));
+        self.format = Some(self.format).filter(suits).unwrap_or(0);
+        line(ui, "Format", |ui| {
+            let picked =
+                widgets::choose(ui, "Format", FORMATS[self.format].1, offers.iter().map(|&it| FORMATS[it].1));
+            self.format = picked.map_or(self.format, |place| offers[place]);
+        });
+        let names = Vec::from_iter(shot.ragdolls.iter().map(|ragdoll| &ragdoll.name));
+        let mut figure =
+            names.iter().position(|&name| Some(name) == self.options.figure.as_ref()).unwrap_or(0);
+        if self.extension() == "bvh" && names.len() > 1 {
+            line(ui, "Ragdoll", |ui| {
+                figure = widgets::choose(ui, "Ragdoll", names[figure], &names).unwrap_or(figure)
+            });
+        }
+        self.options.figure = names.get(figure).map(|&name| name.clone());
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Option<Answer> {
+        // The Enter that ends a typed number must not press the dialog's button too.
+        let was_typing = ui.memory(|memory| memory.focused().is_some());
+        ui.heading("Export");
+        ui.add_space(4.0);
+        let shot = &desk.session.scene().shot;
+        self.worlds(ui, desk.session);
+        self.format(ui, shot);
+        let options = &mut self.options;
         ui.add_enabled_ui(FORMATS[self.format].0 != "worlds", |ui| {
             line(ui, "Frame rate", |ui| {
                 let own = format!("The shot's ({})", shot.fps);
@@ -86,11 +166,22 @@ impl ExportChoices {
                 ui.selectable_value(&mut options.space.up, UpAxis::Y, "Y up");
                 ui.selectable_value(&mut options.space.up, UpAxis::Z, "Z up");
             });
-            line(ui, "", |ui| {
-                drop(ui.add(egui::Checkbox::new(&mut self.lists_impacts, "Also list the impacts, for sound")))
-            });
+            if self.batch != Batch::InView {
+                return line(ui, "", |ui| _ = ui.weak("Each clip ends where it comes to rest."));
+            }
+            for (flag, label) in [
+                (&mut options.trim, "End where it comes to rest"),
+                (&mut self.lists_impacts, "Also list the impacts, for sound"),
+            ] {
+                line(ui, "", |ui| _ = ui.add(egui::Checkbox::new(flag, label)));
+            }
         });
         buttons(ui, desk, &["Choose file…", "Cancel"])
+            .filter(|_| {
+                !was_typing
+                    || ui.input(|input| !input.key_pressed(egui::Key::Enter))
+                    || ui.memory(|it| it.focused().is_some())
+            })
             .map(|place| if place == 0 { Answer::ChooseExportFile } else { Answer::Cancel })
     }
 }

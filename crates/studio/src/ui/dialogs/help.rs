@@ -6,7 +6,7 @@ use super::Answer;
 use crate::command::SHORTCUTS;
 use crate::ui::{icons, widgets};
 
-const MOUSE: [(&str, &str); 9] = [
+const MOUSE: [(&str, &str); 10] = [
     ("Orbit", "Drag the background, or with the middle button, or Alt + left"),
     ("Pan", "Drag with the right button, or Shift + middle, or Alt + middle"),
     ("Zoom", "The wheel, or Ctrl + middle, or Alt + right"),
@@ -15,6 +15,7 @@ const MOUSE: [(&str, &str); 9] = [
     ("Play a world", "Click its path, its thumbnail or its dot"),
     ("Place a body", "Drag it on the first frame"),
     ("Steer the motion", "Drag the body on any later frame"),
+    ("Timeline", "The wheel zooms it, and the middle button slides it"),
     ("Snap", "Hold Ctrl while you drag"),
 ];
 

@@ -10,14 +10,14 @@ use std::path::PathBuf;
 use eframe::egui::{self, Align, Button, Key, Layout, Ui, vec2};
 use manyworlds_shot::Source;
 
-pub use export::ExportChoices;
+pub use export::{Batch, ExportChoices};
 pub use picker::Picker;
 
 use super::{Desk, icons, widgets};
 use crate::command::Command;
 use crate::document::project::{has_extension, stem};
 use crate::document::recovery::Orphan;
-use crate::session::Role;
+use crate::session::{Role, Session};
 
 pub enum Dialog {
     Welcome,
@@ -68,7 +68,7 @@ impl Dialog {
                 Self::Shortcuts => help::show(ui),
                 Self::Export => drawer.export.show(ui, desk),
                 Self::Pick(picker) => picker.show(ui, desk),
-                Self::Role(path) => role(ui, path),
+                Self::Role(path) => role(ui, desk.session, path),
                 Self::Unsaved(command) => unsaved(ui, desk, command),
                 Self::Recover(orphan) => recover(ui, desk, orphan),
             }
@@ -101,25 +101,56 @@ fn buttons(ui: &mut Ui, desk: &Desk, labels: &[&str]) -> Option<usize> {
     pressed
 }
 
-fn role(ui: &mut Ui, path: &std::path::Path) -> Option<Answer> {
+fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer> {
     ui.heading(format!("What is “{}”?", stem(path)));
-    let roles = [
-        (Role::Prop, icons::DIE, "A prop", "It is thrown or dropped, and physics moves it"),
-        (Role::Set, icons::PLANE, "Part of the set", "It stays where it was modelled, and props hit it"),
+    let mut roles = vec![
+        (Role::Prop, icons::DIE, "A prop".to_owned(), "It is thrown or dropped, and physics moves it"),
         (
-            Role::Scene,
-            icons::PARTS,
-            "A whole scene",
-            "Each object becomes a body, with its animation and physics",
+            Role::Set,
+            icons::PLANE,
+            "Part of the set".into(),
+            "It stays where it was modelled, and props hit it",
         ),
     ];
-    let mut answer = None;
-    for (role, icon, label, about) in
-        roles.into_iter().filter(|it| it.0 != Role::Scene || has_extension(path, &["gltf", "glb"]))
+    if has_extension(path, &["gltf", "glb"]) {
+        roles.extend([
+            (
+                Role::Scene,
+                icons::PARTS,
+                "A whole scene".into(),
+                "Each object becomes a body, with its animation and physics",
+            ),
+            (
+                Role::Ragdoll,
+                icons::FIGURE,
+                "A ragdoll".into(),
+                "Its skeleton follows its clip, and then falls",
+            ),
+        ]);
+    }
+    // An imported body always has the look of its node.
+    let selected = session
+        .selected_bodies()
+        .first()
+        .map(|&body| (&session.shot().bodies[body], &session.stage.props[body]));
+    let table = selected
+        .filter(|(body, prop)| body.binding.is_none() && prop.bounds.is_some())
+        .and_then(|it| it.0.table);
+    if let Some((table, name)) =
+        table.and_then(|it| Some((it, session.document.value(&format!("body.{it}"), "name")?.as_str()?)))
     {
+        roles.push((
+            Role::Look(table),
+            icons::MESH,
+            format!("A new look for “{name}”"),
+            "It collides as it did, so no motion changes",
+        ));
+    }
+    let mut answer = None;
+    for (role, icon, label, about) in roles {
         let mut text = egui::text::LayoutJob::default();
         text.append(
-            label,
+            &label,
             0.0,
             egui::TextFormat::simple(super::theme::bold(13.0), ui.visuals().strong_text_color()),
         );
@@ -150,7 +181,7 @@ fn unsaved(ui: &mut Ui, desk: &Desk, command: &Command) -> Option<Answer> {
 
 fn recover(ui: &mut Ui, desk: &Desk, orphan: &Orphan) -> Option<Answer> {
     ui.heading(format!("Recover “{}”?", orphan.home.title));
-    ui.label("The studio did not close properly, and this shot had changes that were not saved.");
+    ui.label("The studio did not close properly, and that shot had changes that were not saved.");
     buttons(ui, desk, &["Recover", "Later", "Discard"]).map(|place| match place {
         0 => Answer::Recover(orphan.clone()),
         1 => Answer::Cancel,

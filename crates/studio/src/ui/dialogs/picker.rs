@@ -43,14 +43,15 @@ impl Picker {
         match self.purpose {
             Purpose::Open => ("Open a shot, a store or a scene", "Open"),
             Purpose::Import => ("Add a mesh or a scene", "Add"),
+            Purpose::Ragdoll => ("Add a ragdoll, from a skeleton", "Add"),
             Purpose::Save => ("Save the shot", "Save"),
             Purpose::SaveWorlds => ("Save the sampled worlds", "Save"),
-            Purpose::Export => ("Export the world in view", "Export"),
+            Purpose::Export => ("Export", "Export"),
         }
     }
 
     fn writes(&self) -> bool {
-        !matches!(self.purpose, Purpose::Open | Purpose::Import)
+        !matches!(self.purpose, Purpose::Open | Purpose::Import | Purpose::Ragdoll)
     }
 
     fn completed(&self, mut path: PathBuf) -> PathBuf {

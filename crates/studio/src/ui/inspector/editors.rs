@@ -1,10 +1,12 @@
 //! A widget for each kind of value. Each gives the new value if the artist has changed it.
 
 use eframe::egui::{self, Button, DragValue, Rect, Ui, vec2};
-use nalgebra::{Quaternion, UnitQuaternion, Vector3};
+use nalgebra::Vector3;
 use toml_edit::Value;
 
-use super::schema::{DEGREES, Kind, Scale};
+use super::defaults;
+use super::field::{Kind, Scale};
+use super::schema::DEGREES;
 use crate::document::edit::{self, as_number, as_numbers};
 use crate::palette::AXES;
 use crate::session::Session;
@@ -59,16 +61,15 @@ impl Editor<'_> {
                 self.numbers(ui, as_numbers(value, count)?, scale).map(|it| edit::numbers(&it))
             }
             Kind::PerAxis(scale) => self.per_axis(ui, as_numbers(value, 3)?, value.is_array(), scale),
-            Kind::SomeAxes(scale) => self.some_axes(ui, value, scale)?,
+            Kind::SomeAxes(2, scale) => self.some_axes::<2>(ui, value, scale)?,
+            Kind::SomeAxes(_, scale) => self.some_axes::<3>(ui, value, scale)?,
             Kind::Rotation => self.numbers(ui, angles(value)?, DEGREES).map(|it| edit::numbers(&it)),
-            Kind::Frame => self.frames(ui, vec![self.time(value)?]).map(|it| edit::number(it[0])),
-            Kind::Frames => {
-                let times = value.as_array()?.iter().map(|it| self.time(it)).collect::<Option<Vec<_>>>()?;
-                self.frames(ui, times).map(|mut times| {
-                    times.sort_by(f64::total_cmp);
-                    edit::numbers(&times)
-                })
-            }
+            Kind::Frame | Kind::AnyFrame => self.frames(ui, &[value], kind)?.and_then(|mut it| it.pop()),
+            Kind::Frames => self.frames(ui, &Vec::from_iter(value.as_array()?), kind)?.map(Value::from_iter),
+            Kind::Lapse => self.lapse(ui, value)?,
+            Kind::Seconds(scale) => self
+                .numbers(ui, vec![self.session.screen_time_of(value)?], scale)
+                .map(|it| self.session.screen_value(it[0], value.is_str())),
             Kind::Flag => {
                 let mut flag = value.as_bool()?;
                 ui.add(egui::Checkbox::without_text(&mut flag))
@@ -86,6 +87,11 @@ impl Editor<'_> {
             Kind::Camera => {
                 self.word(ui, value.as_str()?, shot.cameras.iter().map(|camera| camera.name.as_str()))
             }
+            Kind::Carrier => match (value.as_str()?, defaults::carriers(self.session)) {
+                (name, carriers) if carriers.contains(&name) => self.word(ui, name, carriers.iter().copied()),
+                // It is a bone.
+                (name, _) => widgets::text_field(ui, self.name, name, "").map(Value::from),
+            },
             Kind::Bodies(most) => self.bodies(ui, value, most)?,
             Kind::Color => {
                 let [r, g, b, _] = egui::Color32::from_hex(value.as_str()?).ok()?.to_array();
@@ -95,15 +101,11 @@ impl Editor<'_> {
                 is_changed.then(|| format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]).into())
             }
             Kind::Face => self.face(ui, &value.as_str()?.to_lowercase()),
-            Kind::When | Kind::Group(_) | Kind::List(_) | Kind::Toml => return None,
+            Kind::When | Kind::Preset | Kind::Group(_) | Kind::List(_) | Kind::Toml => return None,
         })
     }
 
-    fn time(&self, value: &Value) -> Option<f64> {
-        if value.as_str() == Some("end") { Some(self.session.shot().duration) } else { as_number(value) }
-    }
-
-    fn numbers(&self, ui: &mut Ui, mut values: Vec<f64>, scale: Scale) -> Option<Vec<f64>> {
+    pub(super) fn numbers(&self, ui: &mut Ui, mut values: Vec<f64>, scale: Scale) -> Option<Vec<f64>> {
         let (count, mut is_changed) = (values.len(), false);
         let width = share_of(ui, count);
         for (index, value) in values.iter_mut().enumerate() {
@@ -121,7 +123,7 @@ impl Editor<'_> {
         (index, count): (usize, usize),
     ) -> bool {
         let digits = if count > 2 { 4 } else { 6 };
-        let space = if scale.unit.starts_with('°') || scale.unit.is_empty() { "" } else { " " };
+        let space = if scale.unit.starts_with(['°', '×']) || scale.unit.is_empty() { "" } else { " " };
         let drag = DragValue::new(value)
             .speed(scale.speed)
             .range(scale.range[0]..=scale.range[1])
@@ -165,16 +167,16 @@ impl Editor<'_> {
     }
 
     /// A right click frees an axis.
-    fn some_axes(&self, ui: &mut Ui, value: &Value, scale: Scale) -> Option<Option<Value>> {
-        let before: [Option<f64>; 3] = match value.as_inline_table() {
-            Some(table) => AXIS_NAMES.map(|axis| table.get(axis).and_then(as_number)),
-            None => <[f64; 3]>::try_from(as_numbers(value, 3)?).ok()?.map(Some),
+    fn some_axes<const N: usize>(&self, ui: &mut Ui, value: &Value, scale: Scale) -> Option<Option<Value>> {
+        let before: [Option<f64>; N] = match value.as_inline_table() {
+            Some(table) => std::array::from_fn(|axis| table.get(AXIS_NAMES[axis]).and_then(as_number)),
+            None => <[f64; N]>::try_from(as_numbers(value, N)?).ok()?.map(Some),
         };
-        let (mut axes, width) = (before, share_of(ui, 3));
+        let (mut axes, width) = (before, share_of(ui, N));
         for (index, axis) in axes.iter_mut().enumerate() {
             let rect = Rect::from_min_size(ui.cursor().min, vec2(width, ui.spacing().interact_size.y));
             match axis {
-                Some(value) => drop(self.number(ui, value, scale, width, (index, 3))),
+                Some(value) => drop(self.number(ui, value, scale, width, (index, N))),
                 None => {
                     let free = ui.add_sized(rect.size(), Button::new(egui::RichText::new("free").weak()));
                     *axis = free
@@ -187,19 +189,7 @@ impl Editor<'_> {
                 *axis = None;
             }
         }
-        Some((axes != before && axes != [None; 3]).then(|| edit::axes(axes)))
-    }
-
-    fn frames(&self, ui: &mut Ui, times: Vec<f64>) -> Option<Vec<f64>> {
-        let shot = self.session.shot();
-        let (fps, first) = (shot.fps.per_second(), f64::from(shot.start_frame));
-        let scale = Scale { unit: "", speed: 0.2, range: [first, first + shot.last_frame() as f64] };
-        let shown: Vec<f64> = times.iter().map(|time| (time * fps * 100.0).round() / 100.0 + first).collect();
-        let frames = self.numbers(ui, shown.clone(), scale)?;
-        let time = |index: usize| {
-            if frames[index] == shown[index] { times[index] } else { (frames[index].round() - first) / fps }
-        };
-        Some((0..times.len()).map(|index| time(index).min(shot.duration)).collect())
+        Some((axes != before && axes != [None; N]).then(|| edit::axes(axes)))
     }
 
     fn word<'a>(
@@ -224,7 +214,9 @@ impl Editor<'_> {
             .selected_text(before.join(", "))
             .width(ui.available_width());
         let list = |ui: &mut Ui| {
-            for name in self.session.shot().bodies.iter().map(|body| body.name.as_str()) {
+            let shot = self.session.shot();
+            let groups = shot.groups.iter().filter(|_| most == usize::MAX).map(|group| group.name.as_str());
+            for name in groups.chain(shot.bodies.iter().map(|body| body.name.as_str())) {
                 let mut is_in = before.contains(&name);
                 if ui.checkbox(&mut is_in, name).changed() {
                     names.retain(|it| *it != name);
@@ -277,18 +269,11 @@ fn whole_or_not(value: f64, scale: Scale) -> Value {
 }
 
 fn angles(value: &Value) -> Option<Vec<f64>> {
-    as_numbers(value, 3).or_else(|| {
-        let q = as_numbers(value, 4)?;
-        Some(
-            edit::degrees(&UnitQuaternion::from_quaternion(Quaternion::new(q[3], q[0], q[1], q[2])))
-                .as_slice()
-                .to_vec(),
-        )
-    })
+    as_numbers(value, 3).or_else(|| Some(edit::degrees(&edit::as_rotation(value)?).as_slice().to_vec()))
 }
 
 /// With about so many digits, and no zeros at the end.
-fn short(value: f64, digits: usize) -> String {
+pub fn short(value: f64, digits: usize) -> String {
     let whole = (value.abs().max(1.0).log10() as usize) + 1;
     let text = format!("{value:.*}", digits.saturating_sub(whole));
     let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };

@@ -5,7 +5,7 @@ use toml_edit::{InlineTable, Item, Value};
 
 use super::defaults;
 use super::editors::Editor;
-use super::schema::{Field, JOINT_KINDS, Kind, Presence, Section};
+use super::field::{Field, Kind, Presence, Section};
 use crate::document::edit::{self, Edit, join};
 use crate::session::Session;
 use crate::ui::{icons, theme, widgets};
@@ -15,9 +15,9 @@ const LABEL_WIDTH: f32 = 80.0;
 const MOST_ENTRIES: usize = 100;
 
 pub struct Form<'a> {
-    session: &'a Session,
+    pub(super) session: &'a Session,
     /// The path of the selected table.
-    table: &'a str,
+    pub(super) table: &'a str,
     actual: InlineTable,
     /// Facts that a field may need, beside the table's keys.
     facts: Vec<&'static str>,
@@ -28,14 +28,22 @@ pub struct Form<'a> {
 }
 
 impl<'a> Form<'a> {
-    pub fn new(session: &'a Session, table: &'a str) -> Self {
+    /// `actual` has the values of keys that the table leaves out.
+    pub fn new(session: &'a Session, table: &'a str, actual: InlineTable) -> Self {
         let body = session.selected_body();
         let is_imported = body.is_some_and(|body| session.shot().bodies[body].binding.is_some());
-        let facts = [("imported", is_imported), ("cameras", !session.shot().cameras.is_empty())];
+        let facts = [
+            ("imported", is_imported),
+            ("keyed", body.is_some_and(|body| !session.stage.props[body].is_loose)),
+            ("cameras", !session.shot().cameras.is_empty()),
+            ("carriers", body.is_some() && !defaults::carriers(session).is_empty()),
+            ("twists", actual.contains_key("twist")),
+            ("swings", actual.contains_key("swing")),
+        ];
         Self {
             session,
             table,
-            actual: body.map(|body| defaults::actual(session, body)).unwrap_or_default(),
+            actual,
             facts: facts.iter().filter(|fact| fact.1).map(|fact| fact.0).collect(),
             is_die: session.watched_bodies().iter().all(|&body| session.stage.props[body].is_die()),
             edits: Vec::new(),
@@ -45,17 +53,30 @@ impl<'a> Form<'a> {
 
     pub fn section(&mut self, ui: &mut Ui, (title, fields): &Section) {
         ui.add_space(4.0);
+        let id = egui::Id::unique(("folded section", title));
+        let mut is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
         ui.horizontal(|ui| {
-            ui.label(RichText::new(*title).font(theme::bold(11.5)).weak());
+            let text = if is_folded { format!("{title}…") } else { (*title).into() };
+            let label = Label::new(RichText::new(text).font(theme::bold(11.5)).weak()).selectable(false);
+            is_folded ^=
+                ui.add(label.sense(egui::Sense::CLICK)).on_hover_text("Click to fold or unfold").clicked();
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 self.add_menu(ui, self.table, title, fields)
             });
         });
-        self.fields(ui, self.table, fields);
+        ui.data_mut(|data| data.insert_temp(id, is_folded));
+        if !is_folded {
+            self.fields(ui, self.table, fields);
+        }
     }
 
-    fn item(&self, table: &str, key: &str) -> Option<&Item> {
+    pub(super) fn item(&self, table: &str, key: &str) -> Option<&Item> {
         self.session.document.get(&join(table, key))
+    }
+
+    /// Whether the table has the field's key in another of its forms.
+    fn is_otherwise(&self, table: &str, field: &Field) -> bool {
+        self.item(table, field.key).and_then(Item::as_value).is_some_and(|value| !(field.form)(value))
     }
 
     fn applies(&self, table: &str, field: &Field) -> bool {
@@ -63,10 +84,10 @@ impl<'a> Form<'a> {
         let holds = |need: &&str| {
             kind.as_deref() == Some(need) || self.item(table, need).is_some() || self.facts.contains(need)
         };
-        field.needs.is_empty() || field.needs.iter().any(holds)
+        (field.needs.is_empty() || field.needs.iter().any(holds)) && !field.unless.iter().any(holds)
     }
 
-    fn initial(&self, field: &Field) -> Value {
+    pub(super) fn initial(&self, field: &Field) -> Value {
         let mut text = field.initial.replace('\'', "\"");
         if text.contains('$') {
             for (word, value) in defaults::words(self.session) {
@@ -76,27 +97,36 @@ impl<'a> Form<'a> {
         text.parse().unwrap_or_else(|_| Value::from(0))
     }
 
-    fn set(&mut self, table: &str, field: &Field, value: Value) {
-        if value.as_bool() != Some(false) {
+    pub(super) fn set(&mut self, table: &str, field: &Field, value: Value) {
+        let is_new = self.item(table, field.key).is_none() || self.is_otherwise(table, field);
+        if value.as_bool().unwrap_or(is_new) {
             self.edits.extend(
                 field.excludes.iter().filter(|key| **key != field.key).map(|key| Edit::remove(table, key)),
             );
         }
+        self.keep_preset(table, field);
         self.edits.push(Edit::set(table, field.key, value));
         self.label = format!("change {}", field.label.trim_end_matches(" ±").to_lowercase());
     }
 
     pub fn addable<'f>(&self, table: &str, fields: &'f [Field]) -> Vec<&'f Field> {
-        let is_absent = |field: &&Field| self.item(table, field.key).is_none() && self.applies(table, field);
-        fields
-            .iter()
-            .filter(|field| matches!(field.presence, Presence::Optional | Presence::OneOf))
-            .filter(is_absent)
-            .collect()
+        let is_absent = |field: &Field| {
+            matches!(field.presence, Presence::Optional | Presence::OneOf)
+                && self.item(table, field.key).is_none()
+        };
+        let is_given = |field: &Field| matches!(field.presence, Presence::Given | Presence::Removable);
+        let is_addable =
+            |field: &&Field| is_absent(field) || (self.is_otherwise(table, field) && !is_given(field));
+        fields.iter().filter(is_addable).filter(|field| self.applies(table, field)).collect()
     }
 
     pub fn add(&mut self, table: &str, field: &Field) {
         self.set(table, field, self.initial(field));
+        for &(key, initial) in field.brings {
+            if self.item(table, key).is_none() {
+                self.edits.push(Edit::set(table, key, self.initial(&Field { initial, ..*field })));
+            }
+        }
     }
 
     fn add_menu(&mut self, ui: &mut Ui, table: &str, title: &str, fields: &[Field]) {
@@ -106,7 +136,7 @@ impl<'a> Form<'a> {
         }
         widgets::bare_menu(ui, icons::PLUS, &format!("Add to “{title}”"), |ui| {
             for field in addable {
-                let label = if field.presence == Presence::OneOf {
+                let label = if field.presence == Presence::OneOf || self.is_otherwise(table, field) {
                     format!("Use {}", field.label.to_lowercase())
                 } else {
                     field.label.into()
@@ -121,15 +151,19 @@ impl<'a> Form<'a> {
     fn fields(&mut self, ui: &mut Ui, table: &str, fields: &[Field]) {
         for field in fields {
             let written = self.item(table, field.key).and_then(|item| item.clone().into_value().ok());
-            if written.is_none() && (field.presence != Presence::Always || !self.applies(table, field)) {
+            let is_shown_anyway = field.presence == Presence::Always && self.applies(table, field);
+            if (written.is_none() && !is_shown_anyway) || self.is_otherwise(table, field) {
                 continue;
             }
             let actual = self.actual.get(field.key).filter(|_| table == self.table).cloned();
             let value = written.or(actual).unwrap_or_else(|| self.initial(field));
-            ui.push_id((table, field.key), |ui| match (field.kind, &value) {
+            ui.push_id((table, field.key, field.label), |ui| match (field.kind, &value) {
                 (Kind::When, _) => self.when(ui, table, field),
                 (Kind::Group(inner), Value::InlineTable(_)) => self.group(ui, table, field, inner),
-                (Kind::Group(inner), Value::String(_)) => self.shorthand(ui, table, field, inner, &value),
+                (Kind::Preset, _) => self.preset(ui, table, field),
+                (Kind::Group(inner), _) if is_names(&value) => {
+                    self.shorthand(ui, table, field, inner, &value)
+                }
                 (Kind::List(inner), Value::Array(entries)) => self.list(ui, table, field, inner, entries),
                 _ => {
                     let new = self.row(ui, table, field, |form, ui| form.editor(ui, field, &value));
@@ -142,12 +176,12 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn editor(&self, ui: &mut Ui, field: &Field, value: &Value) -> Option<Value> {
+    pub(super) fn editor(&self, ui: &mut Ui, field: &Field, value: &Value) -> Option<Value> {
         Editor { session: self.session, name: field.label, is_die: self.is_die }.show(ui, field.kind, value)
     }
 
     /// The label, the content, and for an optional field, a button that removes it.
-    fn row<R>(
+    pub(super) fn row<R>(
         &mut self,
         ui: &mut Ui,
         table: &str,
@@ -160,7 +194,7 @@ impl<'a> Form<'a> {
             widgets::cell(ui, LABEL_WIDTH + 4.0 - indent.clamp(0.0, 30.0), |ui| {
                 explained(ui.add(Label::new(field.label).truncate()), field)
             });
-            let is_optional = field.presence == Presence::Optional || field.key == "import";
+            let is_optional = matches!(field.presence, Presence::Optional | Presence::Removable);
             let result =
                 widgets::cell(ui, ui.available_width() - if is_optional { 22.0 } else { 0.0 }, |ui| {
                     content(self, ui)
@@ -170,11 +204,8 @@ impl<'a> Form<'a> {
                 && widgets::bare_button(ui, RichText::new(icons::CLOSE).weak().small(), &remove).clicked()
             {
                 self.edits.push(Edit::remove(table, field.key));
-                // These mean nothing alone, and the shot would refuse them.
-                let dependents = [("animation", "release"), ("hits", "times"), ("drag", "vary.drag")];
-                self.edits.extend(
-                    dependents.iter().filter(|it| it.0 == field.key).map(|it| Edit::remove(table, it.1)),
-                );
+                self.edits.extend(field.takes.iter().map(|key| Edit::remove(table, key)));
+                self.keep_timed(table, field);
                 self.label = remove.to_lowercase();
             }
             result
@@ -220,86 +251,59 @@ impl<'a> Form<'a> {
                 .as_array()
                 .and_then(|array| array.get(0)?.as_inline_table().cloned())
                 .unwrap_or_default();
-            self.edits.push(Edit::Append(path.clone(), first));
+            self.edits.push(self.entry(&path, entries, first));
             self.label = format!("add to {}", field.label.to_lowercase());
-            if let Some(last) =
-                entries.iter().last().and_then(|it| edit::as_number(it.as_inline_table()?.get("time")?))
-            {
-                let time = self.session.playback.time.max(last + self.session.shot().fps.time_of(1));
-                self.edits.push(Edit::set(&format!("{path}.{}", entries.len()), "time", edit::number(time)));
-            }
         }
         for index in 0..entries.len().min(MOST_ENTRIES) {
             let (entry, title) =
                 (format!("{path}.{index}"), format!("{} {}", field.label.trim_end_matches('s'), index + 1));
-            egui::CollapsingHeader::new(&title).show(ui, |ui| {
-                self.fields(ui, &entry, inner);
-                ui.horizontal(|ui| {
-                    self.add_menu(ui, &entry, &title, inner);
-                    if entries.len() > 1
-                        && widgets::bare_button(ui, icons::TRASH, &format!("Remove {title}")).clicked()
-                    {
-                        self.edits.push(Edit::Remove(entry.clone()));
-                        self.label = format!("remove {}", title.to_lowercase());
-                    }
-                });
-            });
+            let time = self.item(&entry, "time").and_then(|it| self.session.screen_time_of(it.as_value()?));
+            let shot = self.session.shot();
+            let frame = time.map(|it| (it * shot.fps.per_second()).round() + f64::from(shot.start_frame));
+            let heading = frame.map_or_else(|| title.clone(), |frame| format!("Frame {frame}"));
+            egui::CollapsingHeader::new(heading).id_salt(&title).default_open(inner.len() <= 2).show(
+                ui,
+                |ui| {
+                    self.fields(ui, &entry, inner);
+                    ui.horizontal(|ui| {
+                        self.add_menu(ui, &entry, &title, inner);
+                        if entries.len() > 1
+                            && widgets::bare_button(ui, icons::TRASH, &format!("Remove {title}")).clicked()
+                        {
+                            self.edits.push(Edit::Remove(entry.clone()));
+                            self.label = format!("remove {}", title.to_lowercase());
+                        }
+                    });
+                },
+            );
         }
         if entries.len() > MOST_ENTRIES {
             widgets::hint(ui, "For the rest, choose Edit → Shot as text.");
         }
     }
 
-    fn when(&mut self, ui: &mut Ui, table: &str, field: &Field) {
-        const WORDS: [&str; 4] = ["At the end", "On a frame", "Between two frames", "At any moment"];
-        let value = |key| self.item(table, key).and_then(Item::as_value).cloned();
-        let (mode, detail) = match (value(field.key), value("during")) {
-            (Some(time), _) if time.is_str() => (0, None),
-            (Some(time), _) => (1, Some((Field { label: "Frame", kind: Kind::Frame, ..*field }, time))),
-            (None, Some(window)) => {
-                (2, Some((Field { key: "during", label: "Frames", kind: Kind::Frames, ..*field }, window)))
+    /// An entry with a time goes at the playhead, or else on the first frame after it that has none.
+    fn entry(&self, path: &str, entries: &toml_edit::Array, mut new: InlineTable) -> Edit {
+        let (clock, mut index) = (self.session.clock(), 0);
+        if !new.contains_key("time") {
+            return Edit::Append(path.into(), new);
+        }
+        let (mut seconds, frame) = (clock.screen(self.session.playback.time), clock.fps.time_of(1));
+        let times =
+            entries.iter().filter_map(|it| self.session.screen_time_of(it.as_inline_table()?.get("time")?));
+        for taken in times {
+            if (taken - seconds).abs() < frame / 2.0 {
+                seconds += frame;
             }
-            (None, None) => (3, None),
-        };
-        let words = &WORDS[..if field.key == "time" { 3 } else { 4 }];
-        if let Some(mode) =
-            self.row(ui, table, field, |_, ui| widgets::choose(ui, field.label, WORDS[mode], words))
-        {
-            let duration = self.session.shot().duration;
-            let now = self.session.playback.time.min(duration);
-            self.edits.extend([Edit::remove(table, field.key), Edit::remove(table, "during")]);
-            self.edits.extend(match mode {
-                0 => Some(Edit::set(table, field.key, "end")),
-                1 => Some(Edit::set(table, field.key, edit::number(now))),
-                2 => Some(Edit::set(
-                    table,
-                    "during",
-                    edit::numbers(&[(now - 0.25).max(0.0), (now + 0.25).min(duration)]),
-                )),
-                _ => None,
-            });
-            self.label = "retime a goal".into();
+            index += usize::from(taken < seconds);
         }
-        if let Some((field, value)) = detail
-            && let Some(new) = self.row(ui, table, &field, |form, ui| form.editor(ui, &field, &value))
-        {
-            self.set(table, &field, new);
-        }
+        new.insert("time", self.session.screen_value(seconds, false));
+        Edit::Insert(path.into(), index, new)
     }
+}
 
-    /// A joint of another kind needs an axis, and refuses the limits of the old kind.
-    fn drop_what_a_joint_lacks(&mut self, table: &str, fields: &[Field], field: &Field, new: &Value) {
-        let Some(kind) = new.as_str().filter(|kind| field.key == "kind" && JOINT_KINDS.contains(kind)) else {
-            return;
-        };
-        let foreign = fields.iter().filter(|other| !other.needs.is_empty() && !other.needs.contains(&kind));
-        self.edits.extend(foreign.map(|other| Edit::remove(table, other.key)));
-        let absent = fields
-            .iter()
-            .filter(|other| ["axis", "anchor"].contains(&other.key) && self.item(table, other.key).is_none());
-        let added: Vec<_> = absent.map(|other| Edit::set(table, other.key, self.initial(other))).collect();
-        self.edits.extend(added);
-    }
+fn is_names(value: &Value) -> bool {
+    value.is_str() || value.as_array().is_some_and(|list| list.iter().all(Value::is_str))
 }
 
 fn explained(response: egui::Response, field: &Field) -> egui::Response {

@@ -2,8 +2,12 @@
 
 mod defaults;
 mod editors;
+mod field;
 mod form;
+mod goal_schema;
 mod schema;
+mod special;
+mod times;
 
 use eframe::egui::{self, Label, RichText, Ui};
 use manyworlds_shot::{Goal, GoalKind};
@@ -13,7 +17,8 @@ pub use editors::face_name;
 
 use super::outliner::{TABLES, body_icon, goal_title};
 use super::{Desk, grouped, icons, theme, widgets};
-use crate::command::{Addition, Command};
+use crate::command::{Addition, Command, Switch};
+use crate::document::edit;
 use crate::session::{Item, Session};
 use form::Form;
 
@@ -34,7 +39,16 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         ui.set_width(ui.available_width() - 6.0);
         ui.spacing_mut().item_spacing.y = 3.0;
         summary(ui, desk, &item);
-        let mut form = Form::new(desk.session, &table);
+        if let Some((joint, actual)) = defaults::limb(desk.session) {
+            let path = format!("{table}.joints.{}", edit::quoted(joint));
+            let mut form = Form::new(desk.session, &path, actual);
+            form.section(ui, &schema::LIMB);
+            let Form { edits, label, .. } = form;
+            if !edits.is_empty() {
+                desk.session.document.edit(&label, edits);
+            }
+        }
+        let mut form = Form::new(desk.session, &table, defaults::actual(desk.session));
         sections(desk.session).iter().for_each(|section| form.section(ui, section));
         let Form { edits, label, .. } = form;
         match &item {
@@ -51,10 +65,13 @@ fn table(session: &Session) -> Option<String> {
     session.table_of(&session.selected).or_else(new)
 }
 
-fn sections(session: &Session) -> &'static [schema::Section] {
+fn sections(session: &Session) -> &'static [field::Section] {
     match session.selected {
         Item::Shot => schema::SHOT,
-        Item::Body(_) if session.selected_body().is_some_and(|body| !session.stage.props[body].moves) => {
+        Item::Body(_) if session.selected_family().is_some_and(|it| it.ragdoll.is_some()) => schema::RAGDOLL,
+        Item::Body(_)
+            if session.selected_bodies().first().is_some_and(|&body| !session.stage.props[body].moves) =>
+        {
             schema::FIXED_BODY
         }
         Item::Body(_) => schema::MOVING_BODY,
@@ -63,8 +80,9 @@ fn sections(session: &Session) -> &'static [schema::Section] {
         Item::Table("torque", _) => schema::TORQUE,
         Item::Table("spring", _) => schema::SPRING,
         Item::Table("camera", _) => schema::CAMERA,
-        Item::Table("key", _) => schema::KEY,
-        Item::Table(..) => schema::CRITERION,
+        Item::Table("follow", _) => goal_schema::FOLLOW,
+        Item::Table("key", _) => goal_schema::KEY,
+        Item::Table(..) => goal_schema::CRITERION,
     }
 }
 
@@ -72,10 +90,10 @@ fn sections(session: &Session) -> &'static [schema::Section] {
 #[cfg(test)]
 pub fn addable_fields(session: &Session) -> Vec<(&'static str, Vec<crate::document::edit::Edit>)> {
     let table = table(session).unwrap();
-    let mut form = Form::new(session, &table);
+    let mut form = Form::new(session, &table, defaults::actual(session));
     let fields: Vec<_> =
         sections(session).iter().flat_map(|section| form.addable(&table, section.1)).collect();
-    let added = |field: &schema::Field| {
+    let added = |field: &field::Field| {
         form.add(&table, field);
         (field.label, std::mem::take(&mut form.edits))
     };
@@ -87,6 +105,9 @@ fn title(ui: &mut Ui, desk: &mut Desk, item: &Item, table: &str) {
         let session = &*desk.session;
         let (body, goal) = (session.selected_body(), session.selected_goal());
         let icon = match (body, goal.map(|goal| desk.goal_look(goal.kind))) {
+            _ if let Some(family) = session.selected_family() => {
+                RichText::new(if family.ragdoll.is_some() { icons::FIGURE } else { icons::GROUP })
+            }
             (Some(body), _) => RichText::new(body_icon(session, body)),
             (_, Some((icon, color))) => RichText::new(icon).color(color),
             _ => RichText::new(
@@ -129,6 +150,22 @@ fn summary(ui: &mut Ui, desk: &mut Desk, item: &Item) {
     if let Some(goal) = desk.session.selected_goal() {
         standing(ui, desk, goal);
     }
+    if let (Item::Body(name), Some(family)) = (item, desk.session.selected_family())
+        && *name != family.name
+    {
+        let (whole, text) = (
+            Item::Body(family.name.clone()),
+            if family.ragdoll.is_some() { "Select the figure" } else { "Select all" },
+        );
+        ui.horizontal(|ui| {
+            widgets::cell(ui, ui.available_width() - 124.0, |ui| {
+                ui.add(Label::new(RichText::new(name).color(desk.palette.outline)).truncate())
+            });
+            if ui.add_sized(ui.available_size(), egui::Button::new(text)).clicked() {
+                desk.session.selected = whole;
+            }
+        });
+    }
     let is_set = |body: usize| {
         !desk.session.stage.props[body].moves && desk.session.stage.props[body].bounds.is_some()
     };
@@ -148,6 +185,19 @@ fn summary(ui: &mut Ui, desk: &mut Desk, item: &Item) {
             }
         });
     }
+    if desk.session.selected_camera().is_some() {
+        ui.horizontal(|ui| {
+            let through = egui::Button::new((icons::CAMERA, "Look through"))
+                .selected(desk.session.is_on(Switch::Camera));
+            desk.add(ui, Command::Toggle(Switch::Camera), through);
+            let tip = "Put the camera where you are looking from. If it is animated, this sets a keyframe";
+            if ui.button("Move to this view").on_hover_text(tip).clicked() {
+                let pose = desk.session.view.pose;
+                desk.session.place("move a camera", item, &pose, &["position", "rotation"]);
+                desk.session.look_through();
+            }
+        });
+    }
     if *item == Item::Shot {
         for warning in &desk.session.shot().warnings {
             let help = warning.help.as_ref().map_or_else(String::new, |help| format!(": {help}"));
@@ -161,6 +211,10 @@ pub fn standing(ui: &mut Ui, desk: &Desk, goal: &Goal) {
     let (session, browser) = (&*desk.session, &desk.session.browser);
     let standing = session.playing().and_then(|playing| playing.standing(goal.kind, goal.index));
     let line = match standing {
+        Some(standing) if standing.met && goal.has_choice() => {
+            let name = &session.shot().bodies[session.body_of(goal)].name;
+            RichText::new(format!("{} In this world, {name} meets it", icons::CHECK)).color(desk.palette.want)
+        }
         Some(standing) if standing.met => {
             RichText::new(format!("{} This world meets it", icons::CHECK)).color(desk.palette.want)
         }
@@ -168,7 +222,7 @@ pub fn standing(ui: &mut Ui, desk: &Desk, goal: &Goal) {
             .color(desk.palette.key),
         None => RichText::new(" "),
     };
-    ui.add(Label::new(line).truncate());
+    ui.add(Label::new(line).wrap());
     let of_key = browser
         .survey
         .iter()

@@ -1,137 +1,40 @@
 //! Every key that a shot's tables can hold, with how it is shown.
 
-/// One key. Its `initial` is TOML: the value that it has when absent, or gets when added. A word that starts
-/// with `$` there stands for something that suits the shot.
-#[derive(Clone, Copy)]
-pub struct Field {
-    pub key: &'static str,
-    pub label: &'static str,
-    pub kind: Kind,
-    pub initial: &'static str,
-    pub tip: &'static str,
-    pub presence: Presence,
-    /// Keys that cannot go with it.
-    pub excludes: &'static [&'static str],
-    /// The kinds of joint, or the key, that it needs. An empty list needs nothing.
-    pub needs: &'static [&'static str],
-}
+use toml_edit::Value;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
-    /// Shown even when absent.
-    Always,
-    /// Added from a menu, and removed again.
-    Optional,
-    /// Added from a menu, and removed only by adding another in its place.
-    OneOf,
-    /// Shown only where the file has it.
-    Given,
-}
-
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Number(Scale),
-    Numbers(usize, Scale),
-    /// One number for all three axes, or one for each.
-    PerAxis(Scale),
-    /// Any of the three axes.
-    SomeAxes(Scale),
-    Rotation,
-    /// A time, shown as a frame.
-    Frame,
-    Frames,
-    /// A goal's `at`, `time` or `during`.
-    When,
-    Flag,
-    Text,
-    Words(&'static [&'static str]),
-    Color,
-    Face,
-    Body,
-    /// A list of at most so many. One may be written without brackets.
-    Bodies(usize),
-    Camera,
-    Group(&'static [Field]),
-    /// A list of tables.
-    List(&'static [Field]),
-    /// As TOML, which is also how any value of an unexpected shape is shown.
-    Toml,
-}
-
-#[derive(Clone, Copy)]
-pub struct Scale {
-    pub unit: &'static str,
-    /// How much a drag of one point changes it.
-    pub speed: f64,
-    pub range: [f64; 2],
-}
-
-pub type Section = (&'static str, &'static [Field]);
-
-const fn scale(unit: &'static str, speed: f64, low: f64, high: f64) -> Scale {
-    Scale { unit, speed, range: [low, high] }
-}
-
-const fn signed(unit: &'static str, speed: f64) -> Scale {
-    scale(unit, speed, -1e6, 1e6)
-}
-
-const fn unsigned(unit: &'static str, speed: f64) -> Scale {
-    scale(unit, speed, 0.0, 1e9)
-}
-
-const fn field(key: &'static str, label: &'static str, kind: Kind, initial: &'static str) -> Field {
-    Field { key, label, kind, initial, tip: "", presence: Presence::Always, excludes: &[], needs: &[] }
-}
-
-const fn optional(key: &'static str, label: &'static str, kind: Kind, initial: &'static str) -> Field {
-    Field { presence: Presence::Optional, ..field(key, label, kind, initial) }
-}
-
-const fn given(key: &'static str, label: &'static str, kind: Kind) -> Field {
-    Field { presence: Presence::Given, ..field(key, label, kind, "0") }
-}
-
-impl Field {
-    const fn tip(self, tip: &'static str) -> Self {
-        Self { tip, ..self }
-    }
-
-    const fn excludes(self, excludes: &'static [&'static str]) -> Self {
-        Self { excludes, ..self }
-    }
-
-    const fn needs(self, needs: &'static [&'static str]) -> Self {
-        Self { needs, ..self }
-    }
-
-    const fn one_of(self, excludes: &'static [&'static str]) -> Self {
-        Self { presence: Presence::OneOf, excludes, ..self }
-    }
-}
-
+use super::field::{Field, Kind, Presence, Scale, Section, field, given, optional, scale, signed, unsigned};
+use crate::session::SHAPE_KEYS as SHAPES;
 use Kind::*;
 
 pub const DEGREES: Scale = signed("°", 0.5);
-const METRES: Scale = signed("m", 0.005);
-const SIZE: Scale = scale("m", 0.002, 1e-4, 1e4);
-const PLACE: Kind = Numbers(3, METRES);
+pub const METRES: Scale = signed("m", 0.005);
+pub const SIZE: Scale = scale("m", 0.002, 1e-4, 1e4);
+pub const PLACE: Kind = Numbers(3, METRES);
 const DIRECTION: Kind = Numbers(3, signed("", 0.01));
-const ZERO: &str = "[0, 0, 0]";
-const NAME: Field = optional("name", "Name", Text, "$name");
+pub const ZERO: &str = "[0, 0, 0]";
+pub const NAME: Field = optional("name", "Name", Text, "$name");
 const COLOR: Field = field("color", "Colour", Color, "'#c8c8c8'");
 const POSITION: Field = field("position", "Position", PLACE, ZERO);
 const ROTATION: Field = field("rotation", "Rotation", Rotation, ZERO).tip("About X, then Y, then Z");
 const UNITS: Field = field("units", "Units", Words(&["m", "cm", "mm", "in", "ft"]), "'m'")
     .tip("That the file was modelled in");
 const UP: Field = field("up", "Up axis", Words(&["y", "z"]), "'y'").tip("That the file was modelled with");
-const KEYFRAME: &[Field] = &[field("time", "Frame", Frame, "0"), POSITION, ROTATION];
+const KEYFRAME: &[Field] = &[field("time", "Frame", AnyFrame, "0"), POSITION, ROTATION];
 const ANIMATION: Field = optional(
     "animation",
     "Keyframes",
     List(KEYFRAME),
     "[{ time = $now, position = $start, rotation = $turn }]",
 );
+
+pub const TRACK: Field =
+    given("track", "Track", Toml).tip("A measured motion: a CSV file, or { file, units, up, range, start }");
+const RATE: Scale = scale("×", 0.005, 0.001, 100.0);
+const SPEED_KEY: &[Field] =
+    &[field("time", "Frame", AnyFrame, "0"), field("speed", "Speed", Number(RATE), "1")];
+
+pub const PRESET: Field =
+    field("vary", "Preset", Preset, "''").tip("Limits that suit the body's size and speed");
 
 const IMPORT: &[Field] = &[
     field("file", "File", Text, "''"),
@@ -147,12 +50,17 @@ const IMPORT: &[Field] = &[
 #[rustfmt::skip]
 pub const SHOT: &[Section] = &[
     ("Timing", &[
-        field("duration", "Duration", Number(scale("s", 0.02, 0.05, 3600.0)), "3"),
-        field("fps", "Frame rate", Number(scale("fps", 0.1, 1.0, 1000.0)), "24").tip("It never changes the motion"),
         field("start_frame", "First frame", Number(scale("", 1.0, -1e6, 1e6)), "0"),
+        field("duration", "Last frame", AnyFrame, "3"),
+        field("duration", "Duration", Seconds(scale("s", 0.02, 0.05, 3600.0)), "3").tip("On screen"),
+        field("fps", "Frame rate", Number(scale("fps", 0.1, 1.0, 1000.0)), "24").tip("It never changes the motion"),
+        field("speed", "Speed", Number(RATE), "1").form(|it| !it.is_array()).tip("Below 1 is slow motion. Keyframes stay on their frames"),
+        field("speed", "Speed keys", List(SPEED_KEY), "[{ time = $now, speed = 1.0 }, { time = $soon, speed = 0.25 }]")
+            .one_of(&[]).form(Value::is_array).tip("The speed changes evenly from each to the next"),
     ]),
-    ("Impacts may vary", &[
-        field("impact.normal", "Tilt ±", Number(scale("°", 0.1, 0.0, 45.0)), "0").tip("The most that an impact's normal may tilt"),
+    ("May vary", &[
+        PRESET.tip("For impacts, and for each body that has no limits of its own"),
+        field("impact.normal", "Impact tilt ±", Number(scale("°", 0.1, 0.0, 45.0)), "0").tip("The most that an impact's normal may tilt"),
         field("impact.bounce", "Bounce ±", Number(scale("", 0.005, 0.0, 1.0)), "0").tip("The most that its bounce may change, as a fraction"),
     ]),
     ("Surroundings", &[
@@ -160,12 +68,10 @@ pub const SHOT: &[Section] = &[
         optional("vary.gravity", "Gravity ±", PerAxis(unsigned("m/s²", 0.01)), "0.2"),
         optional("wind", "Wind", Numbers(3, signed("m/s", 0.05)), "[2.0, 0.0, 0.0]").tip("It moves bodies that have air drag"),
         optional("vary.wind", "Wind ±", PerAxis(unsigned("m/s", 0.02)), "0.5"),
-        Field { presence: Presence::Given, ..field("import", "Imported scene", Group(IMPORT), "''") },
+        given("import", "Imported scene", Group(IMPORT)).removable(),
     ]),
 ];
 
-const SHAPES: &[&str] =
-    &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts", "scale", "units", "up"];
 const ROUND: Kind =
     Group(&[field("radius", "Radius", Number(SIZE), "0.05"), field("height", "Height", Number(SIZE), "0.1")]);
 const SHAPE: [Field; 8] = [
@@ -207,6 +113,8 @@ const FIXED: Field = field("fixed", "Fixed", Flag, "false").tip("Nothing moves i
     "vary",
     "animation",
     "release",
+    "ride",
+    "born",
 ]);
 const FRICTION: Field =
     field("friction", "Friction", Number(unsigned("", 0.005)), "0.5").tip("A touching pair uses the mean");
@@ -223,35 +131,108 @@ pub const FIXED_BODY: &[Section] = &[
     ("Material", &[FRICTION, BOUNCE, ROLLING, SPINNING]),
 ];
 
+const KEYED: &[&str] = &["animation", "ride", "track", "keyed"];
+const RELEASED: &[&str] = &["release", "vary.release"];
+const VELOCITY: Field = field("velocity", "Velocity", Numbers(3, signed("m/s", 0.02)), ZERO);
+const SPIN: Field = field("spin", "Spin", Numbers(3, signed("°/s", 4.0)), ZERO);
+const RELEASE: Field =
+    optional("release", "Release", Frame, "$later").takes(RELEASED).tip("From here on, physics moves it");
+const DRAG: Field =
+    optional("drag", "Air drag", Number(unsigned("kg/m", 0.0005)), "0.005").takes(&["vary.drag"]);
+const MASS: Kind = Number(scale("kg", 0.01, 1e-6, 1e9));
+
+#[rustfmt::skip]
+const RIDE: &[Field] = &[
+    field("on", "On", Carrier, "$carrier").unless(&["skeleton"]), given("skeleton", "Skeleton", Text),
+    given("position", "Offset", PLACE), given("rotation", "Turn", Rotation), given("from", "From", Frame),
+];
+#[rustfmt::skip]
+const IGNORE: Field = optional("ignore", "Ignores", Group(&[
+    field("bodies", "Bodies", Bodies(usize::MAX), "$ignored"), field("during", "Frames", Frames, "[$first, 'end']"),
+]), "$ignored").tip("It passes through these, as a thrown prop through fingers");
+#[rustfmt::skip]
+const SCATTER: &[Field] = &[
+    given("min", "From", PLACE), given("max", "To", PLACE), given("center", "Centre", PLACE), given("radius", "Radius", Number(SIZE)),
+    field("seed", "Layout", Number(scale("", 1.0, 0.0, 1e9)), "0").tip("Each number scatters them another way"),
+];
+
+#[rustfmt::skip]
+const MAY_VARY: Section = ("May vary", &[
+    PRESET,
+    field("vary.velocity", "Velocity ±", PerAxis(unsigned("m/s", 0.01)), "0"),
+    field("vary.spin", "Spin ±", PerAxis(unsigned("°/s", 2.0)), "0"),
+    field("vary.release", "Release ±", Lapse, "0").needs(&["release"]).tip("How much sooner or later it may be let go"),
+    optional("vary.position", "Position ±", PerAxis(unsigned("m", 0.002)), "0.02"),
+    optional("vary.rotation", "Rotation ±", PerAxis(scale("°", 0.5, 0.0, 180.0)), "30"),
+    optional("vary.mass", "Mass ±", Number(unsigned("kg", 0.005)), "0"),
+    optional("vary.friction", "Friction ±", Number(unsigned("", 0.002)), "0"),
+    optional("vary.bounce", "Bounce ±", Number(unsigned("", 0.002)), "0"),
+    optional("vary.drag", "Air drag ±", Number(unsigned("kg/m", 0.0002)), "0").needs(&["drag"]),
+]);
+
 #[rustfmt::skip]
 pub const MOVING_BODY: &[Section] = &[
     ("Start", &[
-        FIXED, POSITION, ROTATION,
-        field("velocity", "Velocity", Numbers(3, signed("m/s", 0.02)), ZERO),
-        field("spin", "Spin", Numbers(3, signed("°/s", 4.0)), ZERO),
-        ANIMATION.excludes(&["velocity", "spin"]).tip("The body follows these, and nothing pushes it off"),
-        optional("release", "Release", Frame, "$now").needs(&["animation", "imported"]).tip("From here on, physics moves it"),
+        FIXED,
+        POSITION.unless(&["scatter", "copies", "ride", "track"]), ROTATION.unless(&["scatter", "copies", "ride", "track"]),
+        VELOCITY.unless(KEYED), SPIN.unless(KEYED),
+        ANIMATION.excludes(&["velocity", "spin"]).unless(&["ride", "track", "count", "copies"]).takes(RELEASED).tip("The body follows these, and nothing pushes it off"),
+        optional("ride", "Rides on", Group(RIDE), "$carrier").needs(&["carriers"]).unless(&["track", "count", "copies"])
+            .excludes(&["animation", "velocity", "spin"]).brings(&[("release", "$later")]).takes(RELEASED)
+            .tip("It keeps its offset from an animated body, node or bone"),
+        TRACK,
+        RELEASE.needs(&["animation", "ride", "imported"]).unless(&["track"]),
+        optional("count", "Copies", Number(scale("", 1.0, 1.0, 1e4)), "20").unless(&["animation", "ride", "keyed", "copies"])
+            .brings(&[("scatter", "$scatter")]).takes(&["scatter", "born"]).tip("Scattered through a region, with no overlap"),
+        given("scatter", "Region", Group(SCATTER)),
+        optional("born", "Born", Frame, "$now").form(|it| !it.is_array()).unless(&["count", "keyed"]).tip("It is not there before this frame"),
+        optional("born", "Born over", Frames, "[$first, $later]").form(Value::is_array).needs(&["count"]).tip("One after another, between these frames"),
+        IGNORE,
+        given("group", "Group", Text).removable(),
     ]),
-    ("May vary", &[
-        field("vary.velocity", "Velocity ±", PerAxis(unsigned("m/s", 0.01)), "0"),
-        field("vary.spin", "Spin ±", PerAxis(unsigned("°/s", 2.0)), "0"),
-        optional("vary.position", "Position ±", PerAxis(unsigned("m", 0.002)), "0.02"),
-        optional("vary.rotation", "Rotation ±", PerAxis(scale("°", 0.5, 0.0, 180.0)), "30"),
-        optional("vary.mass", "Mass ±", Number(unsigned("kg", 0.005)), "0"),
-        optional("vary.friction", "Friction ±", Number(unsigned("", 0.002)), "0"),
-        optional("vary.bounce", "Bounce ±", Number(unsigned("", 0.002)), "0"),
-        optional("vary.drag", "Air drag ±", Number(unsigned("kg/m", 0.0002)), "0").needs(&["drag"]),
-    ]),
+    MAY_VARY,
     BODY_SHAPE,
     ("Material", &[
         FRICTION, BOUNCE,
         optional("density", "Density", Number(scale("kg/m³", 5.0, 1e-3, 1e6)), "1000").excludes(&["mass"]),
-        optional("mass", "Mass", Number(scale("kg", 0.01, 1e-6, 1e9)), "1.0").excludes(&["density"]),
+        optional("mass", "Mass", MASS, "1.0").excludes(&["density"]),
         optional("center_of_mass", "Centre of mass", PLACE, ZERO),
-        ROLLING, SPINNING,
-        optional("drag", "Air drag", Number(unsigned("kg/m", 0.0005)), "0.005"),
+        ROLLING, SPINNING, DRAG,
     ]),
 ];
+
+const FIRMNESS: Field = field("stiffness", "Stiffness", Number(scale("", 0.005, 0.0, 1.0)), "$stiffness")
+    .tip("From 0, which is limp, to 1, which holds its pose");
+
+#[rustfmt::skip]
+pub const RAGDOLL: &[Section] = &[
+    ("Figure", &[
+        given("skeleton", "Skeleton", Text), given("clip", "Clip", Text).removable(),
+        field("start", "Clip from", Number(unsigned("s", 0.01)), "0").tip("The time in the clip at which the shot starts"),
+        field("height", "Height", Number(SIZE), "1.7").excludes(&["units", "scale"]),
+        given("units", "Units", UNITS.kind).removable(), given("scale", "Scale", Number(scale("", 0.01, 1e-6, 1e6))).removable(),
+        Field { presence: Presence::Optional, ..UP }, POSITION, ROTATION, COLOR,
+        given("pose", "Pose", Toml).removable().tip("Turns of joints, on top of the clip"),
+    ]),
+    ("Fall", &[
+        Field { presence: Presence::Always, initial: "$first", ..RELEASE }, FIRMNESS,
+        optional("velocity", "Shove", VELOCITY.kind, ZERO).tip("Added to the clip's own velocity at the release"),
+        optional("spin", "Spin", SPIN.kind, ZERO), IGNORE,
+    ]),
+    MAY_VARY,
+    ("Material", &[field("mass", "Mass", MASS, "70"), FRICTION, BOUNCE, DRAG]),
+];
+
+/// Of one entry of a ragdoll's `joints`.
+#[rustfmt::skip]
+pub const LIMB: Section = ("This limb", &[
+    Field { label: "Its stiffness", ..FIRMNESS },
+    field("twist", "Twist limits", Numbers(2, scale("°", 0.5, -180.0, 180.0)), "0").needs(&["twists"]),
+    field("swing", "Swing limits", Numbers(2, scale("°", 0.5, 0.0, 179.0)), "0").needs(&["swings"]),
+    field("mass", "Its mass", MASS, "1"),
+    field("radius", "Radius", Number(SIZE), "0.05"),
+    given("kind", "Kind", Words(&["ball", "hinge", "fixed"])).removable().takes(&["axis"]), given("axis", "Axis", DIRECTION),
+]);
 
 pub const JOINT_KINDS: &[&str] = &["ball", "hinge", "universal", "slider", "fixed"];
 const MOVABLE: &[&str] = &["ball", "hinge", "universal", "slider"];
@@ -279,7 +260,7 @@ pub const JOINT: &[Section] = &[("Joint", &[
 ])];
 
 const BODY: Field = field("body", "Body", Body, "''");
-const DURING: Field = optional("during", "Frames", Frames, "[0.0, $end]");
+const DURING: Field = optional("during", "Frames", Frames, "[$first, $end]");
 const LOCAL: Field = field("local", "Turns with it", Flag, "false");
 
 #[rustfmt::skip]
@@ -312,54 +293,4 @@ pub const CAMERA: &[Section] = &[("Camera", &[
     field("height", "Ortho height", Number(SIZE), "2.0").one_of(&["fov"]),
     field("aspect", "Aspect", Number(scale("", 0.005, 0.1, 10.0)), "1.7778"),
     ANIMATION,
-])];
-
-#[rustfmt::skip]
-const REGION: Kind = Group(&[
-    given("min", "From", PLACE), given("max", "To", PLACE), given("center", "Centre", PLACE), given("radius", "Radius", Number(SIZE)),
-    given("camera", "Seen from", Camera), given("rect", "Rectangle", Numbers(4, scale("", 0.002, -10.0, 10.0))),
-]);
-const FACE_UP: Field = optional("up", "Face up", Face, "'+y'").excludes(&["rotation"]);
-const TURNED: Field = optional("rotation", "Rotation", Rotation, "$turn").excludes(&["up"]);
-const FACING: Field = optional(
-    "facing",
-    "Facing",
-    Group(&[field("axis", "Face", Face, "'+y'"), field("toward", "Toward", PLACE, ZERO)]),
-    "{ axis = '+y', toward = $eye }",
-);
-const SPEEDS: &[Field] = &[
-    optional("min", "At least", Number(unsigned("m/s", 0.02)), "0.0"),
-    optional("max", "At most", Number(unsigned("m/s", 0.02)), "10.0"),
-];
-
-#[rustfmt::skip]
-pub const CRITERION: &[Section] = &[("All at one moment", &[
-    field("body", "Body", Bodies(usize::MAX), "[]").tip("Any of these"),
-    field("at", "When", When, "''"),
-    FACE_UP, TURNED, FACING,
-    optional("resting", "At rest", Flag, "true"),
-    optional("inside", "Inside", REGION, "$box"),
-    optional("outside", "Outside", REGION, "$box"),
-    optional("hits", "Hits", Bodies(usize::MAX), "$other").excludes(&["hits_in_order"]).tip("Any of these"),
-    optional("times", "Times", Number(scale("", 1.0, 1.0, 1e3)), "1").needs(&["hits"]),
-    optional("hits_in_order", "Hits in order", Bodies(usize::MAX), "[$other]").excludes(&["hits", "times"]),
-    optional("speed", "Speed", Group(SPEEDS), "{ max = 1.0 }"),
-    optional("in_view", "In view of", Camera, "$camera").needs(&["cameras"]),
-    optional("out_of_view", "Out of view of", Camera, "$camera").needs(&["cameras"]),
-    optional("angle", "Within", Number(scale("°", 0.2, 0.01, 180.0)), "10").needs(&["up", "rotation", "facing"]),
-    optional("all", "Every body", Flag, "true").tip("Instead of any one of them"),
-    NAME,
-])];
-
-#[rustfmt::skip]
-pub const KEY: &[Section] = &[("Target", &[
-    BODY,
-    field("time", "When", When, "''"),
-    optional("position", "Position", SomeAxes(METRES), "$here"),
-    FACE_UP, TURNED, FACING,
-    optional("velocity", "Velocity", SomeAxes(signed("m/s", 0.02)), "$velocity"),
-    optional("spin", "Spin", SomeAxes(signed("°/s", 4.0)), "$spin"),
-    field("tolerance", "Tolerance", Number(scale("m", 0.0002, 1e-5, 100.0)), "0.001"),
-    field("angle", "Angle", Number(scale("°", 0.1, 0.01, 1e4)), "1").needs(&["up", "rotation", "facing", "spin"]),
-    NAME,
 ])];

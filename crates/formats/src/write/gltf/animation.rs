@@ -1,0 +1,85 @@
+//! One of a glTF file's animations.
+
+use serde_json::{Value, json};
+
+use super::buffer::File;
+use crate::write::rig::{Rig, RigNode, scale_changes};
+use crate::{Animation, Timeline, Transform};
+
+/// `joints` gives the node and the keys of each joint of its figures.
+pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, Vec<Transform>)]) {
+    let timeline = &animation.timeline;
+    let (mut channels, mut samplers) = (Vec::new(), Vec::new());
+    let mut add = |target: Value, input: usize, output: usize, interpolation: &str| {
+        channels.push(json!({ "sampler": samplers.len(), "target": target }));
+        samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
+    };
+    let nodes = rig.nodes.iter().enumerate().filter(|(_, node)| node.animated);
+    let nodes = nodes.map(|(index, node)| (index, &node.keys, node.first_key == 0));
+    let mut input = None;
+    for (index, keys, may_scale) in nodes.chain(joints.iter().map(|(node, keys)| (*node, keys, true))) {
+        let times = || Vec::from_iter((0..timeline.keys()).map(|key| time(timeline, key as f64)));
+        let input = *input.get_or_insert_with(|| file.keys(&times()));
+        for (path, output) in add_keys(file, keys, may_scale) {
+            add(json!({ "node": index, "path": path }), input, output, "LINEAR");
+        }
+    }
+    for (index, node) in rig.nodes.iter().enumerate().filter(|(_, node)| node.first_key > 0) {
+        let (times, scales) = appearance(node, timeline);
+        add(json!({ "node": index, "path": "scale" }), file.keys(&times), file.keys(&scales), "STEP");
+    }
+    if let Some((start, source)) =
+        animation.original.as_ref().and_then(|it| Some((it.start, it.scene.source.as_ref()?)))
+    {
+        let shift = timeline.frame(0) / timeline.fps - start;
+        // glTF has no time before 0, so a channel that would start there is left out.
+        for channel in source.other_channels.iter().filter(|channel| channel.times[0] + shift >= 0.0) {
+            let times: Vec<_> = channel.times.iter().map(|time| [(time + shift) as f32]).collect();
+            let mut target = channel.target.clone();
+            if let Some(&holder) = target["node"].as_u64().and_then(|node| rig.holders.get(node as usize)) {
+                target["node"] = holder.into();
+            }
+            add(
+                target,
+                file.keys(&times),
+                channel.output,
+                channel.interpolation.as_deref().unwrap_or("LINEAR"),
+            );
+        }
+    }
+    if !channels.is_empty() {
+        // glTF has no field for these, so they are left where a pipeline's scripts can find them.
+        let extras =
+            json!({ "fps": timeline.fps, "startFrame": timeline.start_frame, "frames": timeline.frames });
+        file.push(
+            "animations",
+            json!({ "name": animation.name, "channels": channels, "samplers": samplers, "extras": extras }),
+        );
+    }
+}
+
+fn time(timeline: &Timeline, key: f64) -> [f32; 1] {
+    [((timeline.frame(0) + key / timeline.subframes as f64) / timeline.fps) as f32]
+}
+
+/// The accessor for each path.
+fn add_keys(file: &mut File, keys: &[Transform], may_scale: bool) -> Vec<(&'static str, usize)> {
+    let translations: Vec<[f32; 3]> = keys.iter().map(|key| key.translation.cast().into()).collect();
+    let rotations: Vec<[f32; 4]> = keys.iter().map(|key| key.rotation.coords.cast().into()).collect();
+    let mut paths = vec![("translation", file.keys(&translations)), ("rotation", file.keys(&rotations))];
+    if may_scale && scale_changes(keys) {
+        let scales: Vec<[f32; 3]> = keys.iter().map(|key| key.scale.cast().into()).collect();
+        paths.push(("scale", file.keys(&scales)));
+    }
+    paths
+}
+
+/// The times and scales of a node that is hidden at first. Core glTF can hide one only by scaling it to nothing.
+/// Each step comes half a key early, so that no rounding of a time can make it a frame late.
+fn appearance(node: &RigNode, timeline: &Timeline) -> (Vec<[f32; 1]>, Vec<[f32; 3]>) {
+    let shown = (node.first_key..timeline.keys()).take(if node.scale_changes() { usize::MAX } else { 1 });
+    let step = |key: usize| {
+        (time(timeline, key as f64 - 0.5), node.keys[key.min(node.keys.len() - 1)].scale.cast::<f32>().into())
+    };
+    [(time(timeline, 0.0), [0.0; 3])].into_iter().chain(shown.map(step)).unzip()
+}

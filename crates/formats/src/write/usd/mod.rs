@@ -1,0 +1,291 @@
+//! USD as text: an Xform for each node, with time samples on every frame.
+
+mod skel;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use nalgebra::Vector3;
+
+use super::rig::{Rig, RigNode};
+use crate::names::Names;
+use crate::{Animation, Camera, Mesh, Projection, Space, Timeline, Transform, color_to_linear};
+
+/// The height of a camera's film back, in metres: that of a full-frame sensor.
+const FILM_HEIGHT: f64 = 0.024;
+
+pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: Rig, space: Space) -> io::Result<()> {
+    rig.bake_units();
+    let mut names = Names::new('_');
+    let prims = prim_names(&rig, &mut names);
+    let (root, material) = (names.unique(&identifier(&animation.name)), names.unique("display_color"));
+    let timeline = &animation.timeline;
+    let mut stage = Stage {
+        out,
+        depth: 0,
+        rig: &rig,
+        prims,
+        names,
+        timeline,
+        space,
+        material: format!("/{root}/{material}"),
+    };
+    stage.line("#usda 1.0")?;
+    stage.open("(")?;
+    stage.line(format_args!("defaultPrim = \"{root}\""))?;
+    stage.line(format_args!("doc = \"Written by manyworlds {}\"", env!("CARGO_PKG_VERSION")))?;
+    stage.line(format_args!("startTimeCode = {}", timeline.frame(0)))?;
+    stage.line(format_args!("endTimeCode = {}", timeline.frame(timeline.keys() - 1)))?;
+    stage.line(format_args!("framesPerSecond = {}", timeline.fps))?;
+    stage.line(format_args!("timeCodesPerSecond = {}", timeline.fps))?;
+    stage.line(format_args!("metersPerUnit = {}", space.unit.metres()))?;
+    stage.line(format_args!("upAxis = \"{}\"", space.up))?;
+    stage.close(")")?;
+    stage.open(format_args!("def Xform \"{root}\" {{"))?;
+    stage.material(&material)?;
+    rig.roots.iter().try_for_each(|&node| stage.node(node))?;
+    animation.figures.iter().try_for_each(|figure| stage.figure(&format!("/{root}"), figure))?;
+    stage.close("}")
+}
+
+/// A name that is valid as it is stays with its node, whatever the others turn into.
+fn prim_names(rig: &Rig, names: &mut Names) -> Vec<String> {
+    let keeps: Vec<bool> =
+        rig.nodes.iter().map(|node| identifier(&node.name) == node.name && names.claim(&node.name)).collect();
+    let name = |(node, keeps): (&RigNode, bool)| {
+        if keeps { node.name.clone() } else { names.unique(&identifier(&node.name)) }
+    };
+    rig.nodes.iter().zip(keeps).map(name).collect()
+}
+
+/// Only ASCII, since USD before 24.03, and so many a studio's Maya and Houdini, takes nothing else.
+fn identifier(name: &str) -> String {
+    let word: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    if word.starts_with(|c: char| !c.is_ascii_digit()) { word } else { format!("_{word}") }
+}
+
+fn string(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        // Octal, since a hexadecimal escape has no fixed length.
+        _ if c.is_ascii_control() => format!("\\{:03o}", c as u8),
+        _ => c.into(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+fn triple(v: impl Into<[f32; 3]>) -> String {
+    let [x, y, z] = v.into();
+    format!("({x:?}, {y:?}, {z:?})")
+}
+
+fn quaternion(key: &Transform) -> String {
+    let q = key.rotation.cast::<f32>();
+    format!("({:?}, {:?}, {:?}, {:?})", q.w, q.i, q.j, q.k)
+}
+
+/// Keeps a name that a prim cannot have.
+fn label(prim: &str, name: &str) -> String {
+    if prim == name { String::new() } else { format!(" (displayName = {})", string(name)) }
+}
+
+struct Stage<'a> {
+    out: &'a mut dyn Write,
+    depth: usize,
+    rig: &'a Rig,
+    /// The name of each node's prim.
+    prims: Vec<String>,
+    names: Names,
+    timeline: &'a Timeline,
+    space: Space,
+    /// The path of the one material.
+    material: String,
+}
+
+impl Stage<'_> {
+    fn line(&mut self, text: impl Display) -> io::Result<()> {
+        writeln!(self.out, "{:1$}{text}", "", 4 * self.depth)
+    }
+
+    fn open(&mut self, text: impl Display) -> io::Result<()> {
+        self.line(text)?;
+        self.depth += 1;
+        Ok(())
+    }
+
+    fn close(&mut self, text: &str) -> io::Result<()> {
+        self.depth -= 1;
+        self.line(text)
+    }
+
+    fn array<T: Display>(
+        &mut self,
+        declaration: &str,
+        items: impl IntoIterator<Item = T>,
+        metadata: &str,
+    ) -> io::Result<()> {
+        write!(self.out, "{:1$}{declaration} = [", "", 4 * self.depth)?;
+        for (index, item) in items.into_iter().enumerate() {
+            write!(self.out, "{}{item}", if index > 0 { ", " } else { "" })?;
+        }
+        writeln!(self.out, "]{metadata}")
+    }
+
+    /// Shows each mesh in its own colours.
+    fn material(&mut self, name: &str) -> io::Result<()> {
+        let path = self.material.clone();
+        self.open(format_args!("def Material \"{name}\" {{"))?;
+        self.line(format_args!("token outputs:surface.connect = <{path}/surface.outputs:surface>"))?;
+        self.open("def Shader \"surface\" {")?;
+        self.line("uniform token info:id = \"UsdPreviewSurface\"")?;
+        self.line(format_args!("color3f inputs:diffuseColor.connect = <{path}/color.outputs:result>"))?;
+        self.line("token outputs:surface")?;
+        self.close("}")?;
+        self.open("def Shader \"color\" {")?;
+        self.line("uniform token info:id = \"UsdPrimvarReader_float3\"")?;
+        self.line("string inputs:varname = \"displayColor\"")?;
+        self.line("float3 outputs:result")?;
+        self.close("}")?;
+        self.close("}")
+    }
+
+    fn node(&mut self, index: usize) -> io::Result<()> {
+        let (node, prim) = (&self.rig.nodes[index], self.prims[index].clone());
+        self.open(format_args!("def Xform \"{prim}\"{} {{", label(&prim, &node.name)))?;
+        self.transform(node)?;
+        self.visibility(node.first_key)?;
+        if let Some(mesh) = &node.mesh {
+            let name = self.names.unique(&format!("{prim}_mesh"));
+            self.mesh(&name, &mesh.welded(), &[], |_| Ok(()))?;
+        }
+        if let Some(camera) = &node.camera {
+            let name = self.names.unique(&format!("{prim}_camera"));
+            self.camera(&name, camera)?;
+        }
+        node.children.iter().try_for_each(|&child| self.node(child))?;
+        self.close("}")
+    }
+
+    fn visibility(&mut self, first_key: usize) -> io::Result<()> {
+        if first_key == 0 {
+            return Ok(());
+        }
+        self.open("token visibility.timeSamples = {")?;
+        self.line(format_args!("{}: \"invisible\",", self.timeline.frame(0)))?;
+        if first_key < self.timeline.keys() {
+            self.line(format_args!("{}: \"inherited\",", self.timeline.frame(first_key)))?;
+        }
+        self.close("}")
+    }
+
+    fn transform(&mut self, node: &RigNode) -> io::Result<()> {
+        self.attribute("double3 xformOp:translate", node, node.animated, |key| {
+            format!("({:?}, {:?}, {:?})", key.translation.x, key.translation.y, key.translation.z)
+        })?;
+        self.attribute("quatf xformOp:orient", node, node.animated, quaternion)?;
+        self.attribute("float3 xformOp:scale", node, node.scale_changes(), |key| {
+            triple(key.scale.cast::<f32>())
+        })?;
+        // Without this, the three above are valid and do nothing.
+        self.line(
+            r#"uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:orient", "xformOp:scale"]"#,
+        )
+    }
+
+    fn attribute(
+        &mut self,
+        declaration: &str,
+        node: &RigNode,
+        sampled: bool,
+        value: fn(&Transform) -> String,
+    ) -> io::Result<()> {
+        self.samples(declaration, node.keys.len(), sampled, |key| value(&node.keys[key]))
+    }
+
+    /// The first key is the default too, for programs that ask for no time.
+    fn samples(
+        &mut self,
+        declaration: &str,
+        keys: usize,
+        sampled: bool,
+        value: impl Fn(usize) -> String,
+    ) -> io::Result<()> {
+        self.line(format_args!("{declaration} = {}", value(0)))?;
+        if !sampled {
+            return Ok(());
+        }
+        self.open(format_args!("{declaration}.timeSamples = {{"))?;
+        for key in 0..keys {
+            self.line(format_args!("{}: {},", self.timeline.frame(key), value(key)))?;
+        }
+        self.close("}")
+    }
+
+    /// `more` writes the properties of its further `schemas`.
+    fn mesh(
+        &mut self,
+        name: &str,
+        mesh: &Mesh,
+        schemas: &[&str],
+        more: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        const EACH_CORNER: &str = " (interpolation = \"faceVarying\")";
+        let Some(bounds) = mesh.bounds() else { return Ok(()) };
+        let point = |v: &Vector3<f64>| triple(v.cast::<f32>());
+        let schemas = [&["\"MaterialBindingAPI\""], schemas].concat().join(", ");
+        self.open(format_args!("def Mesh \"{name}\" (prepend apiSchemas = [{schemas}]) {{"))?;
+        self.array("float3[] extent", [bounds.min, bounds.max].iter().map(point), "")?;
+        self.array("point3f[] points", mesh.vertices.iter().map(point), "")?;
+        self.array("int[] faceVertexCounts", mesh.triangles.iter().map(|_| 3), "")?;
+        self.array("int[] faceVertexIndices", mesh.triangles.as_flattened(), "")?;
+        self.array(
+            "normal3f[] normals",
+            mesh.corner_normals().into_iter().flatten().map(triple),
+            EACH_CORNER,
+        )?;
+        let only = mesh.only_color().or(mesh.colors.is_empty().then_some(Mesh::GREY));
+        let (colors, metadata) =
+            if only.is_some() { (only.as_slice(), "") } else { (mesh.colors.as_flattened(), EACH_CORNER) };
+        self.array(
+            "color3f[] primvars:displayColor",
+            colors.iter().map(|&color| triple(color_to_linear(color))),
+            metadata,
+        )?;
+        self.line(format!("rel material:binding = <{}>", self.material))?;
+        self.line("uniform bool doubleSided = 1")?;
+        // The default would round a box into a blob.
+        self.line("uniform token subdivisionScheme = \"none\"")?;
+        more(self)?;
+        self.close("}")
+    }
+
+    /// USD measures a lens in tenths of the stage's unit.
+    fn camera(&mut self, name: &str, camera: &Camera) -> io::Result<()> {
+        self.open(format_args!("def Camera \"{name}\" {{"))?;
+        let height = match camera.projection {
+            Projection::Perspective { fov } => {
+                let film = 10.0 * FILM_HEIGHT * self.space.units_a_metre();
+                self.line(format_args!(
+                    "float focalLength = {:?}",
+                    (film / 2.0 / libm::tan(fov / 2.0)) as f32
+                ))?;
+                film
+            }
+            Projection::Orthographic { height } => {
+                self.line("token projection = \"orthographic\"")?;
+                10.0 * height
+            }
+        };
+        self.line(format_args!(
+            "float horizontalAperture = {:?}",
+            (height * camera.aspect.unwrap_or(16.0 / 9.0)) as f32
+        ))?;
+        self.line(format_args!("float verticalAperture = {:?}", height as f32))?;
+        self.line(format_args!(
+            "float2 clippingRange = ({:?}, {:?})",
+            camera.near as f32,
+            camera.finite_far() as f32
+        ))?;
+        self.close("}")
+    }
+}

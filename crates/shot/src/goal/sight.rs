@@ -1,0 +1,69 @@
+//! Conditions through a camera: where a body is in the picture, and how much of it shows.
+
+use std::sync::Arc;
+
+use nalgebra::{Point3, Vector2, Vector3};
+
+use crate::{Camera, Lens};
+
+/// A place in a camera's picture.
+#[derive(Clone, Debug)]
+pub struct Spot {
+    pub camera: Arc<Camera>,
+    /// From 0 at the picture's left and top to 1 at its right and bottom. One that is left out is free.
+    pub at: [Option<f64>; 2],
+    /// How far from there will do, in heights of the picture.
+    pub within: f64,
+}
+
+impl Spot {
+    /// How far a point is to the right of the spot and above it, and how far would do: all in metres, across the
+    /// picture at the point's own depth. Behind the camera, the last is negative.
+    pub fn offset(&self, point: &Vector3<f64>, time: f64) -> (Vector2<f64>, f64) {
+        let local = self.camera.pose(time).inverse_transform_point(&Point3::from(*point));
+        let height = match self.camera.lens {
+            Lens::Perspective { fov } => -2.0 * local.z * libm::tan(fov / 2.0),
+            Lens::Orthographic { height } => height,
+        };
+        let right = self.at[0].map_or(0.0, |x| local.x - (x - 0.5) * self.camera.aspect * height);
+        let above = self.at[1].map_or(0.0, |y| local.y - (0.5 - y) * height);
+        (Vector2::new(right, above), self.within * height)
+    }
+
+    /// In metres; negative when the point is too far from the spot.
+    pub fn margin(&self, point: &Vector3<f64>, time: f64) -> f64 {
+        let (offset, allowed) = self.offset(point, time);
+        allowed - offset.norm()
+    }
+
+    /// The most that the margin changes for each metre that the point moves.
+    pub fn steepness(&self) -> f64 {
+        let Lens::Perspective { fov } = self.camera.lens else { return 1.0 };
+        let [x, y] = self.at.map(|at| at.map_or(0.0, |at| (at - 0.5).abs()));
+        1.0 + 2.0 * libm::tan(fov / 2.0) * (x * self.camera.aspect + y + self.within)
+    }
+}
+
+/// How much of a body a camera must see. Unlike a [`Condition`](crate::Condition), it depends on every other body.
+#[derive(Clone, Debug)]
+pub struct Sight {
+    pub camera: Arc<Camera>,
+    /// Of the body: the least that must be in the picture with nothing before it, from 0 to 1.
+    pub share: f64,
+    /// Whether less than that must show instead.
+    pub is_hidden: bool,
+    /// Bodies that hide nothing, as glass does not.
+    pub through: Vec<usize>,
+}
+
+impl Sight {
+    /// Its key in a file.
+    pub fn word(&self) -> &'static str {
+        if self.is_hidden { "hidden" } else { "visible" }
+    }
+
+    /// By what share of the body it holds, when this share is seen; negative when it fails.
+    pub fn margin(&self, seen: f64) -> f64 {
+        if self.is_hidden { self.share.next_down() - seen } else { seen - self.share }
+    }
+}

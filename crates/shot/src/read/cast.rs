@@ -1,0 +1,143 @@
+//! The list of a shot's bodies: those of the imported scene, those of its tables, their copies and their groups.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Reader, body, shape};
+use crate::document::{Result, Table, Value, suggest};
+use crate::draft::{Draft, Mover};
+use crate::scatter::Scatter;
+use crate::{BodyGroup, Clock, Region, limits};
+
+pub const KEYS: &[&str] = &["count", "scatter", "copies", "group"];
+
+impl Reader<'_> {
+    /// The imported bodies, and then those that only a table names.
+    pub fn cast(&mut self, tables: &[Table], mut drafts: Vec<Draft>) -> Result<(Vec<Draft>, Vec<BodyGroup>)> {
+        let (imported, mut groups) = (drafts.len(), Vec::<BodyGroup>::new());
+        let mut indices: HashMap<String, usize> =
+            drafts.iter().map(|it| it.body.name.clone()).zip(0..).collect();
+        for (number, table) in tables.iter().enumerate() {
+            let value = table.need("name")?;
+            let name = value.text()?;
+            let index = *indices.entry(name.into()).or_insert(drafts.len());
+            if index == drafts.len() {
+                if imported > 0 && !shape::KINDS.iter().any(|kind| table.has(kind)) {
+                    let help = suggest(name, drafts[..imported].iter().map(|it| it.body.name.as_str()));
+                    return Err(table.error("has no shape, and is not in the imported scene").help(help));
+                }
+                drafts.push(Draft::new(name, table.offset));
+            }
+            let draft = &mut drafts[index];
+            if draft.table.replace(number).is_some() {
+                return Err(value
+                    .error("is that of an earlier body")
+                    .help("give each body a name of its own"));
+            }
+            draft.offset = table.offset;
+            self.body(table, draft)?;
+
+            let mut members = vec![index];
+            let mut copies = copies(table, draft, &self.clock)?.into_iter();
+            if let Some(first) = copies.next() {
+                let scatter = first.scatter.as_ref().map(|it| it.region.clone());
+                drafts[index] = first;
+                members.extend(drafts.len()..drafts.len() + copies.len());
+                drafts.extend(copies);
+                for &copy in &members {
+                    let name = &drafts[copy].body.name;
+                    if indices.insert(name.clone(), copy).is_some() {
+                        return Err(value.error(format!("gives a copy the name of another body, {name:?}")));
+                    }
+                }
+                if groups.iter().any(|group| group.name == name) {
+                    return Err(value.error("is that of an earlier `group`"));
+                }
+                groups.push(BodyGroup { name: name.into(), bodies: members.clone(), scatter });
+            }
+            if let Some(name) = table.read("group", Value::text)? {
+                match groups.iter_mut().find(|group| group.name == name) {
+                    Some(group) => group.bodies.extend(members),
+                    None => groups.push(BodyGroup { name: name.into(), bodies: members, scatter: None }),
+                }
+            }
+            if drafts.len() > limits::TABLES {
+                return Err(
+                    table.error(format!("takes the shot past its limit of {} bodies", limits::TABLES))
+                );
+            }
+        }
+        for value in tables.iter().filter_map(|table| table.get("group")) {
+            if indices.contains_key(value.text()?) {
+                return Err(value.error("is the name of a body").help("give the group a name of its own"));
+            }
+        }
+        Ok((drafts, groups))
+    }
+}
+
+/// None, if the table is of one body.
+fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
+    let Some((key, value)) = table.one_of(&["count", "copies"])? else {
+        table.forbid(&["scatter"], "needs `count`, the number of copies")?;
+        return Ok(Vec::new());
+    };
+    if matches!(draft.mover, Mover::Keyframes { .. }) {
+        return Err(value.error("cannot go with keyframes or a `ride`, which every copy would follow"));
+    }
+    let copy = |index: usize| {
+        // An imported node stands for the first alone.
+        let mut copy = Draft { binding: draft.binding.filter(|_| index == 0), ..draft.clone() };
+        copy.body.name = format!("{}.{}", draft.body.name, index + 1);
+        copy
+    };
+    if key == "copies" {
+        table.forbid(&["scatter"], "cannot go with `copies`, which places each")?;
+        let placed = |(index, item): (usize, &Value)| {
+            let mut copy = copy(index);
+            let own = item.table(&[body::START])?;
+            if draft.mover == Mover::Nothing {
+                own.forbid(&["velocity", "spin", "born", "vary"], "cannot go with a fixed body")?;
+            }
+            body::start(&own, &mut copy, clock).map(|()| copy)
+        };
+        return value.list(1..=limits::TABLES)?.iter().enumerate().map(placed).collect();
+    }
+
+    let count = value.whole(1..=limits::TABLES as i32)? as usize;
+    let help = "add `scatter = { min = [x, y, z], max = [x, y, z] }`";
+    let region = table.get("scatter").ok_or_else(|| value.error("needs a region to fill").help(help))?;
+    if draft.colliding().iter().any(|piece| piece.is_plane()) {
+        return Err(region.error("cannot place a plane, which has no end"));
+    }
+    let scatter = Arc::new(scatter(&region, !table.has("rotation"))?);
+    let births = table.get("born").filter(Value::is_list).map(|it| it.interval(|it| it.time(clock)));
+    let [first, last] = births.transpose()?.unwrap_or([draft.body.born; 2]);
+    let scattered = |index: usize| {
+        let mut copy = Draft { scatter: Some(scatter.clone()), ..copy(index) };
+        copy.body.born = first + (last - first) * (index as f64 / (count - 1).max(1) as f64);
+        copy
+    };
+    Ok((0..count).map(scattered).collect())
+}
+
+fn scatter(value: &Value, turns: bool) -> Result<Scatter> {
+    let table = value.table(&[&["min", "max", "center", "radius", "seed"]])?;
+    let region = solid_region(&table)?;
+    let seed = table.read("seed", |it| it.whole(0..=i32::MAX))?.unwrap_or(0) as u64;
+    Ok(Scatter { region, turns, seed })
+}
+
+/// `{ min, max }` or `{ center, radius }`.
+pub fn solid_region(table: &Table) -> Result<Region> {
+    if table.has("center") || table.has("radius") {
+        table.forbid(&["min", "max"], "cannot go with `center` or `radius`")?;
+        let (center, radius) = (table.need("center")?.vector()?, table.need("radius")?.size()?);
+        return Ok(Region::Sphere { center, radius });
+    }
+    let (min, max) = (table.need("min")?.vector()?, table.need("max")?.vector()?);
+    match (0..3).find(|&axis| min[axis] > max[axis]) {
+        Some(axis) => Err(table.error(format!("has `min` above `max` in {}", ["x", "y", "z"][axis]))),
+        None => Ok(Region::Box { min, max }),
+    }
+}

@@ -1,0 +1,253 @@
+//! `[[want]]`, `[[avoid]]` and `[[key]]`.
+
+mod condition;
+mod follow;
+
+use std::sync::Arc;
+
+use super::Names;
+use crate::assets::Assets;
+use crate::document::{Result, Table, Value};
+use crate::{Camera, Clock, Condition, Diagnostic, Events, Goal, GoalKind, Group, Hits, When, limits};
+
+const COMMON: &[&str] = &["name", "enabled", "body", "all", "during", "angle"];
+const EVENTS: &[&str] = &["bounce", "bounces", "settles"];
+const SIGHTS: &[&str] = &["visible", "hidden"];
+const CRITERION: &[&str] = &["at", "times"];
+const CONTACTS: &[&str] = &["hits", "hits_in_order"];
+const CRITERION_CONDITIONS: &[&str] = &[
+    "inside",
+    "outside",
+    "in_view",
+    "out_of_view",
+    "screen",
+    "rotation",
+    "up",
+    "facing",
+    "speed",
+    "resting",
+];
+const KEY: &[&str] = &["time", "tolerance"];
+const KEY_CONDITIONS: &[&str] = &["position", "screen", "rotation", "up", "facing", "velocity", "spin"];
+/// Each key that says how nearly, and the conditions that it says it of.
+const LEEWAYS: [(&str, &[&str]); 2] =
+    [("tolerance", &["position", "velocity"]), ("angle", &["rotation", "up", "facing", "spin"])];
+
+/// What goals refer to.
+pub struct Context<'a> {
+    pub names: &'a Names<'a>,
+    pub cameras: &'a [Arc<Camera>],
+    pub clock: &'a Clock,
+    pub duration: f64,
+}
+
+impl Context<'_> {
+    /// In the file's order.
+    pub fn goals(&self, top: &Table, assets: &mut Assets) -> Result<Vec<Goal>> {
+        let mut goals = Vec::new();
+        for kind in GoalKind::ALL {
+            let keys: &[&[&str]] = match kind {
+                GoalKind::Key => &[COMMON, KEY, KEY_CONDITIONS, SIGHTS, EVENTS],
+                GoalKind::Follow => &[follow::KEYS],
+                _ => &[COMMON, CRITERION, CRITERION_CONDITIONS, SIGHTS, EVENTS, CONTACTS],
+            };
+            for (index, table) in top.sections(kind.word(), keys, limits::TABLES)?.iter().enumerate() {
+                let goal = match kind {
+                    GoalKind::Follow => self.follow(table, index, assets)?,
+                    _ => self.goal(table, kind, index)?,
+                };
+                goals.push((table.offset, goal));
+            }
+        }
+        goals.sort_by_key(|&(offset, _)| offset);
+        Ok(goals.into_iter().map(|(_, goal)| goal).collect())
+    }
+
+    fn goal(&self, table: &Table, kind: GoalKind, index: usize) -> Result<Goal> {
+        let is_key = kind == GoalKind::Key;
+        let bodies = self.names.set(&table.need("body")?)?;
+        let events = events(table)?;
+        let when = self.when(table, is_key, events)?;
+        let hits = self.hits(table, &bodies)?;
+        let sight = self.sight(table)?;
+
+        let words = if is_key { KEY_CONDITIONS } else { CRITERION_CONDITIONS };
+        let tolerance = table.read("tolerance", |it| it.within(1e-12..=limits::COORDINATE))?.unwrap_or(0.001);
+        let angle = table.read("angle", |it| it.within(1e-9..=limits::COORDINATE))?;
+        let angle = angle.unwrap_or(if is_key { 1.0 } else { 10.0 }).to_radians();
+        let mut conditions = Vec::new();
+        for word in words {
+            conditions.extend(table.read(word, |value| self.condition(word, value, tolerance, angle))?);
+        }
+        if is_key && when == When::End {
+            conditions.push(Condition::Resting(true));
+        }
+        if conditions.is_empty() && hits.is_none() && sight.is_none() && events.is_empty() {
+            let all = [words, SIGHTS, EVENTS, if is_key { &[] } else { CONTACTS }].concat().join("`, `");
+            return Err(table.error("asks for nothing").help(format!("add one of `{all}`")));
+        }
+
+        let mut goal = Goal {
+            kind,
+            index,
+            name: table.read("name", Value::text)?.map(String::from),
+            label: String::new(),
+            enabled: table.read("enabled", Value::flag)?.unwrap_or(true),
+            bodies,
+            group: if table.read("all", Value::flag)? == Some(true) { Group::All } else { Group::Any },
+            when,
+            conditions,
+            hits,
+            events,
+            sight,
+            follow: None,
+            warnings: idle_leeways(table, words),
+        };
+        goal.label = goal.name.clone().unwrap_or_else(|| self.describe(&goal, table));
+        // It is printed as one line, and an escape in a name would reach the terminal.
+        goal.label = goal.label.replace(char::is_control, "?");
+        Ok(goal)
+    }
+
+    fn when(&self, table: &Table, is_key: bool, events: Events) -> Result<When> {
+        let moment = if is_key { "time" } else { "at" };
+        let mut given = table.one_of(&[moment, "during"])?;
+        if let Some(value) = table.get("settles").filter(|it| it.flag().is_err()) {
+            table.forbid(&[moment, "during"], "cannot go with `settles`, which gives the time itself")?;
+            given = Some((if value.is_list() { "during" } else { moment }, value));
+        }
+        match given {
+            Some(("during", window)) => window.interval(|it| self.time(it)).map(When::During),
+            Some((_, time)) if time.is_word("end") && events.has_moment() => Err(time
+                .error("cannot be the time of an event")
+                .help("name a frame, or give no time to leave the moment free")),
+            Some((_, time)) if time.is_word("end") => Ok(When::End),
+            Some((_, time)) => self.time(&time).map(When::At),
+            None if is_key && events.is_empty() => Err(table.error("needs `time` or `during`")),
+            None => Ok(When::Anytime),
+        }
+    }
+
+    fn time(&self, value: &Value) -> Result<f64> {
+        if value.is_word("end") {
+            return Ok(self.duration);
+        }
+        let time = value.moment().ok().and_then(|time| self.clock.within(time, self.duration));
+        time.ok_or_else(|| {
+            let error = value.expected(format!("\"end\", or from {}", self.clock.extent(self.duration)));
+            error.help("a number is in seconds: write a frame as \"1086f\"")
+        })
+    }
+
+    fn hits(&self, table: &Table, bodies: &[usize]) -> Result<Option<Hits>> {
+        if !table.has("hits") {
+            table.forbid(&["times"], "needs `hits`, whose touches it counts")?;
+        }
+        let Some((word, value)) = table.one_of(CONTACTS)? else { return Ok(None) };
+        let hits = match word {
+            "hits" => {
+                let times = table.read("times", times)?.unwrap_or([1, usize::MAX]);
+                Hits::Any { others: self.names.set(&value)?, times }
+            }
+            _ => Hits::InOrder(self.names.list(&value)?),
+        };
+        if matches!(bodies, [only] if hits.others().contains(only)) {
+            return Err(value.error("names the goal's own body, which cannot hit itself"));
+        }
+        Ok(Some(hits))
+    }
+
+    fn describe(&self, goal: &Goal, table: &Table) -> String {
+        let list = |bodies: &[usize], between: &str| {
+            let names: Vec<_> = bodies.iter().take(4).map(|&body| self.names.name(body)).collect();
+            names.join(between) + if bodies.len() > 4 { ", …" } else { "" }
+        };
+        let mut words = goal.words();
+        words.extend(goal.hits.as_ref().map(|hits| match hits {
+            Hits::Any { others, .. } => format!("hits {}", list(others, " or ")),
+            Hits::InOrder(others) => format!("hits {}", list(others, " then ")),
+        }));
+        let when = match goal.when {
+            When::Anytime => String::new(),
+            When::At(time) => format!(" at {}", self.clock.brief(time)),
+            When::End => " at the end".into(),
+            When::During([from, to]) => {
+                let [from, to] = [from, to].map(|time| self.clock.brief(time));
+                format!(" from {} to {to}", from.trim_end_matches(" s"))
+            }
+        };
+        let (whole, between) = if goal.group == Group::All { ("every", " and ") } else { ("any", " or ") };
+        let bodies = match table.get("body").and_then(|it| it.as_text()) {
+            Some(group) if goal.bodies.len() > 1 => format!("{whole} {group}"),
+            _ => list(&goal.bodies, between),
+        };
+        format!("{} {bodies}: {}{when}", goal.kind.word(), words.join(", "))
+    }
+}
+
+fn events(table: &Table) -> Result<Events> {
+    let mut events = Events { bounces: table.read("bounces", bounces)?, ..Events::default() };
+    match table.one_of(&["bounce", "settles"])? {
+        None => return Ok(events),
+        Some(("bounce", number)) => events.bounce = Some(number.whole(1..=i32::MAX)? as usize),
+        Some((_, value)) if matches!(value.flag(), Ok(false)) => {
+            return Err(value.expected("a time, [from, to] or true").help("to rule it out, use [[avoid]]"));
+        }
+        Some(_) => events.settles = true,
+    }
+    table.forbid(
+        &["times", "hits_in_order", "resting"],
+        "cannot go with `bounce` or `settles`, which are one moment",
+    )?;
+    match (events.bounce, events.bounces, table.get("bounce")) {
+        (Some(number), Some([_, most]), Some(value)) if number > most => {
+            Err(value.expected(format!("at most {most}, as `bounces` is")))
+        }
+        _ => Ok(events),
+    }
+}
+
+fn bounces(value: &Value) -> Result<[usize; 2]> {
+    let count = |it: &Value| it.whole(0..=i32::MAX).map(|count| count as usize);
+    if value.is_table() {
+        bounds(value, count).map(|[min, max]| [min.unwrap_or(0), max.unwrap_or(usize::MAX)])
+    } else {
+        count(value).map(|count| [count; 2])
+    }
+}
+
+/// Warnings of an `angle` or a `tolerance` that none of a goal's conditions uses.
+fn idle_leeways(table: &Table, conditions: &[&str]) -> Vec<Diagnostic> {
+    let warning = |(key, users): (&str, &[&str])| {
+        let value = table.get(key).filter(|_| !users.iter().any(|user| table.has(user)))?;
+        let users: Vec<&str> = users.iter().copied().filter(|user| conditions.contains(user)).collect();
+        let screen = if table.has("screen") { "; `screen` has its own `within`" } else { "" };
+        Some(value.error("has no effect").help(format!("it applies to `{}`{screen}", users.join("`, `"))))
+    };
+    LEEWAYS.into_iter().filter_map(warning).collect()
+}
+
+/// `{ min, max }`, with at least one of them.
+fn bounds<'a, T: PartialOrd>(
+    value: &Value<'a>,
+    read: impl Fn(&Value<'a>) -> Result<T>,
+) -> Result<[Option<T>; 2]> {
+    let table = value.table(&[&["min", "max"]])?;
+    match [table.read("min", &read)?, table.read("max", &read)?] {
+        [None, None] => Err(table.error("needs `min` or `max`")),
+        [Some(min), Some(max)] if min > max => Err(table.error("has `min` above `max`")),
+        bounds => Ok(bounds),
+    }
+}
+
+fn times(value: &Value) -> Result<[usize; 2]> {
+    let count = |it: &Value| match it.whole(0..=i32::MAX)? {
+        0 => Err(it.expected("at least 1").help("to rule a touch out, use [[avoid]]")),
+        count => Ok(count as usize),
+    };
+    if value.is_table() {
+        bounds(value, count).map(|[min, max]| [min.unwrap_or(1), max.unwrap_or(usize::MAX)])
+    } else {
+        count(value).map(|count| [count; 2])
+    }
+}

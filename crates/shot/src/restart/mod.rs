@@ -1,0 +1,293 @@
+//! A new shot that starts where one world of another has got to.
+
+mod ragdoll;
+mod text;
+
+use manyworlds_physics::{BodyState, ForceKind, Role};
+use nalgebra::{Isometry3, Vector3};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value, value};
+
+use crate::assets::Assets;
+use crate::document::Result;
+use crate::layout::{Layout, takeover};
+use crate::ragdoll::first_motion;
+use crate::{Diagnostic, Shot, Source, Time, rests};
+use text::{Shift, each, numbers, set_pose, tables};
+
+/// They were written for the motion that is now past.
+const GOALS: [&str; 4] = ["want", "avoid", "key", "follow"];
+/// What brought a body to where physics took it over.
+const PRELUDE: [&str; 5] = ["animation", "ride", "release", "born", "track"];
+/// The limits that would move a body off the frame.
+const START_LIMITS: [&str; 5] = ["position", "rotation", "velocity", "spin", "release"];
+/// Every body of the new shot must start this near to where it was, in metres and in radians. It leaves room for
+/// the tracing of curves, on both sides.
+const SAME_PLACE: f64 = 2e-4;
+/// The same for a ragdoll's limb. Its joints have some play under load, which a pose cannot hold.
+const SAME_LIMB: f64 = 5e-3;
+
+impl Shot {
+    /// The source of a shot that starts at a frame of one of this shot's worlds, counted from 0. `state` gives a
+    /// body's state in that world at a physical time.
+    ///
+    /// It is this shot's text with the bodies put where they are, and with every time moved so that frames keep
+    /// their numbers. It lasts as long as this shot does, and has no goals.
+    pub fn restarted(&self, frame: usize, state: impl Fn(usize, f64) -> BodyState) -> Result<Source> {
+        let time = self.clock().time_of(frame);
+        let states = Vec::from_iter((0..self.bodies.len()).map(|body| state(body, time)));
+        let restart = Restart { shot: self, shift: Shift::new(self.clock(), frame), time, states };
+        let mut document: DocumentMut = self
+            .source
+            .text
+            .trim_start_matches('\u{feff}')
+            .parse()
+            .map_err(|error| restart.refusal(format!("its text cannot be edited: {error}")))?;
+        restart.ragdolls(&mut document)?;
+        restart.bodies(&mut document)?;
+        restart.timing(&mut document);
+        let source = Source { text: document.to_string(), ..self.source.clone() };
+        restart.check(&source).map(|()| source)
+    }
+}
+
+struct Restart<'a> {
+    shot: &'a Shot,
+    shift: Shift,
+    /// Of the frame, in physical seconds.
+    time: f64,
+    states: Vec<BodyState>,
+}
+
+impl Restart<'_> {
+    fn refusal(&self, cause: String) -> Diagnostic {
+        let frame = self.shot.clock().frame_number(self.time);
+        Diagnostic::new(&self.shot.source.name, format!("no shot can start at frame {frame}: {cause}"))
+    }
+
+    /// Whether physics has taken a body over by now.
+    fn is_free(&self, body: usize) -> Result<bool> {
+        let body = &self.shot.scene.blueprint().bodies[body];
+        let (Some(written), leeway) = (takeover(body), body.vary.release) else { return Ok(false) };
+        if (written - leeway + 1e-9..written + leeway - 1e-9).contains(&self.time) {
+            let refusal =
+                self.refusal(format!("some worlds have released {:?}, and some have not", body.name));
+            return Err(refusal.help("choose a frame before or after the span of its `vary.release`"));
+        }
+        Ok(self.time >= written + leeway - 1e-9)
+    }
+
+    fn bodies(&self, document: &mut DocumentMut) -> Result<()> {
+        let Some(tables) = tables(document, "body") else { return Ok(()) };
+        let mut members = vec![Vec::new(); tables.len()];
+        for (index, body) in self.shot.bodies.iter().enumerate() {
+            match body.table {
+                Some(table) => members[table].push(index),
+                None if body.binding.is_some() && (self.is_free(index)? || self.is_tied(index)) => {
+                    tables.push(Table::from_iter([("name", body.name.as_str())]));
+                    members.push(vec![index]);
+                }
+                None => {}
+            }
+        }
+        for (table, members) in tables.iter_mut().zip(members) {
+            match members[..] {
+                [only] if !table.contains_key("count") && !table.contains_key("copies") => {
+                    self.body(table, only)?
+                }
+                _ => self.copies(table, &members)?,
+            }
+            self.ignores(table);
+        }
+        if tables.is_empty() {
+            document.remove("body");
+        }
+        Ok(())
+    }
+
+    fn body(&self, table: &mut dyn TableLike, body: usize) -> Result<()> {
+        let written = &self.shot.scene.blueprint().bodies[body];
+        if self.is_tied(body) && !table.contains_key("rest") {
+            let mut rest = InlineTable::new();
+            set_pose(&mut rest, &written.pose);
+            table.insert("rest", value(rest));
+        }
+        if self.is_free(body)? {
+            self.set_free(table, body);
+            return Ok(());
+        }
+        if self.shot.is_born(body, self.time) {
+            table.remove("born");
+        } else {
+            table.insert("born", value(self.shift.after(written.born)));
+        }
+        self.shift.moment(table, "release");
+        self.shift.keyframes(table.get_mut("animation"));
+        if let (Some(track), Some(end)) = (table.get_mut("track"), takeover(written)) {
+            if let Some(file) = track.as_str() {
+                *track = value(InlineTable::from_iter([("file", file)]));
+            }
+            if let Some(track) = track.as_table_like_mut() {
+                track.remove("start");
+                track.insert("end", value(self.shift.after(end)));
+            }
+        }
+        if let Some(ride) = table.get_mut("ride") {
+            let has_offset = ["position", "rotation"]
+                .iter()
+                .any(|key| ride.as_table_like().is_some_and(|it| it.contains_key(key)));
+            if let Some(ride) = ride.as_table_like_mut() {
+                self.shift.moment(ride, "from");
+                ride.get_mut("skeleton").into_iter().for_each(|skeleton| self.advance_clip(skeleton));
+            }
+            if !has_offset {
+                set_pose(table, &self.states[body].pose());
+            }
+        }
+        Ok(())
+    }
+
+    fn set_free(&self, table: &mut dyn TableLike, body: usize) {
+        let (state, is_imported) = (&self.states[body], self.shot.bodies[body].binding.is_some());
+        PRELUDE.iter().for_each(|key| drop(table.remove(key)));
+        set_pose(table, &self.states[body].pose());
+        let rests = rests(state);
+        for (key, rate) in [("velocity", state.velocity), ("spin", state.spin.map(f64::to_degrees))] {
+            let rate = if rests { Vector3::zeros() } else { rate };
+            table.insert(key, numbers(rate.as_slice()));
+            // An imported node may have rates of its own, which the zeros replace.
+            if rests && !is_imported {
+                table.remove(key);
+            }
+        }
+        if matches!(self.shot.scene.blueprint().bodies[body].role, Role::Animated { .. }) && is_imported {
+            table.insert("fixed", value(false));
+        }
+        hold_start(table);
+    }
+
+    /// Lists each copy, since a scatter would draw them again.
+    fn copies(&self, table: &mut Table, members: &[usize]) -> Result<()> {
+        let bodies = &self.shot.scene.blueprint().bodies;
+        let mut listed = Vec::new();
+        each(table.get_mut("copies"), &mut |copy| listed.push(text::inline(copy)));
+        listed.resize(members.len(), InlineTable::new());
+        let all_free = members.iter().all(|&body| self.is_free(body).unwrap_or(false));
+        let mut copies = Array::new();
+        for (mut copy, &body) in listed.into_iter().zip(members) {
+            // What free copies and waiting ones no longer share moves from the table into each.
+            let own: &[&str] = if all_free { &["rest"] } else { &["velocity", "spin", "vary", "rest"] };
+            for key in own {
+                if let Some(shared) = table.get(key).and_then(|it| it.clone().into_value().ok()) {
+                    copy.get_or_insert(*key, shared);
+                }
+            }
+            set_pose(&mut copy, &bodies[body].pose);
+            self.body(&mut copy, body)?;
+            copy.fmt();
+            copies.push_formatted(Value::from(copy).decorated("\n  ", ""));
+        }
+        copies.set_trailing("\n");
+        copies.set_trailing_comma(true);
+        let shared =
+            ["count", "scatter", "copies", "born", "position", "rotation", "velocity", "spin", "rest"];
+        shared.iter().for_each(|key| drop(table.remove(key)));
+        if all_free {
+            hold_start(table)
+        } else {
+            drop(table.remove("vary"))
+        }
+        table.insert("copies", value(copies));
+        Ok(())
+    }
+
+    /// The two ends of each joint and spring. `None` is the world.
+    fn ties(&self) -> impl Iterator<Item = [Option<usize>; 2]> {
+        let blueprint = self.shot.scene.blueprint();
+        let springs = blueprint.forces.iter().filter_map(|force| match force.kind {
+            ForceKind::Spring(spring) => Some([Some(force.body), spring.other]),
+            _ => None,
+        });
+        blueprint.joints.iter().map(|joint| [Some(joint.body), joint.base]).chain(springs)
+    }
+
+    /// Whether a joint or a spring is written for a pose that the body may have left.
+    fn is_tied(&self, body: usize) -> bool {
+        !matches!(self.shot.scene.blueprint().bodies[body].role, Role::Fixed)
+            && self.ties().any(|ends| ends.contains(&Some(body)))
+    }
+
+    /// A clip plays in physical time, and counts its own frames.
+    fn advance_clip(&self, skeleton: &mut Item) {
+        if let Some(file) = skeleton.as_str() {
+            *skeleton = value(InlineTable::from_iter([("file", file)]));
+        }
+        let Some(table) = skeleton.as_table_like_mut() else { return };
+        let word = |key: &str| table.get(key).and_then(Item::as_str);
+        let mut assets = Assets::new(None, self.shot.source.files.clone());
+        let Ok(loaded) = assets.skeleton(word("file").unwrap_or_default(), word("clip")) else { return };
+        let start = match table.get("start").and_then(Item::as_value).and_then(text::time) {
+            Some(Time::Seconds(seconds)) => seconds,
+            Some(Time::Frame(frame)) => frame * loaded.content.frame_time,
+            None => first_motion(&loaded.content),
+        };
+        table.insert("start", value((start + self.time).min(loaded.content.duration())));
+    }
+
+    fn ignores(&self, table: &mut dyn TableLike) {
+        each(table.get_mut("ignore"), &mut |span| _ = self.shift.window(span));
+    }
+
+    fn timing(&self, document: &mut DocumentMut) {
+        GOALS.iter().for_each(|key| drop(document.remove(key)));
+        let first = self.shot.clock().frame_number(self.time);
+        document["start_frame"] = value(first);
+        self.shift.postpone(document.as_table_mut(), "duration", false);
+        self.shift.keyframes(document.get_mut("speed"));
+        each(document.get_mut("import"), &mut |import| self.shift.postpone(import, "start", true));
+        each(document.get_mut("camera"), &mut |camera| self.shift.keyframes(camera.get_mut("animation")));
+        for kind in ["push", "torque", "spring"] {
+            let Some(forces) = tables(document, kind) else { continue };
+            let mut acts =
+                Vec::from_iter(forces.iter_mut().map(|force| self.shift.window(force))).into_iter();
+            forces.retain(|_| acts.next().unwrap_or(true));
+            if forces.is_empty() {
+                document.remove(kind);
+            }
+        }
+    }
+
+    /// Builds the new shot, and refuses it unless every body starts where it was.
+    fn check(&self, source: &Source) -> Result<()> {
+        let new = Shot::build(source, None).map_err(|error| self.refusal(error.message))?;
+        let (layout, names) = (Layout::of(&new.scene), crate::read::Names::new(&new.bodies, &[]));
+        for (body, old) in self.shot.bodies.iter().enumerate() {
+            let most = if self.shot.ragdolls.iter().any(|it| it.bodies.contains(&body)) {
+                SAME_LIMB
+            } else {
+                SAME_PLACE
+            };
+            let is_same = |index| is_near(&self.states[body].pose(), &layout.at(index, 0.0).pose, most);
+            if !names.find(&old.name).is_some_and(is_same) {
+                return Err(self.refusal(format!("a shot's text cannot put {:?} where it is then", old.name)));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `most` is in metres and in radians.
+fn is_near(a: &Isometry3<f64>, b: &Isometry3<f64>, most: f64) -> bool {
+    let change = a.inv_mul(b);
+    change.translation.vector.norm().max(change.rotation.angle()) <= most
+}
+
+/// Takes out of a table's `vary` what would move its body off the frame. A preset leaves a resting body alone.
+fn hold_start(table: &mut dyn TableLike) {
+    if let Some(vary) = table.get_mut("vary").and_then(Item::as_table_like_mut) {
+        START_LIMITS.iter().for_each(|key| drop(vary.remove(key)));
+        vary.fmt();
+        if vary.is_empty() {
+            table.remove("vary");
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What the filter needs to know of a position or a rotation. Errors are vectors along the world's axes.
+
+use nalgebra::{Matrix3, UnitQuaternion, Vector3};
+
+/// What one row of a track says of one chain.
+#[derive(Clone, Copy)]
+pub struct Row<C> {
+    pub time: f64,
+    pub value: Option<C>,
+    pub rate: Option<Vector3<f64>>,
+}
+
+pub trait Chain: Copy {
+    /// The furthest apart that two values can be.
+    const REACH: f64;
+
+    fn origin() -> Self;
+
+    fn moved(&self, by: &Vector3<f64>) -> Self;
+
+    /// The shortest move to another.
+    fn to(&self, other: &Self) -> Vector3<f64>;
+
+    /// The move over a lapse of time, and how the error at its end follows from one in the value at its start,
+    /// and from one in the move.
+    fn step(
+        rate: &Vector3<f64>,
+        acceleration: &Vector3<f64>,
+        lapse: f64,
+    ) -> (Vector3<f64>, [Matrix3<f64>; 2]);
+
+    /// From the body's own axes to the world's.
+    fn axes(&self) -> Matrix3<f64>;
+}
+
+impl Chain for Vector3<f64> {
+    const REACH: f64 = f64::INFINITY;
+
+    fn origin() -> Self {
+        Self::zeros()
+    }
+
+    fn moved(&self, by: &Self) -> Self {
+        self + by
+    }
+
+    fn to(&self, other: &Self) -> Self {
+        other - self
+    }
+
+    fn step(rate: &Self, acceleration: &Self, lapse: f64) -> (Self, [Matrix3<f64>; 2]) {
+        ((rate + acceleration * (lapse / 2.0)) * lapse, [Matrix3::identity(); 2])
+    }
+
+    fn axes(&self) -> Matrix3<f64> {
+        Matrix3::identity()
+    }
+}
+
+impl Chain for UnitQuaternion<f64> {
+    const REACH: f64 = std::f64::consts::PI;
+
+    fn origin() -> Self {
+        Self::identity()
+    }
+
+    fn moved(&self, by: &Vector3<f64>) -> Self {
+        Self::new_normalize((Self::from_scaled_axis(*by) * self).into_inner())
+    }
+
+    /// It is the same for q and −q.
+    fn to(&self, other: &Self) -> Vector3<f64> {
+        (other * self.inverse()).scaled_axis()
+    }
+
+    fn step(
+        spin: &Vector3<f64>,
+        acceleration: &Vector3<f64>,
+        lapse: f64,
+    ) -> (Vector3<f64>, [Matrix3<f64>; 2]) {
+        // The last term is Magnus's second, for an axis that moves.
+        let turn = (spin + (acceleration / 2.0 + acceleration.cross(spin) * (lapse / 12.0)) * lapse) * lapse;
+        let (angle, cross) = (turn.norm().max(1e-4), turn.cross_matrix());
+        let (sine, versine) = (libm::sin(angle) / angle, (1.0 - libm::cos(angle)) / (angle * angle));
+        let series = |first: f64, second: f64| Matrix3::identity() + cross * first + cross * cross * second;
+        // Rodrigues's formula, and the left Jacobian of the exponential.
+        (turn, [series(sine, versine), series(versine, (1.0 - sine) / (angle * angle))])
+    }
+
+    fn axes(&self) -> Matrix3<f64> {
+        self.to_rotation_matrix().into_inner()
+    }
+}

@@ -1,0 +1,124 @@
+//! How noisy a track is, and how freely it moves, from the track alone.
+//!
+//! Medians of differences give a first guess that bounces and outliers do not sway. The likelihood then refines it.
+
+use nalgebra::Vector3;
+
+use super::chain::{Chain, Row};
+use super::events;
+use super::filter::{Filter, Mark, Model};
+
+/// The median of the size of a normal deviate.
+const MEDIAN_DEVIATION: f64 = 0.6745;
+/// Noise is at least this part of the fastest step, which keeps the covariance within double precision.
+const LEAST_NOISE: f64 = 1e-5;
+/// In m/s or radians a second, for a track that never moves.
+const LEAST_SPEED: f64 = 1e-3;
+/// The powers of ten that are tried for the jerk, where 0 changes the fastest rate within one row.
+const JERKS: [i32; 6] = [-11, -9, -7, -5, -3, -1];
+/// Those are tried on this many rows, where the track is busiest.
+const TRIAL_ROWS: usize = 300;
+
+/// Times, and a vector at each.
+type Series = Vec<(f64, Vector3<f64>)>;
+
+/// The likeliest model, and how it takes each row.
+pub fn tune<C: Chain>(rows: &[Row<C>], is_local: bool) -> (Model, Vec<Mark>) {
+    let (guess, busiest) = guess(rows, is_local);
+    let first = rows.partition_point(|row| row.time < busiest).saturating_sub(TRIAL_ROWS / 2);
+    let trial = &rows[first.min(rows.len().saturating_sub(TRIAL_ROWS))..];
+    let trial = &trial[..trial.len().min(TRIAL_ROWS)];
+    let (mut model, mut marks, mut least) = (guess, Vec::new(), f64::INFINITY);
+    for power in JERKS {
+        let tried = Model { jerk: guess.jerk * libm::exp10(power.into()), ..guess };
+        let (found, cost) = events::search(&Filter::new(trial, tried));
+        if cost < least || marks.is_empty() {
+            (model, marks, least) = (tried, found, cost.min(f64::INFINITY));
+        }
+    }
+    if trial.len() < rows.len() {
+        marks = events::search(&Filter::new(rows, model)).0;
+    }
+    model = refine(rows, model, &marks);
+    marks = events::search(&Filter::new(rows, model)).0;
+    (refine(rows, model, &marks), marks)
+}
+
+/// A model with the greatest jerk, and the time of the fastest motion.
+fn guess<C: Chain>(rows: &[Row<C>], is_local: bool) -> (Model, f64) {
+    let rates: Series = rows.iter().filter_map(|row| Some((row.time, row.rate?))).collect();
+    // Rotations are unrolled, by adding up the turn from each to the next.
+    let values = rows.iter().filter_map(|row| Some((row.time, row.value?)));
+    let values = values.scan(None, |last: &mut Option<(C, Vector3<f64>)>, (time, value)| {
+        let total = last.map_or(Vector3::zeros(), |(before, total)| total + before.to(&value));
+        *last = Some((value, total));
+        Some((time, total))
+    });
+    let values: Series = values.collect();
+    let steps: Series = values.array_windows().map(|[a, b]| (b.0, (b.1 - a.1) / (b.0 - a.0))).collect();
+
+    // An outlier spoils two steps, so the median of five is sound.
+    let speeds = [&steps, &rates].into_iter().flat_map(|series| series.windows(series.len().clamp(1, 5)));
+    let speeds = speeds.filter_map(|few| Some((median(few.iter().map(|it| it.1.norm()))?, few[0].0)));
+    let (fastest, busiest) = speeds.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, rows[0].time));
+    let lapse = median(rows.array_windows().map(|[a, b]| b.time - a.time)).unwrap_or(1.0);
+    let speed = fastest.max(LEAST_SPEED);
+    let mut model =
+        Model { noise: Default::default(), jerk: speed * speed / lapse.powi(3), speed, lapse, is_local };
+    let least = least_noise(&model);
+    model.noise = [(&values, least[0]), (&rates, least[1])]
+        .map(|(series, least)| scatter(series).map(|it| it.max(least)));
+    (model, busiest)
+}
+
+fn least_noise(model: &Model) -> [f64; 2] {
+    [model.lapse, 1.0].map(|it| LEAST_NOISE * model.speed * it)
+}
+
+/// The standard deviation of each axis, by third divided differences, which are 0 on any parabola.
+fn scatter(series: &Series) -> Vector3<f64> {
+    let difference = |four: &[(f64, Vector3<f64>); 4]| {
+        let others = |time: f64| four.iter().filter(move |it| it.0 != time).map(move |it| time - it.0);
+        let weights = four.map(|(time, _)| others(time).product::<f64>().recip());
+        let sum: Vector3<f64> =
+            four.iter().zip(weights).map(|(it, weight)| (it.1 - four[0].1) * weight).sum();
+        sum / weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt()
+    };
+    let differences: Vec<Vector3<f64>> = series.array_windows().map(difference).collect();
+    // Rows that are held, or rounded to the same number, say nothing of the noise in the others.
+    let sizes = |axis: usize| differences.iter().map(move |it| it[axis].abs()).filter(|&size| size > 0.0);
+    Vector3::from_fn(|axis, _| median(sizes(axis)).unwrap_or(0.0) / MEDIAN_DEVIATION)
+}
+
+/// Makes the jerk and the noise likelier in turn, with the marks held.
+fn refine<C: Chain>(rows: &[Row<C>], mut model: Model, marks: &[Mark]) -> Model {
+    let cost = |model| Filter::new(rows, model).run(marks, |_, _| {}).cost;
+    let least = least_noise(&model);
+    for stride in [10.0, 3.0, 1.7] {
+        let now = cost(model);
+        let mut tried = [stride, 1.0 / stride].into_iter().map(|by| Model { jerk: model.jerk * by, ..model });
+        model = tried.find(|&tried| cost(tried) < now).unwrap_or(model);
+
+        // Surprises should be as large as they are expected to be. Each counts by the part that noise has in it,
+        // and the noise so far counts as one more.
+        let [mut found, mut expected] = [[Vector3::repeat(1.0); 2]; 2];
+        Filter::new(rows, model).run(marks, |_, updates| {
+            for it in updates {
+                let part = model.noise[it.channel][it.axis].powi(2) / it.variance;
+                found[it.channel][it.axis] += part * it.surprise * it.surprise / it.variance;
+                expected[it.channel][it.axis] += part;
+            }
+        });
+        for (channel, noise) in model.noise.iter_mut().enumerate() {
+            let ratio = found[channel].component_div(&expected[channel]);
+            *noise = noise.zip_map(&ratio, |noise, ratio| (noise * ratio.sqrt()).max(least[channel]));
+        }
+    }
+    model
+}
+
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}

@@ -1,0 +1,150 @@
+//! The icon, the label and the tip of each command.
+
+use super::{Addition, Command, Switch};
+use crate::ui::icons;
+
+/// How a command is shown.
+pub struct About {
+    pub icon: &'static str,
+    pub label: &'static str,
+    pub tip: &'static str,
+}
+
+impl Command {
+    pub(crate) fn about(&self) -> About {
+        let (icon, label, tip) = match self {
+            Self::Welcome => ("", "Start screen", "Examples and recent files"),
+            Self::New => (icons::PLUS, "New shot", "Begin with an empty floor"),
+            Self::Restart => (
+                icons::CLIPS,
+                "New shot from this frame",
+                "Its bodies start as this world has them now, and it has no goals yet",
+            ),
+            Self::Open | Self::WithFile(..) | Self::OpenExample(_) => {
+                (icons::OPEN, "Open…", "A shot, a store of worlds, or a glTF scene")
+            }
+            Self::Save => ("", "Save", "The shot, its goals and its takes"),
+            Self::SaveAs => ("", "Save as…", ""),
+            Self::Import => (
+                icons::MESH,
+                "Mesh or scene…",
+                "glTF, OBJ, STL or PLY. You can also drop a file on the window",
+            ),
+            Self::ImportRagdoll => (icons::FIGURE, "Ragdoll…", "From a BVH file, or a glTF file with a skin"),
+            Self::Export => (icons::EXPORT, "Export…", "Write the world in view, or several as clips"),
+            Self::SaveWorlds => ("", "Save sampled worlds…", "As a store, which holds the shot too"),
+            Self::Quit => ("", "Quit", ""),
+            Self::Undo => ("", "Undo", ""),
+            Self::Redo => ("", "Redo", ""),
+            Self::Duplicate => ("", "Duplicate", ""),
+            Self::Delete => (icons::TRASH, "Delete", "A body takes its joints, forces and goals with it"),
+            Self::Add(addition) => addition.about(),
+            Self::Use(tool) => tool.about(),
+            Self::Sample => (
+                icons::SAMPLE,
+                "Sample",
+                "Simulate many plausible worlds, within the limits of what may vary",
+            ),
+            Self::Refine => (
+                icons::SIMILAR,
+                "More like this",
+                "Keep this world up to the current frame, and vary what follows",
+            ),
+            Self::ClearWorlds => ("", "Clear the worlds", ""),
+            Self::Solve => (
+                icons::SOLVE,
+                "Solve",
+                "Search and steer until every goal is met, close to the world in view",
+            ),
+            Self::SolveAfresh => ("", "Solve afresh", "Find a new world that meets every goal"),
+            Self::SolveSeveral => ("", "Find eight solutions", "That look different, to browse"),
+            Self::Carry => (
+                icons::CARRY,
+                "Carry it over",
+                "Find the world of the shot as it is now that is most like this one, and meets the goals",
+            ),
+            Self::Stop => (icons::STOP, "Stop", "Stop sampling or searching, and keep what has been found"),
+            Self::Star => {
+                (icons::STAR, "Keep as a take", "Star the world in view. Takes are saved with the shot")
+            }
+            Self::AsWritten => ("", "Show the shot as written", "With nothing varied"),
+            Self::Play => (icons::PLAY, "Play", ""),
+            Self::ToStart => (icons::START, "First frame", ""),
+            Self::ToEnd => (icons::END, "Last frame", ""),
+            Self::NextFrame => ("", "Next frame", ""),
+            Self::PreviousFrame => ("", "Previous frame", ""),
+            Self::NextEvent => ("", "Next key or bounce", ""),
+            Self::PreviousEvent => ("", "Previous key or bounce", ""),
+            Self::FrameSelection => ("", "Frame the selection", ""),
+            Self::FrameAll => (icons::FRAME, "Frame everything", ""),
+            Self::LookFrom(side) => {
+                ("", ["Front", "Back", "Right", "Left", "Top", "Bottom"][*side as usize], "")
+            }
+            Self::Toggle(switch) => switch.about(),
+            Self::Shortcuts => ("", "Mouse and keys", ""),
+        };
+        About { icon, label, tip }
+    }
+}
+
+pub(crate) type Words = (&'static str, &'static str, &'static str);
+
+impl Switch {
+    fn about(self) -> Words {
+        match self {
+            Self::Paths => {
+                (icons::PATHS, "Paths", "Show the paths of the world in view, and of the sampled ones")
+            }
+            Self::Rejected => ("", "Rejected paths", "Show, faded, the worlds that miss a goal"),
+            Self::Ghosts => (icons::GHOSTS, "Ghosts", "Play the matching worlds together"),
+            Self::Heat => (icons::HEAT, "Heat map", "Show where the body ends"),
+            Self::Snap => (icons::SNAP, "Snap", "To the grid, and to 15°. Holding Ctrl does the opposite"),
+            Self::Loop => (icons::ROTATE, "Loop", "Play again and again"),
+            Self::Orthographic => ("", "Orthographic", ""),
+            Self::Camera => {
+                (icons::CAMERA, "Look through the camera", "The selected one, or else the shot's first")
+            }
+            Self::Text => ("", "Shot as text", "Read and edit the shot's TOML"),
+        }
+    }
+}
+
+impl Addition {
+    fn about(self) -> Words {
+        match self {
+            Self::Die => (icons::DIE, "Die", ""),
+            Self::Box => (icons::BOX, "Box", ""),
+            Self::Sphere => (icons::SPHERE, "Sphere", ""),
+            Self::Capsule => (icons::CAPSULE, "Capsule", ""),
+            Self::Cylinder => (icons::CYLINDER, "Cylinder", ""),
+            Self::Plane => (icons::PLANE, "Plane", "An endless floor or wall"),
+            Self::Joint => (icons::JOINT, "Joint", "Join the selected body to the world, or to another"),
+            Self::Push => (icons::FORCE, "Push", "A force on the selected body, for a time"),
+            Self::Torque => (icons::FORCE, "Torque", "A twist on the selected body, for a time"),
+            Self::Spring => (icons::FORCE, "Spring", "From the selected body to the world, or to another"),
+            Self::Camera => (icons::CAMERA, "Camera from this view", ""),
+            Self::WantBox => (
+                icons::WANT,
+                "Want: ends in a box",
+                "Around the selected fixed body, or else where the body is now",
+            ),
+            Self::WantSphere => (icons::WANT, "Want: passes through a sphere", ""),
+            Self::WantFace => (icons::WANT, "Want: rests with a face up", ""),
+            Self::WantHit => (icons::WANT, "Want: hits a body", ""),
+            Self::AvoidBox => (icons::AVOID, "Avoid: a box", ""),
+            Self::AvoidSphere => (icons::AVOID, "Avoid: a sphere", ""),
+            Self::AvoidHit => (icons::AVOID, "Avoid: hitting a body", ""),
+            Self::Key => (icons::KEY, "Key: pin the body where it is now", ""),
+            Self::WantVisible => {
+                (icons::EYE, "Keep visible", "The camera must see the body, with nothing before it")
+            }
+            Self::WantBounces => {
+                (icons::WANT, "Want: bounces so many times", "As many as it does now, until you change that")
+            }
+            Self::KeyBounce => {
+                (icons::BOUNCE, "Key: pin a bounce", "The one nearest to this frame, where it is now")
+            }
+            Self::KeySettles => (icons::KEY, "Key: comes to rest on this frame", ""),
+        }
+    }
+}

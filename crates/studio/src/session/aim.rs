@@ -1,0 +1,166 @@
+//! Adding goals to the shot.
+
+use manyworlds_director::Pose;
+use manyworlds_shot::{Geometry, GoalKind};
+use nalgebra::{Point3, Vector3};
+use toml_edit::Value;
+
+use super::author::{camera_table, round, to_step};
+use super::{Item, KeyPlace, Moment, Session};
+use crate::command::Addition;
+use crate::document::edit::{Edit, number, numbers, table};
+use crate::view::Bounds;
+
+impl Session {
+    /// The body that a new goal about hitting names: the selected one, or else any with a size.
+    pub fn other_than(&self, subject: usize) -> Option<usize> {
+        let sized = (0..self.stage.props.len()).filter(|&body| self.stage.props[body].bounds.is_some());
+        self.selected_body()
+            .into_iter()
+            .chain(sized)
+            .chain(0..self.stage.props.len())
+            .find(|&body| body != subject)
+    }
+
+    /// Around the selected fixed body, or else around where a body is at a time.
+    pub fn region_near(&self, body: usize, time: f64) -> Bounds {
+        let around = |fixed: usize| {
+            let prop = &self.stage.props[fixed];
+            let bounds = Bounds::of(prop.corners(&prop.start))?;
+            // The corners of the box around a bowl are outside the bowl.
+            let is_square = self.shot().bodies[fixed]
+                .visuals
+                .iter()
+                .all(|it| matches!(it.geometry, Geometry::Box { .. }));
+            let share = if is_square { 1.0 } else { 0.7 };
+            Some(Bounds::around(
+                bounds.centre(),
+                bounds.half_size().component_mul(&Vector3::new(share, 1.0, share)),
+            ))
+        };
+        self.selected_body().filter(|&body| !self.stage.props[body].moves).and_then(around).unwrap_or_else(
+            || {
+                let half = round(
+                    self.stage.props[body]
+                        .bounds
+                        .map_or(0.1, |own| 1.5 * own.radius())
+                        .max(0.04 * self.view.distance),
+                );
+                let centre = self.pose(body, time).translation.vector.map(|it| to_step(it, half / 10.0));
+                Bounds::around(centre.into(), Vector3::repeat(half))
+            },
+        )
+    }
+
+    pub(super) fn add_goal(&mut self, addition: Addition, body: usize) {
+        use Addition as A;
+        let name_of = |body: usize| Value::from(&self.shot().bodies[body].name);
+        let is_for_the_end = addition == A::WantBox || (addition == A::Key && self.playback.time == 0.0);
+        let time = if is_for_the_end { self.shot().duration } else { self.playback.time };
+        let bounds = self.region_near(body, time);
+        let mut goal = table([("body", self.name_in_goals(body))]);
+        match addition {
+            A::Key => {
+                return self.add_key(
+                    body,
+                    self.playback.time,
+                    self.pose(body, time).translation.vector.map(Some).into(),
+                );
+            }
+            A::WantVisible => return self.keep_visible(body),
+            A::WantBounces => goal.extend([("bounces", self.bounces(body).len() as i64)]),
+            A::KeyBounce => return self.key_bounce(body),
+            A::KeySettles => return self.key_settling(body),
+            A::WantBox => goal.extend([("at", "end".into()), ("inside", box_value(&bounds))]),
+            A::AvoidBox => goal.extend([("inside", box_value(&bounds))]),
+            A::WantFace => {
+                goal.extend([("at", Value::from("end")), ("up", "+y".into()), ("resting", true.into())])
+            }
+            A::WantHit | A::AvoidHit => {
+                goal.extend([("hits", name_of(self.other_than(body).unwrap_or(body)))])
+            }
+            _ => goal.extend([("inside", sphere_value(&bounds.centre(), bounds.half_size().max()))]),
+        }
+        self.append(
+            if matches!(addition, A::AvoidBox | A::AvoidSphere | A::AvoidHit) { "avoid" } else { "want" },
+            goal,
+        );
+    }
+
+    /// Keys a body's position, and steers it there. On the first frame, the key is for where it comes to rest.
+    pub fn add_key(&mut self, body: usize, time: f64, mut position: [Option<f64>; 3]) {
+        let place = match time > 0.0 {
+            true => self.key_place(body, time),
+            false => self.place_at(body, self.shot().duration, Moment::Rest),
+        };
+        if place.moment == Moment::Rest {
+            position[1] = None;
+        }
+        let target = Pose { position, ..self.key_target(place.index) };
+        self.document.seal();
+        self.document.edit("add a key", self.key_edits(place, &target));
+        self.selected = Item::Table("key", place.index);
+        if self.begin_steering(place) {
+            self.steer(target);
+        }
+    }
+
+    /// Pins the bounce that is nearest to the playhead where it is.
+    fn key_bounce(&mut self, body: usize) {
+        let apart = |time: f64| (time - self.playback.time).abs();
+        let times = self.bounces(body).iter().map(|bounce| bounce.time).zip(1..);
+        let Some((time, number)) = times.min_by(|a, b| apart(a.0).total_cmp(&apart(b.0))) else { return };
+        let (place, at) =
+            (self.place_at(body, time, Moment::Bounce(number)), self.pose(body, time).translation);
+        let target = Pose { position: [Some(at.x), None, Some(at.z)], ..self.key_target(place.index) };
+        self.document.seal();
+        self.document.edit("add a key", self.key_edits(place, &target));
+        self.selected = Item::Table("key", place.index);
+    }
+
+    /// On the playhead's frame. With that at the start, it is the frame on which the body comes to rest now.
+    fn key_settling(&mut self, body: usize) {
+        let now = self.settles(body).unwrap_or(0.8 * self.shot().duration);
+        self.document.seal();
+        let time = if self.playback.time > 0.0 { self.playback.time } else { self.on_frame(now) };
+        self.time_event(self.place_at(body, time, Moment::Rest), time);
+    }
+
+    /// Asks for a bounce, or for the coming to rest, on a frame. It selects the key, and sends the world after it.
+    pub fn time_event(&mut self, place: KeyPlace, time: f64) {
+        let (table, mut edits) = (format!("key.{}", place.index), self.key_edits(place, &Pose::default()));
+        let (key, other) =
+            if place.moment == Moment::Rest { ("settles", "time") } else { ("time", "settles") };
+        edits.extend([other, "during"].map(|key| Edit::remove(&table, key)));
+        edits.push(Edit::set(&table, key, self.time_value(time)));
+        self.document.edit("time an event", edits);
+        self.selected = Item::Table("key", place.index);
+        self.pursue(place.index);
+    }
+
+    /// Makes or changes the goal of a rectangle that is being drawn. `rect` is in shares of the picture: that of the
+    /// camera which is looked through, or else the viewport, whose shape `aspect` is.
+    pub fn draw_rectangle(&mut self, kind: GoalKind, index: usize, aspect: f64, rect: [f64; 4]) {
+        let own = || camera_table(&self.view, aspect).into();
+        let camera = self.looked_through().map_or_else(own, |camera| Value::from(&camera.name));
+        let inside = Value::from(table([("camera", camera), ("rect", numbers(&rect))]));
+        let edit = if index < self.document.count(kind.word()) {
+            Edit::set(&format!("{}.{index}", kind.word()), "inside", inside)
+        } else {
+            let mut bodies = self.watched_bodies();
+            bodies.retain(|&body| self.stage.props[body].released.is_some());
+            let names = self.names_of(&bodies);
+            let body = if let [name] = names[..] { name.into() } else { Value::from_iter(names) };
+            Edit::Append(kind.word().into(), table([("body", body), ("inside", inside)]))
+        };
+        self.document.edit("draw a rectangle", [edit]);
+    }
+}
+
+pub fn box_value(bounds: &Bounds) -> Value {
+    table([("min", numbers(&bounds.min.coords)), ("max", numbers(&bounds.max.coords))]).into()
+}
+
+fn sphere_value(centre: &Point3<f64>, radius: f64) -> Value {
+    table([("center", numbers(&centre.coords)), ("radius", number(radius))]).into()
+}

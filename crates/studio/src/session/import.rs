@@ -1,0 +1,127 @@
+//! Adding a file to the shot.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use manyworlds_shot::{Diagnostic, Ragdoll, Shot, Source};
+use toml_edit::{DocumentMut, InlineTable, Value};
+
+use super::author::{fresh_name, let_fall, round, to_step};
+use super::{Item, Session};
+use crate::Error;
+use crate::document::edit::{self, Edit, number, table};
+use crate::document::project::{self, let_vary};
+use crate::document::references;
+use crate::stage::Stage;
+
+/// What a file is to be in the shot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Prop,
+    Set,
+    Scene,
+    Ragdoll,
+    /// The new look of the body of this `[[body]]` table, which goes on colliding as it did.
+    Look(usize),
+}
+
+/// A file that has been read and found good.
+pub struct Imported {
+    edits: Vec<Edit>,
+    /// What to select, if that changes.
+    item: Option<Item>,
+    /// What had to be guessed or ignored in it.
+    warnings: Vec<String>,
+}
+
+/// The keys that give a body its shape.
+pub const SHAPE_KEYS: &[&str] =
+    &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts", "scale", "units", "up"];
+
+/// Tries a file in the shot. It is slow for a large mesh, and leaves the document alone if it fails.
+pub fn import(stage: &Stage, folder: Option<&Path>, file: &Path, role: Role) -> Result<Imported, Error> {
+    let spelled = references::spelled_from(&std::path::absolute(file).map_err(Error::io(file))?, folder);
+    let name = fresh_name(&project::stem(file), |name| stage.shot.bodies_named(name).is_ok());
+    let key = if role == Role::Ragdoll { "skeleton" } else { "mesh" };
+    let mut new = table([("name", name.as_str().into()), (key, spelled.as_str().into())]);
+    if role == Role::Set {
+        new.insert("fixed", true.into());
+    }
+    let toml: DocumentMut = stage.shot.source.text.parse().unwrap_or_default();
+    let edits = |new: &InlineTable| match role {
+        Role::Prop | Role::Set => vec![Edit::Append("body".into(), new.clone())],
+        Role::Ragdoll => vec![Edit::Append("ragdoll".into(), new.clone())],
+        Role::Scene => {
+            [Edit::set("", "import", spelled.as_str())].into_iter().chain(let_vary(&toml)).collect()
+        }
+        Role::Look(index) => new_look(&toml, &format!("body.{index}"), &spelled),
+    };
+    let attempt = |new: &InlineTable| {
+        let mut toml = toml.clone();
+        edits(new).into_iter().for_each(|edit| edit.apply(&mut toml));
+        // The place in the text would point at a line that the artist never wrote.
+        super::build(&Source { text: toml.to_string(), ..stage.shot.source.clone() }, folder).map_err(|it| {
+            Error::Refused(it.message + &it.help.map_or_else(String::new, |help| format!("\nhelp: {help}")))
+        })
+    };
+    let mut shot = attempt(&new)?;
+    if let (Role::Ragdoll, Some(ragdoll)) = (role, shot.ragdolls.last()) {
+        new.extend(figure_keys(&shot, ragdoll));
+        shot = attempt(&new)?;
+    }
+    let is_new = |warning: &&Diagnostic| stage.shot.warnings.iter().all(|old| old.message != warning.message);
+    let warnings =
+        shot.warnings.iter().filter(is_new).map(|warning| warning.message.clone()).take(3).collect();
+    let tried = Stage::new(Arc::new(shot), Some(stage));
+    if let (Role::Prop, Some(bounds)) =
+        (role, tried.body_named(&name).and_then(|body| tried.props[body].bounds))
+    {
+        let_fall(&mut new, stage, &bounds);
+    }
+    let item = match role {
+        Role::Scene => Some(Item::Shot),
+        Role::Look(_) => None,
+        Role::Prop | Role::Set | Role::Ragdoll => Some(Item::Body(name)),
+    };
+    Ok(Imported { warnings, edits: edits(&new), item })
+}
+
+/// Writes down the height that was taken, and releases the figure half way through its clip or the shot.
+fn figure_keys(shot: &Shot, ragdoll: &Ragdoll) -> [(&'static str, Value); 3] {
+    let height = ragdoll.anatomy.height * ragdoll.clip.placement.scaling();
+    let frame = shot.clock().frame_at(ragdoll.clip.end().clamp(0.0, shot.duration) / 2.0);
+    [
+        ("height", number(to_step(height, round(height) / 100.0))),
+        ("release", number(shot.fps.time_of(frame))),
+        ("vary", "natural".into()),
+    ]
+}
+
+fn new_look(toml: &DocumentMut, body: &str, file: &str) -> Vec<Edit> {
+    let value = |key: &str| {
+        Some(edit::get(toml, &edit::join(body, key))?.clone().into_value().ok()?.decorated("", ""))
+    };
+    let mut shape: InlineTable = SHAPE_KEYS.iter().filter_map(|&key| Some((key, value(key)?))).collect();
+    shape.fmt();
+    let mut edits = Vec::from_iter(value("collider").is_none().then(|| Edit::set(body, "collider", shape)));
+    // A new model of a mesh is most likely made in the same units.
+    let old = SHAPE_KEYS.iter().filter(|key| !["mesh", "scale", "units", "up"].contains(key));
+    edits.extend(old.map(|key| Edit::remove(body, key)));
+    edits.push(Edit::set(body, "mesh", file));
+    edits
+}
+
+impl Session {
+    pub fn accept(&mut self, imported: &Imported) {
+        self.document.seal();
+        self.document.edit("add a file", imported.edits.clone());
+        imported.item.iter().for_each(|item| self.selected = item.clone());
+        if !imported.warnings.is_empty() {
+            self.news.push(format!(
+                "Added, with warnings. They stay under Shot settings\n{}",
+                imported.warnings.join("\n")
+            ));
+        }
+        self.seek(0.0);
+    }
+}

@@ -1,0 +1,112 @@
+//! What is selected, the table that holds it, and the bodies that it is about.
+
+use std::collections::BTreeSet;
+
+use manyworlds_physics::Joint;
+use manyworlds_shot::Goal;
+use toml_edit::Value;
+
+use super::Session;
+use crate::stage::Family;
+
+/// What can be selected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// The shot's own settings.
+    Shot,
+    /// A body, or a group of copies. By name, since an imported body has no table until it is edited.
+    Body(String),
+    /// Any other table, by its kind and its place among those.
+    Table(&'static str, usize),
+}
+
+impl Item {
+    pub fn of(goal: &Goal) -> Self {
+        Self::Table(goal.kind.word(), goal.index)
+    }
+}
+
+impl Session {
+    /// That of a copy is its group's, and that of a limb its ragdoll's.
+    pub fn table_of(&self, item: &Item) -> Option<String> {
+        match item {
+            Item::Shot => Some(String::new()),
+            Item::Body(name) => {
+                let name = self.family_named(name).map_or(name, |family| &family.name);
+                let paths = |kind| (0..self.document.count(kind)).map(move |index| format!("{kind}.{index}"));
+                (paths("body").chain(paths("ragdoll")))
+                    .find(|path| self.document.value(path, "name").and_then(Value::as_str) == Some(name))
+            }
+            Item::Table(kind, index) => {
+                Some(format!("{kind}.{index}")).filter(|path| self.document.get(path).is_some())
+            }
+        }
+    }
+
+    /// By its own name, or that of one of its bodies.
+    pub(super) fn family_named(&self, name: &str) -> Option<&Family> {
+        let own = self.stage.families.iter().find(|family| family.name == name);
+        own.or_else(|| self.stage.family(self.stage.body_named(name)?))
+    }
+
+    /// The family that is selected, or that the selected body is of.
+    pub fn selected_family(&self) -> Option<&Family> {
+        let Item::Body(name) = &self.selected else { return None };
+        self.family_named(name)
+    }
+
+    pub fn selected_body(&self) -> Option<usize> {
+        let Item::Body(name) = &self.selected else { return None };
+        self.stage.body_named(name)
+    }
+
+    /// The selected body, or every copy of the selected group.
+    pub fn selected_bodies(&self) -> Vec<usize> {
+        let group = || self.selected_family().map(|family| family.bodies.clone());
+        self.selected_body().map(|body| vec![body]).or_else(group).unwrap_or_default()
+    }
+
+    pub fn selected_goal(&self) -> Option<&Goal> {
+        self.shot().goals.iter().find(|goal| Item::of(goal) == self.selected)
+    }
+
+    /// That of a `[[joint]]` table. Those of the imported scene, and of ragdolls, come before these.
+    pub fn own_joint(&self, index: usize) -> Option<&Joint> {
+        let joints = &self.shot().scene.blueprint().joints;
+        joints.get((joints.len() + index).checked_sub(self.document.count("joint"))?)
+    }
+
+    /// The bodies whose paths are drawn and measured: those of the selection, or else all that lead.
+    pub fn watched_bodies(&self) -> Vec<usize> {
+        let mut bodies =
+            self.selected_goal().map_or_else(|| self.selected_bodies(), |goal| goal.bodies.clone());
+        bodies.retain(|&body| self.stage.props[body].moves);
+        if bodies.is_empty() { self.stage.leading() } else { bodies }
+    }
+
+    /// The body that a new goal, joint or force is about.
+    pub fn subject(&self) -> Option<usize> {
+        let is_simulated = |&body: &usize| self.stage.props[body].released.is_some();
+        let (featured, watched) = (self.featured(), self.watched_bodies());
+        featured.into_iter().chain(watched).chain(self.stage.leading()).find(is_simulated)
+    }
+
+    /// What a new goal calls a body. Any copy will do for it, unless this one is selected.
+    pub fn name_in_goals(&self, body: usize) -> Value {
+        let is_any = |family: &&Family| family.ragdoll.is_none() && self.selected_body() != Some(body);
+        self.stage.family(body).filter(is_any).map_or(&self.shot().bodies[body].name, |it| &it.name).into()
+    }
+
+    /// With a group's name in place of its bodies, where they are all there.
+    pub fn names_of(&self, bodies: &[usize]) -> Vec<&str> {
+        let (mut left, mut names) = (BTreeSet::from_iter(bodies), Vec::new());
+        for group in &self.shot().groups {
+            if group.bodies.iter().all(|body| left.contains(body)) {
+                group.bodies.iter().for_each(|body| _ = left.remove(body));
+                names.push(group.name.as_str());
+            }
+        }
+        names.extend(left.into_iter().map(|&body| self.shot().bodies[body].name.as_str()));
+        names
+    }
+}

@@ -1,0 +1,197 @@
+//! Solving for all of the goals.
+
+use std::sync::Arc;
+
+use manyworlds_director::{Ending, Options, Outcome, Progress, Stray, Take, solve};
+use manyworlds_shot::GoalKind;
+use manyworlds_worlds::{Recipe, Worlds};
+
+use super::direct::{Report, SEARCH};
+use super::{Playing, Session, sketch};
+use crate::Error;
+use crate::browser::background_threads;
+use crate::document::Choice;
+
+/// How hard to look for a world that meets the goals.
+#[derive(Clone)]
+pub enum Search {
+    /// Close to the world in view, if that is one that the artist chose.
+    Near,
+    Afresh,
+    Several,
+    /// Afresh, and briefly.
+    Sketched,
+    /// Close to the world in view, as the end of a drag.
+    Finish,
+    /// Close to a world of the shot as it was before an edit.
+    Carry(Arc<Playing>),
+}
+
+/// How a world differs from the one that it was carried over from.
+pub struct Carried {
+    pub choice: Choice,
+    pub from: String,
+    /// The furthest first.
+    pub strays: Vec<Stray>,
+}
+
+impl Session {
+    /// The world that could be carried onto the shot: stored motion in view, or what was in view until an edit.
+    pub fn carriable(&self) -> Option<&Arc<Playing>> {
+        let (chosen, stored) = (self.document.now().choice.as_ref()?, self.playing()?);
+        match chosen.motion_key == self.shot().motion_key {
+            true => Some(stored).filter(|it| it.choice == *chosen && chosen.frozen().is_some()),
+            false => self.playback.left_behind.as_ref().filter(|it| it.choice == *chosen),
+        }
+    }
+
+    /// Finishes what a drag has left of a key.
+    pub(super) fn finish_pursuit(&mut self) {
+        let is_still = self.is_built() && !self.playback.is_busy() && !self.director.worker.is_busy();
+        let is_current = self.playing().is_some_and(|it| it.choice == self.choice());
+        let Some(key) = self.director.pursued.take_if(|_| is_still) else { return };
+        let standing = self.playing().and_then(|playing| playing.standing(GoalKind::Key, key));
+        if is_current && standing.is_some_and(|it| !it.met) {
+            match self.replayable() {
+                Ok(_) => self.solve(Search::Finish),
+                Err(error) => self.crew.report(error),
+            }
+        }
+    }
+
+    pub fn solve(&mut self, search: Search) {
+        let (shot, choice) = (self.shot().clone(), self.choice());
+        let playing = self.playing().filter(|it| it.choice == choice);
+        let misses = |it: &Playing| {
+            shot.goals
+                .iter()
+                .any(|goal| goal.enabled && !it.standing(goal.kind, goal.index).is_some_and(|it| it.met))
+        };
+        let near = match &search {
+            Search::Near => playing.filter(|it| choice.recipe != Recipe::as_written() && misses(it)),
+            Search::Finish => playing,
+            Search::Carry(old) => Some(old),
+            Search::Afresh | Search::Several | Search::Sketched => None,
+        };
+        let like = near.map(|it| Take {
+            shot: it.stage.shot.clone(),
+            recipe: it.choice.recipe.clone(),
+            motion: it.motion.clone(),
+        });
+        let count = if matches!(search, Search::Several) { 8 } else { 1 };
+        let mut options = Options {
+            seed: self.director.seed,
+            threads: background_threads(),
+            time_limit: matches!(search, Search::Finish).then_some(SEARCH),
+            count,
+            like,
+            ..Options::default()
+        };
+        let is_quiet = matches!(search, Search::Finish | Search::Carry(_));
+        self.director.answers_sketch = matches!(search, Search::Sketched);
+        if self.director.answers_sketch {
+            options.simulation_limit = Some(sketch::SIMULATIONS);
+        }
+        self.director.abandon();
+        self.director.seed += 1;
+        self.director.solving = Some((0, f64::INFINITY));
+        self.document.seal();
+        self.director.worker.start(move |link| {
+            let outcome = solve(&shot, &options, &link.cancel, &mut |progress| {
+                let best = progress.best.clone().filter(|_| !is_quiet);
+                link.send(Report::Solving(Progress { best, ..progress.clone() }))
+            })?;
+            let recipes: Vec<_> = outcome.solutions.iter().map(|it| it.recipe.clone()).collect();
+            let several = (recipes.len() > 1).then(|| Worlds::takes(shot, recipes)).transpose()?;
+            link.send(Report::Solved(search, outcome, several));
+            Ok(())
+        });
+    }
+
+    /// A whole search is one step to undo.
+    pub(super) fn show_solution(&mut self, title: &str, recipe: Recipe) {
+        const LABEL: &str = "solve";
+        let is_under_way =
+            self.document.undo_label() == Some(LABEL) && self.choice().title == "Closest so far";
+        let choice = Some(Choice::new(title, recipe, self.shot()));
+        if is_under_way || self.director.answers_sketch && self.document.undo_label() == Some(sketch::LABEL) {
+            self.document.amend(|now| now.choice = choice);
+        } else {
+            self.document.change(LABEL, |now| now.choice = choice);
+        }
+    }
+
+    pub(super) fn finish_solving(&mut self, search: Search, outcome: &Outcome, several: Option<Worlds>) {
+        let Some(best) = outcome.solutions.first() else { return };
+        match &search {
+            Search::Finish => self.show_steered(best.recipe.clone()),
+            Search::Carry(old) => {
+                let is_it = |take: &&crate::document::Take| {
+                    let world = &take.world.0;
+                    world.shot().motion_key == old.stage.shot.motion_key
+                        && world.recipe(0).is_ok_and(|it| it == old.choice.recipe)
+                };
+                let from = self
+                    .document
+                    .now()
+                    .takes
+                    .iter()
+                    .find(is_it)
+                    .map_or(&old.choice.title, |take| &take.name)
+                    .clone();
+                self.show_solution(
+                    &format!("{}, carried", from.trim_end_matches(", carried")),
+                    best.recipe.clone(),
+                );
+                let mut strays = best.strays.clone();
+                strays.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+                self.director.carried = Some(Carried { choice: self.choice(), from, strays });
+                self.compare(None);
+                self.playback.compared = Some(old.clone());
+            }
+            _ => self.show_solution(if best.met { "Solved" } else { "Closest found" }, best.recipe.clone()),
+        }
+        if !matches!(search, Search::Finish) {
+            self.playback.restart();
+        }
+        if several.is_some() {
+            self.browser.branch(several);
+        }
+        let effort = format!(
+            "{} simulations, {:.1} s",
+            crate::ui::grouped(outcome.simulations),
+            outcome.elapsed.as_secs_f64()
+        );
+        if best.met {
+            let name = |body: usize| &self.stage.shot.bodies[body].name;
+            let chosen = best.goals.iter().filter(|goal| goal.has_choice).take(4);
+            let who: String =
+                chosen.map(|it| format!("\n{} meets “{}”", name(it.verdict.body), it.label)).collect();
+            let is_news =
+                matches!(search, Search::Near | Search::Afresh | Search::Several | Search::Sketched);
+            return self.news.extend(is_news.then(|| format!("Every goal is met ({effort}){who}")));
+        }
+        let missed = best
+            .goals
+            .iter()
+            .filter(|goal| !goal.verdict.met)
+            .map(|goal| format!("\n{}: {}", goal.label, goal.description));
+        let missed: String = missed.take(4).collect();
+        if outcome.ending == Ending::Cancelled {
+            return self.news.push(format!("Stopped ({effort}). This is the closest world so far{missed}"));
+        }
+        let limits: Vec<_> =
+            best.pressed.iter().take(4).map(|it| format!("{} ({})", it.name, it.limit)).collect();
+        let help = match outcome.ending {
+            _ if self.director.answers_sketch && limits.is_empty() => {
+                "let the body's bounce or friction vary, bend the path, or raise its tolerance".into()
+            }
+            Ending::NothingVaries => "select a moving body, and pick a preset under “May vary”".into(),
+            _ if limits.is_empty() => "loosen a goal, or let more vary".into(),
+            _ => format!("it is pressed against these limits: {}", limits.join(", ")),
+        };
+        self.crew.report(Error::Refused(format!(
+            "no world was found that meets every goal ({effort}){missed}\nhelp: {help}"
+        )));
+    }
+}

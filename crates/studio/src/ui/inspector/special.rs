@@ -1,0 +1,139 @@
+//! The rows that stand for several keys at once: a goal's moment, a preset, and a joint's kind.
+
+use eframe::egui::{Button, Ui, vec2};
+use toml_edit::{Item, Value};
+
+use super::field::{Field, Kind};
+use super::form::Form;
+use super::schema::JOINT_KINDS;
+use crate::document::edit::{self, Edit};
+use crate::ui::widgets;
+
+/// A key that has one of these needs no time.
+const EVENTS: [&str; 3] = ["bounce", "bounces", "settles"];
+
+impl Form<'_> {
+    /// That of the table's own `vary`, or with none, the shot's.
+    fn preset_of(&self, table: &str) -> Option<String> {
+        let vary = self.item(table, "vary").or(self.item("", "vary"))?;
+        vary.as_str().or(vary.get("preset").and_then(Item::as_str)).map(str::to_lowercase)
+    }
+
+    /// Picking one gives up the limits that it stands for, and keeps any others.
+    pub(super) fn preset(&mut self, ui: &mut Ui, table: &str, field: &Field) {
+        const OWN: [&str; 2] = ["vary.velocity", "vary.spin"];
+        let is_custom = OWN.iter().any(|key| self.item(table, key).is_some());
+        let current = self.preset_of(table).filter(|_| !is_custom).unwrap_or_default();
+        let picked = self.row(ui, table, field, |_, ui| {
+            ui.spacing_mut().button_padding.x = 0.0;
+            ui.spacing_mut().item_spacing.x = 3.0;
+            let size = vec2(((ui.available_width() - 6.0) / 3.0).floor(), ui.spacing().interact_size.y);
+            let press = |label: &&str| {
+                ui.add_sized(size, Button::new(*label).selected(label.eq_ignore_ascii_case(&current)))
+                    .clicked()
+            };
+            ["Subtle", "Natural", "Loose"].into_iter().filter(press).last()
+        });
+        let Some(word) = picked.map(str::to_lowercase) else { return };
+        let word = if word == current { "none" } else { &word };
+        let is_other = |(key, _): (&str, &Item)| !["velocity", "spin", "preset"].contains(&key);
+        if self
+            .item(table, "vary")
+            .and_then(Item::as_table_like)
+            .is_some_and(|vary| vary.iter().any(is_other))
+        {
+            self.edits.extend(OWN.map(|key| Edit::remove(table, key)));
+            self.edits.push(Edit::set(table, "vary.preset", word));
+        } else {
+            self.edits.push(Edit::set(table, "vary", word));
+        }
+        if table.is_empty() {
+            self.edits.push(Edit::remove("", "impact"));
+        }
+        self.label = "pick a preset".into();
+    }
+
+    /// A limit of its own goes beside the preset that a body has had so far.
+    pub(super) fn keep_preset(&mut self, table: &str, field: &Field) {
+        let is_short = self.item(table, "vary").is_none_or(Item::is_str);
+        let has_presets = table.is_empty() || matches!(self.session.selected, crate::session::Item::Body(_));
+        if let Some(preset) =
+            self.preset_of(table).filter(|_| has_presets && is_short && field.key.starts_with("vary."))
+        {
+            self.edits.push(Edit::set(table, "vary", edit::table([("preset", preset.into())])));
+        }
+    }
+
+    /// A key whose last event is removed needs a time.
+    pub(super) fn keep_timed(&mut self, table: &str, removed: &Field) {
+        let is_left = |key: &str| key != removed.key && self.item(table, key).is_some();
+        if table.starts_with("key.")
+            && table == self.table
+            && !EVENTS.into_iter().chain(["time", "during"]).any(is_left)
+        {
+            self.edits.push(Edit::set(table, "time", "end"));
+        }
+    }
+
+    pub(super) fn when(&mut self, ui: &mut Ui, table: &str, field: &Field) {
+        const WORDS: [&str; 4] = ["At the end", "On a frame", "Between two frames", "At any moment"];
+        let value = |key| self.item(table, key).and_then(Item::as_value).cloned();
+        let (mode, detail) = match (value(field.key), value("during")) {
+            (Some(time), _) if time.as_str().is_some_and(|it| it.eq_ignore_ascii_case("end")) => (0, None),
+            (Some(time), _) => (1, Some((Field { label: "Frame", kind: Kind::Frame, ..*field }, time))),
+            (None, Some(window)) => {
+                (2, Some((Field { key: "during", label: "Frames", kind: Kind::Frames, ..*field }, window)))
+            }
+            (None, None) => (3, None),
+        };
+        if value("settles").is_some_and(|it| !it.is_bool()) {
+            return;
+        }
+        let [bounce, bounces, settles] = EVENTS.map(|key| value(key).is_some());
+        // An event is never at "the end".
+        let first = usize::from(bounce || settles);
+        let words = &WORDS[first..if field.key == "time" && !(bounce || bounces || settles) { 3 } else { 4 }];
+        if let Some(place) =
+            self.row(ui, table, field, |_, ui| widgets::choose(ui, field.label, WORDS[mode], words))
+        {
+            let (session, now) = (self.session, self.session.playback.time);
+            self.edits.extend([Edit::remove(table, field.key), Edit::remove(table, "during")]);
+            self.edits.extend(match first + place {
+                0 => Some(Edit::set(table, field.key, "end")),
+                1 => Some(Edit::set(table, field.key, session.time_value(now))),
+                2 => Some(Edit::set(
+                    table,
+                    "during",
+                    session.window_value([-6, 6].map(|frames| session.frames_after(now, frames))),
+                )),
+                _ => None,
+            });
+            self.label = "retime a goal".into();
+        }
+        if let Some((field, value)) = detail
+            && let Some(new) = self.row(ui, table, &field, |form, ui| form.editor(ui, &field, &value))
+        {
+            self.set(table, &field, new);
+        }
+    }
+
+    /// A joint of another kind needs an axis, and refuses the limits of the old kind.
+    pub(super) fn drop_what_a_joint_lacks(
+        &mut self,
+        table: &str,
+        fields: &[Field],
+        field: &Field,
+        new: &Value,
+    ) {
+        let Some(kind) = new.as_str().filter(|kind| field.key == "kind" && JOINT_KINDS.contains(kind)) else {
+            return;
+        };
+        let foreign = fields.iter().filter(|other| !other.needs.is_empty() && !other.needs.contains(&kind));
+        self.edits.extend(foreign.map(|other| Edit::remove(table, other.key)));
+        let absent = fields
+            .iter()
+            .filter(|other| ["axis", "anchor"].contains(&other.key) && self.item(table, other.key).is_none());
+        let added: Vec<_> = absent.map(|other| Edit::set(table, other.key, self.initial(other))).collect();
+        self.edits.extend(added);
+    }
+}

@@ -1,0 +1,112 @@
+//! Goals on the timeline: a diamond for each key, and a bar for each criterion's window.
+
+use eframe::egui::{self, CursorIcon, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+use manyworlds_shot::{Goal, GoalKind, When};
+
+use super::{RULER, Track};
+use crate::document::edit::Edit;
+use crate::session::Item;
+use crate::ui::Desk;
+use crate::ui::outliner::goal_title;
+
+/// A handle that selects its goal, and gives the frame's time that it has been dragged to.
+fn handle(
+    ui: &Ui,
+    desk: &mut Desk,
+    track: &Track,
+    goal: &Goal,
+    rect: Rect,
+    part: &str,
+) -> (egui::Response, Option<f64>) {
+    let name = format!("{part} of {}", goal_title(desk.session, goal));
+    let response = ui.interact(
+        rect,
+        ui.make_persistent_id((goal.kind.word(), goal.index, part)),
+        Sense::click_and_drag(),
+    );
+    response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, &name));
+    if response.clicked() || response.drag_started() {
+        desk.session.selected = Item::of(goal);
+    }
+    let pointer = response.interact_pointer_pos().filter(|_| response.dragged());
+    let time =
+        pointer.map(|pointer| desk.session.on_frame(track.time(pointer.x)).min(desk.session.shot().duration));
+    (
+        response
+            .on_hover_cursor(CursorIcon::ResizeHorizontal)
+            .on_hover_text(format!("{name}: drag to retime")),
+        time,
+    )
+}
+
+fn retime(desk: &mut Desk, goal: &Goal, [from, to]: [f64; 2]) {
+    let (session, table) = (&mut *desk.session, format!("{}.{}", goal.kind.word(), goal.index));
+    let moment = if goal.kind == GoalKind::Key { "time" } else { "at" };
+    let is_end = from >= session.last_time().min(session.shot().duration) && !goal.events.has_moment();
+    let (key, value) = match () {
+        _ if goal.kind == GoalKind::Follow && (is_end || from == to) => return,
+        _ if is_end => (moment, "end".into()),
+        _ if from == to => (moment, session.time_value(from)),
+        _ => ("during", session.window_value([from, to])),
+    };
+    let key = if session.document.value(&table, "settles").is_some_and(|it| !it.is_bool()) {
+        "settles"
+    } else {
+        key
+    };
+    let others = [moment, "during"].into_iter().filter(|&it| it != key).map(|it| Edit::remove(&table, it));
+    session.document.edit("retime a goal", others.chain([Edit::set(&table, key, value)]));
+}
+
+/// Solid for a want, and dashed for an avoid.
+pub fn criterion(ui: &Ui, desk: &mut Desk, track: &Track, goal: &Goal, lane: usize) {
+    let [from, to] = goal.when.window(desk.session.shot().duration);
+    let is_selected = desk.session.selected == Item::of(goal);
+    let color = desk.goal_look(goal.kind).1.gamma_multiply(if is_selected { 1.0 } else { 0.6 });
+    let y = track.rect.top() + RULER + 32.0 + 5.5 * lane as f32;
+    let (ends, stroke) = ([from, to].map(|time| pos2(track.x(time), y)), Stroke::new(3.0, color));
+    match goal.kind {
+        GoalKind::Avoid => ui.painter().extend(Shape::dashed_line(&ends, stroke, 6.0, 4.0)),
+        _ => drop(ui.painter().line_segment(ends, stroke)),
+    }
+    for (side, part) in ["Start", "End"].into_iter().enumerate() {
+        let rect = Rect::from_center_size(ends[side] + vec2([-3.0, 3.0][side], 0.0), vec2(6.0, 6.0));
+        ui.painter().rect_filled(rect, 1.5, color);
+        if let (_, Some(time)) = handle(ui, desk, track, goal, rect.expand2(vec2(2.0, 0.0)), part) {
+            retime(desk, goal, if side == 0 { [time.min(to), to] } else { [from.min(time), time] });
+        }
+    }
+}
+
+/// Filled while it is pinned. Once it has been moved, the motion is steered to meet it.
+pub fn key(ui: &Ui, desk: &mut Desk, track: &Track, goal: &Goal) {
+    let (place, color) = (desk.session.place_of(goal), desk.palette.key);
+    let [from, to] = match goal.when {
+        When::Anytime if goal.events.has_moment() => [place.time; 2],
+        When::Anytime => return,
+        when => when.window(desk.session.shot().duration),
+    };
+    let at = pos2(track.x((from + to) / 2.0), track.rect.top() + RULER + 22.0);
+    if matches!(goal.when, When::During(_)) {
+        ui.painter().hline(track.x(from)..=track.x(to), at.y, Stroke::new(3.0, color.gamma_multiply(0.6)));
+    }
+    let edge = if desk.session.selected == Item::of(goal) { desk.palette.strong } else { color };
+    let corners =
+        [vec2(0.0, -7.0), vec2(7.0, 0.0), vec2(0.0, 7.0), vec2(-7.0, 0.0)].map(|corner| at + corner);
+    ui.painter().add(Shape::convex_polygon(
+        corners.into(),
+        if goal.enabled { color } else { desk.palette.sunken },
+        Stroke::new(1.5, edge),
+    ));
+    let (response, time) =
+        handle(ui, desk, track, goal, Rect::from_center_size(at, vec2(16.0, 16.0)), "Time");
+    if let Some(time) = time {
+        let frames = desk.session.frame_number(to) - desk.session.frame_number(from);
+        retime(desk, goal, [-frames / 2, frames - frames / 2].map(|by| desk.session.frames_after(time, by)));
+        desk.session.seek(time);
+    } else if response.clicked() {
+        desk.session.seek((from + to) / 2.0);
+    } else if response.drag_stopped() && goal.enabled {
+        desk.session.steer_to_key(goal.index);
+    }
+}

@@ -1,0 +1,179 @@
+//! The chips at the viewport's top left: the world in view, and whatever is being done to it.
+
+use eframe::egui::{self, Label, RichText, Sense, Ui, vec2};
+use manyworlds_shot::length;
+
+use crate::command::Command;
+use crate::session::Item;
+use crate::ui::{Desk, bar, grouped, icons, theme, widgets};
+
+/// Of the bodies that stray from a carried take. The rest are counted.
+const MOST_STRAYS: usize = 6;
+
+fn chip(ui: &mut Ui, desk: &mut Desk, content: impl FnOnce(&mut Ui, &mut Desk)) {
+    widgets::chip(desk.palette).show(ui, |ui| ui.horizontal(|ui| content(ui, desk)));
+}
+
+pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    let choice = desk.session.choice();
+    chip(ui, desk, |ui, desk| {
+        ui.add(Label::new(RichText::new(&choice.title).font(theme::bold(12.5)).strong()).truncate());
+        if let Some(usage) = desk.session.playing().map(|it| it.usage).filter(|usage| usage.most > 0.0) {
+            let (rect, _) = ui.allocate_exact_size(vec2(48.0, 5.0), Sense::hover());
+            widgets::meter(ui, rect, usage.typical as f32, desk.palette.ramp(usage.typical));
+            let [typical, most] = [usage.typical, usage.most].map(|share| (share * 100.0).round());
+            let tip = format!(
+                "This world typically uses {typical}% of each limit, and at most {most}%. Less is closer to the shot as written."
+            );
+            ui.weak(format!("{typical}% of limits")).on_hover_text(tip);
+        }
+        if desk.session.document.now().choice(desk.session.shot()).is_some() {
+            desk.add(
+                ui,
+                Command::AsWritten,
+                egui::Button::new(RichText::new(icons::CLOSE).small()).frame_when_inactive(false),
+            );
+        }
+    });
+    if choice.frozen().is_some() {
+        chip(ui, desk, |ui, desk| {
+            let cause = if desk.session.is_foreign() { "from before an edit" } else { "from another engine" };
+            ui.colored_label(desk.palette.key, format!("{} Stored motion, {cause}", icons::WARNING));
+            desk.button(ui, Command::Carry);
+            let tip = "Try its recipe on the shot as it is now. The take itself stays as it is.";
+            if ui.button("Simulate again").on_hover_text(tip).clicked() {
+                desk.session.simulate_again();
+            }
+        });
+    } else if let Some(title) = desk.session.carriable().map(|old| old.choice.title.clone()) {
+        chip(ui, desk, |ui, desk| {
+            ui.add(Label::new(format!("The edit left “{title}” behind")).truncate());
+            desk.button(ui, Command::Carry);
+            if close(ui, "Let it go") {
+                desk.commands.push(Command::AsWritten);
+            }
+        });
+    }
+    camera(ui, desk);
+    strays(ui, desk);
+    if let Some(compared) = desk.session.playback.compared.clone() {
+        chip(ui, desk, |ui, desk| {
+            ui.colored_label(
+                desk.palette.compared,
+                format!("{} Beside {}", icons::COMPARE, compared.choice.title),
+            );
+            ui.weak(format!("{:.0}% of limits", compared.usage.typical * 100.0));
+            if close(ui, "Stop comparing") {
+                desk.session.compare(None);
+            }
+        });
+    }
+    let work = match desk.session.director.solving {
+        Some((simulations, miss)) if miss.is_finite() => {
+            Some(format!("Solving: {} simulations, {} to go", grouped(simulations), length(miss)))
+        }
+        Some(_) => Some("Solving…".into()),
+        None if desk.session.director.searching => Some("Out of easy reach: searching further".into()),
+        None => is_slow(ui, "steering", desk.session.director.is_working()).then(|| "Steering…".into()),
+    };
+    if is_slow(ui, "simulating", desk.session.playback.is_simulating()) && work.is_none() {
+        chip(ui, desk, |ui, _| _ = ui.weak("Simulating…"));
+    }
+    if let Some(work) = work {
+        chip(ui, desk, |ui, desk| {
+            ui.colored_label(desk.palette.accent, icons::SOLVE);
+            ui.label(work);
+            desk.add(ui, Command::Stop, egui::Button::new("Stop").small());
+        });
+    }
+}
+
+/// Whether some work has gone on for long enough that the artist would wonder.
+fn is_slow(ui: &Ui, name: &str, is_busy: bool) -> bool {
+    const SECONDS: f64 = 0.5;
+    let (id, now) = (egui::Id::unique(("busy since", name)), ui.input(|input| input.time));
+    if !is_busy {
+        ui.data_mut(|data| data.remove::<f64>(id));
+        return false;
+    }
+    let left = SECONDS + ui.data_mut(|data| *data.get_temp_mut_or(id, now)) - now;
+    if left > 0.0 {
+        ui.ctx().request_repaint_after_secs(left as f32);
+    }
+    left <= 0.0
+}
+
+fn close(ui: &mut Ui, name: &str) -> bool {
+    widgets::bare_button(ui, RichText::new(icons::CLOSE).small(), name).clicked()
+}
+
+/// The camera that is looked through, and the goals that can be asked in its picture.
+fn camera(ui: &mut Ui, desk: &mut Desk) {
+    let Some(name) = desk.session.looked_through().map(|camera| camera.name.clone()) else { return };
+    // In points: what the buttons take with their labels.
+    let is_roomy = ui.available_width() >= 520.0;
+    chip(ui, desk, |ui, desk| {
+        let shot = desk.session.scene().shot.clone();
+        if shot.cameras.len() == 1 {
+            ui.label(format!("{} {name}", icons::CAMERA));
+        } else {
+            let names = shot.cameras.iter().map(|camera| &camera.name);
+            if let Some(place) =
+                widgets::cell(ui, 110.0, |ui| widgets::choose(ui, "Camera in use", &name, names))
+            {
+                desk.session.camera_name = shot.cameras[place].name.clone();
+                if desk.session.selected_camera().is_some() {
+                    desk.session.selected = Item::Shot;
+                }
+            }
+        }
+        for command in bar::THROUGH_THE_CAMERA {
+            _ = if is_roomy { desk.button(ui, command) } else { desk.icon_button(ui, command) };
+        }
+    });
+}
+
+/// How far each body strays from the world that this one was carried over from. A click goes to where it begins to.
+fn strays(ui: &mut Ui, desk: &mut Desk) {
+    let (session, shot) = (&*desk.session, desk.session.shot());
+    let Some(carried) = session.director.carried.as_ref().filter(|it| it.choice == session.choice()) else {
+        return;
+    };
+    let simulated = session.stage.props.iter().filter(|prop| prop.released.is_some()).count();
+    let (mut picked, mut is_closed) = (None, false);
+    widgets::chip(desk.palette).show(ui, |ui| {
+        ui.set_width(270.0);
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.horizontal(|ui| {
+            let text = match (carried.strays.len(), simulated) {
+                (0, _) => format!("Nothing strays from {}", carried.from),
+                (1, 1) => format!("It strays from {}", carried.from),
+                (1, all) => format!("1 of {all} bodies strays from {}", carried.from),
+                (count, all) => format!("{count} of {all} bodies stray from {}", carried.from),
+            };
+            widgets::cell(ui, ui.available_width() - 28.0, |ui| {
+                ui.add(Label::new(RichText::new(text).strong()).truncate())
+            });
+            is_closed = close(ui, "Close the report");
+        });
+        for stray in carried.strays.iter().take(MOST_STRAYS) {
+            let (name, time) = (&shot.bodies[stray.body].name, session.clock().time_of(stray.from_frame));
+            let how = format!("{}, from frame {}", length(stray.distance), session.frame_number(time));
+            let row = widgets::row(ui, RichText::new(icons::CARRY).weak(), name.into(), false, |ui| {
+                _ = ui.weak(how)
+            });
+            if row.clicked() {
+                picked = Some((name.clone(), time));
+            }
+        }
+        if let Some(next) = carried.strays.get(MOST_STRAYS) {
+            let more = carried.strays.len() - MOST_STRAYS;
+            widgets::hint(ui, &format!("and {more} more, by {} at most", length(next.distance)));
+        }
+    });
+    if let Some((name, time)) = picked {
+        desk.session.selected = Item::Body(name);
+        desk.session.seek(time);
+    }
+    desk.session.director.carried.take_if(|_| is_closed);
+}

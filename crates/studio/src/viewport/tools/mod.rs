@@ -1,0 +1,73 @@
+//! The tools that have the pointer to themselves. Each has a file, and a line in the matches here.
+
+mod camera;
+mod key;
+mod pose;
+mod rectangle;
+mod sketch;
+
+use eframe::egui::{Painter, Pos2};
+use manyworlds_shot::GoalKind;
+
+use crate::command::Tool;
+use crate::session::Session;
+use crate::ui::Desk;
+use crate::view::Lens;
+
+/// One drag of a tool. Its edits are one step to undo if they share a label, and Escape takes them back.
+pub trait Gesture {
+    /// It is called on each frame, and `is_over` on the last.
+    fn follow(&mut self, session: &mut Session, lens: &Lens, pointer: Pos2, is_over: bool);
+
+    /// Before that, it is given every place that the pointer has passed since the last frame.
+    fn pass(&mut self, _: Pos2) {}
+
+    /// What it shows over the picture while it lasts.
+    fn paint(&self, _: &Painter, _: &Desk, _: &Lens) {}
+}
+
+/// A drag that no tool takes orbits the view.
+pub fn begin(session: &mut Session, lens: &Lens, at: Pos2) -> Option<Box<dyn Gesture>> {
+    session.document.seal();
+    session.director.let_go();
+    match session.tool {
+        Tool::Pose => pose::begin(session, lens, at),
+        Tool::Want => rectangle::begin(session, GoalKind::Want, at),
+        Tool::Avoid => rectangle::begin(session, GoalKind::Avoid, at),
+        Tool::Sketch => sketch::begin(session, lens, at),
+        _ => None,
+    }
+}
+
+pub fn click(session: &mut Session, lens: &Lens, at: Pos2) {
+    match session.tool {
+        Tool::Key => key::place(session, lens, at),
+        Tool::Place => camera::place(session, lens, at),
+        Tool::Face => camera::face(session, lens, at),
+        _ => {}
+    }
+}
+
+/// What to do with the tool in hand, if it is one of these.
+pub fn advice(session: &Session) -> Option<&'static str> {
+    Some(match session.tool {
+        Tool::Pose => "Drag a hand, a foot or a link of a chain, and the joints above it follow",
+        Tool::Want => "Drag a rectangle that the body must pass through",
+        Tool::Avoid => "Drag a rectangle that the body must keep out of",
+        Tool::Place if session.playback.time == 0.0 => {
+            "Click where in the picture the body must come to rest"
+        }
+        Tool::Place => "Click where in the picture the body must be on this frame",
+        Tool::Face => "Click the side of a body that must face the camera, then Solve",
+        Tool::Sketch if sketch::is_under_way(session) => {
+            "Drag a path to bend it, or press D to draw from the body's start"
+        }
+        Tool::Sketch if session.sketches().next().is_some() => {
+            "Drag the path to bend it, or draw another from the body"
+        }
+        Tool::Sketch => "Draw from the body along the way that it should go, bounces and all",
+        Tool::Key if session.playback.time == 0.0 => "Click where the body must come to rest",
+        Tool::Key => "Click where the body must be on this frame",
+        Tool::Move | Tool::Rotate | Tool::Scale | Tool::Throw => return None,
+    })
+}

@@ -1,0 +1,65 @@
+//! Several worlds as the named clips of one glTF file, each ending where it comes to rest.
+
+use std::path::Path;
+
+use manyworlds_formats::{self as formats, Animation, AnimationFormat, Warning};
+
+use super::{ExportError, ExportOptions, Subject, animation, refuse};
+use crate::Worlds;
+
+/// The most clips in one file.
+pub const MAX_CLIPS: usize = 1000;
+
+/// One that has been written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clip {
+    pub name: String,
+    pub world: u64,
+    /// The first and last included.
+    pub frames: usize,
+}
+
+/// Writes the worlds in this order, as `NAME_01`, `NAME_02` and so on. Without a name, the file's is taken.
+pub fn export_clips(
+    path: &Path,
+    worlds: &Worlds,
+    ids: &[u64],
+    name: Option<&str>,
+    options: &ExportOptions,
+) -> Result<(Vec<Clip>, Vec<Warning>), ExportError> {
+    let (shot, options) = (worlds.shot(), &ExportOptions { trim: true, ..options.clone() });
+    let refusal = |reason: &str| Err(refuse(path, reason).into());
+    let Some(format @ (AnimationFormat::Glb | AnimationFormat::Gltf)) = AnimationFormat::of(path) else {
+        return refusal(
+            "only .glb and .gltf hold several clips: for another format, export each world with --trim",
+        );
+    };
+    if !(1..=MAX_CLIPS).contains(&ids.len()) {
+        return refusal(&format!(
+            "{} worlds are chosen, and a file holds from 1 to {MAX_CLIPS} clips",
+            ids.len()
+        ));
+    }
+    if options.impacts.is_some() {
+        return refusal("impacts are listed for one world at a time");
+    }
+    if name.is_some_and(|name| name.trim().is_empty()) {
+        return refusal("the clips' name is empty");
+    }
+    options.check(path, shot)?;
+    options.check_keys(shot, ids.len()).map_err(|cause| formats::Error::new(path.display(), cause))?;
+
+    let (mut animations, mut clips, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let digits = ids.len().to_string().len().max(2);
+    for (index, &world) in ids.iter().enumerate() {
+        let played = Subject::Stored(worlds, world).play(options)?;
+        let whole = animation::sample(path, shot, &played.motion, played.timeline);
+        let name = format!("{}_{:0digits$}", name.unwrap_or(&whole.name), index + 1);
+        let warning = |it| Warning { file: path.display().to_string(), message: format!("{name}: {it}") };
+        warnings.extend(played.doubts.iter().map(warning));
+        clips.push(Clip { name: name.clone(), world, frames: played.timeline.frames });
+        animations.push(Animation { name, ..whole });
+    }
+    formats::write_clips(path, format, &animations, options.space, &mut warnings)?;
+    Ok((clips, warnings))
+}

@@ -1,0 +1,95 @@
+//! What a judge says, and its words for it.
+
+use manyworlds_shot::{Fit, Hits, length};
+
+use super::Judge;
+
+/// How a motion stands to a goal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict {
+    pub met: bool,
+    /// In metres, as `Goal::margin` weighs them: by how much the goal is met, or if negative, missed. For an
+    /// avoid it is thus positive when the body stays clear. It is −∞ for a want whose window is yet to open.
+    pub margin: f64,
+    /// The body of the goal's list that decides it.
+    pub body: usize,
+    /// When the goal's conditions come closest to holding, or hold best.
+    pub time: f64,
+    pub crux: Crux,
+}
+
+/// What sets a verdict's margin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Crux {
+    /// The weakest of the goal's conditions, by its index, with its margin in its own unit.
+    Condition { index: usize, margin: f64 },
+    /// The body never touches one that it must touch next, and passes this many metres from it.
+    Apart { other: usize, clearance: f64 },
+    /// The body's hits: how many it makes, or how many steps of their order.
+    Hits(usize),
+    /// How many times the body bounces.
+    Bounces(usize),
+    /// When the goal's bounce comes, or when the body comes to rest: infinite if it never does.
+    Timing(f64),
+    /// The share of the body that the camera sees.
+    Seen(f64),
+    /// How closely the body follows the goal's path.
+    Follow(Fit),
+    /// The motion has not reached the goal's window, or the body is not born by its end.
+    NotYet,
+}
+
+impl Judge {
+    /// A verdict in a few words: `inside misses by 3.20 mm at 1.250 s (frame 30)`.
+    pub fn describe(&self, verdict: &Verdict) -> String {
+        let name = |body: usize| &self.scene.blueprint().bodies[body].name;
+        let (goal, time) = (&self.goal, self.clock.describe(verdict.time));
+        let who = if goal.bodies.len() > 1 { format!("{}: ", name(verdict.body)) } else { String::new() };
+        let born = self.scene.blueprint().bodies[verdict.body].born;
+        let what = match (verdict.crux, &goal.hits) {
+            (Crux::Condition { index, margin }, _) => {
+                let condition = &goal.conditions[index];
+                let verb = if margin < 0.0 { "misses" } else { "holds" };
+                format!("{} {verb} by {} at {time}", condition.word(), condition.amount(margin))
+            }
+            (Crux::Apart { other, clearance }, _) => {
+                format!("passes {} from {} at {time}", length(clearance), name(other))
+            }
+            (Crux::Hits(steps), Some(Hits::InOrder(order))) => {
+                format!("makes {steps} of {} hits in order", order.len())
+            }
+            (Crux::Hits(count), _) => format!("hits {}", times(count)),
+            (Crux::Bounces(0), _) => "never bounces".into(),
+            (Crux::Bounces(count), _) => format!("bounces {}", times(count)),
+            (Crux::Timing(time), _) => match goal.events.bounce {
+                Some(number) => format!("bounce {number} comes at {}", self.clock.describe(time)),
+                None if time.is_infinite() => "never comes to rest".into(),
+                None => format!("comes to rest at {}", self.clock.describe(time)),
+            },
+            (Crux::Seen(share), _) => format!("{:.0}% of it is visible at {time}", share * 100.0),
+            (Crux::Follow(fit), _) => {
+                let amounts = |distance: f64, angle: Option<f64>| {
+                    length(distance)
+                        + &angle.map_or_else(String::new, |it| format!(" and {:.1}°", it.to_degrees()))
+                };
+                let follow = goal.follow.as_ref().filter(|_| !verdict.met);
+                let allowed = follow.map(|it| amounts(it.tolerance, fit.angle.and(Some(it.angle))));
+                let allowed = allowed.map_or_else(String::new, |it| format!(" ({it} would do)"));
+                let (typical, worst) = (amounts(fit.distance, fit.angle), length(fit.worst.0));
+                format!("is typically {typical} off{allowed}, and at most {worst} at {time}")
+            }
+            (Crux::NotYet, _)
+                if born > self.window[1]
+                    || self.goal.follow.as_ref().is_some_and(|it| it.is_timed && it.marks[0].time < born) =>
+            {
+                format!("is not born until {}", self.clock.describe(born))
+            }
+            (Crux::NotYet, _) => "is yet to come".into(),
+        };
+        who + &what
+    }
+}
+
+fn times(count: usize) -> String {
+    if count == 1 { "once".into() } else { format!("{count} times") }
+}

@@ -1,0 +1,34 @@
+//! A store's copy of its shot: the text, and the files that it names.
+
+use std::path::Path;
+
+use manyworlds_shot::Source;
+
+use crate::Error;
+
+/// The name, the text, and each file's name and bytes; those of an unchanged file are not repeated.
+type StoredSource<'a> = (&'a str, &'a str, Vec<(&'a str, Option<&'a [u8]>)>);
+
+/// The shot's folder is left out of its name, since a store is meant to be sent to others.
+pub(super) fn encode(source: &Source, earlier: &Source) -> Result<Vec<u8>, Error> {
+    let name = Path::new(&source.name).file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let files = source
+        .files
+        .iter()
+        .map(|(name, bytes)| (name.as_str(), (earlier.files.get(name) != Some(bytes)).then_some(&**bytes)));
+    let stored: StoredSource = (name, &source.text, files.collect());
+    super::encode(&stored, "the shot and its meshes")
+}
+
+pub(super) fn decode(bytes: &[u8], earlier: &Source) -> Option<Source> {
+    let (name, text, files): StoredSource = super::decode(bytes)?;
+    let file = |(name, bytes): (&str, Option<&[u8]>)| {
+        Some((name.to_owned(), bytes.map(Into::into).or_else(|| earlier.files.get(name).cloned())?))
+    };
+    Some(Source { files: files.into_iter().map(file).collect::<Option<_>>()?, ..Source::new(name, text) })
+}
+
+/// Whatever their names.
+pub(super) fn is_same(a: &Source, b: &Source) -> bool {
+    a.text == b.text && a.files == b.files
+}
