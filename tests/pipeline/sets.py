@@ -3,6 +3,7 @@
 from math import radians
 
 import bpy
+import numpy as np
 from harness import add_box, add_empty, animate, gap, read_csv, run, vertices
 
 PACKAGE = "bl_ext.user_default.manyworlds"
@@ -38,7 +39,9 @@ def add_target(body, location, **settings):
 
 def build_drop():
     add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE")
-    return add_box("crate", 0.2, (0, 0, 0.5), "ACTIVE")
+    crate = add_box("crate", 0.2, (0, 0, 0.5), "ACTIVE")
+    crate.manyworlds.vary = "CUSTOM"
+    return crate
 
 
 def build_set():
@@ -51,7 +54,7 @@ def build_set():
     prop.parent, prop.scale = add_empty("shelf", (0, 0, 0.6), (0, 0.2, 0.5), (2, 1, 0.5)), (1, 1.5, 2)
     prop.manyworlds.velocity, prop.manyworlds.spin = (1, 0, 0), (0, 3, 1)
     door = add_box("door", (0.8, 0.05, 1), (0, 2, 0.6), "ACTIVE", offset=(0.4, 0, 0))
-    door.manyworlds.vary_velocity = door.manyworlds.vary_spin = 0
+    prop.manyworlds.vary, door.manyworlds.vary = "CUSTOM", "NONE"
     add_constraint("HINGE", ground, door, (0, 2, 0.6), **limits(ang_z=(radians(-80), 0)))
     hand = add_box("hand", 0.1, (0, 0, 0), "PASSIVE")
     hand.rigid_body.kinematic = True
@@ -73,11 +76,11 @@ def start_of(addon, name):
 
 def play_as_written(addon):
     """Keys the scene with its own shot, nothing varied, and returns the motion in Blender's axes."""
-    path, _ = addon.shot.write(bpy.context.scene)
+    shot, _ = addon.shot.write(bpy.context.scene)
     addon.shot.takes_folder(bpy.context.scene).mkdir(exist_ok=True)
-    run("simulate", path, "-o", path.with_suffix(".takes") / "As written.worlds")
+    run("simulate", shot, "-o", shot.with_suffix(".takes") / "As written.worlds")
     assert bpy.ops.manyworlds.bring() == {"FINISHED"}
-    run("simulate", path, "-o", "motion.csv", "--up", "z")
+    run("simulate", shot, "-o", "motion.csv", "--up", "z")
     return read_csv("motion.csv")
 
 
@@ -86,3 +89,22 @@ def assert_follows(name, start, track, unit=1):
     own = (start * unit - track.positions[0]) @ track.rotations[0]
     for key, frame in enumerate(track.frames):
         assert gap(vertices(name, frame) * unit, track.carry(own, key)) < 1e-4
+
+
+def press(button, on=None):
+    if on:
+        bpy.context.view_layer.objects.active = on
+    assert getattr(bpy.ops.manyworlds, button)() == {"FINISHED"}
+
+
+def path(name, frames):
+    """An object's matrix in the world, on each of some frames."""
+    matrices = []
+    for frame in frames:
+        bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
+        matrices.append(np.array(bpy.data.objects[name].matrix_world))
+    return np.array(matrices)
+
+
+def findings():
+    return {it.name: it for it in bpy.context.scene.manyworlds.report}

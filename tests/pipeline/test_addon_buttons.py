@@ -10,7 +10,8 @@ from unittest.mock import Mock
 
 import bpy
 import pytest
-from harness import add_empty, gap, read_csv, run, vertices, write
+from harness import add_empty, animate, gap, read_csv, run, vertices, write
+from jobs import add_camera
 from mathutils import Vector
 from sets import (
     add_constraint,
@@ -20,6 +21,7 @@ from sets import (
     build_set,
     play_as_written,
     pose,
+    press,
     start_of,
     use_program,
 )
@@ -58,7 +60,7 @@ def test_a_second_solve_starts_from_the_scene_and_not_from_the_first_take(addon)
 
 def test_a_target_in_flight_is_met_in_place_and_turn_on_its_frame(addon):
     target = add_target(
-        build_drop(), (0.05, 0.02, 0.3), at_rest=False, frame=1006, place="EXACT", turn="EXACT"
+        build_drop(), (0.05, 0.02, 0.3), when="FRAME", frame=1006, place="EXACT", turn="EXACT"
     )
     target.rotation_euler = (0.2, -0.3, 0.1)
     bpy.ops.manyworlds.solve()
@@ -117,6 +119,7 @@ class Background:
         self.solve, self.reports = addon.operators.Solve, []
         self.context = Mock(scene=bpy.context.scene, screen=None, mode="OBJECT")
         self.operator = SimpleNamespace(report=lambda _, message: self.reports.append(message))
+        self.operator.begin = self.solve.begin
         self.operator.cancel = lambda context: self.solve.cancel(self.operator, context)
         assert self.solve.invoke(self.operator, self.context, None) == {"RUNNING_MODAL"}
 
@@ -151,6 +154,7 @@ def test_a_goal_out_of_reach_keys_the_closest_and_says_what_it_misses(addon):
     assert background.wait() == {"FINISHED"}
     assert "closest" in background.reports[-1] and "crate target" in background.reports[-1]
     assert pose("crate", 1060).translation.x > 0
+    assert "manyworlds.show" in draw_panels(addon)
 
 
 def test_keys_wait_for_object_mode(addon):
@@ -169,9 +173,11 @@ def test_what_is_left_out_is_said(addon):
     add_constraint("HINGE", None, crate)
     bpy.ops.object.effector_add(type="WIND")
     crate.parent, crate.rotation_euler = add_empty("shelf", scale=(2, 1, 1)), (0, 0, 0.5)
+    animate(add_camera((0, -3, 1), (0, 0, 0), 30).data, "lens", {1001: 30, 1060: 60})
     said = "\n".join(addon.shot.write(bpy.context.scene)[1])
     assert all(
-        part in said for part in ('"piston" is left out', "two rigid bodies", "Force fields", "sheared")
+        part in said
+        for part in ('"piston" is left out', "two rigid bodies", "Force fields", "sheared", "zoom")
     )
 
 
@@ -183,7 +189,7 @@ def test_what_stops_the_work_is_named(addon):
         bpy.ops.manyworlds.bring()
     with pytest.raises(RuntimeError, match="Add Target"):
         bpy.ops.manyworlds.solve()
-    add_target(crate, (0, 0, 0), at_rest=False, frame=5)
+    add_target(crate, (0, 0, 0), when="FRAME", frame=5)
     with pytest.raises(RuntimeError, match="frame 5, outside"):
         bpy.ops.manyworlds.solve()
     with pytest.raises(RuntimeError, match="broken.worlds"):
@@ -211,6 +217,13 @@ def draw_panels(addon):
 def test_the_panels_offer_what_suits_the_active_object(addon):
     crate = build_drop()
     assert {"manyworlds.send", "manyworlds.bring", "manyworlds.solve", "vary_spin"} <= set(draw_panels(addon))
-    add_target(crate, (0, 0, 0), at_rest=False, turn="UP")
+    crate.manyworlds.count, crate.manyworlds.is_born = 3, True
+    press("let_go")
     shown = draw_panels(addon)
-    assert {"frame", "tolerance", "angle"} <= set(shown) and "vary_spin" not in shown
+    assert {"vary_release", "region", "last_born"} <= set(shown) and "velocity" not in shown
+    target = add_target(crate, (0, 0, 0), when="FRAME", turn="UP").manyworlds.target
+    shown = draw_panels(addon)
+    assert {"frame", "tolerance", "angle", "each"} <= set(shown) and "vary_spin" not in shown
+    target.when, target.place, target.turn, target.sight = "BOUNCE", "SCREEN", "FACING", "VISIBLE"
+    shown = draw_panels(addon)
+    assert {"bounce", "screen_tolerance", "axis", "share"} <= set(shown) and "frame" not in shown

@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import operators, panels, settings
+from . import operators, panels, settings, tools
 
-CLASSES = (*settings.CLASSES, *operators.CLASSES, *panels.CLASSES)
+CLASSES = (*settings.CLASSES, *operators.CLASSES, *tools.CLASSES, *panels.CLASSES)
 
 
 def register() -> None:
@@ -15,7 +15,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    operators.Solve.stop()
+    operators.InBackground.stop()
     del bpy.types.Object.manyworlds
     del bpy.types.Scene.manyworlds
     for cls in reversed(CLASSES):

@@ -1,14 +1,15 @@
 """Rigid-body objects, and the scene's cameras, as tables of a shot."""
 
+import json
 from dataclasses import dataclass, field
-from math import atan, degrees
+from math import atan, ceil, degrees
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from . import shapes, space
+from . import curves, shapes, space
 from .program import Failure
 
 Table = dict[str, Any]
@@ -31,11 +32,14 @@ class Reader:
 
     def __init__(self, scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> None:
         self.scene, self.meshes = scene, meshes
-        self.unit, self.fps = space.metres_a_unit(scene), space.frame_rate(scene)
+        self.unit = space.metres_a_unit(scene)
         self.warnings: list[str] = []
         members = scene.rigidbody_world and scene.rigidbody_world.collection
         objects = sorted(scene.objects, key=lambda it: it.name)
-        self.rigid = [it for it in objects if it.rigid_body and members and it.name in members.all_objects]
+        objects = [it for it in objects if not it.manyworlds.copy_name]
+        colliders = {it.manyworlds.collider for it in objects}
+        rigid = [it for it in objects if it.rigid_body and members and it.name in members.all_objects]
+        self.rigid = [it for it in rigid if it not in colliders]
         # The scene's own camera comes first.
         self.cameras = sorted(
             (it for it in objects if it.type == "CAMERA"), key=lambda it: it != scene.camera
@@ -61,28 +65,30 @@ class Reader:
     def is_simulated(self, it: bpy.types.Object) -> bool:
         """Whether physics moves it, from the start or from some later frame."""
         body = it.rigid_body
-        return (
-            it in self.rigid and body.type == "ACTIVE" and body.enabled and not all(self.courses[it].animated)
-        )
+        is_active = it in self.rigid and body.type == "ACTIVE" and body.enabled
+        return is_active and (it.manyworlds.is_held or not all(self.courses[it].animated))
+
+    def release(self, it: bpy.types.Object) -> int | None:
+        """The last frame on which a simulated body is held, unless it is loose from the start."""
+        if it.manyworlds.is_held:
+            return it.manyworlds.release
+        held = self.courses[it].animated.index(False)
+        return self.scene.frame_start + held - 1 if held else None
 
     def _owner(self, it: bpy.types.Object) -> bpy.types.Object:
         """The body that an object is part of: a compound above it, or a simulated one that carries it."""
-        for above in ancestry(it)[1:]:
+        for above in [] if self.is_simulated(it) and self.release(it) is not None else ancestry(it)[1:]:
             if above in self.rigid:
                 is_compound = above.rigid_body.collision_shape == "COMPOUND"
                 if is_compound or (self.is_simulated(above) and not self.is_simulated(it)):
                     return self._owner(above)
         return it
 
-    def body_tables(self) -> list[Table]:
-        tables = [self._body(it) for it in self.rigid if self.owners[it] == it]
+    def body_tables(self) -> dict[bpy.types.Object, Table]:
+        tables = {it: self._body(it) for it in self.rigid if self.owners[it] == it}
         if not any(self.is_simulated(it) for it in self.rigid):
             raise Failure("Nothing can move: give an object an active rigid body, in its Physics properties")
-        if len({tuple(it.rigid_body.collision_collections) for it in self.rigid}) > 1:
-            self.warnings.append(
-                "Collision collections are ignored: all bodies collide, unless they are joined"
-            )
-        return [table for table in tables if table]
+        return {it: table for it, table in tables.items() if table}
 
     def _body(self, it: bpy.types.Object) -> Table:
         body, course, is_simulated = it.rigid_body, self.courses[it], self.is_simulated(it)
@@ -92,31 +98,45 @@ class Reader:
             return {}
         table = {"name": it.name, **shape}
         table |= {"friction": space.rounded(body.friction), "bounce": space.rounded(min(body.restitution, 1))}
+        if rolling := space.rounded(it.manyworlds.rolling_friction * self.unit):
+            table |= {"rolling_friction": rolling, "spinning_friction": rolling}
+        if it.manyworlds.rest:
+            table["rest"] = self._pose(rest_matrix(it), space.rotation)
         if not is_simulated:
             motion = self._motion(it, course.matrices, space.rotation)
             return table | motion | ({} if "animation" in motion else {"fixed": True})
 
-        own = it.manyworlds
+        own, release = it.manyworlds, self.release(it)
         table["mass"] = space.rounded(body.mass)
-        held = course.animated.index(False)
-        if any(course.animated[held:]):
+        if not own.is_held and any(course.animated[course.animated.index(False) :]):
             self.warnings.append(
                 f'"{it.name}" stays simulated once it is let go: switching Animated back on is ignored'
             )
-        if held:
-            table["animation"] = self._keyframes(course.matrices[:held], space.rotation)
-            table["release"] = table["animation"][-1]["time"]
-        else:
-            table |= self._pose(course.matrices[0], space.rotation)
-            table["velocity"] = space.direction(own.velocity * self.unit)
-            table["spin"] = space.direction(map(degrees, own.spin))
-        table["vary"] = {
-            "position": space.sizes(own.vary_position * self.unit),
-            "rotation": space.rounded(degrees(own.vary_rotation)),
-            "velocity": space.rounded(own.vary_velocity * self.unit),
-            "spin": space.rounded(degrees(own.vary_spin)),
-        }
+        if release is not None:
+            keyframes = self._keyframes(self._held(it, release), space.rotation)
+            return table | {"animation": keyframes, "release": space.time_of(release)}
+        table |= self._pose(course.matrices[0], space.rotation)
+        table["velocity"] = space.direction(own.velocity * self.unit)
+        table["spin"] = space.direction(map(degrees, own.spin))
         return table
+
+    def _held(self, it: bpy.types.Object, release: int) -> list[Matrix]:
+        """Its course up to the release, and the follow-through for as long as a world may hold on."""
+        scene = self.scene
+        if not scene.frame_start <= release <= scene.frame_end:
+            raise Failure(f'"{it.name}" is let go on frame {release}, outside the scene\'s range')
+        matrices = self.courses[it].matrices[: release - scene.frame_start + 1]
+        if len(self.courses[it].matrices) == 1 or not it.manyworlds.vary_release:
+            return matrices
+        scene.frame_set(release)
+        # A Child Of that is keyed off at the release must hold on too.
+        switches = [curve for curve in curves.of(it) if curve.data_path.startswith("constraints[")]
+        with space.switched(switches, "mute", True):
+            for later in range(ceil(it.manyworlds.vary_release)):
+                scene.frame_set(release + later + 1)
+                matrices.append(it.matrix_world.copy())
+        rewind(scene)
+        return matrices
 
     def _shape(self, it: bpy.types.Object, is_simulated: bool) -> Table:
         start = self.courses[it].matrices[0]
@@ -131,12 +151,16 @@ class Reader:
                     f'"{it.name}" is sheared by the scale of its parent, and loses the shear'
                 )
             stretch = unsheared
-        to_body = Matrix.Scale(self.unit, 4) @ stretch.to_4x4() @ start.inverted()
+        to_body = Matrix.Scale(self.unit, 4) @ stretch.to_4x4()
         members = [part for part in self.rigid if self.owners[part] == it]
         # Blender's compound has no shape of its own.
-        solid = [part for part in members if part.rigid_body.collision_shape != "COMPOUND"] or members
-        parts = [shapes.Part.of(part, np.array(to_body @ self.courses[part].matrices[0])) for part in solid]
-        return shapes.keys([part for part in parts if len(part.triangles)], self.meshes)
+        members = [part for part in members if part.rigid_body.collision_shape != "COMPOUND"] or members
+        shown, solid = [], []
+        for part in members:
+            place = to_body if part == it else to_body @ start.inverted() @ self.courses[part].matrices[0]
+            shown.append(shapes.Part.of(part, np.array(place)))
+            solid.append(_collider(part, place) if part.manyworlds.collider else shown[-1])
+        return shapes.keys(shown, solid, members[0].rigid_body.collision_shape, self.meshes)
 
     def camera_tables(self) -> list[Table]:
         return [self._camera(it) for it in self.cameras]
@@ -154,6 +178,8 @@ class Reader:
             view = {"fov": space.rounded(min(degrees(2 * atan(sensor * to_height / 2 / lens.lens)), 179))}
         if lens.shift_x or lens.shift_y or lens.type == "PANO":
             self.warnings.append(f'The shift or panorama of "{it.name}" is ignored')
+        if any(curve.data_path in ("lens", "ortho_scale") for curve in curves.of(lens)):
+            self.warnings.append(f'The zoom of "{it.name}" is ignored: it keeps the lens of the first frame')
         motion = self._motion(it, self.courses[it].matrices, space.camera_rotation)
         return {"name": it.name, **view, "aspect": space.rounded(aspect), **motion}
 
@@ -169,8 +195,8 @@ class Reader:
 
     def _keyframes(self, matrices: list[Matrix], rotation: space.Conversion) -> list[Table]:
         return [
-            {"time": frame / self.fps, **self._pose(matrix, rotation)}
-            for frame, matrix in enumerate(matrices)
+            {"time": space.time_of(frame), **self._pose(matrix, rotation)}
+            for frame, matrix in enumerate(matrices, self.scene.frame_start)
         ]
 
     def _pose(self, matrix: Matrix, rotation: space.Conversion) -> Table:
@@ -178,6 +204,30 @@ class Reader:
             "position": space.direction(matrix.translation * self.unit),
             "rotation": rotation(space.turn_of(matrix)),
         }
+
+
+def _collider(it: bpy.types.Object, place: Matrix) -> shapes.Part:
+    collider = it.manyworlds.collider
+    if collider.parent != it:
+        raise Failure(f'The collider "{collider.name}" must be parented to "{it.name}"')
+    # Blender applies no modifiers to what is disabled in viewports.
+    with space.switched([collider], "hide_viewport", False):
+        return shapes.Part.of(
+            collider, np.array(place @ collider.matrix_parent_inverse @ collider.matrix_basis)
+        )
+
+
+def rest_matrix(it: bpy.types.Object) -> Matrix:
+    """Where it is while its joints are at their zero."""
+    return Matrix(json.loads(it.manyworlds.rest)) if it.manyworlds.rest else it.matrix_world
+
+
+def carrier(it: bpy.types.Object) -> tuple[bpy.types.Object | None, str]:
+    """The object that it rides on, and the bone if there is one."""
+    for constraint in it.constraints:
+        if constraint.type in ("CHILD_OF", "COPY_TRANSFORMS") and constraint.target:
+            return constraint.target, constraint.subtarget
+    return it.parent, it.parent_bone if it.parent_type == "BONE" else ""
 
 
 def ancestry(it: bpy.types.Object) -> list[bpy.types.Object]:

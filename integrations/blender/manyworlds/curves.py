@@ -1,13 +1,13 @@
 """An object's action and its curves. Blender 4.4 gave actions slots, and 5.0 took the older interface away."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
-# The value of the interpolation LINEAR.
-LINEAR = 1
+# The values of two interpolations.
+CONSTANT, LINEAR = 0, 1
 
 
 def of(it: bpy.types.Object) -> Any:
@@ -19,6 +19,14 @@ def of(it: bpy.types.Object) -> Any:
         return data.action.fcurves
     strips = (strip for layer in data.action.layers for strip in layer.strips if data.action_slot)
     return next((bag.fcurves for strip in strips if (bag := strip.channelbag(data.action_slot))), [])
+
+
+def all_in(action: bpy.types.Action) -> list[bpy.types.FCurve]:
+    """Those of every slot."""
+    if hasattr(action, "fcurves"):
+        return list(action.fcurves)
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [curve for bag in bags for curve in bag.fcurves]
 
 
 def slot_of(it: bpy.types.Object) -> str:
@@ -33,14 +41,30 @@ def assign(it: bpy.types.Object, action: bpy.types.Action | None, slot: str) -> 
         data.action_slot = action.slots[slot]
 
 
-def key(it: bpy.types.Object, path: str, frames: Sequence[float], values: Sequence[Sequence[float]]) -> None:
-    """Keys every component of a property that has no curves yet, with straight lines between."""
+def remove(it: bpy.types.Object, paths: Container[str]) -> None:
+    for curve in [curve for curve in of(it) if curve.data_path in paths]:
+        of(it).remove(curve)
+
+
+def key(
+    it: bpy.types.Object,
+    path: str,
+    frames: Sequence[float],
+    values: Sequence[Sequence[float]],
+    steps: Container[int] = (),
+) -> None:
+    """Keys every component of a property afresh, with straight lines between. The keys in `steps` hold."""
+    remove(it, [path])
     # One key made the ordinary way gives the action whatever structure this version wants.
-    it.keyframe_insert(path, frame=frames[0], group="Object Transforms")
+    is_transform = path.startswith(("location", "rotation", "scale"))
+    it.keyframe_insert(path, frame=frames[0], **({"group": "Object Transforms"} if is_transform else {}))
+    interpolations = [CONSTANT if index in steps else LINEAR for index in range(len(frames))]
     for curve in [curve for curve in of(it) if curve.data_path == path]:
         points = curve.keyframe_points
         points.add(len(frames) - len(points))
         column = [value[curve.array_index] for value in values]
         points.foreach_set("co", np.array([frames, column], np.float32).T.ravel())
-        points.foreach_set("interpolation", [LINEAR] * len(frames))
+        points.foreach_set("interpolation", interpolations)
         curve.update()
+    # The first key gives the object a slot, which its evaluated copy does not learn of by itself.
+    it.update_tag()

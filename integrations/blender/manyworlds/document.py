@@ -9,11 +9,25 @@ Table = dict[str, Any]
 # Of each group a table has only one kind, so the keys of a group change hands together.
 GROUPS = (
     {"box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts", "scale", "units", "up", "collider"},
-    {"fixed", "animation", "release", "position", "rotation", "look_at"},
+    {
+        "fixed",
+        "animation",
+        "release",
+        "position",
+        "rotation",
+        "look_at",
+        "ride",
+        "count",
+        "scatter",
+        "copies",
+    },
     {"mass", "density"},
-    {"time", "during"},
+    {"time", "during", "bounce", "settles"},
     {"fov", "height"},
+    {"visible", "hidden"},
 )
+# Lists whose tables have no names, and so change hands as a whole.
+UNNAMED = {"parts", "animation", "speed", "copies", "ignore"}
 
 
 def merge(sent: Table, edited: Table, fresh: Table) -> Table:
@@ -23,7 +37,7 @@ def merge(sent: Table, edited: Table, fresh: Table) -> Table:
         versions = [table.get(key) for table in (sent, edited, fresh)]
         group = next((group for group in GROUPS if key in group), {key})
         value: Any
-        if key != "parts" and key != "animation" and any(map(_is_tables, versions)):
+        if key not in UNNAMED and any(map(_is_tables, versions)):
             value = _merge_tables(*(version or [] for version in versions)) or None
         elif key in ("vary", "impact") and all(isinstance(version, dict) for version in versions):
             value = merge(sent[key], edited[key], fresh[key])
@@ -50,9 +64,10 @@ def _is_tables(value: Any) -> bool:
 
 
 def to_toml(shot: Table) -> str:
-    lines = _pairs({key: value for key, value in shot.items() if not _is_tables(value)})
-    for key, tables in shot.items():
-        for table in tables if _is_tables(tables) else ():
+    sections = {key: value for key, value in shot.items() if key not in UNNAMED and _is_tables(value)}
+    lines = _pairs({key: value for key, value in shot.items() if key not in sections})
+    for key, tables in sections.items():
+        for table in tables:
             lines += ["", f"[[{key}]]", *_pairs(table)]
     return "\n".join(lines) + "\n"
 

@@ -10,7 +10,8 @@ import bpy
 from mathutils import Vector
 
 from . import space
-from .bodies import Reader, Table
+from .bodies import Reader, Table, rest_matrix
+from .program import Failure
 
 # Of each of X, Y and Z: the least and the most, or None if it is free.
 Ranges = list[tuple[float, float] | None]
@@ -44,7 +45,7 @@ def _pair(reader: Reader, constraint: bpy.types.RigidBodyConstraint) -> tuple[li
 
 
 def _axis(empty: bpy.types.Object, index: int) -> Vector:
-    return space.turn_of(empty.matrix_world).to_matrix().col[index % 3].copy()
+    return space.turn_of(rest_matrix(empty)).to_matrix().col[index % 3].copy()
 
 
 def _ranges(constraint: bpy.types.RigidBodyConstraint) -> tuple[Ranges, Ranges]:
@@ -100,9 +101,15 @@ def _joint(reader: Reader, empty: bpy.types.Object) -> Table:
         )
         reader.warnings.append(f'The constraint "{empty.name}" is left out: {why}')
         return {}
+    joined = (reader.owners[it] for it in (constraint.object1, constraint.object2))
+    if not empty.manyworlds.rest and any(it.manyworlds.rest for it in joined):
+        raise Failure(
+            f'"{empty.name}" joins a body whose joints are measured from before Start From This Frame: '
+            "press Measure Joints From Here"
+        )
     kind, main = found
     joint: Table = {"name": empty.name, "kind": kind, "bodies": bodies}
-    joint["anchor"] = space.direction(empty.matrix_world.translation * reader.unit)
+    joint["anchor"] = space.direction(rest_matrix(empty).translation * reader.unit)
     # With the bodies the other way round, the reversed axis keeps every limit as it is.
     joint["axis"] = space.direction(_axis(empty, main) * sign)
     # A shot's limits include the start pose.

@@ -1,10 +1,9 @@
-"""The buttons. Each that changes the scene is one undo step."""
+"""The buttons that run the program or handle its takes. Each that changes the scene is one undo step."""
 
 # Blender declares a property with a call where a type would be.
 # mypy: disable-error-code="valid-type"
 
 from collections.abc import Callable, Iterable
-from itertools import count
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,8 +11,9 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
-from . import shot, take
+from . import actions, restart, shot, take
 from .program import Failure, Run
+from .searches import Search, Solving, Varying
 
 # A studio that cannot start says so sooner than this.
 STUDIO_START_SECONDS = 0.5
@@ -31,9 +31,17 @@ def _attempt(operator: Operator, work: Callable[[], Iterable[str]]) -> set[str]:
     return {"FINISHED"}
 
 
-def _is_ready(context: Context) -> bool:
+def is_ready(context: Context) -> bool:
     """In edit mode a mesh's changes are not yet on the object."""
-    return context.mode == "OBJECT" and Solve.search is None
+    return context.mode == "OBJECT" and InBackground.search is None
+
+
+class Undoable:
+    bl_options: ClassVar[set[str]] = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_ready(context)
 
 
 class Send(Operator):
@@ -48,7 +56,7 @@ class Send(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _is_ready(context)
+        return is_ready(context)
 
     def execute(self, context: Context) -> set[str]:
         return _attempt(self, lambda: self._send(context.scene))
@@ -63,17 +71,12 @@ class Send(Operator):
         return warnings
 
 
-class Bring(Operator):
+class Bring(Undoable, Operator):
     bl_idname = "manyworlds.bring"
     bl_label = "Bring Take Back"
     bl_description = "Key the objects with the take that was last saved in the studio"
-    bl_options: ClassVar[set[str]] = {"UNDO"}
 
     filepath: StringProperty(description="A take. If this is empty, the newest", options={"SKIP_SAVE"})
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return _is_ready(context)
 
     def execute(self, context: Context) -> set[str]:
         return _attempt(self, lambda: self._bring(context.scene))
@@ -82,88 +85,35 @@ class Bring(Operator):
         stores = [Path(bpy.path.abspath(self.filepath)).absolute()] if self.filepath else shot.takes(scene)
         if not stores:
             raise Failure("There is no take yet: choose a world in the studio, and save")
-        warnings = take.apply(scene, stores[0])
+        warnings = take.apply(scene, shot.lasting(stores[0]))
         self.report({"INFO"}, f'Keyed with "{stores[0].stem}"')
         return warnings
 
 
-class Search:
-    """One run of `manyworlds solve`. Its take is kept beside the shot, where the studio finds it too."""
+class InBackground(Undoable):
+    """A button whose search goes on while the artist works."""
 
-    def __init__(self, scene: bpy.types.Scene) -> None:
-        path, self.warnings = shot.write(scene)
-        if not shot.has_goals(path):
-            raise Failure("There is nothing to solve for: select a body, and press Add Target")
-        # By name, since an undo during the search replaces the scene.
-        self.scene, self.seconds = scene.name, scene.manyworlds.seconds
-        folder = shot.takes_folder(scene)
-        folder.mkdir(exist_ok=True)
-        self.store = next(it for number in count(1) if not (it := folder / f"Solve {number}.worlds").exists())
-        self.run = Run(
-            "solve",
-            path,
-            "-o",
-            self.store,
-            "--seed",
-            scene.manyworlds.seed,
-            "--seconds",
-            self.seconds,
-            "--json",
-        )
-        self.cancelled = False
-
-    def progress(self) -> tuple[float, str]:
-        """The share of its time that it has used, and how near it has come."""
-        lines = [line for line in self.run.messages() if line[:1].isdigit()]
-        return min(self.run.seconds() / self.seconds, 1.0), lines[-1] if lines else "Solving"
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        self.run.cancel()
-
-    def finish(self) -> list[str]:
-        """Waits for it, and keys the objects with the closest world, whether or not that meets the goals."""
-        result = self.run.json()
-        if self.scene not in bpy.data.scenes:
-            raise Failure(f'The scene "{self.scene}" is gone. The take is in {self.store}')
-        warnings = self.warnings + self.run.warnings() + take.apply(bpy.data.scenes[self.scene], self.store)
-        misses = [
-            f"{goal['goal']}: {goal['description']}"
-            for goal in result["worlds"][0]["goals"]
-            if not goal["met"]
-        ]
-        return (
-            warnings
-            if result["met"]
-            else [*warnings, f"This is the closest that was found. {'; '.join(misses)}"]
-        )
-
-
-class Solve(Operator):
-    bl_idname = "manyworlds.solve"
-    bl_label = "Solve"
-    bl_description = "Find a motion that meets every target, and key the objects with it"
-    bl_options: ClassVar[set[str]] = {"UNDO"}
-
-    # The one that is under way in the background.
+    # The one that is under way.
     search: ClassVar[Search | None] = None
+    # Operator has it.
+    report: Callable[[set[str], str], None]
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return _is_ready(context)
+    @staticmethod
+    def begin(scene: bpy.types.Scene) -> Search:
+        raise NotImplementedError
 
     @staticmethod
     def stop() -> None:
-        if Solve.search:
-            Solve.search.cancel()
+        if InBackground.search:
+            InBackground.search.cancel()
 
     def execute(self, context: Context) -> set[str]:
         """For scripts: it returns when the keys are there."""
-        return _attempt(self, lambda: Search(context.scene).finish())
+        return _attempt(self, lambda: self.begin(context.scene).finish())
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         def start() -> list[str]:
-            Solve.search = Search(context.scene)
+            InBackground.search = self.begin(context.scene)
             return []
 
         if _attempt(self, start) == {"CANCELLED"}:
@@ -173,7 +123,7 @@ class Solve(Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        search = Solve.search
+        search = InBackground.search
         if event.type == "ESC" or search is None or search.cancelled:
             self.cancel(context)
             self.report({"INFO"}, "Cancelled: nothing was keyed")
@@ -192,18 +142,54 @@ class Solve(Operator):
 
     def cancel(self, context: Context) -> None:
         """Blender calls this too, when it closes or loads another file."""
-        Solve.stop()
-        Solve.search = None
+        InBackground.stop()
+        InBackground.search = None
         context.window_manager.event_timer_remove(self._timer)
         _show(context, None)
+
+
+class Solve(InBackground, Operator):
+    bl_idname = "manyworlds.solve"
+    bl_label = "Solve"
+    bl_description = "Find a motion that meets every target, and key the objects with it"
+
+    @staticmethod
+    def begin(scene: bpy.types.Scene) -> Search:
+        return Solving(scene)
+
+
+class Carry(InBackground, Operator):
+    bl_idname = "manyworlds.carry"
+    bl_label = "Carry Approved Take"
+    bl_description = "Solve the edited scene, keeping as close to the approved take as physics allows"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_ready(context) and bool(context.scene.manyworlds.approved)
+
+    @staticmethod
+    def begin(scene: bpy.types.Scene) -> Search:
+        return Solving(scene, like=Path(bpy.path.abspath(scene.manyworlds.approved)))
+
+
+class MakeActions(InBackground, Operator):
+    bl_idname = "manyworlds.make_actions"
+    bl_label = "Make Actions"
+    bl_description = "Make an action of each of several unlike worlds, ending where it comes to rest"
+
+    @staticmethod
+    def begin(scene: bpy.types.Scene) -> Search:
+        return Varying(scene)
 
 
 def _show(context: Context, status: str | None) -> None:
     if context.workspace:
         context.workspace.status_text_set(status)
     for area in context.screen.areas if context.screen else ():
-        if area.type == "VIEW_3D":
-            area.tag_redraw()
+        # Only the sidebar: drawing a heavy scene over and over would take the processor from the search.
+        for region in area.regions if area.type == "VIEW_3D" else ():
+            if region.type == "UI":
+                region.tag_redraw()
 
 
 class Cancel(Operator):
@@ -213,50 +199,70 @@ class Cancel(Operator):
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
-        return Solve.search is not None
+        return InBackground.search is not None
 
     def execute(self, _context: Context) -> set[str]:
-        Solve.stop()
+        InBackground.stop()
         return {"FINISHED"}
 
 
-class Clear(Operator):
-    bl_idname = "manyworlds.clear"
-    bl_label = "Clear Take"
-    bl_description = "Give the objects their own animation and rigid-body settings back"
-    bl_options: ClassVar[set[str]] = {"UNDO"}
+class OnTake(Undoable):
+    """It needs a take on the objects, whose store is known."""
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _is_ready(context) and bool(take.keyed(context.scene))
+        return is_ready(context) and bool(context.scene.manyworlds.take)
+
+
+class Clear(Undoable, Operator):
+    bl_idname = "manyworlds.clear"
+    bl_label = "Clear Take"
+    bl_description = (
+        "Give the objects their own animation and rigid-body settings back, and remove the copies"
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_ready(context) and bool(take.keyed(context.scene))
 
     def execute(self, context: Context) -> set[str]:
         take.clear(context.scene)
         return {"FINISHED"}
 
 
-class AddTarget(Operator):
-    bl_idname = "manyworlds.add_target"
-    bl_label = "Add Target"
-    bl_description = "Add an empty at the 3D cursor, for the active body to reach"
-    bl_options: ClassVar[set[str]] = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return _is_ready(context) and bool(context.object and context.object.rigid_body)
+class Restart(OnTake, Operator):
+    bl_idname = "manyworlds.restart"
+    bl_label = "Start From This Frame"
+    bl_description = (
+        "Make the take's current frame the scene's first: bodies start where they are, at their speed"
+    )
 
     def execute(self, context: Context) -> set[str]:
-        body, scene = context.object, context.scene
-        empty = bpy.data.objects.new(f"{body.name} target", None)
-        empty.empty_display_type, empty.empty_display_size = "ARROWS", max(body.dimensions)
-        empty.location = scene.cursor.location
-        empty.manyworlds.target.body, empty.manyworlds.target.frame = body, scene.frame_current
-        context.collection.objects.link(empty)
-        for selected in context.selected_objects:
-            selected.select_set(False)
-        empty.select_set(True)
-        context.view_layer.objects.active = empty
+        return _attempt(self, lambda: restart.restart(context.scene))
+
+
+class Approve(OnTake, Operator):
+    bl_idname = "manyworlds.approve"
+    bl_label = "Approve Take"
+    bl_description = "Remember the take that is on the objects, to carry it onto the scene after later edits"
+
+    def execute(self, context: Context) -> set[str]:
+        context.scene.manyworlds.approved = context.scene.manyworlds.take
         return {"FINISHED"}
 
 
-CLASSES = (Send, Bring, Solve, Cancel, Clear, AddTarget)
+class TakesAsActions(Undoable, Operator):
+    bl_idname = "manyworlds.takes_as_actions"
+    bl_label = "Starred Takes as Actions"
+    bl_description = "Make an action of each take that is starred in the studio, with the take's name"
+
+    def execute(self, context: Context) -> set[str]:
+        return _attempt(self, lambda: self._make(context.scene))
+
+    def _make(self, scene: bpy.types.Scene) -> list[str]:
+        if not (stores := shot.starred(scene)):
+            raise Failure("No take is starred yet: star some worlds in the studio, and save")
+        return actions.make(scene, f"takes of {scene.name}", [actions.Clip(it.stem, it) for it in stores])
+
+
+CLASSES = (Send, Bring, Solve, Carry, MakeActions, Cancel, Clear, Restart, Approve, TakesAsActions)

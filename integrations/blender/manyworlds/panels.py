@@ -1,12 +1,19 @@
 """The manyworlds tab of the 3D viewport's sidebar."""
 
+import textwrap
+from pathlib import Path
 from typing import ClassVar
 
 import bpy
 from bpy.types import Context, Menu, Panel, UILayout
 
-from . import shot
-from .operators import AddTarget, Bring, Cancel, Clear, Send, Solve
+from . import curves, operators, shot, targets, tools
+from .bodies import carrier
+from .state import State
+
+# The width of an average letter, and of a panel's margins with the tabs, at a scale of 1, in pixels.
+LETTER, MARGINS = 6.2, 70
+MOST_FINDINGS = 12
 
 
 class InSidebar:
@@ -15,11 +22,54 @@ class InSidebar:
     bl_category = "manyworlds"
 
 
-def _fields(layout: UILayout, owner: bpy.types.PropertyGroup, *names: str) -> None:
+class Closed(InSidebar):
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+
+class OfSimulated(InSidebar):
+    bl_parent_id = "MANYWORLDS_PT_body"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        it = tools.body_of(context)
+        return it is not None and _own_body(it)[0] == "ACTIVE"
+
+
+def _own_body(it: bpy.types.Object) -> list[str | bool]:
+    """Its rigid body's type and Animated switch, as they are without a take."""
+    before = it.manyworlds.before_take and State.before_take(it).rest["body"]
+    return before or [it.rigid_body.type, it.rigid_body.kinematic]
+
+
+def _column(layout: UILayout) -> UILayout:
     column = layout.column()
     column.use_property_split, column.use_property_decorate = True, False
-    for name in names:
+    return column
+
+
+def _fields(layout: UILayout, owner: bpy.types.PropertyGroup, *names: str | bool) -> None:
+    """Leaves out each name that is False."""
+    column = _column(layout)
+    for name in filter(None, names):
         column.prop(owner, name)
+
+
+def _optional(layout: UILayout, owner: bpy.types.PropertyGroup, switch: str, name: str) -> None:
+    """A value that counts only while the box beside it is ticked."""
+    row = _column(layout).row(heading=owner.bl_rna.properties[name].name)
+    row.prop(owner, switch, text="")
+    value = row.row()
+    value.active = getattr(owner, switch)
+    value.prop(owner, name, text="")
+
+
+def _paragraph(layout: UILayout, context: Context, text: str) -> None:
+    """Blender's labels do not wrap."""
+    width = context.region.width / context.preferences.system.ui_scale if context.region else 280
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in textwrap.wrap(text, max(int((width - MARGINS) / LETTER), 10), max_lines=6, placeholder=" …"):
+        column.label(text=line)
 
 
 class Takes(Menu):
@@ -30,7 +80,7 @@ class Takes(Menu):
         stores = shot.takes(context.scene)
         for store in stores:
             name = "In View When Saved" if store.stem == shot.IN_VIEW else store.stem
-            self.layout.operator(Bring.bl_idname, text=name).filepath = str(store)
+            self.layout.operator(operators.Bring.bl_idname, text=name).filepath = str(store)
         if not stores:
             self.layout.label(text="None yet")
 
@@ -39,41 +89,134 @@ class Main(InSidebar, Panel):
     bl_idname = "MANYWORLDS_PT_main"
     bl_label = "manyworlds"
 
-    def draw(self, _context: Context) -> None:
-        layout = self.layout
-        if Solve.search:
-            share, text = Solve.search.progress()
-            layout.progress(factor=share, text=text)
-            layout.operator(Cancel.bl_idname, icon="CANCEL")
+    def draw(self, context: Context) -> None:
+        layout, scene = self.layout, context.scene
+        _fields(layout, scene.manyworlds, "vary")
+        if scene.rigidbody_world:
+            _column(layout).prop(scene.rigidbody_world, "time_scale", text="Speed")
+        if search := operators.InBackground.search:
+            share, text = search.progress()
+            layout.progress(factor=share, text=f"{search.run.seconds():.0f} s")
+            layout.operator(operators.Cancel.bl_idname, icon="CANCEL")
+            _paragraph(layout, context, text)
         else:
-            layout.operator(AddTarget.bl_idname, icon="EMPTY_ARROWS")
-            layout.operator(Solve.bl_idname, icon="PLAY")
+            layout.operator(tools.AddTarget.bl_idname, icon="EMPTY_ARROWS")
+            layout.operator(operators.Solve.bl_idname, icon="PLAY")
         layout.separator()
-        layout.operator(Send.bl_idname, icon="EXPORT")
+        layout.operator(operators.Send.bl_idname, icon="EXPORT")
         row = layout.row(align=True)
-        row.operator(Bring.bl_idname, icon="IMPORT")
+        row.operator(operators.Bring.bl_idname, icon="IMPORT")
         row.menu(Takes.bl_idname, text="", icon="DOWNARROW_HLT")
-        layout.operator(Clear.bl_idname, icon="X")
         if not bpy.data.filepath:
             layout.label(text="Save the file to keep takes", icon="INFO")
 
 
-class Body(InSidebar, Panel):
-    bl_idname = "MANYWORLDS_PT_body"
-    bl_label = "Throw"
+class Take(InSidebar, Panel):
+    bl_idname = "MANYWORLDS_PT_take"
+    bl_label = "Take"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.manyworlds
+        if settings.take:
+            is_approved = settings.take == settings.approved
+            layout.label(text=Path(settings.take).stem, icon="SOLO_ON" if is_approved else "KEYFRAME")
+        column = layout.column(align=True)
+        column.operator(operators.Clear.bl_idname, icon="X")
+        column.operator(operators.Restart.bl_idname, icon="REW")
+        column = layout.column(align=True)
+        column.operator(operators.Approve.bl_idname, icon="SOLO_ON")
+        column.operator(operators.Carry.bl_idname, icon="FORWARD")
+
+
+class Report(InSidebar, Panel):
+    bl_idname = "MANYWORLDS_PT_report"
+    bl_label = "Report"
+    bl_parent_id = "MANYWORLDS_PT_take"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        it = context.object
-        return bool(it and it.rigid_body and (it.rigid_body.type == "ACTIVE" or it.manyworlds.before_take))
+        return bool(context.scene.manyworlds.report)
 
     def draw(self, context: Context) -> None:
-        own = context.object.manyworlds
-        if own.before_take:
-            self.layout.label(text="Clear the take to move its start", icon="INFO")
-        _fields(self.layout, own, "velocity", "spin")
-        self.layout.label(text="May vary by")
-        _fields(self.layout, own, "vary_position", "vary_rotation", "vary_velocity", "vary_spin")
+        findings = context.scene.manyworlds.report
+        for finding in findings[:MOST_FINDINGS]:
+            column = self.layout.column(align=True)
+            row = column.row()
+            row.label(text=finding.name, icon=finding.icon)
+            if finding.body:
+                show = row.operator(tools.Show.bl_idname, text="", icon="RESTRICT_SELECT_OFF", emboss=False)
+                show.body, show.frame = finding.body, finding.frame
+            _paragraph(column, context, finding.text)
+        if len(findings) > MOST_FINDINGS:
+            self.layout.label(text=f"and {len(findings) - MOST_FINDINGS} more")
+
+
+class Body(InSidebar, Panel):
+    bl_idname = "MANYWORLDS_PT_body"
+    bl_label = "Body"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return tools.body_of(context) is not None
+
+    def draw(self, context: Context) -> None:
+        it = tools.body_of(context)
+        self.layout.label(text=it.name if it == context.object else f"A copy of {it.name}", icon="RIGID_BODY")
+        _fields(self.layout, it.manyworlds, "rolling_friction", "collider")
+        if not it.manyworlds.collider:
+            self.layout.operator(tools.FreezeCollider.bl_idname, icon="FREEZE")
+        if it.manyworlds.rest:
+            self.layout.operator(tools.MeasureJoints.bl_idname, icon="RIGID_BODY_CONSTRAINT")
+
+
+class Throw(OfSimulated, Panel):
+    bl_idname = "MANYWORLDS_PT_throw"
+    bl_label = "Throw"
+
+    def draw(self, context: Context) -> None:
+        it = tools.body_of(context)
+        layout, own, (holder, bone) = self.layout, it.manyworlds, carrier(it)
+        is_held = own.is_held or _own_body(it)[1] or _is_keyed_off(it)
+        if own.before_take and not is_held:
+            _paragraph(layout, context, "Clear the take to move its start")
+        if holder and is_held:
+            layout.label(text=f"Held by {bone or holder.name}", icon="BONE_DATA" if bone else "OBJECT_DATA")
+        if holder or is_held:
+            layout.operator(tools.LetGo.bl_idname, icon="VIEW_PAN")
+        _optional(layout, own, "is_held", "release")
+        _fields(layout, own, *(["vary_release"] if is_held else ["velocity", "spin"]), "vary")
+        if own.vary == "CUSTOM":
+            pose = [] if is_held else ["vary_position", "vary_rotation"]
+            _fields(layout, own, *pose, "vary_velocity", "vary_spin")
+
+
+def _is_keyed_off(it: bpy.types.Object) -> bool:
+    """Whether keys on Animated let it go, which hide that it is held on the later frames."""
+    action = it.manyworlds.action_before_take or (it.animation_data and it.animation_data.action)
+    return bool(action) and any(curve.data_path == "rigid_body.kinematic" for curve in curves.all_in(action))
+
+
+class Ignore(OfSimulated, Closed, Panel):
+    bl_idname = "MANYWORLDS_PT_ignore"
+    bl_label = "Passes Through"
+
+    def draw(self, context: Context) -> None:
+        own = tools.body_of(context).manyworlds
+        _fields(self.layout, own, "ignore", "ignore_collection")
+        _optional(self.layout, own, "ignore_ends", "ignore_until")
+
+
+class Copies(OfSimulated, Closed, Panel):
+    bl_idname = "MANYWORLDS_PT_copies"
+    bl_label = "Copies"
+
+    def draw(self, context: Context) -> None:
+        own = tools.body_of(context).manyworlds
+        are_many = own.count > 1
+        _fields(self.layout, own, "count", *(["region", "layout", "turns_at_random"] if are_many else []))
+        if not own.region:
+            self.layout.operator(tools.AddRegion.bl_idname, icon="CUBE")
+        _fields(self.layout, own, "is_born", own.is_born and "born", own.is_born and are_many and "last_born")
 
 
 class Target(InSidebar, Panel):
@@ -84,23 +227,44 @@ class Target(InSidebar, Panel):
     def poll(cls, context: Context) -> bool:
         return bool(context.object and context.object.type == "EMPTY")
 
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.object.manyworlds.target, "enabled", text="")
+
     def draw(self, context: Context) -> None:
-        target = context.object.manyworlds.target
-        _fields(self.layout, target, "body")
-        if target.body:
-            _fields(self.layout, target, "at_rest", *([] if target.at_rest else ["frame"]))
-            _fields(self.layout, target, "place", *([] if target.place == "ANY" else ["tolerance"]))
-            _fields(self.layout, target, "turn", *([] if target.turn == "ANY" else ["angle"]))
+        layout, target = self.layout, context.object.manyworlds.target
+        layout.active = target.enabled
+        _fields(layout, target, not target.collection and "body", "collection")
+        if not targets.is_target(context.object):
+            return
+        is_group = bool(target.collection) or target.body.manyworlds.count > 1
+        is_bounce, has_frame = target.when in targets.AT_BOUNCE, target.when in targets.ON_FRAME
+        _fields(layout, target, is_group and "each", "when", is_bounce and "bounce", has_frame and "frame")
+        _optional(layout, target, "counts_bounces", "bounces")
+        within = "screen_tolerance" if target.place in targets.ON_SCREEN else "tolerance"
+        _fields(layout, target, "place", target.place != "ANY" and within)
+        _fields(layout, target, "turn", target.turn == "FACING" and "axis", target.turn != "ANY" and "angle")
+        _fields(layout, target, "sight", target.sight == "VISIBLE" and "share")
 
 
-class Options(InSidebar, Panel):
+class Actions(Closed, Panel):
+    bl_idname = "MANYWORLDS_PT_actions"
+    bl_label = "Actions"
+
+    def draw(self, context: Context) -> None:
+        _fields(self.layout, context.scene.manyworlds, "action_name", "action_count")
+        self.layout.operator(operators.MakeActions.bl_idname, icon="ACTION")
+        self.layout.operator(operators.TakesAsActions.bl_idname, icon="SOLO_ON")
+
+
+class Options(Closed, Panel):
     bl_idname = "MANYWORLDS_PT_options"
     bl_label = "Options"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        names = ("impact_normal", "impact_bounce", "seed", "seconds", "subframes", "folder")
-        _fields(self.layout, context.scene.manyworlds, *names)
+        settings = context.scene.manyworlds
+        impacts = ["impact_normal", "impact_bounce"] if settings.has_impact_limits else []
+        _fields(self.layout, settings, "seed", "seconds", "subframes", "has_impact_limits", *impacts)
+        _fields(self.layout, settings, "folder", "approved")
 
 
-CLASSES = (Takes, Main, Body, Target, Options)
+CLASSES = (Takes, Main, Take, Report, Body, Throw, Ignore, Copies, Target, Actions, Options)

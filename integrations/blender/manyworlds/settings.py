@@ -8,6 +8,7 @@ from math import radians
 import bpy
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
@@ -18,6 +19,12 @@ from bpy.props import (
 
 # Blender 4.5 and later mark a path that starts with // in red, unless they are told that it is meant.
 RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+PRESETS = [
+    ("SUBTLE", "Subtle", "Speed and spin may change by about 3%, and a bounce may tilt by 2°"),
+    ("NATURAL", "Natural", "Speed and spin may change by about 10%, and a bounce may tilt by 5°"),
+    ("LOOSE", "Loose", "Speed and spin may change by about 25%, and a bounce may tilt by 10°"),
+    ("NONE", "None", "Nothing may change"),
+]
 
 
 class Preferences(bpy.types.AddonPreferences):
@@ -33,6 +40,16 @@ class Preferences(bpy.types.AddonPreferences):
         self.layout.prop(self, "program")
 
 
+class Finding(bpy.types.PropertyGroup):
+    """One entry of the report. Its `name` is its heading."""
+
+    text: StringProperty()
+    icon: StringProperty()
+    # What a click on it selects, and goes to.
+    body: StringProperty()
+    frame: IntProperty(default=-1)
+
+
 class SceneSettings(bpy.types.PropertyGroup):
     folder: StringProperty(
         name="Folder",
@@ -41,8 +58,17 @@ class SceneSettings(bpy.types.PropertyGroup):
         subtype="DIR_PATH",
         options=RELATIVE_PATH,
     )
+    vary: EnumProperty(
+        name="Vary",
+        description="How far a solve may go from the scene as it is, for the size and speed of each body",
+        items=PRESETS,
+        default="NATURAL",
+    )
+    has_impact_limits: BoolProperty(
+        name="Own Impacts", description="Set how bounces may vary, in place of the preset"
+    )
     impact_normal: FloatProperty(
-        name="Impact Tilt",
+        name="Tilt",
         description="The most that the direction of a bounce may be changed",
         default=radians(5),
         min=0,
@@ -50,7 +76,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         subtype="ANGLE",
     )
     impact_bounce: FloatProperty(
-        name="Impact Bounce",
+        name="Bounce",
         description="The most that the strength of a bounce may be changed, as a fraction",
         default=0.1,
         min=0,
@@ -66,28 +92,62 @@ class SceneSettings(bpy.types.PropertyGroup):
         min=1,
         max=64,
     )
+    approved: StringProperty(
+        name="Approved",
+        description="The take that is carried onto the scene after an edit",
+        subtype="FILE_PATH",
+        options=RELATIVE_PATH,
+    )
+    action_name: StringProperty(
+        name="Name", description="The actions are NAME_01, NAME_02 and so on", default="tumble"
+    )
+    action_count: IntProperty(name="Count", description="How many to make", default=20, min=1, max=1000)
+
+    # The store of the take that is on the objects.
+    take: StringProperty(options={"HIDDEN"})
+    report: CollectionProperty(type=Finding, options={"HIDDEN"})
 
 
 def _is_body(_self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
-    return candidate.rigid_body is not None
+    return candidate.rigid_body is not None and not candidate.manyworlds.copy_name
 
 
 class Target(bpy.types.PropertyGroup):
     """Makes an empty a goal for a body."""
 
+    enabled: BoolProperty(name="Enabled", description="Solve for this target", default=True)
     body: PointerProperty(
         name="Body", description="The body that must reach this empty", type=bpy.types.Object, poll=_is_body
     )
-    at_rest: BoolProperty(
-        name="At Rest", description="It must be here, and still, on the last frame", default=True
+    collection: PointerProperty(
+        name="Collection", description="Any of its bodies may reach this empty", type=bpy.types.Collection
+    )
+    each: BoolProperty(
+        name="Every One", description="All the copies, or all the collection's bodies, in place of any one"
+    )
+    when: EnumProperty(
+        name="When",
+        items=[
+            ("END", "Ends at Rest", "It is here, and still, on the last frame"),
+            ("FRAME", "On Frame", "It passes here on a frame"),
+            ("SETTLES", "Stops on Frame", "It comes to rest here for good, on this very frame"),
+            ("BOUNCE", "At Bounce", "One of its bounces is here"),
+            ("BOUNCE_FRAME", "Bounces on Frame", "One of its bounces is here, and on this very frame"),
+        ],
     )
     frame: IntProperty(name="Frame", description="When it must be here")
+    bounce: IntProperty(name="Bounce", description="Which bounce: 1 is the first", default=1, min=1)
+    counts_bounces: BoolProperty(name="Bounces", description="It must bounce just so many times")
+    bounces: IntProperty(name="Bounces", description="How many times it bounces", default=2, min=0)
     place: EnumProperty(
         name="Place",
         items=[
             ("LEVEL", "Any Height", "Its origin is at, above or below the empty"),
             ("EXACT", "Exact", "Its origin is at the empty"),
             ("ANY", "Anywhere", "It may be anywhere"),
+            ("SCREEN", "On Screen", "The camera sees its origin where it sees the empty, at any depth"),
+            ("SCREEN_X", "Screen X", "It is as far left or right in the picture as the empty"),
+            ("SCREEN_Y", "Screen Y", "It is as high in the picture as the empty"),
         ],
     )
     turn: EnumProperty(
@@ -96,10 +156,53 @@ class Target(bpy.types.PropertyGroup):
             ("ANY", "Any", "It may be turned any way"),
             ("UP", "Same Side Up", "It has the same side up as the empty"),
             ("EXACT", "Exact", "It is turned as the empty is"),
+            ("FACING", "Faces Camera", "One of its own axes points at the camera"),
         ],
     )
+    axis: EnumProperty(
+        name="Axis",
+        description="The body's own axis that points at the camera",
+        items=[(sign + axis, sign + axis, "") for sign in "+-" for axis in "XYZ"],
+        default="+Z",
+    )
+    sight: EnumProperty(
+        name="Seen",
+        items=[
+            ("ANY", "Either Way", "It may be seen or not"),
+            ("VISIBLE", "Visible", "It is in the picture, and other bodies do not hide it"),
+            ("HIDDEN", "Hidden", "It is out of the picture, or behind other bodies"),
+        ],
+    )
+    share: FloatProperty(
+        name="At Least", description="How much of it shows", default=90, min=1, max=100, subtype="PERCENTAGE"
+    )
     tolerance: FloatProperty(name="Within", default=0.001, min=1e-6, subtype="DISTANCE", precision=4)
+    screen_tolerance: FloatProperty(
+        name="Within",
+        description="As a share of the picture's height",
+        default=1,
+        min=0.001,
+        max=100,
+        subtype="PERCENTAGE",
+    )
     angle: FloatProperty(name="Angle", default=radians(1), min=1e-4, max=radians(180), subtype="ANGLE")
+
+
+def _is_another(self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
+    return candidate != self.id_data
+
+
+def _is_mesh_below(self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
+    return candidate.type == "MESH" and candidate.parent == self.id_data
+
+
+def _is_region(self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
+    return candidate.type in ("EMPTY", "MESH") and candidate != self.id_data
+
+
+def _release_in_range(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    if self.is_held and not context.scene.frame_start <= self.release <= context.scene.frame_end:
+        self.release = context.scene.frame_current
 
 
 class ObjectSettings(bpy.types.PropertyGroup):
@@ -110,6 +213,15 @@ class ObjectSettings(bpy.types.PropertyGroup):
         name="Spin",
         description="At the start: the turn in one second about the world's axes",
         subtype="EULER",
+    )
+    vary: EnumProperty(
+        name="Vary",
+        description="How far a solve may change this body's throw",
+        items=[
+            ("SCENE", "As the Scene", "The scene's preset"),
+            *PRESETS,
+            ("CUSTOM", "Custom", "Limits of your own"),
+        ],
     )
     vary_position: FloatVectorProperty(
         name="Position", description="The most that the start may move", min=0, subtype="TRANSLATION"
@@ -127,11 +239,75 @@ class ObjectSettings(bpy.types.PropertyGroup):
         min=0,
         subtype="ANGLE",
     )
+
+    is_held: BoolProperty(
+        name="Held",
+        description="It follows its parent, constraints and keys until it is let go",
+        update=_release_in_range,
+    )
+    release: IntProperty(name="Release", description="The last frame on which it is held")
+    vary_release: FloatProperty(
+        name="± Frames",
+        description="A solve may let go this many frames earlier or later",
+        min=0,
+        max=100,
+    )
+    ignore: PointerProperty(
+        name="Object",
+        description="It passes through this body, and through those that are parented to this object",
+        type=bpy.types.Object,
+        poll=_is_another,
+    )
+    ignore_collection: PointerProperty(
+        name="Collection", description="It passes through all its bodies", type=bpy.types.Collection
+    )
+    ignore_ends: BoolProperty(name="Until", description="After a frame, it collides with them again")
+    ignore_until: IntProperty(name="Until", description="The last frame on which it passes through them")
+
+    count: IntProperty(name="Count", description="How many there are of it", default=1, min=1, max=10_000)
+    region: PointerProperty(
+        name="Region",
+        description="The copies start within this object's bounds, or within the ball of a sphere empty",
+        type=bpy.types.Object,
+        poll=_is_region,
+    )
+    layout: IntProperty(name="Layout", description="Another number scatters them another way", min=0)
+    turns_at_random: BoolProperty(
+        name="Turn at Random", description="Otherwise each is turned as the object is", default=True
+    )
+    is_born: BoolProperty(name="Appear Later", description="Until then it is hidden, and touches nothing")
+    born: FloatProperty(
+        name="On Frame", description="When it, or the first copy, appears", step=100, precision=1
+    )
+    last_born: FloatProperty(
+        name="Last Copy", description="When the last copy appears", step=100, precision=1
+    )
+
+    rolling_friction: FloatProperty(
+        name="Roll Friction",
+        description="Brings a round body to rest, from rolling or spinning on the spot. Try 3% of its radius",
+        min=0,
+        step=0.1,
+        precision=4,
+        subtype="DISTANCE",
+    )
+    collider: PointerProperty(
+        name="Collider",
+        description="A child whose mesh collides in place of this one's, which can then be remodelled freely",
+        type=bpy.types.Object,
+        poll=_is_mesh_below,
+    )
     target: PointerProperty(type=Target)
 
     # While a take is on the object: the rest of what it replaced, as JSON, and its own action.
     before_take: StringProperty(options={"HIDDEN"})
     action_before_take: PointerProperty(type=bpy.types.Action, options={"HIDDEN"})
+    # On an object that a take has made: the body that it shows, or is part of, and what it is a copy of.
+    copy_name: StringProperty(options={"HIDDEN"})
+    original: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    # Once a joined body or its constraint has been started from a later frame: the world matrix, as JSON,
+    # from which the joint's anchor and limits are measured.
+    rest: StringProperty(options={"HIDDEN"})
 
 
-CLASSES = (Preferences, SceneSettings, Target, ObjectSettings)
+CLASSES = (Preferences, Finding, SceneSettings, Target, ObjectSettings)

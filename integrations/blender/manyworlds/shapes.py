@@ -26,7 +26,6 @@ class Part:
     triangles: NDArray[np.int32]
     # Of each triangle, in sRGB.
     colors: NDArray[np.uint8]
-    collision_shape: str
 
     @staticmethod
     def of(it: bpy.types.Object, to_body: NDArray[np.float64]) -> "Part":
@@ -49,20 +48,31 @@ class Part:
         if np.linalg.det(linear) < 0:
             triangles = triangles[:, ::-1]
         placed = (vertices @ linear.T + shift) @ np.array(space.TO_Y_UP).T
-        return Part(
-            placed, triangles, palette[np.minimum(slots, len(palette) - 1)], it.rigid_body.collision_shape
-        )
+        return Part(placed, triangles, palette[np.minimum(slots, len(palette) - 1)])
 
 
-def keys(parts: list[Part], files: MeshFiles) -> dict[str, Any]:
-    """The keys that give a body its shape. Adds its meshes to `files`."""
-    if len(parts) != 1:
-        return {"parts": [{"mesh": _store(part, files)} for part in parts]} if parts else {}
-    collider = _collider(parts[0])
-    return {"mesh": _store(parts[0], files)} | ({"collider": collider} if collider else {})
+def keys(shown: list[Part], solid: list[Part], kind: str, files: MeshFiles) -> dict[str, Any]:
+    """The keys that give a body its shape. `kind` is the collision shape that is fitted to one solid part.
+
+    Adds its meshes to `files`.
+    """
+    shown, solid = ([part for part in parts if len(part.triangles)] for parts in (shown, solid))
+    if not solid:
+        return {}
+    look, collider = _meshes(shown or solid, files), _meshes(solid, files)
+    if len(solid) == 1 and kind in ("CONVEX_HULL", "CONE"):
+        return look | {"collider": "hull" if collider == look else collider | {"hull": True}}
+    if len(solid) == 1:
+        collider = _primitive(solid[0], kind) or collider
+    return look if collider == look else look | {"collider": collider}
 
 
-def _collider(part: Part) -> Any:
+def _meshes(parts: list[Part], files: MeshFiles) -> dict[str, Any]:
+    meshes = [{"mesh": _store(part, files)} for part in parts]
+    return meshes[0] if len(meshes) == 1 else {"parts": meshes}
+
+
+def _primitive(part: Part, kind: str) -> dict[str, Any]:
     """Blender centres a primitive on the origin, wherever the mesh is. This fits it to the mesh."""
     low, high = part.vertices.min(axis=0), part.vertices.max(axis=0)
     x, y, z = (space.rounded(size) for size in np.maximum(high - low, THINNEST * np.max(high - low)))
@@ -73,12 +83,8 @@ def _collider(part: Part) -> Any:
         "CYLINDER": {"cylinder": {"radius": radius, "height": y}},
         "CAPSULE": {"capsule": {"radius": radius, "height": max(y - 2 * radius, 0.0)}},
     }
-    if part.collision_shape in primitives:
-        return {
-            **primitives[part.collision_shape],
-            "position": [space.rounded(middle) for middle in (low + high) / 2],
-        }
-    return "hull" if part.collision_shape in ("CONVEX_HULL", "CONE") else None
+    position = [space.rounded(middle) for middle in (low + high) / 2]
+    return {**primitives[kind], "position": position} if kind in primitives else {}
 
 
 def _color(material: bpy.types.Material | None) -> list[int]:

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import os
+import re
 import tomllib
-from math import degrees
+from itertools import count
 from pathlib import Path
 
 import bpy
 
-from . import document, joints, shapes, space, take, targets
+from . import document, joints, shapes, space, staging, take, targets
 from .bodies import Reader
 from .document import Table
 from .program import Failure
@@ -43,6 +44,28 @@ def takes(scene: bpy.types.Scene) -> list[Path]:
     return sorted(stores, key=lambda it: -it.stat().st_mtime - (SAVE_SECONDS if it.stem == IN_VIEW else 0))
 
 
+def starred(scene: bpy.types.Scene) -> list[Path]:
+    """The takes that the studio has saved by name, in the order of their names."""
+    return sorted(it for it in takes(scene) if not re.fullmatch(rf"{IN_VIEW}|(Solve|Carry) \d+", it.stem))
+
+
+def new_take(scene: bpy.types.Scene, word: str) -> Path:
+    """A place beside the shot, where the studio finds it too."""
+    folder = takes_folder(scene)
+    folder.mkdir(exist_ok=True)
+    return next(it for number in count(1) if not (it := folder / f"{word} {number}.worlds").exists())
+
+
+def lasting(store: Path) -> Path:
+    """The store, or a copy of it if the studio's next save would replace it."""
+    if store.stem != IN_VIEW:
+        return store
+    contents = store.read_bytes()
+    copy = store.parent / "brought" / f"In view {hashlib.sha256(contents).hexdigest()[:8]}.worlds"
+    _write_whole(copy, contents)
+    return copy
+
+
 def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
     """Returns the shot's path, and what had to be left out."""
     path, meshes = path_of(scene), shapes.MeshFiles()
@@ -71,7 +94,9 @@ def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
 
 def has_goals(path: Path) -> bool:
     """Those set in the studio count too."""
-    return bool({"key", "want", "avoid"} & tomllib.loads(path.read_text(encoding="utf-8")).keys())
+    shot = tomllib.loads(path.read_text(encoding="utf-8"))
+    goals = (goal for kind in ("key", "want", "avoid", "follow") for goal in shot.get(kind, ()))
+    return any(goal.get("enabled", True) for goal in goals)
 
 
 def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, list[str]]:
@@ -79,26 +104,21 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, list
         raise Failure("The scene's frame range needs at least two frames")
     with space.scrubbing(scene), take.set_aside(scene):
         reader = Reader(scene, meshes)
-        settings, world = scene.manyworlds, scene.rigidbody_world
-        bodies = reader.body_tables()
+        world, bodies = scene.rigidbody_world, reader.body_tables()
         pull = world.effector_weights.all * world.effector_weights.gravity if scene.use_gravity else 0
         shot = {
-            "duration": (scene.frame_end - scene.frame_start) / reader.fps,
-            "fps": reader.fps,
+            "duration": space.time_of(scene.frame_end),
+            "fps": space.frame_rate(scene),
             "start_frame": scene.frame_start,
             "gravity": space.direction(scene.gravity * reader.unit * pull),
-            "impact": {
-                "normal": space.rounded(degrees(settings.impact_normal)),
-                "bounce": space.rounded(settings.impact_bounce),
-            },
-            "body": bodies,
+            **staging.variation(scene),
+            "body": [staging.staged(reader, it, bodies) for it in bodies],
             "joint": joints.tables(reader),
             "camera": reader.camera_tables(),
-            # Last, since it leaves the first frame.
-            "key": targets.tables(reader),
+            # Last, since they leave the first frame.
+            "key": targets.tables(reader, bodies),
+            **staging.speed(scene),
         }
-    if world.time_scale != 1:
-        reader.warnings.append("The rigid body world's Speed is ignored")
     if any(it.field and it.field.type != "NONE" for it in scene.objects):
         reader.warnings.append("Force fields are ignored: add wind and pushes in the studio")
     return {key: value for key, value in shot.items() if value != []}, reader.warnings

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
@@ -19,6 +20,11 @@ def rounded(value: float) -> float:
 def direction(vector: Iterable[float]) -> list[float]:
     x, y, z = vector
     return [rounded(x), rounded(z), rounded(-y)]
+
+
+def direction_back(vector: Iterable[float]) -> Vector:
+    """From a shot's axes to Blender's."""
+    return TO_Y_UP.transposed() @ Vector(vector)
 
 
 def sizes(vector: Iterable[float]) -> list[float]:
@@ -71,16 +77,33 @@ def frame_rate(scene: bpy.types.Scene) -> float:
     return float(scene.render.fps / rounded(scene.render.fps_base))
 
 
+def time_of(frame: float) -> str:
+    return f"{rounded(frame):.7g}f"
+
+
+def go_to(scene: bpy.types.Scene, frame: float) -> None:
+    scene.frame_set(int(frame // 1), subframe=frame % 1)
+
+
+@contextmanager
+def switched(owners: Iterable[Any], name: str, value: bool) -> Iterator[None]:
+    """Inside this, each has that setting."""
+    changed = [it for it in owners if getattr(it, name) != value]
+    try:
+        for it in changed:
+            setattr(it, name, value)
+        yield
+    finally:
+        for it in changed:
+            setattr(it, name, not value)
+
+
 @contextmanager
 def scrubbing(scene: bpy.types.Scene) -> Iterator[None]:
     """Frames may be set freely inside this, with Blender's own simulation off."""
     frame, subframe, world = scene.frame_current, scene.frame_subframe, scene.rigidbody_world
-    was_enabled = world is not None and world.enabled
     try:
-        if was_enabled:
-            world.enabled = False
-        yield
+        with switched([world] if world else [], "enabled", False):
+            yield
     finally:
-        if was_enabled:
-            world.enabled = True
         scene.frame_set(frame, subframe=subframe)

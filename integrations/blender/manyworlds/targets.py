@@ -1,51 +1,122 @@
 """Empties as keys."""
 
+from collections.abc import Container
 from math import degrees
 
 import bpy
+from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
 from . import space
 from .bodies import Reader, Table
 from .program import Failure
 
+# The kinds of moment that name a frame, and those that are a bounce.
+ON_FRAME = ("FRAME", "SETTLES", "BOUNCE_FRAME")
+AT_BOUNCE = ("BOUNCE", "BOUNCE_FRAME")
+# The picture's axes that each kind of place on screen holds.
+ON_SCREEN = {"SCREEN": "xy", "SCREEN_X": "x", "SCREEN_Y": "y"}
+
+
+def is_target(it: bpy.types.Object) -> bool:
+    return it.type == "EMPTY" and bool(it.manyworlds.target.body or it.manyworlds.target.collection)
+
 
 def of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    return sorted(
-        (it for it in scene.objects if it.type == "EMPTY" and it.manyworlds.target.body),
-        key=lambda it: it.name,
-    )
+    """Those that are switched on."""
+    empties = (it for it in scene.objects if is_target(it) and not it.manyworlds.copy_name)
+    return sorted((it for it in empties if it.manyworlds.target.enabled), key=lambda it: it.name)
 
 
-def tables(reader: Reader) -> list[Table]:
-    return [_key(reader, empty) for empty in of(reader.scene)]
+def tables(reader: Reader, bodies: Container[bpy.types.Object]) -> list[Table]:
+    # Blender does not place what is disabled in viewports.
+    with space.switched(of(reader.scene), "hide_viewport", False):
+        return [_key(reader, empty, bodies) for empty in of(reader.scene)]
 
 
-def _key(reader: Reader, empty: bpy.types.Object) -> Table:
+def _key(reader: Reader, empty: bpy.types.Object, bodies: Container[bpy.types.Object]) -> Table:
     scene, target = reader.scene, empty.manyworlds.target
-    frame = scene.frame_end if target.at_rest else target.frame
-    if not reader.is_simulated(target.body) or reader.owners[target.body] != target.body:
-        raise Failure(
-            f'The target "{empty.name}" is for "{target.body.name}", which is not an active rigid body'
-        )
+    frame = target.frame if target.when in ON_FRAME else scene.frame_end
+    names = _names(reader, empty, bodies)
     if not scene.frame_start <= frame <= scene.frame_end:
         raise Failure(f'The target "{empty.name}" is on frame {frame}, outside the scene\'s range')
-    if target.place == target.turn == "ANY":
+    # The empty may itself be animated, and a marker may have switched the camera.
+    scene.frame_set(frame)
+    conditions = _place(reader, empty) | _turn(scene, empty) | _sight(scene, empty)
+    if target.counts_bounces:
+        conditions["bounces"] = target.bounces
+    if not conditions and target.when in ("END", "FRAME"):
         raise Failure(f'The target "{empty.name}" asks for nothing: give it a place or a turn')
 
-    # The empty may itself be animated, or ride on something that is.
-    scene.frame_set(frame)
-    x, y, z = space.direction(empty.matrix_world.translation * reader.unit)
-    turn = space.turn_of(empty.matrix_world)
-    time = "end" if target.at_rest else (frame - scene.frame_start) / reader.fps
-    key: Table = {"name": empty.name, "body": target.body.name, "time": time}
-    if target.place != "ANY":
-        key["position"] = [x, y, z] if target.place == "EXACT" else {"x": x, "z": z}
-        key["tolerance"] = space.rounded(target.tolerance * reader.unit)
+    time = space.time_of(frame)
+    moments: dict[str, Table] = {
+        "END": {"time": "end"},
+        "FRAME": {"time": time},
+        "SETTLES": {"settles": time},
+        "BOUNCE": {"bounce": target.bounce},
+        "BOUNCE_FRAME": {"bounce": target.bounce, "time": time},
+    }
+    key: Table = {"name": empty.name, "body": names if len(names) > 1 else names[0]}
+    return key | ({"all": True} if target.each else {}) | moments[target.when] | conditions
+
+
+def _names(reader: Reader, empty: bpy.types.Object, bodies: Container[bpy.types.Object]) -> list[str]:
+    """That of a body with copies stands for them all."""
+    target = empty.manyworlds.target
+    chosen = target.collection.all_objects if target.collection else [target.body]
+    if names := sorted(it.name for it in chosen if it in bodies and reader.is_simulated(it)):
+        return names
+    subject, fault = (target.collection, "has no") if target.collection else (target.body, "is not an")
+    raise Failure(f'The target "{empty.name}" is for "{subject.name}", which {fault} active rigid body')
+
+
+def _camera(scene: bpy.types.Scene, empty: bpy.types.Object) -> bpy.types.Object:
+    if not scene.camera or scene.camera.type != "CAMERA":
+        raise Failure(f'The target "{empty.name}" looks through the scene\'s camera, and the scene has none')
+    return scene.camera
+
+
+def _place(reader: Reader, empty: bpy.types.Object) -> Table:
+    target, origin = empty.manyworlds.target, empty.matrix_world.translation
+    if target.place == "ANY":
+        return {}
+    if target.place in ON_SCREEN:
+        camera = _camera(reader.scene, empty)
+        # The shot's camera has no shift, so the empty must be seen without it too.
+        right, up, depth = world_to_camera_view(reader.scene, camera, origin) + _shift(reader.scene, camera)
+        if depth <= 0:
+            raise Failure(f'The target "{empty.name}" is behind the camera')
+        at = {axis: space.rounded(right if axis == "x" else 1 - up) for axis in ON_SCREEN[target.place]}
+        within = space.rounded(target.screen_tolerance / 100)
+        return {"screen": {"camera": camera.name, "at": at, "within": within}}
+    x, y, z = space.direction(origin * reader.unit)
+    position = [x, y, z] if target.place == "EXACT" else {"x": x, "z": z}
+    return {"position": position, "tolerance": space.rounded(target.tolerance * reader.unit)}
+
+
+def _shift(scene: bpy.types.Scene, camera: bpy.types.Object) -> Vector:
+    """How far the picture's middle is from the camera's axis, in its widths and heights."""
+    top_right, _, bottom_left, _ = camera.data.view_frame(scene=scene)
+    middle, size = (top_right + bottom_left) / 2, top_right - bottom_left
+    return Vector((middle.x / size.x, middle.y / size.y, 0))
+
+
+def _turn(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
+    target, turn = empty.manyworlds.target, space.turn_of(empty.matrix_world)
+    angle = {"angle": space.rounded(degrees(target.angle))}
     if target.turn == "UP":
-        key["up"] = space.direction(turn.inverted() @ Vector((0, 0, 1)))
-    elif target.turn == "EXACT":
-        key["rotation"] = space.rotation(turn)
-    if target.turn != "ANY":
-        key["angle"] = space.rounded(degrees(target.angle))
-    return key
+        return {"up": space.direction(turn.inverted() @ Vector((0, 0, 1))), **angle}
+    if target.turn == "EXACT":
+        return {"rotation": space.rotation(turn), **angle}
+    if target.turn == "FACING":
+        sign, letter = target.axis
+        axis = space.direction(float(f"{sign}1") * (letter == it) for it in "XYZ")
+        return {"facing": {"axis": axis, "toward": _camera(scene, empty).name}, **angle}
+    return {}
+
+
+def _sight(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
+    target = empty.manyworlds.target
+    if target.sight == "VISIBLE":
+        return {"visible": {"camera": _camera(scene, empty).name, "share": space.rounded(target.share / 100)}}
+    return {"hidden": _camera(scene, empty).name} if target.sight == "HIDDEN" else {}
