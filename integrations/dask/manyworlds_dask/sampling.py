@@ -1,0 +1,101 @@
+"""Fills a store from a cluster."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from distributed import Client
+
+from . import program, worker
+from .cluster import Job
+from .parts import Parts
+from .program import Failure, StrPath
+from .store import Store
+
+# Tasks for each thread: one to run, and one to start without waiting for the client.
+AHEAD = 2
+# The program's own limit.
+MOST_WORLDS = 2**53
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a run has come."""
+
+    # The worlds that it is to try: those asked for, less those already there.
+    planned: int
+    tried: int
+    # How many the store holds, which under a filter is fewer than were tried.
+    worlds: int
+    threads: int
+
+
+Report = Callable[[Progress], None]
+
+
+def sample(
+    client: Client,
+    shot: StrPath,
+    count: int,
+    store: StrPath,
+    *,
+    seed: int = 0,
+    only_matches: bool = False,
+    criteria: StrPath | None = None,
+    report: Report | None = None,
+) -> Progress:
+    """Fills a store up to `count` worlds, the same that `manyworlds sample` makes.
+
+    It goes on from what the store holds, and keeps what has arrived if it is interrupted. With `only_matches`,
+    the workers send only the worlds that meet the shot's criteria, or those of the file `criteria`.
+    """
+    flags = program.options(seed=seed, only_matches=only_matches, criteria=criteria)
+    return _fill(client, ["sample", program.path(shot), *flags], count, store, report)
+
+
+def extend(client: Client, store: StrPath, count: int, *, report: Report | None = None) -> Progress:
+    """The same for a store that `sample` or `refine` has begun, with its own shot, seed and filter."""
+    return _fill(client, ["extend", program.path(store)], count, store, report)
+
+
+def _fill(client: Client, command: list[str], count: int, path: StrPath, report: Report | None) -> Progress:
+    if not 1 <= count <= MOST_WORLDS:
+        raise Failure(f"the count of worlds is {count:,}, and must be from 1 to {MOST_WORLDS:,}")
+    with TemporaryDirectory() as scratch:
+        began = time.monotonic()
+        program.run(*command, "--empty", "-o", str(Path(scratch, worker.JOB)), warn=True)
+        seconds_to_load = time.monotonic() - began
+        empty = Path(scratch, worker.JOB).read_bytes()
+        store = Store(path, empty, Path(scratch))
+        parts = Parts(store.missing(count), seconds_to_load)
+        planned = parts.left
+        with Job(client, worker.sample, {worker.JOB: empty}) as job:
+            try:
+                _gather(job, parts, store, report)
+            finally:
+                store.flush()
+            threads = job.threads
+    if gaps := store.missing(count):
+        lost = f"{sum(map(len, gaps)):,} worlds, from number {gaps[0].start}"
+        raise Failure(
+            f"{path} lacks {lost}, which arrived damaged\nhelp: the same command goes on from there"
+        )
+    return Progress(planned, planned, store.worlds, threads)
+
+
+def _gather(job: Job[worker.Part], parts: Parts, store: Store, report: Report | None) -> None:
+    planned, tried = parts.left, 0
+    while tried < planned:
+        # With no worker yet, a waiting task is what makes an adaptive cluster start one.
+        threads = max(job.threads, 1)
+        while parts.left and job.under_way < AHEAD * threads:
+            job.submit(parts.cut(threads))
+        store.flush(when_due=True)
+        for part in job.results():
+            store.add(part.chunks)
+            parts.learn(len(part.numbers), part.seconds, len(part.chunks), threads)
+            tried += len(part.numbers)
+        if report:
+            report(Progress(planned, tried, store.worlds, job.threads))
