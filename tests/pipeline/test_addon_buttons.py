@@ -10,7 +10,7 @@ from unittest.mock import Mock
 
 import bpy
 import pytest
-from harness import add_empty, animate, gap, read_csv, run, vertices, write
+from harness import add_empty, gap, read_csv, run, vertices, write
 from jobs import add_camera
 from mathutils import Vector
 from sets import (
@@ -173,11 +173,11 @@ def test_what_is_left_out_is_said(addon):
     add_constraint("HINGE", None, crate)
     bpy.ops.object.effector_add(type="WIND")
     crate.parent, crate.rotation_euler = add_empty("shelf", scale=(2, 1, 1)), (0, 0, 0.5)
-    animate(add_camera((0, -3, 1), (0, 0, 0), 30).data, "lens", {1001: 30, 1060: 60})
+    add_camera((0, -3, 1), (0, 0, 0), 30).data.shift_x = 0.1
     said = "\n".join(addon.shot.write(bpy.context.scene)[1])
     assert all(
         part in said
-        for part in ('"piston" is left out', "two rigid bodies", "Force fields", "sheared", "zoom")
+        for part in ('"piston" is left out', "two rigid bodies", "Force fields", "sheared", "shift")
     )
 
 

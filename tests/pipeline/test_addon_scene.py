@@ -124,12 +124,16 @@ def test_a_compounds_children_collide_as_part_of_it(addon):
     assert pose("crate", 1060).translation.z == pytest.approx(0.3, abs=1e-3)
 
 
-def test_the_camera_sees_what_blenders_does(addon):
+@pytest.mark.parametrize("zoom", [None, "lens", "ortho_scale"])
+def test_the_camera_sees_what_blenders_does(addon, zoom):
     scene, crate = bpy.context.scene, add_box("crate", 0.1, (0.4, 0, 0.3), "ACTIVE")
     scene.use_gravity = False
     bpy.ops.object.camera_add(rotation=(1.4, 0.1, 0.2))
     scene.camera = bpy.context.object
     animate(scene.camera, "location", {1001: (0, -4, 1), 1060: (1, -3, 0.6)})
+    if zoom:
+        scene.camera.data.type, first = ("PERSP", 20) if zoom == "lens" else ("ORTHO", 4)
+        animate(scene.camera.data, zoom, {1001: first, 1060: 3 * first})
     x, y, _ = world_to_camera_view(scene, scene.camera, pose(crate.name, 1025).translation)
     run("simulate", addon.shot.write(scene)[0], "-o", "take.worlds")
     for shift, status in ((0, 0), (0.004, 1)):

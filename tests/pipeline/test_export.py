@@ -1,7 +1,7 @@
 """Exports, as Khronos's validator, usd-core and Blender see them."""
 
 import json
-from math import radians
+from math import degrees, radians
 from pathlib import Path
 
 import bpy
@@ -13,6 +13,7 @@ from harness import (
     Z_UP,
     corners,
     gap,
+    gltf_json,
     new_scene,
     open_in_blender,
     run,
@@ -122,6 +123,32 @@ def test_a_camera_arrives_in_blender():
     eye = bpy.data.objects["eye"]
     assert eye.data.angle_y == pytest.approx(radians(30))
     assert np.array(eye.matrix_world.col[2])[:3] == pytest.approx(Z_UP @ [0, 1, 3] / 10**0.5, abs=1e-6)
+
+
+@pytest.mark.parametrize("key", ["fov", "height"])
+def test_a_zoom_arrives_in_blender_and_in_usd(key):
+    zoom = f"{key} = [{{ time = 0, {key} = 30 }}, {{ time = 1, {key} = 6 }}]"
+    write("shot.toml", f"duration = 1\n{FLOOR}{BRICK}{CAMERA.replace('fov = 30', zoom)}")
+    run("simulate", "shot.toml", "-o", "take.glb")
+    run("simulate", "shot.toml", "-o", "take.usda", "--units", "cm")
+    validate_gltf("take.glb")
+    scene, stage = open_in_blender("take.glb"), open_stage("take.usda")
+    lens = bpy.data.objects["eye"].data
+    for frame in (0, 7, 24):
+        scene.frame_set(frame)
+        frustum = UsdGeom.Camera(stage.GetPrimAtPath("/take/eye/eye_camera")).GetCamera(frame).frustum
+        if key == "fov":
+            seen = [degrees(lens.angle_y), frustum.GetFOV(True)]
+        else:
+            # Blender 5.0's importer takes an animated `xmag`, which is half the width, as the whole.
+            seen = [2 * lens.ortho_scale * 9 / 16, frustum.window.GetSize()[1] / 100]
+        assert seen == pytest.approx([30 - frame] * 2, abs=1e-3)
+    if key == "height":
+        gltf = gltf_json("take.glb")
+        still, (animation,) = gltf["cameras"][0]["orthographic"], gltf["animations"]
+        keys = [gltf["accessors"][sampler["output"]] for sampler in animation["samplers"][-2:]]
+        assert [it["max"][0] for it in keys] == pytest.approx([still["xmag"], still["ymag"]])
+        assert (keys[1]["max"], keys[1]["min"]) == ([15], [3])
 
 
 def test_usd_names_are_valid_and_unique_whatever_was_typed():

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from bpy_extras.object_utils import world_to_camera_view
 from harness import (
     Z_UP,
     add_box,
@@ -144,3 +145,25 @@ def test_blenders_meshes_measure_as_they_were_built(name, exporter, options):
     seen = json.loads(run("inspect", name, "--json").stdout)
     assert (seen["triangles"], seen["closed"], seen["volume"]) == (12, True, pytest.approx(6))
     assert seen["center_of_mass"] + seen["min"] == pytest.approx([4, 5, 6, 3.5, 4, 4.5])
+
+
+def test_a_zoom_that_blender_exports_is_seen_through_and_written_back():
+    scene = new_scene()
+    add_box("crate", 0.1, (0.4, 0.3, 0))
+    bpy.ops.object.camera_add(location=(0, 0, 3))
+    scene.camera = bpy.context.object
+    animate(scene.camera.data, "lens", {0: 20, 24: 60})
+    scene.frame_start, scene.frame_end = 0, 24
+    scene.frame_set(15)
+    x, y, _ = world_to_camera_view(scene, scene.camera, bpy.data.objects["crate"].location)
+    save_scene(export_pointer_animation=True, export_animation_mode="SCENE")
+    seen = f'at = "15f"\nscreen = {{ camera = "Camera", at = [{x}, {1 - y}], within = 0.001 }}'
+    shot = 'duration = 0.5\nstart_frame = 6\ngravity = [0, 0, 0]\nimport = "set.glb"\n'
+    run("simulate", write("shot.toml", f'{shot}[[want]]\nbody = "crate"\n{seen}'), "-o", "take.worlds")
+    run("find", "take.worlds")
+    run("export", "take.worlds", "-o", "take.glb")
+    validate_gltf("take.glb")
+    scene = open_in_blender("take.glb")
+    scene.frame_set(15)
+    again = world_to_camera_view(scene, bpy.data.objects["Camera"], bpy.data.objects["crate"].location)
+    assert again[:2] == pytest.approx((x, y), abs=1e-4)

@@ -76,7 +76,8 @@ pub struct State {
 #[derive(Clone, Debug)]
 pub struct View {
     pub name: String,
-    pub camera: Camera,
+    /// One for each key if it zooms, else one.
+    pub lenses: Vec<Camera>,
     pub poses: Vec<Isometry3<f64>>,
 }
 

@@ -1,7 +1,10 @@
 //! Cameras, still or keyframed.
 
+use manyworlds_formats::{Curve, Projection};
 use manyworlds_physics::{Keyframe, pose_at};
-use nalgebra::{Isometry3, Vector3};
+use nalgebra::{Isometry3, Point3, Vector3};
+
+use crate::Speed;
 
 /// A camera looks along its own −Z, with +Y up, as in glTF.
 #[derive(Clone, Debug)]
@@ -10,35 +13,70 @@ pub struct Camera {
     pub name: String,
     /// At least one, in order of physical time.
     pub keyframes: Vec<Keyframe>,
-    pub lens: Lens,
+    pub(crate) projection: Projection,
+    pub(crate) zoom: Option<Zoom>,
     /// The picture's width over its height.
     pub aspect: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lens {
-    /// `fov` is the angle from the bottom of the picture to its top, in radians.
-    Perspective { fov: f64 },
-    /// `height` is that of the picture, in metres.
-    Orthographic { height: f64 },
+/// The angle or the height of a view, over time.
+#[derive(Clone, Debug)]
+pub(crate) struct Zoom {
+    /// Over seconds on screen.
+    pub curve: Curve<1>,
+    /// The curve's time at the start of the shot.
+    pub start: f64,
+    pub speed: Speed,
 }
 
 impl Camera {
     pub const USUAL_ASPECT: f64 = 16.0 / 9.0;
+    /// In degrees.
+    pub const USUAL_FOV: f64 = 40.0;
 
     pub fn pose(&self, time: f64) -> Isometry3<f64> {
         pose_at(&self.keyframes, time)
     }
 
+    /// In radians and metres.
+    pub fn projection(&self, time: f64) -> Projection {
+        let zoomed =
+            |zoom: &Zoom| self.projection.zoomed(zoom.curve.value(zoom.start + zoom.speed.screen(time)));
+        self.zoom.as_ref().map_or(self.projection, zoomed)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.keyframes.len() > 1
+    }
+
+    pub fn zooms(&self) -> bool {
+        self.zoom.is_some()
+    }
+
     pub fn is_still(&self) -> bool {
-        self.keyframes.len() == 1
+        !self.moves() && !self.zooms()
+    }
+
+    /// The times at which its move or its zoom may change abruptly, in no order.
+    pub fn corners(&self) -> impl Iterator<Item = f64> {
+        let zoom = self
+            .zoom
+            .iter()
+            .flat_map(|zoom| zoom.curve.times.iter().map(|time| zoom.speed.physical(time - zoom.start)));
+        self.keyframes.iter().map(|keyframe| keyframe.time).chain(zoom)
+    }
+
+    /// A point in the camera's own frame, and the height of the picture at its depth, in metres.
+    pub fn view_of(&self, point: &Point3<f64>, time: f64) -> (Point3<f64>, f64) {
+        let local = self.pose(time).inverse_transform_point(point);
+        (local, self.projection(time).height_at(-local.z))
     }
 
     /// The four sides of what a rectangle of the picture shows, each as an inward unit normal `n` and an
     /// offset `d`: a point `p` is on the inner side when `n · p + d ≥ 0`. The rectangle is
     /// `[left, top, right, bottom]`, with 0 at the picture's left and top, and 1 at its right and bottom.
     pub fn sides(&self, [left, top, right, bottom]: [f64; 4], time: f64) -> [(Vector3<f64>, f64); 4] {
-        let pose = self.pose(time);
+        let (pose, projection) = (self.pose(time), self.projection(time));
         let (x, y) = (Vector3::x(), Vector3::y());
         // For each side: the inward direction across the picture, and its edge along that, in half-heights.
         let edges = [
@@ -48,11 +86,11 @@ impl Camera {
             (-y, 2.0 * top - 1.0),
         ];
         edges.map(|(inward, edge)| {
-            let (normal, offset) = match self.lens {
-                Lens::Perspective { fov } => {
+            let (normal, offset) = match projection {
+                Projection::Perspective { fov } => {
                     ((inward + Vector3::z() * edge * libm::tan(fov / 2.0)).normalize(), 0.0)
                 }
-                Lens::Orthographic { height } => (inward, -edge * height / 2.0),
+                Projection::Orthographic { height } => (inward, -edge * height / 2.0),
             };
             let normal = pose.rotation * normal;
             (normal, offset - normal.dot(&pose.translation.vector))

@@ -33,7 +33,7 @@ mod track;
 mod visual;
 
 pub use anatomy::{Anatomy, Limit, SwingTwist};
-pub use camera::{Camera, Lens};
+pub use camera::Camera;
 pub use clock::{Clock, Time};
 pub use diagnostic::{Diagnostic, Place, length};
 pub use goal::{

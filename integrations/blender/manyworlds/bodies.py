@@ -25,6 +25,8 @@ class Course:
     matrices: list[Matrix] = field(default_factory=list)
     # Its rigid body's Animated switch.
     animated: list[bool] = field(default_factory=list)
+    # A camera's angle of view, or its height.
+    views: list[float] = field(default_factory=list)
 
 
 class Reader:
@@ -50,7 +52,10 @@ class Reader:
     def _follow(self, objects: list[bpy.types.Object]) -> dict[bpy.types.Object, Course]:
         courses = {it: Course() for it in objects}
         moving = [
-            it for it in objects if any(above.animation_data or above.constraints for above in ancestry(it))
+            it
+            for it in objects
+            if any(above.animation_data or above.constraints for above in ancestry(it))
+            or (it in self.cameras and it.data.animation_data)
         ]
         first, last = self.scene.frame_start, self.scene.frame_end
         rewind(self.scene)
@@ -59,6 +64,8 @@ class Reader:
             for it in objects if frame == first else moving:
                 courses[it].matrices.append(it.matrix_world.copy())
                 courses[it].animated.append(bool(it.rigid_body and it.rigid_body.kinematic))
+                if it.type == "CAMERA":
+                    courses[it].views.append(self._view(it.data))
         rewind(self.scene)
         return courses
 
@@ -166,22 +173,29 @@ class Reader:
         return [self._camera(it) for it in self.cameras]
 
     def _camera(self, it: bpy.types.Object) -> Table:
-        render, lens = self.scene.render, it.data
-        aspect = (render.resolution_x * render.pixel_aspect_x) / (render.resolution_y * render.pixel_aspect_y)
+        lens, course = it.data, self.courses[it]
+        if lens.shift_x or lens.shift_y or lens.type == "PANO":
+            self.warnings.append(f'The shift or panorama of "{it.name}" is ignored')
+        view = space.keyed("height" if lens.type == "ORTHO" else "fov", self.scene.frame_start, course.views)
+        motion = self._motion(it, course.matrices, space.camera_rotation)
+        return {"name": it.name, **view, "aspect": space.rounded(self._aspect()), **motion}
+
+    def _aspect(self) -> float:
+        render = self.scene.render
+        return float(
+            render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
+        )
+
+    def _view(self, lens: bpy.types.Camera) -> float:
+        """On the present frame: the vertical angle in degrees, or the height of an orthographic view."""
         # The sensor, or the orthographic scale, spans the width or the height of the picture.
+        aspect = self._aspect()
         spans_width = lens.sensor_fit == "HORIZONTAL" or (lens.sensor_fit == "AUTO" and aspect >= 1)
         to_height = 1 / aspect if spans_width else 1
         if lens.type == "ORTHO":
-            view = {"height": space.rounded(lens.ortho_scale * to_height * self.unit)}
-        else:
-            sensor = lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
-            view = {"fov": space.rounded(min(degrees(2 * atan(sensor * to_height / 2 / lens.lens)), 179))}
-        if lens.shift_x or lens.shift_y or lens.type == "PANO":
-            self.warnings.append(f'The shift or panorama of "{it.name}" is ignored')
-        if any(curve.data_path in ("lens", "ortho_scale") for curve in curves.of(lens)):
-            self.warnings.append(f'The zoom of "{it.name}" is ignored: it keeps the lens of the first frame')
-        motion = self._motion(it, self.courses[it].matrices, space.camera_rotation)
-        return {"name": it.name, **view, "aspect": space.rounded(aspect), **motion}
+            return space.rounded(lens.ortho_scale * to_height * self.unit)
+        sensor = lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
+        return space.rounded(min(degrees(2 * atan(sensor * to_height / 2 / lens.lens)), 179))
 
     def _motion(self, it: bpy.types.Object, matrices: list[Matrix], rotation: space.Conversion) -> Table:
         first = matrices[0]

@@ -27,7 +27,7 @@ GROUPS = (
     {"visible", "hidden"},
 )
 # Lists whose tables have no names, and so change hands as a whole.
-UNNAMED = {"parts", "animation", "speed", "copies", "ignore"}
+UNNAMED = {"parts", "animation", "speed", "fov", "height", "copies", "ignore"}
 
 
 def merge(sent: Table, edited: Table, fresh: Table) -> Table:

@@ -81,6 +81,12 @@ def time_of(frame: float) -> str:
     return f"{rounded(frame):.7g}f"
 
 
+def keyed(key: str, first_frame: int, values: list[float]) -> dict[str, Any]:
+    """A setting that has a value on each frame: one number, or keyframes where it changes."""
+    changing = [at for at in range(len(values)) if len(set(values[max(at - 1, 0) : at + 2])) > 1]
+    return {key: [{"time": time_of(first_frame + at), key: values[at]} for at in changing] or values[0]}
+
+
 def go_to(scene: bpy.types.Scene, frame: float) -> None:
     scene.frame_set(int(frame // 1), subframe=frame % 1)
 

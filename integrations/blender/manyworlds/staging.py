@@ -30,10 +30,7 @@ def speed(scene: bpy.types.Scene) -> Table:
     for frame in frames:
         scene.frame_set(frame)
         speeds.append(max(space.rounded(scene.rigidbody_world.time_scale), SLOWEST))
-    if len(set(speeds)) == 1:
-        return {} if speeds[0] == 1 else {"speed": speeds[0]}
-    changing = [at for at in range(len(speeds)) if len(set(speeds[max(at - 1, 0) : at + 2])) > 1]
-    return {"speed": [{"time": space.time_of(frames[at]), "speed": speeds[at]} for at in changing]}
+    return {} if set(speeds) == {1} else space.keyed("speed", scene.frame_start, speeds)
 
 
 def staged(reader: Reader, it: bpy.types.Object, bodies: dict[bpy.types.Object, Table]) -> Table:

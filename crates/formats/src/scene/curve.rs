@@ -64,6 +64,16 @@ impl Keyframes {
     }
 }
 
+impl Curve<1> {
+    pub fn value(&self, time: f64) -> f64 {
+        self.at(time, |from, to, share| from.lerp(to, share)).x
+    }
+
+    pub fn scaled(&self, scale: f64) -> Self {
+        Self { values: self.values.iter().map(|value| value * scale).collect(), ..self.clone() }
+    }
+}
+
 impl<const N: usize> Curve<N> {
     pub fn changes(&self) -> bool {
         let is_slope = |index: usize| self.interpolation == Interpolation::Cubic && index % 3 != 1;
@@ -71,7 +81,7 @@ impl<const N: usize> Curve<N> {
         self.values.iter().enumerate().any(|(index, value)| *value != still(index))
     }
 
-    fn key(&self, index: usize) -> &SVector<f64, N> {
+    pub(crate) fn key(&self, index: usize) -> &SVector<f64, N> {
         &self.values[if self.interpolation == Interpolation::Cubic { 3 * index + 1 } else { index }]
     }
 

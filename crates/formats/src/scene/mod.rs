@@ -46,6 +46,8 @@ pub struct Node {
     /// Whether the file has joints that bend the mesh. Only a [`crate::Skeleton`] heeds them.
     pub skinned: bool,
     pub camera: Option<Camera>,
+    /// Replaces the angle or the height of its camera's view.
+    pub zoom: Option<Arc<Curve<1>>>,
     pub motion: Option<Motion>,
     /// It belongs to the nearest node at or above this one that has `motion`; if there is none, it is fixed.
     pub collider: Option<Collider>,
@@ -68,6 +70,26 @@ pub enum Projection {
     Perspective { fov: f64 },
     /// The whole height of the view.
     Orthographic { height: f64 },
+}
+
+impl Projection {
+    /// The same kind of view, with another angle or height. A curve may overshoot, so it is held to what a lens can be.
+    pub fn zoomed(self, to: f64) -> Self {
+        match self {
+            Self::Perspective { .. } => {
+                Self::Perspective { fov: to.clamp(1e-6, std::f64::consts::PI - 1e-6) }
+            }
+            Self::Orthographic { .. } => Self::Orthographic { height: to.max(1e-9) },
+        }
+    }
+
+    /// Of the picture, this far in front of the camera. Behind a perspective camera it is negative.
+    pub fn height_at(self, depth: f64) -> f64 {
+        match self {
+            Self::Perspective { fov } => 2.0 * depth * libm::tan(fov / 2.0),
+            Self::Orthographic { height } => height,
+        }
+    }
 }
 
 impl Camera {
@@ -146,5 +168,11 @@ impl Node {
     /// Against its parent: at a time in seconds, or with `None`, not animated.
     pub fn transform_at(&self, time: Option<f64>) -> Transform {
         time.map_or(self.transform, |time| self.keyframes.at(time, &self.transform))
+    }
+
+    pub(crate) fn camera_at(&self, time: f64) -> Option<Camera> {
+        let (camera, zoom) = (self.camera?, self.zoom.as_ref());
+        let projection = zoom.map_or(camera.projection, |zoom| camera.projection.zoomed(zoom.value(time)));
+        Some(Camera { projection, ..camera })
     }
 }

@@ -37,7 +37,8 @@ pub struct RigNode {
     /// It is hidden before this key, with all below it.
     pub first_key: usize,
     pub mesh: Option<Arc<Mesh>>,
-    pub camera: Option<Camera>,
+    /// Of its camera, if it has one: one for each key if it zooms, else one.
+    pub lenses: Vec<Camera>,
 }
 
 impl RigNode {
@@ -113,14 +114,14 @@ impl Rig {
             name: view.name.clone(),
             keys: view.poses.iter().map(|pose| convert(pose).into()).collect(),
             animated: view.poses.len() > 1,
-            camera: Some(view.camera.scaled(space.units_a_metre())),
+            lenses: view.lenses.iter().map(|lens| lens.scaled(space.units_a_metre())).collect(),
             ..RigNode::default()
         });
     }
 
     fn add_original(&mut self, original: &Original, animation: &Animation, space: Space) -> Faulty<()> {
         let (scene, timeline) = (&original.scene, &animation.timeline);
-        let moving = scene.nodes.iter().filter(|node| node.keyframes.change()).count();
+        let moving = scene.nodes.iter().filter(|node| node.keyframes.change() || node.zoom.is_some()).count();
         check_keys(
             (moving + animation.tracks.iter().filter(|track| !track.fixed).count())
                 .saturating_mul(timeline.keys()),
@@ -128,18 +129,19 @@ impl Rig {
         let mut names = Names::new('.');
         for node in &scene.nodes {
             let animated = node.keyframes.change();
-            let times = (0..if animated { timeline.keys() } else { 1 })
-                .map(|key| original.start + timeline.time(key));
+            let times = |changes: bool| {
+                (0..if changes { timeline.keys() } else { 1 }).map(|key| original.start + timeline.time(key))
+            };
             self.nodes.push(RigNode {
                 name: names.unique(&node.name),
                 parent: node.parent,
                 children: node.children.clone(),
-                keys: times.map(|time| node.transform_at(Some(time))).collect(),
+                keys: times(animated).map(|time| node.transform_at(Some(time))).collect(),
                 animated,
                 driven: false,
                 first_key: 0,
                 mesh: node.mesh.map(|mesh| scene.meshes[mesh].clone()),
-                camera: node.camera,
+                lenses: times(node.zoom.is_some()).map_while(|time| node.camera_at(time)).collect(),
             });
         }
         (self.roots, self.original_roots) = (scene.roots.clone(), scene.roots.len());
@@ -188,7 +190,7 @@ impl Rig {
             }
             node.mesh =
                 node.mesh.as_ref().map(|mesh| Arc::new(mesh.transformed(&Matrix4::new_scaling(scale))));
-            node.camera = node.camera.map(|camera| camera.scaled(scale));
+            node.lenses.iter_mut().for_each(|lens| *lens = lens.scaled(scale));
             stack.extend(&node.children);
         }
     }
@@ -267,8 +269,11 @@ impl Rig {
     fn insert_below(&mut self, node: usize, name: String, transform: Transform) {
         let new = self.nodes.len();
         let outer = &mut self.nodes[node];
-        let (children, mesh, camera) =
-            (std::mem::replace(&mut outer.children, vec![new]), outer.mesh.take(), outer.camera.take());
+        let (children, mesh, lenses) = (
+            std::mem::replace(&mut outer.children, vec![new]),
+            outer.mesh.take(),
+            std::mem::take(&mut outer.lenses),
+        );
         children.iter().for_each(|&child| self.nodes[child].parent = Some(new));
         self.nodes.push(RigNode {
             name,
@@ -276,7 +281,7 @@ impl Rig {
             children,
             keys: vec![transform],
             mesh,
-            camera,
+            lenses,
             ..RigNode::default()
         });
         self.holders[node] = new;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use manyworlds_formats::Projection;
 use nalgebra::{Point3, Vector2, Vector3};
 
-use crate::{Camera, Lens};
+use crate::Camera;
 
 /// A place in a camera's picture.
 #[derive(Clone, Debug)]
@@ -20,11 +21,7 @@ impl Spot {
     /// How far a point is to the right of the spot and above it, and how far would do: all in metres, across the
     /// picture at the point's own depth. Behind the camera, the last is negative.
     pub fn offset(&self, point: &Vector3<f64>, time: f64) -> (Vector2<f64>, f64) {
-        let local = self.camera.pose(time).inverse_transform_point(&Point3::from(*point));
-        let height = match self.camera.lens {
-            Lens::Perspective { fov } => -2.0 * local.z * libm::tan(fov / 2.0),
-            Lens::Orthographic { height } => height,
-        };
+        let (local, height) = self.camera.view_of(&Point3::from(*point), time);
         let right = self.at[0].map_or(0.0, |x| local.x - (x - 0.5) * self.camera.aspect * height);
         let above = self.at[1].map_or(0.0, |y| local.y - (0.5 - y) * height);
         (Vector2::new(right, above), self.within * height)
@@ -37,8 +34,8 @@ impl Spot {
     }
 
     /// The most that the margin changes for each metre that the point moves.
-    pub fn steepness(&self) -> f64 {
-        let Lens::Perspective { fov } = self.camera.lens else { return 1.0 };
+    pub fn steepness(&self, time: f64) -> f64 {
+        let Projection::Perspective { fov } = self.camera.projection(time) else { return 1.0 };
         let [x, y] = self.at.map(|at| at.map_or(0.0, |at| (at - 0.5).abs()));
         1.0 + 2.0 * libm::tan(fov / 2.0) * (x * self.camera.aspect + y + self.within)
     }

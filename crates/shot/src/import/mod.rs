@@ -12,11 +12,12 @@ use manyworlds_formats::{Original, Projection, Scene, split_rigid};
 use manyworlds_physics::{Blueprint, Force, ForceKind};
 use nalgebra::{Isometry3, Matrix4, Vector3};
 
+use crate::camera::Zoom;
 use crate::document::{Result, Value};
 use crate::draft::Draft;
 use crate::mesh::Model;
 use crate::piece::Form;
-use crate::{Camera, Clock, Diagnostic, Lens, advice, limits, trace};
+use crate::{Camera, Clock, Diagnostic, advice, limits, trace};
 
 pub struct Options {
     /// The shot's, on screen.
@@ -139,14 +140,21 @@ impl<'a> Importer<'a> {
         let scene = &self.original.scene;
         let camera = |node: usize| {
             let camera = scene.nodes[node].camera?;
-            let lens = match camera.projection {
-                Projection::Perspective { fov } => Lens::Perspective { fov },
-                Projection::Orthographic { height } => Lens::Orthographic { height: height * self.unit() },
+            let (projection, scale) = match camera.projection {
+                Projection::Orthographic { height } => {
+                    (Projection::Orthographic { height: height * self.unit() }, self.unit())
+                }
+                perspective => (perspective, 1.0),
             };
+            let zoom = scene.nodes[node].zoom.as_ref().map(|curve| Zoom {
+                curve: curve.scaled(scale),
+                start: self.original.start,
+                speed: self.options.clock.speed.clone(),
+            });
             let (name, aspect) =
                 (scene.nodes[node].name.clone(), camera.aspect.unwrap_or(Camera::USUAL_ASPECT));
             let keyframes = trace::to_physical(&self.keyframes(node), &self.options.clock, None);
-            Some(Arc::new(Camera { name, keyframes, lens, aspect }))
+            Some(Arc::new(Camera { name, keyframes, projection, zoom, aspect }))
         };
         scene.shown().into_iter().filter_map(camera).collect()
     }

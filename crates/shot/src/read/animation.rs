@@ -1,4 +1,4 @@
-//! Poses, and `animation`.
+//! Poses, `animation`, and numbers that are keyed.
 
 use manyworlds_physics::{Keyframe, pose_at};
 use nalgebra::Isometry3;
@@ -40,4 +40,24 @@ pub fn keyframes(value: &Value, rest: &Isometry3<f64>, clock: &Clock) -> Result<
         }
     }
     Ok(all)
+}
+
+/// A number, or at most so many keyframes `{ time, <key> }`: at least one pair of a screen time and a value, in order of time.
+pub fn numbers(
+    value: &Value,
+    key: &'static str,
+    most: usize,
+    clock: &Clock,
+    read: impl Fn(&Value) -> Result<f64>,
+) -> Result<Vec<(f64, f64)>> {
+    if !value.is_list() {
+        return Ok(vec![(0.0, read(value)?)]);
+    }
+    let mut keys = Vec::<(f64, f64)>::new();
+    for item in value.list(1..=most)? {
+        let table = item.table(&[&["time", key]])?;
+        let time = table.need("time")?.later_than(keys.last().map(|key| key.0), clock)?;
+        keys.push((time, read(&table.need(key)?)?));
+    }
+    Ok(keys)
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, UnitQuaternion, Vector3};
+use manyworlds_formats::{Curve, Interpolation, Projection};
+use nalgebra::{Isometry3, UnitQuaternion, Vector1, Vector3};
 
 use super::animation;
-use crate::camera::keyframe;
+use crate::camera::{Zoom, keyframe};
 use crate::document::{Result, Table, Value};
-use crate::{Camera, Clock, Lens, limits, trace};
+use crate::{Camera, Clock, limits, trace};
 
 pub const KEYS: &[&str] = &["position", "rotation", "look_at", "animation", "fov", "height", "aspect"];
 
@@ -44,11 +45,31 @@ pub fn camera(table: &Table, name: &str, clock: &Clock) -> Result<Camera> {
             keyframe.rotation = UnitQuaternion::face_towards(&back, &up);
         }
     }
-    let lens = match table.one_of(&["fov", "height"])? {
-        Some(("fov", fov)) => Lens::Perspective { fov: fov.within(0.01..=179.0)?.to_radians() },
-        Some((_, height)) => Lens::Orthographic { height: height.size()? },
-        None => Lens::Perspective { fov: 40f64.to_radians() },
+    let (projection, zoom) = match table.one_of(&["fov", "height"])? {
+        Some((key, value)) => lens(key, &value, clock)?,
+        None => (Projection::Perspective { fov: Camera::USUAL_FOV.to_radians() }, None),
     };
     let aspect = table.read("aspect", |it: &Value| it.within(0.01..=100.0))?.unwrap_or(Camera::USUAL_ASPECT);
-    Ok(Camera { name: name.into(), keyframes: trace::to_physical(&keyframes, clock, None), lens, aspect })
+    Ok(Camera {
+        name: name.into(),
+        keyframes: trace::to_physical(&keyframes, clock, None),
+        projection,
+        zoom,
+        aspect,
+    })
+}
+
+/// `key` is `fov` or `height`.
+fn lens(key: &'static str, value: &Value, clock: &Clock) -> Result<(Projection, Option<Zoom>)> {
+    let read =
+        |it: &Value| if key == "fov" { it.within(0.01..=179.0).map(f64::to_radians) } else { it.size() };
+    let keys = animation::numbers(value, key, limits::KEYFRAMES, clock, read)?;
+    let (times, values) = keys.iter().map(|&(time, value)| (time, Vector1::new(value))).unzip();
+    let (first, curve) = (keys[0].1, Curve { interpolation: Interpolation::Linear, times, values });
+    let projection = if key == "fov" {
+        Projection::Perspective { fov: first }
+    } else {
+        Projection::Orthographic { height: first }
+    };
+    Ok((projection, curve.changes().then(|| Zoom { curve, start: 0.0, speed: clock.speed.clone() })))
 }

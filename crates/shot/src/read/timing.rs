@@ -1,5 +1,6 @@
 //! `duration`, `fps`, `start_frame` and `speed`.
 
+use super::animation;
 use crate::document::{Result, Table, Value};
 use crate::{Clock, FrameRate, Speed, limits};
 
@@ -42,14 +43,6 @@ fn rate(value: &Value) -> Result<FrameRate> {
 }
 
 fn speed(value: &Value, clock: &Clock) -> Result<Speed> {
-    if !value.is_list() {
-        return value.within(limits::SPEED).map(Speed::steady);
-    }
-    let mut keys = Vec::<(f64, f64)>::new();
-    for item in value.list(1..=limits::TABLES)? {
-        let table = item.table(&[&["time", "speed"]])?;
-        let time = table.need("time")?.later_than(keys.last().map(|key| key.0), clock)?;
-        keys.push((time, table.need("speed")?.within(limits::SPEED)?));
-    }
+    let keys = animation::numbers(value, "speed", limits::TABLES, clock, |it| it.within(limits::SPEED))?;
     Ok(Speed::keyed(&keys))
 }

@@ -244,7 +244,11 @@ impl Restart<'_> {
         self.shift.postpone(document.as_table_mut(), "duration", false);
         self.shift.keyframes(document.get_mut("speed"));
         each(document.get_mut("import"), &mut |import| self.shift.postpone(import, "start", true));
-        each(document.get_mut("camera"), &mut |camera| self.shift.keyframes(camera.get_mut("animation")));
+        each(document.get_mut("camera"), &mut |camera| {
+            ["animation", "fov", "height"]
+                .into_iter()
+                .for_each(|key| self.shift.keyframes(camera.get_mut(key)))
+        });
         for kind in ["push", "torque", "spring"] {
             let Some(forces) = tables(document, kind) else { continue };
             let mut acts =

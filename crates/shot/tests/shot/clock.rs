@@ -9,6 +9,7 @@ use super::{assert_close, build, try_build};
 const RAMP: &str = "speed = [{ time = 0.5, speed = 1 }, { time = 1.5, speed = 0.2 }]\n";
 const BALL: &str = "[[body]]\nname = 'ball'\nsphere = 0.1\n";
 const SLIDE: &str = "animation = [{ time = 0, position = [0, 0, 0] }, { time = 2, position = [4, 0, 0] }]\n";
+const ZOOM: &str = "height = [{ time = 0, height = 1 }, { time = 2, height = 3 }]\n";
 
 #[test]
 fn physical_time_is_the_area_under_the_speed() {
@@ -55,13 +56,14 @@ fn a_frame_before_the_shot_is_refused() {
 
 #[test]
 fn keyed_bodies_and_cameras_keep_their_pace_on_screen_while_the_speed_changes() {
-    let shot = build(&format!("{RAMP}{BALL}{SLIDE}[[camera]]\nname = 'main'\n{SLIDE}"), &[]);
+    let shot = build(&format!("{RAMP}{BALL}{SLIDE}[[camera]]\nname = 'main'\n{SLIDE}{ZOOM}"), &[]);
     let mut simulation = Simulation::new(&shot.scene);
     simulation.run_until(shot.duration, &AsWritten).unwrap();
     for screen in (0..=200).map(|step| f64::from(step) / 100.0) {
         let time = shot.clock().physical(screen);
         assert!((simulation.recording().state(0, time).position.x - 2.0 * screen).abs() < 1.1e-6);
         assert!((shot.cameras[0].pose(time).translation.x - 2.0 * screen).abs() < 1.1e-6);
+        assert_close(shot.cameras[0].projection(time).height_at(1.0), 1.0 + screen);
     }
 }
 

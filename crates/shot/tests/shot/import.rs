@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 
-use manyworlds_formats::Mesh;
+use manyworlds_formats::{Mesh, Projection};
 use manyworlds_physics::{Body, JointKind, Role, Shape};
-use manyworlds_shot::{Diagnostic, Lens, Shot, Source};
+use manyworlds_shot::{Diagnostic, Shot, Source};
 use nalgebra::Vector3;
 use serde_json::{Value, json};
 
@@ -12,7 +12,8 @@ use crate::{assert_close, assert_near, warnings};
 const QUARTER_TURN_ABOUT_Z: [f64; 4] = [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2];
 
 /// A glTF scene and its buffer. Mesh 0 is a cube of side 2, and shapes 0 and 1 are a box and a sphere as wide.
-/// Sampler 0 slides 4 along X from 1 to 3 s, and sampler 1 makes a quarter turn about Z meanwhile.
+/// Sampler 0 slides 4 along X from 1 to 3 s, and sampler 1 makes a quarter turn about Z meanwhile. Samplers 2 and 3
+/// take one number from 1 to 3, and from 0 to 4.
 fn scene(nodes: Value, channels: Value, joints: Value) -> BTreeMap<String, std::sync::Arc<[u8]>> {
     let cube = Mesh::cuboid(Vector3::repeat(2.0));
     let mut floats: Vec<f64> =
@@ -26,7 +27,7 @@ fn scene(nodes: Value, channels: Value, joints: Value) -> BTreeMap<String, std::
     let is_root = |node: &usize| {
         !list.iter().any(|it| it["children"].as_array().is_some_and(|it| it.contains(&json!(node))))
     };
-    let samplers = json!([{ "input": 1, "output": 2 }, { "input": 1, "output": 3 }]);
+    let samplers = json!([{ "input": 1, "output": 2 }, { "input": 1, "output": 3 }, { "input": 1, "output": 1 }, { "input": 1, "output": 4 }]);
     let shapes = json!([{ "type": "box", "box": { "size": [2, 2, 2] } }, { "type": "sphere", "sphere": { "radius": 1 } }]);
     let materials = json!([{ "staticFriction": 0.7, "dynamicFriction": 0.7, "restitution": 0.2 }]);
     let root = json!({
@@ -36,7 +37,7 @@ fn scene(nodes: Value, channels: Value, joints: Value) -> BTreeMap<String, std::
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
         "cameras": [{ "type": "perspective", "perspective": { "yfov": 0.5, "znear": 0.1, "aspectRatio": 1.5 } }],
         "animations": [{ "samplers": samplers, "channels": channels }],
-        "accessors": [accessor(0, 36, "VEC3"), accessor(108, 2, "SCALAR"), accessor(110, 2, "VEC3"), accessor(116, 2, "VEC4")],
+        "accessors": [accessor(0, 36, "VEC3"), accessor(108, 2, "SCALAR"), accessor(110, 2, "VEC3"), accessor(116, 2, "VEC4"), accessor(112, 2, "SCALAR")],
         "bufferViews": [{ "buffer": 0, "byteLength": buffer.len() }],
         "buffers": [{ "uri": "set.bin", "byteLength": buffer.len() }],
         "extensions": {
@@ -145,7 +146,26 @@ fn units_and_z_up_convert_the_whole_scene_and_a_suspect_size_is_warned_of() {
     assert_near(body(&shot, "a").pose.translation.vector, [0.0, 1.0, -0.3]);
     assert_close(body(&shot, "a").mass.mass, 1.0);
     assert_near(shot.cameras[0].pose(0.0) * -Vector3::z(), [0.0, -1.0, 0.0]);
-    assert_eq!((shot.cameras[0].lens, shot.cameras[0].aspect), (Lens::Perspective { fov: 0.5 }, 1.5));
+    assert_eq!(
+        (shot.cameras[0].projection(0.0), shot.cameras[0].aspect),
+        (Projection::Perspective { fov: 0.5 }, 1.5)
+    );
+}
+
+#[test]
+fn an_imported_zoom_plays_from_the_start_frame_and_one_that_no_lens_has_is_refused() {
+    let zoom = |sampler: usize| {
+        let pointer = json!({ "KHR_animation_pointer": { "pointer": "/cameras/0/perspective/yfov" } });
+        let channels =
+            json!([{ "sampler": sampler, "target": { "path": "pointer", "extensions": pointer } }]);
+        try_import(json!([{ "mesh": 0 }, { "camera": 0 }]), channels, json!([]), "start_frame = 36")
+    };
+    let shot = zoom(2).unwrap();
+    assert_eq!(warnings(&shot), "");
+    for (time, fov) in [(0.0, 1.5), (1.0, 2.5), (2.0, 3.0)] {
+        assert_eq!(shot.cameras[0].projection(time), Projection::Perspective { fov });
+    }
+    assert!(zoom(3).unwrap_err().to_string().contains("each `yfov` between 0 and π"));
 }
 
 #[test]

@@ -40,6 +40,7 @@ fn assert_goes_on(text: &str, frame: usize, tolerance: f64) -> Shot {
         }
         for (old, new) in old.cameras.iter().zip(&new.cameras) {
             assert!((old.pose(then).translation.vector - new.pose(time).translation.vector).norm() < 1e-5);
+            assert!((old.projection(then).height_at(1.0) - new.projection(time).height_at(1.0)).abs() < 1e-5);
         }
     }
     new
@@ -70,7 +71,8 @@ fn flights_births_forces_rides_and_slow_motion_go_on_as_they_would_have() {
          [[body]]\nname = 'boned'\nsphere = 0.01\nride = {{ on = 'Hand', skeleton = {{ file = 'arm.bvh', units = 'cm', start = '0.5f' }} }}\n\
          [[push]]\nbody = 'early'\nforce = [0.01, 0, 0]\nduring = [0.3, 0.4]\n\
          [[push]]\nbody = 'early'\nforce = [0, 0, -0.001]\nduring = ['1010f', 1.5]\n\
-         [[camera]]\nname = 'main'\nanimation = [{{ time = 0, position = [0, 0, 0] }}, {{ time = 2, position = [4, 0, 0] }}]"
+         [[camera]]\nname = 'main'\nfov = [{{ time = 0.2, fov = 30 }}, {{ time = 2, fov = 60 }}]\n\
+         animation = [{{ time = 0, position = [0, 0, 0] }}, {{ time = 2, position = [4, 0, 0] }}]"
     );
     assert_eq!(assert_goes_on(&text, 14, 1e-4).scene.blueprint().forces.len(), 1);
 }

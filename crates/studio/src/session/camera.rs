@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use manyworlds_shot::{Camera, Goal, GoalKind, Lens, When};
+use manyworlds_shot::{Camera, Goal, GoalKind, When};
 use nalgebra::{Point3, Vector3};
 use toml_edit::Value;
 
@@ -124,11 +124,7 @@ impl Session {
 
 /// Where a point is in a camera's picture, from 0 at the left and top to 1. `None` behind the camera.
 pub fn share_of_picture(camera: &Camera, point: &Point3<f64>, time: f64) -> Option<[f64; 2]> {
-    let local = camera.pose(time).inverse_transform_point(point);
-    let height = match camera.lens {
-        Lens::Perspective { fov } => -2.0 * local.z * (fov / 2.0).tan(),
-        Lens::Orthographic { height } => height,
-    };
+    let (local, height) = camera.view_of(point, time);
     let share = [0.5 + local.x / (camera.aspect * height), 0.5 - local.y / height];
     (height > 0.0).then(|| share.map(|it| (it.clamp(-10.0, 10.0) * 1e4).round() / 1e4))
 }

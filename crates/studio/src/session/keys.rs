@@ -1,6 +1,7 @@
 //! Keys: where each stands in the world in view, and the edits that move one.
 
 use manyworlds_director::Pose;
+use manyworlds_formats::Projection;
 use manyworlds_shot::{Condition, Goal, Spot, When};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use toml_edit::Value;
@@ -156,9 +157,9 @@ fn behind(spot: &Spot, body: Vector3<f64>, place: KeyPlace) -> Vector3<f64> {
     let (camera, (offset, _)) = (spot.camera.pose(place.time), spot.offset(&body, place.time));
     let across = body - camera * Vector3::new(offset.x, offset.y, 0.0);
     let origin = camera * Point3::origin();
-    let direction = match spot.camera.lens {
-        manyworlds_shot::Lens::Perspective { .. } => (across - origin.coords).normalize(),
-        manyworlds_shot::Lens::Orthographic { .. } => camera * -Vector3::z(),
+    let direction = match spot.camera.projection(place.time) {
+        Projection::Perspective { .. } => (across - origin.coords).normalize(),
+        Projection::Orthographic { .. } => camera * -Vector3::z(),
     };
     let ray =
         Ray { origin: (across - direction * (across - origin.coords).dot(&direction)).into(), direction };

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use manyworlds_shot::{Camera, Condition, GoalKind, Lens, Region, Shot};
+use manyworlds_shot::{Camera, Condition, GoalKind, Region, Shot};
 use nalgebra::{Isometry3, Point3, Vector3};
 
 use super::shapes::{CUBE, SPHERE};
@@ -127,10 +127,7 @@ fn frustum(
 ) -> [Point3<f64>; 8] {
     let pose = camera.pose(time);
     let at = |corner: usize, depth: f64| {
-        let half_height = match camera.lens {
-            Lens::Perspective { fov } => depth * (fov / 2.0).tan(),
-            Lens::Orthographic { height } => height / 2.0,
-        };
+        let half_height = camera.projection(time).height_at(depth) / 2.0;
         let (x, y) = (2.0 * [left, right][corner & 1] - 1.0, 1.0 - 2.0 * [bottom, top][corner >> 1 & 1]);
         pose * Point3::new(x * camera.aspect * half_height, y * half_height, -depth)
     };

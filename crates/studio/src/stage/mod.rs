@@ -7,8 +7,9 @@ mod shapes;
 
 use std::sync::Arc;
 
+use manyworlds_formats::Projection;
 use manyworlds_physics::{BodyState, Role, pose_at};
-use manyworlds_shot::{Camera, Geometry, Lens, Shot};
+use manyworlds_shot::{Camera, Geometry, Shot};
 use nalgebra::{Isometry3, Point3, Vector3};
 
 pub use family::Family;
@@ -194,9 +195,9 @@ impl Stage {
         let pose = camera.pose(time);
         let distance =
             (self.bounds.centre().coords - pose.translation.vector).norm().max(self.bounds.radius());
-        let (field_of_view, orthographic) = match camera.lens {
-            Lens::Perspective { fov } => (fov, false),
-            Lens::Orthographic { height } => (2.0 * (height / 2.0).atan2(distance), true),
+        let (field_of_view, orthographic) = match camera.projection(time) {
+            Projection::Perspective { fov } => (fov, false),
+            Projection::Orthographic { height } => (2.0 * (height / 2.0).atan2(distance), true),
         };
         View { pose, distance, field_of_view, orthographic }
     }

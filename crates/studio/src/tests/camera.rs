@@ -79,3 +79,20 @@ fn an_animated_camera_is_moved_to_the_view_and_its_other_keyframes_look_where_th
     assert!(moved.translation.vector.norm() < 1e-5 && moved.rotation.angle() < 1e-4, "{}", artist.text());
     assert!((pose(0.0) * -Vector3::z() + Vector3::x()).norm() < 1e-4);
 }
+
+#[test]
+fn a_zoom_is_keyed_in_the_inspector_and_the_picture_follows_it() {
+    let mut artist = Artist::open(&[BALL, CAMERA].concat());
+    artist.click("main");
+    artist.add_field("Camera", "Use zoom keys");
+    assert!(artist.text().contains("fov = [{ time = \"1001f\", fov = 40"), "{}", artist.text());
+
+    let zoom = CAMERA.replace("40", "[{ time = '1001f', fov = 40 }, { time = '1013f', fov = 20 }]");
+    let mut artist = Artist::open(&[BALL, &zoom].concat());
+    artist.press(Modifiers::NONE, Key::Num0);
+    let rise = |artist: &Artist| artist.on_screen([0.5, 0.4, 0.0]).y - artist.on_screen([0.5, 0.6, 0.0]).y;
+    let wide = rise(&artist);
+    artist.go_to_frame(1013);
+    let expected = 20_f32.to_radians().tan() / 10_f32.to_radians().tan();
+    assert!((rise(&artist) / wide - expected).abs() < 1e-3);
+}

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{self as formats, Animation, Mesh, Projection, State, Timeline, Track, View};
+use manyworlds_formats::{self as formats, Animation, Mesh, State, Timeline, Track, View};
 use manyworlds_physics::{Impact, Role};
-use manyworlds_shot::{Body, Camera, Clock, Lens, Shot, rests};
+use manyworlds_shot::{Body, Camera, Clock, Shot, rests};
 
 use crate::Motion;
 
@@ -98,13 +98,15 @@ fn times(timeline: &Timeline, clock: &Clock, still: bool) -> impl Iterator<Item 
 }
 
 fn view(camera: &Camera, timeline: &Timeline, clock: &Clock) -> View {
-    let projection = match camera.lens {
-        Lens::Perspective { fov } => Projection::Perspective { fov },
-        Lens::Orthographic { height } => Projection::Orthographic { height },
+    let lens = |time: f64| formats::Camera {
+        projection: camera.projection(time),
+        aspect: Some(camera.aspect),
+        near: NEAR,
+        far: None,
     };
     View {
         name: camera.name.clone(),
-        camera: formats::Camera { projection, aspect: Some(camera.aspect), near: NEAR, far: None },
-        poses: times(timeline, clock, camera.is_still()).map(|time| camera.pose(time)).collect(),
+        lenses: times(timeline, clock, !camera.zooms()).map(lens).collect(),
+        poses: times(timeline, clock, !camera.moves()).map(|time| camera.pose(time)).collect(),
     }
 }

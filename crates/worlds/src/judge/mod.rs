@@ -50,8 +50,8 @@ pub struct Judge {
 impl Judge {
     pub fn new(shot: &Shot, goal: &Goal) -> Self {
         let tests = Test::all_of(&goal.conditions);
-        let keyframes = tests.iter().filter_map(Test::moving_camera).flat_map(|camera| &camera.keyframes);
-        let mut corners: Vec<f64> = keyframes.map(|keyframe| keyframe.time).collect();
+        let mut corners =
+            Vec::from_iter(tests.iter().filter_map(Test::moving_camera).flat_map(|it| it.corners()));
         corners.sort_by(f64::total_cmp);
         let bodies = &shot.scene.blueprint().bodies;
         let window = match goal.when {

@@ -6,6 +6,7 @@
 
 use std::ops::ControlFlow;
 
+use manyworlds_formats::Projection;
 use manyworlds_physics::BodyState;
 use manyworlds_shot::{Camera, Condition, RESTING_SPEED, RESTING_SPIN, Region, Spot, Target};
 use nalgebra::Vector3;
@@ -90,13 +91,27 @@ impl Test {
         let as_seen = || {
             let Some(camera) = self.moving_camera() else { return position() };
             let pan = camera.pose(probes[0].time).rotation.inverse() * camera.pose(probes[1].time).rotation;
-            let pan = std::f64::consts::PI * pan.imag().norm();
+            let mut pan = std::f64::consts::PI * pan.imag().norm();
             let (distance, travel) = seen_from(&|time| camera.pose(time).translation.vector);
-            position() + pan * (pan * (distance + travel) + 2.0 * travel)
+            let mut zoom = 0.0;
+            if camera.zooms() {
+                // It swings the lines of sight as a pan does, and bends their way across the body where it is uneven.
+                let lenses = probes.map(|probe| camera.projection(probe.time));
+                let spans = |depth: f64| lenses.map(|lens| lens.height_at(depth) * (camera.aspect + 1.0));
+                if matches!(lenses[0], Projection::Perspective { .. }) {
+                    let [a, m, b] = spans(1.0);
+                    pan += greater((m - a).abs(), (b - m).abs());
+                }
+                let [a, m, b] = spans(distance + travel);
+                zoom = (a - 2.0 * m + b).abs();
+            }
+            position() + pan * (pan * (distance + travel) + 2.0 * travel) + zoom
         };
         match &self.condition {
             Condition::Inside(_) | Condition::Outside(_) | Condition::Position { .. } => as_seen(),
-            Condition::Screen(spot) => spot.steepness() * as_seen(),
+            Condition::Screen(spot) => {
+                probes.iter().map(|probe| spot.steepness(probe.time)).fold(1.0, greater) * as_seen()
+            }
             Condition::Rotation { .. } | Condition::Up { .. } => swing(turn()),
             Condition::Facing { toward, .. } => {
                 let (distance, travel) = seen_from(&|time| toward.position(time));

@@ -1,7 +1,8 @@
 //! How much of a body a camera sees, by lines of sight against the shapes that collide.
 
+use manyworlds_formats::Projection;
 use manyworlds_physics::Scene;
-use manyworlds_shot::{Lens, Shot, Sight};
+use manyworlds_shot::{Shot, Sight};
 use nalgebra::{Isometry3, Point3, Vector3};
 
 use crate::course::Course;
@@ -87,14 +88,14 @@ impl Lookout {
     /// Toward points spread through the body's box, so that a pencil gets as many as a ball.
     fn lines(&self, scene: &Scene, body: usize, pose: &Isometry3<f64>, time: f64) -> Vec<Line> {
         let Some((_, [corner, sides])) = self.boxes.iter().find(|it| it.0 == body) else { return Vec::new() };
-        let (camera, lens) = (self.sight.camera.pose(time), self.sight.camera.lens);
+        let (camera, lens) = (self.sight.camera.pose(time), self.sight.camera.projection(time));
         let (eye, ahead) = (camera.translation.vector, camera.rotation * -Vector3::z());
         let line = |index: u32| {
             let within = Vector3::from(STRIDE).map(|stride| (0.5 + stride * f64::from(index)).fract());
             let point = (pose * Point3::from(corner + sides.component_mul(&within))).coords;
             let origin = match lens {
-                Lens::Perspective { .. } => eye,
-                Lens::Orthographic { .. } => point - ahead * ahead.dot(&(point - eye)),
+                Projection::Perspective { .. } => eye,
+                Projection::Orthographic { .. } => point - ahead * ahead.dot(&(point - eye)),
             };
             let direction = (point - origin).try_normalize(0.0).filter(|it| it.dot(&ahead) > 0.0)?;
             Some(Line { origin, direction, length: scene.ray(body, pose, origin, direction)? })

@@ -1,6 +1,6 @@
 //! Goals through a camera, in scenes whose pictures can be worked out by hand.
 
-use manyworlds_worlds::Crux;
+use manyworlds_worlds::{Crux, Judge};
 
 use crate::judge::verdict;
 use crate::shots::{sample, shot, want};
@@ -86,4 +86,45 @@ fn a_store_says_which_body_of_a_group_is_seen() {
     assert!(bodies.contains(&1) && bodies.contains(&2));
     assert!(ids.iter().zip(bodies).all(|(&id, body)| x(id, body) > 0.08));
     assert!((0..40).filter(|id| !ids.contains(id)).all(|id| x(id, 1).max(x(id, 2)) < 0.2));
+}
+
+#[test]
+fn a_zoom_carries_a_still_body_across_the_picture_and_out_of_it() {
+    // At a depth of 5 m, a point 1 m up is a quarter of the picture's height above its middle when that is 4 m.
+    let half_way = 2.0 * f64::atan(0.4).to_degrees();
+    for (key, [from, to], passes) in
+        [("fov", [90.0, 10.0], (90.0 - half_way) / 40.0), ("height", [10.0, 1.0], 4.0 / 3.0)]
+    {
+        let shot = shot(&format!(
+            "duration = 2\ngravity = [0, 0, 0]\nbody = [{{ name = 'b', sphere = 0.01, position = [0, 1, -5] }}]\n\
+             [[camera]]\nname = 'zoom'\n{key} = [{{ time = 0, {key} = {from} }}, {{ time = 2, {key} = {to} }}]"
+        ));
+        let ask = |keys: &str| verdict(&shot, &format!("body = 'b', {keys}"));
+        for place in [
+            "screen = { camera = 'zoom', at = [0.5, 0.25], within = 1e-4 }",
+            "inside = { camera = 'zoom', rect = [0, 0.2499, 1, 0.2501] }",
+        ] {
+            let passing = ask(place);
+            assert!(passing.met && (passing.time - passes).abs() < 1e-3, "{key} {place}: {passing:?}");
+        }
+        assert!(ask("at = 0, visible = 'zoom'").met && ask("at = 2, hidden = 'zoom'").met);
+    }
+}
+
+#[test]
+fn no_moment_of_a_zoom_beats_the_one_that_the_judge_finds() {
+    let lens = "fov = [{ time = 0, fov = 150 }, { time = 0.7, fov = 20 }, { time = 2, fov = 120 }]";
+    let worlds = sample(&STAGE.replacen("fov = 90", lens, 1), 30);
+    for place in [
+        "screen = { camera = 'still', at = [0.4, 0.3] }",
+        "inside = { camera = 'still', rect = [0.52, 0.3, 0.53, 0.35] }",
+    ] {
+        let goal = want(worlds.shot(), &format!("body = 'first', {place}"));
+        for motion in (0..30).map(|id| worlds.motion(id).unwrap()) {
+            let margin = |time: f64| goal.conditions[0].margin(&motion.state(1, time), time);
+            let best = (0..=4000).map(|step| margin(f64::from(step) / 2000.0)).fold(f64::MIN, f64::max);
+            let found = Judge::new(worlds.shot(), &goal).verdict_of(&motion).margin;
+            assert!(found >= best - 1e-4 - 0.01 * best.abs(), "{place}: {found} against {best}");
+        }
+    }
 }

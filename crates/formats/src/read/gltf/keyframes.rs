@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nalgebra::SVector;
+use serde_json::Value;
 
 use super::schema::{self, item};
 use super::{Document, OtherChannel};
 use crate::error::{Fault, Faulty};
 use crate::read::{Job, coordinate, text};
-use crate::{Curve, Interpolation, Node};
+use crate::{Curve, Interpolation, Node, Projection};
 
 /// Gives the nodes their keyframes, and returns the channels that animate anything else.
 pub fn read(document: &Document, nodes: &mut [Node], job: &mut Job) -> Faulty<Vec<OtherChannel>> {
-    let mut others = BTreeMap::new();
+    let (mut zooms, mut others) = (BTreeMap::new(), BTreeMap::new());
     for (index, animation) in document.root.animations.iter().enumerate() {
         for channel in &animation.channels {
-            let is_new = read_channel(document, animation, channel, nodes, &mut others);
+            let is_new = read_channel(document, animation, channel, nodes, &mut zooms, &mut others);
             if !is_new.map_err(|fault| fault.in_item("animation", index))? {
                 job.note(format!(
                     "animation {index} moves what an earlier one does, and that channel was ignored"
@@ -24,8 +25,14 @@ pub fn read(document: &Document, nodes: &mut [Node], job: &mut Job) -> Faulty<Ve
             }
         }
     }
+    for (node, written) in nodes.iter_mut().zip(&document.root.nodes) {
+        let Some((index, camera)) = written.camera.zip(node.camera) else { continue };
+        node.zoom = zooms.get(&zoom_pointer(index, camera.projection)).cloned();
+    }
     if !others.is_empty() {
-        job.note("animation of anything but translation, rotation and scale has no effect on the motion");
+        job.note(
+            "animation of anything but translation, rotation, scale and zoom has no effect on the motion",
+        );
     }
     Ok(others.into_values().collect())
 }
@@ -36,6 +43,7 @@ fn read_channel(
     animation: &schema::Animation,
     channel: &schema::Channel,
     nodes: &mut [Node],
+    zooms: &mut BTreeMap<String, Arc<Curve<1>>>,
     others: &mut BTreeMap<String, OtherChannel>,
 ) -> Faulty<bool> {
     fn fill<const N: usize>(
@@ -50,6 +58,15 @@ fn read_channel(
         Ok(is_new)
     }
     let sampler = item(&animation.samplers, "sampler", channel.sampler)?;
+    let is_zoom =
+        |path: &&str| path.starts_with("/cameras/") && (path.ends_with("/yfov") || path.ends_with("/ymag"));
+    if let Some(path) = pointer(&channel.target).filter(is_zoom) {
+        let is_new = !zooms.contains_key(path);
+        if is_new {
+            zooms.insert(path.into(), Arc::new(zoom(curve(document, sampler)?, path.ends_with("/yfov"))?));
+        }
+        return Ok(is_new);
+    }
     let node =
         channel.target["node"].as_u64().map(|node| item(nodes, "node", node as usize).map(|_| node as usize));
     match (node.transpose()?.map(|node| &mut nodes[node].keyframes), channel.target["path"].as_str()) {
@@ -67,6 +84,31 @@ fn read_channel(
             };
             Ok(others.insert(channel.target.to_string(), other).is_none())
         }
+    }
+}
+
+/// The property that a channel of `KHR_animation_pointer` animates.
+pub fn pointer(target: &Value) -> Option<&str> {
+    target["extensions"]["KHR_animation_pointer"]["pointer"].as_str()
+}
+
+pub fn zoom_pointer(camera: usize, projection: Projection) -> String {
+    match projection {
+        Projection::Perspective { .. } => format!("/cameras/{camera}/perspective/yfov"),
+        Projection::Orthographic { .. } => format!("/cameras/{camera}/orthographic/ymag"),
+    }
+}
+
+/// From a curve of `yfov`, or of `ymag`, which is half the height.
+fn zoom(curve: Curve<1>, is_angle: bool) -> Faulty<Curve<1>> {
+    let (scale, most) =
+        if is_angle { (1.0, std::f64::consts::PI) } else { (2.0 * curve.key(0).x.signum(), f64::INFINITY) };
+    let curve = curve.scaled(scale);
+    match (0..curve.times.len()).map(|key| curve.key(key).x).all(|value| value > 0.0 && value < most) {
+        true => Ok(curve),
+        false => Err(Fault::malformed(
+            "a zoom needs each `yfov` between 0 and π, or a `ymag` that never reaches 0",
+        )),
     }
 }
 
@@ -88,7 +130,8 @@ fn curve<const N: usize>(document: &Document, sampler: &schema::Sampler) -> Faul
         other => return Err(Fault::malformed(format!("{} is not an interpolation", text::quoted(other)))),
     };
     let times = times(document, sampler)?;
-    let output = document.accessor(sampler.output, &[&format!("VEC{N}")])?;
+    let output =
+        document.accessor(sampler.output, &[&if N == 1 { "SCALAR".into() } else { format!("VEC{N}") }])?;
     if output.count != times.len() * values_a_key {
         return Err(Fault::malformed(format!(
             "a sampler has {} times for {} values",

@@ -15,6 +15,7 @@ use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
 use serde_json::Value;
 
 use self::geometry::Meshes;
+pub(crate) use self::keyframes::{pointer, zoom_pointer};
 use self::schema::{Root, item};
 use self::views::Bytes;
 use super::{DEEPEST_HIERARCHY, Job, Wanted, coordinate, text};
@@ -27,8 +28,9 @@ use crate::{Bounds, Camera, MAX_TRIANGLES, Node, Projection, Scene, Skeleton, Tr
 const MOST_VALUES: usize = 20_000_000;
 
 /// Extensions that are read.
-const KNOWN: [&str; 6] = [
+const KNOWN: [&str; 7] = [
     "EXT_meshopt_compression",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_implicit_shapes",
     "KHR_mesh_quantization",
@@ -37,7 +39,7 @@ const KNOWN: [&str; 6] = [
 ];
 
 /// Parts of the names of extensions that change only how a scene looks.
-const COSMETIC: [&str; 5] = ["_materials_", "_texture_", "_lights_", "_xmp", "_animation_pointer"];
+const COSMETIC: [&str; 4] = ["_materials_", "_texture_", "_lights_", "_xmp"];
 
 /// What is needed to write a file out again.
 #[derive(Debug)]
@@ -52,7 +54,7 @@ pub(crate) struct Source {
     pub bounds: Vec<(usize, Bounds)>,
 }
 
-/// A channel that animates something other than a transform, such as the weights of morph targets.
+/// A channel that animates something other than a transform or a zoom, such as the weights of morph targets.
 #[derive(Debug)]
 pub(crate) struct OtherChannel {
     pub target: Value,

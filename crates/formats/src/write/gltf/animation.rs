@@ -1,10 +1,15 @@
 //! One of a glTF file's animations.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::buffer::File;
+use crate::read::gltf::{pointer, zoom_pointer};
 use crate::write::rig::{Rig, RigNode, scale_changes};
-use crate::{Animation, Timeline, Transform};
+use crate::{Animation, Projection, Timeline, Transform};
+
+const POINTER: &str = "KHR_animation_pointer";
 
 /// `joints` gives the node and the keys of each joint of its figures.
 pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, Vec<Transform>)]) {
@@ -17,9 +22,12 @@ pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, 
     let nodes = rig.nodes.iter().enumerate().filter(|(_, node)| node.animated);
     let nodes = nodes.map(|(index, node)| (index, &node.keys, node.first_key == 0));
     let mut input = None;
-    for (index, keys, may_scale) in nodes.chain(joints.iter().map(|(node, keys)| (*node, keys, true))) {
+    let mut every_key = |file: &mut File| {
         let times = || Vec::from_iter((0..timeline.keys()).map(|key| time(timeline, key as f64)));
-        let input = *input.get_or_insert_with(|| file.keys(&times()));
+        *input.get_or_insert_with(|| file.keys(&times()))
+    };
+    for (index, keys, may_scale) in nodes.chain(joints.iter().map(|(node, keys)| (*node, keys, true))) {
+        let input = every_key(file);
         for (path, output) in add_keys(file, keys, may_scale) {
             add(json!({ "node": index, "path": path }), input, output, "LINEAR");
         }
@@ -28,12 +36,21 @@ pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, 
         let (times, scales) = appearance(node, timeline);
         add(json!({ "node": index, "path": "scale" }), file.keys(&times), file.keys(&scales), "STEP");
     }
+    let zooms = zooms(file, rig);
+    for (path, values) in &zooms {
+        let target = json!({ "path": "pointer", "extensions": { POINTER: { "pointer": path } } });
+        add(target, every_key(file), file.keys(values), "LINEAR");
+        file.declare("extensionsUsed", POINTER.into());
+    }
     if let Some((start, source)) =
         animation.original.as_ref().and_then(|it| Some((it.start, it.scene.source.as_ref()?)))
     {
         let shift = timeline.frame(0) / timeline.fps - start;
         // glTF has no time before 0, so a channel that would start there is left out.
         for channel in source.other_channels.iter().filter(|channel| channel.times[0] + shift >= 0.0) {
+            if pointer(&channel.target).is_some_and(|path| zooms.contains_key(path)) {
+                continue;
+            }
             let times: Vec<_> = channel.times.iter().map(|time| [(time + shift) as f32]).collect();
             let mut target = channel.target.clone();
             if let Some(&holder) = target["node"].as_u64().and_then(|node| rig.holders.get(node as usize)) {
@@ -56,6 +73,27 @@ pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, 
             json!({ "name": animation.name, "channels": channels, "samplers": samplers, "extras": extras }),
         );
     }
+}
+
+/// The keys of each property of a camera that zooms, by its pointer. Several nodes may share one camera.
+fn zooms(file: &File, rig: &Rig) -> BTreeMap<String, Vec<[f32; 1]>> {
+    let mut zooms = BTreeMap::new();
+    for (node, json) in rig.nodes.iter().zip(file.json["nodes"].as_array().into_iter().flatten()) {
+        let (Some(camera), [first, _, ..]) = (json["camera"].as_u64(), &node.lenses[..]) else { continue };
+        let keys = |scale: f64| {
+            let value = |projection| match projection {
+                Projection::Perspective { fov } => fov,
+                Projection::Orthographic { height } => height / 2.0,
+            };
+            node.lenses.iter().map(|lens| [(value(lens.projection) * scale) as f32]).collect()
+        };
+        let path = zoom_pointer(camera as usize, first.projection);
+        if let Some(lens) = path.strip_suffix("ymag") {
+            zooms.insert(format!("{lens}xmag"), keys(first.aspect.unwrap_or(1.0)));
+        }
+        zooms.insert(path, keys(1.0));
+    }
+    zooms
 }
 
 fn time(timeline: &Timeline, key: f64) -> [f32; 1] {

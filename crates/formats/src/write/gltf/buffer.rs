@@ -38,6 +38,13 @@ impl File {
         }
     }
 
+    /// Adds an extension's name to one of the document's lists of them, unless it is there.
+    pub fn declare(&mut self, list: &str, name: Value) {
+        if !self.json[list].as_array().is_some_and(|names| names.contains(&name)) {
+            self.push(list, name);
+        }
+    }
+
     /// The length of one of the document's arrays.
     pub fn count(&self, array: &str) -> usize {
         self.json[array].as_array().map_or(0, Vec::len)

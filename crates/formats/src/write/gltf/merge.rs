@@ -38,9 +38,7 @@ pub fn absorb(file: &mut File, other: File) -> Value {
     }
     for list in ["extensionsUsed", "extensionsRequired"] {
         for name in json[list].as_array().into_iter().flatten() {
-            if !file.json[list].as_array().is_some_and(|names| names.contains(name)) {
-                file.push(list, name.clone());
-            }
+            file.declare(list, name.clone());
         }
     }
     json

@@ -63,7 +63,7 @@ fn stage(animation: &Animation, rig: &Rig, space: Space) -> Faulty<(File, Joints
                 .or_insert_with(|| add_mesh(&mut file, &node.name, &mesh.welded(), &[]));
             added.into_iter().for_each(|mesh| json["mesh"] = mesh.into());
         }
-        if let Some(camera) = node.camera.as_ref().filter(|_| !holds_original[index]) {
+        if let Some(camera) = node.lenses.first().filter(|_| !holds_original[index]) {
             json["camera"] = file.push("cameras", camera_json(&node.name, camera)).into();
         }
         file.push("nodes", json);

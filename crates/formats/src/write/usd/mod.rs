@@ -158,9 +158,9 @@ impl Stage<'_> {
             let name = self.names.unique(&format!("{prim}_mesh"));
             self.mesh(&name, &mesh.welded(), &[], |_| Ok(()))?;
         }
-        if let Some(camera) = &node.camera {
+        if !node.lenses.is_empty() {
             let name = self.names.unique(&format!("{prim}_camera"));
-            self.camera(&name, camera)?;
+            self.camera(&name, &node.lenses)?;
         }
         node.children.iter().try_for_each(|&child| self.node(child))?;
         self.close("}")
@@ -260,27 +260,21 @@ impl Stage<'_> {
     }
 
     /// USD measures a lens in tenths of the stage's unit.
-    fn camera(&mut self, name: &str, camera: &Camera) -> io::Result<()> {
+    fn camera(&mut self, name: &str, lenses: &[Camera]) -> io::Result<()> {
         self.open(format_args!("def Camera \"{name}\" {{"))?;
-        let height = match camera.projection {
-            Projection::Perspective { fov } => {
-                let film = 10.0 * FILM_HEIGHT * self.space.units_a_metre();
-                self.line(format_args!(
-                    "float focalLength = {:?}",
-                    (film / 2.0 / libm::tan(fov / 2.0)) as f32
-                ))?;
-                film
-            }
-            Projection::Orthographic { height } => {
-                self.line("token projection = \"orthographic\"")?;
-                10.0 * height
-            }
-        };
-        self.line(format_args!(
-            "float horizontalAperture = {:?}",
-            (height * camera.aspect.unwrap_or(16.0 / 9.0)) as f32
-        ))?;
-        self.line(format_args!("float verticalAperture = {:?}", height as f32))?;
+        let (camera, film) = (&lenses[0], 10.0 * FILM_HEIGHT * self.space.units_a_metre());
+        let is_flat = matches!(camera.projection, Projection::Orthographic { .. });
+        let height = |key: usize| lenses[key].projection.height_at(1.0);
+        let float = |value: f64| format!("{:?}", value as f32);
+        let (keys, zooms) = (lenses.len(), lenses.len() > 1);
+        match is_flat {
+            true => self.line("token projection = \"orthographic\"")?,
+            false => self.samples("float focalLength", keys, zooms, |key| float(film / height(key)))?,
+        }
+        for (side, share) in [("horizontal", camera.aspect.unwrap_or(16.0 / 9.0)), ("vertical", 1.0)] {
+            let aperture = |key| float(share * if is_flat { 10.0 * height(key) } else { film });
+            self.samples(&format!("float {side}Aperture"), keys, zooms && is_flat, aperture)?;
+        }
         self.line(format_args!(
             "float2 clippingRange = ({:?}, {:?})",
             camera.near as f32,

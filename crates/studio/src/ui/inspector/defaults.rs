@@ -1,7 +1,8 @@
 //! The values that fields have where the shot's text gives none.
 
+use manyworlds_formats::Projection;
 use manyworlds_physics::Role;
-use manyworlds_shot::Ragdoll;
+use manyworlds_shot::{Camera, Ragdoll};
 use nalgebra::Vector3;
 use toml_edit::{InlineTable, Value};
 
@@ -122,7 +123,14 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
     let camera = session.selected_camera().map(|camera| camera.pose(time));
     let pose = camera.or(body.map(|body| session.pose(body, time))).unwrap_or_default();
     let here = if camera.is_some() { session.view.focus().coords } else { pose.translation.vector };
+    let (fov, height) = match session.selected_camera().map(|camera| camera.projection(time)) {
+        Some(Projection::Perspective { fov }) => (fov.to_degrees(), 2.0),
+        Some(Projection::Orthographic { height }) => (Camera::USUAL_FOV, height),
+        None => (Camera::USUAL_FOV, 2.0),
+    };
     words.extend([
+        ("$fov", number(fov)),
+        ("$height", number(height)),
         ("$start", numbers(&pose.translation.vector)),
         ("$here", numbers(&here)),
         ("$turn", numbers(&edit::degrees(&pose.rotation))),

@@ -284,13 +284,24 @@ pub const SPRING: &[Section] = &[("Spring", &[
     optional("vary.stiffness", "Stiffness ±", Number(unsigned("", 0.02)), "0"), DURING,
 ])];
 
+const FOV: Field =
+    field("fov", "Field of view", Number(scale("°", 0.2, 1.0, 170.0)), "$fov").tip("From bottom to top");
+const HEIGHT: Field = field("height", "Ortho height", Number(SIZE), "$height");
+const FOV_KEY: &[Field] = &[KEYFRAME[0], FOV];
+const HEIGHT_KEY: &[Field] = &[KEYFRAME[0], HEIGHT];
+const ZOOM: Field = field("fov", "Zoom keys", List(FOV_KEY), "[{ time = $now, fov = $fov }]")
+    .form(Value::is_array)
+    .tip("The view changes evenly from each to the next");
+
 #[rustfmt::skip]
 pub const CAMERA: &[Section] = &[("Camera", &[
     POSITION,
     field("rotation", "Rotation", Rotation, "$turn").one_of(&["look_at"]),
     field("look_at", "Look at", PLACE, "$here").one_of(&["rotation"]),
-    field("fov", "Field of view", Number(scale("°", 0.2, 1.0, 170.0)), "40").one_of(&["height"]).tip("From bottom to top"),
-    field("height", "Ortho height", Number(SIZE), "2.0").one_of(&["fov"]),
+    FOV.one_of(&["height"]).form(|it| !it.is_array()),
+    HEIGHT.one_of(&["fov"]).form(|it| !it.is_array()),
+    ZOOM.one_of(&[]).unless(&["height"]),
+    Field { key: "height", kind: List(HEIGHT_KEY), initial: "[{ time = $now, height = $height }]", ..ZOOM }.one_of(&[]).needs(&["height"]),
     field("aspect", "Aspect", Number(scale("", 0.005, 0.1, 10.0)), "1.7778"),
     ANIMATION,
 ])];
