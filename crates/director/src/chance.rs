@@ -1,6 +1,6 @@
 //! Random choices that follow from the seed alone.
 
-use manyworlds_physics::{Draw, Parameters, mix};
+use manyworlds_physics::{Draw, Parameters, fraction_of, mix};
 use manyworlds_worlds::{Recipe, Scope};
 
 /// A counter-based stream. Each job forks its own, so that no choice depends on which thread runs first.
@@ -26,7 +26,7 @@ impl Chance {
 
     /// Even from 0 to just under 1.
     pub fn fraction(&mut self) -> f64 {
-        (self.word() >> 11) as f64 * (f64::EPSILON / 2.0)
+        fraction_of(self.word())
     }
 
     /// Even in its logarithm.

@@ -29,7 +29,7 @@ pub use blueprint::{
     Material, Motor, Part, Role, Spring, Vary,
 };
 pub use mass::MassProperties;
-pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, key_of, mix};
+pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, fraction_of, key_of, mix};
 pub use recording::{BodyState, Impact, Recording, Segment, Touch};
 pub use scene::{Scene, pose_at};
 pub use shape::{Mesh, Shape};

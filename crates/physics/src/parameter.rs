@@ -100,3 +100,8 @@ pub fn mix(key: u64, word: u64) -> u64 {
     let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     z ^ (z >> 31)
 }
+
+/// Even from 0 to just under 1, from the bits of a key.
+pub fn fraction_of(key: u64) -> f64 {
+    (key >> 11) as f64 * (f64::EPSILON / 2.0)
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use manyworlds_physics::{Body, Role, Scene, key_of, mix};
+use manyworlds_physics::{Body, Role, Scene, fraction_of, key_of, mix};
 use nalgebra::{Isometry3, Quaternion, SVector, UnitQuaternion, Vector3};
 
 use crate::Region;
@@ -224,7 +224,7 @@ impl Scatter {
 
 /// Each coordinate from −1 to 1.
 fn in_cube<const N: usize>(key: u64) -> SVector<f64, N> {
-    SVector::from_fn(|axis, _| (mix(key, axis as u64) >> 11) as f64 / (1u64 << 52) as f64 - 1.0)
+    SVector::from_fn(|axis, _| 2.0 * fraction_of(mix(key, axis as u64)) - 1.0)
 }
 
 fn in_ball<const N: usize>(key: u64) -> SVector<f64, N> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Scene, mix};
+use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Scene, fraction_of, mix};
 use serde::{Deserialize, Serialize};
 
 /// How to make one world again, on the engine that made it.
@@ -54,7 +54,7 @@ impl Sample {
     fn share(self, depth: usize, parameter: Parameter) -> f64 {
         let entry = (depth as u64) << 16 | (parameter.quantity as u64) << 8 | u64::from(parameter.component);
         let bits = [self.seed, self.number, parameter.owner, entry].into_iter().fold(0, mix);
-        (bits >> 11) as f64 * f64::EPSILON - 1.0
+        2.0 * fraction_of(bits) - 1.0
     }
 }
 

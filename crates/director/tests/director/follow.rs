@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use manyworlds_director::Solution;
-use manyworlds_physics::mix;
+use manyworlds_physics::{fraction_of, mix};
 use manyworlds_shot::{Shot, Source};
 use manyworlds_worlds::Crux;
 use nalgebra::Vector3;
@@ -53,7 +53,7 @@ impl Throw {
     /// 1.6 s at 30 rows a second, with 5 mm of noise on each axis. The camera's clock runs `pace` times too fast.
     fn filmed(&self, seed: u64, pace: f64) -> String {
         let row = |row: u64| {
-            let even = |draw: u64| (mix(mix(seed, row), draw) >> 11) as f64 / (1u64 << 53) as f64;
+            let even = |draw: u64| fraction_of(mix(mix(seed, row), draw));
             let noise =
                 Vector3::from_fn(|axis, _| (0..12).map(|at| even(12 * axis as u64 + at)).sum::<f64>() - 6.0);
             let place = self.at(row as f64 / 30.0) + noise * 0.005;

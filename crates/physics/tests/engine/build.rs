@@ -197,7 +197,7 @@ pub fn drawn(seed: u64) -> impl Parameters {
     move |draw: &Draw| {
         let Parameter { owner, quantity, component } = draw.parameter;
         let bits = mix(mix(mix(seed, owner), quantity as u64), component.into());
-        (bits >> 11) as f64 / (1_u64 << 52) as f64 - 1.0
+        2.0 * fraction_of(bits) - 1.0
     }
 }
 

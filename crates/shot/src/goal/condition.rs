@@ -88,10 +88,7 @@ impl Condition {
             Self::Outside(region) => -region.margin(&state.position, time),
             Self::Position { target, tolerance } => tolerance - distance(target, &state.position),
             Self::Screen(spot) => spot.margin(&state.position, time),
-            Self::Rotation { target, angle } => {
-                let turn = target.inverse() * state.rotation;
-                angle - 2.0 * libm::atan2(turn.imag().norm(), turn.w.abs())
-            }
+            Self::Rotation { target, angle } => angle - turn_between(target, &state.rotation),
             Self::Up { axis, angle } => angle - between(&(state.rotation * axis), &Vector3::y()),
             Self::Facing { axis, toward, angle } => {
                 angle - between(&(state.rotation * axis), &(toward.position(time) - state.position))
@@ -160,4 +157,10 @@ fn distance(target: &[Option<f64>; 3], value: &Vector3<f64>) -> f64 {
 
 fn between(a: &Vector3<f64>, b: &Vector3<f64>) -> f64 {
     libm::atan2(a.cross(b).norm(), a.dot(b))
+}
+
+/// The angle of the shortest turn from one to the other.
+pub(super) fn turn_between(a: &UnitQuaternion<f64>, b: &UnitQuaternion<f64>) -> f64 {
+    let turn = a.inverse() * b;
+    2.0 * libm::atan2(turn.imag().norm(), turn.w.abs())
 }

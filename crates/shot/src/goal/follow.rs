@@ -3,6 +3,8 @@
 use manyworlds_physics::BodyState;
 use nalgebra::{UnitQuaternion, Vector3};
 
+use super::condition::turn_between;
+
 /// Where a path is free of time, the motion is first looked at this often a second, and between these many times.
 const GLANCES_A_SECOND: f64 = 40.0;
 const GLANCES: [f64; 2] = [96.0, 1024.0];
@@ -12,7 +14,7 @@ const HALVINGS: u32 = 3;
 const RADIAN: f64 = 0.1;
 
 /// What a `[[follow]]` asks: that the body's origin stays near some marks, in the root mean square.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Follow {
     /// At least one, in the order in which they are passed.
     pub marks: Vec<Mark>,
@@ -24,7 +26,7 @@ pub struct Follow {
     pub angle: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mark {
     pub time: f64,
     pub position: Vector3<f64>,
@@ -92,8 +94,8 @@ impl Follow {
             let distance = (state.position - mark.position).norm();
             shifts += distance * distance;
             worst = if distance >= worst.0 { (distance, time) } else { worst };
-            if let Some(turn) = mark.rotation.map(|target| target.inverse() * state.rotation) {
-                *turns.get_or_insert(0.0) += (2.0 * libm::atan2(turn.imag().norm(), turn.w.abs())).powi(2);
+            if let Some(target) = &mark.rotation {
+                *turns.get_or_insert(0.0) += turn_between(target, &state.rotation).powi(2);
             }
         }
         let mean = |squares: f64| (squares / self.marks.len() as f64).sqrt();

@@ -75,12 +75,12 @@ fn rounding(points: &[Vector3<f64>]) -> Option<(Vector3<f64>, Matrix3<f64>)> {
 
 #[cfg(test)]
 mod tests {
-    use manyworlds_physics::mix;
+    use manyworlds_physics::{fraction_of, mix};
 
     use super::*;
 
     fn scattered(count: u64, size: Vector3<f64>) -> Vec<Vector3<f64>> {
-        let unit = |point, axis| (mix(point, axis as u64) >> 11) as f64 / (1u64 << 53) as f64;
+        let unit = |point, axis| fraction_of(mix(point, axis as u64));
         (0..count).map(|point| Vector3::from_fn(|axis, _| unit(point, axis) * size[axis])).collect()
     }
 

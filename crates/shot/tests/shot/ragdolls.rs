@@ -1,6 +1,6 @@
 //! Ragdolls: their anatomy, their clip, and their fall.
 
-use manyworlds_physics::{Draw, JointKind, Recording, Simulation, mix};
+use manyworlds_physics::{Draw, JointKind, Recording, Simulation, fraction_of, mix};
 use manyworlds_shot::{Shot, Strain};
 use nalgebra::Vector3;
 
@@ -50,7 +50,7 @@ fn play(shot: &Shot, world: u64) -> Recording {
     let share = |draw: &Draw| {
         let key = mix(mix(draw.parameter.owner, world), draw.parameter.quantity as u64);
         let bits = mix(key, u64::from(draw.parameter.component));
-        if world == 0 { 0.0 } else { (bits >> 11) as f64 / (1_u64 << 52) as f64 - 1.0 }
+        if world == 0 { 0.0 } else { 2.0 * fraction_of(bits) - 1.0 }
     };
     let mut simulation = Simulation::new(&shot.scene);
     simulation.run_until(shot.duration, &share).unwrap();

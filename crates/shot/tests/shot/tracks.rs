@@ -1,7 +1,7 @@
 //! The filter, on motions from closed-form mechanics.
 
 use manyworlds_formats::Reading;
-use manyworlds_physics::{BodyState, mix};
+use manyworlds_physics::{BodyState, fraction_of, mix};
 use manyworlds_shot::Track;
 use nalgebra::{UnitQuaternion, Vector3};
 
@@ -13,7 +13,7 @@ pub struct Noise(pub u64);
 impl Noise {
     fn even(&mut self) -> f64 {
         self.0 = mix(self.0, 1);
-        (self.0 >> 11) as f64 / (1u64 << 53) as f64
+        fraction_of(self.0)
     }
 
     pub fn normal(&mut self, deviation: f64) -> Vector3<f64> {
