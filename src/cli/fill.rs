@@ -95,13 +95,15 @@ impl Fill {
             Some(path) => {
                 let (goals, name) = (shot.load_goals(path)?, path.display().to_string());
                 let text = Source::open(path)?.text;
-                // The store keeps this text, and no files but the shot's.
-                shot.parse_goals(&name, &text).map_err(|_| {
-                    format!(
+                // The store keeps this text, and no files but the shot's, of which one may only share a track's name.
+                let follows_alike =
+                    |kept: Vec<Goal>| kept.iter().map(|it| &it.follow).eq(goals.iter().map(|it| &it.follow));
+                if !shot.parse_goals(&name, &text).is_ok_and(follows_alike) {
+                    return Err(format!(
                         "{name} names a track that the shot lacks, and a store cannot keep it\n\
                          help: move its [[follow]] into the shot, or sample all worlds and `find` with these criteria"
-                    )
-                })?;
+                    ).into());
+                }
                 (Filter::Criteria(text), goals, name)
             }
         };

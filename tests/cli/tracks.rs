@@ -111,4 +111,13 @@ fn criteria_with_a_track_that_the_store_could_not_keep_are_refused_as_such() {
     let flags =
         ["sample", "a.toml", "-n", "2", "--only-matches", "--criteria", "near.toml", "-o", "a.worlds"];
     assert!(folder.run(&flags, 2).stderr.contains("near.toml names a track that the shot lacks"));
+
+    // The shot's own track will do, but not another of its name.
+    folder.write("a.toml", folder.read("a.toml") + "\n" + &folder.read("near.toml"));
+    folder.run(&flags, 1);
+    std::fs::create_dir(folder.path("retake")).unwrap();
+    folder.write("retake/near.toml", folder.read("near.toml"));
+    folder.write("retake/drop.csv", "time,x,y,z\n0,0,0,0\n0.1,0,1,0\n0.2,0,2,0\n");
+    let flags = flags.map(|it| if it == "near.toml" { "retake/near.toml" } else { it });
+    assert!(folder.run(&flags, 2).stderr.contains("names a track that the shot lacks"));
 }
