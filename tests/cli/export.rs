@@ -58,6 +58,23 @@ fn a_body_that_is_born_late_keeps_its_rows_and_is_marked_until_then() {
 }
 
 #[test]
+fn a_birth_inside_a_body_that_has_moved_there_is_warned_of() {
+    let folder = Folder::new();
+    let messages = |born: f64| {
+        let rolls = "{ name = 'first', sphere = 0.1, velocity = [1, 0, 0] }";
+        let late = format!("{{ name = 'late', sphere = 0.1, position = [1, 0.15, 0], born = {born} }}");
+        folder.write("a.toml", format!("duration = 2\ngravity = [0, 0, 0]\nbody = [{rolls}, {late}]"));
+        folder.run(&words("simulate a.toml -o a.glb"), 0).stderr
+    };
+    assert!(
+        messages(1.0).contains("\"late\" is born 50.00 mm inside \"first\" at 1.000 s"),
+        "{}",
+        messages(1.0)
+    );
+    assert!(!messages(1.2).contains("warning"));
+}
+
+#[test]
 fn a_last_frame_past_the_shots_own_is_simulated_and_not_held() {
     let folder = with_a_drop();
     folder.run(&words("simulate drop.toml -o take.worlds"), 0);

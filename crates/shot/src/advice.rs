@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use manyworlds_formats::Unit;
-use manyworlds_physics::Scene;
+use manyworlds_physics::{Body, Scene};
+use nalgebra::Isometry3;
 
 use crate::layout::{Layout, takeover};
 use crate::{Diagnostic, Shot, length};
@@ -11,6 +12,8 @@ use crate::{Diagnostic, Shot, length};
 /// Bodies may start this far inside each other, as a share of the smaller one's radius, with no warning:
 /// coordinates that were typed to three digits are that far off.
 const HARMLESS_OVERLAP: f64 = 0.01;
+/// The same for a birth in the midst of a motion, where a store's paths are less exact.
+const HARMLESS_AT_BIRTH: f64 = 0.05;
 /// Further overlaps are only counted.
 const OVERLAPS_LISTED: usize = 5;
 
@@ -84,17 +87,39 @@ fn overlapping_pairs(scene: &Scene) -> Vec<(usize, usize, f64)> {
 /// If a body is let go inside one that physics does not move, as a prop is inside the hand that throws it: what to
 /// say of it, and the way out.
 pub fn released_inside(scene: &Scene, body: usize) -> Option<(String, String)> {
-    let (layout, joints) = (Layout::of(scene), &scene.blueprint().joints);
+    let layout = Layout::of(scene);
     let time = takeover(&layout.bodies[body])?;
     let own = layout.at(body, time);
-    let is_joined = |other: usize| {
-        joints.iter().any(|it| [(body, Some(other)), (other, Some(body))].contains(&(it.body, it.base)))
-    };
     let mut others = (0..layout.bodies.len()).filter(|&other| !layout.bodies[other].role.is_simulated());
     others.find_map(|other| {
         let gap = layout.gap_under(&own, &layout.at(other, time), -HARMLESS_OVERLAP, time)?;
         let name = &layout.bodies[other].name;
         let cause = format!("lets it go {} inside {name:?}, which will knock it", length(-gap));
-        (!is_joined(other)).then(|| (cause, format!("move it, or add `ignore = {name:?}`")))
+        (!are_joined(scene, body, other)).then(|| (cause, format!("move it, or add `ignore = {name:?}`")))
     })
+}
+
+/// If a motion has bodies born inside others, as when a heap grows up to its spout: what to say of the first.
+pub fn born_inside(shot: &Shot, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> Option<String> {
+    let layout = Layout::of(&shot.scene);
+    let is_late = |(_, body): &(usize, &Body)| {
+        body.born > 0.0 && body.born <= shot.duration && body.role.is_simulated()
+    };
+    layout.bodies.iter().enumerate().filter(is_late).find_map(|(body, Body { name, born, .. })| {
+        let at = |body: usize| layout.place(body, pose(body, *born));
+        let own = at(body);
+        (0..layout.bodies.len()).filter(|&other| layout.can_touch(body, other, *born)).find_map(|other| {
+            let gap = layout.gap_under(&own, &at(other), -HARMLESS_AT_BIRTH, *born)?;
+            (!are_joined(&shot.scene, body, other)).then(|| format!(
+                "{name:?} is born {} inside {:?} at {}, and is pushed out: start it further away, or at another time",
+                length(-gap),
+                layout.bodies[other].name,
+                shot.clock().describe(*born),
+            ))
+        })
+    })
+}
+
+fn are_joined(scene: &Scene, a: usize, b: usize) -> bool {
+    scene.blueprint().joints.iter().any(|it| [(a, Some(b)), (b, Some(a))].contains(&(it.body, it.base)))
 }

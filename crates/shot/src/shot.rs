@@ -148,6 +148,11 @@ impl Shot {
         advice::nothing_varies(self)
     }
 
+    /// A warning if, with each body at these poses over time, one is born inside another.
+    pub fn born_inside(&self, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> Option<String> {
+        advice::born_inside(self, pose)
+    }
+
     pub fn clock(&self) -> Clock {
         Clock { fps: self.fps, start_frame: self.start_frame, speed: self.speed.clone() }
     }

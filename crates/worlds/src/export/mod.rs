@@ -73,7 +73,7 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
     let shot = subject.shot();
     let format = options.check(path, shot)?;
     let Played { motion, timeline, doubts } = subject.play(options)?;
-    let warning = |message: &str| Warning { file: path.display().to_string(), message: message.into() };
+    let warning = |message| Warning { file: path.display().to_string(), message };
     let mut warnings = Vec::from_iter(doubts.into_iter().map(warning));
     let no_impacts = |file: &Path| {
         refuse(file, "another version of the engine made this world, and its impacts were not stored")
@@ -113,7 +113,7 @@ struct Played {
     motion: Motion,
     timeline: Timeline,
     /// What to warn of.
-    doubts: Vec<&'static str>,
+    doubts: Vec<String>,
 }
 
 impl Subject<'_> {
@@ -123,9 +123,11 @@ impl Subject<'_> {
         let (motion, end) = self.motion(options.fps.unwrap_or(shot.fps))?;
         if motion.fidelity() == Fidelity::Compressed {
             doubts.push(
-                "another version of the engine made this world, so its stored, compressed paths were written",
+                "another version of the engine made this world, so its stored, compressed paths were written"
+                    .into(),
             );
         }
+        doubts.extend(shot.born_inside(|body, time| motion.state(body, time).pose()));
         if options.trim {
             let mut simulated = (0..shot.bodies.len()).filter(|&body| shot.scene.release(body).is_some());
             // One that is born at rest has been still all along, but has yet to appear.
@@ -137,13 +139,15 @@ impl Subject<'_> {
                     timeline.frames =
                         timeline.frames.min(((clock.screen(rest) * timeline.fps).ceil() as usize).max(1) + 1)
                 }
-                None => doubts.push("the world does not come to rest within the shot, so it is not trimmed"),
+                None => doubts
+                    .push("the world does not come to rest within the shot, so it is not trimmed".into()),
             }
         }
         let last = clock.physical(timeline.time(timeline.keys() - 1));
         if last > end * (1.0 + 1e-12) && animation::moves_at(shot, &motion, end) {
             doubts.push(
-                "at this rate the last frame falls after the stored motion ends, so it holds the end pose",
+                "at this rate the last frame falls after the stored motion ends, so it holds the end pose"
+                    .into(),
             );
         }
         Ok(Played { motion, timeline, doubts })
