@@ -93,3 +93,14 @@ fn a_solve_that_follows_an_edit_at_once_is_of_the_edited_shot() {
     artist.settle();
     assert!(artist.meets_the_goals());
 }
+
+#[test]
+fn a_solved_world_says_so_when_it_misses_a_goal_that_was_added_since() {
+    let key = "[[key]]\nbody = 'ball'\ntime = 1.0\nposition = { x = 1.2, z = 0.1 }\n";
+    let mut artist = Artist::open(&[BALL, key].concat());
+    artist.click("Solve");
+    assert!(artist.shows("Solved") && !artist.shows("misses a goal"));
+    artist.harness.state_mut().send(crate::command::Command::Add(crate::command::Addition::AvoidBox));
+    artist.settle();
+    assert!(artist.shows("Solved") && artist.shows("misses a goal"), "{}", artist.text());
+}

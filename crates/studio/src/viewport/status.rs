@@ -28,6 +28,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             ui.weak(format!("{typical}% of limits")).on_hover_text(tip);
         }
         if desk.session.document.now().choice(desk.session.shot()).is_some() {
+            // Its title says how it was found, which may have been before the latest goal.
+            if desk.session.playing().is_some_and(|it| it.choice == choice && it.misses_a_goal()) {
+                ui.colored_label(desk.palette.key, "misses a goal");
+            }
             desk.add(
                 ui,
                 Command::AsWritten,
