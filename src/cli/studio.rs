@@ -24,8 +24,7 @@ impl Studio {
 
     #[cfg(not(feature = "studio"))]
     pub fn run(self) -> Result<Status> {
-        let help =
-            "build it with its default features, or use simulate, sample, find, refine, solve and export";
+        let help = "build it with its default features, or use simulate, sample, solve or any other command";
         Err(format!("this build has no studio to put on a display\nhelp: {help}").into())
     }
 }

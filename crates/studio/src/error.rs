@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::render::RenderError;
 
+const WITHOUT_A_DISPLAY: &str =
+    "help: simulate, sample, solve and every other command need no display: see `manyworlds --help`";
+
 /// Its message names the place, the cause and, where there is one, the way out.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -25,15 +28,9 @@ pub enum Error {
     /// A request that cannot be carried out as it stands.
     #[error("{0}")]
     Refused(String),
-    #[error(
-        "there is no display to open the studio on\n\
-         help: these commands need none: simulate, sample, find, refine, solve, export, preview, inspect"
-    )]
+    #[error("there is no display to open the studio on\n{WITHOUT_A_DISPLAY}")]
     NoDisplay,
-    #[error(
-        "the studio's window could not be opened: {0}\n\
-         help: these commands need no display: simulate, sample, find, refine, solve, export, preview, inspect"
-    )]
+    #[error("the studio's window could not be opened: {0}\n{WITHOUT_A_DISPLAY}")]
     Window(String),
     #[error("manyworlds has a fault, and stopped what it was doing: {0}")]
     Fault(String),
