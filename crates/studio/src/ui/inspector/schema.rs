@@ -287,8 +287,9 @@ pub const SPRING: &[Section] = &[("Spring", &[
 const FOV: Field =
     field("fov", "Field of view", Number(scale("°", 0.2, 1.0, 170.0)), "$fov").tip("From bottom to top");
 const HEIGHT: Field = field("height", "Ortho height", Number(SIZE), "$height");
-const FOV_KEY: &[Field] = &[KEYFRAME[0], FOV];
-const HEIGHT_KEY: &[Field] = &[KEYFRAME[0], HEIGHT];
+// A key's rows are indented, which leaves less room for their labels.
+const FOV_KEY: &[Field] = &[KEYFRAME[0], Field { label: "Angle", ..FOV }];
+const HEIGHT_KEY: &[Field] = &[KEYFRAME[0], Field { label: "Height", ..HEIGHT }];
 const ZOOM: Field = field("fov", "Zoom keys", List(FOV_KEY), "[{ time = $now, fov = $fov }]")
     .form(Value::is_array)
     .tip("The view changes evenly from each to the next");
