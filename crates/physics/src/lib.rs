@@ -24,10 +24,7 @@ mod solver;
 mod tracker;
 mod world;
 
-pub use blueprint::{
-    Blueprint, Body, Force, ForceKind, Ignore, ImpactLimits, Joint, JointKind, JointSpring, Keyframe,
-    Material, Motor, Part, Role, Spring, Vary,
-};
+pub use blueprint::*;
 pub use mass::MassProperties;
 pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, fraction_of, key_of, mix};
 pub use recording::{BodyState, Impact, Recording, Segment, Touch};
@@ -37,5 +34,5 @@ pub use simulation::{Diverged, Sensitivity, Simulation};
 
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///
-/// It is the hash of the worlds in `tests/engine/determinism.rs`, which fails until it is brought up to date.
+/// It is the hash of the worlds in `tests/engine/fingerprint`, which fails until it is brought up to date.
 pub const FINGERPRINT: u64 = 0x5d5e_7554_5150_31c8;

@@ -10,6 +10,8 @@ pub struct Diagnostic {
     pub file: String,
     pub place: Option<Place>,
     pub help: Option<String>,
+    /// Whether it tells of something that cannot be simulated rightly. See [`Self::refusal`].
+    pub is_refusal: bool,
 }
 
 /// A place in a text. Both count from 1, and columns count characters.
@@ -29,11 +31,17 @@ impl Place {
 
 impl Diagnostic {
     pub(crate) fn new(file: &str, message: impl Into<String>) -> Self {
-        Self { message: message.into(), file: file.into(), place: None, help: None }
+        Self { message: message.into(), file: file.into(), place: None, help: None, is_refusal: false }
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Among a reader's warnings, this stops a shot from being built, as an error does. Unlike an error, it still
+    /// lets a store that holds the shot be opened, since the stored motion does not depend on it.
+    pub fn refusal(self) -> Self {
+        Self { is_refusal: true, ..self }
     }
 }
 

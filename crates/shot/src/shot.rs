@@ -101,7 +101,18 @@ impl Shot {
     /// A file that `source` lacks is read from `folder`, if there is one. Meshes are prepared once for each
     /// content, so building again from an earlier shot's `source` with edited text is quick.
     pub fn build(source: &Source, folder: Option<&Path>) -> Result<Self, Diagnostic> {
-        read::shot(source, folder)
+        let shot = read::shot(source, folder)?;
+        shot.refusal().cloned().map_or(Ok(shot), Err)
+    }
+
+    /// The shot of a store, which is built even if it has a [`Self::refusal`].
+    pub fn build_stored(source: &Source) -> Result<Self, Diagnostic> {
+        read::shot(source, None)
+    }
+
+    /// Why no new world of a stored shot may be simulated.
+    pub fn refusal(&self) -> Option<&Diagnostic> {
+        self.warnings.iter().find(|warning| warning.is_refusal)
     }
 
     /// Reads the goals of a criteria file, which holds `[[want]]`, `[[avoid]]` and `[[key]]` tables and any

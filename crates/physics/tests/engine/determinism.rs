@@ -7,7 +7,7 @@ use nalgebra::{UnitQuaternion, Vector3};
 
 use crate::build::*;
 
-/// Every shape and every stage of the engine, built without the platform's trigonometry.
+/// Every shape, with a stack, a throw and a joint, built without the platform's trigonometry.
 pub fn everything() -> Blueprint {
     let mut bodies = vec![floor(), terrain(0.6, 4, |x, z| 0.05 + x * x + 0.2 * z).at(v(1.0, 0.0, 0.0))];
     for (row, z) in [("near", 0.0), ("far", 1.0)] {
@@ -70,30 +70,6 @@ fn dice(names: &[&str]) -> Blueprint {
 
 fn ends(simulation: &Simulation, bodies: usize) -> Vec<BodyState> {
     (0..bodies).map(|body| simulation.recording().state(body, simulation.time())).collect()
-}
-
-#[test]
-fn fingerprint_is_the_hash_of_these_worlds() {
-    let mut hash = 0;
-    let falling = |i: u32| {
-        let place = v(f64::from(i % 2), 0.6 + f64::from(i / 4), f64::from(i / 2 % 2)) * 0.35;
-        cuboid(&format!("crate {i}"), [0.3, 0.2, 0.25]).at(place).varying(0.1, 2.0)
-    };
-    let heap = under_gravity(Vec::from_iter([floor()].into_iter().chain((0..40).map(falling))));
-    for (blueprint, seed) in [everything(), everything(), everything(), heap, snake()].into_iter().zip(0..) {
-        let world = play_with(blueprint, 1.5, &drawn(seed));
-        for state in ends(&world.simulation, world.scene.blueprint().bodies.len()) {
-            hash = state
-                .position
-                .iter()
-                .chain(&state.rotation.coords)
-                .fold(hash, |hash, x| mix(hash, x.to_bits()));
-        }
-    }
-    assert_eq!(
-        hash, FINGERPRINT,
-        "the engine's motion has changed: if that is meant, FINGERPRINT is now {hash:#018x}"
-    );
 }
 
 #[test]

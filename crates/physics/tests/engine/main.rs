@@ -5,6 +5,7 @@ mod build;
 mod contact;
 mod derivatives;
 mod determinism;
+mod fingerprint;
 mod flight;
 mod forces;
 mod impacts;

@@ -144,6 +144,7 @@ impl Reader<'_> {
         let inputs = self.assets.paths_on_disk();
         let source = Source { files: self.assets.used, ..Source::new(&source.name, &source.text) };
         let mut warnings = self.warnings;
+        warnings.sort_by_key(|warning| !warning.is_refusal);
         if warnings.len() > WARNINGS {
             let left_out = warnings.split_off(WARNINGS - 1).len();
             warnings.push(Diagnostic::new(&source.name, format!("{left_out} more warnings are not shown")));

@@ -117,7 +117,7 @@ impl Index {
     pub fn shot(&self, disk: &Disk, known: Option<&Shot>) -> Result<Shot, Error> {
         let shot = match known.filter(|known| source::is_same(&known.source, &self.source)) {
             Some(known) => known.clone(),
-            None => Shot::build(&self.source, None).map_err(|mut diagnostic| {
+            None => Shot::build_stored(&self.source).map_err(|mut diagnostic| {
                 diagnostic.file = format!("{} in {}", diagnostic.file, disk.name());
                 diagnostic
             })?,

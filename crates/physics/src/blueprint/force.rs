@@ -1,0 +1,47 @@
+//! Pushes, torques and springs.
+
+use nalgebra::Vector3;
+
+/// A force beside gravity and the air.
+#[derive(Clone, Debug)]
+pub struct Force {
+    /// Unique among the forces. Parameters are keyed by it.
+    pub name: String,
+    pub body: usize,
+    /// From when, and until when, it acts. The end may be infinite.
+    pub during: [f64; 2],
+    pub kind: ForceKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ForceKind {
+    /// A force at a point of the body's own frame, or at its centre of mass. With `local`, it turns with the body.
+    Push {
+        force: Vector3<f64>,
+        vary: Vector3<f64>,
+        point: Option<Vector3<f64>>,
+        local: bool,
+    },
+    Torque {
+        torque: Vector3<f64>,
+        vary: Vector3<f64>,
+        local: bool,
+    },
+    Spring(Spring),
+}
+
+/// A damped spring from a point of a body to a point of another, or of the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Spring {
+    /// `None` is the world.
+    pub other: Option<usize>,
+    /// In the own frames of the body and of the other.
+    pub points: [Vector3<f64>; 2],
+    /// At rest.
+    pub length: f64,
+    pub stiffness: f64,
+    pub damping: f64,
+    pub vary_length: f64,
+    /// Less than the stiffness.
+    pub vary_stiffness: f64,
+}

@@ -1,0 +1,56 @@
+//! The plain description of a scene, from which a [`Scene`](crate::Scene) is compiled.
+//!
+//! Everything is in metres, kilograms, seconds and radians. Values are taken to be finite and in range:
+//! checking them, and saying where they are wrong, is the caller's job.
+
+mod body;
+mod force;
+mod joint;
+mod material;
+
+use nalgebra::Vector3;
+
+pub use body::*;
+pub use force::*;
+pub use joint::*;
+pub use material::*;
+
+/// Bodies, joints and forces, with the limits within which each may vary.
+#[derive(Clone, Debug)]
+pub struct Blueprint {
+    pub gravity: Vector3<f64>,
+    /// The most that each component of gravity may change.
+    pub vary_gravity: Vector3<f64>,
+    /// The velocity of the air, which acts on bodies that have `drag`.
+    pub wind: Vector3<f64>,
+    /// The most that each component of the wind may change.
+    pub vary_wind: Vector3<f64>,
+    pub impact: ImpactLimits,
+    pub bodies: Vec<Body>,
+    pub joints: Vec<Joint>,
+    pub forces: Vec<Force>,
+}
+
+impl Default for Blueprint {
+    fn default() -> Self {
+        Self {
+            gravity: Vector3::new(0.0, -9.81, 0.0),
+            vary_gravity: Vector3::zeros(),
+            wind: Vector3::zeros(),
+            vary_wind: Vector3::zeros(),
+            impact: ImpactLimits::default(),
+            bodies: Vec::new(),
+            joints: Vec::new(),
+            forces: Vec::new(),
+        }
+    }
+}
+
+/// How far one impact may differ from the ideal one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ImpactLimits {
+    /// The most that the normal may tilt.
+    pub tilt: f64,
+    /// The most that the restitution may change, as a fraction of itself.
+    pub bounce: f64,
+}
