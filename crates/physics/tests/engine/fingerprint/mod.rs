@@ -4,17 +4,17 @@
 
 /// A [`Change`] for each field of a struct or of an enum's variant, which must all be listed.
 macro_rules! changes {
-    ($($type:ident)::+ { $($field:ident: $change:expr),* $(,)? } in $each:expr) => {{
+    ($type:path { $($field:ident: $change:expr),* $(,)? } in $each:expr) => {{
         #[allow(irrefutable_let_patterns)]
         let changes: Vec<Change> = vec![$((
-            concat!(stringify!($($type)::+), ".", stringify!($field)),
+            concat!(stringify!($type), ".", stringify!($field)),
             |blueprint| for it in $each(blueprint) {
-                if let $($type)::+ { $field, .. } = it {
+                if let $type { $field, .. } = it {
                     $change;
                 }
             },
         )),*];
-        let _lists_every_field = |it| matches!(it, $($type)::+ { $($field: _),* });
+        let _lists_every_field = |it| matches!(it, $type { $($field: _),* });
         changes
     }};
 }
