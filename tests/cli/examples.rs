@@ -214,5 +214,5 @@ fn the_examples_in_the_shot_reference_make_one_shot() {
     let blocks = include_str!("../../docs/shots.md").split("```toml").skip(1);
     let text: String = blocks.map(|block| block.split_once("```").unwrap().0).collect();
     let shot = Shot::build(&Source::new("shots.md", text), Path::new(&example("die")).parent()).unwrap();
-    assert_eq!((shot.bodies.len(), shot.warnings), (5, vec![]));
+    assert_eq!((shot.bodies.len(), shot.warnings), (7, vec![]));
 }

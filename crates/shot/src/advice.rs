@@ -77,7 +77,7 @@ pub fn overlaps(scene: &Scene, at: impl Fn(usize, String) -> Diagnostic) -> Vec<
 
 /// Two bodies that can touch at the start, the later one second, and their depth.
 fn overlapping_pairs(scene: &Scene) -> Vec<(usize, usize, f64)> {
-    let joints = scene.blueprint().joints.iter();
+    let joints = scene.blueprint().joints.iter().filter(|it| !it.collide && it.holds_at(0.0));
     let joined: BTreeSet<_> =
         joints.filter_map(|it| Some((it.body.min(it.base?), it.body.max(it.base?)))).collect();
     let pairs = Layout::of(scene).near_pairs(-HARMLESS_OVERLAP).into_iter();
@@ -95,7 +95,8 @@ pub fn released_inside(scene: &Scene, body: usize) -> Option<(String, String)> {
         let gap = layout.gap_under(&own, &layout.at(other, time), -HARMLESS_OVERLAP, time)?;
         let name = &layout.bodies[other].name;
         let cause = format!("lets it go {} inside {name:?}, which will knock it", length(-gap));
-        (!are_joined(scene, body, other)).then(|| (cause, format!("move it, or add `ignore = {name:?}`")))
+        (!are_joined(scene, body, other, time))
+            .then(|| (cause, format!("move it, or add `ignore = {name:?}`")))
     })
 }
 
@@ -110,7 +111,7 @@ pub fn born_inside(shot: &Shot, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> 
         let own = at(body);
         (0..layout.bodies.len()).filter(|&other| layout.can_touch(body, other, *born)).find_map(|other| {
             let gap = layout.gap_under(&own, &at(other), -HARMLESS_AT_BIRTH, *born)?;
-            (!are_joined(&shot.scene, body, other)).then(|| format!(
+            (!are_joined(&shot.scene, body, other, *born)).then(|| format!(
                 "{name:?} is born {} inside {:?} at {}, and is pushed out: start it further away, or at another time",
                 length(-gap),
                 layout.bodies[other].name,
@@ -120,6 +121,8 @@ pub fn born_inside(shot: &Shot, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> 
     })
 }
 
-fn are_joined(scene: &Scene, a: usize, b: usize) -> bool {
-    scene.blueprint().joints.iter().any(|it| [(a, Some(b)), (b, Some(a))].contains(&(it.body, it.base)))
+/// Whether a joint keeps two bodies from colliding at a time.
+fn are_joined(scene: &Scene, a: usize, b: usize, time: f64) -> bool {
+    let mut joints = scene.blueprint().joints.iter().filter(|it| !it.collide && it.holds_at(time));
+    joints.any(|it| [(a, Some(b)), (b, Some(a))].contains(&(it.body, it.base)))
 }

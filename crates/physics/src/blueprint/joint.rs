@@ -2,7 +2,7 @@
 
 use nalgebra::{Isometry3, Vector3};
 
-/// A joint between two bodies, which then do not collide with each other.
+/// A joint between two bodies.
 ///
 /// Angles and travel are those of `body` against `base`, and are zero at the start pose, unless it has `frames`.
 #[derive(Clone, Debug)]
@@ -29,13 +29,33 @@ pub struct Joint {
     pub travel: Option<[f64; 2]>,
     /// The torque that resists turning; on a slider, the force that resists sliding.
     pub friction: f64,
+    /// Pulls swing to zero, and twist or travel to its `rest`.
     pub spring: Option<JointSpring>,
+    /// Drives the twist or the travel.
     pub motor: Option<Motor>,
+    /// What holds or drives any other coordinate.
+    pub freedoms: Vec<Freedom>,
+    /// Whether the base is measured against the body instead, as it must be to measure the world.
+    pub reversed: bool,
+    /// The spans of time in which it holds. An end may be infinite.
+    pub during: Vec<[f64; 2]>,
+    /// Whether its bodies collide with each other while it holds.
+    pub collide: bool,
 }
 
 impl Joint {
-    pub(crate) fn has_limits(&self) -> bool {
-        self.twist.or(self.swing).or(self.travel).is_some()
+    pub fn holds_at(&self, time: f64) -> bool {
+        self.during.iter().any(|&[from, to]| (from..to).contains(&time))
+    }
+
+    /// Its twist or travel, if its kind has either.
+    pub(crate) fn axial(&self) -> Option<Freedom> {
+        let (coordinate, limits) = match self.kind {
+            JointKind::Ball | JointKind::Hinge => (Coordinate::Turn(0), self.twist),
+            JointKind::Slider => (Coordinate::Travel(0), self.travel),
+            JointKind::Universal | JointKind::Fixed | JointKind::Generic => return None,
+        };
+        Some(Freedom { coordinate, limits, softness: None, spring: self.spring, motor: self.motor })
     }
 
     /// A joint with no limits, friction, spring or motor.
@@ -62,6 +82,10 @@ impl Joint {
             friction: 0.0,
             spring: None,
             motor: None,
+            freedoms: Vec::new(),
+            reversed: false,
+            during: vec![[0.0, f64::INFINITY]],
+            collide: false,
         }
     }
 }
@@ -77,22 +101,93 @@ pub enum JointKind {
     /// Travels along the axis, and does not turn.
     Slider,
     Fixed,
+    /// Is held only by its `freedoms`.
+    Generic,
 }
 
-/// Pulls every free direction of a joint back: swing to zero, and twist or travel to `rest`.
+/// A length or an angle between a joint's two frames. Axes are numbered from X.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coordinate {
+    /// Along one of the base's axes.
+    Travel(usize),
+    /// About one axis. `docs/shots.md` says how three turns add up.
+    Turn(usize),
+    /// Between the anchors, counting only these of the base's axes.
+    Distance([bool; 3]),
+    /// The angle by which one axis has swung.
+    Tilt(usize),
+    /// The angle of the whole rotation.
+    Angle,
+}
+
+impl Coordinate {
+    pub fn is_length(self) -> bool {
+        matches!(self, Self::Travel(_) | Self::Distance(_))
+    }
+
+    /// If it has no sign, the signed coordinates that are zero where it is.
+    pub(crate) fn parts(self) -> Option<impl Iterator<Item = Self>> {
+        let (axes, part): (_, fn(usize) -> Self) = match self {
+            Self::Travel(_) | Self::Turn(_) => return None,
+            Self::Distance(axes) => (axes, Self::Travel),
+            Self::Tilt(axis) => ([0, 1, 2].map(|other| other != axis), Self::Turn),
+            Self::Angle => ([true; 3], Self::Turn),
+        };
+        Some((0..3).filter(move |&axis| axes[axis]).map(part))
+    }
+}
+
+/// What holds or drives one coordinate of a joint.
+#[derive(Clone, Copy, Debug)]
+pub struct Freedom {
+    pub coordinate: Coordinate,
+    /// The least and the most. Equal ends lock it. A turn's are at most 2π apart, and others may be infinite.
+    pub limits: Option<[f64; 2]>,
+    /// Without it, the limits are hard.
+    pub softness: Option<Softness>,
+    pub spring: Option<JointSpring>,
+    pub motor: Option<Motor>,
+}
+
+impl Freedom {
+    /// One that is wholly free.
+    pub fn new(coordinate: Coordinate) -> Self {
+        Self { coordinate, limits: None, softness: None, spring: None, motor: None }
+    }
+}
+
+/// The spring and damper that act beyond a soft limit.
+#[derive(Clone, Copy, Debug)]
+pub struct Softness {
+    pub stiffness: f64,
+    pub damping: f64,
+}
+
+/// Pushes a coordinate x with `stiffness · (rest − x) + damping · (speed − ẋ)`.
 #[derive(Clone, Copy, Debug)]
 pub struct JointSpring {
-    /// N·m for each radian; on a slider, N/m.
+    /// N·m for each radian, or N/m.
     pub stiffness: f64,
-    /// N·m for each radian a second; on a slider, N·s/m.
+    /// N·m for each radian a second, or N·s/m.
     pub damping: f64,
     pub rest: f64,
+    pub speed: f64,
+    /// The greatest torque or force. It may be infinite.
+    pub strength: f64,
+    /// Whether that sum is an acceleration, to be multiplied by the mass that the coordinate moves.
+    pub per_mass: bool,
 }
 
-/// Drives a joint's twist or travel at a speed.
+impl JointSpring {
+    pub fn new(stiffness: f64, damping: f64, rest: f64) -> Self {
+        Self { stiffness, damping, rest, speed: 0.0, strength: f64::INFINITY, per_mass: false }
+    }
+}
+
+/// Drives a coordinate at a speed.
 #[derive(Clone, Copy, Debug)]
 pub struct Motor {
     pub speed: f64,
-    /// The greatest torque; on a slider, force. It may be infinite.
+    /// The greatest torque or force. It may be infinite.
     pub strength: f64,
 }

@@ -28,17 +28,23 @@ pub(crate) struct BodyModel {
     pub is_sphere: bool,
     pub scale: Scale,
     pub joints: Vec<usize>,
-    /// How many of those have limits.
-    pub limited_joints: usize,
     pub forces: Vec<usize>,
-    /// The bodies that it never collides with: those that share a joint with it, or that it always ignores.
+    /// The bodies that it never collides with: those that it always ignores, or that a joint hides from it.
     pub unseen: Vec<usize>,
     /// The times in which it ignores others, or they ignore it, in order of their starts.
     pub ignores: Vec<Ignore>,
-    /// The other end of each of its joints and springs. `None` is the world.
-    pub ties: Vec<Option<usize>>,
+    pub ties: Vec<Tie>,
     /// About how fast its stiffest spring swings it, in radians a second.
     pub spring_rate: f64,
+}
+
+/// One of a body's joints or springs, for one span of time.
+#[derive(Debug)]
+pub(crate) struct Tie {
+    /// `None` is the world.
+    pub other: Option<usize>,
+    pub during: [f64; 2],
+    pub has_limits: bool,
 }
 
 impl BodyModel {
@@ -75,13 +81,17 @@ impl BodyModel {
             is_sphere: matches!(own, [only] if only.is_sphere_about(center)),
             scale: Scale::new(radius, thickness.fold(f64::INFINITY, f64::min), gravity.norm()),
             joints: Vec::new(),
-            limited_joints: 0,
             forces: Vec::new(),
             unseen: Vec::new(),
             ignores: Vec::new(),
             ties: Vec::new(),
             spring_rate: 0.0,
         }
+    }
+
+    #[inline]
+    pub fn ties_at(&self, time: f64) -> impl Iterator<Item = &Tie> {
+        self.ties.iter().filter(move |tie| (tie.during[0]..tie.during[1]).contains(&time))
     }
 
     /// The first moment, from `time` on, at which it does not ignore another body.

@@ -10,8 +10,9 @@ mod scale;
 use std::collections::BTreeMap;
 
 pub(crate) use body::BodyModel;
+use body::Tie;
 pub(crate) use inertia::Inertia;
-pub(crate) use joint::JointModel;
+pub(crate) use joint::{ANGULAR_SLOP, JointModel};
 pub use keyframes::pose_at;
 pub(crate) use keyframes::{keyed_motion, keyed_motion_before};
 pub(crate) use scale::{PairScale, Scale};
@@ -61,8 +62,8 @@ impl Scene {
             let (leader, own) = (&blueprint.bodies[body.leader.unwrap_or(index)], first..colliders.len());
             bodies.push(BodyModel::new(body, leader, &colliders, own, blueprint.gravity.into()));
         }
-        let joints = blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)).collect();
-        tie(&mut bodies, &blueprint);
+        let joints: Vec<_> = blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)).collect();
+        tie(&mut bodies, &blueprint, &joints);
         share_ignores(&mut bodies, &blueprint);
 
         let (mut scenery, mut planes) = (Vec::new(), Vec::new());
@@ -148,16 +149,21 @@ impl Scene {
 }
 
 /// Tells each body of its joints and forces, and of the bodies at their other ends.
-fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint) {
+fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel]) {
     let ends = |body: usize, other: Option<usize>| {
         [Some((body, other)), other.map(|other| (other, Some(body)))].into_iter().flatten()
     };
     for (index, joint) in blueprint.joints.iter().enumerate() {
         for (body, other) in ends(joint.body, joint.base) {
             bodies[body].joints.push(index);
-            bodies[body].limited_joints += usize::from(joint.has_limits());
-            bodies[body].unseen.extend(other);
-            bodies[body].ties.push(other);
+            for &during in &joint.during {
+                bodies[body].ties.push(Tie { other, during, has_limits: joints[index].stops > 0 });
+                match other.filter(|_| !joint.collide) {
+                    Some(other) if during == [0.0, f64::INFINITY] => bodies[body].unseen.push(other),
+                    Some(other) => bodies[body].ignores.push(Ignore { other, during }),
+                    None => {}
+                }
+            }
         }
     }
     for (index, force) in blueprint.forces.iter().enumerate() {
@@ -166,7 +172,7 @@ fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint) {
             let body = &mut bodies[body];
             body.forces.push(index);
             if let Some(spring) = spring {
-                body.ties.push(other);
+                body.ties.push(Tie { other, during: force.during, has_limits: false });
                 body.spring_rate = body.spring_rate.max((2.0 * spring.stiffness / body.mass).sqrt());
             }
         }

@@ -32,6 +32,9 @@ impl<T: Real> Jacobian<T> {
     }
 }
 
+/// A row that keeps under this share of its compliance beside the locked ones only repeats them.
+const REDUNDANT: f64 = 1e-12;
+
 /// What a row's impulse may be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Bound {
@@ -57,7 +60,8 @@ pub(crate) struct Row<T> {
     /// The speed that it gives way by, for a unit of impulse: a spring's.
     softness: T,
     response: [Twist<T>; 2],
-    pub(super) mass: T,
+    /// Zero if it cannot move its bodies.
+    pub mass: T,
 }
 
 impl<T: Real> Row<T> {
@@ -86,15 +90,18 @@ impl<T: Real> Row<T> {
     /// Readies it for the solver, making it independent of some locked rows on the same bodies. The rows of
     /// one joint then never undo each other's work, however long its lever: one sweep solves the joint.
     pub fn prepared(mut self, mobilities: &[Mobility<T>], locked: &[Self]) -> Self {
+        let mut lost = 0.0;
         for other in locked {
-            let shared = self.jacobian.of([&other.response[0], &other.response[1]]) * other.mass;
+            let coupling = self.jacobian.of([&other.response[0], &other.response[1]]);
+            let shared = coupling * other.mass;
+            lost += coupling.value() * shared.value();
             self.jacobian.0 = [0, 1].map(|side| self.jacobian.0[side] - other.jacobian.0[side] * shared);
             self.target -= other.target * shared;
         }
         self.response = [0, 1].map(|side| mobilities[self.bodies[side]].response(&self.jacobian.0[side]));
         let compliance = self.jacobian.of([&self.response[0], &self.response[1]]) + self.softness;
         self.compliance = compliance.value();
-        self.mass = if self.compliance > 0.0 { compliance.recip() } else { T::zero() };
+        self.mass = if self.compliance > REDUNDANT * lost { compliance.recip() } else { T::zero() };
         self
     }
 

@@ -49,7 +49,7 @@ impl Tracker {
         }
         let (mut links, mut flooded) = (0, 0);
         while let Some(&body) = roster.bodies.get(flooded) {
-            links += self.flood(scene, body, roster);
+            links += self.flood(scene, body, now, roster);
             flooded += 1;
         }
         let chatters =
@@ -78,12 +78,12 @@ impl Tracker {
             }
         }
         (roster.height, roster.newcomers) =
-            if roster.bodies.len() > 2 { self.height(scene, roster) } else { (roster.bodies.len(), 0) };
+            if roster.bodies.len() > 2 { self.height(scene, now, roster) } else { (roster.bodies.len(), 0) };
     }
 
     /// Climbs the island's links and ties, a level at a time, from the bodies that the outside bears.
     /// Returns the count of levels, and of the bodies that it does not reach.
-    fn height(&mut self, scene: &Scene, roster: &mut Roster) -> (usize, usize) {
+    fn height(&mut self, scene: &Scene, now: f64, roster: &mut Roster) -> (usize, usize) {
         let member = self.pass;
         self.pass += 1;
         let (pairs, tracks, ascent) = (&self.pairs, &mut self.tracks, &mut roster.ascent);
@@ -95,7 +95,7 @@ impl Tracker {
                 .filter(|pair| pair.linked || !pair.held.is_empty());
             linked
                 .map(|pair| Some(pair.other(body)))
-                .chain(scene.bodies[body].ties.iter().copied())
+                .chain(scene.bodies[body].ties_at(now).map(|tie| tie.other))
                 .for_each(visit);
         };
         ascent.clear();
@@ -137,8 +137,8 @@ impl Tracker {
 
     /// Enlists the bodies that are linked or tied to one, and counts its links to simulated ones.
     #[inline]
-    fn flood(&mut self, scene: &Scene, body: usize, roster: &mut Roster) -> usize {
-        let mut links = scene.bodies[body].limited_joints;
+    fn flood(&mut self, scene: &Scene, body: usize, now: f64, roster: &mut Roster) -> usize {
+        let mut links = 0;
         for at in 0..self.tracks[body].pairs.len() {
             let pair = &self.pairs[self.tracks[body].pairs[at].1];
             let other = pair.other(body);
@@ -147,7 +147,10 @@ impl Tracker {
                 self.enlist(other, roster);
             }
         }
-        scene.bodies[body].ties.iter().flatten().for_each(|&other| self.enlist(other, roster));
+        for tie in scene.bodies[body].ties_at(now) {
+            links += usize::from(tie.has_limits);
+            tie.other.into_iter().for_each(|other| self.enlist(other, roster));
+        }
         links
     }
 
@@ -157,7 +160,7 @@ impl Tracker {
         while let Some(&body) = roster.bodies.get(next) {
             self.tracks[body].remember(now);
             if next >= flooded {
-                self.flood(scene, body, roster);
+                self.flood(scene, body, now, roster);
             }
             for at in 0..self.tracks[body].pairs.len() {
                 let index = self.tracks[body].pairs[at].1;

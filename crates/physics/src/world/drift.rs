@@ -20,6 +20,9 @@ const WRENCHED: [f64; 2] = [0.025, 5.0];
 /// The most that one step pulls a joint back, in slops.
 const MOST_CORRECTION: f64 = 100.0;
 
+/// Or this share of the way, if that is more: a joint may take hold of bodies that are far apart.
+const FAR_CORRECTION: f64 = 0.2;
+
 /// The drift is kept from crossing the limits that are this near, in slops.
 const NEAR: f64 = 25.0;
 
@@ -96,12 +99,9 @@ impl<T: Real> World<T> {
         let most = [WRENCHED[0], WRENCHED[1] * SAG * island.largest_radius(scene)];
         let mut slack = Slack::None;
         for joint in island.joints.iter().map(|&index| island.judged(scene, index)) {
-            let locked = joint
-                .frame
-                .locked()
-                .into_iter()
-                .map(|it| (it, it.value.value().abs(), ASTRAY[usize::from(is_batched)]));
-            let limits = joint.frame.limits().into_iter().flatten().map(|it| (it, -it.value.value(), 1.0));
+            let locked =
+                joint.frame.locked().map(|it| (it, it.value.value().abs(), ASTRAY[usize::from(is_batched)]));
+            let limits = joint.frame.limits().map(|it| (it, -it.value.value(), 1.0));
             for (measure, error, slops) in locked.chain(limits) {
                 if is_batched && error > most[usize::from(measure.is_length)] {
                     return Slack::Wrenched;
@@ -123,19 +123,17 @@ impl<T: Real> Island<T> {
     }
 
     fn add_seams(&self, joint: &Standing<T>, seams: &mut Vec<Row<T>>) {
-        let (first, locked) = (seams.len(), joint.frame.locked());
-        let limits = joint.frame.limits().into_iter().flatten();
-        let near = limits.filter(|limit| limit.value.value() < NEAR * joint.slop_of(limit));
-        for (at, measure) in locked.iter().copied().chain(near).enumerate() {
+        let (first, mut locked) = (seams.len(), 0);
+        let near = joint.frame.limits().filter(|limit| limit.value.value() < NEAR * joint.slop_of(limit));
+        let measures = joint.frame.locked().map(|it| (it, Bound::Locked));
+        for (measure, bound) in measures.chain(near.map(|it| (it, Bound::Limit))) {
             let most = MOST_CORRECTION * joint.slop_of(&measure);
-            let bound = if at < locked.len() { Bound::Locked } else { Bound::Limit };
-            let row = Row::new(
-                joint.slots,
-                measure.rate,
-                bound,
-                measure.value.clamped(-most, most) * (-1.0 / self.step),
-            );
-            seams.push(row.prepared(&self.solver.mobilities, &seams[first..first + at.min(locked.len())]));
+            let is_far = FAR_CORRECTION * measure.value.value().abs() > most;
+            let error =
+                if is_far { measure.value * FAR_CORRECTION } else { measure.value.clamped(-most, most) };
+            let row = Row::new(joint.slots, measure.rate, bound, error * (-1.0 / self.step));
+            seams.push(row.prepared(&self.solver.mobilities, &seams[first..first + locked]));
+            locked += usize::from(bound == Bound::Locked);
         }
     }
 }

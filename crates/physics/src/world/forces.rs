@@ -4,7 +4,7 @@ use super::step::Purpose;
 use super::{Inputs, World};
 use crate::math::{Real, Twist, Vec3};
 use crate::solver::{Bound, Jacobian, Row};
-use crate::{Force, ForceKind, Quantity, Scene};
+use crate::{Force, ForceKind, JointSpring, Quantity, Scene};
 
 fn acts(force: &Force, time: f64) -> bool {
     (force.during[0]..force.during[1]).contains(&time)
@@ -18,7 +18,7 @@ impl<T: Real> World<T> {
         for (&body, member) in island.roster.bodies.iter().zip(&mut island.members) {
             let (model, dynamics) = (&scene.bodies[body], &self.bodies[body]);
             member.acceleration = Twist { linear: self.gravity, angular: Vec3::zero() };
-            member.is_free &= model.ties.is_empty();
+            member.is_free &= model.ties_at(island.now.value()).next().is_none();
             if dynamics.drag.value() > 0.0 {
                 let pull = |velocity: Vec3<T>| {
                     (self.wind - velocity)
@@ -85,7 +85,9 @@ impl<T: Real> World<T> {
                 let (p, q) = (a.midway.pose.point(p), b.midway.pose.point(q));
                 let jacobian = Jacobian::along((p - q).unit(), [p - a.midway.center, q - b.midway.center]);
                 let stiffness = own.scalar(Quantity::Stiffness, spring.stiffness, spring.vary_stiffness);
-                if let Some(row) = island.spring_row(slots, jacobian, stretch, stiffness, spring.damping) {
+                let row = Row::new(slots, jacobian, Bound::Within(f64::INFINITY), T::zero());
+                let written = JointSpring::new(spring.stiffness, spring.damping, spring.length);
+                if let Some(row) = island.spring_row(row, &written, stiffness, stretch, 0..0) {
                     island.solver.rows.push(row.prepared(&island.solver.mobilities, &[]));
                     island.purposes.push(Purpose::Spring);
                 }
@@ -93,42 +95,16 @@ impl<T: Real> World<T> {
         }
     }
 
-    /// The time itself, or an earlier one at which a force on the island starts or stops, or one of its bodies
+    /// The time itself, or an earlier one at which a force or a joint on the island starts or stops, or one of its bodies
     /// begins to ignore another.
     #[inline]
     pub(super) fn earliest_change(&self, scene: &Scene, time: T) -> T {
         let now = self.island.now.value();
         let changes = self.island.roster.bodies.iter().map(|&body| &scene.bodies[body]).flat_map(|model| {
             let forces = model.forces.iter().flat_map(|&force| scene.blueprint().forces[force].during);
+            let forces = forces.chain(model.ties.iter().flat_map(|tie| tie.during));
             forces.chain(model.ignores.iter().map(|ignore| ignore.during[0]))
         });
         time.clamped(0.0, changes.filter(|&change| change > now).fold(f64::INFINITY, f64::min))
-    }
-}
-
-impl<T: Real> super::island::Island<T> {
-    /// The row whose impulse is that of a spring and a damper over the step, by the step's own rule.
-    pub fn spring_row(
-        &self,
-        slots: [usize; 2],
-        jacobian: Jacobian<T>,
-        stretch: T,
-        stiffness: T,
-        damping: f64,
-    ) -> Option<Row<T>> {
-        // The force is stiffness · stretch + resistance · (the end speed, plus the start speed in a smooth step).
-        let (resistance, start) = if self.roster.is_batched {
-            (stiffness * self.step + damping, T::zero())
-        } else {
-            (
-                stiffness * (0.25 * self.step) + 0.5 * damping,
-                jacobian.of(slots.map(|slot| &self.members[slot].twist)),
-            )
-        };
-        (resistance.value() > 0.0).then(|| {
-            let target = -(stiffness * stretch * resistance.recip() + start);
-            Row::new(slots, jacobian, Bound::Within(f64::INFINITY), target)
-                .softened((resistance * self.step).recip())
-        })
     }
 }

@@ -25,6 +25,7 @@ pub(super) struct Island<T> {
     pub members: Vec<Member<T>>,
     /// Each body's slot, where that member is this body.
     slots: Vec<usize>,
+    /// Those that hold now.
     pub joints: Vec<usize>,
     /// Grouped by pair, in the roster's order.
     pub contacts: Vec<Contact<T>>,
@@ -118,7 +119,13 @@ impl<T: Real> World<T> {
         island.members.clear();
         island.joints.clear();
         for &body in &island.roster.bodies {
-            island.joints.extend(&scene.bodies[body].joints);
+            let (model, dynamics) = (&scene.bodies[body], &mut self.bodies[body]);
+            let holds = |&&joint: &&usize| scene.blueprint().joints[joint].holds_at(now.value());
+            island.joints.extend(model.joints.iter().filter(holds));
+            // A joint that takes hold does so with a jolt, and one that lets go leaves no tension.
+            if now.value() > 0.0 && model.ties.iter().any(|tie| tie.during.contains(&now.value())) {
+                (dynamics.is_jolted, dynamics.tension) = (true, 0.0);
+            }
         }
         island.joints.sort_unstable();
         island.joints.dedup();
@@ -126,8 +133,8 @@ impl<T: Real> World<T> {
             self.slot(scene, Some(self.island.roster.bodies[at]));
         }
         for at in 0..self.island.roster.bodies.len() {
-            for &other in &scene.bodies[self.island.roster.bodies[at]].ties {
-                self.slot(scene, other);
+            for tie in scene.bodies[self.island.roster.bodies[at]].ties_at(now.value()) {
+                self.slot(scene, tie.other);
             }
         }
     }

@@ -1,7 +1,8 @@
-//! What can be measured at a joint: its locked directions, its twist or travel, and its swing.
+//! What can be measured at a joint: its locked directions, its coordinates, and the room that its limits leave.
 //!
 //! The body's turn against the base is split into a twist about the axis, and then a swing of the axis.
-//! Unlike Euler angles, that has no singularity until the axis points straight back.
+//! Unlike Euler angles, that has no singularity until the axis points straight back. A generic joint does use
+//! Euler angles, where its limits keep it clear of theirs.
 
 use std::f64::consts::{PI, TAU};
 
@@ -11,7 +12,7 @@ use super::island::Placement;
 use crate::math::{Mat3, Real, Vec3};
 use crate::scene::JointModel;
 use crate::solver::Jacobian;
-use crate::{Joint, JointKind};
+use crate::{Coordinate, Joint, JointKind};
 
 /// An angle or a length, and its rate of change.
 #[derive(Clone, Copy)]
@@ -21,9 +22,16 @@ pub(super) struct Measure<T> {
     pub is_length: bool,
 }
 
-/// A joint's two frames in the world, the body's first.
+impl<T: Real> Measure<T> {
+    fn turn(value: T, axis: Vec3<T>) -> Self {
+        Self { value, rate: Jacobian::about(axis), is_length: false }
+    }
+}
+
+/// A joint's two frames in the world. The first, here called the body's, is measured against the second.
 pub(super) struct JointFrame<'a, T> {
-    joint: &'a Joint,
+    pub joint: &'a Joint,
+    pub model: &'a JointModel,
     axes: [Mat3<T>; 2],
     /// From the base's anchor to the body's.
     offset: Vec3<T>,
@@ -32,11 +40,14 @@ pub(super) struct JointFrame<'a, T> {
 }
 
 impl<'a, T: Real> JointFrame<'a, T> {
-    pub fn new(joint: &'a Joint, model: &JointModel, ends: [&Placement<T>; 2]) -> Self {
-        let anchors = [0, 1].map(|end| ends[end].pose.point(model.frames[end].origin));
-        let axes = [0, 1].map(|end| model.frames[end].rotation.turned_by(&ends[end].pose.rotation));
+    /// `ends` are in the order in which they are measured.
+    pub fn new(joint: &'a Joint, model: &'a JointModel, ends: [&Placement<T>; 2]) -> Self {
+        let frame = |end: usize| &model.frames[end ^ usize::from(joint.reversed)];
+        let anchors = [0, 1].map(|end| ends[end].pose.point(frame(end).origin));
+        let axes = [0, 1].map(|end| frame(end).rotation.turned_by(&ends[end].pose.rotation));
         Self {
             joint,
+            model,
             axes,
             offset: anchors[0] - anchors[1],
             arms: [0, 1].map(|end| anchors[end] - ends[end].center),
@@ -44,13 +55,15 @@ impl<'a, T: Real> JointFrame<'a, T> {
     }
 
     /// The measures that the joint keeps at zero.
-    pub fn locked(&self) -> ArrayVec<Measure<T>, 6> {
+    pub fn locked(&self) -> impl Iterator<Item = Measure<T>> {
+        let locks = self.model.rules.locks.iter().map(|&(coordinate, at)| self.measure(coordinate, at));
+        self.locked_by_kind().into_iter().chain(locks)
+    }
+
+    /// The named kinds lock their turns by keeping axes square, which needs no angles.
+    fn locked_by_kind(&self) -> ArrayVec<Measure<T>, 6> {
         let [a, b] = &self.axes;
-        let square = |p: Vec3<T>, q: Vec3<T>| Measure {
-            value: p.dot(q),
-            rate: Jacobian::about(p.cross(q)),
-            is_length: false,
-        };
+        let square = |p: Vec3<T>, q: Vec3<T>| Measure::turn(p.dot(q), p.cross(q));
         let point = |direction| Measure {
             value: self.offset.dot(direction),
             rate: Jacobian::along(direction, self.arms),
@@ -59,10 +72,11 @@ impl<'a, T: Real> JointFrame<'a, T> {
         let mut locked = ArrayVec::new();
         match self.joint.kind {
             JointKind::Slider => locked.extend([self.travel_along(b.y), self.travel_along(b.z)]),
+            JointKind::Generic => {}
             _ => locked.extend(a.columns().map(point)),
         }
         match self.joint.kind {
-            JointKind::Ball => {}
+            JointKind::Ball | JointKind::Generic => {}
             JointKind::Universal => locked.push(square(a.z, b.y)),
             JointKind::Hinge => locked.extend([square(a.x, b.y), square(a.x, b.z)]),
             JointKind::Slider | JointKind::Fixed => {
@@ -77,21 +91,39 @@ impl<'a, T: Real> JointFrame<'a, T> {
         Measure { value: self.offset.dot(direction), rate, is_length: true }
     }
 
-    /// The twist or the travel, less `from`, if the joint has either. A twist is within half a turn of `from`.
-    pub fn axial(&self, from: f64) -> Option<Measure<T>> {
-        let [a, b] = &self.axes;
-        match self.joint.kind {
-            JointKind::Slider => {
-                Some(self.travel_along(b.x)).map(|travel| Measure { value: travel.value - from, ..travel })
+    /// A coordinate, less `from`. A turn is within half a turn of `from`.
+    pub fn measure(&self, coordinate: Coordinate, from: f64) -> Measure<T> {
+        let [a, b] = self.axes.each_ref().map(Mat3::columns);
+        // Where it is zero, any direction will do.
+        let direction = |vector: Vec3<T>, otherwise| {
+            if vector.value().norm_squared() > 1e-24 { vector.unit() } else { otherwise }
+        };
+        let angle = |sine: Vec3<T>, cosine, otherwise| {
+            Measure::turn(sine.norm().atan2(cosine), direction(sine, otherwise))
+        };
+        let mut measure = match coordinate {
+            Coordinate::Travel(axis) => self.travel_along(b[axis]),
+            Coordinate::Turn(axis) => match self.model.gimbal {
+                Some(order) => euler_angle(&a, &b, order, axis),
+                None => twist(&a, &b, axis),
+            },
+            Coordinate::Distance(axes) => {
+                let others = (0..3).filter(|&axis| !axes[axis]);
+                let offset = others.fold(self.offset, |offset, axis| offset.across(b[axis]));
+                self.travel_along(direction(offset, b[usize::from(!axes[0])]))
             }
-            JointKind::Ball | JointKind::Hinge => {
-                let twist = (a.y.dot(b.z) - a.z.dot(b.y)).atan2(a.y.dot(b.y) + a.z.dot(b.z)) - from;
-                let turns = libm::floor((twist.value() + PI) / TAU);
-                let axis = (a.x + b.x) * (a.x.dot(b.x) + 1.0).clamped(0.01, 2.0).recip();
-                Some(Measure { value: twist - turns * TAU, rate: Jacobian::about(axis), is_length: false })
-            }
-            JointKind::Universal | JointKind::Fixed => None,
+            Coordinate::Tilt(axis) => angle(b[axis].cross(a[axis]), b[axis].dot(a[axis]), b[(axis + 1) % 3]),
+            Coordinate::Angle => angle(
+                b[0].cross(a[0]) + b[1].cross(a[1]) + b[2].cross(a[2]),
+                b[0].dot(a[0]) + b[1].dot(a[1]) + b[2].dot(a[2]) - 1.0,
+                b[0],
+            ),
+        };
+        measure.value = measure.value - from;
+        if matches!(coordinate, Coordinate::Turn(_)) {
+            measure.value = measure.value - libm::floor((measure.value.value() + PI) / TAU) * TAU;
         }
+        measure
     }
 
     /// The angle of the swing and the axis that it is about, if the joint can swing.
@@ -106,7 +138,7 @@ impl<'a, T: Real> JointFrame<'a, T> {
 
     /// The swing as two measures: along itself, and round the cone, which is zero.
     pub fn swings(&self) -> Option<[Measure<T>; 2]> {
-        let turn = |value, axis| Measure { value, rate: Jacobian::about(axis), is_length: false };
+        let turn = Measure::turn;
         let [a, b] = &self.axes;
         self.swing().map(|(angle, axis)| {
             if angle.value() > 1e-3 {
@@ -117,15 +149,24 @@ impl<'a, T: Real> JointFrame<'a, T> {
         })
     }
 
-    /// The room that is left to the low limit, the high limit and the cone.
-    pub fn limits(&self) -> [Option<Measure<T>>; 3] {
-        let range = if self.joint.kind == JointKind::Slider { self.joint.travel } else { self.joint.twist };
-        let axial = range.and_then(|[low, high]| Some((self.axial(0.5 * (low + high))?, 0.5 * (high - low))));
-        [
-            axial.map(|(at, half)| Measure { value: at.value + half, ..at }),
-            axial.map(|(at, half)| Measure { value: -at.value + half, rate: at.rate.reversed(), ..at }),
-            self.joint.swing.and_then(|half_angles| self.cone(half_angles)),
-        ]
+    /// The room that is left to each end of a range, but for an infinite one.
+    pub fn rooms(&self, coordinate: Coordinate, [low, high]: [f64; 2]) -> impl Iterator<Item = Measure<T>> {
+        let from = if matches!(coordinate, Coordinate::Turn(_)) { 0.5 * (low + high) } else { 0.0 };
+        let at = self.measure(coordinate, from);
+        let above = low.is_finite().then(|| Measure { value: at.value + (from - low), ..at });
+        let below = high.is_finite().then(|| Measure {
+            value: -at.value + (high - from),
+            rate: at.rate.reversed(),
+            ..at
+        });
+        above.into_iter().chain(below)
+    }
+
+    /// The room that is left to each of its stops.
+    pub fn limits(&self) -> impl Iterator<Item = Measure<T>> {
+        let ends =
+            self.model.rules.limits.iter().flat_map(|&(coordinate, range)| self.rooms(coordinate, range));
+        ends.chain(self.joint.swing.into_iter().filter_map(|half_angles| self.cone(half_angles)))
     }
 
     /// The cone is an ellipse in the plane of rotation vectors.
@@ -142,7 +183,7 @@ impl<'a, T: Real> JointFrame<'a, T> {
             let round = (b.x - a.x * cos) * (-(cos * cos) + 1.0).clamped(1e-8, 1.0).recip();
             opening += round * (most * most * most * y * z * (first - second));
         }
-        Some(Measure { value: most - angle, rate: Jacobian::about(opening), is_length: false })
+        Some(Measure::turn(most - angle, opening))
     }
 
     /// Independent directions in which the joint is free. The first is along `spin`, where there is a choice.
@@ -162,9 +203,33 @@ impl<'a, T: Real> JointFrame<'a, T> {
                 let first = led_by(spin.across(locked), b.y);
                 [first, locked.cross(first)].map(Jacobian::about).into_iter().collect()
             }
-            JointKind::Hinge | JointKind::Slider | JointKind::Fixed => {
-                self.axial(0.0).map(|axial| axial.rate).into_iter().collect()
-            }
+            _ => self.joint.axial().map(|it| self.measure(it.coordinate, 0.0).rate).into_iter().collect(),
         }
     }
+}
+
+/// The twist about one axis, of the axes `a` against the axes `b`.
+fn twist<T: Real>(a: &[Vec3<T>; 3], b: &[Vec3<T>; 3], x: usize) -> Measure<T> {
+    let (y, z) = ((x + 1) % 3, (x + 2) % 3);
+    let angle = (a[y].dot(b[z]) - a[z].dot(b[y])).atan2(a[y].dot(b[y]) + a[z].dot(b[z]));
+    Measure::turn(angle, (a[x] + b[x]) * (a[x].dot(b[x]) + 1.0).clamped(0.01, 2.0).recip())
+}
+
+/// The Euler angle about one axis. The first pin of the gimbal is on `b`, and the last is on `a`.
+fn euler_angle<T: Real>(
+    a: &[Vec3<T>; 3],
+    b: &[Vec3<T>; 3],
+    [i, j, k]: [usize; 3],
+    axis: usize,
+) -> Measure<T> {
+    let hand = if j == (i + 1) % 3 { 1.0 } else { -1.0 };
+    let (first, last) = (b[i], a[k]);
+    let (middle, lean) = (last.cross(first).scaled(hand), first.dot(last));
+    if axis == j {
+        return Measure::turn((lean * hand).atan2(middle.norm()), middle.unit());
+    }
+    let (own, other, sine, cosine) =
+        if axis == i { (first, last, b[k], b[j]) } else { (last, first, a[i], a[j]) };
+    let rate = (own - other * lean) * middle.norm_squared().clamped(0.01, 2.0).recip();
+    Measure::turn((middle.dot(sine) * hand).atan2(middle.dot(cosine)), rate)
 }

@@ -1,23 +1,17 @@
 //! Joints, as rows of the solver.
+//!
+//! Each row keeps its place among its joint's loads from step to step: first the stops, and then the rest in order.
+
+use std::ops::Range;
 
 use super::World;
 use super::island::{Island, Placement};
 use super::joint_frame::{JointFrame, Measure};
 use super::step::{Purpose, SETTLING};
-use crate::Scene;
 use crate::math::{Real, Vec3, time_to_close};
+use crate::scene::ANGULAR_SLOP;
 use crate::solver::{Bound, Row};
-
-/// Where each kind of row is kept among a joint's loads, after the six that may be locked.
-const LIMITS: usize = 6;
-const CONE: usize = 8;
-const FRICTION: usize = 9;
-const SPRINGS: usize = 12;
-const MOTOR: usize = 15;
-pub(super) const ROWS: usize = 16;
-
-/// The slop of an angle, in radians: a tenth of a degree.
-const ANGULAR_SLOP: f64 = 0.002;
+use crate::{JointSpring, Scene};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pass {
@@ -30,7 +24,6 @@ pub(super) struct Standing<'a, T> {
     index: usize,
     pub slots: [usize; 2],
     pub frame: JointFrame<'a, T>,
-    slop: f64,
 }
 
 impl<T: Real> Island<T> {
@@ -45,13 +38,10 @@ impl<T: Real> Island<T> {
         T: 'b,
     {
         let (joint, model) = (&scene.blueprint().joints[index], &scene.joints[index]);
-        let slots = [self.slot(Some(joint.body)), self.slot(joint.base)];
-        Standing {
-            index,
-            slots,
-            frame: JointFrame::new(joint, model, slots.map(placement)),
-            slop: model.slop,
-        }
+        let ends =
+            if joint.reversed { [joint.base, Some(joint.body)] } else { [Some(joint.body), joint.base] };
+        let slots = ends.map(|end| self.slot(end));
+        Standing { index, slots, frame: JointFrame::new(joint, model, slots.map(placement)) }
     }
 
     /// How fast a measure changes at the members' present twists.
@@ -59,16 +49,58 @@ impl<T: Real> Island<T> {
         measure.rate.of(joint.slots.map(|slot| &self.members[slot].twist))
     }
 
-    fn add_joint_row(&mut self, joint: usize, load: usize, row: Row<T>, locked: std::ops::Range<usize>) {
+    fn add_joint_row(&mut self, joint: usize, load: usize, row: Row<T>, locked: Range<usize>) {
         let row = row.prepared(&self.solver.mobilities, &self.solver.rows[locked]);
         self.solver.rows.push(row);
         self.purposes.push(Purpose::Joint(joint, load));
     }
 }
 
+impl<T: Real> Island<T> {
+    /// Visits the rows of a joint's friction, springs, soft limits and motors, with `None` for one that is idle.
+    fn drive(
+        &mut self,
+        joint: &Standing<T>,
+        midway: &JointFrame<T>,
+        locked: Range<usize>,
+        mut add: impl FnMut(&mut Self, Option<Row<T>>),
+    ) {
+        let (written, rules, step) = (midway.joint, &midway.model.rules, self.step);
+        let row = |rate, bound, speed: f64| Row::new(joint.slots, rate, bound, T::constant(speed));
+        let within = |strength: f64| Bound::Within(strength * step);
+        let sprung = |island: &Self, measure: Measure<T>, spring: &JointSpring, bound| {
+            let stretch = measure.value - island.rate(joint, &measure) * (0.5 * step);
+            let stiffness = T::constant(spring.stiffness);
+            island.spring_row(row(measure.rate, bound, 0.0), spring, stiffness, stretch, locked.clone())
+        };
+        if written.friction > 0.0 {
+            let [spin, base] = joint.slots.map(|slot| self.members[slot].twist.angular);
+            for free in midway.free(spin - base) {
+                add(self, Some(row(free, within(written.friction), 0.0)));
+            }
+        }
+        let swings = written.spring.iter().filter_map(|spring| Some(midway.swings()?.map(|it| (it, spring))));
+        let springs = rules.springs.iter().map(|(at, spring)| (midway.measure(*at, spring.rest), spring));
+        for (measure, spring) in springs.chain(swings.flatten()) {
+            let row = sprung(self, measure, spring, within(spring.strength));
+            add(self, row);
+        }
+        for &(coordinate, range, spring) in &rules.soft_limits {
+            for room in midway.rooms(coordinate, range) {
+                let damping = if room.value.value() < 0.0 { spring.damping } else { 0.0 };
+                let row = sprung(self, room, &JointSpring { damping, ..spring }, Bound::Limit);
+                add(self, row);
+            }
+        }
+        for &(coordinate, motor) in &rules.motors {
+            add(self, Some(row(midway.measure(coordinate, 0.0).rate, within(motor.strength), motor.speed)));
+        }
+    }
+}
+
 impl<T> Standing<'_, T> {
     pub fn slop_of(&self, measure: &Measure<T>) -> f64 {
-        if measure.is_length { self.slop } else { ANGULAR_SLOP }
+        if measure.is_length { self.frame.model.slop } else { ANGULAR_SLOP }
     }
 }
 
@@ -89,17 +121,17 @@ impl<T: Real> World<T> {
     fn add_struck_joint(&mut self, joint: &Standing<T>) {
         let island = &mut *self.island;
         let first = island.solver.rows.len();
-        for (load, measure) in joint.frame.locked().iter().enumerate() {
+        for (at, measure) in joint.frame.locked().enumerate() {
             island.add_joint_row(
                 joint.index,
-                load,
+                joint.frame.model.stops + at,
                 Row::new(joint.slots, measure.rate, Bound::Locked, T::zero()),
-                first..first + load,
+                first..first + at,
             );
         }
         let locked = first..island.solver.rows.len();
-        for (limit, load) in joint.frame.limits().iter().zip(LIMITS..) {
-            if let Some(limit) = limit.filter(|limit| limit.value.value() < joint.slop_of(limit)) {
+        for (load, limit) in joint.frame.limits().enumerate() {
+            if limit.value.value() < joint.slop_of(&limit) {
                 island.add_joint_row(
                     joint.index,
                     load,
@@ -112,7 +144,7 @@ impl<T: Real> World<T> {
 
     fn add_stepped_joint(&mut self, scene: &Scene, joint: &Standing<T>) {
         let island = &mut *self.island;
-        let (written, loads) = (&scene.blueprint().joints[joint.index], &self.joint_loads[joint.index]);
+        let (stops, loads) = (joint.frame.model.stops, &self.joint_loads[joint.index]);
         let midway = island.standing(scene, joint.index, |slot| &island.members[slot].midway).frame;
         let (step, is_batched, first) = (island.step, island.roster.is_batched, island.solver.rows.len());
         let rigid = |island: &Island<T>, now: &Measure<T>, midway: &Measure<T>, bound| {
@@ -126,59 +158,16 @@ impl<T: Real> World<T> {
             island.add_joint_row(joint.index, load, row, first..first + locked);
         };
 
-        for (load, (now, midway)) in joint.frame.locked().iter().zip(&midway.locked()).enumerate() {
-            add(island, load, rigid(island, now, midway, Bound::Locked), load);
+        for (at, (now, midway)) in joint.frame.locked().zip(midway.locked()).enumerate() {
+            add(island, stops + at, rigid(island, &now, &midway, Bound::Locked), at);
         }
         let locked = island.solver.rows.len() - first;
-        let spin =
-            island.members[joint.slots[0]].twist.angular - island.members[joint.slots[1]].twist.angular;
-        if written.friction > 0.0 {
-            for (free, load) in midway.free(spin).into_iter().zip(FRICTION..) {
-                add(
-                    island,
-                    load,
-                    Row::new(joint.slots, free, Bound::Within(written.friction * step), T::zero()),
-                    locked,
-                );
-            }
-        }
-        if let Some(spring) = written.spring {
-            let measures = |frame: &JointFrame<T>| {
-                [
-                    frame.axial(spring.rest),
-                    frame.swings().map(|swings| swings[0]),
-                    frame.swings().map(|swings| swings[1]),
-                ]
-            };
-            for (measure, load) in measures(&midway).into_iter().zip(SPRINGS..) {
-                let Some(midway) = measure else { continue };
-                let stretch = midway.value - island.rate(joint, &midway) * (0.5 * step);
-                if let Some(row) = island.spring_row(
-                    joint.slots,
-                    midway.rate,
-                    stretch,
-                    T::constant(spring.stiffness),
-                    spring.damping,
-                ) {
-                    add(island, load, row, locked);
-                }
-            }
-        }
-        if let (Some(motor), Some(axial)) = (written.motor, midway.axial(0.0)) {
-            add(
-                island,
-                MOTOR,
-                Row::new(
-                    joint.slots,
-                    axial.rate,
-                    Bound::Within(motor.strength * step),
-                    T::constant(motor.speed),
-                ),
-                locked,
-            );
-        }
-        for ((now, midway), load) in joint.frame.limits().into_iter().zip(midway.limits()).zip(LIMITS..) {
-            let (Some(now), Some(midway)) = (now, midway) else { continue };
+        let mut load = stops + locked;
+        island.drive(joint, &midway, first..first + locked, |island, row| {
+            row.into_iter().for_each(|row| add(island, load, row, locked));
+            load += 1;
+        });
+        for (load, (now, midway)) in joint.frame.limits().zip(midway.limits()).enumerate() {
             let (room, slop) = (now.value.value(), joint.slop_of(&now));
             let is_held = loads[load].value() > 0.0 && !island.has_impact && room < 10.0 * slop;
             if is_batched || is_held || (room < slop && island.rate(joint, &now).value() < slop / step) {
@@ -217,11 +206,12 @@ impl<T: Real> World<T> {
     pub(super) fn cone_rate(&self, scene: &Scene) -> f64 {
         let island = &*self.island;
         let rate = |&index: &usize| {
-            let joint = &scene.blueprint().joints[index];
-            let [a, b] = joint.swing.filter(|_| self.joint_loads[index][CONE].value() > 0.0)?;
+            let (joint, model) = (&scene.blueprint().joints[index], &scene.joints[index]);
+            let first = if joint.swing.is_some() { model.stops - 1 } else { 0 };
+            let loads = &self.joint_loads[index][first..model.stops];
+            let sharpest = model.sharpest.filter(|_| loads.iter().any(|load| load.value() > 0.0))?;
             let [spin, base] = [Some(joint.body), joint.base]
                 .map(|end| island.members[island.slot(end)].twist.angular.value());
-            let sharpest = (a.min(b) * a.min(b) / a.max(b)).max(0.05);
             Some((spin - base).norm() / sharpest)
         };
         island.joints.iter().filter_map(rate).fold(0.0, f64::max)
@@ -266,16 +256,11 @@ impl<T: Real> World<T> {
         scene: &Scene,
         mut test: impl FnMut(&Standing<T>, &Measure<T>, usize) -> bool,
     ) -> bool {
-        let has_limits = |&&index: &&usize| scene.blueprint().joints[index].has_limits();
+        let has_limits = |&&index: &&usize| scene.joints[index].stops > 0;
         !self.island.roster.is_batched
             && self.island.joints.iter().filter(has_limits).any(|&index| {
                 let joint = self.island.standing(scene, index, |slot| &self.island.members[slot].now);
-                joint
-                    .frame
-                    .limits()
-                    .iter()
-                    .zip(LIMITS..)
-                    .any(|(limit, load)| limit.is_some_and(|limit| test(&joint, &limit, load)))
+                joint.frame.limits().enumerate().any(|(load, limit)| test(&joint, &limit, load))
             })
     }
 }

@@ -37,7 +37,7 @@ impl<T: Real> World<T> {
                     self.jolt(pair.other(body), now);
                 }
             }
-            model.ties.iter().flatten().for_each(|&other| self.jolt(other, now));
+            model.ties_at(now).filter_map(|tie| tie.other).for_each(|other| self.jolt(other, now));
         }
         self.tracker.predict(scene, &[body], now);
         Ok(())

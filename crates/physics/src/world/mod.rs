@@ -14,6 +14,7 @@ mod pace;
 mod reduce;
 mod release;
 mod sleep;
+mod spring;
 mod start;
 mod step;
 
@@ -39,7 +40,7 @@ pub(crate) struct World<T: Real> {
     /// For each pair, the features that bore a load in the last step.
     loads: Vec<Vec<Load<T>>>,
     /// For each joint, the force on each of its rows in the last step.
-    joint_loads: Vec<[T; joints::ROWS]>,
+    joint_loads: Vec<Vec<T>>,
     /// How often each feature of each pair has bounced, in order of a key made of both.
     bounces: Vec<(u64, u64)>,
     island: Scratch<Island<T>>,
@@ -162,7 +163,11 @@ impl World<f64> {
             wind: self.wind.lift(),
             bodies: self.bodies.iter().map(body).collect(),
             loads: self.loads.iter().map(|loads| loads.iter().map(load).collect()).collect(),
-            joint_loads: self.joint_loads.iter().map(|loads| loads.map(lift)).collect(),
+            joint_loads: self
+                .joint_loads
+                .iter()
+                .map(|loads| loads.iter().copied().map(lift).collect())
+                .collect(),
             bounces: self.bounces.clone(),
             island: Scratch::default(),
         }

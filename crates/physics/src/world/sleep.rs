@@ -55,8 +55,7 @@ impl<T: Real> World<T> {
             linked.flat_map(|pair| pair.bodies).filter(|&body| !tracks[body].is_simulated()).map(Some);
         let tied = island.members[island.roster.bodies.len()..].iter().map(|guest| guest.body);
         let mut supports = touched.chain(tied).peekable();
-        let runs =
-            |&joint: &usize| scene.blueprint().joints[joint].motor.is_some_and(|motor| motor.speed != 0.0);
+        let runs = |&joint: &usize| scene.joints[joint].runs();
         // A body that is being pushed out of an overlap has no velocity, but is not at rest.
         let is_settled = |body: usize| {
             tracks[body].motion.slope(island.now.value()).norm() < 2.0 * CALM * scene.bodies[body].scale.speed

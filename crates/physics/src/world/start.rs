@@ -1,6 +1,6 @@
 //! A world before its first event: setting it up, leaving bodies out, and drawing its start.
 
-use super::{Dynamics, Inputs, World, joints};
+use super::{Dynamics, Inputs, World};
 use crate::math::{Real, Vec3};
 use crate::recording::Regime;
 use crate::tracker::Phase;
@@ -49,8 +49,11 @@ impl World<f64> {
                 .begin(body, Segment { motion, center_of_mass: model.center, regime: Regime::Given });
         }
         self.loads.iter_mut().for_each(Vec::clear);
-        self.joint_loads.clear();
-        self.joint_loads.resize(scene.joints.len(), [0.0; joints::ROWS]);
+        self.joint_loads.resize_with(scene.joints.len(), Vec::new);
+        for (loads, joint) in self.joint_loads.iter_mut().zip(&scene.joints) {
+            loads.clear();
+            loads.resize(joint.rows(), 0.0);
+        }
         self.bounces.clear();
     }
 
@@ -61,8 +64,8 @@ impl World<f64> {
             (0..scene.bodies.len()).filter(|&body| can_go(body) && keep(body)).collect();
         let mut stays: Vec<bool> = (0..scene.bodies.len()).map(|body| !can_go(body) || keep(body)).collect();
         while let Some(body) = kept.pop() {
-            let tied = scene.bodies[body].ties.iter().flatten();
-            kept.extend(tied.filter(|&&other| !std::mem::replace(&mut stays[other], true)));
+            let tied = scene.bodies[body].ties.iter().filter_map(|tie| tie.other);
+            kept.extend(tied.filter(|&other| !std::mem::replace(&mut stays[other], true)));
         }
         for body in (0..stays.len()).filter(|&body| !stays[body]) {
             for &(_, pair) in &self.tracker.tracks[body].pairs {

@@ -162,7 +162,7 @@ fn derivatives_agree_from_one_body_to_another() {
 fn derivatives_agree_through_joints_and_their_limits() {
     let link = |name, x| cuboid(name, [0.3, 0.05, 0.08]).at(v(x, 0.0, 0.0)).varying(0.2, 1.0);
     let mut blueprint = under_gravity([link("upper", 0.15), link("lower", 0.45)]);
-    let spring = Some(JointSpring { stiffness: 0.3, damping: 0.01, rest: 0.0 });
+    let spring = Some(JointSpring::new(0.3, 0.01, 0.0));
     blueprint.joints = vec![
         Joint {
             swing: Some([0.8, 1.0]),
@@ -176,6 +176,31 @@ fn derivatives_agree_through_joints_and_their_limits() {
         },
     ];
     assert_derivatives_agree(blueprint, 1, 0.6, 1e-4);
+}
+
+#[test]
+fn derivatives_agree_through_a_rope_and_a_generic_joint_that_lets_go() {
+    let link = |name, x| cuboid(name, [0.3, 0.05, 0.08]).at(v(x, 0.0, 0.0)).varying(0.2, 1.0);
+    let mut blueprint = under_gravity([link("upper", 0.15), link("lower", 0.45)]);
+    let limited = |coordinate, ends| Freedom { limits: Some(ends), ..Freedom::new(coordinate) };
+    let generic = |body, base, x| Joint::new(JointKind::Generic, body, base, v(x, 0.0, 0.0), Vector3::x());
+    let spring = Some(JointSpring { per_mass: true, ..JointSpring::new(50.0, 2.0, 0.1) });
+    let softness = Some(Softness { stiffness: 200.0, damping: 0.0 });
+    let freedoms = vec![
+        limited(Coordinate::Distance([false, true, true]), [0.0; 2]),
+        Freedom { softness, ..limited(Coordinate::Travel(0), [-0.01, 0.01]) },
+        limited(Coordinate::Turn(1), [-0.1, 0.3]),
+        Freedom { spring, ..Freedom::new(Coordinate::Turn(2)) },
+    ];
+    blueprint.joints = vec![
+        Joint {
+            freedoms: vec![limited(Coordinate::Distance([true; 3]), [0.0, 0.2])],
+            ..generic(0, None, 0.0)
+        },
+        Joint { freedoms, during: vec![[0.0, 0.35]], ..generic(1, Some(0), 0.3) },
+    ];
+    blueprint.bodies[0].ignores.push(Ignore { other: 1, during: [0.0, f64::INFINITY] });
+    assert_derivatives_agree(blueprint, 1, 0.4, 1e-4);
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn fixed_joint_makes_two_bodies_tumble_as_one() {
 fn sprung_hinge_swings_to_twice_its_rest_angle_in_half_its_period() {
     let wheel = cylinder("wheel", 0.1, 0.05);
     let half_period = PI * (wheel.mass.inertia.m22 / 0.2).sqrt();
-    let spring = Some(JointSpring { stiffness: 0.2, damping: 0.0, rest: 0.5 });
+    let spring = Some(JointSpring::new(0.2, 0.0, 0.5));
     let world = play(
         joined(weightless([wheel]), Joint { spring, ..to_world(JointKind::Hinge, Vector3::y()) }),
         5.0 * half_period,

@@ -8,6 +8,7 @@ mod determinism;
 mod fingerprint;
 mod flight;
 mod forces;
+mod freedoms;
 mod impacts;
 mod joints;
 mod keyed;

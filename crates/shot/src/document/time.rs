@@ -50,6 +50,14 @@ impl Value<'_> {
         self.interval(|it| if it.is_word("end") { Ok(f64::INFINITY) } else { it.time(clock) })
     }
 
+    /// One window, or a list of them.
+    pub fn windows(&self, clock: &Clock) -> Result<Vec<[f64; 2]>> {
+        match self.list(1..=limits::TABLES) {
+            Ok(spans) if spans[0].is_list() => spans.iter().map(|span| span.window(clock)).collect(),
+            _ => Ok(vec![self.window(clock)?]),
+        }
+    }
+
     /// A length of time, in seconds on screen: `"2f"` is two frames, wherever the shot starts.
     pub fn lapse(&self, clock: &Clock) -> Result<f64> {
         self.screen_time_from_start(&Clock { start_frame: 0, ..clock.clone() })

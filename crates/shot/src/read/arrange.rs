@@ -76,8 +76,7 @@ pub fn at_rest(
             let axes = [joint.axis, joint.side, joint.axis.cross(&joint.side)];
             let frame =
                 Isometry3::from_parts(joint.anchor.into(), UnitQuaternion::from_basis_unchecked(&axes));
-            joint.frames =
-                Some(ends.map(|end| end.map_or(frame, |it| blueprint.bodies[it].pose.inv_mul(&frame))));
+            joint.frames = Some(super::own_frames(&blueprint.bodies, joint.body, joint.base, [frame; 2]));
         }
     }
     blueprint.bodies.iter_mut().zip(starts).for_each(|(body, start)| body.pose = start);

@@ -1,43 +1,97 @@
 //! `[[joint]]`.
 
-use manyworlds_physics::{Body, Joint, JointKind, JointSpring, Motor};
-use nalgebra::Vector3;
+use manyworlds_physics::{Body, Coordinate, Freedom, Joint, JointKind, JointSpring, Motor, Softness};
+use nalgebra::{Isometry3, Vector3};
 
 use super::Names;
+use crate::Clock;
 use crate::document::{Result, Table, Value};
 use crate::draft::start_center;
 
+/// The first five apply to every kind.
 pub const KEYS: &[&str] = &[
-    "name", "kind", "bodies", "anchor", "axis", "side", "twist", "swing", "travel", "friction", "spring",
-    "motor",
+    "name", "kind", "bodies", "during", "collide", "anchor", "axis", "side", "twist", "swing", "travel",
+    "friction", "spring", "motor", "linear", "angular", "anchors", "length", "soft",
 ];
 
-/// Each kind, and the keys that mean nothing on it.
-const KINDS: [(&str, (JointKind, &[&str])); 5] = [
-    ("ball", (JointKind::Ball, &["travel"])),
-    ("hinge", (JointKind::Hinge, &["travel", "swing", "side"])),
-    ("universal", (JointKind::Universal, &["travel", "twist", "motor"])),
-    ("slider", (JointKind::Slider, &["twist", "swing", "side"])),
-    ("fixed", (JointKind::Fixed, &["twist", "swing", "side", "travel", "friction", "spring", "motor"])),
+/// Each kind, and the other keys that apply to it.
+const KINDS: [(&str, (JointKind, &[&str])); 7] = [
+    ("ball", (JointKind::Ball, &["anchor", "axis", "side", "twist", "swing", "friction", "spring", "motor"])),
+    ("hinge", (JointKind::Hinge, &["anchor", "axis", "twist", "friction", "spring", "motor"])),
+    ("universal", (JointKind::Universal, &["anchor", "axis", "side", "swing", "friction", "spring"])),
+    ("slider", (JointKind::Slider, &["anchor", "axis", "travel", "friction", "spring", "motor"])),
+    ("fixed", (JointKind::Fixed, &["anchor", "axis"])),
+    ("rope", (JointKind::Generic, &["anchors", "length", "soft"])),
+    ("generic", (JointKind::Generic, &["anchor", "axis", "side", "linear", "angular"])),
 ];
 
-pub fn joint(table: &Table, names: &Names, bodies: &[Body]) -> Result<Joint> {
+pub fn joint(table: &Table, names: &Names, bodies: &[Body], clock: &Clock) -> Result<Joint> {
     table.read("name", Value::text)?;
     let word = table.need("kind")?;
-    let (kind, foreign) = word.choice(&KINDS)?;
-    table.forbid(foreign, &format!("does not apply to a {} joint", word.text()?.to_lowercase()))?;
+    let (kind, own) = word.choice(&KINDS)?;
+    let foreign = Vec::from_iter(KEYS[5..].iter().copied().filter(|key| !own.contains(key)));
+    table.forbid(&foreign, &format!("does not apply to a {} joint", word.text()?.to_lowercase()))?;
 
     let (base, body) = match names.pair(&table.need("bodies")?)? {
         (only, None) => (None, only),
         (base, Some(body)) => (Some(base), body),
     };
+    let read = if word.is_word("rope") { rope } else { anchored };
+    let mut joint = read(table, kind, bodies, body, base)?;
+    table.set("during", &mut joint.during, |it| it.windows(clock))?;
+    table.set("collide", &mut joint.collide, Value::flag)?;
+    Ok(joint)
+}
+
+/// Two frames in the world, as frames of a joint's body and of its base.
+pub fn own_frames(
+    bodies: &[Body],
+    body: usize,
+    base: Option<usize>,
+    [own, other]: [Isometry3<f64>; 2],
+) -> [Isometry3<f64>; 2] {
+    [bodies[body].pose.inv_mul(&own), base.map_or(other, |base| bodies[base].pose.inv_mul(&other))]
+}
+
+/// Its anchors are as a spring's: in the order of its bodies, with the world last.
+fn rope(table: &Table, kind: JointKind, bodies: &[Body], body: usize, base: Option<usize>) -> Result<Joint> {
+    let [first, last] = match base {
+        Some(base) if !table.has("anchors") => [base, body].map(|it| start_center(&bodies[it])),
+        _ => table.need("anchors")?.array(Value::vector)?,
+    };
+    let anchors = if base.is_some() { [last, first] } else { [first, last] };
+    let length =
+        |it: &Value| if it.is_list() { it.interval(Value::unsigned) } else { Ok([0.0, it.unsigned()?]) };
+    let distance = Freedom {
+        limits: Some(table.read("length", length)?.unwrap_or([0.0, (first - last).norm()])),
+        softness: table.read("soft", |it| softness(it, 1.0))?,
+        ..Freedom::new(Coordinate::Distance([true; 3]))
+    };
+    Ok(Joint {
+        frames: Some(own_frames(bodies, body, base, anchors.map(Isometry3::from))),
+        freedoms: vec![distance],
+        collide: true,
+        ..Joint::new(kind, body, base, anchors[0], Vector3::x())
+    })
+}
+
+fn anchored(
+    table: &Table,
+    kind: JointKind,
+    bodies: &[Body],
+    body: usize,
+    base: Option<usize>,
+) -> Result<Joint> {
     let center = start_center(&bodies[body]);
     let anchor = match kind {
-        JointKind::Slider | JointKind::Fixed => table.read("anchor", Value::vector)?.unwrap_or(center),
+        JointKind::Slider | JointKind::Fixed | JointKind::Generic => {
+            table.read("anchor", Value::vector)?.unwrap_or(center)
+        }
         _ => table.need("anchor")?.vector()?,
     };
     let axis = match kind {
         JointKind::Hinge | JointKind::Slider => table.need("axis")?.direction()?,
+        JointKind::Generic => table.read("axis", Value::direction)?.unwrap_or_else(Vector3::x),
         _ => {
             let along_the_limb = (center - anchor).try_normalize(1e-9).unwrap_or_else(Vector3::y);
             table.read("axis", Value::direction)?.unwrap_or(along_the_limb)
@@ -45,6 +99,9 @@ pub fn joint(table: &Table, names: &Names, bodies: &[Body]) -> Result<Joint> {
     };
 
     let mut joint = Joint::new(kind, body, base, anchor, axis);
+    if kind == JointKind::Generic {
+        joint.side = (Vector3::y() - axis * axis.y).try_normalize(1e-3).unwrap_or(joint.side);
+    }
     table.set("side", &mut joint.side, |value| {
         let side = value.direction()?;
         (side - axis * axis.dot(&side))
@@ -59,7 +116,45 @@ pub fn joint(table: &Table, names: &Names, bodies: &[Body]) -> Result<Joint> {
     let unit = if kind == JointKind::Slider { 1.0 } else { 1f64.to_radians() };
     joint.spring = table.read("spring", |it| spring(it, kind, unit))?;
     joint.motor = table.read("motor", |it| motor(it, unit))?;
+    joint.freedoms.extend(table.read("linear", |it| freedoms(it, Coordinate::Travel))?.into_iter().flatten());
+    joint.freedoms.extend(table.read("angular", |it| freedoms(it, Coordinate::Turn))?.into_iter().flatten());
     Ok(joint)
+}
+
+/// A table of `x`, `y` and `z`, or one word for all three.
+fn freedoms(value: &Value, coordinate: fn(usize) -> Coordinate) -> Result<Vec<Freedom>> {
+    const AXES: [&str; 3] = ["x", "y", "z"];
+    let table = value.as_text().is_none().then(|| value.table(&[&AXES])).transpose()?;
+    let of_axis = |axis: usize| {
+        let value = table.as_ref().map_or(Some(value.clone()), |table| table.get(AXES[axis]))?;
+        Some(freedom(&value, coordinate(axis)))
+    };
+    (0..3).filter_map(of_axis).collect()
+}
+
+fn freedom(value: &Value, coordinate: Coordinate) -> Result<Freedom> {
+    if value.as_text().is_some() {
+        let limits = value.choice(&[("locked", Some([0.0; 2])), ("free", None)])?;
+        return Ok(Freedom { limits, ..Freedom::new(coordinate) });
+    }
+    let table = value.table(&[&["limits", "soft", "spring", "motor"]])?;
+    if !table.has("limits") {
+        table.forbid(&["soft"], "needs `limits`")?;
+    }
+    let unit = if coordinate.is_length() { 1.0 } else { 1f64.to_radians() };
+    let limits = |it: &Value| match it.interval(Value::signed)? {
+        [low, high] if high - low > 360.0 && !coordinate.is_length() => {
+            Err(it.error("must be at most 360° apart").help("leave them out, and it turns freely"))
+        }
+        ends => Ok(ends.map(|end| end * unit)),
+    };
+    Ok(Freedom {
+        coordinate,
+        limits: table.read("limits", limits)?,
+        softness: table.read("soft", |it| softness(it, unit))?,
+        spring: table.read("spring", |it| spring(it, JointKind::Generic, unit))?,
+        motor: table.read("motor", |it| motor(it, unit))?,
+    })
 }
 
 fn around_start(value: &Value, most: f64) -> Result<[f64; 2]> {
@@ -76,18 +171,26 @@ pub fn swing(value: &Value) -> Result<[f64; 2]> {
 }
 
 fn spring(value: &Value, kind: JointKind, unit: f64) -> Result<JointSpring> {
-    let table = value.table(&[&["stiffness", "damping", "rest"]])?;
+    let table = value.table(&[&["stiffness", "damping", "rest", "strength"]])?;
     if kind == JointKind::Universal {
         table.forbid(&["rest"], "does not apply to a universal joint, which cannot twist")?;
     }
+    let Softness { stiffness, damping } = gains(&table, unit)?;
+    let rest = table.read("rest", Value::signed)?.unwrap_or(0.0) * unit;
+    let strength = table.read("strength", Value::strength)?.unwrap_or(f64::INFINITY);
+    Ok(JointSpring { strength, ..JointSpring::new(stiffness, damping, rest) })
+}
+
+fn softness(value: &Value, unit: f64) -> Result<Softness> {
+    gains(&value.table(&[&["stiffness", "damping"]])?, unit)
+}
+
+fn gains(table: &Table, unit: f64) -> Result<Softness> {
     if !table.has("stiffness") && !table.has("damping") {
         return Err(table.error("needs `stiffness` or `damping`"));
     }
-    Ok(JointSpring {
-        stiffness: table.read("stiffness", Value::strength)?.unwrap_or(0.0) / unit,
-        damping: table.read("damping", Value::strength)?.unwrap_or(0.0) / unit,
-        rest: table.read("rest", Value::signed)?.unwrap_or(0.0) * unit,
-    })
+    let gain = |key| Ok(table.read(key, Value::strength)?.unwrap_or(0.0) / unit);
+    Ok(Softness { stiffness: gain("stiffness")?, damping: gain("damping")? })
 }
 
 fn motor(value: &Value, unit: f64) -> Result<Motor> {

@@ -33,6 +33,7 @@ use crate::document::{Document, Result, Table, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
 use crate::{Clock, Diagnostic, Goal, Shot, Source, advice, cache, limits};
+pub(crate) use joint::own_frames;
 pub use names::Names;
 
 const SETTINGS: &[&str] =
@@ -178,7 +179,8 @@ impl Reader<'_> {
         duration: f64,
     ) -> Result<()> {
         for table in top.sections("joint", &[joint::KEYS], limits::TABLES)? {
-            let joint = joint::joint(&table, names, &blueprint.bodies)?;
+            let joint = joint::joint(&table, names, &blueprint.bodies, &self.clock)?;
+            self.warnings.extend(table.get("during").and_then(|it| slips::late(&it, &self.clock, duration)));
             self.warnings.extend(slips::idle(&table, &blueprint.bodies, [Some(joint.body), joint.base]));
             blueprint.joints.push(joint);
         }

@@ -249,7 +249,7 @@ impl Restart<'_> {
                 .into_iter()
                 .for_each(|key| self.shift.keyframes(camera.get_mut(key)))
         });
-        for kind in ["push", "torque", "spring"] {
+        for kind in ["joint", "push", "torque", "spring"] {
             let Some(forces) = tables(document, kind) else { continue };
             let mut acts =
                 Vec::from_iter(forces.iter_mut().map(|force| self.shift.window(force))).into_iter();

@@ -43,7 +43,18 @@ impl Shift {
     /// A table's `during`. Returns whether any of it is left.
     pub fn window(&self, table: &mut dyn TableLike) -> bool {
         let Some(ends) = table.get_mut("during").and_then(Item::as_array_mut) else { return true };
-        ends.iter_mut().fold(true, |_, end| self.hold(end))
+        self.spans(ends)
+    }
+
+    /// One span, or a list of them, from which those that are past are dropped. Returns whether any is left.
+    pub fn spans(&self, list: &mut toml_edit::Array) -> bool {
+        if !list.iter().any(Value::is_array) {
+            return list.iter_mut().fold(true, |_, end| self.hold(end));
+        }
+        let left = list.iter_mut().map(|span| span.as_array_mut().is_none_or(|span| self.spans(span)));
+        let mut left = Vec::from_iter(left).into_iter();
+        list.retain(|_| left.next().unwrap_or(true));
+        !list.is_empty()
     }
 
     /// Makes a frame later by the shift, and with `seconds_too`, a number of seconds as well.

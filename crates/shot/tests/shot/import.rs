@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 
 use manyworlds_formats::{Mesh, Projection};
-use manyworlds_physics::{Body, JointKind, Role, Shape};
+use manyworlds_physics::{Body, Role, Shape};
 use manyworlds_shot::{Diagnostic, Shot, Source};
 use nalgebra::Vector3;
 use serde_json::{Value, json};
@@ -48,7 +48,7 @@ fn scene(nodes: Value, channels: Value, joints: Value) -> BTreeMap<String, std::
     [("set.gltf".into(), root.to_string().into_bytes().into()), ("set.bin".into(), buffer.into())].into()
 }
 
-fn try_import(nodes: Value, channels: Value, joints: Value, text: &str) -> Result<Shot, Diagnostic> {
+pub fn try_import(nodes: Value, channels: Value, joints: Value, text: &str) -> Result<Shot, Diagnostic> {
     let text = format!("duration = 4\nimport.file = 'set.gltf'\n{text}");
     Shot::build(&Source { files: scene(nodes, channels, joints), ..Source::new("shot.toml", text) }, None)
 }
@@ -57,7 +57,7 @@ fn import(nodes: Value, text: &str) -> Shot {
     try_import(nodes, json!([]), json!([]), text).unwrap()
 }
 
-fn physics(what: Value) -> Value {
+pub fn physics(what: Value) -> Value {
     json!({ "KHR_physics_rigid_bodies": what })
 }
 
@@ -183,48 +183,6 @@ fn a_child_of_a_turning_node_follows_the_arc_from_the_start_frame() {
     }
     let late = try_import(nodes, channels, json!([]), "start_frame = 1001").unwrap();
     assert!(warnings(&late).contains("is keyed from 1 to 3 s"), "{}", warnings(&late));
-}
-
-#[test]
-fn limits_on_six_freedoms_become_the_joint_that_they_amount_to() {
-    let lock = |kind: &str, axes: &[u8]| json!({ kind: axes, "min": 0, "max": 0 });
-    let pinned = || lock("linearAxes", &[0, 1, 2]);
-    let joint_of = |limits: Value, drives: Value, from_the_body: bool| {
-        let joint = |to: usize| physics(json!({ "joint": { "connectedNode": to, "joint": 0 } }));
-        let moving = physics(json!({ "motion": {}, "collider": { "geometry": { "shape": 0 } } }));
-        let mut nodes = json!([
-            { "name": "door", "children": [1], "extensions": moving },
-            { "translation": [1, 0, 0], "rotation": QUARTER_TURN_ABOUT_Z },
-            { "translation": [1, 0, 0], "rotation": QUARTER_TURN_ABOUT_Z },
-        ]);
-        let (from, to) = if from_the_body { (1, 2) } else { (2, 1) };
-        nodes[from]["extensions"] = joint(to);
-        let shot = try_import(nodes, json!([]), json!([{ "limits": limits, "drives": drives }]), "").unwrap();
-        shot.scene.blueprint().joints.first().cloned().ok_or(warnings(&shot))
-    };
-
-    let hinge =
-        json!([pinned(), lock("angularAxes", &[1, 2]), { "angularAxes": [0], "min": -0.5, "max": 1.5 }]);
-    let motor = json!([{ "type": "angular", "mode": "force", "axis": 0, "velocityTarget": PI, "damping": 1, "maxForce": 9 }]);
-    for (from_the_body, twist, speed) in [(false, [-0.5, 1.5], PI), (true, [-1.5, 0.5], -PI)] {
-        let joint = joint_of(hinge.clone(), motor.clone(), from_the_body).unwrap();
-        assert_eq!((joint.kind, joint.base, joint.twist), (JointKind::Hinge, None, Some(twist)));
-        assert_eq!(joint.motor.map(|motor| (motor.speed, motor.strength)), Some((speed, 9.0)));
-        assert_near(joint.anchor, [1.0, 0.0, 0.0]);
-        assert_near(joint.axis, [0.0, 1.0, 0.0]);
-    }
-    let plain = |limits| joint_of(limits, json!([]), false);
-    let ball = plain(json!([pinned(), { "angularAxes": [0, 1], "max": 0.4 }])).unwrap();
-    assert_eq!((ball.kind, ball.swing, ball.twist), (JointKind::Ball, Some([0.4; 2]), None));
-    assert_near(ball.axis, [0.0, 0.0, 1.0]);
-    let level = || lock("angularAxes", &[0, 1, 2]);
-    let slider =
-        plain(json!([level(), lock("linearAxes", &[0, 1]), { "linearAxes": [2], "min": -1, "max": 2 }]))
-            .unwrap();
-    assert_eq!((slider.kind, slider.travel), (JointKind::Slider, Some([-1.0, 2.0])));
-    assert_eq!(plain(json!([pinned(), lock("angularAxes", &[1])])).unwrap().kind, JointKind::Universal);
-    assert_eq!(plain(json!([pinned(), level()])).unwrap().kind, JointKind::Fixed);
-    assert!(plain(json!([level()])).unwrap_err().contains("has a joint that is ignored"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod copies;
 mod errors;
 mod goals;
 mod import;
+mod joints;
 mod meshes;
 mod presets;
 mod ragdolls;

@@ -13,7 +13,7 @@ fn walker() -> String {
         .unwrap()
 }
 
-fn play(shot: &Shot) -> Recording {
+pub fn play(shot: &Shot) -> Recording {
     let mut simulation = Simulation::new(&shot.scene);
     simulation.run_until(shot.end_time(), &AsWritten).unwrap();
     simulation.recording().clone()
@@ -83,6 +83,14 @@ fn joints_and_springs_keep_their_anchors_limits_and_lengths() {
         [[joint]]\nkind = 'hinge'\nbodies = ['door']\nanchor = [0, 0, 0]\naxis = 'z'\ntwist = [-60, 0]\nfriction = 1\n\
         [[spring]]\nbodies = ['door']\nanchors = [[1, 0, 0], [1, 1, 0]]\nstiffness = 0.5";
     assert_goes_on(text, 6, 5e-3);
+}
+
+#[test]
+fn a_rope_keeps_its_length_and_a_joint_its_times() {
+    let text = "body = [{ name = 'bob', sphere = 0.1, position = [0.5, 0, 0] }]\n\
+        [[joint]]\nkind = 'fixed'\nbodies = ['bob']\nduring = [0, 0.25]\n\
+        [[joint]]\nkind = 'rope'\nbodies = ['bob']\nanchors = [[0.5, 0, 0], [0, 1, 0]]\nduring = [[0, 0.1], [0.2, 1.5]]";
+    assert_eq!(assert_goes_on(text, 18, 5e-3).scene.blueprint().joints.len(), 1);
 }
 
 #[test]

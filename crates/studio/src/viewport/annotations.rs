@@ -181,6 +181,12 @@ fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
         else {
             continue;
         };
+        // The ends of a rope, or of a joint that is free to travel, stand apart.
+        let base = joint.base.map(|base| session.pose(base, time)).unwrap_or_default();
+        let far = joint.frames.and_then(|[_, frame]| lens.project(&(base * frame * Point3::origin())));
+        if let Some(far) = far.filter(|_| joint.holds_at(time)) {
+            painter.line_segment([at, far], stroke);
+        }
         painter.line_segment([at - (tip - at), tip], stroke);
         painter.circle(at, 3.0, desk.palette.panel, stroke);
     }

@@ -50,7 +50,7 @@ pub enum Subject {
     },
     Joint {
         table: String,
-        joint: Joint,
+        joint: Box<Joint>,
     },
 }
 
@@ -86,8 +86,10 @@ impl Subject {
                 )
             }
             (Item::Table("joint", index), _) if mode != Mode::Scale => {
-                let joint = session.own_joint(*index)?;
-                (Self::Joint { table, joint: joint.clone() }, joint.anchor)
+                // A rope has two anchors, and no axis.
+                let is_rope = session.document.value(&table, "kind")?.as_str()?.eq_ignore_ascii_case("rope");
+                let joint = session.own_joint(*index).filter(|_| !is_rope)?;
+                (Self::Joint { table, joint: Box::new(joint.clone()) }, joint.anchor)
             }
             (Item::Table("camera", _), _) if mode != Mode::Scale => {
                 let pose = session.selected_camera()?.pose(session.playback.time);

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod geometry;
+mod joint;
 mod keyframes;
 mod physics;
 mod schema;

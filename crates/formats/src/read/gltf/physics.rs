@@ -4,12 +4,13 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::geometry::Meshes;
+use super::joint::{Joint, JointKind};
 use super::schema::item;
 use super::{Document, unit_quaternion};
 use crate::Mesh;
 use crate::error::{Fault, Faulty};
 use crate::read::{Job, coordinate, text};
-use crate::scene::{self, Freedom, Scene};
+use crate::scene::{self, Scene};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -72,38 +73,6 @@ struct Material {
     restitution_combine: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct JointKind {
-    limits: Vec<Limit>,
-    drives: Vec<Drive>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Limit {
-    linear_axes: Vec<usize>,
-    angular_axes: Vec<usize>,
-    min: Option<f64>,
-    max: Option<f64>,
-    stiffness: Option<f64>,
-    damping: f64,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Drive {
-    #[serde(rename = "type")]
-    kind: String,
-    mode: String,
-    axis: usize,
-    max_force: Option<f64>,
-    position_target: Option<f64>,
-    velocity_target: Option<f64>,
-    stiffness: f64,
-    damping: f64,
-}
-
 #[derive(Deserialize)]
 struct NodePhysics {
     motion: Option<Motion>,
@@ -144,15 +113,6 @@ struct Geometry {
     convex_hull: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Joint {
-    connected_node: usize,
-    joint: usize,
-    #[serde(default)]
-    enable_collision: bool,
-}
-
 /// Gives one node its motion, collider and joint.
 pub fn read(
     document: &Document,
@@ -170,11 +130,15 @@ pub fn read(
     let node = &mut scene.nodes[index];
     node.collider = collider;
     node.motion = physics.motion.as_ref().map(Motion::read).transpose()?;
-    node.joint = physics.joint.as_ref().map(|joint| joint.read(document)).transpose()?;
+    node.joint = physics
+        .joint
+        .as_ref()
+        .map(|joint| joint.read(document, &document.root.extensions.physics.physics_joints))
+        .transpose()?;
     Ok(())
 }
 
-fn not_negative(name: &str, value: f64) -> Faulty<f64> {
+pub fn not_negative(name: &str, value: f64) -> Faulty<f64> {
     if value < 0.0 {
         Err(Fault::malformed(format!("`{name}` is {value}, and cannot be negative")))
     } else {
@@ -307,70 +271,6 @@ impl Material {
             static_friction: not_negative("staticFriction", self.static_friction.unwrap_or(0.6))?,
             dynamic_friction: not_negative("dynamicFriction", self.dynamic_friction.unwrap_or(0.6))?,
             restitution: not_negative("restitution", self.restitution.unwrap_or(0.0))?,
-        })
-    }
-}
-
-impl Joint {
-    fn read(&self, document: &Document) -> Faulty<scene::Joint> {
-        item(&document.root.nodes, "node", self.connected_node)?;
-        let kind = item(&document.root.extensions.physics.physics_joints, "physics joint", self.joint)?;
-        document.spend(kind.limits.len() + kind.drives.len())?;
-        let in_joint = |fault: Fault| fault.in_item("physics joint", self.joint);
-        Ok(scene::Joint {
-            connected_node: self.connected_node,
-            enable_collision: self.enable_collision,
-            limits: kind.limits.iter().map(Limit::read).collect::<Faulty<_>>().map_err(in_joint)?,
-            drives: kind.drives.iter().map(Drive::read).collect::<Faulty<_>>().map_err(in_joint)?,
-        })
-    }
-}
-
-impl Limit {
-    fn read(&self) -> Faulty<scene::Limit> {
-        let (freedom, axes) = match (&self.linear_axes[..], &self.angular_axes[..]) {
-            (axes @ [_, ..], []) => (Freedom::Linear, axes),
-            ([], axes @ [_, ..]) => (Freedom::Angular, axes),
-            _ => return Err(Fault::malformed("a limit needs either `linearAxes` or `angularAxes`")),
-        };
-        if axes.len() > 3 || axes.iter().any(|&axis| axis > 2) {
-            return Err(Fault::malformed("the axes of a limit are some of 0, 1 and 2"));
-        }
-        let Self { min, max, stiffness, damping, .. } = *self;
-        if min.zip(max).is_some_and(|(min, max)| min > max) {
-            return Err(Fault::malformed("a limit's `min` is above its `max`"));
-        }
-        Ok(scene::Limit {
-            freedom,
-            axes: [0, 1, 2].map(|axis| axes.contains(&axis)),
-            min,
-            max,
-            stiffness,
-            damping,
-        })
-    }
-}
-
-impl Drive {
-    fn read(&self) -> Faulty<scene::Drive> {
-        let freedom = match (self.kind.as_str(), self.axis) {
-            ("linear", 0..3) => Freedom::Linear,
-            ("angular", 0..3) => Freedom::Angular,
-            _ => {
-                return Err(Fault::malformed(
-                    "a drive needs a `type` of linear or angular, and an `axis` of 0, 1 or 2",
-                ));
-            }
-        };
-        Ok(scene::Drive {
-            freedom,
-            axis: self.axis,
-            acceleration: self.mode == "acceleration",
-            max_force: self.max_force.map(|force| not_negative("maxForce", force)).transpose()?,
-            position_target: self.position_target,
-            velocity_target: self.velocity_target,
-            stiffness: not_negative("stiffness", self.stiffness)?,
-            damping: not_negative("damping", self.damping)?,
         })
     }
 }

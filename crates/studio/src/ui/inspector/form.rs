@@ -161,7 +161,7 @@ impl<'a> Form<'a> {
                 (Kind::When, _) => self.when(ui, table, field),
                 (Kind::Group(inner), Value::InlineTable(_)) => self.group(ui, table, field, inner),
                 (Kind::Preset, _) => self.preset(ui, table, field),
-                (Kind::Group(inner), _) if is_names(&value) => {
+                (Kind::Group(inner), _) if is_names(&value) && !table.starts_with("joint.") => {
                     self.shorthand(ui, table, field, inner, &value)
                 }
                 (Kind::List(inner), Value::Array(entries)) => self.list(ui, table, field, inner, entries),

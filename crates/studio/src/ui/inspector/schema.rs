@@ -234,13 +234,31 @@ pub const LIMB: Section = ("This limb", &[
     given("kind", "Kind", Words(&["ball", "hinge", "fixed"])).removable().takes(&["axis"]), given("axis", "Axis", DIRECTION),
 ]);
 
-pub const JOINT_KINDS: &[&str] = &["ball", "hinge", "universal", "slider", "fixed"];
+pub const JOINT_KINDS: &[&str] = &["ball", "hinge", "universal", "slider", "fixed", "rope", "generic"];
+const ANCHORED: &[&str] = &["ball", "hinge", "universal", "slider", "fixed", "generic"];
 const MOVABLE: &[&str] = &["ball", "hinge", "universal", "slider"];
 const STIFFNESS: Field = field("stiffness", "Stiffness", Number(unsigned("", 0.05)), "0");
 const DAMPING: Field = field("damping", "Damping", Number(unsigned("", 0.005)), "0");
-const MOTOR: &[Field] = &[
-    field("speed", "Speed", Number(signed("", 1.0)), "0").tip("In °/s; on a slider, m/s"),
-    optional("strength", "Strength", Number(unsigned("", 0.05)), "1.0").tip("The greatest torque or force"),
+const STRENGTH: Field =
+    optional("strength", "Strength", Number(unsigned("", 0.05)), "1.0").tip("The greatest torque or force");
+const MOTOR: &[Field] =
+    &[field("speed", "Speed", Number(signed("", 1.0)), "0").tip("In °/s, or m/s"), STRENGTH];
+const JOINT_SPRING: &[Field] =
+    &[STIFFNESS, DAMPING, optional("rest", "Rest", Number(signed("", 0.1)), "0"), STRENGTH];
+const SOFT: Field = optional("soft", "Soft", Group(&[STIFFNESS, DAMPING]), "{ stiffness = 100 }")
+    .tip("Beyond its limits, a spring pulls it back");
+const FREEDOM: &[Field] = &[
+    optional("limits", "Limits", Numbers(2, signed("", 0.01)), "[0, 0]")
+        .takes(&["soft"])
+        .tip("Equal ends lock it"),
+    SOFT.needs(&["limits"]),
+    optional("spring", "Spring", Group(JOINT_SPRING), "{ stiffness = 1 }"),
+    optional("motor", "Motor", Group(MOTOR), "{ speed = 1 }"),
+];
+const FREEDOMS: &[Field] = &[
+    optional("x", "X", Group(FREEDOM), "{ limits = [0, 0] }"),
+    optional("y", "Y", Group(FREEDOM), "{ limits = [0, 0] }"),
+    optional("z", "Z", Group(FREEDOM), "{ limits = [0, 0] }"),
 ];
 
 #[rustfmt::skip]
@@ -248,15 +266,21 @@ pub const JOINT: &[Section] = &[("Joint", &[
     NAME,
     field("kind", "Kind", Words(JOINT_KINDS), "'ball'"),
     field("bodies", "Bodies", Bodies(2), "[]").tip("The base and the moving body, or one to join it to the world"),
-    field("anchor", "Anchor", PLACE, ZERO),
-    optional("axis", "Axis", DIRECTION, "[0.0, 0.0, 1.0]"),
-    optional("side", "Side", DIRECTION, "[1.0, 0.0, 0.0]").needs(&["ball", "universal"]).tip("The first swing angle turns about this"),
+    field("anchor", "Anchor", PLACE, ZERO).needs(ANCHORED),
+    given("anchors.0", "From", PLACE), given("anchors.1", "To", PLACE),
+    optional("length", "Length", Number(unsigned("m", 0.005)), "1.0").needs(&["rope"]), SOFT.needs(&["rope"]),
+    optional("axis", "Axis", DIRECTION, "[0.0, 0.0, 1.0]").needs(ANCHORED),
+    optional("side", "Side", DIRECTION, "[1.0, 0.0, 0.0]").needs(&["ball", "universal", "generic"]).tip("The first swing angle turns about this"),
     optional("twist", "Twist limits", Numbers(2, scale("°", 0.5, -180.0, 180.0)), "[-45, 45]").needs(&["ball", "hinge"]),
     optional("swing", "Swing limits", Numbers(2, scale("°", 0.5, 0.0, 179.0)), "45").needs(&["ball", "universal"]),
     optional("travel", "Travel limits", Numbers(2, METRES), "[-0.2, 0.2]").needs(&["slider"]),
     optional("friction", "Friction", Number(unsigned("N·m", 0.002)), "0.01").needs(MOVABLE),
-    optional("spring", "Spring", Group(&[STIFFNESS, DAMPING, optional("rest", "Rest", Number(signed("", 0.1)), "0")]), "{ stiffness = 0.01 }").needs(MOVABLE),
+    optional("spring", "Spring", Group(JOINT_SPRING), "{ stiffness = 0.01 }").needs(MOVABLE),
     optional("motor", "Motor", Group(MOTOR), "{ speed = 90 }").needs(&["ball", "hinge", "slider"]),
+    optional("linear", "Travel", Group(FREEDOMS), "{}").needs(&["generic"]).tip("In metres. An axis that is left out is free."),
+    optional("angular", "Turning", Group(FREEDOMS), "{}").needs(&["generic"]).tip("In degrees. An axis that is left out is free."),
+    optional("collide", "Collide", Flag, "true").tip("Whether its bodies collide with each other while it holds"),
+    DURING,
 ])];
 
 const BODY: Field = field("body", "Body", Body, "''");

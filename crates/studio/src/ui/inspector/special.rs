@@ -1,6 +1,7 @@
 //! The rows that stand for several keys at once: a goal's moment, a preset, and a joint's kind.
 
 use eframe::egui::{Button, Ui, vec2};
+use nalgebra::Vector3;
 use toml_edit::{Item, Value};
 
 use super::field::{Field, Kind};
@@ -117,7 +118,7 @@ impl Form<'_> {
         }
     }
 
-    /// A joint of another kind needs an axis, and refuses the limits of the old kind.
+    /// A joint of another kind needs an axis, or as a rope two anchors, and refuses the limits of the old kind.
     pub(super) fn drop_what_a_joint_lacks(
         &mut self,
         table: &str,
@@ -130,6 +131,14 @@ impl Form<'_> {
         };
         let foreign = fields.iter().filter(|other| !other.needs.is_empty() && !other.needs.contains(&kind));
         self.edits.extend(foreign.map(|other| Edit::remove(table, other.key)));
+        if kind == "rope" {
+            let anchor = self.item(table, "anchor").and_then(|it| edit::as_numbers(it.as_value()?, 3));
+            let own = anchor.map_or_else(Vector3::zeros, Vector3::from_vec);
+            let anchors = Value::from_iter([own, own + Vector3::y()].map(|it| edit::numbers(&it)));
+            let is_new = self.item(table, "anchors").is_none();
+            return self.edits.extend(is_new.then(|| Edit::set(table, "anchors", anchors)));
+        }
+        self.edits.push(Edit::remove(table, "anchors"));
         let absent = fields
             .iter()
             .filter(|other| ["axis", "anchor"].contains(&other.key) && self.item(table, other.key).is_none());

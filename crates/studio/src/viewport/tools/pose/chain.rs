@@ -44,6 +44,10 @@ pub(super) fn take(
     let mut steps = vec![Step { joint: hook.joint, from: hook.to, to: hook.from }];
     steps.extend(hook.from.into_iter().flat_map(|top| walk(joints, Some(hook.joint), top, &can_move)));
 
+    if steps.iter().any(|step| joints[step.joint].kind == JointKind::Generic) {
+        return Err("a rope or a generic joint holds its chain");
+    }
+
     let (mut pieces, mut links, mut pins) = (Vec::<Piece>::new(), Vec::new(), Vec::new());
     let target = |pieces: &[Piece], link: usize, position: Point3<f64>| {
         let point = position - pieces[link].joint.anchor;
@@ -69,7 +73,7 @@ pub(super) fn take(
                 let points = match joint.kind {
                     JointKind::Ball | JointKind::Universal => 1,
                     JointKind::Hinge => 2,
-                    JointKind::Slider | JointKind::Fixed => 3,
+                    JointKind::Slider | JointKind::Fixed | JointKind::Generic => 3,
                 };
                 let places = [Vector3::zeros(), joint.axis, joint.side]
                     .map(|it| Point3::from(joint.anchor + it * arm));
@@ -126,7 +130,7 @@ fn limit(joint: &Joint, body: usize) -> Limit {
         JointKind::Ball => (twist, swing),
         JointKind::Universal => ([0.0; 2], swing),
         JointKind::Hinge => (twist, None),
-        JointKind::Slider | JointKind::Fixed => ([0.0; 2], None),
+        JointKind::Slider | JointKind::Fixed | JointKind::Generic => ([0.0; 2], None),
     };
     Limit { parent: frame, own: frame, twist, swing }
 }
