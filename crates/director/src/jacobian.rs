@@ -84,7 +84,12 @@ fn start_draws(shot: &Shot, body: usize) -> impl Iterator<Item = Draw> + use<> {
     let parameters = START
         .into_iter()
         .flat_map(move |quantity| (0..3).map(move |component| Parameter { owner, quantity, component }));
-    parameters.map(move |parameter| Draw { parameter, time, bodies: [Some(body), None] })
+    parameters.map(move |parameter| Draw {
+        parameter,
+        time,
+        bodies: [Some(body), None],
+        rotation_limits: [0.0; 3],
+    })
 }
 
 /// One body's state by one parameter: three rows each of position, rotation, velocity and spin.

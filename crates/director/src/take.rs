@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use manyworlds_physics::{BodyState, Parameters, Simulation};
+use manyworlds_physics::{BodyState, Parameter, Parameters, Quantity, Simulation};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Layer, Motion, Recipe, draws};
 
@@ -70,7 +70,11 @@ impl Take {
         let entries = draws(old, world.recording()).chain(new.varied().iter().copied());
         let rescaled = entries.filter_map(|draw| {
             let (was, is) = (old.limit(draw.parameter), new.limit(draw.parameter));
-            (was != is && is > 0.0).then_some((draw, was / is))
+            // A rotation's three entries are drawn together, so a new limit on one would draw the others again.
+            let of_axis = |component| Parameter { component, ..draw.parameter };
+            let is_redrawn = draw.parameter.quantity == Quantity::Rotation
+                && (0..3).map(of_axis).any(|it| old.limit(it) != new.limit(it));
+            ((was != is || is_redrawn) && is > 0.0).then_some((draw, was / is))
         });
         // An entry that both scenes vary comes twice, and only the first has the take's own indices.
         let mut rescaled: Vec<_> =

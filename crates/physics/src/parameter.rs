@@ -64,6 +64,8 @@ pub struct Draw {
     pub time: f64,
     /// The indices of the bodies that it acts on: none for gravity and wind, and two for an impact or a spring.
     pub bodies: [Option<usize>; 2],
+    /// For a start rotation, the limits about all three axes, which must be drawn together to be even. Else zeros.
+    pub rotation_limits: [f64; 3],
 }
 
 /// A vector u. The engine asks only for entries whose limit is not zero.

@@ -16,6 +16,7 @@ mod goal;
 mod import;
 mod layout;
 pub mod limits;
+mod material;
 mod mesh;
 mod piece;
 mod preset;
@@ -23,6 +24,7 @@ mod ragdoll;
 mod rate;
 mod read;
 mod restart;
+mod round;
 mod scatter;
 mod shot;
 mod source;
@@ -40,6 +42,7 @@ pub use goal::{
     Bounce, Condition, Events, Fit, Follow, Goal, GoalKind, Group, Hits, Mark, RESTING_SPEED, RESTING_SPIN,
     Region, Sight, Spot, Target, When, rests,
 };
+pub use material::MATERIALS;
 pub use ragdoll::{Clip, Ragdoll, Strain};
 pub use rate::FrameRate;
 pub use shot::{Body, BodyGroup, Shot};

@@ -13,6 +13,8 @@ pub const TABLES: usize = 10_000;
 pub const KEYFRAMES: usize = 1_000_000;
 /// Pairs of bodies that ignore each other.
 pub const IGNORES: usize = 1_000_000;
+/// The bodies that all `[[pair]]` tables name, with each group counted in full.
+pub const PAIRED: usize = 1_000_000;
 /// Of any shape, in metres.
 pub const SIZE: RangeInclusive<f64> = 1e-5..=1e5;
 /// Of a position, a velocity, a spin or a coefficient, in the file's units.

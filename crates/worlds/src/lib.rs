@@ -19,6 +19,7 @@ mod path;
 mod polyline;
 mod recipe;
 mod record;
+mod rotation;
 mod run;
 mod sampler;
 mod set;

@@ -50,11 +50,18 @@ impl Scope {
 }
 
 impl Sample {
-    /// Even from −1 to 1. `depth` keeps the layers of one recipe apart when they share a seed and a number.
-    fn share(self, depth: usize, parameter: Parameter) -> f64 {
-        let entry = (depth as u64) << 16 | (parameter.quantity as u64) << 8 | u64::from(parameter.component);
-        let bits = [self.seed, self.number, parameter.owner, entry].into_iter().fold(0, mix);
-        2.0 * fraction_of(bits) - 1.0
+    /// From −1 to 1. `depth` keeps the layers of one recipe apart when they share a seed and a number.
+    fn share(self, depth: usize, draw: &Draw) -> f64 {
+        let Parameter { owner, quantity, component } = draw.parameter;
+        let random = |attempt: u64, component: u8| {
+            let entry = attempt << 48 | (depth as u64) << 16 | (quantity as u64) << 8 | u64::from(component);
+            2.0 * fraction_of([self.seed, self.number, owner, entry].into_iter().fold(0, mix)) - 1.0
+        };
+        if draw.rotation_limits == [0.0; 3] {
+            random(0, component)
+        } else {
+            crate::rotation::even_shares(draw.rotation_limits, random)[usize::from(component)]
+        }
     }
 }
 
@@ -89,12 +96,10 @@ impl Recipe {
 impl Parameters for Recipe {
     fn share(&self, draw: &Draw) -> f64 {
         let layered = self.layers.iter().enumerate().rev().find_map(|(index, layer)| match layer {
-            Layer::Refined(scope, sample) => {
-                scope.covers(draw).then(|| sample.share(index + 1, draw.parameter))
-            }
+            Layer::Refined(scope, sample) => scope.covers(draw).then(|| sample.share(index + 1, draw)),
             Layer::Steered(steered) => steered.get(&draw.parameter).copied(),
         });
-        layered.unwrap_or_else(|| self.sample.map_or(0.0, |sample| sample.share(0, draw.parameter)))
+        layered.unwrap_or_else(|| self.sample.map_or(0.0, |sample| sample.share(0, draw)))
     }
 }
 
@@ -113,6 +118,7 @@ fn draws_of<'a>(scene: &'a Scene, impacts: &'a [Impact]) -> impl Iterator<Item =
             parameter: Parameter { owner: impact.key, quantity, component },
             time: impact.time,
             bodies: impact.bodies.map(Some),
+            rotation_limits: [0.0; 3],
         })
     });
     scene.varied().iter().copied().chain(of_impacts)

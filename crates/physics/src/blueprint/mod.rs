@@ -27,6 +27,8 @@ pub struct Blueprint {
     pub vary_wind: Vector3<f64>,
     pub impact: ImpactLimits,
     pub bodies: Vec<Body>,
+    /// Where several hold the same two bodies, the last wins.
+    pub pairs: Vec<PairMaterial>,
     pub joints: Vec<Joint>,
     pub forces: Vec<Force>,
 }
@@ -40,6 +42,7 @@ impl Default for Blueprint {
             vary_wind: Vector3::zeros(),
             impact: ImpactLimits::default(),
             bodies: Vec::new(),
+            pairs: Vec::new(),
             joints: Vec::new(),
             forces: Vec::new(),
         }

@@ -10,7 +10,9 @@ pub(super) fn varied(blueprint: &Blueprint, models: &[BodyModel], force_keys: &[
     let mut varied = Vec::new();
     let mut list = |owner, time, bodies, quantities: &[(Quantity, Vector3<f64>)]| {
         for &(quantity, limits) in quantities {
-            let draw = |component| Draw { parameter: Parameter { owner, quantity, component }, time, bodies };
+            let rotation_limits = if quantity == Quantity::Rotation { limits.into() } else { [0.0; 3] };
+            let parameter = |component| Parameter { owner, quantity, component };
+            let draw = |component| Draw { parameter: parameter(component), time, bodies, rotation_limits };
             varied.extend((0..).map(draw).zip(limits.iter().copied()).filter(|&(_, limit)| limit > 0.0));
         }
     };

@@ -30,6 +30,8 @@ const SEPARATE_PARTS: usize = 64;
 pub struct Scene {
     blueprint: Blueprint,
     pub(crate) bodies: Vec<BodyModel>,
+    /// For each body, the blueprint's pairs that hold it and on which side, in order.
+    pub(crate) pair_sides: Vec<Vec<(usize, usize)>>,
     pub(crate) joints: Vec<JointModel>,
     pub(crate) colliders: Vec<Collider>,
     /// The colliders of fixed bodies, apart from planes, and a hierarchy over their places in the world.
@@ -88,6 +90,7 @@ impl Scene {
         let limits = varied.iter().map(|(draw, limit)| (draw.parameter, *limit)).collect();
         let varied = varied.into_iter().map(|(draw, _)| draw).collect();
         Self {
+            pair_sides: pair_sides(&blueprint),
             blueprint,
             bodies,
             joints,
@@ -146,6 +149,16 @@ impl Scene {
             _ => self.limits.get(&parameter).copied().unwrap_or(0.0),
         }
     }
+}
+
+fn pair_sides(blueprint: &Blueprint) -> Vec<Vec<(usize, usize)>> {
+    let mut sides = vec![Vec::new(); blueprint.bodies.len()];
+    for (index, pair) in blueprint.pairs.iter().enumerate() {
+        for (side, bodies) in pair.bodies.iter().enumerate() {
+            bodies.iter().for_each(|&body| sides[body].push((index, side)));
+        }
+    }
+    sides
 }
 
 /// Tells each body of its joints and forces, and of the bodies at their other ends.

@@ -16,6 +16,7 @@ const WEIGHTS: f64 = 64.0;
 #[derive(Debug)]
 pub(super) struct Conjugate<T> {
     contacts: Vec<[Vec3<T>; 2]>,
+    resistances: Vec<[Vec3<T>; 2]>,
     rows: Vec<[T; 2]>,
     twists: Vec<[Twist<T>; 2]>,
     energy: f64,
@@ -23,15 +24,23 @@ pub(super) struct Conjugate<T> {
 
 impl<T> Default for Conjugate<T> {
     fn default() -> Self {
-        Self { contacts: Vec::new(), rows: Vec::new(), twists: Vec::new(), energy: 0.0 }
+        Self {
+            contacts: Vec::new(),
+            resistances: Vec::new(),
+            rows: Vec::new(),
+            twists: Vec::new(),
+            energy: 0.0,
+        }
     }
 }
 
 impl<T: Real> Solver<T> {
     pub(super) fn begin_conjugate(&mut self) {
-        let Conjugate { contacts, rows, twists, energy } = &mut self.conjugate;
+        let Conjugate { contacts, resistances, rows, twists, energy } = &mut self.conjugate;
         contacts.clear();
         contacts.extend(self.contacts.iter().map(|contact| [contact.impulse, Vec3::zero()]));
+        resistances.clear();
+        resistances.extend(self.resistances.iter().map(|block| [block.impulse, Vec3::zero()]));
         rows.clear();
         rows.extend(self.rows.iter().map(|row| [row.impulse, T::zero()]));
         twists.clear();
@@ -49,6 +58,10 @@ impl<T: Real> Solver<T> {
             contact.impulse += direction.scaled(weight);
             contact.pressure = contact.impulse.dot(contact.normal);
             (*direction, *last) = (contact.impulse - *last, contact.impulse);
+        }
+        for (block, [last, direction]) in self.resistances.iter_mut().zip(&mut self.conjugate.resistances) {
+            block.impulse += direction.scaled(weight);
+            (*direction, *last) = (block.impulse - *last, block.impulse);
         }
         for (row, [last, direction]) in self.rows.iter_mut().zip(&mut self.conjugate.rows) {
             row.impulse += *direction * weight;

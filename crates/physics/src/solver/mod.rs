@@ -3,10 +3,12 @@
 mod conjugate;
 mod contact;
 mod parting;
+mod resistance;
 mod row;
 
 use conjugate::Conjugate;
 pub(crate) use contact::ContactBlock;
+pub(crate) use resistance::ResistanceBlock;
 pub(crate) use row::{Bound, Jacobian, Row};
 
 use crate::math::{Mat3, Real, Twist, Vec3};
@@ -53,6 +55,8 @@ pub(crate) struct Solver<T> {
     pub twists: Vec<Twist<T>>,
     pub mobilities: Vec<Mobility<T>>,
     pub contacts: Vec<ContactBlock<T>>,
+    /// In the order of their contacts.
+    pub resistances: Vec<ResistanceBlock<T>>,
     pub rows: Vec<Row<T>>,
     /// The rate at which each body is moved out of overlaps; empty if none is.
     pub drifts: Vec<Twist<T>>,
@@ -69,6 +73,7 @@ impl<T> Default for Solver<T> {
             twists,
             mobilities,
             contacts,
+            resistances: Vec::new(),
             rows,
             drifts: Vec::new(),
             seams: Vec::new(),
@@ -82,6 +87,7 @@ impl<T: Real> Solver<T> {
     #[inline]
     pub fn clear_constraints(&mut self) {
         self.contacts.clear();
+        self.resistances.clear();
         self.rows.clear();
     }
 
@@ -93,7 +99,10 @@ impl<T: Real> Solver<T> {
         for row in &self.rows {
             row.apply(row.impulse, &mut self.twists);
         }
-        if let ([contact], []) = (&mut self.contacts[..], &self.rows[..]) {
+        for resistance in &self.resistances {
+            resistance.apply(resistance.impulse, &mut self.twists, &self.mobilities);
+        }
+        if let ([contact], [], []) = (&mut self.contacts[..], &self.rows[..], &self.resistances[..]) {
             return contact.solve_alone(&mut self.twists, &self.mobilities, effort);
         }
         for sweep in 1..=effort.sweeps {
@@ -114,7 +123,10 @@ impl<T: Real> Solver<T> {
     fn sweep(&mut self) -> Change {
         let mut change = Change::default();
         for row in &mut self.rows {
-            change.add(row.relax(&mut self.twists, &self.contacts), row.compliance);
+            change.add(row.relax(&mut self.twists), row.compliance);
+        }
+        for block in &mut self.resistances {
+            change.add(block.relax(&mut self.twists, &self.mobilities, &self.contacts), block.compliance);
         }
         for contact in &mut self.contacts {
             change.add(contact.relax(&mut self.twists, &self.mobilities), contact.compliance);

@@ -18,7 +18,7 @@ impl<T: Real> Solver<T> {
         for _ in 0..effort.sweeps {
             let mut greatest: f64 = 0.0;
             for row in &mut self.seams {
-                greatest = greatest.max(row.relax(&mut self.drifts, &[]).sqrt() * row.compliance);
+                greatest = greatest.max(row.relax(&mut self.drifts).sqrt() * row.compliance);
             }
             for (contact, (target, push)) in self.contacts.iter().zip(&mut self.pushes) {
                 let short = *target - contact.velocity(&self.drifts).dot(contact.normal);

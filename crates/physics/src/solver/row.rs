@@ -1,6 +1,6 @@
-//! A constraint on one speed: a direction of a joint, a limit, a motor, a spring, or rolling friction.
+//! A constraint on one speed: a direction of a joint, a limit, a motor or a spring.
 
-use super::{ContactBlock, Mobility};
+use super::Mobility;
 use crate::math::{Real, Twist, Vec3};
 
 /// A speed, as weights on two bodies' twists.
@@ -44,8 +44,6 @@ pub(crate) enum Bound {
     Limit,
     /// Up to this, either way.
     Within(f64),
-    /// Up to a length times the pressure of a contact, either way.
-    Pressed { contact: usize, length: f64 },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -119,21 +117,13 @@ impl<T: Real> Row<T> {
 
     /// Improves the impulse, and returns the square of its change.
     #[inline]
-    pub(super) fn relax(&mut self, twists: &mut [Twist<T>], contacts: &[ContactBlock<T>]) -> f64 {
+    pub(super) fn relax(&mut self, twists: &mut [Twist<T>]) -> f64 {
         let wanted =
             self.impulse + (self.target - self.speed(twists) - self.softness * self.impulse) * self.mass;
         let impulse = match self.bound {
             Bound::Locked => wanted,
             Bound::Limit => wanted.clamped(0.0, f64::INFINITY),
             Bound::Within(most) => wanted.clamped(-most, most),
-            Bound::Pressed { contact, length } => {
-                let most = contacts[contact].pressure.clamped(0.0, f64::INFINITY) * length;
-                if wanted.value().abs() < most.value() {
-                    wanted
-                } else {
-                    most * 1.0_f64.copysign(wanted.value())
-                }
-            }
         };
         let change = impulse - std::mem::replace(&mut self.impulse, impulse);
         self.apply(change, twists);

@@ -1,12 +1,11 @@
 //! Choosing the features that the solver gets, and turning them into its blocks.
 
 use super::island::{Island, Member, Placement};
-use super::step::Purpose;
-use super::{World, reduce};
+use super::{World, material, reduce};
 use crate::Scene;
 use crate::collision::{Anchored, Proximity};
 use crate::math::{Real, Twist, Vec3};
-use crate::solver::{Bound, ContactBlock, Jacobian, Row};
+use crate::solver::{ContactBlock, ResistanceBlock};
 
 /// A feature that bore a load stays in the solver until it is this many slops open.
 const HOLD_OPEN: f64 = 10.0;
@@ -82,6 +81,11 @@ impl<T: Real> World<T> {
     fn gather_pair(&mut self, scene: &Scene, index: usize) {
         let bodies = self.tracker.pairs[index].bodies;
         let slots = [self.slot(scene, Some(bodies[0])), self.slot(scene, Some(bodies[1]))];
+        let (friction, static_friction) = self.friction(scene, bodies);
+        // Nothing stops a ball on a surface with no friction.
+        let of_round =
+            if friction.value() > 0.0 { material::resistance_of_round(scene, bodies) } else { 0.0 };
+        let resistance = material::resistance(scene, bodies, of_round);
         let (island, pair, loads) = (&mut *self.island, &self.tracker.pairs[index], &self.loads[index]);
         let (features, members) = (&pair.manifold.features, slots.map(|slot| &island.members[slot]));
         let load_of = |id: u64| loads.iter().position(|load| load.id == id);
@@ -106,12 +110,6 @@ impl<T: Real> World<T> {
         let kept = reduce::choose(&mut island.candidates, features, &pair.scale, |id| load_of(id).is_some());
         island.spares.extend(island.candidates[kept..].iter().map(|&(at, _)| (index, features[at].id)));
 
-        let friction = (self.bodies[bodies[0]].friction + self.bodies[bodies[1]].friction) * 0.5;
-        let [a, b] = bodies.map(|body| &scene.blueprint().bodies[body].material);
-        let resistance = [
-            0.5 * (a.rolling_friction + b.rolling_friction),
-            0.5 * (a.spinning_friction + b.spinning_friction),
-        ];
         let is_grounded = scene.bodies[bodies[1]].is_fixed;
         for found in island.candidates[..kept].iter().map(|&(at, _)| &features[at]) {
             let feature = found.anchored(pair.manifold.poses());
@@ -122,7 +120,7 @@ impl<T: Real> World<T> {
                 found.proximity.lift()
             };
             let (id, load) = (found.id, load_of(found.id));
-            island.contacts.push(Contact {
+            let contact = island.contacts.push_mut(Contact {
                 pair: index,
                 id,
                 slots,
@@ -135,6 +133,11 @@ impl<T: Real> World<T> {
                 is_held: false,
                 landing: None,
             });
+            if let Some(sticking) = static_friction
+                && contact.velocity(&island.members).across(at.normal).value().norm() < pair.scale.creep
+            {
+                contact.friction = sticking;
+            }
         }
     }
 }
@@ -163,44 +166,26 @@ impl<T: Real> Island<T> {
         ))
     }
 
-    /// Adds rolling and spinning friction to the latest block, starting from an angular impulse.
-    pub fn add_resistance(&mut self, warm: Vec3<T>) {
-        let block = self.blocks.len() - 1;
-        let (contact, normal) = (&self.contacts[self.blocks[block]], self.solver.contacts[block].normal);
-        let [a, b] = contact.slots.map(|slot| &self.members[slot].twist);
-        // One row lies along the roll, so that it is resisted alike in every direction.
-        let roll = (a.angular - b.angular).across(normal);
-        let along = if roll.value().norm_squared() > 1e-12 { roll.unit() } else { normal.perpendicular() };
-        let [rolling, spinning] = contact.resistance;
-        for (axis, length) in [(along, rolling), (normal.cross(along), rolling), (normal, spinning)] {
-            if length > 0.0 {
-                let mut row = Row::new(
-                    contact.slots,
-                    Jacobian::about(axis),
-                    Bound::Pressed { contact: block, length },
-                    T::zero(),
-                );
-                row.impulse = warm.dot(axis);
-                self.solver.rows.push(row.prepared(&self.solver.mobilities, &[]));
-                self.purposes.push(Purpose::Resistance);
-            }
+    /// Adds rolling and spinning friction of these lengths to the latest block, starting from an impulse.
+    #[inline]
+    pub fn add_resistance(&mut self, lengths: [f64; 2], warm: Vec3<T>) {
+        if lengths != [0.0; 2] {
+            let solver = &mut self.solver;
+            solver.resistances.extend(ResistanceBlock::new(
+                &solver.contacts,
+                lengths,
+                warm,
+                &solver.mobilities,
+            ));
         }
     }
 
-    /// The force and the torque that a block has borne over the step.
+    /// What a block, and its rolling and spinning friction, have borne over the step.
     #[inline]
     pub fn wrench(&self, block: usize) -> Twist<T> {
-        let mut torque = Vec3::zero();
-        if self.contacts[self.blocks[block]].resistance != [0.0; 2] {
-            for row in self
-                .solver
-                .rows
-                .iter()
-                .filter(|row| matches!(row.bound, Bound::Pressed { contact, .. } if contact == block))
-            {
-                torque += row.jacobian.0[0].angular * row.impulse;
-            }
-        }
-        Twist { linear: self.solver.contacts[block].impulse, angular: torque }.scaled(1.0 / self.step)
+        let resistances = &self.solver.resistances;
+        let found = resistances.binary_search_by_key(&block, |it| it.contact);
+        let angular = found.map_or(Vec3::zero(), |at| resistances[at].impulse);
+        Twist { linear: self.solver.contacts[block].impulse, angular }.scaled(1.0 / self.step)
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::contacts::Contact;
 use super::island::{Member, Placement};
 use super::joints::Pass;
-use super::{Inputs, World};
+use super::{Inputs, World, material};
 use crate::math::{Real, Vec3};
 use crate::solver::Mobility;
 use crate::{Impact, Quantity, Scene, mix};
@@ -149,7 +149,10 @@ impl<T: Real> World<T> {
         role: impl Fn(&Contact<T>) -> (bool, bool),
     ) {
         let island = &*self.island;
-        let threshold = self.tracker.pairs[island.contacts[contacts.start].pair].scale.bounce_speed;
+        let pair = &self.tracker.pairs[island.contacts[contacts.start].pair];
+        // What a body has only for being round is there to bring it to rest, and leaves its bounces alone.
+        let (threshold, resistance) =
+            (pair.scale.bounce_speed, material::resistance(scene, pair.bodies, 0.0));
         let approach = |index: usize| (index, -island.contacts[index].speed(&island.members));
         let striking = contacts.clone().filter(|&index| role(&island.contacts[index]).0).map(approach);
         // Rounding must not choose among the corners of a face that lands flat.
@@ -172,11 +175,8 @@ impl<T: Real> World<T> {
                 normal = (normal + tilt.across(normal)).unit();
                 target = normal * -(contact.velocity(&island.members).dot(normal) * restitution);
             }
-            let has_resistance = contact.resistance != [0.0; 2];
             island.add_block(index, point, normal, |member| &member.now).target = target;
-            if has_resistance {
-                island.add_resistance(Vec3::zero());
-            }
+            island.add_resistance(resistance, Vec3::zero());
         }
         if let Some(strike) = island.strikes.last_mut().filter(|_| bounce.is_some()) {
             strike.blocks.end = island.blocks.len();
@@ -186,10 +186,10 @@ impl<T: Real> World<T> {
     /// Begins a strike at a contact, and returns its restitution and what is added to its normal.
     #[inline]
     fn draw_bounce(&mut self, scene: &Scene, inputs: &Inputs, index: usize, speed: f64) -> (T, Vec3<T>) {
-        let island = &mut *self.island;
+        let bodies = self.tracker.pairs[self.island.contacts[index].pair].bodies;
+        let (written, island) = (self.bounce(scene, bodies), &mut *self.island);
         let contact = &island.contacts[index];
-        let (bodies, time, normal) =
-            (self.tracker.pairs[contact.pair].bodies, island.now.value(), contact.at.normal);
+        let (time, normal) = (island.now.value(), contact.at.normal);
         let feature = mix(mix(scene.bodies[bodies[0]].key, scene.bodies[bodies[1]].key), contact.id);
         let at = self.bounces.binary_search_by_key(&feature, |count| count.0).unwrap_or_else(|at| {
             self.bounces.insert(at, (feature, 0));
@@ -209,7 +209,6 @@ impl<T: Real> World<T> {
         island.strikes.push(Strike { impact, blocks: island.blocks.len()..island.blocks.len() });
 
         let (own, limits) = (inputs.of(key, time, bodies.map(Some)), scene.blueprint().impact);
-        let written = (self.bodies[bodies[0]].bounce + self.bodies[bodies[1]].bounce) * 0.5;
         let restitution =
             (written * own.scalar::<T>(Quantity::ImpactBounce, 1.0, limits.bounce)).clamped(0.0, 1.0);
         if limits.tilt == 0.0 {

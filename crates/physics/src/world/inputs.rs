@@ -19,6 +19,7 @@ pub(super) struct Owner<'a> {
     key: u64,
     time: f64,
     bodies: [Option<usize>; 2],
+    rotation_limits: [f64; 3],
 }
 
 impl<'a> Inputs<'a> {
@@ -28,7 +29,7 @@ impl<'a> Inputs<'a> {
 
     #[inline]
     pub(super) fn of(&'a self, key: u64, time: f64, bodies: [Option<usize>; 2]) -> Owner<'a> {
-        Owner { inputs: self, key, time, bodies }
+        Owner { inputs: self, key, time, bodies, rotation_limits: [0.0; 3] }
     }
 }
 
@@ -37,7 +38,8 @@ impl Owner<'_> {
     #[inline]
     pub fn offset<T: Real>(&self, quantity: Quantity, component: usize, limit: f64) -> T {
         let parameter = Parameter { owner: self.key, quantity, component: component as u8 };
-        let draw = Draw { parameter, time: self.time, bodies: self.bodies };
+        let draw =
+            Draw { parameter, time: self.time, bodies: self.bodies, rotation_limits: self.rotation_limits };
         let value = if limit > 0.0 { limit * self.inputs.u.share(&draw) } else { 0.0 };
         let seeds = if T::IS_DUAL && self.time >= self.inputs.since { self.inputs.seeds } else { &[] };
         seeds
@@ -55,6 +57,11 @@ impl Owner<'_> {
     pub fn offsets<T: Real>(&self, quantity: Quantity, limits: Vector3<f64>) -> Vec3<T> {
         let limits = Vec3::from(limits);
         Vec3::from_fn(|axis| self.offset(quantity, axis, limits[axis]))
+    }
+
+    /// The rotation vector by which a start is turned.
+    pub fn rotation<T: Real>(&self, limits: Vector3<f64>) -> Vec3<T> {
+        Owner { rotation_limits: limits.into(), ..*self }.offsets(Quantity::Rotation, limits)
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod island;
 mod joint_frame;
 mod joints;
 mod keyed;
+mod material;
 mod pace;
 mod reduce;
 mod release;
@@ -68,7 +69,7 @@ struct Dynamics<T> {
 #[derive(Clone, Copy, Debug)]
 struct Load<T> {
     id: u64,
-    /// The force on the pair's first body, and the torque of rolling and spinning friction.
+    /// The force on the pair's first body, and that of rolling and spinning friction as their block scales it.
     wrench: Twist<T>,
 }
 

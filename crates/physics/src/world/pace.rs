@@ -127,9 +127,15 @@ impl<T: Real> World<T> {
         let [body] = island.roster.bodies[..] else { return false };
         let rolls = |contact: &Contact<T>| {
             let pair = &self.tracker.pairs[contact.pair];
-
+            // Rolling friction is constant only while the roll neither stops nor turns.
+            let holds_course = || {
+                let roll = island.members[0].twist.angular.across(contact.at.normal).value().norm();
+                let change =
+                    self.bodies[body].motion.spin[1].value().norm() * ROLLING_STEPS * pair.scale.step;
+                change < TURN * roll
+            };
             scene.colliders[pair.colliders[1]].plane().is_some()
-                && contact.resistance == [0.0; 2]
+                && (contact.resistance == [0.0; 2] || holds_course())
                 && contact.velocity(&island.members).value().norm() < 1e-3 * pair.scale.creep
                 && contact.load.is_some()
                 && contact.at.gap.value() < SETTLED * pair.scale.slop

@@ -33,7 +33,7 @@ impl<T: Real> World<T> {
         let (written, model) = (&scene.blueprint().bodies[body], &scene.bodies[body]);
         let (leader, drawn) = leader(scene, body, inputs);
         let (vary, state) = (&scene.blueprint().bodies[leader].vary, as_written(scene, body, now));
-        let turn = Quat::exp(drawn.offsets(Quantity::Rotation, vary.rotation));
+        let turn = Quat::exp(drawn.rotation(vary.rotation));
         let rotation = turn * state.rotation;
         let shift = drawn.offsets(Quantity::Position, vary.position);
         let mut center = state.position + shift + rotation.matrix().of_constant(model.center);

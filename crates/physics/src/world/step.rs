@@ -35,7 +35,6 @@ const RETRIES: usize = 3;
 pub(super) enum Purpose {
     /// A joint, and the row's index among its loads.
     Joint(usize, usize),
-    Resistance,
     Spring,
 }
 
@@ -98,7 +97,7 @@ impl<T: Real> World<T> {
             let warm = contact.load.map(|load| self.loads[contact.pair][load].wrench.scaled(step));
             let open =
                 (at.gap - if is_batched { 0.0 } else { SETTLED * scale.slop }).clamped(0.0, f64::INFINITY);
-            let has_resistance = contact.resistance != [0.0; 2];
+            let resistance = contact.resistance;
             let block = if is_batched {
                 let block = island.add_block(index, at.point, at.normal, |member| &member.now);
                 block.target = at.normal * (open * (-1.0 / step));
@@ -122,9 +121,7 @@ impl<T: Real> World<T> {
             if let Some(warm) = warm {
                 block.warm(warm.linear);
             }
-            if has_resistance {
-                island.add_resistance(warm.map_or(Vec3::zero(), |warm| warm.angular));
-            }
+            island.add_resistance(resistance, warm.map_or(Vec3::zero(), |warm| warm.angular));
         }
     }
 

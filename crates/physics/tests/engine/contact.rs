@@ -55,7 +55,11 @@ fn ball_leaves_a_ledge_where_the_edge_stops_pressing_on_it() {
 fn rolling_and_spinning_friction_stop_a_ball_where_their_torques_say() {
     let (radius, length) = (0.05, 0.002);
     let resisting = |body: Body| Body {
-        material: Material { rolling_friction: length, spinning_friction: length, ..body.material },
+        material: Material {
+            rolling_friction: Some(length),
+            spinning_friction: Some(length),
+            ..body.material
+        },
         ..body
     };
     let on_floor = |velocity, spin| {
@@ -176,7 +180,7 @@ fn spun_coin_wobbles_down_flat_without_gaining_energy() {
         .turned(v(1.0, 0.0, 0.0))
         .moving(STILL, v(0.0, 30.0, 0.0));
     let resisting = |body: Body| Body {
-        material: Material { rolling_friction: 1e-4, spinning_friction: 1e-4, ..body.material },
+        material: Material { rolling_friction: Some(1e-4), spinning_friction: Some(1e-4), ..body.material },
         ..body
     };
     let world = play(under_gravity([floor(), coin].map(resisting)), 6.0);

@@ -144,6 +144,21 @@ fn derivatives_agree_through_rolling() {
 }
 
 #[test]
+fn derivatives_agree_through_rolling_friction_and_a_product_of_coefficients() {
+    let rule = Some(Combine::Product);
+    let material = Material {
+        rolling_radius: Some(0.1),
+        friction_combine: rule,
+        bounce_combine: rule,
+        ..Material::DEFAULT
+    };
+    for body in [ball("b", 0.1), cylinder("b", 0.1, 0.02).turned(v(1.4, 0.0, 0.0))] {
+        let body = loose(body.at(v(0.0, 0.11, 0.0)).moving(v(2.0, 0.0, 0.0), v(0.0, 3.0, -10.0)));
+        assert_derivatives_agree(bouncy(under_gravity([floor(), Body { material, ..body }])), 1, 1.0, 1e-2);
+    }
+}
+
+#[test]
 fn derivatives_agree_from_one_body_to_another() {
     let thrown = loose(
         cuboid("a", [0.2, 0.1, 0.15])

@@ -12,6 +12,7 @@ mod freedoms;
 mod impacts;
 mod joints;
 mod keyed;
+mod materials;
 mod meshes;
 mod narrow_phase;
 mod properties;

@@ -1,9 +1,9 @@
 //! `[[body]]`.
 
-use manyworlds_physics::{Material, Vary};
+use manyworlds_physics::Vary;
 use nalgebra::Isometry3;
 
-use super::{Reader, animation, cast, shape, vary};
+use super::{Reader, animation, cast, material, shape, vary};
 use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
@@ -17,7 +17,8 @@ pub const KEYS: &[&[&str]] = &[
     shape::KINDS,
     shape::MESH_OPTIONS,
     &["collider", "density", "mass", "center_of_mass"],
-    &["friction", "bounce", "rolling_friction", "spinning_friction", "drag"],
+    material::SURFACE,
+    material::SOLID,
 ];
 /// Those in which copies may differ.
 pub const START: &[&str] = &["position", "rotation", "velocity", "spin", "born", "vary", "rest"];
@@ -26,7 +27,7 @@ impl Reader<'_> {
     /// Sets all that the table says, on a new body or an imported one.
     pub fn body(&mut self, table: &Table, draft: &mut Draft) -> Result<()> {
         self.shapes(table, draft)?;
-        material(table, &mut draft.body.material)?;
+        material::of_body(table, draft)?;
         start(table, draft, &self.clock)?;
         match table.one_of(&["density", "mass"])? {
             Some(("mass", mass)) => draft.weight = Weight::Mass(mass.within(limits::MASS)?),
@@ -170,12 +171,4 @@ fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
         table.forbid(&["born"], "cannot go with a fixed body, which is always there")?;
     }
     Ok(())
-}
-
-pub fn material(table: &Table, material: &mut Material) -> Result<()> {
-    table.set("friction", &mut material.friction, Value::unsigned)?;
-    table.set("bounce", &mut material.bounce, |it| it.within(0.0..=1.0))?;
-    table.set("rolling_friction", &mut material.rolling_friction, Value::unsigned)?;
-    table.set("spinning_friction", &mut material.spinning_friction, Value::unsigned)?;
-    table.set("drag", &mut material.drag, Value::unsigned)
 }

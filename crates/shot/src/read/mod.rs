@@ -9,6 +9,7 @@ mod force;
 mod goal;
 mod ignore;
 mod joint;
+mod material;
 mod names;
 mod ragdoll;
 mod ride;
@@ -32,13 +33,13 @@ use crate::assets::Assets;
 use crate::document::{Document, Result, Table, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
-use crate::{Clock, Diagnostic, Goal, Shot, Source, advice, cache, limits};
+use crate::{Clock, Diagnostic, Goal, Shot, Source, advice, cache, limits, round};
 pub(crate) use joint::own_frames;
 pub use names::Names;
 
 const SETTINGS: &[&str] =
     &["duration", "fps", "start_frame", "speed", "gravity", "wind", "vary", "impact", "import"];
-const MOTION: &[&str] = &["body", "ragdoll", "joint", "push", "torque", "spring"];
+const MOTION: &[&str] = &["body", "ragdoll", "pair", "joint", "push", "torque", "spring"];
 const CRITERIA: &[&str] = &["camera", "want", "avoid", "key", "follow"];
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
@@ -109,8 +110,10 @@ impl Reader<'_> {
             shape_keys.push(compiled.key);
             blueprint.bodies.push(compiled.physics);
         }
+        round::set_rolling_radii(&drafts, &shape_keys, &mut blueprint.bodies);
 
         let names = Names::new(&bodies, &groups);
+        blueprint.pairs = material::pairs(top, &names)?;
         let of_bodies = drafts.iter().enumerate().filter_map(|(body, it)| Some((body, &tables[it.table?])));
         let of_limbs =
             ragdolls.iter().flat_map(|it| it.bodies.clone().map(|body| (body, &figures[it.table])));

@@ -7,7 +7,7 @@ use manyworlds_physics::{Joint, JointKind, Keyframe};
 use nalgebra::Point3;
 
 use super::skeleton::{LIMIT, limit, named};
-use super::{Reader, body, shape, vary};
+use super::{Reader, material, shape, vary};
 use crate::anatomy::{ADULT, Capsule};
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
@@ -19,7 +19,7 @@ pub const KEYS: &[&[&str]] = &[
     &["name", "skeleton", "clip", "start", "height", "position", "rotation", "pose"],
     shape::MESH_OPTIONS,
     &["release", "velocity", "spin", "vary", "ignore", "stiffness", "joints", "mass", "color"],
-    &["friction", "bounce", "drag"],
+    material::SURFACE,
 ];
 const JOINT: &[&[&str]] = &[LIMIT, &["stiffness", "mass", "radius"]];
 
@@ -126,7 +126,7 @@ impl Reader<'_> {
         let mut model = Draft::new(name, table.offset);
         // Flesh and clothes grip, and hardly bounce.
         (model.body.material.friction, model.body.material.bounce) = (0.6, 0.1);
-        body::material(table, &mut model.body.material)?;
+        material::of_body(table, &mut model)?;
         let release = table.read("release", |it| it.screen_time_from_start(&self.clock))?.unwrap_or(0.0);
         model.mover = Mover::Keyframes { release: Some(release) };
         if let Some(value) = table.get("vary") {

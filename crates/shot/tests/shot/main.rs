@@ -7,6 +7,7 @@ mod errors;
 mod goals;
 mod import;
 mod joints;
+mod materials;
 mod meshes;
 mod presets;
 mod ragdolls;

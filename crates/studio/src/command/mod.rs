@@ -101,6 +101,7 @@ pub enum Addition {
     Push,
     Torque,
     Spring,
+    Pair,
     Camera,
     WantBox,
     WantSphere,

@@ -20,10 +20,7 @@ const IN_VIEW: &str = "_in-view.worlds";
 const BLANK: &str = "\
 duration = 3.0
 fps = 24
-
-[impact]
-normal = 5
-bounce = 0.1
+vary = \"natural\"
 
 [[body]]
 name = \"floor\"

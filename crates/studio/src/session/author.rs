@@ -2,7 +2,7 @@
 
 use manyworlds_shot::Camera;
 use nalgebra::{Point3, Vector3};
-use toml_edit::{InlineTable, Value};
+use toml_edit::{DocumentMut, InlineTable, Value};
 
 use super::{Item, Session};
 use crate::command::{Addition, Tool};
@@ -10,19 +10,18 @@ use crate::document::edit::{self, Edit, number, numbers, table};
 use crate::stage::Stage;
 use crate::view::{Bounds, View};
 
-/// Places a new loose body above all else, with limits that make it worth sampling at once.
+/// Places a new loose body above all else, with the shot's preset or else one of its own. A preset follows the body
+/// wherever it is put, so one that is set down lies still, which limits in numbers would not let it.
 pub(super) fn let_fall(body: &mut InlineTable, stage: &Stage, own: &Bounds) {
     let size = 2.0 * own.half_size().max();
     let is_empty = stage.props.iter().all(|prop| prop.bounds.is_none());
     let (centre, top) = (stage.bounds.centre(), if is_empty { 0.0 } else { stage.bounds.max.y.max(0.0) });
     let position = Point3::new(centre.x, top + 3.0 * size + own.half_size().y, centre.z) - own.centre();
     body.insert("position", numbers(&position.map(|it| to_step(it, round(size) / 10.0))));
-    // About a fifth of the speed that it lands with.
-    let speed = round(size.sqrt() * 1.5);
-    body.insert(
-        "vary",
-        table([("velocity", number(speed)), ("spin", number(round(100.0 / size.sqrt())))]).into(),
-    );
+    let toml: DocumentMut = stage.shot.source.text.parse().unwrap_or_default();
+    if !toml.get("vary").is_some_and(|vary| vary.is_str() || vary.get("preset").is_some()) {
+        body.insert("vary", "natural".into());
+    }
 }
 
 /// To one significant figure.
@@ -69,6 +68,12 @@ impl Session {
                 let mut camera = table([("name", name.into())]);
                 camera.extend(camera_table(&self.view, Camera::USUAL_ASPECT));
                 self.append("camera", camera);
+            }
+            A::Pair => {
+                if let Some(bodies) = self.subject().and_then(|body| Some([body, self.other_than(body)?])) {
+                    let names = Value::from_iter(bodies.map(|body| self.name_in_goals(body)));
+                    self.append("pair", table([("bodies", names), ("friction", number(0.5))]));
+                }
             }
             A::Joint | A::Push | A::Torque | A::Spring => {
                 self.subject().into_iter().for_each(|body| self.add_force(addition, body))

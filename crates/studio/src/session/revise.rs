@@ -11,7 +11,7 @@ use crate::document::references;
 use crate::view::Bounds;
 
 /// The kinds of table that name bodies.
-const DEPENDENTS: [&str; 8] = ["joint", "push", "torque", "spring", "want", "avoid", "key", "follow"];
+const DEPENDENTS: [&str; 9] = ["pair", "joint", "push", "torque", "spring", "want", "avoid", "key", "follow"];
 
 impl Session {
     pub fn duplicate(&mut self) {

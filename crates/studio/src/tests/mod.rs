@@ -9,6 +9,7 @@ mod direct;
 mod events;
 mod keep;
 mod look;
+mod materials;
 mod outside;
 mod pose;
 mod set_up;

@@ -8,6 +8,7 @@ mod paths;
 mod queries;
 mod ranking;
 mod refinement;
+mod rotations;
 mod sampling;
 mod shots;
 mod sight;

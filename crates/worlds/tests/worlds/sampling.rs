@@ -14,7 +14,12 @@ use crate::stores::{Scratch, fill};
 fn entries_are_even_within_their_limits_and_unrelated() {
     let share = |number, component| {
         let parameter = Parameter { owner: 7, quantity: Quantity::Velocity, component };
-        Recipe::sampled(0, number).share(&Draw { parameter, time: 0.0, bodies: [None; 2] })
+        Recipe::sampled(0, number).share(&Draw {
+            parameter,
+            time: 0.0,
+            bodies: [None; 2],
+            rotation_limits: [0.0; 3],
+        })
     };
     let mean = |of: &dyn Fn(u64) -> f64| (0..40_000).map(of).sum::<f64>() / 40_000.0;
     // Each bound is over four standard errors.

@@ -69,6 +69,7 @@ pub fn changes() -> Vec<Change> {
             vary_wind: *vary_wind *= 0.5,
             impact: *impact = ImpactLimits::default(),
             bodies: bodies[0].pose.translation.y -= 0.01,
+            pairs: pairs.clear(),
             joints: joints.clear(),
             forces: forces.clear(),
         } in once),

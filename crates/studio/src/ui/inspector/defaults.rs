@@ -150,6 +150,7 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
             .or(of_selection("ride"))
             .filter(|it| it.as_str().is_some_and(|it| shot.body(it).is_ok()));
         words.extend([
+            ("$friction", number(shot.scene.blueprint().bodies[body].material.friction)),
             ("$scatter", box_value(&scatter)),
             ("$ignored", carrier.or(other.map(Value::from)).unwrap_or("".into())),
             ("$rest", session.time_value(session.on_frame(rest))),

@@ -75,6 +75,7 @@ fn sections(session: &Session) -> &'static [field::Section] {
             schema::FIXED_BODY
         }
         Item::Body(_) => schema::MOVING_BODY,
+        Item::Table("pair", _) => schema::PAIR,
         Item::Table("joint", _) => schema::JOINT,
         Item::Table("push", _) => schema::PUSH,
         Item::Table("torque", _) => schema::TORQUE,

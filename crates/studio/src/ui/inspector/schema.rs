@@ -116,19 +116,35 @@ const FIXED: Field = field("fixed", "Fixed", Flag, "false").tip("Nothing moves i
     "ride",
     "born",
 ]);
-const FRICTION: Field =
-    field("friction", "Friction", Number(unsigned("", 0.005)), "0.5").tip("A touching pair uses the mean");
-const BOUNCE: Field =
-    field("bounce", "Bounce", Number(scale("", 0.005, 0.0, 1.0)), "0.3").tip("A touching pair uses the mean");
+const MADE_OF: Field = optional("material", "Made of", Words(&manyworlds_shot::MATERIALS), "'wood'")
+    .tip("Sets the density, friction, bounce and rolling friction that are not given");
+const FRICTION: Field = field("friction", "Friction", Number(unsigned("", 0.005)), "0.5");
+const STATIC: Field = optional("static_friction", "Static friction", FRICTION.kind, "$friction")
+    .tip("The friction while it does not slip, which is at least that of sliding");
+const BOUNCE: Field = field("bounce", "Bounce", Number(scale("", 0.005, 0.0, 1.0)), "0.3");
+const RULE: Kind = Words(&["mean", "min", "max", "product"]);
+const COMBINE: Field = optional("combine", "Combine", RULE, "'min'").form(Value::is_str).tip(
+    "How a touching pair makes one friction, and one bounce, of its two. Without a rule it uses the mean",
+);
+const RULES: &[Field] =
+    &[optional("friction", "Friction rule", RULE, "'min'"), optional("bounce", "Bounce rule", RULE, "'max'")];
+const COMBINE_EACH: Field =
+    optional("combine", "Separate rules", Group(RULES), "{ friction = 'min' }").form(Value::is_inline_table);
 const ROLLING: Field =
-    optional("rolling_friction", "Rolling friction", Number(unsigned("m", 0.0001)), "0.002");
-const SPINNING: Field =
-    optional("spinning_friction", "Spin friction", Number(unsigned("m", 0.0001)), "0.002");
+    optional("rolling_friction", "Rolling friction", Number(unsigned("m", 0.0001)), "0.002")
+        .tip("A touching pair uses the mean. If neither has one, a round body has about 1% of its radius");
+const SPINNING: Field = Field { key: "spinning_friction", label: "Spin friction", ..ROLLING };
+
+#[rustfmt::skip]
+pub const PAIR: &[Section] = &[("Pair", &[
+    given("bodies.0", "Between", Bodies(usize::MAX)), given("bodies.1", "And", Bodies(usize::MAX)),
+    Field { presence: Presence::Optional, ..FRICTION }, Field { presence: Presence::Optional, ..BOUNCE },
+])];
 
 pub const FIXED_BODY: &[Section] = &[
     ("Place", &[FIXED, POSITION, ROTATION]),
     BODY_SHAPE,
-    ("Material", &[FRICTION, BOUNCE, ROLLING, SPINNING]),
+    ("Material", &[MADE_OF, FRICTION, STATIC, BOUNCE, COMBINE, COMBINE_EACH, ROLLING, SPINNING]),
 ];
 
 const KEYED: &[&str] = &["animation", "ride", "track", "keyed"];
@@ -193,7 +209,7 @@ pub const MOVING_BODY: &[Section] = &[
     MAY_VARY,
     BODY_SHAPE,
     ("Material", &[
-        FRICTION, BOUNCE,
+        MADE_OF, FRICTION, STATIC, BOUNCE, COMBINE, COMBINE_EACH,
         optional("density", "Density", Number(scale("kg/m³", 5.0, 1e-3, 1e6)), "1000").excludes(&["mass"]),
         optional("mass", "Mass", MASS, "1.0").excludes(&["density"]),
         optional("center_of_mass", "Centre of mass", PLACE, ZERO),
@@ -220,7 +236,7 @@ pub const RAGDOLL: &[Section] = &[
         optional("spin", "Spin", SPIN.kind, ZERO), IGNORE,
     ]),
     MAY_VARY,
-    ("Material", &[field("mass", "Mass", MASS, "70"), FRICTION, BOUNCE, DRAG]),
+    ("Material", &[field("mass", "Mass", MASS, "70"), FRICTION, STATIC, BOUNCE, COMBINE, COMBINE_EACH, DRAG]),
 ];
 
 /// Of one entry of a ragdoll's `joints`.

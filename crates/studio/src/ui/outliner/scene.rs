@@ -10,7 +10,8 @@ use crate::stage::Family;
 use crate::ui::{Desk, icons, widgets};
 
 /// The tables that the scene's list shows after the bodies.
-pub const TABLES: [(&str, &str); 5] = [
+pub const TABLES: [(&str, &str); 6] = [
+    ("pair", icons::PARTS),
     ("joint", icons::JOINT),
     ("push", icons::FORCE),
     ("torque", icons::FORCE),

@@ -1,0 +1,55 @@
+//! Named materials. The values are this project's own choice, as typical of dry, everyday things.
+
+use manyworlds_physics::{Combine, Material};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Named {
+    /// In kg/m³.
+    pub density: f64,
+    pub material: Material,
+}
+
+const fn named(density: f64, friction: f64, bounce: f64, rolling_resistance: f64) -> Named {
+    Named { density, material: Material { friction, bounce, rolling_resistance, ..Material::DEFAULT } }
+}
+
+impl Named {
+    /// Anything slides on it, however rough.
+    const fn slippery(mut self) -> Self {
+        self.material.friction_combine = Some(Combine::Min);
+        self
+    }
+
+    /// It is the softer of a pair that gives way, and so decides the bounce.
+    const fn soft(mut self, rule: Combine) -> Self {
+        self.material.bounce_combine = Some(rule);
+        self
+    }
+}
+
+pub(crate) const NAMED: [(&str, Named); 14] = [
+    ("aluminium", named(2700.0, 0.45, 0.5, 0.005)),
+    ("cardboard", named(200.0, 0.5, 0.15, 0.03)),
+    ("ceramic", named(2400.0, 0.4, 0.55, 0.005)),
+    ("clay", named(1800.0, 0.8, 0.0, 0.1).soft(Combine::Min)),
+    ("cloth", named(300.0, 0.6, 0.05, 0.03).soft(Combine::Min)),
+    ("concrete", named(2300.0, 0.7, 0.3, 0.015)),
+    ("foam", named(50.0, 0.7, 0.3, 0.05)),
+    ("glass", named(2500.0, 0.35, 0.65, 0.004)),
+    ("ice", named(917.0, 0.03, 0.2, 0.004).slippery()),
+    ("plastic", named(1100.0, 0.35, 0.5, 0.01)),
+    ("rubber", named(1100.0, 0.9, 0.8, 0.02).soft(Combine::Max)),
+    ("steel", named(7850.0, 0.4, 0.6, 0.004)),
+    ("stone", named(2600.0, 0.6, 0.35, 0.015)),
+    ("wood", named(700.0, 0.45, 0.4, 0.01)),
+];
+
+/// What a body's `material` may be.
+pub const MATERIALS: [&str; NAMED.len()] = {
+    let (mut names, mut index) = ([""; NAMED.len()], 0);
+    while index < names.len() {
+        names[index] = NAMED[index].0;
+        index += 1;
+    }
+    names
+};
