@@ -69,10 +69,7 @@ impl Numbers {
             worlds(tried)
         ));
         if failed > 0 {
-            console::warn(format_args!(
-                "{} failed, with motion that is not finite: `find` lists them",
-                worlds(failed)
-            ));
+            console::warn(format_args!("{} failed: `find` lists them, and says why", worlds(failed)));
         }
         filled.damage.iter().for_each(console::warn);
         finished(filled.progress)?;

@@ -92,8 +92,8 @@ struct Report<'a> {
     /// If nothing matches: the worlds that come nearest, each with its worst criterion, all its misses in
     /// metres, and words for them.
     nearest: Vec<(u64, &'a Goal, f64, String)>,
-    /// Each failed world, with the body and the time.
-    failures: Vec<(u64, &'a str, f64)>,
+    /// Each failed world, with the body, the time and the cause.
+    failures: Vec<(u64, &'a str, f64, String)>,
 }
 
 impl<'a> Report<'a> {
@@ -114,7 +114,9 @@ impl<'a> Report<'a> {
         });
         let failures = worlds.failures().into_iter().filter_map(|id| {
             let failure = worlds.world(id).ok()?.failure()?;
-            Some((id, shot.bodies[failure.body].name.as_str(), shot.clock().screen(failure.time)))
+            let (time, cause) =
+                (shot.clock().screen(failure.time), failure.cause.describe(shot.bodies.len()));
+            Some((id, shot.bodies[failure.body].name.as_str(), time, cause))
         });
         Self { worlds, criteria, found, listed, nearest: nearest.collect(), failures: failures.collect() }
     }
@@ -159,7 +161,7 @@ impl<'a> Report<'a> {
             lines.push(format!("{} failed, and match nothing:", counted(self.worlds.failed())));
             let shown = self.failures.iter().take(SHOWN);
             lines.extend(
-                shown.map(|(id, body, time)| format!("{id:>11}  \"{body}\" is not finite at {time:.3} s")),
+                shown.map(|(id, body, time, cause)| format!("{id:>11}  \"{body}\" {cause} at {time:.3} s")),
             );
         }
         lines.join("\n")
@@ -181,8 +183,8 @@ impl<'a> Report<'a> {
             "nearest": Vec::from_iter(self.nearest.iter().map(|(id, goal, miss, how)| {
                 json!({ "world": id, "criterion": goal.label, "miss": miss, "description": how })
             })),
-            "failed": Vec::from_iter(self.failures.iter().map(|(id, body, time)| {
-                json!({ "world": id, "body": body, "time": time })
+            "failed": Vec::from_iter(self.failures.iter().map(|(id, body, time, cause)| {
+                json!({ "world": id, "body": body, "time": time, "cause": cause })
             })),
             "damaged": self.worlds.damage().is_some(),
         });

@@ -22,11 +22,7 @@ impl Error {
         Self::OutsideShot { time: shot.clock().screen(time), duration: shot.screen_duration }
     }
 
-    pub(crate) fn failed(shot: &Shot, Diverged { body, time }: Diverged) -> Self {
-        manyworlds_worlds::Error::Failed {
-            body: shot.bodies[body].name.clone(),
-            time: shot.clock().screen(time),
-        }
-        .into()
+    pub(crate) fn failed(shot: &Shot, failure: Diverged) -> Self {
+        manyworlds_worlds::Error::failed(shot, failure).into()
     }
 }

@@ -10,6 +10,7 @@ mod reuse;
 
 mod blueprint;
 mod collision;
+mod failure;
 mod mass;
 mod math;
 mod motion;
@@ -25,12 +26,13 @@ mod tracker;
 mod world;
 
 pub use blueprint::*;
+pub use failure::{Cause, Diverged, MOST_OVERLAPS};
 pub use mass::MassProperties;
 pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, fraction_of, key_of, mix};
 pub use recording::{BodyState, Impact, Recording, Segment, Touch};
 pub use scene::{Scene, pose_at};
 pub use shape::{Mesh, Shape};
-pub use simulation::{Diverged, Sensitivity, Simulation};
+pub use simulation::{Sensitivity, Simulation, Stop};
 
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///

@@ -2,7 +2,6 @@
 //!
 //! Nothing here is generic, so the engine is compiled once for each scalar, in this crate.
 
-use std::fmt;
 use std::sync::Arc;
 
 use nalgebra::SMatrix;
@@ -10,22 +9,11 @@ use nalgebra::SMatrix;
 use crate::math::{DIRECTIONS, Dual, Real};
 use crate::recording::State;
 use crate::world::{Inputs, World};
-use crate::{BodyState, Parameter, Parameters, Recording, Scene};
+use crate::{BodyState, Diverged, Parameter, Parameters, Recording, Scene};
 
-/// A world whose numbers stopped being finite.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Diverged {
-    pub body: usize,
-    pub time: f64,
-}
-
-impl fmt::Display for Diverged {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the motion of body {} is not finite at {} s", self.body, self.time)
-    }
-}
-
-impl std::error::Error for Diverged {}
+/// Says whether to give up a run, as at a deadline or on Ctrl-C. It is asked between events, once in some hundreds
+/// of steps, so it may read a clock.
+pub type Stop<'a> = &'a dyn Fn() -> bool;
 
 /// A body's state and its derivatives.
 #[derive(Clone, Debug)]
@@ -84,9 +72,14 @@ impl Simulation {
     /// Works through all that happens before `time`. Stopping at an impact's time leaves that impact to come,
     /// and stopping at 0 leaves everything to come.
     pub fn run_until(&mut self, time: f64, u: &dyn Parameters) -> Result<(), Diverged> {
-        self.world.run(&self.scene, time, &Inputs::plain(u))?;
-        self.time = self.time.max(time);
-        Ok(())
+        self.run_unless(time, u, &|| false).map(drop)
+    }
+
+    /// As `run_until`, and says whether it got there. If it was stopped, it can go on later to the same bits.
+    pub fn run_unless(&mut self, time: f64, u: &dyn Parameters, stop: Stop) -> Result<bool, Diverged> {
+        let stopped_at = self.world.run(&self.scene, time, &Inputs::plain(u), stop)?;
+        self.time = self.time.max(stopped_at.unwrap_or(time));
+        Ok(stopped_at.is_none())
     }
 
     /// How far it has run.
@@ -106,6 +99,17 @@ impl Simulation {
         parameters: &[Parameter],
         probes: &[(usize, f64)],
     ) -> Result<Vec<Sensitivity>, Diverged> {
+        self.differentiate_unless(u, parameters, probes, &|| false).map(Option::unwrap_or_default)
+    }
+
+    /// As `differentiate`; `None` if it was stopped.
+    pub fn differentiate_unless(
+        &self,
+        u: &dyn Parameters,
+        parameters: &[Parameter],
+        probes: &[(usize, f64)],
+        stop: Stop,
+    ) -> Result<Option<Vec<Sensitivity>>, Diverged> {
         let mut order: Vec<usize> = (0..probes.len()).collect();
         order.sort_by(|&a, &b| probes[a].1.total_cmp(&probes[b].1));
         let mut found: Vec<Option<Sensitivity>> = vec![None; probes.len()];
@@ -115,14 +119,16 @@ impl Simulation {
             let mut world = self.world.lifted::<Dual>();
             for &probe in &order {
                 let (body, time) = probes[probe];
-                world.run(&self.scene, time.max(f64::MIN_POSITIVE), &inputs)?;
+                if world.run(&self.scene, time.max(f64::MIN_POSITIVE), &inputs, stop)?.is_some() {
+                    return Ok(None);
+                }
                 let state = world.state(&self.scene, body, time);
                 let sensitivity = found[probe]
                     .get_or_insert_with(|| Sensitivity { state: state.value(), columns: Vec::new() });
                 sensitivity.columns.extend(columns(&state).take(seeds.len()));
             }
         }
-        Ok(found.into_iter().flatten().collect())
+        Ok(Some(found.into_iter().flatten().collect()))
     }
 }
 

@@ -41,9 +41,9 @@ pub enum Error {
         "{store} holds {count} worlds: choose one with --world\nhelp: `manyworlds find` lists those that meet the goals"
     )]
     NotOne { store: String, count: u64 },
-    /// A world whose numbers stopped being finite, at a time on screen.
-    #[error("the world failed: the motion of \"{body}\" is not finite at {time:.3} s")]
-    Failed { body: String, time: f64 },
+    /// A world that could not go on, at a time on screen.
+    #[error("the world failed at {time:.3} s: \"{body}\" {cause}\nhelp: {help}")]
+    Failed { body: String, time: f64, cause: String, help: &'static str },
     #[error("{what} would take more than the 2,000 MB that a store holds in one piece")]
     TooLarge { what: &'static str },
     #[error(transparent)]
@@ -53,8 +53,13 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn failed(shot: &Shot, failure: Diverged) -> Self {
-        Self::Failed { body: shot.bodies[failure.body].name.clone(), time: shot.clock().screen(failure.time) }
+    pub fn failed(shot: &Shot, Diverged { body, time, cause }: Diverged) -> Self {
+        Self::Failed {
+            body: shot.bodies[body].name.clone(),
+            time: shot.clock().screen(time),
+            cause: cause.describe(shot.bodies.len()),
+            help: cause.help(),
+        }
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {

@@ -2,11 +2,12 @@
 //!
 //! Two `u16` give its usage of the limits. A `u32` for each path and one for the touches give where each ends,
 //! counted from the end of that table. Then come the paths, the touches, and in a take its full motion.
-//! A failed world is [`FAILED`], the body as a `u32`, and the time as an `f64`.
+//! A failed world is [`FAILED`], the body as a `u32`, the time as an `f64`, and a byte for the cause. Without
+//! that byte, the motion was not finite.
 
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{BodyState, Diverged, Touch};
+use manyworlds_physics::{BodyState, Cause, Diverged, Touch};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
 use crate::course::{Course, Visitor};
@@ -69,6 +70,7 @@ pub(crate) fn write_failure(failure: Diverged, out: &mut Vec<u8>) {
     out.extend_from_slice(&FAILED);
     out.extend_from_slice(&(failure.body as u32).to_le_bytes());
     out.extend_from_slice(&failure.time.to_le_bytes());
+    out.push(failure.cause as u8);
 }
 
 /// A view of one world's bytes. Whatever they hold, nothing here panics.
@@ -80,10 +82,13 @@ pub(crate) struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn failure(&self) -> Option<Diverged> {
-        let (body, time) = self.bytes.strip_prefix(&FAILED)?.split_first_chunk()?;
+        let (body, rest) = self.bytes.strip_prefix(&FAILED)?.split_first_chunk()?;
+        let (time, cause) = rest.split_first_chunk()?;
+        let cause = cause.first().and_then(|&number| Cause::ALL.get(usize::from(number)));
         Some(Diverged {
             body: u32::from_le_bytes(*body) as usize,
-            time: f64::from_le_bytes(*time.first_chunk()?),
+            time: f64::from_le_bytes(*time),
+            cause: cause.copied().unwrap_or(Cause::NotFinite),
         })
     }
 

@@ -30,6 +30,8 @@ const CROWD_GIVE: f64 = 0.15;
 pub(crate) struct Tracker {
     pub tracks: Vec<Track>,
     pub pairs: Vec<Pair>,
+    /// The steps of all bodies, in sum.
+    pub steps: u64,
     /// Pairs that are out of use, kept for their memory.
     spare: Vec<usize>,
     broad_phase: BroadPhase,
@@ -38,7 +40,7 @@ pub(crate) struct Tracker {
     pass: u64,
 }
 
-clone_in_place!(Tracker { tracks, pairs, spare, broad_phase, agenda, pass });
+clone_in_place!(Tracker { tracks, pairs, steps, spare, broad_phase, agenda, pass });
 
 impl Tracker {
     /// Back to before the start, with every body still where the scene has it.
@@ -47,6 +49,7 @@ impl Tracker {
         for (track, model) in self.tracks.iter_mut().zip(&scene.bodies) {
             track.reset(model);
         }
+        self.steps = 0;
         self.spare.clear();
         self.spare.extend((0..self.pairs.len()).rev());
         self.broad_phase.reset(scene);
@@ -111,6 +114,21 @@ impl Tracker {
             Event::Renew(body) => self.tracks[body].epoch,
             Event::Hit(pair) => self.pairs[pair].epoch,
         })
+    }
+
+    #[inline]
+    pub fn pair_count(&self) -> usize {
+        self.pairs.len() - self.spare.len()
+    }
+
+    /// How many bodies, of its own size or larger, a body has just been found deep inside.
+    pub fn overlaps(&self, scene: &Scene, body: usize, now: f64) -> usize {
+        let is_inside = |pair: &&Pair| {
+            pair.probed >= now
+                && pair.manifold.distance < -0.5 * pair.scale.depth
+                && pair.scale.radius == scene.bodies[body].radius
+        };
+        self.tracks[body].pairs.iter().map(|&(_, pair)| &self.pairs[pair]).filter(is_inside).count()
     }
 
     /// Takes a body out of the world.

@@ -41,6 +41,8 @@ pub(crate) struct Track {
     /// Each neighbour's collider, in rising order, and the index of the pair with it.
     pub pairs: Vec<(usize, usize)>,
     pub bounds: Bounds,
+    /// How many it has taken.
+    pub steps: u64,
     /// The time of its first hit with a fixed body, beyond which no other hit of this motion can happen.
     pub(super) cutoff: f64,
     pub(super) epoch: u64,
@@ -51,7 +53,20 @@ pub(crate) struct Track {
     chatter: (f64, f64),
 }
 
-clone_in_place!(Track { phase, motion, regime, expiry, pairs, bounds, cutoff, epoch, seen, known, chatter });
+clone_in_place!(Track {
+    phase,
+    motion,
+    regime,
+    expiry,
+    pairs,
+    bounds,
+    steps,
+    cutoff,
+    epoch,
+    seen,
+    known,
+    chatter
+});
 
 /// What holds throughout a motion.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,6 +91,7 @@ impl Default for Track {
             expiry: f64::INFINITY,
             pairs: Vec::new(),
             bounds: Bounds::default(),
+            steps: 0,
             cutoff: f64::INFINITY,
             epoch: 0,
             seen: 0,
@@ -95,7 +111,7 @@ impl Track {
             f64::INFINITY,
         );
         self.pairs.clear();
-        self.chatter = (0.0, 0.0);
+        (self.steps, self.chatter) = (0, (0.0, 0.0));
     }
 
     #[inline]

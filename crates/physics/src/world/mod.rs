@@ -1,5 +1,6 @@
 //! One world's changing state, and the loop over its events. This half of the engine is generic over the scalar.
 
+mod budget;
 mod contacts;
 mod drift;
 mod effort;
@@ -27,7 +28,10 @@ use crate::motion::Motion;
 use crate::recording::{Regime, State};
 use crate::reuse::Scratch;
 use crate::tracker::{Event, Phase, Tracker};
-use crate::{Diverged, Recording, Scene, Segment};
+use crate::{Cause, Diverged, Recording, Scene, Segment, Stop};
+
+/// A run asks whether to stop after this many steps of bodies, which take about a millisecond.
+const STEPS_UNASKED: u64 = 256;
 
 #[derive(Debug)]
 pub(crate) struct World<T: Real> {
@@ -74,12 +78,25 @@ struct Load<T> {
 }
 
 impl<T: Real> World<T> {
-    /// Handles the events before a time.
-    pub fn run(&mut self, scene: &Scene, until: f64, inputs: &Inputs) -> Result<(), Diverged> {
+    /// Handles the events before a time. If it is stopped, it returns the time of the next.
+    pub fn run(
+        &mut self,
+        scene: &Scene,
+        until: f64,
+        inputs: &Inputs,
+        stop: Stop,
+    ) -> Result<Option<f64>, Diverged> {
         if !self.has_started && until > 0.0 {
             self.start(scene, inputs)?;
         }
-        while let Some((_, event)) = self.tracker.next_event().filter(|&(time, _)| time < until) {
+        let mut ask_at = 0;
+        while let Some((time, event)) = self.tracker.next_event().filter(|&(time, _)| time < until) {
+            if self.tracker.steps >= ask_at {
+                if stop() {
+                    return Ok(Some(time));
+                }
+                ask_at = self.tracker.steps + STEPS_UNASKED;
+            }
             match event {
                 Event::Renew(body) if self.tracker.tracks[body].phase == Phase::Keyed => {
                     self.follow_keys(scene, body, inputs)?
@@ -87,7 +104,7 @@ impl<T: Real> World<T> {
                 _ => self.step(scene, event, inputs)?,
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Gives an event's island its next motion.
@@ -102,7 +119,7 @@ impl<T: Real> World<T> {
             self.move_on(scene)?;
         }
         self.tracker.predict(scene, &self.island.roster.bodies, self.island.now.value());
-        Ok(())
+        self.charge(scene)
     }
 
     fn bounces_at(&self, pair: usize) -> bool {
@@ -115,7 +132,7 @@ impl<T: Real> World<T> {
     fn publish(&mut self, scene: &Scene, body: usize, regime: Regime, expiry: T) -> Result<(), Diverged> {
         let motion = self.bodies[body].motion.map(T::value);
         if !motion.is_finite() {
-            return Err(Diverged { body, time: motion.start });
+            return Err(Diverged { body, time: motion.start, cause: Cause::NotFinite });
         }
         // However fast a body spins, time must pass.
         let expiry = if expiry.value() > motion.start || regime == Regime::Given {

@@ -8,7 +8,7 @@ use crate::math::Real;
 use crate::recording::Regime;
 
 /// The most that a body may turn in a step, in radians. A spring may go this far round its cycle.
-const TURN: f64 = 0.25;
+pub(super) const TURN: f64 = 0.25;
 
 /// The most that a body of a crowd may travel in a step, as a share of its thickness.
 const CROWD_TRAVEL: f64 = 0.6;

@@ -5,7 +5,7 @@
 //! one of them then touches any other body, that body joins them and the world is run again. The result is, bit
 //! for bit, what simulating the whole recipe would give.
 
-use manyworlds_physics::{Diverged, Impact, Scene, Simulation, Touch};
+use manyworlds_physics::{Diverged, Impact, Scene, Simulation, Stop, Touch};
 use manyworlds_shot::Shot;
 
 use super::clusters::{clusters, sweep};
@@ -112,29 +112,33 @@ impl Branch {
         ))
     }
 
-    /// Simulates one of the refinement's recipes.
+    /// Simulates one of the refinement's recipes; `None` if it is stopped.
     pub fn grow<'a>(
         &'a self,
         scene: &'a Scene,
         recipe: &Recipe,
         simulation: &'a mut Simulation,
         offshoot: &'a mut Offshoot,
-    ) -> Result<Run<'a>, Diverged> {
+        stop: Stop,
+    ) -> Result<Option<Run<'a>>, Diverged> {
         let (parent, Offshoot { changed, reached, touches, impacts }) = (self.parent.recording(), offshoot);
         changed.clone_from(&self.changed);
         let Some(fork) = &self.fork else {
-            return Ok(Run { parent: Some((parent, changed)), ..Run::new(scene, parent) });
+            return Ok(Some(Run { parent: Some((parent, changed)), ..Run::new(scene, parent) }));
         };
         for run in 1.. {
             simulation.clone_from(fork);
             simulation.isolate(&|body| changed[body]);
-            let outcome = simulation.run_until(self.end, recipe);
+            let outcome = simulation.run_unless(self.end, recipe, stop);
+            if outcome == Ok(false) {
+                return Ok(None);
+            }
             self.find_reached(scene, simulation, [fork.time(), self.end], changed, reached);
             let is_whole =
                 changed.iter().zip(&self.clusters).all(|(changed, cluster)| *changed || cluster.is_none());
             // A failure counts only with all bodies there, since one that was left out might have averted it.
             match outcome {
-                Ok(()) if reached.is_empty() => break,
+                Ok(_) if reached.is_empty() => break,
                 Err(failure) if is_whole => return Err(failure),
                 _ => {}
             }
@@ -146,7 +150,7 @@ impl Branch {
         let (recording, is_new) = (simulation.recording(), |[a, b]: [usize; 2]| changed[a] || changed[b]);
         splice(parent.touches(), recording.touches(), |touch| (is_new(touch.bodies), touch.start), touches);
         splice(parent.impacts(), recording.impacts(), |impact| (is_new(impact.bodies), impact.time), impacts);
-        Ok(Run { scene, recording, parent: Some((parent, changed)), touches, impacts })
+        Ok(Some(Run { scene, recording, parent: Some((parent, changed)), touches, impacts }))
     }
 
     /// Replaces `reached` with the clusters of unchanged bodies that a changed one would have touched.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use manyworlds_physics::{Diverged, Simulation};
+use manyworlds_physics::{Diverged, Simulation, Stop};
 
 use super::Sampler;
 use super::branch::Offshoot;
@@ -58,8 +58,11 @@ impl<'a> Maker<'a> {
         worlds.reserve(count, count * self.bytes * 9 / 8);
         for number in numbers.take_while(|_| !is_over()) {
             self.sampler.header.plan.renumber(&mut self.recipe, number);
-            if let Some(failed) = self.make_one(&mut worlds.records)? {
-                worlds.keep(number, failed);
+            match self.make_one(&mut worlds.records, is_over)? {
+                Some(failed) => worlds.keep(number, failed),
+                // It may have been stopped halfway, and so does not count as tried.
+                None if is_over() => break,
+                None => {}
             }
             worlds.tally.numbers.end = number + 1;
         }
@@ -67,18 +70,17 @@ impl<'a> Maker<'a> {
         Ok(worlds)
     }
 
-    /// Appends the record of the present recipe, and says whether the world failed. `None` if it is dropped.
-    fn make_one(&mut self, out: &mut Vec<u8>) -> Result<Option<bool>, Error> {
+    /// Appends the record of the present recipe, and says whether the world failed. `None` if it is dropped
+    /// or stopped.
+    fn make_one(&mut self, out: &mut Vec<u8>, stop: Stop) -> Result<Option<bool>, Error> {
         let Sampler { shot, header, judges, branch, .. } = self.sampler;
         let (scene, layout, is_take) = (&*shot.scene, &header.layout, matches!(header.plan, Plan::Takes(_)));
         let end = if is_take { horizon(shot) } else { layout.end };
         let run = match branch {
-            Some(branch) => {
-                branch.grow(scene, &self.recipe, &mut self.simulation, &mut self.offshoot).map(Some)
-            }
-            None => {
-                self.simulate(end).map(|passes| passes.then(|| Run::new(scene, self.simulation.recording())))
-            }
+            Some(branch) => branch.grow(scene, &self.recipe, &mut self.simulation, &mut self.offshoot, stop),
+            None => self
+                .simulate(end, stop)
+                .map(|passes| passes.then(|| Run::new(scene, self.simulation.recording()))),
         };
         match run {
             Ok(Some(run)) if judges.iter().all(|judge| judge.is_met_by(&run, &mut Vec::new())) => {
@@ -98,23 +100,24 @@ impl<'a> Maker<'a> {
         }
     }
 
-    /// Runs the present recipe from the start, and says whether it got to the end without being ruled out.
-    fn simulate(&mut self, end: f64) -> Result<bool, Diverged> {
+    /// Runs the present recipe from the start, and says whether it got to the end without being ruled out
+    /// or stopped.
+    fn simulate(&mut self, end: f64, stop: Stop) -> Result<bool, Diverged> {
         self.simulation.restart();
         let mut since = 0.0;
         for &time in &self.sampler.checks {
-            self.simulation.run_until(time, &self.recipe)?;
-            if self
-                .sampler
-                .judges
-                .iter()
-                .any(|judge| judge.rules_out(self.simulation.recording(), [since, time]))
+            if !self.simulation.run_unless(time, &self.recipe, stop)?
+                || self
+                    .sampler
+                    .judges
+                    .iter()
+                    .any(|judge| judge.rules_out(self.simulation.recording(), [since, time]))
             {
                 return Ok(false);
             }
             since = time;
         }
-        self.simulation.run_until(end, &self.recipe).map(|()| true)
+        self.simulation.run_unless(end, &self.recipe, stop)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use manyworlds_physics::{Diverged, Draw, Parameter, Parameters, Quantity, Scene};
+use manyworlds_physics::{Cause, Diverged, Draw, Parameter, Parameters, Quantity, Scene};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Error, Filter, Judge, Plan, Recipe, Sampler, Worlds};
 
@@ -130,7 +130,10 @@ fn a_world_that_goes_non_finite_is_kept_as_failed_and_matches_nothing() {
     assert_eq!(fill(&sampler, &scratch.path("s"), 0..3).unwrap().progress.failed, 3);
     let worlds = Worlds::open(&scratch.path("s")).unwrap();
     assert_eq!((worlds.count(), worlds.failures()), (3, vec![0, 1, 2]));
-    assert_eq!(worlds.world(1).unwrap().failure(), Some(Diverged { body: 1, time: 0.0 }));
+    assert_eq!(
+        worlds.world(1).unwrap().failure(),
+        Some(Diverged { body: 1, time: 0.0, cause: Cause::NotFinite })
+    );
     assert_eq!(worlds.find(&goals(worlds.shot(), "[[avoid]]\nbody = 'die'\nup = '+y'")).matches.count(), 0);
     assert!(worlds.motion(1).unwrap_err().to_string().contains("\"die\" is not finite"));
 }
