@@ -62,5 +62,8 @@ fn world_that_overflows_is_reported_with_its_body_and_time() {
         ForceKind::Push { force: v(1e300, 0.0, 0.0), vary: Vector3::zeros(), point: None, local: false };
     blueprint.forces.push(Force { name: "blast".into(), body: 1, during: [0.5, 1.0], kind });
     let mut simulation = Simulation::new(&std::sync::Arc::new(Scene::new(blueprint)));
-    assert_eq!(simulation.run_until(1.0, &AsWritten), Err(Diverged { body: 1, time: 0.5 }));
+    assert_eq!(
+        simulation.run_until(1.0, &AsWritten),
+        Err(Diverged { body: 1, time: 0.5, cause: Cause::NotFinite })
+    );
 }
