@@ -97,8 +97,9 @@ pub fn keys(goals: &[Goal]) -> Vec<Goal> {
 /// The motion of a take that has the same bodies as these worlds.
 fn take(path: &Path, worlds: &Worlds) -> Result<Motion> {
     let take = Worlds::open(path)?;
-    let [own, other] = [worlds, &take].map(|set| set.shot().bodies.iter().map(|body| &body.name));
-    if !own.eq(other) {
+    let (own, other) = (worlds.shot(), take.shot());
+    let counterparts = (0..other.bodies.len()).map(|body| own.counterpart(other, body));
+    if !counterparts.eq((0..own.bodies.len()).map(Some)) {
         return Err(format!(
             "{} has other bodies than these worlds, so they cannot be compared",
             path.display()

@@ -173,6 +173,7 @@ fn engine() -> Result<(Vec<Vector2<f64>>, Vec<Handle>)> {
     };
     let forces = vec![Force {
         name: "spring".into(),
+        id: "spring".into(),
         body: 0,
         during: [0.0, f64::INFINITY],
         kind: ForceKind::Spring(spring),

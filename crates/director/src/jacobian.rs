@@ -80,7 +80,8 @@ impl Jacobian {
 const START: [Quantity; 4] = [Quantity::Position, Quantity::Rotation, Quantity::Velocity, Quantity::Spin];
 
 fn start_draws(shot: &Shot, body: usize) -> impl Iterator<Item = Draw> + use<> {
-    let (owner, time) = (key_of(&shot.bodies[body].name), simulated_from(&shot.scene, body).unwrap_or(0.0));
+    let (owner, time) =
+        (key_of(&shot.scene.blueprint().bodies[body].id), simulated_from(&shot.scene, body).unwrap_or(0.0));
     let parameters = START
         .into_iter()
         .flat_map(move |quantity| (0..3).map(move |component| Parameter { owner, quantity, component }));

@@ -8,7 +8,7 @@ pub(crate) fn of(scene: &Scene, recording: &Recording, draw: &Draw) -> String {
     let blueprint = scene.blueprint();
     let axis = ["x", "y", "z"][usize::from(component)];
     let body = || draw.bodies[0].map_or("", |body| blueprint.bodies[body].name.as_str());
-    let force = blueprint.forces.iter().find(|force| key_of(&force.name) == owner);
+    let force = blueprint.forces.iter().find(|force| key_of(&force.id) == owner);
     let force_name = force.map_or("", |force| force.name.as_str());
     let impact = || recording.impacts().iter().position(|impact| impact.key == owner).map_or(0, |at| at + 1);
     match quantity {
@@ -34,7 +34,7 @@ pub(crate) fn of(scene: &Scene, recording: &Recording, draw: &Draw) -> String {
 
 fn is_torque(scene: &Scene, owner: u64) -> bool {
     let mut forces = scene.blueprint().forces.iter();
-    forces.any(|force| key_of(&force.name) == owner && matches!(force.kind, ForceKind::Torque { .. }))
+    forces.any(|force| key_of(&force.id) == owner && matches!(force.kind, ForceKind::Torque { .. }))
 }
 
 /// How many of the units of files make one of the engine's, and what follows a number in them.

@@ -38,12 +38,12 @@ pub struct Stray {
 impl Take {
     /// The index in the take of a body of `shot`.
     pub(crate) fn own_index(&self, shot: &Shot, body: usize) -> Option<usize> {
-        self.shot.bodies.iter().position(|it| it.name == shot.bodies[body].name)
+        self.shot.counterpart(shot, body)
     }
 
     /// The index in `shot` of a body of the take.
     pub(crate) fn index_in(&self, shot: &Shot, own: usize) -> Option<usize> {
-        shot.bodies.iter().position(|it| it.name == self.shot.bodies[own].name)
+        shot.counterpart(&self.shot, own)
     }
 
     /// The recipe that makes the same changes to `shot`. Where a limit has been edited, the change keeps its

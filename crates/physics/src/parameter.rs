@@ -1,6 +1,6 @@
 //! The entries of u: everything in which one world of a scene differs from another.
 
-/// One entry of u. It depends on names alone, never on indices, so it means the same in an edited scene.
+/// One entry of u. It depends on ids alone, never on indices, so it means the same in an edited scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Parameter {
     /// The key of the body, the force or the impact that it belongs to; 0 for gravity and wind.
@@ -90,7 +90,7 @@ impl Parameters for AsWritten {
     }
 }
 
-/// The key of a name: the same on every machine, and in every version.
+/// The key of an id: the same on every machine, and in every version.
 pub fn key_of(name: &str) -> u64 {
     name.bytes().fold(name.len() as u64, |key, byte| mix(key, u64::from(byte)))
 }

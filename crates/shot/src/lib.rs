@@ -26,6 +26,7 @@ mod read;
 mod restart;
 mod round;
 mod scatter;
+mod setup;
 mod shot;
 mod source;
 mod speed;
@@ -45,6 +46,7 @@ pub use goal::{
 pub use material::MATERIALS;
 pub use ragdoll::{Clip, Ragdoll, Strain};
 pub use rate::FrameRate;
+pub use setup::Setup;
 pub use shot::{Body, BodyGroup, Shot};
 pub use source::Source;
 pub use speed::Speed;

@@ -27,7 +27,7 @@ pub struct Scatter {
 
 /// Places each body that has a scatter, in order. The error is the first that does not fit.
 ///
-/// Draws are keyed by the copy's name, so that another copy, or an edit elsewhere, moves only those in its way.
+/// Draws are keyed by the copy's id, so that another copy, or an edit elsewhere, moves only those in its way.
 pub fn scatter(scene: &Scene, bodies: &mut [Body], scatters: &[Option<&Scatter>]) -> Result<(), usize> {
     let last_birth = bodies.iter().map(|body| body.born).fold(0.0, f64::max);
     let fixed = Vec::from_iter((0..bodies.len()).filter(|&it| matches!(bodies[it].role, Role::Fixed)));
@@ -137,7 +137,7 @@ impl Room<'_> {
                 }
             })
         };
-        let key = mix(key_of(&own.name), scatter.seed);
+        let key = mix(key_of(&own.id), scatter.seed);
         let poses = (0..TRIES).map(|attempt| scatter.draw(mix(key, attempt), &own.pose));
         poses.map(|pose| self.expect(self.layout.place(body, pose), 0.0)).find(fits)
     }

@@ -13,7 +13,8 @@ use crate::document::Document;
 use crate::read::Names;
 use crate::source::read_text;
 use crate::{
-    Camera, Clock, Diagnostic, FrameRate, Goal, Ragdoll, Region, Source, Speed, Time, Visual, advice, read,
+    Camera, Clock, Diagnostic, FrameRate, Goal, Ragdoll, Region, Setup, Source, Speed, Time, Visual, advice,
+    read,
 };
 
 /// What the artist has set up, checked and compiled. Bodies have the same indices here and in the scene.
@@ -43,9 +44,11 @@ pub struct Shot {
     pub scene: Arc<Scene>,
     /// Where something was guessed or ignored.
     pub warnings: Vec<Diagnostic>,
-    /// A hash of all that decides the motion, the duration included. Goals, cameras, colours, the frame rate,
-    /// comments and spelling leave it alone. Compare it between shots; never store it.
+    /// A hash of all that decides the motion, the duration included. Names, goals, cameras, colours, the frame
+    /// rate, comments and spelling leave it alone. Compare it between shots; never store it.
     pub motion_key: u64,
+    /// For a looser comparison, in which the duration and the order of the bodies may differ too.
+    pub setup: Arc<Setup>,
 }
 
 /// How a body looks, and where it came from.
@@ -143,6 +146,18 @@ impl Shot {
     pub fn all_named(&self, names: &[String]) -> Result<Vec<usize>, Diagnostic> {
         let named: Vec<_> = names.iter().map(|name| self.bodies_named(name)).collect::<Result<_, _>>()?;
         Ok(BTreeSet::from_iter(named.concat()).into_iter().collect())
+    }
+
+    /// Whether a new body cannot have this name, which is also its id.
+    pub fn is_taken(&self, name: &str) -> bool {
+        let mut ids = self.scene.blueprint().bodies.iter().map(|body| body.id.strip_prefix(name));
+        self.bodies_named(name).is_ok() || ids.any(|rest| matches!(rest, Some("" | ".1")))
+    }
+
+    /// The index of another shot's body: that which has its id, or else its name.
+    pub fn counterpart(&self, other: &Self, body: usize) -> Option<usize> {
+        let namesake = || self.bodies.iter().position(|it| it.name == other.bodies[body].name);
+        other.setup.index_in(&self.setup, body).or_else(namesake)
     }
 
     fn unknown(&self, name: &str, names: &Names) -> Diagnostic {

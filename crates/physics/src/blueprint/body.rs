@@ -8,8 +8,10 @@ use crate::{MassProperties, Shape};
 /// One rigid body. Its own frame is the one that it was modelled in, whose origin need not be its centre of mass.
 #[derive(Clone, Debug)]
 pub struct Body {
-    /// Unique in the scene. Parameters are keyed by it, so that adding a body reshuffles no other.
+    /// For messages. It has no effect on the motion.
     pub name: String,
+    /// Unique in the scene. Parameters are keyed by it, so that adding a body reshuffles no other.
+    pub id: String,
     pub parts: Vec<Part>,
     /// Unused by a body that is never simulated.
     pub mass: MassProperties,
@@ -41,8 +43,10 @@ pub struct Ignore {
 impl Body {
     /// A loose body at rest at the origin, of the default material, with nothing varied.
     pub fn new(name: impl Into<String>, parts: Vec<Part>, mass: MassProperties) -> Self {
+        let name = name.into();
         Self {
-            name: name.into(),
+            id: name.clone(),
+            name,
             parts,
             mass,
             role: Role::Loose,

@@ -5,8 +5,10 @@ use nalgebra::Vector3;
 /// A force beside gravity and the air.
 #[derive(Clone, Debug)]
 pub struct Force {
-    /// Unique among the forces. Parameters are keyed by it.
+    /// For messages. It has no effect on the motion.
     pub name: String,
+    /// Unique among the forces. Parameters are keyed by it.
+    pub id: String,
     pub body: usize,
     /// From when, and until when, it acts. The end may be infinite.
     pub during: [f64; 2],

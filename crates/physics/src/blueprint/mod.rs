@@ -7,6 +7,7 @@ mod body;
 mod force;
 mod joint;
 mod material;
+mod order;
 
 use nalgebra::Vector3;
 
@@ -14,6 +15,7 @@ pub use body::*;
 pub use force::*;
 pub use joint::*;
 pub use material::*;
+pub use order::Order;
 
 /// Bodies, joints and forces, with the limits within which each may vary.
 #[derive(Clone, Debug)]

@@ -10,6 +10,8 @@ use crate::{Body, Ignore, Role, key_of};
 #[derive(Debug)]
 pub(crate) struct BodyModel {
     pub key: u64,
+    /// Its place in the blueprint's [`Order`](crate::Order).
+    pub rank: usize,
     pub is_fixed: bool,
     /// The earliest that physics takes it over: never, for a body that is fixed or only keyed.
     pub release: f64,
@@ -64,7 +66,8 @@ impl BodyModel {
         let thickness =
             own.iter().map(|collider| collider.thickness.min(collider.wall.unwrap_or(f64::INFINITY)));
         Self {
-            key: key_of(&body.name),
+            key: key_of(&body.id),
+            rank: 0,
             is_fixed: matches!(body.role, Role::Fixed),
             release,
             start: Pose { origin, rotation: start_rotation.matrix() },

@@ -19,7 +19,7 @@ pub(crate) use scale::{PairScale, Scale};
 
 use crate::math::{Pose, Vec3};
 use crate::shape::{Aabb, Bvh, Collider, Shape};
-use crate::{Blueprint, Draw, ForceKind, Ignore, Parameter, Role, mix};
+use crate::{Blueprint, Draw, ForceKind, Ignore, Order, Parameter, Role, mix};
 
 /// A fixed body of up to this many parts gives each its own collider, so that a body inside a room or a
 /// tray is paired only with the walls that it is near.
@@ -33,6 +33,9 @@ pub struct Scene {
     /// For each body, the blueprint's pairs that hold it and on which side, in order.
     pub(crate) pair_sides: Vec<Vec<(usize, usize)>>,
     pub(crate) joints: Vec<JointModel>,
+    /// For each joint, its place in the blueprint's [`Order`].
+    pub(crate) joint_ranks: Vec<usize>,
+    /// In the [`Order`] of their bodies.
     pub(crate) colliders: Vec<Collider>,
     /// The colliders of fixed bodies, apart from planes, and a hierarchy over their places in the world.
     pub(crate) scenery: (Vec<usize>, Bvh),
@@ -48,8 +51,9 @@ pub struct Scene {
 impl Scene {
     pub fn new(blueprint: Blueprint) -> Self {
         let mut colliders = Vec::new();
-        let mut bodies = Vec::new();
-        for (index, body) in blueprint.bodies.iter().enumerate() {
+        let mut bodies = Vec::<BodyModel>::new();
+        let order = blueprint.order();
+        for (index, body) in order.bodies.iter().map(|&index| (index, &blueprint.bodies[index])) {
             let first = colliders.len();
             let separate = matches!(body.role, Role::Fixed) && body.parts.len() <= SEPARATE_PARTS;
             let (alone, together): (Vec<_>, Vec<_>) = body
@@ -64,8 +68,12 @@ impl Scene {
             let (leader, own) = (&blueprint.bodies[body.leader.unwrap_or(index)], first..colliders.len());
             bodies.push(BodyModel::new(body, leader, &colliders, own, blueprint.gravity.into()));
         }
+        bodies.iter_mut().enumerate().for_each(|(rank, body)| body.rank = rank);
+        bodies.sort_by_key(|body| order.bodies[body.rank]);
+        let mut joint_ranks = vec![0; order.joints.len()];
+        order.joints.iter().enumerate().for_each(|(rank, &joint)| joint_ranks[joint] = rank);
         let joints: Vec<_> = blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)).collect();
-        tie(&mut bodies, &blueprint, &joints);
+        tie(&mut bodies, &blueprint, &joints, &order);
         share_ignores(&mut bodies, &blueprint);
 
         let (mut scenery, mut planes) = (Vec::new(), Vec::new());
@@ -85,7 +93,7 @@ impl Scene {
                 .half_size();
         let sweep_axis = spread.across(Vec3::from(blueprint.gravity).unit()).abs().greatest();
 
-        let force_keys: Vec<u64> = blueprint.forces.iter().map(|force| crate::key_of(&force.name)).collect();
+        let force_keys: Vec<u64> = blueprint.forces.iter().map(|force| crate::key_of(&force.id)).collect();
         let varied = limits::varied(&blueprint, &bodies, &force_keys);
         let limits = varied.iter().map(|(draw, limit)| (draw.parameter, *limit)).collect();
         let varied = varied.into_iter().map(|(draw, _)| draw).collect();
@@ -94,6 +102,7 @@ impl Scene {
             blueprint,
             bodies,
             joints,
+            joint_ranks,
             colliders,
             scenery: (scenery, tree),
             planes,
@@ -162,11 +171,11 @@ fn pair_sides(blueprint: &Blueprint) -> Vec<Vec<(usize, usize)>> {
 }
 
 /// Tells each body of its joints and forces, and of the bodies at their other ends.
-fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel]) {
+fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel], order: &Order) {
     let ends = |body: usize, other: Option<usize>| {
         [Some((body, other)), other.map(|other| (other, Some(body)))].into_iter().flatten()
     };
-    for (index, joint) in blueprint.joints.iter().enumerate() {
+    for (index, joint) in order.joints.iter().map(|&index| (index, &blueprint.joints[index])) {
         for (body, other) in ends(joint.body, joint.base) {
             bodies[body].joints.push(index);
             for &during in &joint.during {
@@ -179,7 +188,7 @@ fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel]) {
             }
         }
     }
-    for (index, force) in blueprint.forces.iter().enumerate() {
+    for (index, force) in order.forces.iter().map(|&index| (index, &blueprint.forces[index])) {
         let spring = if let ForceKind::Spring(spring) = force.kind { Some(spring) } else { None };
         for (body, other) in ends(force.body, spring.and_then(|spring| spring.other)) {
             let body = &mut bodies[body];

@@ -20,7 +20,7 @@ const CROWD: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
-    /// In rising order.
+    /// By rank.
     pub bodies: Vec<usize>,
     /// Those between the bodies, and between them and bodies that are not simulated.
     pub pairs: Vec<usize>,
@@ -61,7 +61,7 @@ impl Tracker {
             roster.regime = if roster.bodies.len() >= CROWD { Regime::Crowded } else { Regime::Huddled };
         }
         roster.is_batched = roster.regime.gathers() || chatters;
-        roster.bodies.sort_unstable();
+        roster.bodies.sort_unstable_by_key(|&body| scene.bodies[body].rank);
 
         roster.pairs.clear();
         for &body in &roster.bodies {
@@ -70,7 +70,8 @@ impl Tracker {
                 let (other, was_held) = (pair.other(body), !pair.held.is_empty());
                 if self.tracks[other].is_simulated() && self.tracks[other].seen != self.pass {
                     pair.held.clear();
-                } else if (body < other || !self.tracks[other].is_simulated())
+                } else if (scene.bodies[body].rank < scene.bodies[other].rank
+                    || !self.tracks[other].is_simulated())
                     && (roster.is_batched || was_held || pair.linked || event == Event::Hit(index))
                 {
                     roster.pairs.push(index);

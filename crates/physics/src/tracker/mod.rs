@@ -69,7 +69,13 @@ impl Tracker {
         let track = &mut self.tracks[body];
         (track.expiry, track.epoch) = (time, track.epoch + 1);
         if time.is_finite() {
-            self.agenda.add(time, Event::Renew(body), track.phase == Phase::Keyed, [body, 0], track.epoch);
+            self.agenda.add(
+                time,
+                Event::Renew(body),
+                track.phase == Phase::Keyed,
+                [track.rank, 0],
+                track.epoch,
+            );
         }
     }
 

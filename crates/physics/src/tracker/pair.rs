@@ -19,7 +19,7 @@ pub(super) const STALE: f64 = 0.08;
 
 #[derive(Debug)]
 pub(crate) struct Pair {
-    /// A fixed one is second. Otherwise they go by their bodies' keys, whatever their order in the scene.
+    /// A fixed one is second. Otherwise they go by their bodies' ranks.
     pub colliders: [usize; 2],
     pub bodies: [usize; 2],
     pub scale: PairScale,
@@ -74,7 +74,7 @@ impl Pair {
         let mut colliders = colliders;
         colliders.sort_by_key(|&collider| {
             let body = &scene.bodies[scene.colliders[collider].body];
-            (scene.colliders[collider].plane().is_some(), body.is_fixed, body.key)
+            (scene.colliders[collider].plane().is_some(), body.is_fixed, body.rank)
         });
         let scale = PairScale::new(scene, colliders.map(|collider| &scene.colliders[collider]));
         Self {

@@ -34,6 +34,8 @@ pub(crate) enum Blow {
 
 #[derive(Debug)]
 pub(crate) struct Track {
+    /// Its body's, by which events at one time are ordered.
+    pub(super) rank: usize,
     pub phase: Phase,
     pub motion: Motion,
     pub regime: Regime,
@@ -54,6 +56,7 @@ pub(crate) struct Track {
 }
 
 clone_in_place!(Track {
+    rank,
     phase,
     motion,
     regime,
@@ -85,6 +88,7 @@ impl Default for Track {
     fn default() -> Self {
         let motion = Motion::still(0.0, Vec3::ZERO, Vec3::ZERO, Quat::IDENTITY);
         Self {
+            rank: 0,
             phase: Phase::Fixed,
             motion,
             regime: Regime::Given,
@@ -103,6 +107,7 @@ impl Default for Track {
 
 impl Track {
     pub(super) fn reset(&mut self, model: &BodyModel) {
+        self.rank = model.rank;
         self.phase = if model.is_fixed { Phase::Fixed } else { Phase::Keyed };
         self.follow(
             model,

@@ -127,7 +127,7 @@ impl<T: Real> World<T> {
                 (dynamics.is_jolted, dynamics.tension) = (true, 0.0);
             }
         }
-        island.joints.sort_unstable();
+        island.joints.sort_unstable_by_key(|&joint| scene.joint_ranks[joint]);
         island.joints.dedup();
         for at in 0..self.island.roster.bodies.len() {
             self.slot(scene, Some(self.island.roster.bodies[at]));

@@ -257,7 +257,8 @@ fn derivatives_agree_in_every_force() {
         }),
     ];
     blueprint.forces.extend(kinds.into_iter().zip(1..).map(|(kind, i)| Force {
-        name: format!("f{i}"),
+        name: String::new(),
+        id: format!("f{i}"),
         body: 0,
         during: [0.1 * f64::from(i), 0.7],
         kind,

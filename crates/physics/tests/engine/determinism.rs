@@ -45,7 +45,8 @@ pub fn everything() -> Blueprint {
         ..Joint::new(JointKind::Ball, arm, None, v(0.0, 1.0, -2.0), Vector3::x())
     };
     let kind = ForceKind::Push { force: Vector3::z(), vary: Vector3::repeat(0.5), point: None, local: true };
-    let forces = vec![Force { name: "nudge".into(), body: first + 8, during: [0.1, 0.2], kind }];
+    let forces =
+        vec![Force { name: String::new(), id: "nudge".into(), body: first + 8, during: [0.1, 0.2], kind }];
     Blueprint {
         impact: ImpactLimits { tilt: 0.1, bounce: 0.1 },
         joints: vec![joint],
@@ -94,6 +95,30 @@ fn stopping_branching_restarting_and_dual_numbers_change_no_bit() {
         assert_eq!(ends(&branch, count), expected);
         branch.restart();
     }
+}
+
+#[test]
+fn neither_names_nor_the_order_of_the_lists_change_a_bit() {
+    let mut written = everything();
+    let link = |i: u8| cuboid(&format!("link {i}"), [0.2, 0.04, 0.04]).at(v(0.2 * f64::from(i), 1.0, -4.0));
+    let first = written.bodies.len();
+    written.bodies.extend((0..3).map(link));
+    written.joints.extend((0..3).map(|i| {
+        let (base, anchor) = ((i > 0).then(|| first + i - 1), v(0.2 * i as f64 - 0.1, 1.0, -4.0));
+        Joint::new(JointKind::Ball, first + i, base, anchor, Vector3::x())
+    }));
+    let backward = |count: usize| Vec::from_iter((0..count).rev());
+    let count = written.bodies.len();
+    let (joints, forces) = (backward(written.joints.len()), backward(written.forces.len()));
+    let mut other =
+        written.listed_in(&Order { bodies: backward(count), ranks: backward(count), joints, forces });
+    let end = |blueprint: &Blueprint, u: &dyn Fn(&Draw) -> f64| {
+        ends(&play_with(blueprint.clone(), 1.0, &u).simulation, count)
+    };
+    let u = drawn(7);
+    assert!(end(&written, &|draw| u.share(draw)).iter().eq(end(&other, &|draw| u.share(draw)).iter().rev()));
+    other.bodies.iter_mut().for_each(|body| body.id.push('!'));
+    assert!(end(&written, &|_| 0.0).iter().eq(end(&other, &|_| 0.0).iter().rev()));
 }
 
 #[test]

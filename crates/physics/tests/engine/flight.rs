@@ -60,7 +60,13 @@ fn world_that_overflows_is_reported_with_its_body_and_time() {
     let mut blueprint = weightless([ball("calm", 0.1), ball("wild", 0.1).at(v(5.0, 0.0, 0.0))]);
     let kind =
         ForceKind::Push { force: v(1e300, 0.0, 0.0), vary: Vector3::zeros(), point: None, local: false };
-    blueprint.forces.push(Force { name: "blast".into(), body: 1, during: [0.5, 1.0], kind });
+    blueprint.forces.push(Force {
+        name: String::new(),
+        id: "blast".into(),
+        body: 1,
+        during: [0.5, 1.0],
+        kind,
+    });
     let mut simulation = Simulation::new(&std::sync::Arc::new(Scene::new(blueprint)));
     assert_eq!(
         simulation.run_until(1.0, &AsWritten),

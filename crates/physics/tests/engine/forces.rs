@@ -8,7 +8,7 @@ use nalgebra::Vector3;
 use crate::build::*;
 
 fn forced(mut blueprint: Blueprint, body: usize, during: [f64; 2], kind: ForceKind) -> Blueprint {
-    blueprint.forces.push(Force { name: "force".into(), body, during, kind });
+    blueprint.forces.push(Force { name: String::new(), id: "force".into(), body, during, kind });
     blueprint
 }
 

@@ -33,7 +33,7 @@ fn shape(rng: &mut StdRng, name: &str, kind: &str) -> (Body, SharedShape) {
             let points = vertices.iter().map(|&vertex| Vector::from_array(vertex.into())).collect();
             (mesh(name, vertices, triangles.clone(), true), SharedShape::trimesh(points, triangles).unwrap())
         }
-        _ => (Body { name: name.into(), ..floor() }, SharedShape::halfspace(Vector::Y)),
+        _ => (Body { id: name.into(), ..floor() }, SharedShape::halfspace(Vector::Y)),
     }
 }
 

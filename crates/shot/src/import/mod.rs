@@ -129,6 +129,7 @@ impl<'a> Importer<'a> {
             let force = blueprint.gravity * ((draft.gravity_factor - 1.0) * blueprint.bodies[body].mass.mass);
             blueprint.forces.push(Force {
                 name: format!("{}.gravity_factor", draft.body.name),
+                id: format!("{}.gravity_factor", draft.body.id),
                 body,
                 during: [0.0, f64::INFINITY],
                 kind: ForceKind::Push { force, vary: Vector3::zeros(), point: None, local: false },

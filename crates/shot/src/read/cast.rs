@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Reader, body, shape};
-use crate::document::{Result, Table, Value, suggest};
+use crate::document::{Document, Result, Table, Value, suggest};
 use crate::draft::{Draft, Mover};
 use crate::scatter::Scatter;
 use crate::{BodyGroup, Clock, Region, limits};
 
-pub const KEYS: &[&str] = &["count", "scatter", "copies", "group"];
+pub const KEYS: &[&str] = &["id", "count", "scatter", "copies", "group"];
 
 impl Reader<'_> {
     /// The imported bodies, and then those that only a table names.
@@ -35,6 +35,7 @@ impl Reader<'_> {
                     .help("give each body a name of its own"));
             }
             draft.offset = table.offset;
+            table.set("id", &mut draft.body.id, |it| it.text().map(String::from))?;
             self.body(table, draft)?;
 
             let mut members = vec![index];
@@ -76,6 +77,18 @@ impl Reader<'_> {
     }
 }
 
+/// Two bodies of one id would vary alike.
+pub fn check_ids(drafts: &[Draft], document: Document) -> Result<()> {
+    let mut owners = HashMap::new();
+    for Draft { body, offset, .. } in drafts {
+        if let Some(other) = owners.insert(&body.id, &body.name).filter(|&other| *other != body.name) {
+            let cause = format!("body {:?} has the same id as {other:?}: {:?}", body.name, body.id);
+            return Err(document.at(*offset, cause).help("give the newer of the two an `id` of its own"));
+        }
+    }
+    Ok(())
+}
+
 /// None, if the table is of one body.
 fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
     let Some((key, value)) = table.one_of(&["count", "copies"])? else {
@@ -89,6 +102,7 @@ fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
         // An imported node stands for the first alone.
         let mut copy = Draft { binding: draft.binding.filter(|_| index == 0), ..draft.clone() };
         copy.body.name = format!("{}.{}", draft.body.name, index + 1);
+        copy.body.id = format!("{}.{}", draft.body.id, index + 1);
         copy
     };
     if key == "copies" {

@@ -25,37 +25,38 @@ pub fn forces(
     duration: f64,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Force>> {
-    let (mut forces, mut taken) = (Vec::new(), BTreeSet::new());
+    let (mut forces, mut taken, mut ids) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for (word, keys) in KINDS {
-        for table in top.sections(word, &[&["name", "during", "vary"], keys], limits::TABLES)? {
+        for table in top.sections(word, &[&["name", "id", "during", "vary"], keys], limits::TABLES)? {
             let (body, kind) = match word {
                 "spring" => spring(&table, names, bodies)?,
                 _ => (names.body(&table.need("body")?)?, push_or_torque(&table, word)?),
             };
-            let name = match table.get("name") {
-                Some(name) if taken.contains(name.text()?) => {
-                    return Err(name.error("is that of another force"));
-                }
-                Some(name) => name.text()?.to_owned(),
-                None => {
-                    let stem = format!("{}.{word}", bodies[body].name);
-                    let numbered = (2..).map(|number| format!("{stem}{number}"));
-                    [stem.clone()]
-                        .into_iter()
-                        .chain(numbered)
-                        .find(|name| !taken.contains(name))
-                        .unwrap_or(stem.clone())
-                }
-            };
-            taken.insert(name.clone());
+            let (name, id) = (table.get("name"), table.get("id"));
+            let id = claim(id.as_ref().or(name.as_ref()), format!("{}.{word}", bodies[body].id), &mut ids)?;
+            let name = claim(name.as_ref(), format!("{}.{word}", bodies[body].name), &mut taken)?;
             let during = table.read("during", |it| it.window(clock))?.unwrap_or([0.0, f64::INFINITY]);
             let other = if let ForceKind::Spring(spring) = kind { spring.other } else { None };
             warnings.extend(slips::idle(&table, bodies, [Some(body), other]));
             warnings.extend(table.get("during").and_then(|it| slips::late(&it, clock, duration)));
-            forces.push(Force { name, body, during, kind });
+            forces.push(Force { name, id, body, during, kind });
         }
     }
     Ok(forces)
+}
+
+/// A name or an id that no other force has: the one that is given, or else the first of `stem`, `stem2` and so on.
+fn claim(given: Option<&Value>, stem: String, taken: &mut BTreeSet<String>) -> Result<String> {
+    let word = match given {
+        Some(given) if taken.contains(given.text()?) => return Err(given.error("is that of another force")),
+        Some(given) => given.text()?.to_owned(),
+        None => {
+            let mut all = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}{number}")));
+            all.find(|it| !taken.contains(it)).unwrap_or_default()
+        }
+    };
+    taken.insert(word.clone());
+    Ok(word)
 }
 
 fn push_or_torque(table: &Table, word: &str) -> Result<ForceKind> {

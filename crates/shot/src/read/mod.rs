@@ -33,7 +33,7 @@ use crate::assets::Assets;
 use crate::document::{Document, Result, Table, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
-use crate::{Clock, Diagnostic, Goal, Shot, Source, advice, cache, limits, round};
+use crate::{Clock, Diagnostic, Goal, Setup, Shot, Source, advice, cache, limits, round};
 pub(crate) use joint::own_frames;
 pub use names::Names;
 
@@ -96,6 +96,7 @@ impl Reader<'_> {
         let (mut drafts, mut groups) = self.cast(&tables, imported)?;
         let figures = top.sections("ragdoll", ragdoll::KEYS, limits::TABLES)?;
         let ragdolls = self.ragdolls(&figures, duration, &mut drafts, &mut groups, &mut blueprint.joints)?;
+        cast::check_ids(&drafts, self.document)?;
         self.rides(&tables, &mut drafts, importer.as_ref(), screen_duration)?;
         vary::of_shot(top, &mut blueprint, &mut drafts)?;
         for table in tables.iter().chain(&figures) {
@@ -142,7 +143,7 @@ impl Reader<'_> {
 
         self.warnings.extend(goals.iter().flat_map(|goal| goal.warnings.clone()));
 
-        let motion_key = motion_key(duration, &mut blueprint, &shape_keys);
+        let setup = Arc::new(Setup::new(duration, &blueprint, &shape_keys));
         let scene = Arc::new(Scene::new(blueprint));
         self.warn_of_overlaps(&scene, &drafts, &tables);
         let inputs = self.assets.paths_on_disk();
@@ -169,7 +170,8 @@ impl Reader<'_> {
             inputs,
             scene,
             warnings,
-            motion_key,
+            motion_key: setup.motion_key(),
+            setup,
         })
     }
 
@@ -235,14 +237,6 @@ impl Reader<'_> {
             }
         }
     }
-}
-
-/// Shapes go by their keys, since printing one would print its meshes.
-fn motion_key(duration: f64, blueprint: &mut Blueprint, shape_keys: &[u64]) -> u64 {
-    let parts = Vec::from_iter(blueprint.bodies.iter_mut().map(|body| std::mem::take(&mut body.parts)));
-    let key = cache::hash_printed((duration, &blueprint, shape_keys));
-    blueprint.bodies.iter_mut().zip(parts).for_each(|(body, parts)| body.parts = parts);
-    key
 }
 
 /// A blueprint with only its gravity and wind.

@@ -16,7 +16,7 @@ use crate::ragdoll::Rig;
 use crate::{Anatomy, BodyGroup, Clip, Ragdoll, limits};
 
 pub const KEYS: &[&[&str]] = &[
-    &["name", "skeleton", "clip", "start", "height", "position", "rotation", "pose"],
+    &["name", "id", "skeleton", "clip", "start", "height", "position", "rotation", "pose"],
     shape::MESH_OPTIONS,
     &["release", "velocity", "spin", "vary", "ignore", "stiffness", "joints", "mass", "color"],
     material::SURFACE,
@@ -124,6 +124,7 @@ impl Reader<'_> {
     /// What all of its bodies have in common.
     fn model(&mut self, table: &Table, name: &str) -> Result<Draft> {
         let mut model = Draft::new(name, table.offset);
+        table.set("id", &mut model.body.id, |it| it.text().map(String::from))?;
         // Flesh and clothes grip, and hardly bounce.
         (model.body.material.friction, model.body.material.bounce) = (0.6, 0.1);
         material::of_body(table, &mut model)?;
@@ -150,6 +151,7 @@ impl Reader<'_> {
             let mut draft = model.clone();
             let (body, share) = (&mut draft.body, masses[segment] / whole);
             (body.name, body.ignores) = (ragdoll.body_name(segment), rig.ignores(segment));
+            body.id += &body.name[ragdoll.name.len()..];
             (body.material.drag, body.vary.drag) = (body.material.drag * share, body.vary.drag * share);
             body.vary.mass *= share;
             if segment > 0 {

@@ -73,6 +73,40 @@ fn the_motion_key_follows_the_motion_alone() {
 }
 
 #[test]
+fn a_body_that_keeps_its_id_under_a_new_name_keeps_its_copies_and_forces_as_they_were() {
+    let text = |name: &str, id: &str| {
+        format!(
+            "[[body]]\nname = '{name}'\n{id}\nsphere = 0.1\ncount = 3\nscatter = {{ center = [0, 0, 0], radius = 2 }}\n\
+             [[push]]\nbody = '{name}.2'\nforce = [1, 0, 0]\nvary = 1\n"
+        )
+    };
+    let [old, kept, new] =
+        [text("a", ""), text("b", "id = 'a'"), text("b", "")].map(|it| build(&it, &[]).motion_key);
+    assert!(old == kept && old != new);
+    let twins = "body = [{ name = 'b', id = 'a', sphere = 1 }, { name = 'a', sphere = 1 }]";
+    assert!(crate::try_build(twins, &[]).unwrap_err().message.contains("has the same id as \"b\""));
+}
+
+#[test]
+fn shots_agree_whatever_their_length_and_order_until_their_keyframes_part() {
+    let setup = |duration: u8, tables: [&str; 3]| {
+        let text = format!("duration = {duration}\n{}", tables.join("\n"));
+        Shot::build(&Source::new("", text), None).unwrap().setup
+    };
+    let keyed = |more: &str| {
+        let keys = "{ time = 0, position = [5, 0, 0] }, { time = 2, position = [6, 0, 0] }";
+        format!("[[body]]\nname = 'a'\nsphere = 1\nanimation = [{keys}, {more}]")
+    };
+    let (short, long) = (keyed(""), keyed("{ time = 3, position = [9, 0, 0] }"));
+    let ball = "[[body]]\nname = 'b'\nsphere = 1\nignore = 'a'";
+    let joint = "[[joint]]\nkind = 'ball'\nbodies = ['a', 'b']\nanchor = [0, 2, 0]";
+    let (first, second) = (setup(2, [&short, ball, joint]), setup(3, [ball, &long, joint]));
+    assert!(first.agrees_with(&second) && first.index_in(&second, 0) == Some(1));
+    assert!(!setup(3, [&short, ball, joint]).agrees_with(&second));
+    assert!(!setup(2, [&short, ball, ""]).agrees_with(&first));
+}
+
+#[test]
 fn a_shot_saved_on_windows_reads_as_the_clean_one() {
     let text = "duration = 1\n[[body]]\nname = 'Würfel'\nsphere = 1\n";
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));

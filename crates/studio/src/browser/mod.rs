@@ -54,6 +54,8 @@ pub struct Browser {
     pub store_has_changed: bool,
     /// The worlds from before the motion was edited, for if the edit is undone.
     shelf: Option<Arc<Worlds>>,
+    /// The set that is being made again, since the shot's length or order has been edited.
+    outdated: Option<Arc<Worlds>>,
     /// Whether an edit has put the worlds out of date, so that they are sampled again when it is over.
     owes_sample: bool,
     /// What each answer was last asked with. `None` asks again.
@@ -96,6 +98,7 @@ impl Browser {
             // It may have grown while it was being opened.
             store_has_changed: true,
             shelf: None,
+            outdated: None,
             owes_sample: false,
             tallied: None,
             clouded: None,
@@ -148,6 +151,7 @@ impl Browser {
         self.weaver.discard();
         self.surveyor.discard();
         self.brushes.clear();
+        self.outdated = None;
         (self.worlds, self.parent, self.progress, self.owes_sample) = (worlds, None, None, false);
         (self.tally, self.cloud, self.survey, self.tallied, self.surveyed_at) =
             (None, None, None, None, None);
@@ -184,13 +188,29 @@ impl Browser {
             return;
         }
         let was_sampled = self.owes_sample || self.worlds.is_some() || self.progress.is_some();
-        let restored = self.shelf.as_ref().and_then(|shelf| shelf.with_shot(new.clone()));
-        if let Some(worlds) = self.parent.take().or(self.worlds.take()) {
-            self.shelf = Some(worlds);
+        let (worlds, parent) = (self.outdated.take().or(self.worlds.take()), self.parent.take());
+        if worlds.is_some() && worlds.iter().chain(&parent).all(|it| it.outlasts(new)) {
+            self.show(worlds);
+            self.parent = parent;
+            return;
         }
+        let restored = self.shelf.clone().filter(|shelf| shelf.outlasts(new));
+        self.shelf = parent.or(worlds).or(self.shelf.take());
         let owes_sample = was_sampled && restored.is_none();
-        self.show(restored.map(Arc::new));
+        self.show(restored);
         self.owes_sample = owes_sample;
+    }
+
+    /// Makes the worlds in view again, if their paths are of another length or order than the shot now has.
+    fn catch_up(&mut self, shot: &Arc<Shot>) {
+        let Some(old) = self.worlds.take_if(|it| it.shot().motion_key != shot.motion_key) else { return };
+        let shot = shot.clone();
+        (self.outdated, self.progress) = (Some(old.clone()), Some(Progress::default()));
+        self.sampler.start(move |link| {
+            let mut grown = |worlds: &Worlds, progress| link.send((worlds.clone(), progress));
+            old.remade(shot, background_threads(), &link.cancel, &mut grown)?;
+            Ok(())
+        });
     }
 
     pub fn ask_again(&mut self) {
@@ -216,6 +236,8 @@ impl Browser {
             self.ask_again();
         }
         self.progress = self.progress.filter(|_| self.sampler.is_busy());
+        self.outdated.take_if(|_| self.progress.is_none());
+        self.catch_up(&question.shot);
         self.read_store();
         self.count(question);
         self.cloud = self.weaver.latest().map(Arc::new).or(self.cloud.take());

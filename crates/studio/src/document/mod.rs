@@ -8,7 +8,7 @@ pub mod watch;
 
 use std::sync::Arc;
 
-use manyworlds_shot::Shot;
+use manyworlds_shot::{Setup, Shot};
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 use toml_edit::{DocumentMut, Item, Value};
 
@@ -49,13 +49,13 @@ pub struct Choice {
     pub recipe: Recipe,
     /// Its stored motion, if it has one.
     pub kept: Option<Kept>,
-    /// That of the shot when it was chosen. Under another, the recipe would be another world.
-    pub motion_key: u64,
+    /// That of the shot when it was chosen. Under one that disagrees, the recipe would be another world.
+    pub setup: Arc<Setup>,
 }
 
 impl Choice {
     pub fn new(title: impl Into<String>, recipe: Recipe, shot: &Shot) -> Self {
-        Self { title: title.into(), recipe, kept: None, motion_key: shot.motion_key }
+        Self { title: title.into(), recipe, kept: None, setup: shot.setup.clone() }
     }
 
     pub fn as_written(shot: &Shot) -> Self {
@@ -63,13 +63,21 @@ impl Choice {
     }
 
     pub fn of_take(take: &Take, shot: &Shot) -> Result<Self, Error> {
-        Ok(Self { kept: Some(take.world.clone()), ..Self::new(&take.name, take.world.0.recipe(0)?, shot) })
+        let own = Self::new(&take.name, take.world.0.recipe(0)?, take.world.0.shot());
+        Ok(Self { kept: Some(take.world.clone()), ..own.under(&shot.setup) })
+    }
+
+    /// The same choice in an edit of the shot.
+    pub fn under(&self, setup: &Arc<Setup>) -> Self {
+        let mut choice = Self { setup: setup.clone(), ..self.clone() };
+        choice.recipe.renumber(&self.setup, setup);
+        choice
     }
 
     /// Its stored motion, if simulating would give another: the shot has been edited, or the engine upgraded.
     pub fn frozen(&self) -> Option<&Worlds> {
         let kept = &*self.kept.as_ref()?.0;
-        (!kept.replays() || kept.shot().motion_key != self.motion_key).then_some(kept)
+        (!kept.replays() || !kept.shot().setup.agrees_with(&self.setup)).then_some(kept)
     }
 
     /// With the shot that the motion belongs to.
@@ -99,8 +107,8 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// The chosen world, for as long as the shot moves as it did when that was chosen.
-    pub fn choice(&self, shot: &Shot) -> Option<&Choice> {
-        self.choice.as_ref().filter(|choice| choice.motion_key == shot.motion_key)
+    pub fn choice(&self, shot: &Shot) -> Option<Choice> {
+        self.choice.as_ref().filter(|it| it.setup.agrees_with(&shot.setup)).map(|it| it.under(&shot.setup))
     }
 }
 

@@ -99,7 +99,7 @@ impl Session {
             Addition::Plane => ("plane", "plane", true.into()),
             _ => ("box", "box", numbers(&[1.5 * size, 0.75 * size, size])),
         };
-        let name = fresh_name(name, |name| self.shot().bodies_named(name).is_ok());
+        let name = fresh_name(name, |name| self.shot().is_taken(name));
         let mut body = table([("name", name.into()), (key, shape)]);
         if addition == Addition::Die {
             body.extend([

@@ -21,7 +21,7 @@ impl Session {
     }
 
     pub fn choice(&self) -> Choice {
-        self.document.now().choice(self.shot()).cloned().unwrap_or_else(|| Choice::as_written(self.shot()))
+        self.document.now().choice(self.shot()).unwrap_or_else(|| Choice::as_written(self.shot()))
     }
 
     pub fn choose(&mut self, choice: Option<Choice>) {
@@ -67,9 +67,10 @@ impl Session {
         let choice = self.choice();
         self.document.now().takes.iter().find(|take| {
             let is_replay =
-                || choice.frozen().is_none() && take.world.0.shot().motion_key == choice.motion_key;
+                || choice.frozen().is_none() && take.world.0.shot().setup.agrees_with(&choice.setup);
             Some(&take.world) == choice.kept.as_ref()
-                || (is_replay() && take.world.0.recipe(0).is_ok_and(|it| it == choice.recipe))
+                || (is_replay()
+                    && Choice::of_take(take, self.shot()).is_ok_and(|it| it.recipe == choice.recipe))
         })
     }
 

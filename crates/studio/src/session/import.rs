@@ -41,7 +41,7 @@ pub const SHAPE_KEYS: &[&str] =
 /// Tries a file in the shot. It is slow for a large mesh, and leaves the document alone if it fails.
 pub fn import(stage: &Stage, folder: Option<&Path>, file: &Path, role: Role) -> Result<Imported, Error> {
     let spelled = references::spelled_from(&std::path::absolute(file).map_err(Error::io(file))?, folder);
-    let name = fresh_name(&project::stem(file), |name| stage.shot.bodies_named(name).is_ok());
+    let name = fresh_name(&project::stem(file), |name| stage.shot.is_taken(name));
     let key = if role == Role::Ragdoll { "skeleton" } else { "mesh" };
     let mut new = table([("name", name.as_str().into()), (key, spelled.as_str().into())]);
     if role == Role::Set {

@@ -145,7 +145,7 @@ impl Playback {
             .as_ref()
             .is_some_and(|new| self.playing.as_ref().is_none_or(|old| old.choice != new.choice));
         let is_outdated = |it: &Arc<Playing>| {
-            it.choice.motion_key != stage.shot.motion_key && it.choice != Choice::as_written(&it.stage.shot)
+            !it.choice.setup.agrees_with(&stage.shot.setup) && it.choice != Choice::as_written(&it.stage.shot)
         };
         self.left_behind = self.playing.clone().filter(is_outdated).or(self.left_behind.take());
         self.playing = arrived.or(self.playing.take());
@@ -197,7 +197,7 @@ impl Session {
     /// Of one of the document's bodies. An edit of a start pose shows before the new motion has been simulated.
     pub fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
         let prop = &self.stage.props[body];
-        let is_current = self.playing().is_some_and(|it| it.choice.motion_key == self.shot().motion_key);
+        let is_current = self.playing().is_some_and(|it| it.choice.setup == self.shot().setup);
         self.motion()
             .filter(|_| prop.moves && (time > 0.0 || is_current))
             .map_or(prop.start, |motion| motion.pose(body, time))

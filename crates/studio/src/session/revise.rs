@@ -13,6 +13,9 @@ use crate::view::Bounds;
 /// The kinds of table that name bodies.
 const DEPENDENTS: [&str; 9] = ["pair", "joint", "push", "torque", "spring", "want", "avoid", "key", "follow"];
 
+/// In the order in which a blueprint lists them.
+const FORCES: [&str; 3] = ["push", "torque", "spring"];
+
 impl Session {
     pub fn duplicate(&mut self) {
         let table = self
@@ -24,14 +27,12 @@ impl Session {
             _ if self.selected_family().is_some_and(|family| family.ragdoll.is_some()) => "ragdoll",
             _ => "body",
         };
+        copy.remove("id");
         if let Some(name) = copy.get("name").and_then(Value::as_str) {
             let names = |name: &str| {
                 self.document.get(kind).is_some_and(|all| references::names(all, &["name"], name))
             };
-            copy.insert(
-                "name",
-                fresh_name(name, |name| names(name) || self.shot().bodies_named(name).is_ok()).into(),
-            );
+            copy.insert("name", fresh_name(name, |name| names(name) || self.shot().is_taken(name)).into());
         }
         // A copy in the same place would be inside the original.
         let bodies =
@@ -161,7 +162,16 @@ impl Session {
         self.selected = Item::Shot;
     }
 
-    /// Renames the selected body or camera, wherever it is named.
+    /// What keeps a force's variation as it is when its `name` changes. `table` is any table's path.
+    pub fn keep_id_of_force(&self, table: &str) -> Option<Edit> {
+        let (kind, index) = table.split_once('.')?;
+        let earlier = &FORCES[..FORCES.iter().position(|it| *it == kind)?];
+        let index =
+            earlier.iter().map(|it| self.document.count(it)).sum::<usize>() + index.parse::<usize>().ok()?;
+        Some(Edit::set(table, "id", self.shot().scene.blueprint().forces.get(index)?.id.as_str()))
+    }
+
+    /// Renames the selected body or camera, wherever it is named. A body keeps its id, and so its worlds.
     pub fn rename(&mut self, old: &str, new: &str) {
         let (Some(path), Some(mut toml)) = (self.table_of(&self.selected), self.document.toml().cloned())
         else {
@@ -172,6 +182,11 @@ impl Session {
             return self.crew.report(Error::Refused(format!("another body is already named “{new}”")));
         }
         Edit::set(&path, "name", new).apply(&mut toml);
+        match self.document.value(&path, "id").and_then(Value::as_str) {
+            None if is_body => Edit::set(&path, "id", old).apply(&mut toml),
+            Some(id) if id == new => Edit::remove(&path, "id").apply(&mut toml),
+            _ => {}
+        }
         let keys = if is_body { references::BODIES } else { references::CAMERAS };
         let names = if is_body { self.selected_names() } else { vec![old.into()] };
         references::respell(&mut toml, keys, |name| {

@@ -39,9 +39,10 @@ impl Session {
     /// The world that could be carried onto the shot: stored motion in view, or what was in view until an edit.
     pub fn carriable(&self) -> Option<&Arc<Playing>> {
         let (chosen, stored) = (self.document.now().choice.as_ref()?, self.playing()?);
-        match chosen.motion_key == self.shot().motion_key {
-            true => Some(stored).filter(|it| it.choice == *chosen && chosen.frozen().is_some()),
-            false => self.playback.left_behind.as_ref().filter(|it| it.choice == *chosen),
+        let is_chosen = |it: &&Arc<Playing>| it.choice == chosen.under(&it.choice.setup);
+        match chosen.setup.agrees_with(&self.shot().setup) {
+            true => Some(stored).filter(|it| is_chosen(it) && it.choice.frozen().is_some()),
+            false => self.playback.left_behind.as_ref().filter(is_chosen),
         }
     }
 

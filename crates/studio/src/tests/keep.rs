@@ -150,3 +150,37 @@ fn a_file_is_replaced_only_after_a_warning() {
     artist.click("Replace");
     assert!(std::fs::read(artist.path("take.glb")).unwrap().starts_with(b"glTF"));
 }
+
+#[test]
+fn a_rename_another_length_and_another_order_keep_the_sampled_chosen_and_starred_worlds() {
+    let mut artist = Artist::open(DIE);
+    artist.harness.state_mut().session.browser.batch = 20;
+    artist.click("Sample");
+    artist.click("Sample");
+    artist.harness.state_mut().session.choose_world(37);
+    artist.harness.state_mut().session.star();
+    artist.settle();
+    let expected = artist.position_at("die", 1.0);
+    let check = |artist: &Artist, duration: f64| {
+        let session = artist.session();
+        let (worlds, body) = (session.browser.worlds.as_ref().unwrap(), session.shot().body("hero").unwrap());
+        assert_eq!((worlds.count(), worlds.shot().duration), (40, duration));
+        assert!((worlds.world(37).unwrap().state(body, 1.0).position - expected).norm() < 1e-3);
+        assert_eq!(artist.position_at("hero", 1.0), expected);
+        assert!(session.choice().title == "World 37" && session.starred().is_some());
+    };
+    artist.fill_in("Duration", "4");
+    artist.click("die");
+    artist.fill_in("Name", "hero");
+    check(&artist, 4.0);
+
+    // Another program makes it shorter, and lists the floor last.
+    let text = artist.text();
+    let (floor, hero) = (text.find("[[body]]").unwrap(), text.rfind("[[body]]").unwrap());
+    let top = text[..floor].replace("duration = 4", "duration = 2");
+    std::fs::write(artist.path("shot.toml"), [&top, &text[hero..], "\n", &text[floor..hero]].concat())
+        .unwrap();
+    artist.wait_for(|artist| artist.session().shot().bodies[0].name == "hero");
+    artist.settle();
+    check(&artist, 2.0);
+}

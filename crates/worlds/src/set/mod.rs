@@ -1,5 +1,6 @@
 //! A set of worlds, on disk or in memory, and all that can be asked of it.
 
+mod carry;
 mod chunk;
 mod find;
 mod likeness;

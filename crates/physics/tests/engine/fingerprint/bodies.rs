@@ -50,6 +50,7 @@ pub fn changes() -> Vec<Change> {
     [
         changes!(Body {
             name: name.push('!'),
+            id: id.push('!'),
             parts: parts.iter_mut().for_each(|part| part.pose.translation.x += 0.01),
             mass: mass.inertia *= 2.0,
             role: *role = Role::Fixed,

@@ -29,7 +29,13 @@ pub fn scenes() -> Vec<Blueprint> {
         ForceKind::Spring(spring),
         ForceKind::Spring(Spring { other: None, ..spring }),
     ];
-    let force = |(kind, i)| Force { name: format!("force {i}"), body: 1, during: [0.1, 1.2], kind };
+    let force = |(kind, i)| Force {
+        name: String::new(),
+        id: format!("force {i}"),
+        body: 1,
+        during: [0.1, 1.2],
+        kind,
+    };
     vec![Blueprint {
         vary_gravity: vary,
         wind: v(2.0, 0.0, 1.0),
@@ -76,6 +82,7 @@ pub fn changes() -> Vec<Change> {
         changes!(ImpactLimits { tilt: *tilt *= 0.5, bounce: *bounce *= 0.5 } in impact),
         changes!(Force {
             name: name.push('!'),
+            id: id.push('!'),
             body: *body = 2,
             during: during[1] *= 0.5,
             kind: *kind = ForceKind::Torque { torque: STILL, vary: STILL, local: false },

@@ -61,7 +61,7 @@ fn fingerprint_is_the_hash_of_these_worlds() {
 }
 
 #[test]
-fn every_field_of_a_blueprint_shows_in_the_fingerprint() {
+fn every_field_of_a_blueprint_but_the_names_shows_in_the_fingerprint() {
     let scenes = scenes();
     let hashes = Vec::from_iter(scenes.iter().zip(0..).map(|(it, seed)| hash_of_world(it.clone(), seed)));
     let shows = |change: fn(&mut Blueprint)| {
@@ -72,6 +72,6 @@ fn every_field_of_a_blueprint_shows_in_the_fingerprint() {
         })
     };
     let changes = [materials::changes(), forces::changes(), bodies::changes(), joints::changes()].concat();
-    let unseen = Vec::from_iter(changes.iter().filter(|(_, change)| !shows(*change)).map(|(name, _)| name));
-    assert!(unseen.is_empty(), "no world of the fingerprint depends on {unseen:?}");
+    let unseen = Vec::from_iter(changes.iter().filter(|(_, change)| !shows(*change)).map(|it| it.0));
+    assert_eq!(unseen, ["Force.name", "Body.name"], "no world of the fingerprint depends on these");
 }

@@ -105,6 +105,7 @@ impl<'a> Form<'a> {
             );
         }
         self.keep_preset(table, field);
+        self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.key == "name"));
         self.edits.push(Edit::set(table, field.key, value));
         self.label = format!("change {}", field.label.trim_end_matches(" ±").to_lowercase());
     }
@@ -203,6 +204,7 @@ impl<'a> Form<'a> {
             if is_optional
                 && widgets::bare_button(ui, RichText::new(icons::CLOSE).weak().small(), &remove).clicked()
             {
+                self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.key == "name"));
                 self.edits.push(Edit::remove(table, field.key));
                 self.edits.extend(field.takes.iter().map(|key| Edit::remove(table, key)));
                 self.keep_timed(table, field);

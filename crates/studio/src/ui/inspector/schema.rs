@@ -205,6 +205,7 @@ pub const MOVING_BODY: &[Section] = &[
         optional("born", "Born over", Frames, "[$first, $later]").form(Value::is_array).needs(&["count"]).tip("One after another, between these frames"),
         IGNORE,
         given("group", "Group", Text).removable(),
+        given("id", "Id", Text).removable().tip("Its variation is drawn by this, so that a new name keeps every world"),
     ]),
     MAY_VARY,
     BODY_SHAPE,

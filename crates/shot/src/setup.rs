@@ -1,0 +1,54 @@
+//! All that decides a shot's motion, in a form that can be compared with another shot's.
+
+use manyworlds_physics::{Blueprint, Role, key_of};
+
+use crate::cache;
+
+/// Tells whether an edit has left a shot's worlds as they were. Never store it.
+#[derive(Debug, PartialEq)]
+pub struct Setup {
+    /// A hash of the blueprint in the engine's own order, without its names and keyframes.
+    key: u64,
+    /// The time and a hash of each keyframe, for each body that has any, in that order.
+    keyframes: Vec<Vec<(f64, u64)>>,
+    duration: f64,
+    /// The key of each body's id, as the shot lists them.
+    ids: Vec<u64>,
+}
+
+impl Setup {
+    /// Shapes go by their keys, since printing one would print its meshes.
+    pub(crate) fn new(duration: f64, blueprint: &Blueprint, shape_keys: &[u64]) -> Self {
+        let order = blueprint.order();
+        let (mut bare, mut keyframes) = (blueprint.listed_in(&order), Vec::new());
+        for body in &mut bare.bodies {
+            body.name.clear();
+            body.parts.clear();
+            if let Role::Animated { keyframes: own, .. } = &mut body.role {
+                keyframes.push(own.drain(..).map(|key| (key.time, cache::hash_printed(key))).collect());
+            }
+        }
+        bare.forces.iter_mut().for_each(|force| force.name.clear());
+        let key = cache::hash_printed((bare, Vec::from_iter(order.bodies.iter().map(|&it| shape_keys[it]))));
+        Self { key, keyframes, duration, ids: blueprint.bodies.iter().map(|body| key_of(&body.id)).collect() }
+    }
+
+    /// See [`Shot::motion_key`](crate::Shot::motion_key).
+    pub(crate) fn motion_key(&self) -> u64 {
+        cache::hash_printed(self)
+    }
+
+    /// Whether a recipe makes the same motion in both, for as long as both last. Their bodies may be listed
+    /// in different orders, and one may be keyed further than the other.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let end = self.duration.min(other.duration);
+        let heeded = |keys: &[(f64, u64)]| keys.len().min(keys.partition_point(|key| key.0 < end) + 1);
+        self.key == other.key
+            && self.keyframes.iter().zip(&other.keyframes).all(|(a, b)| a[..heeded(a)] == b[..heeded(b)])
+    }
+
+    /// The index that one of its bodies has in another shot.
+    pub fn index_in(&self, other: &Self, body: usize) -> Option<usize> {
+        other.ids.iter().position(|id| Some(id) == self.ids.get(body))
+    }
+}
