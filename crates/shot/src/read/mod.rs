@@ -75,6 +75,9 @@ pub fn criteria(shot: &Shot, document: Document, mut assets: Assets) -> Result<V
     camera::cameras(&top, clock, &mut cameras)?;
     let goals = goal::Context { names, cameras: &cameras, clock, duration: shot.duration }
         .goals(&top, &mut assets)?;
+    if let Some(refusal) = goals.iter().flat_map(|goal| &goal.warnings).find(|it| it.is_refusal) {
+        return Err(refusal.clone());
+    }
     if goals.is_empty() {
         let error = document.at(0, "there are no goals here, so every world would match");
         return Err(error.help("add a [[want]], an [[avoid]], a [[key]] or a [[follow]]"));

@@ -69,13 +69,15 @@ fn shot_that_is_restarted_within_a_track_goes_on_along_it() {
 }
 
 #[test]
-fn timed_path_is_followed_from_its_first_point_to_its_last_within_the_shot() {
+fn timed_path_that_outlasts_the_shot_is_followed_only_for_a_stated_span() {
     let path = "[{ time = '12f', position = [0, 0, 0] }, { time = 1.5, position = [3, 4, 0] }, \
                 { time = 3, position = [9, 9, 9] }]";
-    let shot = build(&format!("{BALL}[[follow]]\nbody = 'ball'\npath = {path}"), &[]);
+    let text = format!("{BALL}[[follow]]\nbody = 'ball'\npath = {path}");
+    let refusal = try_build(&text, &[]).unwrap_err().to_string();
+    assert!(refusal.contains("goes on until 3.000 s, but the shot ends at 2.000 s"), "{refusal}");
+    let shot = build(&format!("{text}\nduring = [0, 'end']"), &[]);
     assert_eq!(shot.goals[0].when, When::During([0.5, 1.5]));
     assert_eq!(shot.goals[0].follow.as_ref().unwrap().tolerance, 0.1);
-    assert!(warnings(&shot).contains("goes on after the shot ends"));
 }
 
 #[test]

@@ -32,15 +32,14 @@ impl Context<'_> {
             true if !has_times => Err(it.error("cannot be exact, since the path has no times")),
             is_timed => Ok(is_timed),
         })?;
+        let enabled = table.read("enabled", Value::flag)?.unwrap_or(true);
         let is_timed = timing.unwrap_or(has_times);
         let mut when =
             table.read("during", |it| it.interval(|it| self.time(it)))?.map_or(When::Anytime, When::During);
         if is_timed {
             let [from, to] = when.window(self.duration);
-            if marks.last().is_some_and(|last| last.time > to + 1e-9) && !table.has("during") {
-                warnings.push(
-                    source.error("goes on after the shot ends").help("only its first part is followed"),
-                );
+            if !table.has("during") && enabled {
+                warnings.extend(self.overhang(&source, &marks));
             }
             marks.retain(|mark| (from - 1e-9..=to + 1e-9).contains(&mark.time));
             marks.iter_mut().for_each(|mark| mark.time = mark.time.clamp(from, to));
@@ -74,11 +73,28 @@ impl Context<'_> {
             index,
             name,
             label: label.replace(char::is_control, "?"),
-            enabled: table.read("enabled", Value::flag)?.unwrap_or(true),
+            enabled,
             follow: Some(Arc::new(follow)),
             warnings,
             ..Goal::key(body, when, Vec::new())
         })
+    }
+
+    /// Refuses a path that reaches more than a frame beyond the shot, since a part of it would pass for the whole.
+    fn overhang(&self, source: &Value, marks: &[Mark]) -> Option<Diagnostic> {
+        let screen = |time| self.clock.screen(time);
+        let ([first, last], end) =
+            ([marks.first()?, marks.last()?].map(|it| screen(it.time)), screen(self.duration));
+        let frame = self.clock.fps.seconds_in(1.0);
+        let (cause, remedy) = if last > end + frame {
+            (format!("goes on until {last:.3} s, but the shot ends at {end:.3} s"), "lengthen `duration`")
+        } else if first < -frame {
+            (format!("starts {:.3} s before the shot does", -first), "start it later")
+        } else {
+            return None;
+        };
+        let help = format!("{remedy}, or follow only a part of it with `during = [0, \"end\"]`");
+        Some(source.error(cause).help(help).refusal())
     }
 
     /// The rows of a track that were seen, that they have times, and their noise.
