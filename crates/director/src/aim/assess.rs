@@ -84,7 +84,7 @@ impl Aim {
         });
         into.lacking = u32::try_from(steps).unwrap_or(u32::MAX).min(1 << 16);
         match verdict.crux {
-            Crux::Apart { other, clearance: gap } => {
+            Crux::Apart { other, clearance: gap } | Crux::Astray { other, clearance: gap, .. } => {
                 into.terms.push(clearance(other, gap.max(0.0) + OVERLAP * radius))
             }
             Crux::Hits(_) | Crux::Follow(_) | Crux::NotYet => into.rough = radius * f64::from(into.lacking),

@@ -108,7 +108,11 @@ impl<C: Course> Case<'_, C> {
         let moment = [bounce.time; 2];
         let hits = self.judge.goal.hits.as_ref();
         if hits.is_some_and(|hits| !hits.happens(self.body, self.touches, moment)) {
-            return self.within(moment);
+            let mut outcome = self.within(moment);
+            if let Crux::Apart { other, clearance } = outcome.crux {
+                outcome.crux = Crux::Astray { struck: bounce.other, other, clearance };
+            }
+            return outcome;
         }
         // The body is judged as it arrives. A compressed path may have bounced already.
         let before = (bounce.time - self.course.blur(self.body)).next_down().max(0.0);

@@ -25,6 +25,8 @@ pub enum Crux {
     Condition { index: usize, margin: f64 },
     /// The body never touches one that it must touch next, and passes this many metres from it.
     Apart { other: usize, clearance: f64 },
+    /// The goal's bounce is on the body `struck`, this many metres from the one that it must be on.
+    Astray { struck: usize, other: usize, clearance: f64 },
     /// The body's hits: how many it makes, or how many steps of their order.
     Hits(usize),
     /// How many times the body bounces.
@@ -54,6 +56,10 @@ impl Judge {
             }
             (Crux::Apart { other, clearance }, _) => {
                 format!("passes {} from {} at {time}", length(clearance), name(other))
+            }
+            (Crux::Astray { struck, other, clearance }, _) => {
+                let (number, gap) = (goal.events.bounce.unwrap_or(1), length(clearance));
+                format!("bounce {number} is on {} at {time}, {gap} from {}", name(struck), name(other))
             }
             (Crux::Hits(steps), Some(Hits::InOrder(order))) => {
                 format!("makes {steps} of {} hits in order", order.len())

@@ -124,3 +124,12 @@ fn stored_worlds_have_the_events_of_their_simulations() {
         assert!((1..60).contains(&found.len()), "{keys}");
     }
 }
+
+#[test]
+fn a_bounce_on_the_wrong_body_says_which_it_was_on() {
+    let shot = shot(BALL_AND_PUCK);
+    let goal = "want = [{ body = 'ball', bounce = 1, hits = 'puck' }]";
+    let judge = Judge::new(&shot, &shot.parse_goals("goal", goal).unwrap()[0]);
+    let words = judge.describe(&judge.verdict_of(&as_written(BALL_AND_PUCK)));
+    assert!(words.starts_with("bounce 1 is on floor at 0.500 s") && words.ends_with("from puck"), "{words}");
+}
