@@ -1,7 +1,15 @@
 //! How much work has been done, and whether more may be.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use manyworlds_physics::{Parameters, Simulation};
+
+/// How long worlds may still run once a search is stopped: enough to put together the quick ones that it has.
+const GRACE: Duration = Duration::from_millis(250);
+/// How long the report on a search that was stopped may take.
+const REPORT: Duration = Duration::from_millis(500);
 
 /// Shared by the threads of one search.
 #[derive(Debug, Default)]
@@ -11,6 +19,8 @@ pub(crate) struct Effort<'a> {
     cancel: Option<&'a AtomicBool>,
     deadline: Option<Instant>,
     end_of_frame: Option<Instant>,
+    /// When it was first seen to be stopped.
+    stopped: OnceLock<Instant>,
 }
 
 impl<'a> Effort<'a> {
@@ -23,6 +33,35 @@ impl<'a> Effort<'a> {
     /// take longer than a frame still advances.
     pub fn for_frame(end_of_frame: Option<Instant>) -> Self {
         Self { end_of_frame, ..Self::default() }
+    }
+
+    /// With the same limits, for work that is not counted.
+    pub fn aside(&self) -> Self {
+        Self { cancel: self.cancel, deadline: self.deadline, ..Self::default() }
+    }
+
+    /// For the report on a search, which gets a moment even if that was stopped.
+    pub fn for_report(&self) -> Self {
+        match self.is_stopped() {
+            true => Self { deadline: Some(Instant::now() + REPORT), ..Self::default() },
+            false => self.aside(),
+        }
+    }
+
+    /// Does one simulation that only cancelling stops.
+    pub fn untimed<T>(&self, simulate: impl FnOnce(&Self) -> T) -> T {
+        self.count_simulation();
+        simulate(&Self { cancel: self.cancel, ..Self::default() })
+    }
+
+    /// Runs a world on. It gives nothing if the world fails, or is abandoned.
+    pub fn run(&self, simulation: &mut Simulation, until: f64, u: &dyn Parameters) -> Option<()> {
+        simulation.run_unless(until, u, &|| self.is_overdue()).ok()?.then_some(())
+    }
+
+    /// Whether to abandon even a world that is under way.
+    pub fn is_overdue(&self) -> bool {
+        self.is_stopped() && self.stopped.get_or_init(Instant::now).elapsed() > GRACE
     }
 
     pub fn count_simulation(&self) {

@@ -11,6 +11,8 @@ pub enum Error {
     NotSimulated(String),
     #[error("the time {time} s is outside the shot, which runs from 0 to {duration} s")]
     OutsideShot { time: f64, duration: f64 },
+    #[error("interrupted before the first world was finished")]
+    Interrupted,
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]

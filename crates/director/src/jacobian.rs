@@ -109,7 +109,7 @@ pub(crate) fn differentiate(
     let mut passes = Vec::new();
     for draws in draws.rchunks(Simulation::PARAMETERS_A_PASS).rev() {
         if draws[0].time > from.time() {
-            from.run_until(draws[0].time, u)?;
+            from.run_unless(draws[0].time, u, &|| effort.is_stopped())?;
         }
         passes.push((from.clone(), draws));
     }
@@ -119,9 +119,10 @@ pub(crate) fn differentiate(
         if !later.is_empty() && !effort.is_stopped() {
             effort.count_pass();
             let parameters: Vec<Parameter> = draws.iter().map(|draw| draw.parameter).collect();
-            let found =
-                from.differentiate(u, &parameters, &later.iter().map(|&at| probes[at]).collect::<Vec<_>>())?;
-            for (at, Sensitivity { columns: found, .. }) in later.into_iter().zip(found) {
+            let probes = Vec::from_iter(later.iter().map(|&at| probes[at]));
+            let found = from.differentiate_unless(u, &parameters, &probes, &|| effort.is_stopped())?;
+            for (at, Sensitivity { columns: found, .. }) in later.into_iter().zip(found.into_iter().flatten())
+            {
                 columns[at] = found;
             }
         }

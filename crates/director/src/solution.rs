@@ -9,7 +9,7 @@ use crate::effort::Effort;
 use crate::follow::{Fitted, fitted};
 use crate::model::Model;
 use crate::task::{Task, Trial};
-use crate::{Error, Stray, Take, names};
+use crate::{Stray, Take, names};
 
 /// A share from here up is close enough to its limit to be held back by it.
 const NEAR_LIMIT: f64 = 0.9;
@@ -21,7 +21,7 @@ const MOST_SAMPLED: u64 = 256;
 const SIGNIFICANCE: f64 = 4.0;
 const WELL_ALONG: f64 = 0.5;
 
-/// A world, as a fresh simulation of its recipe shows it.
+/// A world that a search has come to.
 #[derive(Clone, Debug)]
 pub struct Solution {
     pub recipe: Recipe,
@@ -63,11 +63,15 @@ pub struct Pressed {
 }
 
 impl Solution {
-    /// Nothing of the search is trusted here: the recipe is simulated again, with all bodies, and judged.
-    /// The report takes a small part of the simulations that the search has `spent`.
-    pub(crate) fn of(task: &Task, recipe: Recipe, like: Option<&Take>, spent: u64) -> Result<Self, Error> {
+    /// Judges the whole motion of a recipe. The report takes a small part of the work that the search has `spent`.
+    pub(crate) fn of(
+        task: &Task,
+        recipe: Recipe,
+        motion: Motion,
+        like: Option<&Take>,
+        spent: &Effort,
+    ) -> Self {
         let shot = &*task.shot;
-        let motion = Motion::simulate(shot, &recipe)?;
         let standing = |goal: &Goal| {
             let judge = Judge::new(shot, goal);
             let verdict = judge.verdict_of(&motion);
@@ -80,23 +84,24 @@ impl Solution {
         let strays = like.map_or_else(Vec::new, |take| take.strays(shot, &motion));
         let kept = like.map_or_else(Vec::new, |take| take.kept(shot, &motion));
         let fitted = fitted(shot, &recipe, &motion);
-        Ok(Self { fitted, recipe, motion, met, goals, pressed, strays, kept })
+        Self { fitted, recipe, motion, met, goals, pressed, strays, kept }
     }
 }
 
 /// The limits beyond which the miss would fall.
-fn pressed(task: &Task, recipe: &Recipe, spent: u64) -> Option<Vec<Pressed>> {
-    let scene = task.scene();
-    let trial = task.try_world(recipe, &Effort::default())?;
+fn pressed(task: &Task, recipe: &Recipe, spent: &Effort) -> Option<Vec<Pressed>> {
+    let (scene, effort) = (task.scene(), &spent.for_report());
+    let trial = task.try_world(recipe, effort)?;
     let missed = task.aims.iter().zip(&trial.assessments).filter(|(_, it)| !it.met);
     let subjects: Vec<_> =
         missed.flat_map(|(aim, _)| aim.bodies().map(|body| (body, aim.window[1]))).collect();
     let draws = task.draws(&trial, Some(&subjects));
-    let trending = by_trend(task, recipe, &draws, (spent / 8).min(MOST_SAMPLED));
 
     let mut pressed: Vec<Pressed> = Vec::new();
     // A heap's derivatives are costly, and say nothing of a step as large as a wider limit.
-    let sloping = if task.is_in_heap(&trial, &subjects) { None } else { by_slope(task, &trial, draws) };
+    let sloping =
+        if task.is_in_heap(&trial, &subjects) { None } else { by_slope(task, &trial, &draws, effort) };
+    let trending = by_trend(task, recipe, &draws, (spent.simulations() / 8).min(MOST_SAMPLED), effort);
     for draw in trending.into_iter().chain(sloping.unwrap_or_default()) {
         let (name, sign) = match draw.parameter.quantity {
             Quantity::ImpactTilt => ("impact.normal".into(), ""),
@@ -116,11 +121,12 @@ fn pressed(task: &Task, recipe: &Recipe, spent: u64) -> Option<Vec<Pressed>> {
 
 /// The starts, forces and materials with which the miss falls over many sampled worlds, the clearest first.
 /// A harder throw goes further on the whole, though the derivative of any one tumble may say the opposite.
-fn by_trend(task: &Task, recipe: &Recipe, draws: &[Draw], samples: u64) -> Vec<Draw> {
-    let (scope, effort) = (task.scope(0.0), Effort::default());
+fn by_trend(task: &Task, recipe: &Recipe, draws: &[Draw], samples: u64, effort: &Effort) -> Vec<Draw> {
+    let scope = task.scope(0.0);
     let world = |seed| Redraw { parent: recipe, scope: &scope, amount: 1.0, seed };
-    let miss = |seed| Some((seed, task.try_world(&world(seed), &effort)?.miss));
-    let misses: Vec<(u64, f64)> = (0..samples).filter_map(miss).collect();
+    let miss = |seed| Some((seed, task.try_world(&world(seed), effort)?.miss));
+    let misses: Vec<(u64, f64)> =
+        (0..samples).take_while(|_| !effort.is_stopped()).filter_map(miss).collect();
     let mean = misses.iter().map(|it| it.1).sum::<f64>() / misses.len() as f64;
     // An even share has a variance of a third.
     let standard_error = (misses.iter().map(|it| (it.1 - mean).powi(2)).sum::<f64>() / 3.0).sqrt();
@@ -136,9 +142,9 @@ fn by_trend(task: &Task, recipe: &Recipe, draws: &[Draw], samples: u64) -> Vec<D
 }
 
 /// The entries that lie at a limit, and whose derivative points beyond it, the steepest first.
-fn by_slope(task: &Task, trial: &Trial, draws: Vec<Draw>) -> Option<Vec<Draw>> {
-    let near = draws.into_iter().filter(|draw| trial.recipe.share(draw).abs() >= NEAR_LIMIT);
-    let model = Model::over(task, trial, near.take(MOST_TESTED).collect(), Some(&[]), &Effort::default())?;
+fn by_slope(task: &Task, trial: &Trial, draws: &[Draw], effort: &Effort) -> Option<Vec<Draw>> {
+    let near = draws.iter().copied().filter(|draw| trial.recipe.share(draw).abs() >= NEAR_LIMIT);
+    let model = Model::over(task, trial, near.take(MOST_TESTED).collect(), Some(&[]), effort)?;
     let slopes = model.slopes.tr_mul(&model.excess);
     let falls = model.draws.iter().zip(model.shares.iter().zip(&slopes));
     let falls = falls.map(|(draw, (share, slope))| (*draw, -share * slope));

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use manyworlds_shot::Shot;
-use manyworlds_worlds::{Recipe, Worlds};
+use manyworlds_worlds::{Motion, Recipe, Worlds};
 
 use crate::aim::Aim;
 use crate::chance::Chance;
@@ -26,7 +26,8 @@ const MOST_REPEATS: usize = 12;
 #[derive(Clone, Debug)]
 pub struct Options {
     pub seed: u64,
-    /// The result is a function of the seed unless this, or cancelling, stops the search first.
+    /// The result is a function of the seed unless this, or cancelling, stops the search first. Without it, the
+    /// search gives up once the miss has stopped falling.
     pub time_limit: Option<Duration>,
     /// Unlike the time limit, this stops the search at the same world on every machine.
     pub simulation_limit: Option<u64>,
@@ -76,6 +77,8 @@ pub enum Ending {
     NoOthers,
     /// Nothing that may vary has any effect.
     NothingVaries,
+    /// The miss has stopped falling.
+    Stalled,
     OutOfTime,
     OutOfSimulations,
     Cancelled,
@@ -94,7 +97,7 @@ pub struct Outcome {
 }
 
 /// Searches and steers until the shot's enabled goals are met. `progress` is called on this thread, up to 20
-/// times a second. Once `cancel` is set it returns the best so far within a few simulations.
+/// times a second. Once `cancel` is set it returns the best so far within a moment.
 pub fn solve(
     shot: &Arc<Shot>,
     options: &Options,
@@ -111,12 +114,19 @@ pub fn solve(
     let mut run = Run::new(&task, options, cancel, progress)?;
 
     let (found, closest, ending) = gather(&task, options, &mut run);
-    let recipes = if found.is_empty() { vec![closest] } else { most_unlike(shot, found, options.count)? };
+    let worlds = match closest {
+        _ if !found.is_empty() => most_unlike(shot, found, options.count)?,
+        // A miss needs no fresh run to bear it out.
+        Some(closest) => {
+            let Trial { recipe, simulation, .. } = Arc::unwrap_or_clone(closest);
+            vec![(Motion::continued(shot, simulation, &recipe)?, recipe)]
+        }
+        None if ending == Ending::Cancelled => return Err(Error::Interrupted),
+        None => vec![(Motion::simulate(shot, &task.base)?, task.base.clone())],
+    };
     let ending = if run.found >= options.count.max(1) { Ending::Solved } else { ending };
-    let spent = run.effort.simulations();
-    let solutions =
-        recipes.into_iter().map(|recipe| Solution::of(&task, recipe, options.like.as_ref(), spent));
-    let mut solutions = solutions.collect::<Result<Vec<_>, _>>()?;
+    let solution = |(motion, recipe)| Solution::of(&task, recipe, motion, options.like.as_ref(), &run.effort);
+    let mut solutions = Vec::from_iter(worlds.into_iter().map(solution));
     if options.like.is_none() {
         solutions.sort_by(|a, b| a.motion.usage().typical.total_cmp(&b.motion.usage().typical));
     }
@@ -125,11 +135,11 @@ pub fn solve(
 }
 
 /// Solutions that look different, the closest world in case there are none, and why there are no more.
-fn gather(task: &Task, options: &Options, run: &mut Run) -> (Vec<Recipe>, Recipe, Ending) {
+fn gather(task: &Task, options: &Options, run: &mut Run) -> (Vec<Recipe>, Option<Arc<Trial>>, Ending) {
     let wanted = if options.count > 1 { options.count.saturating_mul(CANDIDATES) } else { 1 };
     let mut chance = Chance::new(options.seed);
     let mut found: Vec<(Recipe, Likeness)> = Vec::new();
-    let (mut closest, mut repeats) = (task.base.clone(), 0);
+    let (mut closest, mut repeats) = (None, 0);
     let ending = loop {
         let (best, ending) = run.solve_once(!found.is_empty(), chance.fork());
         let best = best.map(|best| run.closer(best, &mut chance));
@@ -143,8 +153,7 @@ fn gather(task: &Task, options: &Options, run: &mut Run) -> (Vec<Recipe>, Recipe
                 found.push((best.recipe.clone(), look));
                 (run.found, repeats) = (found.len(), 0);
             }
-            Some(best) => closest = best.recipe.clone(),
-            None => {}
+            best => closest = best,
         }
         match ending {
             _ if found.len() == wanted => break Ending::Solved,
@@ -163,11 +172,16 @@ fn looks_like(task: &Task, trial: &Trial, look: &Likeness) -> bool {
     look.distance(scene, trial.recording()) * (bodies.len() as f64).sqrt() <= SAME_IN_RADII * radius
 }
 
-fn most_unlike(shot: &Arc<Shot>, recipes: Vec<Recipe>, count: usize) -> Result<Vec<Recipe>, Error> {
-    if recipes.len() <= count.max(1) {
-        return Ok(recipes);
+/// Each is simulated afresh, since nothing of the search is trusted for a world that is to be called met.
+fn most_unlike(
+    shot: &Arc<Shot>,
+    mut recipes: Vec<Recipe>,
+    count: usize,
+) -> Result<Vec<(Motion, Recipe)>, Error> {
+    if recipes.len() > count.max(1) {
+        let worlds = Worlds::takes(Arc::clone(shot), recipes)?;
+        let chosen = worlds.diverse(&worlds.all(), count, &[]);
+        recipes = chosen.into_iter().map(|id| worlds.recipe(id)).collect::<Result<_, _>>()?;
     }
-    let worlds = Worlds::takes(Arc::clone(shot), recipes)?;
-    let chosen = worlds.diverse(&worlds.all(), count, &[]);
-    Ok(chosen.into_iter().map(|id| worlds.recipe(id)).collect::<Result<_, _>>()?)
+    recipes.into_iter().map(|recipe| Ok((Motion::simulate(shot, &recipe)?, recipe))).collect()
 }

@@ -143,7 +143,7 @@ impl Task {
         let mut simulation = self.start();
         if time > 0.0 {
             effort.count_simulation();
-            simulation.run_until(time, recipe).ok()?;
+            effort.run(&mut simulation, time, recipe)?;
         }
         Some(simulation)
     }
@@ -194,14 +194,14 @@ impl Task {
             {
                 return Err(Score::WORST);
             }
-            self.advance(&mut simulation, until, u, &self.aims[index..], bar).ok_or(Score::WORST)?;
+            self.advance(&mut simulation, until, u, &self.aims[index..], bar, effort).ok_or(Score::WORST)?;
             assessments.push(aim.assess(self.scene(), simulation.recording(), until));
         }
         let score = score_of(&assessments);
         if score >= bar && assessments.iter().any(|it| !it.met) {
             return Err(score);
         }
-        self.advance(&mut simulation, self.horizon(), u, &[], bar).ok_or(Score::WORST)?;
+        self.advance(&mut simulation, self.horizon(), u, &[], bar, effort).ok_or(Score::WORST)?;
 
         let mut recipe = self.base.clone();
         let entries = draws(self.scene(), simulation.recording()).map(|draw| (draw, u.share(&draw)));
@@ -229,19 +229,20 @@ impl Task {
         u: &dyn Parameters,
         open: &[Aim],
         bar: Score,
+        effort: &Effort,
     ) -> Option<()> {
         let avoids = || open.iter().filter(|aim| aim.is_avoid() && bar.lacking == 0);
         let stride = self.shot.duration / AVOID_CHECKS as f64;
         while avoids().next().is_some() && simulation.time() + stride < until {
             let span = [simulation.time(), simulation.time() + stride];
-            simulation.run_until(span[1], u).ok()?;
+            effort.run(simulation, span[1], u)?;
             let recording = simulation.recording();
             let mut lost = avoids().filter(|aim| aim.judge.rules_out(recording, span));
             if lost.any(|aim| score_of(&[aim.assess(self.scene(), recording, span[1])]) >= bar) {
                 return None;
             }
         }
-        if simulation.time() <= until { simulation.run_until(until, u).ok() } else { Some(()) }
+        if simulation.time() <= until { effort.run(simulation, until, u) } else { Some(()) }
     }
 
     fn conclude(&self, recipe: Recipe, simulation: Simulation, assessments: Vec<Assessment>) -> Trial {

@@ -49,7 +49,11 @@ pub(crate) fn horizon(shot: &Shot) -> f64 {
 impl Motion {
     /// Simulates a recipe to `shot.end_time()`, and at least 50 ms past the shot's duration.
     pub fn simulate(shot: &Shot, recipe: &Recipe) -> Result<Self, Error> {
-        let mut simulation = Simulation::new(&shot.scene);
+        Self::continued(shot, Simulation::new(&shot.scene), recipe)
+    }
+
+    /// The same, from where a simulation of that recipe with all of its bodies stands.
+    pub fn continued(shot: &Shot, mut simulation: Simulation, recipe: &Recipe) -> Result<Self, Error> {
         simulation.run_until(horizon(shot), recipe).map_err(|failure| Error::failed(shot, failure))?;
         let usage = Usage::of(&shot.scene, simulation.recording(), recipe);
         Ok(Self::new(shot, Form::Simulated(Box::new(simulation)), usage))

@@ -34,7 +34,7 @@ pub struct Solve {
     /// Another seed finds another solution
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Give up after this long [default: after 500,000 simulations]
+    /// Give up after this long [default: once the miss has stopped falling]
     #[arg(long, value_name = "T", value_parser = seconds, allow_negative_numbers = true)]
     seconds: Option<Duration>,
     /// Find this many solutions that look different; OUT must then be a .worlds store
@@ -141,6 +141,7 @@ impl Solve {
             Ending::Solved => "a fresh simulation does not bear the search out",
             Ending::NoOthers => "the others look the same; wider limits or looser goals give more",
             Ending::NothingVaries => "nothing that may vary has any effect",
+            Ending::Stalled => "the miss has stopped falling; widen the limits, or search on with --seconds",
             Ending::OutOfTime => "time ran out; allow more with --seconds, or widen the limits",
             Ending::OutOfSimulations => "the search gave up; allow more with --seconds, or widen the limits",
             Ending::Cancelled => "the search was interrupted",

@@ -85,6 +85,7 @@ pub fn as_json(shot: &Shot, outcome: &Outcome) -> Value {
         Ending::Solved => "solved",
         Ending::NoOthers => "no_others",
         Ending::NothingVaries => "nothing_varies",
+        Ending::Stalled => "stalled",
         Ending::OutOfTime => "out_of_time",
         Ending::OutOfSimulations => "out_of_simulations",
         Ending::Cancelled => "interrupted",

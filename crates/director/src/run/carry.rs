@@ -34,7 +34,7 @@ impl Run<'_> {
     /// cannot meet the goals by themselves, the bodies that they touch may change too.
     pub(super) fn carry(&mut self, take: &Take, as_given: &Trial, chance: &mut Chance) -> Option<Trial> {
         let (whole, mut world) = (self.whole, as_given.simulation.clone());
-        world.run_until(whole.shot.end_time(), &as_given.recipe).ok()?;
+        self.effort.run(&mut world, whole.shot.end_time(), &as_given.recipe)?;
         let recording = world.recording();
         let missed = whole.aims.iter().zip(&as_given.assessments).filter(|(_, it)| !it.met);
         let named: Vec<usize> = missed.flat_map(|(aim, _)| aim.bodies()).collect();

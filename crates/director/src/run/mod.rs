@@ -2,6 +2,7 @@
 
 mod carry;
 mod fit;
+mod plateau;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use manyworlds_worlds::Recipe;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::plateau::Plateau;
 use crate::branch::Branch;
 use crate::cast::casts;
 use crate::chance::{Chance, Redraw};
@@ -46,6 +48,7 @@ pub(crate) struct Run<'a> {
     progress: &'a mut dyn FnMut(&Progress),
     reported: Instant,
     shown: Option<Trial>,
+    plateau: Plateau,
 }
 
 impl<'a> Run<'a> {
@@ -60,7 +63,8 @@ impl<'a> Run<'a> {
         let pool =
             (options.threads > 0).then(|| ThreadPoolBuilder::new().num_threads(options.threads).build());
         let pool = pool.transpose()?;
-        Ok(Self { whole, options, effort, started, found: 0, pool, progress, reported: started, shown: None })
+        let (reported, plateau) = (started, Plateau::new(0));
+        Ok(Self { whole, options, effort, started, found: 0, pool, progress, reported, shown: None, plateau })
     }
 
     /// The best world that one search finds, judged with all its bodies, and why it ended. A `further` one
@@ -69,7 +73,12 @@ impl<'a> Run<'a> {
     /// Where bodies can be solved apart, that takes turns with a search over all of them together, since only
     /// the second can find a solution in which they touch.
     pub fn solve_once(&mut self, further: bool, mut chance: Chance) -> (Option<Arc<Trial>>, Ending) {
-        let as_given = self.whole.try_world(&self.whole.base, &self.effort);
+        self.plateau = Plateau::new(self.effort.simulations());
+        // Without one whole world there would be nothing to show, so the first may outlast the time limit.
+        let as_given = match further {
+            true => self.whole.try_world(&self.whole.base, &self.effort),
+            false => self.effort.untimed(|effort| self.whole.try_world(&self.whole.base, effort)),
+        };
         let carried = match (&self.options.like, &as_given) {
             (Some(take), Some(given)) if !further => self.carry(take, given, &mut chance).map(Arc::new),
             _ => None,
@@ -102,6 +111,7 @@ impl<'a> Run<'a> {
                     kept: None,
                 };
                 if let Some(trial) = self.solve_apart(&mut casts, base, &plan, &mut chance) {
+                    self.plateau.note(&trial, self.effort.simulations());
                     together.offer(trial.clone());
                     apart = apart.filter(|best| !trial.beats(best)).or_else(|| Some(Arc::new(trial)));
                 }
@@ -110,7 +120,7 @@ impl<'a> Run<'a> {
                 }
             }
             self.drive(&mut together, allowance, !further);
-            let ending = if together.is_met() { Some(Ending::Solved) } else { self.limit_reached() };
+            let ending = if together.is_met() { Some(Ending::Solved) } else { self.limit_reached(&together) };
             if let Some(ending) = ending.or(together.is_barren().then_some(Ending::NothingVaries)) {
                 // A world that changes fewer bodies is worth a slightly greater miss.
                 let is_near = |it: &Arc<Trial>| {
@@ -216,7 +226,7 @@ impl<'a> Run<'a> {
         let first = self.effort.simulations();
         let mut last = first.saturating_add(allowance);
         let mut is_polishing = false;
-        while !search.is_barren() && self.limit_reached().is_none() {
+        while !search.is_barren() && self.limit_reached(search).is_none() {
             let now = self.effort.simulations();
             if let Some(best) = search.best().filter(|best| best.met) {
                 if !polishes || is_faithful(&search.task, best) {
@@ -231,6 +241,9 @@ impl<'a> Run<'a> {
             }
             let effort = &self.effort;
             self.on_threads(|| search.round(effort));
+            if let Some(best) = search.best().filter(|_| search.task.cast.is_empty()) {
+                self.plateau.note(best, effort.simulations());
+            }
             self.report(search);
         }
     }
@@ -242,12 +255,15 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn limit_reached(&self) -> Option<Ending> {
-        let is_spent = self.options.simulation_limit.is_some_and(|limit| self.effort.simulations() >= limit);
+    fn limit_reached(&self, search: &Search) -> Option<Ending> {
+        let (now, limit) = (self.effort.simulations(), self.options.simulation_limit);
+        // The plateau is that of whole worlds, and says nothing of one cast.
+        let may_stall = self.options.time_limit.is_none() && search.task.cast.is_empty();
         let limits = [
             (self.effort.is_cancelled(), Ending::Cancelled),
             (self.effort.is_stopped(), Ending::OutOfTime),
-            (is_spent, Ending::OutOfSimulations),
+            (limit.is_some_and(|limit| now >= limit), Ending::OutOfSimulations),
+            (may_stall && self.plateau.is_reached(now), Ending::Stalled),
         ];
         limits.into_iter().find_map(|(is_reached, ending)| is_reached.then_some(ending))
     }
@@ -260,7 +276,7 @@ impl<'a> Run<'a> {
         // When reports are made depends on the clock, so their work must not count toward any limit.
         let best = search.best().and_then(|best| match search.task.cast.is_empty() {
             true => Some(Trial::clone(best)),
-            false => self.whole.try_world(&best.recipe, &Effort::default()),
+            false => self.whole.try_world(&best.recipe, &self.effort.aside()),
         });
         let best = best.filter(|best| self.shown.as_ref().is_none_or(|shown| best.beats(shown)));
         let recipe = best.as_ref().map(|best| best.recipe.clone());

@@ -178,3 +178,25 @@ fn cancelling_keeps_a_world_as_good_as_the_last_one_reported() {
     let reported = Motion::simulate(&shot, &reported.unwrap()).unwrap().state(1, 3.0);
     assert_eq!(end(&shot, &outcome.solutions[0], "die"), reported);
 }
+
+#[test]
+fn a_goal_out_of_reach_is_given_up_once_the_miss_has_stopped_falling() {
+    let shot = shot(
+        "duration = 1
+        body = [{ name = 'ball', sphere = 0.1, vary = { velocity = 2 } }]
+        key = [{ body = 'ball', time = 1, position = { x = 5 } }]",
+    );
+    let outcome = run(&shot, &Options::default());
+    assert_eq!(outcome.ending, Ending::Stalled);
+    assert!(outcome.simulations < 25_000, "{}", outcome.simulations);
+    assert!((end(&shot, &outcome.solutions[0], "ball").position.x - 2.0).abs() < 1e-6);
+}
+
+#[test]
+fn a_search_with_no_time_finishes_its_first_world_and_no_other() {
+    let shot = die_with("[[key]]\nbody = 'die'\ntime = 'end'\nposition = [40, 0.05, 0]");
+    let outcome = run(&shot, &Options { time_limit: Some(std::time::Duration::ZERO), ..options(0) });
+    assert_eq!((outcome.ending, outcome.simulations), (Ending::OutOfTime, 1));
+    let written = Motion::simulate(&shot, &manyworlds_worlds::Recipe::as_written()).unwrap();
+    assert_eq!(end(&shot, &outcome.solutions[0], "die"), written.state(1, 3.0));
+}
