@@ -184,8 +184,12 @@ fn a_joint_changes_kind_and_follows_its_body_through_a_rename_and_a_delete() {
     let joint = "\n[[joint]]\nkind = 'ball'\nbodies = ['die']\nanchor = [0, 1, 0]\nswing = 40\n";
     let mut artist = Artist::open(&(DIE.to_owned() + joint));
     artist.click("ball joint: die");
-    artist.click("Kind");
-    artist.click("hinge");
+    for kind in ["rope", "generic", "hinge"] {
+        artist.click("Kind");
+        artist.click(kind);
+        assert_eq!(artist.session().problem, None, "{kind}");
+        assert_every_addable_field_is_valid(&artist);
+    }
     artist.click("die");
     artist.fill_in("Name", "bob");
     assert_eq!(
