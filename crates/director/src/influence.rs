@@ -27,7 +27,7 @@ pub(crate) fn ties(scene: &Scene) -> impl Iterator<Item = Touch> {
     let joints = blueprint.joints.iter().filter_map(|joint| Some([joint.body, joint.base?]));
     let springs = blueprint.forces.iter().filter_map(|force| match force.kind {
         ForceKind::Spring(spring) => Some([force.body, spring.other?]),
-        ForceKind::Push { .. } | ForceKind::Torque { .. } => None,
+        ForceKind::Push { .. } | ForceKind::Torque { .. } | ForceKind::Field(_) => None,
     });
     let ties = joints.chain(springs).map(|bodies| Touch { bodies, start: 0.0, end: f64::INFINITY });
     ties.filter(|tie| is_mutual(scene, tie))

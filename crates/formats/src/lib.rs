@@ -29,11 +29,12 @@ pub use mesh::{
 pub use read::track::{MAX_TRACK_ROWS, Measured, Reading, TrackOptions, read_track};
 pub use read::{MeshFormat, read_mesh, read_scene, read_skeleton};
 pub use scene::{
-    Camera, Collider, Curve, Drive, Freedom, Geometry, Interpolation, Joint, Keyframes, Limit, Material,
-    Motion, Node, Projection, Scene, Transform, split_rigid,
+    Camera, Collider, Combine, Curve, Drive, Filter, Freedom, Geometry, Interpolation, Joint, Keyframes,
+    Limit, Material, Motion, Node, Projection, Scene, Transform, split_rigid,
 };
 pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
 pub use units::{Space, Unit, UpAxis};
 pub use whole::{check_writable, write_whole, write_whole_with};
+pub use write::euler::angles_near;
 pub use write::track::write_track;
 pub use write::{AnimationFormat, MAX_KEYS, write_animation, write_clips, write_impacts};

@@ -65,6 +65,7 @@ impl Scene {
         self.bodies[a]
             .colliders
             .clone()
+            .filter(move |_| self.bodies[a].filter.meets(&self.bodies[b].filter))
             .flat_map(with)
             .filter(|pair| self.colliders[pair.colliders[0]].plane().is_none())
     }

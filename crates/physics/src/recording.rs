@@ -55,7 +55,7 @@ impl<T: Real> State<T> {
 pub(crate) enum Regime {
     /// Fixed, keyed or asleep.
     Given,
-    /// Under gravity alone.
+    /// Under steady gravity and damping alone.
     Free,
     /// One step under contacts, joints or forces.
     #[default]
@@ -110,8 +110,7 @@ impl Segment {
         (rotation.into(), if tumbles { rotation.rotate(rate) } else { rate }.into())
     }
 
-    /// Whether only gravity acts on the body. Two such segments in a row are one parabola, unless the body
-    /// touches another between them.
+    /// Whether only steady gravity and damping act on the body.
     #[inline]
     pub fn is_free(&self) -> bool {
         self.regime == Regime::Free

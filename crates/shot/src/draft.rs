@@ -21,13 +21,11 @@ pub struct Draft {
     pub collider: Option<Vec<Piece>>,
     pub weight: Weight,
     pub center_of_mass: Option<Vector3<f64>>,
-    /// The inertia for each kilogram, where a scene states it.
-    pub gyration: Option<Matrix3<f64>>,
+    /// The inertia that a scene states, and the mass that it goes with if the scene states that too.
+    pub inertia: Option<(Matrix3<f64>, Option<f64>)>,
     pub mover: Mover,
     /// Empty, or they rise in screen time.
     pub keyframes: Vec<Keyframe>,
-    /// How strongly gravity pulls it, where a scene says.
-    pub gravity_factor: f64,
     pub wish: Wish,
     /// If its place is still to be found.
     pub scatter: Option<Arc<Scatter>>,
@@ -37,6 +35,16 @@ pub struct Draft {
     pub table: Option<usize>,
     /// Where in the text messages about it point.
     pub offset: usize,
+    pub objections: Vec<Objection>,
+}
+
+/// Something that a scene asks of a body and that cannot be simulated. The shot is refused for it, unless the
+/// body's table says what to do instead.
+#[derive(Clone)]
+pub struct Objection {
+    /// Any of these keys of the table settles it.
+    pub keys: &'static [&'static str],
+    pub refusal: Diagnostic,
 }
 
 #[derive(Clone, Copy)]
@@ -81,16 +89,16 @@ impl Draft {
             collider: None,
             weight: Weight::Density(1000.0),
             center_of_mass: None,
-            gyration: None,
+            inertia: None,
             mover: Mover::Physics,
             keyframes: Vec::new(),
-            gravity_factor: 1.0,
             wish: Wish::default(),
             scatter: None,
             rest: None,
             binding: None,
             table: None,
             offset,
+            objections: Vec::new(),
         }
     }
 
@@ -106,6 +114,7 @@ impl Draft {
     ) -> Result<Compiled> {
         let (mut body, is_prop) = (self.body.clone(), self.mover.is_simulated());
         let about = |what: &str| document.at(self.offset, format!("body {:?} {what}", self.body.name));
+        warnings.extend(self.objections.iter().map(|it| it.refusal.clone()));
         let (mut parts, mut masses, mut shape_keys) = (Vec::new(), Vec::new(), Vec::new());
         for piece in self.colliding() {
             if let Form::Mesh(model, name) = &piece.form
@@ -171,7 +180,9 @@ impl Draft {
         MassProperties {
             mass: whole.mass,
             center: self.center_of_mass.unwrap_or(whole.center),
-            inertia: self.gyration.map_or(whole.inertia, |gyration| gyration * whole.mass),
+            inertia: self
+                .inertia
+                .map_or(whole.inertia, |(inertia, mass)| inertia * (whole.mass / mass.unwrap_or(whole.mass))),
         }
     }
 

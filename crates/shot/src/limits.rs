@@ -15,6 +15,10 @@ pub const KEYFRAMES: usize = 1_000_000;
 pub const IGNORES: usize = 1_000_000;
 /// The bodies that all `[[pair]]` tables name, with each group counted in full.
 pub const PAIRED: usize = 1_000_000;
+/// The bodies that each field moves, in sum.
+pub const FIELDS: usize = 1_000_000;
+/// In 1/s. At this rate a body stops within a few milliseconds.
+pub const DAMPING: f64 = 1000.0;
 /// Of any shape, in metres.
 pub const SIZE: RangeInclusive<f64> = 1e-5..=1e5;
 /// Of a position, a velocity, a spin or a coefficient, in the file's units.

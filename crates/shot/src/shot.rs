@@ -104,13 +104,13 @@ impl Shot {
     /// A file that `source` lacks is read from `folder`, if there is one. Meshes are prepared once for each
     /// content, so building again from an earlier shot's `source` with edited text is quick.
     pub fn build(source: &Source, folder: Option<&Path>) -> Result<Self, Diagnostic> {
-        let shot = read::shot(source, folder)?;
+        let shot = read::shot(source, folder, false)?;
         shot.refusal().cloned().map_or(Ok(shot), Err)
     }
 
     /// The shot of a store, which is built even if it has a [`Self::refusal`].
     pub fn build_stored(source: &Source) -> Result<Self, Diagnostic> {
-        read::shot(source, None)
+        read::shot(source, None, source.is_first_edition)
     }
 
     /// Why no new world of a stored shot may be simulated.

@@ -25,12 +25,16 @@ pub struct Source {
     pub text: String,
     /// The original bytes of each file, by the path that the text gives it.
     pub files: BTreeMap<String, Arc<[u8]>>,
+    /// Whether it comes from a store that was made while keyed angles took the shortest turn, and a scene's bodies
+    /// lost their keyframes or were left out for having no shape. Such a store's shot is still read that way, since
+    /// its cameras and its list of bodies must go with the stored motion.
+    pub is_first_edition: bool,
 }
 
 impl Source {
     /// With no files yet.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), files: BTreeMap::new() }
+        Self { name: name.into(), text: text.into(), ..Self::default() }
     }
 
     /// The comment on the first line, if there is one.
@@ -112,7 +116,7 @@ impl Source {
         let duration = last_key.ceil().min(*limits::DURATION.end());
         // Nothing in a scene says what may vary.
         let text = format!("duration = {duration:?}\nimport = {quoted}\nvary = \"natural\"\n");
-        Ok(Self { name, text, files: assets.used })
+        Ok(Self { files: assets.used, ..Self::new(name, text) })
     }
 }
 

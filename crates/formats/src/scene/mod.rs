@@ -9,7 +9,7 @@ use std::sync::Arc;
 use nalgebra::Matrix4;
 
 pub use curve::{Curve, Interpolation, Keyframes};
-pub use physics::{Collider, Drive, Freedom, Geometry, Joint, Limit, Material, Motion};
+pub use physics::{Collider, Combine, Drive, Filter, Freedom, Geometry, Joint, Limit, Material, Motion};
 pub use transform::{Transform, split_rigid};
 
 use crate::Mesh;

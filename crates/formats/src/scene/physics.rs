@@ -1,6 +1,9 @@
 //! What `KHR_physics_rigid_bodies` and `KHR_implicit_shapes` say of a node. Angles are in radians.
 
+use std::sync::Arc;
+
 use nalgebra::{UnitQuaternion, Vector3};
+use serde::Deserialize;
 
 /// Makes a node a rigid body. Vectors are in the node's own space.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +27,32 @@ pub struct Collider {
     /// In the node's own space, so that the node's scale applies.
     pub geometry: Geometry,
     pub material: Option<Material>,
+    pub filter: Arc<Filter>,
+    /// What is wrong with its filter or its rules for combining. Only a simulation needs to refuse it for that.
+    pub fault: Option<String>,
+}
+
+/// Which colliders meet. The default meets all.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Filter {
+    collision_systems: Vec<String>,
+    collide_with_systems: Option<Vec<String>>,
+    not_collide_with_systems: Vec<String>,
+}
+
+impl Filter {
+    pub fn meets(&self, other: &Self) -> bool {
+        self.admits(&other.collision_systems) && other.admits(&self.collision_systems)
+    }
+
+    /// The extension asks whether the other's systems are a subset of each list. One that is in none meets all.
+    fn admits(&self, systems: &[String]) -> bool {
+        let has_all = |list: &Vec<String>| systems.iter().all(|system| list.contains(system));
+        systems.is_empty()
+            || (self.collide_with_systems.as_ref().is_none_or(has_all)
+                && !has_all(&self.not_collide_with_systems))
+    }
 }
 
 /// Shapes are centred, and lie along Y. Sizes are whole sizes, and above zero.
@@ -64,6 +93,17 @@ pub struct Material {
     pub static_friction: f64,
     pub dynamic_friction: f64,
     pub restitution: f64,
+    pub friction_combine: Option<Combine>,
+    pub restitution_combine: Option<Combine>,
+}
+
+/// How a touching pair makes one coefficient of its two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    Average,
+    Minimum,
+    Maximum,
+    Multiply,
 }
 
 /// Ties the frame of its node to that of another. Each frame belongs to the nearest body at or above its node,

@@ -20,16 +20,26 @@ pub fn curves(
 ) -> Vec<[f64; 3]> {
     let mut last = [0.0; 3];
     let next = |rotation: UnitQuaternion<f64>| {
-        let [a, b, c] = split(&rotation.to_rotation_matrix(), axes, last[2]);
-        let [one, other] = [[a, b, c], [a + PI, PI - b, c + PI]]
-            .map(|angles| [0, 1, 2].map(|n| angles[n] + TAU * ((last[n] - angles[n]) / TAU).round()));
-        let change = |angles: &[f64; 3]| -> f64 {
-            (0..3).map(|n| (angles[n] - last[n]).abs() * if n < wanted { 1.0 } else { UNWANTED }).sum()
-        };
-        last = if change(&one) <= change(&other) { one } else { other };
+        last = nearest(&rotation, axes, wanted, last);
         last
     };
     rotations.map(next).collect()
+}
+
+/// Of the angles about the fixed X, Y and Z axes that give a rotation, those nearest to some others; in radians.
+pub fn angles_near(rotation: &UnitQuaternion<f64>, near: Vector3<f64>) -> Vector3<f64> {
+    let [z, y, x] = nearest(rotation, [2, 1, 0], 3, [near.z, near.y, near.x]);
+    Vector3::new(x, y, z)
+}
+
+fn nearest(rotation: &UnitQuaternion<f64>, axes: [usize; 3], wanted: usize, last: [f64; 3]) -> [f64; 3] {
+    let [a, b, c] = split(&rotation.to_rotation_matrix(), axes, last[2]);
+    let [one, other] = [[a, b, c], [a + PI, PI - b, c + PI]]
+        .map(|angles| [0, 1, 2].map(|n| angles[n] + TAU * ((last[n] - angles[n]) / TAU).round()));
+    let change = |angles: &[f64; 3]| -> f64 {
+        (0..3).map(|n| (angles[n] - last[n]).abs() * if n < wanted { 1.0 } else { UNWANTED }).sum()
+    };
+    if change(&one) <= change(&other) { one } else { other }
 }
 
 /// ZXY, as most programs write BVH; or, where that passes so near to gimbal lock that an angle races, the order in

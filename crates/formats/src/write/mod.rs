@@ -3,7 +3,7 @@
 mod armature;
 mod bvh;
 mod csv;
-mod euler;
+pub(crate) mod euler;
 mod gltf;
 mod rig;
 pub(crate) mod track;

@@ -30,6 +30,42 @@ pub struct Body {
     /// The body whose `vary` of position, rotation, velocity, spin and release stands for its own. It moves both
     /// as one rigid figure. The two must have the same kind of role, and the same release.
     pub leader: Option<usize>,
+    pub damping: Damping,
+    /// How strongly gravity pulls it.
+    pub gravity_factor: f64,
+    /// Whether, once physics has it, it stays still until something touches or pushes it.
+    pub starts_asleep: bool,
+    pub filter: CollisionFilter,
+    /// Unit vectors of its own frame, at right angles to each other, about which its inertia is infinite.
+    pub locked_axes: Vec<Vector3<f64>>,
+    /// Spans in which physics does not move it, in order of their starts. An animated body follows its keyframes
+    /// then, and any other stays where it is. An end may be infinite.
+    pub held: Vec<[f64; 2]>,
+}
+
+/// Two bodies can touch only if each is in a group of the other's mask. Each bit is a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CollisionFilter {
+    pub groups: u64,
+    pub mask: u64,
+}
+
+impl CollisionFilter {
+    pub const DEFAULT: Self = Self { groups: 1, mask: u64::MAX };
+    /// Of a body that touches nothing.
+    pub const NONE: Self = Self { groups: 0, mask: 0 };
+
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.groups & other.mask != 0 && other.groups & self.mask != 0
+    }
+}
+
+/// In 1/s: left to itself, a velocity or a spin decays as exp(−damping · t).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Damping {
+    pub linear: f64,
+    pub angular: f64,
 }
 
 /// A time in which two bodies pass through each other. It is enough that one of them lists it.
@@ -58,7 +94,18 @@ impl Body {
             born: 0.0,
             ignores: Vec::new(),
             leader: None,
+            damping: Damping::default(),
+            gravity_factor: 1.0,
+            starts_asleep: false,
+            filter: CollisionFilter::DEFAULT,
+            locked_axes: Vec::new(),
+            held: Vec::new(),
         }
+    }
+
+    /// The first moment, from `time` on, at which it is not held.
+    pub fn unheld_from(&self, time: f64) -> f64 {
+        self.held.iter().fold(time, |time, &[from, to]| if from <= time { time.max(to) } else { time })
     }
 }
 

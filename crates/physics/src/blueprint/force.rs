@@ -1,4 +1,4 @@
-//! Pushes, torques and springs.
+//! Pushes, torques, springs and fields.
 
 use nalgebra::Vector3;
 
@@ -30,6 +30,33 @@ pub enum ForceKind {
         local: bool,
     },
     Spring(Spring),
+    Field(Field),
+}
+
+/// A force on the centre of mass that depends on where that is.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub center: Vector3<f64>,
+    pub flow: Flow,
+    /// At a distance d beyond the start of its reach, the force is divided by (1 + d) to this power.
+    pub falloff: f64,
+    /// It is at full strength within the first distance, and nothing beyond the second, which may be infinite.
+    pub reach: [f64; 2],
+}
+
+/// Which way a field pushes, and how hard at full strength.
+#[derive(Clone, Copy, Debug)]
+pub enum Flow {
+    Uniform(Vector3<f64>),
+    /// Away from the centre.
+    Radial(f64),
+    /// Around a unit axis through the centre, and toward it, both in newtons for each metre from that axis.
+    /// The field's distances are from the axis too.
+    Vortex {
+        axis: Vector3<f64>,
+        around: f64,
+        inward: f64,
+    },
 }
 
 /// A damped spring from a point of a body to a point of another, or of the world.

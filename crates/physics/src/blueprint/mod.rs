@@ -27,6 +27,10 @@ pub struct Blueprint {
     pub wind: Vector3<f64>,
     /// The most that each component of the wind may change.
     pub vary_wind: Vector3<f64>,
+    /// If there are any, they take the place of `gravity`, which then only sets the scale of steps and tolerances.
+    pub gravity_keys: VectorKeys,
+    /// If there are any, they take the place of `wind`.
+    pub wind_keys: VectorKeys,
     pub impact: ImpactLimits,
     pub bodies: Vec<Body>,
     /// Where several hold the same two bodies, the last wins.
@@ -42,6 +46,8 @@ impl Default for Blueprint {
             vary_gravity: Vector3::zeros(),
             wind: Vector3::zeros(),
             vary_wind: Vector3::zeros(),
+            gravity_keys: Vec::new(),
+            wind_keys: Vec::new(),
             impact: ImpactLimits::default(),
             bodies: Vec::new(),
             pairs: Vec::new(),
@@ -50,6 +56,9 @@ impl Default for Blueprint {
         }
     }
 }
+
+/// Rising times, each with a value. The value changes evenly between two, and is steady beyond the ends.
+pub type VectorKeys = Vec<(f64, Vector3<f64>)>;
 
 /// How far one impact may differ from the ideal one.
 #[derive(Clone, Copy, Debug, Default)]

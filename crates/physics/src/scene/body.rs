@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Inertia, Scale};
 use crate::math::{Pose, Quat, Vec3};
 use crate::shape::Collider;
-use crate::{Body, Ignore, Role, key_of};
+use crate::{Body, CollisionFilter, Damping, Ignore, Role, key_of};
 
 #[derive(Debug)]
 pub(crate) struct BodyModel {
@@ -22,6 +22,9 @@ pub(crate) struct BodyModel {
     /// The centre of mass, in its own frame.
     pub center: Vec3,
     pub inertia: Inertia,
+    pub damping: Damping,
+    pub gravity_factor: f64,
+    pub filter: CollisionFilter,
     /// A body that can move has exactly one.
     pub colliders: Range<usize>,
     /// About the centre of mass.
@@ -36,7 +39,7 @@ pub(crate) struct BodyModel {
     /// The times in which it ignores others, or they ignore it, in order of their starts.
     pub ignores: Vec<Ignore>,
     pub ties: Vec<Tie>,
-    /// About how fast its stiffest spring swings it, in radians a second.
+    /// About how fast its stiffest spring or vortex swings it, in radians a second.
     pub spring_rate: f64,
 }
 
@@ -74,11 +77,17 @@ impl BodyModel {
             start_rotation,
             mass: body.mass.mass,
             center,
-            inertia: Inertia::new(if release.is_finite() {
-                body.mass.inertia / body.mass.mass
-            } else {
-                nalgebra::Matrix3::identity()
-            }),
+            inertia: Inertia::new(
+                if release.is_finite() {
+                    body.mass.inertia / body.mass.mass
+                } else {
+                    nalgebra::Matrix3::identity()
+                },
+                &body.locked_axes,
+            ),
+            damping: body.damping,
+            gravity_factor: body.gravity_factor,
+            filter: body.filter,
             colliders,
             radius,
             is_sphere: matches!(own, [only] if only.is_sphere_about(center)),
@@ -107,6 +116,6 @@ impl BodyModel {
     /// Whether its rotation has no bearing on its motion, however fast.
     #[inline]
     pub fn is_plain_sphere(&self) -> bool {
-        self.is_sphere && self.inertia.is_even && self.joints.is_empty() && self.forces.is_empty()
+        self.is_sphere && self.inertia.is_isotropic && self.joints.is_empty() && self.forces.is_empty()
     }
 }

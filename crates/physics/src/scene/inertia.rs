@@ -1,24 +1,38 @@
 //! A body's inertia tensor, and Euler's equations.
 
-use nalgebra::Matrix3;
+use nalgebra::{Matrix3, Vector3};
 
 use crate::math::{Mat3, Real, Vec3};
+
+/// The share of its freedom to turn that a body keeps about a locked axis. With none at all, a joint that holds
+/// the same axis would have no impulse to settle on.
+const LOCKED: f64 = 1e-9;
 
 /// For each kilogram, in the body's own frame.
 #[derive(Debug)]
 pub(crate) struct Inertia {
     pub tensor: Mat3,
     pub inverse: Mat3,
-    /// Whether it is the same about every axis, as a ball's or a cube's is. Such a body's spin changes
-    /// only under a torque.
+    /// Whether the body's spin changes only under a torque: it is isotropic, or its locks bear the gyroscopic torque.
     pub is_even: bool,
+    /// Whether it is the same about every axis, as a ball's or a cube's is.
+    pub is_isotropic: bool,
 }
 
 impl Inertia {
-    pub fn new(tensor: Matrix3<f64>) -> Self {
+    pub fn new(tensor: Matrix3<f64>, locked_axes: &[Vector3<f64>]) -> Self {
         let is_even = (tensor - Matrix3::identity() * tensor.m11).amax() < 1e-12 * tensor.m11;
         let tensor = Mat3::from(tensor);
-        Self { tensor, inverse: tensor.symmetric_inverse(), is_even }
+        let mut inverse = tensor.symmetric_inverse();
+        for axis in locked_axes.iter().copied().map(Vec3::from) {
+            // The Sherman-Morrison formula, for a moment about the axis that grows without bound.
+            let turn = inverse * axis;
+            let share = (1.0 - LOCKED) / turn.dot(axis);
+            inverse =
+                inverse + Mat3 { x: turn * turn.x, y: turn * turn.y, z: turn * turn.z }.map(|it| it * -share);
+        }
+        let is_locked = !locked_axes.is_empty();
+        Self { tensor, inverse, is_even: is_even || is_locked, is_isotropic: is_even && !is_locked }
     }
 
     #[inline]
@@ -34,7 +48,7 @@ impl Inertia {
     /// The inverse along the world's axes, for a body of this rotation and inverse mass.
     #[inline]
     pub fn inverse_in_world<T: Real>(&self, rotation: &Mat3<T>, inverse_mass: T) -> Mat3<T> {
-        if self.is_even {
+        if self.is_isotropic {
             return Mat3::diagonal(inverse_mass * self.inverse.x.x);
         }
         *rotation * rotation.transposed().map(|row| self.spin(row) * inverse_mass)

@@ -50,6 +50,7 @@ pub(super) fn varied(blueprint: &Blueprint, models: &[BodyModel], force_keys: &[
             ForceKind::Push { vary, .. } | ForceKind::Torque { vary, .. } => {
                 list(key, force.during[0], [Some(force.body), None], &[(Quantity::Strength, vary)]);
             }
+            ForceKind::Field(_) => {}
             ForceKind::Spring(spring) => {
                 let limits = [
                     (Quantity::Stiffness, one(spring.vary_stiffness)),

@@ -19,7 +19,7 @@ pub(crate) use scale::{PairScale, Scale};
 
 use crate::math::{Pose, Vec3};
 use crate::shape::{Aabb, Bvh, Collider, Shape};
-use crate::{Blueprint, Draw, ForceKind, Ignore, Order, Parameter, Role, mix};
+use crate::{Blueprint, Draw, Field, Flow, ForceKind, Ignore, Order, Parameter, Role, mix};
 
 /// A fixed body of up to this many parts gives each its own collider, so that a body inside a room or a
 /// tray is paired only with the walls that it is near.
@@ -44,6 +44,10 @@ pub struct Scene {
     /// The level axis along which the bodies start furthest apart.
     pub(crate) sweep_axis: usize,
     pub(crate) force_keys: Vec<u64>,
+    /// The start of each span in which a body is held, and that body, in order of time.
+    pub(crate) holds: Vec<(f64, usize)>,
+    /// Whether any body starts asleep.
+    pub(crate) has_sleepers: bool,
     varied: Vec<Draw>,
     limits: BTreeMap<Parameter, f64>,
 }
@@ -99,6 +103,8 @@ impl Scene {
         let varied = varied.into_iter().map(|(draw, _)| draw).collect();
         Self {
             pair_sides: pair_sides(&blueprint),
+            holds: holds(&blueprint),
+            has_sleepers: blueprint.bodies.iter().any(|body| body.starts_asleep),
             blueprint,
             bodies,
             joints,
@@ -170,6 +176,13 @@ fn pair_sides(blueprint: &Blueprint) -> Vec<Vec<(usize, usize)>> {
     sides
 }
 
+fn holds(blueprint: &Blueprint) -> Vec<(f64, usize)> {
+    let bodies = blueprint.bodies.iter().enumerate();
+    let mut holds = Vec::from_iter(bodies.flat_map(|(at, it)| it.held.iter().map(move |span| (span[0], at))));
+    holds.sort_by(|a, b| a.0.total_cmp(&b.0));
+    holds
+}
+
 /// Tells each body of its joints and forces, and of the bodies at their other ends.
 fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel], order: &Order) {
     let ends = |body: usize, other: Option<usize>| {
@@ -196,6 +209,10 @@ fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel], o
             if let Some(spring) = spring {
                 body.ties.push(Tie { other, during: force.during, has_limits: false });
                 body.spring_rate = body.spring_rate.max((2.0 * spring.stiffness / body.mass).sqrt());
+            } else if let ForceKind::Field(Field { flow: Flow::Vortex { around, inward, .. }, .. }) =
+                force.kind
+            {
+                body.spring_rate = body.spring_rate.max(((around.abs() + inward.abs()) / body.mass).sqrt());
             }
         }
     }

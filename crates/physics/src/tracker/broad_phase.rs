@@ -80,7 +80,9 @@ impl BroadPhase {
                 .filter(|(_, plane)| bounds.lowest(plane.rotation.y) <= plane.origin.dot(plane.rotation.y));
             self.found.extend(cuts.map(|(collider, _)| collider));
         }
-        self.found.retain(|&collider| !model.unseen.contains(&scene.colliders[collider].body));
+        let heeds =
+            |other: usize| model.filter.meets(&scene.bodies[other].filter) && !model.unseen.contains(&other);
+        self.found.retain(|&collider| heeds(scene.colliders[collider].body));
         self.found.sort_unstable();
     }
 }

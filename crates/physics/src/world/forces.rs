@@ -1,6 +1,7 @@
-//! Gravity, the air, pushes, torques and springs.
+//! Gravity, the air, pushes, torques, springs and fields.
 
 use super::step::Purpose;
+use super::surroundings::is_changing;
 use super::{Inputs, World};
 use crate::math::{Real, Twist, Vec3};
 use crate::solver::{Bound, Jacobian, Row};
@@ -14,18 +15,20 @@ impl<T: Real> World<T> {
     /// Sets each member's acceleration, from the forces as they are halfway through the step.
     #[inline]
     pub(super) fn apply_forces(&mut self, scene: &Scene, inputs: &Inputs) {
+        let [gravity, wind] = self.surroundings(scene, self.island.step);
         let island = &mut *self.island;
+        let is_steady = !is_changing(&scene.blueprint().gravity_keys, island.now.value());
         for (&body, member) in island.roster.bodies.iter().zip(&mut island.members) {
             let (model, dynamics) = (&scene.bodies[body], &self.bodies[body]);
-            member.acceleration = Twist { linear: self.gravity, angular: Vec3::zero() };
-            member.is_free &= model.ties_at(island.now.value()).next().is_none();
+            let gravity = gravity.scaled(model.gravity_factor);
+            member.acceleration = Twist { linear: gravity, angular: Vec3::zero() };
+            member.is_free &= is_steady && model.ties_at(island.now.value()).next().is_none();
             if dynamics.drag.value() > 0.0 {
                 let pull = |velocity: Vec3<T>| {
-                    (self.wind - velocity)
-                        * ((self.wind - velocity).norm() * dynamics.drag * dynamics.inverse_mass)
+                    (wind - velocity) * ((wind - velocity).norm() * dynamics.drag * dynamics.inverse_mass)
                 };
-                let midway = member.twist.linear
-                    + (self.gravity + pull(member.twist.linear)).scaled(0.5 * island.step);
+                let midway =
+                    member.twist.linear + (gravity + pull(member.twist.linear)).scaled(0.5 * island.step);
                 member.acceleration.linear += pull(midway);
                 member.is_free = false;
             }
@@ -53,12 +56,16 @@ impl<T: Real> World<T> {
                     ForceKind::Torque { torque, vary, local } => {
                         (Vec3::zero(), strength(torque, vary, local))
                     }
+                    ForceKind::Field(field) => (field.force_at(member.midway.center), Vec3::zero()),
                     ForceKind::Spring(_) => continue,
                 };
                 let angular = pose.rotation * model.inertia.spin(pose.own_direction(torque));
                 member.acceleration =
                     member.acceleration + Twist { linear: push, angular } * dynamics.inverse_mass;
                 member.is_free = false;
+            }
+            if model.damping.rate() > 0.0 {
+                member.acceleration = model.damping.over(island.step, &member.twist, &member.acceleration);
             }
         }
     }
@@ -95,8 +102,8 @@ impl<T: Real> World<T> {
         }
     }
 
-    /// The time itself, or an earlier one at which a force or a joint on the island starts or stops, or one of its bodies
-    /// begins to ignore another.
+    /// The time itself, or an earlier one at which a force or a joint on the island starts or stops, gravity or the wind
+    /// has a key, or one of its bodies begins to ignore another.
     #[inline]
     pub(super) fn earliest_change(&self, scene: &Scene, time: T) -> T {
         let now = self.island.now.value();
@@ -105,6 +112,7 @@ impl<T: Real> World<T> {
             let forces = forces.chain(model.ties.iter().flat_map(|tie| tie.during));
             forces.chain(model.ignores.iter().map(|ignore| ignore.during[0]))
         });
+        let changes = changes.chain(self.next_keys(scene));
         time.clamped(0.0, changes.filter(|&change| change > now).fold(f64::INFINITY, f64::min))
     }
 }

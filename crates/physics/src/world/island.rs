@@ -217,8 +217,11 @@ impl<T: Real> World<T> {
         let mut twist = motion.twist(now, &pose.rotation);
         if motion.tumbles && self.tracker.tracks[body].regime == Regime::Free {
             // The series is not exact, but the angular momentum can be.
-            let inertia = &scene.bodies[body].inertia;
-            let momentum = motion.rotation.rotate(inertia.momentum(motion.spin[0]));
+            let (inertia, damping) = (&scene.bodies[body].inertia, &scene.bodies[body].damping);
+            let mut momentum = motion.rotation.rotate(inertia.momentum(motion.spin[0]));
+            if damping.angular > 0.0 {
+                momentum = momentum * damping.spin_left(now - motion.start);
+            }
             twist.angular = pose.rotation * inertia.spin(pose.own_direction(momentum));
         }
         placed(rotation, pose, center, twist)

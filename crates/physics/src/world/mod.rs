@@ -2,6 +2,7 @@
 
 mod budget;
 mod contacts;
+mod damping;
 mod drift;
 mod effort;
 mod forces;
@@ -19,6 +20,7 @@ mod sleep;
 mod spring;
 mod start;
 mod step;
+mod surroundings;
 
 pub(crate) use inputs::Inputs;
 use island::Island;
@@ -39,6 +41,8 @@ pub(crate) struct World<T: Real> {
     pub recording: Recording,
     tracker: Tracker,
     has_started: bool,
+    /// How many of the scene's `holds` have begun.
+    holds_begun: usize,
     gravity: Vec3<T>,
     wind: Vec3<T>,
     bodies: Vec<Dynamics<T>>,
@@ -51,7 +55,7 @@ pub(crate) struct World<T: Real> {
     island: Scratch<Island<T>>,
 }
 
-clone_in_place!(World<T> { recording, tracker, has_started, gravity, wind, bodies, loads, joint_loads, bounces, island });
+clone_in_place!(World<T> { recording, tracker, has_started, holds_begun, gravity, wind, bodies, loads, joint_loads, bounces, island });
 
 /// What carries derivatives, or only the solver needs, of one body.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +72,8 @@ struct Dynamics<T> {
     tension: f64,
     /// How near it is to sleep.
     calm: u32,
+    /// Whether it started asleep, and nothing has woken it yet.
+    is_dormant: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,7 +96,7 @@ impl<T: Real> World<T> {
             self.start(scene, inputs)?;
         }
         let mut ask_at = 0;
-        while let Some((time, event)) = self.tracker.next_event().filter(|&(time, _)| time < until) {
+        while let Some((time, event)) = self.next_event(scene, until, inputs)? {
             if self.tracker.steps >= ask_at {
                 if stop() {
                     return Ok(Some(time));
@@ -119,6 +125,7 @@ impl<T: Real> World<T> {
             self.move_on(scene)?;
         }
         self.tracker.predict(scene, &self.island.roster.bodies, self.island.now.value());
+        self.wake_dormant(scene);
         self.charge(scene)
     }
 
@@ -168,6 +175,7 @@ impl World<f64> {
             is_jolted: body.is_jolted,
             tension: body.tension,
             calm: body.calm,
+            is_dormant: body.is_dormant,
         };
         let load = |load: &Load<f64>| Load {
             id: load.id,
@@ -177,6 +185,7 @@ impl World<f64> {
             recording: Recording::default(),
             tracker: self.tracker.clone(),
             has_started: self.has_started,
+            holds_begun: self.holds_begun,
             gravity: self.gravity.lift(),
             wind: self.wind.lift(),
             bodies: self.bodies.iter().map(body).collect(),

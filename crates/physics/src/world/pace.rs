@@ -37,6 +37,7 @@ impl<T: Real> World<T> {
         let is_crowd = self.island.roster.regime == Regime::Crowded;
         let [sway, round] = if is_crowd { [CROWD_TURN; 2] } else { [SWAY, TURN] };
         let (mut step, mut rate) = (f64::INFINITY, 0.0_f64);
+        let [_, wind] = self.surroundings(scene, 0.0);
         for (body, member) in self.island.simulated() {
             let (model, twist, dynamics) = (&scene.bodies[body], member.twist.value(), &self.bodies[body]);
             step = step.min(model.scale.step);
@@ -49,11 +50,12 @@ impl<T: Real> World<T> {
             if dynamics.tension > 0.0 {
                 rate = rate.max((dynamics.tension * dynamics.inverse_mass.value()).sqrt() / sway);
             }
+            rate = rate.max(model.damping.rate() / TURN);
             if dynamics.drag.value() > 0.0 {
                 rate = rate.max(
                     dynamics.drag.value()
                         * dynamics.inverse_mass.value()
-                        * (twist.linear - self.wind.value()).norm()
+                        * (twist.linear - wind.value()).norm()
                         / TURN,
                 );
             }
@@ -142,6 +144,7 @@ impl<T: Real> World<T> {
         };
         scene.bodies[body].is_plain_sphere()
             && self.bodies[body].drag.value() == 0.0
+            && scene.bodies[body].damping.rate() == 0.0
             && self.bodies[body].calm == 0
             && island.contacts.iter().all(rolls)
     }

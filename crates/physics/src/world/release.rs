@@ -41,6 +41,9 @@ impl<T: Real> World<T> {
             linear: drawn.offsets(Quantity::Velocity, vary.velocity),
             angular: drawn.offsets(Quantity::Spin, vary.spin),
         };
+        for axis in &written.locked_axes {
+            kick.angular = kick.angular.across(rotation.rotate(Vec3::from(*axis).lift()));
+        }
         if leader != body {
             // It turns about the leader's origin, and spins about the leader's centre of mass.
             let lead = as_written(scene, leader, now);
@@ -57,6 +60,9 @@ impl<T: Real> World<T> {
         dynamics.drag = own
             .scalar::<T>(Quantity::Drag, written.material.drag, written.vary.drag)
             .clamped(0.0, f64::INFINITY);
+        if written.starts_asleep {
+            return self.lie_dormant(scene, body);
+        }
         dynamics.is_jolted = !model.joints.is_empty();
         self.tracker.tracks[body].phase = Phase::Awake;
         self.publish(scene, body, Regime::Given, now)

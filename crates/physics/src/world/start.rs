@@ -14,6 +14,7 @@ impl World<f64> {
             recording,
             tracker,
             has_started: false,
+            holds_begun: 0,
             gravity,
             wind,
             bodies,
@@ -27,7 +28,7 @@ impl World<f64> {
     }
 
     pub fn reset(&mut self, scene: &Scene) {
-        self.has_started = false;
+        (self.has_started, self.holds_begun) = (false, 0);
         self.tracker.reset(scene);
         self.recording.clear(scene.bodies.len());
         self.bodies.clear();
@@ -44,6 +45,7 @@ impl World<f64> {
                 is_jolted,
                 tension,
                 calm,
+                is_dormant: false,
             });
             self.recording
                 .begin(body, Segment { motion, center_of_mass: model.center, regime: Regime::Given });
@@ -100,7 +102,7 @@ impl<T: Real> World<T> {
             match body.role {
                 Role::Fixed => {}
                 Role::Animated { .. } => self.publish(scene, index, Regime::Given, T::zero())?,
-                Role::Loose if body.born > 0.0 => {
+                Role::Loose if body.unheld_from(body.born) > 0.0 => {
                     self.publish(scene, index, Regime::Given, T::constant(body.born))?
                 }
                 Role::Loose => self.release(scene, index, T::zero(), inputs)?,

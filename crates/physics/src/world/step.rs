@@ -50,6 +50,7 @@ impl<T: Real> World<T> {
                 break;
             }
             self.load_solver(scene, |member| &member.midway);
+            self.damp_mobilities(scene);
             self.add_joints(scene, Pass::Step);
             self.add_springs(scene, inputs);
             self.add_contacts();
@@ -243,7 +244,12 @@ impl<T: Real> World<T> {
                 } else {
                     TUMBLE / member.twist.angular.value().norm()
                 };
-                (Regime::Free, self.earliest_change(scene, now + tumble.min(FLIGHT * model.scale.step)))
+                let span = (FLIGHT * model.scale.step).min(model.damping.longest_flight(model.scale.step));
+                let expiry = self.earliest_change(scene, now + tumble.min(span));
+                if model.damping.rate() > 0.0 {
+                    model.damping.prolong(&mut motion, step, (expiry - now).value());
+                }
+                (Regime::Free, expiry)
             } else {
                 (stepped, end)
             };

@@ -283,3 +283,24 @@ fn derivatives_from_a_branch_are_those_from_the_start_and_zero_for_what_is_past(
     assert!(whole[0].norm() > 0.0 && whole[1].norm() > 0.0);
     assert_eq!(late, [SMatrix::zeros(), whole[1]]);
 }
+
+#[test]
+fn derivatives_agree_through_damping_keyed_gravity_a_field_and_a_hold() {
+    let thrown =
+        loose(cuboid("b", [0.2, 0.1, 0.15]).at(v(0.0, 0.4, 0.0)).moving(v(1.0, 0.0, 0.0), v(1.0, 2.0, -3.0)));
+    let thrown = Body { damping: Damping { linear: 0.5, angular: 1.0 }, held: vec![[0.1, 0.15]], ..thrown };
+    let field = Field { center: v(-0.3, 0.0, 0.1), flow: Flow::Radial(9.0), falloff: 2.0, reach: [0.1, 9.0] };
+    let blueprint = Blueprint {
+        gravity_keys: vec![(0.3, v(0.0, -G, 0.0)), (0.5, v(2.0, -5.0, 0.0))],
+        vary_gravity: Vector3::repeat(0.1),
+        forces: vec![Force {
+            name: "field".into(),
+            id: "field".into(),
+            body: 1,
+            during: [0.2, 0.6],
+            kind: ForceKind::Field(field),
+        }],
+        ..under_gravity([floor(), thrown])
+    };
+    assert_derivatives_agree(blueprint, 1, 0.55, 1e-3);
+}

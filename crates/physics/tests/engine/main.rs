@@ -18,3 +18,5 @@ mod meshes;
 mod narrow_phase;
 mod properties;
 mod rays;
+mod restraints;
+mod surroundings;

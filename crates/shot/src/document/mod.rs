@@ -18,11 +18,13 @@ pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 pub(crate) struct Document<'a> {
     pub name: &'a str,
     text: &'a str,
+    /// See [`crate::Source::is_first_edition`].
+    pub is_first_edition: bool,
 }
 
 impl<'a> Document<'a> {
     pub fn new(name: &'a str, text: &'a str) -> Self {
-        Self { name, text: text.strip_prefix('\u{feff}').unwrap_or(text) }
+        Self { name, text: text.strip_prefix('\u{feff}').unwrap_or(text), is_first_edition: false }
     }
 
     pub fn parse(self) -> Result<DeTable<'a>> {

@@ -47,6 +47,10 @@ impl<'a> Value<'a> {
         self.error(format!("must be {}, not {found}", what.as_ref()))
     }
 
+    pub fn is_first_edition(&self) -> bool {
+        self.document.is_first_edition
+    }
+
     pub fn is_list(&self) -> bool {
         self.raw.is_array()
     }

@@ -1,7 +1,7 @@
 //! A node, and the nodes below it that move with it, as one body.
 
-use manyworlds_formats::{Binding, Motion, Scene, split_rigid};
-use manyworlds_physics::Keyframe;
+use manyworlds_formats::{Binding, Motion, Node, Scene, split_rigid};
+use manyworlds_physics::{CollisionFilter, Keyframe};
 use nalgebra::{Matrix3, Matrix4, UnitQuaternion, Vector3};
 
 use super::{Importer, listed};
@@ -9,10 +9,22 @@ use crate::camera::keyframe;
 use crate::document::Result;
 use crate::draft::{Draft, Mover, Weight};
 use crate::piece::{Form, Piece};
-use crate::{limits, trace};
+use crate::{Geometry, limits, trace};
 
 /// A mesh that is thinner than this share of its width is flat.
 const FLAT: f64 = 1e-6;
+
+/// A scale that changes by less than this share of itself is steady. Baked keyframes have such noise.
+const RIGID: f64 = 1e-3;
+
+/// What gives a body with no shape its steps, and any mass and inertia that the scene leaves out.
+const STAND_IN: Geometry = Geometry::Sphere { radius: 0.05 };
+
+/// The kilograms of a body that has infinite mass, and yet can turn.
+const IMMOVABLE: f64 = 1e9;
+
+/// The keys by which a table says what a body collides as.
+const SHAPE_KEYS: &[&str] = &["collider", "box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts"];
 
 impl Importer<'_> {
     /// The body's own node comes first. `None` if the nodes have no shape.
@@ -41,12 +53,22 @@ impl Importer<'_> {
             draft.mover = Mover::Nothing;
         }
         if let Some(motion) = &node.motion {
-            self.motion(head, motion, &stretch, &mut draft);
+            self.motion(scene, head, motion, &stretch, &mut draft);
         }
         self.shapes(scene, nodes, &mut draft);
-        if draft.shown.is_empty() {
-            if node.motion.is_some() || node.mesh.is_some() {
-                self.warn(head, "is left out: it has no shape, or is scaled to nothing");
+        let changes_size = self.changes_size(scene, head);
+        if draft.shown.is_empty() && !self.give_stand_in(scene, nodes, &mut draft) {
+            let has_shape =
+                |&node: &usize| scene.nodes[node].mesh.is_some() || scene.nodes[node].collider.is_some();
+            if changes_size && nodes.iter().any(has_shape) {
+                let help = "take its keys of scale out of the scene, and give it a [[body]] with `born`";
+                self.warnings.push(self.refusal(
+                    head,
+                    "is keyed to grow from nothing, and a body is rigid",
+                    help,
+                ));
+            } else if node.motion.is_some() || node.mesh.is_some() {
+                self.warn(head, "is left out: it is scaled to nothing");
             }
             return Ok(None);
         }
@@ -54,23 +76,57 @@ impl Importer<'_> {
             draft.mover = Mover::Nothing;
         }
         self.material(scene, nodes, &mut draft);
-
-        let scaled =
-            |node: usize| scene.nodes[node].keyframes.scale.as_ref().is_some_and(|curve| curve.changes());
-        if scene.ancestry(head).any(scaled) {
-            self.warn(head, "is keyed to change its size, which is ignored: a body is rigid");
+        if draft.body.filter == CollisionFilter::NONE {
+            return Ok(Some(draft));
         }
-        let loose = nodes[1..].iter().copied().filter(|&node| {
-            let node = &scene.nodes[node];
-            node.keyframes.change() && node.camera.is_none()
-        });
-        if let Some(names) = listed(scene, loose) {
-            self.warn(
-                head,
-                &format!("is rigid, so the keyframes of {names} below it move nothing that collides"),
+        let help = "give it a [[body]] with `collider = true` to keep the shape that it starts with, or with another `collider`";
+        if changes_size {
+            self.object(&mut draft, SHAPE_KEYS, "is keyed to change its size, and a body is rigid", help);
+        }
+        // Where the body has colliders, its meshes are only shown.
+        let collides = |node: &Node| {
+            if draft.collider.is_some() {
+                node.collider.is_some()
+            } else {
+                node.mesh.is_some() || node.collider.is_some()
+            }
+        };
+        let is_keyed_apart = |&node: &usize| {
+            let mut between = scene.ancestry(node).take_while(|&above| above != head);
+            collides(&scene.nodes[node]) && between.any(|above| scene.nodes[above].keyframes.change())
+        };
+        if let Some(names) = listed(scene, nodes.iter().copied().filter(is_keyed_apart)) {
+            self.object(
+                &mut draft,
+                SHAPE_KEYS,
+                &format!("is rigid, and keyframes move {names} within it"),
+                help,
             );
         }
         Ok(Some(draft))
+    }
+
+    fn changes_size(&self, scene: &Scene, node: usize) -> bool {
+        let scaled =
+            |node: usize| scene.nodes[node].keyframes.scale.as_ref().is_some_and(|curve| curve.changes());
+        let stretch = |time: f64| split_rigid(&self.matrix(node, time.clamp(0.0, self.options.duration))).1;
+        let first = stretch(0.0);
+        scene.ancestry(node).any(scaled)
+            && self
+                .key_times(node)
+                .into_iter()
+                .any(|time| (stretch(time) - first).amax() > RIGID * first.amax())
+    }
+
+    /// A body with no shape, such as a link between two joints, still has mass. Returns whether these nodes are one.
+    fn give_stand_in(&mut self, scene: &Scene, nodes: &[usize], draft: &mut Draft) -> bool {
+        let is_scaled_away = self.matrix(nodes[0], 0.0).fixed_view::<3, 3>(0, 0).amax() == 0.0;
+        if scene.nodes[nodes[0]].motion.is_none() || is_scaled_away || self.is_outdated(nodes[0]) {
+            return false;
+        }
+        draft.collider = Some(vec![Piece::new(Form::Primitive(STAND_IN))]);
+        draft.body.filter = CollisionFilter::NONE;
+        true
     }
 
     fn shapes(&mut self, scene: &Scene, nodes: &[usize], draft: &mut Draft) {
@@ -104,27 +160,22 @@ impl Importer<'_> {
         } else if !colliders.is_empty() {
             draft.collider = Some(colliders);
         } else if scene.nodes[nodes[0]].motion.is_some() {
-            self.warn(nodes[0], "has no collider, so its mesh collides");
-        }
-    }
-
-    fn material(&mut self, scene: &Scene, nodes: &[usize], draft: &mut Draft) {
-        let mut materials = nodes.iter().filter_map(|&node| scene.nodes[node].collider.as_ref()?.material);
-        let Some(first) = materials.next() else { return };
-        draft.body.material.friction = first.dynamic_friction.clamp(0.0, limits::COORDINATE);
-        draft.body.material.bounce = first.restitution.clamp(0.0, 1.0);
-        if materials.any(|other| other != first) {
-            self.warn(nodes[0], "has colliders of several materials: the first is used for all");
-        }
-        if first.static_friction != first.dynamic_friction {
+            draft.body.filter = CollisionFilter::NONE;
             self.warn(
                 nodes[0],
-                "has a static friction, which is ignored: its dynamic friction is used for both",
+                "has no collider, so it touches nothing unless a [[body]] gives it `collider = true`",
             );
         }
     }
 
-    fn motion(&mut self, node: usize, motion: &Motion, stretch: &Matrix3<f64>, draft: &mut Draft) {
+    fn motion(
+        &mut self,
+        scene: &Scene,
+        node: usize,
+        motion: &Motion,
+        stretch: &Matrix3<f64>,
+        draft: &mut Draft,
+    ) {
         // A mirror is the one part of the node's space that the body's frame lacks.
         let mirror = Matrix3::from_diagonal(&stretch.diagonal().map(f64::signum));
         let to_world = |vector: Vector3<f64>| {
@@ -132,22 +183,40 @@ impl Importer<'_> {
         };
         let (velocity, spin) =
             (to_world(motion.velocity * self.unit()), to_world(motion.spin * mirror.determinant()));
-        if let Some(mass) = motion.mass.filter(|&mass| mass > 0.0) {
-            draft.weight = Weight::Mass(mass.clamp(*limits::MASS.start(), *limits::MASS.end()));
+        let moments = motion.inertia_diagonal.unwrap_or_default();
+        let is_pinned =
+            motion.mass == Some(0.0) && moments.max() > 0.0 && !motion.kinematic && !self.is_outdated(node);
+        let mass = motion
+            .mass
+            .filter(|&mass| mass > 0.0)
+            .map(|it| it.clamp(*limits::MASS.start(), *limits::MASS.end()));
+        if let Some(mass) = mass.or(is_pinned.then_some(IMMOVABLE)) {
+            draft.weight = Weight::Mass(mass);
         }
         draft.center_of_mass = motion.center_of_mass.map(|center| stretch * center);
-        draft.gravity_factor = motion.gravity_factor.clamp(-limits::COORDINATE, limits::COORDINATE);
-        match (motion.inertia_diagonal, draft.weight) {
-            (Some(moments), Weight::Mass(mass)) if moments.min() > 0.0 => {
-                let axes =
-                    mirror * motion.inertia_orientation.to_rotation_matrix().into_inner() * self.unit();
-                draft.gyration = Some(axes * Matrix3::from_diagonal(&(moments / mass)) * axes.transpose());
-            }
-            (Some(_), _) => self.warn(node, "has an infinite inertia or one with no mass, which is ignored"),
-            (None, _) => {}
+        draft.body.gravity_factor = if is_pinned {
+            0.0
+        } else {
+            motion.gravity_factor.clamp(-limits::COORDINATE, limits::COORDINATE)
+        };
+        let axes = mirror * motion.inertia_orientation.to_rotation_matrix().into_inner();
+        if motion.inertia_diagonal.is_some() {
+            let infinite = (0..3).filter(|&axis| moments[axis] == 0.0);
+            draft.body.locked_axes = infinite.map(|axis| axes.column(axis).into_owned()).collect();
+        }
+        if moments.max() > 0.0 && !self.file.is_first_edition() || moments.min() > 0.0 && mass.is_some() {
+            // Any moment will do about an axis that is locked.
+            let finite =
+                moments.map(|it| if it > 0.0 { it } else { moments.max() }) * self.unit() * self.unit();
+            draft.inertia = Some((axes * Matrix3::from_diagonal(&finite) * axes.transpose(), mass));
         }
 
-        if !motion.kinematic && motion.mass != Some(0.0) {
+        // Its own keyframes come before physics. Those of the nodes above it have no hold on it.
+        let keys = &scene.nodes[node].keyframes;
+        let is_keyed =
+            keys.translation.iter().any(|it| it.changes()) || keys.rotation.iter().any(|it| it.changes());
+        let is_dynamic = !motion.kinematic && (motion.mass != Some(0.0) || is_pinned);
+        if is_dynamic && (!is_keyed || self.is_outdated(node)) {
             (draft.mover, draft.body.velocity, draft.body.spin) = (Mover::Physics, velocity, spin);
         } else if draft.keyframes.is_empty() && velocity.norm() + spin.norm() > 0.0 {
             let (clock, start) = (&self.options.clock, keyframe(0.0, &draft.body.pose));

@@ -4,17 +4,18 @@ mod body;
 mod collider;
 mod joint;
 mod keyframes;
+mod surface;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use manyworlds_formats::{Original, Projection, Scene, split_rigid};
-use manyworlds_physics::{Blueprint, Force, ForceKind};
-use nalgebra::{Isometry3, Matrix4, Vector3};
+use manyworlds_physics::Blueprint;
+use nalgebra::{Isometry3, Matrix4};
 
 use crate::camera::Zoom;
 use crate::document::{Result, Value};
-use crate::draft::Draft;
+use crate::draft::{Draft, Objection};
 use crate::mesh::Model;
 use crate::piece::Form;
 use crate::{Camera, Clock, Diagnostic, advice, limits, trace};
@@ -60,13 +61,15 @@ impl<'a> Importer<'a> {
                 limits::TABLES
             )));
         }
-        let (mut drafts, has_physics) = (Vec::new(), scene.has_physics());
+        let (mut drafts, mut kept, has_physics) = (Vec::new(), Vec::new(), scene.has_physics());
         for nodes in groups {
             if let Some(draft) = self.body(&scene, &nodes, has_physics)? {
                 nodes.iter().for_each(|&node| self.owners[node] = Some(drafts.len()));
                 drafts.push(draft);
+                kept.push(nodes);
             }
         }
+        self.filters(&scene, &kept, &mut drafts);
         let shown = scene.shown();
         let left_out =
             shown.iter().filter(|&&node| scene.nodes[node].mesh.is_some() && self.owners[node].is_none());
@@ -114,26 +117,14 @@ impl<'a> Importer<'a> {
         groups
     }
 
-    /// Adds the scene's joints, and the forces that make up for its gravity factors.
-    pub fn connect(&mut self, drafts: &[Draft], blueprint: &mut Blueprint) {
+    /// Adds the scene's joints.
+    pub fn connect(&mut self, blueprint: &mut Blueprint) {
         let scene = self.original.scene.clone();
         for node in scene.shown() {
             if let Some(joint) = &scene.nodes[node].joint {
                 let joint = self.joint(node, joint, &blueprint.bodies);
                 blueprint.joints.extend(joint);
             }
-        }
-        let lighter =
-            |(_, draft): &(usize, &Draft)| draft.gravity_factor != 1.0 && draft.mover.is_simulated();
-        for (body, draft) in drafts.iter().enumerate().filter(lighter) {
-            let force = blueprint.gravity * ((draft.gravity_factor - 1.0) * blueprint.bodies[body].mass.mass);
-            blueprint.forces.push(Force {
-                name: format!("{}.gravity_factor", draft.body.name),
-                id: format!("{}.gravity_factor", draft.body.id),
-                body,
-                during: [0.0, f64::INFINITY],
-                kind: ForceKind::Push { force, vary: Vector3::zeros(), point: None, local: false },
-            });
         }
     }
 
@@ -188,6 +179,29 @@ impl<'a> Importer<'a> {
     /// `what` follows the node's name.
     fn warn(&mut self, node: usize, what: &str) {
         self.remarks.entry(what.into()).or_default().push(node);
+    }
+
+    fn refusal(&self, node: usize, what: &str, help: &str) -> Diagnostic {
+        self.file
+            .remark(format!("node {:?} {what}", self.original.scene.nodes[node].name))
+            .help(help)
+            .refusal()
+    }
+
+    /// Refuses the shot, unless the body's table turns out to have one of these keys.
+    fn object(&self, draft: &mut Draft, keys: &'static [&'static str], what: &str, help: &str) {
+        let refusal = draft.binding.map(|binding| self.refusal(binding.node, what, help));
+        draft.objections.extend(refusal.map(|refusal| Objection { keys, refusal }));
+    }
+
+    /// Whether a node that the first edition misread must be misread again, to go with a store's motion. No new
+    /// world is then simulated.
+    fn is_outdated(&mut self, node: usize) -> bool {
+        if self.file.is_first_edition() {
+            let cause = "was not simulated as its scene says when this store was made";
+            self.warnings.push(self.refusal(node, cause, "make new worlds from the shot's own file"));
+        }
+        self.file.is_first_edition()
     }
 
     /// Judges by the middle size among the props, so that one huge or tiny prop raises no doubt.

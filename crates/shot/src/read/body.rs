@@ -1,7 +1,7 @@
 //! `[[body]]`.
 
-use manyworlds_physics::Vary;
-use nalgebra::Isometry3;
+use manyworlds_physics::{CollisionFilter, Damping, Vary};
+use nalgebra::{Isometry3, Vector3};
 
 use super::{Reader, animation, cast, material, shape, vary};
 use crate::camera::keyframe;
@@ -17,16 +17,18 @@ pub const KEYS: &[&[&str]] = &[
     shape::KINDS,
     shape::MESH_OPTIONS,
     &["collider", "density", "mass", "center_of_mass"],
+    &["damping", "lock_rotation", "held"],
     material::SURFACE,
     material::SOLID,
 ];
 /// Those in which copies may differ.
-pub const START: &[&str] = &["position", "rotation", "velocity", "spin", "born", "vary", "rest"];
+pub const START: &[&str] = &["position", "rotation", "velocity", "spin", "born", "asleep", "vary", "rest"];
 
 impl Reader<'_> {
     /// Sets all that the table says, on a new body or an imported one.
     pub fn body(&mut self, table: &Table, draft: &mut Draft) -> Result<()> {
         self.shapes(table, draft)?;
+        draft.objections.retain(|it| !it.keys.iter().any(|key| table.has(key)));
         material::of_body(table, draft)?;
         start(table, draft, &self.clock)?;
         match table.one_of(&["density", "mass"])? {
@@ -37,6 +39,7 @@ impl Reader<'_> {
         table.set("center_of_mass", &mut draft.center_of_mass, |it| it.vector().map(Some))?;
         mover(table, draft, &self.clock)?;
         self.tracked(table, draft)?;
+        restraints(table, draft, &self.clock)?;
         self.check_release(table, draft)?;
         self.set_aside_what_cannot_act(table, draft);
         if let (Some(value), [Piece { form: Form::Mesh(model, _), .. }]) =
@@ -64,7 +67,15 @@ impl Reader<'_> {
             None if draft.binding.is_none() => return Err(shape::needs_shape(table)),
             None => {}
         }
-        table.set("collider", &mut draft.collider, |it| self.collider(it, &draft.shown).map(Some))?;
+        let collides = table.get("collider").and_then(|it| it.flag().ok());
+        if collides.is_none() {
+            table.set("collider", &mut draft.collider, |it| self.collider(it, &draft.shown).map(Some))?;
+        }
+        if collides == Some(false) {
+            draft.body.filter = CollisionFilter::NONE;
+        } else if draft.body.filter == CollisionFilter::NONE && shape::is_given(table) {
+            draft.body.filter = CollisionFilter::DEFAULT;
+        }
         let color = table.read("color", Value::color)?;
         draft.shown.iter_mut().for_each(|piece| piece.color = piece.color.or(color));
         Ok(())
@@ -93,6 +104,7 @@ impl Reader<'_> {
     /// back should not lose its throw.
     fn set_aside_what_cannot_act(&mut self, table: &Table, draft: &mut Draft) {
         let reason = match draft.mover {
+            Mover::Physics if draft.body.starts_asleep => "the body starts asleep",
             Mover::Physics => return,
             Mover::Nothing => "the body is fixed",
             Mover::Keyframes { release: None } => "the body follows its keyframes, and has no `release`",
@@ -105,6 +117,7 @@ impl Reader<'_> {
             let Vary { position, rotation, velocity, spin, mass, drag, friction, bounce, release } =
                 body.vary;
             idle.push(("vary", (position + rotation + velocity + spin).sum() + mass + drag + release));
+            idle.push(("held", body.held.len() as f64));
             body.vary = Vary { friction, bounce, ..Vary::default() };
         }
         let idle = idle.into_iter().filter(|&(_, size)| size > 0.0).filter_map(|(key, _)| table.get(key));
@@ -118,6 +131,7 @@ pub fn start(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     animation::place(table, &mut body.pose)?;
     table.set("velocity", &mut body.velocity, Value::vector)?;
     table.set("spin", &mut body.spin, |it| it.vector().map(|degrees| degrees.map(f64::to_radians)))?;
+    table.set("asleep", &mut body.starts_asleep, Value::flag)?;
     match table.get("born") {
         Some(span) if span.is_list() && table.has("count") => {}
         Some(span) if span.is_list() => return Err(span.error("can be a span only with `count`")),
@@ -133,11 +147,41 @@ pub fn start(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     Ok(())
 }
 
+/// `damping`, `lock_rotation` and `held`.
+fn restraints(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
+    let body = &mut draft.body;
+    table.set("damping", &mut body.damping, damping)?;
+    table.set("lock_rotation", &mut body.locked_axes, |it| {
+        let locks: [bool; 3] = if it.is_list() { it.array(Value::flag)? } else { [it.flag()?; 3] };
+        Ok((0..3).filter(|&axis| locks[axis]).map(|axis| Vector3::ith(axis, 1.0)).collect())
+    })?;
+    let Some(held) = table.get("held") else { return Ok(()) };
+    if table.has("ride") || table.has("track") {
+        return Err(held.error("cannot go with `ride` or `track`, which end at the release"));
+    }
+    body.held = held.windows(clock)?;
+    body.held.retain(|[from, to]| from < to);
+    body.held.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    Ok(())
+}
+
+/// One number for both, or `{ linear, angular }`.
+fn damping(value: &Value) -> Result<Damping> {
+    let rate = |it: &Value| it.within(0.0..=limits::DAMPING);
+    if !value.is_table() {
+        return rate(value).map(|both| Damping { linear: both, angular: both });
+    }
+    let table = value.table(&[&["linear", "angular"]])?;
+    let of = |key| table.read(key, rate).map(Option::unwrap_or_default);
+    Ok(Damping { linear: of("linear")?, angular: of("angular")? })
+}
+
 fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     let keyed = table.one_of(&["animation", "ride", "track"])?;
+    let release = table.read("release", |it| it.screen_time_from_start(clock))?;
     if let Some((key, value)) = &keyed {
         draft.keyframes = match *key {
-            "animation" => animation::keyframes(value, &draft.body.pose, clock)?,
+            "animation" => animation::keyframes(value, &draft.body.pose, clock, release)?,
             // They are traced once its track, or every body that could carry it, has been read.
             _ => vec![keyframe(0.0, &draft.body.pose)],
         };
@@ -151,11 +195,11 @@ fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
         Some(false) if keyed.is_none() => draft.mover = Mover::Physics,
         _ => {}
     }
-    if let Some(release) = table.get("release") {
+    if let Some(value) = table.get("release") {
         if draft.keyframes.is_empty() {
-            return Err(release.error("needs `animation` or `ride`, from which the body is released"));
+            return Err(value.error("needs `animation` or `ride`, from which the body is released"));
         }
-        draft.mover = Mover::Keyframes { release: Some(release.screen_time_from_start(clock)?) };
+        draft.mover = Mover::Keyframes { release };
     }
     if matches!(draft.mover, Mover::Keyframes { .. }) && keyed.is_none() {
         table.forbid(&["position", "rotation"], "cannot place a body that follows its imported keyframes")?;

@@ -34,7 +34,7 @@ pub fn camera(table: &Table, name: &str, clock: &Clock) -> Result<Camera> {
     animation::place(table, &mut pose)?;
     let still = || vec![keyframe(0.0, &pose)];
     let mut keyframes =
-        table.read("animation", |it| animation::keyframes(it, &pose, clock))?.unwrap_or_else(still);
+        table.read("animation", |it| animation::keyframes(it, &pose, clock, None))?.unwrap_or_else(still);
     if let Some(("look_at", value)) = table.one_of(&["rotation", "look_at"])? {
         let target = value.vector()?;
         for keyframe in &mut keyframes {

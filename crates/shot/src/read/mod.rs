@@ -16,6 +16,7 @@ mod ride;
 mod shape;
 mod skeleton;
 mod slips;
+mod surroundings;
 mod targets;
 mod timing;
 mod track;
@@ -39,7 +40,7 @@ pub use names::Names;
 
 const SETTINGS: &[&str] =
     &["duration", "fps", "start_frame", "speed", "gravity", "wind", "vary", "impact", "import"];
-const MOTION: &[&str] = &["body", "ragdoll", "pair", "joint", "push", "torque", "spring"];
+const MOTION: &[&str] = &["body", "ragdoll", "pair", "joint", "push", "torque", "spring", "field"];
 const CRITERIA: &[&str] = &["camera", "want", "avoid", "key", "follow"];
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
@@ -54,8 +55,9 @@ struct Reader<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-pub fn shot(source: &Source, folder: Option<&Path>) -> Result<Shot> {
-    let document = Document::new(&source.name, &source.text);
+pub fn shot(source: &Source, folder: Option<&Path>, is_first_edition: bool) -> Result<Shot> {
+    let mut document = Document::new(&source.name, &source.text);
+    document.is_first_edition = is_first_edition;
     let raw = document.parse()?;
     let top = Table::top(document, &raw).with_keys(&[SETTINGS, MOTION, CRITERIA])?;
     let (clock, screen_duration) = timing::timing(&top)?;
@@ -89,7 +91,7 @@ impl Reader<'_> {
     fn shot(mut self, top: &Table, source: &Source, screen_duration: f64) -> Result<Shot> {
         let clock = &self.clock.clone();
         let duration = clock.physical(screen_duration);
-        let mut blueprint = surroundings(top)?;
+        let mut blueprint = surroundings::surroundings(top, clock)?;
         let tables = top.sections("body", body::KEYS, limits::TABLES)?;
         let mut importer = top.read("import", |it| self.import(it, screen_duration))?;
 
@@ -103,7 +105,6 @@ impl Reader<'_> {
         self.rides(&tables, &mut drafts, importer.as_ref(), screen_duration)?;
         vary::of_shot(top, &mut blueprint, &mut drafts)?;
         for table in tables.iter().chain(&figures) {
-            self.warnings.extend(table.get("animation").and_then(|it| slips::lost_turns(&it)));
             self.warnings.extend(table.get("release").and_then(|it| slips::late(&it, clock, duration)));
             self.warnings.extend(table.get("born").and_then(|it| slips::unborn(&it, clock, duration)));
         }
@@ -128,7 +129,7 @@ impl Reader<'_> {
         }
         arrange::at_rest(&mut blueprint, &drafts, |blueprint| {
             self.connect(top, &names, blueprint, duration)?;
-            importer.iter_mut().for_each(|importer| importer.connect(&drafts, blueprint));
+            importer.iter_mut().for_each(|importer| importer.connect(blueprint));
             Ok(())
         })?;
         if let Some(shapes) = &shapes {
@@ -150,7 +151,9 @@ impl Reader<'_> {
         let scene = Arc::new(Scene::new(blueprint));
         self.warn_of_overlaps(&scene, &drafts, &tables);
         let inputs = self.assets.paths_on_disk();
-        let source = Source { files: self.assets.used, ..Source::new(&source.name, &source.text) };
+        let is_first_edition = self.document.is_first_edition;
+        let source =
+            Source { files: self.assets.used, is_first_edition, ..Source::new(&source.name, &source.text) };
         let mut warnings = self.warnings;
         warnings.sort_by_key(|warning| !warning.is_refusal);
         if warnings.len() > WARNINGS {
@@ -194,6 +197,7 @@ impl Reader<'_> {
         }
         blueprint.forces =
             force::forces(top, names, &blueprint.bodies, &self.clock, duration, &mut self.warnings)?;
+        blueprint.forces.extend(self.fields(top, names, &blueprint.bodies, duration)?);
         Ok(())
     }
 
@@ -240,12 +244,4 @@ impl Reader<'_> {
             }
         }
     }
-}
-
-/// A blueprint with only its gravity and wind.
-fn surroundings(top: &Table) -> Result<Blueprint> {
-    let mut blueprint = Blueprint::default();
-    top.set("gravity", &mut blueprint.gravity, Value::vector)?;
-    top.set("wind", &mut blueprint.wind, Value::vector)?;
-    Ok(blueprint)
 }

@@ -160,7 +160,8 @@ impl Reader<'_> {
             }
             draft.shown = rig.pieces(segment);
             draft.shown.iter_mut().for_each(|piece| piece.color = color);
-            (draft.weight, draft.gyration) = (Weight::Mass(masses[segment]), Some(rig.gyration(segment)));
+            (draft.weight, draft.inertia) =
+                (Weight::Mass(masses[segment]), Some((rig.gyration(segment), Some(1.0))));
             let on_screen = |key: Keyframe| Keyframe { time: self.clock.screen(key.time), ..key };
             draft.keyframes = keyframes.into_iter().map(on_screen).collect();
             draft

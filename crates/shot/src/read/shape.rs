@@ -38,6 +38,7 @@ impl Reader<'_> {
     pub fn collider(&mut self, value: &Value, shown: &[Piece]) -> Result<Vec<Piece>> {
         let hull = |pieces: &[Piece]| match pieces.iter().any(Piece::is_plane) {
             true => Err(value.error("cannot be the hull of a plane")),
+            false if pieces.is_empty() => Err(value.error("cannot be the hull of a node that has no mesh")),
             false => Ok(vec![Piece::hull(pieces)]),
         };
         if value.is_table() {
@@ -46,9 +47,9 @@ impl Reader<'_> {
             return if is_hull == Some(true) { hull(&pieces) } else { Ok(pieces) };
         }
         if !value.is_word("hull") {
-            return Err(
-                value.expected("\"hull\", or a shape such as { box = [1, 1, 1] } or { mesh = \"file\" }")
-            );
+            return Err(value.expected(
+                "\"hull\", or a shape such as { box = [1, 1, 1] } or { mesh = \"file\" }, or false",
+            ));
         }
         hull(shown)
     }
@@ -79,6 +80,11 @@ impl Reader<'_> {
         }
         Ok(Form::Mesh(model, path.into()))
     }
+}
+
+/// Whether a table says what its body collides as.
+pub fn is_given(table: &Table) -> bool {
+    table.has("collider") || KINDS.iter().any(|kind| table.has(kind))
 }
 
 pub fn needs_shape(table: &Table) -> crate::Diagnostic {

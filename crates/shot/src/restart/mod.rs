@@ -1,5 +1,6 @@
 //! A new shot that starts where one world of another has got to.
 
+mod held;
 mod ragdoll;
 mod text;
 
@@ -73,7 +74,7 @@ impl Restart<'_> {
                 self.refusal(format!("some worlds have released {:?}, and some have not", body.name));
             return Err(refusal.help("choose a frame before or after the span of its `vary.release`"));
         }
-        Ok(self.time >= written + leeway - 1e-9)
+        Ok(self.time >= body.unheld_from(written + leeway) - 1e-9)
     }
 
     fn bodies(&self, document: &mut DocumentMut) -> Result<()> {
@@ -97,6 +98,7 @@ impl Restart<'_> {
                 _ => self.copies(table, &members)?,
             }
             self.ignores(table);
+            members.first().into_iter().for_each(|&body| self.held(table, body));
         }
         if tables.is_empty() {
             document.remove("body");
@@ -112,8 +114,13 @@ impl Restart<'_> {
             table.insert("rest", value(rest));
         }
         if self.is_free(body)? {
-            self.set_free(table, body);
-            return Ok(());
+            if !self.is_back_on_keys(body)? {
+                self.set_free(table, body);
+                self.asleep(table, body);
+                return Ok(());
+            }
+            hold_start(table);
+            table.remove("asleep");
         }
         if self.shot.is_born(body, self.time) {
             table.remove("born");
@@ -243,13 +250,14 @@ impl Restart<'_> {
         document["start_frame"] = value(first);
         self.shift.postpone(document.as_table_mut(), "duration", false);
         self.shift.keyframes(document.get_mut("speed"));
+        ["gravity", "wind"].into_iter().for_each(|key| self.shift.keyframes(document.get_mut(key)));
         each(document.get_mut("import"), &mut |import| self.shift.postpone(import, "start", true));
         each(document.get_mut("camera"), &mut |camera| {
             ["animation", "fov", "height"]
                 .into_iter()
                 .for_each(|key| self.shift.keyframes(camera.get_mut(key)))
         });
-        for kind in ["joint", "push", "torque", "spring"] {
+        for kind in ["joint", "push", "torque", "spring", "field"] {
             let Some(forces) = tables(document, kind) else { continue };
             let mut acts =
                 Vec::from_iter(forces.iter_mut().map(|force| self.shift.window(force))).into_iter();

@@ -121,17 +121,6 @@ fn a_time_after_the_shot_is_warned_of() {
 }
 
 #[test]
-fn whole_turns_that_keyframes_would_drop_are_warned_of() {
-    let turning = |from: i32, to: i32| {
-        let keyframes =
-            format!("{{ time = 0, rotation = [0, {from}, 0] }}, {{ time = 1, rotation = [0, {to}, 0] }}");
-        warnings(&build(&format!("{BALL}animation = [{keyframes}]"), &[]))
-    };
-    assert!(turning(0, 360).contains("shortest turn") && turning(-270, 0).contains("shortest turn"));
-    assert_eq!([turning(170, -170), turning(360, 450)], ["", ""]);
-}
-
-#[test]
 fn a_goals_label_is_one_plain_line() {
     let name = r#""a\n\u001b[2J""#;
     let shot = build(&format!("[[body]]\nname = {name}\nsphere = 1\n[[want]]\nbody = {name}\nup = 'y'"), &[]);

@@ -14,7 +14,7 @@ const QUARTER_TURN_ABOUT_Z: [f64; 4] = [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2];
 /// A glTF scene and its buffer. Mesh 0 is a cube of side 2, and shapes 0 and 1 are a box and a sphere as wide.
 /// Sampler 0 slides 4 along X from 1 to 3 s, and sampler 1 makes a quarter turn about Z meanwhile. Samplers 2 and 3
 /// take one number from 1 to 3, and from 0 to 4.
-fn scene(nodes: Value, channels: Value, joints: Value) -> BTreeMap<String, std::sync::Arc<[u8]>> {
+pub fn scene(nodes: Value, channels: Value, joints: Value) -> BTreeMap<String, std::sync::Arc<[u8]>> {
     let cube = Mesh::cuboid(Vector3::repeat(2.0));
     let mut floats: Vec<f64> =
         (0..12).flat_map(|triangle| cube.corners(triangle)).flat_map(<[f64; 3]>::from).collect();
@@ -106,7 +106,7 @@ fn colliders_belong_to_the_motion_above_them_and_are_otherwise_fixed() {
     assert_near(prop.velocity, [0.0, 2.0, 0.0]);
     assert!(matches!((&prop.role, &prop.parts[0].shape), (Role::Loose, Shape::Sphere { .. })));
     assert!(matches!((&egg.role, &egg.parts[0].shape), (Role::Fixed, Shape::Mesh(_))));
-    assert_eq!(shot.scene.blueprint().forces.len(), 1);
+    assert_eq!(prop.gravity_factor, 0.5);
     assert!(warnings(&shot).contains("nothing collides with \"backdrop\""));
 
     let shot = import(nodes, "[[body]]\nname = 'backdrop'\nfixed = true\n[[body]]\nname = 'prop'\nmass = 7");
@@ -197,7 +197,7 @@ fn a_scene_opens_as_a_shot_only_if_it_carries_physics() {
     assert!(open(json!({ "mesh": 0 })).unwrap_err().message.contains("carries no physics"));
     let shot = open(json!({ "mesh": 0, "extensions": physics(json!({ "motion": {} })) })).unwrap();
     assert_eq!(Shot::build(&shot.source, None).unwrap().motion_key, shot.motion_key);
-    assert!(warnings(&shot).contains("has no collider, so its mesh collides"));
+    assert!(warnings(&shot).contains("has no collider, so it touches nothing"));
     assert_eq!(shot.warnings[0].place, None);
     assert_eq!(shot.nothing_varies(), None);
 }

@@ -138,3 +138,24 @@ fn a_ragdoll_that_has_carried_a_joint_off_its_anchor_is_refused() {
     assert!(restart(&shot, 18).unwrap_err().message.contains("a joint or a spring is tied to it"));
     assert!(restart(&shot, 0).is_ok());
 }
+
+#[test]
+fn holds_sleepers_fields_and_keyed_gravity_go_on_from_any_frame() {
+    let text = "gravity = [{ time = 0.25, value = [0, -1, 0] }, { time = 1.5, value = [1, -3, 0] }]\n\
+        [[body]]\nname = 'paused'\nsphere = 0.1\nvelocity = [1, 0, 0]\nheld = [[0, 0.4], [0.8, 1.2]]\ndamping = 0.5\n\
+        [[body]]\nname = 'sleeper'\nsphere = 0.1\nposition = [0, 0, 2]\nasleep = true\n\
+        [[field]]\nforce = [0, 0, 2]\nduring = [0.7, 1.1]\n";
+    for frame in [6, 12, 24, 36] {
+        assert_goes_on(text, frame, 2e-4);
+    }
+}
+
+#[test]
+fn body_that_is_to_return_to_its_keyframes_restarts_only_once_it_has() {
+    let text = "[[body]]\nname = 'b'\nsphere = 0.1\nrelease = 0.2\nheld = [[0.8, 1.2]]\n\
+        animation = [{ time = 0, position = [0, 0, 0] }, { time = 2, position = [2, 0, 0] }]\n";
+    assert!(restart(&build(text, &[]), 12).err().unwrap().message.contains("`held`"));
+    for frame in [2, 24, 36] {
+        assert_goes_on(text, frame, 1e-6);
+    }
+}

@@ -101,6 +101,7 @@ pub enum Addition {
     Push,
     Torque,
     Spring,
+    Field,
     Pair,
     Camera,
     WantBox,

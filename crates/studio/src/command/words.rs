@@ -121,6 +121,7 @@ impl Addition {
             Self::Joint => (icons::JOINT, "Joint", "Join the selected body to the world, or to another"),
             Self::Push => (icons::FORCE, "Push", "A force on the selected body, for a time"),
             Self::Torque => (icons::FORCE, "Torque", "A twist on the selected body, for a time"),
+            Self::Field => (icons::FORCE, "Field", "A force on every body, such as a blast or a vortex"),
             Self::Spring => (icons::FORCE, "Spring", "From the selected body to the world, or to another"),
             Self::Pair => (icons::PARTS, "Pair", "Friction or bounce between the selected body and another"),
             Self::Camera => (icons::CAMERA, "Camera from this view", ""),

@@ -146,8 +146,13 @@ pub fn numbers<'a>(values: impl IntoIterator<Item = &'a f64>) -> Value {
 
 /// In degrees about X, Y and Z.
 pub fn degrees(rotation: &UnitQuaternion<f64>) -> Vector3<f64> {
-    let (x, y, z) = rotation.euler_angles();
-    Vector3::new(x, y, z).map(|angle| (angle.to_degrees() * 1e3).round() / 1e3)
+    degrees_near(rotation, Vector3::zeros())
+}
+
+/// Keyed angles turn as they are written, so those of a new keyframe must go on from its neighbours'.
+pub fn degrees_near(rotation: &UnitQuaternion<f64>, near: Vector3<f64>) -> Vector3<f64> {
+    let angles = manyworlds_formats::angles_near(rotation, near.map(f64::to_radians));
+    angles.map(|angle| (angle.to_degrees() * 1e3).round() / 1e3 + 0.0)
 }
 
 /// Of three angles, or of a quaternion.

@@ -75,7 +75,7 @@ impl Session {
                     self.append("pair", table([("bodies", names), ("friction", number(0.5))]));
                 }
             }
-            A::Joint | A::Push | A::Torque | A::Spring => {
+            A::Joint | A::Push | A::Torque | A::Spring | A::Field => {
                 self.subject().into_iter().for_each(|body| self.add_force(addition, body))
             }
             _ => self.subject().into_iter().for_each(|body| self.add_goal(addition, body)),
@@ -135,6 +135,10 @@ impl Session {
                     during,
                 ]),
             ),
+            Addition::Field => {
+                let center = numbers(&(at - Vector3::x() * round(3.0 * radius)));
+                ("field", table([("center", center), ("strength", number(round(weight))), during]))
+            }
             Addition::Spring => {
                 let anchors = Value::from_iter([numbers(&at), numbers(&above)]);
                 (

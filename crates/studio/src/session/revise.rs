@@ -1,6 +1,6 @@
 //! Placing, duplicating, deleting and renaming what is selected.
 
-use nalgebra::{Isometry3, Vector3};
+use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use toml_edit::Value;
 
 use super::author::{fresh_name, round};
@@ -11,7 +11,8 @@ use crate::document::references;
 use crate::view::Bounds;
 
 /// The kinds of table that name bodies.
-const DEPENDENTS: [&str; 9] = ["pair", "joint", "push", "torque", "spring", "want", "avoid", "key", "follow"];
+const DEPENDENTS: [&str; 10] =
+    ["pair", "joint", "push", "torque", "spring", "field", "want", "avoid", "key", "follow"];
 
 /// In the order in which a blueprint lists them.
 const FORCES: [&str; 3] = ["push", "torque", "spring"];
@@ -59,7 +60,7 @@ impl Session {
         let (table, time) = (self.table_of(item), self.playback.time);
         let whole = [
             ("position", numbers(&pose.translation.vector)),
-            ("rotation", numbers(&edit::degrees(&pose.rotation))),
+            ("rotation", numbers(&self.keyed_degrees(table.as_deref(), time, &pose.rotation))),
         ];
         let set = |path: &str| {
             let changed = whole.iter().filter(|it| keys.contains(&it.0));
@@ -87,12 +88,44 @@ impl Session {
         self.document.edit(label, edits);
     }
 
+    /// The angles of a rotation that are nearest to what a table's keyframes have at a time.
+    pub fn keyed_degrees(
+        &self,
+        table: Option<&str>,
+        time: f64,
+        rotation: &UnitQuaternion<f64>,
+    ) -> Vector3<f64> {
+        let (mut near, mut before) = (Vector3::zeros(), None);
+        let keyframe = |index: usize| {
+            let path = format!("{}.animation.{index}", table?);
+            Some((
+                self.screen_time_of(self.document.value(&path, "time")?)?,
+                self.document.value(&path, "rotation"),
+            ))
+        };
+        let now = self.clock().screen(time);
+        for (then, angles) in (0..).map_while(keyframe) {
+            let Some(angles) = angles.and_then(|it| as_numbers(it, 3)).map(Vector3::from_vec) else {
+                continue;
+            };
+            near = near
+                .lerp(&angles, before.map_or(1.0, |before: f64| ((now - before) / (then - before)).min(1.0)));
+            before = Some(then);
+            if then >= now {
+                break;
+            }
+        }
+        edit::degrees_near(rotation, near)
+    }
+
     /// Gives each keyframe of the selected camera the rotation that its `look_at` comes to.
     fn without_look_at(&self, table: &str) -> Vec<Edit> {
+        let mut angles = Vector3::zeros();
         let turned = |index: usize| {
             let keyframe = format!("{table}.animation.{index}");
             let pose = self.selected_camera()?.pose(self.time_of(self.document.value(&keyframe, "time")?)?);
-            Some(Edit::set(&keyframe, "rotation", numbers(&edit::degrees(&pose.rotation))))
+            angles = edit::degrees_near(&pose.rotation, angles);
+            Some(Edit::set(&keyframe, "rotation", numbers(&angles)))
         };
         (0..).map_while(turned).chain([Edit::remove(table, "look_at")]).collect()
     }
@@ -143,9 +176,11 @@ impl Session {
             }
         }
         for table in DEPENDENTS.into_iter().flat_map(tables) {
-            let fewer = without(&table, "body");
+            // A field goes on acting on its other bodies.
+            let is_field = table.starts_with("field.");
+            let fewer = without(&table, if is_field { "bodies" } else { "body" });
             if matches!(fewer, Some(Edit::Remove(_)))
-                || is_named(&table, &["bodies", "hits", "hits_in_order"])
+                || (!is_field && is_named(&table, &["bodies", "hits", "hits_in_order"]))
             {
                 edits.push(Edit::Remove(table));
             } else {

@@ -159,7 +159,8 @@ pub fn assert_every_addable_field_is_valid(artist: &Artist) {
 fn everything_that_can_be_added_makes_a_valid_shot() {
     use Addition::*;
     let mut artist = Artist::open(&DIE.replace("3.0", "0.5"));
-    let bodies = [Camera, Die, Box, Sphere, Capsule, Cylinder, Plane, Joint, Push, Torque, Spring, Pair];
+    let bodies =
+        [Camera, Die, Box, Sphere, Capsule, Cylinder, Plane, Joint, Push, Torque, Spring, Field, Pair];
     let goals = [WantBox, WantSphere, WantFace, WantHit, AvoidBox, AvoidSphere, AvoidHit, Key];
     let goals = goals.into_iter().chain([WantVisible, WantBounces, KeyBounce]);
     for addition in bodies.into_iter().chain(goals) {

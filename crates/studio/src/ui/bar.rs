@@ -82,7 +82,7 @@ pub fn scene_menu(ui: &mut Ui, desk: &mut Desk) {
     desk.menu_items(ui, [C::Import, C::ImportRagdoll]);
     desk.menu_items(ui, [A::Die, A::Box, A::Sphere, A::Capsule, A::Cylinder, A::Plane].map(C::Add));
     ui.separator();
-    desk.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Pair, A::Camera].map(C::Add));
+    desk.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
 }
 
 pub fn goal_menu(ui: &mut Ui, desk: &mut Desk) {

@@ -195,7 +195,7 @@ fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
         let (direction, point, local) = match force.kind {
             ForceKind::Push { force, point, local, .. } => (force, point, local),
             ForceKind::Torque { torque, local, .. } => (torque, None, local),
-            ForceKind::Spring(_) => continue,
+            ForceKind::Spring(_) | ForceKind::Field(_) => continue,
         };
         if let Some(ends) = reach(
             pose * Point3::from(point.unwrap_or_default()),

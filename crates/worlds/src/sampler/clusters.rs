@@ -14,7 +14,7 @@ pub(super) fn sweep(run: &Run, body: usize, during: Span) -> Bounds {
     let Bounds { min, max } = path.fold(Bounds::NOWHERE, Bounds::join);
     // Until its release, it is a body's origin that follows the parabolas.
     let written = &run.scene.blueprint().bodies[body];
-    let is_loose = matches!(written.role, Role::Loose) && written.born <= during[0];
+    let is_loose = matches!(written.role, Role::Loose) && written.unheld_from(written.born) <= during[0];
     let lever = if is_loose { 0.0 } else { written.mass.center.norm() };
     let reach = RADII * run.scene.radius(body) + lever;
     Bounds { min: min.add_scalar(-reach), max: max.add_scalar(reach) }
@@ -36,7 +36,7 @@ pub(super) fn clusters(run: &Run, sweeps: &[Bounds], during: Span) -> Vec<Option
     let joints = blueprint.joints.iter().filter_map(|joint| Some([joint.body, joint.base?]));
     let springs = blueprint.forces.iter().filter_map(|force| match force.kind {
         ForceKind::Spring(spring) => Some([force.body, spring.other?]),
-        ForceKind::Push { .. } | ForceKind::Torque { .. } => None,
+        ForceKind::Push { .. } | ForceKind::Torque { .. } | ForceKind::Field(_) => None,
     });
     let touches = run.touches.iter().filter(|touch| touch.end >= during[0]).map(|touch| touch.bodies);
     joints.chain(springs).chain(touches).for_each(|pair| join_if(pair, &|| true));

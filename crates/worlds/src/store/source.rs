@@ -9,6 +9,9 @@ use crate::Error;
 /// The name, the text, and each file's name and bytes; those of an unchanged file are not repeated.
 type StoredSource<'a> = (&'a str, &'a str, Vec<(&'a str, Option<&'a [u8]>)>);
 
+/// It follows the source, unless that is of the first edition.
+const EDITION: u8 = 2;
+
 /// The shot's folder is left out of its name, since a store is meant to be sent to others.
 pub(super) fn encode(source: &Source, earlier: &Source) -> Result<Vec<u8>, Error> {
     let name = Path::new(&source.name).file_name().and_then(|name| name.to_str()).unwrap_or_default();
@@ -17,18 +20,30 @@ pub(super) fn encode(source: &Source, earlier: &Source) -> Result<Vec<u8>, Error
         .iter()
         .map(|(name, bytes)| (name.as_str(), (earlier.files.get(name) != Some(bytes)).then_some(&**bytes)));
     let stored: StoredSource = (name, &source.text, files.collect());
-    super::encode(&stored, "the shot and its meshes")
+    let what = "the shot and its meshes";
+    if source.is_first_edition {
+        super::encode(&stored, what)
+    } else {
+        super::encode(&(stored, EDITION), what)
+    }
 }
 
 pub(super) fn decode(bytes: &[u8], earlier: &Source) -> Option<Source> {
-    let (name, text, files): StoredSource = super::decode(bytes)?;
+    let ((name, text, files), is_first_edition) = match super::decode::<(StoredSource, u8)>(bytes) {
+        Some((stored, edition)) => (edition == EDITION).then_some((stored, false))?,
+        None => (super::decode(bytes)?, true),
+    };
     let file = |(name, bytes): (&str, Option<&[u8]>)| {
         Some((name.to_owned(), bytes.map(Into::into).or_else(|| earlier.files.get(name).cloned())?))
     };
-    Some(Source { files: files.into_iter().map(file).collect::<Option<_>>()?, ..Source::new(name, text) })
+    Some(Source {
+        files: files.into_iter().map(file).collect::<Option<_>>()?,
+        is_first_edition,
+        ..Source::new(name, text)
+    })
 }
 
 /// Whatever their names.
 pub(super) fn is_same(a: &Source, b: &Source) -> bool {
-    a.text == b.text && a.files == b.files
+    a.text == b.text && a.files == b.files && a.is_first_edition == b.is_first_edition
 }

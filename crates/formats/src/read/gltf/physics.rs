@@ -1,7 +1,8 @@
 //! The draft extensions `KHR_physics_rigid_bodies` and `KHR_implicit_shapes`.
 
+use std::sync::{Arc, OnceLock};
+
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::geometry::Meshes;
 use super::joint::{Joint, JointKind};
@@ -10,7 +11,7 @@ use super::{Document, unit_quaternion};
 use crate::Mesh;
 use crate::error::{Fault, Faulty};
 use crate::read::{Job, coordinate, text};
-use crate::scene::{self, Scene};
+use crate::scene::{self, Combine, Scene};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -60,6 +61,10 @@ struct Sizes {
 #[serde(default, rename_all = "camelCase")]
 struct Library {
     physics_materials: Vec<Material>,
+    /// Any JSON will do here, so that a bad filter stops only what needs it.
+    collision_filters: serde_json::Value,
+    #[serde(skip)]
+    filters: OnceLock<Vec<Option<Arc<scene::Filter>>>>,
     physics_joints: Vec<JointKind>,
 }
 
@@ -77,7 +82,6 @@ struct Material {
 struct NodePhysics {
     motion: Option<Motion>,
     collider: Option<Collider>,
-    trigger: Option<IgnoredAny>,
     joint: Option<Joint>,
 }
 
@@ -113,7 +117,7 @@ struct Geometry {
     convex_hull: bool,
 }
 
-/// Gives one node its motion, collider and joint.
+/// Gives one node its motion, collider and joint. A trigger needs no reading: it moves nothing.
 pub fn read(
     document: &Document,
     index: usize,
@@ -122,9 +126,6 @@ pub fn read(
     job: &mut Job,
 ) -> Faulty<()> {
     let Some(physics) = &document.root.nodes[index].extensions.physics else { return Ok(()) };
-    if physics.trigger.is_some() {
-        job.note("a trigger was ignored");
-    }
     let collider =
         physics.collider.as_ref().map(|collider| collider.read(document, scene, meshes, job)).transpose()?;
     let node = &mut scene.nodes[index];
@@ -184,9 +185,6 @@ impl Collider {
         job: &mut Job,
     ) -> Faulty<scene::Collider> {
         let RootExtensions { implicit, physics } = &document.root.extensions;
-        if self.collision_filter.is_some() {
-            job.note("a collision filter was ignored: all bodies collide, unless they are joined");
-        }
         let Geometry { shape, node, mesh, convex_hull } = self.geometry;
         let of_mesh = |mesh: Option<usize>| {
             let mesh = mesh.ok_or_else(|| Fault::malformed("its collider has no triangles"))?;
@@ -200,10 +198,30 @@ impl Collider {
             (.., Some(node)) => of_mesh(mesh_below(document, node, scene, meshes)?),
             _ => Err(Fault::malformed("its collider names no `shape`, `mesh` or `node`")),
         }?;
-        let material = self
-            .physics_material
-            .map(|index| item(&physics.physics_materials, "physics material", index)?.read(job));
-        Ok(scene::Collider { geometry, material: material.transpose()? })
+        let material =
+            self.physics_material.map(|index| item(&physics.physics_materials, "physics material", index));
+        let (material, filter) = (material.transpose()?, physics.filter(self.collision_filter));
+        Ok(scene::Collider {
+            geometry,
+            material: material.map(Material::read).transpose()?,
+            fault: filter.clone().err().or_else(|| material?.unknown_rule()),
+            filter: filter.unwrap_or_default(),
+        })
+    }
+}
+
+impl Library {
+    fn filter(&self, index: Option<usize>) -> Result<Arc<scene::Filter>, String> {
+        let Some(index) = index else { return Ok(Arc::default()) };
+        let read = |json: &serde_json::Value| scene::Filter::deserialize(json).ok().map(Arc::new);
+        let filters = self
+            .filters
+            .get_or_init(|| self.collision_filters.as_array().into_iter().flatten().map(read).collect());
+        filters
+            .get(index)
+            .cloned()
+            .flatten()
+            .ok_or_else(|| format!("collision filter {index} is missing, or is not lists of names"))
     }
 }
 
@@ -263,14 +281,32 @@ impl Shape {
 
 impl Material {
     /// The defaults are the extension's.
-    fn read(&self, job: &mut Job) -> Faulty<scene::Material> {
-        if self.friction_combine.iter().chain(&self.restitution_combine).any(|rule| rule != "average") {
-            job.note("a material's rule for combining was ignored: a touching pair uses the mean");
-        }
+    fn read(&self) -> Faulty<scene::Material> {
         Ok(scene::Material {
             static_friction: not_negative("staticFriction", self.static_friction.unwrap_or(0.6))?,
             dynamic_friction: not_negative("dynamicFriction", self.dynamic_friction.unwrap_or(0.6))?,
             restitution: not_negative("restitution", self.restitution.unwrap_or(0.0))?,
+            friction_combine: self.friction_combine.as_deref().and_then(rule),
+            restitution_combine: self.restitution_combine.as_deref().and_then(rule),
         })
+    }
+
+    fn unknown_rule(&self) -> Option<String> {
+        let word =
+            self.friction_combine.iter().chain(&self.restitution_combine).find(|it| rule(it).is_none())?;
+        Some(format!(
+            "rule for combining, {}, is none of average, minimum, maximum and multiply",
+            text::quoted(word)
+        ))
+    }
+}
+
+fn rule(word: &str) -> Option<Combine> {
+    match word {
+        "average" => Some(Combine::Average),
+        "minimum" => Some(Combine::Minimum),
+        "maximum" => Some(Combine::Maximum),
+        "multiply" => Some(Combine::Multiply),
+        _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! Starts, keyframes, releases, births, leaders, and bodies that pass through each other.
+//! Starts, keyframes, releases, births, leaders, damping, locks, holds, sleepers, and bodies that pass through each other.
 
 use manyworlds_physics::*;
 use nalgebra::{UnitQuaternion, Vector3};
@@ -23,7 +23,16 @@ pub fn scenes() -> Vec<Blueprint> {
     let keyframes = vec![key(0.0, -1.0), key(0.2, -0.7), key(0.4, -0.3)];
     let ignores = vec![Ignore { other: 1, during: [0.0, 0.3] }];
     let ghost = Body { ignores, ..die("ghost", 0.3).moving(v(0.0, -3.0, 0.0), v(1.0, 0.0, 0.0)) };
+    let damping = Damping { linear: 0.5, angular: 1.0 };
+    let brick =
+        Body { damping, vary, gravity_factor: 0.8, ..cuboid("brick", [0.1, 0.05, 0.2]).at(v(0.0, 0.5, 0.0)) };
     vec![
+        under_gravity([
+            floor(),
+            Body { starts_asleep: true, locked_axes: vec![Vector3::x()], ..die("sleeper", 0.2) },
+            Body { held: vec![[0.1, 0.2]], ..brick },
+            Body { filter: CollisionFilter::NONE, ..die("mist", 0.8) },
+        ]),
         under_gravity([floor(), die("first", 0.2), Body { born: 0.3, ..die("late", 0.4) }]),
         under_gravity([floor(), die("first", 0.2), Body { leader: Some(1), ..die("follower", 0.4) }]),
         under_gravity([floor(), die("shelf", 0.2).fixed(), ghost]),
@@ -36,6 +45,10 @@ pub fn scenes() -> Vec<Blueprint> {
 
 fn each_vary(blueprint: &mut Blueprint) -> impl Iterator<Item = &mut Vary> {
     each_body(blueprint).map(|body| &mut body.vary)
+}
+
+fn each_damping(blueprint: &mut Blueprint) -> impl Iterator<Item = &mut Damping> {
+    each_body(blueprint).map(|body| &mut body.damping)
 }
 
 fn each_role(blueprint: &mut Blueprint) -> impl Iterator<Item = &mut Role> {
@@ -62,7 +75,14 @@ pub fn changes() -> Vec<Change> {
             born: *born = 0.0,
             ignores: ignores.clear(),
             leader: *leader = None,
+            damping: *damping = Damping::default(),
+            gravity_factor: *gravity_factor = 1.0,
+            starts_asleep: *starts_asleep = false,
+            filter: *filter = CollisionFilter::DEFAULT,
+            locked_axes: locked_axes.clear(),
+            held: held.clear(),
         } in each_body),
+        changes!(Damping { linear: *linear *= 0.5, angular: *angular *= 0.5 } in each_damping),
         changes!(Vary {
             position: *position *= 0.5,
             rotation: *rotation *= 0.5,

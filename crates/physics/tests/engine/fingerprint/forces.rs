@@ -1,4 +1,4 @@
-//! Gravity, the air, pushes, torques and springs.
+//! Gravity, the air, pushes, torques, springs and fields.
 
 use std::iter::once;
 
@@ -36,14 +36,27 @@ pub fn scenes() -> Vec<Blueprint> {
         during: [0.1, 1.2],
         kind,
     };
-    vec![Blueprint {
-        vary_gravity: vary,
-        wind: v(2.0, 0.0, 1.0),
-        vary_wind: vary,
-        impact: ImpactLimits { tilt: 0.1, bounce: 0.1 },
-        forces: kinds.into_iter().zip(0..).map(force).collect(),
-        ..under_gravity([floor(), kite, ball("weight", 0.05).at(v(0.5, 0.4, 0.0))])
-    }]
+    let field =
+        |flow| ForceKind::Field(Field { center: v(0.1, 0.0, 0.2), flow, falloff: 2.0, reach: [0.1, 9.0] });
+    let vortex = Flow::Vortex { axis: Vector3::y(), around: 1.0, inward: 2.0 };
+    let fields = [Flow::Uniform(v(1.0, 0.0, 0.0)), Flow::Radial(1.0), vortex].map(field);
+    let gusty = Blueprint {
+        gravity_keys: vec![(0.1, STILL), (0.3, v(0.0, -G, 0.0))],
+        wind_keys: vec![(0.2, STILL), (0.6, v(3.0, 0.0, 0.0))],
+        forces: fields.into_iter().zip(0..).map(force).collect(),
+        ..under_gravity([floor(), kite.clone(), ball("bystander", 0.05).at(v(0.5, 0.4, 0.0))])
+    };
+    vec![
+        gusty,
+        Blueprint {
+            vary_gravity: vary,
+            wind: v(2.0, 0.0, 1.0),
+            vary_wind: vary,
+            impact: ImpactLimits { tilt: 0.1, bounce: 0.1 },
+            forces: kinds.into_iter().zip(0..).map(force).collect(),
+            ..under_gravity([floor(), kite, ball("weight", 0.05).at(v(0.5, 0.4, 0.0))])
+        },
+    ]
 }
 
 fn impact(blueprint: &mut Blueprint) -> impl Iterator<Item = &mut ImpactLimits> {
@@ -62,8 +75,17 @@ fn each_spring(blueprint: &mut Blueprint) -> impl Iterator<Item = &mut Spring> {
     each_kind(blueprint).filter_map(|kind| match kind {
         ForceKind::Spring(spring) => Some(spring),
         // A new kind needs changes of its own below.
-        ForceKind::Push { .. } | ForceKind::Torque { .. } => None,
+        ForceKind::Push { .. } | ForceKind::Torque { .. } | ForceKind::Field(_) => None,
     })
+}
+
+fn each_field(blueprint: &mut Blueprint) -> impl Iterator<Item = &mut Field> {
+    each_kind(blueprint)
+        .filter_map(|kind| if let ForceKind::Field(field) = kind { Some(field) } else { None })
+}
+
+fn each_flow(blueprint: &mut Blueprint) -> impl Iterator<Item = &mut Flow> {
+    each_field(blueprint).map(|field| &mut field.flow)
 }
 
 pub fn changes() -> Vec<Change> {
@@ -73,6 +95,8 @@ pub fn changes() -> Vec<Change> {
             vary_gravity: *vary_gravity *= 0.5,
             wind: *wind *= 0.5,
             vary_wind: *vary_wind *= 0.5,
+            gravity_keys: gravity_keys.clear(),
+            wind_keys: wind_keys.clear(),
             impact: *impact = ImpactLimits::default(),
             bodies: bodies[0].pose.translation.y -= 0.01,
             pairs: pairs.clear(),
@@ -107,6 +131,13 @@ pub fn changes() -> Vec<Change> {
             vary_length: *vary_length *= 0.5,
             vary_stiffness: *vary_stiffness *= 0.5,
         } in each_spring),
+        changes!(Field {
+            center: *center *= 0.5,
+            flow: *flow = Flow::Radial(1.0),
+            falloff: *falloff *= 0.5,
+            reach: reach[0] *= 0.5,
+        } in each_field),
+        changes!(Flow::Vortex { axis: *axis = Vector3::x(), around: *around *= 0.5, inward: *inward *= 0.5 } in each_flow),
     ]
     .concat()
 }

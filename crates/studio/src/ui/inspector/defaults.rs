@@ -112,6 +112,9 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
         ("$end", session.time_value(shot.duration)),
         ("$eye", numbers(&session.view.eye().coords)),
         ("$name", "unnamed".into()),
+        ("$gravity", numbers(&shot.scene.blueprint().gravity)),
+        ("$wind", numbers(&shot.scene.blueprint().wind)),
+        ("$watched", body.map_or("", |body| &shot.bodies[body].name).into()),
         ("$camera", session.camera().map_or("", |camera| &camera.name).into()),
         (
             "$viewer",
@@ -133,7 +136,7 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
         ("$height", number(height)),
         ("$start", numbers(&pose.translation.vector)),
         ("$here", numbers(&here)),
-        ("$turn", numbers(&edit::degrees(&pose.rotation))),
+        ("$turn", numbers(&session.keyed_degrees(Some(&table), time, &pose.rotation))),
     ]);
     if let Some(body) = body {
         let state = session.motion().map(|it| it.state(body, time));

@@ -80,6 +80,7 @@ fn sections(session: &Session) -> &'static [field::Section] {
         Item::Table("push", _) => schema::PUSH,
         Item::Table("torque", _) => schema::TORQUE,
         Item::Table("spring", _) => schema::SPRING,
+        Item::Table("field", _) => schema::FIELD,
         Item::Table("camera", _) => schema::CAMERA,
         Item::Table("follow", _) => goal_schema::FOLLOW,
         Item::Table("key", _) => goal_schema::KEY,

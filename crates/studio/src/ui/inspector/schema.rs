@@ -33,6 +33,14 @@ const RATE: Scale = scale("×", 0.005, 0.001, 100.0);
 const SPEED_KEY: &[Field] =
     &[field("time", "Frame", AnyFrame, "0"), field("speed", "Speed", Number(RATE), "1")];
 
+const GRAVITY_KEY: &[Field] =
+    &[KEYFRAME[0], field("value", "Gravity", Numbers(3, signed("m/s²", 0.02)), ZERO)];
+const WIND_KEY: &[Field] = &[KEYFRAME[0], field("value", "Wind", Numbers(3, signed("m/s", 0.05)), ZERO)];
+
+fn is_keyed(vector: &Value) -> bool {
+    vector.as_array().is_some_and(|items| items.iter().any(Value::is_inline_table))
+}
+
 pub const PRESET: Field =
     field("vary", "Preset", Preset, "''").tip("Limits that suit the body's size and speed");
 
@@ -64,9 +72,11 @@ pub const SHOT: &[Section] = &[
         field("impact.bounce", "Bounce ±", Number(scale("", 0.005, 0.0, 1.0)), "0").tip("The most that its bounce may change, as a fraction"),
     ]),
     ("Surroundings", &[
-        field("gravity", "Gravity", Numbers(3, signed("m/s²", 0.02)), "[0, -9.81, 0]"),
+        field("gravity", "Gravity", Numbers(3, signed("m/s²", 0.02)), "[0, -9.81, 0]").form(|it| !is_keyed(it)),
+        field("gravity", "Gravity keys", List(GRAVITY_KEY), "[{ time = $now, value = $gravity }]").one_of(&[]).form(is_keyed).tip("It changes evenly from each to the next"),
         optional("vary.gravity", "Gravity ±", PerAxis(unsigned("m/s²", 0.01)), "0.2"),
-        optional("wind", "Wind", Numbers(3, signed("m/s", 0.05)), "[2.0, 0.0, 0.0]").tip("It moves bodies that have air drag"),
+        optional("wind", "Wind", Numbers(3, signed("m/s", 0.05)), "[2.0, 0.0, 0.0]").form(|it| !is_keyed(it)).tip("It moves bodies that have air drag"),
+        optional("wind", "Wind keys", List(WIND_KEY), "[{ time = $now, value = $wind }]").form(is_keyed).tip("It changes evenly from each to the next"),
         optional("vary.wind", "Wind ±", PerAxis(unsigned("m/s", 0.02)), "0.5"),
         given("import", "Imported scene", Group(IMPORT)).removable(),
     ]),
@@ -104,7 +114,8 @@ const PART: &[Field] = &[
 const BODY_SHAPE: Section = ("Shape", &[
     SHAPE[0], SHAPE[1], SHAPE[2], SHAPE[3], SHAPE[4], SHAPE[5], SHAPE[6], SHAPE[7],
     field("parts", "Parts", List(PART), "[{ box = [0.1, 0.1, 0.1] }]").one_of(SHAPES),
-    optional("collider", "Collider", Toml, "'hull'").needs(&["mesh", "parts", "imported"]).tip("A simpler shape to collide as: \"hull\", or such as { box = [1, 1, 1] }"),
+    optional("collider", "Collider", Toml, "'hull'").form(|it| !it.is_bool()).needs(&["mesh", "parts", "imported"]).tip("A simpler shape to collide as: \"hull\", or such as { box = [1, 1, 1] }"),
+    optional("collider", "Collides", Flag, "false").form(Value::is_bool).tip("If not, it passes through everything"),
     COLOR,
 ]);
 const FIXED: Field = field("fixed", "Fixed", Flag, "false").tip("Nothing moves it").excludes(&[
@@ -155,6 +166,9 @@ const RELEASE: Field =
     optional("release", "Release", Frame, "$later").takes(RELEASED).tip("From here on, physics moves it");
 const DRAG: Field =
     optional("drag", "Air drag", Number(unsigned("kg/m", 0.0005)), "0.005").takes(&["vary.drag"]);
+const DECAY: Kind = Number(scale("1/s", 0.005, 0.0, 1000.0));
+const DAMPING_RATES: &[Field] =
+    &[field("linear", "Linear", DECAY, "0"), field("angular", "Angular", DECAY, "0")];
 const MASS: Kind = Number(scale("kg", 0.01, 1e-6, 1e9));
 
 #[rustfmt::skip]
@@ -203,6 +217,8 @@ pub const MOVING_BODY: &[Section] = &[
         given("scatter", "Region", Group(SCATTER)),
         optional("born", "Born", Frame, "$now").form(|it| !it.is_array()).unless(&["count", "keyed"]).tip("It is not there before this frame"),
         optional("born", "Born over", Frames, "[$first, $later]").form(Value::is_array).needs(&["count"]).tip("One after another, between these frames"),
+        optional("asleep", "Asleep", Flag, "true").excludes(&["velocity", "spin"]).tip("It stays where it starts until something touches it"),
+        optional("held", "Held", Toml, "[[$later, 'end']]").unless(&["ride", "track"]).tip("Spans in which physics does not move it"),
         IGNORE,
         given("group", "Group", Text).removable(),
         given("id", "Id", Text).removable().tip("Its variation is drawn by this, so that a new name keeps every world"),
@@ -215,6 +231,8 @@ pub const MOVING_BODY: &[Section] = &[
         optional("mass", "Mass", MASS, "1.0").excludes(&["density"]),
         optional("center_of_mass", "Centre of mass", PLACE, ZERO),
         ROLLING, SPINNING, DRAG,
+        optional("damping", "Damping", Group(DAMPING_RATES), "{ linear = 0.04, angular = 0.1 }").tip("How fast its motion dies away by itself"),
+        optional("lock_rotation", "Lock turning", Toml, "[true, false, true]").tip("Nothing turns it about these of its own X, Y and Z"),
     ]),
 ];
 
@@ -323,6 +341,20 @@ pub const SPRING: &[Section] = &[("Spring", &[
     optional("length", "Rest length", Number(unsigned("m", 0.005)), "0.1"),
     optional("vary.length", "Length ±", Number(unsigned("m", 0.002)), "0"),
     optional("vary.stiffness", "Stiffness ±", Number(unsigned("", 0.02)), "0"), DURING,
+])];
+
+#[rustfmt::skip]
+pub const FIELD: &[Section] = &[("Field", &[
+    NAME, optional("bodies", "Bodies", Bodies(usize::MAX), "$watched").tip("Without this, it moves them all"),
+    field("force", "Force", Numbers(3, signed("N", 0.05)), "[1.0, 0.0, 0.0]").one_of(&["strength", "axis", "inward"]).tip("The same way everywhere"),
+    field("strength", "Strength", Number(signed("N", 0.05)), "1.0").one_of(&["force"]).brings(&[("center", ZERO)])
+        .tip("Away from the centre. In a vortex it is around the axis, for each metre from it"),
+    given("center", "Centre", PLACE),
+    optional("axis", "Vortex axis", DIRECTION, "[0.0, 1.0, 0.0]").needs(&["strength"]).takes(&["inward"]),
+    optional("inward", "Inward", Number(signed("N/m", 0.05)), "1.0").needs(&["axis"]),
+    optional("falloff", "Falloff", Number(scale("", 0.02, 0.0, 10.0)), "2").brings(&[("center", ZERO)]).tip("The power by which it weakens with distance"),
+    optional("reach", "Reach", Numbers(2, unsigned("m", 0.005)), "[0.0, 2.0]").brings(&[("center", ZERO)]).tip("At full strength within the first, and nothing beyond the second"),
+    DURING,
 ])];
 
 const FOV: Field =

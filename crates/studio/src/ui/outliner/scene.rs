@@ -10,12 +10,13 @@ use crate::stage::Family;
 use crate::ui::{Desk, icons, widgets};
 
 /// The tables that the scene's list shows after the bodies.
-pub const TABLES: [(&str, &str); 6] = [
+pub const TABLES: [(&str, &str); 7] = [
     ("pair", icons::PARTS),
     ("joint", icons::JOINT),
     ("push", icons::FORCE),
     ("torque", icons::FORCE),
     ("spring", icons::FORCE),
+    ("field", icons::FORCE),
     ("camera", icons::CAMERA),
 ];
 
