@@ -92,6 +92,7 @@ impl Shot {
     /// Searches and steers, on every core, until the goals are met or it gives up. The result depends on the
     /// seed alone, unless `time_limit` ends the search first.
     pub fn solve(&self, seed: u64, time_limit: Option<Duration>) -> Result<Solution> {
+        self.0.may_simulate().map_err(Error::new)?;
         let options = Options { seed, time_limit, ..Options::default() };
         let outcome = manyworlds_director::solve(&self.0, &options, &AtomicBool::new(false), &mut |_| {});
         let best = outcome.map_err(Error::new)?.solutions.swap_remove(0);

@@ -76,7 +76,7 @@ impl Take {
     }
 
     /// Writes the motion, whole or not at all, and returns any warnings. The extension picks the format:
-    /// `.glb`, `.gltf`, `.usda`, `.bvh`, `.csv` or `.worlds`.
+    /// `.glb`, `.gltf`, `.usda`, `.bvh`, `.csv` or `.worlds`. A take that it replaces is kept beside it.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let (subject, inputs): (_, Vec<PathBuf>) = match &self.origin {
             Origin::Recipe(recipe) => (Subject::Recipe(&self.shot, recipe), Vec::new()),

@@ -43,9 +43,10 @@ impl Worlds {
     }
 
     /// Writes a store that holds the worlds, the shot and its meshes, whole or not at all. It is an error if the file
-    /// is there already, and holds sampled worlds that these lack.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.0.save(path.as_ref()).map_err(Error::new)
+    /// is there already, and holds sampled worlds that these lack. A take that it replaces is kept beside it, and
+    /// the warning that is returned says where.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        Ok(self.0.save(path.as_ref()).map_err(Error::new)?.iter().map(ToString::to_string).collect())
     }
 
     /// The shot that they are worlds of.

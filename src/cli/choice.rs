@@ -130,6 +130,13 @@ impl Choice {
         Ok(Chosen { goals, criteria, found, listed })
     }
 
+    /// The files that it reads.
+    pub fn inputs(&self, worlds: &Worlds) -> Result<Vec<PathBuf>> {
+        let criteria = self.criteria.as_ref().map(|path| worlds.shot().inputs_of_goals(path)).transpose()?;
+        let take = if let Some(Rank::Like(take)) = &self.rank { Some(take.into()) } else { None };
+        Ok(criteria.into_iter().flatten().chain(take).collect())
+    }
+
     pub fn ranks(&self) -> bool {
         self.rank.is_some()
     }

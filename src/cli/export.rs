@@ -1,6 +1,6 @@
 //! `manyworlds export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use manyworlds_worlds::Worlds;
 use manyworlds_worlds::export::{Subject, export_clips};
@@ -43,6 +43,8 @@ impl Export {
     }
 
     fn write(&self, worlds: &Worlds) -> Result<Status> {
+        let read = self.choice.inputs(worlds)?;
+        let inputs = Vec::from_iter(read.iter().chain([&self.store]).map(PathBuf::as_path));
         // It is the number that is asked for that decides on clips, so that a script gets one kind of file.
         let (ids, asked) = match (&self.worlds[..], self.choice.is_given()) {
             ([], false) if self.clips.is_none() => (vec![worlds.only()?], Some(1)),
@@ -61,9 +63,9 @@ impl Export {
                 return Ok(Status::Unmet);
             }
             (&[id], Some(1)) if self.clips.is_none() => {
-                self.output.write(Subject::Stored(worlds, id), &[&self.store])?
+                self.output.write(Subject::Stored(worlds, id), &inputs)?
             }
-            _ => self.write_clips(worlds, &ids)?,
+            _ => self.write_clips(worlds, &ids, &inputs)?,
         }
         if let Some(asked) = asked.filter(|&asked| asked > ids.len()) {
             console::warn(format_args!(
@@ -74,8 +76,8 @@ impl Export {
         Ok(Status::Done)
     }
 
-    fn write_clips(&self, worlds: &Worlds, ids: &[u64]) -> Result<()> {
-        let options = self.output.options(&[&self.store]);
+    fn write_clips(&self, worlds: &Worlds, ids: &[u64], inputs: &[&Path]) -> Result<()> {
+        let options = self.output.options(inputs);
         let (clips, warnings) =
             export_clips(&self.output.path, worlds, ids, self.clips.as_deref(), &options)?;
         warnings.iter().for_each(console::warn);

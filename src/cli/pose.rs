@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use manyworlds_director::ik::{self, Bent, Method, Shortfall};
 use manyworlds_formats::{
-    self as formats, Animation, AnimationFormat, Cause, Files, Skeleton, Space, read_skeleton, same_file,
+    self as formats, Animation, AnimationFormat, Cause, Files, Skeleton, Space, read_skeleton,
 };
 use manyworlds_shot::{Reach, Targets};
 use serde_json::json;
@@ -50,7 +50,9 @@ impl Pose {
     pub fn run(self) -> Result<Status> {
         let (format, mut warnings) = (self.format()?, Vec::new());
         let path = self.skeleton.to_string_lossy();
-        let skeleton = read_skeleton(&mut Files::in_folder(""), &path, self.clip.as_deref(), &mut warnings)?;
+        let mut files = Files::in_folder("");
+        let skeleton = read_skeleton(&mut files, &path, self.clip.as_deref(), &mut warnings)?;
+        formats::check_output(&self.output, files.paths_on_disk().iter().chain([&self.targets]))?;
         warnings.drain(..).for_each(console::warn);
         let (targets, skeleton) = (Targets::load(&self.targets, &skeleton)?, Arc::new(skeleton));
         let Bent { poses, shortfalls, iterations } = ik::bend(&skeleton, &targets, self.method);
@@ -82,13 +84,7 @@ impl Pose {
     fn format(&self) -> Result<AnimationFormat> {
         let refusal = |cause| formats::Error::new(self.output.display(), cause);
         let unknown = "the extension picks the format: use .bvh, .glb, .gltf, .usda or .csv";
-        let format =
-            AnimationFormat::of(&self.output).ok_or_else(|| refusal(Cause::Unsupported(unknown.into())))?;
-        if same_file(&self.output, &self.skeleton) || same_file(&self.output, &self.targets) {
-            return Err(refusal(Cause::OverwritesInput).into());
-        }
-        formats::check_writable(&self.output)?;
-        Ok(format)
+        Ok(AnimationFormat::of(&self.output).ok_or_else(|| refusal(Cause::Unsupported(unknown.into())))?)
     }
 }
 

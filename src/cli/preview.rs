@@ -1,9 +1,8 @@
 //! `manyworlds preview`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use manyworlds_formats::check_writable;
 use manyworlds_shot::{Camera, Shot};
 use manyworlds_studio::preview::{Look, Previewer, numbered, write_png};
 use manyworlds_worlds::{Motion, Recipe, Worlds};
@@ -64,7 +63,6 @@ impl Preview {
         if !has_extension(&self.output, "png") && !has_extension(&self.output, "gif") {
             return Err(format!("{}: a preview's name ends in .png or .gif", self.output.display()).into());
         }
-        check_writable(&self.output)?;
         if !is_store(&self.file) {
             if self.world.is_some() {
                 return Err("--world needs a store: a shot is played as written".into());
@@ -85,6 +83,10 @@ impl Preview {
         }
         worlds.damage().into_iter().for_each(console::warn);
         status
+    }
+
+    fn check(&self, path: &Path, shot: &Shot) -> Result<()> {
+        Ok(manyworlds_worlds::check_output(path, shot, std::slice::from_ref(&self.file))?)
     }
 
     fn previewer(&self, shot: &Arc<Shot>, usual_size: [u32; 2]) -> Result<Previewer> {
@@ -120,15 +122,18 @@ impl Preview {
             None if is_gif || numbered(&self.output, 0).is_some() => 0..=last,
             None => last..=last,
         };
+        let path_of = |frame: usize| {
+            let numbered = numbered(&self.output, first + frame as i64).filter(|_| !is_gif);
+            numbered.unwrap_or_else(|| self.output.clone())
+        };
+        frames.clone().try_for_each(|frame| self.check(&path_of(frame), shot))?;
         let mut previewer = self.previewer(shot, if is_gif { [640, 360] } else { [960, 540] })?;
         let bar = work::progress(Some(frames.clone().count() as u64));
         if is_gif {
             previewer.write_gif(motion, &self.output, |done| bar.set_position(done as u64))?;
         } else {
             for frame in frames {
-                let path =
-                    numbered(&self.output, first + frame as i64).unwrap_or_else(|| self.output.clone());
-                write_png(&previewer.frame(motion, frame)?, &path)?;
+                write_png(&previewer.frame(motion, frame)?, &path_of(frame))?;
                 bar.inc(1);
             }
         }
@@ -139,6 +144,7 @@ impl Preview {
 
     /// If nothing matches, the sheet has the nearest misses.
     fn sheet(&self, worlds: &Worlds) -> Result<Status> {
+        self.check(&self.output, worlds.shot())?;
         let count = usize::from(self.count.unwrap_or(16));
         if self
             .size

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use manyworlds_worlds::{describe_ranges, repair};
 
-use super::fill::{finished, show};
+use super::fill::show;
 use super::work::{Threads, interruption, progress};
 use super::{Result, Status, console};
 
@@ -24,13 +24,19 @@ impl Repair {
         let repaired =
             repair(&self.store, self.threads.count(), interruption(), &mut |done| show(&bar, done))?;
         drop(bar);
-        finished(repaired.progress)?;
+        let store = self.store.display();
+        if repaired.progress.tried < repaired.progress.planned {
+            return Err(format!("interrupted, and {store} is as it was\nhelp: repair it again").into());
+        }
         let what = match &repaired.numbers[..] {
             _ if !repaired.was_damaged => "is whole".into(),
             [] => "is repaired".into(),
             numbers => format!("is repaired: worlds {} were sampled again", describe_ranges(numbers)),
         };
-        console::note(format_args!("{} {what}", self.store.display()));
+        console::note(format_args!("{store} {what}"));
+        if !repaired.ranges.is_empty() {
+            console::note(format_args!("its numbers are {}", describe_ranges(&repaired.ranges)));
+        }
         if repaired.is_short {
             console::warn(
                 "it may still lack worlds whose numbers were lost\nhelp: the command that made it samples all that are missing",

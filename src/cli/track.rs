@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use manyworlds_formats::{
-    AnimationFormat, Cause, Error, Files, Space, State, TrackOptions, Unit, UpAxis, check_writable,
-    read_track, same_file, write_track,
+    AnimationFormat, Error, Files, Space, State, TrackOptions, Unit, UpAxis, check_output, read_track,
+    write_track,
 };
 use manyworlds_shot::{FrameRate, Quality, Track as Cleaned, length};
 use serde_json::{Value, json};
@@ -52,14 +52,11 @@ pub struct Track {
 
 impl Track {
     pub fn run(self) -> Result<Status> {
-        if same_file(&self.track, &self.output) {
-            return Err(Error::new(self.output.display(), Cause::OverwritesInput).into());
-        }
         if AnimationFormat::of(&self.output) != Some(AnimationFormat::Csv) {
             let help = "for another format, give a body this `track` in a shot, and `simulate` that";
             return Err(format!("{}: a track is written as .csv\nhelp: {help}", self.output.display()).into());
         }
-        check_writable(&self.output)?;
+        check_output(&self.output, [&self.track])?;
         let (mut files, name) = Files::beside(&self.track);
         let space = Space { unit: self.units, up: self.up };
         let options = TrackOptions { space, fps: self.fps.map(FrameRate::per_second), body: self.body };

@@ -232,3 +232,32 @@ fn a_body_that_waits_on_a_timed_path_to_be_born_does_not_follow_it() {
     let report = folder.run(&["solve", "late.toml", "--seconds", "1", "-o", "late.csv"], 1).stdout;
     assert!(report.contains("is not born until 2.000 s"), "{report}");
 }
+
+#[test]
+fn nothing_that_chooses_a_world_is_overwritten_nor_is_a_store_with_a_damaged_start() {
+    let folder = Folder::new();
+    folder
+        .write("fall.toml", "duration = 1\nbody = [{ name = 'a', sphere = 1, vary = { velocity = 0.01 } }]");
+    let rows = (0..=10)
+        .map(|row| f64::from(row) / 10.0)
+        .map(|time| format!("{time},0,{},0\n", -4.905 * time * time));
+    folder.write("track.csv", format!("time,x,y,z\n{}", String::from_iter(rows)));
+    folder.write("near.toml", "[[follow]]\nbody = 'a'\ntrack = 'track.csv'");
+    folder.run(&words("sample fall.toml -n 3 -o all.worlds"), 0);
+    folder.run(&words("export all.worlds --world 1 -o take.worlds"), 0);
+    for command in [
+        "export all.worlds --criteria near.toml --limit 1 -o ./track.csv",
+        "export all.worlds --criteria near.toml --limit 1 -o out.glb --impacts track.csv",
+        "export all.worlds --rank like:take.worlds --limit 1 -o take.worlds",
+    ] {
+        assert!(folder.run(&words(command), 2).stderr.contains("would be overwritten"), "{command}");
+    }
+    assert!(
+        folder.run(&words("simulate fall.toml -o take.worlds"), 0).stderr.contains("kept as take.worlds1")
+    );
+
+    let mut bytes = std::fs::read(folder.path("all.worlds")).unwrap();
+    bytes[0] = 0;
+    folder.write("all.worlds", bytes);
+    assert!(folder.run(&words("simulate fall.toml -o all.worlds"), 2).stderr.contains("would be lost"));
+}

@@ -34,7 +34,7 @@ pub use scene::{
 };
 pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
 pub use units::{Space, Unit, UpAxis};
-pub use whole::{check_writable, write_whole, write_whole_with};
+pub use whole::{check_output, write_whole, write_whole_keeping, write_whole_with};
 pub use write::euler::angles_near;
 pub use write::track::write_track;
 pub use write::{AnimationFormat, MAX_KEYS, write_animation, write_clips, write_impacts};

@@ -30,6 +30,7 @@ mod setup;
 mod shot;
 mod source;
 mod speed;
+mod stored;
 mod targets;
 mod trace;
 mod track;

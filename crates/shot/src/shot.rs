@@ -105,7 +105,7 @@ impl Shot {
     /// content, so building again from an earlier shot's `source` with edited text is quick.
     pub fn build(source: &Source, folder: Option<&Path>) -> Result<Self, Diagnostic> {
         let shot = read::shot(source, folder, false)?;
-        shot.refusal().cloned().map_or(Ok(shot), Err)
+        shot.may_simulate().map(|()| shot)
     }
 
     /// The shot of a store, which is built even if it has a [`Self::refusal`].
@@ -118,16 +118,31 @@ impl Shot {
         self.warnings.iter().find(|warning| warning.is_refusal)
     }
 
+    /// The same as an error.
+    pub fn may_simulate(&self) -> Result<(), Diagnostic> {
+        self.refusal().cloned().map_or(Ok(()), Err)
+    }
+
     /// Reads the goals of a criteria file, which holds `[[want]]`, `[[avoid]]` and `[[key]]` tables and any
     /// cameras that they need. Of a whole shot, only those are read.
     pub fn load_goals(&self, path: &Path) -> Result<Vec<Goal>, Diagnostic> {
-        let (name, text) = (path.display().to_string(), read_text(path)?);
-        read::criteria(self, Document::new(&name, &text), Assets::new(path.parent(), Default::default()))
+        Ok(self.read_goals(path)?.0)
     }
 
-    /// The same from text, which messages call `name`. It can name only the tracks that the shot has.
+    /// A criteria file and the tracks that it names, which no output may overwrite.
+    pub fn inputs_of_goals(&self, path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        Ok([self.read_goals(path)?.1.paths_on_disk(), vec![path.into()]].concat())
+    }
+
+    fn read_goals(&self, path: &Path) -> Result<(Vec<Goal>, Assets), Diagnostic> {
+        let (name, text) = (path.display().to_string(), read_text(path)?);
+        let mut assets = Assets::new(path.parent(), Default::default());
+        Ok((read::criteria(self, Document::new(&name, &text), &mut assets)?, assets))
+    }
+
+    /// Goals from text, which messages call `name`. It can name only the tracks that the shot has.
     pub fn parse_goals(&self, name: &str, text: &str) -> Result<Vec<Goal>, Diagnostic> {
-        read::criteria(self, Document::new(name, text), Assets::new(None, self.source.files.clone()))
+        read::criteria(self, Document::new(name, text), &mut Assets::new(None, self.source.files.clone()))
     }
 
     /// The index of a body, or an error that suggests the nearest name.

@@ -1,6 +1,6 @@
 //! What all worlds of a set share: which bodies have paths, and how closely those are kept.
 
-use manyworlds_physics::{AsWritten, Role, Simulation};
+use manyworlds_physics::{AsWritten, Role, Scene, Simulation};
 use manyworlds_shot::Shot;
 use nalgebra::Vector3;
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,21 @@ pub(crate) enum Slot {
 }
 
 impl BodyLayout {
+    /// A shared path is left empty. `path` is the index that its own would have.
+    pub fn of(scene: &Scene, index: usize, path: usize) -> Self {
+        let body = &scene.blueprint().bodies[index];
+        let slot = match body.role {
+            Role::Fixed => Slot::Fixed(body.pose.translation.vector.into(), body.pose.rotation.coords.into()),
+            _ if release(scene, index).is_infinite() => Slot::Shared(Vec::new()),
+            _ => Slot::Own(path),
+        };
+        let (center, radius) = match slot {
+            Slot::Fixed(..) => (Vector3::zeros(), 1.0),
+            _ => (body.mass.center, scene.radius(index)),
+        };
+        Self { center: center.into(), tolerance: Tolerance::new(radius, center.norm()), slot }
+    }
+
     #[inline]
     pub fn center(&self) -> Vector3<f64> {
         self.center.into()
@@ -79,23 +94,10 @@ impl Layout {
     pub fn of(shot: &Shot) -> Result<Self, Error> {
         let (scene, duration) = (&shot.scene, shot.duration);
         let mut layout = Self { duration, end: duration + OVERRUN, paths: 0, bodies: Vec::new() };
-        for (index, body) in scene.blueprint().bodies.iter().enumerate() {
-            let slot = match body.role {
-                Role::Fixed => {
-                    Slot::Fixed(body.pose.translation.vector.into(), body.pose.rotation.coords.into())
-                }
-                _ if release(scene, index).is_infinite() => Slot::Shared(Vec::new()),
-                _ => {
-                    layout.paths += 1;
-                    Slot::Own(layout.paths - 1)
-                }
-            };
-            let (center, radius) = match slot {
-                Slot::Fixed(..) => (Vector3::zeros(), 1.0),
-                _ => (body.mass.center, scene.radius(index)),
-            };
-            let tolerance = Tolerance::new(radius, center.norm());
-            layout.bodies.push(BodyLayout { center: center.into(), tolerance, slot });
+        for index in 0..shot.bodies.len() {
+            let body = BodyLayout::of(scene, index, layout.paths);
+            layout.paths += usize::from(matches!(body.slot, Slot::Own(_)));
+            layout.bodies.push(body);
         }
         layout.record_shared_paths(shot)?;
         Ok(layout)

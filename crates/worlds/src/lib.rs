@@ -37,4 +37,4 @@ pub use recipe::{Layer, Plan, Recipe, Sample, Scope, Usage, draws};
 pub use sampler::{Filled, Progress, Sampler};
 pub use set::{Count, Found, Metric, Miss, Selection, World, Worlds};
 pub use spans::describe_ranges;
-pub use store::{Merged, Repaired, append, merge, repair};
+pub use store::{Merged, Repaired, append, check_output, merge, repair};

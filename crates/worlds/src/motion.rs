@@ -54,6 +54,7 @@ impl Motion {
 
     /// The same, from where a simulation of that recipe with all of its bodies stands.
     pub fn continued(shot: &Shot, mut simulation: Simulation, recipe: &Recipe) -> Result<Self, Error> {
+        shot.may_simulate()?;
         simulation.run_until(horizon(shot), recipe).map_err(|failure| Error::failed(shot, failure))?;
         let usage = Usage::of(&shot.scene, simulation.recording(), recipe);
         Ok(Self::new(shot, Form::Simulated(Box::new(simulation)), usage))

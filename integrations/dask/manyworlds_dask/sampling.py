@@ -64,11 +64,14 @@ def _fill(client: Client, command: list[str], count: int, path: StrPath, report:
     if not 1 <= count <= MOST_WORLDS:
         raise Failure(f"the count of worlds is {count:,}, and must be from 1 to {MOST_WORLDS:,}")
     with TemporaryDirectory() as scratch:
-        began = time.monotonic()
+        began, is_resumed = time.monotonic(), Path(path).exists()
         program.run(*command, "--empty", "-o", str(Path(scratch, worker.JOB)), warn=True)
         seconds_to_load = time.monotonic() - began
         empty = Path(scratch, worker.JOB).read_bytes()
         store = Store(path, empty, Path(scratch))
+        if is_resumed:
+            # Only `sample` gives a store the shot's edited goals: `merge` leaves the store its own.
+            program.run(*command, "--empty", "-o", program.path(path))
         parts = Parts(store.missing(count), seconds_to_load)
         planned = parts.left
         with Job(client, worker.sample, {worker.JOB: empty}) as job:

@@ -59,7 +59,9 @@ def solve(
     with TemporaryDirectory() as name:
         scratch = Path(name)
         files = _prepare(scratch, shot, like, world)
-        _rehearse(scratch, shot, Path(output), export_flags, [shot, like])
+        for file in filter(None, [output, impacts]):
+            _check_output(Path(file), [shot, like])
+        _rehearse(scratch, shot, Path(output), export_flags)
         flags = program.options(seconds=seconds, like=None if like is None else worker.LIKE)
         with Job(client, worker.solve, files) as job:
             best = _race(job, seed, searches, flags, report)
@@ -93,14 +95,16 @@ def _copy_world(store: str, world: int | None, copy: Path) -> None:
         program.run("extend", store, f"--range={world}..{world + 1}", "-o", str(copy))
 
 
-def _rehearse(
-    scratch: Path, shot: StrPath, output: Path, flags: Sequence[str], inputs: list[StrPath | None]
-) -> None:
-    """Refuses now what every worker would, or what would be refused only after the search."""
+def _check_output(output: Path, inputs: list[StrPath | None]) -> None:
+    """The program exports from a copy of the take, so it does not know of these inputs."""
     if not output.parent.is_dir():
         raise Failure(f"cannot write {output}: there is no folder {output.parent}")
     if output.exists() and any(file is not None and output.samefile(file) for file in inputs):
         raise Failure(f"cannot write {output}: it is one of the inputs")
+
+
+def _rehearse(scratch: Path, shot: StrPath, output: Path, flags: Sequence[str]) -> None:
+    """Refuses now what every worker would, or what would be refused only after the search."""
     trial = scratch / "trial"
     trial.mkdir()
     command = ["solve", str(Path(shot).absolute()), "--seconds=0.001", "--threads=1"]

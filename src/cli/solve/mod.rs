@@ -63,6 +63,7 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 impl Solve {
     pub fn run(self) -> Result<Status> {
         let shot = load_shot_or_store(&self.shot)?;
+        shot.may_simulate()?;
         let inputs: Vec<&Path> = [self.shot.as_path()].into_iter().chain(self.like.as_deref()).collect();
         self.output.check(&shot, &inputs)?;
         if self.count > 1 && !self.output.is_plain_store() {
@@ -100,7 +101,9 @@ impl Solve {
             [only] => self.output.write(Subject::Recipe(&shot, &only.recipe), &inputs)?,
             several => {
                 let recipes = several.iter().map(|solution| solution.recipe.clone()).collect();
-                Worlds::takes(Arc::clone(&shot), recipes)?.save(&self.output.path)?;
+                Worlds::takes(Arc::clone(&shot), recipes)?
+                    .save(&self.output.path)?
+                    .inspect(|kept| console::warn(kept));
             }
         }
         if self.json {

@@ -67,7 +67,7 @@ pub fn shot(source: &Source, folder: Option<&Path>, is_first_edition: bool) -> R
 }
 
 /// `assets` has the tracks that they may name.
-pub fn criteria(shot: &Shot, document: Document, mut assets: Assets) -> Result<Vec<Goal>> {
+pub fn criteria(shot: &Shot, document: Document, assets: &mut Assets) -> Result<Vec<Goal>> {
     let raw = document.parse()?;
     let top = Table::top(document, &raw);
     let keys: &[&[&str]] = if top.has("duration") { &[SETTINGS, MOTION, CRITERIA] } else { &[CRITERIA] };
@@ -75,8 +75,8 @@ pub fn criteria(shot: &Shot, document: Document, mut assets: Assets) -> Result<V
     let (mut cameras, clock, names) =
         (shot.cameras.clone(), &shot.clock(), &Names::new(&shot.bodies, &shot.groups));
     camera::cameras(&top, clock, &mut cameras)?;
-    let goals = goal::Context { names, cameras: &cameras, clock, duration: shot.duration }
-        .goals(&top, &mut assets)?;
+    let goals =
+        goal::Context { names, cameras: &cameras, clock, duration: shot.duration }.goals(&top, assets)?;
     if let Some(refusal) = goals.iter().flat_map(|goal| &goal.warnings).find(|it| it.is_refusal) {
         return Err(refusal.clone());
     }

@@ -23,8 +23,8 @@ impl Studio {
         let Some(worlds) = self.session.browser.worlds.clone() else { return };
         let shot = self.session.shot().clone();
         self.errand("Saving the worlds…".into(), move || {
-            worlds.with_shot(shot).as_ref().unwrap_or(&worlds).save(&path)?;
-            Ok(Done::News(format!("Saved {}", name_of(&path))))
+            let kept = worlds.with_shot(shot).as_ref().unwrap_or(&worlds).save(&path)?;
+            Ok(Done::News(format!("Saved {}{}", name_of(&path), lines(kept.as_slice()))))
         });
     }
 
@@ -71,7 +71,7 @@ fn together(takes: &[Take], shot: Arc<Shot>) -> Result<Worlds, Error> {
     Ok(Worlds::takes(shot, recipes)?)
 }
 
-fn lines(warnings: &[Warning]) -> String {
+pub(super) fn lines(warnings: &[Warning]) -> String {
     let more =
         (warnings.len() > MOST_WARNINGS).then(|| format!("\nand {} more", warnings.len() - MOST_WARNINGS));
     warnings.iter().take(MOST_WARNINGS).map(|it| format!("\n{}", it.message)).chain(more).collect()

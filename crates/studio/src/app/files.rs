@@ -22,7 +22,8 @@ pub enum Done {
     /// With the autosave that it was recovered from.
     Opened(Box<(Project, Stage)>, Option<Orphan>),
     Imported(Box<Imported>),
-    Saved(PathBuf, Snapshot),
+    /// With what there is to say of takes that were replaced.
+    Saved(PathBuf, Snapshot, String),
     /// What the system's dialog came to: a command, the need for the studio's own, or nothing.
     Picked(Option<Result<Command, Picker>>),
     News(String),
@@ -47,7 +48,7 @@ impl Studio {
                     self.session.accept(&imported);
                     self.viewport.framing = Some(Framing::IfNeeded);
                 }
-                Done::Saved(file, snapshot) => self.note_saved(&file, snapshot),
+                Done::Saved(file, snapshot, remarks) => self.note_saved(&file, snapshot, &remarks),
                 Done::Picked(Some(Ok(command))) => self.answer(Answer::Run(command)),
                 Done::Picked(Some(Err(picker))) => self.dialog = Some(Dialog::Pick(picker)),
                 Done::Picked(None) => self.answer(Answer::Cancel),
@@ -196,12 +197,12 @@ impl Studio {
             if !is_home {
                 project::unpack(&save.shot.source, from.as_deref(), &to)?;
             }
-            save.write()?;
-            Ok(Done::Saved(save.file, save.snapshot))
+            let remarks = super::export::lines(&save.write()?);
+            Ok(Done::Saved(save.file, save.snapshot, remarks))
         });
     }
 
-    fn note_saved(&mut self, file: &Path, snapshot: Snapshot) {
+    fn note_saved(&mut self, file: &Path, snapshot: Snapshot, remarks: &str) {
         let session = &mut self.session;
         let (old, new) =
             (session.home.folder.clone(), Home { origin: session.home.origin.clone(), ..Home::of(file) });
@@ -210,7 +211,7 @@ impl Studio {
         }
         (session.home, session.document.saved) = (new, snapshot);
         self.settings.remember(file);
-        self.notices.tell(format!("Saved {}", name_of(file)));
+        self.notices.tell(format!("Saved {}{remarks}", name_of(file)));
         if let Some(command) = self.after_saving.take() {
             self.leave(command);
         }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use manyworlds_formats::write_whole;
+use manyworlds_formats::{Warning, write_whole};
 use manyworlds_shot::{Shot, Source};
 use manyworlds_worlds::{Motion, Plan, Worlds};
 use toml_edit::DocumentMut;
@@ -159,9 +159,10 @@ pub struct Save {
 }
 
 impl Save {
-    /// Takes are added before the text is written, and removed after, so that a failure loses none.
-    pub fn write(&self) -> Result<(), Error> {
-        let folder = takes_folder(&self.file);
+    /// Takes are added before the text is written, and removed after, so that a failure loses none. Returns
+    /// where any that it replaces are kept.
+    pub fn write(&self) -> Result<Vec<Warning>, Error> {
+        let (folder, mut kept) = (takes_folder(&self.file), Vec::new());
         let in_view = self.snapshot.choice(&self.shot).map(|choice| choice.keep(&self.shot)).transpose()?;
         let mut stores: BTreeMap<_, _> =
             self.snapshot.takes.iter().map(|it| (file_name(&it.name), &it.world)).collect();
@@ -172,7 +173,10 @@ impl Save {
                 self.before.takes.iter().any(|it| file_name(&it.name) == *name && it.world == **world);
             if !is_there || !path.exists() {
                 fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
-                world.0.save(&path)?;
+                match name == IN_VIEW {
+                    true => world.0.overwrite(&path)?,
+                    false => kept.extend(world.0.save(&path)?),
+                }
             }
         }
         let old = fs::read_to_string(&self.file).unwrap_or_default();
@@ -187,7 +191,7 @@ impl Save {
         }
         // It stays if it holds anything.
         let _ = fs::remove_dir(&folder);
-        Ok(())
+        Ok(kept)
     }
 }
 

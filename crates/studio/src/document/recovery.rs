@@ -131,7 +131,7 @@ fn write(folder: &Path, home: &Home, save: &Save) -> Result<(), Error> {
     note[FILES] = toml_edit::value(names);
     write_whole(&folder.join(HOME), note.to_string().as_bytes())?;
     write_whole(&folder.join(VALID), source.text.as_bytes())?;
-    save.write()
+    save.write().map(drop)
 }
 
 /// Work that a crash left behind.

@@ -93,9 +93,9 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
             formats::write_animation(path, format, &animation, options.space, &mut warnings)?;
         }
         (None, Subject::Recipe(shot, recipe)) => {
-            Worlds::takes(shot.clone(), vec![recipe.clone()])?.save(path)?
+            warnings.extend(Worlds::takes(shot.clone(), vec![recipe.clone()])?.save(path)?)
         }
-        (None, Subject::Stored(worlds, id)) => worlds.take(id)?.save(path)?,
+        (None, Subject::Stored(worlds, id)) => warnings.extend(worlds.take(id)?.save(path)?),
     }
     if let Some((file, impacts)) = impacts {
         formats::write_impacts(
@@ -169,7 +169,7 @@ impl Subject<'_> {
         let simulate = |shot: &Shot, recipe: &Recipe| Ok((Motion::simulate(shot, recipe)?, shot.end_time()));
         match (*self, longer) {
             (Self::Recipe(_, recipe), _) => simulate(longer.unwrap_or(shot), recipe),
-            (Self::Stored(worlds, id), Some(longer)) if worlds.replays() => {
+            (Self::Stored(worlds, id), Some(longer)) if worlds.replay(id)?.is_some() => {
                 simulate(longer, &worlds.recipe(id)?)
             }
             (Self::Stored(worlds, id), _) => Ok((worlds.motion(id)?, shot.end_time())),
@@ -216,12 +216,7 @@ impl ExportOptions {
             }
         }
         for output in self.impacts.as_deref().into_iter().chain([path]) {
-            if shot.inputs.iter().chain(&self.inputs).any(|input| formats::same_file(input, output))
-                || holds_an_input(output, shot)
-            {
-                return Err(formats::Error::new(output.display(), Cause::OverwritesInput));
-            }
-            formats::check_writable(output)?;
+            store::check_output(output, shot, &self.inputs)?;
         }
         if format.is_none() {
             store::spare_samples(path)?;
@@ -275,15 +270,6 @@ impl ExportOptions {
             subframes: self.subframes,
         }
     }
-}
-
-/// A store does not know where its shot's files lie now, but it has their names and their bytes.
-fn holds_an_input(path: &Path, shot: &Shot) -> bool {
-    let Ok(length) = std::fs::metadata(path).map(|file| file.len()) else { return false };
-    shot.source.files.iter().any(|(name, bytes)| {
-        let is_alike = Path::new(name).file_name() == path.file_name() && bytes.len() as u64 == length;
-        is_alike && std::fs::read(path).is_ok_and(|on_disk| on_disk == **bytes)
-    })
 }
 
 fn refuse(path: &Path, reason: &str) -> formats::Error {

@@ -34,6 +34,8 @@ pub struct Sampler {
     /// For a refinement.
     branch: Option<Branch>,
     threads: usize,
+    /// Whether its shot is a store's copy, which must not replace another store's edited goals.
+    is_copy: bool,
 }
 
 /// How far a run of sampling has come.
@@ -66,7 +68,7 @@ impl Sampler {
     /// Keeps only the worlds that pass a filter, and drops each of the others as soon as it cannot.
     pub fn filtered(shot: Arc<Shot>, plan: Plan, filter: Filter, threads: usize) -> Result<Self, Error> {
         let header = Header { filter, ..Header::new(&shot, plan)? };
-        Self::of_store(shot, header, threads)
+        Ok(Self { is_copy: false, ..Self::of_store(shot, header, threads)? })
     }
 
     /// Makes more worlds of a set, with its own shot, plan and filter.
@@ -83,6 +85,7 @@ impl Sampler {
     }
 
     pub(crate) fn of_store(shot: Arc<Shot>, header: Header, threads: usize) -> Result<Self, Error> {
+        shot.may_simulate()?;
         let judges = header.filter.judges(&shot)?;
         let branch = match &header.plan {
             Plan::Refined { parent, scope, .. } => Some(Branch::new(&shot, &header.layout, parent, scope)?),
@@ -97,6 +100,7 @@ impl Sampler {
             judges,
             branch,
             threads,
+            is_copy: true,
         })
     }
 
@@ -151,6 +155,9 @@ impl Sampler {
         let header =
             Header { first: numbers.first().map_or(0, |first| first.start), ..Header::clone(&self.header) };
         let (mut writer, index) = Writer::open(path, &header, &self.shot)?;
+        if !self.is_copy {
+            writer.update_shot(&index, &self.shot)?;
+        }
         let missing = self.missing(&index.ranges(), numbers);
         let progress = pipeline::run(self, &missing, cancel, ON_DISK, &mut |block, progress| {
             writer.append(&block).map(|()| report(progress))

@@ -14,13 +14,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use manyworlds_formats::Warning;
 use manyworlds_shot::Shot;
 use rayon::prelude::*;
 
 use crate::block::Block;
 use crate::layout::Layout;
 use crate::record::Record;
-use crate::store::{self, Disk, Header, Index};
+use crate::store::{self, Disk, Header, Index, Old};
 use crate::{Error, Filter, Plan, Recipe, Tolerance, describe_ranges, spans};
 use chunk::Chunk;
 pub use find::{Count, Found, Miss};
@@ -57,11 +58,24 @@ impl Worlds {
     }
 
     /// Writes the set as a store, whole or not at all. A set with a damaged chunk is refused, and so is a file that
-    /// is being written, or that holds sampled worlds which this set lacks.
-    pub fn save(&self, path: &Path) -> Result<(), Error> {
+    /// is being written, or that holds sampled worlds which this set lacks. Any other file that it replaces, such as
+    /// a take, is kept beside it, and the result says where.
+    pub fn save(&self, path: &Path) -> Result<Option<Warning>, Error> {
+        let held = path.exists().then(|| store::lock_to_replace(path, self)).transpose()?;
+        let old = held.as_ref().map_or(Old::KeptBeside, |it| it.1);
+        Ok(store::replace(path, old, &self.header, &self.shot, self.blocks())?.map(|kept| Warning {
+            file: path.display().to_string(),
+            message: format!(
+                "the file that it replaces is kept as {}",
+                kept.file_name().unwrap_or_default().display()
+            ),
+        }))
+    }
+
+    /// The same for a file that only ever holds work in progress, of which nothing is kept.
+    pub fn overwrite(&self, path: &Path) -> Result<(), Error> {
         let _held = path.exists().then(|| store::lock_to_replace(path, self)).transpose()?;
-        let blocks = self.chunks.iter().map(|chunk| self.block(chunk));
-        store::replace(path, &self.header, &self.shot.source, blocks)
+        store::replace(path, Old::Dropped, &self.header, &self.shot, self.blocks()).map(drop)
     }
 
     pub fn shot(&self) -> &Arc<Shot> {
@@ -88,7 +102,7 @@ impl Worlds {
 
     /// Whether this engine made the worlds, so that their recipes replay. If not, ask before simulating one.
     pub fn replays(&self) -> bool {
-        self.header.engine == self.shot().scene.fingerprint()
+        self.header.engine == self.shot.scene.fingerprint() && self.shot.refusal().is_none()
     }
 
     /// Failed worlds included.
@@ -175,6 +189,11 @@ impl Worlds {
         self.chunks.insert(place, Arc::new(Chunk::in_memory(block)));
     }
 
+    /// By ascending numbers.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = Result<Arc<Block>, Error>> {
+        self.chunks.iter().map(|chunk| self.block(chunk))
+    }
+
     fn layout(&self) -> &Layout {
         &self.header.layout
     }
@@ -224,7 +243,7 @@ impl Worlds {
     }
 }
 
-const REPAIR: &str = "help: `manyworlds repair` samples the lost worlds again";
+const REPAIR: &str = "help: `manyworlds repair` mends it, and samples any lost worlds again";
 
 /// `None` if there are no faults.
 pub(crate) fn damage_message(store: &str, faults: &[String]) -> Option<String> {

@@ -2,12 +2,14 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::MOST_BYTES;
+use super::{MOST_BYTES, mend};
 use crate::block::Tally;
 
 pub(super) type Tag = [u8; 4];
 pub(super) const HEADER: Tag = *b"HEAD";
 pub(super) const SHOT: Tag = *b"SHOT";
+pub(super) const PARITY: Tag = *b"MEND";
+pub(super) const CAST: Tag = *b"CAST";
 pub(super) const WORLDS: Tag = *b"WRLD";
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -45,6 +47,29 @@ impl Frame {
         let span = frame.end.checked_sub(frame.first).and_then(|span| u32::try_from(span).ok())?;
         let adds_up = frame.failed <= frame.count && frame.count <= span.min(frame.length / 8);
         (adds_up && frame.length as usize <= MOST_BYTES && frame.seal == frame.true_seal()).then_some(frame)
+    }
+
+    /// The frame that these bytes were, if just one of them has changed.
+    pub(super) fn mended(mut bytes: Vec<u8>) -> Option<Self> {
+        let (fields, seal) = bytes.split_last_chunk_mut::<4>()?;
+        let checksum = crc32fast::hash(fields).to_le_bytes();
+        match checksum.iter().zip(&*seal).filter(|(a, b)| a != b).count() {
+            1 => *seal = checksum,
+            _ => _ = mend::correct(fields, u32::from_le_bytes(*seal)),
+        }
+        Self::read(&bytes)
+    }
+
+    /// Its chunk's true bytes, and whether one of these had to be put right. This is not for worlds, which can be
+    /// sampled again with no doubt at all.
+    pub(super) fn mend(&self, mut bytes: Vec<u8>) -> Option<(Vec<u8>, bool)> {
+        let has_changed = !self.vouches_for(&bytes);
+        (!has_changed || mend::correct(&mut bytes, self.checksum)).then_some((bytes, has_changed))
+    }
+
+    /// Where its chunk ends, if the frame is at this offset.
+    pub(super) fn end(&self, offset: u64) -> u64 {
+        offset + Self::SIZE as u64 + u64::from(self.length)
     }
 
     fn true_seal(&self) -> u32 {

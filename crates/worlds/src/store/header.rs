@@ -81,6 +81,9 @@ impl Header {
         help: &'static str,
     ) -> Result<(), Error> {
         let difference = match (&this.plan, &other.plan) {
+            _ if shot.motion_key != other_shot.motion_key && shot.setup.agrees_with(&other_shot.setup) => {
+                "of this shot at another length, or with its bodies in another order".into()
+            }
             _ if shot.motion_key != other_shot.motion_key => {
                 "of another shot, or of this one before an edit".into()
             }

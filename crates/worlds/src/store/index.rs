@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use manyworlds_shot::{Shot, Source};
 
-use super::frame::{Frame, HEADER, SHOT, WORLDS};
-use super::{Disk, Header, MAGIC, VERSION, source, writer};
+use super::frame::{CAST, Frame, PARITY, SHOT, Tag, WORLDS};
+use super::preamble::Preamble;
+use super::{Disk, Header, cast, source, writer};
 use crate::Error;
 
 /// What a store holds, and where.
@@ -15,12 +16,18 @@ pub(crate) struct Index {
     pub header: Header,
     /// The latest that it was given.
     pub source: Source,
+    /// Of the layout's bodies. Empty if the store does not list them.
+    ids: Vec<String>,
     /// The offset and frame of each chunk of worlds, by ascending numbers. None overlap.
     pub chunks: Vec<(u64, Frame)>,
     /// The bytes that are not part of any chunk that can be used.
     pub gaps: Vec<Range<u64>>,
     /// Where a last chunk starts that was never finished.
     pub unfinished: Option<u64>,
+    /// The numbers of that chunk's worlds, if its frame is there.
+    pub cut_off: Range<u64>,
+    /// Whether bytes have changed that could be put right, or done without.
+    is_mended: bool,
 }
 
 impl Index {
@@ -36,22 +43,11 @@ impl Index {
     pub fn read(disk: &Disk) -> Result<Self, Error> {
         let reading = Error::reading(&disk.path);
         let length = disk.length().map_err(&reading)?;
-        let mut offset = check_version(disk)?;
-        let mut required = |tag| {
-            let frame =
-                Frame::read(&disk.read(offset, Frame::SIZE).ok()?).filter(|frame| frame.tag == tag)?;
-            let start = offset;
-            offset = start + Frame::SIZE as u64 + u64::from(frame.length);
-            if offset <= length { disk.contents(start, &frame) } else { None }
-        };
-        let damaged =
-            |what: &str| Error::Damaged { store: disk.name(), what: format!("its {what} cannot be read") };
-        let header =
-            required(HEADER).and_then(|bytes| Header::decode(&bytes)).ok_or_else(|| damaged("header"))?;
-        let source = required(SHOT).and_then(|bytes| source::decode(&bytes, &Source::default()));
-        let source = source.ok_or_else(|| damaged("shot"))?;
-        let mut index = Self { header, source, chunks: Vec::new(), gaps: Vec::new(), unfinished: None };
-        index.find_chunks(disk, offset..length).map_err(reading)?;
+        let Preamble { header, source, end, is_mended } = Preamble::read(disk, length)?;
+        let (ids, chunks, gaps) = Default::default();
+        let mut index =
+            Self { header, source, ids, chunks, gaps, unfinished: None, cut_off: 0..0, is_mended };
+        index.find_chunks(disk, end..length).map_err(reading)?;
         index.order_chunks();
         Ok(index)
     }
@@ -62,7 +58,13 @@ impl Index {
         Range { start: mut offset, end: length }: Range<u64>,
     ) -> io::Result<()> {
         while offset < length {
-            let Some((start, frame)) = disk.next_frame(offset)?.filter(|&(start, _)| start < length) else {
+            let mut next = disk.next_frame(offset)?.filter(|&(start, _)| start < length);
+            if next.is_none_or(|(start, _)| start > offset)
+                && let Some(frame) = Frame::mended(disk.read(offset, Frame::SIZE)?)
+            {
+                (next, self.is_mended) = (Some((offset, frame)), true);
+            }
+            let Some((start, frame)) = next else {
                 match length - offset < Frame::SIZE as u64 {
                     true => self.unfinished = Some(offset),
                     false => self.gaps.push(offset..length),
@@ -70,14 +72,17 @@ impl Index {
                 break;
             };
             self.gaps.extend((offset < start).then_some(offset..start));
-            offset = start + Frame::SIZE as u64 + u64::from(frame.length);
+            offset = frame.end(start);
             match frame.tag {
-                _ if offset > length => self.unfinished = Some(start),
+                _ if offset > length => {
+                    (self.unfinished, self.cut_off) = (Some(start), frame.tally().numbers)
+                }
                 WORLDS => self.chunks.push((start, frame)),
-                SHOT => {
-                    match disk.contents(start, &frame).and_then(|bytes| source::decode(&bytes, &self.source))
-                    {
-                        Some(source) => self.source = source,
+                PARITY => self.is_mended |= disk.contents(start, &frame).is_none(),
+                SHOT | CAST => {
+                    let bytes = frame.mend(disk.read(start + Frame::SIZE as u64, frame.length as usize)?);
+                    match bytes.filter(|(bytes, _)| self.take_in(frame.tag, bytes)) {
+                        Some((_, has_changed)) => self.is_mended |= has_changed,
                         None => self.gaps.push(start..offset),
                     }
                 }
@@ -86,6 +91,14 @@ impl Index {
             }
         }
         Ok(())
+    }
+
+    /// Reads an edit of the shot, or the list of bodies, and says whether it could.
+    fn take_in(&mut self, tag: Tag, bytes: &[u8]) -> bool {
+        match tag {
+            SHOT => source::decode(bytes, &self.source).map(|source| self.source = source).is_some(),
+            _ => cast::decode(bytes).map(|ids| self.ids = ids).is_some(),
+        }
     }
 
     /// No writer repeats a number, so a chunk that does is foreign to the file.
@@ -97,7 +110,7 @@ impl Index {
             let fits = numbers.start >= next && !numbers.is_empty();
             match fits {
                 true => next = numbers.end,
-                false => self.gaps.push(*offset..offset + Frame::SIZE as u64 + u64::from(frame.length)),
+                false => self.gaps.push(*offset..frame.end(*offset)),
             }
             fits
         });
@@ -124,27 +137,17 @@ impl Index {
         };
         let damaged =
             || Error::Damaged { store: disk.name(), what: "its header is not that of its shot".into() };
-        self.header.suits(&shot).then_some(shot).ok_or_else(damaged)
+        let shot = cast::conform(shot, &self.header.layout, &self.ids);
+        shot.filter(|shot| self.header.suits(shot)).ok_or_else(damaged)
     }
 
     /// What is wrong with the file's structure, a phrase for each fault.
     pub fn faults(&self) -> Vec<String> {
         let gaps =
             self.gaps.iter().map(|gap| format!("bytes {} to {} cannot be read", gap.start, gap.end - 1));
-        gaps.chain(self.unfinished.map(|_| "it stops in the middle of a chunk".into())).collect()
-    }
-}
-
-/// Returns the offset of the first chunk.
-fn check_version(disk: &Disk) -> Result<u64, Error> {
-    let start = disk.read(0, MAGIC.len() + 4).map_err(Error::reading(&disk.path))?;
-    match start
-        .strip_prefix(&MAGIC)
-        .and_then(|rest| rest.first_chunk())
-        .map(|bytes| u32::from_le_bytes(*bytes))
-    {
-        None | Some(0) => Err(Error::NotAStore { store: disk.name() }),
-        Some(version) if version > VERSION => Err(Error::Newer { store: disk.name(), version }),
-        Some(_) => Ok(start.len() as u64),
+        let mended = self.is_mended.then(|| "some bytes have changed, at no cost to any world".into());
+        gaps.chain(self.unfinished.map(|_| "it stops in the middle of a chunk".into()))
+            .chain(mended)
+            .collect()
     }
 }

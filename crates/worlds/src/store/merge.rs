@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use manyworlds_shot::Shot;
 
-use super::writer::{lock, replace};
+use super::writer::{Old, lock, replace};
 use super::{Disk, Frame, Header, Index, Writer};
 use crate::block::{Block, Builder};
 use crate::layout::Layout;
@@ -145,15 +145,17 @@ impl Iterator for Stream<'_> {
 }
 
 /// Writes all the worlds of some stores as one, holding one chunk in memory at a time. Parts may overlap, repeat
-/// and come in any order. A store that is already at `out` is one more part, so that nothing in it is lost.
+/// and come in any order. A store that is already at `out` is one more part, so that nothing in it is lost, and
+/// its copy of the shot is the one that stays.
 pub fn merge(first: &Path, others: &[&Path], out: &Path) -> Result<Merged, Error> {
     let held = out.exists().then(|| lock(out)).transpose()?;
     let has_worlds = held.as_ref().is_some_and(|file| file.metadata().is_ok_and(|file| file.len() > 0));
-    let others: Vec<&Path> = others.iter().copied().chain(has_worlds.then_some(out)).collect();
+    let all =
+        Vec::from_iter(has_worlds.then_some(out).into_iter().chain([first]).chain(others.iter().copied()));
     let mut merged = Merged::default();
-    let parts = Parts::survey(first, &others, &mut merged)?;
+    let parts = Parts::survey(all[0], &all[1..], &mut merged)?;
     let blocks = Stream::new(&parts, &mut merged).map(|block| block.map(Arc::new));
-    replace(out, &parts.header, &parts.shot.source, blocks)?;
+    replace(out, Old::Dropped, &parts.header, &parts.shot, blocks)?;
     Ok(merged)
 }
 

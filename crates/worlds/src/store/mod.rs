@@ -1,10 +1,13 @@
 //! The `.worlds` file: a header, then chunks that are only ever appended. `docs/store.md` gives the format.
 
+mod cast;
 mod disk;
 mod frame;
 mod header;
 mod index;
+mod mend;
 mod merge;
+mod preamble;
 mod repair;
 mod source;
 mod spare;
@@ -19,8 +22,9 @@ pub(crate) use header::Header;
 pub(crate) use index::Index;
 pub use merge::{Merged, append, merge};
 pub use repair::{Repaired, repair};
+pub use spare::check_output;
 pub(crate) use spare::{lock_to_replace, spare_samples};
-pub(crate) use writer::{Writer, replace};
+pub(crate) use writer::{Old, Writer, replace};
 
 /// The high first byte and the line ending show a transfer that treated the file as text.
 const MAGIC: [u8; 8] = *b"\x89WORLDS\n";

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::writer::{lock, replace};
+use super::writer::{Old, lock, replace};
 use super::{Disk, Frame, Index};
-use crate::{Error, Filter, Plan, Progress, Sampler, spans};
+use crate::{Error, Filter, Plan, Progress, Sampler, Worlds, spans};
 
 /// What a repair did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,10 +18,15 @@ pub struct Repaired {
     pub numbers: Vec<Range<u64>>,
     /// Whether the numbers of some lost worlds were lost with them, as when the end of the file is.
     pub is_short: bool,
+    /// If it was cut short, the store is as it was.
     pub progress: Progress,
+    /// The numbers that the store covers afterwards.
+    pub ranges: Vec<Range<u64>>,
 }
 
 /// Reads a whole store, drops what is damaged, and samples those worlds again. `threads` of 0 is one for each core.
+///
+/// The damaged chunks are all that says which worlds are lost, so the store is replaced only once those are made.
 pub fn repair(
     path: &Path,
     threads: usize,
@@ -34,14 +39,7 @@ pub fn repair(
     let read = |(offset, frame): &(u64, Frame)| disk.block(*offset, frame, &header.layout);
     let (sound, damaged): (Vec<_>, Vec<_>) = index.chunks.iter().partition(|chunk| read(chunk).is_some());
     if damaged.is_empty() && index.faults().is_empty() {
-        return Ok(Repaired::default());
-    }
-    if header.engine != shot.scene.fingerprint() {
-        return Err(Error::Mismatch {
-            store: disk.name(),
-            difference: "of another version of the engine, so this one cannot sample them again".into(),
-            help: "repair it with the version that made it, or `merge` it into a new store to keep what is whole",
-        });
+        return Ok(Repaired { ranges: index.ranges(), ..Repaired::default() });
     }
 
     let mut lost: Vec<Range<u64>> = damaged.iter().map(|(_, frame)| frame.tally().numbers).collect();
@@ -55,19 +53,60 @@ pub fn repair(
         is_short =
             index.unfinished.is_some() || guesses.contains(&None) || (is_shuffled && !guesses.is_empty());
         lost.extend(guesses.into_iter().flatten().flatten());
+        lost.extend(spans::missing(&index.ranges(), index.cut_off.clone()));
     }
-    lost.sort_by_key(|numbers| numbers.start);
-    lost.dedup();
-    let numbers = spans::joined(lost.into_iter());
+    let mut numbers = Vec::new();
+    lost.into_iter().filter(|it| !it.is_empty()).for_each(|it| spans::insert(&mut numbers, it));
 
-    let sampler = Sampler::of_store(shot, header.clone(), threads)?;
-    let unreadable =
-        || Error::Damaged { store: disk.name(), what: "it changed while it was being repaired".into() };
-    let blocks = sound.iter().map(|chunk| read(chunk).map(Arc::new).ok_or_else(unreadable));
-    replace(path, header, &index.source, blocks)?;
-    drop(disk);
-    let progress = sampler.fill(path, &numbers, cancel, report)?.progress;
-    Ok(Repaired { was_damaged: true, numbers, is_short, progress })
+    let mut made = Worlds::new(Arc::clone(&shot), Arc::new(header.clone()));
+    if !made.replays() && (is_short || !numbers.is_empty()) {
+        return Err(Error::Mismatch {
+            store: disk.name(),
+            difference: "of another version of the engine, so this one cannot sample them again".into(),
+            help: "repair it with the version that made it, or `merge` it into a new store to keep what is whole",
+        });
+    }
+    let progress = sample(&mut made, &numbers, threads, cancel, report)?;
+    if progress.tried == progress.planned {
+        let unreadable =
+            || Error::Damaged { store: disk.name(), what: "it changed while it was being repaired".into() };
+        // In order of their numbers, as a run writes them.
+        let (mut old, mut new) = (sound.into_iter().peekable(), made.blocks().peekable());
+        let blocks = std::iter::from_fn(|| {
+            let next =
+                new.peek().and_then(|it| it.as_ref().ok()).map_or(u64::MAX, |it| it.tally.numbers.start);
+            let earlier = old.next_if(|(_, frame)| frame.tally().numbers.start < next);
+            earlier.map(|chunk| read(&chunk).map(Arc::new).ok_or_else(unreadable)).or_else(|| new.next())
+        });
+        replace(path, Old::Dropped, header, &shot, blocks)?;
+    }
+    let mut ranges = index.ranges();
+    numbers.iter().for_each(|it| spans::insert(&mut ranges, it.clone()));
+    Ok(Repaired { was_damaged: true, numbers, is_short, progress, ranges })
+}
+
+fn sample(
+    made: &mut Worlds,
+    numbers: &[Range<u64>],
+    threads: usize,
+    cancel: &AtomicBool,
+    report: &mut dyn FnMut(Progress),
+) -> Result<Progress, Error> {
+    let mut done =
+        Progress { planned: numbers.iter().map(|it| it.end - it.start).sum(), ..Progress::default() };
+    if done.planned > 0 {
+        let sampler = Sampler::of_store(Arc::clone(made.shot()), made.header().clone(), threads)?;
+        for numbers in numbers {
+            let in_all = move |more: Progress| Progress {
+                tried: done.tried + more.tried,
+                kept: done.kept + more.kept,
+                failed: done.failed + more.failed,
+                ..done
+            };
+            done = in_all(sampler.grow(made, numbers.clone(), cancel, &mut |_, more| report(in_all(more)))?);
+        }
+    }
+    Ok(done)
 }
 
 /// Damaged bytes do not say which worlds they held. A run writes its chunks in order, so those are the missing

@@ -1,30 +1,45 @@
-//! Keeps a store that may have taken hours to fill from being replaced.
+//! Keeps an input, or a store that may have taken hours to fill, from being replaced.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use manyworlds_formats::Cause;
+use manyworlds_shot::Shot;
 
-use super::writer::lock;
+use super::writer::{Old, lock};
 use super::{Disk, Header, Index};
 use crate::{Error, Plan, Worlds, spans};
 
-/// Refuses a file that holds sampled worlds. Takes, and files that are not stores, may be replaced.
+/// Refuses a path that cannot be written, or that leads to one of the shot's files or of these other inputs.
+pub fn check_output(path: &Path, shot: &Shot, inputs: &[PathBuf]) -> manyworlds_formats::Result<()> {
+    // A store does not know where its shot's files lie now, but it has their bytes.
+    let is_stored = |length: u64| {
+        let alike = |bytes: &[u8]| bytes.len() as u64 == length && fs::read(path).is_ok_and(|it| it == bytes);
+        !shot.inputs.iter().any(|it| it.exists()) && shot.source.files.values().any(|bytes| alike(bytes))
+    };
+    if fs::metadata(path).is_ok_and(|file| file.is_file() && is_stored(file.len())) {
+        return Err(manyworlds_formats::Error::new(path.display(), Cause::OverwritesInput));
+    }
+    manyworlds_formats::check_output(path, shot.inputs.iter().chain(inputs))
+}
+
+/// Refuses a file that holds sampled worlds. Takes, and files that are not stores, can be kept beside.
 pub(crate) fn spare_samples(path: &Path) -> manyworlds_formats::Result<()> {
-    Disk::open(path).map_or(Ok(()), |disk| spare(&disk, None))
+    Disk::open(path).map_or(Ok(()), |disk| spare(&disk, None).map(drop))
 }
 
 /// The same, unless the set that is to replace the file has all its worlds. It stays locked until the result is dropped.
-pub(crate) fn lock_to_replace(path: &Path, successor: &Worlds) -> Result<Disk, Error> {
+pub(crate) fn lock_to_replace(path: &Path, successor: &Worlds) -> Result<(Disk, Old), Error> {
     let disk = Disk::new(path, lock(path)?);
-    spare(&disk, Some(successor))?;
-    Ok(disk)
+    let old = spare(&disk, Some(successor))?;
+    Ok((disk, old))
 }
 
-fn spare(disk: &Disk, successor: Option<&Worlds>) -> manyworlds_formats::Result<()> {
+fn spare(disk: &Disk, successor: Option<&Worlds>) -> manyworlds_formats::Result<Old> {
     let held = match Index::read(disk) {
-        Err(Error::NotAStore { .. }) => return Ok(()),
-        Ok(index) if matches!(index.header.plan, Plan::Takes(_)) => return Ok(()),
-        Ok(index) if successor.is_some_and(|set| holds_all(set, &index, disk)) => return Ok(()),
+        Err(Error::NotAStore { .. }) => return Ok(Old::KeptBeside),
+        Ok(index) if matches!(index.header.plan, Plan::Takes(_)) => return Ok(Old::KeptBeside),
+        Ok(index) if successor.is_some_and(|set| holds_all(set, &index, disk)) => return Ok(Old::Dropped),
         Ok(_) => "holds sampled worlds",
         Err(_) => "is a store that may hold sampled worlds",
     };

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytemuck::bytes_of;
-use manyworlds_shot::{Shot, Source};
+use manyworlds_formats::{write_whole_keeping, write_whole_with};
+use manyworlds_shot::Shot;
 
-use super::frame::{Frame, HEADER, SHOT, Tag, WORLDS};
-use super::{Disk, Header, Index, MAGIC, MOST_BYTES, VERSION, source};
+use super::frame::{Frame, SHOT, Tag, WORLDS};
+use super::{Disk, Header, Index, MOST_BYTES, preamble, source};
 use crate::Error;
 use crate::block::{Block, Tally};
 
@@ -41,7 +42,7 @@ pub(super) fn lock(path: &Path) -> Result<File, Error> {
     Err(Error::Busy { store: path.display().to_string() })
 }
 
-fn write_chunk(out: &mut dyn Write, tag: Tag, tally: &Tally, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn write_chunk(out: &mut dyn Write, tag: Tag, tally: &Tally, bytes: &[u8]) -> io::Result<()> {
     if bytes.len() > MOST_BYTES {
         return Err(io::Error::other(Error::TooLarge { what: "one world" }));
     }
@@ -49,25 +50,35 @@ fn write_chunk(out: &mut dyn Write, tag: Tag, tally: &Tally, bytes: &[u8]) -> io
     out.write_all(bytes)
 }
 
+/// What becomes of a file that a store replaces.
+#[derive(Clone, Copy)]
+pub(crate) enum Old {
+    Dropped,
+    KeptBeside,
+}
+
 /// Puts a new store in the place of a file that the caller has locked, or of none. It appears whole or not at all.
+/// Returns where the old file is kept, if it is.
 pub(crate) fn replace(
     path: &Path,
+    old: Old,
     header: &Header,
-    source: &Source,
+    shot: &Shot,
     blocks: impl Iterator<Item = Result<Arc<Block>, Error>>,
-) -> Result<(), Error> {
-    let (header, source, mut failure) = (header.encode()?, source::encode(source, &Source::default())?, None);
-    let written = manyworlds_formats::write_whole_with(path, |out| {
-        out.write_all(&MAGIC)?;
-        out.write_all(&VERSION.to_le_bytes())?;
-        write_chunk(out, HEADER, &Tally::default(), &header)?;
-        write_chunk(out, SHOT, &Tally::default(), &source)?;
+) -> Result<Option<PathBuf>, Error> {
+    let (preamble, mut failure) = (preamble::encode(header, shot)?, None);
+    let write = |out: &mut dyn Write| {
+        out.write_all(&preamble)?;
         for block in blocks {
             let block = block.map_err(|error| failure = Some(error)).map_err(|()| io::ErrorKind::Other)?;
             write_chunk(out, WORLDS, &block.tally, &block.bytes)?;
         }
         Ok(())
-    });
+    };
+    let written = match old {
+        Old::Dropped => write_whole_with(path, write).map(|()| None),
+        Old::KeptBeside => write_whole_keeping(path, write),
+    };
     written.map_err(|error| failure.unwrap_or(error.into()))
 }
 
@@ -83,7 +94,7 @@ impl Writer {
     /// Opens a store of such worlds, or makes one. One of other worlds is refused, and left as it is.
     pub fn open(path: &Path, header: &Header, shot: &Shot) -> Result<(Self, Index), Error> {
         let appending = Error::appending(path);
-        let mut file = create_and_lock(path, header, &shot.source)?;
+        let mut file = create_and_lock(path, header, shot)?;
         let disk = Disk::new(path, file.try_clone().map_err(&appending)?);
         let mut index = Index::read(&disk)?;
         let stored = (&index.header, &index.shot(&disk, Some(shot))?);
@@ -97,11 +108,15 @@ impl Writer {
             file.set_len(start).map_err(&appending)?;
         }
         let end = file.seek(SeekFrom::End(0)).map_err(&appending)?;
-        let mut writer = Self { path: path.into(), file, end };
-        if !source::is_same(&index.source, &shot.source) {
-            writer.append_chunk(SHOT, &Tally::default(), &source::encode(&shot.source, &index.source)?)?;
+        Ok((Self { path: path.into(), file, end }, index))
+    }
+
+    /// Gives the store an edit of its shot that changes no motion, such as one of its goals.
+    pub fn update_shot(&mut self, index: &Index, shot: &Shot) -> Result<(), Error> {
+        if source::is_same(&index.source, &shot.source) {
+            return Ok(());
         }
-        Ok((writer, index))
+        self.append_chunk(SHOT, &Tally::default(), &source::encode(&shot.source, &index.source)?)
     }
 
     pub fn append(&mut self, block: &Block) -> Result<(), Error> {
@@ -126,7 +141,7 @@ impl Writer {
 
 /// An empty file holds the name and the lock while the header is written beside it, so that a store never
 /// exists with half a header, and two writers never both make one.
-fn create_and_lock(path: &Path, header: &Header, source: &Source) -> Result<File, Error> {
+fn create_and_lock(path: &Path, header: &Header, shot: &Shot) -> Result<File, Error> {
     let is_new = match File::create_new(path) {
         Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
             return Err(Error::Open { store: path.display().to_string(), cause });
@@ -137,9 +152,9 @@ fn create_and_lock(path: &Path, header: &Header, source: &Source) -> Result<File
     if file.metadata().map_err(Error::reading(path))?.len() > 0 {
         return Ok(file);
     }
-    let written = replace(path, header, source, std::iter::empty());
+    let written = replace(path, Old::Dropped, header, shot, std::iter::empty());
     if written.is_err() && is_new {
         let _ = fs::remove_file(path);
     }
-    written.and_then(|()| lock(path))
+    written.and_then(|_| lock(path))
 }

@@ -8,7 +8,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::shots::{DIE, KEYED, NEVER, THROW, grown, is_stored_alike, sample, sampler, shot};
-use crate::stores::{FRAME, Scratch, chunks, fill, of_another_engine, seal};
+use crate::stores::{FRAME, Scratch, chunks, fill, of_another_engine, seal, unguarded};
 
 #[test]
 fn a_store_cut_at_any_length_opens_with_its_whole_chunks_or_is_refused() {
@@ -49,36 +49,67 @@ fn sampling_goes_on_from_a_chunk_that_was_never_finished() {
 }
 
 #[test]
-fn no_changed_byte_goes_unreported_or_costs_more_than_its_chunk() {
-    let scratch = Scratch::new();
-    let bytes = fs::read(scratch.store("s", &sampler(THROW), 9, 3)).unwrap();
-    let chunks = chunks(&bytes);
-    for at in 0..bytes.len() {
-        let mut changed = bytes.clone();
-        changed[at] ^= 1 << (at % 8);
-        match Worlds::open(&scratch.write("changed", &changed)) {
-            Ok(worlds) => {
-                let lost = chunks.iter().find(|chunk| chunk.0.contains(&at)).unwrap().1;
-                assert_eq!((worlds.all().count(), worlds.count()), (9 - lost, 9 - lost), "at {at}");
-                assert!(worlds.damage().unwrap().contains("damaged"), "at {at}");
-            }
-            Err(_) => assert!(at < chunks[1].0.end, "at {at}"),
+fn no_changed_byte_goes_unreported_and_only_one_among_worlds_costs_any() {
+    let (scratch, sampler) = (Scratch::new(), sampler(THROW));
+    let bytes = fs::read(scratch.store("s", &sampler, 9, 3)).unwrap();
+    for bytes in [bytes.clone(), unguarded(bytes)] {
+        let chunks = chunks(&bytes);
+        for at in 0..bytes.len() {
+            let mut changed = bytes.clone();
+            changed[at] ^= (at * 37 % 255 + 1) as u8;
+            let worlds = Worlds::open(&scratch.write("changed", &changed)).unwrap();
+            let hit = chunks.iter().find(|(chunk, _)| (chunk.start + FRAME..chunk.end).contains(&at));
+            let left = 9 - hit.map_or(0, |chunk| chunk.1);
+            assert_eq!((worlds.all().count(), worlds.count()), (left, left), "at {at}");
+            assert_eq!(worlds.shot().source.text, THROW);
+            assert!(worlds.damage().unwrap().contains("damaged"), "at {at}");
         }
     }
 }
 
 #[test]
-fn repair_samples_lost_worlds_again_whether_a_frame_or_its_contents_were_hit() {
+fn repair_gives_back_every_byte_of_a_header_and_shot_that_have_lost_a_sector() {
+    let scratch = Scratch::new();
+    let long = format!("{THROW}\n# {}", Vec::from_iter((0..9000).map(|it| it.to_string())).concat());
+    let bytes = scratch.bytes_of(&sample(&long, 3));
+    for start in (0..chunks(&bytes)[1].0.end - 4096).step_by(3001) {
+        let mut changed = bytes.clone();
+        changed[start..start + 4096].fill(0);
+        let path = scratch.write("changed", &changed);
+        assert_eq!(repair(&path, 1, &NEVER, &mut |_| {}).unwrap().progress.planned, 0);
+        assert!(fs::read(path).unwrap() == bytes, "from {start}");
+    }
+}
+
+#[test]
+fn repair_mends_the_header_of_another_engines_store() {
+    let scratch = Scratch::new();
+    let mut bytes = unguarded(of_another_engine(scratch.bytes_of(&sample(DIE, 4))));
+    bytes[70] ^= 0xff;
+    let path = scratch.write("old", &bytes);
+    assert!(repair(&path, 1, &NEVER, &mut |_| {}).unwrap().was_damaged);
+    let repaired = Worlds::open(&path).unwrap();
+    assert_eq!((repaired.all().count(), repaired.replays(), repaired.damage()), (4, false, None));
+}
+
+#[test]
+fn repair_samples_lost_worlds_again_and_changes_nothing_if_it_is_stopped() {
     let (scratch, sampler) = (Scratch::new(), sampler(DIE));
     for end in [110, 120, 130] {
         fill(&sampler, &scratch.path("s"), 100..end).unwrap();
     }
     let (bytes, whole) = (fs::read(scratch.path("s")).unwrap(), Worlds::open(&scratch.path("s")).unwrap());
     let chunks = chunks(&bytes);
-    for at in [chunks[2].0.start + 9, chunks[3].0.start + 5, chunks[3].0.start + 99, bytes.len() - 1] {
+    let hit = |at: usize| {
         let mut changed = bytes.clone();
-        changed[at] ^= 0x55;
+        changed[at..at + 2].iter_mut().for_each(|byte| *byte ^= 0x55);
+        changed
+    };
+    let places = [chunks[4].0.start + 9, chunks[5].0.start + 5, chunks[5].0.start + 99, bytes.len() - 2];
+    for changed in places.map(hit).into_iter().chain([bytes[..bytes.len() - 9].to_vec()]) {
         let path = scratch.write("changed", &changed);
+        let stopped = repair(&path, 1, &true.into(), &mut |_| {}).unwrap().progress;
+        assert!(stopped.tried < stopped.planned && fs::read(&path).unwrap() == changed);
         assert!(repair(&path, 1, &NEVER, &mut |_| {}).unwrap().progress.tried > 0);
         let repaired = Worlds::open(&path).unwrap();
         assert!((100..130).all(|id| is_stored_alike(&whole, &repaired, id)));
@@ -101,7 +132,12 @@ fn a_merge_takes_a_damaged_chunks_worlds_from_a_part_that_has_them_whole() {
 fn a_newer_format_is_refused_by_name() {
     let scratch = Scratch::new();
     let mut bytes = scratch.bytes_of(&sample(THROW, 1));
+    // Short as the header and shot are, their parity is a copy of them and its checksum.
+    let parity = chunks(&bytes)[2].0.clone();
     bytes[8] = 2;
+    let guard = [&bytes[..parity.start], &crc32fast::hash(&bytes[..parity.start]).to_le_bytes()].concat();
+    bytes[parity.start + FRAME..parity.end].copy_from_slice(&guard);
+    seal(&mut bytes[parity]);
     let error = Worlds::open(&scratch.write("newer", &bytes)).unwrap_err();
     assert!(matches!(error, Error::Newer { .. }) && error.to_string().contains("store format 2"));
 }
@@ -143,7 +179,7 @@ fn mutated_stores_cause_no_panic_and_no_large_allocation() {
     for case in 0..cases {
         let mut bytes = seeds[random.random_range(0..seeds.len())].clone();
         let chunks = chunks(&bytes);
-        let chunk = chunks[[0, 1, 2, 2, 2, chunks.len() - 1][random.random_range(0..6)]].0.clone();
+        let chunk = chunks[[0, 1, 3, 4, 4, 4, chunks.len() - 1][random.random_range(0..7)]].0.clone();
         for _ in 0..random.random_range(1..5) {
             let at = chunk.start
                 + random.random_range(0..chunk.len().min([FRAME + 100, 2000, usize::MAX][case as usize % 3]));

@@ -136,3 +136,31 @@ fn saving_replaces_sampled_worlds_only_with_a_set_that_has_them_all() {
     }
     assert_eq!(Worlds::open(&path).unwrap().all().count(), 8);
 }
+
+#[test]
+fn a_store_keeps_its_edited_goals_when_a_part_is_merged_or_extended_into_it() {
+    let edited = sampler(&format!("{DIE}\n[[want]]\nbody = 'die'\nat = 'end'\nup = '+y'"));
+    let extend: Join = |part, _, out| {
+        fill(&Sampler::extending(&Worlds::open(part)?, 1)?, out, 3..5).map(|_| Merged::default())
+    };
+    for join in [merge, append, extend] {
+        let scratch = Scratch::new();
+        let (out, plain) = (part(&scratch, &edited, 0..3), part(&scratch, &sampler(DIE), 3..5));
+        join(&plain, &[], &out).unwrap();
+        let joined = Worlds::open(&out).unwrap();
+        assert_eq!((joined.count(), joined.shot().goals.len()), (5, 1));
+    }
+}
+
+#[test]
+fn every_take_that_is_replaced_is_kept_once() {
+    let scratch = Scratch::new();
+    let path = scratch.path("approved");
+    let save = |number| {
+        let kept = Worlds::takes(shot(DIE), vec![Recipe::sampled(0, number)]).unwrap().save(&path).unwrap();
+        kept.map(|it| it.message.rsplit('.').next().unwrap().to_owned()).unwrap_or_default()
+    };
+    assert_eq!([0, 0, 1, 2, 1, 2].map(save), ["", "", "worlds1", "worlds2", "worlds3", "worlds2"]);
+    let first = Worlds::open(&path.with_extension("worlds1")).unwrap();
+    assert_eq!(first.recipe(0).unwrap(), Recipe::sampled(0, 0));
+}

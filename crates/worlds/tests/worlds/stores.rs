@@ -52,13 +52,21 @@ fn word(bytes: &[u8], at: usize) -> usize {
     u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize
 }
 
-/// The bytes of each chunk with its frame, and how many worlds it holds. The first two are the header and the shot.
+/// The bytes of each chunk with its frame, and how many worlds it holds. The first four are the header, the shot,
+/// their parity and the list of bodies.
 pub fn chunks(bytes: &[u8]) -> Vec<(Range<usize>, u64)> {
     let chunk = |start: usize| {
         (start < bytes.len())
             .then(|| (start..start + FRAME + word(bytes, start + 4), word(bytes, start + 24) as u64))
     };
     std::iter::successors(chunk(12), |last| chunk(last.0.end)).collect()
+}
+
+/// The store as it would be with neither parity nor a list of bodies, which format 1 has not always had.
+pub fn unguarded(mut bytes: Vec<u8>) -> Vec<u8> {
+    let chunks = chunks(&bytes);
+    bytes.drain(chunks[2].0.start..chunks[3].0.end);
+    bytes
 }
 
 /// Makes a chunk's checksums agree with whatever it now holds.

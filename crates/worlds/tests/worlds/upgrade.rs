@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use manyworlds_physics::Parameters;
-use manyworlds_worlds::{Error, Fidelity, Worlds};
+use manyworlds_shot::{Shot, Source};
+use manyworlds_worlds::{Error, Fidelity, Motion, Plan, Recipe, Sampler, Worlds};
 use nalgebra::{UnitQuaternion, Vector3};
 
-use crate::shots::{DIE, sample, sampler, times, want};
-use crate::stores::{Scratch, chunks, fill, of_another_engine, seal};
+use crate::shots::{DIE, grown, sample, sampler, times, want};
+use crate::stores::{Scratch, chunks, fill, of_another_engine, seal, unguarded};
 
 fn fixture(name: &str) -> Worlds {
     Worlds::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
@@ -92,4 +93,40 @@ fn a_world_that_replays_otherwise_under_the_same_fingerprint_keeps_its_stored_mo
         worlds.world(3).unwrap().state(1, 1.0)
     );
     assert_eq!(worlds.motion(3).unwrap().fidelity(), Fidelity::Simulated);
+}
+
+/// Another text in the store stands for another reading of it: the wall is fixed, and the glTF scene has a new body.
+#[test]
+fn a_store_whose_shot_now_has_more_bodies_and_other_roles_plays_as_stored_and_is_not_simulated() {
+    let worlds = |post: &str, wall: &str| {
+        let body =
+            r#""extensions": { "KHR_physics_rigid_bodies": { "collider": { "geometry": { "shape": 0 } }"#;
+        let post =
+            if post.is_empty() { String::new() } else { format!(r#"{{ "name": "{post}", {body} }} }} }},"#) };
+        let scene = format!(
+            r#"{{ "asset": {{ "version": "2.0" }}, "nodes": [{post}
+                {{ "name": "pea", "translation": [0, 9, 0], {body}, "motion": {{}} }} }} }}],
+            "extensions": {{ "KHR_implicit_shapes": {{ "shapes": [{{ "type": "sphere", "sphere": {{}} }}] }} }} }}"#
+        );
+        let text = format!(
+            "duration = 1\nimport = 'a.gltf'\nwant = [{{ body = 'wall', at = 'end', resting = false }}]\n\
+             body = [{{ name = 'wall', sphere = 1, position = [5, 0, 0], {wall} }}]"
+        );
+        let files = [("a.gltf".into(), scene.as_bytes().into())].into();
+        let shot = Shot::build(&Source { files, ..Source::new("a.toml", text) }, None).unwrap();
+        grown(&Sampler::new(shot.into(), Plan::Sampled { seed: 0 }, 1).unwrap(), 2)
+    };
+    let scratch = Scratch::new();
+    let [mut then, now] =
+        [worlds("", "mass = 1"), worlds("post", "fixed = true")].map(|it| scratch.bytes_of(&it));
+    then.splice(chunks(&then)[1].0.clone(), now[chunks(&now)[1].0.clone()].iter().copied());
+    for bytes in [then.clone(), unguarded(then)] {
+        let old = Worlds::open(&scratch.write("old", &bytes)).unwrap();
+        let shot = old.shot();
+        assert_eq!(Vec::from_iter(shot.bodies.iter().map(|it| &it.name)), ["pea", "wall"]);
+        assert!(shot.scene.release(1).is_some() && old.find(&shot.goals).matches.count() == 2);
+        assert!((old.motion(1).unwrap().state(1, 1.0).position.y + 9.81 / 2.0).abs() < 1e-3);
+        assert!(Motion::simulate(shot, &Recipe::as_written()).is_err());
+        assert!(Sampler::new(shot.clone(), Plan::Sampled { seed: 1 }, 1).is_err());
+    }
 }

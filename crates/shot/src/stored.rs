@@ -1,0 +1,53 @@
+//! A store's shot as its worlds know it, where today's reader finds other bodies in it, or gives them other roles.
+
+use std::sync::Arc;
+
+use manyworlds_physics::{Blueprint, Body, Role, Scene};
+
+use crate::{BodyGroup, Diagnostic, Ragdoll, Setup, Shot};
+
+impl Shot {
+    /// With only these of its bodies, in this order and in these roles. It serves to show, search and export stored
+    /// motion, and has a [`Self::refusal`].
+    pub fn as_stored(&self, cast: Vec<(usize, Role)>) -> Self {
+        let mut places = vec![None; self.bodies.len()];
+        cast.iter().enumerate().for_each(|(place, (body, _))| places[*body] = Some(place));
+        let bodies = cast.iter().map(|(body, _)| self.bodies[*body].clone()).collect();
+        let written = self.scene.blueprint();
+        let recast = |(body, role): (usize, Role)| {
+            let body = written.bodies[body].clone();
+            Body { role, leader: body.leader.and_then(|it| places[it]), ignores: Vec::new(), ..body }
+        };
+        let blueprint = Blueprint {
+            gravity: written.gravity,
+            bodies: cast.into_iter().map(recast).collect(),
+            ..Blueprint::default()
+        };
+        let group = |group: &BodyGroup| {
+            let bodies = Vec::from_iter(group.bodies.iter().filter_map(|&it| places[it]));
+            (!bodies.is_empty()).then(|| BodyGroup { bodies, ..group.clone() })
+        };
+        let ragdoll = |ragdoll: &Ragdoll| {
+            let bodies = places[ragdoll.bodies.start].map(|first| first..first + ragdoll.bodies.len())?;
+            let is_whole = bodies.clone().map(Some).eq(places[ragdoll.bodies.clone()].iter().copied());
+            is_whole.then(|| Ragdoll { bodies, ..ragdoll.clone() })
+        };
+        let cause =
+            "this version finds other bodies or roles in the store's shot than its worlds were made with";
+        let refusal =
+            Diagnostic::new(&self.source.name, cause).help("make new worlds from the shot's own file");
+        let setup = Arc::new(Setup::new(self.duration, &blueprint, &vec![self.motion_key; places.len()]));
+        let shot = Self {
+            bodies,
+            groups: self.groups.iter().filter_map(group).collect(),
+            ragdolls: self.ragdolls.iter().filter_map(ragdoll).collect(),
+            scene: Arc::new(Scene::new(blueprint)),
+            warnings: [vec![refusal.refusal()], self.warnings.clone()].concat(),
+            motion_key: setup.motion_key(),
+            setup,
+            ..self.clone()
+        };
+        // Goals know bodies by their indices. A shot that has none is no criteria file, and so gives an error.
+        Self { goals: shot.parse_goals(&self.source.name, &self.source.text).unwrap_or_default(), ..shot }
+    }
+}
