@@ -42,7 +42,8 @@ fn failure(blueprint: Blueprint, duration: f64) -> (usize, Cause) {
 #[test]
 fn box_under_an_endless_torque_is_blamed_for_its_spin() {
     let kind = ForceKind::Torque { torque: v(0.0, 1.0, 0.0), vary: STILL, local: false };
-    let torque = Force { name: "torque".into(), body: 1, during: [0.0, f64::INFINITY], kind };
+    let torque =
+        Force { name: "torque".into(), id: "torque".into(), body: 1, during: [0.0, f64::INFINITY], kind };
     let bodies = [ball("idle", 0.01).at(v(1.0, 0.0, 0.0)), cuboid("box", [0.1; 3])];
     assert_eq!(failure(Blueprint { forces: vec![torque], ..weightless(bodies) }, 300.0), (1, Cause::Spin));
 }
