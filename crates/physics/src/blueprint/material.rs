@@ -33,7 +33,8 @@ impl Material {
         bounce_combine: None,
         rolling_friction: None,
         spinning_friction: None,
-        rolling_resistance: 0.01,
+        // At half of this, one tossed coin in fifty still whirls after 8 s, and more of the large ones.
+        rolling_resistance: 0.02,
         rolling_radius: None,
         drag: 0.0,
     };

@@ -82,10 +82,10 @@ fn rolling_ball(radius: f64) -> Body {
 }
 
 #[test]
-fn round_body_of_any_size_stops_where_a_hundredth_of_its_radius_says() {
+fn round_body_of_any_size_stops_where_a_fiftieth_of_its_radius_says() {
     for radius in [0.01, 0.1, 2.0] {
         let world = play(under_gravity([floor(), rolling_ball(radius)]), 16.0 * radius.sqrt());
-        assert_near(world.end(1).position.x / radius, 0.7 / (0.01 * G), 0.01);
+        assert_near(world.end(1).position.x / radius, 0.7 / (0.02 * G), 0.01);
         assert!(world.is_asleep(1));
     }
 }
@@ -122,8 +122,18 @@ fn ball_rests_on_a_slope_below_its_rolling_resistance_on_any_heading() {
             let bodies = [floor(), round(ball("b", 0.1), 0.1).at(v(0.0, 0.1, 0.0))];
             play(Blueprint { gravity, ..under_gravity(bodies) }, 2.0).end(1).velocity.norm()
         };
-        assert_near(speed(0.009), 0.0, 1e-6);
-        assert_near(speed(0.013), 2.0 * G * 0.003 * 5.0 / 7.0, 2e-3);
+        assert_near(speed(0.018), 0.0, 1e-6);
+        assert_near(speed(0.023), 2.0 * G * 0.003 * 5.0 / 7.0, 2e-3);
+    }
+}
+
+#[test]
+fn tossed_coin_of_any_size_is_at_rest_within_eight_seconds() {
+    for (seed, radius) in (0..40).zip([0.005, 0.012, 0.03, 0.1].into_iter().cycle()) {
+        let vary = Vary { rotation: v(3.0, 3.0, 3.0), spin: v(15.0, 15.0, 15.0), ..Vary::default() };
+        let coin =
+            Body { vary, ..round(cylinder("coin", radius, radius / 6.0), radius).at(v(0.0, 0.3, 0.0)) };
+        assert!(play_with(under_gravity([floor(), coin]), 8.0, &drawn(seed)).is_asleep(1), "seed {seed}");
     }
 }
 

@@ -143,7 +143,7 @@ const COMBINE_EACH: Field =
     optional("combine", "Separate rules", Group(RULES), "{ friction = 'min' }").form(Value::is_inline_table);
 const ROLLING: Field =
     optional("rolling_friction", "Rolling friction", Number(unsigned("m", 0.0001)), "0.002")
-        .tip("A touching pair uses the mean. If neither has one, a round body has about 1% of its radius");
+        .tip("A touching pair uses the mean. If neither has one, a round body has about 2% of its radius");
 const SPINNING: Field = Field { key: "spinning_friction", label: "Spin friction", ..ROLLING };
 
 #[rustfmt::skip]
