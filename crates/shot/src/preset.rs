@@ -57,7 +57,8 @@ pub enum Support {
 /// Sets the limits of a body's velocity and spin. Its start pose never varies, so every world opens on the
 /// artist's layout.
 pub fn apply(wish: Wish, body: &mut Body, radius: f64, gravity: Vector3<f64>, support: Support) {
-    let Some(preset) = wish.preset.filter(|&it| it != Preset::None && body.role.is_simulated()) else {
+    let can_start = body.role.is_simulated() && !body.starts_asleep;
+    let Some(preset) = wish.preset.filter(|&it| it != Preset::None && can_start) else {
         return;
     };
     let (mut speed, spin) = rates(body);
@@ -101,8 +102,8 @@ pub fn radii(layout: Layout) -> Vec<f64> {
     radii
 }
 
-/// A body is on the ground if it lies on one that is not loose, or on a pile that does. One that is born or released
-/// later is so only on a fixed body.
+/// A body is on the ground if it lies on one that is not loose, or is asleep or borne by a joint, or on a pile that
+/// does. One that is born or released later is so only on a fixed body.
 pub fn supports(layout: Layout, blueprint: &Blueprint) -> Vec<Support> {
     let bodies = layout.bodies;
     let mut neighbours = vec![Vec::new(); bodies.len()];
@@ -112,7 +113,12 @@ pub fn supports(layout: Layout, blueprint: &Blueprint) -> Vec<Support> {
     }
     let is_loose = |body: usize| matches!(bodies[body].role, Role::Loose);
     let mut supports = vec![Support::Air; bodies.len()];
-    let mut bearers = Vec::from_iter((0..bodies.len()).filter(|&body| !is_loose(body)));
+    // The joints within a figure bear nothing: it is thrown as one.
+    let figure = |body: usize| bodies[body].leader.unwrap_or(body);
+    let joints = blueprint.joints.iter().filter(|it| it.base.map(figure) != Some(figure(it.body)));
+    let jointed = Vec::from_iter(joints.flat_map(|it| it.base.into_iter().chain([it.body])).map(figure));
+    let stays = |&body: &usize| !is_loose(body) || bodies[body].starts_asleep;
+    let mut bearers = Vec::from_iter((0..bodies.len()).filter(stays).chain(jointed.iter().copied()));
     while let Some(bearer) = bearers.pop() {
         for &body in neighbours[bearer].iter().filter(|&&body| is_loose(body)) {
             if std::mem::replace(&mut supports[body], Support::Ground) == Support::Air {
@@ -132,12 +138,6 @@ pub fn supports(layout: Layout, blueprint: &Blueprint) -> Vec<Support> {
         }
     }
 
-    // The joints within a figure bear nothing: it is thrown as one.
-    let figure = |body: usize| bodies[body].leader.unwrap_or(body);
-    for joint in blueprint.joints.iter().filter(|it| it.base.map(figure) != Some(figure(it.body))) {
-        for body in joint.base.into_iter().chain([joint.body]) {
-            supports[figure(body)] = Support::Joint;
-        }
-    }
+    jointed.into_iter().for_each(|body| supports[body] = Support::Joint);
     supports
 }

@@ -56,6 +56,16 @@ fn a_pile_at_rest_does_not_twitch_and_what_slides_does_not_hop() {
 }
 
 #[test]
+fn what_lies_on_a_hinged_or_a_sleeping_body_does_not_twitch() {
+    for borne in
+        ["asleep = true", "[[joint]]\nkind = 'hinge'\nbodies = ['low']\nanchor = [0, 1, 0]\naxis = 'z'"]
+    {
+        let pile = ball("top", 0.1, 1.2, "") + &ball("low", 0.1, 1.0, borne);
+        assert_eq!(build(&format!("vary = 'natural'\n{pile}"), &[]).scene.varied(), []);
+    }
+}
+
+#[test]
 fn a_thrown_body_varies_by_the_speed_of_its_keyframes() {
     let thrown =
         "animation = [{ time = 0 }, { time = 1, position = [3, 1, 0] }]\nrelease = 1\nvary = 'loose'";
