@@ -81,6 +81,21 @@ fn an_animated_camera_is_moved_to_the_view_and_its_other_keyframes_look_where_th
 }
 
 #[test]
+fn a_new_keyframe_has_angles_that_go_on_from_those_around_it() {
+    let camera = "[[camera]]\nname = 'main'\n\
+                  animation = [{ time = 0, rotation = [0, 0, 0] }, { time = 1, rotation = [0, 840, 0] }]\n";
+    let mut artist = Artist::open(&[BALL, camera].concat());
+    artist.go_to_frame(1013);
+    artist.click("main");
+    artist.click("Move to this view");
+    let written = artist.session().document.value("camera.0.animation.1", "rotation").unwrap();
+    let yaw = crate::document::edit::as_numbers(written, 3).unwrap()[1];
+    let pose = artist.session().shot().cameras[0].pose(0.5);
+    assert!((yaw - 420.0).abs() <= 180.0, "{}", artist.text());
+    assert!(artist.session().view.pose.rotation.angle_to(&pose.rotation) < 1e-4, "{}", artist.text());
+}
+
+#[test]
 fn a_zoom_is_keyed_in_the_inspector_and_the_picture_follows_it() {
     let mut artist = Artist::open(&[BALL, CAMERA].concat());
     artist.click("main");

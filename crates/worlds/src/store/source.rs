@@ -9,8 +9,8 @@ use crate::Error;
 /// The name, the text, and each file's name and bytes; those of an unchanged file are not repeated.
 type StoredSource<'a> = (&'a str, &'a str, Vec<(&'a str, Option<&'a [u8]>)>);
 
-/// It follows the source, unless that is of the first edition.
-const EDITION: u8 = 2;
+/// Listed among the files, under a name that no file has, unless the source is of the first edition.
+const EDITION: (&str, Option<&[u8]>) = ("", Some(&[2]));
 
 /// The shot's folder is left out of its name, since a store is meant to be sent to others.
 pub(super) fn encode(source: &Source, earlier: &Source) -> Result<Vec<u8>, Error> {
@@ -19,20 +19,14 @@ pub(super) fn encode(source: &Source, earlier: &Source) -> Result<Vec<u8>, Error
         .files
         .iter()
         .map(|(name, bytes)| (name.as_str(), (earlier.files.get(name) != Some(bytes)).then_some(&**bytes)));
-    let stored: StoredSource = (name, &source.text, files.collect());
-    let what = "the shot and its meshes";
-    if source.is_first_edition {
-        super::encode(&stored, what)
-    } else {
-        super::encode(&(stored, EDITION), what)
-    }
+    let edition = (!source.is_first_edition).then_some(EDITION);
+    let stored: StoredSource = (name, &source.text, files.chain(edition).collect());
+    super::encode(&stored, "the shot and its meshes")
 }
 
 pub(super) fn decode(bytes: &[u8], earlier: &Source) -> Option<Source> {
-    let ((name, text, files), is_first_edition) = match super::decode::<(StoredSource, u8)>(bytes) {
-        Some((stored, edition)) => (edition == EDITION).then_some((stored, false))?,
-        None => (super::decode(bytes)?, true),
-    };
+    let (name, text, mut files): StoredSource = super::decode(bytes)?;
+    let is_first_edition = files.pop_if(|file| *file == EDITION).is_none();
     let file = |(name, bytes): (&str, Option<&[u8]>)| {
         Some((name.to_owned(), bytes.map(Into::into).or_else(|| earlier.files.get(name).cloned())?))
     };

@@ -130,3 +130,11 @@ fn a_store_whose_shot_now_has_more_bodies_and_other_roles_plays_as_stored_and_is
         assert!(Sampler::new(shot.clone(), Plan::Sampled { seed: 1 }, 1).is_err());
     }
 }
+
+#[test]
+fn only_a_store_that_states_no_edition_is_read_as_the_first() {
+    assert!(fixture("format-1.worlds").shot().source.is_first_edition);
+    let (scratch, worlds) = (Scratch::new(), sample(DIE, 1));
+    let new = Worlds::open(&scratch.write("new", &scratch.bytes_of(&worlds))).unwrap();
+    assert!(!new.shot().source.is_first_edition && new.shot().source.files.is_empty());
+}
