@@ -122,12 +122,13 @@ fn shot(shot: &Shot) -> Value {
             Role::Loose => "loose",
             Role::Animated { .. } => "animated",
         };
-        json!({ "name": body.name, "role": role, "mass": body.role.is_simulated().then_some(body.mass.mass) })
+        json!({ "name": body.name, "id": body.id, "role": role, "mass": body.role.is_simulated().then_some(body.mass.mass) })
     });
     json!({
         "kind": "shot",
         "duration": shot.screen_duration,
         "physical_duration": shot.duration,
+        "top_speed": shot.speed.top(),
         "fps": shot.fps.per_second(),
         "start_frame": shot.start_frame,
         "frames": shot.last_frame() + 1,

@@ -192,7 +192,7 @@ fn inspect_measures_a_mesh_and_lists_a_shots_bodies() {
 
     assert_eq!(
         inspect(&folder, "drop.toml")["bodies"][1],
-        json!({ "name": "ball", "role": "loose", "mass": 2.0 })
+        json!({ "name": "ball", "id": "ball", "role": "loose", "mass": 2.0 })
     );
     assert!(folder.run(&["inspect", "absent.stl"], 2).stderr.contains("absent.stl: no such file"));
 }

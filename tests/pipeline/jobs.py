@@ -5,7 +5,7 @@ from math import radians
 import bpy
 from harness import add_box, animate
 from mathutils import Matrix, Vector
-from sets import add_target, press
+from sets import add_target, press, undamped
 
 # The forearm's place and its lift in degrees, through a wind-up and an underhand toss.
 TOSS = {
@@ -29,8 +29,9 @@ def add_camera(location, toward, lens):
 
 
 def set_material(it, friction, bounce):
-    it.rigid_body.friction, it.rigid_body.restitution = friction, bounce
-    return it
+    """Two bodies that are given the same numbers touch with those, since Blender multiplies theirs."""
+    it.rigid_body.friction, it.rigid_body.restitution = friction**0.5, bounce**0.5
+    return undamped(it)
 
 
 def add_table(size, x):

@@ -7,6 +7,7 @@ import numpy as np
 from harness import add_box, add_empty, animate, gap, read_csv, run, vertices
 
 PACKAGE = "bl_ext.user_default.manyworlds"
+LOCKED = {f"{kind}_{axis}": (0, 0) for kind in ("lin", "ang") for axis in "xyz"}
 
 
 def use_program(path):
@@ -18,6 +19,30 @@ def add_constraint(kind, first, second, location=(0, 0, 0), rotation=(0, 0, 0), 
     bpy.ops.rigidbody.constraint_add(type=kind)
     for name, value in {"object1": first, "object2": second, **settings}.items():
         setattr(empty.rigid_body_constraint, name, value)
+    return empty
+
+
+def add_instance(it):
+    """Takes the object out of the scene, and shows it there through a collection instance."""
+    empty = add_empty(f"{it.name} instance")
+    empty.instance_type, empty.instance_collection = "COLLECTION", bpy.data.collections.new(it.name)
+    empty.instance_collection.objects.link(it)
+    bpy.context.scene.collection.objects.unlink(it)
+    return empty
+
+
+def push_down(it):
+    """Moves its action into a new NLA track."""
+    data = it.animation_data
+    track = data.nla_tracks.new()
+    track.strips.new("strip", int(data.action.frame_range[0]), data.action)
+    data.action = None
+    return track
+
+
+def undamped(it):
+    it.rigid_body.linear_damping = it.rigid_body.angular_damping = 0
+    return it
 
 
 def limits(**ranges):
@@ -39,7 +64,7 @@ def add_target(body, location, **settings):
 
 def build_drop():
     add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE")
-    crate = add_box("crate", 0.2, (0, 0, 0.5), "ACTIVE")
+    crate = undamped(add_box("crate", 0.2, (0, 0, 0.5), "ACTIVE"))
     crate.manyworlds.vary = "CUSTOM"
     return crate
 
@@ -70,7 +95,7 @@ def pose(name, frame):
 def start_of(addon, name):
     """Its vertices as the artist placed them, whatever Blender's own simulation has cached."""
     with addon.space.scrubbing(bpy.context.scene):
-        addon.bodies.rewind(bpy.context.scene)
+        addon.space.rewind(bpy.context.scene)
         return vertices(name, 1001)
 
 

@@ -167,18 +167,13 @@ def test_keys_wait_for_object_mode(addon):
     assert background.send("TIMER") == {"FINISHED"} and len(bpy.data.actions) == 1
 
 
-def test_what_is_left_out_is_said(addon):
+def test_what_blender_leaves_out_too_is_said(addon):
     crate = build_drop()
-    add_constraint("PISTON", bpy.data.objects["ground"], crate)
     add_constraint("HINGE", None, crate)
-    bpy.ops.object.effector_add(type="WIND")
     crate.parent, crate.rotation_euler = add_empty("shelf", scale=(2, 1, 1)), (0, 0, 0.5)
     add_camera((0, -3, 1), (0, 0, 0), 30).data.shift_x = 0.1
     said = "\n".join(addon.shot.write(bpy.context.scene)[1])
-    assert all(
-        part in said
-        for part in ('"piston" is left out', "two rigid bodies", "Force fields", "sheared", "shift")
-    )
+    assert all(part in said for part in ("two rigid bodies", "sheared", "shift"))
 
 
 def test_what_stops_the_work_is_named(addon):

@@ -66,7 +66,7 @@ def test_an_approved_take_is_carried_onto_a_moved_table_and_a_remodelled_prop(ad
 
 
 def test_tumbles_become_named_actions_that_differ_and_end_where_they_come_to_rest(addon):
-    add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE")
+    set_material(add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE"), 0.5, 0.1)
     crate = set_material(add_box("crate", 0.3, (0, 0, 0.6), "ACTIVE"), 0.7, 0.3)
     crate.manyworlds.velocity, crate.manyworlds.spin = (2, 0, 0), (0, 4, 0)
     for count in (2, 4):

@@ -6,7 +6,17 @@ import bpy
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from harness import add_box, add_empty, animate, run, vertices, write
-from sets import add_constraint, assert_follows, build_drop, limits, play_as_written, pose, start_of
+from sets import (
+    LOCKED,
+    add_constraint,
+    assert_follows,
+    build_drop,
+    limits,
+    play_as_written,
+    pose,
+    start_of,
+    undamped,
+)
 
 
 @pytest.mark.parametrize("mode", ["ZXY", "QUATERNION", "AXIS_ANGLE"])
@@ -40,14 +50,14 @@ def test_the_scenes_unit_and_frame_rate_hold_both_ways(addon):
     scene = bpy.context.scene
     scene.unit_settings.scale_length, scene.gravity.z = 0.01, -981
     scene.render.fps, scene.render.fps_base = 30, 1.001
-    add_box("crate", 20, (0, 0, 50), "ACTIVE")
+    undamped(add_box("crate", 20, (0, 0, 50), "ACTIVE"))
     play_as_written(addon)
     assert pose("crate", 1016).translation.z == pytest.approx(50 - 981 * (15 * 1.001 / 30) ** 2 / 2, abs=1e-3)
 
 
 def test_an_animated_body_is_let_go_with_its_velocity_and_clearing_gives_its_animation_back(addon):
     bpy.context.scene.use_gravity = False
-    ball = add_box("ball", 0.1, (0, 0, 0), "ACTIVE")
+    ball = undamped(add_box("ball", 0.1, (0, 0, 0), "ACTIVE"))
     hand = add_empty("hand")
     hand.driver_add("location", 0).driver.expression = "(frame - 1001) / 10"
     ball.constraints.new("COPY_LOCATION").target = hand
@@ -63,7 +73,6 @@ def test_an_animated_body_is_let_go_with_its_velocity_and_clearing_gives_its_ani
     assert ball.animation_data.action == action and not ball.constraints[0].mute
 
 
-LOCKED = {f"{kind}_{axis}": (0, 0) for kind in ("lin", "ang") for axis in "xyz"}
 JOINTS = {
     "hinge": [("HINGE", limits(ang_z=(-0.2, 0.6)))],
     "slider": [("SLIDER", limits(lin_x=(-0.2, 0.6)))],
@@ -84,7 +93,6 @@ def test_a_constraint_ends_where_blenders_own_simulation_does(addon, joint, swap
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end, scene.gravity = 1, 48, (-3, 0, 0)
     pair = [add_box("base", 0.2, (0, 0, 5), "PASSIVE"), add_box("arm", 0.5, (0, 1, 0), "ACTIVE")]
-    pair[1].rigid_body.linear_damping = pair[1].rigid_body.angular_damping = 0
     for kind, settings in JOINTS[joint]:
         add_constraint(kind, *(pair[::-1] if swapped else pair), **settings)
     blenders = [vertices("arm", frame) for frame in range(1, 49)][-1]

@@ -7,7 +7,18 @@ from bpy_extras.object_utils import world_to_camera_view
 from harness import add_box, add_empty, animate, run
 from jobs import add_camera, build_throw, remodel
 from mathutils import Vector
-from sets import add_constraint, add_target, build_drop, findings, limits, path, play_as_written, pose, press
+from sets import (
+    add_constraint,
+    add_target,
+    build_drop,
+    findings,
+    limits,
+    path,
+    play_as_written,
+    pose,
+    press,
+    undamped,
+)
 
 
 def velocities(addon, count=40):
@@ -35,14 +46,15 @@ def test_a_scene_starts_from_natural_and_each_preset_varies_by_its_share_of_the_
 @pytest.mark.parametrize("keys", [{1001: 0.25}, {1011: 1, 1021: 0.2}, {1011: 1, 1021: 0}])
 def test_the_worlds_speed_slows_a_fall(addon, keys):
     scene = bpy.context.scene
-    add_box("stone", 0.1, (0, 0, 0), "ACTIVE")
+    undamped(add_box("stone", 0.1, (0, 0, 0), "ACTIVE"))
     animate(scene, "rigidbody_world.time_scale", keys)
     play_as_written(addon)
     speeds = []
     for frame in range(1001, 1061):
         scene.frame_set(frame)
         speeds.append(scene.rigidbody_world.time_scale)
-    passed = (sum(speeds) - (speeds[0] + speeds[-1]) / 2) / 24
+    # As in Blender, each step has the Speed of the frame on which it ends.
+    passed = sum(speeds[1:]) / 24
     assert pose("stone", 1060).translation.z == pytest.approx(-9.81 * passed**2 / 2, abs=2e-3)
 
 
@@ -125,6 +137,7 @@ def test_a_collections_nearest_body_meets_a_place_on_a_moving_cameras_screen(add
 def test_a_bounce_lands_on_its_target(addon):
     crate = build_drop()
     crate.rigid_body.collision_shape, crate.rigid_body.restitution = "SPHERE", 1
+    bpy.data.objects["ground"].rigid_body.restitution = 0.5
     add_target(crate, (0.15, 0.1, 0), when="BOUNCE", bounce=2)
     bpy.context.scene.manyworlds.subframes = 16
     press("solve")
@@ -178,7 +191,7 @@ def test_a_hinge_keeps_its_anchor_and_limits_when_the_scene_starts_from_a_later_
 
 
 def test_a_rider_passes_through_the_fingers_and_follows_a_hand_that_is_animated_again(addon):
-    phone = build_throw("constraint")
+    phone = undamped(build_throw("constraint"))
     rig, frames = bpy.data.objects["rig"], range(1058, 1065)
     play_as_written(addon)
     falls = np.diff(path("phone", frames)[:, :3, 3], 2, axis=0)

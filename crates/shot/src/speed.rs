@@ -50,6 +50,11 @@ impl Speed {
         self.0.len() == 1
     }
 
+    /// The highest that it ever is.
+    pub fn top(&self) -> f64 {
+        self.0.iter().map(|knot| knot.speed).fold(0.0, f64::max)
+    }
+
     /// The screen times at which it starts or stops changing.
     pub(crate) fn corners(&self) -> impl Iterator<Item = f64> {
         self.0.iter().map(|knot| knot.screen)

@@ -1,156 +1,236 @@
-"""Rigid-body objects, and the scene's cameras, as tables of a shot."""
+"""The scene's rigid bodies: which there are, when physics moves them, and their shapes."""
 
 import json
-from dataclasses import dataclass, field
-from math import atan, ceil, degrees
+from enum import Enum
+from functools import cached_property
+from math import ceil, degrees
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from . import curves, shapes, space
+from . import curves, ids, parts, shapes, space
+from .parts import Instance
+from .playback import Playback
 from .program import Failure
+from .space import ancestry
 
 Table = dict[str, Any]
 
 # Poses within this share of their size and distance are the same: single precision, with some room.
 SAME_POSE = 1e-6
+# The same for sizes, and for places within a body. Blender's own simulation heeds no less.
+SAME_SHAPE = 1e-3
 
 
-@dataclass
-class Course:
-    """What an object does with no simulation: an entry for each frame, or just one if it cannot move."""
+class Mode(Enum):
+    """What moves a body in one step."""
 
-    matrices: list[Matrix] = field(default_factory=list)
-    # Its rigid body's Animated switch.
-    animated: list[bool] = field(default_factory=list)
-    # A camera's angle of view, or its height.
-    views: list[float] = field(default_factory=list)
+    SIMULATED = 0
+    # It is passive, or Animated is on.
+    ANIMATED = 1
+    # Dynamic is off: it stays where it is, whatever its keys say.
+    FROZEN = 2
 
 
 class Reader:
-    """Reads a scene. It sets the frame, so use it inside `space.scrubbing`."""
+    """Reads a scene, once `playback` has played it. It sets the frame, so use it inside `space.scrubbing`."""
 
     def __init__(self, scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> None:
-        self.scene, self.meshes = scene, meshes
-        self.unit = space.metres_a_unit(scene)
+        self.scene, self.meshes, self.playback = scene, meshes, Playback(scene)
+        self.unit, self.frames = space.metres_a_unit(scene), self.playback.frames
         self.warnings: list[str] = []
-        members = scene.rigidbody_world and scene.rigidbody_world.collection
-        objects = sorted(scene.objects, key=lambda it: it.name)
-        objects = [it for it in objects if not it.manyworlds.copy_name]
-        colliders = {it.manyworlds.collider for it in objects}
-        rigid = [it for it in objects if it.rigid_body and members and it.name in members.all_objects]
-        self.rigid = [it for it in rigid if it not in colliders]
-        # The scene's own camera comes first.
-        self.cameras = sorted(
-            (it for it in objects if it.type == "CAMERA"), key=lambda it: it != scene.camera
-        )
-        self.courses = self._follow([*self.rigid, *self.cameras])
-        self.owners = {it: self._owner(it) for it in self.rigid}
+        # In the order of their ids, which no renaming changes.
+        self.ids = ids.of_objects(scene)
+        own = set(scene.objects)
+        self.objects = [it for it in self.ids if it in own]
+        shown = sorted(parts.with_instances(self.objects), key=self.id_of)
+        world = scene.rigidbody_world and scene.rigidbody_world.collection
+        members = set(world.all_objects if world else ())
+        colliders = {it.manyworlds.collider for it in shown}
+        rigid = (it for it in shown if it.rigid_body and (it in members or isinstance(it, Instance)))
+        self.rigid = [it for it in rigid if parts.source_of(it) not in colliders]
+        if not world or not any(it.rigid_body.type == "ACTIVE" for it in self.rigid):
+            raise Failure("Nothing can move: give an object an active rigid body, in its Physics properties")
 
-    def _follow(self, objects: list[bpy.types.Object]) -> dict[bpy.types.Object, Course]:
-        courses = {it: Course() for it in objects}
-        moving = [
-            it
-            for it in objects
-            if any(above.animation_data or above.constraints for above in ancestry(it))
-            or (it in self.cameras and it.data.animation_data)
-        ]
-        first, last = self.scene.frame_start, self.scene.frame_end
-        rewind(self.scene)
-        for frame in range(first, (last if moving else first) + 1):
-            self.scene.frame_set(frame)
-            for it in objects if frame == first else moving:
-                courses[it].matrices.append(it.matrix_world.copy())
-                courses[it].animated.append(bool(it.rigid_body and it.rigid_body.kinematic))
-                if it.type == "CAMERA":
-                    courses[it].views.append(self._view(it.data))
-        rewind(self.scene)
-        return courses
+        watch = self.playback.watch
+        self.matrices = {it: watch(space.matrix_of, it) for it in self.rigid}
+        self.settings = {it: self.playback.watch_settings(it.rigid_body) for it in self.rigid}
+        deforming = (
+            it for it in self.rigid if it.rigid_body.use_deform and it.rigid_body.collision_shape == "MESH"
+        )
+        self._forms = {it: watch(shapes.form_of, it) for it in deforming}
+        # Of each body, the places of the meshes below it that have no rigid body.
+        self._children: dict[Any, dict[Any, list[Matrix]]] = {it: {} for it in self.rigid}
+        for it in shown:
+            if (body := parts.body_above(it)) in self._children:
+                self._children[body][it] = watch(parts.place_in, body, it)
+
+    def id_of(self, it: bpy.types.Object) -> str:
+        return (
+            f"{self.id_of(it.instancer)}/{self.ids[it.source]}" if isinstance(it, Instance) else self.ids[it]
+        )
+
+    @cached_property
+    def modes(self) -> dict[bpy.types.Object, list[Mode]]:
+        """For the step that ends on each frame."""
+        return {it: self._modes(it) for it in self.rigid}
+
+    def _modes(self, it: bpy.types.Object) -> list[Mode]:
+        own, modes = it.manyworlds, []
+        for frame, body in zip(self.frames, self.settings[it], strict=True):
+            if body.type != "ACTIVE" or (frame <= own.release if own.is_held else body.kinematic):
+                modes.append(Mode.ANIMATED)
+            else:
+                modes.append(Mode.SIMULATED if body.enabled else Mode.FROZEN)
+        return modes
 
     def is_simulated(self, it: bpy.types.Object) -> bool:
         """Whether physics moves it, from the start or from some later frame."""
-        body = it.rigid_body
-        is_active = it in self.rigid and body.type == "ACTIVE" and body.enabled
-        return is_active and (it.manyworlds.is_held or not all(self.courses[it].animated))
+        if it not in self.modes:
+            return False
+        body = self.settings[it][-1]
+        return Mode.SIMULATED in self.modes[it][1:] or (
+            it.manyworlds.is_held and body.type == "ACTIVE" and body.enabled
+        )
+
+    def is_carried(self, it: bpy.types.Object) -> bool:
+        """Whether it follows its animation at any time."""
+        return it.manyworlds.is_held or Mode.ANIMATED in self.modes[it]
 
     def release(self, it: bpy.types.Object) -> int | None:
-        """The last frame on which a simulated body is held, unless it is loose from the start."""
+        """For a simulated body that is ever carried, the last frame before physics first has it."""
         if it.manyworlds.is_held:
             return it.manyworlds.release
-        held = self.courses[it].animated.index(False)
-        return self.scene.frame_start + held - 1 if held else None
+        return self.frames[self.modes[it].index(Mode.SIMULATED, 1) - 1] if self.is_carried(it) else None
+
+    @cached_property
+    def layers(self) -> dict[bpy.types.Object, list[tuple[tuple[bool, ...], int, int]]]:
+        """Its collision collections, and the frames between which it has them."""
+        runs = self.playback.runs
+        return {
+            it: list(runs([body.collision_collections for body in self.settings[it]])) for it in self.rigid
+        }
+
+    @cached_property
+    def owners(self) -> dict[bpy.types.Object, bpy.types.Object]:
+        return {it: self._owner(it) for it in self.rigid}
 
     def _owner(self, it: bpy.types.Object) -> bpy.types.Object:
         """The body that an object is part of: a compound above it, or a simulated one that carries it."""
-        for above in [] if self.is_simulated(it) and self.release(it) is not None else ancestry(it)[1:]:
-            if above in self.rigid:
+        for above in [] if self.is_simulated(it) and self.is_carried(it) else ancestry(it)[1:]:
+            if above in self.modes:
                 is_compound = above.rigid_body.collision_shape == "COMPOUND"
                 if is_compound or (self.is_simulated(above) and not self.is_simulated(it)):
                     return self._owner(above)
         return it
 
-    def body_tables(self) -> dict[bpy.types.Object, Table]:
-        tables = {it: self._body(it) for it in self.rigid if self.owners[it] == it}
-        if not any(self.is_simulated(it) for it in self.rigid):
-            raise Failure("Nothing can move: give an object an active rigid body, in its Physics properties")
+    @cached_property
+    def bodies(self) -> dict[bpy.types.Object, Table]:
+        """Each with its name, its shape and its motion."""
+        if not any(map(self.is_simulated, self.rigid)):
+            raise Failure("Nothing can move: every active rigid body is Animated, or has Dynamic off")
+        members: dict[Any, list[Any]] = {}
+        for it, owner in self.owners.items():
+            members.setdefault(owner, []).append(it)
+        tables = {it: self._body(it, members[it]) for it in self.rigid if it in members}
         return {it: table for it, table in tables.items() if table}
 
-    def _body(self, it: bpy.types.Object) -> Table:
-        body, course, is_simulated = it.rigid_body, self.courses[it], self.is_simulated(it)
-        shape = self._shape(it, is_simulated)
+    def _body(self, it: bpy.types.Object, members: list[bpy.types.Object]) -> Table:
+        is_simulated = self.is_simulated(it)
+        if is_simulated and isinstance(it, Instance):
+            raise Failure(
+                f'"{it.source.name}" is active within the collection instance "{it.instancer.name}", '
+                "where it cannot be keyed: use Object > Apply > Make Instances Real"
+            )
+        shape = self._shape(it, members)
         if not shape:
             self.warnings.append(f'"{it.name}" is left out: it has no faces, or is scaled to nothing')
             return {}
-        table = {"name": it.name, **shape}
-        table |= {"friction": space.rounded(body.friction), "bounce": space.rounded(min(body.restitution, 1))}
-        if rolling := space.rounded(it.manyworlds.rolling_friction * self.unit):
-            table |= {"rolling_friction": rolling, "spinning_friction": rolling}
+        # A body's id is its name, unless the shot says otherwise.
+        known = {} if self.id_of(it) == ids.composed(it.name) else {"id": self.id_of(it)}
+        table = {"name": it.name, **known, **shape}
         if it.manyworlds.rest:
             table["rest"] = self._pose(rest_matrix(it), space.rotation)
-        if not is_simulated:
-            motion = self._motion(it, course.matrices, space.rotation)
-            return table | motion | ({} if "animation" in motion else {"fixed": True})
+        if is_simulated:
+            return table | self._start(it) | self._later_holds(it)
+        motion = self.motion(self._course(it), space.rotation)
+        return table | motion | ({} if "animation" in motion else {"fixed": True})
 
-        own, release = it.manyworlds, self.release(it)
-        table["mass"] = space.rounded(body.mass)
-        if not own.is_held and any(course.animated[course.animated.index(False) :]):
-            self.warnings.append(
-                f'"{it.name}" stays simulated once it is let go: switching Animated back on is ignored'
+    def _course(self, it: bpy.types.Object) -> list[Matrix]:
+        """Where it is on each frame on which physics does not move it."""
+        course = self.matrices[it][:1]
+        for mode, matrix in zip(self.modes[it][1:], self.matrices[it][1:], strict=True):
+            course.append(course[-1] if mode == Mode.FROZEN else matrix)
+        carried = [
+            matrix for mode, matrix in zip(self.modes[it], course, strict=True) if mode == Mode.ANIMATED
+        ]
+        if not _are_near([course[0], *carried], SAME_SHAPE, space.stretch_of):
+            raise Failure(
+                f'"{it.name}" changes its size, and a body in manyworlds cannot: keep its scale steady, '
+                "or take its rigid body off and animate a collider of one size in its place"
             )
-        if release is not None:
-            keyframes = self._keyframes(self._held(it, release), space.rotation)
-            return table | {"animation": keyframes, "release": space.time_of(release)}
-        table |= self._pose(course.matrices[0], space.rotation)
-        table["velocity"] = space.direction(own.velocity * self.unit)
-        table["spin"] = space.direction(map(degrees, own.spin))
-        return table
+        return course
 
-    def _held(self, it: bpy.types.Object, release: int) -> list[Matrix]:
-        """Its course up to the release, and the follow-through for as long as a world may hold on."""
-        scene = self.scene
-        if not scene.frame_start <= release <= scene.frame_end:
-            raise Failure(f'"{it.name}" is let go on frame {release}, outside the scene\'s range')
-        matrices = self.courses[it].matrices[: release - scene.frame_start + 1]
-        if len(self.courses[it].matrices) == 1 or not it.manyworlds.vary_release:
-            return matrices
-        scene.frame_set(release)
-        # A Child Of that is keyed off at the release must hold on too.
-        switches = [curve for curve in curves.of(it) if curve.data_path.startswith("constraints[")]
-        with space.switched(switches, "mute", True):
-            for later in range(ceil(it.manyworlds.vary_release)):
-                scene.frame_set(release + later + 1)
-                matrices.append(it.matrix_world.copy())
-        rewind(scene)
+    def _start(self, it: bpy.types.Object) -> Table:
+        own, release, body = it.manyworlds, self.release(it), self.settings[it][0]
+        is_thrown = any(own.velocity) or any(own.spin)
+        if release is None:
+            table = self._pose(self.matrices[it][0], space.rotation)
+            if body.use_deactivation and body.use_start_deactivated and not is_thrown:
+                return table | {"asleep": True}
+            velocity, spin = (
+                space.direction(own.velocity * self.unit),
+                space.direction(map(degrees, own.spin)),
+            )
+            return table | {"velocity": velocity, "spin": spin}
+        space.check_simulated(self.scene, release, f'"{it.name}" is let go')
+        if is_thrown and self.modes[it][0] != Mode.ANIMATED:
+            raise Failure(
+                f'"{it.name}" is Animated later on, so it cannot be thrown: set its Velocity and Spin to 0'
+            )
+        last = max(at for at, mode in enumerate(self.modes[it]) if mode == Mode.ANIMATED)
+        course = self._course(it)[: max(last, release - self.frames[0]) + 1]
+        if self.frames[len(course) - 1] == release:
+            course += self._follow_through(it, release)
+        return {"animation": self._keyframes(course, space.rotation), "release": space.time_of(release)}
+
+    def _follow_through(self, it: bpy.types.Object, release: int) -> list[Matrix]:
+        """Its course after the release, for as long as a world may hold on."""
+        matrices = []
+        if it.manyworlds.vary_release:
+            self.scene.frame_set(release)
+            # A Child Of that is keyed off at the release must hold on too.
+            switches = [curve for curve in curves.of(it) if curve.data_path.startswith("constraints[")]
+            with space.switched(switches, "mute", True):
+                for later in range(ceil(it.manyworlds.vary_release)):
+                    self.scene.frame_set(release + later + 1)
+                    matrices.append(space.matrix_of(it))
+            space.rewind(self.scene)
         return matrices
 
-    def _shape(self, it: bpy.types.Object, is_simulated: bool) -> Table:
-        start = self.courses[it].matrices[0]
+    def _later_holds(self, it: bpy.types.Object) -> Table:
+        """The spans in which physics does not move it, other than that before its release."""
+        spans, release, modes = [], self.release(it), self.modes[it]
+        for is_free, start, end in self.playback.runs([mode == Mode.SIMULATED for mode in modes]):
+            if is_free or (release is not None and end <= release):
+                continue
+            if release is not None and modes[start + 1 - self.frames[0]] == Mode.FROZEN:
+                raise Failure(
+                    f'"{it.name}" is Animated at one time, and has Dynamic off from frame {start + 1}: '
+                    "keep to one of the two, or solve up to there and use Start From This Frame"
+                )
+            # The jump back onto its animation must not show on the frame before.
+            spans.append(self.playback.span(start if release is None else start + 0.5, end))
+        return {"held": spans} if spans else {}
+
+    def _shape(self, it: bpy.types.Object, members: list[bpy.types.Object]) -> Table:
+        start = self.matrices[it][0]
         if start.to_3x3().determinant() == 0:
             return {}
         stretch = space.stretch_of(start)
-        if is_simulated:
+        if self.is_simulated(it):
             # Keys cannot hold a shear, so what is simulated must not have one either.
             unsheared = Matrix.Diagonal(space.scale_of(start))
             if not space.is_near(stretch, unsheared, 1e-4):
@@ -159,58 +239,47 @@ class Reader:
                 )
             stretch = unsheared
         to_body = Matrix.Scale(self.unit, 4) @ stretch.to_4x4()
-        members = [part for part in self.rigid if self.owners[part] == it]
-        # Blender's compound has no shape of its own.
-        members = [part for part in members if part.rigid_body.collision_shape != "COMPOUND"] or members
-        shown, solid = [], []
-        for part in members:
-            place = to_body if part == it else to_body @ start.inverted() @ self.courses[part].matrices[0]
-            shown.append(shapes.Part.of(part, np.array(place)))
-            solid.append(_collider(part, place) if part.manyworlds.collider else shown[-1])
-        return shapes.keys(shown, solid, members[0].rigid_body.collision_shape, self.meshes)
+        shown: list[shapes.Part] = []
+        solid: list[shapes.Part] = []
+        for member in members:
+            if len(set(self._forms.get(member, ()))) > 1:
+                raise Failure(
+                    f'"{member.name}" is Deforming, and a body in manyworlds keeps its shape: untick that, '
+                    "or parent a rigid body to each bone that must collide"
+                )
+            place = to_body if member == it else to_body @ start.inverted() @ self.matrices[member][0]
+            kind = member.rigid_body.collision_shape
+            # Blender's compound has no shape of its own.
+            if kind != "COMPOUND" or len(members) == 1:
+                shown.append(shapes.Part.of(member, np.array(place), kind))
+                solid.append(_collider(member, place) if member.manyworlds.collider else shown[-1])
+            for child, places in self._children[member].items():
+                part = shapes.Part.of(child, np.array(place @ places[0]))
+                shown += [part] if parts.is_seen(child) else []
+                if parts.collides(child, member) and self._stays_on(it, child, places):
+                    solid.append(part)
+        return shapes.keys(shown, solid, self.meshes)
 
-    def camera_tables(self) -> list[Table]:
-        return [self._camera(it) for it in self.cameras]
+    def _stays_on(self, body: bpy.types.Object, child: bpy.types.Object, places: list[Matrix]) -> bool:
+        stays = _are_near(places, SAME_SHAPE)
+        if not stays and self.is_simulated(body):
+            raise Failure(
+                f'"{child.name}" moves on "{body.name}", so it cannot collide as part of that: '
+                "untick the body's Children Collide, or press Freeze Collider"
+            )
+        return stays
 
-    def _camera(self, it: bpy.types.Object) -> Table:
-        lens, course = it.data, self.courses[it]
-        if lens.shift_x or lens.shift_y or lens.type == "PANO":
-            self.warnings.append(f'The shift or panorama of "{it.name}" is ignored')
-        view = space.keyed("height" if lens.type == "ORTHO" else "fov", self.scene.frame_start, course.views)
-        motion = self._motion(it, course.matrices, space.camera_rotation)
-        return {"name": it.name, **view, "aspect": space.rounded(self._aspect()), **motion}
-
-    def _aspect(self) -> float:
-        render = self.scene.render
-        return float(
-            render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
-        )
-
-    def _view(self, lens: bpy.types.Camera) -> float:
-        """On the present frame: the vertical angle in degrees, or the height of an orthographic view."""
-        # The sensor, or the orthographic scale, spans the width or the height of the picture.
-        aspect = self._aspect()
-        spans_width = lens.sensor_fit == "HORIZONTAL" or (lens.sensor_fit == "AUTO" and aspect >= 1)
-        to_height = 1 / aspect if spans_width else 1
-        if lens.type == "ORTHO":
-            return space.rounded(lens.ortho_scale * to_height * self.unit)
-        sensor = lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
-        return space.rounded(min(degrees(2 * atan(sensor * to_height / 2 / lens.lens)), 179))
-
-    def _motion(self, it: bpy.types.Object, matrices: list[Matrix], rotation: space.Conversion) -> Table:
-        first = matrices[0]
-        if all(space.is_near(first, matrix, SAME_POSE) for matrix in matrices):
-            return self._pose(first, rotation)
-        if it.rigid_body and not all(
-            space.is_near(space.stretch_of(first), space.stretch_of(m), 1e-3) for m in matrices
-        ):
-            self.warnings.append(f'"{it.name}" keeps the size that it has on the first frame')
+    def motion(self, matrices: list[Matrix], rotation: space.Conversion) -> Table:
+        """A pose, or keyframes."""
+        if _are_near(matrices, SAME_POSE):
+            return self._pose(matrices[0], rotation)
         return {"animation": self._keyframes(matrices, rotation)}
 
     def _keyframes(self, matrices: list[Matrix], rotation: space.Conversion) -> list[Table]:
+        """There are none within a pause, so they stay the same when the scene is made longer."""
         return [
-            {"time": space.time_of(frame), **self._pose(matrix, rotation)}
-            for frame, matrix in enumerate(matrices, self.scene.frame_start)
+            {"time": space.time_of(self.frames[0] + at), **self._pose(matrices[at], rotation)}
+            for at in space.changing(matrices) or [0]
         ]
 
     def _pose(self, matrix: Matrix, rotation: space.Conversion) -> Table:
@@ -220,15 +289,18 @@ class Reader:
         }
 
 
+def _are_near(matrices: list[Matrix], tolerance: float, measure: Any = Matrix) -> bool:
+    first = matrices[0]
+    return all(it == first or space.is_near(measure(first), measure(it), tolerance) for it in matrices)
+
+
 def _collider(it: bpy.types.Object, place: Matrix) -> shapes.Part:
-    collider = it.manyworlds.collider
-    if collider.parent != it:
-        raise Failure(f'The collider "{collider.name}" must be parented to "{it.name}"')
-    # Blender applies no modifiers to what is disabled in viewports.
-    with space.switched([collider], "hide_viewport", False):
-        return shapes.Part.of(
-            collider, np.array(place @ collider.matrix_parent_inverse @ collider.matrix_basis)
-        )
+    collider, body = it.manyworlds.collider, parts.source_of(it)
+    if collider.parent != body:
+        raise Failure(f'The collider "{collider.name}" must be parented to "{body.name}"')
+    return shapes.Part.of(
+        collider, np.array(place @ parts.place_in(body, collider)), it.rigid_body.collision_shape
+    )
 
 
 def rest_matrix(it: bpy.types.Object) -> Matrix:
@@ -242,17 +314,3 @@ def carrier(it: bpy.types.Object) -> tuple[bpy.types.Object | None, str]:
         if constraint.type in ("CHILD_OF", "COPY_TRANSFORMS") and constraint.target:
             return constraint.target, constraint.subtarget
     return it.parent, it.parent_bone if it.parent_type == "BONE" else ""
-
-
-def ancestry(it: bpy.types.Object) -> list[bpy.types.Object]:
-    """An object, its parent, and so on."""
-    return [it, *ancestry(it.parent)] if it else []
-
-
-def rewind(scene: bpy.types.Scene) -> None:
-    """Goes to the first frame. Blender moves a body that is below an active one an update late."""
-    nestings = (
-        sum(bool(above.rigid_body) for above in ancestry(it)) for it in scene.objects if it.rigid_body
-    )
-    for _ in range(max(nestings, default=1)):
-        scene.frame_set(scene.frame_start)

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import bpy
 
-from .program import Failure
-from .state import MARK
+from .state import MARK, check_unlocked
 
 # The object that each body is, or is a copy of.
 Originals = dict[str, bpy.types.Object]
@@ -21,10 +20,7 @@ def originals(scene: bpy.types.Scene, names: Iterable[str]) -> Originals:
         if it := own.get(name) or (is_copy and own.get(stem)):
             found[name] = it
     for it in found.values():
-        if it.library or (it.animation_data and it.animation_data.use_tweak_mode):
-            raise Failure(
-                f'"{it.name}" cannot be keyed while it is linked, or while one of its NLA strips is being edited'
-            )
+        check_unlocked(it)
     return found
 
 

@@ -29,6 +29,11 @@ def all_in(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     return [curve for bag in bags for curve in bag.fcurves]
 
 
+def value_of(it: bpy.types.Object, path: str) -> list[float]:
+    value = it.path_resolve(path)
+    return [value] if isinstance(value, int | float) else list(value)
+
+
 def slot_of(it: bpy.types.Object) -> str:
     slot = getattr(it.animation_data, "action_slot", None)
     return slot.identifier if slot else ""
@@ -60,6 +65,8 @@ def key(
     it.keyframe_insert(path, frame=frames[0], **({"group": "Object Transforms"} if is_transform else {}))
     interpolations = [CONSTANT if index in steps else LINEAR for index in range(len(frames))]
     for curve in [curve for curve in of(it) if curve.data_path == path]:
+        if curve.group:
+            curve.group.mute = False
         points = curve.keyframe_points
         points.add(len(frames) - len(points))
         column = [value[curve.array_index] for value in values]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from typing import Any
 
 Table = dict[str, Any]
@@ -27,7 +28,33 @@ GROUPS = (
     {"visible", "hidden"},
 )
 # Lists whose tables have no names, and so change hands as a whole.
-UNNAMED = {"parts", "animation", "speed", "fov", "height", "copies", "ignore"}
+UNNAMED = {"parts", "animation", "speed", "fov", "height", "copies", "ignore", "gravity", "wind"}
+# The keys whose values may be the names of bodies, cameras or tables.
+NAMING = {"name", "body", "bodies", "ignore", "ride", "on", "hits", "hits_in_order", "through"}
+NAMING |= {"camera", "toward", "in_view", "out_of_view", "visible", "hidden"}
+
+
+def renamed(shot: Table, names: dict[str, str]) -> Table:
+    """With each of these old names, and those of its copies, made the new one."""
+
+    def rename(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: rename(key, it) for key, it in value.items()}
+        if isinstance(value, list):
+            return [rename(key, it) for it in value]
+        if key not in NAMING or not isinstance(value, str):
+            return value
+        stem, _, number = value.rpartition(".")
+        return names.get(value) or (
+            f"{names[stem]}.{number}" if stem in names and number.isdecimal() else value
+        )
+
+    # A body is still known by its old name.
+    bodies = [
+        it if names.get(it.get("name"), it.get("name")) == it.get("name") else {"id": it["name"]} | it
+        for it in shot.get("body", [])
+    ]
+    return rename("", shot | ({"body": bodies} if bodies else {}))
 
 
 def merge(sent: Table, edited: Table, fresh: Table) -> Table:
@@ -49,14 +76,18 @@ def merge(sent: Table, edited: Table, fresh: Table) -> Table:
 
 
 def _merge_tables(sent: list[Table], edited: list[Table], fresh: list[Table]) -> list[Table]:
-    """Tables are known by name, and all of Blender's have one. The scene decides which of its own exist."""
-    was, now = ({table.get("name"): table for table in tables} for tables in (sent, edited))
-    known = {table["name"] for table in sent + fresh}
+    """All of Blender's tables have a name. The scene decides which of its own exist."""
+    was, now = ({_identity(table): table for table in tables} for tables in (sent, edited))
+    known = set(map(_identity, sent + fresh))
     ours = [
-        merge(was[name], now[name], table) if (name := table["name"]) in was and name in now else table
+        merge(was[name], now[name], table) if (name := _identity(table)) in was and name in now else table
         for table in fresh
     ]
-    return ours + [table for table in edited if table.get("name") not in known]
+    return ours + [table for table in edited if _identity(table) not in known]
+
+
+def _identity(table: Table) -> str:
+    return unicodedata.normalize("NFC", str(table.get("id", table.get("name", ""))))
 
 
 def _is_tables(value: Any) -> bool:

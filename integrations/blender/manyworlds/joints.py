@@ -1,176 +1,182 @@
-"""Rigid-body constraints as joints.
+"""Rigid-body constraints, and the transform locks that Blender's simulation heeds, as joints.
 
 Blender measures the second object against the first. It counts a limit's angle, and both of a motor's speeds,
 the opposite way to the right-hand rule.
 """
 
-from math import degrees, inf, pi, radians
+from math import degrees, radians, tau
+from typing import Any
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix
 
 from . import space
 from .bodies import Reader, Table, rest_matrix
+from .playback import steady
 from .program import Failure
 
-# Of each of X, Y and Z: the least and the most, or None if it is free.
-Ranges = list[tuple[float, float] | None]
+# Travel along each of the constraint's axes and the turn about it, as Blender's settings name them.
+FREEDOMS = ("lin_x", "lin_y", "lin_z", "ang_x", "ang_y", "ang_z")
+# What each type of constraint leaves free, or within its limits.
+FREE = {
+    "FIXED": (),
+    "POINT": FREEDOMS[3:],
+    "HINGE": ("ang_z",),
+    "SLIDER": ("lin_x",),
+    "PISTON": ("lin_x", "ang_x"),
+}
+# The types that a shot has a kind for, and the key for their limits.
+KINDS = {
+    "FIXED": ("fixed", ""),
+    "POINT": ("ball", ""),
+    "HINGE": ("hinge", "twist"),
+    "SLIDER": ("slider", "travel"),
+}
+# The older type of spring is all but undamped up to this Damping. Beyond, it sticks as no real spring does.
+OLD_DAMPING = 0.9
 
-LOCKED = (0.0, 0.0)
-# A limit with less play than this, in units or radians, locks its axis.
-PLAY = 1e-6
 
+class Joints:
+    """Make it before the reader plays the scene."""
 
-def tables(reader: Reader) -> list[Table]:
-    empties = [
-        it for it in reader.scene.objects if it.rigid_body_constraint and it.rigid_body_constraint.enabled
-    ]
-    empties.sort(key=lambda it: it.name)
-    motors = [it for it in empties if it.rigid_body_constraint.type == "MOTOR"]
-    joints = [joint for it in empties if it not in motors and (joint := _joint(reader, it))]
-    for motor in motors:
-        if not any(_add_motor(reader, motor, joint) for joint in joints):
-            reader.warnings.append(
-                f'The motor "{motor.name}" is left out: it needs a hinge or slider along its X axis'
+    def __init__(self, reader: Reader) -> None:
+        self.reader, members = reader, reader.scene.rigidbody_world.constraints
+        present = set(members.all_objects if members else ())
+        self.settings = {
+            it: reader.playback.watch_settings(it.rigid_body_constraint)
+            for it in reader.objects
+            if it.rigid_body_constraint and it in present
+        }
+
+    def tables(self) -> list[Table]:
+        locks = [table for it in self.reader.bodies if (table := self._locks(it))]
+        return [table for empty in self.settings for table in self._tables(empty)] + locks
+
+    def apart(self) -> set[frozenset[bpy.types.Object]]:
+        """The pairs that Disable Collisions keeps from touching even while their constraint is off."""
+        return {
+            frozenset(self._ends(empty))
+            for empty, settings in self.settings.items()
+            if settings[1].disable_collisions and not all(it.enabled for it in settings[1:])
+        }
+
+    def _ends(self, empty: bpy.types.Object) -> list[Any]:
+        constraint = empty.rigid_body_constraint
+        return [self.reader.owners.get(it) for it in (constraint.object1, constraint.object2)]
+
+    def _tables(self, empty: bpy.types.Object) -> list[Table]:
+        """One for each stretch of time in which it is on and stays the same."""
+        reader, settings, ends = self.reader, self.settings[empty], self._ends(empty)
+        if not all(end in reader.bodies for end in ends):
+            reader.warnings.append(f'The constraint "{empty.name}" does nothing: it needs two rigid bodies')
+            return []
+        if ends[0] == ends[1] or not any(map(reader.is_simulated, ends)):
+            return []
+        if any(it.enabled and it.use_breaking and it.type != "MOTOR" for it in settings[1:]):
+            raise Failure(
+                f'The constraint "{empty.name}" is Breakable, and joints in manyworlds never break: '
+                "untick that, and key Enabled off on the frame on which it should"
             )
-    return joints
+        if not empty.manyworlds.rest and any(it.manyworlds.rest for it in ends):
+            raise Failure(
+                f'"{empty.name}" joins a body whose joints are measured from before Start From This Frame: '
+                "press Measure Joints From Here"
+            )
+        common: Table = {"bodies": [it.name for it in ends]}
+        common["anchor"] = space.direction(rest_matrix(empty).translation * reader.unit)
+        if not steady(empty.rigid_body_constraint, settings, "disable_collisions"):
+            common["collide"] = True
+        tables: list[Table] = []
+        for at, now in enumerate(settings):
+            if at and now is settings[at - 1]:
+                tables.append(tables[-1])
+            else:
+                joint = self._joint(empty, settings[1], now) if now.enabled else {}
+                tables.append(joint and common | joint)
+        return reader.playback.timed(empty.name, tables)
+
+    def _joint(self, empty: bpy.types.Object, built: Any, now: Any) -> Table:
+        """Blender reads the limits and which springs are on only once, as it builds the simulation."""
+        axes, unit = space.turn_of(rest_matrix(empty)).to_matrix(), self.reader.unit
+        if built.type == "MOTOR":
+            motors = _motors(now, unit)
+            return _generic(axes, motors) if motors else {}
+        free = FREE.get(built.type, FREEDOMS)
+        limits = {name: _limits(built, name, unit) if name in free else [0.0, 0.0] for name in FREEDOMS}
+        if built.type in KINDS:
+            kind, key = KINDS[built.type]
+            ends = limits[free[0]] if key else None
+            # The limits of these kinds include the start, and a twist's are within half a turn of it.
+            if not ends or (ends[0] <= 0 <= ends[1] and (kind == "slider" or max(map(abs, ends)) <= 180)):
+                axis = space.direction(axes.col[2 if kind == "hinge" else 0])
+                return {"kind": kind, "axis": axis} | ({key: ends} if ends else {})
+        freedoms: dict[str, Table] = {name: {"limits": ends} for name, ends in limits.items() if ends}
+        for name in FREEDOMS if built.type == "GENERIC_SPRING" else ():
+            if spring := _spring(empty, built, now, name, unit):
+                freedoms.setdefault(name, {})["spring"] = spring
+        return _generic(axes, freedoms) if freedoms else {}
+
+    def _locks(self, it: bpy.types.Object) -> Table:
+        """Blender keeps a body from moving along, or turning about, the world's axes that are locked on it."""
+        # A body has a key of its own for not turning at all.
+        turns = (False,) * 3 if all(it.lock_rotation) else tuple(it.lock_rotation)
+        locked = [name for name, is_on in zip(FREEDOMS, (*it.lock_location, *turns), strict=True) if is_on]
+        if not locked or not self.reader.is_simulated(it):
+            return {}
+        if sum(turns) == 1:
+            raise Failure(f'"{it.name}" has its rotation locked on one axis: unlock it, or lock a second one')
+        if it.manyworlds.count > 1 or self.reader.is_carried(it):
+            raise Failure(
+                f'"{it.name}" has copies or is Animated, so its transform cannot be locked: unlock it'
+            )
+        joint = _generic(Matrix.Identity(3), {name: {"limits": [0.0, 0.0]} for name in locked})
+        return {"name": f"{it.name} locks", "bodies": [it.name], **joint}
 
 
-def _pair(reader: Reader, constraint: bpy.types.RigidBodyConstraint) -> tuple[list[str], int]:
-    """The base and the body that moves, and -1 if that is not Blender's order."""
-    first, second = (reader.owners.get(it) for it in (constraint.object1, constraint.object2))
-    if not first or not second or first == second:
-        return [], 1
-    return ([first.name, second.name], 1) if reader.is_simulated(second) else ([second.name, first.name], -1)
-
-
-def _axis(empty: bpy.types.Object, index: int) -> Vector:
-    return space.turn_of(rest_matrix(empty)).to_matrix().col[index % 3].copy()
-
-
-def _ranges(constraint: bpy.types.RigidBodyConstraint) -> tuple[Ranges, Ranges]:
-    """Those of travel and those of turning, by the right-hand rule."""
-
-    def limit(name: str) -> tuple[float, float] | None:
-        low, high = (getattr(constraint, f"limit_{name}_{end}") for end in ("lower", "upper"))
-        if not getattr(constraint, f"use_limit_{name}") or low > high:
-            return None
-        return (-high, -low) if name.startswith("ang") else (low, high)
-
-    locked: Ranges = [LOCKED] * 3
-    kinds: dict[str, tuple[Ranges, Ranges]] = {
-        "FIXED": (locked, locked),
-        "POINT": (locked, [None] * 3),
-        "HINGE": (locked, [LOCKED, LOCKED, limit("ang_z")]),
-        "SLIDER": ([limit("lin_x"), LOCKED, LOCKED], locked),
-        "PISTON": ([limit("lin_x"), LOCKED, LOCKED], [limit("ang_x"), LOCKED, LOCKED]),
+def _generic(axes: Matrix, freedoms: dict[str, Table]) -> Table:
+    joint: Table = {
+        "kind": "generic",
+        "axis": space.direction(axes.col[0]),
+        "side": space.direction(axes.col[1]),
     }
-    generic = ([limit(f"lin_{axis}") for axis in "xyz"], [limit(f"ang_{axis}") for axis in "xyz"])
-    return kinds.get(constraint.type, generic)
-
-
-def _kind(travels: Ranges, turns: Ranges) -> tuple[str, int] | None:
-    """The kind of joint, and its main axis."""
-    sliding, turning = (
-        [axis for axis, ends in enumerate(ranges) if ends is None or ends[1] - ends[0] > PLAY]
-        for ranges in (travels, turns)
-    )
-    match sliding, turning:
-        case [], []:
-            return "fixed", 0
-        case [], [axis]:
-            return "hinge", axis
-        case [], [a, b]:
-            return "universal", 3 - a - b
-        case [], _:
-            return "ball", 0
-        case [axis], []:
-            return "slider", axis
-    return None
-
-
-def _joint(reader: Reader, empty: bpy.types.Object) -> Table:
-    constraint = empty.rigid_body_constraint
-    (bodies, sign), (travels, turns) = _pair(reader, constraint), _ranges(constraint)
-    found = _kind(travels, turns)
-    if not bodies or not found:
-        why = (
-            "it is not a fixed, ball, hinge, universal or slider joint"
-            if bodies
-            else "it needs two rigid bodies"
-        )
-        reader.warnings.append(f'The constraint "{empty.name}" is left out: {why}')
-        return {}
-    joined = (reader.owners[it] for it in (constraint.object1, constraint.object2))
-    if not empty.manyworlds.rest and any(it.manyworlds.rest for it in joined):
-        raise Failure(
-            f'"{empty.name}" joins a body whose joints are measured from before Start From This Frame: '
-            "press Measure Joints From Here"
-        )
-    kind, main = found
-    joint: Table = {"name": empty.name, "kind": kind, "bodies": bodies}
-    joint["anchor"] = space.direction(rest_matrix(empty).translation * reader.unit)
-    # With the bodies the other way round, the reversed axis keeps every limit as it is.
-    joint["axis"] = space.direction(_axis(empty, main) * sign)
-    # A shot's limits include the start pose.
-    if kind == "slider" and (ends := travels[main]):
-        joint["travel"] = [space.rounded(end * reader.unit) for end in (min(ends[0], 0), max(ends[1], 0))]
-    if kind in ("hinge", "ball") and (ends := turns[main]) and ends[1] - ends[0] < 2 * pi - PLAY:
-        joint["twist"] = [
-            space.rounded(degrees(end)) for end in (min(max(ends[0], -pi), 0), max(min(ends[1], pi), 0))
-        ]
-    swings = [turns[(main + step) % 3] for step in (1, 2)]
-    if kind in ("ball", "universal") and any(swings):
-        joint["side"] = space.direction(_axis(empty, main + 1))
-        joint["swing"] = [space.rounded(min(degrees(max(map(abs, ends or [inf]))), 179)) for ends in swings]
-    if constraint.type == "GENERIC_SPRING" and kind != "fixed":
-        joint |= _spring(constraint, kind, main, reader.unit)
-    if constraint.use_breaking or not constraint.disable_collisions:
-        reader.warnings.append(f'The constraint "{empty.name}" never breaks, and its bodies do not collide')
+    for name, freedom in freedoms.items():
+        joint.setdefault("linear" if name.startswith("lin") else "angular", {})[name[-1]] = freedom
     return joint
 
 
-def _spring(constraint: bpy.types.RigidBodyConstraint, kind: str, main: int, unit: float) -> Table:
-    """A joint has one spring for all of its freedoms: the stiffest of the constraint's."""
-    axes = "xyz"[main] if kind in ("hinge", "slider") else "xyz"
-    names = [axis if kind == "slider" else f"ang_{axis}" for axis in axes]
-    springs = [
-        (getattr(constraint, f"spring_stiffness_{name}"), getattr(constraint, f"spring_damping_{name}"))
-        for name in names
-        if getattr(constraint, f"use_spring_{name}")
-    ]
-    if not springs:
+def _limits(constraint: Any, name: str, unit: float) -> list[float] | None:
+    """In metres or degrees, by the right-hand rule."""
+    low, high = (getattr(constraint, f"limit_{name}_{end}") for end in ("lower", "upper"))
+    if not getattr(constraint, f"use_limit_{name}") or low > high:
+        return None
+    if name.startswith("lin"):
+        return [space.rounded(low * unit), space.rounded(high * unit)]
+    return [space.rounded(degrees(-high)), space.rounded(degrees(-low))] if high - low < tau - 1e-6 else None
+
+
+def _spring(empty: bpy.types.Object, built: Any, now: Any, name: str, unit: float) -> Table:
+    axis = name.removeprefix("lin_")
+    if not getattr(built, f"use_spring_{axis}"):
         return {}
+    stiffness, damping = (getattr(now, f"spring_{setting}_{axis}") for setting in ("stiffness", "damping"))
+    if built.spring_type == "SPRING1":
+        if damping > OLD_DAMPING + 1e-6:
+            raise Failure(
+                f'The constraint "{empty.name}" is a Blender 2.7 spring with a Damping near 1, which sticks: '
+                "set its Type to Blender 2.8, under Springs"
+            )
+        damping = 0
     # A shot's torques are for each degree, and go as the square of the unit of length.
-    stiffness, damping = (
-        space.rounded(it * (1 if kind == "slider" else radians(1) * unit**2)) for it in max(springs)
-    )
-    return {"spring": {"stiffness": stiffness, "damping": damping}}
+    scale = radians(1) * unit**2 if name.startswith("ang") else 1
+    return {"stiffness": space.rounded(stiffness * scale), "damping": space.rounded(damping * scale)}
 
 
-def _add_motor(reader: Reader, empty: bpy.types.Object, joint: Table) -> bool:
-    """Says whether the motor belongs to this joint."""
-    motor = empty.rigid_body_constraint
-    bodies, sign = _pair(reader, motor)
-    along = Vector(space.direction(_axis(empty, 0) * sign)).dot(joint["axis"])
-    if sorted(bodies) != sorted(joint["bodies"]) or abs(along) < 0.999:
-        return False
-    sense = -round(along) * (1 if bodies == joint["bodies"] else -1)
-    # Blender calls the limit an impulse, and applies it as a force or a torque.
-    if joint["kind"] == "slider" and motor.use_motor_lin:
-        speed, strength = (
-            motor.motor_lin_target_velocity * reader.unit,
-            motor.motor_lin_max_impulse * reader.unit,
-        )
-    elif joint["kind"] in ("hinge", "ball") and motor.use_motor_ang:
-        speed, strength = (
-            degrees(motor.motor_ang_target_velocity),
-            motor.motor_ang_max_impulse * reader.unit**2,
-        )
-    else:
-        return False
-    joint["motor"] = {
-        "speed": space.rounded(sense * speed),
-        "strength": space.rounded(strength),
-    }
-    return True
+def _motors(motor: Any, unit: float) -> dict[str, Table]:
+    """Blender calls the limit an impulse, and applies it as a force or a torque."""
+    motors = {}
+    for kind, to_speed, to_strength in ("lin", unit, unit), ("ang", degrees(1), unit**2):
+        if getattr(motor, f"use_motor_{kind}"):
+            speed = space.rounded(-getattr(motor, f"motor_{kind}_target_velocity") * to_speed)
+            strength = space.rounded(getattr(motor, f"motor_{kind}_max_impulse") * to_strength)
+            motors[f"{kind}_x"] = {"motor": {"speed": speed, "strength": strength}}
+    return motors

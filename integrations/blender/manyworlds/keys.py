@@ -1,29 +1,22 @@
 """Poses in the world as keys of an object's own location, rotation and scale."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Container, Iterable, Sequence
 
 import bpy
-from mathutils import Euler, Matrix, Quaternion, Vector
+from mathutils import Matrix, Vector
 
-from . import curves, space
+from . import curves, rotations, space
 
-# The values of each property, by its path.
-Channels = dict[str, list[Any]]
+# The values of each property, by its path and then by the frame.
+Channels = dict[str, dict[float, Sequence[float]]]
 
 # Values within this share of each other differ only by single precision.
 STEADY = 1e-5
 
 
-def rotation_path(it: bpy.types.Object) -> str:
-    paths = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-    return paths.get(it.rotation_mode, "rotation_euler")
-
-
-def is_steady(values: list[Any]) -> bool:
-    return all(
-        abs(a - b) <= STEADY * abs(b) for value in values for a, b in zip(value, values[0], strict=True)
-    )
+def is_steady(column: Iterable[Sequence[float]]) -> bool:
+    first, *others = column
+    return all(abs(a - b) <= STEADY * abs(b) for value in others for a, b in zip(value, first, strict=True))
 
 
 def even_out(it: bpy.types.Object, above: list[Matrix]) -> list[Matrix]:
@@ -44,51 +37,35 @@ def is_sheared(basis: Matrix) -> bool:
     return not space.is_near(space.stretch_of(basis), Matrix.Diagonal(space.scale_of(basis)), 1e-3)
 
 
-def channels(it: bpy.types.Object, bases: list[Matrix], rotation_before: Sequence[float]) -> Channels:
+def channels(it: bpy.types.Object, bases: dict[float, Matrix], rotation_before: Sequence[float]) -> Channels:
     """The values that give it each of these transforms of its own."""
     # A mirror stays on the axes on which the artist put it.
     signs = Vector(
         [-1 if own * delta < 0 else 1 for own, delta in zip(it.scale, it.delta_scale, strict=True)]
     )
-    unmirrored = [basis @ Matrix.Diagonal(signs).to_4x4() for basis in bases]
+    unmirrored = {frame: basis @ Matrix.Diagonal(signs).to_4x4() for frame, basis in bases.items()}
+    turns = {frame: space.turn_of(matrix) for frame, matrix in unmirrored.items()}
     return {
-        "location": [basis.translation - it.delta_location for basis in bases],
-        rotation_path(it): _rotations(it, [space.turn_of(matrix) for matrix in unmirrored], rotation_before),
-        "scale": [
-            [a * b / (c or 1) for a, b, c in zip(space.scale_of(m), signs, it.delta_scale, strict=True)]
-            for m in unmirrored
-        ],
+        "location": {frame: basis.translation - it.delta_location for frame, basis in bases.items()},
+        rotations.path_of(it): rotations.keys(it, turns, rotation_before),
+        "scale": {
+            frame: [
+                a * b / (c or 1) for a, b, c in zip(space.scale_of(m), signs, it.delta_scale, strict=True)
+            ]
+            for frame, m in unmirrored.items()
+        },
     }
 
 
-def _rotations(it: bpy.types.Object, turns: list[Quaternion], before: Sequence[float]) -> list[Any]:
-    """In the object's own rotation mode, with no jump from one key to the next."""
-    mode = it.rotation_mode
-    if mode not in ("QUATERNION", "AXIS_ANGLE"):
-        undo, angles = it.delta_rotation_euler.to_quaternion().inverted(), [Euler(before, mode)]
-        for turn in turns:
-            angles.append((undo @ turn).to_euler(mode, angles[-1]))
-        return angles[1:]
-    if mode == "QUATERNION":
-        turns = [it.delta_rotation_quaternion.normalized().inverted() @ turn for turn in turns]
-    first = Quaternion(before) if mode == "QUATERNION" else Quaternion(before[1:], before[0])
-    for last, turn in zip([first, *turns], turns, strict=False):
-        if turn.dot(last) < 0:
-            turn.negate()
-    if mode == "QUATERNION":
-        return turns
-    return [(angle, *axis) for axis, angle in map(Quaternion.to_axis_angle, turns)]
+def write(it: bpy.types.Object, values: Channels, steps: Container[float] = ()) -> None:
+    """Leaves out a scale that stays as it is, and the keys within a stretch where nothing changes.
 
-
-def write(it: bpy.types.Object, frames: list[float], values: Channels, steps: Sequence[int] = ()) -> None:
-    """Leaves out a scale that stays as it is, and the keys within a stretch where nothing changes."""
+    The keys on the frames in `steps` hold their values.
+    """
     for path, column in values.items():
-        if path == "scale" and is_steady([it.scale, *column]):
+        if path == "scale" and is_steady([it.scale, *column.values()]):
             continue
-        rows = [tuple(value) for value in column]
-        inner = range(1, len(rows) - 1)
-        kept = [
-            at for at, row in enumerate(rows) if at not in inner or not rows[at - 1] == row == rows[at + 1]
-        ]
-        held = [index for index, at in enumerate(kept) if at in steps]
+        frames, rows = list(column), [tuple(value) for value in column.values()]
+        kept = sorted({0, *space.changing(rows), len(rows) - 1})
+        held = [index for index, at in enumerate(kept) if frames[at] in steps]
         curves.key(it, path, [frames[at] for at in kept], [rows[at] for at in kept], held)

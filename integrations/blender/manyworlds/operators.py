@@ -20,10 +20,10 @@ STUDIO_START_SECONDS = 0.5
 POLL_SECONDS = 0.1
 
 
-def _attempt(operator: Operator, work: Callable[[], Iterable[str]]) -> set[str]:
+def _attempt(operator: Operator, work: Callable[[], Iterable[str] | None]) -> set[str]:
     """Reports the warnings that the work returns, or its failure."""
     try:
-        for warning in work():
+        for warning in work() or ():
             operator.report({"WARNING"}, warning)
     except (Failure, OSError) as failure:
         operator.report({"ERROR"}, str(failure))
@@ -226,8 +226,7 @@ class Clear(Undoable, Operator):
         return is_ready(context) and bool(take.keyed(context.scene))
 
     def execute(self, context: Context) -> set[str]:
-        take.clear(context.scene)
-        return {"FINISHED"}
+        return _attempt(self, lambda: take.clear(context.scene))
 
 
 class Restart(OnTake, Operator):

@@ -162,7 +162,10 @@ class Body(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         it = tools.body_of(context)
         self.layout.label(text=it.name if it == context.object else f"A copy of {it.name}", icon="RIGID_BODY")
-        _fields(self.layout, it.manyworlds, "rolling_friction", "collider")
+        rolling = not it.manyworlds.rolls_freely and "rolling_friction"
+        _fields(
+            self.layout, it.manyworlds, "material", "rolls_freely", rolling, "children_collide", "collider"
+        )
         if not it.manyworlds.collider:
             self.layout.operator(tools.FreezeCollider.bl_idname, icon="FREEZE")
         if it.manyworlds.rest:

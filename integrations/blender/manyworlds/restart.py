@@ -9,17 +9,17 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix, Quaternion
 
-from . import copies, curves, space, state, take, targets
-from .bodies import Table, ancestry, rest_matrix, rewind
-from .program import Failure, Run
+from . import copies, curves, ids, layers, space, state, take, targets
+from .bodies import Table, rest_matrix
+from .program import Run
+from .space import ancestry, rewind
 
 
 def restart(scene: bpy.types.Scene) -> list[str]:
     """From the current frame. Returns warnings. If it fails, nothing has changed."""
     frame = scene.frame_current
-    if not scene.frame_start <= frame <= scene.frame_end:
-        raise Failure(f"Frame {frame} is outside the scene's range")
-    starts = _starts(take.store_of(scene), frame)
+    space.check_simulated(scene, frame, "The playhead is")
+    starts = _starts(scene, take.store_of(scene), frame)
     originals = copies.originals(scene, starts)
     with space.scrubbing(scene):
         take.clear(scene)
@@ -42,18 +42,19 @@ def restart(scene: bpy.types.Scene) -> list[str]:
     )
 
 
-def _starts(store: Path, frame: int) -> dict[str, Table]:
+def _starts(scene: bpy.types.Scene, store: Path, frame: int) -> dict[str, Table]:
     """Of each body that is loose by then, or waits to be born. One that is still held goes on as it is."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "start.toml")
         Run("restart", store, "--at", space.time_of(frame), "-o", path).finish()
         tables = tomllib.loads(path.read_text(encoding="utf-8")).get("body", [])
     starts = {}
+    names = ids.present_names(scene, {it["name"]: it.get("id", it["name"]) for it in tables})
     for table in tables:
         for number, copy in enumerate(table.get("copies", []), 1):
-            starts[f"{table['name']}.{number}"] = table | copy
+            starts[f"{names[table['name']]}.{number}"] = table | copy
         if "position" in table and not {"copies", "fixed", "animation", "ride"} & table.keys():
-            starts[table["name"]] = table
+            starts[names[table["name"]]] = table
     return starts
 
 
@@ -70,7 +71,7 @@ def _adopt(scene: bpy.types.Scene, made: list[bpy.types.Object]) -> None:
     homes = {}
     for it in made:
         homes[it.manyworlds.original] = next(home for home in it.users_collection if state.MARK in home)
-        it.manyworlds.copy_name, it.manyworlds.original = "", None
+        it.manyworlds.copy_name, it.manyworlds.original, it.manyworlds.id = "", None, ""
         if it.rigid_body and it.name not in scene.rigidbody_world.collection.objects:
             scene.rigidbody_world.collection.objects.link(it)
     for original, home in homes.items():
@@ -85,13 +86,18 @@ def _adopt(scene: bpy.types.Scene, made: list[bpy.types.Object]) -> None:
 
 
 def _set_free(scene: bpy.types.Scene, it: bpy.types.Object, start: Table) -> None:
-    if any(curve.data_path in state.TAKEN_OVER for curve in curves.of(it)):
+    paths = {curve.data_path for curve in curves.of(it)} | layers.paths_in_tracks(it)
+    if not paths.isdisjoint(state.TAKEN_OVER):
+        layers.set_mixing(it, layers.PLAIN)
+    if not paths.isdisjoint(state.TAKEN_OVER) and it.animation_data.action:
         # The artist may want the old keys again.
         it.animation_data.action.use_fake_user = True
         curves.assign(it, it.animation_data.action.copy(), curves.slot_of(it))
     state.cut_loose(it)
     if it.rigid_body:
         it.rigid_body.kinematic = False
+        # One that has been woken must go on moving.
+        it.rigid_body.use_start_deactivated = start.get("asleep", False)
     own = it.manyworlds
     own.velocity = space.direction_back(start.get("velocity", (0, 0, 0))) / space.metres_a_unit(scene)
     own.spin = space.direction_back(start.get("spin", (0, 0, 0))) * radians(1)
@@ -107,6 +113,8 @@ def _place(scene: bpy.types.Scene, it: bpy.types.Object, start: Table, scale: Ma
     *axis, w = start["rotation"]
     position = space.direction_back(start["position"]) / space.metres_a_unit(scene)
     if it.parent:
+        state.pin(it)
         rewind(scene)
         it.matrix_parent_inverse @= it.matrix_basis @ it.matrix_world.inverted_safe()
     it.matrix_basis = Matrix.LocRotScale(position, Quaternion((w, *space.direction_back(axis))), None) @ scale
+    state.pin(it)

@@ -25,6 +25,8 @@ PRESETS = [
     ("LOOSE", "Loose", "Speed and spin may change by about 25%, and a bounce may tilt by 10°"),
     ("NONE", "None", "Nothing may change"),
 ]
+# Those of the program. A .blend file keeps the number of each, so a new one goes last.
+MATERIALS = "aluminium cardboard ceramic clay cloth concrete foam glass ice plastic rubber steel stone wood"
 
 
 class Preferences(bpy.types.AddonPreferences):
@@ -50,7 +52,13 @@ class Finding(bpy.types.PropertyGroup):
     frame: IntProperty(default=-1)
 
 
-class SceneSettings(bpy.types.PropertyGroup):
+class Known:
+    # What it is known by, whatever it is called, and its name when that was last noted.
+    id: StringProperty(options={"HIDDEN"})
+    known_as: StringProperty(options={"HIDDEN"})
+
+
+class SceneSettings(Known, bpy.types.PropertyGroup):
     folder: StringProperty(
         name="Folder",
         description="Where the shot and its takes are kept",
@@ -87,7 +95,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     seconds: FloatProperty(name="Time Limit", description="Seconds to search for", default=60, min=0.1)
     subframes: IntProperty(
         name="Keys a Frame",
-        description="More than one, for fast spins and motion blur",
+        description="More than one shows bounces between frames in motion blur. Fast spins get the keys that they need",
         default=1,
         min=1,
         max=64,
@@ -205,7 +213,7 @@ def _release_in_range(self: bpy.types.PropertyGroup, context: bpy.types.Context)
         self.release = context.scene.frame_current
 
 
-class ObjectSettings(bpy.types.PropertyGroup):
+class ObjectSettings(Known, bpy.types.PropertyGroup):
     velocity: FloatVectorProperty(
         name="Velocity", description="At the start", subtype="VELOCITY", unit="VELOCITY"
     )
@@ -283,13 +291,29 @@ class ObjectSettings(bpy.types.PropertyGroup):
         name="Last Copy", description="When the last copy appears", step=100, precision=1
     )
 
+    material: EnumProperty(
+        name="Material",
+        description="What its friction and bounce come from",
+        items=[
+            ("OWN", "Rigid Body's", "The Friction and Bounciness of its rigid body"),
+            *((name.upper(), name.title(), "") for name in MATERIALS.split()),
+        ],
+    )
     rolling_friction: FloatProperty(
         name="Roll Friction",
-        description="Brings a round body to rest, from rolling or spinning on the spot. Try 3% of its radius",
+        description="Brings a round body to rest, from rolling or spinning on the spot. At 0, it follows from its size",
         min=0,
         step=0.1,
         precision=4,
         subtype="DISTANCE",
+    )
+    rolls_freely: BoolProperty(
+        name="Rolls Freely", description="Nothing resists its rolling, as in Blender's own simulation"
+    )
+    children_collide: BoolProperty(
+        name="Children Collide",
+        description="The meshes below it that have no rigid body are part of it",
+        default=True,
     )
     collider: PointerProperty(
         name="Collider",

@@ -26,11 +26,15 @@ class Part:
     triangles: NDArray[np.int32]
     # Of each triangle, in sRGB.
     colors: NDArray[np.uint8]
+    # The collision shape that is fitted to it.
+    kind: str
 
     @staticmethod
-    def of(it: bpy.types.Object, to_body: NDArray[np.float64]) -> "Part":
+    def of(it: bpy.types.Object, to_body: NDArray[np.float64], kind: str = "MESH") -> "Part":
         evaluated = it.evaluated_get(bpy.context.evaluated_depsgraph_get())
         mesh = evaluated.to_mesh()
+        if not mesh:
+            return Part(np.empty((0, 3)), np.empty((0, 3), np.int32), np.empty((0, 3), np.uint8), kind)
         try:
             mesh.calc_loop_triangles()
             vertices = np.empty((len(mesh.vertices), 3), np.float32)
@@ -48,28 +52,34 @@ class Part:
         if np.linalg.det(linear) < 0:
             triangles = triangles[:, ::-1]
         placed = (vertices @ linear.T + shift) @ np.array(space.TO_Y_UP).T
-        return Part(placed, triangles, palette[np.minimum(slots, len(palette) - 1)])
+        return Part(placed, triangles, palette[np.minimum(slots, len(palette) - 1)], kind)
 
 
-def keys(shown: list[Part], solid: list[Part], kind: str, files: MeshFiles) -> dict[str, Any]:
-    """The keys that give a body its shape. `kind` is the collision shape that is fitted to one solid part.
+def form_of(it: bpy.types.Object) -> int:
+    """A number that changes when its vertices do."""
+    return hash(Part.of(it, np.identity(4)).vertices.tobytes())
 
-    Adds its meshes to `files`.
-    """
+
+def keys(shown: list[Part], solid: list[Part], files: MeshFiles) -> dict[str, Any]:
+    """The keys that give a body its shape. Adds its meshes to `files`."""
     shown, solid = ([part for part in parts if len(part.triangles)] for parts in (shown, solid))
     if not solid:
         return {}
-    look, collider = _meshes(shown or solid, files), _meshes(solid, files)
-    if len(solid) == 1 and kind in ("CONVEX_HULL", "CONE"):
-        return look | {"collider": "hull" if collider == look else collider | {"hull": True}}
-    if len(solid) == 1:
-        collider = _primitive(solid[0], kind) or collider
+    look = _joined([{"mesh": _store(part, files)} for part in shown or solid])
+    collider = _joined([_fitted(part, files) for part in solid])
+    if collider == look | {"hull": True}:
+        return look | {"collider": "hull"}
     return look if collider == look else look | {"collider": collider}
 
 
-def _meshes(parts: list[Part], files: MeshFiles) -> dict[str, Any]:
-    meshes = [{"mesh": _store(part, files)} for part in parts]
-    return meshes[0] if len(meshes) == 1 else {"parts": meshes}
+def _joined(shapes: list[dict[str, Any]]) -> dict[str, Any]:
+    """In an order that does not depend on which objects they came from."""
+    return shapes[0] if len(shapes) == 1 else {"parts": sorted(shapes, key=str)}
+
+
+def _fitted(part: Part, files: MeshFiles) -> dict[str, Any]:
+    hull = {"hull": True} if part.kind in ("CONVEX_HULL", "CONE") else {}
+    return _primitive(part, part.kind) or {"mesh": _store(part, files), **hull}
 
 
 def _primitive(part: Part, kind: str) -> dict[str, Any]:

@@ -10,9 +10,12 @@ from pathlib import Path
 
 import bpy
 
-from . import document, joints, shapes, space, staging, take, targets
+from . import document, ids, materials, shapes, space, staging, state, take, targets
 from .bodies import Reader
+from .cameras import Cameras
 from .document import Table
+from .forces import Forces
+from .joints import Joints
 from .program import Failure
 
 HEADER = "# Sent from Blender. Sending again keeps what has been edited here, unless the scene has changed it too.\n"
@@ -26,7 +29,7 @@ def path_of(scene: bpy.types.Scene) -> Path:
     folder = scene.manyworlds.folder
     if folder.startswith("//") and not bpy.data.filepath:
         folder = os.path.join(bpy.app.tempdir, folder[2:])
-    name = f"{Path(bpy.data.filepath).stem or 'untitled'}-{scene.name}"
+    name = f"{Path(bpy.data.filepath).stem or 'untitled'}-{ids.of(bpy.data.scenes)[scene]}"
     safe = bpy.path.clean_name(name)
     # Two names may be made safe in the same way, as all Chinese ones of one length are.
     own = safe if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
@@ -67,15 +70,18 @@ def lasting(store: Path) -> Path:
 
 
 def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
-    """Returns the shot's path, and what had to be left out."""
+    """Returns the shot's path, and warnings."""
+    ids.keep(ids.of(bpy.data.scenes))
     path, meshes = path_of(scene), shapes.MeshFiles()
-    fresh, warnings = _read(scene, meshes)
+    fresh, names, warnings = _read(scene, meshes)
     record = path.with_name("sent.json")
     shot = fresh
     if path.exists():
         try:
             sent = json.loads(record.read_bytes()) if record.exists() else {}
-            shot = document.merge(sent, tomllib.loads(path.read_text(encoding="utf-8-sig")), fresh)
+            edited = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            renames = {old: names[known] for known, old in sent.pop("names", {}).items() if known in names}
+            shot = document.merge(document.renamed(sent, renames), document.renamed(edited, renames), fresh)
         except ValueError as error:
             raise Failure(
                 f"{path} cannot be read, so its edits would be lost: mend it or delete it. {error}"
@@ -84,7 +90,7 @@ def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
     for name, contents in meshes.items():
         _write_whole(path.parent / name, contents)
     _write_whole(path, text.encode())
-    _write_whole(record, json.dumps(fresh).encode())
+    _write_whole(record, json.dumps(fresh | {"names": names}).encode())
     # Takes carry their own meshes, so nothing needs those of earlier shapes.
     for mesh in path.with_name(shapes.MESH_FOLDER).glob("[0-9a-f]" * 16 + ".ply"):
         if mesh.name not in text:
@@ -99,29 +105,37 @@ def has_goals(path: Path) -> bool:
     return any(goal.get("enabled", True) for goal in goals)
 
 
-def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, list[str]]:
+def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict[str, str], list[str]]:
+    """The shot, the name that goes with each id, and warnings."""
     if scene.frame_end <= scene.frame_start:
         raise Failure("The scene's frame range needs at least two frames")
     with space.scrubbing(scene), take.set_aside(scene):
         reader = Reader(scene, meshes)
-        world, bodies = scene.rigidbody_world, reader.body_tables()
-        pull = world.effector_weights.all * world.effector_weights.gravity if scene.use_gravity else 0
+        forces, joints, cameras = Forces(reader), Joints(reader), Cameras(reader)
+        reader.playback.play()
+        (fields, resistance), apart = forces.field_tables(), joints.apart()
+        bodies = [
+            table | materials.keys(reader, it, resistance) | staging.keys(reader, it, apart)
+            for it, table in reader.bodies.items()
+        ]
         shot = {
-            "duration": space.time_of(scene.frame_end),
+            "duration": space.time_of(reader.frames[-1]),
             "fps": space.frame_rate(scene),
-            "start_frame": scene.frame_start,
-            "gravity": space.direction(scene.gravity * reader.unit * pull),
+            "start_frame": reader.frames[0],
+            **forces.settings(),
             **staging.variation(scene),
-            "body": [staging.staged(reader, it, bodies) for it in bodies],
-            "joint": joints.tables(reader),
-            "camera": reader.camera_tables(),
+            "body": [{key: value for key, value in it.items() if value is not None} for it in bodies],
+            "joint": joints.tables(),
+            "field": fields,
+            "camera": cameras.tables(),
             # Last, since they leave the first frame.
-            "key": targets.tables(reader, bodies),
-            **staging.speed(scene),
+            "key": targets.tables(reader),
         }
-    if any(it.field and it.field.type != "NONE" for it in scene.objects):
-        reader.warnings.append("Force fields are ignored: add wind and pushes in the studio")
-    return {key: value for key, value in shot.items() if value != []}, reader.warnings
+    for it in filter(reader.is_simulated, reader.bodies):
+        state.check_unlocked(it)
+    ids.keep(reader.ids)
+    names = {reader.id_of(it): it.name for it in (*reader.objects, *reader.bodies)}
+    return {key: value for key, value in shot.items() if value != []}, names, reader.warnings
 
 
 def _write_whole(path: Path, contents: bytes) -> None:

@@ -1,11 +1,13 @@
 """Blender has Z up and a unit of the scene's choosing. A shot has Y up, and metres."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
+
+from .program import Failure
 
 TO_Y_UP = Matrix(((1, 0, 0), (0, 0, 1), (0, -1, 0)))
 
@@ -40,6 +42,11 @@ def camera_rotation(turn: Quaternion) -> list[float]:
     """A camera looks along its own -Z in both programs, so its own axes stay."""
     w, x, y, z = (TO_Y_UP @ turn.to_matrix()).to_quaternion()
     return [rounded(x), rounded(y), rounded(z), rounded(w)]
+
+
+def matrix_of(it: bpy.types.Object) -> Matrix:
+    """In the world, as it is now."""
+    return it.matrix_world.copy()
 
 
 def turn_of(matrix: Matrix) -> Quaternion:
@@ -81,10 +88,49 @@ def time_of(frame: float) -> str:
     return f"{rounded(frame):.7g}f"
 
 
-def keyed(key: str, first_frame: int, values: list[float]) -> dict[str, Any]:
-    """A setting that has a value on each frame: one number, or keyframes where it changes."""
-    changing = [at for at in range(len(values)) if len(set(values[max(at - 1, 0) : at + 2])) > 1]
-    return {key: [{"time": time_of(first_frame + at), key: values[at]} for at in changing] or values[0]}
+def changing(values: Sequence[Any]) -> list[int]:
+    """The places of those that differ from a neighbour. Straight lines through them give all the others."""
+    last = len(values) - 1
+    return [
+        at for at, it in enumerate(values) if not values[max(at - 1, 0)] == it == values[min(at + 1, last)]
+    ]
+
+
+def keyed(key: str, first_frame: float, values: list[Any]) -> Any:
+    """A setting that has a value on each frame: one value, or keyframes where it changes."""
+    return [{"time": time_of(first_frame + at), key: values[at]} for at in changing(values)] or values[0]
+
+
+def frames(scene: bpy.types.Scene) -> range:
+    """Those that Blender simulates to play the scene's range. A cache that lies outside it was never set."""
+    first, last = scene.frame_start, scene.frame_end
+    cache = scene.rigidbody_world and scene.rigidbody_world.point_cache
+    if cache and max(cache.frame_start, first) < min(cache.frame_end, last):
+        first, last = cache.frame_start, min(cache.frame_end, last)
+    return range(first, last + 1)
+
+
+def check_simulated(scene: bpy.types.Scene, frame: float, subject: str) -> None:
+    first, last = frames(scene)[0], frames(scene)[-1]
+    if not first <= frame <= last:
+        raise Failure(
+            f"{subject} on frame {frame:g}, outside frames {first} to {last}, which are simulated: "
+            "move it, or widen the scene's range and the rigid body world's cache"
+        )
+
+
+def ancestry(it: bpy.types.Object) -> list[bpy.types.Object]:
+    """An object, its parent, and so on."""
+    return [it, *ancestry(it.parent)] if it else []
+
+
+def rewind(scene: bpy.types.Scene) -> None:
+    """Goes to the first simulated frame. Blender moves a body that is below an active one an update late."""
+    nestings = (
+        sum(bool(above.rigid_body) for above in ancestry(it)) for it in scene.objects if it.rigid_body
+    )
+    for _ in range(max(nestings, default=1)):
+        scene.frame_set(frames(scene)[0])
 
 
 def go_to(scene: bpy.types.Scene, frame: float) -> None:

@@ -1,16 +1,15 @@
-"""What varies, slow motion, copies, births, and bodies that pass through each other."""
+"""What varies, copies, births, and bodies that pass through each other."""
 
 from math import degrees
+from operator import and_
 
 import bpy
 from mathutils import Vector
 
-from . import curves, space
-from .bodies import Reader, Table, ancestry, carrier, rewind
+from . import space
+from .bodies import Reader, Table, carrier
 from .program import Failure
-
-# A shot's slowest. Blender's own Speed goes down to 0, which freezes the action.
-SLOWEST = 1e-4
+from .space import ancestry, rewind
 
 
 def variation(scene: bpy.types.Scene) -> Table:
@@ -22,35 +21,27 @@ def variation(scene: bpy.types.Scene) -> Table:
     return {"vary": settings.vary.lower()} | ({"impact": impact} if settings.has_impact_limits else {})
 
 
-def speed(scene: bpy.types.Scene) -> Table:
-    """The rigid body world's Speed, on every frame at which it changes."""
-    drivers = scene.animation_data.drivers if scene.animation_data else ()
-    is_keyed = any(it.data_path == "rigidbody_world.time_scale" for it in (*curves.of(scene), *drivers))
-    frames, speeds = range(scene.frame_start, (scene.frame_end if is_keyed else scene.frame_start) + 1), []
-    for frame in frames:
-        scene.frame_set(frame)
-        speeds.append(max(space.rounded(scene.rigidbody_world.time_scale), SLOWEST))
-    return {} if set(speeds) == {1} else space.keyed("speed", scene.frame_start, speeds)
-
-
-def staged(reader: Reader, it: bpy.types.Object, bodies: dict[bpy.types.Object, Table]) -> Table:
-    """A body's table, with all that only a simulated one has."""
+def keys(reader: Reader, it: bpy.types.Object, apart: set[frozenset[bpy.types.Object]]) -> Table:
+    """Those that only a simulated body has. One that is None must go. The pairs in `apart` never touch."""
     if not reader.is_simulated(it):
-        return bodies[it]
-    table = bodies[it] | {"vary": _vary(reader, it), "born": _born(reader.scene, it)}
-    table["ignore"] = _ignored(reader, it, bodies)
+        return {}
+    table: Table = {
+        "vary": _vary(reader, it),
+        "born": _born(reader, it),
+        "ignore": _ignored(reader, it, apart),
+    }
     if it.manyworlds.count > 1:
-        if "release" in table:
+        if reader.is_carried(it):
             raise Failure(f'"{it.name}" is held, so it cannot have copies: set its Count to 1')
         table |= {"count": it.manyworlds.count, "scatter": _region(reader, it), "position": None}
         if it.manyworlds.turns_at_random:
             table["rotation"] = None
-    return {key: value for key, value in table.items() if value is not None}
+    return table
 
 
 def _vary(reader: Reader, it: bpy.types.Object) -> Table | str | None:
     own, release = it.manyworlds, reader.release(it)
-    leeway = 0 if release is None else min(own.vary_release, release - reader.scene.frame_start)
+    leeway = 0 if release is None else min(own.vary_release, release - reader.frames[0])
     timing = {"release": space.time_of(leeway)} if leeway else {}
     if own.vary == "CUSTOM":
         # A held body that started anywhere else would jump out of the hand.
@@ -69,14 +60,13 @@ def _vary(reader: Reader, it: bpy.types.Object) -> Table | str | None:
     return None if own.vary == "SCENE" else preset
 
 
-def _born(scene: bpy.types.Scene, it: bpy.types.Object) -> list[str] | str | None:
+def _born(reader: Reader, it: bpy.types.Object) -> list[str] | str | None:
     own = it.manyworlds
     if not own.is_born:
         return None
     frames = sorted([own.born, own.last_born]) if own.count > 1 else [own.born]
-    if frames[-1] > scene.frame_end:
-        raise Failure(f'"{it.name}" appears on frame {frames[-1]:g}, after the scene\'s last')
-    times = [space.time_of(max(frame, scene.frame_start)) for frame in frames]
+    space.check_simulated(reader.scene, max(frames[-1], reader.frames[0]), f'"{it.name}" appears')
+    times = [space.time_of(max(frame, reader.frames[0])) for frame in frames]
     return times if len(set(times)) > 1 else times[0]
 
 
@@ -99,27 +89,39 @@ def _region(reader: Reader, it: bpy.types.Object) -> Table:
 
 
 def _ignored(
-    reader: Reader, it: bpy.types.Object, bodies: dict[bpy.types.Object, Table]
+    reader: Reader, it: bpy.types.Object, apart: set[frozenset[bpy.types.Object]]
 ) -> list[Table] | None:
-    own = it.manyworlds
+    own, bodies = it.manyworlds, reader.bodies
     listed = set(own.ignore_collection.all_objects) if own.ignore_collection else set()
     if own.ignore:
         listed |= {part for part in reader.rigid if own.ignore in (*ancestry(part), carrier(part)[0])}
     owners = {reader.owners.get(part) for part in listed}
     # Copies may pass through each other.
     named = [other.name for other in bodies if other in owners and (other != it or own.count > 1)]
-    layers = _layers(it)
-    apart = [other.name for other in bodies if other != it and not layers & _layers(other)]
 
-    spans: list[Table] = [{"bodies": apart}] if apart else []
+    times: dict[tuple[int, int], list[str]] = {}
+    always = reader.frames[0], reader.frames[-1]
+    for other in bodies:
+        if other != it:
+            for time in [always] if frozenset((it, other)) in apart else _unshared(reader, it, other):
+                times.setdefault(time, []).append(other.name)
+    spans: list[Table] = [
+        {"bodies": names} | ({} if time == always else {"during": reader.playback.span(*time)})
+        for time, names in times.items()
+    ]
     if named and not own.ignore_ends:
         spans.append({"bodies": named})
-    elif named and own.ignore_until > reader.scene.frame_start:
-        during = [space.time_of(frame) for frame in (reader.scene.frame_start, own.ignore_until)]
+    elif named and own.ignore_until > reader.frames[0]:
+        during = [space.time_of(frame) for frame in (reader.frames[0], own.ignore_until)]
         spans.append({"bodies": named, "during": during})
     return spans or None
 
 
-def _layers(it: bpy.types.Object) -> set[int]:
-    """Blender's bodies collide if they share one of these collision collections."""
-    return {layer for layer, is_on in enumerate(it.rigid_body.collision_collections) if is_on}
+def _unshared(reader: Reader, it: bpy.types.Object, other: bpy.types.Object) -> list[tuple[int, int]]:
+    """The frames between which two bodies share no collision collection."""
+    return [
+        (max(start, other_start), min(end, other_end))
+        for layers, start, end in reader.layers[it]
+        for other_layers, other_start, other_end in reader.layers[other]
+        if max(start, other_start) < min(end, other_end) and not any(map(and_, layers, other_layers))
+    ]

@@ -8,7 +8,8 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from . import curves
+from . import curves, layers
+from .program import Failure
 
 TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
@@ -16,11 +17,6 @@ DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion",
 TAKEN_OVER = (*TRANSFORMS, *DELTAS, "rigid_body.kinematic")
 # Marks the actions and collections that takes have made.
 MARK = "manyworlds_take"
-
-
-def value_of(it: bpy.types.Object, path: str) -> list[float]:
-    value = it.path_resolve(path)
-    return [value] if isinstance(value, bool | float) else list(value)
 
 
 def _set_value(it: bpy.types.Object, path: str, value: list[float]) -> None:
@@ -48,6 +44,16 @@ def overrides(it: bpy.types.Object) -> dict[str, Any]:
     return named | {f"constraint {constraint.name}": constraint for constraint in it.constraints}
 
 
+def check_unlocked(it: bpy.types.Object) -> None:
+    """Blender lets nothing replace the action of such an object."""
+    if it.library:
+        raise Failure(
+            f'"{it.name}" is linked, so it cannot be keyed: make it local, or make a library override'
+        )
+    if it.animation_data and it.animation_data.use_tweak_mode:
+        raise Failure(f'An NLA strip of "{it.name}" is being edited: press Tab in the NLA editor to stop')
+
+
 @dataclass
 class State:
     action: bpy.types.Action | None
@@ -58,7 +64,8 @@ class State:
         """`paths` are the properties that the take keys."""
         rest = {
             "slot": curves.slot_of(it),
-            "values": {path: value_of(it, path) for path in _existing(it, paths)},
+            "mixing": layers.mixing(it),
+            "values": {path: curves.value_of(it, path) for path in _existing(it, paths)},
             "parent_inverse": [list(row) for row in it.matrix_parent_inverse],
             "body": it.rigid_body and [it.rigid_body.type, it.rigid_body.kinematic],
             "muted": {name: switch.mute for name, switch in overrides(it).items()},
@@ -74,7 +81,9 @@ class State:
         return State.of(it, State.before_take(it).rest["values"])
 
     def put_on(self, it: bpy.types.Object) -> None:
+        check_unlocked(it)
         curves.assign(it, self.action, self.rest["slot"])
+        layers.set_mixing(it, self.rest.get("mixing") or layers.mixing(it))
         for path in _existing(it, self.rest["values"]):
             _set_value(it, path, self.rest["values"][path])
         it.matrix_parent_inverse = Matrix(self.rest["parent_inverse"])
@@ -95,7 +104,9 @@ def borrow(it: bpy.types.Object, take: str, paths: Iterable[str]) -> None:
     else:
         action = before.action.copy() if before.action else bpy.data.actions.new("")
         action.name, action.use_fake_user, action[MARK] = f"{it.name}: {take}", False, True
+        action.use_frame_range = False
         curves.assign(it, action, before.rest["slot"])
+        layers.set_mixing(it, layers.PLAIN)
     it.manyworlds.before_take, it.manyworlds.action_before_take = json.dumps(before.rest), before.action
 
 
@@ -112,3 +123,9 @@ def cut_loose(it: bpy.types.Object) -> None:
     curves.remove(it, TAKEN_OVER)
     for switch in overrides(it).values():
         switch.mute = True
+
+
+def pin(it: bpy.types.Object) -> None:
+    """Keys the present values of all that its NLA tracks would otherwise go on moving."""
+    for path in layers.paths_in_tracks(it).intersection(TAKEN_OVER):
+        curves.key(it, path, [0], [curves.value_of(it, path)])

@@ -7,9 +7,9 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix, Vector
 
-from . import copies, curves, holds, keys, space, state, tracks
-from .bodies import ancestry, rewind
+from . import copies, curves, holds, ids, keys, layers, rotations, space, state, tracks
 from .program import Failure
+from .space import ancestry, rewind
 from .state import State
 from .tracks import Track
 
@@ -37,6 +37,8 @@ def portable(store: Path) -> str:
 @contextmanager
 def set_aside(scene: bpy.types.Scene) -> Iterator[None]:
     """Inside this, the scene's own objects are as they were before any take."""
+    for it in keyed(scene):
+        state.check_unlocked(it)
     states = {it: State.in_take(it) for it in keyed(scene) if not it.manyworlds.copy_name}
     try:
         for it in states:
@@ -48,6 +50,8 @@ def set_aside(scene: bpy.types.Scene) -> Iterator[None]:
 
 
 def clear(scene: bpy.types.Scene) -> None:
+    for it in keyed(scene):
+        state.check_unlocked(it)
     for it in keyed(scene):
         state.give_back(it)
     copies.remove(scene)
@@ -69,15 +73,24 @@ def put_on(
     """Returns each body's object with those below it, and warnings."""
     originals = copies.originals(scene, motion)
     if not originals:
-        raise Failure(f'No body that moves in "{name}" has the name of an object in this scene')
+        raise Failure(f'No body that moves in "{name}" is an object of this scene')
     warnings = [f'"{body}" is not in this scene' for body in sorted(motion.keys() - originals.keys())]
     with space.scrubbing(scene):
         clear(scene)
+        ids.keep(ids.of_objects(scene))
         cast = copies.make(scene, originals)
         moved = {family[0]: motion[body] for body, family in cast.items()}
+        moved |= _led_in(scene, moved)
+        born = [it for body, family in cast.items() if motion[body].unborn for it in family]
+        mixed = layers.mixed_values(scene, [*moved, *born])
         rewind(scene)
         scales = {family[0]: space.scale_of(originals[body].matrix_world) for body, family in cast.items()}
         held = holds.find(scene, moved)
+        rewind(scene)
+        # Its other curves must play on as they did, though the take's action no longer mixes with anything.
+        for (it, path), column in mixed.items():
+            state.borrow(it, name, [*state.TRANSFORMS, *state.DELTAS, *state.influences(it)])
+            keys.write(it, {path: column})
         rewind(scene)
         # Parents come first, so that their keys are there when their children's are worked out.
         for depth in sorted({len(ancestry(it)) for it in moved}):
@@ -86,6 +99,22 @@ def put_on(
         for body, family in cast.items():
             _key_birth(family, motion[body], name)
     return cast, warnings
+
+
+def _led_in(scene: bpy.types.Scene, moved: dict[bpy.types.Object, Track]) -> dict[bpy.types.Object, Track]:
+    """The tracks of those that move by themselves before the simulation starts, with that motion in front."""
+    first = int(min(track.frames[0] for track in moved.values()))
+    frames = [float(frame) for frame in range(scene.frame_start, min(first, scene.frame_end) + 1)]
+    poses: dict[bpy.types.Object, list[Matrix]] = {it: [] for it in moved if it.manyworlds.count == 1}
+    for frame in frames if len(frames) > 1 else ():
+        space.go_to(scene, frame)
+        for it, own in poses.items():
+            own.append(Matrix.LocRotScale(it.matrix_world.translation, space.turn_of(it.matrix_world), None))
+    return {
+        it: Track(frames[:-1] + moved[it].frames, own[:-1] + moved[it].poses)
+        for it, own in poses.items()
+        if any(pose != own[0] for pose in own)
+    }
 
 
 def _key_level(
@@ -97,11 +126,12 @@ def _key_level(
 ) -> list[str]:
     """Of objects none of which is below another. `scales` are those that they must have in the world."""
     for it in level:
-        state.borrow(it, name, [*state.TRANSFORMS, *state.influences(it)])
+        state.borrow(it, name, [*state.TRANSFORMS, *state.DELTAS, *state.influences(it)])
         state.cut_loose(it)
         # It still pushes whatever Blender goes on simulating. Left active, it would make any body below it lag.
         if it.rigid_body:
             it.rigid_body.type, it.rigid_body.kinematic = "PASSIVE", True
+        state.pin(it)
     free = {it: holds.after(held[it], track) for it, track in level.items() if it in held}
     frames = {frame for track in (*level.values(), *free.values()) for frame in track.frames}
     parents, warnings = _parent_matrices(scene, list(level), sorted(frames)), []
@@ -112,15 +142,18 @@ def _key_level(
             if it in free and free[it].frames and keys.is_even(parents[it][free[it].frames[0]])
             else None
         )
-        track, rotation = free[it] if hold else track, keys.rotation_path(it)
+        track, rotation = free[it] if hold else track, rotations.path_of(it)
         above = keys.even_out(it, [parents[it][frame] for frame in track.frames])
         sized = Matrix.Diagonal(scales[it]).to_4x4()
-        bases = [up.inverted_safe() @ pose @ sized for up, pose in zip(above, track.poses, strict=True)]
+        bases = {
+            frame: up.inverted_safe() @ pose @ sized
+            for frame, up, pose in zip(track.frames, above, track.poses, strict=True)
+        }
         if hold:
-            holds.write(it, hold, track.frames, keys.channels(it, bases, hold.channels[rotation][-1]))
+            holds.write(it, hold, keys.channels(it, bases, hold.channels[rotation][hold.end]))
         else:
-            keys.write(it, track.frames, keys.channels(it, bases, state.value_of(it, rotation)))
-        if any(map(keys.is_sheared, bases)):
+            keys.write(it, keys.channels(it, bases, curves.value_of(it, rotation)))
+        if any(map(keys.is_sheared, bases.values())):
             warnings.append(f'"{it.name}" is distorted, since the scale of its parent changes unevenly')
     return warnings
 

@@ -1,6 +1,5 @@
 """Empties as keys."""
 
-from collections.abc import Container
 from math import degrees
 
 import bpy
@@ -28,18 +27,17 @@ def of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return sorted((it for it in empties if it.manyworlds.target.enabled), key=lambda it: it.name)
 
 
-def tables(reader: Reader, bodies: Container[bpy.types.Object]) -> list[Table]:
+def tables(reader: Reader) -> list[Table]:
     # Blender does not place what is disabled in viewports.
     with space.switched(of(reader.scene), "hide_viewport", False):
-        return [_key(reader, empty, bodies) for empty in of(reader.scene)]
+        return [_key(reader, empty) for empty in sorted(of(reader.scene), key=reader.id_of)]
 
 
-def _key(reader: Reader, empty: bpy.types.Object, bodies: Container[bpy.types.Object]) -> Table:
+def _key(reader: Reader, empty: bpy.types.Object) -> Table:
     scene, target = reader.scene, empty.manyworlds.target
-    frame = target.frame if target.when in ON_FRAME else scene.frame_end
-    names = _names(reader, empty, bodies)
-    if not scene.frame_start <= frame <= scene.frame_end:
-        raise Failure(f'The target "{empty.name}" is on frame {frame}, outside the scene\'s range')
+    frame = target.frame if target.when in ON_FRAME else reader.frames[-1]
+    names = _names(reader, empty)
+    space.check_simulated(scene, frame, f'The target "{empty.name}" is')
     # The empty may itself be animated, and a marker may have switched the camera.
     scene.frame_set(frame)
     conditions = _place(reader, empty) | _turn(scene, empty) | _sight(scene, empty)
@@ -60,11 +58,11 @@ def _key(reader: Reader, empty: bpy.types.Object, bodies: Container[bpy.types.Ob
     return key | ({"all": True} if target.each else {}) | moments[target.when] | conditions
 
 
-def _names(reader: Reader, empty: bpy.types.Object, bodies: Container[bpy.types.Object]) -> list[str]:
+def _names(reader: Reader, empty: bpy.types.Object) -> list[str]:
     """That of a body with copies stands for them all."""
     target = empty.manyworlds.target
-    chosen = target.collection.all_objects if target.collection else [target.body]
-    if names := sorted(it.name for it in chosen if it in bodies and reader.is_simulated(it)):
+    chosen = set(target.collection.all_objects if target.collection else [target.body])
+    if names := [it.name for it in reader.bodies if it in chosen and reader.is_simulated(it)]:
         return names
     subject, fault = (target.collection, "has no") if target.collection else (target.body, "is not an")
     raise Failure(f'The target "{empty.name}" is for "{subject.name}", which {fault} active rigid body')
@@ -82,6 +80,10 @@ def _place(reader: Reader, empty: bpy.types.Object) -> Table:
         return {}
     if target.place in ON_SCREEN:
         camera = _camera(reader.scene, empty)
+        if camera.data.type == "PANO":
+            raise Failure(
+                f'The target "{empty.name}" is on the screen of a panoramic camera: give it a place'
+            )
         # The shot's camera has no shift, so the empty must be seen without it too.
         right, up, depth = world_to_camera_view(reader.scene, camera, origin) + _shift(reader.scene, camera)
         if depth <= 0:
@@ -117,6 +119,12 @@ def _turn(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
 
 def _sight(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
     target = empty.manyworlds.target
+    lens = target.sight != "ANY" and _camera(scene, empty).data
+    if lens and (lens.shift_x or lens.shift_y or lens.type == "PANO"):
+        raise Failure(
+            f'The target "{empty.name}" asks what a shifted or panoramic camera sees, which manyworlds cannot tell: '
+            "set Seen to Either Way, or take the shift off"
+        )
     if target.sight == "VISIBLE":
         return {"visible": {"camera": _camera(scene, empty).name, "share": space.rounded(target.share / 100)}}
     return {"hidden": _camera(scene, empty).name} if target.sight == "HIDDEN" else {}

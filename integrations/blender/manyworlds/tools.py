@@ -10,7 +10,7 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 from mathutils import Vector
 
-from . import report
+from . import parts, report
 from .bodies import carrier
 from .operators import Undoable, is_ready
 
@@ -101,11 +101,21 @@ class FreezeCollider(OnBody, Operator):
     bl_description = "Keep the mesh as it is now for collisions, so that remodelling changes no motion"
 
     def change(self, context: Context, body: bpy.types.Object) -> None:
-        mesh = bpy.data.meshes.new_from_object(body.evaluated_get(context.evaluated_depsgraph_get()))
-        collider = body.manyworlds.collider = bpy.data.objects.new(f"{body.name} collider", mesh)
-        collider.parent, collider.display_type, collider.hide_render = body, "WIRE", True
-        mesh.name = collider.name
-        context.collection.objects.link(collider)
+        shown = parts.with_instances(context.scene.objects)
+        children = [it for it in shown if parts.body_above(it) == body and parts.collides(it, body)]
+        collider = _freeze(context, body, body)
+        for child in children:
+            _freeze(context, child, collider).matrix_parent_inverse = parts.place_in(body, child)
+        body.manyworlds.collider = collider
+
+
+def _freeze(context: Context, it: bpy.types.Object, parent: bpy.types.Object) -> bpy.types.Object:
+    mesh = bpy.data.meshes.new_from_object(it.evaluated_get(context.evaluated_depsgraph_get()))
+    collider = bpy.data.objects.new(f"{it.name} collider", mesh)
+    collider.parent, collider.display_type, collider.hide_render = parent, "WIRE", True
+    mesh.name = collider.name
+    context.collection.objects.link(collider)
+    return collider
 
 
 class MeasureJoints(Undoable, Operator):

@@ -3,14 +3,22 @@
 import csv
 import re
 import tempfile
+from collections.abc import Container
 from dataclasses import dataclass, field
+from math import acos, ceil, degrees, hypot, log2
 from pathlib import Path
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
 
-from . import space
-from .program import Run
+from . import ids, space
+from .program import Failure, Run
+from .rotations import CLOSEST
+
+# In degrees. A body gets keys enough to turn no more than this between two, since Blender takes the short way.
+WIDEST_TURN = 45
+
+Rows = list[dict[str, str]]
 
 
 @dataclass
@@ -24,21 +32,67 @@ class Track:
 
 
 def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str, Track], list[str]]:
-    """Only the bodies that physics moves, since the others keep their own animation. Warnings come second."""
-    bodies = Run("inspect", store, "--json").json()["shot"]["bodies"]
-    tracks = {body["name"]: Track() for body in bodies if body["mass"] is not None}
-    options = ("--up", "z", "--fps", space.frame_rate(scene), "--subframes", scene.manyworlds.subframes)
+    """Only the bodies that physics moves, since the others keep their own animation. Warnings come second.
+
+    Each is under the name that its object has now.
+    """
+    shot = Run("inspect", store, "--json").json()["shot"]
+    names = ids.present_names(
+        scene, {it["name"]: it["id"] for it in shot["bodies"] if it["mass"] is not None}
+    )
+    fps, subframes = space.frame_rate(scene), scene.manyworlds.subframes
+    options = ("--up", "z", "--fps", fps, *flags)
+    rows, warnings = _export(store, names, "--subframes", subframes, *options)
+
+    # The most that each body turns from one key to the next. Its spin is in physical time.
+    seconds = shot["top_speed"] / fps / subframes
+    turns = {name: seconds * max(hypot(*_numbers(it, "w", "xyz")) for it in rows[name]) for name in rows}
+    if fast := {name: turn for name, turn in turns.items() if turn > WIDEST_TURN}:
+        fastest = max(fast, key=fast.__getitem__)
+        split = min(2 ** ceil(log2(fast[fastest] / WIDEST_TURN)), int(1 / CLOSEST) // subframes)
+        if fast[fastest] / split >= 180:
+            raise Failure(
+                f'"{names[fastest]}" spins too fast for Blender\'s keys: lower its spin, or the Speed'
+            )
+        dense, _ = _export(store, fast, "--subframes", subframes * split, *options)
+        rows |= {name: _thinned(each, split) for name, each in dense.items()}
+    return {names[name]: _track(each, space.metres_a_unit(scene)) for name, each in rows.items()}, warnings
+
+
+def _export(store: Path, bodies: Container[str], *flags: object) -> tuple[dict[str, Rows], list[str]]:
+    rows: dict[str, Rows] = {}
     with tempfile.TemporaryDirectory() as folder:
         motion = Path(folder, "take.csv")
-        export = Run("export", store, "-o", motion, *options, *flags).finish()
-        warnings = [it.removeprefix(f"{motion}: ") for it in export.warnings()]
-        with motion.open(encoding="utf-8", newline="") as rows:
-            for row in csv.DictReader(rows):
+        export = Run("export", store, "-o", motion, *flags).finish()
+        with motion.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
                 # A name that a spreadsheet would take for a formula comes with an apostrophe in front.
-                if track := tracks.get(re.sub(r"^'(?='*\s*[=+@-])", "", row["body"])):
-                    position = Vector([float(row[axis]) / space.metres_a_unit(scene) for axis in "xyz"])
-                    turn = Quaternion([float(row[f"q{axis}"]) for axis in "wxyz"])
-                    track.frames.append(float(row["frame"]))
-                    track.poses.append(Matrix.LocRotScale(position, turn, None))
-                    track.unborn += row.get("visible") == "0"
-    return tracks, warnings
+                if (name := re.sub(r"^'(?='*\s*[=+@-])", "", row["body"])) in bodies:
+                    rows.setdefault(name, []).append(row)
+    return rows, [it.removeprefix(f"{motion}: ") for it in export.warnings()]
+
+
+def _numbers(row: dict[str, str], prefix: str, axes: str) -> list[float]:
+    return [float(row[prefix + axis]) for axis in axes]
+
+
+def _thinned(rows: Rows, split: int) -> Rows:
+    """One row in each `split`, and those between them that the body's turn needs."""
+    turns = [Quaternion(_numbers(row, "q", "wxyz")) for row in rows]
+    kept, turned = [], 0.0
+    for at, row in enumerate(rows[:-1]):
+        step = degrees(2 * acos(min(abs(turns[at].dot(turns[at + 1])), 1)))
+        if at % split == 0 or turned + step > WIDEST_TURN:
+            kept.append(row)
+            turned = 0
+        turned += step
+    return [*kept, rows[-1]]
+
+
+def _track(rows: Rows, unit: float) -> Track:
+    places = ((Vector(_numbers(it, "", "xyz")) / unit, Quaternion(_numbers(it, "q", "wxyz"))) for it in rows)
+    return Track(
+        [float(row["frame"]) for row in rows],
+        [Matrix.LocRotScale(position, turn, None) for position, turn in places],
+        sum(row.get("visible") == "0" for row in rows),
+    )

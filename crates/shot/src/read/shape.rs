@@ -36,34 +36,27 @@ impl Reader<'_> {
     }
 
     pub fn collider(&mut self, value: &Value, shown: &[Piece]) -> Result<Vec<Piece>> {
-        let hull = |pieces: &[Piece]| match pieces.iter().any(Piece::is_plane) {
-            true => Err(value.error("cannot be the hull of a plane")),
-            false if pieces.is_empty() => Err(value.error("cannot be the hull of a node that has no mesh")),
-            false => Ok(vec![Piece::hull(pieces)]),
-        };
         if value.is_table() {
-            let pieces = self.placed_shape(value, &["hull"])?;
-            let is_hull = value.table(&[KINDS, MESH_OPTIONS, PLACE, &["hull"]])?.read("hull", Value::flag)?;
-            return if is_hull == Some(true) { hull(&pieces) } else { Ok(pieces) };
+            return self.placed_shape(value, &[]);
         }
         if !value.is_word("hull") {
             return Err(value.expected(
                 "\"hull\", or a shape such as { box = [1, 1, 1] } or { mesh = \"file\" }, or false",
             ));
         }
-        hull(shown)
+        hull(value, shown)
     }
 
     /// A table with a shape, and its place in the body's own frame.
     fn placed_shape(&mut self, value: &Value, more_keys: &[&str]) -> Result<Vec<Piece>> {
-        let table = value.table(&[KINDS, MESH_OPTIONS, PLACE, more_keys])?;
+        let table = value.table(&[KINDS, MESH_OPTIONS, PLACE, &["hull"], more_keys])?;
         let mut pieces = self.shape(&table)?.ok_or_else(|| needs_shape(&table))?;
         let (mut pose, color) = (Default::default(), table.read("color", Value::color)?);
         animation::place(&table, &mut pose)?;
         for piece in &mut pieces {
             (piece.pose, piece.color) = (pose * piece.pose, piece.color.or(color));
         }
-        Ok(pieces)
+        if table.read("hull", Value::flag)? == Some(true) { hull(value, &pieces) } else { Ok(pieces) }
     }
 
     fn mesh(&mut self, file: &Value, table: &Table) -> Result<Form> {
@@ -128,4 +121,12 @@ fn primitive(kind: &str, value: &Value) -> Result<Geometry> {
         }
         _ => Geometry::Plane,
     })
+}
+
+fn hull(value: &Value, pieces: &[Piece]) -> Result<Vec<Piece>> {
+    match pieces.iter().any(Piece::is_plane) {
+        true => Err(value.error("cannot be the hull of a plane")),
+        false if pieces.is_empty() => Err(value.error("cannot be the hull of a node that has no mesh")),
+        false => Ok(vec![Piece::hull(pieces)]),
+    }
 }
