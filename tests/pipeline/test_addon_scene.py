@@ -77,6 +77,7 @@ JOINTS = {
     "hinge": [("HINGE", limits(ang_z=(-0.2, 0.6)))],
     "slider": [("SLIDER", limits(lin_x=(-0.2, 0.6)))],
     "generic hinge": [("GENERIC", limits(**LOCKED | {"ang_z": (-0.2, 0.6)}))],
+    "piston": [("PISTON", limits(lin_x=(-0.2, 0.6), ang_x=(0.3, 0.3)))],
     "fixed": [("FIXED", {})],
     "cone": [("GENERIC", limits(**LOCKED | dict.fromkeys(("ang_x", "ang_y", "ang_z"), (-0.2, 0.2))))],
     "motor": [("SLIDER", {}), ("MOTOR", {"use_motor_lin": True, "motor_lin_target_velocity": -0.2})],

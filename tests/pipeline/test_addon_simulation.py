@@ -78,7 +78,7 @@ def joined_bodies_collide(scene):
 def motor_reverses(scene):
     slider = joined("SLIDER").rigid_body_constraint
     motor = add_constraint(
-        "MOTOR", slider.object1, slider.object2, use_motor_lin=True, motor_lin_max_impulse=9
+        "MOTOR", slider.object1, slider.object2, (0, 0, 2), use_motor_lin=True, motor_lin_max_impulse=9
     )
     animate(motor, "rigid_body_constraint.motor_lin_target_velocity", {1: 1, 15: 1, 20: -2})
 
@@ -147,25 +147,20 @@ def cache_starts_before_the_scene(scene):
 
 
 def sleeps_until_it_is_hit(scene):
-    ground(), crate((0, 0, 1), use_deactivation=True, use_start_deactivated=True)
+    ground(), crate((0, 0, 0.5), use_deactivation=True, use_start_deactivated=True)
     add_box("stone", 0.4, (0, 0, 2.5), "ACTIVE").rigid_body.collision_shape = "BOX"
 
 
-def collision_collections_part(scene):
-    ground()
-    layers = {frame: [at == layer for at in range(20)] for frame, layer in ((1, 0), (28, 1))}
-    animate(crate((0, 0, 0.2)), "rigid_body.collision_collections", layers)
+def collision_collections_change(scene):
+    ground(), add_box("shelf", (1, 1, 0.1), (0, 0, 1.6), "PASSIVE")
+    layers = {frame: [at == layer for at in range(20)] for frame, layer in ((1, 1), (13, 0))}
+    animate(crate(), "rigid_body.collision_collections", layers)
 
 
 def slides_down_a_ramp(scene):
     tilt, slope = radians(20), ground()
     slope.location = (0, 0, 0)
     slope.rotation_euler = crate((0.7 * sin(tilt), 0, 0.7 * cos(tilt))).rotation_euler = (0, tilt, 0)
-
-
-def bounces_by_the_product(scene):
-    ground().rigid_body.restitution = 0.5
-    crate((0, 0, 1.2), collision_shape="SPHERE", restitution=0.9)
 
 
 def is_damped(scene):
@@ -254,9 +249,8 @@ SCENES = [
     cache_starts_late_and_ends_early,
     cache_starts_before_the_scene,
     sleeps_until_it_is_hit,
-    collision_collections_part,
+    collision_collections_change,
     slides_down_a_ramp,
-    bounces_by_the_product,
     is_damped,
     is_wholly_damped,
     spin_is_damped,
@@ -358,6 +352,13 @@ def test_a_child_with_no_rigid_body_lands_on_the_ground_and_freezing_keeps_that(
     assert np.array_equal(play_as_written(addon)["crate"].positions, before)
     body.manyworlds.children_collide = False
     assert play_as_written(addon)["crate"].positions[-1, 2] == pytest.approx(0.2, abs=1e-3)
+
+
+def test_a_pair_bounces_by_the_product_of_its_bouncinesses(addon):
+    """Blender's own bounces scatter widely around this, by where in a substep the ball lands."""
+    ground().rigid_body.restitution = 0.5
+    crate((0, 0, 1.2), collision_shape="SPHERE", restitution=0.9, linear_damping=0)
+    assert play_as_written(addon)["crate"].positions[12:, 2].max() - 0.2 == pytest.approx(0.45**2, abs=3e-3)
 
 
 def test_each_instance_collides_where_it_is_seen(addon):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from harness import add_box, add_empty, animate, run
-from jobs import add_camera, build_throw, remodel
+from jobs import add_camera, build_throw, remodel, set_material
 from mathutils import Vector
 from sets import (
     add_constraint,
@@ -59,8 +59,9 @@ def test_the_worlds_speed_slows_a_fall(addon, keys):
 
 
 def build_pour(count=6):
-    add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE")
-    sweet = add_box("sweet", (0.1, 0.1, 0.04), (0, 0, 0.1), "ACTIVE")
+    set_material(add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE"), 0.5, 0)
+    sweet = set_material(add_box("sweet", (0.1, 0.1, 0.04), (0, 0, 0.1), "ACTIVE"), 0.5, 0)
+    sweet.manyworlds.children_collide = False
     sweet.rigid_body.collision_shape, sweet.manyworlds.count = "BOX", count
     add_box("logo", (0.05, 0.05, 0.001), (0, 0, 0.02)).parent = sweet
     press("add_region", sweet)

@@ -1,7 +1,7 @@
 """Rigid-body constraints, and the transform locks that Blender's simulation heeds, as joints.
 
 Blender measures the second object against the first. It counts a limit's angle, and both of a motor's speeds,
-the opposite way to the right-hand rule.
+the opposite way to the right-hand rule. Only a piston's angle follows that rule.
 """
 
 from math import degrees, radians, tau
@@ -151,7 +151,8 @@ def _limits(constraint: Any, name: str, unit: float) -> list[float] | None:
         return None
     if name.startswith("lin"):
         return [space.rounded(low * unit), space.rounded(high * unit)]
-    return [space.rounded(degrees(-high)), space.rounded(degrees(-low))] if high - low < tau - 1e-6 else None
+    ends = (low, high) if constraint.type == "PISTON" else (-high, -low)
+    return [space.rounded(degrees(end)) for end in ends] if high - low < tau - 1e-6 else None
 
 
 def _spring(empty: bpy.types.Object, built: Any, now: Any, name: str, unit: float) -> Table:
