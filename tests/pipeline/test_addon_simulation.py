@@ -216,6 +216,16 @@ def vortex_swirls(scene):
     floating(), field("VORTEX", strength=10)
 
 
+def harmonic_pulls(scene):
+    floating(), field("HARMONIC", strength=200, harmonic_damping=0.02, rest_length=0.5)
+
+
+def swings_only_in_its_plane(scene):
+    scene.gravity = (2, 1, -4)
+    it = joined("POINT", (0, 0, 2.3)).rigid_body_constraint.object2
+    it.lock_location[1], it.lock_rotation = True, (True, False, True)
+
+
 def drag_slows_a_fall(scene):
     crate(), field("DRAG", linear_drag=0.1, quadratic_drag=1.5)
 
@@ -261,6 +271,8 @@ SCENES = [
     force_falls_off,
     force_moves,
     vortex_swirls,
+    harmonic_pulls,
+    swings_only_in_its_plane,
     drag_slows_a_fall,
     fields_that_are_left_out_do_nothing,
 ]
