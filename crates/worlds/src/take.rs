@@ -62,7 +62,8 @@ impl Key {
     /// Whether the two states differ by no more than rounding.
     fn is_like(&self, other: &Self) -> bool {
         let (a, b) = (self.state(), other.state());
-        let changes = [a.position - b.position, a.velocity - b.velocity, a.spin - b.spin];
+        let turn = (a.rotation.inverse() * b.rotation).imag();
+        let changes = [turn, a.position - b.position, a.velocity - b.velocity, a.spin - b.spin];
         changes.iter().all(|change| change.norm() < 1e-10)
     }
 }

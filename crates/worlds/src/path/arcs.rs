@@ -53,6 +53,14 @@ impl ArcFit {
         while let Some(skipped) =
             nodes[first + 1..].iter().position(|node| self.clock.ticks(node.time) > self.tick)
         {
+            if nodes[first..first + skipped].iter().any(|node| node.jumps) {
+                // Only a group can start in a new place, so this one is filled with arcs that take no time.
+                if let Some(&Arc { ticks, velocities: [_, last] }) = arcs.last() {
+                    let filler = Arc { ticks: ticks & Arc::RESTING, velocities: [last; 2] };
+                    arcs.resize(arcs.len().next_multiple_of(GROUP), filler);
+                }
+                self.center = nodes[first + skipped].center;
+            }
             first += skipped;
             if !self.is_in_reach(&nodes[first + 1]) {
                 let time = f64::from(self.tick + u32::from(Arc::MOST_TICKS)) * self.clock.tick;
@@ -87,6 +95,7 @@ impl ArcFit {
     fn longest_arc(&self, nodes: &[Node]) -> (usize, Arc) {
         let passes = |pair: &[Node]| {
             pair[0].resting == nodes[0].resting
+                && !pair[0].jumps
                 && (pair[0].leaving - pair[0].arriving).norm_squared() <= self.speed * self.speed
                 && self.is_in_reach(&pair[1])
         };

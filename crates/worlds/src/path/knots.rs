@@ -18,9 +18,17 @@ pub(super) fn fit(poses: &mut Vec<Pose>, clock: Clock, angle: f64, knots: &mut V
     knots.clear();
     knots.push(Knot { ticks: 0, rotation: Rotation::pack(&poses[0].rotation) });
     let (mut first, mut tick) = (0, 0);
-    // What happens within one tick is passed over.
-    while let Some(skipped) = poses[first + 1..].iter().position(|pose| clock.ticks(pose.time) > tick) {
-        let next = first + 1 + skipped;
+    loop {
+        // What happens within one tick is passed over, unless it is a jump.
+        let next =
+            first + 1 + poses[first + 1..].iter().take_while(|pose| clock.ticks(pose.time) <= tick).count();
+        if let Some(landing) = (first + 1..next).rfind(|&at| poses[at].time == poses[at - 1].time) {
+            knots.push(Knot { ticks: 0, rotation: Rotation::pack(&poses[landing].rotation) });
+            first = landing;
+        }
+        if next == poses.len() {
+            break;
+        }
         let latest = f64::from(tick + u32::from(u16::MAX)) * clock.tick;
         if poses[next].time > latest {
             let (from, to) = (poses[next - 1], poses[next]);

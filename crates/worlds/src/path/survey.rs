@@ -26,9 +26,12 @@ pub(super) struct Node {
     pub leaving: Vector3<f64>,
     /// Whether the body rests until the next node.
     pub resting: bool,
+    /// Whether the body jumps from here to the next node, which has the same time.
+    pub jumps: bool,
 }
 
 /// The orientation at one time. From one pose to the next the body turns evenly, and its quaternion keeps its sign.
+/// Two poses at one time are a jump.
 #[derive(Clone, Copy)]
 pub(super) struct Pose {
     pub time: f64,
@@ -59,7 +62,14 @@ impl Survey {
         let shape = &layout.bodies[body];
         // Stillness needs no pieces if it lasts, so it is put off until the body moves again.
         let mut pause: Option<(&Segment, f64)> = None;
+        let mut last = None;
         for (segment, span) in run.segments(body, [0.0, layout.end]).filter(|(_, span)| span[0] < span[1]) {
+            if let Some(left) = last.replace(segment).and_then(|last| jump(last, segment, shape)) {
+                if let Some((still, since)) = pause.take() {
+                    self.add_keyframed(still, [since, span[0]], shape, layout.duration);
+                }
+                self.add_end(span[0], &left, shape, true);
+            }
             if segment.is_still() && (pause.is_some() || span[0] <= layout.duration) {
                 pause.get_or_insert((segment, span[0]));
                 continue;
@@ -80,10 +90,15 @@ impl Survey {
             }
             None => (layout.end, run.recording_of(body).state(body, layout.end)),
         };
-        let (center, arriving) = (center_of(&state, shape), self.approach[0]);
-        self.nodes.push(Node { time: end, center, arriving, leaving: arriving, resting: false });
-        self.add_pose(end, *state.rotation);
+        self.add_end(end, &state, shape, false);
         (self.top_speed, self.top_spin) = (self.top_speed.sqrt(), self.top_spin.sqrt());
+    }
+
+    /// Ends the path, or the part of it before a jump.
+    fn add_end(&mut self, time: f64, state: &BodyState, shape: &BodyLayout, jumps: bool) {
+        let (center, arriving) = (center_of(state, shape), self.approach[0]);
+        self.nodes.push(Node { time, center, arriving, leaving: arriving, resting: false, jumps });
+        self.add_pose(time, *state.rotation);
     }
 
     #[inline]
@@ -142,10 +157,18 @@ impl Survey {
         let goes_on = |last: &Node| {
             acceleration == arc.acceleration
                 && last.resting == resting
+                && !last.jumps
                 && (leaving - arriving).norm_squared() < 1e-20
         };
         if !self.nodes.last().is_some_and(goes_on) {
-            self.nodes.push(Node { time: from, center: arc.position, arriving, leaving, resting });
+            self.nodes.push(Node {
+                time: from,
+                center: arc.position,
+                arriving,
+                leaving,
+                resting,
+                jumps: false,
+            });
         }
         // Both are squares until the survey ends.
         (self.top_speed, self.top_spin) = (greater(self.top_speed, speed), greater(self.top_spin, spin));
@@ -161,6 +184,21 @@ impl Survey {
         let rotation = self.poses.last().map_or(rotation, |last| signed_like(rotation, &last.rotation));
         self.poses.push(Pose { time, rotation });
     }
+}
+
+/// The state that a body leaves, if it is somewhere else as its next segment starts. That happens when a hold puts
+/// it back on its keyframes, or its place is varied at its release.
+#[inline]
+fn jump(last: &Segment, next: &Segment, shape: &BodyLayout) -> Option<BodyState> {
+    let is_given = |segment: &Segment| segment.is_keyed() || segment.is_still();
+    let [from, to] =
+        (is_given(last) || is_given(next)).then(|| [last, next].map(|it| it.at(next.start())))?;
+    let turn = 2.0 * (from.rotation.inverse() * to.rotation).imag().norm();
+    let share = greater(
+        (to.position - from.position).norm() / shape.tolerance.distance,
+        turn / shape.tolerance.angle,
+    );
+    (share > LEEWAY).then_some(from)
 }
 
 pub(super) fn center_of(state: &BodyState, shape: &BodyLayout) -> Vector3<f64> {

@@ -9,10 +9,18 @@ use crate::stores::Scratch;
 const BULLET: &str = "duration = 8\n[[body]]\nname = 'b'\nsphere = 0.06\nvelocity = [300, 40, 0]\nspin = [0, 9000, 0]\n\
                       vary = { velocity = 20 }";
 
+/// It jumps at its release, onto moving keyframes, and at last from rest onto still ones.
+const JUMPY: &str = "duration = 3\n[[body]]\nname = 'floor'\nplane = true\n\
+    [[body]]\nname = 'b'\nbox = [0.2, 0.1, 0.1]\nrelease = 0.2\nheld = [[0.9, 1.2], [2.8, 'end']]\ndamping = 0.1\n\
+    animation = [{ time = 0, position = [0, 0.3, 0], rotation = [0, 0, 0] }, { time = 2, position = [1, 0.3, 0], rotation = [0, 200, 0] }]\n\
+    vary = { position = 0.1, rotation = 40 }";
+
 #[test]
 fn every_path_stays_within_its_stated_tolerance() {
     let tiny_die = DIE.replace("0.1, 0.1, 0.1", "0.016, 0.016, 0.016");
-    for (text, count) in [(DIE, 150), (&tiny_die, 30), (HAMMER, 30), (KEYED, 10), (DICE, 15), (BULLET, 3)] {
+    for (text, count) in
+        [(DIE, 150), (&tiny_die, 30), (HAMMER, 30), (KEYED, 10), (DICE, 15), (BULLET, 3), (JUMPY, 5)]
+    {
         let worlds = sample(text, count);
         for id in 0..count {
             let (stored, exact) = (worlds.world(id).unwrap(), worlds.motion(id).unwrap());
@@ -76,7 +84,7 @@ fn a_polyline_follows_the_origin_from_start_to_end() {
 
 #[test]
 fn a_take_is_exact_at_frames_and_within_a_hundredth_of_a_millimetre_between() {
-    for text in [DIE, HAMMER, KEYED] {
+    for text in [DIE, HAMMER, KEYED, JUMPY] {
         let (shot, recipe, scratch) = (shot(text), Recipe::sampled(5, 8), Scratch::new());
         let exact = Motion::simulate(&shot, &recipe).unwrap();
         Worlds::takes(shot.clone(), vec![recipe]).unwrap().save(&scratch.path("take")).unwrap();
