@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use manyworlds_formats::{Files, MeshFormat, Node, Scene, read_scene, read_skeleton};
+use manyworlds_formats::{Files, MeshFormat, Node, Scene, Warning, read_scene, read_skeleton};
 use manyworlds_physics::Role;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Plan, Worlds};
@@ -44,6 +44,7 @@ impl Inspect {
 fn scene(path: &Path) -> Result<Value> {
     let mut warnings = Vec::new();
     let scene = read_scene(&mut Files::in_folder(""), &path.to_string_lossy(), &mut warnings)?;
+    Warning::check(&warnings)?;
     let is_skinned = scene.nodes.iter().any(|node| node.skinned);
     // A figure is read again as one, with warnings of its own.
     warnings.iter().filter(|_| !is_skinned).for_each(console::warn);
@@ -81,6 +82,7 @@ fn scene(path: &Path) -> Result<Value> {
 fn skeleton(path: &Path) -> Result<Value> {
     let mut warnings = Vec::new();
     let skeleton = read_skeleton(&mut Files::in_folder(""), &path.to_string_lossy(), None, &mut warnings)?;
+    Warning::check(&warnings)?;
     warnings.iter().for_each(console::warn);
     let bones = skeleton.joints.iter().map(|bone| {
         json!({

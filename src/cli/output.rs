@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use manyworlds_formats::{Space, Unit, UpAxis};
+use manyworlds_formats::{Conversion, Unit, UpAxis};
 use manyworlds_shot::{FrameRate, Shot};
 use manyworlds_worlds::export::{self, ExportOptions, Subject};
 
@@ -20,15 +20,15 @@ pub struct Output {
     /// The number of the first frame, which holds the start pose [default: the shot's]
     #[arg(long, value_name = "FRAME", allow_negative_numbers = true, help_heading = "Export")]
     start_frame: Option<i32>,
-    /// Keys for each frame, for fast spins and motion blur
+    /// Keys for each frame, for motion blur. Except in CSV, a fast spin gets more as it needs them
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Export")]
     subframes: usize,
-    /// The unit that lengths are converted to: m, cm, mm, in or ft
-    #[arg(long, value_name = "UNIT", default_value = "m", help_heading = "Export")]
-    units: Unit,
-    /// The up axis that the numbers are converted to: y or z
-    #[arg(long, value_name = "AXIS", default_value = "y", help_heading = "Export")]
-    up: UpAxis,
+    /// The unit that lengths are converted to: m, cm, mm, in or ft [default: m, or in BVH the skeleton's]
+    #[arg(long, value_name = "UNIT", help_heading = "Export")]
+    units: Option<Unit>,
+    /// The up axis that the numbers are converted to: y or z [default: y, or in BVH the skeleton's]
+    #[arg(long, value_name = "AXIS", help_heading = "Export")]
+    up: Option<UpAxis>,
     /// The ragdoll that a .bvh file holds, where the shot has several
     #[arg(long, value_name = "NAME", help_heading = "Export")]
     figure: Option<String>,
@@ -64,7 +64,7 @@ impl Output {
             fps: self.fps,
             start_frame: self.start_frame,
             subframes: self.subframes,
-            space: Space { unit: self.units, up: self.up },
+            conversion: Conversion { unit: self.units, up: self.up },
             figure: self.figure.clone(),
             trim: self.trim,
             impacts: self.impacts.clone(),

@@ -53,6 +53,7 @@ impl Pose {
         let mut files = Files::in_folder("");
         let skeleton = read_skeleton(&mut files, &path, self.clip.as_deref(), &mut warnings)?;
         formats::check_output(&self.output, files.paths_on_disk().iter().chain([&self.targets]))?;
+        formats::Warning::check(&warnings)?;
         warnings.drain(..).for_each(console::warn);
         let (targets, skeleton) = (Targets::load(&self.targets, &skeleton)?, Arc::new(skeleton));
         let Bent { poses, shortfalls, iterations } = ik::bend(&skeleton, &targets, self.method);

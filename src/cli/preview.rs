@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use manyworlds_formats::same_name;
 use manyworlds_shot::{Camera, Shot};
 use manyworlds_studio::preview::{Look, Previewer, numbered, write_png};
 use manyworlds_worlds::{Motion, Recipe, Worlds};
@@ -94,7 +95,7 @@ impl Preview {
             let names = Vec::from_iter(shot.cameras.iter().map(|camera| camera.name.as_str())).join(", ");
             let help =
                 if names.is_empty() { "the shot has none".into() } else { format!("the shot has {names}") };
-            let camera = shot.cameras.iter().find(|camera| camera.name == *name);
+            let camera = shot.cameras.iter().find(|camera| same_name(&camera.name, name));
             Ok(camera.ok_or_else(|| format!("no camera is named {name:?}: {help}"))?.clone())
         };
         let camera = self.camera.as_ref().map(named).transpose()?;

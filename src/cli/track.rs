@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use manyworlds_formats::{
-    AnimationFormat, Error, Files, Space, State, TrackOptions, Unit, UpAxis, check_output, read_track,
-    write_track,
+    AnimationFormat, Error, Files, Space, State, TrackOptions, Unit, UpAxis, Warning, check_output,
+    read_track, write_track,
 };
 use manyworlds_shot::{FrameRate, Quality, Track as Cleaned, length};
 use serde_json::{Value, json};
@@ -63,6 +63,7 @@ impl Track {
         let mut warnings = Vec::new();
         let measured = read_track(&mut files, &name, &options, &mut warnings)
             .map_err(|error| Error { file: self.track.display().to_string(), ..error })?;
+        Warning::check(&warnings)?;
         warnings.iter().for_each(console::warn);
         let track =
             Cleaned::of(&measured.rows).map_err(|cause| format!("{}: {cause}", self.track.display()))?;

@@ -5,6 +5,7 @@ mod browsing;
 mod examples;
 mod export;
 mod farm;
+mod files;
 mod harness;
 mod install;
 mod interrupt;

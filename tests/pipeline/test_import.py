@@ -167,3 +167,23 @@ def test_a_zoom_that_blender_exports_is_seen_through_and_written_back():
     scene.frame_set(15)
     again = world_to_camera_view(scene, bpy.data.objects["Camera"], bpy.data.objects["crate"].location)
     assert again[:2] == pytest.approx((x, y), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["take.glb", "take.usda"])
+def test_a_skinned_mesh_under_a_scaled_armature_falls_at_its_own_size(name):
+    new_scene()
+    box = add_box("box", (40, 20, 180), (0, 0, 0))
+    bpy.ops.object.armature_add(location=(0, 0, 2))
+    box.parent = bpy.context.object
+    box.parent.scale = (0.01, 0.01, 0.01)
+    box.modifiers.new("skin", "ARMATURE").object = box.parent
+    box.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
+    save_scene()
+    run("simulate", write("shot.toml", 'duration = 0.5\nimport = "set.glb"\n'), "-o", name)
+    if name.endswith(".glb"):
+        validate_gltf(name)
+    open_in_blender(name)
+    (shown,) = [it for it in bpy.data.objects if it.name.startswith("box") and it.type == "MESH"]
+    points = vertices(shown.name, 12)
+    assert np.ptp(points, axis=0) == pytest.approx([0.4, 0.2, 1.8], abs=1e-4)
+    assert points.mean(axis=0) == pytest.approx([0, 0, 2 - 9.81 / 8], abs=1e-3)

@@ -85,8 +85,7 @@ fn write_figure(skeleton: Skeleton) {
 fn empty() -> Animation {
     Animation {
         name: "take".into(),
-        timeline: Timeline { fps: 1.0, start_frame: 0, frames: 2, subframes: 1 },
-        speeds: Vec::new(),
+        timeline: Timeline { fps: 1.0, start_frame: 0, frames: 2, subframes: 1, places: Vec::new() },
         tracks: Vec::new(),
         figures: Vec::new(),
         views: Vec::new(),

@@ -11,8 +11,6 @@ pub struct Animation {
     /// Of the clip.
     pub name: String,
     pub timeline: Timeline,
-    /// Physical seconds for each second on screen, at each key: velocities are physical. Empty in real time.
-    pub speeds: Vec<f64>,
     pub tracks: Vec<Track>,
     pub figures: Vec<Figure>,
     /// Cameras beside those of the original.
@@ -21,8 +19,12 @@ pub struct Animation {
     pub original: Option<Original>,
 }
 
+/// The most that anything should turn from one key to the next, in radians. Players take the shorter way between
+/// two keys, and those that blend a quaternion's components are within a degree of an even turn up to this.
+pub const WIDEST_TURN: f64 = std::f64::consts::FRAC_PI_2;
+
 /// The moments that get a key.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Timeline {
     pub fps: f64,
     /// The number of the frame at time 0.
@@ -31,21 +33,37 @@ pub struct Timeline {
     pub frames: usize,
     /// Keys for each frame. At least 1.
     pub subframes: usize,
+    /// Empty, unless keys were added between those. Then it has the place of every key, counted in subframes.
+    /// CSV and BVH have no added keys.
+    pub places: Vec<f64>,
 }
 
 impl Timeline {
     pub fn keys(&self) -> usize {
-        (self.frames - 1) * self.subframes + 1
+        self.places.len().max((self.frames - 1) * self.subframes + 1)
     }
 
     /// Seconds from the start.
     pub fn time(&self, key: usize) -> f64 {
-        key as f64 / self.subframes as f64 / self.fps
+        self.time_at(self.place(key))
+    }
+
+    /// The same for a place that is counted in subframes.
+    pub fn time_at(&self, place: f64) -> f64 {
+        place / self.subframes as f64 / self.fps
     }
 
     /// The frame's number, which has a fraction between frames.
     pub fn frame(&self, key: usize) -> f64 {
-        f64::from(self.start_frame) + key as f64 / self.subframes as f64
+        f64::from(self.start_frame) + self.place(key) / self.subframes as f64
+    }
+
+    pub(crate) fn is_added(&self, key: usize) -> bool {
+        self.place(key).fract() != 0.0
+    }
+
+    fn place(&self, key: usize) -> f64 {
+        self.places.get(key).copied().unwrap_or(key as f64)
     }
 }
 

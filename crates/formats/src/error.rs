@@ -74,6 +74,20 @@ impl From<std::io::Error> for Cause {
 pub struct Warning {
     pub file: String,
     pub message: String,
+    /// Whether what was read cannot be trusted. It is no [`Error`], since a store that holds the file must open.
+    pub is_refusal: bool,
+}
+
+impl Warning {
+    pub fn new(file: impl fmt::Display, message: impl Into<String>) -> Self {
+        Self { file: file.to_string(), message: message.into(), is_refusal: false }
+    }
+
+    /// The first refusal, as an error.
+    pub fn check(warnings: &[Self]) -> Result<()> {
+        let refusal = warnings.iter().find(|warning| warning.is_refusal);
+        refusal.map_or(Ok(()), |it| Err(Error::new(&it.file, Cause::Malformed(it.message.clone()))))
+    }
 }
 
 impl fmt::Display for Warning {
@@ -118,6 +132,13 @@ impl Fault {
 
     pub fn in_item(self, kind: &str, index: usize) -> Self {
         self.at(Place::Item(format!("{kind} {index}")))
+    }
+
+    pub fn into_refusal(self, file: &str) -> Warning {
+        Warning {
+            is_refusal: true,
+            ..Warning::new(format_args!("{file}{}", self.place), self.cause.to_string())
+        }
     }
 
     pub fn in_file(self, file: impl fmt::Display) -> Error {

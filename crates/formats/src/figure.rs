@@ -15,7 +15,7 @@ pub struct Figure {
     pub skeleton: Arc<Skeleton>,
     /// From the skeleton's coordinates to the world's, which are metres with Y up.
     pub placement: Similarity3<f64>,
-    /// Of the skeleton's file. A BVH file has the world's origin, with this axis up and the skeleton's unit.
+    /// Of the skeleton's file.
     pub up: UpAxis,
     /// One for each of the skeleton's joints.
     pub joints: Vec<JointMotion>,
@@ -91,8 +91,7 @@ impl Animation {
         };
         Self {
             name: name.into(),
-            timeline: Timeline { fps, start_frame: 0, frames: poses.len(), subframes: 1 },
-            speeds: Vec::new(),
+            timeline: Timeline { fps, start_frame: 0, frames: poses.len(), subframes: 1, places: Vec::new() },
             tracks: joints.map(track).collect(),
             figures: vec![figure],
             views: Vec::new(),

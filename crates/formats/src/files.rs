@@ -1,12 +1,13 @@
 //! The files that a shot refers to, on disk or carried in a store.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Cause, Error, Result};
+use crate::{Cause, Error, Result, composed};
 
 /// No larger file is read.
 pub const MAX_FILE_BYTES: usize = 2_000_000_000;
@@ -136,19 +137,21 @@ fn tidy(path: &str) -> String {
     path.split('/').filter(|part| *part != ".").collect::<Vec<_>>().join("/")
 }
 
-/// Files made on Windows or macOS often refer to each other in the wrong letter case.
+/// Files made on Windows or macOS often refer to each other in another letter case, or with accents composed
+/// in another way. Each part of the path that is not there stands for the only entry that differs just so.
 fn locate(folder: &Path, path: &str) -> PathBuf {
-    let exact = folder.join(path);
-    if exact.exists() {
-        return exact;
-    }
-    let only_match = || {
-        let name = exact.file_name()?;
-        let entries = fs::read_dir(folder_of(&exact)).ok()?.flatten();
-        let mut matches = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
-        matches.next().filter(|_| matches.next().is_none()).map(|entry| entry.path())
+    let folded = |name: &OsStr| composed(&name.to_string_lossy().to_lowercase());
+    let step = |above: PathBuf, part: &OsStr| {
+        let exact = above.join(part);
+        if exact.exists() {
+            return Some(exact);
+        }
+        let entries = fs::read_dir(folder_of(&exact)).ok()?.flatten().map(|entry| entry.file_name());
+        let mut matches = entries.filter(|name| folded(name) == folded(part));
+        matches.next().filter(|_| matches.next().is_none()).map(|name| above.join(name))
     };
-    only_match().unwrap_or(exact)
+    let exact = folder.join(path);
+    if exact.exists() { exact } else { Path::new(path).iter().try_fold(folder.into(), step).unwrap_or(exact) }
 }
 
 /// An ordinary file of at most `limit` bytes, by its exact path.

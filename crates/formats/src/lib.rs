@@ -19,13 +19,15 @@ mod units;
 mod whole;
 mod write;
 
-pub use animation::{Animation, Binding, Impact, Original, State, Timeline, Track, View};
+pub use animation::{Animation, Binding, Impact, Original, State, Timeline, Track, View, WIDEST_TURN};
 pub use error::{Cause, Error, Place, Result, Warning};
 pub use figure::{Figure, JointMotion};
 pub use files::{Files, MAX_FILE_BYTES, read_file, same_file};
 pub use mesh::{
     Bounds, Color, MAX_TRIANGLES, Measures, Mesh, Shell, Surface, color_from_linear, color_to_linear,
 };
+pub use names::{composed, find_name, same_name};
+pub use read::text::decode;
 pub use read::track::{MAX_TRACK_ROWS, Measured, Reading, TrackOptions, read_track};
 pub use read::{MeshFormat, read_mesh, read_scene, read_skeleton};
 pub use scene::{
@@ -33,7 +35,7 @@ pub use scene::{
     Limit, Material, Motion, Node, Projection, Scene, Transform, split_rigid,
 };
 pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
-pub use units::{Space, Unit, UpAxis};
+pub use units::{Conversion, Space, Unit, UpAxis};
 pub use whole::{check_output, write_whole, write_whole_keeping, write_whole_with};
 pub use write::euler::angles_near;
 pub use write::track::write_track;

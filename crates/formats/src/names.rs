@@ -1,6 +1,24 @@
-//! Making names unique.
+//! Comparing names, and making them unique.
+//!
+//! An accented letter can be one character or two, and macOS saves it as two. Names are compared as if it were
+//! one, but are kept as they were written: other programs know them that way, and worlds are drawn by them.
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
+
+/// The one spelling of all that are the same name.
+pub fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || !(a.is_ascii() && b.is_ascii()) && a.nfc().eq(b.nfc())
+}
+
+/// The place of a name among others. One that is spelled exactly as it is comes first.
+pub fn find_name<'a>(mut names: impl Iterator<Item = &'a String> + Clone, name: &str) -> Option<usize> {
+    names.clone().position(|it| it == name).or_else(|| names.position(|it| same_name(it, name)))
+}
 
 /// The names that are taken.
 pub(crate) struct Names {

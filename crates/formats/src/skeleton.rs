@@ -4,7 +4,7 @@ use std::path::Path;
 
 use nalgebra::{Isometry3, Matrix4, Vector3};
 
-use crate::{Bounds, Mesh, Scene, split_rigid};
+use crate::{Bounds, Mesh, Scene, composed, find_name, split_rigid};
 
 /// No skeleton with more is read.
 pub const MAX_JOINTS: usize = 4096;
@@ -96,11 +96,9 @@ impl Skeleton {
 
     /// The joint with this name, or else the only one that has it in another letter case.
     pub fn find(&self, name: &str) -> Option<usize> {
-        let named = |same: fn(&str, &str) -> bool| {
-            let mut found = (0..self.joints.len()).filter(|&joint| same(&self.joints[joint].name, name));
-            found.next().filter(|_| found.next().is_none())
-        };
-        named(|a, b| a == b).or_else(|| named(|a, b| a.to_lowercase() == b.to_lowercase()))
+        let (names, folded) = (self.joints.iter().map(|bone| &bone.name), composed(&name.to_lowercase()));
+        let mut alike = names.clone().zip(0..).filter(|(it, _)| composed(&it.to_lowercase()) == folded);
+        find_name(names, name).or_else(|| Some(alike.next().filter(|_| alike.next().is_none())?.1))
     }
 
     pub fn children(&self, joint: usize) -> impl Iterator<Item = usize> {

@@ -141,3 +141,23 @@ impl Space {
         UnitQuaternion::new_unchecked(Quaternion::from_parts(q.w, self.direction(&q.imag())))
     }
 }
+
+/// The unit and up axis that an export is asked for. What is left open is the standard one, or in a BVH file
+/// the skeleton's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Conversion {
+    pub unit: Option<Unit>,
+    pub up: Option<UpAxis>,
+}
+
+impl Conversion {
+    pub fn space(self) -> Space {
+        Space { unit: self.unit.unwrap_or_default(), up: self.up.unwrap_or_default() }
+    }
+}
+
+impl From<Space> for Conversion {
+    fn from(space: Space) -> Self {
+        Self { unit: Some(space.unit), up: Some(space.up) }
+    }
+}

@@ -110,7 +110,7 @@ impl Shot {
 
     /// The shot of a store, which is built even if it has a [`Self::refusal`].
     pub fn build_stored(source: &Source) -> Result<Self, Diagnostic> {
-        read::shot(source, None, source.is_first_edition)
+        Ok(Self { source: source.clone(), ..read::shot(&source.upgraded(), None, source.is_first_edition)? })
     }
 
     /// Why no new world of a stored shot may be simulated.

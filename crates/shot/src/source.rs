@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use manyworlds_formats::{Files, MeshFormat, read_file, write_whole};
+use manyworlds_formats::{Files, MeshFormat, decode, read_file, write_whole};
 
 use crate::assets::Assets;
 use crate::document::{Document, Result};
@@ -15,6 +15,8 @@ use crate::{Diagnostic, limits};
 const SCENE_DURATION: f64 = 5.0;
 /// The extensions of other programs' scenes, which would otherwise be refused as bad TOML.
 const FOREIGN: &[&str] = &["abc", "blend", "fbx", "hip", "ma", "mb", "usd", "usda", "usdc", "usdz"];
+/// The extensions of the files that are text, and may have names in them.
+const TEXTS: &[&str] = &["bvh", "csv", "gltf", "mtl", "obj", "tsv", "txt"];
 
 /// All that is needed to build a shot again, with no disk.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -101,6 +103,19 @@ impl Source {
         Ok(())
     }
 
+    /// The first edition took files in Latin-1, and a store keeps a file's bytes as they were. This brings such a store
+    /// up to date, so that its bodies keep the names that its shot calls them by.
+    pub(crate) fn upgraded(&self) -> Self {
+        let mut source = self.clone();
+        for (name, bytes) in source.files.iter_mut().filter(|_| self.is_first_edition) {
+            let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+            if TEXTS.contains(&extension.as_str()) && !bytes.contains(&0) && decode(bytes).1 {
+                *bytes = String::from_iter(bytes.iter().copied().map(char::from)).into_bytes().into();
+            }
+        }
+        source
+    }
+
     fn of_scene(path: &Path, name: String, quoted: &str) -> Result<Self> {
         let mut assets = Assets::new(path.parent(), BTreeMap::new());
         let loaded = assets
@@ -125,20 +140,12 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     let error = |cause: String| Diagnostic::new(&name, format!("cannot read {name}: {cause}"));
     let bytes = read_file(path, limits::TEXT_BYTES).map_err(|cause| error(cause.to_string()))?;
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|it| error(it.to_string()))
-    };
-    match &*bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        bytes => match str::from_utf8(bytes) {
-            Ok(text) => Ok(text.trim_start_matches('\u{feff}').into()),
-            Err(fault) => {
-                let sound = String::from_utf8_lossy(&bytes[..fault.valid_up_to()]);
-                let error = Document::new(&name, &sound).at(sound.len(), "this is not UTF-8 text");
-                Err(error.help("a shot is a TOML file, saved as UTF-8"))
-            }
-        },
+    match decode(&bytes) {
+        (text, false) => Ok(text.into()),
+        (text, true) => {
+            let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            let error = Document::new(&name, &text).at(at, "this is not UTF-8 text");
+            Err(error.help("a shot is a TOML file, saved as UTF-8"))
+        }
     }
 }

@@ -111,7 +111,7 @@ impl Mesh {
         rest.iter().all(|color| color == first).then_some(*first)
     }
 
-    fn turn_over(&mut self, triangle: usize) {
+    pub(crate) fn turn_over(&mut self, triangle: usize) {
         self.triangles[triangle].swap(1, 2);
         if let Some(colors) = self.colors.get_mut(triangle) {
             colors.swap(1, 2);

@@ -18,8 +18,10 @@ use crate::{Bone, Curve, Interpolation, MAX_JOINTS, MAX_KEYS, Node, Place, Scene
 /// In seconds. Outside this, a frame time is taken for damage.
 const FRAME_TIMES: std::ops::RangeInclusive<f64> = 1e-6..=3600.0;
 
+const KEYS: &str = "keys, which is frames times joints";
+
 pub(super) fn read(bytes: &[u8], job: &mut Job) -> Faulty<Skeleton> {
-    let text = text::decode(bytes);
+    let (text, _) = text::decode(bytes);
     let mut hierarchy = Hierarchy {
         words: Words { all: text::lines(&text).flat_map(words).peekable(), line: 1 },
         names: Names::new('.'),
@@ -32,13 +34,7 @@ pub(super) fn read(bytes: &[u8], job: &mut Job) -> Faulty<Skeleton> {
     if has_motion {
         let mut rows = text::lines(&text).skip(line).filter(|(_, row)| !row.trim().is_empty());
         read_header(&mut rows, &mut skeleton)?;
-        read_frames(&mut rows, &mut skeleton)?;
-        if rows.next().is_some() {
-            job.note(format!(
-                "it has more rows than its {} frames, and the rest were ignored",
-                skeleton.frames
-            ));
-        }
+        read_frames(&mut rows, &mut skeleton, job)?;
     } else {
         job.note("it has no MOTION, so it stands in its rest pose");
     }
@@ -142,6 +138,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Hierarchy<'a, I> {
         within_limit(index + 1, MAX_JOINTS, "joints")?;
         within_limit(depth, DEEPEST_HIERARCHY, "levels of joints")?;
         let given = self.words.name()?;
+        job.check_name(&given, Place::Line(self.words.line));
         let name = self.names.unique(if given.is_empty() { "joint" } else { &given });
         if name != given {
             job.note(format!("a joint has no name of its own, and is called {}", quoted(&name)));
@@ -196,30 +193,42 @@ fn read_header<'a>(rows: &mut impl Iterator<Item = (usize, &'a str)>, skeleton: 
         |_| Fault::malformed(format!("{} is not a count of frames", quoted(frames))).at(place.clone());
     skeleton.frames = frames.parse().map_err(no_count)?;
     let keys = skeleton.frames.saturating_mul(skeleton.joints.len());
-    within_limit(keys, MAX_KEYS, "keys, which is frames times joints").map_err(|fault| fault.at(place))?;
+    within_limit(keys, MAX_KEYS, KEYS).map_err(|fault| fault.at(place))?;
     let (place, time) = field("Frame Time")?;
     skeleton.frame_time = number(time).map_err(|fault| fault.at(place.clone()))?;
+    check_frame_time(skeleton.frame_time, skeleton.frames).map_err(|fault| fault.at(place))
+}
+
+fn check_frame_time(frame_time: f64, frames: usize) -> Faulty<()> {
     // A file of one pose often gives it no time.
-    if FRAME_TIMES.contains(&skeleton.frame_time) || (skeleton.frames <= 1 && skeleton.frame_time == 0.0) {
+    if FRAME_TIMES.contains(&frame_time) || (frames <= 1 && frame_time == 0.0) {
         return Ok(());
     }
     let (least, most) = FRAME_TIMES.into_inner();
-    Err(Fault::malformed(format!("the frame time must be from {least} to {most} seconds")).at(place))
+    Err(Fault::malformed(format!("the frame time must be from {least} to {most} seconds")))
 }
 
-fn read_frames<'a>(rows: &mut impl Iterator<Item = (usize, &'a str)>, skeleton: &mut Skeleton) -> Faulty<()> {
+/// All the rows are frames, since those who add rows to a file often leave its count as it was.
+fn read_frames<'a>(
+    rows: &mut impl Iterator<Item = (usize, &'a str)>,
+    skeleton: &mut Skeleton,
+    job: &mut Job,
+) -> Faulty<()> {
     let channels =
         Vec::from_iter(skeleton.joints.iter().map(|bone| bone.channels.as_deref().unwrap_or_default()));
     let columns: usize = channels.iter().map(|channels| channels.len()).sum();
     let mut curves = vec![(Vec::new(), Vec::new()); channels.len()];
-    for frame in 0..if columns > 0 { skeleton.frames } else { 0 } {
-        let (line, row) = rows.next().ok_or_else(|| {
-            Fault::malformed(format!(
-                "it is cut short: it promises {} frames, and holds {frame}",
-                skeleton.frames
-            ))
-        })?;
-        let mut values = values(row, columns).map_err(|fault| fault.at(Place::Line(line)))?.into_iter();
+    let (promised, mut held) = (skeleton.frames, 0);
+    for (line, row) in rows.filter(|_| columns > 0) {
+        let values = within_limit((held + 1) * channels.len(), MAX_KEYS, KEYS)
+            .and_then(|()| check_frame_time(skeleton.frame_time, held + 1))
+            .and_then(|()| values(row, columns))
+            .map_err(|fault| fault.at(Place::Line(line)));
+        let Some(values) = (if held < promised { Some(values?) } else { job.or_refuse(values) }) else {
+            break;
+        };
+        let mut values = values.into_iter();
+        held += 1;
         for ((channels, node), (places, turns)) in channels.iter().zip(&skeleton.scene.nodes).zip(&mut curves)
         {
             let (mut place, mut turn) = (node.transform.translation, UnitQuaternion::identity());
@@ -234,6 +243,15 @@ fn read_frames<'a>(rows: &mut impl Iterator<Item = (usize, &'a str)>, skeleton: 
             places.extend(channels.iter().any(|it| matches!(it, Channel::Position(_))).then_some(place));
             turns.push(turn.coords);
         }
+    }
+    if held < promised && columns > 0 {
+        return Err(Fault::malformed(format!(
+            "it is cut short: it promises {promised} frames, and holds {held}"
+        )));
+    }
+    if held > promised {
+        job.note(format!("it says that it has {promised} frames, and has {held}: all are read"));
+        skeleton.frames = held;
     }
     for (node, (places, turns)) in skeleton.scene.nodes.iter_mut().zip(curves) {
         node.keyframes.translation = curve(places, skeleton.frame_time);

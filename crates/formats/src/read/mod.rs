@@ -9,7 +9,7 @@ mod ply;
 mod polygons;
 mod scalar;
 mod stl;
-mod text;
+pub(crate) mod text;
 pub(crate) mod track;
 
 use std::collections::BTreeMap;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use crate::error::{Fault, Faulty};
 use crate::names::Names;
-use crate::{Cause, Error, Files, Mesh, Node, Result, Scene, Skeleton, Warning};
+use crate::{Cause, Error, Files, Mesh, Node, Place, Result, Scene, Skeleton, Warning};
 
 /// Beyond this a coordinate is taken for damage. Its fifth power, which inertia needs, is still finite.
 const LARGEST_COORDINATE: f64 = 1e15;
@@ -91,6 +91,7 @@ enum Wanted {
     Mesh,
     Scene,
     Skeleton,
+    Track,
 }
 
 fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warning>) -> Result<Scene> {
@@ -116,7 +117,7 @@ fn read_with<T>(
     reader: impl FnOnce(&Arc<[u8]>, &mut Job) -> Faulty<T>,
 ) -> Result<T> {
     let bytes = files.read(path)?;
-    let mut job = Job { files, path, wanted, notes: BTreeMap::new() };
+    let mut job = Job { files, path, wanted, notes: BTreeMap::new(), refusal: None };
     let read = if bytes.is_empty() {
         Err(Fault::malformed("it is empty"))
     } else if bytes.starts_with(b"version https://git-lfs") {
@@ -125,9 +126,9 @@ fn read_with<T>(
         reader(&bytes, &mut job)
     };
     let read = read.map_err(|fault| fault.in_file(path))?;
-    warnings.extend(job.notes.into_iter().map(|(message, times)| Warning {
-        file: path.into(),
-        message: if times > 1 { format!("{message} ({times} times)") } else { message },
+    warnings.extend(job.refusal.map(|fault| fault.into_refusal(path)));
+    warnings.extend(job.notes.into_iter().map(|(message, times)| {
+        Warning::new(path, if times > 1 { format!("{message} ({times} times)") } else { message })
     }));
     Ok(read)
 }
@@ -139,9 +140,28 @@ struct Job<'a> {
     wanted: Wanted,
     /// How often each was made.
     notes: BTreeMap<String, usize>,
+    /// The first.
+    refusal: Option<Fault>,
 }
 
 impl Job<'_> {
+    /// For a fault that the reading can go on past. See [`Warning::is_refusal`].
+    fn refuse(&mut self, fault: Fault) {
+        self.refusal.get_or_insert(fault);
+    }
+
+    /// The value, or else a refusal.
+    fn or_refuse<T>(&mut self, result: Faulty<T>) -> Option<T> {
+        result.map_err(|fault| self.refuse(fault)).ok()
+    }
+
+    /// The parts of a file that is read as one mesh need no names.
+    fn check_name(&mut self, name: &str, place: Place) {
+        if self.wanted != Wanted::Mesh {
+            self.or_refuse(text::check_name(name).map_err(|fault| fault.at(place)));
+        }
+    }
+
     /// Says what was ignored or guessed.
     fn note(&mut self, message: impl Into<String>) {
         /// Nobody reads more different warnings than this.
@@ -169,6 +189,11 @@ fn scene_of(path: &str, meshes: Vec<(String, Mesh)>) -> Scene {
         scene.meshes.push(Arc::new(mesh));
     }
     scene
+}
+
+/// What writers leave after the last of a binary file's data.
+fn is_padding(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a))
 }
 
 fn no_faces() -> Fault {

@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use super::polygons::Polygons;
 use super::{Job, text};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::{Color, Mesh, Place, color_from_linear, scene::MAX_NODES};
+use crate::{Color, Mesh, Place, color_from_linear, composed, scene::MAX_NODES};
 
 /// Statements that do not bear on shape or colour.
 const HARMLESS: [&str; 9] = ["vt", "vn", "vp", "s", "mg", "lod", "usemap", "maplib", "end"];
 
 /// Its objects by name, or if it names none, its groups.
 pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Vec<(String, Mesh)>> {
-    let text = text::decode(bytes);
+    let (text, _) = text::decode(bytes);
     let mut reader = Reader::default();
     let mut lines = text::lines(&text).peekable();
     while let Some((number, line)) = lines.next() {
@@ -28,6 +28,12 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Vec<(String, Mesh)>> {
         reader.statement(&line, job).map_err(|fault| fault.at(Place::Line(number)))?;
     }
     reader.finish()
+}
+
+/// Whether it is `v` or `f` with something that is not a letter stuck to it.
+fn is_mistyped(word: &str) -> bool {
+    matches!(word.trim_matches(|c: char| !c.is_alphabetic()), "v" | "f")
+        && !word.starts_with(['/', ';', '!', '$'])
 }
 
 fn is_continued(line: &str) -> bool {
@@ -66,22 +72,31 @@ struct Reader {
 impl Reader {
     fn statement(&mut self, line: &str, job: &mut Job) -> Faulty<()> {
         let (keyword, rest) = split_keyword(line);
+        if matches!(&*keyword, "o" | "g") {
+            job.check_name(rest, Place::Line(self.line));
+        }
         match &*keyword {
             "v" => self.vertex(rest)?,
             "f" | "fo" => self.face(rest, job)?,
             "o" => self.objects.push((rest.into(), self.polygons.face_count())),
             "g" => self.groups.push((rest.into(), self.polygons.face_count())),
-            "usemtl" => self.color = self.materials.get(rest).copied(),
+            "usemtl" => self.color = self.materials.get(&composed(rest)).copied(),
             "mtllib" => self.library(rest, job),
-            "l" | "p" => job.note("lines or points were ignored"),
-            "surf" | "curv" | "curv2" => {
-                job.note("a free-form curve or surface was ignored: convert it to polygons")
-            }
+            "l" | "p" | "curv" | "curv2" => job.note("lines or points were ignored"),
+            "surf" => job.refuse(
+                Fault::unsupported("a free-form surface cannot be read: convert it to polygons")
+                    .at(Place::Line(self.line)),
+            ),
             "cstype" | "deg" | "parm" | "trim" | "hole" => {}
             word if word.is_empty() || word.starts_with('#') || HARMLESS.contains(&word) => {}
             word if word.contains(char::is_control) => {
                 return Err(Fault::malformed("this is not the text of an OBJ file"));
             }
+            // To skip a vertex that is mistyped would shift all that follow it.
+            word if text::is_garbled(word) || is_mistyped(word) => job.refuse(
+                Fault::malformed(format!("{} is no statement of an OBJ file", text::quoted(word)))
+                    .at(Place::Line(self.line)),
+            ),
             word => job.note(format!("the statement {} was ignored", text::quoted(word))),
         }
         Ok(())
@@ -141,9 +156,9 @@ impl Reader {
                 continue;
             }
             self.libraries.push(name.into());
-            let has_materials = |bytes: &[u8]| text::decode(bytes).to_ascii_lowercase().contains("newmtl");
+            let has_materials = |bytes: &[u8]| text::decode(bytes).0.to_ascii_lowercase().contains("newmtl");
             match job.files.read_referred(job.path, name, has_materials) {
-                Ok(bytes) => self.materials.extend(diffuse_colors(&text::decode(&bytes))),
+                Ok(bytes) => self.materials.extend(diffuse_colors(&text::decode(&bytes).0)),
                 Err(error) => {
                     job.note(format!("the colours of {} were left out: {}", text::quoted(name), error.cause))
                 }
@@ -191,8 +206,8 @@ fn diffuse_colors(library: &str) -> Vec<(String, Color)> {
             name = rest;
         } else if keyword == "kd" {
             match words(rest).map_while(|word| text::number(word).ok()).collect::<Vec<_>>()[..] {
-                [r, g, b, ..] => colors.push((name.into(), color_from_linear([r, g, b]))),
-                [grey] => colors.push((name.into(), color_from_linear([grey; 3]))),
+                [r, g, b, ..] => colors.push((composed(name), color_from_linear([r, g, b]))),
+                [grey] => colors.push((composed(name), color_from_linear([grey; 3]))),
                 _ => {}
             }
         }

@@ -1,25 +1,35 @@
 //! Stanford PLY: text, or binary of either byte order.
 
+use std::iter::Peekable;
 use std::str::SplitWhitespace;
 
 use super::polygons::Polygons;
 use super::scalar::Scalar;
-use super::{Job, text};
+use super::{Job, is_padding, text};
 use crate::error::{Fault, Faulty};
 use crate::{Color, Mesh, Place};
 
+/// No header is longer. What follows it may be binary, and is not worth decoding.
+const HEADER_BYTES: usize = 1 << 20;
+
 pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
-    // An editor may have saved a text file as UTF-16.
-    let recoded = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]).then(|| text::decode(bytes));
-    let (header, body) = split_header(recoded.as_ref().map_or(bytes, |text| text.as_bytes()))?;
-    let header = Header::parse(&text::decode(header))?;
+    let (start, _) = text::decode(&bytes[..bytes.len().min(HEADER_BYTES)]);
+    let (header, rest) = split_header(start.as_bytes())?;
+    let (header, body) = (Header::parse(&start[..header.len()])?, start.len() - rest.len());
     match header.encoding {
         Encoding::Text => {
-            let (body, first) = (text::decode(body), header.lines);
-            let lines = text::lines(&body).map(|(number, line)| (first + number, line));
-            read_body(&header, &mut Words { lines, words: "".split_whitespace(), line: first }, job)
+            let ((text, _), first) = (text::decode(bytes), header.lines);
+            let lines =
+                text::lines(text.get(body..).unwrap_or("")).map(|(number, line)| (first + number, line));
+            read_body(
+                &header,
+                &mut Words { lines, words: "".split_whitespace().peekable(), line: first },
+                job,
+            )
         }
-        Encoding::Binary { big_endian } => read_body(&header, &mut Bytes { rest: body, big_endian }, job),
+        Encoding::Binary { big_endian } => {
+            read_body(&header, &mut Bytes { rest: split_header(bytes)?.1, big_endian }, job)
+        }
     }
 }
 
@@ -182,7 +192,7 @@ impl<'a> Layout<'a> {
 fn read_body(header: &Header, values: &mut impl Values, job: &mut Job) -> Faulty<Mesh> {
     let vertices = header.elements.iter().filter(|element| element.name == "vertex");
     let vertices = vertices.fold(0, |sum: usize, element| sum.saturating_add(element.count));
-    let mut builder = Builder { polygons: Polygons::default(), vertices, corners: Vec::new() };
+    let mut builder = Builder { vertices, ..Builder::default() };
     for element in header.elements.iter().filter(|element| element.count > 0) {
         let layout = Layout::of(element);
         let lacks =
@@ -194,28 +204,54 @@ fn read_body(header: &Header, values: &mut impl Values, job: &mut Job) -> Faulty
             _ if element.properties.is_empty() => continue,
             name => job.note(format!("the element {} was ignored", text::quoted(name))),
         }
-        let (mut row, mut corners) = (vec![0.0; element.properties.len()], Vec::new());
         for index in 0..element.count {
-            let done = layout.read_row(values, &mut row, &mut corners);
-            let done = done.and_then(|()| builder.add(&layout, &row, &corners, job));
-            let item = || Place::Item(format!("{} {} of {}", element.name, index + 1, element.count));
-            done.map_err(|fault| fault.at(values.line().map_or_else(item, Place::Line)))?;
+            builder.read(&layout, index, values, job)?;
         }
     }
-    if values.has_more() {
-        job.note("it holds more than its header says, and the rest was ignored");
+    // Those who add faces to a file often leave its count as it was. Only the last element can go on past its count.
+    let last = header.elements.iter().rfind(|element| element.count > 0 || element.name == "face");
+    if let Some(layout) = last.filter(|element| element.name == "face").map(Layout::of)
+        && layout.corners.is_some()
+    {
+        let (promised, mut held) = (layout.element.count, layout.element.count);
+        while values.has_more() {
+            let face = builder.read(&layout, held, values, job);
+            let Some(()) = job.or_refuse(face) else { break };
+            held += 1;
+        }
+        if held > promised {
+            job.note(format!("it says that it has {promised} faces, and has {held}: all are read"));
+        }
+    } else if values.has_more() {
+        job.refuse(Fault::malformed(
+            "it holds more than its header says: put the counts of its elements right",
+        ));
     }
     builder.polygons.triangulate()
 }
 
+#[derive(Default)]
 struct Builder {
     polygons: Polygons,
     /// As the header has it, since faces may come first.
     vertices: usize,
     corners: Vec<u32>,
+    /// Kept from row to row, to save allocating.
+    buffers: [Vec<f64>; 2],
 }
 
 impl Builder {
+    /// Reads and adds one row of an element.
+    fn read(&mut self, layout: &Layout, index: usize, values: &mut impl Values, job: &mut Job) -> Faulty<()> {
+        let (element, [mut row, mut corners]) = (layout.element, std::mem::take(&mut self.buffers));
+        row.resize(element.properties.len(), 0.0);
+        let done = layout.read_row(values, &mut row, &mut corners);
+        let done = done.and_then(|()| self.add(layout, &row, &corners, job));
+        self.buffers = [row, corners];
+        let item = || Place::Item(format!("{} {} of {}", element.name, index + 1, element.count));
+        done.map_err(|fault| fault.at(values.line().map_or_else(item, Place::Line)))
+    }
+
     fn add(&mut self, layout: &Layout, row: &[f64], corners: &[f64], job: &mut Job) -> Faulty<()> {
         let color = layout.color(row);
         match (layout.element.name.as_str(), layout.position) {
@@ -287,7 +323,7 @@ impl Values for Bytes<'_> {
     }
 
     fn has_more(&mut self) -> bool {
-        !self.rest.trim_ascii().is_empty()
+        !is_padding(self.rest)
     }
 
     fn line(&self) -> Option<usize> {
@@ -297,25 +333,13 @@ impl Values for Bytes<'_> {
 
 struct Words<'a, L> {
     lines: L,
-    words: SplitWhitespace<'a>,
+    words: Peekable<SplitWhitespace<'a>>,
     line: usize,
-}
-
-impl<'a, L: Iterator<Item = (usize, &'a str)>> Words<'a, L> {
-    fn word(&mut self) -> Option<&'a str> {
-        loop {
-            if let Some(word) = self.words.next() {
-                return Some(word);
-            }
-            let (number, line) = self.lines.next()?;
-            (self.line, self.words) = (number, line.split_whitespace());
-        }
-    }
 }
 
 impl<'a, L: Iterator<Item = (usize, &'a str)>> Values for Words<'a, L> {
     fn next(&mut self, _: Scalar) -> Faulty<f64> {
-        text::number(self.word().ok_or_else(cut_short)?)
+        text::number(self.has_more().then(|| self.words.next()).flatten().ok_or_else(cut_short)?)
     }
 
     /// Without this check, one value too many or too few would shift all that follow.
@@ -329,7 +353,11 @@ impl<'a, L: Iterator<Item = (usize, &'a str)>> Values for Words<'a, L> {
     }
 
     fn has_more(&mut self) -> bool {
-        self.word().is_some()
+        while self.words.peek().is_none() {
+            let Some((number, line)) = self.lines.next() else { return false };
+            (self.line, self.words) = (number, line.split_whitespace().peekable());
+        }
+        true
     }
 
     fn line(&self) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! STL, as text or binary.
 
 use super::polygons::Polygons;
-use super::{Job, text};
+use super::{Job, coordinate, is_padding, text};
 use crate::error::{Fault, Faulty, within_limit};
 use crate::{Color, MAX_TRIANGLES, Mesh, Place};
 
@@ -16,41 +16,44 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
     // Many binary files start with "solid" too, so the length decides first.
     let fits = binary.is_some_and(|(_, count, facets)| facets.len() == count.saturating_mul(FACET_BYTES));
     match binary {
-        Some((header, count, facets)) if fits || !is_text(bytes) => read_binary(header, count, facets, job),
-        _ if is_text(bytes) => read_text(&text::decode(bytes), job),
+        Some((header, count, facets)) if fits || !is_text(bytes) => {
+            read_binary(header, count, facets, job)?.triangulate()
+        }
+        _ if is_text(bytes) => read_text(&text::decode(bytes).0, job),
         _ => Err(Fault::malformed("it is too short for a binary STL file, and is not a text one")),
-    }?
-    .triangulate()
+    }
 }
 
 fn is_text(bytes: &[u8]) -> bool {
-    let start = text::decode(&bytes[..bytes.len().min(1024)]).to_ascii_lowercase();
+    let start = text::decode(&bytes[..bytes.len().min(1024)]).0.to_ascii_lowercase();
     !start.trim_end_matches('\0').contains('\0') && (start.contains("facet") || start.contains("endsolid"))
 }
 
 fn read_binary(header: &[u8], promised: usize, facets: &[u8], job: &mut Job) -> Faulty<Polygons> {
-    let (whole, rest) = facets.as_chunks::<FACET_BYTES>();
-    // A writer that streams may never come back to fill the count in.
-    let count = if promised == 0 && rest.is_empty() { whole.len() } else { promised };
-    let Some(whole) = whole.get(..count) else {
+    let (whole, _) = facets.as_chunks::<FACET_BYTES>();
+    let Some(more) = whole.get(promised..) else {
         let held = whole.len();
         return Err(Fault::malformed(format!(
-            "it promises {count} triangles and holds {held}: it is cut short, or is not STL"
+            "it promises {promised} triangles and holds {held}: it is cut short, or is not STL"
         )));
     };
-    within_limit(count, MAX_TRIANGLES, "triangles")?;
-    if facets.len() > count * FACET_BYTES {
-        job.note(format!(
-            "{} bytes after the last triangle were ignored",
-            facets.len() - count * FACET_BYTES
-        ));
+    // A writer that streams or appends may never come back to put the count right.
+    let more = &more[..more.iter().rposition(|facet| !is_padding(facet)).map_or(0, |last| last + 1)];
+    let are_facets = is_padding(&facets[(promised + more.len()) * FACET_BYTES..])
+        && more.iter().flat_map(corners).flatten().all(|value| coordinate(value).is_ok());
+    let whole = &whole[..promised + if are_facets { more.len() } else { 0 }];
+    within_limit(whole.len(), MAX_TRIANGLES, "triangles")?;
+    if !are_facets && !more.is_empty() {
+        job.refuse(Fault::malformed(format!(
+            "it promises {promised} triangles, and what follows them is neither triangles nor padding: export it again"
+        )));
+    } else if promised > 0 && whole.len() > promised {
+        job.note(format!("it says that it has {promised} triangles, and has {}: all are read", whole.len()));
     }
     let is_magics = header.windows(6).any(|word| word == b"COLOR=");
     let mut polygons = Polygons::default();
     for (index, facet) in whole.iter().enumerate() {
-        // The first three numbers are a normal, which is often wrong, and is not needed.
-        for corner in facet.as_chunks::<4>().0[3..].as_chunks::<3>().0 {
-            let position = corner.map(|number| f32::from_le_bytes(number).into());
+        for position in corners(facet) {
             polygons.add_vertex(position, None).map_err(|fault| fault.in_item("triangle", index + 1))?;
         }
         let first = 3 * index as u32;
@@ -62,13 +65,19 @@ fn read_binary(header: &[u8], promised: usize, facets: &[u8], job: &mut Job) -> 
     Ok(polygons)
 }
 
+/// The first three numbers are a normal, which is often wrong, and is not needed.
+fn corners(facet: &[u8; FACET_BYTES]) -> impl Iterator<Item = [f64; 3]> {
+    let corners = facet.as_chunks::<4>().0[3..].as_chunks::<3>().0;
+    corners.iter().map(|corner| corner.map(|number| f32::from_le_bytes(number).into()))
+}
+
 /// Five bits a channel. Materialise Magics and VisCAM disagree on their order, and on what the top bit means.
 fn color(bits: u16, is_magics: bool) -> Option<Color> {
     let shifts = if is_magics { [0, 5, 10] } else { [10, 5, 0] };
     ((bits & 0x8000 == 0) == is_magics).then(|| shifts.map(|shift| ((bits >> shift & 31) * 255 / 31) as u8))
 }
 
-fn read_text(text: &str, job: &mut Job) -> Faulty<Polygons> {
+fn read_text(text: &str, job: &mut Job) -> Faulty<Mesh> {
     let mut reader = TextReader::default();
     for (number, line) in text::lines(text) {
         reader.line(line).map_err(|fault| fault.at(Place::Line(number)))?;
@@ -76,10 +85,13 @@ fn read_text(text: &str, job: &mut Job) -> Faulty<Polygons> {
     if reader.in_facet {
         return Err(Fault::malformed("it ends in the middle of a facet: it is cut short"));
     }
-    if reader.in_solid {
-        job.note("it has no `endsolid`, so it may be cut short");
+    let mesh = reader.polygons.triangulate()?;
+    if reader.in_solid && !mesh.measure().closed {
+        job.refuse(Fault::malformed(
+            "it is open and has no `endsolid`, so it seems cut short: if it is whole, add that line",
+        ));
     }
-    Ok(reader.polygons)
+    Ok(mesh)
 }
 
 #[derive(Default)]

@@ -4,19 +4,23 @@ use std::borrow::Cow;
 
 use crate::error::{Fault, Faulty};
 
-/// From UTF-8, with or without a byte-order mark; UTF-16 with one; or else Latin-1.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
-        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match std::str::from_utf8(rest) {
-            Ok(text) => Cow::Borrowed(text),
-            Err(_) => rest.iter().copied().map(char::from).collect(),
-        },
+/// From UTF-8, or from UTF-16 with a byte-order mark. Bytes that are neither become U+FFFD, and the flag says
+/// whether there were any.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    (text, is_damaged)
+}
+
+/// Whether some of it could not be decoded. That does no harm in a comment, and no number reads with it.
+pub fn is_garbled(word: &str) -> bool {
+    word.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// A garbled name could not be typed, and two could pass for one.
+pub fn check_name(name: &str) -> Faulty<()> {
+    match is_garbled(name) {
+        true => Err(Fault::malformed(format!("the name {} cannot be read", quoted(name)))),
+        false => Ok(()),
     }
 }
 
@@ -47,5 +51,6 @@ pub fn number(word: &str) -> Faulty<f64> {
 pub fn quoted(word: &str) -> String {
     const LONGEST: usize = 60;
     let shown: String = word.chars().take(LONGEST).map(|c| if c.is_control() { '?' } else { c }).collect();
-    format!("`{shown}{}`", if word.chars().nth(LONGEST).is_some() { "…" } else { "" })
+    let advice = if is_garbled(word) { " (not UTF-8: save the file as UTF-8)" } else { "" };
+    format!("`{shown}{}`{advice}", if word.chars().nth(LONGEST).is_some() { "…" } else { "" })
 }

@@ -47,6 +47,17 @@ impl Keyframes {
         }
     }
 
+    /// How far it turns between two times, in radians, by way of every key. A step is no turn.
+    pub fn turn(&self, from: f64, to: f64) -> f64 {
+        let Some(curve) = self.rotation.as_ref().filter(|it| it.interpolation != Interpolation::Step) else {
+            return 0.0;
+        };
+        let later = &curve.times[curve.times.partition_point(|&time| time <= from)..];
+        let times = [from].into_iter().chain(later.iter().copied().take_while(|&time| time < to)).chain([to]);
+        let rotations = Vec::from_iter(times.map(|time| self.at(time, &Transform::default()).rotation));
+        rotations.array_windows().map(|[a, b]| a.angle_to(b)).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.translation.is_none() && self.rotation.is_none() && self.scale.is_none()
     }

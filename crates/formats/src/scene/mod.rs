@@ -43,8 +43,10 @@ pub struct Node {
     pub keyframes: Keyframes,
     /// An index into the scene's meshes. That mesh has at least one triangle.
     pub mesh: Option<usize>,
-    /// Whether the file has joints that bend the mesh. Only a [`crate::Skeleton`] heeds them.
+    /// Whether the file has joints that bend the mesh. The mesh is as they hold it when nothing is animated.
     pub skinned: bool,
+    /// What the joints do to the file's mesh, against this node, if they all do the same.
+    pub skin_transform: Option<Transform>,
     pub camera: Option<Camera>,
     /// Replaces the angle or the height of its camera's view.
     pub zoom: Option<Arc<Curve<1>>>,

@@ -1,13 +1,14 @@
-//! A figure as a Biovision hierarchy, in its skeleton's units. One that was read from BVH keeps its offsets and
-//! channels.
+//! A figure as a Biovision hierarchy, with the world's origin. One that was read from BVH keeps its offsets and
+//! channels, but for a change of unit or up axis.
 
 use std::io::{self, Write};
 
-use nalgebra::{Isometry3, Vector3};
+use nalgebra::{Isometry3, Matrix3, Vector3};
 
 use super::euler;
+use crate::names::Names;
 use crate::skeleton::Channel;
-use crate::{Bone, Figure, Skeleton, Space, Timeline};
+use crate::{Bone, Conversion, Figure, Skeleton, Space, Timeline};
 
 /// A joint that strays less than this from its offset gets no channel for that, as a share of the skeleton's
 /// size. It is some times the play of a simulated joint.
@@ -20,6 +21,9 @@ pub struct Clip<'a> {
     skeleton: &'a Skeleton,
     timeline: &'a Timeline,
     joints: Vec<Joint>,
+    names: Vec<String>,
+    /// From the skeleton's own axes and unit to the file's.
+    to_file: Matrix3<f64>,
 }
 
 struct Joint {
@@ -29,17 +33,30 @@ struct Joint {
 }
 
 impl<'a> Clip<'a> {
-    pub fn new(figure: &'a Figure, timeline: &'a Timeline) -> Self {
-        let skeleton = &*figure.skeleton;
-        let mut to_file = Space { up: figure.up, ..Space::default() }.turn() * figure.placement.isometry;
-        to_file.translation.vector /= figure.placement.scaling();
+    pub fn new(figure: &'a Figure, timeline: &'a Timeline, conversion: Conversion) -> Self {
+        let (skeleton, up) = (&*figure.skeleton, conversion.up.unwrap_or(figure.up));
+        let [own_axes, axes] = [figure.up, up].map(|up| Space { up, ..Space::default() }.turn());
+        let turn = axes / own_axes;
+        let scale = conversion.unit.map_or(1.0, |unit| figure.placement.scaling() / unit.metres());
+        let to_file = turn.to_rotation_matrix().into_inner() * scale;
+        let mut placement = axes * figure.placement.isometry;
+        placement.translation.vector /= figure.placement.scaling();
         // At rest, every joint of a BVH file has the world's axes.
-        let aligned = |(pose, bone): (Isometry3<f64>, &Bone)| to_file * pose * bone.rest.rotation.inverse();
+        let aligned = |(pose, bone): (Isometry3<f64>, &Bone)| {
+            let mut aligned = placement * pose * (turn * bone.rest.rotation).inverse();
+            aligned.translation.vector *= scale;
+            aligned
+        };
+        // Another up axis trades Y and Z, and a joint goes on turning about the same lines of the figure.
+        let converted = |&channel: &Channel| match channel {
+            Channel::Rotation(axis @ 1..) if up != figure.up => Channel::Rotation(3 - axis),
+            channel => channel,
+        };
         let local = |key: usize| {
             skeleton
                 .to_local(&Vec::from_iter(figure.pose(key).into_iter().zip(&skeleton.joints).map(aligned)))
         };
-        let (keys, size) = (Vec::from_iter((0..timeline.keys()).map(local)), skeleton.size());
+        let (keys, size) = (Vec::from_iter((0..timeline.keys()).map(local)), skeleton.size() * scale);
         let joint = |(index, bone): (usize, &Bone)| {
             let place = |bone: &Bone| bone.rest.translation.vector;
             let offset = match (&bone.channels, bone.parent) {
@@ -49,14 +66,11 @@ impl<'a> Clip<'a> {
             };
             let play = size * if bone.parent.is_some() { PLAY } else { ROUNDING };
             let keys = Vec::from_iter(keys.iter().map(|key| key[index]));
-            Joint::new(
-                bone.channels.clone().unwrap_or_else(|| new_channels(bone, &keys)),
-                offset,
-                play,
-                &keys,
-            )
+            let channels = bone.channels.as_ref().map(|own| own.iter().map(converted).collect());
+            Joint::new(channels.unwrap_or_else(|| new_channels(bone, &keys)), to_file * offset, play, &keys)
         };
-        Self { skeleton, timeline, joints: skeleton.joints.iter().enumerate().map(joint).collect() }
+        let joints = skeleton.joints.iter().enumerate().map(joint).collect();
+        Self { skeleton, timeline, joints, names: names(skeleton), to_file }
     }
 
     /// Says which joints move in a way that their own channels could not hold.
@@ -87,20 +101,32 @@ impl<'a> Clip<'a> {
     fn write_joint(&self, out: &mut dyn Write, index: usize, depth: usize) -> io::Result<()> {
         let (bone, joint, tabs) = (&self.skeleton.joints[index], &self.joints[index], "\t".repeat(depth));
         let offset = |v: Vector3<f64>| <[f64; 3]>::from(v).map(|value| number(value, 9)).join(" ");
-        // Many readers end a name at its first space, so only a name that came from BVH keeps one.
-        let is_unfit = |c: char| c.is_whitespace() || c.is_control() || c == '{' || c == '}';
-        let name = if bone.channels.is_some() { bone.name.clone() } else { bone.name.replace(is_unfit, "_") };
+        let name = &self.names[index];
         writeln!(out, "{tabs}{} {name}\n{tabs}{{", if depth == 0 { "ROOT" } else { "JOINT" })?;
         writeln!(out, "{tabs}\tOFFSET {}", offset(joint.offset))?;
         let names = String::from_iter(joint.columns.iter().flat_map(|(channel, _)| [" ", channel.name()]));
         writeln!(out, "{tabs}\tCHANNELS {}{names}", joint.columns.len())?;
         self.skeleton.children(index).try_for_each(|child| self.write_joint(out, child, depth + 1))?;
         if bone.end.is_some() || (bone.channels.is_none() && self.skeleton.children(index).next().is_none()) {
-            let end = offset(bone.rest.rotation * bone.end.unwrap_or_default());
+            let end = offset(self.to_file * (bone.rest.rotation * bone.end.unwrap_or_default()));
             writeln!(out, "{tabs}\tEnd Site\n{tabs}\t{{\n{tabs}\t\tOFFSET {end}\n{tabs}\t}}")?;
         }
         writeln!(out, "{tabs}}}")
     }
+}
+
+/// Many readers end a name at its first space, so only a name that came from BVH keeps one. A name that is fit as
+/// it is stays with its joint, whatever the others turn into.
+fn names(skeleton: &Skeleton) -> Vec<String> {
+    let is_unfit = |c: char| c.is_whitespace() || c.is_control() || c == '{' || c == '}';
+    let (mut names, bones) = (Names::new('_'), skeleton.joints.iter());
+    let keeps =
+        |bone: &Bone| (bone.channels.is_some() || !bone.name.contains(is_unfit)) && names.claim(&bone.name);
+    let keeps = Vec::from_iter(bones.clone().map(keeps));
+    let name = |(bone, keeps): (&Bone, bool)| {
+        if keeps { bone.name.clone() } else { names.unique(&bone.name.replace(is_unfit, "_")) }
+    };
+    bones.zip(keeps).map(name).collect()
 }
 
 /// For a skeleton that has none of its own.

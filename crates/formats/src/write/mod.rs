@@ -9,14 +9,13 @@ mod rig;
 pub(crate) mod track;
 mod usd;
 
-use std::f64::consts::{FRAC_PI_2, PI};
 use std::path::Path;
 
 use nalgebra::UnitQuaternion;
 
 use self::rig::Rig;
 use crate::error::{Fault, Faulty};
-use crate::{Animation, Impact, Result, Space, Timeline, Warning, write_whole_with};
+use crate::{Animation, Conversion, Impact, Result, Space, Timeline, Warning, write_whole_with};
 
 /// The most keys that are written, counting those of each moving body, camera and node.
 pub const MAX_KEYS: usize = 10_000_000;
@@ -43,14 +42,19 @@ impl AnimationFormat {
         }
     }
 
+    /// Into how many parts the time between two subframes can be split, and the keys still be told apart.
+    pub fn finest_split(self, timeline: &Timeline) -> f64 {
+        // A single-precision time has 24 bits. Two of them are to tell where between two keys it lies.
+        let last_key = timeline.frame(timeline.keys() - 1) * timeline.subframes as f64;
+        if matches!(self, Self::Glb | Self::Gltf) { f64::from(1 << 22) / last_key } else { f64::INFINITY }
+    }
+
     /// Why this format cannot hold a timeline, if it cannot.
     pub fn refuses(self, timeline: &Timeline) -> Option<String> {
         let is_gltf = matches!(self, Self::Glb | Self::Gltf);
-        // A single-precision time has 24 bits. Four of them are to tell where between two keys it lies.
-        let last_key = timeline.frame(timeline.keys() - 1) * timeline.subframes as f64;
         if is_gltf && timeline.start_frame < 0 {
             Some("glTF has no frames before 0: choose another start frame, or write .usda".into())
-        } else if is_gltf && last_key > f64::from(1 << 20) {
+        } else if self.finest_split(timeline) < 4.0 {
             Some("glTF's times are too coarse for keys this late: start earlier, use fewer keys, or write .usda".into())
         } else {
             None
@@ -58,14 +62,16 @@ impl AnimationFormat {
     }
 }
 
-/// Writes a file whole or not at all, with its numbers converted to `space`.
+/// Writes a file whole or not at all, with its numbers converted.
 pub fn write_animation(
     path: &Path,
     format: AnimationFormat,
     animation: &Animation,
-    space: Space,
+    conversion: impl Into<Conversion>,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
+    let conversion: Conversion = conversion.into();
+    let space = conversion.space();
     let in_file = |fault: Fault| fault.in_file(path.display());
     if let Some(reason) = format.refuses(&animation.timeline) {
         return Err(in_file(Fault::unsupported(reason)));
@@ -76,25 +82,17 @@ pub fn write_animation(
     let joints: usize = animation.figures.iter().map(|figure| figure.joints.len()).sum();
     check_keys(joints.saturating_mul(animation.timeline.keys())).map_err(in_file)?;
     if format == AnimationFormat::Bvh {
-        return write_bvh(path, animation, space, warnings);
+        return write_bvh(path, animation, conversion, warnings);
     }
     if format != AnimationFormat::Usda {
-        return write_clips(path, format, std::slice::from_ref(animation), space, warnings);
+        return write_clips(path, format, std::slice::from_ref(animation), space);
     }
     let rig = Rig::new(animation, space).map_err(in_file)?;
-    write_whole_with(path, |out| usd::write(out, animation, rig, space))?;
-    warnings.extend(too_fast(animation).map(|message| Warning { file: path.display().to_string(), message }));
-    Ok(())
+    write_whole_with(path, |out| usd::write(out, animation, rig, space))
 }
 
 /// Writes several motions of the same bodies as the named animations of one glTF file.
-pub fn write_clips(
-    path: &Path,
-    format: AnimationFormat,
-    clips: &[Animation],
-    space: Space,
-    warnings: &mut Vec<Warning>,
-) -> Result<()> {
+pub fn write_clips(path: &Path, format: AnimationFormat, clips: &[Animation], space: Space) -> Result<()> {
     let refuse = |reason: String| Err(Fault::unsupported(reason).in_file(path.display()));
     let ([first, others @ ..], AnimationFormat::Glb | AnimationFormat::Gltf) = (clips, format) else {
         return refuse("clips are written as .glb or .gltf, and there must be at least one".into());
@@ -105,49 +103,27 @@ pub fn write_clips(
     let file = gltf::build(first, others, space).map_err(|fault| fault.in_file(path.display()))?;
     write_whole_with(path, |out| {
         if format == AnimationFormat::Glb { file.write_glb(out) } else { file.write_json(out) }
-    })?;
-    let warning = |message| Warning { file: path.display().to_string(), message };
-    warnings.extend(clips.iter().find_map(too_fast).map(warning));
-    Ok(())
+    })
 }
 
-fn write_bvh(path: &Path, animation: &Animation, space: Space, warnings: &mut Vec<Warning>) -> Result<()> {
+fn write_bvh(
+    path: &Path,
+    animation: &Animation,
+    conversion: Conversion,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
     let [figure] = animation.figures.as_slice() else {
         return Err(Fault::unsupported("a BVH file holds one ragdoll").in_file(path.display()));
     };
-    let clip = bvh::Clip::new(figure, &animation.timeline);
+    let clip = bvh::Clip::new(figure, &animation.timeline, conversion);
     write_whole_with(path, |out| clip.write(out))?;
-    let unconverted =
-        (space != Space::default()).then(|| "BVH keeps the skeleton's own unit and up axis".into());
-    let messages = clip.warning().into_iter().chain(unconverted);
-    warnings.extend(messages.map(|message| Warning { file: path.display().to_string(), message }));
+    warnings.extend(clip.warning().map(|message| Warning::new(path.display(), message)));
     Ok(())
 }
 
 /// Writes a CSV file with a row for each impact.
 pub fn write_impacts(path: &Path, impacts: &[Impact], timeline: &Timeline, space: Space) -> Result<()> {
     write_whole_with(path, |out| csv::write_impacts(out, impacts, timeline, space))
-}
-
-/// Players take the shortest turn between two keys, so a longer one plays backwards.
-fn too_fast(animation: &Animation) -> Option<String> {
-    let timeline = &animation.timeline;
-    let speed = |key: usize| animation.speeds.get(key).copied().unwrap_or(1.0);
-    let spins = animation.tracks.iter().flat_map(|track| {
-        let shown = track.states.iter().enumerate().skip(track.first_key);
-        shown.map(move |(key, state)| (state.spin.norm() * speed(key), &track.name, key))
-    });
-    let (spin, name, key) = spins.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let a_frame = spin / timeline.fps;
-    (timeline.frames > 1 && a_frame / timeline.subframes as f64 >= PI).then(|| {
-        format!(
-            "the spin of \"{name}\" is too fast for the frame rate: it turns {:.0}° a frame at frame {:.0}, so it \
-             will turn the wrong way between keys, and in motion blur. Ask for {} subframes",
-            a_frame.to_degrees(),
-            timeline.frame(key),
-            (a_frame / FRAC_PI_2).ceil()
-        )
-    })
 }
 
 /// q and −q are one rotation, but a program that blends components goes the long way round between them.

@@ -7,7 +7,9 @@ use nalgebra::{Isometry3, Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3};
 use super::{check_keys, keep_sign};
 use crate::error::{Fault, Faulty};
 use crate::names::Names;
-use crate::{Animation, Binding, Camera, Mesh, Original, Space, Timeline, Track, Transform, View};
+use crate::{
+    Animation, Binding, Camera, Mesh, Original, Space, Timeline, Track, Transform, View, WIDEST_TURN,
+};
 
 /// Matrices that differ by less than this share of their scale are the same. Files hold single precision.
 const SAME: f64 = 1e-6;
@@ -20,7 +22,7 @@ pub struct Rig {
     /// For each of the original's nodes, the node that now holds its mesh, camera and children.
     pub holders: Vec<usize>,
     /// What the tops of the original's trees have been scaled by, to change its units.
-    unit_scale: f64,
+    pub unit_scale: f64,
     original_roots: usize,
 }
 
@@ -166,6 +168,10 @@ impl Rig {
         }
         let conversion = Transform::from_matrix(conversion);
         self.unit_scale = conversion.scale.x;
+        // No scale above a camera reaches its lens.
+        for lens in self.nodes.iter_mut().flat_map(|node| &mut node.lenses) {
+            *lens = lens.scaled(self.unit_scale);
+        }
         for &root in &self.roots {
             for key in &mut self.nodes[root].keys {
                 key.translation =
@@ -190,13 +196,28 @@ impl Rig {
             }
             node.mesh =
                 node.mesh.as_ref().map(|mesh| Arc::new(mesh.transformed(&Matrix4::new_scaling(scale))));
-            node.lenses.iter_mut().for_each(|lens| *lens = lens.scaled(scale));
             stack.extend(&node.children);
         }
     }
 
     pub fn ancestry(&self, node: Option<usize>) -> impl Iterator<Item = &RigNode> {
         std::iter::successors(node, |&node| self.nodes[node].parent).map(|node| &self.nodes[node])
+    }
+
+    /// The keys that an animated node is written with. It has the added ones only where it, or a node above it,
+    /// turns too far to do without.
+    pub fn keys_of(&self, node: usize, timeline: &Timeline) -> Vec<usize> {
+        let mut keys = vec![0];
+        for to in (1..timeline.keys()).filter(|&key| !timeline.is_added(key)) {
+            let from = keys[keys.len() - 1];
+            let turn = |node: &RigNode| -> f64 {
+                node.keys[from..=to].array_windows().map(|[a, b]| a.rotation.angle_to(&b.rotation)).sum()
+            };
+            let is_fast =
+                to > from + 1 && self.ancestry(Some(node)).any(|it| it.animated && turn(it) > WIDEST_TURN);
+            keys.extend(if is_fast { from + 1..=to } else { to..=to });
+        }
+        keys
     }
 
     /// `None` is the world.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Animation, AnimationFormat, Figure, JointMotion, Skeleton, Space, Timeline, UpAxis, write_animation,
+    Animation, AnimationFormat, Conversion, Figure, JointMotion, Skeleton, Space, Timeline, UpAxis,
+    write_animation,
 };
 use nalgebra::{Isometry3, Point3, Similarity3, UnitQuaternion, Vector3};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -12,7 +13,8 @@ use crate::samples::{self, assert_near};
 use crate::skeletons::{ORDERS, arm, skeleton, skinned_gltf};
 use crate::writing::{Z_UP_IN_CM, onto, plain, written};
 
-const TIMELINE: Timeline = Timeline { fps: 25.0, start_frame: 0, frames: 100, subframes: 1 };
+const TIMELINE: Timeline =
+    Timeline { fps: 25.0, start_frame: 0, frames: 100, subframes: 1, places: Vec::new() };
 
 /// Each joint has its rest pose against its parent, and then a turn.
 fn figure(skeleton: Skeleton, turn: impl Fn(usize, f64) -> UnitQuaternion<f64>) -> Figure {
@@ -39,7 +41,7 @@ fn alone(figure: &Figure) -> Animation {
 }
 
 fn bvh(figure: &Figure) -> (String, Vec<String>) {
-    let (bytes, warnings) = written(&alone(figure), AnimationFormat::Bvh, Space::default());
+    let (bytes, warnings) = written(&alone(figure), AnimationFormat::Bvh, Conversion::default());
     (String::from_utf8(bytes).unwrap(), warnings.into_iter().map(|warning| warning.message).collect())
 }
 
@@ -192,4 +194,38 @@ fn a_damaged_skeleton_is_refused_or_can_be_written_again() {
         }
     }
     assert!((20..180).contains(&read), "{read} of 200 were read");
+}
+
+#[test]
+fn a_bvh_file_is_converted_to_the_unit_and_up_axis_that_are_asked_for() {
+    let bend = |joint, time: f64| {
+        if joint == 0 { tumble(0, time) } else { UnitQuaternion::new(Vector3::z() * time) }
+    };
+    for (name, bytes) in [("a.bvh", arm("ZXY").into_bytes()), ("a.gltf", skinned_gltf().bytes())] {
+        let placement = Similarity3::new(Vector3::x(), Vector3::y(), 0.5);
+        let figure = Figure { placement, ..figure(skeleton(name, bytes).unwrap(), bend) };
+        let (file, warnings) = written(&alone(&figure), AnimationFormat::Bvh, Z_UP_IN_CM);
+        let read = skeleton("a.bvh", file).unwrap();
+        assert_eq!(warnings, []);
+        assert_near(
+            read.joints[1].rest.translation.vector,
+            if name == "a.bvh" { [100., 0., 0.] } else { [0., 0., 50.] },
+            1e-4,
+        );
+        let tip =
+            |skeleton: &Skeleton, pose: Isometry3<f64>| pose * Point3::from(skeleton.joints[1].end.unwrap());
+        for key in [0, 37, 99] {
+            let wanted =
+                Z_UP_IN_CM.to_file() * (placement * tip(&figure.skeleton, figure.pose(key)[1])).coords;
+            assert_near(tip(&read, read.pose_at(TIMELINE.time(key))[1]).coords, wanted.into(), 1e-3);
+        }
+    }
+}
+
+#[test]
+fn joints_keep_names_of_their_own_in_a_bvh_file() {
+    let mut gltf = skinned_gltf();
+    (gltf.0["nodes"][1]["name"], gltf.0["nodes"][2]["name"]) = ("a b".into(), "a_b".into());
+    let (text, _) = bvh(&figure(skeleton("a.gltf", gltf.bytes()).unwrap(), tumble));
+    assert!(text.contains("ROOT a_b_001\n") && text.contains("JOINT a_b\n"), "{text}");
 }

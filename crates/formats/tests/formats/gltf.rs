@@ -151,3 +151,45 @@ fn a_missing_or_remote_texture_is_only_a_warning() {
         "{warnings:?}"
     );
 }
+
+#[test]
+fn a_skinned_mesh_is_where_its_joints_put_it_whatever_its_own_node_says() {
+    let mut gltf = crate::skeletons::skinned_gltf();
+    gltf.0["nodes"][3] =
+        json!({ "mesh": 0, "skin": 0, "scale": [0.01, 0.01, 0.01], "translation": [7, 0, 0] });
+    samples::assert_is_the_l(&gltf.scene().flattened());
+    // The knee carries the top of the L, and rises by 0.5 under a scale of 2.
+    gltf.0["nodes"][2]["translation"][1] = 1.into();
+    assert_near(gltf.scene().flattened().bounds().unwrap().max, [2.0, 3.0, 2.0], 1e-9);
+}
+
+#[test]
+fn morph_targets_have_the_weights_of_the_node_or_else_of_the_mesh() {
+    let mut gltf = Gltf::of_the_l().with("nodes", json!([{ "mesh": 0 }, { "mesh": 0, "weights": [0, 2] }]));
+    let up = gltf.floats("VEC3", &[[0.0, 1.0, 0.0]; 12]);
+    gltf.0["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": 0 }, { "POSITION": up }]);
+    gltf.0["meshes"][0]["weights"] = json!([0.5, 0]);
+    let scene = gltf.scene();
+    for (node, top) in scene.nodes.iter().zip([[3.0; 3], [2.0, 4.0, 2.0]]) {
+        assert_near(scene.meshes[node.mesh.unwrap()].bounds().unwrap().max, top, 0.0);
+    }
+}
+
+#[test]
+fn keyframes_by_pointer_move_their_node() {
+    let mut gltf = Gltf::of_the_l();
+    gltf.animate(0, "", "LINEAR", &[0.0, 2.0], &[[0.0; 3], [2.0, 4.0, 6.0]]);
+    gltf.point(0, "/nodes/0/translation");
+    assert_near(gltf.scene().nodes[0].transform_at(Some(1.0)).translation, [1.0, 2.0, 3.0], 0.0);
+    gltf.point(0, "/nodes/0/extensions/KHR_physics_rigid_bodies/motion/linearVelocity");
+    assert!(samples::refusal("a.gltf", gltf.bytes()).contains("`linearVelocity`"));
+}
+
+#[test]
+fn shears_and_instances_that_would_be_lost_are_refused() {
+    let sheared = json!([{ "mesh": 0, "matrix": [1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] }]);
+    let message = samples::refusal("a.gltf", Gltf::of_the_l().with("nodes", sheared).bytes());
+    assert!(message.starts_with("a.gltf, node 0: its matrix shears"), "{message}");
+    let instanced = Gltf::of_the_l().with("extensionsUsed", json!(["EXT_mesh_gpu_instancing"]));
+    assert!(samples::refusal("a.gltf", instanced.bytes()).contains("export them as nodes"));
+}

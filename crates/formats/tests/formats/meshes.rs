@@ -52,8 +52,8 @@ fn obj_corners_may_count_back_carry_normals_and_run_over_lines() {
 
 #[test]
 fn obj_objects_become_nodes_with_the_names_that_the_file_gives() {
-    let text = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\no W\xfcrfel 1\nf 1 2 3\no empty\no lid\nf 1 2 3\no W\xfcrfel 1\nf 3 2 1\n";
-    let (scene, _) = scene("props/set.obj", text).unwrap();
+    let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\no Würfel 1\nf 1 2 3\no empty\no lid\nf 1 2 3\no Würfel 1\nf 3 2 1\n";
+    let (scene, _) = scene("props/set.obj", text.as_bytes()).unwrap();
     let nodes =
         scene.nodes.iter().map(|node| (node.name.as_str(), scene.meshes[node.mesh.unwrap()].triangles.len()));
     assert_eq!(Vec::from_iter(nodes), [("set", 1), ("Würfel 1", 2), ("lid", 1)]);
@@ -76,11 +76,11 @@ fn colours_come_from_materials_vertices_and_faces() {
 
 #[test]
 fn what_is_ignored_is_said_and_is_no_error() {
-    let text = format!("mtllib absent.mtl\nl 1 2\nl 2 3\nsurf 0 1\nbevel on\n{}", samples::obj());
+    let text = format!("mtllib absent.mtl\nl 1 2\nl 2 3\nbevel on\n{}", samples::obj());
     let (scene, warnings) = scene("a.obj", text.as_bytes()).unwrap();
     assert_is_the_l(&scene.flattened());
     let said = Vec::from_iter(warnings.iter().map(ToString::to_string)).join("\n");
-    for part in ["absent.mtl", "lines or points were ignored (2 times)", "free-form", "`bevel`"] {
+    for part in ["absent.mtl", "lines or points were ignored (2 times)", "`bevel`"] {
         assert!(said.contains(part), "{said}");
     }
 }
@@ -131,4 +131,38 @@ fn prisms_of_random_concave_polygons_are_closed_and_have_their_true_volume() {
 
 fn city_distance(a: (usize, i32), b: (usize, i32)) -> f64 {
     a.0.abs_diff(b.0) as f64 + f64::from(a.1.abs_diff(b.1))
+}
+
+#[test]
+fn what_would_change_the_shape_or_a_name_is_refused_with_its_line() {
+    let cases: [(&[u8], &str); 4] = [
+        (b"surf 0 1", "a.obj:1: a free-form surface"),
+        (b"v1 2 3", "a.obj:1: `v1` is no statement"),
+        (b"v\xa01 2 3", "save the file as UTF-8"),
+        (b"o W\xfcrfel", "a.obj:1: the name `W\u{fffd}rfel` (not UTF-8"),
+    ];
+    for (line, cause) in cases {
+        let message = samples::refusal("a.obj", [line, b"\n", samples::obj().as_bytes()].concat());
+        assert!(message.contains(cause), "{message}");
+    }
+    let (_, warnings) = scene("a.obj", &[b"# W\xfcrfel\n", samples::obj().as_bytes()].concat()).unwrap();
+    assert_eq!(warnings, []);
+    let stl = samples::text_stl();
+    assert!(samples::refusal("a.stl", &stl[..stl.rfind("facet normal").unwrap()]).contains("cut short"));
+}
+
+#[test]
+fn a_stale_count_loses_no_faces_and_padding_adds_none() {
+    let mut stl = samples::binary_stl("", 0);
+    stl[80] = 7;
+    let mut ply = samples::binary_ply(false);
+    let count = ply.windows(6).position(|it| it == b"face 8").unwrap() + 5;
+    ply[count] = b'0';
+    let text = samples::text_ply().replace("face 8", "face 3").into_bytes();
+    for (name, bytes) in [("a.stl", stl), ("a.ply", ply), ("a.ply", text)] {
+        let (read, warnings) = scene(name, &[&bytes[..], &[0; 120]].concat()).unwrap();
+        assert_is_the_l(&read.flattened());
+        assert!(warnings.len() == 1 && warnings[0].message.ends_with("all are read"), "{warnings:?}");
+        assert!(samples::refusal(name, [&bytes[..], &[b'x'; 70]].concat()).starts_with(name));
+    }
 }

@@ -179,6 +179,12 @@ impl Gltf {
         self.push("animations", json!({ "channels": channels, "samplers": [{ "input": input, "output": output, "interpolation": how }] }));
     }
 
+    /// Aims an animation at a property, by `KHR_animation_pointer`.
+    pub fn point(&mut self, animation: usize, pointer: &str) {
+        self.0["animations"][animation]["channels"][0]["target"] =
+            json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } });
+    }
+
     pub fn bytes(&self) -> Vec<u8> {
         self.0.to_string().into()
     }
@@ -200,6 +206,12 @@ pub fn scene(name: &str, bytes: &[u8]) -> Result<(Scene, Vec<Warning>)> {
     let mut warnings = Vec::new();
     read_scene(&mut Files::embedded([(name.to_owned(), bytes)]), name, &mut warnings)
         .map(|scene| (scene, warnings))
+}
+
+/// Why a file that can be read must not be used.
+#[track_caller]
+pub fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
+    Warning::check(&scene(name, bytes.as_ref()).unwrap().1).unwrap_err().to_string()
 }
 
 /// A scene with some of everything.

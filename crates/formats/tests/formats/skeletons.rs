@@ -116,3 +116,10 @@ fn a_scene_with_no_skin_has_no_skeleton() {
     let message = skeleton("a.gltf", Gltf::of_the_l().bytes()).unwrap_err().to_string();
     assert!(message.contains("it has no skin"), "{message}");
 }
+
+#[test]
+fn a_stale_count_loses_no_frames() {
+    let skeleton = skeleton("a.bvh", arm("ZXY").replace("Frames: 2", "Frames: 1")).unwrap();
+    assert_eq!(skeleton.frames, 2);
+    assert_near(place(&skeleton, 1, 0.5), [0.0, 7.0, 0.0], 1e-12);
+}

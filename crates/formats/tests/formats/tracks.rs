@@ -40,13 +40,13 @@ fn blank_cells_are_not_measured() {
     let mut warnings = Vec::new();
     let rows = read_track(&mut files, "a.csv", &TrackOptions::default(), &mut warnings).unwrap().rows;
     let measured: Vec<_> = rows.iter().map(|row| (row.position.is_some(), row.rotation.is_some())).collect();
-    assert_eq!(measured, [(true, false), (false, true), (false, false), (false, false)]);
-    assert_eq!(warnings[0].message, "vectors that are partly blank were left out: 1, from line 4 on");
+    assert_eq!(measured, [(true, false), (false, true), (true, false), (false, false)]);
+    assert_eq!((rows[2].blank_axes[0], warnings), ([false, true, false], vec![]));
 }
 
 #[test]
 fn units_axes_and_frames_are_converted() {
-    let text = "frame,body,x,y,z (mm),rx,ry,rz,gx,gy,gz [rad/s]\n1001,a,1,2,3,0,0,90,180,0,2\n\
+    let text = "frame,body,x (cm),y [cm],z (mm),rx,ry,rz,gx (°/s),gy [rad/s],gz [rad/s]\n1001,a,1,2,3,0,0,90,180,0,2\n\
                 1001,b,0,0,0\n1002,a,1,2,3\n";
     let space = Space { unit: Unit::Centimetres, up: UpAxis::Z };
     let options = TrackOptions { space, fps: Some(25.0), body: Some("a".into()) };
@@ -54,6 +54,8 @@ fn units_axes_and_frames_are_converted() {
     assert_eq!((row.time, row.frame), (40.04, Some(1001.0)));
     assert!((row.position.unwrap() - Vector3::new(0.01, 0.003, -0.02)).norm() < 1e-15);
     assert!((row.gyro.unwrap() - Vector3::new(std::f64::consts::PI, 2.0, 0.0)).norm() < 1e-15);
+    let plain = read_with("time,x,y,z\n0,1,2,3\n1,1,2,3", &options).unwrap().rows[0];
+    assert_eq!(plain.position, Some(Vector3::new(0.01, 0.03, -0.02)));
     let about_up = UnitQuaternion::from_scaled_axis(Vector3::y() * 90f64.to_radians());
     assert!(row.rotation.unwrap().angle_to(&about_up) < 1e-7);
 }
@@ -86,4 +88,39 @@ fn faults_name_the_line_and_the_cause() {
         let error = read(text).unwrap_err();
         assert!(error.starts_with(expected), "{error}");
     }
+}
+
+#[test]
+fn a_lone_quotation_mark_in_a_note_loses_no_rows() {
+    for notes in
+        [["", "\"", "", ""], ["\"", "", "\"", ""], ["\"", "\"", "\"", "\""], ["\"6 high", "", "\"a, b\"", ""]]
+    {
+        for separator in [",", ";", "\t"] {
+            let rows = notes.iter().zip(0..).map(|(note, time)| format!("{time}|1|2|3|{note}\n"));
+            let text = format!("time|x|y|z|note\n{}", String::from_iter(rows)).replace('|', separator);
+            assert_eq!(read(&text).unwrap().rows.len(), 4, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_unit_that_is_given_once_holds_for_its_whole_vector() {
+    for headings in ["time,x (cm),y,z", "time,x,y,z_cm", "time,x,y,z\ns,,cm,"] {
+        let rows = read(format!("{headings}\n0,100,200,300\n1,0,0,0")).unwrap().rows;
+        assert_eq!(rows[0].position, Some(Vector3::new(1.0, 2.0, 3.0)), "{headings}");
+    }
+    let mut files = Files::embedded([("a.csv".to_owned(), &b"time,x (cm),y (mm),z\n0,1,2,3\n1,1,2,3"[..])]);
+    let mut warnings = Vec::new();
+    read_track(&mut files, "a.csv", &TrackOptions::default(), &mut warnings).unwrap();
+    assert!(warnings[0].is_refusal && warnings[0].to_string().starts_with("a.csv:1: `z` has no unit"));
+}
+
+#[test]
+fn a_track_in_a_plane_may_leave_its_other_columns_blank() {
+    let rows = read("time,x,y,z,rx,ry,rz\n0,1,2,,,,90\n1,3,4,,,,0").unwrap().rows;
+    assert_eq!(
+        (rows[1].position, rows[1].blank_axes),
+        (Some(Vector3::new(3.0, 4.0, 0.0)), Default::default())
+    );
+    assert!((rows[0].rotation.unwrap().scaled_axis().z.to_degrees() - 90.0).abs() < 1e-9);
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Animation, AnimationFormat, Binding, Mesh, Original, Scene, Space, State, Timeline, Track, Unit, UpAxis,
-    Warning, split_rigid, write_animation,
+    Animation, AnimationFormat, Binding, Conversion, Mesh, Original, Scene, Space, State, Timeline, Track,
+    Unit, UpAxis, Warning, split_rigid, write_animation,
 };
 use nalgebra::{Isometry3, Matrix4, UnitQuaternion, Vector3};
 use rand::seq::IndexedRandom;
@@ -12,8 +12,9 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
 use crate::samples::{self, Gltf, assert_near};
+use crate::skeletons::skinned_gltf;
 
-const TIMELINE: Timeline = Timeline { fps: 4.0, start_frame: 0, frames: 5, subframes: 1 };
+const TIMELINE: Timeline = Timeline { fps: 4.0, start_frame: 0, frames: 5, subframes: 1, places: Vec::new() };
 pub const Z_UP_IN_CM: Space = Space { unit: Unit::Centimetres, up: UpAxis::Z };
 
 /// It moves and tumbles steadily, 2.5 radians a frame, with every other quaternion negated.
@@ -45,7 +46,6 @@ pub fn plain(names: &[&str], timeline: Timeline) -> Animation {
     Animation {
         name: "take".into(),
         timeline,
-        speeds: Vec::new(),
         tracks,
         figures: Vec::new(),
         views: Vec::new(),
@@ -68,7 +68,11 @@ pub fn onto(scene: Scene, nodes: &[usize]) -> Animation {
     Animation { tracks, original, ..plain(&[], TIMELINE) }
 }
 
-pub fn written(animation: &Animation, format: AnimationFormat, space: Space) -> (Vec<u8>, Vec<Warning>) {
+pub fn written(
+    animation: &Animation,
+    format: AnimationFormat,
+    space: impl Into<Conversion>,
+) -> (Vec<u8>, Vec<Warning>) {
     let (folder, mut warnings) = (tempfile::tempdir().unwrap(), Vec::new());
     write_animation(&folder.path().join("out"), format, animation, space, &mut warnings).unwrap();
     (std::fs::read(folder.path().join("out")).unwrap(), warnings)
@@ -120,21 +124,61 @@ fn gltf_keys_never_flip_sign_and_its_mesh_is_converted() {
 }
 
 #[test]
-fn a_spin_of_over_half_a_turn_a_key_is_warned_of_until_there_are_subframes() {
-    let warnings = |subframes| {
-        written(
-            &plain(&["top"], Timeline { fps: 2.0, subframes, ..TIMELINE }),
-            AnimationFormat::Usda,
-            Space::default(),
-        )
-        .1
-    };
-    let message = &warnings(1)[0].message;
-    assert!(
-        message.contains("\"top\"") && message.contains("286°") && message.contains("4 subframes"),
-        "{message}"
+fn keys_that_were_added_are_written_only_for_what_turns_far() {
+    let places = vec![0.0, 0.5, 1.0, 2.0];
+    let mut animation = plain(&["top", "still"], Timeline { frames: 3, places, ..TIMELINE });
+    animation.tracks[1].states.iter_mut().for_each(|state| state.pose.rotation = UnitQuaternion::identity());
+    let scene = read_back(&animation, Space::default());
+    assert_eq!([0, 1].map(|node| scene.key_times(node)), [&[0.0, 0.125, 0.25, 0.5][..], &[0.0, 0.25, 0.5]]);
+    let usd = String::from_utf8(written(&animation, AnimationFormat::Usda, Space::default()).0).unwrap();
+    assert_eq!([" 0.5: ", " 1: "].map(|time| usd.matches(time).count()), [2, 4]);
+}
+
+/// A scene in centimetres, with a camera of each kind. The first has a 50 mm lens on a 36 mm sensor.
+fn with_cameras() -> Animation {
+    let (yfov, aspect) = (2.0 * (36.0 * 9.0 / 16.0 / 2.0 / 50f64).atan(), 16.0 / 9.0);
+    let cameras = json!([
+        { "type": "perspective", "perspective": { "yfov": yfov, "aspectRatio": aspect, "znear": 10 } },
+        { "type": "orthographic", "orthographic": { "xmag": 200, "ymag": 100, "znear": 10, "zfar": 500 } },
+    ]);
+    let mut gltf =
+        Gltf::empty().with("nodes", json!([{ "camera": 0 }, { "camera": 1 }])).with("cameras", cameras);
+    gltf.animate(0, "", "LINEAR", &[0.0, 1.0], &[[100.0], [300.0]]);
+    gltf.point(0, "/cameras/1/orthographic/ymag");
+    let mut animation = onto(gltf.scene(), &[]);
+    animation.original.as_mut().unwrap().to_world = Matrix4::new_scaling(0.01);
+    animation
+}
+
+#[test]
+fn a_cameras_lengths_and_zoom_change_units_with_its_scene() {
+    let scene = read_back(&with_cameras(), Space::default());
+    let [round, flat] = [0, 1].map(|node| scene.nodes[node].camera.unwrap());
+    assert_near(
+        Vector3::new(round.near, flat.far.unwrap(), flat.projection.height_at(1.0)),
+        [0.1, 5.0, 2.0],
+        1e-9,
     );
-    assert_eq!(warnings(4), []);
+    assert!((scene.nodes[1].zoom.as_ref().unwrap().value(1.0) - 6.0).abs() < 1e-6);
+}
+
+#[test]
+fn a_50_mm_lens_is_50_mm_in_usd() {
+    let usd = String::from_utf8(written(&with_cameras(), AnimationFormat::Usda, Z_UP_IN_CM).0).unwrap();
+    assert!(usd.contains("focalLength = 50.0\n") && usd.contains("horizontalAperture = 36.0\n"), "{usd}");
+    assert!(usd.contains("clippingRange = (10.0, 500.0)"), "{usd}");
+}
+
+#[test]
+fn a_skinned_mesh_that_is_a_body_is_written_with_the_shape_that_its_joints_gave_it() {
+    for knee in [0.5, 1.0] {
+        let mut gltf = skinned_gltf().with("animations", json!([]));
+        gltf.0["nodes"][2]["translation"][1] = knee.into();
+        gltf.0["nodes"][3]["scale"] = json!([0.01, 0.01, 0.01]);
+        let scene = read_back(&onto(gltf.scene(), &[3]), Space::default());
+        assert_near(scene.flattened().bounds().unwrap().max, [2.0, 1.0 + 2.0 * knee, 2.0], 1e-5);
+        assert!(!scene.nodes[3].skinned && scene.is_animated(3));
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::str::FromStr;
 
-use manyworlds_formats::Color;
+use manyworlds_formats::{Color, Warning};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use toml::de::DeValue;
 
@@ -31,6 +31,11 @@ impl<'a> Value<'a> {
     /// A message at this value's place, which names its own subject.
     pub fn remark(&self, message: String) -> Diagnostic {
         self.document.at(self.offset, message)
+    }
+
+    /// What the reader of the file that it names had to say.
+    pub fn passed_on(&self, warning: &Warning) -> Diagnostic {
+        Diagnostic { is_refusal: warning.is_refusal, ..self.remark(warning.to_string()) }
     }
 
     /// Says what it should have been, and what it is.

@@ -201,7 +201,11 @@ fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
         }
         draft.mover = Mover::Keyframes { release };
     }
-    if matches!(draft.mover, Mover::Keyframes { .. }) && keyed.is_none() {
+    // The first edition dropped keyframes that were given by pointer, and so let such a body be placed.
+    if matches!(draft.mover, Mover::Keyframes { .. })
+        && keyed.is_none()
+        && !table.need("name")?.is_first_edition()
+    {
         table.forbid(&["position", "rotation"], "cannot place a body that follows its imported keyframes")?;
     }
     if draft.colliding().iter().any(Piece::is_plane) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use manyworlds_formats::{Curve, Interpolation, Projection};
+use manyworlds_formats::{Curve, Interpolation, Projection, same_name};
 use nalgebra::{Isometry3, UnitQuaternion, Vector1, Vector3};
 
 use super::animation;
@@ -14,14 +14,14 @@ pub const KEYS: &[&str] = &["position", "rotation", "look_at", "animation", "fov
 
 /// Adds the file's cameras. One with the name of a camera that was already there takes its place.
 pub fn cameras(top: &Table, clock: &Clock, cameras: &mut Vec<Arc<Camera>>) -> Result<()> {
-    let mut named = std::collections::BTreeSet::new();
+    let (mut named, earlier) = (std::collections::BTreeSet::new(), cameras.len());
     for table in top.sections("camera", &[&["name"], KEYS], limits::TABLES)? {
         let name = table.need("name")?;
         if !named.insert(name.text()?) {
             return Err(name.error("is that of another camera"));
         }
         let camera = Arc::new(camera(&table, name.text()?, clock)?);
-        match cameras.iter_mut().find(|it| it.name == camera.name) {
+        match cameras[..earlier].iter_mut().find(|it| same_name(&it.name, &camera.name)) {
             Some(earlier) => *earlier = camera,
             None => cameras.push(camera),
         }

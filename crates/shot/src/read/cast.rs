@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use manyworlds_formats::same_name;
+
 use super::{Reader, body, shape};
 use crate::document::{Document, Result, Table, Value, suggest};
 use crate::draft::{Draft, Mover};
@@ -13,13 +15,18 @@ pub const KEYS: &[&str] = &["id", "count", "scatter", "copies", "group"];
 
 impl Reader<'_> {
     /// The imported bodies, and then those that only a table names.
-    pub fn cast(&mut self, tables: &[Table], mut drafts: Vec<Draft>) -> Result<(Vec<Draft>, Vec<BodyGroup>)> {
+    pub fn cast(
+        &mut self,
+        tables: &[Table],
+        named: &[&str],
+        mut drafts: Vec<Draft>,
+    ) -> Result<(Vec<Draft>, Vec<BodyGroup>)> {
         let (imported, mut groups) = (drafts.len(), Vec::<BodyGroup>::new());
         let mut indices: HashMap<String, usize> =
             drafts.iter().map(|it| it.body.name.clone()).zip(0..).collect();
         for (number, table) in tables.iter().enumerate() {
             let value = table.need("name")?;
-            let name = value.text()?;
+            let name = named[number];
             let index = *indices.entry(name.into()).or_insert(drafts.len());
             if index == drafts.len() {
                 if imported > 0 && !shape::KINDS.iter().any(|kind| table.has(kind)) {
@@ -57,7 +64,7 @@ impl Reader<'_> {
                 groups.push(BodyGroup { name: name.into(), bodies: members.clone(), scatter });
             }
             if let Some(name) = table.read("group", Value::text)? {
-                match groups.iter_mut().find(|group| group.name == name) {
+                match groups.iter_mut().find(|group| same_name(&group.name, name)) {
                     Some(group) => group.bodies.extend(members),
                     None => groups.push(BodyGroup { name: name.into(), bodies: members, scatter: None }),
                 }

@@ -95,10 +95,13 @@ impl Reader<'_> {
         let tables = top.sections("body", body::KEYS, limits::TABLES)?;
         let mut importer = top.read("import", |it| self.import(it, screen_duration))?;
 
-        let named: Vec<&str> =
-            tables.iter().map(|table| table.need("name")?.text()).collect::<Result<_>>()?;
+        let scene = importer.as_ref().map(|it| it.original.scene.clone());
+        let named = names::of_tables(&tables, scene.as_deref())?;
         let imported = importer.as_mut().map(|it| it.bodies(&named)).transpose()?.unwrap_or_default();
-        let (mut drafts, mut groups) = self.cast(&tables, imported)?;
+        let cast = self.cast(&tables, &named, imported);
+        // A table cannot find a node whose name was refused, and that refusal says why.
+        let (mut drafts, mut groups) =
+            cast.map_err(|error| self.warnings.iter().find(|it| it.is_refusal).cloned().unwrap_or(error))?;
         let figures = top.sections("ragdoll", ragdoll::KEYS, limits::TABLES)?;
         let ragdolls = self.ragdolls(&figures, duration, &mut drafts, &mut groups, &mut blueprint.joints)?;
         cast::check_ids(&drafts, self.document)?;
@@ -119,6 +122,7 @@ impl Reader<'_> {
 
         let names = Names::new(&bodies, &groups);
         blueprint.pairs = material::pairs(top, &names)?;
+        self.warnings.extend(names.namesake(&tables));
         let of_bodies = drafts.iter().enumerate().filter_map(|(body, it)| Some((body, &tables[it.table?])));
         let of_limbs =
             ragdolls.iter().flat_map(|it| it.bodies.clone().map(|body| (body, &figures[it.table])));
@@ -238,9 +242,9 @@ impl Reader<'_> {
 
     /// Passes on what a file's reader had to say, once, at the value that first names the file.
     fn pass_on(&mut self, warnings: &[Warning], value: &Value) {
-        for message in warnings.iter().map(Warning::to_string) {
-            if self.warnings.iter().all(|warning| warning.message != message) {
-                self.warnings.push(value.remark(message));
+        for new in warnings.iter().map(|warning| value.passed_on(warning)) {
+            if self.warnings.iter().all(|warning| warning.message != new.message) {
+                self.warnings.push(new);
             }
         }
     }

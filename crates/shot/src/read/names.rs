@@ -1,9 +1,24 @@
 //! References to bodies by name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::document::{Result, Value, suggest};
-use crate::{Body, BodyGroup, limits};
+use manyworlds_formats::{Scene, composed, find_name};
+
+use super::shape;
+use crate::document::{Result, Table, Value, suggest};
+use crate::{Body, BodyGroup, Diagnostic, limits};
+
+/// The name of each `[[body]]`. One with no shape adjusts a node of the scene, and is spelled as that is.
+pub fn of_tables<'a>(tables: &[Table<'a>], scene: Option<&'a Scene>) -> Result<Vec<&'a str>> {
+    let nodes = scene.map_or(&[][..], |scene| &scene.nodes);
+    let name = |table: &Table<'a>| {
+        let name = table.need("name")?.text()?;
+        let is_final = name.is_ascii() || shape::KINDS.iter().any(|kind| table.has(kind));
+        let node = if is_final { None } else { find_name(nodes.iter().map(|node| &node.name), name) };
+        Ok(node.map_or(name, |node| nodes[node].name.as_str()))
+    };
+    tables.iter().map(name).collect()
+}
 
 pub struct Names<'a> {
     bodies: &'a [Body],
@@ -21,7 +36,21 @@ impl<'a> Names<'a> {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.indices.get(name).copied()
+        self.indices.get(name).copied().or_else(|| find_name(self.bodies.iter().map(|body| &body.name), name))
+    }
+
+    /// Refuses a table whose body differs from another only in how the accents of its name are composed.
+    pub fn namesake(&self, tables: &[Table]) -> Option<Diagnostic> {
+        let mut seen = HashSet::new();
+        let mut repeats = self.bodies.iter().filter(|body| !seen.insert(composed(&body.name)));
+        let table = repeats.find_map(|body| body.table.filter(|_| body.binding.is_none()))?;
+        let error =
+            tables[table].error("has the name of an earlier body, with its accents composed in another way");
+        Some(
+            error
+                .help("give it a name of its own; to adjust an imported body, give its shape as `collider`")
+                .refusal(),
+        )
     }
 
     /// The bodies of a group, or else one body.
@@ -30,7 +59,7 @@ impl<'a> Names<'a> {
     }
 
     fn group(&self, name: &str) -> Option<&'a BodyGroup> {
-        self.groups.iter().find(|group| group.name == name)
+        find_name(self.groups.iter().map(|group| &group.name), name).map(|group| &self.groups[group])
     }
 
     /// For a name that is no body's.

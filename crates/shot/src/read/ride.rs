@@ -1,8 +1,6 @@
 //! `ride`: a body that keeps its offset from an animated body, an imported node or a bone.
 
-use std::collections::HashMap;
-
-use manyworlds_formats::split_rigid;
+use manyworlds_formats::{find_name, split_rigid};
 use manyworlds_physics::pose_at;
 use nalgebra::{Isometry3, Matrix3};
 
@@ -67,7 +65,6 @@ impl Reader<'_> {
         importer: Option<&Importer>,
         duration: f64,
     ) -> Result<()> {
-        let indices: HashMap<String, usize> = drafts.iter().map(|it| it.body.name.clone()).zip(0..).collect();
         let ride_of = |draft: &Draft| draft.table.map_or(Ok(None), |table| Ride::of(&tables[table]));
         let mut rides: Vec<Option<Ride>> = drafts.iter().map(ride_of).collect::<Result<_>>()?;
         let mut keyframes = 0;
@@ -75,7 +72,8 @@ impl Reader<'_> {
             // Down to the first carrier that rides on nothing, or whose own keyframes are done.
             let (mut chain, mut next) = (Vec::<(usize, Ride, Option<usize>)>::new(), Some(first));
             while let Some((rider, ride)) = next.and_then(|body| Some((body, rides[body].take()?))) {
-                next = indices.get(ride.on.text()?).copied().filter(|_| ride.get("skeleton").is_none());
+                next = find_name(drafts.iter().map(|it| &it.body.name), ride.on.text()?)
+                    .filter(|_| ride.get("skeleton").is_none());
                 if next == Some(rider) || chain.iter().any(|link| Some(link.0) == next) {
                     return Err(ride.on.error("goes in a circle: the body would ride on itself"));
                 }
@@ -158,7 +156,7 @@ fn of_body<'a>(name: &Value, carrier: &'a Draft, until: f64) -> Result<Carrier<'
 fn of_node<'a>(name: &Value, importer: Option<&'a Importer>, drafts: &[Draft]) -> Result<Carrier<'a>> {
     let text = name.text()?;
     let nodes = importer.map_or(&[][..], |it| &it.original.scene.nodes);
-    let Some((importer, node)) = importer.zip(nodes.iter().position(|node| node.name == text)) else {
+    let Some((importer, node)) = importer.zip(find_name(nodes.iter().map(|node| &node.name), text)) else {
         let known = drafts.iter().map(|it| &it.body.name).chain(nodes.iter().map(|node| &node.name));
         let help = suggest(text, known.map(String::as_str));
         return Err(name

@@ -40,7 +40,7 @@ pub fn track(
     }
     let loaded = assets.track(file.text()?, &options, range);
     let loaded = loaded.map_err(|error| file.error(format!("cannot be read: {error}")))?;
-    warnings.extend(loaded.warnings.iter().map(|warning| file.remark(warning.to_string())));
+    warnings.extend(loaded.warnings.iter().map(|warning| file.passed_on(warning)));
 
     let mut track = loaded.content.clone();
     let (row, time) = match anchor {
@@ -70,7 +70,8 @@ impl Reader<'_> {
         let is_known = |quality: &Option<Quality>| quality.as_ref().is_some_and(|it| it.noise[0].is_some());
         for (key, quality) in [("position", &track.travel), ("rotation", &track.turn)] {
             if is_known(quality) {
-                table.forbid(&[key], "is given by the body's `track`")?;
+                let given_twice = table.forbid(&[key], "is given by the body's `track`").err();
+                self.warnings.extend(given_twice.map(Diagnostic::refusal));
             }
         }
         let (start, is_local) = (draft.body.pose, track.has_gyro);

@@ -8,6 +8,8 @@ pub struct Row<C> {
     pub time: f64,
     pub value: Option<C>,
     pub rate: Option<Vector3<f64>>,
+    /// Which axes of the value, and of the rate, were not measured. They serve only for first guesses.
+    pub blank_axes: [[bool; 3]; 2],
 }
 
 pub trait Chain: Copy {

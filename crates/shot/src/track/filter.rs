@@ -203,11 +203,12 @@ impl<'a, C: Chain> Filter<'a, C> {
                 *is_rejected = false;
                 continue;
             };
-            let cost_if_wild = OUTLIER_COST + 3.0 * libm::log(self.wild(channel));
+            let axes = (0..3).filter(|&axis| !self.rows[at].blank_axes[channel][axis]);
+            let cost_if_wild = OUTLIER_COST + axes.clone().count() as f64 * libm::log(self.wild(channel));
             if !*is_rejected {
                 let (mut covariance, mut next, used) = (belief.covariance, error, updates.len());
                 let (mut squares, mut volume) = (0.0, 1.0);
-                for axis in 0..3 {
+                for axis in axes {
                     let slope: Error = slopes.column(axis).into();
                     let (gain, variance) =
                         condition(&mut covariance, &slope, self.model.noise[channel][axis]);

@@ -90,9 +90,18 @@ impl Track {
 
     /// There is at least one reading, and their times rise.
     pub fn of(readings: &[Reading]) -> Result<Self, Unfilterable> {
-        let (places, travel) = estimate(&rows(readings, |it| (it.position, it.velocity)), false);
+        let place = |it: &Reading| {
+            let [position, velocity, ..] = it.blank_axes;
+            Row { time: it.time, value: it.position, rate: it.velocity, blank_axes: [position, velocity] }
+        };
+        let (places, travel) = estimate(&Vec::from_iter(readings.iter().map(place)), false);
         let has_gyro = readings.iter().any(|it| it.gyro.is_some());
-        let mut turns = rows(readings, |it| (it.rotation, if has_gyro { it.gyro } else { it.spin }));
+        let turn = |it: &Reading| {
+            let [.., spin, gyro] = it.blank_axes;
+            let (rate, blank) = if has_gyro { (it.gyro, gyro) } else { (it.spin, spin) };
+            Row { time: it.time, value: it.rotation, rate, blank_axes: [[false; 3], blank] }
+        };
+        let mut turns = Vec::from_iter(readings.iter().map(turn));
         if has_gyro {
             remove_bias(&mut turns);
         }
@@ -114,17 +123,6 @@ impl Track {
         let spreads = track.travel.iter().chain(&track.turn).flat_map(|it| it.uncertainty).map(|it| it.sum());
         sizes.chain(spreads).all(f64::is_finite).then_some(track).ok_or(Unfilterable::OutOfRange)
     }
-}
-
-fn rows<C>(
-    readings: &[Reading],
-    pick: impl Fn(&Reading) -> (Option<C>, Option<Vector3<f64>>),
-) -> Vec<Row<C>> {
-    let row = |reading: &Reading| {
-        let (value, rate) = pick(reading);
-        Row { time: reading.time, value, rate }
-    };
-    readings.iter().map(row).collect()
 }
 
 /// `is_local` says that rates are measured about the body's own axes.

@@ -66,8 +66,13 @@ fn guess<C: Chain>(rows: &[Row<C>], is_local: bool) -> (Model, f64) {
     let mut model =
         Model { noise: Default::default(), jerk: speed * speed / lapse.powi(3), speed, lapse, is_local };
     let least = least_noise(&model);
-    model.noise = [(&values, least[0]), (&rates, least[1])]
-        .map(|(series, least)| scatter(series).map(|it| it.max(least)));
+    let noise = |channel: usize, axis: usize| {
+        let rows = rows.iter().filter(|row| [row.value.is_some(), row.rate.is_some()][channel]);
+        let given =
+            [&values, &rates][channel].iter().zip(rows).filter(|(_, row)| !row.blank_axes[channel][axis]);
+        scatter(&Vec::from_iter(given.map(|(it, _)| (it.0, it.1[axis])))).max(least[channel])
+    };
+    model.noise = [0, 1].map(|channel| Vector3::from_fn(|axis, _| noise(channel, axis)));
     (model, busiest)
 }
 
@@ -75,19 +80,17 @@ fn least_noise(model: &Model) -> [f64; 2] {
     [model.lapse, 1.0].map(|it| LEAST_NOISE * model.speed * it)
 }
 
-/// The standard deviation of each axis, by third divided differences, which are 0 on any parabola.
-fn scatter(series: &Series) -> Vector3<f64> {
-    let difference = |four: &[(f64, Vector3<f64>); 4]| {
+/// The standard deviation of one axis, by third divided differences, which are 0 on any parabola.
+fn scatter(series: &[(f64, f64)]) -> f64 {
+    let difference = |four: &[(f64, f64); 4]| {
         let others = |time: f64| four.iter().filter(move |it| it.0 != time).map(move |it| time - it.0);
         let weights = four.map(|(time, _)| others(time).product::<f64>().recip());
-        let sum: Vector3<f64> =
-            four.iter().zip(weights).map(|(it, weight)| (it.1 - four[0].1) * weight).sum();
+        let sum: f64 = four.iter().zip(weights).map(|(it, weight)| (it.1 - four[0].1) * weight).sum();
         sum / weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt()
     };
-    let differences: Vec<Vector3<f64>> = series.array_windows().map(difference).collect();
     // Rows that are held, or rounded to the same number, say nothing of the noise in the others.
-    let sizes = |axis: usize| differences.iter().map(move |it| it[axis].abs()).filter(|&size| size > 0.0);
-    Vector3::from_fn(|axis, _| median(sizes(axis)).unwrap_or(0.0) / MEDIAN_DEVIATION)
+    let sizes = series.array_windows().map(difference).map(f64::abs).filter(|&size| size > 0.0);
+    median(sizes).unwrap_or(0.0) / MEDIAN_DEVIATION
 }
 
 /// Makes the jerk and the noise likelier in turn, with the marks held.

@@ -240,3 +240,17 @@ fn velocities_that_are_four_times_too_fast_for_the_positions_are_refused() {
     let error = Track::of(&Vec::from_iter((0..39).map(slowed))).unwrap_err();
     assert!(error.to_string().contains("its position and its velocity disagree"));
 }
+
+#[test]
+fn a_blank_axis_is_bridged_and_the_other_axes_of_its_rows_still_count() {
+    let mut rows = filmed(60, 1, thrown);
+    for row in &mut rows[10..50] {
+        (row.position.as_mut().unwrap().y, row.blank_axes[0][1]) = (0.0, true);
+    }
+    let track = Track::of(&rows).unwrap();
+    for row in &track.rows {
+        let miss = (row.state.position - thrown(row.time).position).abs();
+        assert!(miss.x.max(miss.z) < 0.005 && miss.y < 0.02, "{miss:?} at {}", row.time);
+    }
+    assert!(track.rows.iter().all(|row| row.is_seen));
+}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use manyworlds_formats::same_name;
 use manyworlds_physics::Joint;
 use manyworlds_shot::Goal;
 use toml_edit::Value;
@@ -34,8 +35,12 @@ impl Session {
             Item::Body(name) => {
                 let name = self.family_named(name).map_or(name, |family| &family.name);
                 let paths = |kind| (0..self.document.count(kind)).map(move |index| format!("{kind}.{index}"));
-                (paths("body").chain(paths("ragdoll")))
-                    .find(|path| self.document.value(path, "name").and_then(Value::as_str) == Some(name))
+                (paths("body").chain(paths("ragdoll"))).find(|path| {
+                    self.document
+                        .value(path, "name")
+                        .and_then(Value::as_str)
+                        .is_some_and(|it| same_name(it, name))
+                })
             }
             Item::Table(kind, index) => {
                 Some(format!("{kind}.{index}")).filter(|path| self.document.get(path).is_some())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{self as formats, Animation, Mesh, State, Timeline, Track, View};
+use manyworlds_formats::{self as formats, Animation, Mesh, State, Timeline, Track, View, same_name};
 use manyworlds_physics::{Impact, Role};
 use manyworlds_shot::{Body, Camera, Clock, Shot, rests};
 
@@ -36,16 +36,17 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
     let pose = |body: usize, time: f64| motion.state(body, time).pose();
     let imported =
         shot.import.iter().flat_map(|original| &original.scene.nodes).filter(|node| node.camera.is_some());
-    let own_cameras =
-        shot.cameras.iter().filter(|camera| !imported.clone().any(|node| node.name == camera.name));
+    let own_cameras = shot
+        .cameras
+        .iter()
+        .filter(|camera| !imported.clone().any(|node| same_name(&node.name, &camera.name)));
     Animation {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
-        timeline,
-        speeds: times(&timeline, clock, false).map(|time| clock.speed_at(time)).collect(),
         tracks: shot.bodies.iter().enumerate().map(track).collect(),
         figures: shot.ragdolls.iter().map(|ragdoll| ragdoll.figure(shot, &keys, pose)).collect(),
         views: own_cameras.map(|camera| view(camera, &timeline, clock)).collect(),
         original: shot.import.clone(),
+        timeline,
     }
 }
 

@@ -52,14 +52,15 @@ pub fn export_clips(
     let (mut animations, mut clips, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let digits = ids.len().to_string().len().max(2);
     for (index, &world) in ids.iter().enumerate() {
-        let played = Subject::Stored(worlds, world).play(options)?;
+        let played = Subject::Stored(worlds, world).play(path, options, ids.len())?;
+        let frames = played.timeline.frames;
         let whole = animation::sample(path, shot, &played.motion, played.timeline);
         let name = format!("{}_{:0digits$}", name.unwrap_or(&whole.name), index + 1);
-        let warning = |it| Warning { file: path.display().to_string(), message: format!("{name}: {it}") };
+        let warning = |it| Warning::new(path.display(), format!("{name}: {it}"));
         warnings.extend(played.doubts.iter().map(warning));
-        clips.push(Clip { name: name.clone(), world, frames: played.timeline.frames });
+        clips.push(Clip { name: name.clone(), world, frames });
         animations.push(Animation { name, ..whole });
     }
-    formats::write_clips(path, format, &animations, options.space, &mut warnings)?;
+    formats::write_clips(path, format, &animations, options.conversion.space())?;
     Ok((clips, warnings))
 }

@@ -2,13 +2,17 @@
 
 mod animation;
 mod clips;
+mod spin;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use manyworlds_formats::{self as formats, AnimationFormat, Cause, Space, Timeline, Warning};
+use manyworlds_formats::{
+    self as formats, AnimationFormat, Cause, Conversion, Space, Timeline, Warning, same_name,
+};
 use manyworlds_shot::{FrameRate, Shot};
 
+use crate::motion::horizon;
 use crate::{Fidelity, Motion, Recipe, Worlds, store};
 pub use clips::{Clip, MAX_CLIPS, export_clips};
 
@@ -42,7 +46,7 @@ pub struct ExportOptions {
     pub start_frame: Option<i32>,
     /// Keys for each frame, from 1 to [`MAX_SUBFRAMES`].
     pub subframes: usize,
-    pub space: Space,
+    pub conversion: Conversion,
     /// The ragdoll that a BVH file holds, where the shot has several.
     pub figure: Option<String>,
     /// Whether to end at the first frame from which all that physics moves is at rest.
@@ -59,7 +63,7 @@ impl Default for ExportOptions {
             fps: None,
             start_frame: None,
             subframes: 1,
-            space: Space::default(),
+            conversion: Conversion::default(),
             figure: None,
             trim: false,
             impacts: None,
@@ -72,9 +76,8 @@ impl Default for ExportOptions {
 pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<Vec<Warning>, ExportError> {
     let shot = subject.shot();
     let format = options.check(path, shot)?;
-    let Played { motion, timeline, doubts } = subject.play(options)?;
-    let warning = |message| Warning { file: path.display().to_string(), message };
-    let mut warnings = Vec::from_iter(doubts.into_iter().map(warning));
+    let Played { motion, timeline, doubts } = subject.play(path, options, 1)?;
+    let mut warnings = Vec::from_iter(doubts.into_iter().map(|it| Warning::new(path.display(), it)));
     let no_impacts = |file: &Path| {
         refuse(file, "another version of the engine made this world, and its impacts were not stored")
     };
@@ -86,11 +89,9 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
 
     match (format, subject) {
         (Some(format), _) => {
-            let mut animation = animation::sample(path, shot, &motion, timeline);
-            animation
-                .figures
-                .retain(|figure| options.figure.as_ref().is_none_or(|name| figure.name == *name));
-            formats::write_animation(path, format, &animation, options.space, &mut warnings)?;
+            let mut animation = animation::sample(path, shot, &motion, timeline.clone());
+            animation.figures.retain(|figure| options.holds(&figure.name));
+            formats::write_animation(path, format, &animation, options.conversion, &mut warnings)?;
         }
         (None, Subject::Recipe(shot, recipe)) => {
             warnings.extend(Worlds::takes(shot.clone(), vec![recipe.clone()])?.save(path)?)
@@ -102,7 +103,7 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
             file,
             &animation::impacts(shot, impacts, &timeline),
             &timeline,
-            options.space,
+            options.conversion.space(),
         )?;
     }
     Ok(warnings)
@@ -117,7 +118,8 @@ struct Played {
 }
 
 impl Subject<'_> {
-    fn play(&self, options: &ExportOptions) -> Result<Played, crate::Error> {
+    /// For a file that is to hold this many worlds.
+    fn play(&self, path: &Path, options: &ExportOptions, worlds: usize) -> Result<Played, ExportError> {
         let (shot, mut doubts) = (self.shot(), Vec::new());
         let (clock, mut timeline) = (shot.clock(), options.timeline(shot));
         let (motion, end) = self.motion(options.fps.unwrap_or(shot.fps))?;
@@ -145,10 +147,16 @@ impl Subject<'_> {
         }
         let last = clock.physical(timeline.time(timeline.keys() - 1));
         if last > end * (1.0 + 1e-12) && animation::moves_at(shot, &motion, end) {
+            timeline.frames = (timeline.frames - 1).max(1);
             doubts.push(
-                "at this rate the last frame falls after the stored motion ends, so it holds the end pose"
-                    .into(),
+                "at this rate the last frame falls after the stored motion ends, so it is left out".into(),
             );
+        }
+        let spins = spin::Spins { shot, motion: &motion, clock };
+        match AnimationFormat::of(path) {
+            None | Some(AnimationFormat::Csv) => {}
+            Some(AnimationFormat::Bvh) => doubts.extend(spins.raise_rate(&mut timeline, options)),
+            Some(format) => spins.add_keys(&mut timeline, format, worlds).map_err(|it| refuse(path, &it))?,
         }
         Ok(Played { motion, timeline, doubts })
     }
@@ -166,13 +174,13 @@ impl Subject<'_> {
         let shot = self.shot();
         let retimed = (fps != shot.fps).then(|| Shot { fps, ..Shot::clone(shot) });
         let longer = retimed.as_ref().filter(|retimed| retimed.end_time() > shot.end_time());
-        let simulate = |shot: &Shot, recipe: &Recipe| Ok((Motion::simulate(shot, recipe)?, shot.end_time()));
+        let simulate = |shot: &Shot, recipe: &Recipe| Ok((Motion::simulate(shot, recipe)?, horizon(shot)));
         match (*self, longer) {
             (Self::Recipe(_, recipe), _) => simulate(longer.unwrap_or(shot), recipe),
             (Self::Stored(worlds, id), Some(longer)) if worlds.replay(id)?.is_some() => {
                 simulate(longer, &worlds.recipe(id)?)
             }
-            (Self::Stored(worlds, id), _) => Ok((worlds.motion(id)?, shot.end_time())),
+            (Self::Stored(worlds, id), _) => Ok((worlds.motion(id)?, horizon(shot))),
         }
     }
 }
@@ -194,6 +202,11 @@ impl ExportOptions {
             }
             None if *self
                 != (Self {
+                    conversion: if self.conversion.space() == Space::default() {
+                        self.conversion
+                    } else {
+                        Conversion::default()
+                    },
                     impacts: self.impacts.clone(),
                     inputs: self.inputs.clone(),
                     ..Self::default()
@@ -224,6 +237,11 @@ impl ExportOptions {
         Ok(format)
     }
 
+    /// Whether a ragdoll is written.
+    fn holds(&self, figure: &str) -> bool {
+        self.figure.as_ref().is_none_or(|name| same_name(name, figure))
+    }
+
     fn check_figure(&self, format: Option<AnimationFormat>, shot: &Shot) -> Result<(), String> {
         let names = Vec::from_iter(shot.ragdolls.iter().map(|ragdoll| ragdoll.name.as_str()));
         match (format == Some(AnimationFormat::Bvh), self.figure.as_deref()) {
@@ -234,7 +252,7 @@ impl ExportOptions {
             _ if names.is_empty() => {
                 Err("a BVH file holds a ragdoll, and the shot has none: write .glb or .usda".into())
             }
-            (_, chosen) if chosen.map_or(names.len() == 1, |name| names.contains(&name)) => Ok(()),
+            _ if names.iter().filter(|name| self.holds(name)).count() == 1 => Ok(()),
             _ => {
                 Err(format!("a BVH file holds one ragdoll: choose with --figure among {}", names.join(", ")))
             }
@@ -250,9 +268,7 @@ impl ExportOptions {
     }
 
     fn check_keys(&self, shot: &Shot, worlds: usize) -> Result<(), Cause> {
-        let keys = self.timeline(shot).keys().saturating_mul(worlds);
-        let moving = (0..shot.bodies.len()).filter(|&body| !animation::is_fixed(shot, body)).count();
-        if keys.saturating_mul(moving + shot.cameras.len()).max(keys) > formats::MAX_KEYS {
+        if self.timeline(shot).keys() > most_keys(shot, worlds) {
             return Err(Cause::TooLarge {
                 limit: formats::MAX_KEYS,
                 what: "keys, of all moving bodies together",
@@ -268,8 +284,15 @@ impl ExportOptions {
             start_frame: self.start_frame.unwrap_or(shot.start_frame),
             frames: fps.frame_at(shot.screen_duration) + 1,
             subframes: self.subframes,
+            places: Vec::new(),
         }
     }
+}
+
+/// How many keys a timeline may have, in a file of this many worlds.
+fn most_keys(shot: &Shot, worlds: usize) -> usize {
+    let moving = (0..shot.bodies.len()).filter(|&body| !animation::is_fixed(shot, body)).count();
+    formats::MAX_KEYS / (moving + shot.cameras.len()).max(1) / worlds
 }
 
 fn refuse(path: &Path, reason: &str) -> formats::Error {

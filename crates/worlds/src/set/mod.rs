@@ -63,12 +63,9 @@ impl Worlds {
     pub fn save(&self, path: &Path) -> Result<Option<Warning>, Error> {
         let held = path.exists().then(|| store::lock_to_replace(path, self)).transpose()?;
         let old = held.as_ref().map_or(Old::KeptBeside, |it| it.1);
-        Ok(store::replace(path, old, &self.header, &self.shot, self.blocks())?.map(|kept| Warning {
-            file: path.display().to_string(),
-            message: format!(
-                "the file that it replaces is kept as {}",
-                kept.file_name().unwrap_or_default().display()
-            ),
+        Ok(store::replace(path, old, &self.header, &self.shot, self.blocks())?.map(|kept| {
+            let kept = kept.file_name().unwrap_or_default().display();
+            Warning::new(path.display(), format!("the file that it replaces is kept as {kept}"))
         }))
     }
 

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use nalgebra::Vector3;
+use serde_json::Value;
 
 use super::Document;
 use super::accessor::scalar_of;
+use super::posed::Morphs;
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::read::{Job, coordinate};
+use crate::read::{Job, Wanted, coordinate};
 use crate::{Bounds, MAX_TRIANGLES, Mesh, color_from_linear};
 
 const TRIANGLES: u32 = 4;
@@ -45,7 +47,7 @@ impl Meshes {
         if let Some(place) = item(&self.places, "mesh", index)? {
             return Ok(*place);
         }
-        let mesh = self.decode(document, index, job)?;
+        let mesh = self.decode(document, index, &Value::Null, job)?;
         self.places[index] = Some(self.add(mesh));
         Ok(self.places[index].flatten())
     }
@@ -55,18 +57,28 @@ impl Meshes {
         &mut self,
         document: &Document,
         index: usize,
+        morphs: &Value,
         job: &mut Job,
     ) -> Faulty<(Mesh, Vec<Weights>)> {
         self.weights = Some(Vec::new());
-        let mesh = self.decode(document, index, job)?;
-        Ok((mesh, self.weights.take().unwrap_or_default()))
+        let (mesh, weights) = (self.decode(document, index, morphs, job), self.weights.take());
+        Ok((mesh?, weights.unwrap_or_default()))
     }
 
-    fn decode(&mut self, document: &Document, index: usize, job: &mut Job) -> Faulty<Mesh> {
-        let mut mesh = Mesh::default();
-        for primitive in &document.root.meshes[index].primitives {
-            let part =
-                self.primitive(document, primitive, job).map_err(|fault| fault.in_item("mesh", index))?;
+    /// `morphs` are a node's weights for the morph targets. If it has none, the mesh's own hold.
+    pub fn decode(
+        &mut self,
+        document: &Document,
+        index: usize,
+        morphs: &Value,
+        job: &mut Job,
+    ) -> Faulty<Mesh> {
+        let (mut mesh, written) = (Mesh::default(), item(&document.root.meshes, "mesh", index)?);
+        let morphs = if morphs.is_array() { morphs } else { &written.weights };
+        for primitive in &written.primitives {
+            let part = self
+                .primitive(document, primitive, morphs, job)
+                .map_err(|fault| fault.in_item("mesh", index))?;
             mesh.append(&part);
         }
         Ok(mesh)
@@ -90,6 +102,7 @@ impl Meshes {
         &mut self,
         document: &Document,
         primitive: &schema::Primitive,
+        morphs: &Value,
         job: &mut Job,
     ) -> Faulty<Mesh> {
         let mode = primitive.mode.unwrap_or(TRIANGLES);
@@ -100,18 +113,20 @@ impl Meshes {
             job.note("lines or points were ignored");
             return Ok(Mesh::default());
         };
-        if !primitive.targets.is_empty() {
-            job.note("morph targets were ignored: the mesh has its base shape");
-        }
         let material =
             primitive.material.map(|index| item(&document.root.materials, "material", index)).transpose()?;
         let tint = material.and_then(|material| material.pbr_metallic_roughness.base_color_factor);
         let tint = tint.map(|[r, g, b, _]| [r, g, b]);
-        if self.weights.is_some() && primitive.attributes.contains_key("JOINTS_1") {
+        if job.wanted == Wanted::Skeleton
+            && self.weights.is_some()
+            && primitive.attributes.contains_key("JOINTS_1")
+        {
             job.note("in a USD export, only the first four joints of a vertex move it");
         }
+        let mut morphs =
+            |vertices| job.or_refuse(Morphs::new(document, primitive, morphs, vertices)).unwrap_or_default();
         if let Some(draco) = &primitive.extensions.draco {
-            return self.draco(document, primitive, draco, tint);
+            return self.draco(document, primitive, draco, tint, morphs);
         }
         let positions = document.accessor(positions, &["VEC3"])?;
         let colors =
@@ -129,7 +144,8 @@ impl Meshes {
             FAN => [i + 1, i + 2, 0].map(vertex),
             _ => [3 * i, 3 * i + 1, 3 * i + 2].map(vertex),
         };
-        let position = |vertex: usize| positions.get(vertex);
+        let morphs = morphs(positions.count);
+        let position = |vertex: usize| morphs.moved(vertex, positions.get(vertex));
         let color = colors.as_ref().map(|colors| |vertex: usize| colors.get(vertex));
         let (mesh, used) =
             assemble((0..count).map(triangle).collect(), positions.count, position, color, tint)?;
@@ -147,12 +163,13 @@ impl Meshes {
         Ok(mesh)
     }
 
-    fn draco(
+    fn draco<'a>(
         &mut self,
         document: &Document,
         primitive: &schema::Primitive,
         draco: &schema::Draco,
         tint: Option<[f64; 3]>,
+        morphs: impl FnOnce(usize) -> Morphs<'a>,
     ) -> Faulty<Mesh> {
         let bytes = item(&document.views, "buffer view", draco.buffer_view)?;
         let most = (MAX_TRIANGLES - self.triangles)
@@ -177,6 +194,8 @@ impl Meshes {
         };
         let position =
             attribute("POSITION").ok_or_else(|| Fault::malformed("its Draco data has no positions"))?;
+        let morphs = morphs(points);
+        let position = |point: usize| morphs.moved(point, position(point));
         let triangles = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
         let (assembled, used) = assemble(triangles, points, position, attribute("COLOR_0"), tint)?;
         if let Some(all) = &mut self.weights {

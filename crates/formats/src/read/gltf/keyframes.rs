@@ -4,13 +4,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nalgebra::SVector;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::schema::{self, item};
 use super::{Document, OtherChannel};
 use crate::error::{Fault, Faulty};
-use crate::read::{Job, coordinate, text};
+use crate::read::{Job, Wanted, coordinate, text};
 use crate::{Curve, Interpolation, Node, Projection};
+
+/// A pointer to a node's transform or weights is another way to write an ordinary channel, and is made one.
+pub fn resolve_pointers(root: &mut schema::Root) {
+    let nodes = root.nodes.len();
+    let ordinary = |target: &Value| {
+        let (node, path) = pointer(target)?.strip_prefix("/nodes/")?.split_once('/')?;
+        let node = node.parse().ok().filter(|&node: &usize| node < nodes)?;
+        ["translation", "rotation", "scale", "weights"]
+            .contains(&path)
+            .then(|| json!({ "node": node, "path": path }))
+    };
+    for channel in root.animations.iter_mut().flat_map(|animation| &mut animation.channels) {
+        channel.target = ordinary(&channel.target).unwrap_or_else(|| channel.target.take());
+    }
+}
 
 /// Gives the nodes their keyframes, and returns the channels that animate anything else.
 pub fn read(document: &Document, nodes: &mut [Node], job: &mut Job) -> Faulty<Vec<OtherChannel>> {
@@ -29,10 +44,19 @@ pub fn read(document: &Document, nodes: &mut [Node], job: &mut Job) -> Faulty<Ve
         let Some((index, camera)) = written.camera.zip(node.camera) else { continue };
         node.zoom = zooms.get(&zoom_pointer(index, camera.projection)).cloned();
     }
-    if !others.is_empty() {
-        job.note(
-            "animation of anything but translation, rotation, scale and zoom has no effect on the motion",
-        );
+    let is_scene = job.wanted == Wanted::Scene;
+    for OtherChannel { target, .. } in others.values().filter(|_| is_scene) {
+        let path = pointer(target).or(target["path"].as_str()).unwrap_or_default();
+        if path.contains("/KHR_physics_rigid_bodies/") || path.contains("/KHR_implicit_shapes/") {
+            job.refuse(Fault::unsupported(format!(
+                "it has keyframes on the physics setting {}, which cannot be played: take them out",
+                text::quoted(path.rsplit('/').next().unwrap_or(path))
+            )));
+        } else if path.contains("weights") {
+            job.note(
+                "morph targets are keyed, but a body is rigid: it keeps the shape of their default weights",
+            );
+        }
     }
     Ok(others.into_values().collect())
 }

@@ -5,6 +5,7 @@ mod geometry;
 mod joint;
 mod keyframes;
 mod physics;
+mod posed;
 mod schema;
 mod skeleton;
 mod views;
@@ -23,10 +24,15 @@ use super::{DEEPEST_HIERARCHY, Job, Wanted, coordinate, text};
 use crate::error::{Fault, Faulty, within_limit};
 use crate::names::Names;
 use crate::scene::MAX_NODES;
-use crate::{Bounds, Camera, MAX_TRIANGLES, Node, Projection, Scene, Skeleton, Transform};
+use crate::{
+    Bounds, Camera, MAX_TRIANGLES, Node, Place, Projection, Scene, Skeleton, Transform, split_rigid,
+};
 
 /// Many channels or nodes may share one array, so a small file can ask for much.
 const MOST_VALUES: usize = 20_000_000;
+
+/// A matrix that is typed with two decimals may shear by this much.
+const ROUNDING: f64 = 0.01;
 
 /// Extensions that are read.
 const KNOWN: [&str; 7] = [
@@ -98,9 +104,10 @@ fn read_document(
     select: impl FnOnce(&mut Root, &mut Job) -> Faulty<()>,
 ) -> Faulty<(Scene, Document)> {
     let (json, binary) = views::split(&Bytes::new(file.clone()))?;
-    let json = text::decode(&json);
+    let (json, _) = text::decode(&json);
     let json = json.trim_end_matches('\0');
     let mut root = parse(json)?;
+    keyframes::resolve_pointers(&mut root);
     select(&mut root, job)?;
     check_extensions(&root, job)?;
     // A library of meshes has no nodes to show them.
@@ -155,7 +162,12 @@ fn check_extensions(root: &Root, job: &mut Job) -> Faulty<()> {
         )));
     }
     for name in root.extensions_used.iter().filter(is_unknown) {
-        job.note(format!("the extension {} was ignored", text::quoted(name)));
+        match name.as_str() {
+            "EXT_mesh_gpu_instancing" => job.refuse(Fault::unsupported(
+                "its instances, by `EXT_mesh_gpu_instancing`, cannot be read: export them as nodes",
+            )),
+            _ => job.note(format!("the extension {} was ignored", text::quoted(name))),
+        }
     }
     Ok(())
 }
@@ -167,9 +179,14 @@ fn hierarchy(document: &Document, meshes: &mut Meshes, job: &mut Job) -> Faulty<
     let parents = parents(root)?;
     let mut scene = Scene { roots: roots(root, &parents, job)?, ..Scene::default() };
     for (index, (name, parent)) in names(root).into_iter().zip(parents).enumerate() {
-        let node = read_node(document, &root.nodes[index], meshes, job)
-            .map_err(|fault| fault.in_item("node", index))?;
+        let node = read_node(document, index, job).map_err(|fault| fault.in_item("node", index))?;
+        job.check_name(&name, Place::Item(format!("node {index}")));
         scene.nodes.push(Node { name, parent, ..node });
+    }
+    // A skin needs the places of its joints, so the meshes come after all the nodes.
+    for index in 0..scene.nodes.len() {
+        posed::show(document, &mut scene, index, meshes, job)
+            .map_err(|fault| fault.in_item("node", index))?;
     }
     Ok(scene)
 }
@@ -238,15 +255,18 @@ fn names(root: &Root) -> Vec<String> {
     root.nodes.iter().enumerate().map(name).collect()
 }
 
-fn read_node(document: &Document, node: &schema::Node, meshes: &mut Meshes, job: &mut Job) -> Faulty<Node> {
-    if node.skin.is_some() && job.wanted != Wanted::Skeleton {
-        job.note("a skin was ignored: its mesh is taken as rigid, in its bind pose");
-    }
+/// All but its name, parent and mesh.
+fn read_node(document: &Document, index: usize, job: &mut Job) -> Faulty<Node> {
+    let node = &document.root.nodes[index];
     let transform = match &node.matrix {
         Some(columns) => {
             let matrix = Matrix4::from_column_slice(&columns[..]);
-            if !Transform::can_hold(&matrix.fixed_view::<3, 3>(0, 0).into_owned()) {
-                job.note("a node's matrix shears, which glTF forbids, and the shear was ignored");
+            let stretch = split_rigid(&matrix).1;
+            let shears =
+                |(row, column)| f64::abs(stretch[(row, column)]) > ROUNDING * stretch.column(column).norm();
+            if [(0, 1), (0, 2), (1, 2)].into_iter().any(shears) {
+                let cause = "its matrix shears, which glTF forbids: apply the transform, and export it again";
+                job.refuse(Fault::malformed(cause).in_item("node", index));
             }
             Transform::from_matrix(&matrix)
         }
@@ -258,12 +278,10 @@ fn read_node(document: &Document, node: &schema::Node, meshes: &mut Meshes, job:
     };
     transform.matrix().iter().try_for_each(|&value| coordinate(value).map(drop))?;
     let camera = node.camera.map(|index| read_camera(item(&document.root.cameras, "camera", index)?));
-    let mesh = node.mesh.map(|index| meshes.load(document, index, job)).transpose()?.flatten();
     Ok(Node {
         children: node.children.clone(),
         skinned: node.skin.is_some(),
         transform,
-        mesh,
         camera: camera.transpose()?,
         ..Node::default()
     })

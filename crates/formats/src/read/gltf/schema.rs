@@ -66,6 +66,7 @@ pub struct Node {
     pub scale: Option<[f64; 3]>,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
+    pub weights: Value,
     pub camera: Option<usize>,
     pub extensions: physics::NodeExtensions,
 }
@@ -82,6 +83,7 @@ pub struct Skin {
 pub struct Mesh {
     pub name: String,
     pub primitives: Vec<Primitive>,
+    pub weights: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -91,7 +93,7 @@ pub struct Primitive {
     pub indices: Option<usize>,
     pub material: Option<usize>,
     pub mode: Option<u32>,
-    pub targets: Vec<serde::de::IgnoredAny>,
+    pub targets: Vec<Value>,
     pub extensions: PrimitiveExtensions,
 }
 

@@ -10,7 +10,7 @@ use super::schema::{self, item};
 use crate::error::{Fault, Faulty, within_limit};
 use crate::read::{Job, coordinate, text};
 use crate::skeleton::{Influence, Skin};
-use crate::{Bone, MAX_JOINTS, MAX_KEYS, Scene, Skeleton, split_rigid};
+use crate::{Bone, MAX_JOINTS, MAX_KEYS, Scene, Skeleton, find_name, split_rigid};
 
 /// For a clip whose keys lie on no even grid, in frames a second.
 const USUAL_RATE: f64 = 24.0;
@@ -31,7 +31,7 @@ pub fn choose_clip(root: &mut schema::Root, wanted: Option<&str>, job: &mut Job)
     let moves =
         |channel: &schema::Channel| channel.target["node"].as_u64().is_some_and(|it| joints.contains(&it));
     let chosen = match wanted {
-        Some(wanted) => names.iter().position(|name| name == wanted).ok_or_else(|| {
+        Some(wanted) => find_name(names.iter(), wanted).ok_or_else(|| {
             let known = Vec::from_iter(names.iter().take(20).map(|name| text::quoted(name))).join(", ");
             let known = if known.is_empty() { "none" } else { &known };
             Fault::unsupported(format!("it has no clip {}: it has {known}", text::quoted(wanted)))
@@ -51,8 +51,10 @@ pub fn read(document: &Document, scene: Scene, job: &mut Job) -> Faulty<Skeleton
     let nodes = joint_nodes(&scene, skins.iter().flat_map(|&skin| &document.root.skins[skin].joints))?;
     let mut joint_of = vec![None; scene.nodes.len()];
     nodes.iter().enumerate().for_each(|(joint, &node)| joint_of[node] = Some(joint));
-    let bind =
-        |&skin: &usize| Bind::read(document, skin, &joint_of).map_err(|fault| fault.in_item("skin", skin));
+    let bind = |&skin: &usize| {
+        Bind::read(document, skin, |_, node| joint_of[node].unwrap_or(0))
+            .map_err(|fault| fault.in_item("skin", skin))
+    };
     let binds: Vec<Bind> = skins.iter().map(bind).collect::<Faulty<_>>()?;
     let rest = rest_matrices(&scene, &nodes, &joint_of, &binds)?;
     let bone = |(&node, rest): (&usize, &Matrix4<f64>)| Bone {
@@ -110,14 +112,15 @@ fn joint_nodes<'a>(scene: &Scene, named: impl Iterator<Item = &'a usize>) -> Fau
 }
 
 /// One of the file's skins.
-struct Bind {
+pub struct Bind {
     skin: usize,
     /// Each joint, and the matrix from the mesh's coordinates to that joint's, if the file gives one.
     joints: Vec<(usize, Option<Matrix4<f64>>)>,
 }
 
 impl Bind {
-    fn read(document: &Document, skin: usize, joint_of: &[Option<usize>]) -> Faulty<Self> {
+    /// `joint_of` numbers a joint, from its place in the skin and its node.
+    pub fn read(document: &Document, skin: usize, joint_of: impl Fn(usize, usize) -> usize) -> Faulty<Self> {
         let schema::Skin { joints: nodes, inverse_bind_matrices } = &document.root.skins[skin];
         document.spend(16 * nodes.len())?;
         let matrices = inverse_bind_matrices.map(|index| document.accessor(index, &["MAT4"])).transpose()?;
@@ -127,7 +130,7 @@ impl Bind {
         let joint = |(index, &node): (usize, &usize)| {
             let matrix = matrices.as_ref().map(|all| Matrix4::from_column_slice(&all.get::<16>(index)));
             matrix.iter().try_for_each(check_matrix)?;
-            Ok((joint_of[node].unwrap_or(0), matrix))
+            Ok((joint_of(index, node), matrix))
         };
         Ok(Self { skin, joints: nodes.iter().enumerate().map(joint).collect::<Faulty<_>>()? })
     }
@@ -190,7 +193,8 @@ fn read_skin(
             continue;
         };
         let Some(bind) = binds.iter().find(|bind| bind.skin == index) else { continue };
-        let (mut part, weights) = meshes.load_weighted(document, mesh, job)?;
+        let (mut part, weights) =
+            meshes.load_weighted(document, mesh, &document.root.nodes[node].weights, job)?;
         for (vertex, weights) in part.vertices.iter_mut().zip(&weights) {
             let (influence, matrix) =
                 weigh(weights, bind, rest).map_err(|fault| fault.in_item("mesh", mesh))?;
@@ -204,7 +208,7 @@ fn read_skin(
 }
 
 /// A vertex's joints, and the matrix that takes it to the rest pose. One with no weight follows the first joint.
-fn weigh(
+pub fn weigh(
     [indices, weights]: &Weights,
     bind: &Bind,
     rest: &[Matrix4<f64>],

@@ -2,7 +2,7 @@
 
 use crate::Unit;
 use crate::error::{Fault, Faulty};
-use crate::read::text::quoted;
+use crate::read::text::{is_garbled, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -146,6 +146,22 @@ impl Columns {
         Ok(is_units)
     }
 
+    /// A unit that is stated for one column of a vector holds for the others, unless they state their own.
+    pub fn share_units(&mut self) -> Faulty<()> {
+        for at in 0..self.0.len() {
+            let Column { field, axis, factor: None, .. } = self.0[at] else { continue };
+            let stated = Vec::from_iter(self.of(field).filter_map(|column| column.factor));
+            if stated.iter().any(|&factor| factor != stated[0]) {
+                let heading = field.heading(axis);
+                return Err(Fault::malformed(format!(
+                    "`{heading}` has no unit, and those beside it have two: state its own"
+                )));
+            }
+            self.0[at].factor = stated.first().copied();
+        }
+        Ok(())
+    }
+
     pub fn of(&self, field: Field) -> impl Iterator<Item = &Column> {
         self.0.iter().filter(move |column| column.field == field)
     }
@@ -169,7 +185,9 @@ fn recognise(heading: &str) -> Option<(Field, usize, &str)> {
     let (name, unit) = heading.split_once(['(', '[']).unwrap_or((heading, ""));
     let suffixed = || {
         let (name, unit) = heading.rsplit_once(['_', ' '])?;
-        named(name).filter(|(field, _)| field.has_unit() && field.factor(unit).is_some()).zip(Some(unit))
+        named(name)
+            .filter(|(field, _)| field.has_unit() && (field.factor(unit).is_some() || is_garbled(unit)))
+            .zip(Some(unit))
     };
     let ((field, axis), unit) = named(name).zip(Some(unit.trim_end_matches([')', ']']))).or_else(suffixed)?;
     Some((field, axis, unit))

@@ -5,11 +5,12 @@ mod sheet;
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 
-use self::columns::{Columns, Field};
+use self::columns::{Column, Columns, Field};
 use self::sheet::{Decimals, SEPARATORS, is_blank};
 use super::text::{decode, quoted};
+use super::{Job, Wanted, read_with};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::{Files, Place, Result, Space, Unit, Warning};
+use crate::{Files, Place, Result, Space, Unit, Warning, same_name};
 
 /// Of the body that is read.
 pub const MAX_TRACK_ROWS: usize = 100_000;
@@ -53,12 +54,20 @@ pub struct Reading {
     pub spin: Option<Vector3<f64>>,
     /// Spin about the body's own axes.
     pub gyro: Option<Vector3<f64>>,
+    /// Which axes of the position, velocity, spin and gyro were left blank, though others were not. Each holds
+    /// the value of the last row that gives it.
+    pub blank_axes: [[bool; 3]; 4],
 }
 
 impl Reading {
     /// Whether it holds nothing but its time.
     pub fn is_blank(&self) -> bool {
         *self == Self { time: self.time, frame: self.frame, ..Self::default() }
+    }
+
+    /// In the order of `blank_axes`.
+    fn vectors(&mut self) -> [&mut Option<Vector3<f64>>; 4] {
+        [&mut self.position, &mut self.velocity, &mut self.spin, &mut self.gyro]
     }
 }
 
@@ -68,18 +77,15 @@ pub fn read_track(
     options: &TrackOptions,
     warnings: &mut Vec<Warning>,
 ) -> Result<Measured> {
-    let mut notes = Vec::new();
-    let measured = read(&files.read(path)?, options, &mut notes).map_err(|fault| fault.in_file(path))?;
-    warnings.extend(notes.into_iter().map(|message| Warning { file: path.into(), message }));
-    Ok(measured)
+    read_with(files, path, Wanted::Track, warnings, |bytes, job| read(bytes, options, job))
 }
 
-fn read(bytes: &[u8], options: &TrackOptions, notes: &mut Vec<String>) -> Faulty<Measured> {
+fn read(bytes: &[u8], options: &TrackOptions, job: &mut Job) -> Faulty<Measured> {
     within_limit(bytes.len(), MAX_BYTES, "bytes")?;
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(Fault::unsupported("it is a workbook: save it as CSV"));
     }
-    let text = decode(bytes);
+    let (text, _) = decode(bytes);
     let (separator, line, mut headings) = find_headings(&text)?;
     // NumPy writes the headings as a comment.
     headings.retain(|heading| separator != ' ' || heading != "#");
@@ -99,9 +105,12 @@ fn read(bytes: &[u8], options: &TrackOptions, notes: &mut Vec<String>) -> Faulty
     {
         rows.next();
     }
+    job.or_refuse(columns.share_units().map_err(|fault| fault.at(Place::Line(line))));
     let (body, rows) = of_one_body(rows, &columns, options.body.as_deref())?;
+    job.check_name(body.as_deref().unwrap_or_default(), Place::Whole);
 
-    let mut reader = Reader { columns, options, decimals: Decimals::default(), partial: Vec::new() };
+    let zeros = flat_columns(&columns, &rows, job);
+    let mut reader = Reader { columns, options, decimals: Decimals::default(), zeros, partial: Vec::new() };
     for column in reader.columns.0.iter().filter(|column| column.field != Field::Body) {
         rows.iter().filter_map(|row| row.1.get(column.index)).for_each(|cell| reader.decimals.note(cell));
     }
@@ -117,9 +126,40 @@ fn read(bytes: &[u8], options: &TrackOptions, notes: &mut Vec<String>) -> Faulty
     }
     if let Some(first) = reader.partial.first() {
         let count = reader.partial.len();
-        notes.push(format!("vectors that are partly blank were left out: {count}, from line {first} on"));
+        job.note(format!("rotations that are partly blank were left out: {count}, from line {first} on"));
     }
-    Ok(Measured { body, rows: in_order(readings)? })
+    let mut rows = in_order(readings)?;
+    hold_blank_axes(&mut rows);
+    Ok(Measured { body, rows })
+}
+
+/// A track of a motion in a plane leaves some columns of its position or its angles blank throughout. They are 0,
+/// unless a rate is there to say otherwise.
+fn flat_columns(columns: &Columns, rows: &[Row], job: &mut Job) -> Vec<usize> {
+    let is_used =
+        |it: &Column| rows.iter().any(|row| row.1.get(it.index).is_some_and(|cell| !is_blank(cell)));
+    let is_flat = |it: &&Column| {
+        (it.field == Field::Angles || it.field == Field::Position && !columns.has(Field::Velocity))
+            && !is_used(it)
+            && columns.of(it.field).any(is_used)
+    };
+    let note = |it: &&Column| {
+        job.note(format!("`{}` is blank in every row, and is taken as 0", it.field.heading(it.axis)))
+    };
+    columns.0.iter().filter(is_flat).inspect(note).map(|it| it.index).collect()
+}
+
+fn hold_blank_axes(rows: &mut [Reading]) {
+    for (vector, axis) in (0..12).map(|at| (at / 3, at % 3)) {
+        let given = |row: &mut Reading| {
+            (*row.vectors()[vector]).filter(|_| !row.blank_axes[vector][axis]).map(|it| it[axis])
+        };
+        let mut last = rows.iter_mut().find_map(given).unwrap_or(0.0);
+        for row in rows.iter_mut() {
+            last = given(row).unwrap_or(last);
+            row.vectors()[vector].iter_mut().for_each(|it| it[axis] = last);
+        }
+    }
 }
 
 /// The separator, line and cells of the first row that has the most headings.
@@ -154,7 +194,7 @@ fn of_one_body(
         let is_guarded =
             |name: &&str| name.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
         let name = name.map(|name| name.strip_prefix('\'').filter(is_guarded).unwrap_or(name));
-        match name.filter(|name| body.get_or_insert_with(|| (*name).to_owned()) != name) {
+        match name.filter(|name| !same_name(body.get_or_insert_with(|| (*name).to_owned()), name)) {
             Some(name) => other = other.or_else(|| Some(quoted(name))),
             None => kept.push(row),
         }
@@ -176,7 +216,9 @@ struct Reader<'a> {
     columns: Columns,
     options: &'a TrackOptions,
     decimals: Decimals,
-    /// The line of each vector that is partly blank.
+    /// The columns that read as 0 wherever another of their field is given.
+    zeros: Vec<usize>,
+    /// The line of each rotation that is partly blank.
     partial: Vec<usize>,
 }
 
@@ -196,17 +238,25 @@ impl Reader<'_> {
         let angles =
             values(Field::Angles, degree)?.map(|it| UnitQuaternion::from_euler_angles(it.x, it.y, it.z));
         let rotation = quaternion.map(Quaternion::from).or(angles.map(UnitQuaternion::into_inner));
-        let mut vector = |field, factor| Faulty::Ok(values(field, factor)?.map(|it| axes * it.xyz()));
-        let reading = Reading {
-            time: 0.0,
+        let mut reading = Reading {
             frame,
-            position: vector(Field::Position, unit.metres())?,
             rotation: rotation
                 .map(|q| UnitQuaternion::new_normalize(Quaternion::from_parts(q.w, axes * q.imag()))),
-            velocity: vector(Field::Velocity, unit.metres())?,
-            spin: vector(Field::Spin, degree)?,
-            gyro: vector(Field::Gyro, degree)?,
+            ..Reading::default()
         };
+        let metres = unit.metres();
+        let fields = [
+            (Field::Position, metres),
+            (Field::Velocity, metres),
+            (Field::Spin, degree),
+            (Field::Gyro, degree),
+        ];
+        for (at, (field, factor)) in fields.into_iter().enumerate() {
+            let Some(given) = values(field, factor)?.map(|it| it.xyz()) else { continue };
+            *reading.vectors()[at] = Some(axes * given.map(|it| if it.is_nan() { 0.0 } else { it }));
+            reading.blank_axes[at] =
+                (axes * given.map(|it| f64::from(it.is_nan()))).map(|it| it != 0.0).into();
+        }
         let by_frame = || Some(frame? / self.options.fps?).filter(|_| !self.columns.has(Field::Time));
         match time.or_else(by_frame) {
             Some(time) => Ok(Some(Reading { time, ..reading })),
@@ -215,7 +265,8 @@ impl Reader<'_> {
         }
     }
 
-    /// The numbers of a field, if none is blank. `factor` converts those whose unit is not stated.
+    /// The numbers of a field, with NaN for those that are blank; none if all are, or if a part of a rotation is.
+    /// `factor` converts those whose unit is not stated.
     fn values(
         &mut self,
         field: Field,
@@ -225,7 +276,10 @@ impl Reader<'_> {
     ) -> Faulty<Option<Vector4<f64>>> {
         let (mut values, mut given) = (Vector4::zeros(), 0);
         for column in self.columns.of(field) {
-            let Some(cell) = cells.get(column.index).filter(|cell| !is_blank(cell)) else { continue };
+            let Some(cell) = cells.get(column.index).filter(|cell| !is_blank(cell)) else {
+                values[column.axis] = if self.zeros.contains(&column.index) { 0.0 } else { f64::NAN };
+                continue;
+            };
             let in_column = |fault: Fault| {
                 Fault::malformed(format!(
                     "in column `{}`, {}",
@@ -239,9 +293,9 @@ impl Reader<'_> {
             }
             (values[column.axis], given) = (value, given + 1);
         }
-        let is_whole = given == self.columns.of(field).count();
-        self.partial.extend((given > 0 && !is_whole).then_some(line));
-        Ok((given > 0 && is_whole).then_some(values))
+        let is_lost = matches!(field, Field::Quaternion | Field::Angles) && values.sum().is_nan();
+        self.partial.extend((given > 0 && is_lost).then_some(line));
+        Ok((given > 0 && !is_lost).then_some(values))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Cells and numbers, as spreadsheets save them in any country.
 
 use crate::error::{Fault, Faulty};
-use crate::read::text::quoted;
+use crate::read::text::{self, quoted};
 
 /// What may part cells. A space stands for any run of spaces.
 pub const SEPARATORS: [char; 5] = [',', ';', '\t', '|', ' '];
@@ -10,23 +10,24 @@ const BLANKS: &[&str] = &["", "-", "–", "—", "nan", "-nan", "na", "n/a", "#n
 
 /// The rows that hold anything, each with the number of its first line.
 pub fn rows(text: &str, separator: char) -> impl Iterator<Item = (usize, Vec<String>)> {
-    let mut chars = text.trim_end_matches(['\0', '\x1a']).chars().peekable();
-    let mut line = 1;
+    let (text, mut line) = (text.trim_end_matches(['\0', '\x1a']), 1);
+    let mut chars = text.char_indices().peekable();
     let row = move || {
         chars.peek()?;
         let (first, mut cells, mut cell, mut is_quoted) = (line, Vec::new(), String::new(), false);
-        while let Some(c) = chars.next() {
+        while let Some((at, c)) = chars.next() {
             match c {
                 '\r' | '\n' => {
-                    chars.next_if(|&next| c == '\r' && next == '\n');
+                    chars.next_if(|&(_, next)| c == '\r' && next == '\n');
                     line += 1;
                     if !is_quoted {
                         break;
                     }
                     cell.push(' ');
                 }
-                '"' if is_quoted && chars.next_if_eq(&'"').is_some() => cell.push('"'),
-                '"' if is_quoted || cell.is_empty() => is_quoted = !is_quoted,
+                '"' if is_quoted && chars.next_if(|&(_, next)| next == '"').is_some() => cell.push('"'),
+                '"' if is_quoted => is_quoted = false,
+                '"' if cell.is_empty() && is_quotation(&text[at + 1..], separator) => is_quoted = true,
                 ' ' if cell.is_empty() => {}
                 _ if c == separator && !is_quoted => cells.push(std::mem::take(&mut cell).trim().to_owned()),
                 _ => cell.push(c),
@@ -36,6 +37,24 @@ pub fn rows(text: &str, separator: char) -> impl Iterator<Item = (usize, Vec<Str
         Some((first, cells))
     };
     std::iter::from_fn(row).filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()))
+}
+
+/// Whether the quotation mark before this text opens a cell. People also type one alone, for inches or "the same
+/// again". It is alone if no other closes it, or if the two would enclose the numbers of a later row.
+fn is_quotation(after: &str, separator: char) -> bool {
+    /// A note may have a number or two between its commas. A row has a time and a vector.
+    const NUMBERS_OF_A_NOTE: usize = 2;
+    let mut marks = after.match_indices('"').map(|(at, _)| at).peekable();
+    while let Some(at) = marks.next() {
+        if marks.next_if_eq(&(at + 1)).is_none() {
+            let cells = after[..at].split([separator, '\r', '\n']);
+            let numbers = cells.filter(|cell| text::number(plain(cell).trim()).is_ok());
+            let ends_cell = after[at + 1..].trim_start_matches(|c| c == ' ' && c != separator).chars().next();
+            let ends_cell = ends_cell.is_none_or(|c| [separator, '\r', '\n'].contains(&c));
+            return !after[..at].contains(['\r', '\n']) || ends_cell && numbers.count() <= NUMBERS_OF_A_NOTE;
+        }
+    }
+    false
 }
 
 pub fn is_blank(cell: &str) -> bool {

@@ -20,15 +20,19 @@ pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, 
         samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
     };
     let nodes = rig.nodes.iter().enumerate().filter(|(_, node)| node.animated);
-    let nodes = nodes.map(|(index, node)| (index, &node.keys, node.first_key == 0));
-    let mut input = None;
-    let mut every_key = |file: &mut File| {
-        let times = || Vec::from_iter((0..timeline.keys()).map(|key| time(timeline, key as f64)));
-        *input.get_or_insert_with(|| file.keys(&times()))
+    let nodes =
+        nodes.map(|(index, node)| (index, &node.keys, rig.keys_of(index, timeline), node.first_key == 0));
+    let (mut inputs, every_key) = (BTreeMap::new(), Vec::from_iter(0..timeline.keys()));
+    let mut input_of = |file: &mut File, keys: Vec<usize>| {
+        let add =
+            |keys: &Vec<usize>| file.keys(&Vec::from_iter(keys.iter().map(|&key| time(timeline, key, key))));
+        *inputs.entry(keys).or_insert_with_key(add)
     };
-    for (index, keys, may_scale) in nodes.chain(joints.iter().map(|(node, keys)| (*node, keys, true))) {
-        let input = every_key(file);
-        for (path, output) in add_keys(file, keys, may_scale) {
+    let joints = joints.iter().map(|(node, transforms)| (*node, transforms, every_key.clone(), true));
+    for (index, transforms, keys, may_scale) in nodes.chain(joints) {
+        let transforms = Vec::from_iter(keys.iter().map(|&key| transforms[key]));
+        let input = input_of(file, keys);
+        for (path, output) in add_keys(file, &transforms, may_scale) {
             add(json!({ "node": index, "path": path }), input, output, "LINEAR");
         }
     }
@@ -39,7 +43,7 @@ pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, 
     let zooms = zooms(file, rig);
     for (path, values) in &zooms {
         let target = json!({ "path": "pointer", "extensions": { POINTER: { "pointer": path } } });
-        add(target, every_key(file), file.keys(values), "LINEAR");
+        add(target, input_of(file, every_key.clone()), file.keys(values), "LINEAR");
         file.declare("extensionsUsed", POINTER.into());
     }
     if let Some((start, source)) =
@@ -48,7 +52,10 @@ pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, 
         let shift = timeline.frame(0) / timeline.fps - start;
         // glTF has no time before 0, so a channel that would start there is left out.
         for channel in source.other_channels.iter().filter(|channel| channel.times[0] + shift >= 0.0) {
-            if pointer(&channel.target).is_some_and(|path| zooms.contains_key(path)) {
+            // Keys of a camera's other lengths would still be in the original's unit.
+            let is_length = |path: &str| ["/xmag", "/znear", "/zfar"].iter().any(|it| path.ends_with(it));
+            let is_stale = |path: &str| zooms.contains_key(path) || rig.unit_scale != 1.0 && is_length(path);
+            if pointer(&channel.target).is_some_and(is_stale) {
                 continue;
             }
             let times: Vec<_> = channel.times.iter().map(|time| [(time + shift) as f32]).collect();
@@ -96,8 +103,9 @@ fn zooms(file: &File, rig: &Rig) -> BTreeMap<String, Vec<[f32; 1]>> {
     zooms
 }
 
-fn time(timeline: &Timeline, key: f64) -> [f32; 1] {
-    [((timeline.frame(0) + key / timeline.subframes as f64) / timeline.fps) as f32]
+/// Midway between two keys, which may be the same.
+fn time(timeline: &Timeline, before: usize, after: usize) -> [f32; 1] {
+    [(timeline.frame(before).midpoint(timeline.frame(after)) / timeline.fps) as f32]
 }
 
 /// The accessor for each path.
@@ -117,7 +125,7 @@ fn add_keys(file: &mut File, keys: &[Transform], may_scale: bool) -> Vec<(&'stat
 fn appearance(node: &RigNode, timeline: &Timeline) -> (Vec<[f32; 1]>, Vec<[f32; 3]>) {
     let shown = (node.first_key..timeline.keys()).take(if node.scale_changes() { usize::MAX } else { 1 });
     let step = |key: usize| {
-        (time(timeline, key as f64 - 0.5), node.keys[key.min(node.keys.len() - 1)].scale.cast::<f32>().into())
+        (time(timeline, key - 1, key), node.keys[key.min(node.keys.len() - 1)].scale.cast::<f32>().into())
     };
-    [(time(timeline, 0.0), [0.0; 3])].into_iter().chain(shown.map(step)).unzip()
+    [(time(timeline, 0, 0), [0.0; 3])].into_iter().chain(shown.map(step)).unzip()
 }

@@ -70,6 +70,7 @@ fn stage(animation: &Animation, rig: &Rig, space: Space) -> Faulty<(File, Joints
     }
     if let Some((original, _)) = original {
         original::update_nodes(&mut file, &original.scene, rig);
+        original::convert_lengths(&mut file, rig.unit_scale);
     }
     let add = |figure| figure::add(&mut file, figure, &animation.timeline, space);
     let figures: Vec<figure::Added> = animation.figures.iter().map(add).collect::<Faulty<_>>()?;

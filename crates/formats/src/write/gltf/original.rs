@@ -1,13 +1,15 @@
 //! Carrying an imported glTF file over into the output.
 
+use nalgebra::Matrix4;
 use serde_json::{Value, json};
 
+use super::add_mesh;
 use super::buffer::File;
 use crate::MAX_FILE_BYTES;
 use crate::error::{Fault, Faulty, within_limit};
 use crate::read::gltf::Source;
 use crate::write::rig::Rig;
-use crate::{Scene, Transform};
+use crate::{Node, Scene, Transform};
 
 /// The views are written unpacked, and a player must not simulate what is already baked.
 const DROPPED: [&str; 4] =
@@ -60,9 +62,6 @@ pub fn update_nodes(file: &mut File, scene: &Scene, rig: &Rig) {
         let mut joints = skin.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_u64);
         let loses_skin = is_driven(index) && joints.any(|joint| !is_driven(joint as usize));
         let json = &mut file.json["nodes"][index];
-        if loses_skin {
-            take(json, "skin");
-        }
         if node.driven {
             json["name"] = node.name.as_str().into();
         }
@@ -76,6 +75,66 @@ pub fn update_nodes(file: &mut File, scene: &Scene, rig: &Rig) {
         for key in ["mesh", "camera", "skin", "weights"].into_iter().filter(|_| holder != index) {
             if let Some(value) = take(&mut file.json["nodes"][index], key) {
                 file.json["nodes"][holder][key] = value;
+            }
+        }
+        if loses_skin {
+            make_rigid(file, holder, before, scene);
+        }
+    }
+}
+
+/// Shows a skinned mesh as its joints held it. If they held it whole, that is the file's own mesh, with its
+/// textures, under one more transform.
+fn make_rigid(file: &mut File, holder: usize, node: &Node, scene: &Scene) {
+    take(&mut file.json["nodes"][holder], "skin");
+    // Other nodes may still need the joints of the vertices, so it is a copy that loses them.
+    if let Some(mesh) = file.json["nodes"][holder]["mesh"].as_u64() {
+        let mut copy = file.json["meshes"][mesh as usize].clone();
+        for primitive in copy.get_mut("primitives").and_then(Value::as_array_mut).into_iter().flatten() {
+            for list in ["/attributes", "/extensions/KHR_draco_mesh_compression/attributes"] {
+                if let Some(Value::Object(attributes)) = primitive.pointer_mut(list) {
+                    attributes
+                        .retain(|name, _| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"));
+                }
+            }
+        }
+        file.json["nodes"][holder]["mesh"] = file.push("meshes", copy).into();
+    }
+    let is_unmoved = |it: &Transform| (it.matrix() - Matrix4::identity()).amax() < 1e-5;
+    let Some(mesh) = node.mesh.filter(|_| !node.skin_transform.as_ref().is_some_and(is_unmoved)) else {
+        return;
+    };
+    let mut shape = json!({ "name": format!("{}_skin", node.name) });
+    let own = ["mesh", "weights"].map(|key| Some((key, take(&mut file.json["nodes"][holder], key)?)));
+    match &node.skin_transform {
+        Some(transform) => {
+            own.into_iter().flatten().for_each(|(key, value)| shape[key] = value);
+            set_transform(&mut shape, transform);
+        }
+        None => shape["mesh"] = add_mesh(file, &node.name, &scene.meshes[mesh].welded(), &[]).into(),
+    }
+    let shape = file.push("nodes", shape);
+    let holder = &mut file.json["nodes"][holder];
+    holder["children"] =
+        holder["children"].as_array().into_iter().flatten().cloned().chain([shape.into()]).collect();
+}
+
+/// The lengths of cameras and lights, which no scale of a node reaches.
+pub fn convert_lengths(file: &mut File, scale: f64) {
+    let lists = [
+        ("/cameras", &["/perspective/znear", "/perspective/zfar"][..]),
+        (
+            "/cameras",
+            &["/orthographic/xmag", "/orthographic/ymag", "/orthographic/znear", "/orthographic/zfar"],
+        ),
+        ("/extensions/KHR_lights_punctual/lights", &["/range"]),
+    ];
+    for (list, lengths) in lists.into_iter().filter(|_| scale != 1.0) {
+        for item in file.json.pointer_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
+            for length in lengths {
+                item.pointer_mut(length)
+                    .into_iter()
+                    .for_each(|it| *it = it.as_f64().map(|it| it * scale).into());
             }
         }
     }

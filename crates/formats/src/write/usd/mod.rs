@@ -11,8 +11,9 @@ use super::rig::{Rig, RigNode};
 use crate::names::Names;
 use crate::{Animation, Camera, Mesh, Projection, Space, Timeline, Transform, color_to_linear};
 
-/// The height of a camera's film back, in metres: that of a full-frame sensor.
-const FILM_HEIGHT: f64 = 0.024;
+/// The longer side of a camera's film back, in metres. glTF has only angles of view, and this is the sensor that
+/// Blender, Maya and a full-frame camera work them out from.
+const FILM: f64 = 0.036;
 
 pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: Rig, space: Space) -> io::Result<()> {
     rig.bake_units();
@@ -152,7 +153,8 @@ impl Stage<'_> {
     fn node(&mut self, index: usize) -> io::Result<()> {
         let (node, prim) = (&self.rig.nodes[index], self.prims[index].clone());
         self.open(format_args!("def Xform \"{prim}\"{} {{", label(&prim, &node.name)))?;
-        self.transform(node)?;
+        let keys = if node.animated { self.rig.keys_of(index, self.timeline) } else { Vec::new() };
+        self.transform(node, &keys)?;
         self.visibility(node.first_key)?;
         if let Some(mesh) = &node.mesh {
             let name = self.names.unique(&format!("{prim}_mesh"));
@@ -178,44 +180,34 @@ impl Stage<'_> {
         self.close("}")
     }
 
-    fn transform(&mut self, node: &RigNode) -> io::Result<()> {
-        self.attribute("double3 xformOp:translate", node, node.animated, |key| {
-            format!("({:?}, {:?}, {:?})", key.translation.x, key.translation.y, key.translation.z)
+    /// `keys` are those that get a time sample.
+    fn transform(&mut self, node: &RigNode, keys: &[usize]) -> io::Result<()> {
+        self.samples("double3 xformOp:translate", keys, |key| {
+            let [x, y, z]: [f64; 3] = node.keys[key].translation.into();
+            format!("({x:?}, {y:?}, {z:?})")
         })?;
-        self.attribute("quatf xformOp:orient", node, node.animated, quaternion)?;
-        self.attribute("float3 xformOp:scale", node, node.scale_changes(), |key| {
-            triple(key.scale.cast::<f32>())
-        })?;
+        self.samples("quatf xformOp:orient", keys, |key| quaternion(&node.keys[key]))?;
+        let keys = if node.scale_changes() { keys } else { &[] };
+        self.samples("float3 xformOp:scale", keys, |key| triple(node.keys[key].scale.cast::<f32>()))?;
         // Without this, the three above are valid and do nothing.
         self.line(
             r#"uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:orient", "xformOp:scale"]"#,
         )
     }
 
-    fn attribute(
-        &mut self,
-        declaration: &str,
-        node: &RigNode,
-        sampled: bool,
-        value: fn(&Transform) -> String,
-    ) -> io::Result<()> {
-        self.samples(declaration, node.keys.len(), sampled, |key| value(&node.keys[key]))
-    }
-
     /// The first key is the default too, for programs that ask for no time.
     fn samples(
         &mut self,
         declaration: &str,
-        keys: usize,
-        sampled: bool,
+        keys: &[usize],
         value: impl Fn(usize) -> String,
     ) -> io::Result<()> {
         self.line(format_args!("{declaration} = {}", value(0)))?;
-        if !sampled {
+        if keys.is_empty() {
             return Ok(());
         }
         self.open(format_args!("{declaration}.timeSamples = {{"))?;
-        for key in 0..keys {
+        for &key in keys {
             self.line(format_args!("{}: {},", self.timeline.frame(key), value(key)))?;
         }
         self.close("}")
@@ -262,18 +254,19 @@ impl Stage<'_> {
     /// USD measures a lens in tenths of the stage's unit.
     fn camera(&mut self, name: &str, lenses: &[Camera]) -> io::Result<()> {
         self.open(format_args!("def Camera \"{name}\" {{"))?;
-        let (camera, film) = (&lenses[0], 10.0 * FILM_HEIGHT * self.space.units_a_metre());
+        let (camera, aspect) = (&lenses[0], lenses[0].aspect.unwrap_or(16.0 / 9.0));
+        let film = 10.0 * FILM / aspect.max(1.0) * self.space.units_a_metre();
         let is_flat = matches!(camera.projection, Projection::Orthographic { .. });
         let height = |key: usize| lenses[key].projection.height_at(1.0);
         let float = |value: f64| format!("{:?}", value as f32);
-        let (keys, zooms) = (lenses.len(), lenses.len() > 1);
+        let keys = &Vec::from_iter((0..lenses.len()).filter(|_| lenses.len() > 1))[..];
         match is_flat {
             true => self.line("token projection = \"orthographic\"")?,
-            false => self.samples("float focalLength", keys, zooms, |key| float(film / height(key)))?,
+            false => self.samples("float focalLength", keys, |key| float(film / height(key)))?,
         }
-        for (side, share) in [("horizontal", camera.aspect.unwrap_or(16.0 / 9.0)), ("vertical", 1.0)] {
+        for (side, share) in [("horizontal", aspect), ("vertical", 1.0)] {
             let aperture = |key| float(share * if is_flat { 10.0 * height(key) } else { film });
-            self.samples(&format!("float {side}Aperture"), keys, zooms && is_flat, aperture)?;
+            self.samples(&format!("float {side}Aperture"), if is_flat { keys } else { &[] }, aperture)?;
         }
         self.line(format_args!(
             "float2 clippingRange = ({:?}, {:?})",

@@ -22,7 +22,7 @@ impl Stage<'_> {
             ["skeleton", "animation", "skin"].map(|part| self.names.unique(&format!("{prim}_{part}")));
         let (path, joints) = (format!("{root}/{prim}/{skeleton}"), joint_paths(&figure.skeleton));
         self.open(format_args!("def SkelRoot \"{prim}\"{} {{", label(&prim, &figure.name)))?;
-        self.transform(&RigNode { keys: vec![armature.placement.into()], ..RigNode::default() })?;
+        self.transform(&RigNode { keys: vec![armature.placement.into()], ..RigNode::default() }, &[])?;
         if let Some(Bounds { min, max }) = extent(&figure.skeleton, &armature) {
             self.array("float3[] extent", [min, max].map(|corner| triple(corner.cast::<f32>())), "")?;
         }
@@ -52,7 +52,7 @@ impl Stage<'_> {
         value: fn(&Transform) -> String,
     ) -> io::Result<()> {
         let at = |key: usize| Vec::from_iter(armature.keys.iter().map(|keys| value(&keys[key]))).join(", ");
-        self.samples(declaration, self.timeline.keys(), true, |key| format!("[{}]", at(key)))
+        self.samples(declaration, &Vec::from_iter(0..self.timeline.keys()), |key| format!("[{}]", at(key)))
     }
 
     fn skin(&mut self, name: &str, skeleton: &str, skin: &Skin) -> io::Result<()> {

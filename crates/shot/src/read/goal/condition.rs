@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use manyworlds_formats::find_name;
+
 use super::{Context, SIGHTS, bounds};
 use crate::document::{Result, Table, Value, suggest};
 use crate::read::{camera, cast};
@@ -103,10 +105,12 @@ impl Context<'_> {
             return camera::camera(&value.table(&[camera::KEYS])?, "", self.clock).map(Arc::new);
         }
         let name = value.text()?;
-        self.cameras.iter().find(|camera| camera.name == name).cloned().ok_or_else(|| {
-            let help = suggest(name, self.cameras.iter().map(|camera| camera.name.as_str()));
-            value.error(format!("names no camera: {name:?}")).help(help)
-        })
+        find_name(self.cameras.iter().map(|it| &it.name), name).map(|at| self.cameras[at].clone()).ok_or_else(
+            || {
+                let help = suggest(name, self.cameras.iter().map(|camera| camera.name.as_str()));
+                value.error(format!("names no camera: {name:?}")).help(help)
+            },
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use eframe::egui::{self, DragValue, Ui};
-use manyworlds_formats::{Unit, UpAxis};
+use manyworlds_formats::{Conversion, Unit, UpAxis};
 use manyworlds_shot::{FrameRate, Shot};
 use manyworlds_worlds::export::{ExportOptions, MAX_CLIPS, MAX_SUBFRAMES};
 
@@ -154,17 +154,24 @@ impl ExportChoices {
             });
             line(ui, "Keys a frame", |ui| {
                 let field = DragValue::new(&mut options.subframes).range(1..=MAX_SUBFRAMES).speed(0.05);
-                ui.add_sized(ui.available_size(), field)
-                    .accessible_name("Keys a frame")
-                    .on_hover_text("More keep fast spins, and motion blur, true");
+                ui.add_sized(ui.available_size(), field).accessible_name("Keys a frame").on_hover_text(
+                    "More keep motion blur true. Except in CSV, a fast spin gets more as it needs them",
+                );
             });
+            // What is not chosen is the standard, but in a BVH file the skeleton's own.
+            let (is_bvh, Conversion { unit, up }) =
+                (FORMATS[self.format].0 == "bvh", &mut options.conversion);
             line(ui, "Units", |ui| {
-                ui.selectable_value(&mut options.space.unit, Unit::Metres, "Metres");
-                ui.selectable_value(&mut options.space.unit, Unit::Centimetres, "Centimetres");
+                is_bvh.then(|| ui.selectable_value(unit, None, "Its own"));
+                let metres = (is_bvh || unit.is_some()).then_some(Unit::Metres);
+                ui.selectable_value(unit, metres, "Metres");
+                ui.selectable_value(unit, Some(Unit::Centimetres), "Centimetres");
             });
             line(ui, "Up axis", |ui| {
-                ui.selectable_value(&mut options.space.up, UpAxis::Y, "Y up");
-                ui.selectable_value(&mut options.space.up, UpAxis::Z, "Z up");
+                is_bvh.then(|| ui.selectable_value(up, None, "Its own"));
+                let y = (is_bvh || up.is_some()).then_some(UpAxis::Y);
+                ui.selectable_value(up, y, "Y up");
+                ui.selectable_value(up, Some(UpAxis::Z), "Z up");
             });
             if self.batch != Batch::InView {
                 return line(ui, "", |ui| _ = ui.weak("Each clip ends where it comes to rest."));
