@@ -9,7 +9,7 @@ use crate::cache;
 pub struct Setup {
     /// A hash of the blueprint in the engine's own order, without its names and keyframes.
     key: u64,
-    /// The time and a hash of each keyframe, for each body that has any, in that order.
+    /// The time and a hash of each keyframe, for each body that has any in that order, and for gravity and the wind.
     keyframes: Vec<Vec<(f64, u64)>>,
     duration: f64,
     /// The key of each body's id, as the shot lists them.
@@ -27,6 +27,9 @@ impl Setup {
             if let Role::Animated { keyframes: own, .. } = &mut body.role {
                 keyframes.push(own.drain(..).map(|key| (key.time, cache::hash_printed(key))).collect());
             }
+        }
+        for keys in [&mut bare.gravity_keys, &mut bare.wind_keys] {
+            keyframes.push(keys.drain(..).map(|key| (key.0, cache::hash_printed(key))).collect());
         }
         bare.forces.iter_mut().for_each(|force| force.name.clear());
         let key = cache::hash_printed((bare, Vec::from_iter(order.bodies.iter().map(|&it| shape_keys[it]))));

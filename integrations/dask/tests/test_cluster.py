@@ -106,6 +106,14 @@ def test_a_filtered_run_tries_only_the_gaps_and_keeps_only_the_matches(farm: Far
         assert worlds("farm.worlds") == worlds("local.worlds")
 
 
+def test_a_run_that_goes_on_gives_the_store_the_edited_goals(farm: Farm) -> None:
+    here("sample set/rock.toml -n 20 -o farm.worlds")
+    Path("set/rock.toml").write_text(SHOT + RIGHT)
+    sample(farm[1], "set/rock.toml", 60, "farm.worlds")
+    here("sample set/rock.toml -n 60 -o local.worlds")
+    assert here("find farm.worlds --json") == here("find local.worlds --json")
+
+
 def test_a_refinement_is_shared_out_like_a_sample(farm: Farm) -> None:
     here("sample set/rock.toml -n 1 -o one.worlds")
     here("refine one.worlds -n 60 -o local.worlds")

@@ -63,6 +63,8 @@ fn the_motion_key_follows_the_motion_alone() {
         [("fps = 60 # fast", "color = '#123'"), ("", "friction = 5e-1\n[[want]]\nbody = 'a'\nup = 'y'")];
     assert!(same.into_iter().all(|(top, body)| key(top, body) == key("", "")));
     let joint = "[[joint]]\nkind = 'fixed'\nbodies = ['a']";
+    let labelled = format!("group = 'g'\n{joint}\nname = 'j'\n[[camera]]\nname = 'c'\nposition = [0, 0, 5]");
+    assert_eq!(key("start_frame = 1001", &labelled), key("", joint));
     let other = [
         ("wind = [1, 0, 0]", ""),
         ("", "rotation = [0, 1e-9, 0]"),

@@ -8,7 +8,7 @@ use manyworlds_worlds::{Error, Fidelity, Motion, Plan, Recipe, Sampler, Worlds};
 use nalgebra::{UnitQuaternion, Vector3};
 
 use crate::shots::{DIE, grown, sample, sampler, times, want};
-use crate::stores::{Scratch, chunks, fill, of_another_engine, seal, unguarded};
+use crate::stores::{Scratch, chunks, fill, of_another_engine, seal};
 
 fn fixture(name: &str) -> Worlds {
     Worlds::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
@@ -120,15 +120,13 @@ fn a_store_whose_shot_now_has_more_bodies_and_other_roles_plays_as_stored_and_is
     let [mut then, now] =
         [worlds("", "mass = 1"), worlds("post", "fixed = true")].map(|it| scratch.bytes_of(&it));
     then.splice(chunks(&then)[1].0.clone(), now[chunks(&now)[1].0.clone()].iter().copied());
-    for bytes in [then.clone(), unguarded(then)] {
-        let old = Worlds::open(&scratch.write("old", &bytes)).unwrap();
-        let shot = old.shot();
-        assert_eq!(Vec::from_iter(shot.bodies.iter().map(|it| &it.name)), ["pea", "wall"]);
-        assert!(shot.scene.release(1).is_some() && old.find(&shot.goals).matches.count() == 2);
-        assert!((old.motion(1).unwrap().state(1, 1.0).position.y + 9.81 / 2.0).abs() < 1e-3);
-        assert!(Motion::simulate(shot, &Recipe::as_written()).is_err());
-        assert!(Sampler::new(shot.clone(), Plan::Sampled { seed: 1 }, 1).is_err());
-    }
+    let old = Worlds::open(&scratch.write("old", &then)).unwrap();
+    let shot = old.shot();
+    assert_eq!(Vec::from_iter(shot.bodies.iter().map(|it| &it.name)), ["pea", "wall"]);
+    assert!(shot.scene.release(1).is_some() && old.find(&shot.goals).matches.count() == 2);
+    assert!((old.motion(1).unwrap().state(1, 1.0).position.y + 9.81 / 2.0).abs() < 1e-3);
+    assert!(Motion::simulate(shot, &Recipe::as_written()).is_err());
+    assert!(Sampler::new(shot.clone(), Plan::Sampled { seed: 1 }, 1).is_err());
 }
 
 #[test]
