@@ -278,12 +278,18 @@ SCENES = [
 ]
 
 
+def simulated(frame):
+    """Blender's step races with the keys on its settings. A subframe sets those first, and takes no step."""
+    bpy.context.scene.frame_set(frame, subframe=0.01)
+    return vertices("crate", frame)
+
+
 @pytest.mark.parametrize("build", SCENES)
 def test_a_take_moves_as_blenders_own_simulation_does(addon, build):
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end = FRAMES[0], FRAMES[-1]
     build(scene)
-    blenders = np.array([vertices("crate", frame) for frame in FRAMES])
+    blenders = np.array([simulated(frame) for frame in FRAMES])
     play_as_written(addon)
     scene.rigidbody_world.enabled = False
     ours = np.array([vertices("crate", frame) for frame in FRAMES])
