@@ -1,6 +1,6 @@
 //! Questions about bodies outside any one simulation, answered by the engine's own collision.
 
-use crate::collision::{self, Manifold, Margins};
+use crate::collision::{self, Burial, Manifold, Margins};
 use crate::math::{Pose, Quat};
 
 use crate::tracker::{Horizon, Pair, Phase, Track, next_hit};
@@ -12,14 +12,14 @@ const CAUTION: f64 = 4.0;
 /// The same where either is in a crowd, as a share of their reach: a crowd takes in near misses.
 const CROWD_CAUTION: f64 = 0.3;
 
+fn pose(state: &BodyState) -> Pose {
+    Pose { origin: state.position.into(), rotation: Quat::from(state.rotation).matrix() }
+}
+
 impl Scene {
     /// The distance between two bodies in these states, or `reach` if it is more. It may be a little
     /// too small when they are apart, and is negative when they overlap.
     pub fn clearance(&self, a: (usize, &BodyState), b: (usize, &BodyState), reach: f64) -> f64 {
-        let pose = |state: &BodyState| Pose {
-            origin: state.position.into(),
-            rotation: Quat::from(state.rotation).matrix(),
-        };
         let (poses, mut manifold) = ([pose(a.1), pose(b.1)], Manifold::default());
         let distance = |pair: Pair| {
             // Two planes, or two fixed bodies, have no scale of their own.
@@ -38,6 +38,19 @@ impl Scene {
             }
         };
         self.pairs_of(a.0, b.0).map(distance).fold(reach, f64::min)
+    }
+
+    /// How far one of two bodies must move to get out of the other, if they are so deep in each other that
+    /// `clearance` cannot tell: as when one is wholly inside a mesh.
+    pub fn burial(&self, a: (usize, &BodyState), b: (usize, &BodyState)) -> Option<f64> {
+        let poses = [pose(a.1), pose(b.1)];
+        let depth = |mut pair: Pair| {
+            let poses = pair.bodies.map(|body| &poses[usize::from(body != a.0)]);
+            let can_part = pair.scale.slop.is_finite()
+                && Burial::is_possible(pair.colliders.map(|it| &self.colliders[it]));
+            Some(can_part.then(|| pair.find_way_out(self, poses))??.length(poses))
+        };
+        self.pairs_of(a.0, b.0).filter_map(depth).reduce(f64::max)
     }
 
     /// The first time in `during` at which two bodies from separate runs would touch. It errs early.

@@ -6,6 +6,9 @@ use crate::Scene;
 use crate::math::{Pose, Vec3};
 use crate::shape::{Aabb, Hull, Mesh, Solid};
 
+/// Any direction would do to tell inside from outside. This one runs along no edge that a modeller is likely to make.
+const ASKEW: Vec3 = Vec3::new(0.31, 0.83, 0.47);
+
 impl Scene {
     /// How many lengths of `direction` a ray goes before it meets a body that has this pose. From inside a convex
     /// part it is 0; from inside another mesh, the way to the wall.
@@ -30,17 +33,23 @@ impl Scene {
 
     /// Whether a point is in the solid of a body that has this pose. A sheet encloses nothing.
     pub fn encloses(&self, body: usize, pose: &Isometry3<f64>, point: Vector3<f64>) -> bool {
-        let origin = Pose::from(*pose).own_point(point.into());
-        // Any direction would do. This one runs along no edge that a modeller is likely to make.
-        let ray = Ray { origin, direction: Vector3::new(0.31, 0.83, 0.47).into() };
+        let ray = Ray { origin: Pose::from(*pose).own_point(point.into()), direction: ASKEW };
         let colliders = &self.colliders[self.bodies[body].colliders.clone()];
         colliders.iter().flat_map(|collider| &collider.pieces).any(|piece| {
             let ray = ray.seen_from(&piece.placed(&Pose::IDENTITY));
             match &piece.solid {
-                Solid::Mesh(mesh) => ray.to_mesh(mesh).1,
+                Solid::Mesh(mesh) => mesh.encloses(ray.origin),
                 convex => ray.to_solid(convex) == 0.0,
             }
         })
+    }
+}
+
+impl Mesh {
+    /// Whether a point of its own frame is in its solid.
+    pub(crate) fn encloses(&self, origin: Vec3) -> bool {
+        self.tree.bounds().contains(&Aabb::of_points([origin]))
+            && Ray { origin, direction: ASKEW }.to_mesh(self).1
     }
 }
 

@@ -3,16 +3,13 @@
 use std::collections::BTreeSet;
 
 use manyworlds_formats::Unit;
-use manyworlds_physics::{Body, Scene};
+use manyworlds_physics::{Body, Cause, Scene};
 use nalgebra::Isometry3;
 
-use crate::layout::{Layout, takeover};
+use crate::layout::{HARMLESS_OVERLAP, Layout, takeover};
 use crate::{Diagnostic, Shot, length};
 
-/// Bodies may start this far inside each other, as a share of the smaller one's radius, with no warning:
-/// coordinates that were typed to three digits are that far off.
-const HARMLESS_OVERLAP: f64 = 0.01;
-/// The same for a birth in the midst of a motion, where a store's paths are less exact.
+/// As `HARMLESS_OVERLAP`, for a birth in the midst of a motion, where a store's paths are less exact.
 const HARMLESS_AT_BIRTH: f64 = 0.05;
 /// Further overlaps are only counted.
 const OVERLAPS_LISTED: usize = 5;
@@ -62,7 +59,13 @@ pub fn doubtful_size(extent: f64, is_prop: bool) -> Option<(String, String)> {
 /// Warnings of bodies that start inside each other. `at` places a message at a body.
 pub fn overlaps(scene: &Scene, at: impl Fn(usize, String) -> Diagnostic) -> Vec<Diagnostic> {
     let bodies = &scene.blueprint().bodies;
-    let pairs = overlapping_pairs(scene);
+    let pairs = match overlapping_pairs(scene) {
+        Ok(pairs) => pairs,
+        Err(body) => {
+            let message = format!("body {:?} {}", bodies[body].name, Cause::Overlaps.describe(bodies.len()));
+            return vec![at(body, message).help(Cause::Overlaps.help()).refusal()];
+        }
+    };
     let describe = |&(a, b, depth): &(usize, usize, f64)| {
         let message =
             format!("body {:?} starts {} inside {:?}", bodies[b].name, length(depth), bodies[a].name);
@@ -76,12 +79,12 @@ pub fn overlaps(scene: &Scene, at: impl Fn(usize, String) -> Diagnostic) -> Vec<
 }
 
 /// Two bodies that can touch at the start, the later one second, and their depth.
-fn overlapping_pairs(scene: &Scene) -> Vec<(usize, usize, f64)> {
+fn overlapping_pairs(scene: &Scene) -> Result<Vec<(usize, usize, f64)>, usize> {
     let joints = scene.blueprint().joints.iter().filter(|it| !it.collide && it.holds_at(0.0));
     let joined: BTreeSet<_> =
         joints.filter_map(|it| Some((it.body.min(it.base?), it.body.max(it.base?)))).collect();
-    let pairs = Layout::of(scene).near_pairs(-HARMLESS_OVERLAP).into_iter();
-    pairs.filter(|&(a, b, _)| !joined.contains(&(a, b))).map(|(a, b, gap)| (a, b, -gap)).collect()
+    let pairs = Layout::of(scene).near_pairs(-HARMLESS_OVERLAP)?.into_iter();
+    Ok(pairs.filter(|&(a, b, _)| !joined.contains(&(a, b))).map(|(a, b, gap)| (a, b, -gap)).collect())
 }
 
 /// If a body is let go inside one that physics does not move, as a prop is inside the hand that throws it: what to

@@ -1,7 +1,11 @@
 //! Where bodies are before physics has moved them, and how near each other.
 
-use manyworlds_physics::{Body, BodyState, Role, Scene, pose_at};
+use manyworlds_physics::{Body, BodyState, MOST_OVERLAPS, Role, Scene, pose_at};
 use nalgebra::{Isometry3, Point3, Vector3};
+
+/// Bodies may start this far inside each other, as a share of the smaller one's radius, with no warning:
+/// coordinates that were typed to three digits are that far off.
+pub const HARMLESS_OVERLAP: f64 = 0.01;
 
 /// A scene's shapes, with bodies that may have been moved since it was compiled.
 #[derive(Clone, Copy)]
@@ -20,6 +24,11 @@ pub struct Placed {
 }
 
 impl Placed {
+    fn state(&self) -> BodyState {
+        let (position, still) = (self.pose.translation.vector, Vector3::zeros());
+        BodyState { position, rotation: self.pose.rotation, velocity: still, spin: still }
+    }
+
     /// Between the two spheres, and so no more than between the bodies.
     pub fn least_gap(&self, other: &Self) -> f64 {
         (self.center - other.center).norm() - self.radius - other.radius
@@ -68,11 +77,7 @@ impl<'a> Layout<'a> {
         if a.least_gap(b) >= reach {
             return reach;
         }
-        let state = |it: &Placed| {
-            let (position, still) = (it.pose.translation.vector, Vector3::zeros());
-            BodyState { position, rotation: it.pose.rotation, velocity: still, spin: still }
-        };
-        self.scene.clearance((a.body, &state(a)), (b.body, &state(b)), reach)
+        self.scene.clearance((a.body, &a.state()), (b.body, &b.state()), reach)
     }
 
     /// The gap between two bodies that can touch at a time, if it is under a share of the smaller one's radius.
@@ -80,26 +85,36 @@ impl<'a> Layout<'a> {
     pub fn gap_under(&self, a: &Placed, b: &Placed, share: f64, time: f64) -> Option<f64> {
         let most = share * a.radius.min(b.radius);
         let is_near = a.least_gap(b) < most && self.can_touch(a.body, b.body, time);
-        is_near.then(|| self.gap(a, b, most.abs())).filter(|&gap| gap < most)
+        let burial = || self.scene.burial((a.body, &a.state()), (b.body, &b.state()));
+        is_near
+            .then(|| burial().map_or_else(|| self.gap(a, b, most.abs()), |depth| -depth))
+            .filter(|&gap| gap < most)
     }
 
     /// The pairs with a loose body in them that start so near, the later body second, and their gaps.
-    pub fn near_pairs(&self, share: f64) -> Vec<(usize, usize, f64)> {
+    /// The error is a body that starts inside more others than the engine can part it from.
+    pub fn near_pairs(&self, share: f64) -> Result<Vec<(usize, usize, f64)>, usize> {
         // Bounding spheres, swept along X.
         let ends = |it: &Placed| [-1.0, 1.0].map(|side| it.center.x + side * it.radius * (1.0 + share.abs()));
         let present = (0..self.bodies.len()).filter(|&body| self.bodies[body].born == 0.0);
         let mut placed: Vec<_> = present.map(|body| self.at(body, 0.0)).collect();
         placed.sort_by(|a, b| ends(a)[0].total_cmp(&ends(b)[0]));
         let is_loose = |it: &Placed| matches!(self.bodies[it.body].role, Role::Loose);
-        let mut pairs = Vec::new();
+        let (mut pairs, mut overlaps) = (Vec::new(), vec![0; self.bodies.len()]);
         for (index, one) in placed.iter().enumerate() {
             let near = placed[index + 1..].iter().take_while(|other| ends(other)[0] <= ends(one)[1]);
             for other in near.filter(|other| is_loose(one) || is_loose(other)) {
                 let (a, b) = if one.body < other.body { (one, other) } else { (other, one) };
-                pairs.extend(self.gap_under(a, b, share, 0.0).map(|gap| (a.body, b.body, gap)));
+                let Some(gap) = self.gap_under(a, b, share, 0.0) else { continue };
+                pairs.push((a.body, b.body, gap));
+                let smaller = if other.radius < one.radius { other } else { one };
+                overlaps[smaller.body] += usize::from(gap < -HARMLESS_OVERLAP * smaller.radius);
+                if overlaps[smaller.body] > MOST_OVERLAPS {
+                    return Err(smaller.body);
+                }
             }
         }
         pairs.sort_by_key(|&(a, b, _)| (b, a));
-        pairs
+        Ok(pairs)
     }
 }

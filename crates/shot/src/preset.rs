@@ -107,7 +107,7 @@ pub fn radii(layout: Layout) -> Vec<f64> {
 pub fn supports(layout: Layout, blueprint: &Blueprint) -> Vec<Support> {
     let bodies = layout.bodies;
     let mut neighbours = vec![Vec::new(); bodies.len()];
-    for (a, b, _) in layout.near_pairs(LYING) {
+    for (a, b, _) in layout.near_pairs(LYING).unwrap_or_default() {
         neighbours[a].push(b);
         neighbours[b].push(a);
     }

@@ -157,6 +157,12 @@ impl Feature {
 }
 
 impl Anchored {
+    /// As a probe at these poses would give it.
+    pub fn placed(&self, id: u64, poses: [&Pose; 2]) -> Feature {
+        let geometry = self.0.moved(poses);
+        Feature { id, geometry, proximity: geometry.proximity() }
+    }
+
     /// If it is a rim over a face: the rim's axis, and the sine of its tilt.
     #[inline]
     pub fn rim<T: Real>(&self, poses: [&Pose<T>; 2]) -> Option<(Vec3, f64)> {

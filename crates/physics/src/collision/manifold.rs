@@ -3,6 +3,9 @@
 use super::feature::{Feature, Geometry, Kind, Locus};
 use crate::math::{Pose, Vec3};
 
+/// Normals that agree less than this (a cosine) push opposite ways.
+const OPPOSED: f64 = -0.5;
+
 #[derive(Debug)]
 pub(crate) struct Manifold {
     pub features: Vec<Feature>,
@@ -89,6 +92,15 @@ impl Manifold {
         self.staleness += travel;
     }
 
+    /// Makes sure that it has a feature, and none that pushes the other way.
+    pub fn insist(&mut self, feature: Feature) {
+        self.features.retain(|other| other.proximity.normal.dot(feature.proximity.normal) > OPPOSED);
+        if self.features.iter().all(|other| other.id != feature.id) {
+            self.distance = self.distance.min(feature.proximity.gap);
+            self.features.push(feature);
+        }
+    }
+
     /// Neighbouring triangles find the feature that they share twice.
     #[inline]
     pub(super) fn finish(&mut self) {
@@ -137,6 +149,13 @@ impl<'a> Finder<'a> {
     #[inline]
     pub fn found(&self) -> usize {
         self.manifold.features.len()
+    }
+
+    /// The least distance that a look sees, if it is within reach. All that was found before is lost.
+    pub fn distance_of(&mut self, look: impl FnOnce(&mut Self)) -> f64 {
+        self.manifold.begin([&Pose::IDENTITY; 2], self.margins.reach);
+        look(self);
+        self.manifold.distance
     }
 
     /// Says which part of each body the next features belong to.

@@ -1,5 +1,6 @@
 //! The narrow phase: the features by which two colliders touch, or soon may. All of it is plain `f64`.
 
+mod burial;
 mod convex;
 mod cylinder;
 mod feature;
@@ -13,6 +14,7 @@ mod separation;
 mod sphere;
 mod triangle;
 
+pub(crate) use burial::{Burial, WayOut};
 use convex::{Convex, Form};
 use feature::Locus;
 pub(crate) use feature::{Anchored, Feature, Proximity};

@@ -13,6 +13,9 @@ const SLOP: f64 = 4e-4;
 /// The most that the slop may be, as a share of a thin body's thickness.
 const THIN_SLOP: f64 = 0.02;
 
+/// A body that is thinner still gets no more care.
+const MOST_THINNESS: f64 = 64.0;
+
 /// Slower approaches land without a bounce, as a share of √(g · radius). It is the speed of a fall from
 /// 0.7% of the radius.
 const BOUNCE: f64 = 0.12;
@@ -29,6 +32,8 @@ pub(crate) struct Scale {
     pub bounce_speed: f64,
     /// Of its thinnest part, and at least a tenth of the radius.
     pub thickness: f64,
+    /// How many times thinner than that it really is: 1 for most bodies, and 18 for a playing card.
+    pub thinness: f64,
 }
 
 impl Scale {
@@ -41,6 +46,11 @@ impl Scale {
             speed: (timing * radius).sqrt(),
             bounce_speed: BOUNCE * (gravity * radius).sqrt(),
             thickness: thickness.max(0.1 * radius),
+            thinness: if thickness > 0.0 {
+                (0.1 * radius / thickness).clamp(1.0, MOST_THINNESS)
+            } else {
+                1.0
+            },
         }
     }
 }
@@ -58,6 +68,8 @@ pub(crate) struct PairScale {
     pub radius: f64,
     /// An overlap this deep is still told from having passed through.
     pub depth: f64,
+    /// The same, or less where a body is so thin that it would be through by then.
+    pub firmness: f64,
     /// The furthest ahead that a probe looks.
     pub reach: f64,
 }
@@ -86,9 +98,14 @@ impl PairScale {
             }
             _ => (convex, 0.3 * radius),
         };
+        let widths = colliders.map(|collider| collider.thickness.min(collider.wall.unwrap_or(f64::INFINITY)));
+        let own = (0..2).filter(|&side| !bodies[side].is_fixed).map(|side| widths[side]);
+        let thinnest =
+            own.chain([widths[0] + widths[1]]).filter(|&width| width > 0.0).fold(f64::INFINITY, f64::min);
+        let firmness = depth.min((0.8 * thinnest).max(20.0 * slop));
         let creep = 0.5 * slop / step;
         let (bounce_speed, parting_speed) =
             (least(|body| body.scale.bounce_speed).max(creep), 0.25 * least(|body| body.scale.speed));
-        Self { step, slop, creep, bounce_speed, parting_speed, radius, depth, reach }
+        Self { step, slop, creep, bounce_speed, parting_speed, radius, depth, firmness, reach }
     }
 }

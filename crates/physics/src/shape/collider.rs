@@ -134,6 +134,13 @@ impl Solid {
         }
     }
 
+    /// A point inside it, if it is convex.
+    pub fn inner_point(&self) -> Vec3 {
+        let Self::Hull(hull) = self else { return Vec3::ZERO };
+        let vertices = hull.polytope().vertices;
+        vertices.iter().fold(Vec3::ZERO, |sum, &vertex| sum + vertex) * (1.0 / vertices.len() as f64)
+    }
+
     fn thickness(&self) -> f64 {
         match self {
             Self::Plane | Self::Mesh(_) => f64::INFINITY,

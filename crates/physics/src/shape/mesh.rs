@@ -26,6 +26,10 @@ pub struct Mesh {
     pub(crate) convex: Option<Arc<Hull>>,
     /// The mean thickness of its walls; zero if any of it is a sheet.
     pub(crate) thickness: f64,
+    /// For each vertex, the way into the solid; zero on a sheet.
+    pub(crate) inward: Vec<Vec3>,
+    /// One vertex of each connected surface.
+    pub(crate) shells: Vec<u32>,
     /// Of all that it was made from.
     pub(crate) hash: u64,
     /// The vertices that share an edge with vertex `i` are `rings[ring_starts[i]..ring_starts[i + 1]]`.
@@ -76,6 +80,8 @@ impl Mesh {
         let edges = join_edges(&mut prepared);
         let (rings, ring_starts) = rings(&edges, vertices.len());
         Self {
+            inward: inward(&prepared, vertices.len()),
+            shells: shells(&rings, &ring_starts),
             triangles: prepared,
             tree: Bvh::new(triangles.iter().map(|corners| Aabb::of_points(points(corners)))),
             outer: hull.to_vec(),
@@ -119,13 +125,21 @@ impl Mesh {
             |bounds| bounds.overlaps(&way),
             |index| {
                 let triangle = &self.triangles[index];
-                let [a, b, c] = self.points(triangle).map(|point| point - from);
-                enters |= a.dot(triangle.normal) < 0.0
-                    && (to - from - a).dot(triangle.normal) < 0.0
-                    && [a.cross(b), b.cross(c), c.cross(a)].iter().all(|side| side.dot(to - from) <= 0.0);
+                enters |=
+                    (to - from).dot(triangle.normal) < 0.0 && self.crossing(triangle, [from, to]).is_some();
             },
         );
         enters
+    }
+
+    /// Where a segment passes through a triangle, from either side.
+    #[inline]
+    pub(crate) fn crossing(&self, triangle: &Triangle, [from, to]: [Vec3; 2]) -> Option<Vec3> {
+        let ([a, b, c], way) = (self.points(triangle).map(|point| point - from), to - from);
+        let (height, descent) = (a.dot(triangle.normal), way.dot(triangle.normal));
+        let crosses = height * (descent - height) > 0.0
+            && [a.cross(b), b.cross(c), c.cross(a)].iter().all(|side| side.dot(way) * descent >= 0.0);
+        crosses.then(|| from + way * (height / descent))
     }
 
     /// Whether a segment passes through the wedge between the two faces along an edge. Behind a sharp edge there
@@ -185,6 +199,30 @@ fn join_edges(triangles: &mut [Triangle]) -> Vec<[u32; 2]> {
         shared[0].0
     };
     sides.chunk_by(|a, b| a.0 == b.0).map(join).collect()
+}
+
+fn inward(triangles: &[Triangle], vertices: usize) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; vertices];
+    for triangle in triangles.iter().filter(|triangle| triangle.solid) {
+        triangle.corners.into_iter().for_each(|corner| sums[corner as usize] -= triangle.normal);
+    }
+    sums.into_iter().map(|sum| if sum == Vec3::ZERO { sum } else { sum.unit() }).collect()
+}
+
+fn shells(rings: &[u32], starts: &[u32]) -> Vec<u32> {
+    let ring = |vertex: u32| &rings[starts[vertex as usize] as usize..starts[vertex as usize + 1] as usize];
+    let mut is_seen = vec![false; starts.len() - 1];
+    let floods = |&first: &u32| {
+        let (mut next, mut is_new) = (vec![first], false);
+        while let Some(vertex) = next.pop() {
+            if !std::mem::replace(&mut is_seen[vertex as usize], true) {
+                is_new = true;
+                next.extend(ring(vertex));
+            }
+        }
+        is_new
+    };
+    (0..starts.len() as u32 - 1).filter(|&vertex| !ring(vertex).is_empty()).filter(floods).collect()
 }
 
 fn rings(edges: &[[u32; 2]], vertices: usize) -> (Vec<u32>, Vec<u32>) {

@@ -3,6 +3,7 @@
 mod conjugate;
 mod contact;
 mod parting;
+mod priority;
 mod resistance;
 mod row;
 

@@ -20,18 +20,26 @@ impl<T: Real> Solver<T> {
             for row in &mut self.seams {
                 greatest = greatest.max(row.relax(&mut self.drifts).sqrt() * row.compliance);
             }
-            for (contact, (target, push)) in self.contacts.iter().zip(&mut self.pushes) {
-                let short = *target - contact.velocity(&self.drifts).dot(contact.normal);
-                if short.value() > 0.0 || push.value() > 0.0 {
-                    let change = (*push + short * contact.normal_mass).clamped(0.0, f64::INFINITY) - *push;
-                    *push += change;
-                    contact.apply(contact.normal * change, &mut self.drifts, &self.mobilities);
-                    greatest = greatest.max(change.value().abs() * contact.compliance);
-                }
+            for index in 0..self.contacts.len() {
+                greatest = greatest.max(self.push(index));
             }
             if greatest < effort.tolerance {
                 break;
             }
         }
+    }
+
+    /// Improves the drift at one contact, and returns the change of its speed.
+    #[inline]
+    pub(super) fn push(&mut self, index: usize) -> f64 {
+        let (contact, (target, push)) = (&self.contacts[index], &mut self.pushes[index]);
+        let short = *target - contact.velocity(&self.drifts).dot(contact.normal);
+        if short.value() <= 0.0 && push.value() <= 0.0 {
+            return 0.0;
+        }
+        let change = (*push + short * contact.normal_mass).clamped(0.0, f64::INFINITY) - *push;
+        *push += change;
+        contact.apply(contact.normal * change, &mut self.drifts, &self.mobilities);
+        change.value().abs() * contact.compliance
     }
 }

@@ -8,6 +8,7 @@ mod broad_phase;
 mod gather;
 mod pair;
 mod predict;
+mod sunk;
 mod track;
 
 use agenda::Agenda;
@@ -22,7 +23,7 @@ use crate::Scene;
 use crate::motion::Motion;
 use crate::recording::Regime;
 
-/// In a crowd, a feature that the step did not foresee may sink this share of the pair's `depth` before it
+/// In a crowd, a feature that the step did not foresee may sink this share of the pair's `firmness` before it
 /// counts as a hit. Each hit solves the whole crowd again, and the next step would catch the feature anyway.
 const CROWD_GIVE: f64 = 0.15;
 
@@ -94,7 +95,7 @@ impl Tracker {
                 }
                 let tracks = pair.bodies.map(|body| &self.tracks[body]);
                 let is_crowded = tracks.iter().any(|track| track.regime == Regime::Crowded);
-                let give = if is_crowded { CROWD_GIVE * pair.scale.depth } else { 0.0 };
+                let give = if is_crowded { CROWD_GIVE * pair.scale.firmness } else { 0.0 };
                 let earliest = now + pair.scale.step * tracks[0].respite().max(tracks[1].respite());
                 let cutoff = tracks[0].cutoff.min(tracks[1].cutoff);
                 pair.epoch += 1;

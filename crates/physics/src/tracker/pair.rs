@@ -1,8 +1,9 @@
 //! Two colliders whose boxes overlap.
 
+use super::sunk::Pin;
 use super::{Phase, Track};
 use crate::Scene;
-use crate::collision::{self, Anchored, Manifold, Margins};
+use crate::collision::{self, Anchored, Burial, Manifold, Margins, WayOut};
 use crate::math::Vec3;
 use crate::motion::Frame;
 use crate::scene::PairScale;
@@ -26,6 +27,12 @@ pub(crate) struct Pair {
     pub manifold: Manifold,
     /// The ids of the features that the solver answers for until the bodies' motion changes, in rising order.
     pub held: Vec<u64>,
+    /// The features that are kept in case they sink.
+    pub pins: Vec<Pin>,
+    /// While one is buried in the other, this stands for all their features.
+    pub(super) way_out: Option<WayOut>,
+    /// Whether one may be buried in the other: until they are first seen not to be.
+    pub(super) may_be_buried: bool,
     /// Whether the bodies are stepped together.
     pub linked: bool,
     pub hit: Option<Hit>,
@@ -45,6 +52,9 @@ clone_in_place!(Pair {
     scale,
     manifold,
     held,
+    pins,
+    way_out,
+    may_be_buried,
     linked,
     hit,
     touch,
@@ -83,6 +93,9 @@ impl Pair {
             scale,
             manifold: Manifold::default(),
             held: Vec::new(),
+            pins: Vec::new(),
+            way_out: None,
+            may_be_buried: Burial::is_possible(colliders.map(|collider| &scene.colliders[collider])),
             linked: false,
             hit: None,
             touch: None,
@@ -96,9 +109,11 @@ impl Pair {
     /// Becomes a new pair, keeping its memory.
     pub(super) fn reuse(&mut self, scene: &Scene, colliders: [usize; 2]) {
         let (mut manifold, mut held) = (std::mem::take(&mut self.manifold), std::mem::take(&mut self.held));
+        let mut pins = std::mem::take(&mut self.pins);
         held.clear();
+        pins.clear();
         manifold.reach = 0.0;
-        *self = Self { manifold, held, epoch: self.epoch + 1, ..Self::new(scene, colliders) };
+        *self = Self { manifold, held, pins, epoch: self.epoch + 1, ..Self::new(scene, colliders) };
     }
 
     #[inline]
@@ -127,7 +142,12 @@ impl Pair {
         let margins =
             Margins { reach: self.limit_reach(reach), slop: self.scale.slop, depth: self.scale.depth };
         let colliders = [&scene.colliders[self.colliders[0]], &scene.colliders[self.colliders[1]]];
-        collision::probe(colliders, [&frames[0].pose, &frames[1].pose], &margins, &mut self.manifold);
+        let poses = [&frames[0].pose, &frames[1].pose];
+        match &self.way_out {
+            Some(way) => way.probe(poses, &margins, &mut self.manifold),
+            None => collision::probe(colliders, poses, &margins, &mut self.manifold),
+        }
+        self.restore_pins();
         self.probed = time;
         if self.manifold.effort > EFFORT[0] {
             self.reach = 0.5 * margins.reach;

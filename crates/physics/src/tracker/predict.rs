@@ -53,12 +53,20 @@ pub(crate) fn next_hit(
         pair.probed = f64::NAN;
     }
     // Bodies that begin to ignore each other renew their motions then, so only the end of that is looked for.
+    let is_heeded = pair.heeded_from(scene, horizon.now) == horizon.now;
     let horizon = &Horizon { now: pair.heeded_from(scene, horizon.now), ..*horizon };
+    if !is_heeded || !(a.is_simulated() || b.is_simulated()) {
+        pair.forget_depths(scene);
+    }
     if until <= horizon.now
         || (a.bounds.is_still && b.bounds.is_still)
         || !(a.is_simulated() || b.is_simulated())
     {
         return None;
+    }
+    if pair.may_be_buried {
+        pair.dig_out(scene, &[a.frame(horizon.now), b.frame(horizon.now)], horizon.now);
+        pair.may_be_buried = pair.way_out.is_some() || !is_heeded;
     }
     let acceleration = (a.motion.path[2] - b.motion.path[2]) * 2.0;
     if horizon.give > 0.0 {

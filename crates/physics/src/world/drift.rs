@@ -75,6 +75,9 @@ impl<T: Real> World<T> {
             island
                 .solver
                 .part(parting, Effort { tolerance: 4.0 * effort.tolerance, sweeps: effort.sweeps / 2 });
+            island.prefer_the_set(scene, |solver, is_chosen, tolerance| {
+                solver.prefer_in_drift(is_chosen, tolerance)
+            });
         }
     }
 

@@ -18,6 +18,7 @@ mod reduce;
 mod release;
 mod sleep;
 mod spring;
+mod squeeze;
 mod start;
 mod step;
 mod surroundings;

@@ -36,8 +36,8 @@ impl<T: Real> World<T> {
     pub(super) fn pace(&self, scene: &Scene) -> f64 {
         let is_crowd = self.island.roster.regime == Regime::Crowded;
         let [sway, round] = if is_crowd { [CROWD_TURN; 2] } else { [SWAY, TURN] };
-        let (mut step, mut rate) = (f64::INFINITY, 0.0_f64);
         let [_, wind] = self.surroundings(scene, 0.0);
+        let (mut step, mut rate, mut spin) = (f64::INFINITY, 0.0_f64, 0.0_f64);
         for (body, member) in self.island.simulated() {
             let (model, twist, dynamics) = (&scene.bodies[body], member.twist.value(), &self.bodies[body]);
             step = step.min(model.scale.step);
@@ -46,6 +46,7 @@ impl<T: Real> World<T> {
                 let is_exact = !(model.inertia.is_even || model.joints.is_empty() || is_crowd);
                 let turn = if is_exact { 0.5 * TURN } else { TURN };
                 rate = rate.max(twist.angular.norm().max(model.spring_rate) / turn);
+                spin = spin.max(twist.angular.norm());
             }
             if dynamics.tension > 0.0 {
                 rate = rate.max((dynamics.tension * dynamics.inverse_mass.value()).sqrt() / sway);
@@ -83,6 +84,10 @@ impl<T: Real> World<T> {
             if step * rate <= 1.0 {
                 break;
             }
+            step *= 0.5;
+        }
+        // All else is stable at any step, but the series of a turn is not.
+        while step * spin > 2.0 * TURN {
             step *= 0.5;
         }
         step

@@ -64,6 +64,7 @@ impl<T: Real> World<T> {
             self.island.step *= 0.5;
         }
         self.remember_loads();
+        self.pin_features();
         if !self.island.joints.is_empty() {
             self.remember_joint_loads(scene);
         }
@@ -145,6 +146,7 @@ impl<T: Real> World<T> {
             island.before.clone_from(&island.solver.twists);
         }
         island.solver.solve(effort);
+        island.prefer_the_set(scene, |solver, is_chosen, tolerance| solver.prefer(is_chosen, tolerance));
     }
 
     /// Keeps what each contact bore, to start the next step from, and links the pairs that bore anything.

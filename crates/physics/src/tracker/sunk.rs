@@ -1,0 +1,99 @@
+//! What a pair remembers of a deep overlap, so that each body comes out on the side that it should.
+//!
+//! A probe finds the shortest way out. Once a card is pressed halfway into a table of one sheet, that is through the
+//! table. So the features by which it went in are kept, and overrule any that the probe finds against them.
+
+use super::Pair;
+use crate::Scene;
+use crate::collision::{Anchored, Burial, Margins, WayOut};
+use crate::math::{Pose, Vec3};
+use crate::motion::Frame;
+
+/// A feature that is deeper than this share of the pair's `firmness` has sunk.
+const SUNK: f64 = 0.25;
+
+/// A feature that is kept, in case it sinks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pin {
+    id: u64,
+    feature: Anchored,
+    /// Where it was before it sank, in the frame of each body.
+    points: [Vec3; 2],
+}
+
+impl Pin {
+    /// A body that has gone more than its width past the feature, or along it, has left it behind.
+    fn holds(&self, [a, b]: [&Pose; 2], pair: &Pair) -> bool {
+        self.feature.proximity([a, b]).gap < -SUNK * pair.scale.firmness
+            && (a.point(self.points[0]) - b.point(self.points[1])).norm() < 2.5 * pair.scale.radius
+    }
+}
+
+impl Pair {
+    /// Keeps the pins of features that have sunk, and pins those others that may sink in the step that begins.
+    /// `held` gives the id of each feature in the step, and the gap that it is expected to end with.
+    pub fn pin(&mut self, held: impl Iterator<Item = (u64, f64)>) {
+        let (mut pins, poses) = (std::mem::take(&mut self.pins), self.manifold.poses());
+        pins.retain(|pin| self.holds(pin.id) && pin.holds(poses, self));
+        // A thin body can go through by what the step does not foresee.
+        let (is_thin, sunk) = (self.scale.firmness < self.scale.depth, -SUNK * self.scale.firmness);
+        for (id, _) in held.filter(|&(_, gap)| self.way_out.is_none() && (is_thin || gap < 0.5 * sunk)) {
+            let found = self.manifold.features.iter().find(|it| it.id == id && it.proximity.gap >= sunk);
+            pins.extend(found.map(|found| Pin {
+                id,
+                feature: found.anchored(poses),
+                points: poses.map(|pose| pose.own_point(found.proximity.point)),
+            }));
+        }
+        self.pins = pins;
+    }
+
+    /// Puts the pinned features that have sunk into the manifold that has just been found.
+    pub(super) fn restore_pins(&mut self) {
+        for pin in &self.pins {
+            if pin.holds(self.manifold.poses(), self) {
+                self.manifold.insist(pin.feature.placed(pin.id, self.manifold.poses()));
+            }
+        }
+    }
+
+    /// Bodies that pass through each other may be anywhere when they stop doing so.
+    pub(super) fn forget_depths(&mut self, scene: &Scene) {
+        self.pins.clear();
+        self.way_out = None;
+        self.may_be_buried = Burial::is_possible(self.colliders.map(|collider| &scene.colliders[collider]));
+    }
+
+    /// Looks for a way out when the bodies first heed each other, and follows it up until they are out.
+    pub(super) fn dig_out(&mut self, scene: &Scene, frames: &[Frame; 2], time: f64) {
+        let poses = [&frames[0].pose, &frames[1].pose];
+        let under_way = self.way_out.filter(|way| way.length(poses) > 2.0 * self.scale.slop);
+        self.way_out = match under_way {
+            Some(way) => self.burial(scene, poses).holds(Vec3::ZERO).then_some(way),
+            None => self.find_way_out(scene, poses),
+        };
+        // The search has used the manifold's memory.
+        (self.probed, self.manifold.reach) = (f64::NAN, 0.0);
+        if !self.held.is_empty() {
+            self.probe(scene, frames, time, 0.0);
+        }
+    }
+
+    pub fn find_way_out(&mut self, scene: &Scene, poses: [&Pose; 2]) -> Option<WayOut> {
+        let models = self.bodies.map(|body| &scene.bodies[body]);
+        let size = |side: usize| (models[side].release.is_infinite(), models[side].radius);
+        let mover = usize::from(size(1) < size(0));
+        let gravity = Vec3::from(scene.blueprint().gravity);
+        let up = if gravity == Vec3::ZERO { gravity } else { -gravity.unit() };
+        self.burial(scene, poses).way_out(up, mover, poses[mover].point(models[mover].center))
+    }
+
+    fn burial<'a>(&'a mut self, scene: &'a Scene, poses: [&'a Pose; 2]) -> Burial<'a> {
+        Burial {
+            colliders: self.colliders.map(|collider| &scene.colliders[collider]),
+            poses,
+            margins: Margins { reach: 0.0, slop: self.scale.slop, depth: self.scale.depth },
+            manifold: &mut self.manifold,
+        }
+    }
+}
