@@ -41,7 +41,7 @@ impl<T: Real> World<T> {
     pub(super) fn effort(&self, scene: &Scene) -> Effort {
         let (island, is_crowd) = (&*self.island, self.island.roster.regime == Regime::Crowded);
         let (mut natural, mut lightest, mut heaviest) = (f64::INFINITY, f64::INFINITY, 0.0_f64);
-        let (mut astir, mut pace) = (0, 0.0);
+        let (mut astir, mut pace, mut thinness) = (0, 0.0, 1.0_f64);
         for (body, member) in island.simulated() {
             let model = &scene.bodies[body];
             let speed = member.twist.value().top_speed(model.radius) / model.scale.speed;
@@ -49,8 +49,11 @@ impl<T: Real> World<T> {
                 (natural.min(model.scale.speed), lightest.min(model.mass), heaviest.max(model.mass));
             astir += usize::from(speed > ASTIR);
             pace += speed.min(1.0);
+            thinness = thinness.max(model.scale.thinness);
         }
         let count = island.roster.bodies.len();
+        // An error that a crate would never show takes one card through another.
+        let care = if count > 1 { thinness } else { 1.0 };
         // Joints that are stepped smoothly are always solved in full, so that a chain keeps its energy.
         let is_astir = 4 * astir >= count && (island.joints.is_empty() || is_crowd);
         // Still newcomers may all stand on each other, as a tower does at the start. Falling ones are spread wide.
@@ -62,13 +65,15 @@ impl<T: Real> World<T> {
             * if is_astir { ASTIR_SWEEPS } else { CALM_SWEEPS * height };
         let constraints = 1 + island.solver.contacts.len() + island.solver.rows.len() / 3;
         Effort {
-            tolerance: natural
+            tolerance: natural / care
                 * if is_crowd && is_astir {
                     TOLERANCE + of_speed
                 } else {
                     (TOLERANCE + of_speed) / (height * height)
                 },
-            sweeps: (sweeps as usize).min(MOST_WORK / constraints).max(LEAST_SWEEPS[usize::from(!is_crowd)]),
+            sweeps: ((sweeps.max(LEAST_SWEEPS[0] as f64) * care.sqrt()) as usize)
+                .min(MOST_WORK / constraints)
+                .max(LEAST_SWEEPS[usize::from(!is_crowd)]),
         }
     }
 }

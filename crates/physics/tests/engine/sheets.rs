@@ -7,12 +7,23 @@ use rand::{RngExt, SeedableRng};
 
 use crate::build::*;
 
-const CARD: [f64; 3] = [0.063, 0.0003, 0.088];
+pub const CARD: [f64; 3] = [0.063, 0.0003, 0.088];
 
 /// Each has its top at y = 0.
 fn grounds() -> [Body; 4] {
     let slab = cuboid("slab", [4.0, 0.05, 4.0]).at(v(0.0, -0.025, 0.0)).fixed();
     [terrain(4.0, 1, |_, _| 0.0), terrain(1.0, 20, |_, _| 0.0), slab, floor()]
+}
+
+/// A sheet that slides a millimetre in a second.
+pub fn keyed_sheet() -> Body {
+    let key = |time: f64| Keyframe {
+        time,
+        position: v(1e-3 * time, 0.0, 0.0),
+        rotation: UnitQuaternion::identity(),
+    };
+    let role = Role::Animated { keyframes: [0.0, 1.0].map(key).into(), release: None };
+    Body { role, ..terrain(4.0, 1, |_, _| 0.0) }
 }
 
 /// Thin bodies that are dropped on one spot, spinning, and a little askew.
@@ -36,7 +47,7 @@ fn sinking(world: &Played, half_height: impl Fn(Vector3<f64>) -> f64) -> f64 {
 }
 
 fn of_box(size: [f64; 3]) -> impl Fn(Vector3<f64>) -> f64 {
-    move |up| 0.5 * up.abs().dot(&size.into())
+    move |up| 0.5 * up.abs().dot(&Vector3::from(size))
 }
 
 #[test]
@@ -89,14 +100,15 @@ fn prop_that_a_keyed_foot_presses_stays_on_top_of_the_ground() {
         let (vertices, triangles) = lathed(&[(0.01, -0.05), (0.05, -0.05), (0.05, 0.05), (0.01, 0.05)], 12);
         mesh("drum", vertices, triangles, true)
     };
-    for ground in grounds() {
+    for ground in grounds().into_iter().chain([keyed_sheet()]) {
         for prop in [cuboid("box", [0.1; 3]), ball("ball", 0.05), cylinder("can", 0.05, 0.1), drum()] {
             for sole in [0.07, 0.0] {
                 let world = play(trodden(ground.clone(), prop.clone(), sole), 1.5);
-                let strays =
-                    world.times(360).map(|time| (world.at(1, time).position - v(0.0, 0.05, 0.0)).norm());
-                let stray = strays.fold(0.0, f64::max);
-                assert!(stray < 0.005, "{} on {}, to {sole}: {stray}", prop.name, ground.name);
+                for offset in world.times(360).map(|time| world.at(1, time).position - v(0.0, 0.05, 0.0)) {
+                    // It neither sinks, nor is squeezed out from under the foot.
+                    let stays = offset.y > -0.001 && offset.norm() < 0.02;
+                    assert!(stays, "{} on {}, to {sole}: {offset}", prop.name, ground.name);
+                }
             }
         }
     }

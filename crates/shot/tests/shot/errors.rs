@@ -128,6 +128,13 @@ fn a_goals_label_is_one_plain_line() {
 }
 
 #[test]
+fn thousands_of_bodies_in_one_place_are_refused() {
+    let ball = |i: u32| format!("[[body]]\nname = 'b{i}'\nsphere = 0.1\n");
+    let refusal = try_build(&String::from_iter((0..2000).map(ball)), &[]).unwrap_err().to_string();
+    assert!(refusal.starts_with("body \"b0\" is inside more than 100 other bodies"), "{refusal}");
+}
+
+#[test]
 fn bodies_that_start_inside_each_other_are_warned_of_unless_they_are_joined() {
     let other = |x: f64| format!("{BALL}[[body]]\nname = 'other'\nsphere = 0.1\nposition = [{x}, 0, 0]\n");
     assert!(

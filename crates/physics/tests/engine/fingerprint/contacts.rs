@@ -1,4 +1,4 @@
-//! Every pair of shapes, a heap, and a chain that is stepped in batches.
+//! Every pair of shapes, bodies that are squeezed or buried, a heap, and a chain that is stepped in batches.
 
 use manyworlds_physics::*;
 use rand::SeedableRng;
@@ -6,6 +6,8 @@ use rand::rngs::StdRng;
 
 use crate::build::*;
 use crate::determinism::everything;
+use crate::overlaps::closed;
+use crate::sheets::{CARD, deck, keyed_sheet, trodden};
 
 pub fn scenes() -> Vec<Blueprint> {
     let falling = |i: u32| {
@@ -18,5 +20,21 @@ pub fn scenes() -> Vec<Blueprint> {
         let lower = random_body(&mut rng, "lower", a, 0.1).fixed();
         under_gravity([lower, random_body(&mut rng, "upper", b, 0.1).at(v(0.0, 0.3, 0.0))])
     });
-    pairs.chain([everything(), everything(), everything(), heap, snake()]).collect()
+    let table = || terrain(4.0, 1, |_, _| 0.0);
+    let squeezed = [
+        deck(table(), |name| cuboid(name, CARD), 8, 0),
+        trodden(table(), cuboid("box", [0.1; 3]), 0.05),
+        trodden(keyed_sheet(), cuboid("box", [0.1; 3]), 0.05),
+    ];
+    let buried = [closed("b", 0.05, 0.4), cuboid("b", [0.05; 3])].map(|prop| {
+        under_gravity([floor(), closed("a", 0.1, 0.0).at(v(0.0, 0.1, 0.0)), prop.at(v(0.03, 0.1, 0.0))])
+    });
+    // It turns by more than the shortest step allows, and its drag keeps it from free flight.
+    let mut rotor = cuboid("rotor", [30.0, 20.0, 10.0]).moving(v(1.0, 0.0, 0.0), v(1000.0, 10.0, 0.0));
+    rotor.material.drag = 1.0;
+    pairs
+        .chain(squeezed)
+        .chain(buried)
+        .chain([weightless([rotor]), everything(), everything(), everything(), heap, snake()])
+        .collect()
 }
