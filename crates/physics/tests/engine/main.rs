@@ -20,5 +20,5 @@ mod overlaps;
 mod properties;
 mod rays;
 mod restraints;
-mod surroundings;
 mod sheets;
+mod surroundings;
