@@ -14,6 +14,31 @@ impl<T: Real> Solver<T> {
         for index in 0..self.contacts.len() {
             self.pushes.push((parting(self, index), T::zero()));
         }
+        self.solve_drifts(effort);
+    }
+
+    /// Solves the drifts again without pushing the chosen contacts apart, if one of them is stuck, and says whether
+    /// it was. Pushing a body that has nowhere to go would only shake it sideways.
+    pub fn excuse(&mut self, is_chosen: impl Fn(usize) -> bool, effort: Effort) -> bool {
+        let is_stuck = |index: usize| {
+            let target = self.pushes[index].0.value();
+            is_chosen(index) && target > 0.0 && self.contacts[index].speed(&self.drifts) < 0.5 * target
+        };
+        if !self.seams.is_empty() || !(0..self.contacts.len()).any(is_stuck) {
+            return false;
+        }
+        for (index, (target, push)) in self.pushes.iter_mut().enumerate() {
+            *push = T::zero();
+            if is_chosen(index) {
+                *target = target.clamped(f64::NEG_INFINITY, 0.0);
+            }
+        }
+        self.drifts.clear();
+        self.solve_drifts(effort);
+        true
+    }
+
+    fn solve_drifts(&mut self, effort: Effort) {
         self.drifts.resize(self.twists.len(), Twist::zero());
         for _ in 0..effort.sweeps {
             let mut greatest: f64 = 0.0;

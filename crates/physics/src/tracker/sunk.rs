@@ -24,21 +24,29 @@ pub(crate) struct Pin {
 impl Pin {
     /// A body that has gone more than its width past the feature, or along it, has left it behind.
     fn holds(&self, [a, b]: [&Pose; 2], pair: &Pair) -> bool {
-        self.feature.proximity([a, b]).gap < -SUNK * pair.scale.firmness
+        pair.has_sunk(self.feature.proximity([a, b]).gap)
             && (a.point(self.points[0]) - b.point(self.points[1])).norm() < 2.5 * pair.scale.radius
     }
 }
 
 impl Pair {
+    #[inline]
+    pub fn has_sunk(&self, gap: f64) -> bool {
+        gap < -SUNK * self.scale.firmness
+    }
+
     /// Keeps the pins of features that have sunk, and pins those others that may sink in the step that begins.
     /// `held` gives the id of each feature in the step, and the gap that it is expected to end with.
     pub fn pin(&mut self, held: impl Iterator<Item = (u64, f64)>) {
         let (mut pins, poses) = (std::mem::take(&mut self.pins), self.manifold.poses());
         pins.retain(|pin| self.holds(pin.id) && pin.holds(poses, self));
         // A thin body can go through by what the step does not foresee.
-        let (is_thin, sunk) = (self.scale.firmness < self.scale.depth, -SUNK * self.scale.firmness);
-        for (id, _) in held.filter(|&(_, gap)| self.way_out.is_none() && (is_thin || gap < 0.5 * sunk)) {
-            let found = self.manifold.features.iter().find(|it| it.id == id && it.proximity.gap >= sunk);
+        let is_thin = self.scale.firmness < self.scale.depth;
+        for (id, _) in
+            held.filter(|&(_, gap)| self.way_out.is_none() && (is_thin || self.has_sunk(2.0 * gap)))
+        {
+            let found =
+                self.manifold.features.iter().find(|it| it.id == id && !self.has_sunk(it.proximity.gap));
             pins.extend(found.map(|found| Pin {
                 id,
                 feature: found.anchored(poses),

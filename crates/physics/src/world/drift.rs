@@ -26,6 +26,9 @@ const FAR_CORRECTION: f64 = 0.2;
 /// The drift is kept from crossing the limits that are this near, in slops.
 const NEAR: f64 = 25.0;
 
+/// Beyond this `thinness`, which is about a card's, a pile sags unless its drift gets more sweeps in proportion.
+const PAPER: f64 = 16.0;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Slack {
     None,
@@ -72,12 +75,20 @@ impl<T: Real> World<T> {
                 .iter()
                 .for_each(|&joint| island.add_seams(&island.judged(scene, joint), &mut seams));
             island.solver.seams = seams;
-            island
-                .solver
-                .part(parting, Effort { tolerance: 4.0 * effort.tolerance, sweeps: effort.sweeps / 2 });
-            island.prefer_the_set(scene, |solver, is_chosen, tolerance| {
-                solver.prefer_in_drift(is_chosen, tolerance)
-            });
+            let effort =
+                Effort { tolerance: 4.0 * effort.tolerance, sweeps: island.drift_sweeps(scene, effort) };
+            island.solver.part(parting, effort);
+            island.prefer_the_set(scene, |solver, is_chosen, most| solver.prefer_in_drift(is_chosen, most));
+            let is_trodden = |block: usize| {
+                let contact = &island.contacts[island.blocks[block]];
+                !contact.is_grounded
+                    && contact.slots.iter().any(|&slot| slot >= island.roster.bodies.len())
+                    && self.tracker.pairs[contact.pair].has_sunk(contact.at.gap.value())
+            };
+            if island.solver.excuse(is_trodden, effort) {
+                island
+                    .prefer_the_set(scene, |solver, is_chosen, most| solver.prefer_in_drift(is_chosen, most));
+            }
         }
     }
 
@@ -118,6 +129,11 @@ impl<T: Real> World<T> {
 }
 
 impl<T: Real> Island<T> {
+    fn drift_sweeps(&self, scene: &Scene, effort: Effort) -> usize {
+        let thinness = self.roster.bodies.iter().map(|&body| scene.bodies[body].scale.thinness);
+        (thinness.fold(PAPER, f64::max) / PAPER * effort.sweeps as f64) as usize / 2
+    }
+
     /// A joint as it stands where its slack is judged.
     fn judged<'a>(&self, scene: &'a Scene, joint: usize) -> Standing<'a, T> {
         self.standing(scene, joint, |slot| {

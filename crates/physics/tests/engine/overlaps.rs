@@ -85,7 +85,7 @@ fn body_in_a_room_stays_there_even_if_it_starts_in_the_floor_or_a_wall() {
 }
 
 #[test]
-fn frames_of_several_parts_that_start_across_each_other_part() {
+fn box_that_starts_on_the_seam_of_two_parts_comes_out_of_both() {
     let bars = [-0.03, 0.03].map(|x| ([0.06, 0.2, 0.2], [x, 0.0, 0.0]));
     let world = play(weightless([compound("a", &bars), cuboid("b", [0.04; 3]).at(v(0.005, 0.0, 0.0))]), 2.0);
     assert_parted(&world, [0, 1]);

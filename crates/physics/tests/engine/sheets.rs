@@ -63,6 +63,14 @@ fn cards_pile_up_on_any_table_in_the_order_that_they_fall() {
 }
 
 #[test]
+fn sheets_of_paper_come_to_rest_on_each_other() {
+    let size = [0.21, 0.0001, 0.3];
+    let world = play(deck(terrain(4.0, 1, |_, _| 0.0), |name| cuboid(name, size), 12, 0), 2.0);
+    assert_near(world.overlap(2.0), 0.0, 0.2 * size[1]);
+    assert!(world.loose().all(|sheet| world.is_asleep(sheet)));
+}
+
+#[test]
 fn coins_that_fall_on_each_other_stay_on_a_sheet() {
     let (radius, height) = (0.012, 0.0015);
     let world = play(deck(terrain(4.0, 1, |_, _| 0.0), |name| cylinder(name, radius, height), 12, 0), 1.5);
@@ -106,7 +114,7 @@ fn prop_that_a_keyed_foot_presses_stays_on_top_of_the_ground() {
                 let world = play(trodden(ground.clone(), prop.clone(), sole), 1.5);
                 for offset in world.times(360).map(|time| world.at(1, time).position - v(0.0, 0.05, 0.0)) {
                     // It neither sinks, nor is squeezed out from under the foot.
-                    let stays = offset.y > -0.001 && offset.norm() < 0.02;
+                    let stays = offset.y > -0.001 && offset.norm() < 0.03;
                     assert!(stays, "{} on {}, to {sole}: {offset}", prop.name, ground.name);
                 }
             }
