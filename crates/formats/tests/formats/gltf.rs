@@ -98,7 +98,7 @@ fn keyframes_step_turn_evenly_and_follow_their_slopes() {
 
 #[test]
 fn physics_and_cameras_arrive_with_the_extensions_defaults() {
-    let (scene, warnings) = samples::scene("a.gltf", &samples::busy_gltf().bytes()).unwrap();
+    let scene = samples::busy_gltf().scene();
     let [body, pivot, eye, wall] = &scene.nodes[..] else { panic!() };
     let (motion, collider) = (body.motion.as_ref().unwrap(), body.collider.as_ref().unwrap());
     assert_eq!(
@@ -121,7 +121,9 @@ fn physics_and_cameras_arrive_with_the_extensions_defaults() {
     assert_near(scene.meshes[mesh].bounds().unwrap().max, [7.0, 2.0, 2.0], 0.0);
     assert_eq!(wall.collider.as_ref().unwrap().geometry, Geometry::Mesh { mesh: 0, convex_hull: false });
     assert!((wall.transform.matrix().row(0) - nalgebra::RowVector4::new(0.0, 1.0, 0.0, 7.0)).amax() < 1e-12);
-    assert!(warnings.iter().any(|warning| warning.message.contains("collision filter")));
+    assert!(
+        wall.collider.as_ref().unwrap().fault.as_ref().unwrap().contains("collision filter 0 is missing")
+    );
 }
 
 #[test]
