@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use manyworlds_director::Options;
+use manyworlds_director::SolveOptions;
 use manyworlds_shot::Source;
 use manyworlds_worlds::{Plan, Recipe, Sampler};
 
@@ -93,7 +93,7 @@ impl Shot {
     /// seed alone, unless `time_limit` ends the search first.
     pub fn solve(&self, seed: u64, time_limit: Option<Duration>) -> Result<Solution> {
         self.0.may_simulate().map_err(Error::new)?;
-        let options = Options { seed, time_limit, ..Options::default() };
+        let options = SolveOptions { seed, time_limit, ..SolveOptions::default() };
         let outcome = manyworlds_director::solve(&self.0, &options, &AtomicBool::new(false), &mut |_| {});
         let best = outcome.map_err(Error::new)?.solutions.swap_remove(0);
         let missed = best.goals.iter().filter(|goal| !goal.verdict.met);

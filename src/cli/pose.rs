@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use manyworlds_director::ik::{self, Bent, Method, Shortfall};
 use manyworlds_formats::{
     self as formats, Animation, AnimationFormat, Cause, Files, Skeleton, Space, read_skeleton,
 };
-use manyworlds_shot::{Reach, Targets};
+use manyworlds_ik::Reach;
+use manyworlds_ik::{self as ik, Bent, Method, Shortfall};
 use serde_json::json;
 
 use super::{Result, Status, console};
@@ -55,7 +55,8 @@ impl Pose {
         formats::check_output(&self.output, files.paths_on_disk().iter().chain([&self.targets]))?;
         formats::Warning::check(&warnings)?;
         warnings.drain(..).for_each(console::warn);
-        let (targets, skeleton) = (Targets::load(&self.targets, &skeleton)?, Arc::new(skeleton));
+        let (targets, skeleton) =
+            (manyworlds_shot::load_targets(&self.targets, &skeleton)?, Arc::new(skeleton));
         let Bent { poses, shortfalls, iterations } = ik::bend(&skeleton, &targets, self.method);
         let name = self.output.file_stem().unwrap_or_default().to_string_lossy();
         let animation = Animation::of_skeleton(&name, skeleton.clone(), &poses);

@@ -6,7 +6,8 @@ use manyworlds_formats::{
     AnimationFormat, Error, Files, Space, State, TrackOptions, Unit, UpAxis, Warning, check_output,
     read_track, write_track,
 };
-use manyworlds_shot::{FrameRate, Quality, Track as Cleaned, length};
+use manyworlds_shot::{FrameRate, length};
+use manyworlds_track::{Quality, Track as Cleaned};
 use serde_json::{Value, json};
 
 use super::output::frame_rate;

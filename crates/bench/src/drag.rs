@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use manyworlds_director::{Drag, Pose};
+use manyworlds_director::{Drag, DragTarget};
 use manyworlds_shot::{Condition, Shot};
 use manyworlds_worlds::{Motion, Recipe};
 use nalgebra::Vector3;
@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Result {
 
         let began = Instant::now();
         let mut drag = Drag::begin(Arc::clone(&shot), &world, die, time, &[])?;
-        drag.set_target(Pose { position: <[f64; 3]>::from(target).map(Some), rotation: None });
+        drag.set_target(DragTarget { position: <[f64; 3]>::from(target).map(Some), rotation: None });
         while !drag.gap().met && began.elapsed() < PATIENCE {
             updates.push(timed(|| drag.update(BUDGET)).1 * 1e3);
         }

@@ -1,9 +1,9 @@
 //! The three methods of inverse kinematics, on the same targets.
 
-use manyworlds_director::ik::{self, Link, Method, Reached, Target};
+use manyworlds_anatomy::{Anatomy, Limit, SwingTwist};
 use manyworlds_formats::{Files, Skeleton, read_skeleton};
+use manyworlds_ik::{self as ik, Link, Method, Reached, Target};
 use manyworlds_physics::mix;
-use manyworlds_shot::{Anatomy, Limit, SwingTwist};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use crate::Result;

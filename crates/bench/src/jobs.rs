@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use manyworlds_director::{Outcome, Take, solve};
+use manyworlds_director::{SolveOutcome, Take, solve};
 use manyworlds_shot::{Shot, Source};
 use manyworlds_worlds::{Motion, Recipe};
 
@@ -87,7 +87,7 @@ fn revisions(options: &Options) -> Result {
         let (outcomes, spool) =
             ((0..).zip(&recipes).map(carry).collect::<Result<Vec<_>>>()?, shot.body("spool")?);
         let stray =
-            |outcome: &Outcome| outcome.solutions[0].strays.iter().find(|it| it.body == spool).copied();
+            |outcome: &SolveOutcome| outcome.solutions[0].strays.iter().find(|it| it.body == spool).copied();
         let distance = spread(&outcomes, 1, |it| stray(it).map_or(0.0, |it| it.distance * 1e3));
         let angle = spread(&outcomes, 1, |it| stray(it).map_or(0.0, |it| it.angle.to_degrees()));
         println!("| {} | {} | {distance} | {angle} |", edit.name, effort(&outcomes));
@@ -106,15 +106,16 @@ fn load(example: &str, replace: Option<[&str; 2]>) -> Result<Arc<Shot>> {
 }
 
 impl Options {
-    fn solve(&self, shot: &Arc<Shot>, seed: u64, like: Option<Take>, within: f64) -> Result<Outcome> {
+    fn solve(&self, shot: &Arc<Shot>, seed: u64, like: Option<Take>, within: f64) -> Result<SolveOutcome> {
         let (time_limit, threads) = (Some(Duration::from_secs_f64(PATIENCE * within)), self.threads);
-        let options = manyworlds_director::Options { seed, time_limit, threads, like, ..Default::default() };
+        let options =
+            manyworlds_director::SolveOptions { seed, time_limit, threads, like, ..Default::default() };
         Ok(solve(shot, &options, &AtomicBool::new(false), &mut |_| {})?)
     }
 }
 
 /// Three cells: how many were solved, the simulations and the seconds.
-fn effort(outcomes: &[Outcome]) -> String {
+fn effort(outcomes: &[SolveOutcome]) -> String {
     let solved = outcomes.iter().filter(|it| it.solutions[0].met).count();
     let simulations = spread(outcomes, 0, |it| it.simulations as f64);
     let seconds = spread(outcomes, 2, |it| it.elapsed.as_secs_f64());
@@ -122,7 +123,7 @@ fn effort(outcomes: &[Outcome]) -> String {
 }
 
 /// The median and the greatest.
-fn spread(outcomes: &[Outcome], decimals: usize, value: impl Fn(&Outcome) -> f64) -> String {
+fn spread(outcomes: &[SolveOutcome], decimals: usize, value: impl Fn(&SolveOutcome) -> f64) -> String {
     let mut values: Vec<f64> = outcomes.iter().map(value).collect();
     format!("{:.decimals$}; {:.decimals$}", quantile(&mut values, 0.5), quantile(&mut values, 1.0))
 }

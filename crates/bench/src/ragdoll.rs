@@ -39,7 +39,7 @@ pub fn run(options: &Options) -> Result {
     let mut solved = Vec::new();
     for seed in 0..options.seeds {
         let time_limit = Some(Duration::from_secs(120));
-        let asked = manyworlds_director::Options { seed, time_limit, ..Default::default() };
+        let asked = manyworlds_director::SolveOptions { seed, time_limit, ..Default::default() };
         let outcome = solve(&shot, &asked, &AtomicBool::new(false), &mut |_| {})?;
         if let Some(solution) = outcome.solutions.first().filter(|it| it.met) {
             solved.push((outcome.elapsed.as_secs_f64(), play(&shot, &solution.recipe)?.1));

@@ -79,8 +79,13 @@ fn cell(shots: &[Arc<Shot>], methods: Methods, options: &Options) -> Result<Stri
     let (mut simulations, mut seconds) = (Vec::new(), Vec::new());
     for (seed, shot) in (0..).zip(shots) {
         let (simulation_limit, threads) = (Some(options.limit), options.threads);
-        let options =
-            manyworlds_director::Options { seed, simulation_limit, threads, methods, ..Default::default() };
+        let options = manyworlds_director::SolveOptions {
+            seed,
+            simulation_limit,
+            threads,
+            methods,
+            ..Default::default()
+        };
         let outcome = solve(shot, &options, &AtomicBool::new(false), &mut |_| {})?;
         let if_met = |value: f64| if outcome.solutions[0].met { value } else { f64::INFINITY };
         simulations.push(if_met(outcome.simulations as f64));

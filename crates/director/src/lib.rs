@@ -1,49 +1,27 @@
-//! Differential control and discrete search.
+//! Finds the worlds that meet a shot's goals, by discrete search and by derivatives.
 //!
 //! Early impacts are chaotic and late ones are gentle, so search picks the early entries of u and derivatives
-//! finish with the late ones. [`solve`] and [`Drag`] are two fronts on one search.
+//! finish with the late ones. Each module uses only those before it:
 //!
-//! Internal to manyworlds: nothing here is a stable interface.
+//! 1. `problem` turns the goals into residuals, and scores one world by them.
+//! 2. `methods` are the ways to get a better world.
+//! 3. `search` gives the methods jobs, within a budget.
+//! 4. `uses` are [`solve`], [`Drag`], fitting a path and carrying a take.
+//!
+//! `tuning` has every constant. Internal to manyworlds: nothing here is a stable interface.
 
-mod aim;
-mod bounded;
-mod branch;
-mod cast;
-mod chance;
-mod drag;
-mod effort;
-mod entries;
 mod error;
-mod event;
-mod family;
-mod follow;
-pub mod ik;
-mod influence;
-mod jacobian;
-mod kept;
-mod likeness;
-mod measure;
-mod model;
-mod names;
-mod retrace;
-mod rows;
-mod run;
+mod methods;
+mod problem;
 mod search;
-mod settle;
-mod solution;
-mod solve;
-mod stages;
-mod steer;
-mod take;
-mod task;
-mod tree;
-mod warp;
+mod tuning;
+mod uses;
 
-pub use drag::{Drag, Gap, Pose};
 pub use error::Error;
-pub use follow::Fitted;
-pub use jacobian::Jacobian;
-pub use search::Methods;
-pub use solution::{Pressed, Solution, Standing};
-pub use solve::{Ending, Options, Outcome, Progress, solve};
-pub use take::{Stray, Take};
+pub use problem::take::{Stray, Take};
+pub use search::options::{Ending, Methods, SolveOptions, SolveProgress};
+pub use uses::drag::{Drag, DragGap, DragTarget};
+pub use uses::fit::Fitted;
+pub use uses::jacobian::Jacobian;
+pub use uses::solution::{ActiveLimit, GoalReport, Solution};
+pub use uses::solve::{SolveOutcome, solve};

@@ -28,6 +28,7 @@ mod world;
 pub use blueprint::*;
 pub use failure::{Cause, Diverged, MOST_OVERLAPS};
 pub use mass::MassProperties;
+pub use math::minimise_in_box;
 pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, fraction_of, key_of, mix};
 pub use recording::{BodyState, Impact, Recording, Segment, Touch};
 pub use scene::{Scene, pose_at};

@@ -8,9 +8,10 @@ use manyworlds_formats::{
     Cause, Error, Files, Result, Scene, Skeleton, TrackOptions, Warning, read_mesh, read_scene,
     read_skeleton, read_track,
 };
+use manyworlds_track::Track;
 
+use crate::cache;
 use crate::mesh::Model;
-use crate::{Track, cache};
 
 pub struct Assets {
     folder: Option<PathBuf>,

@@ -4,7 +4,6 @@
 //! metres, kilograms, seconds and radians.
 
 mod advice;
-mod anatomy;
 mod assets;
 mod cache;
 mod camera;
@@ -31,12 +30,9 @@ mod shot;
 mod source;
 mod speed;
 mod stored;
-mod targets;
 mod trace;
-mod track;
 mod visual;
 
-pub use anatomy::{Anatomy, Limit, SwingTwist};
 pub use camera::Camera;
 pub use clock::{Clock, Time};
 pub use diagnostic::{Diagnostic, Place, length};
@@ -47,10 +43,9 @@ pub use goal::{
 pub use material::MATERIALS;
 pub use ragdoll::{Clip, Ragdoll, Strain};
 pub use rate::FrameRate;
+pub use read::{load_targets, parse_targets};
 pub use setup::Setup;
 pub use shot::{Body, BodyGroup, Shot};
 pub use source::Source;
 pub use speed::Speed;
-pub use targets::{Reach, Rule, Targets};
-pub use track::{Estimate, Quality, Track, Unfilterable};
 pub use visual::{Geometry, Visual};

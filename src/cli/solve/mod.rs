@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use manyworlds_director::{Ending, Error, Options, Outcome, Progress, Take, solve};
+use manyworlds_director::{Ending, Error, SolveOptions, SolveOutcome, SolveProgress, Take, solve};
 use manyworlds_shot::{Shot, length};
 use manyworlds_worlds::Worlds;
 use manyworlds_worlds::export::Subject;
@@ -69,8 +69,8 @@ impl Solve {
         if self.count > 1 && !self.output.is_plain_store() {
             return Err("several solutions need a store\nhelp: write `-o NAME.worlds`, with no --impacts, then `export` the one that you choose".into());
         }
-        let defaults = Options::default();
-        let options = Options {
+        let defaults = SolveOptions::default();
+        let options = SolveOptions {
             seed: self.seed,
             time_limit: self.seconds,
             simulation_limit: defaults.simulation_limit.filter(|_| self.seconds.is_none()),
@@ -82,7 +82,7 @@ impl Solve {
 
         let spinner = work::progress(None);
         let mut logged = Duration::ZERO;
-        let mut show = |progress: &Progress| {
+        let mut show = |progress: &SolveProgress| {
             spinner.set_message(self.describe(progress));
             // A log, or a program that runs this one, gets a line now and then instead.
             if spinner.is_hidden() && progress.elapsed >= logged + Duration::from_secs(1) {
@@ -129,7 +129,7 @@ impl Solve {
         Ok(Take { shot: Arc::clone(worlds.shot()), recipe: worlds.recipe(id)?, motion: worlds.motion(id)? })
     }
 
-    fn describe(&self, progress: &Progress) -> String {
+    fn describe(&self, progress: &SolveProgress) -> String {
         let standing = match progress.found {
             0 if progress.miss.is_finite() => format!("the closest misses by {}", length(progress.miss)),
             found => format!("{found} of {} found", self.count),
@@ -138,7 +138,7 @@ impl Solve {
     }
 
     /// Says on standard error why there is less than was asked for, and what to try.
-    fn advise(&self, shot: &Shot, outcome: &Outcome, is_met: bool) {
+    fn advise(&self, shot: &Shot, outcome: &SolveOutcome, is_met: bool) {
         let why = match outcome.ending {
             Ending::Solved if is_met => return,
             Ending::Solved => "a fresh simulation does not bear the search out",

@@ -1,12 +1,12 @@
 //! What `solve` prints, as text and as JSON.
 
 use indicatif::HumanCount;
-use manyworlds_director::{Ending, Fitted, Outcome, Solution};
+use manyworlds_director::{Ending, Fitted, Solution, SolveOutcome};
 use manyworlds_shot::{Shot, length};
 use manyworlds_worlds::Crux;
 use serde_json::{Value, json};
 
-pub fn as_text(shot: &Shot, outcome: &Outcome) -> String {
+pub fn as_text(shot: &Shot, outcome: &SolveOutcome) -> String {
     let is_met = outcome.solutions.iter().all(|solution| solution.met);
     let verdict = if is_met { "met" } else { "not met" };
     let (simulations, seconds) = (HumanCount(outcome.simulations), outcome.elapsed.as_secs_f64());
@@ -80,7 +80,7 @@ fn frame_number(shot: &Shot, frame: usize) -> i64 {
     i64::from(shot.start_frame) + frame as i64
 }
 
-pub fn as_json(shot: &Shot, outcome: &Outcome) -> Value {
+pub fn as_json(shot: &Shot, outcome: &SolveOutcome) -> Value {
     let ending = match outcome.ending {
         Ending::Solved => "solved",
         Ending::NoOthers => "no_others",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use manyworlds_director::{Drag, Error, Pose};
+use manyworlds_director::{Drag, DragTarget, Error};
 use manyworlds_physics::BodyState;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Motion, Recipe};
@@ -19,8 +19,8 @@ fn played(shot: &Shot, recipe: &Recipe, body: usize, time: f64) -> BodyState {
     Motion::simulate(shot, recipe).unwrap().state(body, time)
 }
 
-fn at(position: Vector3<f64>) -> Pose {
-    Pose { position: <[f64; 3]>::from(position).map(Some), rotation: None }
+fn at(position: Vector3<f64>) -> DragTarget {
+    DragTarget { position: <[f64; 3]>::from(position).map(Some), rotation: None }
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn a_die_can_be_turned_where_it_rests() {
     let resting = played(&shot, &world, DIE, 3.0);
     let rotation = UnitQuaternion::from_axis_angle(&Vector3::y_axis(), 0.3) * resting.rotation;
     let mut drag = Drag::begin(Arc::clone(&shot), &world, DIE, 3.0, &[]).unwrap();
-    drag.set_target(Pose { rotation: Some(rotation), ..at(resting.position) });
+    drag.set_target(DragTarget { rotation: Some(rotation), ..at(resting.position) });
     assert!(drag.search(AMPLE, &AtomicBool::new(false), &mut |_| {}).met);
     let turned = played(&shot, &drag.recipe(), DIE, 3.0);
     assert_near(turned.position, resting.position.into(), 1e-3);

@@ -1,12 +1,12 @@
 //! Steering bounces, rest, the time of a release, and places on screen.
 
-use manyworlds_director::{Methods, Options};
+use manyworlds_director::{Methods, SolveOptions};
 
 use crate::{G, assert_near, die_with, end, options, run, shot, solved, solved_with, state};
 
 /// Steering alone, with too few simulations for luck.
-fn steering() -> Options {
-    Options {
+fn steering() -> SolveOptions {
+    SolveOptions {
         methods: Methods { derivatives: true, ..Methods::NONE },
         simulation_limit: Some(150),
         ..options(0)

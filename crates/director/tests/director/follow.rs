@@ -106,7 +106,7 @@ fn noisy_track_of_a_ball_gives_its_throw_and_its_bounce() {
 #[test]
 fn track_with_the_wrong_timing_is_missed_until_its_timing_is_free() {
     let track = THROW.filmed(0, 0.6);
-    let limit = manyworlds_director::Options { simulation_limit: Some(1), ..options(0) };
+    let limit = manyworlds_director::SolveOptions { simulation_limit: Some(1), ..options(0) };
     let missed = run(&following("track = 'a.csv'", &track), &limit).solutions.remove(0);
     assert!(!missed.met && missed.goals[0].description.contains("would do"), "{:?}", missed.goals);
     // With no timing, a start that could move might lie anywhere back along the first arc.

@@ -4,7 +4,6 @@ mod drag;
 mod events;
 mod examples;
 mod follow;
-mod ik;
 mod jacobian;
 mod keys;
 mod search;
@@ -14,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use manyworlds_director::{Options, Outcome, Solution, solve};
+use manyworlds_director::{Solution, SolveOptions, SolveOutcome, solve};
 use manyworlds_physics::BodyState;
 use manyworlds_shot::{Shot, Source};
 use nalgebra::Vector3;
@@ -40,16 +39,16 @@ fn die_with(goals: &str) -> Arc<Shot> {
     shot(&format!("{}{goals}", &text[..text.find("[[key]]").unwrap()]))
 }
 
-/// Options that end a failing test in seconds, and at the same world on every machine.
-fn options(seed: u64) -> Options {
-    Options { seed, simulation_limit: Some(30_000), ..Options::default() }
+/// SolveOptions that end a failing test in seconds, and at the same world on every machine.
+fn options(seed: u64) -> SolveOptions {
+    SolveOptions { seed, simulation_limit: Some(30_000), ..SolveOptions::default() }
 }
 
-fn run(shot: &Arc<Shot>, options: &Options) -> Outcome {
+fn run(shot: &Arc<Shot>, options: &SolveOptions) -> SolveOutcome {
     solve(shot, options, &AtomicBool::new(false), &mut |_| {}).unwrap()
 }
 
-fn solved_with(shot: &Arc<Shot>, options: &Options) -> Solution {
+fn solved_with(shot: &Arc<Shot>, options: &SolveOptions) -> Solution {
     let solution = run(shot, options).solutions.remove(0);
     assert!(solution.met, "{:#?}", solution.goals);
     assert!(solution.motion.usage().most <= 1.0);

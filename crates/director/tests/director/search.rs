@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use manyworlds_director::{Ending, Error, Methods, Options, solve};
+use manyworlds_director::{Ending, Error, Methods, SolveOptions, solve};
 use manyworlds_worlds::Motion;
 use nalgebra::Vector3;
 
@@ -56,7 +56,7 @@ fn each_method_alone_solves_the_trick_shot() {
         Methods { tree: true, ..none },
         Methods { derivatives: true, ..none },
     ] {
-        let solution = solved_with(&shot, &Options { methods, ..options(0) });
+        let solution = solved_with(&shot, &SolveOptions { methods, ..options(0) });
         let ball = end(&shot, &solution, "ball").position;
         assert!((ball.x - 2.6).abs() <= 0.25 && (ball.z - 0.9).abs() <= 0.25, "{methods:?}");
     }
@@ -84,7 +84,7 @@ fn a_ball_is_steered_around_what_it_must_avoid() {
 #[test]
 fn the_number_of_threads_changes_nothing() {
     for shot in ["die", "dice"].map(example) {
-        let [one, three] = [1, 3].map(|threads| run(&shot, &Options { threads, ..options(4) }));
+        let [one, three] = [1, 3].map(|threads| run(&shot, &SolveOptions { threads, ..options(4) }));
         assert_eq!(one.solutions[0].recipe, three.solutions[0].recipe);
         assert_eq!(one.simulations, three.simulations);
     }
@@ -93,7 +93,7 @@ fn the_number_of_threads_changes_nothing() {
 #[test]
 fn several_solutions_all_meet_the_goals_and_take_different_paths() {
     let shot = example("die");
-    let outcome = run(&shot, &Options { count: 4, ..options(0) });
+    let outcome = run(&shot, &SolveOptions { count: 4, ..options(0) });
     assert_eq!((outcome.solutions.len(), outcome.ending), (4, Ending::Solved));
     for (index, solution) in outcome.solutions.iter().enumerate() {
         assert_near(end(&shot, solution, "die").position, [1.0, 0.05, 0.1], 1e-3);
@@ -115,7 +115,7 @@ fn a_goal_with_one_answer_gives_it_once() {
         body = [{ name = 'ball', sphere = 0.1, vary = { velocity = 9 } }]
         key = [{ body = 'ball', time = 1, position = [3, 1, -2] }]",
     );
-    let outcome = run(&shot, &Options { count: 3, ..options(0) });
+    let outcome = run(&shot, &SolveOptions { count: 3, ..options(0) });
     assert_eq!((outcome.solutions.len(), outcome.ending), (1, Ending::NoOthers));
 }
 
@@ -127,7 +127,7 @@ fn a_key_out_of_reach_is_missed_by_the_least_and_names_its_limit() {
         body = [{ name = 'ball', sphere = 0.1, vary = { velocity = 2 } }]
         key = [{ body = 'ball', time = 1, position = [-5, 1, 0] }]",
     );
-    let outcome = run(&shot, &Options { simulation_limit: Some(2000), ..options(0) });
+    let outcome = run(&shot, &SolveOptions { simulation_limit: Some(2000), ..options(0) });
     let closest = &outcome.solutions[0];
     assert_eq!((closest.met, outcome.ending), (false, Ending::OutOfSimulations));
     assert_near(end(&shot, closest, "ball").position, [-2.0, 1.0, 0.0], 0.02);
@@ -139,7 +139,7 @@ fn a_key_out_of_reach_is_missed_by_the_least_and_names_its_limit() {
 #[test]
 fn a_tumble_that_falls_short_names_the_speed_of_its_throw() {
     let shot = die_with("[[key]]\nbody = 'die'\ntime = 'end'\nposition = [40, 0.05, 0]");
-    let outcome = run(&shot, &Options { simulation_limit: Some(2500), ..options(0) });
+    let outcome = run(&shot, &SolveOptions { simulation_limit: Some(2500), ..options(0) });
     let tightest = &outcome.solutions[0].pressed[0];
     assert_eq!((tightest.name.as_str(), tightest.limit.as_str()), ("die.velocity.x", "+0.5 m/s"));
 }
@@ -168,7 +168,7 @@ fn a_shot_with_no_goals_is_refused() {
 fn cancelling_keeps_a_world_as_good_as_the_last_one_reported() {
     let shot = die_with("[[key]]\nbody = 'die'\ntime = 'end'\nposition = [40, 0.05, 0]");
     let (cancel, mut reported) = (AtomicBool::new(false), None);
-    let endless = Options { simulation_limit: None, ..options(0) };
+    let endless = SolveOptions { simulation_limit: None, ..options(0) };
     let outcome = solve(&shot, &endless, &cancel, &mut |progress| {
         reported.clone_from(&progress.best);
         cancel.store(true, Ordering::Relaxed);
@@ -186,7 +186,7 @@ fn a_goal_out_of_reach_is_given_up_once_the_miss_has_stopped_falling() {
         body = [{ name = 'ball', sphere = 0.1, vary = { velocity = 2 } }]
         key = [{ body = 'ball', time = 1, position = { x = 5 } }]",
     );
-    let outcome = run(&shot, &Options::default());
+    let outcome = run(&shot, &SolveOptions::default());
     assert_eq!(outcome.ending, Ending::Stalled);
     assert!(outcome.simulations < 25_000, "{}", outcome.simulations);
     assert!((end(&shot, &outcome.solutions[0], "ball").position.x - 2.0).abs() < 1e-6);
@@ -195,7 +195,7 @@ fn a_goal_out_of_reach_is_given_up_once_the_miss_has_stopped_falling() {
 #[test]
 fn a_search_with_no_time_finishes_its_first_world_and_no_other() {
     let shot = die_with("[[key]]\nbody = 'die'\ntime = 'end'\nposition = [40, 0.05, 0]");
-    let outcome = run(&shot, &Options { time_limit: Some(std::time::Duration::ZERO), ..options(0) });
+    let outcome = run(&shot, &SolveOptions { time_limit: Some(std::time::Duration::ZERO), ..options(0) });
     assert_eq!((outcome.ending, outcome.simulations), (Ending::OutOfTime, 1));
     let written = Motion::simulate(&shot, &manyworlds_worlds::Recipe::as_written()).unwrap();
     assert_eq!(end(&shot, &outcome.solutions[0], "die"), written.state(1, 3.0));

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use manyworlds_director::{Options, Solution, Take};
+use manyworlds_director::{Solution, SolveOptions, Take};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Motion, Recipe, Sample, Scope};
 
 use crate::{assert_near, die_with, end, example_text, options, shot, solved, solved_with, state};
 
-fn like(shot: &Arc<Shot>, recipe: &Recipe) -> Options {
+fn like(shot: &Arc<Shot>, recipe: &Recipe) -> SolveOptions {
     let motion = Motion::simulate(shot, recipe).unwrap();
-    Options { like: Some(Take { shot: Arc::clone(shot), recipe: recipe.clone(), motion }), ..options(7) }
+    SolveOptions { like: Some(Take { shot: Arc::clone(shot), recipe: recipe.clone(), motion }), ..options(7) }
 }
 
 /// The die of the examples, and far from it a ball with a key.

@@ -6,12 +6,14 @@
 
 mod matrix;
 mod pose;
+mod quadratic;
 mod quaternion;
 mod real;
 mod vector;
 
 pub(crate) use matrix::Mat3;
 pub(crate) use pose::{Pose, Twist};
+pub use quadratic::minimise_in_box;
 pub(crate) use quaternion::Quat;
 pub(crate) use real::{DIRECTIONS, Dual, Real};
 pub(crate) use vector::Vec3;

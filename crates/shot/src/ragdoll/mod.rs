@@ -8,6 +8,7 @@ mod strain;
 use std::ops::Range;
 use std::sync::Arc;
 
+use manyworlds_anatomy::Anatomy;
 use manyworlds_formats::{Figure, JointMotion};
 use nalgebra::{Isometry3, UnitQuaternion};
 
@@ -16,7 +17,7 @@ pub(crate) use clip::first_motion;
 pub(crate) use rig::Rig;
 pub use strain::Strain;
 
-use crate::{Anatomy, Shot};
+use crate::Shot;
 
 #[derive(Clone, Debug)]
 pub struct Ragdoll {

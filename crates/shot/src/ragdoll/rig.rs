@@ -1,12 +1,13 @@
 //! A ragdoll's shapes and joints, as the engine takes them.
 
+use manyworlds_anatomy::Capsule;
+use manyworlds_anatomy::{Limit, SwingTwist};
 use manyworlds_physics::{Ignore, Joint, JointKind, MassProperties};
 use nalgebra::{Isometry3, Matrix3, Point3, UnitQuaternion, Vector2, Vector3};
 
 use super::Ragdoll;
-use crate::anatomy::Capsule;
+use crate::Geometry;
 use crate::piece::{Form, Piece};
-use crate::{Geometry, Limit, SwingTwist};
 
 /// Segments whose roots are nearer to each other than this share of the height never collide.
 const CROWDED: f64 = 0.01;
@@ -80,7 +81,7 @@ impl<'a> Rig<'a> {
     pub fn new(ragdoll: &'a Ragdoll, stiffness: &[f64]) -> Self {
         let joints = ragdoll.clip.world(ragdoll.release[0]);
         let poses = clip_poses(ragdoll, &joints);
-        let link = |(index, segment): (usize, &crate::anatomy::Segment)| {
+        let link = |(index, segment): (usize, &manyworlds_anatomy::Segment)| {
             let (parent, limit) = (segment.parent?, ragdoll.anatomy.limits[segment.joint]?);
             let above = joints[ragdoll.clip.skeleton.joints[segment.joint].parent?].rotation;
             let local = poses[parent].inv_mul(&poses[index]);

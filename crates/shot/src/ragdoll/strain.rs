@@ -1,10 +1,10 @@
 //! How well a ragdoll's joints held.
 
+use manyworlds_anatomy::Limit;
 use manyworlds_physics::{Recording, Scene};
 use nalgebra::UnitQuaternion;
 
 use super::Ragdoll;
-use crate::Limit;
 
 /// The worst of any joint.
 #[derive(Clone, Copy, Debug, Default)]

@@ -29,7 +29,7 @@ use std::sync::Arc;
 use manyworlds_formats::{Original, Warning};
 use manyworlds_physics::{Blueprint, Scene};
 
-pub(crate) use self::targets::targets;
+pub use self::targets::{load_targets, parse_targets};
 use crate::assets::Assets;
 use crate::document::{Document, Result, Table, Value};
 use crate::draft::Draft;

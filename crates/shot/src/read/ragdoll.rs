@@ -2,18 +2,19 @@
 
 use std::collections::HashSet;
 
+use manyworlds_anatomy::Anatomy;
+use manyworlds_anatomy::{ADULT, Capsule};
 use manyworlds_formats::Color;
 use manyworlds_physics::{Joint, JointKind, Keyframe};
 use nalgebra::Point3;
 
 use super::skeleton::{LIMIT, limit, named};
 use super::{Reader, material, shape, vary};
-use crate::anatomy::{ADULT, Capsule};
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
 use crate::preset::{Preset, Wish};
 use crate::ragdoll::Rig;
-use crate::{Anatomy, BodyGroup, Clip, Ragdoll, limits};
+use crate::{BodyGroup, Clip, Ragdoll, limits};
 
 pub const KEYS: &[&[&str]] = &[
     &["name", "id", "skeleton", "clip", "start", "height", "position", "rotation", "pose"],

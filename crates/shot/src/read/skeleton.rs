@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use manyworlds_anatomy::ADULT;
+use manyworlds_anatomy::Anatomy;
 use manyworlds_formats::{Skeleton, Space};
 use manyworlds_physics::JointKind;
 use nalgebra::{Isometry3, Rotation3, Similarity3, UnitQuaternion};
 
 use super::{Reader, animation, joint, shape};
-use crate::anatomy::ADULT;
 use crate::document::{Result, Table, Value, suggest};
 use crate::ragdoll::first_motion;
-use crate::{Anatomy, Clip, Time, limits};
+use crate::{Clip, Time, limits};
 
 /// Of a joint's limit.
 pub const LIMIT: &[&str] = &["kind", "axis", "twist", "swing"];

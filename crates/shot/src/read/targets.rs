@@ -2,14 +2,16 @@
 
 use std::f64::consts::PI;
 
+use manyworlds_anatomy::Anatomy;
+use manyworlds_anatomy::bone;
 use manyworlds_formats::Skeleton;
+use manyworlds_ik::{Reach, Rule, Targets};
 use manyworlds_physics::JointKind;
 use nalgebra::{Point3, Vector3};
 
 use super::skeleton::{LIMIT, limit, start};
-use crate::anatomy::bone;
 use crate::document::{Document, Result, Table, Value, suggest};
-use crate::{Anatomy, Reach, Rule, Targets, Time, limits};
+use crate::{Time, limits};
 
 const REACH: &[&str] = &["joint", "offset", "position", "from", "during", "fade", "tolerance"];
 
@@ -22,7 +24,14 @@ const FADE: f64 = 0.25;
 /// As a share of the chain's length.
 const TOLERANCE: f64 = 1e-3;
 
-pub fn targets(document: Document, skeleton: &Skeleton) -> Result<Targets> {
+/// Reads a file of targets for a skeleton.
+pub fn load_targets(path: &std::path::Path, skeleton: &Skeleton) -> Result<Targets> {
+    parse_targets(&path.display().to_string(), &crate::source::read_text(path)?, skeleton)
+}
+
+/// The same from text, which messages call `name`.
+pub fn parse_targets(name: &str, text: &str, skeleton: &Skeleton) -> Result<Targets> {
+    let document = Document::new(name, text);
     let raw = document.parse()?;
     let top = Table::top(document, &raw).with_keys(&[&["reach", "limit", "anatomy"]])?;
     let mut anatomy = Anatomy::new(skeleton);
@@ -67,7 +76,7 @@ fn rule(
     if was_free {
         let along = skeleton.joints[joint].rest.rotation.inverse() * bone(skeleton, joint);
         let rest = skeleton.to_local(&skeleton.rest())[joint].rotation;
-        anatomy.limits[joint] = Some(crate::Limit::free(&rest, along));
+        anatomy.limits[joint] = Some(manyworlds_anatomy::Limit::free(&rest, along));
     }
     let kind = limit(table, skeleton, anatomy, joint)?;
     let mut limit = anatomy.limits[joint].filter(|_| kind != JointKind::Fixed);

@@ -2,6 +2,7 @@
 
 use manyworlds_formats::{Space, TrackOptions};
 use manyworlds_physics::{Keyframe, Vary};
+use manyworlds_track::{Estimate, Quality, Track};
 use nalgebra::UnitQuaternion;
 
 use super::Reader;
@@ -9,7 +10,7 @@ use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover};
 use crate::preset::Preset;
-use crate::{Clock, Diagnostic, Estimate, Quality, Track, trace};
+use crate::{Clock, Diagnostic, trace};
 
 const KEYS: &[&str] = &["file", "units", "up", "fps", "body", "range", "start", "end"];
 /// A body's limits are this many of the filter's standard deviations, so that the true motion is nearly always

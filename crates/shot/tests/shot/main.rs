@@ -17,8 +17,9 @@ mod ragdolls;
 mod restart;
 mod rides;
 mod sources;
+#[path = "../../../track/tests/filter/throw.rs"]
+mod throw;
 mod tracked;
-mod tracks;
 
 use manyworlds_shot::{Diagnostic, Shot, Source};
 use nalgebra::Vector3;

@@ -3,7 +3,7 @@
 use manyworlds_physics::{AsWritten, BodyState, Simulation};
 use manyworlds_shot::{Shot, When};
 
-use crate::tracks::{Noise, thrown};
+use crate::throw::{Noise, thrown};
 use crate::{assert_near, build, try_build};
 
 const BALL: &str = "[[body]]\nname = 'ball'\nsphere = 0.1\n";

@@ -1,6 +1,6 @@
 //! Adding goals to the shot.
 
-use manyworlds_director::Pose;
+use manyworlds_director::DragTarget;
 use manyworlds_shot::{Geometry, GoalKind};
 use nalgebra::{Point3, Vector3};
 use toml_edit::Value;
@@ -96,7 +96,7 @@ impl Session {
         if place.moment == Moment::Rest {
             position[1] = None;
         }
-        let target = Pose { position, ..self.key_target(place.index) };
+        let target = DragTarget { position, ..self.key_target(place.index) };
         self.document.seal();
         self.document.edit("add a key", self.key_edits(place, &target));
         self.selected = Item::Table("key", place.index);
@@ -112,7 +112,7 @@ impl Session {
         let Some((time, number)) = times.min_by(|a, b| apart(a.0).total_cmp(&apart(b.0))) else { return };
         let (place, at) =
             (self.place_at(body, time, Moment::Bounce(number)), self.pose(body, time).translation);
-        let target = Pose { position: [Some(at.x), None, Some(at.z)], ..self.key_target(place.index) };
+        let target = DragTarget { position: [Some(at.x), None, Some(at.z)], ..self.key_target(place.index) };
         self.document.seal();
         self.document.edit("add a key", self.key_edits(place, &target));
         self.selected = Item::Table("key", place.index);
@@ -128,7 +128,8 @@ impl Session {
 
     /// Asks for a bounce, or for the coming to rest, on a frame. It selects the key, and sends the world after it.
     pub fn time_event(&mut self, place: KeyPlace, time: f64) {
-        let (table, mut edits) = (format!("key.{}", place.index), self.key_edits(place, &Pose::default()));
+        let (table, mut edits) =
+            (format!("key.{}", place.index), self.key_edits(place, &DragTarget::default()));
         let (key, other) =
             if place.moment == Moment::Rest { ("settles", "time") } else { ("time", "settles") };
         edits.extend([other, "during"].map(|key| Edit::remove(&table, key)));

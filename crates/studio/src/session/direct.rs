@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use eframe::egui::mutex::Mutex;
-use manyworlds_director::{Drag, Gap, Outcome, Pose};
+use manyworlds_director::{Drag, DragGap, DragTarget, SolveOutcome};
 use manyworlds_physics::BodyState;
 use manyworlds_shot::{Condition, Goal, GoalKind};
 use manyworlds_worlds::{Recipe, Worlds};
@@ -25,11 +25,11 @@ const UPDATES: usize = 60;
 pub(super) enum Report {
     Dragged {
         recipe: Recipe,
-        gap: Gap,
+        gap: DragGap,
         searching: bool,
     },
-    Solving(manyworlds_director::Progress),
-    Solved(Search, Outcome, Option<Worlds>),
+    Solving(manyworlds_director::SolveProgress),
+    Solved(Search, SolveOutcome, Option<Worlds>),
     /// How the body of this name must start to follow its sketch.
     Aimed(String, BodyState),
 }
@@ -39,7 +39,7 @@ pub struct Director {
     grab: Option<(KeyPlace, Arc<Mutex<Option<Drag>>>)>,
     /// Whether the pointer that began the drag is still down.
     pub is_held: bool,
-    pub gap: Option<Gap>,
+    pub gap: Option<DragGap>,
     pub searching: bool,
     /// While solving: how many simulations so far, and the best world's miss in metres.
     pub solving: Option<(u64, f64)>,
@@ -121,7 +121,7 @@ impl Session {
     }
 
     /// Sends the grabbed key's body after a target. Every other goal that the world meets stays met.
-    pub fn steer(&mut self, mut target: Pose) {
+    pub fn steer(&mut self, mut target: DragTarget) {
         let Some((place, drag)) = self.director.grab.clone() else { return };
         let (shot, recipe) = (self.shot().clone(), self.choice().recipe);
         // A drag knows only times. To be as low at the same time is nearly to bounce there.
@@ -152,7 +152,7 @@ impl Session {
             |key: &&Goal| key.is_plain() && key.bodies.len() == 1 && super::spot_of(key).is_none();
         let place =
             self.keys().filter(is_simple).find(|key| key.index == index).map(|key| self.place_of(key));
-        match place.zip(Some(self.key_target(index)).filter(|target| *target != Pose::default())) {
+        match place.zip(Some(self.key_target(index)).filter(|target| *target != DragTarget::default())) {
             Some((place, target)) if self.begin_steering(place) => self.steer(target),
             Some(_) => {}
             None => self.pursue(index),
@@ -193,7 +193,7 @@ impl Session {
 }
 
 /// Of the dragged key itself, what the drag does not set is held: its face up, say.
-fn pin(goal: &Goal, place: KeyPlace, target: &Pose) -> Option<Goal> {
+fn pin(goal: &Goal, place: KeyPlace, target: &DragTarget) -> Option<Goal> {
     let mut goal = goal.clone();
     if (goal.kind, goal.index) == (GoalKind::Key, place.index) {
         goal.conditions.retain(|condition| match condition {

@@ -1,6 +1,6 @@
 //! Keys: where each stands in the world in view, and the edits that move one.
 
-use manyworlds_director::Pose;
+use manyworlds_director::DragTarget;
 use manyworlds_formats::Projection;
 use manyworlds_shot::{Condition, Goal, Spot, When};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
@@ -82,8 +82,8 @@ impl Session {
     }
 
     /// What a key asks of the pose, if its table exists.
-    pub fn key_target(&self, index: usize) -> Pose {
-        let mut pose = Pose::default();
+    pub fn key_target(&self, index: usize) -> DragTarget {
+        let mut pose = DragTarget::default();
         for condition in self.key(index).iter().flat_map(|key| &key.conditions) {
             match condition {
                 Condition::Position { target, .. } => pose.position = *target,
@@ -112,7 +112,7 @@ impl Session {
     }
 
     /// The edits that give a key this target, making its table if need be. One on screen stays on screen.
-    pub fn key_edits(&self, place: KeyPlace, target: &Pose) -> Vec<Edit> {
+    pub fn key_edits(&self, place: KeyPlace, target: &DragTarget) -> Vec<Edit> {
         let table = format!("key.{}", place.index);
         let mut edits = Vec::new();
         if self.document.get(&table).is_none() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use manyworlds_director::{Options, solve};
+use manyworlds_director::{SolveOptions, solve};
 use manyworlds_physics::{BodyState, Role, Scene};
 use manyworlds_shot::{Goal, GoalKind, Shot};
 use nalgebra::{Point3, Vector3};
@@ -95,10 +95,10 @@ impl Session {
         self.director.worker.start(move |link| {
             let free =
                 Shot { scene: Arc::new(Scene::new(blueprint)), goals: vec![goal], ..Shot::clone(&shot) };
-            let options = Options {
+            let options = SolveOptions {
                 threads: background_threads(),
                 simulation_limit: Some(SIMULATIONS),
-                ..Options::default()
+                ..SolveOptions::default()
             };
             let outcome = solve(&Arc::new(free), &options, &link.cancel, &mut |_| {})?;
             if let Some(best) = outcome.solutions.first() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use manyworlds_director::{Ending, Options, Outcome, Progress, Stray, Take, solve};
+use manyworlds_director::{Ending, SolveOptions, SolveOutcome, SolveProgress, Stray, Take, solve};
 use manyworlds_shot::GoalKind;
 use manyworlds_worlds::{Recipe, Worlds};
 
@@ -80,13 +80,13 @@ impl Session {
             motion: it.motion.clone(),
         });
         let count = if matches!(search, Search::Several) { 8 } else { 1 };
-        let mut options = Options {
+        let mut options = SolveOptions {
             seed: self.director.seed,
             threads: background_threads(),
             time_limit: matches!(search, Search::Finish).then_some(SEARCH),
             count,
             like,
-            ..Options::default()
+            ..SolveOptions::default()
         };
         let is_quiet = matches!(search, Search::Finish | Search::Carry(_));
         self.director.answers_sketch = matches!(search, Search::Sketched);
@@ -100,7 +100,7 @@ impl Session {
         self.director.worker.start(move |link| {
             let outcome = solve(&shot, &options, &link.cancel, &mut |progress| {
                 let best = progress.best.clone().filter(|_| !is_quiet);
-                link.send(Report::Solving(Progress { best, ..progress.clone() }))
+                link.send(Report::Solving(SolveProgress { best, ..progress.clone() }))
             })?;
             let recipes: Vec<_> = outcome.solutions.iter().map(|it| it.recipe.clone()).collect();
             let several = (recipes.len() > 1).then(|| Worlds::takes(shot, recipes)).transpose()?;
@@ -122,7 +122,7 @@ impl Session {
         }
     }
 
-    pub(super) fn finish_solving(&mut self, search: Search, outcome: &Outcome, several: Option<Worlds>) {
+    pub(super) fn finish_solving(&mut self, search: Search, outcome: &SolveOutcome, several: Option<Worlds>) {
         let Some(best) = outcome.solutions.first() else { return };
         match &search {
             Search::Finish => self.show_steered(best.recipe.clone()),

@@ -1,6 +1,6 @@
 //! What a gizmo acts on, and the edits that its changes come to.
 
-use manyworlds_director::Pose;
+use manyworlds_director::DragTarget;
 use manyworlds_physics::Joint;
 use manyworlds_shot::{GoalKind, Region};
 use nalgebra::{Isometry3, Vector3};
@@ -41,7 +41,7 @@ pub enum Subject {
     Steered {
         place: KeyPlace,
         pose: Isometry3<f64>,
-        target: Pose,
+        target: DragTarget,
     },
     /// `path` is that of the region's own table.
     Region {
@@ -236,7 +236,7 @@ impl Subject {
 }
 
 /// A body at rest, or in a bounce, finds its own height, unless it is lifted on purpose.
-fn aimed(mut target: Pose, pose: &Isometry3<f64>, is_grounded: bool, change: Change) -> Pose {
+fn aimed(mut target: DragTarget, pose: &Isometry3<f64>, is_grounded: bool, change: Change) -> DragTarget {
     match change {
         Change::Shift(shift) => {
             let is_height_free = is_grounded && (shift.x != 0.0 || shift.z != 0.0 || shift.y == 0.0);

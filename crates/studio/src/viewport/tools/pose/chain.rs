@@ -2,9 +2,9 @@
 
 use std::f64::consts::PI;
 
-use manyworlds_director::ik::{self, Link, Target};
+use manyworlds_anatomy::{Limit, SwingTwist};
+use manyworlds_ik::{self as ik, Link, Target};
 use manyworlds_physics::{Joint, JointKind, Role};
-use manyworlds_shot::{Limit, SwingTwist};
 use nalgebra::{Isometry3, Point3, Rotation3, Translation3, Vector3};
 
 use super::{Posed, Puppet, TOLERANCE};

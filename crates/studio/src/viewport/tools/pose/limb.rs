@@ -1,6 +1,6 @@
 //! A ragdoll's limb, posed by the turns in its `pose`.
 
-use manyworlds_director::ik::{self, Target};
+use manyworlds_ik::{self as ik, Target};
 use manyworlds_shot::Ragdoll;
 use nalgebra::{Point3, UnitQuaternion};
 use toml_edit::InlineTable;

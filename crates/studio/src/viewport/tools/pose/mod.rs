@@ -4,8 +4,8 @@ mod chain;
 mod limb;
 
 use eframe::egui::{Align2, FontId, Painter, Pos2, Stroke, Vec2, vec2};
-use manyworlds_director::ik::{self, Link, Method, Target};
-use manyworlds_shot::SwingTwist;
+use manyworlds_anatomy::SwingTwist;
+use manyworlds_ik::{self as ik, Link, Method, Target};
 use nalgebra::Point3;
 
 use super::Gesture;

@@ -1,0 +1,104 @@
+//! What can affect what: a parameter matters only after its time, and only through a chain of touches.
+
+use std::collections::BTreeSet;
+
+use crate::tuning::heap::*;
+use manyworlds_physics::{Draw, ForceKind, Recording, Scene, Touch};
+
+pub(crate) fn is_simulated(scene: &Scene, body: usize) -> bool {
+    scene.release(body).is_some()
+}
+
+pub(crate) fn simulated(scene: &Scene) -> impl Iterator<Item = usize> {
+    (0..scene.blueprint().bodies.len()).filter(|&body| is_simulated(scene, body))
+}
+
+/// Pairs of simulated bodies that a joint or a spring ties together, as touches that never end.
+pub(crate) fn ties(scene: &Scene) -> impl Iterator<Item = Touch> {
+    let blueprint = scene.blueprint();
+    let joints = blueprint.joints.iter().filter_map(|joint| Some([joint.body, joint.base?]));
+    let springs = blueprint.forces.iter().filter_map(|force| match force.kind {
+        ForceKind::Spring(spring) => Some([force.body, spring.other?]),
+        ForceKind::Push { .. } | ForceKind::Torque { .. } | ForceKind::Field(_) => None,
+    });
+    let ties = joints.chain(springs).map(|bodies| Touch { bodies, start: 0.0, end: f64::INFINITY });
+    ties.filter(|tie| is_mutual(scene, tie))
+}
+
+/// Whether each of the two can move the other.
+pub(crate) fn is_mutual(scene: &Scene, touch: &Touch) -> bool {
+    touch.bodies.iter().all(|&body| is_simulated(scene, body))
+}
+
+/// The simulated bodies that ever touch, the lesser index first.
+pub(crate) fn pairs(scene: &Scene, recording: &Recording) -> BTreeSet<[usize; 2]> {
+    let touches = recording.touches().iter().filter(|touch| is_mutual(scene, touch));
+    touches.map(|touch| touch.bodies).map(|[a, b]| [a.min(b), a.max(b)]).collect()
+}
+
+/// Whether some bodies, in ascending order, jostle each other so much that any early change alters all that follows.
+pub(crate) fn is_heap(scene: &Scene, recording: &Recording, bodies: &[usize]) -> bool {
+    let is_among = |pair: &[usize; 2]| pair.iter().all(|body| bodies.binary_search(body).is_ok());
+    bodies.len() > HEAP
+        && pairs(scene, recording).into_iter().filter(is_among).count() > PAIRS_EACH * bodies.len()
+}
+
+/// For each body, the last time at which it can still affect some chosen bodies at chosen times.
+pub(crate) struct Influence {
+    until: Vec<f64>,
+}
+
+impl Influence {
+    /// On these bodies, each at its time, in the world of a recording.
+    pub fn on(scene: &Scene, recording: &Recording, subjects: &[(usize, f64)]) -> Self {
+        Self::spread(scene, recording, subjects, |touch, until| until.min(touch.end))
+    }
+
+    /// The whole island of the subjects: it also holds bodies that they affect, without which they could not
+    /// be simulated apart from the rest.
+    pub fn around(scene: &Scene, recording: &Recording, subjects: &[(usize, f64)]) -> Self {
+        Self::spread(scene, recording, subjects, |_, until| until)
+    }
+
+    fn spread(
+        scene: &Scene,
+        recording: &Recording,
+        subjects: &[(usize, f64)],
+        passed_on: fn(&Touch, f64) -> f64,
+    ) -> Self {
+        let mut until = vec![f64::NEG_INFINITY; scene.blueprint().bodies.len()];
+        for &(body, time) in subjects.iter().filter(|subject| is_simulated(scene, subject.0)) {
+            until[body] = until[body].max(time);
+        }
+        let touches = recording.touches().iter().rev().filter(|touch| is_mutual(scene, touch));
+        let links: Vec<Touch> = touches.copied().chain(ties(scene)).collect();
+        let mut spreading = true;
+        while std::mem::take(&mut spreading) {
+            for link in &links {
+                let [a, b] = link.bodies;
+                for (from, to) in [(a, b), (b, a)] {
+                    if link.start <= until[from] && passed_on(link, until[from]) > until[to] {
+                        until[to] = passed_on(link, until[from]);
+                        spreading = true;
+                    }
+                }
+            }
+        }
+        Self { until }
+    }
+
+    pub fn reaches(&self, body: usize) -> bool {
+        self.until[body].is_finite()
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = usize> {
+        (0..self.until.len()).filter(|&body| self.reaches(body))
+    }
+
+    /// Gravity, the wind and a fixed body's material belong to no simulated body, and may affect any.
+    pub fn includes(&self, scene: &Scene, draw: &Draw) -> bool {
+        let mut owners =
+            draw.bodies.into_iter().flatten().filter(|&body| is_simulated(scene, body)).peekable();
+        owners.peek().is_none() || owners.any(|body| draw.time <= self.until[body])
+    }
+}

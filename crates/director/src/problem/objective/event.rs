@@ -1,0 +1,105 @@
+//! The part of a miss that no pose measures: bounces, the time of an event, and being seen.
+//!
+//! The engine gives no derivative of the time of a bounce, or of rest. But just before either, the time that is left
+//! is a distance over a speed, or a speed over a deceleration, and those have derivatives.
+
+use manyworlds_physics::{BodyState, Recording, Scene};
+use manyworlds_shot::{Bounce, When};
+use manyworlds_worlds::{Judge, Verdict};
+use nalgebra::Vector3;
+
+use crate::problem::objective::Assessment;
+use crate::problem::residual::{Measure, Residual, size};
+use crate::tuning::events::*;
+
+/// Adds these parts to the assessment of a want or a key.
+pub(crate) fn assess(
+    judge: &Judge,
+    scene: &Scene,
+    recording: &Recording,
+    verdict: &Verdict,
+    into: &mut Assessment,
+) {
+    let (goal, body) = (judge.goal(), verdict.body);
+    let radius = size(scene, body);
+    if goal.events.counts_bounces() {
+        let bounces = judge.bounces(recording, body);
+        let lacking = judge.bounces_lacking(&bounces).min(1 << 16) as u32;
+        into.lacking += lacking;
+        into.rough += radius * f64::from(lacking);
+        if let Some(bounce) = goal.events.bounce.and_then(|number| bounces.get(number - 1)) {
+            time_bounce(judge, scene, recording, (body, bounce), into);
+        }
+    }
+    if goal.events.settles {
+        time_rest(judge, scene, recording, body, into);
+    }
+    if let Some((sight, seen)) = goal.sight.as_ref().zip(judge.seen(recording, body, verdict.time)) {
+        // The share comes in steps, so the least miss must not be nothing.
+        let margin = sight.margin(seen);
+        into.rough += if margin < 0.0 { HIDDEN_IN_RADII * radius * (0.02 - margin) } else { 0.0 };
+    }
+}
+
+fn time_bounce(
+    judge: &Judge,
+    scene: &Scene,
+    recording: &Recording,
+    (body, bounce): (usize, &Bounce),
+    into: &mut Assessment,
+) {
+    let (other, time, radius) = (bounce.other, bounce.time - INSTANT, size(scene, body));
+    let gap = |time| {
+        scene.clearance((body, &recording.state(body, time)), (other, &recording.state(other, time)), radius)
+    };
+    let rate = (gap(time - INSTANT) - gap(time)) / INSTANT;
+    let measure = (rate > 0.0).then_some(Measure::UntilHit { other, rate });
+    if judge.goal().when != When::Anytime {
+        add_timing(judge, radius, bounce.time, measure.map(|it| (body, time, it)), into);
+    }
+}
+
+fn time_rest(judge: &Judge, scene: &Scene, recording: &Recording, body: usize, into: &mut Assessment) {
+    let (radius, rest) = (size(scene, body), judge.rest(recording, body));
+    let (last, stretch) = (rest.min(judge.horizon()), LAST_STRETCH * (2.0 * radius / GRAVITY).sqrt());
+    let [before, after] =
+        [last - stretch, last].map(|time| unrest(scene, body, &recording.state(body, time.max(0.0))));
+    let rate = (before - after) / stretch;
+    if rest.is_finite() {
+        let measure =
+            (rate > 0.0 && last > stretch).then_some((body, last - stretch, Measure::UntilRest { rate }));
+        if judge.goal().when != When::Anytime {
+            add_timing(judge, radius, rest, measure, into);
+        }
+    } else {
+        // It would take at least as long again as friction needs to stop it.
+        add_timing(judge, radius, last + stretch + 2.0 * after / GRAVITY, None, into);
+    }
+}
+
+/// For an event that comes at `time`, and perhaps what foretells it: a measure of a body at an earlier time.
+fn add_timing(
+    judge: &Judge,
+    radius: f64,
+    time: f64,
+    sign: Option<(usize, f64, Measure)>,
+    into: &mut Assessment,
+) {
+    let [from, to] = judge.window();
+    let (spare, edge) = ((time - from).min(to - time), EDGE * (to - from).min((radius / GRAVITY).sqrt()));
+    // A second counts as the way that a prop goes at half the speed at which it topples.
+    let weight = 0.5 * (GRAVITY * radius).sqrt();
+    let late = if spare >= 0.0 { 0.0 } else { time - time.clamp(from + edge, to - edge) };
+    match sign {
+        Some((body, time, measure)) => {
+            let (excess, slack) = (Vector3::x() * late * weight, spare.max(0.0) * weight);
+            into.residuals.push(Residual { body, time, measure, weight, excess, slack });
+        }
+        None => into.rough += late.abs() * weight,
+    }
+}
+
+/// About how fast a body's mass moves, in m/s.
+pub(crate) fn unrest(scene: &Scene, body: usize, state: &BodyState) -> f64 {
+    libm::hypot(state.velocity.norm(), GYRATION * size(scene, body) * state.spin.norm())
+}

@@ -1,0 +1,287 @@
+//! Every constant of the director, with its reason. They change how quickly a world is found, and never what counts as
+//! met. After changing one, compare `manyworlds-bench solve --quick`, `jobs` and `drag` before and after.
+//!
+//! A length "in radii" is a multiple of the body's radius, so that it suits a coin and a car alike.
+
+/// How misses of different kinds add up to one score, in metres.
+pub mod score {
+    /// What a metre of straying from a take counts as. It is below 1, or no world would leave the take to reach a goal.
+    pub const STRAY_WEIGHT: f64 = 0.25;
+    /// A motion that strays less than this is the take's own, since a store keeps a path no more closely.
+    pub const FAITHFUL_IN_RADII: f64 = 0.02;
+    /// How often a world is asked whether it has already entered what it must avoid, so that it can be dropped early.
+    pub const AVOID_CHECKS: usize = 4;
+    /// What a radian of miss counts as: about the distance that a prop rolls to show another face.
+    pub const ANGLE_IN_RADII: f64 = 2.0;
+    /// What a radian between two motions counts as. It is above 1 because the turn of a tumbling body decides its next
+    /// impact, while a shift along the ground changes nothing.
+    pub const TURN_IN_RADII: f64 = 3.0;
+    /// The same for a ball, whose turn changes no impact and hardly shows.
+    pub const BALL_TURN_IN_RADII: f64 = 0.02;
+    /// How far past the edge of a condition to aim, in radii, so that it is met with room to spare.
+    pub const ROOM: f64 = 0.03;
+    /// The same for two bodies that must touch: a mere graze would be lost again by the next step.
+    pub const OVERLAP: f64 = 0.2;
+    /// An unwanted hit counts as the way that its speed covers in this many seconds, so a glancing one is nearly a miss.
+    pub const APPROACH_TIME: f64 = 0.05;
+    /// A body that rests this many radians further from upright than it may is on another face, which no nudge mends.
+    pub const TOPPLED: f64 = 0.3;
+    /// The least that such a body misses by, in radii, so that it never ranks above one that stayed up and is near.
+    pub const UNSETTLED: f64 = 0.3;
+    /// Pinned goals weigh this much more than the target of a drag, so that the target gives way first.
+    pub const PIN_WEIGHT: f64 = 3.0;
+}
+
+/// Bounces, coming to rest, and being seen.
+pub mod events {
+    /// How many seconds before a bounce its time is foretold: short enough that the approach is straight.
+    pub const INSTANT: f64 = 1e-5;
+    /// The same for rest, in the times that the body takes to fall its own radius. It spans a last rattle.
+    pub const LAST_STRETCH: f64 = 0.3;
+    /// The part of its window, at each end, that an event is not steered into, so that the next step keeps it inside.
+    pub const EDGE: f64 = 0.3;
+    /// What a body that is wholly hidden misses by: about how far it would have to move.
+    pub const HIDDEN_IN_RADII: f64 = 2.0;
+    /// Turns sizes into times, in m/s². It is not the shot's, which may be zero.
+    pub const GRAVITY: f64 = 9.81;
+    /// About how far a prop's mass lies from its centre, in radii. It turns a spin into a speed.
+    pub const GYRATION: f64 = 0.7;
+    /// How many even times are tried for the moment nearest to settling, and how often the best interval is then
+    /// halved. Together they find it to a thousandth of the tumble.
+    pub const GLANCES: u32 = 24;
+    pub const HALVINGS: u32 = 6;
+    /// A tumble starts at the first impact with this part of the hardest one's speed. Before it, a body may be
+    /// upright and slow merely because it starts so.
+    pub const HARD_IMPACT: f64 = 0.25;
+}
+
+/// When bodies count as a heap, in which any early change alters all that follows.
+pub mod heap {
+    /// A heap has more bodies than a figure or a rack of balls,
+    pub const HEAP: usize = 24;
+    /// and more touching pairs for each than a chain or a row of dominoes.
+    pub const PAIRS_EACH: usize = 2;
+}
+
+/// The linear model of a world.
+pub mod linear {
+    /// How many poses stand for the motion. Each adds six rows.
+    pub const PROBES: usize = 12;
+    /// What a whole share costs in itself, so that a step takes the least change of u.
+    pub const SHARE_IN_RADII: f64 = 0.05;
+    /// The length at which an entry's amplified second-order error counts as much as its first-order effect.
+    pub const AMPLIFIED_IN_RADII: f64 = 0.15;
+    /// The part of an entry's squared effect that never cancels another's. It keeps the metric well conditioned.
+    pub const UNCANCELLED: f64 = 1e-6;
+    /// How many seconds before a sliding moment its derivatives are taken, to stay on one side of an impact.
+    pub const INSTANT: f64 = 1e-7;
+    /// The step of central differences in a state. It balances rounding against curvature at about nine digits.
+    pub const NUDGE: f64 = 1e-6;
+    /// An impact is left out if all that its limits can change of its speed would not cover the miss in this many
+    /// seconds,
+    pub const AMPLE_TIME: f64 = 2.0;
+    /// unless it has this part of the hardest one's speed.
+    pub const HARD: f64 = 0.1;
+    /// The most passes of derivatives for one step. Beyond it, sampling would be cheaper.
+    pub const MOST_PASSES: usize = 12;
+    /// With more starts than three bodies have, those of other bodies come after the impacts, or they would fill
+    /// every pass.
+    pub const CROWD: usize = 36;
+}
+
+/// Gauss-Newton steps in a trust region.
+pub mod steer {
+    /// The length of step that is trusted at first, in radii. A longer one usually changes which corner lands.
+    pub const FIRST_TRUST: f64 = 0.7;
+    /// What a metre of step costs beside a metre of miss, squared, for a miss as long as the trusted step. It falls
+    /// with the miss, so that the last steps converge quadratically.
+    pub const DAMPING: f64 = 0.02;
+    /// The same when coming closer to a take. It is small, so that the goals hold while the motion moves.
+    pub const PULL: f64 = 1e-4;
+    /// A model that would leave more than this part of the miss is not worth its trial runs.
+    pub const PROMISE: f64 = 0.6;
+    /// A step that leaves more than this part of the miss is slow, and a few slow steps end the steering.
+    pub const GAIN: f64 = 0.85;
+    /// How often a step is tried, and by what factor it is shortened each time. A try costs a twentieth of a new model.
+    pub const TRIES: usize = 3;
+    pub const SHRINK: f64 = 0.3;
+    /// How many second-order corrections a step may get, at one run each. They weigh the motion nearly as much as the
+    /// goals, to bend it back to what the model foretold.
+    pub const CORRECTIONS: usize = 2;
+    pub const CORRECTION_DAMPING: f64 = 0.1;
+    /// How many worlds are sampled to get across a change in the order of impacts, of which derivatives know nothing.
+    pub const CROSSINGS: usize = 4;
+}
+
+/// Hill climbing by branches.
+pub mod climb {
+    /// How many worlds are drawn from one saved state, which costs one run to restore.
+    pub const BRANCHES: usize = 6;
+    /// The part of all batches that move shares a little instead of drawing them afresh. That suits a tame motion.
+    pub const NUDGES: f64 = 0.33;
+    /// The least and the most that a batch should scatter, as parts of its parent's miss. Less gains little, and more
+    /// seldom gains at all.
+    pub const SCATTER: [f64; 2] = [0.25, 1.0];
+}
+
+/// The tree over impact states.
+pub mod tree {
+    /// Beyond this many nodes the oldest are forgotten, which bounds both memory and the search for the nearest.
+    pub const MOST_NODES: usize = 2048;
+    /// How many of its hardest impacts one world adds. The gentle ones reach nowhere new.
+    pub const NODES_A_WORLD: usize = 8;
+    /// The part of all extensions that head for the goal. The others explore.
+    pub const GOAL_BIAS: f64 = 0.5;
+    /// A world joins the pool only if its score differs from its parent's by this part, or copies would fill it.
+    pub const NOVELTY: f64 = 0.03;
+}
+
+/// The pool of candidates, and the jobs that they get.
+pub mod pool {
+    /// How many candidates are kept. Each holds a whole simulation.
+    pub const POOL: usize = 32;
+    /// The least and the most jobs in a round. Rounds widen as work goes on: an easy problem wastes little on its
+    /// last round, and a hard one keeps every thread busy.
+    pub const WIDTH: [usize; 2] = [2, 64];
+    /// Of this many jobs, one samples and one grows the tree, so that new candidates keep coming.
+    pub const CYCLE: usize = 8;
+    /// How many worlds one job samples. Only the best becomes a candidate, since most are hopeless.
+    pub const BATCH: usize = 24;
+    /// The same for a heap, where a round should not go on for long after a world has met the goals.
+    pub const HEAP_BATCH: usize = 6;
+    /// How many steps of steering, or batches of branches, make one job, between which the pool is ranked again.
+    pub const STEPS: usize = 3;
+    /// Near a take, the jobs after which a share may move as far as it likes. Small changes are tried first.
+    pub const LOOSENING: f64 = 40.0;
+    /// What each job without gain adds to a candidate's rank, which is the logarithm of its miss: after three, it
+    /// gives way to one that misses by twice as much.
+    pub const TIRING: f64 = 0.25;
+    /// What each missing hit adds to the rank: as much as missing by twelve times as far.
+    pub const LACK: f64 = 2.5;
+    /// The jobs that are forgiven when the miss falls by a factor of e, so that a candidate that gains keeps its turn.
+    pub const REFRESHMENT: f64 = 5.0;
+    /// After this many jobs without gain the goal may be out of reach, and even small gains are worth derivatives.
+    pub const TIRED: f64 = 4.0;
+}
+
+/// Which searches are made, and for how long.
+pub mod schedule {
+    use std::time::Duration;
+
+    /// How many worlds are sampled to see which bodies touch. They also start the pool, so they are not wasted.
+    pub const SURVEY: usize = 8;
+    /// Bodies that touch in this part of those worlds could hardly be kept apart.
+    pub const INSEPARABLE: f64 = 0.75;
+    /// The simulations that each subset gets at first: more than one body usually needs. They triple for each further try.
+    pub const FIRST_ALLOWANCE: u64 = 3000;
+    /// Once goals are met, the least number of simulations to spend on coming closer to a take, since the first world
+    /// to meet them is seldom the closest.
+    pub const POLISH: u64 = 300;
+    /// The same for a heap, whose worlds are dear and cannot come much closer.
+    pub const HEAP_POLISH: u64 = 16;
+    /// The most that a share moves from a take's to start a further solution, which should differ and yet recall it.
+    pub const FURTHER: f64 = 0.5;
+    /// For several solutions, this many times as many are found, so that the most unlike can be kept.
+    pub const CANDIDATES: usize = 2;
+    /// Two solutions that stay this near each other, in the root mean square, look the same.
+    pub const SAME_IN_RADII: f64 = 0.5;
+    /// After this many solutions in a row that look like earlier ones, others are too rare to wait for.
+    pub const MOST_REPEATS: usize = 12;
+    /// Progress is reported about as often as the eye can follow.
+    pub const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+}
+
+/// When a search ends.
+pub mod limits {
+    use std::time::Duration;
+
+    /// How long worlds may still run once a search is stopped: enough to put together the quick ones that it has.
+    pub const GRACE: Duration = Duration::from_millis(250);
+    /// How long the report on a search that was stopped may take, so that the whole ends within a second.
+    pub const REPORT: Duration = Duration::from_millis(500);
+    /// A world is a gain if it takes this part off the miss. A goal out of reach goes on giving smaller ones.
+    pub const LEAST_GAIN: f64 = 0.02;
+    /// The least number of simulations without gain that ends a search: several times what any example needs in all.
+    pub const PATIENCE: u64 = 20_000;
+    /// The same for a heap, whose worlds cost a thousand times as much.
+    pub const HEAP_PATIENCE: u64 = 1000;
+}
+
+/// Least squares in stages, and the fit to a path.
+pub mod fit {
+    /// The most steps in a stage, which need only stay on course, and in the last one, which must converge.
+    pub const STAGE_STEPS: [usize; 2] = [3, 10];
+    /// The passes of derivatives in a step toward a take. They hold a start and a dozen impacts.
+    pub const PASSES: usize = 4;
+    /// The damping of Levenberg and Marquardt as each stage starts. It is high, since the new poses may be far off.
+    pub const CAUTION: f64 = 0.3;
+    /// A mark slides along a motion that is faster than this, in m/s. A slower one has no clear direction.
+    pub const LEAST_SPEED: f64 = 0.01;
+    /// The part of a path by which launches are compared. Later parts depend more on bounces than on the launch.
+    pub const OPENING: f64 = 0.3;
+    /// The number of stages in each try. They part at different bounces, and so come to different worlds.
+    pub const STAGES: [usize; 4] = [6, 9, 14, 20];
+    /// A fit has converged once a step gains less than this part of the miss. Much of that is noise, which stays.
+    pub const GAIN: f64 = 0.005;
+    /// A fit that is within this part of the tolerance has found the right bounces, and needs no other try.
+    pub const AMPLY: f64 = 0.5;
+    /// How often a world that meets all goals is drawn toward its paths. Each time may lose a goal, which is then mended.
+    pub const ROUNDS: usize = 3;
+    /// A body's state this many seconds after it is let go is the one that it starts with.
+    pub const JUST_AFTER: f64 = 1e-9;
+    /// The speeds of straight launches, as parts of that which a fall along the path would reach. A straight path
+    /// says nothing of its speed.
+    pub const SPEEDS: [f64; 4] = [0.0, 0.35, 0.7, 1.4];
+}
+
+/// Carrying a take onto an edited shot.
+pub mod carry {
+    /// How many poses stand for a take: enough for each bounce of one body, and a bound on the rows of all together.
+    pub const PROBES: [usize; 2] = [32, 128];
+    /// A body has left a take once it is this many metres or radians from it. Less may be rounding.
+    pub const NOTICED: f64 = 1e-6;
+    /// How often the time of a disturbance is halved in on: to about a millisecond.
+    pub const HALVINGS: usize = 12;
+    /// The stages of each fit to a take, and the pace of its warp. They part at different bounces, and so come to
+    /// different worlds. The second four are made only if the first all miss a goal or go astray.
+    pub const FITS: [[(usize, f64); 4]; 2] =
+        [[(6, 0.6), (8, 1.0), (11, 0.35), (15, 0.8)], [(4, 0.45), (7, 0.25), (9, 0.7), (13, 0.5)]];
+    /// A fit that strays this far has another tumble than the take.
+    pub const ASTRAY_IN_RADII: f64 = 0.4;
+    /// The most steps from such a fit to the goals. The search goes on from there if they are not enough.
+    pub const STEPS_HOME: usize = 10;
+    /// A step that gains less than this part of the stray, and less than this length, is the last of its stage, since
+    /// the next stage would undo it.
+    pub const GAIN: f64 = 0.1;
+    pub const GAIN_IN_RADII: f64 = 0.02;
+    /// A stage that strays less than this is done, since no viewer could tell.
+    pub const CLOSE_IN_RADII: f64 = 0.002;
+    /// One that strays more than this has missed a bounce, which only sampling mends.
+    pub const LOST_IN_RADII: f64 = 0.15;
+}
+
+/// Dragging a body.
+pub mod drag {
+    /// Those of a key that names none, in metres and radians, so that the key which a drag leaves is met.
+    pub const TOLERANCE: f64 = 0.001;
+    pub const ANGLE: f64 = std::f64::consts::PI / 180.0;
+    /// A target is called stuck after this many simulations: about half a second of a die's.
+    pub const PATIENCE: u64 = 4000;
+    /// How many poses stand for the motion that a drag should change little. More would slow each frame.
+    pub const PROBES: usize = 12;
+    /// The most steps in which pins that have slipped are put back. They slip little, so few are needed.
+    pub const REPAIRS: usize = 4;
+}
+
+/// The report on a world that misses.
+pub mod report {
+    /// A share from here up is close enough to its limit to be held back by it.
+    pub const NEAR_LIMIT: f64 = 0.9;
+    /// The most entries to differentiate, and the most worlds to sample for trends. They bound the report's cost.
+    pub const MOST_TESTED: usize = 96;
+    pub const MOST_SAMPLED: u64 = 256;
+    /// A trend counts from this many standard errors up, so that chance names no limit among dozens.
+    pub const SIGNIFICANCE: f64 = 4.0;
+    /// It is named only if the world has gone this far along it, or a wider limit would not help.
+    pub const WELL_ALONG: f64 = 0.5;
+}

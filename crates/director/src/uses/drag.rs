@@ -1,0 +1,217 @@
+//! Dragging: a key that moves with the mouse.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use manyworlds_physics::Simulation;
+use manyworlds_shot::{Condition, Goal, Shot, When};
+use manyworlds_worlds::{Judge, Recipe};
+use nalgebra::UnitQuaternion;
+
+use crate::Error;
+use crate::methods::steer::steer_to_goals;
+use crate::problem::budget::Budget;
+use crate::problem::objective::Objective;
+use crate::problem::poses::{PoseSamples, turn};
+use crate::problem::random::Random;
+use crate::problem::residual::offset;
+use crate::problem::{Problem, Trial};
+use crate::search::Search;
+use crate::search::options::Methods;
+use crate::tuning::drag::*;
+
+/// Where a dragged body should be. What is left out is free.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct DragTarget {
+    /// Of the body's origin, along each axis; met within 1 mm.
+    pub position: [Option<f64>; 3],
+    /// Met within 1°.
+    pub rotation: Option<UnitQuaternion<f64>>,
+}
+
+/// What is left between a dragged body and its target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DragGap {
+    /// In metres.
+    pub distance: f64,
+    /// In radians.
+    pub angle: f64,
+    /// Whether the target is met, with every pin held.
+    pub met: bool,
+    /// Whether small changes have stopped helping, so that it is time for [`Drag::search`].
+    pub stuck: bool,
+}
+
+/// One grab of one body at one moment. It is `Send`: keep it on a worker thread.
+pub struct Drag {
+    shot: Arc<Shot>,
+    /// The world as it was grabbed.
+    grabbed: Recipe,
+    body: usize,
+    time: f64,
+    pins: Vec<Objective>,
+    target: DragTarget,
+    /// The best world so far, in which every pin holds.
+    shown: Arc<Trial>,
+    /// For the present target.
+    search: Search,
+    simulations: u64,
+    /// The last world whose pins it has tried to put back.
+    repaired: Option<Arc<Trial>>,
+    random: Random,
+}
+
+impl Drag {
+    /// Grabs a body of any world. Those of `pins` that are enabled and that the world meets stay met; pass the
+    /// shot's other keys.
+    pub fn begin(
+        shot: Arc<Shot>,
+        world: &Recipe,
+        body: usize,
+        time: f64,
+        pins: &[Goal],
+    ) -> Result<Self, Error> {
+        if !(0.0..=shot.end_time()).contains(&time) {
+            return Err(Error::outside(&shot, time));
+        }
+        if shot.scene.release(body).is_none_or(|from| time < from) {
+            return Err(Error::NotSimulated(shot.bodies[body].name.clone()));
+        }
+
+        let mut simulation = Simulation::new(&shot.scene);
+        let horizon = pins.iter().map(|pin| Judge::new(&shot, pin).horizon()).fold(time, f64::max);
+        simulation.run_until(horizon, world).map_err(|diverged| Error::failed(&shot, diverged))?;
+        let is_met = |pin: &&Goal| Judge::new(&shot, pin).meets(simulation.recording());
+        let mut pins = Objective::of_goals(&shot, &pins.iter().filter(is_met).cloned().collect::<Vec<_>>());
+        pins.iter_mut().for_each(|pin| pin.is_pin = true);
+
+        let problem = Problem::new(Arc::clone(&shot), pins.clone(), world.clone());
+        let shown = problem.adopt(world.clone(), simulation);
+        let mut random = Random::new(0);
+        let search = Search::new(problem, Some(shown.clone()), Methods::ALL, random.fork());
+        let (grabbed, target, shown) = (world.clone(), DragTarget::default(), Arc::new(shown));
+        Ok(Self {
+            shot,
+            grabbed,
+            body,
+            time,
+            pins,
+            target,
+            shown,
+            search,
+            simulations: 0,
+            repaired: None,
+            random,
+        })
+    }
+
+    /// Work goes on from the best world so far, and stays close to it.
+    pub fn set_target(&mut self, target: DragTarget) {
+        if target == self.target {
+            return;
+        }
+        self.target = target;
+        let key = self.key();
+        let objectives = self
+            .pins
+            .iter()
+            .cloned()
+            .chain((!key.conditions.is_empty()).then(|| Objective::new(&self.shot, &key)));
+        let mut problem = Problem::new(Arc::clone(&self.shot), objectives.collect(), self.grabbed.clone());
+        let state = |body, time| Some(self.shown.recording().state(body, time));
+        problem.reference =
+            Some(PoseSamples::of(PoseSamples::probes(&[self.body], [0.0, problem.horizon()], PROBES), state));
+        let origin = problem.adopt(self.shown.recipe.clone(), self.shown.simulation.clone());
+        self.search = Search::new(problem, Some(origin), Methods::ALL, self.random.fork());
+        self.simulations = 0;
+        self.show_best();
+    }
+
+    fn key(&self) -> Goal {
+        let DragTarget { position, rotation } = self.target;
+        let is_placed = position.iter().any(Option::is_some);
+        let position = is_placed.then_some(Condition::Position { target: position, tolerance: TOLERANCE });
+        let rotation = rotation.map(|target| Condition::Rotation { target, angle: ANGLE });
+        Goal::key(self.body, When::At(self.time), position.into_iter().chain(rotation).collect())
+    }
+
+    /// Works toward the target for about this long at most. Call it again while the gap is not met.
+    pub fn update(&mut self, budget: Duration) -> DragGap {
+        self.work(&Budget::for_frame(Instant::now().checked_add(budget)), &mut |_| {})
+    }
+
+    /// Searches further afield, until the target is met, `limit` has passed or `cancel` is set. The motion may
+    /// change more than with `update`. `improved` is called on this thread when the world has come closer.
+    pub fn search(
+        &mut self,
+        limit: Duration,
+        cancel: &AtomicBool,
+        improved: &mut dyn FnMut(&Self),
+    ) -> DragGap {
+        self.search.roam();
+        self.work(&Budget::until(Instant::now().checked_add(limit), cancel), improved)
+    }
+
+    fn work(&mut self, budget: &Budget, improved: &mut dyn FnMut(&Self)) -> DragGap {
+        while !self.shown.met && !self.search.is_barren() && !budget.is_over() {
+            self.search.round(budget);
+            self.repair(budget);
+            if self.show_best() {
+                improved(self);
+            }
+        }
+        self.simulations += budget.simulations();
+        self.gap()
+    }
+
+    /// Says whether the world has changed.
+    fn show_best(&mut self) -> bool {
+        let best = self.search.best().filter(|best| !Arc::ptr_eq(best, &self.shown));
+        best.map(|best| self.shown = Arc::clone(best)).is_some()
+    }
+
+    /// Where the target and the pins cannot all be met, the search settles between them. Putting the pins back
+    /// from there gives a world that can be shown, and that is about as near to the target as they allow.
+    fn repair(&mut self, budget: &Budget) {
+        let is_new = |it: &&Arc<Trial>| self.repaired.as_ref().is_none_or(|last| !Arc::ptr_eq(last, it));
+        let Some(nearest) = self.search.nearest().filter(|it| !it.holds).filter(is_new).cloned() else {
+            return;
+        };
+        let pins = Problem {
+            objectives: self
+                .search
+                .problem
+                .objectives
+                .iter()
+                .filter(|objective| objective.is_pin)
+                .cloned()
+                .collect(),
+            ..self.search.problem.clone()
+        };
+        let trial = pins.adopt(nearest.recipe.clone(), nearest.simulation.clone());
+        let trial = steer_to_goals(&pins, trial, (false, REPAIRS), &mut self.random, budget);
+        if !trial.met && budget.is_over() {
+            return;
+        }
+        if trial.met {
+            self.search.offer(self.search.problem.adopt(trial.recipe, trial.simulation));
+        }
+        self.repaired = Some(nearest);
+    }
+
+    pub fn gap(&self) -> DragGap {
+        let (state, met) = (self.shown.recording().state(self.body, self.time), self.shown.met);
+        DragGap {
+            distance: offset(&self.target.position, &state.position).norm(),
+            angle: self.target.rotation.map_or(0.0, |target| turn(&state.rotation, &target).norm()),
+            met,
+            stuck: !met && (self.search.is_barren() || self.simulations >= PATIENCE),
+        }
+    }
+
+    /// The best world so far. `Motion::simulate` plays it.
+    pub fn recipe(&self) -> Recipe {
+        self.shown.recipe.clone()
+    }
+}

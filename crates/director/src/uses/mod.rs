@@ -1,0 +1,8 @@
+//! What the search is used for.
+
+mod carry;
+pub mod drag;
+pub mod fit;
+pub mod jacobian;
+pub mod solution;
+pub mod solve;
