@@ -61,6 +61,8 @@ impl Numbers {
         let filled = sampler.fill(store, &[numbers], interruption(), &mut |done| show(&bar, done))?;
         drop(bar);
 
+        let failure = (filled.progress.failed > 0).then(|| first_failure(store)).flatten();
+        let why = failure.map_or(String::new(), |failure| format!(". For one, {failure}"));
         let (store, Progress { tried, kept, failed, .. }) = (store.display(), filled.progress);
         let kept = if sampler.filters() { format!(" and kept {}", HumanCount(kept)) } else { String::new() };
         let (seconds, held) = (began.elapsed().as_secs_f64(), worlds(filled.worlds));
@@ -69,7 +71,7 @@ impl Numbers {
             worlds(tried)
         ));
         if failed > 0 {
-            console::warn(format_args!("{} failed: `find` lists them, and says why", worlds(failed)));
+            console::warn(format_args!("{} failed, and `find` lists them{why}", worlds(failed)));
         }
         filled.damage.iter().for_each(console::warn);
         finished(filled.progress)?;
@@ -111,6 +113,11 @@ impl Fill {
             }
         }
     }
+}
+
+fn first_failure(store: &Path) -> Option<manyworlds_worlds::Error> {
+    let worlds = manyworlds_worlds::Worlds::open(store).ok()?;
+    worlds.motion(*worlds.failures().first()?).err()
 }
 
 pub fn show(bar: &ProgressBar, progress: Progress) {
