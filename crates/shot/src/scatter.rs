@@ -101,7 +101,7 @@ impl Obstacles {
         }
     }
 
-    fn near<'a>(&'a self, copy: &Expected) -> impl Iterator<Item = &'a (Expected, f64)> + use<'a> {
+    fn near(&self, copy: &Expected) -> impl Iterator<Item = &(Expected, f64)> {
         let [x, y, z] = self.cell(copy);
         let rows =
             (x - 1..=x + 1).flat_map(move |x| (y - 1..=y + 1).map(move |y| [x, y, z - 1]..=[x, y, z + 1]));
@@ -128,20 +128,12 @@ impl Room<'_> {
 
     fn find(&self, body: usize, scatter: &Scatter, obstacles: &Obstacles) -> Option<Expected> {
         let own = &self.layout.bodies[body];
-        let mut near = Vec::new();
         let fits = |newborn: &Expected| {
-            // In a full region nearly every draw fails, and the nearest body is the likeliest to show it.
-            let room =
-                |other: &Expected| newborn.placed.least_gap(&other.placed) - newborn.shift - other.shift;
-            let ranked = obstacles.near(newborn).map(|(other, time)| (room(other), other, *time));
-            near.clear();
-            near.extend(ranked.filter(|&(room, _, time)| room < 0.0 || time > own.born));
-            near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            near.iter().all(|&(_, other, time)| {
-                if time > own.born {
-                    self.are_apart(&self.expect(newborn.placed, time - own.born), other, time)
+            obstacles.near(newborn).all(|(other, time)| {
+                if *time > own.born {
+                    self.are_apart(&self.expect(newborn.placed, time - own.born), other, *time)
                 } else {
-                    self.are_apart(newborn, other, time)
+                    self.are_apart(newborn, other, *time)
                 }
             })
         };
