@@ -38,4 +38,4 @@ pub use simulation::{Sensitivity, Simulation, Stop};
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///
 /// It is the hash of the worlds in `tests/engine/fingerprint`, which fails until it is brought up to date.
-pub const FINGERPRINT: u64 = 0x5d5e_7554_5150_31c8;
+pub const FINGERPRINT: u64 = 0x1b0a_ac67_b462_f71f;
