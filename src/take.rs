@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manyworlds_shot::Time;
-use manyworlds_worlds::export::{ExportOptions, Subject, export};
+use manyworlds_worlds::export::{ExportOptions, ExportSource, export};
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 
 use crate::{Error, Result};
@@ -79,9 +79,9 @@ impl Take {
     /// `.glb`, `.gltf`, `.usda`, `.bvh`, `.csv` or `.worlds`. A take that it replaces is kept beside it.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let (subject, inputs): (_, Vec<PathBuf>) = match &self.origin {
-            Origin::Recipe(recipe) => (Subject::Recipe(&self.shot, recipe), Vec::new()),
+            Origin::Recipe(recipe) => (ExportSource::Recipe(&self.shot, recipe), Vec::new()),
             Origin::Stored(worlds, world) => {
-                (Subject::Stored(worlds, *world), Vec::from_iter(worlds.path().map(PathBuf::from)))
+                (ExportSource::Stored(worlds, *world), Vec::from_iter(worlds.path().map(PathBuf::from)))
             }
         };
         let warnings = export(path.as_ref(), subject, &ExportOptions { inputs, ..ExportOptions::default() });

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use manyworlds_worlds::Worlds;
-use manyworlds_worlds::export::{Subject, export_clips};
+use manyworlds_worlds::export::{ExportSource, export_clips};
 
 use super::choice::Choice;
 use super::output::Output;
@@ -63,7 +63,7 @@ impl Export {
                 return Ok(Status::Unmet);
             }
             (&[id], Some(1)) if self.clips.is_none() => {
-                self.output.write(Subject::Stored(worlds, id), &inputs)?
+                self.output.write(ExportSource::Stored(worlds, id), &inputs)?
             }
             _ => self.write_clips(worlds, &ids, &inputs)?,
         }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use indicatif::{HumanCount, ProgressBar};
 use manyworlds_shot::{Goal, Shot, Source};
-use manyworlds_worlds::{Filter, Plan, Progress, Sampler};
+use manyworlds_worlds::{Plan, Progress, Sampler, WorldFilter};
 
 use super::values::{count, range, store_path};
 use super::work::{Threads, interruption, progress};
@@ -87,10 +87,10 @@ impl Fill {
         self.numbers.fill(&sampler, &self.output)
     }
 
-    fn filter(&self, shot: &Shot) -> Result<Filter> {
+    fn filter(&self, shot: &Shot) -> Result<WorldFilter> {
         let (filter, goals, name) = match &self.criteria {
-            _ if !self.only_matches => return Ok(Filter::All),
-            None => (Filter::Shot, shot.goals.clone(), shot.source.name.clone()),
+            _ if !self.only_matches => return Ok(WorldFilter::All),
+            None => (WorldFilter::Shot, shot.goals.clone(), shot.source.name.clone()),
             Some(path) => {
                 let (goals, name) = (shot.load_goals(path)?, path.display().to_string());
                 let text = Source::open(path)?.text;
@@ -103,7 +103,7 @@ impl Fill {
                          help: move its [[follow]] into the shot, or sample all worlds and `find` with these criteria"
                     ).into());
                 }
-                (Filter::Criteria(text), goals, name)
+                (WorldFilter::Criteria(text), goals, name)
             }
         };
         match goals.iter().any(Goal::is_criterion) {

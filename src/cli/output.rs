@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use manyworlds_formats::{Conversion, Unit, UpAxis};
 use manyworlds_shot::{FrameRate, Shot};
-use manyworlds_worlds::export::{self, ExportOptions, Subject};
+use manyworlds_worlds::export::{self, ExportOptions, ExportSource};
 
 use super::values::is_store;
 use super::{Result, console};
@@ -54,7 +54,7 @@ impl Output {
     }
 
     /// Writes a world, and prints the warnings.
-    pub fn write(&self, subject: Subject, inputs: &[&Path]) -> Result<()> {
+    pub fn write(&self, subject: ExportSource, inputs: &[&Path]) -> Result<()> {
         export::export(&self.path, subject, &self.options(inputs))?.iter().for_each(console::warn);
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use manyworlds_physics::Role;
 use manyworlds_worlds::Recipe;
-use manyworlds_worlds::export::Subject;
+use manyworlds_worlds::export::ExportSource;
 
 use super::output::Output;
 use super::{Result, Status, console, load_shot};
@@ -31,7 +31,7 @@ impl Simulate {
                 shot.source.name
             ));
         }
-        self.output.write(Subject::Recipe(&shot, &Recipe::as_written()), &[])?;
+        self.output.write(ExportSource::Recipe(&shot, &Recipe::as_written()), &[])?;
         Ok(Status::Done)
     }
 }

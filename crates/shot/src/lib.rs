@@ -37,8 +37,8 @@ pub use camera::Camera;
 pub use clock::{Clock, Time};
 pub use diagnostic::{Diagnostic, Place, length};
 pub use goal::{
-    Bounce, Condition, Events, Fit, Follow, Goal, GoalKind, Group, Hits, Mark, RESTING_SPEED, RESTING_SPIN,
-    Region, Sight, Spot, Target, When, rests,
+    Bounce, Condition, Events, FacingTarget, Fit, Follow, Goal, GoalKind, Group, Hits, PathMark,
+    RESTING_SPEED, RESTING_SPIN, Region, Sight, Spot, When, rests,
 };
 pub use material::MATERIALS;
 pub use ragdoll::{Clip, Ragdoll, Strain};

@@ -18,8 +18,6 @@ pub enum Error {
     #[error(transparent)]
     Director(#[from] manyworlds_director::Error),
     #[error(transparent)]
-    Export(#[from] manyworlds_worlds::export::ExportError),
-    #[error(transparent)]
     File(#[from] manyworlds_formats::Error),
     #[error(transparent)]
     Render(#[from] RenderError),

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use crate::layout::Layout;
+use crate::layout::RecordLayout;
 use crate::record::Record;
 
 /// What is known of a block without reading it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub(crate) struct BlockTally {
     /// The worlds that were tried.
     pub numbers: Range<u64>,
     /// How many were kept, and how many of those had failed.
@@ -20,13 +20,13 @@ pub(crate) struct Tally {
 
 #[derive(Debug)]
 pub(crate) struct Block {
-    pub tally: Tally,
+    pub tally: BlockTally,
     pub bytes: Vec<u8>,
 }
 
 impl Block {
     /// `None` unless the bytes hold as many whole records as the tally says.
-    pub fn read(tally: Tally, bytes: Vec<u8>, layout: &Layout) -> Option<Self> {
+    pub fn read(tally: BlockTally, bytes: Vec<u8>, layout: &RecordLayout) -> Option<Self> {
         let records = bytes.len().checked_sub(8 * tally.count as usize)?;
         let block = Self { tally, bytes };
         let span = block.tally.numbers.end - block.tally.numbers.start;
@@ -64,7 +64,7 @@ impl Block {
     }
 
     #[inline]
-    pub fn record<'a>(&'a self, row: usize, layout: &'a Layout) -> Record<'a> {
+    pub fn record<'a>(&'a self, row: usize, layout: &'a RecordLayout) -> Record<'a> {
         let start = row.checked_sub(1).map_or(0, |before| self.end(before));
         Record { bytes: &self.bytes[start..self.end(row)], layout }
     }
@@ -84,16 +84,16 @@ impl Block {
 }
 
 /// A block under way. Write a record to `records`, then `keep` it.
-pub(crate) struct Builder {
-    pub tally: Tally,
+pub(crate) struct BlockBuilder {
+    pub tally: BlockTally,
     pub records: Vec<u8>,
     ends: Vec<u32>,
     offsets: Vec<u32>,
 }
 
-impl Builder {
+impl BlockBuilder {
     pub fn starting_at(first: u64) -> Self {
-        let tally = Tally { numbers: first..first, ..Tally::default() };
+        let tally = BlockTally { numbers: first..first, ..BlockTally::default() };
         Self { tally, records: Vec::new(), ends: Vec::new(), offsets: Vec::new() }
     }
 
@@ -139,7 +139,10 @@ impl Builder {
         self.ends.clear();
         self.offsets.clear();
         Block {
-            tally: std::mem::replace(&mut self.tally, Tally { numbers: end..end, ..Tally::default() }),
+            tally: std::mem::replace(
+                &mut self.tally,
+                BlockTally { numbers: end..end, ..BlockTally::default() },
+            ),
             bytes,
         }
     }

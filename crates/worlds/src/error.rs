@@ -6,8 +6,6 @@ use std::path::Path;
 use manyworlds_physics::Diverged;
 use manyworlds_shot::{Diagnostic, Shot};
 
-use crate::store::VERSION;
-
 /// Its message names the file, the cause and the way out.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -24,10 +22,10 @@ pub enum Error {
     #[error("{store} is not a store of worlds, or its first bytes are damaged")]
     NotAStore { store: String },
     #[error(
-        "{store} is in store format {version}, and this version of manyworlds reads up to format {VERSION}\n\
+        "{store} is in store format {version}, and this version of manyworlds reads up to format {newest}\n\
          help: open it with a newer manyworlds"
     )]
-    Newer { store: String, version: u32 },
+    Newer { store: String, version: u32, newest: u32 },
     #[error("{store} is damaged: {what}")]
     Damaged { store: String, what: String },
     #[error("another process is writing to {store}\nhelp: wait for it, or write to another store")]

@@ -6,7 +6,7 @@ use crate::{Error, Judge};
 
 /// Which worlds are kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Filter {
+pub enum WorldFilter {
     #[default]
     All,
     /// Those that meet the shot's wants and avoids.
@@ -15,7 +15,7 @@ pub enum Filter {
     Criteria(String),
 }
 
-impl Filter {
+impl WorldFilter {
     pub(crate) fn judges(&self, shot: &Shot) -> Result<Vec<Judge>, Error> {
         let goals = match self {
             Self::All => Vec::new(),

@@ -3,10 +3,10 @@
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
 /// The first and last moment of a stretch of time, in seconds. Both belong to it.
-pub(crate) type Span = [f64; 2];
+pub(crate) type TimeSpan = [f64; 2];
 
 /// What two spans share, if anything.
-pub(crate) fn overlap(a: Span, b: Span) -> Option<Span> {
+pub(crate) fn overlap(a: TimeSpan, b: TimeSpan) -> Option<TimeSpan> {
     let span = [greater(a[0], b[0]), lesser(a[1], b[1])];
     (span[0] <= span[1]).then_some(span)
 }
@@ -24,12 +24,12 @@ pub(crate) fn greater(a: f64, b: f64) -> f64 {
 
 /// A box along the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bounds {
+pub(crate) struct Aabb {
     pub min: Vector3<f64>,
     pub max: Vector3<f64>,
 }
 
-impl Bounds {
+impl Aabb {
     pub const EVERYWHERE: Self = Self {
         min: Vector3::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY),
         max: Vector3::new(f64::INFINITY, f64::INFINITY, f64::INFINITY),
@@ -92,13 +92,13 @@ impl Parabola {
     }
 
     /// The least box that holds it during a span.
-    pub fn bounds(&self, [from, to]: Span) -> Bounds {
+    pub fn bounds(&self, [from, to]: TimeSpan) -> Aabb {
         let (start, first, last) = (self.position_at(from), self.velocity_at(from), self.velocity_at(to));
         let turning_point = Vector3::from_fn(|axis, _| match first[axis] * last[axis] < 0.0 {
             true => start[axis] - 0.5 * first[axis] * first[axis] / self.acceleration[axis],
             false => start[axis],
         });
-        Bounds::of(start).join(Bounds::of(self.position_at(to))).join(Bounds::of(turning_point))
+        Aabb::of(start).join(Aabb::of(self.position_at(to))).join(Aabb::of(turning_point))
     }
 }
 
@@ -151,6 +151,6 @@ mod tests {
         let (velocity, acceleration) = (Vector3::new(1.0, 4.0, 0.0), Vector3::new(0.0, -10.0, 0.0));
         let bounds =
             Parabola { time: 2.0, position: Vector3::zeros(), velocity, acceleration }.bounds([2.0, 3.0]);
-        assert_eq!(bounds, Bounds { min: Vector3::new(0.0, -1.0, 0.0), max: Vector3::new(1.0, 0.8, 0.0) });
+        assert_eq!(bounds, Aabb { min: Vector3::new(0.0, -1.0, 0.0), max: Vector3::new(1.0, 0.8, 0.0) });
     }
 }

@@ -1,17 +1,18 @@
 //! What all worlds of a set share: which bodies have paths, and how closely those are kept.
 
-use manyworlds_physics::{AsWritten, Role, Scene, Simulation};
+use manyworlds_physics::{Role, Scene};
 use manyworlds_shot::Shot;
 use nalgebra::Vector3;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::path::Compressor;
-use crate::run::{Run, release};
-
 /// Motion is kept this many seconds past the shot's end. At an export's own frame rate, the last frame may fall
 /// up to half a frame late, and this covers rates from 10 a second up.
-pub(crate) const OVERRUN: f64 = 0.05;
+const OVERRUN: f64 = 0.05;
+
+/// How far a world is simulated for export, in seconds.
+pub(crate) fn horizon(shot: &Shot) -> f64 {
+    shot.end_time().max(shot.duration + OVERRUN)
+}
 
 /// How far a compressed path may be from the true one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +40,7 @@ impl Tolerance {
 
 /// It is stored, so that paths mean the same under a version that would weigh or measure a body otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Layout {
+pub(crate) struct RecordLayout {
     /// The shot's, in seconds.
     pub duration: f64,
     /// How far paths reach, in seconds.
@@ -74,7 +75,7 @@ impl BodyLayout {
         let body = &scene.blueprint().bodies[index];
         let slot = match body.role {
             Role::Fixed => Slot::Fixed(body.pose.translation.vector.into(), body.pose.rotation.coords.into()),
-            _ if release(scene, index).is_infinite() => Slot::Shared(Vec::new()),
+            _ if scene.release(index).is_none_or(f64::is_infinite) => Slot::Shared(Vec::new()),
             _ => Slot::Own(path),
         };
         let (center, radius) = match slot {
@@ -90,8 +91,9 @@ impl BodyLayout {
     }
 }
 
-impl Layout {
-    pub fn of(shot: &Shot) -> Result<Self, Error> {
+impl RecordLayout {
+    /// Its shared paths are left empty.
+    pub fn of(shot: &Shot) -> Self {
         let (scene, duration) = (&shot.scene, shot.duration);
         let mut layout = Self { duration, end: duration + OVERRUN, paths: 0, bodies: Vec::new() };
         for index in 0..shot.bodies.len() {
@@ -99,26 +101,7 @@ impl Layout {
             layout.paths += usize::from(matches!(body.slot, Slot::Own(_)));
             layout.bodies.push(body);
         }
-        layout.record_shared_paths(shot)?;
-        Ok(layout)
-    }
-
-    fn record_shared_paths(&mut self, shot: &Shot) -> Result<(), Error> {
-        let is_shared = |&body: &usize| matches!(self.bodies[body].slot, Slot::Shared(_));
-        let shared: Vec<usize> = (0..self.bodies.len()).filter(is_shared).collect();
-        if shared.is_empty() {
-            return Ok(());
-        }
-        let mut simulation = Simulation::new(&shot.scene);
-        simulation.isolate(&|_| false);
-        simulation.run_until(self.end, &AsWritten).map_err(|failure| Error::failed(shot, failure))?;
-        let mut compressor = Compressor::default();
-        for body in shared {
-            let mut path = Vec::new();
-            compressor.write(&Run::new(&shot.scene, simulation.recording()), self, body, 0, &mut path);
-            self.bodies[body].slot = Slot::Shared(path);
-        }
-        Ok(())
+        layout
     }
 
     /// The bodies that differ from world to world, in the order of their paths.

@@ -6,8 +6,9 @@
 //! and gathers them in blocks, which are the chunks of a store or of a set of [`Worlds`] in memory. A [`Judge`]
 //! says whether a motion meets a goal, in whatever form the motion is kept.
 
+mod baked;
 mod block;
-mod course;
+mod encoding;
 mod error;
 pub mod export;
 mod filter;
@@ -15,26 +16,29 @@ mod geometry;
 mod judge;
 mod layout;
 mod motion;
+mod motion_source;
 mod path;
 mod polyline;
+mod ranges;
 mod recipe;
 mod record;
-mod rotation;
-mod run;
+mod recorded;
+mod repair;
 mod sampler;
 mod set;
-mod spans;
+mod sieve;
 mod store;
-mod take;
-mod touches;
+mod world;
 
 pub use error::Error;
-pub use filter::Filter;
+pub use filter::WorldFilter;
 pub use judge::{Crux, Judge, Verdict};
 pub use layout::Tolerance;
 pub use motion::{Fidelity, Motion};
+pub use ranges::describe_ranges;
 pub use recipe::{Layer, Plan, Recipe, Sample, Scope, Usage, draws};
+pub use repair::{Repaired, repair};
 pub use sampler::{Filled, Progress, Sampler};
-pub use set::{Count, Found, Metric, Miss, Selection, World, Worlds};
-pub use spans::describe_ranges;
-pub use store::{Merged, Repaired, append, check_output, merge, repair};
+pub use set::{Count, Found, Metric, Miss, Selection, Worlds, check_output};
+pub use store::{Merged, append, merge};
+pub use world::StoredWorld;

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use manyworlds_physics::{BodyState, Impact, Scene, Simulation, Touch};
 use manyworlds_shot::{Bounce, Shot};
 
-use crate::course::{Course, Visitor};
-use crate::geometry::Span;
-use crate::layout::OVERRUN;
-use crate::run::Run;
-use crate::take::Take;
-use crate::{Error, Recipe, Usage, World, polyline};
+use crate::baked::BakedMotion;
+use crate::geometry::TimeSpan;
+use crate::layout::horizon;
+use crate::motion_source::{MotionSource, SpanVisitor};
+use crate::recorded::RecordedMotion;
+use crate::{Error, Recipe, StoredWorld, Usage, polyline};
 
 /// One world's motion. Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Motion {
-    form: Arc<Form>,
+    form: Arc<MotionData>,
     scene: Arc<Scene>,
     /// The shot's `end_time`, in seconds.
     end: f64,
@@ -24,10 +24,10 @@ pub struct Motion {
 }
 
 #[derive(Debug)]
-enum Form {
+enum MotionData {
     Simulated(Box<Simulation>),
-    Take(Take),
-    Compressed(World, Vec<Touch>),
+    Baked(BakedMotion),
+    Compressed(StoredWorld, Vec<Touch>),
 }
 
 /// Where a [`Motion`] comes from.
@@ -41,11 +41,6 @@ pub enum Fidelity {
     Compressed,
 }
 
-/// How far a world is simulated for export, in seconds.
-pub(crate) fn horizon(shot: &Shot) -> f64 {
-    shot.end_time().max(shot.duration + OVERRUN)
-}
-
 impl Motion {
     /// Simulates a recipe to `shot.end_time()`, and at least 50 ms past the shot's duration.
     pub fn simulate(shot: &Shot, recipe: &Recipe) -> Result<Self, Error> {
@@ -57,40 +52,40 @@ impl Motion {
         shot.may_simulate()?;
         simulation.run_until(horizon(shot), recipe).map_err(|failure| Error::failed(shot, failure))?;
         let usage = Usage::of(&shot.scene, simulation.recording(), recipe);
-        Ok(Self::new(shot, Form::Simulated(Box::new(simulation)), usage))
+        Ok(Self::new(shot, MotionData::Simulated(Box::new(simulation)), usage))
     }
 
-    pub(crate) fn of_take(shot: &Shot, take: Take, usage: Usage) -> Self {
-        Self::new(shot, Form::Take(take), usage)
+    pub(crate) fn baked(shot: &Shot, take: BakedMotion, usage: Usage) -> Self {
+        Self::new(shot, MotionData::Baked(take), usage)
     }
 
-    pub(crate) fn compressed(shot: &Shot, world: World) -> Self {
+    pub(crate) fn compressed(shot: &Shot, world: StoredWorld) -> Self {
         let (mut touches, usage) = (Vec::new(), world.usage());
         world.record().touches(&mut touches);
-        Self::new(shot, Form::Compressed(world, touches), usage)
+        Self::new(shot, MotionData::Compressed(world, touches), usage)
     }
 
-    fn new(shot: &Shot, form: Form, usage: Usage) -> Self {
+    fn new(shot: &Shot, form: MotionData, usage: Usage) -> Self {
         Self { form: Arc::new(form), scene: Arc::clone(&shot.scene), end: shot.end_time(), usage }
     }
 
     /// Of any body, fixed ones too. Times are held to the span that was simulated.
     pub fn state(&self, body: usize, time: f64) -> BodyState {
         match &*self.form {
-            Form::Simulated(simulation) => {
+            MotionData::Simulated(simulation) => {
                 simulation.recording().state(body, time.min(simulation.time()).max(0.0))
             }
-            Form::Take(take) => take.state(body, time),
-            Form::Compressed(world, _) => world.state(body, time),
+            MotionData::Baked(take) => take.state(body, time),
+            MotionData::Compressed(world, _) => world.state(body, time),
         }
     }
 
     /// Those within the shot, in order of time. Compressed paths keep none.
     pub fn impacts(&self) -> Option<&[Impact]> {
         let impacts = match &*self.form {
-            Form::Simulated(simulation) => simulation.recording().impacts(),
-            Form::Take(take) => &take.impacts,
-            Form::Compressed(..) => return None,
+            MotionData::Simulated(simulation) => simulation.recording().impacts(),
+            MotionData::Baked(take) => &take.impacts,
+            MotionData::Compressed(..) => return None,
         };
         Some(&impacts[..impacts.partition_point(|impact| impact.time <= self.end)])
     }
@@ -98,9 +93,9 @@ impl Motion {
     /// Those that start within the shot, in order of their starts.
     pub fn touches(&self) -> &[Touch] {
         let touches = match &*self.form {
-            Form::Simulated(simulation) => simulation.recording().touches(),
-            Form::Take(take) => &take.touches,
-            Form::Compressed(_, touches) => touches,
+            MotionData::Simulated(simulation) => simulation.recording().touches(),
+            MotionData::Baked(take) => &take.touches,
+            MotionData::Compressed(_, touches) => touches,
         };
         &touches[..touches.partition_point(|touch| touch.start <= self.end)]
     }
@@ -117,9 +112,9 @@ impl Motion {
 
     pub fn fidelity(&self) -> Fidelity {
         match *self.form {
-            Form::Simulated(_) => Fidelity::Simulated,
-            Form::Take(_) => Fidelity::Take,
-            Form::Compressed(..) => Fidelity::Compressed,
+            MotionData::Simulated(_) => Fidelity::Simulated,
+            MotionData::Baked(_) => Fidelity::Take,
+            MotionData::Compressed(..) => Fidelity::Compressed,
         }
     }
 
@@ -133,7 +128,7 @@ impl Motion {
     }
 }
 
-impl Course for Motion {
+impl MotionSource for Motion {
     fn state(&self, body: usize, time: f64) -> BodyState {
         self.state(body, time)
     }
@@ -144,26 +139,28 @@ impl Course for Motion {
 
     fn blur(&self, body: usize) -> f64 {
         match &*self.form {
-            Form::Compressed(world, _) => world.record().blur(body),
-            Form::Simulated(_) | Form::Take(_) => 0.0,
+            MotionData::Compressed(world, _) => world.record().blur(body),
+            MotionData::Simulated(_) | MotionData::Baked(_) => 0.0,
         }
     }
 
     fn rest(&self, body: usize, end: f64) -> f64 {
         match &*self.form {
-            Form::Simulated(simulation) => Run::new(&self.scene, simulation.recording()).rest(body, end),
-            Form::Take(take) => take.rest(body, end),
-            Form::Compressed(world, _) => world.record().rest(body, end),
+            MotionData::Simulated(simulation) => {
+                RecordedMotion::new(&self.scene, simulation.recording()).rest(body, end)
+            }
+            MotionData::Baked(take) => take.rest(body, end),
+            MotionData::Compressed(world, _) => world.record().rest(body, end),
         }
     }
 
-    fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
+    fn scan(&self, body: usize, window: TimeSpan, visitor: &mut impl SpanVisitor) -> ControlFlow<()> {
         match &*self.form {
-            Form::Simulated(simulation) => {
-                Run::new(&self.scene, simulation.recording()).scan(body, window, visitor)
+            MotionData::Simulated(simulation) => {
+                RecordedMotion::new(&self.scene, simulation.recording()).scan(body, window, visitor)
             }
-            Form::Take(take) => take.scan(body, window, visitor),
-            Form::Compressed(world, _) => world.record().scan(body, window, visitor),
+            MotionData::Baked(take) => take.scan(body, window, visitor),
+            MotionData::Compressed(world, _) => world.record().scan(body, window, visitor),
         }
     }
 }

@@ -5,18 +5,24 @@ use std::ops::ControlFlow;
 use manyworlds_physics::BodyState;
 use nalgebra::Vector3;
 
-use crate::course::{Course, Visitor};
-use crate::geometry::Span;
-use crate::judge::Sieve;
+use crate::geometry::TimeSpan;
+use crate::motion_source::{MotionSource, SpanVisitor};
+use crate::sieve::Sieve;
 
 /// A stretch is cut into at most 2 to this power lines.
 const MOST_HALVINGS: u32 = 8;
 
 /// Replaces `points` with the path of a body's origin up to `end`, as x, y, z and time. The lines between
 /// them stray from the path by about `tolerance` metres at most.
-pub(crate) fn trace(course: &impl Course, body: usize, end: f64, tolerance: f64, points: &mut Vec<[f32; 4]>) {
+pub(crate) fn trace(
+    motion: &impl MotionSource,
+    body: usize,
+    end: f64,
+    tolerance: f64,
+    points: &mut Vec<[f32; 4]>,
+) {
     points.clear();
-    let _ = course.scan(body, [0.0, end], &mut Tracer { points, tolerance, sieve: Sieve::for_positions() });
+    let _ = motion.scan(body, [0.0, end], &mut Tracer { points, tolerance, sieve: Sieve::for_positions() });
 }
 
 struct Tracer<'a> {
@@ -25,14 +31,14 @@ struct Tracer<'a> {
     sieve: Sieve<'static>,
 }
 
-type Point = (f64, Vector3<f64>);
+type TimedPoint = (f64, Vector3<f64>);
 
 impl Tracer<'_> {
-    fn push(&mut self, (time, position): Point) {
+    fn push(&mut self, (time, position): TimedPoint) {
         self.points.push([position.x, position.y, position.z, time].map(|number| number as f32));
     }
 
-    fn line(&mut self, from: Point, to: Point, at: &impl Fn(f64) -> BodyState, halvings: u32) {
+    fn line(&mut self, from: TimedPoint, to: TimedPoint, at: &impl Fn(f64) -> BodyState, halvings: u32) {
         let time = 0.5 * (from.0 + to.0);
         let middle = (time, at(time).position);
         if halvings < MOST_HALVINGS && (middle.1 - (from.1 + to.1) * 0.5).norm() > self.tolerance {
@@ -44,12 +50,12 @@ impl Tracer<'_> {
     }
 }
 
-impl Visitor for Tracer<'_> {
+impl SpanVisitor for Tracer<'_> {
     fn sieve(&self) -> &Sieve<'_> {
         &self.sieve
     }
 
-    fn visit(&mut self, span: Span, _: Option<f64>, at: &impl Fn(f64) -> BodyState) -> ControlFlow<()> {
+    fn visit(&mut self, span: TimeSpan, _: Option<f64>, at: &impl Fn(f64) -> BodyState) -> ControlFlow<()> {
         let [from, to] = span.map(|time| (time, at(time).position));
         if self.points.is_empty() {
             self.push(from);

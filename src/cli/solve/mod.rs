@@ -10,7 +10,7 @@ use indicatif::HumanCount;
 use manyworlds_director::{Ending, Error, SolveOptions, SolveOutcome, SolveProgress, Take, solve};
 use manyworlds_shot::{Shot, length};
 use manyworlds_worlds::Worlds;
-use manyworlds_worlds::export::Subject;
+use manyworlds_worlds::export::ExportSource;
 
 use super::output::Output;
 use super::work::{self, Threads};
@@ -98,7 +98,7 @@ impl Solve {
         drop(spinner);
 
         match &outcome.solutions[..] {
-            [only] => self.output.write(Subject::Recipe(&shot, &only.recipe), &inputs)?,
+            [only] => self.output.write(ExportSource::Recipe(&shot, &only.recipe), &inputs)?,
             several => {
                 let recipes = several.iter().map(|solution| solution.recipe.clone()).collect();
                 Worlds::takes(Arc::clone(&shot), recipes)?

@@ -41,7 +41,7 @@ pub enum Condition {
     /// The axis points from the body's origin at the target.
     Facing {
         axis: Vector3<f64>,
-        toward: Target,
+        toward: FacingTarget,
         angle: f64,
     },
     /// `tolerance` is in m/s.
@@ -65,12 +65,12 @@ pub enum Condition {
 
 /// What an axis may face.
 #[derive(Clone, Debug)]
-pub enum Target {
+pub enum FacingTarget {
     Point(Vector3<f64>),
     Camera(Arc<Camera>),
 }
 
-impl Target {
+impl FacingTarget {
     pub fn position(&self, time: f64) -> Vector3<f64> {
         match self {
             Self::Point(point) => *point,

@@ -17,7 +17,7 @@ const RADIAN: f64 = 0.1;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Follow {
     /// At least one, in the order in which they are passed.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<PathMark>,
     /// Whether each must be passed at its time. If not, any times will do that keep their order.
     pub is_timed: bool,
     /// In metres.
@@ -27,7 +27,7 @@ pub struct Follow {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mark {
+pub struct PathMark {
     pub time: f64,
     pub position: Vector3<f64>,
     pub rotation: Option<UnitQuaternion<f64>>,
@@ -57,7 +57,7 @@ impl Follow {
         let time = |glance: usize| (from + stride * glance as f64).min(to);
         let places: Vec<[f64; 3]> = (0..=count).map(|glance| place(time(glance)).into()).collect();
         let mut earliest = from;
-        let nearest = |(mark, glance): (&Mark, usize)| {
+        let nearest = |(mark, glance): (&PathMark, usize)| {
             earliest = nearest_time(&mark.position, (time(glance), stride), [earliest, to], &place);
             earliest
         };

@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 use manyworlds_physics::BodyState;
 
-pub use condition::{Condition, RESTING_SPEED, RESTING_SPIN, Target, rests};
+pub use condition::{Condition, FacingTarget, RESTING_SPEED, RESTING_SPIN, rests};
 pub use events::{Bounce, Events};
-pub use follow::{Fit, Follow, Mark};
+pub use follow::{Fit, Follow, PathMark};
 pub use hits::Hits;
 pub use region::Region;
 pub use sight::{Sight, Spot};

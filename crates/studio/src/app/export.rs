@@ -6,7 +6,7 @@ use std::sync::Arc;
 use manyworlds_formats::Warning;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::Worlds;
-use manyworlds_worlds::export::{self, Subject};
+use manyworlds_worlds::export::{self, ExportSource};
 
 use super::Studio;
 use super::files::{Done, name_of};
@@ -46,9 +46,10 @@ impl Studio {
                 )?,
                 (Batch::Takes, _) => clips(&together(&takes, shot)?, (0..takes.len() as u64).collect())?,
                 _ => {
-                    let subject = choice
-                        .frozen()
-                        .map_or(Subject::Recipe(&shot, &choice.recipe), |kept| Subject::Stored(kept, 0));
+                    let subject =
+                        choice.frozen().map_or(ExportSource::Recipe(&shot, &choice.recipe), |kept| {
+                            ExportSource::Stored(kept, 0)
+                        });
                     (format!("“{}”", choice.title), export::export(&path, subject, &options)?)
                 }
             };

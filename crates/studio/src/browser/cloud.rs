@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::Pos2;
-use manyworlds_worlds::{Selection, World};
+use manyworlds_worlds::{Selection, StoredWorld};
 
 use nalgebra::Point3;
 
@@ -46,7 +46,7 @@ pub struct Paths {
 /// One world's part of the paths.
 pub struct Strand {
     pub id: u64,
-    pub world: World,
+    pub world: StoredWorld,
     pub color: Rgba,
     segments: Range<usize>,
 }

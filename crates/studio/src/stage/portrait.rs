@@ -1,6 +1,6 @@
 //! A whole world in one still picture, for thumbnails and contact sheets.
 
-use manyworlds_worlds::{Motion, World};
+use manyworlds_worlds::{Motion, StoredWorld};
 use nalgebra::{Isometry3, Point3};
 
 use super::{CROWD, Paint, Stage, pose_of};
@@ -29,7 +29,7 @@ impl Trace for Motion {
     }
 }
 
-impl Trace for World {
+impl Trace for StoredWorld {
     fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
         pose_of(&self.state(body, time))
     }

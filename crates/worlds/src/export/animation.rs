@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{self as formats, Animation, Mesh, State, Timeline, Track, View, same_name};
+use manyworlds_formats::{self as formats, Animation, State, Timeline, Track, View, same_name};
 use manyworlds_physics::{Impact, Role};
 use manyworlds_shot::{Body, Camera, Clock, Shot, rests};
 
@@ -16,7 +16,8 @@ const NEAR: f64 = 0.01;
 /// The clip is named for the file, so that several takes can be told apart in one program.
 pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> Animation {
     let clock = &shot.clock();
-    let mut meshes = Meshes::default();
+    // The copies that one table makes share a mesh, so that they are written as instances of it.
+    let mut meshes = BTreeMap::new();
     let track = |(index, body): (usize, &Body)| {
         let fixed = is_fixed(shot, index);
         let state = |time: f64| {
@@ -28,7 +29,11 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
             fixed,
             states: times(&timeline, clock, fixed).map(state).collect(),
             first_key: times(&timeline, clock, false).take_while(|&time| !shot.is_born(index, time)).count(),
-            mesh: if body.binding.is_some() { Arc::default() } else { meshes.of(body) },
+            mesh: match body.table {
+                _ if body.binding.is_some() => Arc::default(),
+                Some(table) => Arc::clone(meshes.entry(table).or_insert_with(|| body.mesh())),
+                None => body.mesh(),
+            },
             binding: body.binding,
         }
     };
@@ -47,19 +52,6 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
         views: own_cameras.map(|camera| view(camera, &timeline, clock)).collect(),
         original: shot.import.clone(),
         timeline,
-    }
-}
-
-/// The mesh of each table's bodies, so that copies are written as instances of one.
-#[derive(Default)]
-struct Meshes(BTreeMap<usize, Arc<Mesh>>);
-
-impl Meshes {
-    fn of(&mut self, body: &Body) -> Arc<Mesh> {
-        match body.table {
-            Some(table) => self.0.entry(table).or_insert_with(|| body.mesh()).clone(),
-            None => body.mesh(),
-        }
     }
 }
 

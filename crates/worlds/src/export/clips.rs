@@ -4,15 +4,15 @@ use std::path::Path;
 
 use manyworlds_formats::{self as formats, Animation, AnimationFormat, Warning};
 
-use super::{ExportError, ExportOptions, Subject, animation, refuse};
-use crate::Worlds;
+use super::{ExportOptions, ExportSource, animation, refuse};
+use crate::{Error, Worlds};
 
 /// The most clips in one file.
 pub const MAX_CLIPS: usize = 1000;
 
 /// One that has been written.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clip {
+pub struct ExportedClip {
     pub name: String,
     pub world: u64,
     /// The first and last included.
@@ -26,7 +26,7 @@ pub fn export_clips(
     ids: &[u64],
     name: Option<&str>,
     options: &ExportOptions,
-) -> Result<(Vec<Clip>, Vec<Warning>), ExportError> {
+) -> Result<(Vec<ExportedClip>, Vec<Warning>), Error> {
     let (shot, options) = (worlds.shot(), &ExportOptions { trim: true, ..options.clone() });
     let refusal = |reason: &str| Err(refuse(path, reason).into());
     let Some(format @ (AnimationFormat::Glb | AnimationFormat::Gltf)) = AnimationFormat::of(path) else {
@@ -52,13 +52,13 @@ pub fn export_clips(
     let (mut animations, mut clips, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let digits = ids.len().to_string().len().max(2);
     for (index, &world) in ids.iter().enumerate() {
-        let played = Subject::Stored(worlds, world).play(path, options, ids.len())?;
+        let played = ExportSource::Stored(worlds, world).play(path, options, ids.len())?;
         let frames = played.timeline.frames;
         let whole = animation::sample(path, shot, &played.motion, played.timeline);
         let name = format!("{}_{:0digits$}", name.unwrap_or(&whole.name), index + 1);
         let warning = |it| Warning::new(path.display(), format!("{name}: {it}"));
         warnings.extend(played.doubts.iter().map(warning));
-        clips.push(Clip { name: name.clone(), world, frames });
+        clips.push(ExportedClip { name: name.clone(), world, frames });
         animations.push(Animation { name, ..whole });
     }
     formats::write_clips(path, format, &animations, options.conversion.space())?;

@@ -12,9 +12,9 @@ use manyworlds_formats::{
 };
 use manyworlds_shot::{FrameRate, Shot};
 
-use crate::motion::horizon;
-use crate::{Fidelity, Motion, Recipe, Worlds, store};
-pub use clips::{Clip, MAX_CLIPS, export_clips};
+use crate::layout::horizon;
+use crate::{Error, Fidelity, Motion, Recipe, Worlds, set};
+pub use clips::{ExportedClip, MAX_CLIPS, export_clips};
 
 /// The extensions that can be written, without the dot.
 pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "usda", "bvh", "csv", "worlds"];
@@ -22,17 +22,9 @@ pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "usda", "bvh", "csv", "worlds"
 /// The most keys to a frame.
 pub const MAX_SUBFRAMES: usize = 1000;
 
-#[derive(Debug, thiserror::Error)]
-pub enum ExportError {
-    #[error(transparent)]
-    File(#[from] formats::Error),
-    #[error(transparent)]
-    World(#[from] crate::Error),
-}
-
 /// The world to write.
 #[derive(Clone, Copy, Debug)]
-pub enum Subject<'a> {
+pub enum ExportSource<'a> {
     /// To be simulated now.
     Recipe(&'a Arc<Shot>, &'a Recipe),
     /// By its number, with the motion that [`Worlds::motion`] gives.
@@ -73,10 +65,10 @@ impl Default for ExportOptions {
 }
 
 /// Writes a world in the format that the extension names, whole or not at all.
-pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<Vec<Warning>, ExportError> {
+pub fn export(path: &Path, subject: ExportSource, options: &ExportOptions) -> Result<Vec<Warning>, Error> {
     let shot = subject.shot();
     let format = options.check(path, shot)?;
-    let Played { motion, timeline, doubts } = subject.play(path, options, 1)?;
+    let SampledMotion { motion, timeline, doubts } = subject.play(path, options, 1)?;
     let mut warnings = Vec::from_iter(doubts.into_iter().map(|it| Warning::new(path.display(), it)));
     let no_impacts = |file: &Path| {
         refuse(file, "another version of the engine made this world, and its impacts were not stored")
@@ -93,10 +85,10 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
             animation.figures.retain(|figure| options.holds(&figure.name));
             formats::write_animation(path, format, &animation, options.conversion, &mut warnings)?;
         }
-        (None, Subject::Recipe(shot, recipe)) => {
+        (None, ExportSource::Recipe(shot, recipe)) => {
             warnings.extend(Worlds::takes(shot.clone(), vec![recipe.clone()])?.save(path)?)
         }
-        (None, Subject::Stored(worlds, id)) => warnings.extend(worlds.take(id)?.save(path)?),
+        (None, ExportSource::Stored(worlds, id)) => warnings.extend(worlds.take(id)?.save(path)?),
     }
     if let Some((file, impacts)) = impacts {
         formats::write_impacts(
@@ -110,16 +102,16 @@ pub fn export(path: &Path, subject: Subject, options: &ExportOptions) -> Result<
 }
 
 /// A world's motion, and the keys at which it is to be read.
-struct Played {
+struct SampledMotion {
     motion: Motion,
     timeline: Timeline,
     /// What to warn of.
     doubts: Vec<String>,
 }
 
-impl Subject<'_> {
+impl ExportSource<'_> {
     /// For a file that is to hold this many worlds.
-    fn play(&self, path: &Path, options: &ExportOptions, worlds: usize) -> Result<Played, ExportError> {
+    fn play(&self, path: &Path, options: &ExportOptions, worlds: usize) -> Result<SampledMotion, Error> {
         let (shot, mut doubts) = (self.shot(), Vec::new());
         let (clock, mut timeline) = (shot.clock(), options.timeline(shot));
         let (motion, end) = self.motion(options.fps.unwrap_or(shot.fps))?;
@@ -158,7 +150,7 @@ impl Subject<'_> {
             Some(AnimationFormat::Bvh) => doubts.extend(spins.raise_rate(&mut timeline, options)),
             Some(format) => spins.add_keys(&mut timeline, format, worlds).map_err(|it| refuse(path, &it))?,
         }
-        Ok(Played { motion, timeline, doubts })
+        Ok(SampledMotion { motion, timeline, doubts })
     }
 
     fn shot(&self) -> &Arc<Shot> {
@@ -170,7 +162,7 @@ impl Subject<'_> {
 
     /// The motion, and when it ends. The last frame at another rate may fall later than the shot's own, so
     /// where the world can be simulated, it is simulated that far.
-    fn motion(&self, fps: FrameRate) -> Result<(Motion, f64), crate::Error> {
+    fn motion(&self, fps: FrameRate) -> Result<(Motion, f64), Error> {
         let shot = self.shot();
         let retimed = (fps != shot.fps).then(|| Shot { fps, ..Shot::clone(shot) });
         let longer = retimed.as_ref().filter(|retimed| retimed.end_time() > shot.end_time());
@@ -229,10 +221,10 @@ impl ExportOptions {
             }
         }
         for output in self.impacts.as_deref().into_iter().chain([path]) {
-            store::check_output(output, shot, &self.inputs)?;
+            set::check_output(output, shot, &self.inputs)?;
         }
         if format.is_none() {
-            store::spare_samples(path)?;
+            set::spare_samples(path)?;
         }
         Ok(format)
     }

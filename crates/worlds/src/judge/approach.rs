@@ -2,8 +2,8 @@
 
 use manyworlds_physics::Scene;
 
-use crate::course::Course;
-use crate::geometry::Span;
+use crate::geometry::TimeSpan;
+use crate::motion_source::MotionSource;
 
 /// The shortest and longest stride through time, in seconds.
 const STRIDES: [f64; 2] = [0.002, 0.25];
@@ -17,13 +17,13 @@ const PASSES: usize = 10;
 /// bodies' speeds allow, and can overlook a brief approach that is little nearer than another.
 pub(super) fn nearest(
     scene: &Scene,
-    course: &impl Course,
+    motion: &impl MotionSource,
     [a, b]: [usize; 2],
-    window: Span,
+    window: TimeSpan,
     reach: f64,
 ) -> (f64, f64) {
     let measure = |time: f64, reach: f64| {
-        let states = [a, b].map(|body| (body, course.state(body, time)));
+        let states = [a, b].map(|body| (body, motion.state(body, time)));
         let speeds = states.map(|(body, state)| match state.spin.norm() {
             0.0 => state.velocity.norm(),
             spin => state.velocity.norm() + spin * scene.radius(body),

@@ -1,11 +1,10 @@
 //! The one code path that says whether a motion meets a goal, by what margin, and when.
 
 mod approach;
-mod outcome;
-mod search;
-mod sieve;
-mod sight;
+mod body;
+mod peak;
 mod verdict;
+mod visibility;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -14,15 +13,14 @@ use manyworlds_physics::{Recording, Scene, Touch, key_of};
 use manyworlds_shot::{Bounce, Clock, Goal, GoalKind, Group, Hits, Shot, When};
 
 use crate::Motion;
-use crate::course::Course;
-use crate::geometry::Span;
-use crate::run::Run;
-use outcome::{Case, Outcome};
-use search::{Peak, Search, Test};
-use sieve::Outline;
-pub(crate) use sieve::Sieve;
-use sight::Lookout;
+use crate::geometry::TimeSpan;
+use crate::motion_source::MotionSource;
+use crate::recorded::RecordedMotion;
+use crate::sieve::{Sieve, SieveBounds};
+use body::{BodyJudge, BodyVerdict};
+use peak::{Peak, PeakSearch, Test};
 pub use verdict::{Crux, Verdict};
+use visibility::Visibility;
 
 /// Bodies are taken to be at most this many metres apart.
 const FARTHEST: f64 = 1e4;
@@ -37,10 +35,10 @@ pub struct Judge {
     clock: Clock,
     /// The shot's, in seconds.
     duration: f64,
-    window: Span,
+    window: TimeSpan,
     tests: Vec<Test>,
-    lookout: Option<Lookout>,
-    outline: Outline,
+    visibility: Option<Visibility>,
+    outline: SieveBounds,
     /// The keyframes of its cameras, at which a margin may have a corner. Ascending.
     corners: Vec<f64>,
     /// For each of the goal's bodies, the distance from its centre of mass to its origin.
@@ -64,8 +62,8 @@ impl Judge {
             clock: shot.clock(),
             duration: shot.duration,
             window,
-            lookout: goal.sight.as_ref().map(|sight| Lookout::new(shot, sight, &goal.bodies, window)),
-            outline: Outline::of(&goal.conditions),
+            visibility: goal.sight.as_ref().map(|sight| Visibility::new(shot, sight, &goal.bodies, window)),
+            outline: SieveBounds::of(&goal.conditions),
             levers: goal.bodies.iter().map(|&body| bodies[body].mass.center.norm()).collect(),
             tests,
             corners,
@@ -83,17 +81,17 @@ impl Judge {
 
     /// Of a recording that has run to the horizon. Much quicker than a verdict.
     pub fn meets(&self, recording: &Recording) -> bool {
-        self.is_met_by(&Run::new(&self.scene, recording), &mut Vec::new())
+        self.is_met_by(&RecordedMotion::new(&self.scene, recording), &mut Vec::new())
     }
 
     /// Of what a recording holds up to `until`. Bodies that the goal does not name may be missing from it.
     pub fn verdict(&self, recording: &Recording, until: f64) -> Verdict {
-        self.weigh(&Run::new(&self.scene, recording), until, FARTHEST)
+        self.weigh(&RecordedMotion::new(&self.scene, recording), until, FARTHEST)
     }
 
     /// Whether the goal is lost whatever follows `until`, given that it was not at `since` (0 will do).
     pub fn rules_out(&self, recording: &Recording, [since, until]: [f64; 2]) -> bool {
-        let (run, [from, to]) = (Run::new(&self.scene, recording), self.window);
+        let (run, [from, to]) = (RecordedMotion::new(&self.scene, recording), self.window);
         if until <= from || to < since || !self.goal.events.is_empty() {
             return false;
         }
@@ -128,12 +126,17 @@ impl Judge {
 
     /// From when a body rests for good, in such a recording; infinite if it does not.
     pub fn rest(&self, recording: &Recording, body: usize) -> f64 {
-        Run::new(&self.scene, recording).rest(body, self.duration)
+        RecordedMotion::new(&self.scene, recording).rest(body, self.duration)
     }
 
     /// The share of one of the goal's bodies that the camera of its sight sees, if it has one.
     pub fn seen(&self, recording: &Recording, body: usize, time: f64) -> Option<f64> {
-        Some(self.lookout.as_ref()?.seen(&self.scene, &Run::new(&self.scene, recording), body, time))
+        Some(self.visibility.as_ref()?.seen(
+            &self.scene,
+            &RecordedMotion::new(&self.scene, recording),
+            body,
+            time,
+        ))
     }
 
     pub(crate) fn is_avoid(&self) -> bool {
@@ -141,12 +144,12 @@ impl Judge {
     }
 
     /// In which the goal's moment must fall. For an event that is asked for at one time, it is that frame.
-    pub fn window(&self) -> Span {
+    pub fn window(&self) -> TimeSpan {
         self.window
     }
 
     /// The part of the window from a body's birth on. It is the last moment if the body is born later.
-    pub fn lifetime(&self, body: usize) -> Span {
+    pub fn lifetime(&self, body: usize) -> TimeSpan {
         let [from, to] = self.window;
         [self.scene.blueprint().bodies[body].born.clamp(from, to), to]
     }
@@ -156,27 +159,27 @@ impl Judge {
         let Goal { bodies, group, when, conditions, hits, events, follow, .. } = &self.goal;
         key_of(&format!(
             "{:?}",
-            (bodies, group, when, self.window, conditions, hits, events, follow, &self.lookout)
+            (bodies, group, when, self.window, conditions, hits, events, follow, &self.visibility)
         ))
     }
 
     /// Whether the goal's conditions come about. `touches` is working memory.
     #[inline]
-    pub(crate) fn happens(&self, course: &impl Course, touches: &mut Vec<Touch>) -> bool {
-        self.reaches(course, self.window, 0.0, touches)
+    pub(crate) fn happens(&self, motion: &impl MotionSource, touches: &mut Vec<Touch>) -> bool {
+        self.reaches(motion, self.window, 0.0, touches)
     }
 
-    pub(crate) fn is_met_by(&self, course: &impl Course, touches: &mut Vec<Touch>) -> bool {
-        self.happens(course, touches) != self.is_avoid()
+    pub(crate) fn is_met_by(&self, motion: &impl MotionSource, touches: &mut Vec<Touch>) -> bool {
+        self.happens(motion, touches) != self.is_avoid()
     }
 
     /// The verdict, unless the goal is missed by more than `leeway` metres, which is quicker to see.
-    pub(crate) fn verdict_within(&self, course: &impl Course, leeway: f64) -> Option<Verdict> {
+    pub(crate) fn verdict_within(&self, motion: &impl MotionSource, leeway: f64) -> Option<Verdict> {
         let floor = if self.is_avoid() { leeway } else { -leeway };
         let is_near = !self.goal.is_plain()
             || leeway == f64::INFINITY
-            || self.reaches(course, self.window, floor, &mut Vec::new()) != self.is_avoid();
-        let verdict = is_near.then(|| self.weigh(course, f64::INFINITY, (2.0 * leeway).min(FARTHEST)));
+            || self.reaches(motion, self.window, floor, &mut Vec::new()) != self.is_avoid();
+        let verdict = is_near.then(|| self.weigh(motion, f64::INFINITY, (2.0 * leeway).min(FARTHEST)));
         verdict.filter(|verdict| verdict.margin >= -leeway)
     }
 
@@ -191,8 +194,14 @@ impl Judge {
 
     /// Whether the conditions' margin reaches `floor` in the window.
     #[inline]
-    fn reaches(&self, course: &impl Course, window: Span, floor: f64, touches: &mut Vec<Touch>) -> bool {
-        let touches = if self.needs_touches() { course.touches(touches) } else { &[] };
+    fn reaches(
+        &self,
+        motion: &impl MotionSource,
+        window: TimeSpan,
+        floor: f64,
+        touches: &mut Vec<Touch>,
+    ) -> bool {
+        let touches = if self.needs_touches() { motion.touches(touches) } else { &[] };
         self.for_group(|lever, body| {
             let born = [window[0].max(self.scene.blueprint().bodies[body].born), window[1]];
             let holds = || match &self.goal.hits {
@@ -201,14 +210,14 @@ impl Judge {
                 hits => {
                     let moments = hits.as_ref().map(|hits| hits.moments(body, touches, born));
                     self.tests.is_empty()
-                        || self.search(course, (body, lever), born, moments.as_deref(), [floor; 2]).is_some()
+                        || self.search(motion, (body, lever), born, moments.as_deref(), [floor; 2]).is_some()
                 }
             };
             // Events and lines of sight have no sieve, so they are left for the worlds that pass all else.
             let in_full = || {
-                let case = Case {
+                let case = BodyJudge {
                     judge: self,
-                    course,
+                    motion,
                     body,
                     lever,
                     touches,
@@ -220,7 +229,7 @@ impl Judge {
             };
             born[0] <= born[1]
                 && holds()
-                && (self.goal.events.is_empty() && self.lookout.is_none() && self.goal.follow.is_none()
+                && (self.goal.events.is_empty() && self.visibility.is_none() && self.goal.follow.is_none()
                     || in_full())
         })
     }
@@ -232,16 +241,16 @@ impl Judge {
     /// The best moment of the window, or of some moments in it, with a margin of `floor` or more. The search
     /// stops at the first that is `enough`.
     #[inline]
-    fn search<C: Course>(
+    fn search<C: MotionSource>(
         &self,
-        course: &C,
+        motion: &C,
         (body, lever): (usize, f64),
-        [from, to]: Span,
-        moments: Option<&[Span]>,
+        [from, to]: TimeSpan,
+        moments: Option<&[TimeSpan]>,
         [floor, enough]: [f64; 2],
     ) -> Option<Peak> {
         let sieve = Sieve::new(&self.outline, floor);
-        let mut search = Search {
+        let mut search = PeakSearch {
             tests: &self.tests,
             sieve,
             enough,
@@ -251,19 +260,19 @@ impl Judge {
             halvings: 0,
         };
         let _ = match moments {
-            None if from == to => search.consider(from, course.glance(body, from, &sieve)),
+            None if from == to => search.consider(from, motion.glance(body, from, &sieve)),
             None => {
                 let glances = if enough == f64::INFINITY { GLANCES } else { 0 };
                 for time in
                     (1..=glances).map(|glance| from + (to - from) * f64::from(glance) / f64::from(glances))
                 {
-                    let _ = search.consider(time.min(to), course.glance(body, time.min(to), &sieve));
+                    let _ = search.consider(time.min(to), motion.glance(body, time.min(to), &sieve));
                 }
-                self.scan(course, body, [from, to], &mut search)
+                self.scan(motion, body, [from, to], &mut search)
             }
             Some(moments) => moments.iter().try_for_each(|[start, end]| {
-                let blur = course.blur(body);
-                self.scan(course, body, [from.max(start - blur), to.min(end + blur)], &mut search)
+                let blur = motion.blur(body);
+                self.scan(motion, body, [from.max(start - blur), to.min(end + blur)], &mut search)
             }),
         };
         search.peak
@@ -271,29 +280,29 @@ impl Judge {
 
     fn scan(
         &self,
-        course: &impl Course,
+        motion: &impl MotionSource,
         body: usize,
-        [mut from, to]: Span,
-        search: &mut Search,
+        [mut from, to]: TimeSpan,
+        search: &mut PeakSearch,
     ) -> ControlFlow<()> {
         let later = &self.corners[self.corners.partition_point(|&corner| corner <= from)..];
         let mut ends = later.iter().copied().take_while(|&corner| corner < to).chain([to]);
-        ends.try_for_each(|end| course.scan(body, [std::mem::replace(&mut from, end), end], search))
+        ends.try_for_each(|end| motion.scan(body, [std::mem::replace(&mut from, end), end], search))
     }
 
     /// The verdict on the motion up to `until`. Bodies more than `reach` metres apart count as that far.
-    fn weigh(&self, course: &impl Course, until: f64, reach: f64) -> Verdict {
+    fn weigh(&self, motion: &impl MotionSource, until: f64, reach: f64) -> Verdict {
         let (window, mut touches) = ([self.window[0], self.window[1].min(until)], Vec::new());
-        let touches = if self.needs_touches() { course.touches(&mut touches) } else { &[] };
-        let mut decisive: Option<(usize, Outcome)> = None;
+        let touches = if self.needs_touches() { motion.touches(&mut touches) } else { &[] };
+        let mut decisive: Option<(usize, BodyVerdict)> = None;
         for (&body, &lever) in self.goal.bodies.iter().zip(&self.levers).filter(|_| window[0] <= window[1]) {
             let bar = decisive
                 .filter(|_| self.goal.group == Group::Any)
                 .map_or(f64::NEG_INFINITY, |it| it.1.margin);
             let outcome =
-                Case { judge: self, course, body, lever, touches, reach, bar, enough: f64::INFINITY }
+                BodyJudge { judge: self, motion, body, lever, touches, reach, bar, enough: f64::INFINITY }
                     .outcome(window, until);
-            let decides = |(_, other): (usize, Outcome)| match self.goal.group {
+            let decides = |(_, other): (usize, BodyVerdict)| match self.goal.group {
                 Group::Any => outcome.margin > other.margin,
                 Group::All => outcome.margin < other.margin,
             };
@@ -301,8 +310,8 @@ impl Judge {
                 decisive = Some((body, outcome));
             }
         }
-        let (body, Outcome { margin, time, crux }) =
-            decisive.unwrap_or((self.goal.bodies[0], Outcome::not_yet(window[0])));
+        let (body, BodyVerdict { margin, time, crux }) =
+            decisive.unwrap_or((self.goal.bodies[0], BodyVerdict::not_yet(window[0])));
         let met = (margin >= 0.0) != self.is_avoid();
         Verdict { met, margin: if self.is_avoid() { -margin } else { margin }, body, time, crux }
     }

@@ -2,9 +2,9 @@
 
 use nalgebra::Vector3;
 
-use super::format::{Arc, Clock, GROUP, Group, narrow, round, two_to_the, widen};
-use super::survey::Node;
-use crate::geometry::{Bounds, Parabola};
+use super::format::{ArcGroup, GROUP, PackedArc, TickClock, narrow, round, two_to_the, widen};
+use super::samples::CenterSample;
+use crate::geometry::{Aabb, Parabola};
 
 /// The most nodes that one arc spans, which bounds the work of a fit.
 const MOST_NODES: usize = 256;
@@ -14,7 +14,7 @@ const BETWEEN_NODES: f64 = 0.25;
 
 /// Each arc starts where a reader will find that the last one ended, so rounding never adds up.
 pub(super) struct ArcFit {
-    pub clock: Clock,
+    pub clock: TickClock,
     /// The exponent of `step`.
     pub velocity_step: i8,
     /// In m/s.
@@ -33,7 +33,7 @@ impl ArcFit {
         let least_step = (1.05 * top_speed + speed) / f64::from(i16::MAX);
         let velocity_step = ((least_step.to_bits() >> 52) as i32 - 1022).clamp(-100, 100);
         Self {
-            clock: Clock::new(end, top_speed, distance),
+            clock: TickClock::new(end, top_speed, distance),
             velocity_step: velocity_step as i8,
             step: two_to_the(velocity_step),
             distance,
@@ -44,32 +44,37 @@ impl ArcFit {
     }
 
     /// Replaces `groups` and `arcs`. There is at least one node.
-    pub fn fit(&mut self, nodes: &mut Vec<Node>, groups: &mut Vec<Group>, arcs: &mut Vec<Arc>) {
+    pub fn fit(
+        &mut self,
+        nodes: &mut Vec<CenterSample>,
+        groups: &mut Vec<ArcGroup>,
+        arcs: &mut Vec<PackedArc>,
+    ) {
         groups.clear();
         arcs.clear();
         self.center = nodes[0].center;
-        let (mut first, mut bounds) = (0, Bounds::NOWHERE);
+        let (mut first, mut bounds) = (0, Aabb::NOWHERE);
         // What happens within one tick is passed over.
         while let Some(skipped) =
             nodes[first + 1..].iter().position(|node| self.clock.ticks(node.time) > self.tick)
         {
             if nodes[first..first + skipped].iter().any(|node| node.jumps) {
                 // Only a group can start in a new place, so this one is filled with arcs that take no time.
-                if let Some(&Arc { ticks, velocities: [_, last] }) = arcs.last() {
-                    let filler = Arc { ticks: ticks & Arc::RESTING, velocities: [last; 2] };
+                if let Some(&PackedArc { ticks, velocities: [_, last] }) = arcs.last() {
+                    let filler = PackedArc { ticks: ticks & PackedArc::RESTING, velocities: [last; 2] };
                     arcs.resize(arcs.len().next_multiple_of(GROUP), filler);
                 }
                 self.center = nodes[first + skipped].center;
             }
             first += skipped;
             if !self.is_in_reach(&nodes[first + 1]) {
-                let time = f64::from(self.tick + u32::from(Arc::MOST_TICKS)) * self.clock.tick;
+                let time = f64::from(self.tick + u32::from(PackedArc::MOST_TICKS)) * self.clock.tick;
                 nodes.insert(first + 1, between(&nodes[first], &nodes[first + 1], time));
             }
             if arcs.len().is_multiple_of(GROUP) {
                 let center = narrow(&self.center);
-                groups.push(Group { tick: self.tick, center, min: center, max: center });
-                (self.center, bounds) = (widen(center), Bounds::NOWHERE);
+                groups.push(ArcGroup { tick: self.tick, center, min: center, max: center });
+                (self.center, bounds) = (widen(center), Aabb::NOWHERE);
             }
             let (spanned, arc) = self.longest_arc(&nodes[first..]);
             let (parabola, [first_velocity, last_velocity]) =
@@ -87,13 +92,13 @@ impl ArcFit {
         }
     }
 
-    fn is_in_reach(&self, node: &Node) -> bool {
-        self.clock.ticks(node.time) - self.tick <= u32::from(Arc::MOST_TICKS)
+    fn is_in_reach(&self, node: &CenterSample) -> bool {
+        self.clock.ticks(node.time) - self.tick <= u32::from(PackedArc::MOST_TICKS)
     }
 
     /// About the longest arc from the first node that holds the tolerances, and the index of its last node.
-    fn longest_arc(&self, nodes: &[Node]) -> (usize, Arc) {
-        let passes = |pair: &[Node]| {
+    fn longest_arc(&self, nodes: &[CenterSample]) -> (usize, PackedArc) {
+        let passes = |pair: &[CenterSample]| {
             pair[0].resting == nodes[0].resting
                 && !pair[0].jumps
                 && (pair[0].leaving - pair[0].arriving).norm_squared() <= self.speed * self.speed
@@ -119,7 +124,7 @@ impl ArcFit {
     }
 
     /// The arc with the velocities of the first and last of the nodes, both shifted to make it end at the last.
-    fn arc(&self, nodes: &[Node]) -> Arc {
+    fn arc(&self, nodes: &[CenterSample]) -> PackedArc {
         let (first, last) = (&nodes[0], &nodes[nodes.len() - 1]);
         let ticks = self.clock.ticks(last.time) - self.tick;
         let length = f64::from(ticks) * self.clock.tick;
@@ -130,14 +135,14 @@ impl ArcFit {
             let size = shift.norm();
             shift *= most.max(size - 0.5 * self.distance / length) / size;
         }
-        Arc {
-            ticks: ticks as u16 | if first.resting { Arc::RESTING } else { 0 },
+        PackedArc {
+            ticks: ticks as u16 | if first.resting { PackedArc::RESTING } else { 0 },
             velocities: [first.leaving, last.arriving]
                 .map(|velocity| round((velocity + shift) * (1.0 / self.step))),
         }
     }
 
-    fn parabola(&self, arc: &Arc) -> Parabola {
+    fn parabola(&self, arc: &PackedArc) -> Parabola {
         let [velocity, last] = arc.velocities(self.step);
         let acceleration = (last - velocity) * (1.0 / (f64::from(arc.length()) * self.clock.tick));
         Parabola {
@@ -148,7 +153,7 @@ impl ArcFit {
         }
     }
 
-    fn holds(&self, arc: &Arc, nodes: &[Node]) -> bool {
+    fn holds(&self, arc: &PackedArc, nodes: &[CenterSample]) -> bool {
         let parabola = self.parabola(arc);
         let [off, sag, slip] =
             [AT_NODES * self.distance, BETWEEN_NODES * self.distance, self.speed].map(|most| most * most);
@@ -167,10 +172,10 @@ impl ArcFit {
     }
 }
 
-fn between(first: &Node, last: &Node, time: f64) -> Node {
+fn between(first: &CenterSample, last: &CenterSample, time: f64) -> CenterSample {
     let acceleration = (last.arriving - first.leaving) / (last.time - first.time);
     let parabola =
         Parabola { time: first.time, position: first.center, velocity: first.leaving, acceleration };
     let velocity = parabola.velocity_at(time);
-    Node { time, center: parabola.position_at(time), arriving: velocity, leaving: velocity, ..*first }
+    CenterSample { time, center: parabola.position_at(time), arriving: velocity, leaving: velocity, ..*first }
 }

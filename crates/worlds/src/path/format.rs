@@ -1,4 +1,4 @@
-//! The bytes of one body's compressed path: a [`Head`], then its [`Group`]s, [`Arc`]s and [`Knot`]s.
+//! The bytes of one body's compressed path: a [`PathHead`], then its [`ArcGroup`]s, [`PackedArc`]s and [`TurnKnot`]s.
 //!
 //! Position and orientation change their course at different moments, so each has its own pieces. The centre of
 //! mass follows arcs of constant acceleration. An arc holds its two velocities rather than its two ends, which
@@ -7,7 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Quaternion, Vector3};
 
-use crate::geometry::Bounds;
+use crate::geometry::Aabb;
 
 const _: () = assert!(cfg!(target_endian = "little"), "stores are read in place, and are little-endian");
 
@@ -17,7 +17,7 @@ pub(super) const GROUP: usize = 16;
 /// A body's summary, and the scales of its numbers.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-pub(super) struct Head {
+pub(super) struct PathHead {
     pub arcs: u32,
     /// A tick of the arcs is the layout's end over 2 to this power.
     pub arc_clock: u8,
@@ -27,7 +27,7 @@ pub(super) struct Head {
     pub velocity_step: i8,
     /// The centre of mass at the shot's end.
     pub last_center: [f32; 3],
-    pub last_rotation: Rotation,
+    pub last_rotation: PackedRotation,
     /// From when it does not move at all, so that it needs no more pieces; infinite if that is not in the shot.
     pub still: f32,
     /// From when it rests for good; likewise.
@@ -40,30 +40,30 @@ pub(super) struct Head {
 /// The start of [`GROUP`] arcs, and a box that holds them.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-pub(super) struct Group {
+pub(super) struct ArcGroup {
     pub tick: u32,
     pub center: [f32; 3],
     pub min: [f32; 3],
     pub max: [f32; 3],
 }
 
-impl Group {
+impl ArcGroup {
     #[inline]
-    pub fn bounds(&self) -> Bounds {
-        Bounds { min: widen(self.min), max: widen(self.max) }
+    pub fn bounds(&self) -> Aabb {
+        Aabb { min: widen(self.min), max: widen(self.max) }
     }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-pub(super) struct Arc {
-    /// Its length in ticks, with [`Arc::RESTING`] added if the body rests throughout.
+pub(super) struct PackedArc {
+    /// Its length in ticks, with [`PackedArc::RESTING`] added if the body rests throughout.
     pub ticks: u16,
     /// At its start and at its end.
     pub velocities: [[i16; 3]; 2],
 }
 
-impl Arc {
+impl PackedArc {
     pub const RESTING: u16 = 1 << 15;
     pub const MOST_TICKS: u16 = Self::RESTING - 1;
 
@@ -83,19 +83,19 @@ impl Arc {
 /// An orientation that the body reaches by turning evenly from the knot before.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-pub(super) struct Knot {
+pub(super) struct TurnKnot {
     /// Since the knot before; 0 for the first.
     pub ticks: u16,
-    pub rotation: Rotation,
+    pub rotation: PackedRotation,
 }
 
 /// Modified Rodrigues parameters: a quaternion's `xyz / (1 + w)` for `w ≥ 0`, which fill the unit ball about
 /// evenly and unpack with no square root. Rounding turns a body by at most 0.006°.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-pub(super) struct Rotation([i16; 3]);
+pub(super) struct PackedRotation([i16; 3]);
 
-impl Rotation {
+impl PackedRotation {
     const ONE: f64 = i16::MAX as f64;
 
     pub fn pack(rotation: &Quaternion<f64>) -> Self {
@@ -140,14 +140,14 @@ pub(super) fn two_to_the(exponent: i32) -> f64 {
 
 /// Counts time in ticks.
 #[derive(Clone, Copy)]
-pub(super) struct Clock {
+pub(super) struct TickClock {
     pub exponent: u8,
     /// In seconds.
     pub tick: f64,
     per_second: f64,
 }
 
-impl Clock {
+impl TickClock {
     /// The longest tick, in seconds, so that even a slow body's events keep their times.
     const COARSEST: f64 = 1e-4;
     /// Bounds a path's pieces, however wild its motion. This many ticks hold a 1 mm tolerance over 16 km.

@@ -2,22 +2,22 @@
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
-use super::format::Knot;
-use crate::geometry::{Bounds, Parabola, Span, greater, rotation_vector, signed_like, slerp};
-use crate::judge::Sieve;
+use super::format::TurnKnot;
+use crate::geometry::{Aabb, Parabola, TimeSpan, greater, rotation_vector, signed_like, slerp};
+use crate::sieve::Sieve;
 
 /// An arc, unpacked.
 #[derive(Clone, Copy)]
-pub(super) struct Flight {
-    pub span: Span,
+pub(super) struct PathArc {
+    pub span: TimeSpan,
     /// At the start.
     pub center: Vector3<f64>,
     pub velocities: [Vector3<f64>; 2],
     pub resting: bool,
 }
 
-impl Flight {
-    pub fn still(center: Vector3<f64>, span: Span) -> Self {
+impl PathArc {
+    pub fn still(center: Vector3<f64>, span: TimeSpan) -> Self {
         Self { span, center, velocities: [Vector3::zeros(); 2], resting: true }
     }
 
@@ -27,7 +27,7 @@ impl Flight {
         let hull = || {
             // A parabola stays within the triangle of its ends and the point where their tangents cross.
             let corner = self.center + self.velocities[0] * (0.5 * (self.span[1] - self.span[0]));
-            Bounds::of(self.center).join(Bounds::of(corner)).join(Bounds::of(*end))
+            Aabb::of(self.center).join(Aabb::of(corner)).join(Aabb::of(*end))
         };
         let velocities = if self.resting { &[Vector3::zeros(); 2] } else { &self.velocities };
         (!sieve.needs_position() || sieve.admits(&hull(), slack)) && sieve.admits_velocities(velocities)
@@ -44,7 +44,7 @@ impl Flight {
 /// The even turn from one knot to the next.
 #[derive(Clone, Copy)]
 pub(super) struct Turn {
-    pub span: Span,
+    pub span: TimeSpan,
     pub rotations: [Quaternion<f64>; 2],
 }
 
@@ -74,7 +74,7 @@ impl Turn {
 #[derive(Clone, Copy)]
 pub(super) struct Turns<'a> {
     /// The knot that starts the present turn, and all after it.
-    pub knots: &'a [Knot],
+    pub knots: &'a [TurnKnot],
     /// The time of that knot, in ticks.
     pub ticks: u32,
     pub tick: f64,
@@ -85,15 +85,15 @@ pub(super) struct Turns<'a> {
 impl Turns<'_> {
     /// The knots that end the present turn and each after it, but for the last turn's.
     #[inline]
-    fn ahead(&self) -> &[Knot] {
+    fn ahead(&self) -> &[TurnKnot] {
         self.knots.get(1..self.knots.len() - usize::from(!self.ends_still)).unwrap_or_default()
     }
 
     /// Moves on while the knot that ends the present turn is no later than a time, and passes a test.
     #[inline(always)]
-    fn pass(&mut self, time: f64, mut test: impl FnMut(&Knot) -> bool) {
+    fn pass(&mut self, time: f64, mut test: impl FnMut(&TurnKnot) -> bool) {
         let (latest, mut ticks) = ((time / self.tick) as u32, self.ticks);
-        let passes = |knot: &&Knot| {
+        let passes = |knot: &&TurnKnot| {
             let next = ticks.wrapping_add(u32::from(knot.ticks));
             let passes = next <= latest && test(knot);
             ticks = if passes { next } else { ticks };

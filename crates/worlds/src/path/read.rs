@@ -7,22 +7,22 @@ use manyworlds_physics::BodyState;
 use manyworlds_shot::{RESTING_SPEED, RESTING_SPIN};
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::format::{Arc, Clock, GROUP, Group, Head, Knot, two_to_the, widen};
-use super::pieces::{Flight, Turn, Turns};
-use crate::course::Visitor;
-use crate::geometry::{Bounds, Span, greater, lesser, overlap};
-use crate::judge::Sieve;
-use crate::layout::{BodyLayout, Layout};
+use super::format::{ArcGroup, GROUP, PackedArc, PathHead, TickClock, TurnKnot, two_to_the, widen};
+use super::pieces::{PathArc, Turn, Turns};
+use crate::geometry::{Aabb, TimeSpan, greater, lesser, overlap};
+use crate::layout::{BodyLayout, RecordLayout};
+use crate::motion_source::SpanVisitor;
+use crate::sieve::Sieve;
 
 /// A view of a path's bytes. Whatever they hold, nothing here panics.
 #[derive(Clone, Copy)]
-pub(crate) struct Path<'a> {
-    head: &'a Head,
-    groups: &'a [Group],
-    arcs: &'a [Arc],
+pub(crate) struct PackedPath<'a> {
+    head: &'a PathHead,
+    groups: &'a [ArcGroup],
+    arcs: &'a [PackedArc],
     /// At least one.
-    knots: &'a [Knot],
-    layout: &'a Layout,
+    knots: &'a [TurnKnot],
+    layout: &'a RecordLayout,
     shape: &'a BodyLayout,
 }
 
@@ -31,14 +31,14 @@ fn take<'a, T: Pod>(bytes: &mut &'a [u8], count: usize) -> Option<&'a [T]> {
     try_cast_slice(bytes.split_off(..count.checked_mul(size_of::<T>())?)?).ok()
 }
 
-impl<'a> Path<'a> {
+impl<'a> PackedPath<'a> {
     /// `None` if the bytes are not a path.
     #[inline]
-    pub fn new(mut bytes: &'a [u8], layout: &'a Layout, shape: &'a BodyLayout) -> Option<Self> {
-        let head: &Head = take(&mut bytes, 1)?.first()?;
+    pub fn new(mut bytes: &'a [u8], layout: &'a RecordLayout, shape: &'a BodyLayout) -> Option<Self> {
+        let head: &PathHead = take(&mut bytes, 1)?.first()?;
         let groups = take(&mut bytes, (head.arcs as usize).div_ceil(GROUP))?;
         let arcs = take(&mut bytes, head.arcs as usize)?;
-        let knots = try_cast_slice(bytes).ok().filter(|knots: &&[Knot]| !knots.is_empty())?;
+        let knots = try_cast_slice(bytes).ok().filter(|knots: &&[TurnKnot]| !knots.is_empty())?;
         Some(Self { head, groups, arcs, knots, layout, shape })
     }
 
@@ -68,7 +68,7 @@ impl<'a> Path<'a> {
     /// The seconds within which an arc's start and end are known.
     #[inline]
     pub fn tick(&self) -> f64 {
-        Clock::tick(self.layout.end, self.head.arc_clock)
+        TickClock::tick(self.layout.end, self.head.arc_clock)
     }
 
     #[inline]
@@ -78,13 +78,13 @@ impl<'a> Path<'a> {
 
     /// A group's arcs, each with the position at its end.
     #[inline]
-    fn flights(&self, group: usize) -> impl Iterator<Item = (Flight, Vector3<f64>)> {
+    fn flights(&self, group: usize) -> impl Iterator<Item = (PathArc, Vector3<f64>)> {
         let (tick, step) = (self.tick(), two_to_the(i32::from(self.head.velocity_step)));
         let (mut center, mut ticks) = (widen(self.groups[group].center), f64::from(self.groups[group].tick));
         self.arcs[group * GROUP..].iter().take(GROUP).map(move |arc| {
             let (velocities, length) = (arc.velocities(step), f64::from(arc.length()));
             let span = [ticks * tick, (ticks + length) * tick];
-            let flight = Flight { span, center, velocities, resting: arc.ticks & Arc::RESTING != 0 };
+            let flight = PathArc { span, center, velocities, resting: arc.ticks & PackedArc::RESTING != 0 };
             (center, ticks) =
                 (center + (velocities[0] + velocities[1]) * (0.5 * length * tick), ticks + length);
             (flight, center)
@@ -92,14 +92,14 @@ impl<'a> Path<'a> {
     }
 
     /// The stillness after the last arc, which lasts for ever.
-    fn tail(&self) -> Flight {
+    fn tail(&self) -> PathArc {
         let start = lesser(f64::from(self.head.still), self.layout.duration);
-        Flight::still(widen(self.head.last_center), [start, f64::INFINITY])
+        PathArc::still(widen(self.head.last_center), [start, f64::INFINITY])
     }
 
     #[inline]
     fn turns(&self) -> Turns<'a> {
-        let tick = Clock::tick(self.layout.end, self.head.knot_clock);
+        let tick = TickClock::tick(self.layout.end, self.head.knot_clock);
         Turns { knots: self.knots, ticks: 0, tick, ends_still: self.ends_still() }
     }
 
@@ -155,14 +155,14 @@ impl<'a> Path<'a> {
 
     /// Whether the body is not at rest, but moves so little that the fit may have smoothed that away.
     #[inline]
-    fn trembles(&self, flight: &Flight) -> bool {
+    fn trembles(&self, flight: &PathArc) -> bool {
         let quiet = greater(self.shape.tolerance.speed, RESTING_SPEED);
         !flight.resting && flight.velocities.iter().all(|velocity| velocity.norm_squared() <= quiet * quiet)
     }
 
     /// The states during an arc and a turn. With no turn, only the centre of mass is true.
     #[inline]
-    fn states(&self, flight: &Flight, turn: Option<&Turn>) -> impl Fn(f64) -> BodyState {
+    fn states(&self, flight: &PathArc, turn: Option<&Turn>) -> impl Fn(f64) -> BodyState {
         let (parabola, center) = (flight.parabola(), self.shape.center());
         let moving = if flight.resting { 0.0 } else { 1.0 };
         let mut spin = turn.map_or(Vector3::zeros(), |turn| turn.spin() * moving);
@@ -183,12 +183,12 @@ impl<'a> Path<'a> {
         }
     }
 
-    /// As [`Course::scan`](crate::course::Course::scan): down from groups to arcs to turns, as far as is needed.
+    /// As [`MotionSource::scan`](crate::motion_source::MotionSource::scan): down from groups to arcs to turns, as far as is needed.
     #[inline]
-    pub fn scan(&self, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
+    pub fn scan(&self, window: TimeSpan, visitor: &mut impl SpanVisitor) -> ControlFlow<()> {
         let (sieve, mut turns) = (*visitor.sieve(), self.turns());
         if !sieve.needs_position() && !sieve.needs_velocity() {
-            let anywhere = Flight { resting: false, ..Flight::still(Vector3::zeros(), window) };
+            let anywhere = PathArc { resting: false, ..PathArc::still(Vector3::zeros(), window) };
             return self.scan_turns(&anywhere, window, &mut turns, visitor);
         }
         let lever = self.lever(&sieve);
@@ -211,7 +211,7 @@ impl<'a> Path<'a> {
             }
         }
         match overlap(tail.span, window) {
-            Some(span) if self.ends_still() && visitor.sieve().admits(&Bounds::of(tail.center), slack) => {
+            Some(span) if self.ends_still() && visitor.sieve().admits(&Aabb::of(tail.center), slack) => {
                 let state = self.last_pose();
                 visitor.visit(span, Some(span[0]), &|_| state)
             }
@@ -223,11 +223,11 @@ impl<'a> Path<'a> {
     #[inline(never)]
     fn scan_flight(
         &self,
-        flight: &Flight,
-        window: Span,
+        flight: &PathArc,
+        window: TimeSpan,
         slack: f64,
         turns: Option<&mut Turns>,
-        visitor: &mut impl Visitor,
+        visitor: &mut impl SpanVisitor,
     ) -> ControlFlow<()> {
         let span =
             overlap(flight.span, window).filter(|_| !(visitor.sieve().needs_rest() && self.trembles(flight)));
@@ -240,10 +240,10 @@ impl<'a> Path<'a> {
 
     fn scan_turns(
         &self,
-        flight: &Flight,
-        window: Span,
+        flight: &PathArc,
+        window: TimeSpan,
         turns: &mut Turns,
-        visitor: &mut impl Visitor,
+        visitor: &mut impl SpanVisitor,
     ) -> ControlFlow<()> {
         turns.seek(window[0]);
         let mut turns = *turns;
@@ -261,10 +261,10 @@ impl<'a> Path<'a> {
 
     fn scan_turn(
         &self,
-        flight: &Flight,
+        flight: &PathArc,
         turn: &Turn,
-        span: Span,
-        visitor: &mut impl Visitor,
+        span: TimeSpan,
+        visitor: &mut impl SpanVisitor,
     ) -> ControlFlow<()> {
         let (sieve, mut hint) = (visitor.sieve(), None);
         if let [Some(from), Some(to)] = turn.rotations.map(|rotation| sieve.bearing(rotation.coords.into())) {
@@ -279,13 +279,19 @@ impl<'a> Path<'a> {
     }
 
     /// Once the turn is known, the origin is known far better than to within its lever.
-    fn is_origin_admitted(&self, flight: &Flight, turn: &Turn, span: Span, visitor: &impl Visitor) -> bool {
+    fn is_origin_admitted(
+        &self,
+        flight: &PathArc,
+        turn: &Turn,
+        span: TimeSpan,
+        visitor: &impl SpanVisitor,
+    ) -> bool {
         let [first, last] =
             turn.rotations.map(|rotation| UnitQuaternion::new_unchecked(rotation) * self.shape.center());
-        let (Bounds { min, max }, middle) = (flight.parabola().bounds(span), (first + last) * 0.5);
+        let (Aabb { min, max }, middle) = (flight.parabola().bounds(span), (first + last) * 0.5);
         // An arc of under half a circle stays within the sphere on its chord.
         visitor
             .sieve()
-            .admits(&Bounds { min: min - middle, max: max - middle }, 0.5 * (last - first).norm() + 1e-9)
+            .admits(&Aabb { min: min - middle, max: max - middle }, 0.5 * (last - first).norm() + 1e-9)
     }
 }

@@ -2,27 +2,27 @@
 
 use manyworlds_physics::{ForceKind, Role};
 
-use crate::geometry::{Bounds, Span};
-use crate::run::{Run, parabola};
+use crate::geometry::{Aabb, TimeSpan};
+use crate::recorded::{RecordedMotion, parabola};
 
 /// A body's box reaches this many of its radii from its centre: in a crowd, the engine heeds near misses too.
 const RADII: f64 = 1.5;
 
 /// A box that holds a body during a span, and all that is near enough to affect it.
-pub(super) fn sweep(run: &Run, body: usize, during: Span) -> Bounds {
+pub(super) fn sweep(run: &RecordedMotion, body: usize, during: TimeSpan) -> Aabb {
     let path = run.segments(body, during).map(|(segment, span)| parabola(segment).bounds(span));
-    let Bounds { min, max } = path.fold(Bounds::NOWHERE, Bounds::join);
+    let Aabb { min, max } = path.fold(Aabb::NOWHERE, Aabb::join);
     // Until its release, it is a body's origin that follows the parabolas.
     let written = &run.scene.blueprint().bodies[body];
     let is_loose = matches!(written.role, Role::Loose) && written.unheld_from(written.born) <= during[0];
     let lever = if is_loose { 0.0 } else { written.mass.center.norm() };
     let reach = RADII * run.scene.radius(body) + lever;
-    Bounds { min: min.add_scalar(-reach), max: max.add_scalar(reach) }
+    Aabb { min: min.add_scalar(-reach), max: max.add_scalar(reach) }
 }
 
 /// For each simulated body, the lowest of those that it is tied to, or that it touches or all but touches during
 /// a span, however indirectly. `sweeps` are the bodies' boxes for that span.
-pub(super) fn clusters(run: &Run, sweeps: &[Bounds], during: Span) -> Vec<Option<usize>> {
+pub(super) fn clusters(run: &RecordedMotion, sweeps: &[Aabb], during: TimeSpan) -> Vec<Option<usize>> {
     let (blueprint, bodies) = (run.scene.blueprint(), 0..sweeps.len());
     let mut clusters: Vec<_> = bodies.clone().map(|body| run.scene.release(body).and(Some(body))).collect();
     let mut join_if = |[a, b]: [usize; 2], are_linked: &dyn Fn() -> bool| {

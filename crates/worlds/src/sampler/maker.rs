@@ -5,12 +5,12 @@ use std::ops::Range;
 use manyworlds_physics::{Diverged, Simulation, Stop};
 
 use super::Sampler;
-use super::branch::Offshoot;
-use crate::block::Builder;
-use crate::motion::horizon;
+use super::refinement::RefinementBuffers;
+use crate::block::BlockBuilder;
+use crate::layout::horizon;
 use crate::record::{Recorder, write_failure};
-use crate::run::Run;
-use crate::{Error, Judge, Plan, Recipe, Usage, take};
+use crate::recorded::RecordedMotion;
+use crate::{Error, Judge, Plan, Recipe, Usage, baked};
 
 /// A goal that may be lost at any moment is looked at this many times in a shot.
 const LOOKS: u32 = 12;
@@ -29,32 +29,32 @@ pub(super) fn checks(judges: &[Judge], duration: f64) -> Vec<f64> {
     times
 }
 
-pub(super) struct Maker<'a> {
+pub(super) struct WorldMaker<'a> {
     sampler: &'a Sampler,
     simulation: Simulation,
     recipe: Recipe,
-    offshoot: Offshoot,
+    buffers: RefinementBuffers,
     recorder: Recorder,
     /// The bytes that a world of the last batch took on average.
     bytes: usize,
 }
 
-impl<'a> Maker<'a> {
+impl<'a> WorldMaker<'a> {
     pub fn new(sampler: &'a Sampler) -> Self {
         Self {
             sampler,
             simulation: Simulation::new(&sampler.shot.scene),
             recipe: sampler.header.plan.recipe(0).unwrap_or_default(),
-            offshoot: Offshoot::default(),
+            buffers: RefinementBuffers::default(),
             recorder: Recorder::default(),
             bytes: 0,
         }
     }
 
     /// The worlds of a range, or as many as are made before the run is over.
-    pub fn make(&mut self, numbers: Range<u64>, is_over: &impl Fn() -> bool) -> Result<Builder, Error> {
+    pub fn make(&mut self, numbers: Range<u64>, is_over: &impl Fn() -> bool) -> Result<BlockBuilder, Error> {
         let (mut worlds, count) =
-            (Builder::starting_at(numbers.start), (numbers.end - numbers.start) as usize);
+            (BlockBuilder::starting_at(numbers.start), (numbers.end - numbers.start) as usize);
         worlds.reserve(count, count * self.bytes * 9 / 8);
         for number in numbers.take_while(|_| !is_over()) {
             self.sampler.header.plan.renumber(&mut self.recipe, number);
@@ -73,21 +73,29 @@ impl<'a> Maker<'a> {
     /// Appends the record of the present recipe, and says whether the world failed. `None` if it is dropped
     /// or stopped.
     fn make_one(&mut self, out: &mut Vec<u8>, stop: Stop) -> Result<Option<bool>, Error> {
-        let Sampler { shot, header, judges, branch, .. } = self.sampler;
+        let Sampler { shot, header, judges, refinement, .. } = self.sampler;
         let (scene, layout, is_take) = (&*shot.scene, &header.layout, matches!(header.plan, Plan::Takes(_)));
         let end = if is_take { horizon(shot) } else { layout.end };
-        let run = match branch {
-            Some(branch) => branch.grow(scene, &self.recipe, &mut self.simulation, &mut self.offshoot, stop),
+        let run = match refinement {
+            Some(refinement) => {
+                refinement.grow(scene, &self.recipe, &mut self.simulation, &mut self.buffers, stop)
+            }
             None => self
                 .simulate(end, stop)
-                .map(|passes| passes.then(|| Run::new(scene, self.simulation.recording()))),
+                .map(|passes| passes.then(|| RecordedMotion::new(scene, self.simulation.recording()))),
         };
         match run {
             Ok(Some(run)) if judges.iter().all(|judge| judge.is_met_by(&run, &mut Vec::new())) => {
                 let usage = Usage::with_impacts(scene, run.impacts, &self.recipe);
-                self.recorder.write(&run, layout, usage, branch.as_ref().map(|it| it.record(layout)), out);
+                self.recorder.write(
+                    &run,
+                    layout,
+                    usage,
+                    refinement.as_ref().map(|it| it.record(layout)),
+                    out,
+                );
                 if is_take {
-                    take::write(&run, shot, layout, out)?;
+                    baked::write(&run, shot, layout, out)?;
                 }
                 Ok(Some(false))
             }
@@ -140,7 +148,7 @@ mod tests {
     fn a_batch_allocates_its_three_lists_and_nothing_for_each_world() {
         let sampler =
             sampler("box = [0.1, 0.1, 0.1]\nposition = [0, 0.6, 0]\nvary = { velocity = 1, spin = 400 }");
-        let mut maker = Maker::new(&sampler);
+        let mut maker = WorldMaker::new(&sampler);
         maker.make(0..300, &|| false).unwrap();
         let allocations = allocation_counter::measure(|| drop(maker.make(0..300, &|| false)));
         assert_eq!(allocations.count_total, 3);

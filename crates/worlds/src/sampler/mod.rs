@@ -1,9 +1,10 @@
 //! Makes the worlds of a plan, on all cores, into memory or into a store.
 
-mod branch;
 mod clusters;
 mod maker;
 mod pipeline;
+mod refinement;
+mod resample;
 
 use std::ops::Range;
 use std::path::Path;
@@ -13,9 +14,10 @@ use std::time::Duration;
 
 use manyworlds_shot::Shot;
 
-use crate::store::{Header, Writer};
-use crate::{Error, Filter, Judge, Plan, Worlds, spans};
-use branch::Branch;
+use crate::record::layout_of;
+use crate::store::{StoreHeader, StoreWriter, damage_message};
+use crate::{Error, Judge, Plan, WorldFilter, Worlds, ranges};
+use refinement::Refinement;
 
 /// How often a set in memory grows. It is about a frame of the studio's in three.
 const IN_MEMORY: Duration = Duration::from_millis(50);
@@ -26,13 +28,13 @@ const ON_DISK: Duration = Duration::from_millis(250);
 #[derive(Debug)]
 pub struct Sampler {
     shot: Arc<Shot>,
-    header: Arc<Header>,
+    header: Arc<StoreHeader>,
     /// Those of the filter.
     judges: Vec<Judge>,
     /// The ascending times at which a world is looked at, to be dropped if it can no longer pass the filter.
     checks: Vec<f64>,
     /// For a refinement.
-    branch: Option<Branch>,
+    refinement: Option<Refinement>,
     threads: usize,
     /// Whether its shot is a store's copy, which must not replace another store's edited goals.
     is_copy: bool,
@@ -62,12 +64,13 @@ pub struct Filled {
 impl Sampler {
     /// `threads` of 0 is one for each core.
     pub fn new(shot: Arc<Shot>, plan: Plan, threads: usize) -> Result<Self, Error> {
-        Self::filtered(shot, plan, Filter::All, threads)
+        Self::filtered(shot, plan, WorldFilter::All, threads)
     }
 
     /// Keeps only the worlds that pass a filter, and drops each of the others as soon as it cannot.
-    pub fn filtered(shot: Arc<Shot>, plan: Plan, filter: Filter, threads: usize) -> Result<Self, Error> {
-        let header = Header { filter, ..Header::new(&shot, plan)? };
+    pub fn filtered(shot: Arc<Shot>, plan: Plan, filter: WorldFilter, threads: usize) -> Result<Self, Error> {
+        let layout = Arc::new(layout_of(&shot)?);
+        let header = StoreHeader { engine: shot.scene.fingerprint(), plan, filter, first: 0, layout };
         Ok(Self { is_copy: false, ..Self::of_store(shot, header, threads)? })
     }
 
@@ -84,11 +87,13 @@ impl Sampler {
         Err(Error::Mismatch { store: worlds.name(), difference: difference.into(), help })
     }
 
-    pub(crate) fn of_store(shot: Arc<Shot>, header: Header, threads: usize) -> Result<Self, Error> {
+    pub(crate) fn of_store(shot: Arc<Shot>, header: StoreHeader, threads: usize) -> Result<Self, Error> {
         shot.may_simulate()?;
         let judges = header.filter.judges(&shot)?;
-        let branch = match &header.plan {
-            Plan::Refined { parent, scope, .. } => Some(Branch::new(&shot, &header.layout, parent, scope)?),
+        let refinement = match &header.plan {
+            Plan::Refined { parent, scope, .. } => {
+                Some(Refinement::new(&shot, &header.layout, parent, scope)?)
+            }
             Plan::Sampled { .. } | Plan::Takes(_) => None,
         };
         let threads =
@@ -98,7 +103,7 @@ impl Sampler {
             shot,
             header: Arc::new(header),
             judges,
-            branch,
+            refinement,
             threads,
             is_copy: true,
         })
@@ -112,7 +117,7 @@ impl Sampler {
     /// For a refinement whose worlds would all be the same, a message that says why and what to change.
     pub fn nothing_varies(&self) -> Option<String> {
         let Plan::Refined { scope, .. } = &self.header.plan else { return None };
-        self.branch.as_ref()?.nothing_varies(&self.shot, scope)
+        self.refinement.as_ref()?.nothing_varies(&self.shot, scope)
     }
 
     /// The set of this plan with no worlds yet, in memory.
@@ -129,7 +134,7 @@ impl Sampler {
         cancel: &AtomicBool,
         grown: &mut dyn FnMut(&Worlds, Progress),
     ) -> Result<Progress, Error> {
-        Header::check_same(
+        StoreHeader::check_same(
             (worlds.header(), worlds.shot()),
             (&self.header, &self.shot),
             &worlds.name(),
@@ -152,9 +157,11 @@ impl Sampler {
         cancel: &AtomicBool,
         report: &mut dyn FnMut(Progress),
     ) -> Result<Filled, Error> {
-        let header =
-            Header { first: numbers.first().map_or(0, |first| first.start), ..Header::clone(&self.header) };
-        let (mut writer, index) = Writer::open(path, &header, &self.shot)?;
+        let header = StoreHeader {
+            first: numbers.first().map_or(0, |first| first.start),
+            ..StoreHeader::clone(&self.header)
+        };
+        let (mut writer, index) = StoreWriter::open(path, &header, &self.shot)?;
         if !self.is_copy {
             writer.update_shot(&index, &self.shot)?;
         }
@@ -163,12 +170,12 @@ impl Sampler {
             writer.append(&block).map(|()| report(progress))
         })?;
         writer.finish()?;
-        let damage = crate::set::damage_message(&path.display().to_string(), &index.faults());
+        let damage = damage_message(&path.display().to_string(), &index.faults());
         Ok(Filled { progress, worlds: index.worlds() + progress.kept, damage })
     }
 
     fn missing(&self, held: &[Range<u64>], wanted: &[Range<u64>]) -> Vec<Range<u64>> {
         let end = if let Plan::Takes(recipes) = &self.header.plan { recipes.len() as u64 } else { u64::MAX };
-        wanted.iter().flat_map(|wanted| spans::missing(held, wanted.start..wanted.end.min(end))).collect()
+        wanted.iter().flat_map(|wanted| ranges::missing(held, wanted.start..wanted.end.min(end))).collect()
     }
 }

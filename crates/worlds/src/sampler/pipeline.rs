@@ -10,10 +10,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::maker::Maker;
+use super::maker::WorldMaker;
 use super::{Progress, Sampler};
 use crate::Error;
-use crate::block::{Block, Builder};
+use crate::block::{Block, BlockBuilder};
 
 /// How long a batch should take, in seconds: long beside the cost of handing it over, and short beside a frame.
 const BATCH_TIME: f64 = 0.01;
@@ -25,8 +25,8 @@ const BLOCK_BYTES: usize = 1 << 20;
 
 type Deliver<'a> = dyn FnMut(Block, Progress) -> Result<(), Error> + 'a;
 
-struct Batch {
-    worlds: Builder,
+struct WorldBatch {
+    worlds: BlockBuilder,
     /// Whether it was not cut short.
     is_whole: bool,
     time: Duration,
@@ -48,8 +48,8 @@ pub(super) fn run(
         .build()?;
     let progress = Progress { planned, ..Progress::default() };
     let mut gatherer =
-        Gatherer { block: Builder::starting_at(0), since: Instant::now(), pace, progress, deliver };
-    let mut queue = Queue { ranges: ranges.iter().cloned().collect(), left: planned, size: 1, threads };
+        Gatherer { block: BlockBuilder::starting_at(0), since: Instant::now(), pace, progress, deliver };
+    let mut queue = BatchQueue { ranges: ranges.iter().cloned().collect(), left: planned, size: 1, threads };
     let (makers, stop) = (Mutex::new(Vec::new()), AtomicBool::new(false));
     let is_over = || cancel.load(Ordering::Relaxed) || stop.load(Ordering::Relaxed);
     pool.in_place_scope(|scope| {
@@ -80,20 +80,20 @@ pub(super) fn run(
 
 fn make<'a>(
     sampler: &'a Sampler,
-    makers: &Mutex<Vec<Maker<'a>>>,
+    makers: &Mutex<Vec<WorldMaker<'a>>>,
     numbers: Range<u64>,
     is_over: &impl Fn() -> bool,
-) -> Result<Batch, Error> {
+) -> Result<WorldBatch, Error> {
     let idle = || makers.lock().unwrap_or_else(PoisonError::into_inner);
     let maker = idle().pop();
-    let (mut maker, began) = (maker.unwrap_or_else(|| Maker::new(sampler)), Instant::now());
+    let (mut maker, began) = (maker.unwrap_or_else(|| WorldMaker::new(sampler)), Instant::now());
     let worlds = maker.make(numbers.clone(), is_over)?;
     idle().push(maker);
-    Ok(Batch { is_whole: worlds.tally.numbers == numbers, worlds, time: began.elapsed() })
+    Ok(WorldBatch { is_whole: worlds.tally.numbers == numbers, worlds, time: began.elapsed() })
 }
 
 /// The numbers that are yet to be handed out.
-struct Queue {
+struct BatchQueue {
     ranges: VecDeque<Range<u64>>,
     left: u64,
     /// Of a batch.
@@ -101,7 +101,7 @@ struct Queue {
     threads: usize,
 }
 
-impl Queue {
+impl BatchQueue {
     fn next(&mut self) -> Option<Range<u64>> {
         // The last batches shrink, so that the threads finish together.
         let size = self.size.min(self.left.div_ceil(self.threads as u64));
@@ -112,7 +112,7 @@ impl Queue {
         Some(batch)
     }
 
-    fn learn(&mut self, batch: &Batch) {
+    fn learn(&mut self, batch: &WorldBatch) {
         let count = batch.worlds.tally.numbers.end - batch.worlds.tally.numbers.start;
         let fitting = (count as f64 * BATCH_TIME / batch.time.as_secs_f64()) as u64;
         self.size = fitting.min(8 * count).clamp(1, MOST_IN_A_BATCH);
@@ -121,7 +121,7 @@ impl Queue {
 
 /// Joins batches into blocks, and delivers each when it is large or old enough.
 struct Gatherer<'a, 'b> {
-    block: Builder,
+    block: BlockBuilder,
     /// When the last was delivered.
     since: Instant,
     pace: Duration,
@@ -131,7 +131,10 @@ struct Gatherer<'a, 'b> {
 
 impl Gatherer<'_, '_> {
     /// `None` if there is no batch, or its thread has panicked, which the pool then passes on.
-    fn wait_for(&mut self, batch: Option<Receiver<Result<Batch, Error>>>) -> Result<Option<Batch>, Error> {
+    fn wait_for(
+        &mut self,
+        batch: Option<Receiver<Result<WorldBatch, Error>>>,
+    ) -> Result<Option<WorldBatch>, Error> {
         let Some(batch) = batch else { return Ok(None) };
         loop {
             if self.since.elapsed() >= self.pace {
@@ -145,7 +148,7 @@ impl Gatherer<'_, '_> {
         }
     }
 
-    fn add(&mut self, batch: &Builder) -> Result<(), Error> {
+    fn add(&mut self, batch: &BlockBuilder) -> Result<(), Error> {
         let follows = batch.tally.numbers.start == self.block.tally.numbers.end;
         if !follows || self.block.records.len() + batch.records.len() > BLOCK_BYTES {
             self.flush()?;

@@ -3,23 +3,23 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::selection::{Bits, Part};
-use crate::block::{Block, Tally};
-use crate::layout::Layout;
-use crate::store::{Disk, Frame};
+use super::selection::{Bits, ChunkSelection};
+use crate::block::{Block, BlockTally};
+use crate::layout::RecordLayout;
+use crate::store::{ChunkFrame, StoreFile};
 
 /// How many answers are kept beyond those of the goals being asked. Dragging a region makes one a frame.
 const SPARE_ANSWERS: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Chunk {
-    pub tally: Tally,
+    pub tally: BlockTally,
     /// The store, and the offset of this frame in it.
-    place: Option<(Arc<Disk>, u64, Frame)>,
+    place: Option<(Arc<StoreFile>, u64, ChunkFrame)>,
     /// Set once the block is to stay in memory, or to `None` once it has proved to be damaged.
     block: OnceLock<Option<Arc<Block>>>,
     /// Its worlds that have not failed.
-    sound: OnceLock<Part>,
+    sound: OnceLock<ChunkSelection>,
     /// For the key of each goal, the worlds in which it happens. The last used is at the back.
     answers: Mutex<VecDeque<(u64, Bits)>>,
 }
@@ -36,7 +36,7 @@ impl Chunk {
         }
     }
 
-    pub fn on_disk(disk: Arc<Disk>, offset: u64, frame: Frame) -> Self {
+    pub fn on_disk(disk: Arc<StoreFile>, offset: u64, frame: ChunkFrame) -> Self {
         let place = Some((disk, offset, frame));
         Self {
             tally: frame.tally(),
@@ -48,12 +48,12 @@ impl Chunk {
     }
 
     /// The offset and frame that it has in its store, unless it is only in memory.
-    pub fn place(&self) -> Option<(u64, &Frame)> {
+    pub fn place(&self) -> Option<(u64, &ChunkFrame)> {
         self.place.as_ref().map(|(_, offset, frame)| (*offset, frame))
     }
 
     /// Reads it if need be. `None` if it is damaged.
-    pub fn block(&self, layout: &Layout) -> Option<Arc<Block>> {
+    pub fn block(&self, layout: &RecordLayout) -> Option<Arc<Block>> {
         if let Some(block) = self.block.get() {
             return block.clone();
         }
@@ -74,7 +74,7 @@ impl Chunk {
     }
 
     /// Its worlds that have not failed. `None` if it is damaged.
-    pub fn sound(&self, layout: &Layout) -> Option<&Part> {
+    pub fn sound(&self, layout: &RecordLayout) -> Option<&ChunkSelection> {
         if self.sound.get().is_none() {
             let block = self.block(layout)?;
             self.sound.get_or_init(|| sound_worlds(&block, layout));
@@ -100,8 +100,12 @@ impl Chunk {
     }
 }
 
-fn sound_worlds(block: &Block, layout: &Layout) -> Part {
+fn sound_worlds(block: &Block, layout: &RecordLayout) -> ChunkSelection {
     let is_sound = |row| block.tally.failed == 0 || block.record(row, layout).failure().is_none();
     let offsets = block.rows().map(|row| block.offset(row)).collect();
-    Part { first: block.tally.numbers.start, offsets, bits: Bits::from_fn(block.rows().len(), is_sound) }
+    ChunkSelection {
+        first: block.tally.numbers.start,
+        offsets,
+        bits: Bits::from_fn(block.rows().len(), is_sound),
+    }
 }

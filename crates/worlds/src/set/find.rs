@@ -7,10 +7,10 @@ use manyworlds_shot::Goal;
 use rayon::prelude::*;
 
 use super::chunk::Chunk;
-use super::selection::{Bits, Part};
+use super::selection::{Bits, ChunkSelection};
 use super::{Selection, Worlds};
+use crate::baked::BakedMotion;
 use crate::record::Record;
-use crate::take::Take;
 use crate::{Judge, Verdict};
 
 /// How many worlds are fetched from memory at a time.
@@ -51,15 +51,15 @@ type Panel = [Option<(Judge, u64)>];
 
 /// What one chunk says to a panel.
 struct Answers<'a> {
-    sound: &'a Part,
+    sound: &'a ChunkSelection,
     /// For each goal, the worlds that meet it.
     met: Vec<Bits>,
     judged: u64,
 }
 
 /// The full motion of a take, which is judged in place of its compressed paths.
-pub(super) fn take_of(record: &Record) -> Option<Take> {
-    Take::read(record.take().filter(|bytes| !bytes.is_empty())?, record.layout)
+pub(super) fn baked_of(record: &Record) -> Option<BakedMotion> {
+    BakedMotion::read(record.baked().filter(|bytes| !bytes.is_empty())?, record.layout)
 }
 
 impl Worlds {
@@ -149,7 +149,7 @@ impl Worlds {
                         }
                         let record = block.record(row, self.layout());
                         sound.has(row)
-                            && match take_of(&record) {
+                            && match baked_of(&record) {
                                 Some(take) => judge.happens(&take, &mut touches),
                                 None => judge.happens(&record, &mut touches),
                             }
@@ -173,7 +173,7 @@ pub(super) fn miss<'a>(
     judges: impl Iterator<Item = (usize, &'a Judge)>,
     leeway: f64,
 ) -> Option<Miss> {
-    let (take, mut worst) = (take_of(record), None::<(usize, Verdict)>);
+    let (take, mut worst) = (baked_of(record), None::<(usize, Verdict)>);
     let (mut missed, mut total) = (0, 0.0);
     for (goal, judge) in judges {
         let left = if leeway.is_finite() { leeway - total } else { leeway };

@@ -1,78 +1,59 @@
 //! A set of worlds, on disk or in memory, and all that can be asked of it.
 
-mod carry;
 mod chunk;
 mod find;
-mod likeness;
 mod rank;
 mod refresh;
+mod replay;
+mod save;
 mod selection;
-mod takes;
-mod world;
+mod similarity;
 
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::Warning;
 use manyworlds_shot::Shot;
 use rayon::prelude::*;
 
 use crate::block::Block;
-use crate::layout::Layout;
+use crate::layout::RecordLayout;
 use crate::record::Record;
-use crate::store::{self, Disk, Header, Index, Old};
-use crate::{Error, Filter, Plan, Recipe, Tolerance, describe_ranges, spans};
+use crate::store::{REPAIR, StoreFile, StoreHeader, StoreIndex, damage_message};
+use crate::{Error, Plan, Recipe, StoredWorld, Tolerance, WorldFilter, describe_ranges, ranges};
 use chunk::Chunk;
 pub use find::{Count, Found, Miss};
 pub use rank::Metric;
+pub use save::check_output;
+pub(crate) use save::spare_samples;
 pub use selection::Selection;
-pub use world::World;
 
 /// A set of worlds, in a store or in memory. It never changes behind your back; a clone is cheap, is `Send` and
 /// `Sync`, and shares its chunks and its cached answers with all that it grew from. Worlds are known by number.
 #[derive(Clone, Debug)]
 pub struct Worlds {
     shot: Arc<Shot>,
-    header: Arc<Header>,
+    header: Arc<StoreHeader>,
     /// By ascending numbers. None overlap.
     chunks: Vec<Arc<Chunk>>,
     /// The store that it was opened from.
-    disk: Option<Arc<Disk>>,
+    disk: Option<Arc<StoreFile>>,
     /// What was wrong with that store's structure.
     faults: Vec<String>,
 }
 
 impl Worlds {
-    pub(crate) fn new(shot: Arc<Shot>, header: Arc<Header>) -> Self {
+    pub(crate) fn new(shot: Arc<Shot>, header: Arc<StoreHeader>) -> Self {
         Self { shot, header, chunks: Vec::new(), disk: None, faults: Vec::new() }
     }
 
     /// Reads a store's header and the frames of its chunks. The rest is read when it is needed.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let disk = Arc::new(Disk::open(path)?);
-        let index = Index::open(&disk)?;
+        let disk = Arc::new(StoreFile::open(path)?);
+        let index = StoreIndex::open(&disk)?;
         let chunk = |&(offset, frame): &_| Arc::new(Chunk::on_disk(Arc::clone(&disk), offset, frame));
         let (shot, chunks) = (Arc::new(index.shot(&disk, None)?), index.chunks.iter().map(chunk).collect());
         Ok(Self { shot, chunks, faults: index.faults(), header: Arc::new(index.header), disk: Some(disk) })
-    }
-
-    /// Writes the set as a store, whole or not at all. A set with a damaged chunk is refused, and so is a file that
-    /// is being written, or that holds sampled worlds which this set lacks. Any other file that it replaces, such as
-    /// a take, is kept beside it, and the result says where.
-    pub fn save(&self, path: &Path) -> Result<Option<Warning>, Error> {
-        let held = path.exists().then(|| store::lock_to_replace(path, self)).transpose()?;
-        let old = held.as_ref().map_or(Old::KeptBeside, |it| it.1);
-        Ok(store::replace(path, old, &self.header, &self.shot, self.blocks())?.map(|kept| {
-            let kept = kept.file_name().unwrap_or_default().display();
-            Warning::new(path.display(), format!("the file that it replaces is kept as {kept}"))
-        }))
-    }
-
-    /// The same for a file that only ever holds work in progress, of which nothing is kept.
-    pub fn overwrite(&self, path: &Path) -> Result<(), Error> {
-        let _held = path.exists().then(|| store::lock_to_replace(path, self)).transpose()?;
-        store::replace(path, Old::Dropped, &self.header, &self.shot, self.blocks()).map(drop)
     }
 
     pub fn shot(&self) -> &Arc<Shot> {
@@ -88,7 +69,7 @@ impl Worlds {
         &self.header.plan
     }
 
-    pub fn filter(&self) -> &Filter {
+    pub fn filter(&self) -> &WorldFilter {
         &self.header.filter
     }
 
@@ -127,25 +108,25 @@ impl Worlds {
 
     /// The spans of numbers that have been sampled, ascending and with neighbours joined.
     pub fn ranges(&self) -> Vec<Range<u64>> {
-        spans::joined(self.chunks.iter().map(|chunk| chunk.tally.numbers.clone()))
+        ranges::joined(self.chunks.iter().map(|chunk| chunk.tally.numbers.clone()))
     }
 
     /// A message with the word "damaged" if part of the store could not be read. Ask after a query too.
     pub fn damage(&self) -> Option<String> {
         let damaged = self.chunks.iter().filter(|chunk| chunk.is_damaged());
-        let lost = spans::joined(damaged.map(|chunk| chunk.tally.numbers.clone()));
+        let lost = ranges::joined(damaged.map(|chunk| chunk.tally.numbers.clone()));
         let lost = (!lost.is_empty()).then(|| format!("worlds {} cannot be read", describe_ranges(&lost)));
         damage_message(&self.name(), &lost.into_iter().chain(self.faults.iter().cloned()).collect::<Vec<_>>())
     }
 
-    pub fn world(&self, id: u64) -> Result<World, Error> {
+    pub fn world(&self, id: u64) -> Result<StoredWorld, Error> {
         let chunk = self
             .chunk_from(id)
             .filter(|chunk| chunk.tally.numbers.contains(&id))
             .ok_or_else(|| self.lacks(id))?;
         let block = self.block(chunk)?;
         let row = chunk.sound(self.layout()).and_then(|part| part.row(id)).ok_or_else(|| self.lacks(id))?;
-        Ok(World { header: Arc::clone(&self.header), block, row })
+        Ok(StoredWorld { layout: Arc::clone(&self.header.layout), block, row })
     }
 
     /// The number of its one world, for a command that was given none.
@@ -170,7 +151,7 @@ impl Worlds {
         }
     }
 
-    pub(crate) fn header(&self) -> &Header {
+    pub(crate) fn header(&self) -> &StoreHeader {
         &self.header
     }
 
@@ -191,7 +172,7 @@ impl Worlds {
         self.chunks.iter().map(|chunk| self.block(chunk))
     }
 
-    fn layout(&self) -> &Layout {
+    fn layout(&self) -> &RecordLayout {
         &self.header.layout
     }
 
@@ -229,7 +210,7 @@ impl Worlds {
 
     /// Something of each selected world, by ascending number. Chunks are shared among the threads.
     fn map<T: Send>(&self, among: &Selection, of: impl Fn(u64, Record) -> T + Sync) -> Vec<T> {
-        let of_part = |part: &selection::Part| {
+        let of_part = |part: &selection::ChunkSelection| {
             let chunk = self.chunk_from(part.first).filter(|_| part.bits.count() > 0)?;
             let block = chunk.block(self.layout()).filter(|block| block.tally.numbers.start == part.first)?;
             let rows = part.bits.rows().take_while(|row| block.rows().contains(row));
@@ -238,14 +219,4 @@ impl Worlds {
         let parts: Vec<Vec<T>> = among.parts.par_iter().filter_map(of_part).collect();
         parts.into_iter().flatten().collect()
     }
-}
-
-const REPAIR: &str = "help: `manyworlds repair` mends it, and samples any lost worlds again";
-
-/// `None` if there are no faults.
-pub(crate) fn damage_message(store: &str, faults: &[String]) -> Option<String> {
-    const MOST: usize = 4;
-    let more = if faults.len() > MOST { "; and more" } else { "" };
-    let shown = faults[..faults.len().min(MOST)].join("; ");
-    (!faults.is_empty()).then(|| format!("{store} is damaged: {shown}{more}\n{REPAIR}"))
 }

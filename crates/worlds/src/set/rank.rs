@@ -5,10 +5,10 @@ use nalgebra::Vector3;
 use rayon::prelude::*;
 
 use super::find::miss;
-use super::likeness::Looks;
+use super::similarity::MotionFeatures;
 use super::{Selection, Worlds};
-use crate::course::Course;
-use crate::path::Path;
+use crate::motion_source::MotionSource;
+use crate::path::PackedPath;
 use crate::record::Record;
 use crate::{Judge, Motion};
 
@@ -38,7 +38,7 @@ impl Worlds {
     pub fn measure(&self, among: &Selection, metric: &Metric, bodies: &[usize]) -> Vec<(u64, f64)> {
         let (bodies, duration) = (self.chosen(bodies), self.layout().duration);
         let each = |of: &(dyn Fn(Record) -> f64 + Sync)| self.map(among, |id, record| (id, of(record)));
-        let of_paths = |of: fn(&Path) -> f64, start: f64, join: fn(f64, f64) -> f64| {
+        let of_paths = |of: fn(&PackedPath) -> f64, start: f64, join: fn(f64, f64) -> f64| {
             each(&|record| {
                 bodies.iter().filter_map(|&body| record.path(body)).map(|path| of(&path)).fold(start, join)
             })
@@ -65,9 +65,9 @@ impl Worlds {
                 })
             }
             Metric::Like(motion) => {
-                let looks = Looks::new(&self.shot, &bodies);
-                let model = looks.of(motion);
-                each(&|record| f64::from(Looks::distance(&model, &looks.of(&record))))
+                let features = MotionFeatures::new(&self.shot, &bodies);
+                let model = features.of(motion);
+                each(&|record| f64::from(MotionFeatures::distance(&model, &features.of(&record))))
             }
             Metric::Usage => each(&|record| record.usage().typical),
         }

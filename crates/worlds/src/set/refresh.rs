@@ -8,7 +8,7 @@ use bytemuck::bytes_of;
 use super::Worlds;
 use super::chunk::Chunk;
 use crate::Error;
-use crate::store::{Disk, Frame, Header, Index};
+use crate::store::{ChunkFrame, StoreFile, StoreHeader, StoreIndex};
 
 impl Worlds {
     /// The store that the set was opened from.
@@ -20,9 +20,9 @@ impl Worlds {
     /// it had keep their cached answers, and those in memory stay unless the store has their numbers too.
     pub fn refreshed(&self) -> Result<Option<Self>, Error> {
         let Some(old) = &self.disk else { return Ok(Some(self.clone())) };
-        let fresh = Disk::open(&old.path)?;
-        let index = Index::open(&fresh)?;
-        if (Header { first: self.header.first, ..index.header.clone() }) != *self.header
+        let fresh = StoreFile::open(&old.path)?;
+        let index = StoreIndex::open(&fresh)?;
+        if (StoreHeader { first: self.header.first, ..index.header.clone() }) != *self.header
             || index.shot(&fresh, Some(&self.shot))?.motion_key != self.shot.motion_key
         {
             return Ok(None);
@@ -34,9 +34,10 @@ impl Worlds {
             last.is_none_or(|(offset, frame)| old.block(*offset, frame, self.layout()).is_some());
         let disk = if is_same_file { Arc::clone(old) } else { Arc::new(fresh) };
 
-        let chunk = |&(offset, frame): &(u64, Frame)| {
+        let chunk = |&(offset, frame): &(u64, ChunkFrame)| {
             let is_it = |known: &&Arc<Chunk>| {
-                let is_here = |(at, own): (u64, &Frame)| at == offset && bytes_of(own) == bytes_of(&frame);
+                let is_here =
+                    |(at, own): (u64, &ChunkFrame)| at == offset && bytes_of(own) == bytes_of(&frame);
                 is_same_file && !known.is_damaged() && known.place().is_some_and(is_here)
             };
             let known = self.chunk_from(frame.tally().numbers.start).filter(is_it).cloned();

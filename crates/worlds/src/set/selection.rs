@@ -46,7 +46,7 @@ impl Bits {
 
 /// Some of the worlds of one chunk.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(super) struct ChunkSelection {
     /// The start of the chunk's span of numbers.
     pub first: u64,
     /// Each of its worlds' numbers, less `first`. Ascending.
@@ -54,7 +54,7 @@ pub(super) struct Part {
     pub bits: Bits,
 }
 
-impl Part {
+impl ChunkSelection {
     pub fn with(&self, bits: Bits) -> Self {
         Self { bits, ..self.clone() }
     }
@@ -73,7 +73,7 @@ impl Part {
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// By ascending numbers.
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<ChunkSelection>,
 }
 
 impl Selection {
@@ -92,14 +92,14 @@ impl Selection {
 
     /// Those whose numbers pass a test.
     pub fn filter(&self, mut keep: impl FnMut(u64) -> bool) -> Self {
-        let kept = |part: &Part| {
+        let kept = |part: &ChunkSelection| {
             part.with(Bits::from_fn(part.offsets.len(), |row| part.bits.has(row) && keep(part.id(row))))
         };
         Self { parts: self.parts.iter().map(kept).collect() }
     }
 
     /// The last part that starts at or before a number.
-    fn part_from(&self, id: u64) -> Option<&Part> {
+    fn part_from(&self, id: u64) -> Option<&ChunkSelection> {
         self.parts[..self.parts.partition_point(|part| part.first <= id)].last()
     }
 }

@@ -1,9 +1,13 @@
 //! The 40 bytes before each chunk, which say what it is and guard it with checksums.
 
+use std::io::{self, Write};
+
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::{MOST_BYTES, mend};
-use crate::block::Tally;
+use super::correction;
+use crate::Error;
+use crate::block::BlockTally;
+use crate::encoding::MOST_BYTES;
 
 pub(super) type Tag = [u8; 4];
 pub(super) const HEADER: Tag = *b"HEAD";
@@ -14,7 +18,7 @@ pub(super) const WORLDS: Tag = *b"WRLD";
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Frame {
+pub(crate) struct ChunkFrame {
     pub(super) tag: Tag,
     pub length: u32,
     /// These four are a block's tally, and zero in other chunks.
@@ -28,12 +32,12 @@ pub(crate) struct Frame {
     seal: u32,
 }
 
-impl Frame {
+impl ChunkFrame {
     pub const SIZE: usize = size_of::<Self>();
 
     /// There are at most [`MOST_BYTES`].
-    pub(super) fn new(tag: Tag, tally: &Tally, bytes: &[u8]) -> Self {
-        let Tally { ref numbers, count, failed } = *tally;
+    fn new(tag: Tag, tally: &BlockTally, bytes: &[u8]) -> Self {
+        let BlockTally { ref numbers, count, failed } = *tally;
         let (length, checksum) = (bytes.len() as u32, crc32fast::hash(bytes));
         let frame =
             Self { tag, length, first: numbers.start, end: numbers.end, count, failed, checksum, seal: 0 };
@@ -55,7 +59,7 @@ impl Frame {
         let checksum = crc32fast::hash(fields).to_le_bytes();
         match checksum.iter().zip(&*seal).filter(|(a, b)| a != b).count() {
             1 => *seal = checksum,
-            _ => _ = mend::correct(fields, u32::from_le_bytes(*seal)),
+            _ => _ = correction::correct(fields, u32::from_le_bytes(*seal)),
         }
         Self::read(&bytes)
     }
@@ -64,11 +68,11 @@ impl Frame {
     /// sampled again with no doubt at all.
     pub(super) fn mend(&self, mut bytes: Vec<u8>) -> Option<(Vec<u8>, bool)> {
         let has_changed = !self.vouches_for(&bytes);
-        (!has_changed || mend::correct(&mut bytes, self.checksum)).then_some((bytes, has_changed))
+        (!has_changed || correction::correct(&mut bytes, self.checksum)).then_some((bytes, has_changed))
     }
 
     /// Where its chunk ends, if the frame is at this offset.
-    pub(super) fn end(&self, offset: u64) -> u64 {
+    pub fn end(&self, offset: u64) -> u64 {
         offset + Self::SIZE as u64 + u64::from(self.length)
     }
 
@@ -80,7 +84,15 @@ impl Frame {
         crc32fast::hash(bytes) == self.checksum
     }
 
-    pub fn tally(&self) -> Tally {
-        Tally { numbers: self.first..self.end, count: self.count, failed: self.failed }
+    pub fn tally(&self) -> BlockTally {
+        BlockTally { numbers: self.first..self.end, count: self.count, failed: self.failed }
     }
+}
+
+pub(super) fn write_chunk(out: &mut dyn Write, tag: Tag, tally: &BlockTally, bytes: &[u8]) -> io::Result<()> {
+    if bytes.len() > MOST_BYTES {
+        return Err(io::Error::other(Error::TooLarge { what: "one world" }));
+    }
+    out.write_all(bytes_of(&ChunkFrame::new(tag, tally, bytes)))?;
+    out.write_all(bytes)
 }

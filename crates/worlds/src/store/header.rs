@@ -1,62 +1,49 @@
 //! What a store says of all its worlds, and whether two stores' worlds belong together.
 
+use std::sync::Arc;
+
 use manyworlds_shot::Shot;
 
-use super::{decode, encode};
-use crate::layout::{Layout, Slot};
-use crate::{Error, Filter, Plan};
+use crate::encoding::{decode, encode};
+use crate::layout::{RecordLayout, Slot};
+use crate::{Error, Plan, WorldFilter};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Header {
+pub(crate) struct StoreHeader {
     /// The fingerprint of the engine that made the worlds.
     pub engine: u64,
     pub plan: Plan,
-    pub filter: Filter,
+    pub filter: WorldFilter,
     /// The first number that the store was asked for: the start of what is lost if its first chunk is.
     pub first: u64,
-    pub layout: Layout,
+    pub layout: Arc<RecordLayout>,
 }
 
 /// The filter is `None` to keep all, `Some(None)` for the shot's criteria, or their text.
 type StoredHeader<'a, P, L> = (u64, P, Option<Option<&'a str>>, u64, L);
 
-impl Header {
-    /// Of worlds that this engine is to make.
-    pub fn new(shot: &Shot, plan: Plan) -> Result<Self, Error> {
-        Ok(Self {
-            engine: shot.scene.fingerprint(),
-            plan,
-            filter: Filter::All,
-            first: 0,
-            layout: Layout::of(shot)?,
-        })
-    }
-
+impl StoreHeader {
     pub(super) fn encode(&self) -> Result<Vec<u8>, Error> {
         let filter = match &self.filter {
-            Filter::All => None,
-            Filter::Shot => Some(None),
-            Filter::Criteria(text) => Some(Some(text.as_str())),
+            WorldFilter::All => None,
+            WorldFilter::Shot => Some(None),
+            WorldFilter::Criteria(text) => Some(Some(text.as_str())),
         };
-        let stored: StoredHeader<_, _> = (self.engine, &self.plan, filter, self.first, &self.layout);
+        let stored: StoredHeader<_, _> = (self.engine, &self.plan, filter, self.first, &*self.layout);
         encode(&stored, "the header")
     }
 
     pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
-        let (engine, plan, filter, first, layout): StoredHeader<Plan, Layout> = decode(bytes)?;
-        let filter = filter
-            .map_or(Filter::All, |text| text.map_or(Filter::Shot, |text| Filter::Criteria(text.into())));
+        let (engine, plan, filter, first, layout): StoredHeader<Plan, RecordLayout> = decode(bytes)?;
+        let filter = filter.map_or(WorldFilter::All, |text| {
+            text.map_or(WorldFilter::Shot, |text| WorldFilter::Criteria(text.into()))
+        });
         let own = layout
             .bodies
             .iter()
             .filter_map(|body| if let Slot::Own(path) = body.slot { Some(path) } else { None });
-        (layout.paths <= layout.bodies.len() && own.eq(0..layout.paths)).then_some(Self {
-            engine,
-            plan,
-            filter,
-            first,
-            layout,
-        })
+        let is_sound = layout.paths <= layout.bodies.len() && own.eq(0..layout.paths);
+        is_sound.then(|| Self { engine, plan, filter, first, layout: Arc::new(layout) })
     }
 
     /// Whether it can describe worlds of this shot.
@@ -102,7 +89,7 @@ impl Header {
             (Plan::Refined { .. }, _) if this.plan != other.plan => "of another refinement".into(),
             (Plan::Takes(_), _) if this.plan != other.plan => "that were chosen as takes".into(),
             _ if this.filter.keys(shot)? != other.filter.keys(other_shot)? => match this.filter {
-                Filter::All => "that were kept whatever the criteria".into(),
+                WorldFilter::All => "that were kept whatever the criteria".into(),
                 _ => "that were kept by other criteria".into(),
             },
             _ => return Ok(()),

@@ -5,21 +5,21 @@ use std::ops::Range;
 
 use manyworlds_shot::{Shot, Source};
 
-use super::frame::{CAST, Frame, PARITY, SHOT, Tag, WORLDS};
+use super::frame::{CAST, ChunkFrame, PARITY, SHOT, Tag, WORLDS};
 use super::preamble::Preamble;
-use super::{Disk, Header, cast, source, writer};
+use super::{StoreFile, StoreHeader, bodies, file, source};
 use crate::Error;
 
 /// What a store holds, and where.
 #[derive(Debug)]
-pub(crate) struct Index {
-    pub header: Header,
+pub(crate) struct StoreIndex {
+    pub header: StoreHeader,
     /// The latest that it was given.
     pub source: Source,
     /// Of the layout's bodies. Empty if the store does not list them.
     ids: Vec<String>,
     /// The offset and frame of each chunk of worlds, by ascending numbers. None overlap.
-    pub chunks: Vec<(u64, Frame)>,
+    pub chunks: Vec<(u64, ChunkFrame)>,
     /// The bytes that are not part of any chunk that can be used.
     pub gaps: Vec<Range<u64>>,
     /// Where a last chunk starts that was never finished.
@@ -30,17 +30,17 @@ pub(crate) struct Index {
     is_mended: bool,
 }
 
-impl Index {
+impl StoreIndex {
     /// For a reader: a chunk that another process is still writing is not damage.
-    pub fn open(disk: &Disk) -> Result<Self, Error> {
+    pub fn open(disk: &StoreFile) -> Result<Self, Error> {
         let mut index = Self::read(disk)?;
         if index.unfinished.is_some() {
-            index.unfinished = if writer::is_locked(&disk.path) { None } else { return Self::read(disk) };
+            index.unfinished = if file::is_locked(&disk.path) { None } else { return Self::read(disk) };
         }
         Ok(index)
     }
 
-    pub fn read(disk: &Disk) -> Result<Self, Error> {
+    pub fn read(disk: &StoreFile) -> Result<Self, Error> {
         let reading = Error::reading(&disk.path);
         let length = disk.length().map_err(&reading)?;
         let Preamble { header, source, end, is_mended } = Preamble::read(disk, length)?;
@@ -54,18 +54,18 @@ impl Index {
 
     fn find_chunks(
         &mut self,
-        disk: &Disk,
+        disk: &StoreFile,
         Range { start: mut offset, end: length }: Range<u64>,
     ) -> io::Result<()> {
         while offset < length {
             let mut next = disk.next_frame(offset)?.filter(|&(start, _)| start < length);
             if next.is_none_or(|(start, _)| start > offset)
-                && let Some(frame) = Frame::mended(disk.read(offset, Frame::SIZE)?)
+                && let Some(frame) = ChunkFrame::mended(disk.read(offset, ChunkFrame::SIZE)?)
             {
                 (next, self.is_mended) = (Some((offset, frame)), true);
             }
             let Some((start, frame)) = next else {
-                match length - offset < Frame::SIZE as u64 {
+                match length - offset < ChunkFrame::SIZE as u64 {
                     true => self.unfinished = Some(offset),
                     false => self.gaps.push(offset..length),
                 }
@@ -80,7 +80,8 @@ impl Index {
                 WORLDS => self.chunks.push((start, frame)),
                 PARITY => self.is_mended |= disk.contents(start, &frame).is_none(),
                 SHOT | CAST => {
-                    let bytes = frame.mend(disk.read(start + Frame::SIZE as u64, frame.length as usize)?);
+                    let bytes =
+                        frame.mend(disk.read(start + ChunkFrame::SIZE as u64, frame.length as usize)?);
                     match bytes.filter(|(bytes, _)| self.take_in(frame.tag, bytes)) {
                         Some((_, has_changed)) => self.is_mended |= has_changed,
                         None => self.gaps.push(start..offset),
@@ -97,7 +98,7 @@ impl Index {
     fn take_in(&mut self, tag: Tag, bytes: &[u8]) -> bool {
         match tag {
             SHOT => source::decode(bytes, &self.source).map(|source| self.source = source).is_some(),
-            _ => cast::decode(bytes).map(|ids| self.ids = ids).is_some(),
+            _ => bodies::decode(bytes).map(|ids| self.ids = ids).is_some(),
         }
     }
 
@@ -118,7 +119,7 @@ impl Index {
 
     /// The numbers that its chunks cover.
     pub fn ranges(&self) -> Vec<Range<u64>> {
-        crate::spans::joined(self.chunks.iter().map(|(_, frame)| frame.tally().numbers))
+        crate::ranges::joined(self.chunks.iter().map(|(_, frame)| frame.tally().numbers))
     }
 
     /// How many worlds its chunks say that they hold.
@@ -127,7 +128,7 @@ impl Index {
     }
 
     /// Builds the store's shot, unless `known` is that very shot.
-    pub fn shot(&self, disk: &Disk, known: Option<&Shot>) -> Result<Shot, Error> {
+    pub fn shot(&self, disk: &StoreFile, known: Option<&Shot>) -> Result<Shot, Error> {
         let shot = match known.filter(|known| source::is_same(&known.source, &self.source)) {
             Some(known) => known.clone(),
             None => Shot::build_stored(&self.source).map_err(|mut diagnostic| {
@@ -137,7 +138,7 @@ impl Index {
         };
         let damaged =
             || Error::Damaged { store: disk.name(), what: "its header is not that of its shot".into() };
-        let shot = cast::conform(shot, &self.header.layout, &self.ids);
+        let shot = bodies::conform(shot, &self.header.layout, &self.ids);
         shot.filter(|shot| self.header.suits(shot)).ok_or_else(damaged)
     }
 
@@ -150,4 +151,14 @@ impl Index {
             .chain(mended)
             .collect()
     }
+}
+
+pub(crate) const REPAIR: &str = "help: `manyworlds repair` mends it, and samples any lost worlds again";
+
+/// `None` if there are no faults.
+pub(crate) fn damage_message(store: &str, faults: &[String]) -> Option<String> {
+    const MOST: usize = 4;
+    let more = if faults.len() > MOST { "; and more" } else { "" };
+    let shown = faults[..faults.len().min(MOST)].join("; ");
+    (!faults.is_empty()).then(|| format!("{store} is damaged: {shown}{more}\n{REPAIR}"))
 }

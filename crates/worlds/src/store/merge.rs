@@ -1,18 +1,15 @@
 //! Joins parts of one run that were sampled apart.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::Path;
-use std::slice;
-use std::sync::Arc;
 
 use manyworlds_shot::Shot;
 
-use super::writer::{Old, lock, replace};
-use super::{Disk, Frame, Header, Index, Writer};
-use crate::block::{Block, Builder};
-use crate::layout::Layout;
-use crate::{Error, describe_ranges, spans};
+use super::file::lock;
+use super::writer::{BlockSink, OldFile, replace};
+use super::{ChunkFrame, StoreFile, StoreHeader, StoreIndex, StoreWriter};
+use crate::block::BlockBuilder;
+use crate::{Error, describe_ranges, ranges};
 
 /// Neighbouring chunks are joined up to this many bytes. Each machine of a farm writes four a second, nearly empty
 /// under a filter, and whatever opens the store reads the frame of each.
@@ -31,116 +28,77 @@ pub struct Merged {
 impl Merged {
     /// The numbers that no part covers, of those below `count`, or else below the highest.
     pub fn gaps(&self, count: Option<u64>) -> Vec<Range<u64>> {
-        spans::missing(&self.ranges, 0..count.or(self.ranges.last().map(|last| last.end)).unwrap_or(0))
+        ranges::missing(&self.ranges, 0..count.or(self.ranges.last().map(|last| last.end)).unwrap_or(0))
     }
 
-    fn note_faults(&mut self, store: &Path, index: &Index) {
+    fn note_faults(&mut self, store: &Path, index: &StoreIndex) {
         let faults = index.faults().into_iter();
         self.damage.extend(faults.map(|fault| format!("{} is damaged: {fault}", store.display())));
     }
 }
 
-/// Where a chunk of worlds lies.
-struct Place<'a> {
-    part: &'a Path,
-    offset: u64,
-    frame: Frame,
-}
-
 /// Parts that have been found to belong together.
-struct Parts<'a> {
+struct MergeParts<'a> {
     /// Those of the first part.
-    header: Header,
+    header: StoreHeader,
     shot: Shot,
-    /// By their first numbers.
-    chunks: Vec<Place<'a>>,
+    /// The file, offset and frame of each chunk, by their first numbers.
+    chunks: Vec<(&'a Path, u64, ChunkFrame)>,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> MergeParts<'a> {
     fn survey(first: &'a Path, others: &[&'a Path], merged: &mut Merged) -> Result<Self, Error> {
-        let disk = Disk::open(first)?;
-        let model = Index::open(&disk)?;
+        let disk = StoreFile::open(first)?;
+        let model = StoreIndex::open(&disk)?;
         let (shot, mut header, mut chunks) = (model.shot(&disk, None)?, model.header, Vec::new());
         for &part in [&first].into_iter().chain(others) {
-            let disk = Disk::open(part)?;
-            let index = Index::open(&disk)?;
+            let disk = StoreFile::open(part)?;
+            let index = StoreIndex::open(&disk)?;
             let help = "merge only parts that were sampled alike, and into a new store or one of them";
             let own = (&index.header, &index.shot(&disk, Some(&shot))?);
-            Header::check_same(own, (&header, &shot), &disk.name(), help)?;
+            StoreHeader::check_same(own, (&header, &shot), &disk.name(), help)?;
             header.first = header.first.min(index.header.first);
             merged.note_faults(part, &index);
-            chunks.extend(index.chunks.into_iter().map(|(offset, frame)| Place { part, offset, frame }));
+            chunks.extend(index.chunks.into_iter().map(|(offset, frame)| (part, offset, frame)));
         }
-        chunks.sort_by_key(|chunk| chunk.frame.tally().numbers.start);
+        chunks.sort_by_key(|(_, _, frame)| frame.tally().numbers.start);
         Ok(Self { header, shot, chunks })
     }
-}
 
-/// Reads the worlds of some chunks that are not held yet, and gives them in blocks.
-struct Stream<'a> {
-    chunks: slice::Iter<'a, Place<'a>>,
-    layout: &'a Layout,
-    merged: &'a mut Merged,
-    open: Builder,
-    closed: VecDeque<Block>,
-}
-
-impl<'a> Stream<'a> {
-    fn new(parts: &'a Parts, merged: &'a mut Merged) -> Self {
-        let (chunks, layout) = (parts.chunks.iter(), &parts.header.layout);
-        Self { chunks, layout, merged, open: Builder::starting_at(0), closed: VecDeque::new() }
-    }
-
-    fn take(&mut self, chunk: &Place) -> Result<(), Error> {
-        let numbers = chunk.frame.tally().numbers;
-        let new = spans::missing(&self.merged.ranges, numbers.clone());
-        if new.is_empty() {
-            return Ok(());
-        }
-        // Each is opened anew, since a farm may have more parts than a process may have open files.
-        let Some(block) = Disk::open(chunk.part)?.block(chunk.offset, &chunk.frame, self.layout) else {
-            let (part, lost) = (chunk.part.display(), describe_ranges(&[numbers]));
-            self.merged.damage.push(format!("{part} is damaged: worlds {lost} cannot be read"));
-            return Ok(());
+    /// Hands over, in blocks, those of their worlds that `merged` does not hold yet.
+    fn copy(&self, merged: &mut Merged, sink: &mut BlockSink) -> Result<(), Error> {
+        let (layout, mut open) = (&self.header.layout, BlockBuilder::starting_at(0));
+        let mut close = |open: &mut BlockBuilder| {
+            if open.tally.numbers.is_empty() { Ok(()) } else { sink(&open.finish()) }
         };
-        for numbers in new {
-            let open = &self.open.tally.numbers;
-            let joins = open.end == numbers.start
-                && u32::try_from(numbers.end - open.start).is_ok()
-                && self.open.records.len() + block.bytes.len() <= JOINED_BYTES;
-            if !joins {
-                self.close();
-                self.open.tally.numbers = numbers.start..numbers.start;
+        for (part, offset, frame) in &self.chunks {
+            let new = ranges::missing(&merged.ranges, frame.tally().numbers);
+            if new.is_empty() {
+                continue;
             }
-            for row in block.rows().filter(|&row| numbers.contains(&block.id(row))) {
-                self.open.copy(block.id(row), block.record(row, self.layout));
-                self.merged.worlds += 1;
-            }
-            self.open.tally.numbers.end = numbers.end;
-            spans::insert(&mut self.merged.ranges, numbers);
-        }
-        Ok(())
-    }
-
-    fn close(&mut self) {
-        self.closed.extend(Some(self.open.finish()).filter(|block| !block.tally.numbers.is_empty()));
-    }
-}
-
-impl Iterator for Stream<'_> {
-    type Item = Result<Block, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        while self.closed.is_empty() {
-            let Some(chunk) = self.chunks.next() else {
-                self.close();
-                break;
+            // Each is opened anew, since a farm may have more parts than a process may have open files.
+            let Some(block) = StoreFile::open(part)?.block(*offset, frame, layout) else {
+                let lost = describe_ranges(&[frame.tally().numbers]);
+                merged.damage.push(format!("{} is damaged: worlds {lost} cannot be read", part.display()));
+                continue;
             };
-            if let Err(error) = self.take(chunk) {
-                return Some(Err(error));
+            for numbers in new {
+                let joins = open.tally.numbers.end == numbers.start
+                    && u32::try_from(numbers.end - open.tally.numbers.start).is_ok()
+                    && open.records.len() + block.bytes.len() <= JOINED_BYTES;
+                if !joins {
+                    close(&mut open)?;
+                    open.tally.numbers = numbers.start..numbers.start;
+                }
+                for row in block.rows().filter(|&row| numbers.contains(&block.id(row))) {
+                    open.copy(block.id(row), block.record(row, layout));
+                    merged.worlds += 1;
+                }
+                open.tally.numbers.end = numbers.end;
+                ranges::insert(&mut merged.ranges, numbers);
             }
         }
-        self.closed.pop_front().map(Ok)
+        close(&mut open)
     }
 }
 
@@ -153,9 +111,8 @@ pub fn merge(first: &Path, others: &[&Path], out: &Path) -> Result<Merged, Error
     let all =
         Vec::from_iter(has_worlds.then_some(out).into_iter().chain([first]).chain(others.iter().copied()));
     let mut merged = Merged::default();
-    let parts = Parts::survey(all[0], &all[1..], &mut merged)?;
-    let blocks = Stream::new(&parts, &mut merged).map(|block| block.map(Arc::new));
-    replace(out, Old::Dropped, &parts.header, &parts.shot, blocks)?;
+    let parts = MergeParts::survey(all[0], &all[1..], &mut merged)?;
+    replace(out, OldFile::Dropped, &parts.header, &parts.shot, |sink| parts.copy(&mut merged, sink))?;
     Ok(merged)
 }
 
@@ -163,11 +120,11 @@ pub fn merge(first: &Path, others: &[&Path], out: &Path) -> Result<Merged, Error
 /// then that of the parts alone, and a reader that has the store open sees it grow.
 pub fn append(first: &Path, others: &[&Path], out: &Path) -> Result<Merged, Error> {
     let mut merged = Merged::default();
-    let parts = Parts::survey(first, others, &mut merged)?;
-    let (mut writer, index) = Writer::open(out, &parts.header, &parts.shot)?;
+    let parts = MergeParts::survey(first, others, &mut merged)?;
+    let (mut writer, index) = StoreWriter::open(out, &parts.header, &parts.shot)?;
     merged.note_faults(out, &index);
     (merged.worlds, merged.ranges) = (index.worlds(), index.ranges());
-    Stream::new(&parts, &mut merged).try_for_each(|block| writer.append(&block?))?;
+    parts.copy(&mut merged, &mut |block| writer.append(block))?;
     writer.finish()?;
     Ok(merged)
 }

@@ -21,11 +21,11 @@ pub(super) fn encode(source: &Source, earlier: &Source) -> Result<Vec<u8>, Error
         .map(|(name, bytes)| (name.as_str(), (earlier.files.get(name) != Some(bytes)).then_some(&**bytes)));
     let edition = (!source.is_first_edition).then_some(EDITION);
     let stored: StoredSource = (name, &source.text, files.chain(edition).collect());
-    super::encode(&stored, "the shot and its meshes")
+    crate::encoding::encode(&stored, "the shot and its meshes")
 }
 
 pub(super) fn decode(bytes: &[u8], earlier: &Source) -> Option<Source> {
-    let (name, text, mut files): StoredSource = super::decode(bytes)?;
+    let (name, text, mut files): StoredSource = crate::encoding::decode(bytes)?;
     let is_first_edition = files.pop_if(|file| *file == EDITION).is_none();
     let file = |(name, bytes): (&str, Option<&[u8]>)| {
         Some((name.to_owned(), bytes.map(Into::into).or_else(|| earlier.files.get(name).cloned())?))

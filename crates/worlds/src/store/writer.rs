@@ -1,104 +1,76 @@
 //! Writes stores, so that neither a crash, a full disk nor a second writer can spoil what is there.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 
-use bytemuck::bytes_of;
 use manyworlds_formats::{write_whole_keeping, write_whole_with};
 use manyworlds_shot::Shot;
 
-use super::frame::{Frame, SHOT, Tag, WORLDS};
-use super::{Disk, Header, Index, MOST_BYTES, preamble, source};
+use super::file::lock;
+use super::frame::{ChunkFrame, SHOT, Tag, WORLDS, write_chunk};
+use super::{StoreFile, StoreHeader, StoreIndex, preamble, source};
 use crate::Error;
-use crate::block::{Block, Tally};
+use crate::block::{Block, BlockTally};
 
-/// A reader may hold the lock for an instant, so a writer tries this often, with this pause between.
-const TRIES: u32 = 20;
-const PAUSE: Duration = Duration::from_millis(10);
-
-/// Whether some writer holds the file.
-pub(super) fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
-}
-
-/// Opens a file for writing, and holds it against other writers until it is closed or this process dies.
-pub(super) fn lock(path: &Path) -> Result<File, Error> {
-    let cannot = |cause| Error::Open { store: path.display().to_string(), cause };
-    if !fs::metadata(path).map_err(cannot)?.is_file() {
-        return Err(cannot(io::Error::other("it is not an ordinary file")));
-    }
-    for _ in 0..TRIES {
-        let file = File::options().read(true).write(true).open(path).map_err(cannot)?;
-        match file.try_lock() {
-            // If the path is not locked now, another file has just been put in this one's place.
-            Ok(()) if is_locked(path) => return Ok(file),
-            Ok(()) | Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
-            Err(TryLockError::Error(cause)) => return Err(cannot(cause)),
-        }
-    }
-    Err(Error::Busy { store: path.display().to_string() })
-}
-
-pub(super) fn write_chunk(out: &mut dyn Write, tag: Tag, tally: &Tally, bytes: &[u8]) -> io::Result<()> {
-    if bytes.len() > MOST_BYTES {
-        return Err(io::Error::other(Error::TooLarge { what: "one world" }));
-    }
-    out.write_all(bytes_of(&Frame::new(tag, tally, bytes)))?;
-    out.write_all(bytes)
-}
+/// Takes the blocks of a store that is being written.
+pub(crate) type BlockSink<'a> = dyn FnMut(&Block) -> Result<(), Error> + 'a;
 
 /// What becomes of a file that a store replaces.
 #[derive(Clone, Copy)]
-pub(crate) enum Old {
+pub(crate) enum OldFile {
     Dropped,
     KeptBeside,
 }
 
 /// Puts a new store in the place of a file that the caller has locked, or of none. It appears whole or not at all.
-/// Returns where the old file is kept, if it is.
+/// `fill` hands over its blocks in order. Returns where the old file is kept, if it is.
 pub(crate) fn replace(
     path: &Path,
-    old: Old,
-    header: &Header,
+    old: OldFile,
+    header: &StoreHeader,
     shot: &Shot,
-    blocks: impl Iterator<Item = Result<Arc<Block>, Error>>,
+    fill: impl FnOnce(&mut BlockSink) -> Result<(), Error>,
 ) -> Result<Option<PathBuf>, Error> {
     let (preamble, mut failure) = (preamble::encode(header, shot)?, None);
     let write = |out: &mut dyn Write| {
         out.write_all(&preamble)?;
-        for block in blocks {
-            let block = block.map_err(|error| failure = Some(error)).map_err(|()| io::ErrorKind::Other)?;
-            write_chunk(out, WORLDS, &block.tally, &block.bytes)?;
-        }
-        Ok(())
+        let mut sink = |block: &Block| {
+            write_chunk(out, WORLDS, &block.tally, &block.bytes).map_err(Error::appending(path))
+        };
+        fill(&mut sink).map_err(|error| match error {
+            // The file's own fault is reported by the writer of whole files, in its words.
+            Error::Append { cause, .. } => cause,
+            other => {
+                failure = Some(other);
+                io::ErrorKind::Other.into()
+            }
+        })
     };
     let written = match old {
-        Old::Dropped => write_whole_with(path, write).map(|()| None),
-        Old::KeptBeside => write_whole_keeping(path, write),
+        OldFile::Dropped => write_whole_with(path, write).map(|()| None),
+        OldFile::KeptBeside => write_whole_keeping(path, write),
     };
     written.map_err(|error| failure.unwrap_or(error.into()))
 }
 
 /// Appends to a store.
-pub(crate) struct Writer {
+pub(crate) struct StoreWriter {
     path: PathBuf,
     file: File,
     /// Of the last whole chunk.
     end: u64,
 }
 
-impl Writer {
+impl StoreWriter {
     /// Opens a store of such worlds, or makes one. One of other worlds is refused, and left as it is.
-    pub fn open(path: &Path, header: &Header, shot: &Shot) -> Result<(Self, Index), Error> {
+    pub fn open(path: &Path, header: &StoreHeader, shot: &Shot) -> Result<(Self, StoreIndex), Error> {
         let appending = Error::appending(path);
         let mut file = create_and_lock(path, header, shot)?;
-        let disk = Disk::new(path, file.try_clone().map_err(&appending)?);
-        let mut index = Index::read(&disk)?;
+        let disk = StoreFile::new(path, file.try_clone().map_err(&appending)?);
+        let mut index = StoreIndex::read(&disk)?;
         let stored = (&index.header, &index.shot(&disk, Some(shot))?);
-        Header::check_same(
+        StoreHeader::check_same(
             stored,
             (header, shot),
             &disk.name(),
@@ -112,24 +84,24 @@ impl Writer {
     }
 
     /// Gives the store an edit of its shot that changes no motion, such as one of its goals.
-    pub fn update_shot(&mut self, index: &Index, shot: &Shot) -> Result<(), Error> {
+    pub fn update_shot(&mut self, index: &StoreIndex, shot: &Shot) -> Result<(), Error> {
         if source::is_same(&index.source, &shot.source) {
             return Ok(());
         }
-        self.append_chunk(SHOT, &Tally::default(), &source::encode(&shot.source, &index.source)?)
+        self.append_chunk(SHOT, &BlockTally::default(), &source::encode(&shot.source, &index.source)?)
     }
 
     pub fn append(&mut self, block: &Block) -> Result<(), Error> {
         self.append_chunk(WORLDS, &block.tally, &block.bytes)
     }
 
-    fn append_chunk(&mut self, tag: Tag, tally: &Tally, bytes: &[u8]) -> Result<(), Error> {
+    fn append_chunk(&mut self, tag: Tag, tally: &BlockTally, bytes: &[u8]) -> Result<(), Error> {
         if let Err(cause) = write_chunk(&mut self.file, tag, tally, bytes) {
             // Should this fail too, the next writer finds the unfinished chunk and cuts it off.
             let _ = self.file.set_len(self.end);
             return Err(Error::appending(&self.path)(cause));
         }
-        self.end += (Frame::SIZE + bytes.len()) as u64;
+        self.end += (ChunkFrame::SIZE + bytes.len()) as u64;
         Ok(())
     }
 
@@ -141,7 +113,7 @@ impl Writer {
 
 /// An empty file holds the name and the lock while the header is written beside it, so that a store never
 /// exists with half a header, and two writers never both make one.
-fn create_and_lock(path: &Path, header: &Header, shot: &Shot) -> Result<File, Error> {
+fn create_and_lock(path: &Path, header: &StoreHeader, shot: &Shot) -> Result<File, Error> {
     let is_new = match File::create_new(path) {
         Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
             return Err(Error::Open { store: path.display().to_string(), cause });
@@ -152,7 +124,7 @@ fn create_and_lock(path: &Path, header: &Header, shot: &Shot) -> Result<File, Er
     if file.metadata().map_err(Error::reading(path))?.len() > 0 {
         return Ok(file);
     }
-    let written = replace(path, Old::Dropped, header, shot, std::iter::empty());
+    let written = replace(path, OldFile::Dropped, header, shot, |_| Ok(()));
     if written.is_err() && is_new {
         let _ = fs::remove_file(path);
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use manyworlds_worlds::{Error, Filter, Merged, Plan, Recipe, Sampler, Worlds, append, merge};
+use manyworlds_worlds::{Error, Merged, Plan, Recipe, Sampler, WorldFilter, Worlds, append, merge};
 
 use crate::shots::{DIE, THROW, grown, is_stored_alike, sample, sampler, shot};
 use crate::stores::{Scratch, fill, of_another_engine};
@@ -39,7 +39,7 @@ fn parts_join_whatever_their_order_and_overlap_and_gaps_are_reported() {
 
 #[test]
 fn filtered_parts_join_to_the_matches_of_one_run() {
-    let filter = Filter::Criteria("[[want]]\nbody = 'die'\nat = 'end'\nup = '+y'".into());
+    let filter = WorldFilter::Criteria("[[want]]\nbody = 'die'\nat = 'end'\nup = '+y'".into());
     let sampler = Sampler::filtered(shot(DIE), Plan::Sampled { seed: 1 }, filter, 1).unwrap();
     let expected = grown(&sampler, 90).all().ids();
     assert!((3..45).contains(&expected.len()));

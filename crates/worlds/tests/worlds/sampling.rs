@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use manyworlds_physics::{Cause, Diverged, Draw, Parameter, Parameters, Quantity, Scene};
 use manyworlds_shot::Shot;
-use manyworlds_worlds::{Error, Filter, Judge, Plan, Recipe, Sampler, Worlds};
+use manyworlds_worlds::{Error, Judge, Plan, Recipe, Sampler, WorldFilter, Worlds};
 
 use crate::shots::{DICE, DIE, NEVER, THROW, goals, grown, is_stored_alike, sample, sampler, shot};
 use crate::stores::{Scratch, fill};
@@ -63,7 +63,7 @@ fn a_filter_keeps_just_the_worlds_that_meet_its_criteria() {
     let meets = |&id: &u64| judges.iter().all(|judge| judge.verdict_of(&all.motion(id).unwrap()).met);
     let expected = Vec::from_iter((0..300).filter(meets));
     let filtered =
-        Sampler::filtered(shot(DIE), Plan::Sampled { seed: 1 }, Filter::Criteria(criteria.into()), 2)
+        Sampler::filtered(shot(DIE), Plan::Sampled { seed: 1 }, WorldFilter::Criteria(criteria.into()), 2)
             .unwrap();
     let kept = Worlds::open(&scratch.store("s", &filtered, 300, 100)).unwrap();
     assert!((10..200).contains(&expected.len()), "{}", expected.len());
@@ -78,7 +78,7 @@ fn a_store_of_other_worlds_is_refused_and_left_as_it_was() {
     let scratch = Scratch::new();
     let path = scratch.store("s", &sampler(DIE), 10, 10);
     let before = fs::read(&path).unwrap();
-    let filter = Filter::Criteria("[[want]]\nbody = 'die'\nup = '+y'".into());
+    let filter = WorldFilter::Criteria("[[want]]\nbody = 'die'\nup = '+y'".into());
     for (other, why) in [
         (sampler(&DIE.replace("0.6", "0.61")), "another shot"),
         (Sampler::new(shot(DIE), Plan::Sampled { seed: 2 }, 1).unwrap(), "seed 1, not 2"),

@@ -1,7 +1,7 @@
 //! First guesses at how a body must start to follow a path. A simulation of each then says which is best.
 
 use manyworlds_physics::{BodyState, Parameter, Quantity, Simulation, key_of};
-use manyworlds_shot::Mark;
+use manyworlds_shot::PathMark;
 use manyworlds_worlds::Recipe;
 use nalgebra::{UnitQuaternion, Vector3};
 
@@ -62,7 +62,7 @@ pub(super) fn recipes(
 
 /// The filter's estimate at the nearest mark, and the flights that reach some later marks on time.
 fn timed(
-    marks: &[Mark],
+    marks: &[PathMark],
     (time, written): (f64, BodyState),
     within: &dyn Fn(Vector3<f64>) -> Vector3<f64>,
     gravity: &Vector3<f64>,
@@ -86,10 +86,10 @@ fn timed(
 }
 
 /// With no times, the shape of a flight still gives its speed: gravity bends a slow one more.
-fn shaped(marks: &[Mark], mut start: BodyState, gravity: &Vector3<f64>) -> Vec<BodyState> {
+fn shaped(marks: &[PathMark], mut start: BodyState, gravity: &Vector3<f64>) -> Vec<BodyState> {
     start.rotation = marks[0].rotation.unwrap_or(start.rotation);
     let (up, pull) = (-gravity.try_normalize(0.0).unwrap_or_default(), gravity.norm());
-    let split = |mark: &Mark| {
+    let split = |mark: &PathMark| {
         let offset = mark.position - start.position;
         (offset - up * up.dot(&offset), up.dot(&offset))
     };

@@ -7,7 +7,7 @@ use manyworlds_formats::find_name;
 use super::{Context, SIGHTS, bounds};
 use crate::document::{Result, Table, Value, suggest};
 use crate::read::{camera, cast};
-use crate::{Camera, Condition, Region, Sight, Spot, Target};
+use crate::{Camera, Condition, FacingTarget, Region, Sight, Spot};
 
 const WHOLE_PICTURE: [f64; 4] = [0.0, 0.0, 1.0, 1.0];
 /// How far from a place on screen will do, unless it is given, in heights of the picture: 11 pixels in HD.
@@ -42,8 +42,8 @@ impl Context<'_> {
             "facing" => {
                 let table = value.table(&[&["axis", "toward"]])?;
                 let toward = match table.need("toward")? {
-                    point if point.is_list() => Target::Point(point.vector()?),
-                    camera => Target::Camera(self.camera(&camera)?),
+                    point if point.is_list() => FacingTarget::Point(point.vector()?),
+                    camera => FacingTarget::Camera(self.camera(&camera)?),
                 };
                 Condition::Facing { axis: table.need("axis")?.direction()?, toward, angle }
             }

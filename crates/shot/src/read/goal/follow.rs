@@ -8,7 +8,7 @@ use super::Context;
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
 use crate::read::track::track;
-use crate::{Diagnostic, Follow, Goal, GoalKind, Mark, When, limits};
+use crate::{Diagnostic, Follow, Goal, GoalKind, PathMark, When, limits};
 
 pub const KEYS: &[&str] =
     &["name", "enabled", "body", "track", "path", "timing", "during", "tolerance", "angle", "turns"];
@@ -81,7 +81,7 @@ impl Context<'_> {
     }
 
     /// Refuses a path that reaches more than a frame beyond the shot, since a part of it would pass for the whole.
-    fn overhang(&self, source: &Value, marks: &[Mark]) -> Option<Diagnostic> {
+    fn overhang(&self, source: &Value, marks: &[PathMark]) -> Option<Diagnostic> {
         let screen = |time| self.clock.screen(time);
         let ([first, last], end) =
             ([marks.first()?, marks.last()?].map(|it| screen(it.time)), screen(self.duration));
@@ -109,7 +109,7 @@ impl Context<'_> {
                 .help("it needs the columns `x`, `y` and `z`"));
         };
         let has_turns = track.turn.as_ref().is_some_and(|it| it.noise[0].is_some());
-        let marks = seen.map(|row| Mark {
+        let marks = seen.map(|row| PathMark {
             time: row.time,
             position: row.state.position,
             rotation: has_turns.then_some(row.state.rotation),
@@ -130,16 +130,16 @@ impl Context<'_> {
                 position = table.need("position")?;
             }
             let time = before.map_or(0.0, |time| self.clock.physical(time));
-            marks.push(Mark { time, position: position.vector()?, rotation: None, rates: None });
+            marks.push(PathMark { time, position: position.vector()?, rotation: None, rates: None });
         }
         Ok((marks, has_times, 0.0))
     }
 }
 
-type Marks = (Vec<Mark>, bool, f64);
+type Marks = (Vec<PathMark>, bool, f64);
 
 /// The diagonal of the box around them.
-fn size(marks: &[Mark]) -> f64 {
+fn size(marks: &[PathMark]) -> f64 {
     let corner = |pick: fn(&Vector3<f64>, &Vector3<f64>) -> Vector3<f64>| {
         marks.iter().fold(marks[0].position, |corner, mark| pick(&corner, &mark.position))
     };
@@ -147,7 +147,7 @@ fn size(marks: &[Mark]) -> f64 {
 }
 
 /// Evenly by rows, or with no times by the way gone, so that a pause does not outweigh the rest.
-fn thinned(marks: Vec<Mark>, is_timed: bool) -> Vec<Mark> {
+fn thinned(marks: Vec<PathMark>, is_timed: bool) -> Vec<PathMark> {
     if marks.len() <= MOST_MARKS {
         return marks;
     }

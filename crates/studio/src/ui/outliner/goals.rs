@@ -1,7 +1,7 @@
 //! The list of goals, each with how many worlds it leaves.
 
 use eframe::egui::{self, RichText, Ui};
-use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, Region, Target, When};
+use manyworlds_shot::{Condition, FacingTarget, Goal, GoalKind, Group, Hits, Region, When};
 
 use super::entry;
 use crate::document::edit::Edit;
@@ -20,7 +20,7 @@ pub fn goal_title(session: &Session, goal: &Goal) -> String {
             Condition::Inside(Region::Sphere { .. }) => "in sphere".into(),
             Condition::Inside(Region::Frustum { .. }) => "in rectangle".into(),
             Condition::Up { axis, .. } => format!("{} up", face_name(axis, is_die)),
-            Condition::Facing { axis, toward: Target::Camera(_), .. } => {
+            Condition::Facing { axis, toward: FacingTarget::Camera(_), .. } => {
                 format!("{} to camera", face_name(axis, is_die))
             }
             Condition::Screen(_) => "on screen".into(),

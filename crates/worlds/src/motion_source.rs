@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use manyworlds_physics::{BodyState, Touch};
 use manyworlds_shot::Condition;
 
-use crate::geometry::Span;
-use crate::judge::Sieve;
+use crate::geometry::TimeSpan;
+use crate::sieve::Sieve;
 
 /// A world's motion: the engine's recording, a take, or compressed paths.
-pub(crate) trait Course {
+pub(crate) trait MotionSource {
     /// Margins that differ by less than this many metres are not told apart.
     const PRECISION: f64 = 1e-7;
 
@@ -21,7 +21,7 @@ pub(crate) trait Course {
         self.state(body, time)
     }
 
-    /// In order of their starts. A course that has to unpack them does so into `buffer`.
+    /// In order of their starts. A source that has to unpack them does so into `buffer`.
     fn touches<'a>(&'a self, buffer: &'a mut Vec<Touch>) -> &'a [Touch];
 
     /// By how many seconds a touch may be out of step with this body's path.
@@ -39,11 +39,11 @@ pub(crate) trait Course {
 
     /// Shows the visitor, in order, each stretch of the window in which the body moves smoothly. It may leave
     /// out what the visitor's sieve rules out, and the parts of a state that the sieve does not need.
-    fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()>;
+    fn scan(&self, body: usize, window: TimeSpan, visitor: &mut impl SpanVisitor) -> ControlFlow<()>;
 }
 
-/// As [`Course::rest`], from a body's smooth stretches with their first and last states, the latest first.
-pub(crate) fn rest_after(stretches: impl Iterator<Item = (Span, [BodyState; 2])>) -> f64 {
+/// As [`MotionSource::rest`], from a body's smooth stretches with their first and last states, the latest first.
+pub(crate) fn rest_after(stretches: impl Iterator<Item = (TimeSpan, [BodyState; 2])>) -> f64 {
     let mut rest = f64::INFINITY;
     for ([from, to], states) in stretches {
         let [first, last] = states.map(|state| Condition::Resting(true).margin(&state, from));
@@ -58,9 +58,10 @@ pub(crate) fn rest_after(stretches: impl Iterator<Item = (Span, [BodyState; 2])>
     rest
 }
 
-pub(crate) trait Visitor {
+pub(crate) trait SpanVisitor {
     fn sieve(&self) -> &Sieve<'_>;
 
     /// `at` gives the state at any time of the span, its ends included. `hint` is the likeliest time in it.
-    fn visit(&mut self, span: Span, hint: Option<f64>, at: &impl Fn(f64) -> BodyState) -> ControlFlow<()>;
+    fn visit(&mut self, span: TimeSpan, hint: Option<f64>, at: &impl Fn(f64) -> BodyState)
+    -> ControlFlow<()>;
 }

@@ -4,9 +4,9 @@ use manyworlds_physics::{BodyState, Segment};
 use manyworlds_shot::{RESTING_SPEED, RESTING_SPIN};
 use nalgebra::{Quaternion, Vector3};
 
-use crate::geometry::{Parabola, Span, greater, signed_like};
-use crate::layout::{BodyLayout, Layout};
-use crate::run::{Run, parabola};
+use crate::geometry::{Parabola, TimeSpan, greater, signed_like};
+use crate::layout::{BodyLayout, RecordLayout};
+use crate::recorded::{RecordedMotion, parabola};
 
 /// The most that a body turns from one pose to the next, in radians.
 const WIDEST_TURN: f64 = 2.0;
@@ -19,7 +19,7 @@ const BRIEF: f64 = 0.005;
 
 /// The centre of mass at one time. From one node to the next it follows a parabola.
 #[derive(Clone, Copy)]
-pub(super) struct Node {
+pub(super) struct CenterSample {
     pub time: f64,
     pub center: Vector3<f64>,
     pub arriving: Vector3<f64>,
@@ -33,15 +33,15 @@ pub(super) struct Node {
 /// The orientation at one time. From one pose to the next the body turns evenly, and its quaternion keeps its sign.
 /// Two poses at one time are a jump.
 #[derive(Clone, Copy)]
-pub(super) struct Pose {
+pub(super) struct TurnSample {
     pub time: f64,
     pub rotation: Quaternion<f64>,
 }
 
 #[derive(Default)]
-pub(super) struct Survey {
-    pub nodes: Vec<Node>,
-    pub poses: Vec<Pose>,
+pub(super) struct PathSamples {
+    pub nodes: Vec<CenterSample>,
+    pub poses: Vec<TurnSample>,
     /// In m/s.
     pub top_speed: f64,
     /// In radians a second.
@@ -53,8 +53,8 @@ pub(super) struct Survey {
     approach: [Vector3<f64>; 2],
 }
 
-impl Survey {
-    pub fn take(&mut self, run: &Run, layout: &Layout, body: usize) {
+impl PathSamples {
+    pub fn take(&mut self, run: &RecordedMotion, layout: &RecordLayout, body: usize) {
         self.nodes.clear();
         self.poses.clear();
         (self.top_speed, self.top_spin, self.turning) = (0.0, 0.0, 0.0);
@@ -97,12 +97,12 @@ impl Survey {
     /// Ends the path, or the part of it before a jump.
     fn add_end(&mut self, time: f64, state: &BodyState, shape: &BodyLayout, jumps: bool) {
         let (center, arriving) = (center_of(state, shape), self.approach[0]);
-        self.nodes.push(Node { time, center, arriving, leaving: arriving, resting: false, jumps });
+        self.nodes.push(CenterSample { time, center, arriving, leaving: arriving, resting: false, jumps });
         self.add_pose(time, *state.rotation);
     }
 
     #[inline]
-    fn add_simulated(&mut self, segment: &Segment, span: Span, shape: &BodyLayout, duration: f64) {
+    fn add_simulated(&mut self, segment: &Segment, span: TimeSpan, shape: &BodyLayout, duration: f64) {
         let ((rotation, spin), length) = (segment.turn(), span[1] - span[0]);
         let rate = self.add_arc(&parabola(segment), span, &spin, duration);
         self.add_pose(span[0], *rotation);
@@ -114,7 +114,7 @@ impl Survey {
     }
 
     /// Adds poses inside a span, so that the body turns evenly and not too far from each to the next.
-    fn add_poses_within(&mut self, segment: &Segment, span: Span, mut spin: Vector3<f64>, leeway: f64) {
+    fn add_poses_within(&mut self, segment: &Segment, span: TimeSpan, mut spin: Vector3<f64>, leeway: f64) {
         for [from, to] in parts(span, spin.norm() * (span[1] - span[0]) / WIDEST_TURN) {
             let last = segment.at(to);
             let stray = (last.spin - spin).norm() * (to - from) / 8.0;
@@ -131,7 +131,7 @@ impl Survey {
     }
 
     /// A keyframed body turns evenly about its origin, which swings its centre of mass off any one parabola.
-    fn add_keyframed(&mut self, segment: &Segment, span: Span, shape: &BodyLayout, duration: f64) {
+    fn add_keyframed(&mut self, segment: &Segment, span: TimeSpan, shape: &BodyLayout, duration: f64) {
         let mut first = segment.at(span[0]);
         // Joining the two velocities of a circle's arc misses its far end by radius · angle³ / 12.
         let widest =
@@ -149,19 +149,19 @@ impl Survey {
 
     /// Returns the rate of spin.
     #[inline]
-    fn add_arc(&mut self, arc: &Parabola, [from, to]: Span, spin: &Vector3<f64>, duration: f64) -> f64 {
+    fn add_arc(&mut self, arc: &Parabola, [from, to]: TimeSpan, spin: &Vector3<f64>, duration: f64) -> f64 {
         let (leaving, next) = (arc.velocity, arc.velocity_at(to));
         let (speed, spin) = (greater(leaving.norm_squared(), next.norm_squared()), spin.norm_squared());
         let resting = speed <= RESTING_SPEED * RESTING_SPEED && spin <= RESTING_SPIN * RESTING_SPIN;
         let [arriving, acceleration] = std::mem::replace(&mut self.approach, [next, arc.acceleration]);
-        let goes_on = |last: &Node| {
+        let goes_on = |last: &CenterSample| {
             acceleration == arc.acceleration
                 && last.resting == resting
                 && !last.jumps
                 && (leaving - arriving).norm_squared() < 1e-20
         };
         if !self.nodes.last().is_some_and(goes_on) {
-            self.nodes.push(Node {
+            self.nodes.push(CenterSample {
                 time: from,
                 center: arc.position,
                 arriving,
@@ -182,7 +182,7 @@ impl Survey {
     #[inline]
     fn add_pose(&mut self, time: f64, rotation: Quaternion<f64>) {
         let rotation = self.poses.last().map_or(rotation, |last| signed_like(rotation, &last.rotation));
-        self.poses.push(Pose { time, rotation });
+        self.poses.push(TurnSample { time, rotation });
     }
 }
 
@@ -206,7 +206,7 @@ pub(super) fn center_of(state: &BodyState, shape: &BodyLayout) -> Vector3<f64> {
 }
 
 /// A span cut evenly into more than `count` parts.
-fn parts([from, to]: Span, count: f64) -> impl Iterator<Item = Span> {
+fn parts([from, to]: TimeSpan, count: f64) -> impl Iterator<Item = TimeSpan> {
     let count = count.min((to - from) / CLOSEST) as u32 + 1;
     let time = move |part: u32| {
         if part == count { to } else { from + (to - from) * f64::from(part) / f64::from(count) }

@@ -7,24 +7,24 @@ use manyworlds_physics::{Keyframe, Role};
 use manyworlds_shot::Shot;
 
 use crate::Error;
-use crate::layout::{BodyLayout, Layout, Slot};
+use crate::layout::{BodyLayout, RecordLayout, Slot};
 
 /// Each body's id and name.
-type Stored<'a> = Vec<(&'a str, &'a str)>;
+type BodyNames<'a> = Vec<(&'a str, &'a str)>;
 
 pub(super) fn encode(shot: &Shot) -> Result<Vec<u8>, Error> {
-    let stored: Stored = shot.scene.blueprint().bodies.iter().map(|it| (&*it.id, &*it.name)).collect();
-    super::encode(&stored, "the list of bodies")
+    let stored: BodyNames = shot.scene.blueprint().bodies.iter().map(|it| (&*it.id, &*it.name)).collect();
+    crate::encoding::encode(&stored, "the list of bodies")
 }
 
 /// The ids.
 pub(super) fn decode(bytes: &[u8]) -> Option<Vec<String>> {
-    Some(super::decode::<Stored>(bytes)?.into_iter().map(|(id, _)| id.into()).collect())
+    Some(crate::encoding::decode::<BodyNames>(bytes)?.into_iter().map(|(id, _)| id.into()).collect())
 }
 
 /// The shot with just the layout's bodies, in the roles that they have there. `None` if it lacks any.
 /// With no `ids`, the layout's bodies are taken to be all of the shot's.
-pub(super) fn conform(shot: Shot, layout: &Layout, ids: &[String]) -> Option<Shot> {
+pub(super) fn conform(shot: Shot, layout: &RecordLayout, ids: &[String]) -> Option<Shot> {
     let bodies = &shot.scene.blueprint().bodies;
     let mut indices: HashMap<_, _> = bodies.iter().map(|body| &body.id).zip(0..).collect();
     let cast: Vec<usize> = match ids {

@@ -5,9 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::writer::{Old, lock, replace};
-use super::{Disk, Frame, Index};
-use crate::{Error, Filter, Plan, Progress, Sampler, Worlds, spans};
+use crate::store::{ChunkFrame, OldFile, StoreFile, StoreIndex, replace};
+use crate::{Error, Plan, Progress, Sampler, WorldFilter, Worlds, ranges};
 
 /// What a repair did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,10 +32,10 @@ pub fn repair(
     cancel: &AtomicBool,
     report: &mut dyn FnMut(Progress),
 ) -> Result<Repaired, Error> {
-    let disk = Disk::new(path, lock(path)?);
-    let index = Index::read(&disk)?;
+    let disk = StoreFile::locked(path)?;
+    let index = StoreIndex::read(&disk)?;
     let (shot, header) = (Arc::new(index.shot(&disk, None)?), &index.header);
-    let read = |(offset, frame): &(u64, Frame)| disk.block(*offset, frame, &header.layout);
+    let read = |(offset, frame): &(u64, ChunkFrame)| disk.block(*offset, frame, &header.layout);
     let (sound, damaged): (Vec<_>, Vec<_>) = index.chunks.iter().partition(|chunk| read(chunk).is_some());
     if damaged.is_empty() && index.faults().is_empty() {
         return Ok(Repaired { ranges: index.ranges(), ..Repaired::default() });
@@ -45,7 +44,7 @@ pub fn repair(
     let mut lost: Vec<Range<u64>> = damaged.iter().map(|(_, frame)| frame.tally().numbers).collect();
     let mut is_short = false;
     if let Plan::Takes(recipes) = &header.plan {
-        lost.extend(spans::missing(&index.ranges(), 0..recipes.len() as u64));
+        lost.extend(ranges::missing(&index.ranges(), 0..recipes.len() as u64));
     } else {
         let guesses: Vec<_> = index.gaps.iter().map(|gap| numbers_lost_in(gap, &index)).collect();
         // Where parts were appended as they came, a chunk's neighbours say nothing of its numbers.
@@ -53,10 +52,10 @@ pub fn repair(
         is_short =
             index.unfinished.is_some() || guesses.contains(&None) || (is_shuffled && !guesses.is_empty());
         lost.extend(guesses.into_iter().flatten().flatten());
-        lost.extend(spans::missing(&index.ranges(), index.cut_off.clone()));
+        lost.extend(ranges::missing(&index.ranges(), index.cut_off.clone()));
     }
     let mut numbers = Vec::new();
-    lost.into_iter().filter(|it| !it.is_empty()).for_each(|it| spans::insert(&mut numbers, it));
+    lost.into_iter().filter(|it| !it.is_empty()).for_each(|it| ranges::insert(&mut numbers, it));
 
     let mut made = Worlds::new(Arc::clone(&shot), Arc::new(header.clone()));
     if !made.replays() && (is_short || !numbers.is_empty()) {
@@ -72,16 +71,16 @@ pub fn repair(
             || Error::Damaged { store: disk.name(), what: "it changed while it was being repaired".into() };
         // In order of their numbers, as a run writes them.
         let (mut old, mut new) = (sound.into_iter().peekable(), made.blocks().peekable());
-        let blocks = std::iter::from_fn(|| {
+        let mut blocks = std::iter::from_fn(|| {
             let next =
                 new.peek().and_then(|it| it.as_ref().ok()).map_or(u64::MAX, |it| it.tally.numbers.start);
             let earlier = old.next_if(|(_, frame)| frame.tally().numbers.start < next);
             earlier.map(|chunk| read(&chunk).map(Arc::new).ok_or_else(unreadable)).or_else(|| new.next())
         });
-        replace(path, Old::Dropped, header, &shot, blocks)?;
+        replace(path, OldFile::Dropped, header, &shot, |sink| blocks.try_for_each(|block| sink(&*block?)))?;
     }
     let mut ranges = index.ranges();
-    numbers.iter().for_each(|it| spans::insert(&mut ranges, it.clone()));
+    numbers.iter().for_each(|it| ranges::insert(&mut ranges, it.clone()));
     Ok(Repaired { was_damaged: true, numbers, is_short, progress, ranges })
 }
 
@@ -111,7 +110,7 @@ fn sample(
 
 /// Damaged bytes do not say which worlds they held. A run writes its chunks in order, so those are the missing
 /// numbers between the chunks on either side. `None` if there is no such pair, or the numbers could not have fitted.
-fn numbers_lost_in(gap: &Range<u64>, index: &Index) -> Option<Vec<Range<u64>>> {
+fn numbers_lost_in(gap: &Range<u64>, index: &StoreIndex) -> Option<Vec<Range<u64>>> {
     /// The fewest bytes that a world takes.
     const SMALLEST: u64 = 20;
     let before =
@@ -120,7 +119,7 @@ fn numbers_lost_in(gap: &Range<u64>, index: &Index) -> Option<Vec<Range<u64>>> {
         index.chunks.iter().filter(|(offset, _)| *offset >= gap.end).min_by_key(|(offset, _)| *offset);
     let first = before.map_or(index.header.first, |(_, frame)| frame.tally().numbers.end);
     let end = after?.1.tally().numbers.start;
-    let fits =
-        index.header.filter != Filter::All || end.saturating_sub(first) <= (gap.end - gap.start) / SMALLEST;
-    (first <= end && fits).then(|| spans::missing(&index.ranges(), first..end))
+    let fits = index.header.filter != WorldFilter::All
+        || end.saturating_sub(first) <= (gap.end - gap.start) / SMALLEST;
+    (first <= end && fits).then(|| ranges::missing(&index.ranges(), first..end))
 }

@@ -4,7 +4,7 @@ use manyworlds_shot::Shot;
 use rayon::prelude::*;
 
 use super::{Selection, Worlds};
-use crate::course::Course;
+use crate::motion_source::MotionSource;
 
 /// A world is compared at this many times. They crowd toward the start, where most of the action is.
 const TIMES: usize = 8;
@@ -13,13 +13,13 @@ const MOST_NUMBERS: usize = 1 << 22;
 
 /// Turns a motion into numbers whose distances are, in metres, the root mean square of how far apart its
 /// bodies are over the shot, with the way that they face at the end counting as one more moment.
-pub(super) struct Looks {
+pub(super) struct MotionFeatures {
     /// Each with its radius.
     bodies: Vec<(usize, f64)>,
     duration: f64,
 }
 
-impl Looks {
+impl MotionFeatures {
     pub fn new(shot: &Shot, bodies: &[usize]) -> Self {
         let sized = bodies.iter().map(|&body| (body, shot.scene.radius(body)));
         Self { bodies: sized.filter(|(_, radius)| radius.is_finite()).collect(), duration: shot.duration }
@@ -29,15 +29,15 @@ impl Looks {
         self.bodies.len() * (3 * TIMES + 9)
     }
 
-    pub fn of(&self, course: &impl Course) -> Vec<f32> {
+    pub fn of(&self, motion: &impl MotionSource) -> Vec<f32> {
         let (mut numbers, scale) =
             (Vec::with_capacity(self.len()), 1.0 / ((self.bodies.len() * TIMES) as f64).sqrt());
         for &(body, radius) in &self.bodies {
             for share in (1..=TIMES).map(|step| step as f64 / TIMES as f64) {
-                let position = course.state(body, self.duration * share * share.sqrt()).position;
+                let position = motion.state(body, self.duration * share * share.sqrt()).position;
                 numbers.extend(position.iter().map(|number| (number * scale) as f32));
             }
-            let axes = course.state(body, self.duration).rotation.to_rotation_matrix().into_inner();
+            let axes = motion.state(body, self.duration).rotation.to_rotation_matrix().into_inner();
             numbers.extend(axes.iter().map(|number| (number * radius * scale) as f32));
         }
         numbers
@@ -51,11 +51,11 @@ impl Looks {
 impl Worlds {
     /// Worlds that look as unlike each other as possible, each the farthest from those before it.
     pub fn diverse(&self, among: &Selection, most: usize, bodies: &[usize]) -> Vec<u64> {
-        let looks = Looks::new(&self.shot, &self.chosen(bodies));
-        let room = (MOST_NUMBERS / looks.len().max(1)).max(most).max(1) as u64;
+        let features = MotionFeatures::new(&self.shot, &self.chosen(bodies));
+        let room = (MOST_NUMBERS / features.len().max(1)).max(most).max(1) as u64;
         let (stride, mut places) = ((among.count() / room).max(1), 0..);
         let standing = among.filter(|_| places.next().is_some_and(|place: u64| place.is_multiple_of(stride)));
-        let mut rest = self.map(&standing, |id, record| (id, looks.of(&record), f32::INFINITY));
+        let mut rest = self.map(&standing, |id, record| (id, features.of(&record), f32::INFINITY));
 
         // The first pick is the world farthest from an arbitrary one, and so is itself an extreme.
         let (mut picks, mut last) =
@@ -63,7 +63,7 @@ impl Worlds {
         while picks.len() < most {
             let is_first = picks.is_empty();
             let distances = rest.par_iter_mut().enumerate().map(|(index, (id, look, nearest))| {
-                let distance = Looks::distance(look, &last).min(*nearest);
+                let distance = MotionFeatures::distance(look, &last).min(*nearest);
                 *nearest = if is_first { f32::INFINITY } else { distance };
                 (distance, *id, index)
             });

@@ -5,7 +5,7 @@ use manyworlds_physics::Scene;
 use manyworlds_shot::{Shot, Sight};
 use nalgebra::{Isometry3, Point3, Vector3};
 
-use crate::course::Course;
+use crate::motion_source::MotionSource;
 
 /// How many lines of sight are aimed at a body.
 const LINES: u32 = 64;
@@ -15,7 +15,7 @@ const STRIDE: [f64; 3] = [0.819_172_513_396_164, 0.671_043_606_703_789, 0.549_70
 
 /// A [`Sight`], ready to be judged.
 #[derive(Clone, Debug)]
-pub(super) struct Lookout {
+pub(super) struct Visibility {
     pub sight: Sight,
     /// The bodies that are shown, and are not seen through.
     opaque: Vec<usize>,
@@ -26,13 +26,13 @@ pub(super) struct Lookout {
 }
 
 /// One line of sight that reaches the body, if nothing is in its way.
-struct Line {
+struct SightLine {
     origin: Vector3<f64>,
     direction: Vector3<f64>,
     length: f64,
 }
 
-impl Lookout {
+impl Visibility {
     pub fn new(shot: &Shot, sight: &Sight, bodies: &[usize], [from, to]: [f64; 2]) -> Self {
         let is_opaque =
             |body: &usize| !shot.bodies[*body].visuals.is_empty() && !sight.through.contains(body);
@@ -58,25 +58,25 @@ impl Lookout {
     }
 
     /// The share of the lines to a body that lie in the picture, and meet no other body first.
-    pub fn seen(&self, scene: &Scene, course: &impl Course, body: usize, time: f64) -> f64 {
-        let state = course.state(body, time);
+    pub fn seen(&self, scene: &Scene, motion: &impl MotionSource, body: usize, time: f64) -> f64 {
+        let state = motion.state(body, time);
         let lines = self.lines(scene, body, &state.pose(), time);
         let (count, sides) = (lines.len(), self.sight.camera.sides([0.0, 0.0, 1.0, 1.0], time));
-        let is_in_picture = |line: &Line| {
+        let is_in_picture = |line: &SightLine| {
             let end = line.origin + line.direction * line.length;
             sides.iter().all(|(normal, offset)| normal.dot(&end) + offset >= 0.0)
         };
-        let mut open: Vec<Line> = lines.into_iter().filter(is_in_picture).collect();
+        let mut open: Vec<SightLine> = lines.into_iter().filter(is_in_picture).collect();
         for &other in self.opaque.iter().filter(|&&other| other != body) {
             if open.is_empty() {
                 break;
             }
-            if time < scene.blueprint().bodies[other].born || !course.holds(other) {
+            if time < scene.blueprint().bodies[other].born || !motion.holds(other) {
                 continue;
             }
-            let pose = course.state(other, time).pose();
+            let pose = motion.state(other, time).pose();
             let center = (pose * Point3::from(scene.blueprint().bodies[other].mass.center)).coords;
-            let is_blocked = |line: &Line| {
+            let is_blocked = |line: &SightLine| {
                 line.distance_to(&center) <= scene.radius(other)
                     && scene.ray(other, &pose, line.origin, line.direction).is_some_and(|it| it < line.length)
             };
@@ -86,7 +86,7 @@ impl Lookout {
     }
 
     /// Toward points spread through the body's box, so that a pencil gets as many as a ball.
-    fn lines(&self, scene: &Scene, body: usize, pose: &Isometry3<f64>, time: f64) -> Vec<Line> {
+    fn lines(&self, scene: &Scene, body: usize, pose: &Isometry3<f64>, time: f64) -> Vec<SightLine> {
         let Some((_, [corner, sides])) = self.boxes.iter().find(|it| it.0 == body) else { return Vec::new() };
         let (camera, lens) = (self.sight.camera.pose(time), self.sight.camera.projection(time));
         let (eye, ahead) = (camera.translation.vector, camera.rotation * -Vector3::z());
@@ -98,13 +98,13 @@ impl Lookout {
                 Projection::Orthographic { .. } => point - ahead * ahead.dot(&(point - eye)),
             };
             let direction = (point - origin).try_normalize(0.0).filter(|it| it.dot(&ahead) > 0.0)?;
-            Some(Line { origin, direction, length: scene.ray(body, pose, origin, direction)? })
+            Some(SightLine { origin, direction, length: scene.ray(body, pose, origin, direction)? })
         };
         (0..LINES).filter_map(line).collect()
     }
 }
 
-impl Line {
+impl SightLine {
     fn distance_to(&self, point: &Vector3<f64>) -> f64 {
         let along = self.direction.dot(&(point - self.origin)).clamp(0.0, self.length);
         (self.origin + self.direction * along - point).norm()

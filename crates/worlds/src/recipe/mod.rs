@@ -1,8 +1,11 @@
 //! Recipes: the few numbers from which a world's whole vector u follows.
 
+mod rotation;
+
 use std::collections::BTreeMap;
 
 use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Scene, fraction_of, mix};
+use manyworlds_shot::Setup;
 use serde::{Deserialize, Serialize};
 
 /// How to make one world again, on the engine that made it.
@@ -43,6 +46,10 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub(crate) fn renumber(&mut self, from: &Setup, to: &Setup) {
+        self.bodies.iter_mut().for_each(|body| *body = from.index_in(to, *body).unwrap_or(*body));
+    }
+
     pub fn covers(&self, draw: &Draw) -> bool {
         let named = |body: &usize| self.bodies.contains(body);
         draw.time >= self.after && (self.bodies.is_empty() || draw.bodies.iter().flatten().any(named))
@@ -60,7 +67,7 @@ impl Sample {
         if draw.rotation_limits == [0.0; 3] {
             random(0, component)
         } else {
-            crate::rotation::even_shares(draw.rotation_limits, random)[usize::from(component)]
+            rotation::even_shares(draw.rotation_limits, random)[usize::from(component)]
         }
     }
 }
@@ -81,6 +88,15 @@ impl Recipe {
         let mut refined = self.clone();
         refined.layers.push(Layer::Refined(scope, sample));
         refined
+    }
+
+    /// Gives the bodies that it refines the indices that they have in an edit of its shot.
+    pub fn renumber(&mut self, from: &Setup, to: &Setup) {
+        for layer in &mut self.layers {
+            if let Layer::Refined(scope, _) = layer {
+                scope.renumber(from, to);
+            }
+        }
     }
 
     /// Sets entries, each to a share of its limit. Shares beyond ±1 are held to it.

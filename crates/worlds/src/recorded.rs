@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use manyworlds_physics::{BodyState, Impact, Recording, Scene, Segment, Touch};
 
-use crate::course::{Course, Visitor, rest_after};
-use crate::geometry::{Parabola, Span, overlap};
+use crate::geometry::{Parabola, TimeSpan, overlap};
+use crate::motion_source::{MotionSource, SpanVisitor, rest_after};
 
 /// One recording, or two spliced: a refinement simulates only the bodies that change.
 #[derive(Clone, Copy)]
-pub(crate) struct Run<'a> {
+pub(crate) struct RecordedMotion<'a> {
     pub scene: &'a Scene,
     pub recording: &'a Recording,
     /// The recording that holds the other bodies, and for each body whether it is in `recording`.
@@ -20,7 +20,7 @@ pub(crate) struct Run<'a> {
     pub impacts: &'a [Impact],
 }
 
-impl<'a> Run<'a> {
+impl<'a> RecordedMotion<'a> {
     pub fn new(scene: &'a Scene, recording: &'a Recording) -> Self {
         Self { scene, recording, parent: None, touches: recording.touches(), impacts: recording.impacts() }
     }
@@ -37,7 +37,11 @@ impl<'a> Run<'a> {
     }
 
     /// The body's segments that reach into the window, each with the part of the window that it covers.
-    pub fn segments(&self, body: usize, window: Span) -> impl Iterator<Item = (&'a Segment, Span)> + use<'a> {
+    pub fn segments(
+        &self,
+        body: usize,
+        window: TimeSpan,
+    ) -> impl Iterator<Item = (&'a Segment, TimeSpan)> + use<'a> {
         let segments = self.recording_of(body).segments(body);
         let first = segments.partition_point(|segment| segment.start() < window[0]).saturating_sub(1);
         (first..segments.len()).map_while(move |index| {
@@ -47,11 +51,6 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The earliest that physics moves a body; infinite if it never does.
-pub(crate) fn release(scene: &Scene, body: usize) -> f64 {
-    scene.release(body).unwrap_or(f64::INFINITY)
-}
-
 /// The path of a simulated body's centre of mass during a segment.
 #[inline]
 pub(crate) fn parabola(segment: &Segment) -> Parabola {
@@ -59,7 +58,7 @@ pub(crate) fn parabola(segment: &Segment) -> Parabola {
     Parabola { time: segment.start(), position, velocity, acceleration }
 }
 
-impl Course for Run<'_> {
+impl MotionSource for RecordedMotion<'_> {
     fn state(&self, body: usize, time: f64) -> BodyState {
         self.recording_of(body).state(body, time)
     }
@@ -81,7 +80,7 @@ impl Course for Run<'_> {
         }))
     }
 
-    fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
+    fn scan(&self, body: usize, window: TimeSpan, visitor: &mut impl SpanVisitor) -> ControlFlow<()> {
         let lever = self.scene.blueprint().bodies[body].mass.center.norm();
         for (segment, span) in self.segments(body, window) {
             let sieve = visitor.sieve();

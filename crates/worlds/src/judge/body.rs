@@ -3,11 +3,11 @@
 use manyworlds_physics::Touch;
 use manyworlds_shot::{Bounce, Condition, Follow, Hits, When};
 
-use super::search::Peak;
-use super::sight::Lookout;
+use super::peak::Peak;
+use super::visibility::Visibility;
 use super::{Crux, Judge, approach};
-use crate::course::Course;
-use crate::geometry::Span;
+use crate::geometry::TimeSpan;
+use crate::motion_source::MotionSource;
 
 /// The metres that one hit or bounce too many or too few counts as, where misses of different kinds are compared.
 const ONE_HIT: f64 = 0.1;
@@ -20,16 +20,16 @@ const LEAST_GAP: f64 = 1e-6;
 
 /// By what margin a goal comes about for one body, when, and why.
 #[derive(Clone, Copy)]
-pub(super) struct Outcome {
+pub(super) struct BodyVerdict {
     pub margin: f64,
     pub time: f64,
     pub crux: Crux,
 }
 
 /// One of a goal's bodies in one motion.
-pub(super) struct Case<'a, C> {
+pub(super) struct BodyJudge<'a, C> {
     pub judge: &'a Judge,
-    pub course: &'a C,
+    pub motion: &'a C,
     pub body: usize,
     /// From its centre of mass to its origin, in metres.
     pub lever: f64,
@@ -42,7 +42,7 @@ pub(super) struct Case<'a, C> {
     pub enough: f64,
 }
 
-impl Outcome {
+impl BodyVerdict {
     pub fn not_yet(time: f64) -> Self {
         Self { margin: f64::NEG_INFINITY, time, crux: Crux::NotYet }
     }
@@ -53,9 +53,9 @@ impl Outcome {
     }
 }
 
-impl<C: Course> Case<'_, C> {
+impl<C: MotionSource> BodyJudge<'_, C> {
     /// Of a motion that is known up to `until`.
-    pub fn outcome(&self, window: Span, until: f64) -> Outcome {
+    pub fn outcome(&self, window: TimeSpan, until: f64) -> BodyVerdict {
         let (judge, events) = (self.judge, self.judge.goal.events);
         if let Some(follow) = &judge.goal.follow {
             return self.along(follow, until);
@@ -67,22 +67,22 @@ impl<C: Course> Case<'_, C> {
         };
         let outcome = match events.bounce.map(|number| bounces.get(number - 1)) {
             Some(Some(bounce)) => self.timely(self.at_bounce(bounce), bounce.time),
-            Some(None) => Outcome { margin: 0.0, time: end, crux: Crux::NotYet },
+            Some(None) => BodyVerdict { margin: 0.0, time: end, crux: Crux::NotYet },
             None if events.settles => self.at_rest(end),
             None => self.within(window),
         };
         let crux = Crux::Bounces(judge.counted(&bounces));
         match judge.bounces_lacking(&bounces) {
             0 if outcome.margin < f64::INFINITY => outcome,
-            0 => Outcome { margin: ONE_HIT, crux, ..outcome },
+            0 => BodyVerdict { margin: ONE_HIT, crux, ..outcome },
             lacking => {
-                Outcome { margin: outcome.margin.min(0.0) - ONE_HIT * lacking as f64, crux, ..outcome }
+                BodyVerdict { margin: outcome.margin.min(0.0) - ONE_HIT * lacking as f64, crux, ..outcome }
             }
         }
     }
 
     /// Of the goal's event, which comes at this time.
-    fn timely(&self, outcome: Outcome, time: f64) -> Outcome {
+    fn timely(&self, outcome: BodyVerdict, time: f64) -> BodyVerdict {
         let [from, to] = self.judge.window;
         let spare =
             if self.judge.goal.when == When::Anytime { f64::MAX } else { (time - from).min(to - time) };
@@ -90,21 +90,21 @@ impl<C: Course> Case<'_, C> {
     }
 
     /// A path is judged only as a whole.
-    fn along(&self, follow: &Follow, until: f64) -> Outcome {
-        let (window, state) = (self.judge.lifetime(self.body), |time| self.course.state(self.body, time));
+    fn along(&self, follow: &Follow, until: f64) -> BodyVerdict {
+        let (window, state) = (self.judge.lifetime(self.body), |time| self.motion.state(self.body, time));
         if until < window[1] {
-            return Outcome::not_yet(window[0]);
+            return BodyVerdict::not_yet(window[0]);
         }
         let (times, born) =
             (follow.times(window, state), self.judge.scene.blueprint().bodies[self.body].born);
         if times.first().is_some_and(|&first| first < born) {
-            return Outcome::not_yet(window[0]);
+            return BodyVerdict::not_yet(window[0]);
         }
         let fit = follow.fit(&times, state);
-        Outcome { margin: follow.margin(&fit), time: fit.worst.1, crux: Crux::Follow(fit) }
+        BodyVerdict { margin: follow.margin(&fit), time: fit.worst.1, crux: Crux::Follow(fit) }
     }
 
-    fn at_bounce(&self, bounce: &Bounce) -> Outcome {
+    fn at_bounce(&self, bounce: &Bounce) -> BodyVerdict {
         let moment = [bounce.time; 2];
         let hits = self.judge.goal.hits.as_ref();
         if hits.is_some_and(|hits| !hits.happens(self.body, self.touches, moment)) {
@@ -115,16 +115,16 @@ impl<C: Course> Case<'_, C> {
             return outcome;
         }
         // The body is judged as it arrives. A compressed path may have bounced already.
-        let before = (bounce.time - self.course.blur(self.body)).next_down().max(0.0);
-        Outcome { time: bounce.time, ..self.best_moment([before; 2], None) }
+        let before = (bounce.time - self.motion.blur(self.body)).next_down().max(0.0);
+        BodyVerdict { time: bounce.time, ..self.best_moment([before; 2], None) }
     }
 
     /// A body that rests in time is judged on the frame that is asked for, since a camera may be moving.
-    fn at_rest(&self, end: f64) -> Outcome {
-        let rest = self.course.rest(self.body, end);
+    fn at_rest(&self, end: f64) -> BodyVerdict {
+        let rest = self.motion.rest(self.body, end);
         if rest > end {
             let resting = Condition::Resting(true);
-            let unrest = resting.margin(&self.course.state(self.body, end), end) * resting.weight();
+            let unrest = resting.margin(&self.motion.state(self.body, end), end) * resting.weight();
             let late = (self.judge.window[1] - end).min(0.0) * ONE_SECOND;
             return self.within([end; 2]).at_most(late + unrest.min(-LEAST_GAP), Crux::Timing(rest));
         }
@@ -133,42 +133,45 @@ impl<C: Course> Case<'_, C> {
     }
 
     /// The margin is infinite if the goal asks nothing but events.
-    fn within(&self, [from, to]: Span) -> Outcome {
+    fn within(&self, [from, to]: TimeSpan) -> BodyVerdict {
         let window = [from.max(self.judge.scene.blueprint().bodies[self.body].born), to];
         if window[0] > window[1] {
-            return Outcome::not_yet(from);
+            return BodyVerdict::not_yet(from);
         }
         let Some(hits) = &self.judge.goal.hits else { return self.best_moment(window, None) };
         let moments = hits.moments(self.body, self.touches, window);
         let made = hits.progress(self.body, self.touches, window);
         match moments.first() {
             None => self.shortfall(window, hits, made),
-            Some(first) if self.judge.tests.is_empty() && self.judge.lookout.is_none() => {
-                Outcome { margin: ONE_HIT * made as f64, time: first[0], crux: Crux::Hits(made) }
+            Some(first) if self.judge.tests.is_empty() && self.judge.visibility.is_none() => {
+                BodyVerdict { margin: ONE_HIT * made as f64, time: first[0], crux: Crux::Hits(made) }
             }
             Some(_) => self.best_moment(window, Some(&moments)),
         }
     }
 
     /// Of the window, or of some spans in it.
-    fn best_moment(&self, window: Span, moments: Option<&[Span]>) -> Outcome {
+    fn best_moment(&self, window: TimeSpan, moments: Option<&[TimeSpan]>) -> BodyVerdict {
         let best = self.conditions(window, moments);
-        let Some(lookout) = self.judge.lookout.as_ref().filter(|_| best.crux != Crux::NotYet) else {
+        let Some(visibility) = self.judge.visibility.as_ref().filter(|_| best.crux != Crux::NotYet) else {
             return best;
         };
         let spans = moments.unwrap_or(std::slice::from_ref(&window));
-        let frames = spans.iter().filter(|_| window[0] < window[1]).flat_map(|&span| lookout.moments(span));
+        let frames =
+            spans.iter().filter(|_| window[0] < window[1]).flat_map(|&span| visibility.moments(span));
         // With no conditions, their best moment is no better than any other, and may be none that is shown.
         let peak = (best.margin.is_finite() || window[0] == window[1]).then_some(best);
-        let mut found = Outcome::not_yet(window[0]);
+        let mut found = BodyVerdict::not_yet(window[0]);
         for outcome in peak.into_iter().chain(frames.map(|time| self.conditions([time; 2], None))) {
             if outcome.margin > found.margin {
                 let outcome =
-                    if outcome.margin > self.bar { self.as_seen(lookout, outcome) } else { outcome };
+                    if outcome.margin > self.bar { self.as_seen(visibility, outcome) } else { outcome };
                 found = if outcome.margin > found.margin { outcome } else { found };
             }
             if found.margin
-                >= self.enough.min(lookout.sight.margin(f64::from(!lookout.sight.is_hidden)) * ALL_HIDDEN)
+                >= self
+                    .enough
+                    .min(visibility.sight.margin(f64::from(!visibility.sight.is_hidden)) * ALL_HIDDEN)
             {
                 break;
             }
@@ -176,26 +179,26 @@ impl<C: Course> Case<'_, C> {
         found
     }
 
-    fn conditions(&self, window: Span, moments: Option<&[Span]>) -> Outcome {
+    fn conditions(&self, window: TimeSpan, moments: Option<&[TimeSpan]>) -> BodyVerdict {
         if self.judge.tests.is_empty() {
-            return Outcome { margin: f64::INFINITY, time: window[1], crux: Crux::Hits(0) };
+            return BodyVerdict { margin: f64::INFINITY, time: window[1], crux: Crux::Hits(0) };
         }
         let bounds = [f64::NEG_INFINITY, f64::INFINITY];
-        match self.judge.search(self.course, (self.body, self.lever), window, moments, bounds) {
+        match self.judge.search(self.motion, (self.body, self.lever), window, moments, bounds) {
             Some(Peak { margin, time, weakest: (index, own) }) => {
-                Outcome { margin, time, crux: Crux::Condition { index, margin: own } }
+                BodyVerdict { margin, time, crux: Crux::Condition { index, margin: own } }
             }
-            None => Outcome::not_yet(window[0]),
+            None => BodyVerdict::not_yet(window[0]),
         }
     }
 
-    fn as_seen(&self, lookout: &Lookout, outcome: Outcome) -> Outcome {
-        let seen = lookout.seen(&self.judge.scene, self.course, self.body, outcome.time);
-        outcome.at_most(lookout.sight.margin(seen) * ALL_HIDDEN, Crux::Seen(seen))
+    fn as_seen(&self, visibility: &Visibility, outcome: BodyVerdict) -> BodyVerdict {
+        let seen = visibility.seen(&self.judge.scene, self.motion, self.body, outcome.time);
+        outcome.at_most(visibility.sight.margin(seen) * ALL_HIDDEN, Crux::Seen(seen))
     }
 
     /// How far the body is from the hits that it should have made.
-    fn shortfall(&self, window: Span, hits: &Hits, made: usize) -> Outcome {
+    fn shortfall(&self, window: TimeSpan, hits: &Hits, made: usize) -> BodyVerdict {
         let (missing, next): (usize, &[usize]) = match hits {
             Hits::Any { others, times: [least, _] } if made == 0 => (*least, others),
             Hits::Any { times: [least, most], .. } => {
@@ -204,15 +207,15 @@ impl<C: Course> Case<'_, C> {
             Hits::InOrder(order) => (order.len() - made, &order[made..=made]),
         };
         let nearest = |&other: &usize| {
-            (other, approach::nearest(&self.judge.scene, self.course, [self.body, other], window, self.reach))
+            (other, approach::nearest(&self.judge.scene, self.motion, [self.body, other], window, self.reach))
         };
         let approaches = next.iter().filter(|&&other| other != self.body).map(nearest);
         match approaches.min_by(|a, b| a.1.0.total_cmp(&b.1.0)) {
             Some((other, (clearance, time))) if made == 0 || clearance > LEAST_GAP => {
                 let margin = -clearance.max(LEAST_GAP) - ONE_HIT * (missing - 1) as f64;
-                Outcome { margin, time, crux: Crux::Apart { other, clearance: clearance.max(0.0) } }
+                BodyVerdict { margin, time, crux: Crux::Apart { other, clearance: clearance.max(0.0) } }
             }
-            _ => Outcome { margin: -ONE_HIT * missing as f64, time: window[1], crux: Crux::Hits(made) },
+            _ => BodyVerdict { margin: -ONE_HIT * missing as f64, time: window[1], crux: Crux::Hits(made) },
         }
     }
 }

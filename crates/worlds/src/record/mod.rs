@@ -5,18 +5,21 @@
 //! A failed world is [`FAILED`], the body as a `u32`, the time as an `f64`, and a byte for the cause. Without
 //! that byte, the motion was not finite.
 
+mod touches;
+
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{BodyState, Cause, Diverged, Touch};
+use manyworlds_physics::{AsWritten, BodyState, Cause, Diverged, Simulation, Touch};
+use manyworlds_shot::Shot;
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
-use crate::course::{Course, Visitor};
-use crate::geometry::Span;
-use crate::judge::Sieve;
-use crate::layout::{Layout, Slot};
-use crate::path::{Compressor, Path};
-use crate::run::Run;
-use crate::{Usage, touches};
+use crate::geometry::TimeSpan;
+use crate::layout::{RecordLayout, Slot};
+use crate::motion_source::{MotionSource, SpanVisitor};
+use crate::path::{Compressor, PackedPath};
+use crate::recorded::RecordedMotion;
+use crate::sieve::Sieve;
+use crate::{Error, Usage};
 
 const FAILED: [u8; 4] = [0xff; 4];
 /// What a share of 1 is stored as.
@@ -34,8 +37,8 @@ impl Recorder {
     /// Appends a record. The paths that the run inherits are copied from `parent`.
     pub fn write(
         &mut self,
-        run: &Run,
-        layout: &Layout,
+        run: &RecordedMotion,
+        layout: &RecordLayout,
         usage: Usage,
         parent: Option<Record>,
         out: &mut Vec<u8>,
@@ -66,6 +69,27 @@ impl Recorder {
     }
 }
 
+/// The layout of a shot's worlds, with the paths of the bodies that keyframes move alike in all of them.
+pub(crate) fn layout_of(shot: &Shot) -> Result<RecordLayout, Error> {
+    let mut layout = RecordLayout::of(shot);
+    let is_shared = |&body: &usize| matches!(layout.bodies[body].slot, Slot::Shared(_));
+    let shared: Vec<usize> = (0..layout.bodies.len()).filter(is_shared).collect();
+    if shared.is_empty() {
+        return Ok(layout);
+    }
+    let mut simulation = Simulation::new(&shot.scene);
+    simulation.isolate(&|_| false);
+    simulation.run_until(layout.end, &AsWritten).map_err(|failure| Error::failed(shot, failure))?;
+    let (run, mut compressor) =
+        (RecordedMotion::new(&shot.scene, simulation.recording()), Compressor::default());
+    for body in shared {
+        let mut path = Vec::new();
+        compressor.write(&run, &layout, body, 0, &mut path);
+        layout.bodies[body].slot = Slot::Shared(path);
+    }
+    Ok(layout)
+}
+
 pub(crate) fn write_failure(failure: Diverged, out: &mut Vec<u8>) {
     out.extend_from_slice(&FAILED);
     out.extend_from_slice(&(failure.body as u32).to_le_bytes());
@@ -77,7 +101,7 @@ pub(crate) fn write_failure(failure: Diverged, out: &mut Vec<u8>) {
 #[derive(Clone, Copy)]
 pub(crate) struct Record<'a> {
     pub bytes: &'a [u8],
-    pub layout: &'a Layout,
+    pub layout: &'a RecordLayout,
 }
 
 impl<'a> Record<'a> {
@@ -96,7 +120,7 @@ impl<'a> Record<'a> {
     pub fn is_whole(&self) -> bool {
         match self.failure() {
             Some(failure) => failure.body < self.layout.bodies.len(),
-            None => self.layout.simulated().all(|body| self.path(body).is_some()) && self.take().is_some(),
+            None => self.layout.simulated().all(|body| self.path(body).is_some()) && self.baked().is_some(),
         }
     }
 
@@ -121,21 +145,21 @@ impl<'a> Record<'a> {
     }
 
     /// The full motion, which is empty unless the world is a take.
-    pub fn take(&self) -> Option<&'a [u8]> {
+    pub fn baked(&self) -> Option<&'a [u8]> {
         let (ends, rest) = self.table()?;
         rest.get(u32::from_le_bytes(*ends.last()?) as usize..)
     }
 
     /// A fixed body has none.
     #[inline]
-    pub fn path(&self, body: usize) -> Option<Path<'a>> {
+    pub fn path(&self, body: usize) -> Option<PackedPath<'a>> {
         let shape = &self.layout.bodies[body];
         let bytes = match &shape.slot {
             Slot::Fixed(..) => return None,
             Slot::Shared(bytes) => bytes,
             Slot::Own(index) => self.section(*index)?,
         };
-        Path::new(bytes, self.layout, shape)
+        PackedPath::new(bytes, self.layout, shape)
     }
 
     /// Of a body with no path.
@@ -151,7 +175,7 @@ impl<'a> Record<'a> {
     }
 }
 
-impl Course for Record<'_> {
+impl MotionSource for Record<'_> {
     const PRECISION: f64 = 1e-5;
 
     #[inline]
@@ -182,7 +206,7 @@ impl Course for Record<'_> {
     }
 
     #[inline]
-    fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
+    fn scan(&self, body: usize, window: TimeSpan, visitor: &mut impl SpanVisitor) -> ControlFlow<()> {
         match self.path(body) {
             Some(path) => path.scan(window, visitor),
             None => visitor.visit(window, None, &|_| self.fixed_state(body)),

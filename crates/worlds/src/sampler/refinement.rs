@@ -9,17 +9,17 @@ use manyworlds_physics::{Diverged, Impact, Scene, Simulation, Stop, Touch};
 use manyworlds_shot::Shot;
 
 use super::clusters::{clusters, sweep};
-use crate::geometry::Bounds;
-use crate::layout::Layout;
+use crate::geometry::Aabb;
+use crate::layout::RecordLayout;
 use crate::record::{Record, Recorder};
-use crate::run::Run;
+use crate::recorded::RecordedMotion;
 use crate::{Error, Recipe, Scope, Usage, draws};
 
 /// After this many runs of one world, all its bodies are simulated.
 const MOST_RUNS: usize = 3;
 
 #[derive(Debug)]
-pub(super) struct Branch {
+pub(super) struct Refinement {
     /// Run to the end.
     parent: Simulation,
     /// Its compressed record, whose paths serve for the bodies that stay as they were.
@@ -30,22 +30,22 @@ pub(super) struct Branch {
     /// Of the parent after the fork. A change to one body of a cluster may reach them all.
     clusters: Vec<Option<usize>>,
     /// For each body, a box that holds it in the parent after the fork.
-    sweeps: Vec<Bounds>,
+    sweeps: Vec<Aabb>,
     /// For each body, whether its cluster has one that a new draw acts on.
     changed: Vec<bool>,
 }
 
 /// A thread's working memory.
 #[derive(Default)]
-pub(super) struct Offshoot {
+pub(super) struct RefinementBuffers {
     changed: Vec<bool>,
     reached: Vec<usize>,
     touches: Vec<Touch>,
     impacts: Vec<Impact>,
 }
 
-impl Branch {
-    pub fn new(shot: &Shot, layout: &Layout, recipe: &Recipe, scope: &Scope) -> Result<Self, Error> {
+impl Refinement {
+    pub fn new(shot: &Shot, layout: &RecordLayout, recipe: &Recipe, scope: &Scope) -> Result<Self, Error> {
         let (scene, end) = (&shot.scene, layout.end);
         let advanced = |mut simulation: Simulation, time: f64| {
             simulation
@@ -60,8 +60,8 @@ impl Branch {
         let time = redrawn().map(|draw| draw.time).reduce(f64::min);
         let fork = time.map(|time| advanced(start, time)).transpose()?;
 
-        let (run, during) = (Run::new(scene, parent.recording()), [time.unwrap_or(end), end]);
-        let sweeps: Vec<Bounds> = (0..shot.bodies.len()).map(|body| sweep(&run, body, during)).collect();
+        let (run, during) = (RecordedMotion::new(scene, parent.recording()), [time.unwrap_or(end), end]);
+        let sweeps: Vec<Aabb> = (0..shot.bodies.len()).map(|body| sweep(&run, body, during)).collect();
         let clusters = clusters(&run, &sweeps, during);
         let mut changed = vec![false; clusters.len()];
         for draw in redrawn() {
@@ -78,7 +78,7 @@ impl Branch {
         Ok(Self { parent, record, fork, end, clusters, sweeps, changed })
     }
 
-    pub fn record<'a>(&'a self, layout: &'a Layout) -> Record<'a> {
+    pub fn record<'a>(&'a self, layout: &'a RecordLayout) -> Record<'a> {
         Record { bytes: &self.record, layout }
     }
 
@@ -118,13 +118,17 @@ impl Branch {
         scene: &'a Scene,
         recipe: &Recipe,
         simulation: &'a mut Simulation,
-        offshoot: &'a mut Offshoot,
+        buffers: &'a mut RefinementBuffers,
         stop: Stop,
-    ) -> Result<Option<Run<'a>>, Diverged> {
-        let (parent, Offshoot { changed, reached, touches, impacts }) = (self.parent.recording(), offshoot);
+    ) -> Result<Option<RecordedMotion<'a>>, Diverged> {
+        let (parent, RefinementBuffers { changed, reached, touches, impacts }) =
+            (self.parent.recording(), buffers);
         changed.clone_from(&self.changed);
         let Some(fork) = &self.fork else {
-            return Ok(Some(Run { parent: Some((parent, changed)), ..Run::new(scene, parent) }));
+            return Ok(Some(RecordedMotion {
+                parent: Some((parent, changed)),
+                ..RecordedMotion::new(scene, parent)
+            }));
         };
         for run in 1.. {
             simulation.clone_from(fork);
@@ -150,7 +154,7 @@ impl Branch {
         let (recording, is_new) = (simulation.recording(), |[a, b]: [usize; 2]| changed[a] || changed[b]);
         splice(parent.touches(), recording.touches(), |touch| (is_new(touch.bodies), touch.start), touches);
         splice(parent.impacts(), recording.impacts(), |impact| (is_new(impact.bodies), impact.time), impacts);
-        Ok(Some(Run { scene, recording, parent: Some((parent, changed)), touches, impacts }))
+        Ok(Some(RecordedMotion { scene, recording, parent: Some((parent, changed)), touches, impacts }))
     }
 
     /// Replaces `reached` with the clusters of unchanged bodies that a changed one would have touched.
@@ -163,7 +167,8 @@ impl Branch {
         reached: &mut Vec<usize>,
     ) {
         reached.clear();
-        let (run, during) = (Run::new(scene, simulation.recording()), [from, to.min(simulation.time())]);
+        let (run, during) =
+            (RecordedMotion::new(scene, simulation.recording()), [from, to.min(simulation.time())]);
         let unchanged = || {
             self.clusters
                 .iter()

@@ -3,16 +3,16 @@
 use manyworlds_shot::{Condition, RESTING_SPEED, Region};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
-use crate::geometry::{Bounds, Parabola, Span, greater, lesser};
+use crate::geometry::{Aabb, Parabola, TimeSpan, greater, lesser};
 
 /// The points `p` with `normal · p + offset ≥ 0`, as a unit normal and an offset.
 type HalfSpace = (Vector3<f64>, f64);
 
 /// What a goal's conditions imply, in forms that can be tested against a box, a parabola or a turn.
 #[derive(Clone, Debug)]
-pub(crate) struct Outline {
+pub(crate) struct SieveBounds {
     /// The origin must be in this box,
-    bounds: Bounds,
+    bounds: Aabb,
     /// and within these sides of frustums,
     sides: Vec<HalfSpace>,
     /// and out of each of these.
@@ -42,9 +42,9 @@ struct Cone {
     weight: f64,
 }
 
-impl Outline {
+impl SieveBounds {
     const OPEN: Self = Self {
-        bounds: Bounds::EVERYWHERE,
+        bounds: Aabb::EVERYWHERE,
         sides: Vec::new(),
         holes: Vec::new(),
         speed: None,
@@ -91,7 +91,7 @@ impl Outline {
                 self.sides.extend(camera.sides(*rect, 0.0))
             }
             Condition::Outside(region) => self.holes.push(match region {
-                Region::Box { min, max } => Hole::Convex(faces(&Bounds { min: *min, max: *max }).to_vec()),
+                Region::Box { min, max } => Hole::Convex(faces(&Aabb { min: *min, max: *max }).to_vec()),
                 Region::Sphere { center, radius } => Hole::Ball(*center, *radius),
                 Region::Frustum { camera, rect } => Hole::Convex(camera.sides(*rect, 0.0).to_vec()),
             }),
@@ -122,7 +122,7 @@ impl Outline {
     }
 
     fn confine(&mut self, min: Vector3<f64>, max: Vector3<f64>) {
-        self.bounds = self.bounds.meet(Bounds { min, max });
+        self.bounds = self.bounds.meet(Aabb { min, max });
     }
 }
 
@@ -132,14 +132,14 @@ fn upright(axis: &Vector3<f64>) -> UnitQuaternion<f64> {
     UnitQuaternion::new_unchecked(Quaternion::from_imag(midway))
 }
 
-fn faces(Bounds { min, max }: &Bounds) -> [HalfSpace; 6] {
+fn faces(Aabb { min, max }: &Aabb) -> [HalfSpace; 6] {
     let (x, y, z) = (Vector3::x(), Vector3::y(), Vector3::z());
     [(x, -min.x), (-x, max.x), (y, -min.y), (-y, max.y), (z, -min.z), (-z, max.z)]
 }
 
 /// The most that a point of a box reaches along a direction.
 #[inline]
-fn reach(bounds: &Bounds, direction: &Vector3<f64>) -> f64 {
+fn reach(bounds: &Aabb, direction: &Vector3<f64>) -> f64 {
     let along = |axis: usize| greater(direction[axis] * bounds.min[axis], direction[axis] * bounds.max[axis]);
     along(0) + along(1) + along(2)
 }
@@ -147,7 +147,7 @@ fn reach(bounds: &Bounds, direction: &Vector3<f64>) -> f64 {
 /// Lets through all that might have a margin of `floor` or more.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sieve<'a> {
-    outline: &'a Outline,
+    outline: &'a SieveBounds,
     floor: f64,
     /// The least squared projection on the cone's span.
     projection: f64,
@@ -156,8 +156,8 @@ pub(crate) struct Sieve<'a> {
 impl Sieve<'static> {
     /// Lets everything through, and needs positions only.
     pub fn for_positions() -> Self {
-        static POSITIONS: Outline = {
-            let mut outline = Outline::OPEN;
+        static POSITIONS: SieveBounds = {
+            let mut outline = SieveBounds::OPEN;
             outline.needs_position = true;
             outline
         };
@@ -167,7 +167,7 @@ impl Sieve<'static> {
 
 impl<'a> Sieve<'a> {
     #[inline]
-    pub fn new(outline: &'a Outline, floor: f64) -> Self {
+    pub fn new(outline: &'a SieveBounds, floor: f64) -> Self {
         let projection = outline.cone.as_ref().map_or(0.0, |cone| {
             // The Taylor series of cos² of half the angle, cut where it errs low, and so lets more through.
             let squared = greater(cone.angle - floor / cone.weight, 0.0).powi(2);
@@ -203,7 +203,7 @@ impl<'a> Sieve<'a> {
 
     /// Whether an origin that stays within `slack` metres of a box might do.
     #[inline(always)]
-    pub fn admits(&self, bounds: &Bounds, slack: f64) -> bool {
+    pub fn admits(&self, bounds: &Aabb, slack: f64) -> bool {
         let (outline, depth) = (self.outline, self.floor - slack);
         let is_swallowed = |hole: &Hole| match hole {
             // Outside, the nearest point may be a corner, which is farther than any one side says.
@@ -225,12 +225,12 @@ impl<'a> Sieve<'a> {
         let Some(([least, most], per_metre)) = self.outline.speed else { return true };
         let (least, most) = (greater(least + self.floor * per_metre, 0.0), most - self.floor * per_metre);
         let fastest = || greater(first.norm_squared(), last.norm_squared());
-        Bounds::of(*first).join(Bounds::of(*last)).gap(&Bounds::of(Vector3::zeros())) <= most
+        Aabb::of(*first).join(Aabb::of(*last)).gap(&Aabb::of(Vector3::zeros())) <= most
             && fastest() >= least * least
     }
 
     /// The span, less the ends at which an origin within `slack` metres of the parabola cannot do.
-    pub fn trim(&self, parabola: &Parabola, [mut from, mut to]: Span, slack: f64) -> Option<Span> {
+    pub fn trim(&self, parabola: &Parabola, [mut from, mut to]: TimeSpan, slack: f64) -> Option<TimeSpan> {
         if !self.outline.needs_position || self.floor == f64::NEG_INFINITY {
             return Some([from, to]);
         }
@@ -253,7 +253,7 @@ impl<'a> Sieve<'a> {
             }
             (from <= to).then_some(())
         };
-        let (Parabola { position, velocity, acceleration, .. }, Bounds { min, max }) =
+        let (Parabola { position, velocity, acceleration, .. }, Aabb { min, max }) =
             (parabola, self.outline.bounds);
         for axis in 0..3 {
             cut(position[axis] - min[axis], velocity[axis], acceleration[axis])?;

@@ -8,12 +8,12 @@ use std::ops::ControlFlow;
 
 use manyworlds_formats::Projection;
 use manyworlds_physics::BodyState;
-use manyworlds_shot::{Camera, Condition, RESTING_SPEED, RESTING_SPIN, Region, Spot, Target};
+use manyworlds_shot::{Camera, Condition, FacingTarget, RESTING_SPEED, RESTING_SPIN, Region, Spot};
 use nalgebra::Vector3;
 
-use super::Sieve;
-use crate::course::Visitor;
-use crate::geometry::{Span, greater, lesser};
+use crate::geometry::{TimeSpan, greater, lesser};
+use crate::motion_source::SpanVisitor;
+use crate::sieve::Sieve;
 
 /// How many conditions are bounded. Any more still count, but do not speed the search.
 const BOUNDED: usize = 12;
@@ -58,7 +58,7 @@ impl Test {
             Condition::Inside(Region::Frustum { camera, .. })
             | Condition::Outside(Region::Frustum { camera, .. })
             | Condition::Screen(Spot { camera, .. })
-            | Condition::Facing { toward: Target::Camera(camera), .. } => {
+            | Condition::Facing { toward: FacingTarget::Camera(camera), .. } => {
                 (!camera.is_still()).then_some(camera)
             }
             _ => None,
@@ -149,7 +149,7 @@ pub(super) struct Peak {
 }
 
 /// Looks for the greatest margin that reaches its sieve's floor, and stops at one that is `enough`.
-pub(super) struct Search<'a> {
+pub(super) struct PeakSearch<'a> {
     pub tests: &'a [Test],
     pub sieve: Sieve<'a>,
     pub enough: f64,
@@ -161,7 +161,7 @@ pub(super) struct Search<'a> {
     pub halvings: u32,
 }
 
-impl Search<'_> {
+impl PeakSearch<'_> {
     /// Takes one moment into account.
     #[inline]
     pub fn consider(&mut self, time: f64, state: BodyState) -> ControlFlow<()> {
@@ -224,7 +224,7 @@ impl Search<'_> {
     }
 }
 
-impl Visitor for Search<'_> {
+impl SpanVisitor for PeakSearch<'_> {
     #[inline]
     fn sieve(&self) -> &Sieve<'_> {
         &self.sieve
@@ -232,7 +232,7 @@ impl Visitor for Search<'_> {
 
     fn visit(
         &mut self,
-        [from, to]: Span,
+        [from, to]: TimeSpan,
         hint: Option<f64>,
         at: &impl Fn(f64) -> BodyState,
     ) -> ControlFlow<()> {

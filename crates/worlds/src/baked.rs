@@ -11,19 +11,18 @@ use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::course::{Course, Visitor, rest_after};
-use crate::geometry::{Span, overlap, signed_like};
-use crate::layout::Layout;
-use crate::motion::horizon;
-use crate::run::Run;
-use crate::store::{MOST_BYTES, decode, encode};
+use crate::encoding::{MOST_BYTES, decode, encode};
+use crate::geometry::{TimeSpan, overlap, signed_like};
+use crate::layout::{RecordLayout, horizon};
+use crate::motion_source::{MotionSource, SpanVisitor, rest_after};
+use crate::recorded::RecordedMotion;
 
 /// The most that a body turns from one key to the next, in radians.
 const WIDEST_TURN: f64 = 0.05;
 
 /// A body's exact state at one time.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Key {
+struct BakedKey {
     time: f64,
     position: [f64; 3],
     rotation: [f64; 4],
@@ -34,7 +33,7 @@ struct Key {
     bulge: ([f32; 3], [f32; 4]),
 }
 
-impl Key {
+impl BakedKey {
     fn new(time: f64, state: &BodyState) -> Self {
         let (position, rotation) = (state.position.into(), state.rotation.coords.into());
         let (velocity, spin) = (state.velocity.into(), state.spin.into());
@@ -76,12 +75,12 @@ fn curves(state: &BodyState, center: &Vector3<f64>, near: &BodyState) -> (Vector
 /// Time, bodies, key, point, normal, speed and impulse.
 type StoredImpact = (f64, [usize; 2], u64, [f64; 3], [f64; 3], f64, f64);
 /// Each body's keys, the impacts, and each touch's bodies, start and end.
-type Stored = (Vec<Vec<Key>>, Vec<StoredImpact>, Vec<([usize; 2], f64, f64)>);
+type StoredMotion = (Vec<Vec<BakedKey>>, Vec<StoredImpact>, Vec<([usize; 2], f64, f64)>);
 
 #[derive(Debug)]
-pub(crate) struct Take {
+pub(crate) struct BakedMotion {
     /// For each body, at least one, in order of time. Two at one time are the states before and after it.
-    keys: Vec<Vec<Key>>,
+    keys: Vec<Vec<BakedKey>>,
     /// Each body's centre of mass, in its own frame.
     centers: Vec<Vector3<f64>>,
     pub impacts: Vec<Impact>,
@@ -89,8 +88,13 @@ pub(crate) struct Take {
 }
 
 /// Appends the motion of a run that has reached the shot's horizon.
-pub(crate) fn write(run: &Run, shot: &Shot, layout: &Layout, out: &mut Vec<u8>) -> Result<(), Error> {
-    let mut room = MOST_BYTES / size_of::<Key>();
+pub(crate) fn write(
+    run: &RecordedMotion,
+    shot: &Shot,
+    layout: &RecordLayout,
+    out: &mut Vec<u8>,
+) -> Result<(), Error> {
+    let mut room = MOST_BYTES / size_of::<BakedKey>();
     let bodies = layout.bodies.iter().enumerate();
     let keys: Option<_> =
         bodies.map(|(body, shape)| keys(run, shot, body, &shape.center(), &mut room)).collect();
@@ -98,18 +102,24 @@ pub(crate) fn write(run: &Run, shot: &Shot, layout: &Layout, out: &mut Vec<u8>) 
     let impact =
         |it: &Impact| (it.time, it.bodies, it.key, it.point.into(), it.normal.into(), it.speed, it.impulse);
     let touches = run.touches.iter().map(|touch| (touch.bodies, touch.start, touch.end));
-    let stored: Stored = (keys, run.impacts.iter().map(impact).collect(), touches.collect());
+    let stored: StoredMotion = (keys, run.impacts.iter().map(impact).collect(), touches.collect());
     out.append(&mut encode(&stored, "the motion of a take")?);
     Ok(())
 }
 
 /// `None` if there would be more than `room`, which is lessened by as many as there are.
-fn keys(run: &Run, shot: &Shot, body: usize, center: &Vector3<f64>, room: &mut usize) -> Option<Vec<Key>> {
-    let (mut keys, mut times, clock) = (Vec::<Key>::new(), Vec::new(), shot.clock());
+fn keys(
+    run: &RecordedMotion,
+    shot: &Shot,
+    body: usize,
+    center: &Vector3<f64>,
+    room: &mut usize,
+) -> Option<Vec<BakedKey>> {
+    let (mut keys, mut times, clock) = (Vec::<BakedKey>::new(), Vec::new(), shot.clock());
     for (segment, [from, to]) in
         run.segments(body, [0.0, horizon(shot)]).filter(|(_, span)| span[0] < span[1])
     {
-        let mut key = Key::new(from, &segment.at(from));
+        let mut key = BakedKey::new(from, &segment.at(from));
         if segment.is_still() || !keys.last().is_some_and(|last| last.is_like(&key)) {
             keys.push(key);
         }
@@ -131,10 +141,10 @@ fn keys(run: &Run, shot: &Shot, body: usize, center: &Vector3<f64>, room: &mut u
     Some(keys)
 }
 
-impl Take {
+impl BakedMotion {
     /// `None` if the bytes are not a take of this layout.
-    pub fn read(bytes: &[u8], layout: &Layout) -> Option<Self> {
-        let (keys, impacts, touches): Stored = decode(bytes)?;
+    pub fn read(bytes: &[u8], layout: &RecordLayout) -> Option<Self> {
+        let (keys, impacts, touches): StoredMotion = decode(bytes)?;
         let impact = |(time, bodies, key, point, normal, speed, impulse): StoredImpact| Impact {
             time,
             bodies,
@@ -158,7 +168,7 @@ impl Take {
     }
 
     /// Quadratic curves for the centre of mass and the quaternion, which are exact for a parabola.
-    fn between(&self, body: usize, [first, last]: [&Key; 2], time: f64) -> BodyState {
+    fn between(&self, body: usize, [first, last]: [&BakedKey; 2], time: f64) -> BodyState {
         let (a, b) = (first.state(), last.state());
         if time >= last.time {
             return b;
@@ -180,7 +190,7 @@ impl Take {
     }
 }
 
-impl Course for Take {
+impl MotionSource for BakedMotion {
     fn state(&self, body: usize, time: f64) -> BodyState {
         let keys = &self.keys[body];
         let last = keys.partition_point(|key| key.time < time).min(keys.len() - 1);
@@ -199,7 +209,7 @@ impl Course for Take {
         }))
     }
 
-    fn scan(&self, body: usize, window: Span, visitor: &mut impl Visitor) -> ControlFlow<()> {
+    fn scan(&self, body: usize, window: TimeSpan, visitor: &mut impl SpanVisitor) -> ControlFlow<()> {
         let keys = &self.keys[body];
         let first = keys.partition_point(|key| key.time < window[0]).saturating_sub(1);
         for pair in keys[first..].windows(2).filter(|pair| pair[0].time < pair[1].time) {

@@ -1,35 +1,41 @@
-//! Reads the chunks of an open store, from any thread.
+//! An open store: its lock against other writers, and reading its chunks from any thread.
 
-use std::fs::File;
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
-use super::Frame;
+use super::ChunkFrame;
 use crate::Error;
 use crate::block::Block;
-use crate::layout::Layout;
+use crate::layout::RecordLayout;
 
 /// How many bytes of blocks a store keeps in memory. Any more are read again for each query.
 const MOST_RESIDENT: usize = 720_000_000;
 
 /// An open store.
 #[derive(Debug)]
-pub(crate) struct Disk {
+pub(crate) struct StoreFile {
     pub path: PathBuf,
     file: Mutex<File>,
     resident: AtomicUsize,
 }
 
-impl Disk {
+impl StoreFile {
     pub fn open(path: &Path) -> Result<Self, Error> {
         // Opening a pipe would wait for ever.
-        let file = std::fs::metadata(path).and_then(|metadata| match metadata.is_file() {
+        let file = fs::metadata(path).and_then(|metadata| match metadata.is_file() {
             true => File::open(path),
             false => Err(io::Error::other("it is not an ordinary file")),
         });
         Ok(Self::new(path, file.map_err(Error::reading(path))?))
+    }
+
+    /// Opens it and holds it against writers, until it is dropped.
+    pub fn locked(path: &Path) -> Result<Self, Error> {
+        Ok(Self::new(path, lock(path)?))
     }
 
     pub(super) fn new(path: &Path, file: File) -> Self {
@@ -55,12 +61,12 @@ impl Disk {
     }
 
     /// The bytes of the chunk whose frame is at an offset; `None` if they are damaged or cannot be read.
-    pub(super) fn contents(&self, offset: u64, frame: &Frame) -> Option<Vec<u8>> {
-        let bytes = self.read(offset + Frame::SIZE as u64, frame.length as usize).ok();
+    pub(super) fn contents(&self, offset: u64, frame: &ChunkFrame) -> Option<Vec<u8>> {
+        let bytes = self.read(offset + ChunkFrame::SIZE as u64, frame.length as usize).ok();
         bytes.filter(|bytes| frame.vouches_for(bytes))
     }
 
-    pub fn block(&self, offset: u64, frame: &Frame, layout: &Layout) -> Option<Block> {
+    pub fn block(&self, offset: u64, frame: &ChunkFrame, layout: &RecordLayout) -> Option<Block> {
         Block::read(frame.tally(), self.contents(offset, frame)?, layout)
     }
 
@@ -71,17 +77,44 @@ impl Disk {
     }
 
     /// The first sound frame at or after an offset.
-    pub(super) fn next_frame(&self, mut offset: u64) -> io::Result<Option<(u64, Frame)>> {
+    pub(super) fn next_frame(&self, mut offset: u64) -> io::Result<Option<(u64, ChunkFrame)>> {
         // A frame is nearly always right there, so the first look is a short one.
-        let mut length = Frame::SIZE;
+        let mut length = ChunkFrame::SIZE;
         loop {
             let bytes = self.read(offset, length)?;
             let found =
-                (0..bytes.len()).find_map(|at| Some((offset + at as u64, Frame::read(&bytes[at..])?)));
+                (0..bytes.len()).find_map(|at| Some((offset + at as u64, ChunkFrame::read(&bytes[at..])?)));
             if found.is_some() || bytes.len() < length {
                 return Ok(found);
             }
-            (offset, length) = (offset + (length + 1 - Frame::SIZE) as u64, 1 << 16);
+            (offset, length) = (offset + (length + 1 - ChunkFrame::SIZE) as u64, 1 << 16);
         }
     }
+}
+
+/// A reader may hold the lock for an instant, so a writer tries this often, with this pause between.
+const TRIES: u32 = 20;
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// Whether some writer holds the file.
+pub(super) fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Opens a file for writing, and holds it against other writers until it is closed or this process dies.
+pub(super) fn lock(path: &Path) -> Result<File, Error> {
+    let cannot = |cause| Error::Open { store: path.display().to_string(), cause };
+    if !fs::metadata(path).map_err(cannot)?.is_file() {
+        return Err(cannot(io::Error::other("it is not an ordinary file")));
+    }
+    for _ in 0..TRIES {
+        let file = File::options().read(true).write(true).open(path).map_err(cannot)?;
+        match file.try_lock() {
+            // If the path is not locked now, another file has just been put in this one's place.
+            Ok(()) if is_locked(path) => return Ok(file),
+            Ok(()) | Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
+            Err(TryLockError::Error(cause)) => return Err(cannot(cause)),
+        }
+    }
+    Err(Error::Busy { store: path.display().to_string() })
 }

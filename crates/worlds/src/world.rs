@@ -1,0 +1,51 @@
+//! One stored world.
+
+use std::sync::Arc;
+
+use manyworlds_physics::{BodyState, Diverged};
+
+use crate::block::Block;
+use crate::layout::RecordLayout;
+use crate::motion_source::MotionSource;
+use crate::record::Record;
+use crate::{Usage, polyline};
+
+/// Lines that are drawn may stray from a path by this many of its tolerances.
+const DRAWN: f64 = 2.0;
+
+/// One world as it is stored, to look at without simulating. Cheap to make and to clone.
+#[derive(Clone, Debug)]
+pub struct StoredWorld {
+    pub(crate) layout: Arc<RecordLayout>,
+    pub(crate) block: Arc<Block>,
+    pub(crate) row: usize,
+}
+
+impl StoredWorld {
+    pub(crate) fn record(&self) -> Record<'_> {
+        self.block.record(self.row, &self.layout)
+    }
+
+    /// A failed world has no motion: it has no paths, and its simulated bodies are at the origin.
+    pub fn failure(&self) -> Option<Diverged> {
+        self.record().failure()
+    }
+
+    /// From its compressed path.
+    pub fn state(&self, body: usize, time: f64) -> BodyState {
+        self.record().state(body, time)
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.record().usage()
+    }
+
+    /// Replaces `points` with the path of a body's origin, as x, y, z and time.
+    pub fn polyline(&self, body: usize, points: &mut Vec<[f32; 4]>) {
+        points.clear();
+        if self.failure().is_none() {
+            let tolerance = DRAWN * self.layout.bodies[body].tolerance.distance;
+            polyline::trace(&self.record(), body, self.layout.duration, tolerance, points);
+        }
+    }
+}
