@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use manyworlds_formats::{Files, MeshFormat, Node, Scene, Warning, read_scene, read_skeleton};
+use manyworlds_formats::{Files, MeshFormat, SceneGraph, SceneNode, Warning, read_scene, read_skeleton};
 use manyworlds_physics::Role;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Plan, Worlds};
@@ -103,7 +103,7 @@ fn skeleton(path: &Path) -> Result<Value> {
     }))
 }
 
-fn node(scene: &Scene, node: &Node) -> Value {
+fn node(scene: &SceneGraph, node: &SceneNode) -> Value {
     json!({
         "name": node.name,
         "parent": node.parent.map(|parent| &scene.nodes[parent].name),

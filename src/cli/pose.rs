@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    self as formats, Animation, AnimationFormat, Cause, Files, Skeleton, Space, read_skeleton,
+    self as formats, Animation, AnimationFormat, ErrorKind, Files, Skeleton, Space, read_skeleton,
 };
 use manyworlds_ik::Reach;
 use manyworlds_ik::{self as ik, Bent, Method, Shortfall};
@@ -86,7 +86,8 @@ impl Pose {
     fn format(&self) -> Result<AnimationFormat> {
         let refusal = |cause| formats::Error::new(self.output.display(), cause);
         let unknown = "the extension picks the format: use .bvh, .glb, .gltf, .usda or .csv";
-        Ok(AnimationFormat::of(&self.output).ok_or_else(|| refusal(Cause::Unsupported(unknown.into())))?)
+        Ok(AnimationFormat::of(&self.output)
+            .ok_or_else(|| refusal(ErrorKind::Unsupported(unknown.into())))?)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use manyworlds_formats::{
-    AnimationFormat, Error, Files, Space, State, TrackOptions, Unit, UpAxis, Warning, check_output,
+    AnimationFormat, BodySample, Error, Files, Space, TrackOptions, Unit, UpAxis, Warning, check_output,
     read_track, write_track,
 };
 use manyworlds_shot::{FrameRate, length};
@@ -70,7 +70,7 @@ impl Track {
             Cleaned::of(&measured.rows).map_err(|cause| format!("{}: {cause}", self.track.display()))?;
 
         let rows = measured.rows.iter().zip(&track.rows).enumerate().map(|(at, (reading, estimate))| {
-            (reading.frame.unwrap_or(at as f64), estimate.time, State::from(estimate))
+            (reading.frame.unwrap_or(at as f64), estimate.time, BodySample::from(estimate))
         });
         let stem = self.track.file_stem().unwrap_or_default().to_string_lossy();
         write_track(&self.output, measured.body.as_deref().unwrap_or(&stem), &rows.collect::<Vec<_>>())?;

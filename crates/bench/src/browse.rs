@@ -35,7 +35,7 @@ const CRITERIA: [(&str, &str); 11] = [
 ];
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct BrowseArgs {
     /// The sizes of the die's stores
     #[arg(long, value_delimiter = ',', default_value = "100000,1000000")]
     worlds: Vec<u64>,
@@ -44,7 +44,7 @@ pub struct Options {
     heaps: u64,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &BrowseArgs) -> Result {
     let (folder, mut columns) = (tempfile::tempdir()?, Vec::new());
     table(&["worlds", "sample, s", "its memory, MB", "store, MB", "open, ms", "find, s", "its memory, MB"]);
     for &count in &options.worlds {

@@ -24,7 +24,7 @@ const LONG_SEARCH: Duration = Duration::from_secs(10);
 const SAME_BOUNCE: f64 = 0.04;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct DragArgs {
     #[arg(long, default_value_t = 400)]
     drags: u64,
     /// In metres
@@ -32,7 +32,7 @@ pub struct Options {
     distance: f64,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &DragArgs) -> Result {
     let shot = Arc::new(example("die")?);
     let die = shot.body("die")?;
     let mut random = StdRng::seed_from_u64(0);

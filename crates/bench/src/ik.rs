@@ -13,13 +13,13 @@ use crate::common::{quantile, root, table, timed};
 const TOLERANCE: f64 = 1e-3;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct IkArgs {
     /// Sets of targets for each case
     #[arg(short, default_value_t = 300)]
     n: u64,
 }
 
-struct Case {
+struct IkCase {
     name: &'static str,
     links: Vec<Link>,
     start: Vec<SwingTwist>,
@@ -29,7 +29,7 @@ struct Case {
     stretch: f64,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &IkArgs) -> Result {
     let mut files = Files::in_folder(root().join("examples/skeletons"));
     let walker = read_skeleton(&mut files, "walker.bvh", None, &mut Vec::new())?;
     let cases = [
@@ -37,7 +37,7 @@ pub fn run(options: &Options) -> Result {
         limb("a leg", &walker, "LeftThigh", &["LeftFoot"])?,
         limb("both hands, and the spine", &walker, "Spine", &["LeftHand", "RightHand"])?,
         tail(),
-        Case { stretch: 4.0, ..limb("an arm, out of reach", &walker, "LeftUpperArm", &["LeftHand"])? },
+        IkCase { stretch: 4.0, ..limb("an arm, out of reach", &walker, "LeftUpperArm", &["LeftHand"])? },
     ];
     table(&["targets", "method", "met", "error, mm", "worst", "iterations", "99%", "time, µs"]);
     for case in &cases {
@@ -67,24 +67,24 @@ pub fn run(options: &Options) -> Result {
 }
 
 /// It starts as in the first frame of the walk.
-fn limb(name: &'static str, skeleton: &Skeleton, from: &str, ends: &[&str]) -> Result<Case> {
+fn limb(name: &'static str, skeleton: &Skeleton, from: &str, ends: &[&str]) -> Result<IkCase> {
     let (anatomy, pose) = (Anatomy::new(skeleton), skeleton.to_local(&skeleton.pose_at(0.0)));
     let (links, start) = ik::hang(skeleton, &pose, |joint, _| anatomy.limits[joint]);
     let joint = |name: &&str| skeleton.find(name).ok_or_else(|| format!("the walker has no {name}"));
     let ends = ends.iter().map(joint).collect::<std::result::Result<_, _>>()?;
-    Ok(Case { name, links, start, from: joint(&from)?, ends, stretch: 1.0 })
+    Ok(IkCase { name, links, start, from: joint(&from)?, ends, stretch: 1.0 })
 }
 
 /// A metre long, and straight at the start.
-fn tail() -> Case {
+fn tail() -> IkCase {
     let limit =
         Limit { twist: [-0.3, 0.3], swing: Some([0.7; 2]), ..Limit::locked(&UnitQuaternion::identity()) };
     let link = |index: usize| Link { parent: index.checked_sub(1), anchor: Vector3::x() * 0.1, limit };
     let (links, start) = ((0..=10).map(link).collect(), vec![SwingTwist::default(); 11]);
-    Case { name: "a tail of 10 joints", links, start, from: 0, ends: vec![10], stretch: 1.0 }
+    IkCase { name: "a tail of 10 joints", links, start, from: 0, ends: vec![10], stretch: 1.0 }
 }
 
-impl Case {
+impl IkCase {
     /// Where the ends are in a pose that is drawn from within the limits.
     fn targets(&self, number: u64) -> Vec<Target> {
         let mut pose = self.start.clone();

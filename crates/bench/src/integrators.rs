@@ -23,10 +23,10 @@ const HALF_SIZE: Vector3<f64> = Vector3::new(0.15, 0.1, 0.025);
 const SPIN: Vector3<f64> = Vector3::new(0.1, 2.0 * TAU, 0.1);
 
 /// The rotation, and the spin about the body's own axes.
-type Handle = (UnitQuaternion<f64>, Vector3<f64>);
+type Attitude = (UnitQuaternion<f64>, Vector3<f64>);
 
 #[derive(Clone, Copy)]
-enum Method {
+enum Integrator {
     Explicit,
     SemiImplicit,
     Verlet,
@@ -35,7 +35,7 @@ enum Method {
 
 pub fn run() -> Result {
     let exact = last_flip(&sampled((UnitQuaternion::identity(), SPIN), |state| {
-        (0..100).fold(state, |state, _| turn(Method::RungeKutta, state, STEP / 100.0))
+        (0..100).fold(state, |state, _| turn(Integrator::RungeKutta, state, STEP / 100.0))
     }));
     table(&[
         "method",
@@ -46,10 +46,10 @@ pub fn run() -> Result {
         "T-handle: last flip",
     ]);
     let methods = [
-        ("explicit Euler", Method::Explicit),
-        ("semi-implicit Euler", Method::SemiImplicit),
-        ("Verlet", Method::Verlet),
-        ("RK4", Method::RungeKutta),
+        ("explicit Euler", Integrator::Explicit),
+        ("semi-implicit Euler", Integrator::SemiImplicit),
+        ("Verlet", Integrator::Verlet),
+        ("RK4", Integrator::RungeKutta),
     ];
     for (name, method) in methods {
         let handle = sampled((UnitQuaternion::identity(), SPIN), |state| turn(method, state, STEP));
@@ -65,11 +65,11 @@ fn sampled<S: Copy>(start: S, step: impl Fn(S) -> S) -> Vec<S> {
 }
 
 /// The largest relative errors over the run.
-fn report(name: &str, spring: &[Vector2<f64>], handle: &[Handle], (flips, flip_time): (usize, f64)) {
+fn report(name: &str, spring: &[Vector2<f64>], handle: &[Attitude], (flips, flip_time): (usize, f64)) {
     let worst =
         |errors: &mut dyn Iterator<Item = f64>| format!("{:.0e}", errors.map(f64::abs).fold(0.0, f64::max));
-    let momentum = |(rotation, spin): &Handle| rotation * inertia().component_mul(spin);
-    let energy = |(_, spin): &Handle| spin.dot(&inertia().component_mul(spin));
+    let momentum = |(rotation, spin): &Attitude| rotation * inertia().component_mul(spin);
+    let energy = |(_, spin): &Attitude| spin.dot(&inertia().component_mul(spin));
     let (count, time) = last_flip(handle);
     let cells = [
         worst(&mut spring.iter().map(|state| state.x * state.x + state.y * state.y / STIFFNESS - 1.0)),
@@ -95,7 +95,7 @@ fn report(name: &str, spring: &[Vector2<f64>], handle: &[Handle], (flips, flip_t
 }
 
 /// How many flips there are, and the time of the last.
-fn last_flip(handle: &[Handle]) -> (usize, f64) {
+fn last_flip(handle: &[Attitude]) -> (usize, f64) {
     let flips = handle.windows(2).zip(0..).filter(|(pair, _)| pair[0].1.y * pair[1].1.y < 0.0);
     flips.fold((0, 0.0), |(count, _), (pair, i)| {
         (count + 1, STEP * (f64::from(i) + pair[0].1.y / (pair[0].1.y - pair[1].1.y)))
@@ -118,29 +118,29 @@ fn runge_kutta<const N: usize>(
 }
 
 /// A step of the spring's stretch and speed.
-fn swing(method: Method, state: Vector2<f64>) -> Vector2<f64> {
+fn swing(method: Integrator, state: Vector2<f64>) -> Vector2<f64> {
     let rate = |state: Vector2<f64>| Vector2::new(state.y, -STIFFNESS * state.x);
     let kick = |state: Vector2<f64>, time: f64| state + Vector2::y() * (rate(state).y * time);
     let drift = |state: Vector2<f64>| state + Vector2::x() * (state.y * STEP);
     match method {
-        Method::Explicit => state + rate(state) * STEP,
-        Method::SemiImplicit => drift(kick(state, STEP)),
-        Method::Verlet => kick(drift(kick(state, STEP / 2.0)), STEP / 2.0),
-        Method::RungeKutta => runge_kutta(state, STEP, rate),
+        Integrator::Explicit => state + rate(state) * STEP,
+        Integrator::SemiImplicit => drift(kick(state, STEP)),
+        Integrator::Verlet => kick(drift(kick(state, STEP / 2.0)), STEP / 2.0),
+        Integrator::RungeKutta => runge_kutta(state, STEP, rate),
     }
 }
 
-fn turn(method: Method, (rotation, spin): Handle, step: f64) -> Handle {
+fn turn(method: Integrator, (rotation, spin): Attitude, step: f64) -> Attitude {
     let euler = |spin: Vector3<f64>| inertia().component_mul(&spin).cross(&spin).component_div(&inertia());
     let turned = |spin: Vector3<f64>| rotation * UnitQuaternion::new(spin * step);
     match method {
-        Method::Explicit => (turned(spin), spin + euler(spin) * step),
-        Method::SemiImplicit => (turned(spin + euler(spin) * step), spin + euler(spin) * step),
-        Method::Verlet => {
+        Integrator::Explicit => (turned(spin), spin + euler(spin) * step),
+        Integrator::SemiImplicit => (turned(spin + euler(spin) * step), spin + euler(spin) * step),
+        Integrator::Verlet => {
             let midway = spin + euler(spin) * (step / 2.0);
             (turned(midway), spin + euler(midway) * step)
         }
-        Method::RungeKutta => {
+        Integrator::RungeKutta => {
             let pack =
                 |q: Quaternion<f64>, w: Vector3<f64>| SVector::from([q.w, q.i, q.j, q.k, w.x, w.y, w.z]);
             let unpack = |s: SVector<f64, 7>| {
@@ -154,7 +154,7 @@ fn turn(method: Method, (rotation, spin): Handle, step: f64) -> Handle {
 }
 
 /// Both problems in one scene, at the steps that the engine chooses for itself.
-fn engine() -> Result<(Vec<Vector2<f64>>, Vec<Handle>)> {
+fn engine() -> Result<(Vec<Vector2<f64>>, Vec<Attitude>)> {
     let parts = vec![Part { shape: Shape::Cuboid { half_size: HALF_SIZE }, pose: Isometry3::identity() }];
     let body = |name| Body::new(name, parts.clone(), MassProperties::cuboid(HALF_SIZE).weighing(1.0));
     let bodies = vec![

@@ -18,7 +18,7 @@ const CARRIED_WITHIN: f64 = 5.0;
 const PATIENCE: f64 = 3.0;
 
 /// A revision of `table.toml`: an example, with one piece of its text replaced.
-struct Edit {
+struct Revision {
     name: &'static str,
     example: &'static str,
     replace: Option<[&'static str; 2]>,
@@ -26,25 +26,30 @@ struct Edit {
     forgets: bool,
 }
 
-const EDITS: [Edit; 4] = [
-    Edit { name: "the table and the mark move 10 cm", example: "table-moved", replace: None, forgets: false },
-    Edit {
+const EDITS: [Revision; 4] = [
+    Revision {
+        name: "the table and the mark move 10 cm",
+        example: "table-moved",
+        replace: None,
+        forgets: false,
+    },
+    Revision {
         name: "the table sinks 10 cm",
         example: "table",
         replace: Some(["position = [0.0, 0.0, 0.0]", "position = [0.0, -0.1, 0.0]"]),
         forgets: false,
     },
-    Edit {
+    Revision {
         name: "the collider is 5% taller",
         example: "table",
         replace: Some(["height = 0.08", "height = 0.084"]),
         forgets: false,
     },
-    Edit { name: "only the motion is known", example: "table", replace: None, forgets: true },
+    Revision { name: "only the motion is known", example: "table", replace: None, forgets: true },
 ];
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct JobsArgs {
     /// Which to run [default: all]
     #[arg(value_parser = ["sweets", "phone", "revision"])]
     jobs: Vec<String>,
@@ -55,7 +60,7 @@ pub struct Options {
     threads: usize,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &JobsArgs) -> Result {
     let is_chosen = |job: &str| options.jobs.is_empty() || options.jobs.iter().any(|it| it == job);
     println!("The median and the worst of {} seeds, on {} threads.", options.seeds, options.threads);
     table(&["job", "solved", "simulations", "seconds", "meant to take"]);
@@ -67,7 +72,7 @@ pub fn run(options: &Options) -> Result {
     if is_chosen("revision") { revisions(options) } else { Ok(()) }
 }
 
-fn revisions(options: &Options) -> Result {
+fn revisions(options: &JobsArgs) -> Result {
     let approved = load("table", None)?;
     let take = |seed| Ok(options.solve(&approved, seed, None, CARRIED_WITHIN)?.solutions.remove(0).recipe);
     let recipes = (0..options.seeds).map(take).collect::<Result<Vec<_>>>()?;
@@ -105,7 +110,7 @@ fn load(example: &str, replace: Option<[&str; 2]>) -> Result<Arc<Shot>> {
     Ok(Arc::new(Shot::build(&source, path.parent())?))
 }
 
-impl Options {
+impl JobsArgs {
     fn solve(&self, shot: &Arc<Shot>, seed: u64, like: Option<Take>, within: f64) -> Result<SolveOutcome> {
         let (time_limit, threads) = (Some(Duration::from_secs_f64(PATIENCE * within)), self.threads);
         let options =

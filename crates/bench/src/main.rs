@@ -25,30 +25,30 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 #[command(about = "Benchmarks of manyworlds. Build them with --release, and run them on a quiet machine.")]
 enum Area {
     /// Worlds a second on one core, beside Rapier, PyBullet and MuJoCo
-    Sample(sample::Options),
+    Sample(sample::SampleArgs),
     /// How cost grows with bodies and threads, and what a Jacobian costs
     Scaling,
     /// Failures, overlaps and gains of energy over very many worlds
-    Soundness(soundness::Options),
+    Soundness(soundness::SoundnessArgs),
     /// The errors of the textbook integrators, and of the engine's
     Integrators,
     /// Seconds to prepare large meshes, to build a shot again after an edit, and to play it
     Meshes,
     /// Large stores: their size, their queries, and refining
-    Browse(browse::Options),
+    Browse(browse::BrowseArgs),
     /// Milliseconds for a frame of the studio, and for a moved region to be counted
     #[cfg(feature = "studio")]
-    Studio(studio::Options),
+    Studio(studio::StudioArgs),
     /// Simulations and seconds to solve each example, by each method alone and by all together
-    Solve(solve::Options),
+    Solve(solve::SolveArgs),
     /// Seconds to solve the sweets and the phone, and to carry a take through several edits
-    Jobs(jobs::Options),
+    Jobs(jobs::JobsArgs),
     /// A ragdoll's fall: its cost, how well its joints hold, and seconds to solve it
-    Ragdoll(ragdoll::Options),
+    Ragdoll(ragdoll::RagdollArgs),
     /// How quickly the die follows a drag
-    Drag(drag::Options),
+    Drag(drag::DragArgs),
     /// Error, iterations and time of the three methods of inverse kinematics, on the same targets
-    Ik(ik::Options),
+    Ik(ik::IkArgs),
 }
 
 fn main() -> Result {

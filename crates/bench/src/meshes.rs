@@ -9,14 +9,14 @@ use crate::Result;
 use crate::common::{play, quantile, table, timed};
 
 /// From two coordinates, each from 0 to 1, to a point.
-type Patch = fn(f64, f64) -> [f64; 3];
+type Parametric = fn(f64, f64) -> [f64; 3];
 
 pub fn run() -> Result {
-    let ring: Patch = |a, b| {
+    let ring: Parametric = |a, b| {
         let reach = 0.1 + 0.03 * (b * TAU).cos();
         [reach * (a * TAU).cos(), 0.03 * (b * TAU).sin(), reach * (a * TAU).sin()]
     };
-    let hills: Patch = |a, b| [20.0 * a, 0.2 * (40.0 * a).sin() * (31.0 * b).cos(), 20.0 * b];
+    let hills: Parametric = |a, b| [20.0 * a, 0.2 * (40.0 * a).sin() * (31.0 * b).cos(), 20.0 * b];
     let throw = "rotation = [17, 29, 40]\nvelocity = [1, 0, 0]\nposition = [10, 0.7, 10]";
     let scenes = [
         ("a ring dropped on a floor", ring, "plane = true", "mesh = 'a.obj'"),
@@ -53,7 +53,7 @@ fn edit_milliseconds(shot: &Shot) -> Result<f64> {
 }
 
 /// A grid of `side` × `side` quadrilaterals.
-fn obj(patch: Patch, side: u32) -> Result<String> {
+fn obj(patch: Parametric, side: u32) -> Result<String> {
     let mut text = String::new();
     for vertex in 0..(side + 1) * (side + 1) {
         let [a, b] = [vertex / (side + 1), vertex % (side + 1)].map(|step| f64::from(step) / f64::from(side));

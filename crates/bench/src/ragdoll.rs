@@ -18,7 +18,7 @@ use crate::common::{example_path, quantile, table, timed};
 const RATE: f64 = 500.0;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct RagdollArgs {
     /// A shot with a ragdoll and goals [default: the stairs example]
     shot: Option<PathBuf>,
     /// How many worlds to sample
@@ -29,7 +29,7 @@ pub struct Options {
     seeds: u64,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &RagdollArgs) -> Result {
     let shot = Arc::new(Shot::load(&options.shot.clone().unwrap_or_else(|| example_path("stairs")))?);
     println!("Each cell is the median, then the worst.");
     table(&["worlds", "seconds for each", "widest gap of a joint, mm", "furthest beyond a limit, degrees"]);

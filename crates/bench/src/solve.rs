@@ -23,7 +23,7 @@ const ALONE: [(&str, Methods); 5] = [
 ];
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct SolveArgs {
     /// Which to solve [default: all]
     #[arg(value_parser = CASES)]
     cases: Vec<String>,
@@ -41,7 +41,7 @@ pub struct Options {
     threads: usize,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &SolveArgs) -> Result {
     let columns = &ALONE[if options.quick { ALONE.len() - 1 } else { 0 }..];
     println!(
         "Median simulations and seconds of {} seeds. Where some failed, how many were solved.",
@@ -75,7 +75,7 @@ fn shot(case: &str, seed: u64) -> Result<Arc<Shot>> {
     Ok(Arc::new(Shot::build(&source, None)?))
 }
 
-fn cell(shots: &[Arc<Shot>], methods: Methods, options: &Options) -> Result<String> {
+fn cell(shots: &[Arc<Shot>], methods: Methods, options: &SolveArgs) -> Result<String> {
     let (mut simulations, mut seconds) = (Vec::new(), Vec::new());
     for (seed, shot) in (0..).zip(shots) {
         let (simulation_limit, threads) = (Some(options.limit), options.threads);

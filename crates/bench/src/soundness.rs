@@ -11,7 +11,7 @@ use crate::common::{self, table};
 const RATE: f64 = 120.0;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct SoundnessArgs {
     /// The share of each shot's worlds to play
     #[arg(long, default_value_t = 1.0)]
     share: f64,
@@ -26,7 +26,7 @@ struct Worst {
     gain: f64,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &SoundnessArgs) -> Result {
     table(&["shot", "worlds", "failed", "deepest overlap, mm", "largest rise of energy"]);
     for (name, count) in [("die", 100_000.0), ("chair", 100_000.0), ("dice", 20_000.0), ("heap", 40.0)] {
         let (shot, count) = (common::example(name)?, (count * options.share).ceil() as u64);

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use manyworlds_studio::egui::{self, Event, PointerButton, Pos2, RawInput, Rect, vec2};
-use manyworlds_studio::{Addition, Command, Setup, Studio, Switch};
+use manyworlds_studio::{Addition, Studio, StudioConfig, Switch, UiCommand};
 use manyworlds_worlds::{Motion, Plan, Recipe, Sampler};
 
 use crate::Result;
@@ -19,7 +19,7 @@ const FRAME: Duration = Duration::from_micros(16_667);
 const COUNT: usize = 200;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct StudioArgs {
     /// How many worlds of the die are open at the start
     #[arg(long, default_value_t = 100_000)]
     worlds: u64,
@@ -40,7 +40,7 @@ impl Window {
         std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
         self.next_frame = Instant::now() + FRAME;
         if self.keeps_sampling && !self.studio.is_sampling() {
-            self.studio.send(Command::Sample);
+            self.studio.send(UiCommand::Sample);
         }
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
         let input = RawInput {
@@ -57,7 +57,7 @@ impl Window {
         self.milliseconds.push(seconds * 1e3);
     }
 
-    fn run(&mut self, command: Command) {
+    fn run(&mut self, command: UiCommand) {
         self.studio.send(command);
         self.frame(Vec::new());
     }
@@ -80,7 +80,7 @@ fn row(name: &str, milliseconds: &mut Vec<f64>) {
     milliseconds.clear();
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &StudioArgs) -> Result {
     let (folder, shot) = (tempfile::tempdir()?, Arc::new(example("die")?));
     let (file, sampler) =
         (folder.path().join("die.worlds"), Sampler::new(shot.clone(), Plan::Sampled { seed: 0 }, 0)?);
@@ -88,7 +88,7 @@ pub fn run(options: &Options) -> Result {
     sampler.grow(&mut worlds, 0..options.worlds, &AtomicBool::new(false), &mut |_, _| {})?;
     worlds.save(&file)?;
 
-    let setup = Setup {
+    let setup = StudioConfig {
         file: Some(file),
         examples: Vec::new(),
         data_folder: folder.path().into(),
@@ -106,7 +106,7 @@ pub fn run(options: &Options) -> Result {
     };
     window.settle();
     // A box is added, and selected, around where the die ends as written.
-    window.run(Command::Add(Addition::WantBox));
+    window.run(UiCommand::Add(Addition::WantBox));
     window.settle();
     let end =
         Motion::simulate(&shot, &Recipe::as_written())?.state(shot.body("die")?, shot.duration).position;
@@ -138,8 +138,8 @@ pub fn run(options: &Options) -> Result {
 
     (0..COUNT).for_each(|step| window.frame(vec![Event::PointerMoved(place(step) - vec2(250.0, 0.0))]));
     row("a frame, while the pointer crosses the cloud", &mut window.milliseconds);
-    window.run(Command::Toggle(Switch::Loop));
-    window.run(Command::Toggle(Switch::Ghosts));
+    window.run(UiCommand::Toggle(Switch::Loop));
+    window.run(UiCommand::Toggle(Switch::Ghosts));
     (0..COUNT).for_each(|_| window.frame(Vec::new()));
     row("a frame, while the matches play as ghosts", &mut window.milliseconds);
     println!(

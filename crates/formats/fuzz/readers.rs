@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Animation, AnimationFormat, Binding, Figure, Files, JointMotion, Original, Scene, Skeleton, Space, State,
-    Timeline, Track, read_scene, read_skeleton, split_rigid, write_animation,
+    Animation, AnimationFormat, Binding, Figure, Files, JointMotion, Original, SceneGraph, Skeleton, Space, BodySample,
+    Timeline, AnimationTrack, read_scene, read_skeleton, split_rigid, write_animation,
 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -42,13 +42,13 @@ fn read_as_track(bytes: &[u8]) {
 }
 
 /// Every node drops by one unit.
-fn write_onto(scene: Scene) {
+fn write_onto(scene: SceneGraph) {
     let track = |node: usize| {
         let (pose, stretch) = split_rigid(&scene.world_matrix(node, Some(0.0)));
-        let mut states = vec![State { pose, velocity: Default::default(), spin: Default::default() }; 2];
+        let mut states = vec![BodySample { pose, velocity: Default::default(), spin: Default::default() }; 2];
         states[1].pose.translation.y -= 1.0;
         let binding = Some(Binding { node, to_body: stretch.to_homogeneous() });
-        Track {
+        AnimationTrack {
             name: scene.nodes[node].name.clone(),
             fixed: false,
             states,

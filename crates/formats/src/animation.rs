@@ -2,22 +2,28 @@
 
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Matrix4, Vector3};
+use nalgebra::{Isometry3, Matrix4, Similarity3, Vector3};
 
-use crate::{Camera, Figure, Mesh, Scene};
+use crate::{Figure, JointMotion, Lens, Mesh, SceneGraph, Skeleton, UpAxis};
 
 #[derive(Clone, Debug)]
 pub struct Animation {
     /// Of the clip.
     pub name: String,
     pub timeline: Timeline,
-    pub tracks: Vec<Track>,
+    pub tracks: Vec<AnimationTrack>,
     pub figures: Vec<Figure>,
     /// Cameras beside those of the original.
-    pub views: Vec<View>,
+    pub views: Vec<CameraTrack>,
     /// The scene that some of the tracks came from, and that the motion is written onto.
     pub original: Option<Original>,
 }
+
+/// For a pose with no clip, in frames a second.
+const USUAL_RATE: f64 = 24.0;
+
+/// The most keys that are written, counting those of each moving body, camera and node.
+pub const MAX_KEYS: usize = 10_000_000;
 
 /// The most that anything should turn from one key to the next, in radians. Players take the shorter way between
 /// two keys, and those that blend a quaternion's components are within a degree of an even turn up to this.
@@ -69,11 +75,11 @@ impl Timeline {
 
 /// One body.
 #[derive(Clone, Debug)]
-pub struct Track {
+pub struct AnimationTrack {
     pub name: String,
     /// A fixed body has one state, and no rows in a CSV file. Any other has a state for each key.
     pub fixed: bool,
-    pub states: Vec<State>,
+    pub states: Vec<BodySample>,
     /// The body is hidden before this key, which may come after the last.
     pub first_key: usize,
     /// In the body's own frame. Unused if the body is bound to a node.
@@ -82,7 +88,7 @@ pub struct Track {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct State {
+pub struct BodySample {
     pub pose: Isometry3<f64>,
     /// Of the centre of mass.
     pub velocity: Vector3<f64>,
@@ -92,16 +98,16 @@ pub struct State {
 
 /// A camera, with one pose, or one for each key.
 #[derive(Clone, Debug)]
-pub struct View {
+pub struct CameraTrack {
     pub name: String,
     /// One for each key if it zooms, else one.
-    pub lenses: Vec<Camera>,
+    pub lenses: Vec<Lens>,
     pub poses: Vec<Isometry3<f64>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Original {
-    pub scene: Arc<Scene>,
+    pub scene: Arc<SceneGraph>,
     /// From the file's coordinates to the world's: a turn and an even scale.
     pub to_world: Matrix4<f64>,
     /// The time of the file's own keyframes that falls at the start of the animation.
@@ -118,7 +124,7 @@ pub struct Binding {
 
 /// Two bodies striking each other.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Impact {
+pub struct ImpactRow {
     /// From the start.
     pub time: f64,
     pub bodies: [String; 2],
@@ -129,4 +135,50 @@ pub struct Impact {
     pub speed: f64,
     /// In N·s.
     pub impulse: f64,
+}
+
+impl Animation {
+    /// A skeleton alone, in its own units and axes and at its clip's rate. `poses` has at least one frame, of each
+    /// joint against its parent. In a CSV file each joint is a body.
+    pub fn of_skeleton(name: &str, skeleton: Arc<Skeleton>, poses: &[Vec<Isometry3<f64>>]) -> Self {
+        let fps = if skeleton.frame_time > 0.0 { skeleton.frame_time.recip() } else { USUAL_RATE };
+        let world = Vec::from_iter(poses.iter().map(|pose| skeleton.to_world(pose)));
+        let state = |joint: usize, frame: usize| {
+            let [before, after] = [frame.saturating_sub(1), (frame + 1).min(world.len() - 1)];
+            let (from, to, rate) =
+                (world[before][joint], world[after][joint], fps / (after - before).max(1) as f64);
+            let (shift, turn) =
+                (to.translation.vector - from.translation.vector, to.rotation / from.rotation);
+            BodySample { pose: world[frame][joint], velocity: shift * rate, spin: turn.scaled_axis() * rate }
+        };
+        let track = |joint: usize| AnimationTrack {
+            name: skeleton.joints[joint].name.clone(),
+            fixed: false,
+            states: (0..world.len()).map(|frame| state(joint, frame)).collect(),
+            first_key: 0,
+            mesh: Arc::default(),
+            binding: None,
+        };
+        let joints = 0..skeleton.joints.len();
+        let figure = Figure {
+            name: name.into(),
+            skeleton: skeleton.clone(),
+            placement: Similarity3::identity(),
+            up: UpAxis::Y,
+            joints: joints
+                .clone()
+                .map(|joint| JointMotion::Local(poses.iter().map(|pose| pose[joint]).collect()))
+                .collect(),
+            shapes: Vec::new(),
+            tracks: joints.clone().collect(),
+        };
+        Self {
+            name: name.into(),
+            timeline: Timeline { fps, start_frame: 0, frames: poses.len(), subframes: 1, places: Vec::new() },
+            tracks: joints.map(track).collect(),
+            figures: vec![figure],
+            views: Vec::new(),
+            original: None,
+        }
+    }
 }

@@ -10,19 +10,19 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     /// As the user named it.
     pub file: String,
-    pub place: Place,
-    pub cause: Cause,
+    pub place: FilePlace,
+    pub cause: ErrorKind,
 }
 
 impl Error {
-    pub fn new(file: impl fmt::Display, cause: impl Into<Cause>) -> Self {
-        Self { file: file.to_string(), place: Place::Whole, cause: cause.into() }
+    pub fn new(file: impl fmt::Display, cause: impl Into<ErrorKind>) -> Self {
+        Self { file: file.to_string(), place: FilePlace::Whole, cause: cause.into() }
     }
 }
 
 /// Where in a file a fault lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum FilePlace {
     Whole,
     /// Counted from 1.
     Line(usize),
@@ -30,7 +30,7 @@ pub enum Place {
     Item(String),
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for FilePlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Whole => Ok(()),
@@ -41,7 +41,7 @@ impl fmt::Display for Place {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Cause {
+pub enum ErrorKind {
     #[error("no such file")]
     Missing,
     #[error("{0}")]
@@ -63,7 +63,7 @@ pub enum Cause {
     Referred(Box<Error>),
 }
 
-impl From<std::io::Error> for Cause {
+impl From<std::io::Error> for ErrorKind {
     fn from(error: std::io::Error) -> Self {
         if error.kind() == std::io::ErrorKind::NotFound { Self::Missing } else { Self::Io(error) }
     }
@@ -86,7 +86,7 @@ impl Warning {
     /// The first refusal, as an error.
     pub fn check(warnings: &[Self]) -> Result<()> {
         let refusal = warnings.iter().find(|warning| warning.is_refusal);
-        refusal.map_or(Ok(()), |it| Err(Error::new(&it.file, Cause::Malformed(it.message.clone()))))
+        refusal.map_or(Ok(()), |it| Err(Error::new(&it.file, ErrorKind::Malformed(it.message.clone()))))
     }
 }
 
@@ -99,39 +99,39 @@ impl fmt::Display for Warning {
 /// An [`Error`] inside a reader or writer, which does not know its file's name.
 #[derive(Debug)]
 pub(crate) struct Fault {
-    place: Place,
-    cause: Cause,
+    place: FilePlace,
+    cause: ErrorKind,
 }
 
 pub(crate) type Faulty<T> = Result<T, Fault>;
 
 impl Fault {
     pub fn malformed(message: impl Into<String>) -> Self {
-        Cause::Malformed(message.into()).into()
+        ErrorKind::Malformed(message.into()).into()
     }
 
     pub fn unsupported(message: impl Into<String>) -> Self {
-        Cause::Unsupported(message.into()).into()
+        ErrorKind::Unsupported(message.into()).into()
     }
 
     pub fn referred(error: Error) -> Self {
-        Cause::Referred(Box::new(error)).into()
+        ErrorKind::Referred(Box::new(error)).into()
     }
 
-    pub fn into_cause(self) -> Cause {
+    pub fn into_cause(self) -> ErrorKind {
         self.cause
     }
 
     /// The first place given stands, since it is the innermost.
-    pub fn at(mut self, place: Place) -> Self {
-        if self.place == Place::Whole {
+    pub fn at(mut self, place: FilePlace) -> Self {
+        if self.place == FilePlace::Whole {
             self.place = place;
         }
         self
     }
 
     pub fn in_item(self, kind: &str, index: usize) -> Self {
-        self.at(Place::Item(format!("{kind} {index}")))
+        self.at(FilePlace::Item(format!("{kind} {index}")))
     }
 
     pub fn into_refusal(self, file: &str) -> Warning {
@@ -146,12 +146,12 @@ impl Fault {
     }
 }
 
-impl From<Cause> for Fault {
-    fn from(cause: Cause) -> Self {
-        Self { place: Place::Whole, cause }
+impl From<ErrorKind> for Fault {
+    fn from(cause: ErrorKind) -> Self {
+        Self { place: FilePlace::Whole, cause }
     }
 }
 
 pub(crate) fn within_limit(count: usize, limit: usize, what: &'static str) -> Faulty<()> {
-    if count <= limit { Ok(()) } else { Err(Cause::TooLarge { limit, what }.into()) }
+    if count <= limit { Ok(()) } else { Err(ErrorKind::TooLarge { limit, what }.into()) }
 }

@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Similarity3};
 
-use crate::{Animation, Mesh, Skeleton, State, Timeline, Track, UpAxis};
-
-/// For a pose with no clip, in frames a second.
-const USUAL_RATE: f64 = 24.0;
+use crate::{Mesh, Skeleton, UpAxis};
 
 #[derive(Clone, Debug)]
 pub struct Figure {
@@ -51,51 +48,5 @@ impl Figure {
             });
         }
         pose
-    }
-}
-
-impl Animation {
-    /// A skeleton alone, in its own units and axes and at its clip's rate. `poses` has at least one frame, of each
-    /// joint against its parent. In a CSV file each joint is a body.
-    pub fn of_skeleton(name: &str, skeleton: Arc<Skeleton>, poses: &[Vec<Isometry3<f64>>]) -> Self {
-        let fps = if skeleton.frame_time > 0.0 { skeleton.frame_time.recip() } else { USUAL_RATE };
-        let world = Vec::from_iter(poses.iter().map(|pose| skeleton.to_world(pose)));
-        let state = |joint: usize, frame: usize| {
-            let [before, after] = [frame.saturating_sub(1), (frame + 1).min(world.len() - 1)];
-            let (from, to, rate) =
-                (world[before][joint], world[after][joint], fps / (after - before).max(1) as f64);
-            let (shift, turn) =
-                (to.translation.vector - from.translation.vector, to.rotation / from.rotation);
-            State { pose: world[frame][joint], velocity: shift * rate, spin: turn.scaled_axis() * rate }
-        };
-        let track = |joint: usize| Track {
-            name: skeleton.joints[joint].name.clone(),
-            fixed: false,
-            states: (0..world.len()).map(|frame| state(joint, frame)).collect(),
-            first_key: 0,
-            mesh: Arc::default(),
-            binding: None,
-        };
-        let joints = 0..skeleton.joints.len();
-        let figure = Figure {
-            name: name.into(),
-            skeleton: skeleton.clone(),
-            placement: Similarity3::identity(),
-            up: UpAxis::Y,
-            joints: joints
-                .clone()
-                .map(|joint| JointMotion::Local(poses.iter().map(|pose| pose[joint]).collect()))
-                .collect(),
-            shapes: Vec::new(),
-            tracks: joints.clone().collect(),
-        };
-        Self {
-            name: name.into(),
-            timeline: Timeline { fps, start_frame: 0, frames: poses.len(), subframes: 1, places: Vec::new() },
-            tracks: joints.map(track).collect(),
-            figures: vec![figure],
-            views: Vec::new(),
-            original: None,
-        }
     }
 }

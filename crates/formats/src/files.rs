@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Cause, Error, Result, composed};
+use crate::{Error, ErrorKind, Result, composed};
 
 /// No larger file is read.
 pub const MAX_FILE_BYTES: usize = 2_000_000_000;
@@ -59,7 +59,7 @@ impl Files {
     /// A file is read from disk once; later calls give the same bytes.
     pub fn read(&mut self, path: &str) -> Result<Arc<[u8]>> {
         if has_scheme(path) {
-            return Err(Error::new(path, Cause::NotLocal));
+            return Err(Error::new(path, ErrorKind::NotLocal));
         }
         let key = tidy(path);
         if let Some(bytes) = self.contents.get(&key) {
@@ -70,7 +70,7 @@ impl Files {
             (None, Some(folder)) => {
                 read_file(&locate(folder, &key), MAX_FILE_BYTES).map_err(|cause| Error::new(path, cause))?
             }
-            (None, None) => return Err(Error::new(path, Cause::Missing)),
+            (None, None) => return Err(Error::new(path, ErrorKind::Missing)),
         };
         self.contents.insert(key, bytes.clone());
         Ok(bytes)
@@ -87,7 +87,7 @@ impl Files {
         let reference = reference.replace('\\', "/");
         // A user may name a network share, but a model may not: Windows would log in to it.
         if has_scheme(&reference) || reference.starts_with("//") {
-            return Err(Error::new(reference, Cause::NotLocal));
+            return Err(Error::new(reference, ErrorKind::NotLocal));
         }
         let from = tidy(from);
         let is_absolute = reference.starts_with('/') || reference.get(1..2) == Some(":");
@@ -103,7 +103,7 @@ impl Files {
         if is_new {
             self.contents.remove(&path);
         }
-        Err(Error::new(path, Cause::Malformed("it is not the kind of file that is called for".into())))
+        Err(Error::new(path, ErrorKind::Malformed("it is not the kind of file that is called for".into())))
     }
 }
 
@@ -155,14 +155,14 @@ fn locate(folder: &Path, path: &str) -> PathBuf {
 }
 
 /// An ordinary file of at most `limit` bytes, by its exact path.
-pub fn read_file(path: &Path, limit: usize) -> Result<Arc<[u8]>, Cause> {
+pub fn read_file(path: &Path, limit: usize) -> Result<Arc<[u8]>, ErrorKind> {
     // Asked before opening, since opening a pipe blocks, and a device never ends.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
-        return Err(Cause::Unsupported("it is not an ordinary file".into()));
+        return Err(ErrorKind::Unsupported("it is not an ordinary file".into()));
     }
     if metadata.len() > limit as u64 {
-        return Err(Cause::TooLarge { limit, what: "bytes" });
+        return Err(ErrorKind::TooLarge { limit, what: "bytes" });
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;

@@ -19,8 +19,11 @@ mod units;
 mod whole;
 mod write;
 
-pub use animation::{Animation, Binding, Impact, Original, State, Timeline, Track, View, WIDEST_TURN};
-pub use error::{Cause, Error, Place, Result, Warning};
+pub use animation::{
+    Animation, AnimationTrack, Binding, BodySample, CameraTrack, ImpactRow, MAX_KEYS, Original, Timeline,
+    WIDEST_TURN,
+};
+pub use error::{Error, ErrorKind, FilePlace, Result, Warning};
 pub use figure::{Figure, JointMotion};
 pub use files::{Files, MAX_FILE_BYTES, read_file, same_file};
 pub use mesh::{
@@ -31,12 +34,13 @@ pub use read::text::decode;
 pub use read::track::{MAX_TRACK_ROWS, Measured, Reading, TrackOptions, read_track};
 pub use read::{MeshFormat, read_mesh, read_scene, read_skeleton};
 pub use scene::{
-    Camera, Collider, Combine, Curve, Drive, Filter, Freedom, Geometry, Interpolation, Joint, Keyframes,
-    Limit, Material, Motion, Node, Projection, Scene, Transform, split_rigid,
+    AxisDrive, AxisKind, AxisLimit, ColliderShape, CombineMode, Curve, Interpolation, Keyframes, Lens,
+    NodeCollider, NodeFilter, NodeJoint, NodeMotion, PhysicsMaterial, Projection, SceneGraph, SceneNode,
+    Transform, split_rigid,
 };
 pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
 pub use units::{Conversion, Space, Unit, UpAxis};
 pub use whole::{check_output, write_whole, write_whole_keeping, write_whole_with};
 pub use write::euler::angles_near;
 pub use write::track::write_track;
-pub use write::{AnimationFormat, MAX_KEYS, write_animation, write_clips, write_impacts};
+pub use write::{AnimationFormat, write_animation, write_clips, write_impacts};

@@ -21,13 +21,13 @@ pub fn find_name<'a>(mut names: impl Iterator<Item = &'a String> + Clone, name: 
 }
 
 /// The names that are taken.
-pub(crate) struct Names {
+pub(crate) struct UniqueNames {
     separator: char,
     /// For each, the last number that was tried after it.
     taken: FxHashMap<String, usize>,
 }
 
-impl Names {
+impl UniqueNames {
     pub fn new(separator: char) -> Self {
         Self { separator, taken: FxHashMap::default() }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use nalgebra::{Isometry3, Matrix4, Vector3};
 
-use crate::{Bounds, Mesh, Scene, composed, find_name, split_rigid};
+use crate::{Bounds, Mesh, SceneGraph, composed, find_name, split_rigid};
 
 /// No skeleton with more is read.
 pub const MAX_JOINTS: usize = 4096;
@@ -23,7 +23,7 @@ pub struct Skeleton {
     /// The names of a glTF file's animations.
     pub clips: Vec<String>,
     /// It holds the clip. A BVH file gives a node for each joint.
-    pub(crate) scene: Scene,
+    pub(crate) scene: SceneGraph,
     pub(crate) skin: Option<Skin>,
 }
 
@@ -40,17 +40,17 @@ pub struct Bone {
     /// In the skeleton's scene.
     pub(crate) node: usize,
     /// As a BVH file lists them. `None` in a glTF file.
-    pub(crate) channels: Option<Vec<Channel>>,
+    pub(crate) channels: Option<Vec<BvhChannel>>,
 }
 
 /// A column of a BVH file, with its axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Channel {
+pub(crate) enum BvhChannel {
     Position(usize),
     Rotation(usize),
 }
 
-impl Channel {
+impl BvhChannel {
     pub fn name(self) -> &'static str {
         match self {
             Self::Position(axis) => ["Xposition", "Yposition", "Zposition"][axis],
@@ -64,14 +64,14 @@ impl Channel {
 pub(crate) struct Skin {
     pub mesh: Mesh,
     /// One for each vertex.
-    pub influences: Vec<Influence>,
+    pub influences: Vec<SkinWeights>,
     /// The nodes of the scene that show a skinned mesh.
     pub nodes: Vec<usize>,
 }
 
 /// The joints that move a vertex. The weights add up to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Influence {
+pub(crate) struct SkinWeights {
     pub joints: [u16; 4],
     pub weights: [f32; 4],
 }
@@ -80,7 +80,7 @@ impl Skin {
     /// Adds a mesh that follows one joint.
     pub fn attach(&mut self, joint: usize, mesh: &Mesh) {
         self.mesh.append(mesh);
-        let rigid = Influence { joints: [joint as u16, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] };
+        let rigid = SkinWeights { joints: [joint as u16, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] };
         self.influences.resize(self.mesh.vertices.len(), rigid);
     }
 }
@@ -126,7 +126,7 @@ impl Skeleton {
 
     /// Each vertex of the skin in the rest pose, after the joint that moves it most.
     pub fn flesh(&self) -> impl Iterator<Item = (usize, Vector3<f64>)> {
-        let strongest = |Influence { joints, weights }: &Influence| {
+        let strongest = |SkinWeights { joints, weights }: &SkinWeights| {
             usize::from(joints[(0..4).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0)])
         };
         self.skin.iter().flat_map(move |skin| {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::files::{folder_of, same_file};
-use crate::{Cause, Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Replaces the file at `path` with `bytes`. After any failure, or a crash, what was there is still there.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -16,7 +16,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Like [`write_whole`], for contents that are streamed. The writer is buffered.
 pub fn write_whole_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, false, write).map(drop).map_err(|error| Error::new(path.display(), Cause::Io(error)))
+    replace(path, false, write).map(drop).map_err(|error| Error::new(path.display(), ErrorKind::Io(error)))
 }
 
 /// The same, but a file that it replaces is kept beside it, with the first free number after its name, and that
@@ -25,15 +25,15 @@ pub fn write_whole_keeping(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<Option<PathBuf>> {
-    replace(path, true, write).map_err(|error| Error::new(path.display(), Cause::Io(error)))
+    replace(path, true, write).map_err(|error| Error::new(path.display(), ErrorKind::Io(error)))
 }
 
 /// Refuses a path that leads to one of the inputs, or to which writing would fail. It changes nothing.
 pub fn check_output<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     if inputs.into_iter().any(|input| same_file(input, path)) {
-        return Err(Error::new(path.display(), Cause::OverwritesInput));
+        return Err(Error::new(path.display(), ErrorKind::OverwritesInput));
     }
-    draft(path).map(drop).map_err(|error| Error::new(path.display(), Cause::Io(error)))
+    draft(path).map(drop).map_err(|error| Error::new(path.display(), ErrorKind::Io(error)))
 }
 
 fn replace(

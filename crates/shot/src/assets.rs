@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Cause, Error, Files, Result, Scene, Skeleton, TrackOptions, Warning, read_mesh, read_scene,
+    Error, ErrorKind, Files, Result, SceneGraph, Skeleton, TrackOptions, Warning, read_mesh, read_scene,
     read_skeleton, read_track,
 };
 use manyworlds_track::Track;
@@ -30,7 +30,7 @@ pub struct Loaded<T> {
 
 /// A scene, with a model for each of its meshes.
 pub struct Staged {
-    pub scene: Arc<Scene>,
+    pub scene: Arc<SceneGraph>,
     pub models: Vec<Arc<Model>>,
 }
 
@@ -72,7 +72,7 @@ impl Assets {
         self.load(path, Some(&format!("{options:?} {range:?}")), |files, warnings| {
             let mut rows = read_track(files, path, options, warnings)?.rows;
             let (refuse, span) = (
-                |cause| Error::new(path, Cause::Malformed(cause)),
+                |cause| Error::new(path, ErrorKind::Malformed(cause)),
                 [0, rows.len() - 1].map(|at| rows[at].time),
             );
             // The slack lets in a time that was worked out from a frame's number.

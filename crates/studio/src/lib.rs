@@ -19,7 +19,7 @@ mod settings;
 mod stage;
 #[cfg(test)]
 mod tests;
-mod tool;
+
 mod ui;
 mod view;
 mod viewport;
@@ -30,8 +30,8 @@ use std::path::PathBuf;
 pub use eframe::egui;
 use manyworlds_shot::Source;
 
-pub use app::{Setup, Start, Studio};
-pub use command::{Addition, Command, Purpose, Side, Switch, Tool};
+pub use app::{Startup, Studio, StudioConfig};
+pub use command::{Addition, FileAction, Switch, Tool, UiCommand, ViewSide};
 pub use error::Error;
 
 /// Opens the window, and returns once it has been closed.
@@ -44,7 +44,7 @@ pub fn run(file: Option<PathBuf>, examples: Vec<Source>) -> Result<(), Error> {
     let data_folder = data_folder
         .unwrap_or_else(|| dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("manyworlds"));
     let system_dialogs = is_native || is_set(&["DBUS_SESSION_BUS_ADDRESS"]);
-    let start = Setup { file, examples, data_folder, system_dialogs }.load()?;
+    let start = StudioConfig { file, examples, data_folder, system_dialogs }.load()?;
     if !is_native && !is_set(&["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]) {
         return Err(Error::NoDisplay);
     }

@@ -13,8 +13,8 @@ use manyworlds_worlds::{Motion, Worlds};
 use crate::Error;
 use crate::palette::{Palette, tint};
 use crate::render::{Offscreen, Picture};
-use crate::stage::{Paint, Stage, Trace, portrait};
-use crate::view::View;
+use crate::stage::{Paint, Stage, Trajectory, still};
+use crate::view::Viewpoint;
 
 /// Players slow down a GIF whose frames are shorter than 2 hundredths of a second.
 const FASTEST_GIF: f64 = 50.0;
@@ -52,8 +52,8 @@ impl Previewer {
         Palette::of(!self.look.light)
     }
 
-    fn view(&self, worlds: &[&dyn Trace], time: f64) -> View {
-        let mut view = View::default();
+    fn view(&self, worlds: &[&dyn Trajectory], time: f64) -> Viewpoint {
+        let mut view = Viewpoint::default();
         view.frame(
             &worlds.iter().flat_map(|world| self.stage.extent(*world)).collect::<Vec<_>>(),
             self.aspect(),
@@ -110,7 +110,7 @@ impl Previewer {
     pub fn sheet(&mut self, worlds: &Worlds, ids: &[u64]) -> Result<RgbaImage, Error> {
         let stored = ids.iter().map(|&id| worlds.world(id)).collect::<Result<Vec<_>, _>>()?;
         let view = self.view(
-            &stored.iter().map(|world| world as &dyn Trace).collect::<Vec<_>>(),
+            &stored.iter().map(|world| world as &dyn Trajectory).collect::<Vec<_>>(),
             self.stage.shot.duration,
         );
         let columns = (ids.len() as f64).sqrt().ceil().max(1.0) as u32;
@@ -124,7 +124,7 @@ impl Previewer {
         let lettering = Lettering::new();
         for ((place, id), world) in (0..).zip(ids).zip(&stored) {
             let mut cell =
-                self.image(&portrait(&self.stage, world, Some(view), self.aspect(), self.palette()))?;
+                self.image(&still(&self.stage, world, Some(view), self.aspect(), self.palette()))?;
             lettering.write(&mut cell, &id.to_string(), tint(self.palette().strong, 1.0));
             let [x, y] = [place % columns * across, place / columns * down].map(|at| i64::from(at + GUTTER));
             image::imageops::replace(&mut sheet, &cell, x, y);

@@ -55,7 +55,7 @@ impl Bounds {
 
 /// A camera, which looks along its own −Z at a focus that it orbits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
+pub struct Viewpoint {
     pub pose: Isometry3<f64>,
     /// To the focus.
     pub distance: f64,
@@ -64,7 +64,7 @@ pub struct View {
     pub orthographic: bool,
 }
 
-impl Default for View {
+impl Default for Viewpoint {
     fn default() -> Self {
         let pose = Isometry3::translation(0.0, 0.0, 3.0);
         let mut view = Self { pose, distance: 3.0, field_of_view: FIELD_OF_VIEW, orthographic: false };
@@ -73,7 +73,7 @@ impl Default for View {
     }
 }
 
-impl View {
+impl Viewpoint {
     pub fn eye(&self) -> Point3<f64> {
         self.pose.translation.vector.into()
     }
@@ -187,15 +187,15 @@ impl Ray {
 
 /// A view, shown in a rectangle of the screen.
 #[derive(Clone, Copy, Debug)]
-pub struct Lens {
-    pub view: View,
+pub struct Screen {
+    pub view: Viewpoint,
     pub rect: Rect,
     /// By columns.
     clip_from_world: [[f32; 4]; 4],
 }
 
-impl Lens {
-    pub fn new(view: View, rect: Rect) -> Self {
+impl Screen {
+    pub fn new(view: Viewpoint, rect: Rect) -> Self {
         Self { view, rect, clip_from_world: view.clip_from_world(rect.aspect_ratio().into()).cast().into() }
     }
 
@@ -249,7 +249,7 @@ mod tests {
     #[test]
     fn a_point_on_a_pixels_ray_projects_to_that_pixel() {
         for orthographic in [false, true] {
-            let lens = Lens::new(View { orthographic, ..View::default() }, RECT);
+            let lens = Screen::new(Viewpoint { orthographic, ..Viewpoint::default() }, RECT);
             let pixel = pos2(310.0, 470.0);
             let point = lens.ray(pixel).on_plane(&Point3::origin(), &Vector3::y()).unwrap();
             assert!(lens.project(&point).unwrap().distance(pixel) < 0.01);
@@ -259,20 +259,21 @@ mod tests {
     #[test]
     fn framing_shows_every_point_and_fills_the_view() {
         let corners = Bounds::around(Point3::new(5.0, 1.0, -3.0), Vector3::new(0.02, 0.01, 0.03)).corners();
-        let mut view = View::default();
+        let mut view = Viewpoint::default();
         view.frame(&corners, RECT.aspect_ratio().into());
-        let shown = Rect::from_points(&corners.map(|corner| Lens::new(view, RECT).project(&corner).unwrap()));
+        let shown =
+            Rect::from_points(&corners.map(|corner| Screen::new(view, RECT).project(&corner).unwrap()));
         assert!(RECT.contains_rect(shown) && shown.height() > 0.6 * RECT.height());
     }
 
     #[test]
     fn orbiting_keeps_the_focus_and_zooming_keeps_the_point_under_the_pointer() {
-        let mut view = View::default();
+        let mut view = Viewpoint::default();
         view.orbit(vec2(130.0, -900.0));
         assert!(view.focus().coords.norm() < 1e-9);
         let point = Point3::new(0.3, 0.2, 0.1);
-        let before = Lens::new(view, RECT).project(&point).unwrap();
+        let before = Screen::new(view, RECT).project(&point).unwrap();
         view.zoom(1.7, point);
-        assert!(Lens::new(view, RECT).project(&point).unwrap().distance(before) < 0.01);
+        assert!(Screen::new(view, RECT).project(&point).unwrap().distance(before) < 0.01);
     }
 }

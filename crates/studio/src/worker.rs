@@ -11,19 +11,19 @@ use eframe::egui::{self, mutex::Mutex};
 
 use crate::Error;
 
-type Job<T> = Box<dyn FnOnce(&Link<T>) -> Result<(), Error> + Send>;
+type BoxedJob<T> = Box<dyn FnOnce(&JobContext<T>) -> Result<(), Error> + Send>;
 
 /// What all workers share: the window to wake, and the place to report a failure.
 #[derive(Clone)]
-pub struct Crew {
+pub struct JobSystem {
     pub context: egui::Context,
     pub failures: Sender<Error>,
 }
 
-impl Crew {
+impl JobSystem {
     pub fn worker<T>(&self) -> Worker<T> {
-        let state = State { waiting: VecDeque::new(), running: None, generation: 0, results: Vec::new() };
-        Worker { state: Arc::new(Mutex::new(state)), crew: self.clone() }
+        let state = JobQueue { waiting: VecDeque::new(), running: None, generation: 0, results: Vec::new() };
+        Worker { state: Arc::new(Mutex::new(state)), jobs: self.clone() }
     }
 
     pub fn report(&self, error: Error) {
@@ -35,12 +35,12 @@ impl Crew {
 
 /// Runs one job at a time, on a thread that lives only while there is one. Dropping it cancels them all.
 pub struct Worker<T> {
-    state: Arc<Mutex<State<T>>>,
-    crew: Crew,
+    state: Arc<Mutex<JobQueue<T>>>,
+    jobs: JobSystem,
 }
 
-struct State<T> {
-    waiting: VecDeque<Job<T>>,
+struct JobQueue<T> {
+    waiting: VecDeque<BoxedJob<T>>,
     /// The flag that cancels the job under way.
     running: Option<Arc<AtomicBool>>,
     /// Results of an earlier generation are no longer wanted.
@@ -49,14 +49,14 @@ struct State<T> {
 }
 
 /// A job's way back to the window.
-pub struct Link<T> {
+pub struct JobContext<T> {
     pub cancel: Arc<AtomicBool>,
-    state: Arc<Mutex<State<T>>>,
+    state: Arc<Mutex<JobQueue<T>>>,
     generation: u64,
     context: egui::Context,
 }
 
-impl<T> Link<T> {
+impl<T> JobContext<T> {
     pub fn send(&self, result: T) {
         let mut state = self.state.lock();
         if state.generation == self.generation {
@@ -73,26 +73,26 @@ impl<T> Link<T> {
 
 impl<T: Send + 'static> Worker<T> {
     /// Runs a job in place of all others, whose results are dropped.
-    pub fn start(&self, job: impl FnOnce(&Link<T>) -> Result<(), Error> + Send + 'static) {
+    pub fn start(&self, job: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
         self.discard();
         self.enqueue(job);
     }
 
     /// Runs a job next, in place of any that wait. The one under way still delivers, so a stream of requests,
     /// such as a drag makes, sees results however slow each is.
-    pub fn follow(&self, job: impl FnOnce(&Link<T>) -> Result<(), Error> + Send + 'static) {
+    pub fn follow(&self, job: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
         self.state.lock().waiting.clear();
         self.enqueue(job);
     }
 
     /// Runs a job after all others.
-    pub fn enqueue(&self, job: impl FnOnce(&Link<T>) -> Result<(), Error> + Send + 'static) {
+    pub fn enqueue(&self, job: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
         let mut state = self.state.lock();
         state.waiting.push_back(Box::new(job));
         if state.running.is_none() {
             state.running = Some(Arc::default());
-            let (state, crew) = (self.state.clone(), self.crew.clone());
-            std::thread::spawn(move || run(&state, &crew));
+            let (state, jobs) = (self.state.clone(), self.jobs.clone());
+            std::thread::spawn(move || run(&state, &jobs));
         }
     }
 }
@@ -141,20 +141,20 @@ impl<T> Drop for Worker<T> {
     }
 }
 
-fn run<T>(shared: &Arc<Mutex<State<T>>>, crew: &Crew) {
+fn run<T>(shared: &Arc<Mutex<JobQueue<T>>>, jobs: &JobSystem) {
     loop {
         let mut state = shared.lock();
         let Some(job) = state.waiting.pop_front() else {
             state.running = None;
             drop(state);
-            return crew.context.request_repaint();
+            return jobs.context.request_repaint();
         };
         let cancel = state.running.insert(Arc::default()).clone();
-        let link = Link {
+        let link = JobContext {
             cancel,
             state: shared.clone(),
             generation: state.generation,
-            context: crew.context.clone(),
+            context: jobs.context.clone(),
         };
         drop(state);
         // A fault in one job must not take the artist's unsaved work with it.
@@ -164,7 +164,7 @@ fn run<T>(shared: &Arc<Mutex<State<T>>>, crew: &Crew) {
             Err(Error::Fault(text.unwrap_or("no cause was given").into()))
         });
         if let Err(error) = outcome {
-            crew.report(error);
+            jobs.report(error);
         }
     }
 }

@@ -11,7 +11,7 @@ mod events;
 mod filter;
 mod noise;
 
-use manyworlds_formats::{Reading, State};
+use manyworlds_formats::{BodySample, Reading};
 use manyworlds_physics::BodyState;
 use nalgebra::{Matrix3, UnitQuaternion, Vector3};
 
@@ -75,7 +75,7 @@ impl Quality {
     }
 }
 
-impl From<&Estimate> for State {
+impl From<&Estimate> for BodySample {
     fn from(estimate: &Estimate) -> Self {
         let BodyState { velocity, spin, .. } = estimate.state;
         Self { pose: estimate.state.pose(), velocity, spin }

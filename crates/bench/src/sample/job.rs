@@ -11,38 +11,38 @@ use crate::Result;
 const STARTS: u64 = 200;
 
 #[derive(Serialize)]
-pub struct Job {
+pub struct PeerScene {
     /// How long to go on playing worlds.
     pub seconds: f64,
     pub step: f64,
     pub steps: usize,
     pub gravity: [f64; 3],
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<PeerBody>,
     /// For each world, for each body.
-    pub starts: Vec<Vec<Start>>,
+    pub starts: Vec<Vec<PeerStart>>,
 }
 
 #[derive(Serialize)]
-pub struct Body {
+pub struct PeerBody {
     pub fixed: bool,
     pub mass: f64,
     pub center: [f64; 3],
     pub friction: f64,
     pub bounce: f64,
-    pub parts: Vec<Piece>,
+    pub parts: Vec<PeerPart>,
 }
 
 /// The examples' parts are never turned within their bodies.
 #[derive(Serialize)]
-pub struct Piece {
+pub struct PeerPart {
     pub position: [f64; 3],
     #[serde(flatten)]
-    pub form: Form,
+    pub form: PeerShape,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", content = "size", rename_all = "lowercase")]
-pub enum Form {
+pub enum PeerShape {
     Plane,
     Sphere([f64; 1]),
     /// By its half sizes.
@@ -50,7 +50,7 @@ pub enum Form {
 }
 
 #[derive(Serialize)]
-pub struct Start {
+pub struct PeerStart {
     pub position: [f64; 3],
     /// x, y, z, w.
     pub rotation: [f64; 4],
@@ -58,11 +58,11 @@ pub struct Start {
     pub spin: [f64; 3],
 }
 
-impl Job {
+impl PeerScene {
     pub fn new(shot: &Shot, seconds: f64) -> Result<Self> {
         let (blueprint, step) = (shot.scene.blueprint(), 1.0 / 120.0);
         let body = |body: &manyworlds_physics::Body| {
-            Ok(Body {
+            Ok(PeerBody {
                 fixed: matches!(body.role, Role::Fixed),
                 mass: body.mass.mass,
                 center: body.mass.center.into(),
@@ -75,7 +75,7 @@ impl Job {
             let mut simulation = Simulation::new(&shot.scene);
             simulation.run_until(f64::MIN_POSITIVE, &Recipe::sampled(0, world))?;
             let states = (0..blueprint.bodies.len()).map(|body| simulation.recording().state(body, 0.0));
-            let start = |state: manyworlds_physics::BodyState| Start {
+            let start = |state: manyworlds_physics::BodyState| PeerStart {
                 position: state.position.into(),
                 rotation: state.rotation.coords.into(),
                 velocity: state.velocity.into(),
@@ -94,13 +94,13 @@ impl Job {
     }
 }
 
-fn piece(part: &Part) -> Result<Piece> {
+fn piece(part: &Part) -> Result<PeerPart> {
     let form = match part.shape {
         _ if part.pose.rotation.angle() != 0.0 => return Err("the peers are given no turned parts".into()),
-        Shape::Plane => Form::Plane,
-        Shape::Sphere { radius } => Form::Sphere([radius]),
-        Shape::Cuboid { half_size } => Form::Box(half_size.into()),
+        Shape::Plane => PeerShape::Plane,
+        Shape::Sphere { radius } => PeerShape::Sphere([radius]),
+        Shape::Cuboid { half_size } => PeerShape::Box(half_size.into()),
         _ => return Err("the peers are given only planes, spheres and boxes".into()),
     };
-    Ok(Piece { position: part.pose.translation.vector.into(), form })
+    Ok(PeerPart { position: part.pose.translation.vector.into(), form })
 }

@@ -6,7 +6,7 @@ mod rapier;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use job::Job;
+use job::PeerScene;
 
 use crate::Result;
 use crate::common::{self, timed};
@@ -16,7 +16,7 @@ const SHOTS: [&str; 5] = ["die", "trick-shot", "dice", "chair", "heap"];
 const PYTHON_PEERS: [&str; 2] = ["pybullet", "mujoco"];
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct SampleArgs {
     /// About how long each engine runs on each shot
     #[arg(long, default_value_t = 3.0)]
     seconds: f64,
@@ -28,7 +28,7 @@ pub struct Options {
     python: Option<PathBuf>,
 }
 
-pub fn run(options: &Options) -> Result {
+pub fn run(options: &SampleArgs) -> Result {
     let (binary, folder) = (common::binary()?, tempfile::tempdir()?);
     let python = match &options.python {
         None if !options.rapier_only => Some(install_peers()?),
@@ -36,7 +36,7 @@ pub fn run(options: &Options) -> Result {
     };
     common::table(&["shot", "manyworlds", "Rapier", "PyBullet", "MuJoCo", "× Rapier"]);
     for name in SHOTS {
-        let job = Job::new(&common::example(name)?, options.seconds)?;
+        let job = PeerScene::new(&common::example(name)?, options.seconds)?;
         let ours = worlds_a_second(&binary, name, folder.path(), options.seconds)?;
         let rapier = rapier::worlds_a_second(&job);
         let path = folder.path().join("job.json");

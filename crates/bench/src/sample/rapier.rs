@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use rapier3d::prelude::*;
 
-use super::job::{Form, Job, Start};
+use super::job::{PeerScene, PeerShape, PeerStart};
 
-pub fn worlds_a_second(job: &Job) -> f64 {
+pub fn worlds_a_second(job: &PeerScene) -> f64 {
     let (began, mut worlds) = (Instant::now(), 0.0);
     for starts in job.starts.iter().cycle().take_while(|_| began.elapsed().as_secs_f64() < job.seconds) {
         let mut world = build(job, starts);
@@ -20,7 +20,7 @@ pub fn worlds_a_second(job: &Job) -> f64 {
     worlds / began.elapsed().as_secs_f64()
 }
 
-fn build(job: &Job, starts: &[Start]) -> PhysicsWorld {
+fn build(job: &PeerScene, starts: &[PeerStart]) -> PhysicsWorld {
     let vector = |v: [f64; 3]| Vector::from_array(v.map(|x| x as f32));
     let mut world = PhysicsWorld::new();
     world.gravity = vector(job.gravity);
@@ -34,9 +34,9 @@ fn build(job: &Job, starts: &[Start]) -> PhysicsWorld {
         // No example has two bodies of different densities that can move, so the default does for all.
         for part in &body.parts {
             let shape = match part.form {
-                Form::Plane => SharedShape::halfspace(Vector::Y),
-                Form::Sphere([radius]) => SharedShape::ball(radius as f32),
-                Form::Box([x, y, z]) => SharedShape::cuboid(x as f32, y as f32, z as f32),
+                PeerShape::Plane => SharedShape::halfspace(Vector::Y),
+                PeerShape::Sphere([radius]) => SharedShape::ball(radius as f32),
+                PeerShape::Box([x, y, z]) => SharedShape::cuboid(x as f32, y as f32, z as f32),
             };
             let collider = ColliderBuilder::new(shape).translation(vector(part.position));
             world.insert_collider(

@@ -171,7 +171,7 @@ fn inside_out(mesh: &Mesh, shells: &[Shell]) -> Vec<bool> {
 
 /// One side of one triangle.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Side {
+struct HalfEdge {
     /// The lower vertex, then the higher.
     edge: u64,
     triangle: u32,
@@ -181,14 +181,14 @@ struct Side {
 
 struct Edges {
     /// Sorted, so that the sides along an edge are together.
-    sides: Vec<Side>,
+    sides: Vec<HalfEdge>,
 }
 
 impl Edges {
     fn of(mesh: &Mesh) -> Self {
         let mut sides = Vec::with_capacity(3 * mesh.triangles.len());
         for (triangle, &[a, b, c]) in (0..).zip(&mesh.triangles) {
-            sides.extend([(a, b), (b, c), (c, a)].map(|(from, to)| Side {
+            sides.extend([(a, b), (b, c), (c, a)].map(|(from, to)| HalfEdge {
                 edge: u64::from(from.min(to)) << 32 | u64::from(from.max(to)),
                 triangle,
                 rising: from < to,
@@ -198,7 +198,7 @@ impl Edges {
         Self { sides }
     }
 
-    fn all(&self) -> impl Iterator<Item = &[Side]> {
+    fn all(&self) -> impl Iterator<Item = &[HalfEdge]> {
         self.sides.chunk_by(|a, b| a.edge == b.edge)
     }
 }
@@ -294,7 +294,7 @@ impl Patches {
         self.of_triangle.iter_mut().for_each(|patch| *patch = root(&mut parents, *patch as usize) as u32);
     }
 
-    fn patch(&self, side: &Side) -> usize {
+    fn patch(&self, side: &HalfEdge) -> usize {
         self.of_triangle[side.triangle as usize] as usize
     }
 }

@@ -9,34 +9,34 @@ use std::sync::Arc;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use super::text::{self, number, quoted};
-use super::{DEEPEST_HIERARCHY, Job, coordinate};
+use super::{DEEPEST_HIERARCHY, ReadContext, coordinate};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::names::Names;
-use crate::skeleton::Channel;
-use crate::{Bone, Curve, Interpolation, MAX_JOINTS, MAX_KEYS, Node, Place, Scene, Skeleton};
+use crate::names::UniqueNames;
+use crate::skeleton::BvhChannel;
+use crate::{Bone, Curve, FilePlace, Interpolation, MAX_JOINTS, MAX_KEYS, SceneGraph, SceneNode, Skeleton};
 
 /// In seconds. Outside this, a frame time is taken for damage.
 const FRAME_TIMES: std::ops::RangeInclusive<f64> = 1e-6..=3600.0;
 
 const KEYS: &str = "keys, which is frames times joints";
 
-pub(super) fn read(bytes: &[u8], job: &mut Job) -> Faulty<Skeleton> {
+pub(super) fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Skeleton> {
     let (text, _) = text::decode(bytes);
     let mut hierarchy = Hierarchy {
-        words: Words { all: text::lines(&text).flat_map(words).peekable(), line: 1 },
-        names: Names::new('.'),
+        words: Tokens { all: text::lines(&text).flat_map(words).peekable(), line: 1 },
+        names: UniqueNames::new('.'),
         joints: Vec::new(),
-        scene: Scene { roots: vec![0], ..Scene::default() },
+        scene: SceneGraph { roots: vec![0], ..SceneGraph::default() },
     };
-    let has_motion = hierarchy.read(job).map_err(|fault| fault.at(Place::Line(hierarchy.words.line)))?;
-    let Hierarchy { words: Words { line, .. }, joints, scene, .. } = hierarchy;
+    let has_motion = hierarchy.read(cx).map_err(|fault| fault.at(FilePlace::Line(hierarchy.words.line)))?;
+    let Hierarchy { words: Tokens { line, .. }, joints, scene, .. } = hierarchy;
     let mut skeleton = Skeleton { joints, frames: 0, frame_time: 0.0, clips: Vec::new(), scene, skin: None };
     if has_motion {
         let mut rows = text::lines(&text).skip(line).filter(|(_, row)| !row.trim().is_empty());
         read_header(&mut rows, &mut skeleton)?;
-        read_frames(&mut rows, &mut skeleton, job)?;
+        read_frames(&mut rows, &mut skeleton, cx)?;
     } else {
-        job.note("it has no MOTION, so it stands in its rest pose");
+        cx.note("it has no MOTION, so it stands in its rest pose");
     }
     Ok(skeleton)
 }
@@ -50,13 +50,13 @@ fn words((line, text): (usize, &str)) -> impl Iterator<Item = (usize, &str)> {
         .map(move |word| (line, word))
 }
 
-struct Words<'a, I: Iterator<Item = (usize, &'a str)>> {
+struct Tokens<'a, I: Iterator<Item = (usize, &'a str)>> {
     all: Peekable<I>,
     /// Of the last word that was taken.
     line: usize,
 }
 
-impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, I> {
+impl<'a, I: Iterator<Item = (usize, &'a str)>> Tokens<'a, I> {
     fn next(&mut self) -> Faulty<&'a str> {
         let (line, word) = self.all.next().ok_or_else(|| Fault::malformed("it is cut short"))?;
         self.line = line;
@@ -84,7 +84,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, I> {
         Ok(Vector3::new(next()?, next()?, next()?))
     }
 
-    fn channels(&mut self) -> Faulty<Vec<Channel>> {
+    fn channels(&mut self) -> Faulty<Vec<BvhChannel>> {
         let word = self.next()?;
         let count = word.parse().ok().filter(|&count: &usize| count <= 6).ok_or_else(|| {
             Fault::malformed(format!("a joint has from 0 to 6 channels, and this says {}", quoted(word)))
@@ -92,7 +92,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, I> {
         let mut channels = Vec::new();
         for _ in 0..count {
             let word = self.next()?;
-            let mut known = (0..3).flat_map(|axis| [Channel::Position(axis), Channel::Rotation(axis)]);
+            let mut known = (0..3).flat_map(|axis| [BvhChannel::Position(axis), BvhChannel::Rotation(axis)]);
             let channel =
                 known.find(|channel| word.eq_ignore_ascii_case(channel.name())).ok_or_else(|| {
                     let word = quoted(word);
@@ -111,45 +111,45 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, I> {
 }
 
 struct Hierarchy<'a, I: Iterator<Item = (usize, &'a str)>> {
-    words: Words<'a, I>,
-    names: Names,
+    words: Tokens<'a, I>,
+    names: UniqueNames,
     joints: Vec<Bone>,
-    scene: Scene,
+    scene: SceneGraph,
 }
 
 impl<'a, I: Iterator<Item = (usize, &'a str)>> Hierarchy<'a, I> {
     /// Returns whether motion follows.
-    fn read(&mut self, job: &mut Job) -> Faulty<bool> {
+    fn read(&mut self, cx: &mut ReadContext) -> Faulty<bool> {
         self.words.expect("HIERARCHY")?;
         self.words.expect("ROOT")?;
-        self.joint(None, 1, job)?;
+        self.joint(None, 1, cx)?;
         match self.words.all.peek() {
             None => Ok(false),
             Some(&(line, word)) if word.eq_ignore_ascii_case("ROOT") => {
                 Err(Fault::unsupported("it has a second ROOT: export one figure to a file")
-                    .at(Place::Line(line)))
+                    .at(FilePlace::Line(line)))
             }
             Some(_) => self.words.expect("MOTION").map(|()| true),
         }
     }
 
-    fn joint(&mut self, parent: Option<usize>, depth: usize, job: &mut Job) -> Faulty<()> {
+    fn joint(&mut self, parent: Option<usize>, depth: usize, cx: &mut ReadContext) -> Faulty<()> {
         let index = self.joints.len();
         within_limit(index + 1, MAX_JOINTS, "joints")?;
         within_limit(depth, DEEPEST_HIERARCHY, "levels of joints")?;
         let given = self.words.name()?;
-        job.check_name(&given, Place::Line(self.words.line));
+        cx.check_name(&given, FilePlace::Line(self.words.line));
         let name = self.names.unique(if given.is_empty() { "joint" } else { &given });
         if name != given {
-            job.note(format!("a joint has no name of its own, and is called {}", quoted(&name)));
+            cx.note(format!("a joint has no name of its own, and is called {}", quoted(&name)));
         }
         let offset = Isometry3::from(self.words.offset()?);
         let rest = parent.map_or(offset, |parent| self.joints[parent].rest * offset);
-        self.scene.nodes.push(Node {
+        self.scene.nodes.push(SceneNode {
             name: name.clone(),
             parent,
             transform: offset.into(),
-            ..Node::default()
+            ..SceneNode::default()
         });
         parent.into_iter().for_each(|parent| self.scene.nodes[parent].children.push(index));
         let has_channels =
@@ -159,11 +159,11 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Hierarchy<'a, I> {
         loop {
             match self.words.next()? {
                 "}" => return Ok(()),
-                word if word.eq_ignore_ascii_case("JOINT") => self.joint(Some(index), depth + 1, job)?,
+                word if word.eq_ignore_ascii_case("JOINT") => self.joint(Some(index), depth + 1, cx)?,
                 word if word.eq_ignore_ascii_case("End") => {
                     self.words.name()?;
                     if self.joints[index].end.replace(self.words.offset()?).is_some() {
-                        job.note("of a joint's End Sites, only the last is used");
+                        cx.note("of a joint's End Sites, only the last is used");
                     }
                     self.words.expect("}")?;
                 }
@@ -185,8 +185,8 @@ fn read_header<'a>(rows: &mut impl Iterator<Item = (usize, &'a str)>, skeleton: 
         let value = row.split_once(':').filter(|(key, _)| bare(key) == bare(label));
         let absent = || Fault::malformed(format!("{} stands where `{label}:` belongs", quoted(row.trim())));
         value
-            .map(|(_, value)| (Place::Line(line), value.trim()))
-            .ok_or_else(|| absent().at(Place::Line(line)))
+            .map(|(_, value)| (FilePlace::Line(line), value.trim()))
+            .ok_or_else(|| absent().at(FilePlace::Line(line)))
     };
     let (place, frames) = field("Frames")?;
     let no_count =
@@ -212,7 +212,7 @@ fn check_frame_time(frame_time: f64, frames: usize) -> Faulty<()> {
 fn read_frames<'a>(
     rows: &mut impl Iterator<Item = (usize, &'a str)>,
     skeleton: &mut Skeleton,
-    job: &mut Job,
+    cx: &mut ReadContext,
 ) -> Faulty<()> {
     let channels =
         Vec::from_iter(skeleton.joints.iter().map(|bone| bone.channels.as_deref().unwrap_or_default()));
@@ -223,8 +223,8 @@ fn read_frames<'a>(
         let values = within_limit((held + 1) * channels.len(), MAX_KEYS, KEYS)
             .and_then(|()| check_frame_time(skeleton.frame_time, held + 1))
             .and_then(|()| values(row, columns))
-            .map_err(|fault| fault.at(Place::Line(line)));
-        let Some(values) = (if held < promised { Some(values?) } else { job.or_refuse(values) }) else {
+            .map_err(|fault| fault.at(FilePlace::Line(line)));
+        let Some(values) = (if held < promised { Some(values?) } else { cx.or_refuse(values) }) else {
             break;
         };
         let mut values = values.into_iter();
@@ -234,13 +234,13 @@ fn read_frames<'a>(
             let (mut place, mut turn) = (node.transform.translation, UnitQuaternion::identity());
             for (channel, value) in channels.iter().zip(&mut values) {
                 match *channel {
-                    Channel::Position(axis) => place[axis] = value,
-                    Channel::Rotation(axis) => {
+                    BvhChannel::Position(axis) => place[axis] = value,
+                    BvhChannel::Rotation(axis) => {
                         turn *= UnitQuaternion::from_axis_angle(&Vector3::ith_axis(axis), value.to_radians());
                     }
                 }
             }
-            places.extend(channels.iter().any(|it| matches!(it, Channel::Position(_))).then_some(place));
+            places.extend(channels.iter().any(|it| matches!(it, BvhChannel::Position(_))).then_some(place));
             turns.push(turn.coords);
         }
     }
@@ -250,7 +250,7 @@ fn read_frames<'a>(
         )));
     }
     if held > promised {
-        job.note(format!("it says that it has {promised} frames, and has {held}: all are read"));
+        cx.note(format!("it says that it has {promised} frames, and has {held}: all are read"));
         skeleton.frames = held;
     }
     for (node, (places, turns)) in skeleton.scene.nodes.iter_mut().zip(curves) {

@@ -3,7 +3,7 @@
 //! None of them sets memory aside for a count before checking that the file holds that much.
 
 mod bvh;
-pub(crate) mod gltf;
+mod gltf;
 mod obj;
 mod ply;
 mod polygons;
@@ -17,8 +17,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Fault, Faulty};
-use crate::names::Names;
-use crate::{Cause, Error, Files, Mesh, Node, Place, Result, Scene, Skeleton, Warning};
+use crate::names::UniqueNames;
+use crate::{Error, ErrorKind, FilePlace, Files, Mesh, Result, SceneGraph, SceneNode, Skeleton, Warning};
 
 /// Beyond this a coordinate is taken for damage. Its fifth power, which inertia needs, is still finite.
 const LARGEST_COORDINATE: f64 = 1e15;
@@ -62,7 +62,7 @@ pub fn read_mesh(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> 
 
 /// Reads any of the [`MeshFormat`]s as a scene. An OBJ file gives a node for each object, and an STL or PLY file
 /// one node. A glTF file's textures are read too, to be written out again.
-pub fn read_scene(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<Scene> {
+pub fn read_scene(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<SceneGraph> {
     read(files, path, Wanted::Scene, warnings)
 }
 
@@ -74,15 +74,15 @@ pub fn read_skeleton(
     clip: Option<&str>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Skeleton> {
-    let refuse = |advice: &str| Err(Error::new(path, Cause::Unsupported(advice.into())));
+    let refuse = |advice: &str| Err(Error::new(path, ErrorKind::Unsupported(advice.into())));
     if MeshFormat::of(path) == Some(MeshFormat::Gltf) {
-        read_with(files, path, Wanted::Skeleton, warnings, |bytes, job| gltf::read_skeleton(bytes, clip, job))
+        read_with(files, path, Wanted::Skeleton, warnings, |bytes, cx| gltf::read_skeleton(bytes, clip, cx))
     } else if !Skeleton::is_bvh(path) {
         refuse("skeletons are read from .bvh, .glb and .gltf: export it as one of those")
     } else if clip.is_some() {
         refuse("a BVH file has one clip, with no name: leave out `clip`")
     } else {
-        read_with(files, path, Wanted::Skeleton, warnings, |bytes, job| bvh::read(bytes, job))
+        read_with(files, path, Wanted::Skeleton, warnings, |bytes, cx| bvh::read(bytes, cx))
     }
 }
 
@@ -94,18 +94,18 @@ enum Wanted {
     Track,
 }
 
-fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warning>) -> Result<Scene> {
+fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warning>) -> Result<SceneGraph> {
     let format = MeshFormat::of(path).ok_or_else(|| {
         let advice =
             "meshes and scenes are read from .glb, .gltf, .obj, .ply and .stl: export it as one of those";
-        Error::new(path, Cause::Unsupported(advice.into()))
+        Error::new(path, ErrorKind::Unsupported(advice.into()))
     })?;
     let lone = |mesh: Mesh| scene_of(path, vec![(String::new(), mesh)]);
-    read_with(files, path, wanted, warnings, |bytes, job| match format {
-        MeshFormat::Gltf => gltf::read(bytes, job),
-        MeshFormat::Obj => obj::read(bytes, job).map(|objects| scene_of(path, objects)),
-        MeshFormat::Ply => ply::read(bytes, job).map(lone),
-        MeshFormat::Stl => stl::read(bytes, job).map(lone),
+    read_with(files, path, wanted, warnings, |bytes, cx| match format {
+        MeshFormat::Gltf => gltf::read(bytes, cx),
+        MeshFormat::Obj => obj::read(bytes, cx).map(|objects| scene_of(path, objects)),
+        MeshFormat::Ply => ply::read(bytes, cx).map(lone),
+        MeshFormat::Stl => stl::read(bytes, cx).map(lone),
     })
 }
 
@@ -114,27 +114,27 @@ fn read_with<T>(
     path: &str,
     wanted: Wanted,
     warnings: &mut Vec<Warning>,
-    reader: impl FnOnce(&Arc<[u8]>, &mut Job) -> Faulty<T>,
+    reader: impl FnOnce(&Arc<[u8]>, &mut ReadContext) -> Faulty<T>,
 ) -> Result<T> {
     let bytes = files.read(path)?;
-    let mut job = Job { files, path, wanted, notes: BTreeMap::new(), refusal: None };
+    let mut cx = ReadContext { files, path, wanted, notes: BTreeMap::new(), refusal: None };
     let read = if bytes.is_empty() {
         Err(Fault::malformed("it is empty"))
     } else if bytes.starts_with(b"version https://git-lfs") {
         Err(Fault::malformed("it is only a Git LFS pointer: fetch the file with `git lfs pull`"))
     } else {
-        reader(&bytes, &mut job)
+        reader(&bytes, &mut cx)
     };
     let read = read.map_err(|fault| fault.in_file(path))?;
-    warnings.extend(job.refusal.map(|fault| fault.into_refusal(path)));
-    warnings.extend(job.notes.into_iter().map(|(message, times)| {
+    warnings.extend(cx.refusal.map(|fault| fault.into_refusal(path)));
+    warnings.extend(cx.notes.into_iter().map(|(message, times)| {
         Warning::new(path, if times > 1 { format!("{message} ({times} times)") } else { message })
     }));
     Ok(read)
 }
 
 /// The reading of one file.
-struct Job<'a> {
+struct ReadContext<'a> {
     files: &'a mut Files,
     path: &'a str,
     wanted: Wanted,
@@ -144,7 +144,7 @@ struct Job<'a> {
     refusal: Option<Fault>,
 }
 
-impl Job<'_> {
+impl ReadContext<'_> {
     /// For a fault that the reading can go on past. See [`Warning::is_refusal`].
     fn refuse(&mut self, fault: Fault) {
         self.refusal.get_or_insert(fault);
@@ -156,7 +156,7 @@ impl Job<'_> {
     }
 
     /// The parts of a file that is read as one mesh need no names.
-    fn check_name(&mut self, name: &str, place: Place) {
+    fn check_name(&mut self, name: &str, place: FilePlace) {
         if self.wanted != Wanted::Mesh {
             self.or_refuse(text::check_name(name).map_err(|fault| fault.at(place)));
         }
@@ -175,17 +175,17 @@ impl Job<'_> {
 }
 
 /// A root node for each mesh. One with no name is called after the file.
-fn scene_of(path: &str, meshes: Vec<(String, Mesh)>) -> Scene {
+fn scene_of(path: &str, meshes: Vec<(String, Mesh)>) -> SceneGraph {
     let stem = path
         .rsplit(['/', '\\'])
         .next()
         .and_then(|name| name.rsplit_once('.'))
         .map_or("mesh", |(stem, _)| stem);
-    let mut names = Names::new('.');
-    let mut scene = Scene { roots: (0..meshes.len()).collect(), ..Scene::default() };
+    let mut names = UniqueNames::new('.');
+    let mut scene = SceneGraph { roots: (0..meshes.len()).collect(), ..SceneGraph::default() };
     for (index, (name, mesh)) in meshes.into_iter().enumerate() {
         let name = names.unique(if name.is_empty() { stem } else { &name });
-        scene.nodes.push(Node { name, mesh: Some(index), ..Node::default() });
+        scene.nodes.push(SceneNode { name, mesh: Some(index), ..SceneNode::default() });
         scene.meshes.push(Arc::new(mesh));
     }
     scene

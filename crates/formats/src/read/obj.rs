@@ -4,17 +4,17 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::polygons::Polygons;
-use super::{Job, text};
+use super::{ReadContext, text};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::{Color, Mesh, Place, color_from_linear, composed, scene::MAX_NODES};
+use crate::{Color, FilePlace, Mesh, color_from_linear, composed, scene::MAX_NODES};
 
 /// Statements that do not bear on shape or colour.
 const HARMLESS: [&str; 9] = ["vt", "vn", "vp", "s", "mg", "lod", "usemap", "maplib", "end"];
 
 /// Its objects by name, or if it names none, its groups.
-pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Vec<(String, Mesh)>> {
+pub fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Vec<(String, Mesh)>> {
     let (text, _) = text::decode(bytes);
-    let mut reader = Reader::default();
+    let mut reader = ObjReader::default();
     let mut lines = text::lines(&text).peekable();
     while let Some((number, line)) = lines.next() {
         let mut line = Cow::Borrowed(line);
@@ -25,7 +25,7 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Vec<(String, Mesh)>> {
         }
         reader.line = number;
         reader.may_be_cut = lines.peek().is_none() && !text.ends_with(['\n', '\r']);
-        reader.statement(&line, job).map_err(|fault| fault.at(Place::Line(number)))?;
+        reader.statement(&line, cx).map_err(|fault| fault.at(FilePlace::Line(number)))?;
     }
     reader.finish()
 }
@@ -53,7 +53,7 @@ fn words(rest: &str) -> impl Iterator<Item = &str> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ObjReader {
     polygons: Polygons,
     /// Each name, with the number of faces before it.
     objects: Vec<(String, usize)>,
@@ -69,23 +69,23 @@ struct Reader {
     may_be_cut: bool,
 }
 
-impl Reader {
-    fn statement(&mut self, line: &str, job: &mut Job) -> Faulty<()> {
+impl ObjReader {
+    fn statement(&mut self, line: &str, cx: &mut ReadContext) -> Faulty<()> {
         let (keyword, rest) = split_keyword(line);
         if matches!(&*keyword, "o" | "g") {
-            job.check_name(rest, Place::Line(self.line));
+            cx.check_name(rest, FilePlace::Line(self.line));
         }
         match &*keyword {
             "v" => self.vertex(rest)?,
-            "f" | "fo" => self.face(rest, job)?,
+            "f" | "fo" => self.face(rest, cx)?,
             "o" => self.objects.push((rest.into(), self.polygons.face_count())),
             "g" => self.groups.push((rest.into(), self.polygons.face_count())),
             "usemtl" => self.color = self.materials.get(&composed(rest)).copied(),
-            "mtllib" => self.library(rest, job),
-            "l" | "p" | "curv" | "curv2" => job.note("lines or points were ignored"),
-            "surf" => job.refuse(
+            "mtllib" => self.library(rest, cx),
+            "l" | "p" | "curv" | "curv2" => cx.note("lines or points were ignored"),
+            "surf" => cx.refuse(
                 Fault::unsupported("a free-form surface cannot be read: convert it to polygons")
-                    .at(Place::Line(self.line)),
+                    .at(FilePlace::Line(self.line)),
             ),
             "cstype" | "deg" | "parm" | "trim" | "hole" => {}
             word if word.is_empty() || word.starts_with('#') || HARMLESS.contains(&word) => {}
@@ -93,11 +93,11 @@ impl Reader {
                 return Err(Fault::malformed("this is not the text of an OBJ file"));
             }
             // To skip a vertex that is mistyped would shift all that follow it.
-            word if text::is_garbled(word) || is_mistyped(word) => job.refuse(
+            word if text::is_garbled(word) || is_mistyped(word) => cx.refuse(
                 Fault::malformed(format!("{} is no statement of an OBJ file", text::quoted(word)))
-                    .at(Place::Line(self.line)),
+                    .at(FilePlace::Line(self.line)),
             ),
-            word => job.note(format!("the statement {} was ignored", text::quoted(word))),
+            word => cx.note(format!("the statement {} was ignored", text::quoted(word))),
         }
         Ok(())
     }
@@ -117,7 +117,7 @@ impl Reader {
         self.polygons.add_vertex([x, y, z], (count == 6).then(|| color.map(|c| (c * scale).round() as u8)))
     }
 
-    fn face(&mut self, rest: &str, job: &mut Job) -> Faulty<()> {
+    fn face(&mut self, rest: &str, cx: &mut ReadContext) -> Faulty<()> {
         self.corners.clear();
         for word in words(rest) {
             let vertex = match word.split('/').next().unwrap_or("").parse::<i64>() {
@@ -140,13 +140,13 @@ impl Reader {
         match self.corners.len() {
             3.. => return self.polygons.add_face(&self.corners, self.color),
             _ if self.may_be_cut => return Err(Fault::malformed("the file ends in the middle of a face")),
-            _ => job.note("a face of fewer than three corners was ignored"),
+            _ => cx.note("a face of fewer than three corners was ignored"),
         }
         Ok(())
     }
 
     /// The format parts several names with spaces, but most programs write one name, spaces and all.
-    fn library(&mut self, rest: &str, job: &mut Job) {
+    fn library(&mut self, rest: &str, cx: &mut ReadContext) {
         /// More than any model has. It bounds the reading of files.
         const MOST: usize = 64;
         let is_list = rest.split_whitespace().all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
@@ -157,10 +157,10 @@ impl Reader {
             }
             self.libraries.push(name.into());
             let has_materials = |bytes: &[u8]| text::decode(bytes).0.to_ascii_lowercase().contains("newmtl");
-            match job.files.read_referred(job.path, name, has_materials) {
+            match cx.files.read_referred(cx.path, name, has_materials) {
                 Ok(bytes) => self.materials.extend(diffuse_colors(&text::decode(&bytes).0)),
                 Err(error) => {
-                    job.note(format!("the colours of {} were left out: {}", text::quoted(name), error.cause))
+                    cx.note(format!("the colours of {} were left out: {}", text::quoted(name), error.cause))
                 }
             }
         }
@@ -176,7 +176,7 @@ impl Reader {
                 "a face uses vertex {}, but there are only {vertices}",
                 u64::from(self.highest.0) + 1
             );
-            return Err(Fault::malformed(message).at(Place::Line(self.highest.1)));
+            return Err(Fault::malformed(message).at(FilePlace::Line(self.highest.1)));
         }
         let mut starts = if self.objects.is_empty() { self.groups } else { self.objects };
         starts.insert(0, (String::new(), 0));

@@ -5,17 +5,17 @@ use std::str::SplitWhitespace;
 
 use super::polygons::Polygons;
 use super::scalar::Scalar;
-use super::{Job, is_padding, text};
+use super::{ReadContext, is_padding, text};
 use crate::error::{Fault, Faulty};
-use crate::{Color, Mesh, Place};
+use crate::{Color, FilePlace, Mesh};
 
 /// No header is longer. What follows it may be binary, and is not worth decoding.
 const HEADER_BYTES: usize = 1 << 20;
 
-pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
+pub fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Mesh> {
     let (start, _) = text::decode(&bytes[..bytes.len().min(HEADER_BYTES)]);
     let (header, rest) = split_header(start.as_bytes())?;
-    let (header, body) = (Header::parse(&start[..header.len()])?, start.len() - rest.len());
+    let (header, body) = (PlyHeader::parse(&start[..header.len()])?, start.len() - rest.len());
     match header.encoding {
         Encoding::Text => {
             let ((text, _), first) = (text::decode(bytes), header.lines);
@@ -23,12 +23,12 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
                 text::lines(text.get(body..).unwrap_or("")).map(|(number, line)| (first + number, line));
             read_body(
                 &header,
-                &mut Words { lines, words: "".split_whitespace().peekable(), line: first },
-                job,
+                &mut TextValues { lines, words: "".split_whitespace().peekable(), line: first },
+                cx,
             )
         }
         Encoding::Binary { big_endian } => {
-            read_body(&header, &mut Bytes { rest: split_header(bytes)?.1, big_endian }, job)
+            read_body(&header, &mut BinaryValues { rest: split_header(bytes)?.1, big_endian }, cx)
         }
     }
 }
@@ -55,13 +55,13 @@ enum Encoding {
     Binary { big_endian: bool },
 }
 
-struct Header {
+struct PlyHeader {
     encoding: Encoding,
-    elements: Vec<Element>,
+    elements: Vec<PlyElement>,
     lines: usize,
 }
 
-struct Element {
+struct PlyElement {
     name: String,
     count: usize,
     properties: Vec<Property>,
@@ -74,17 +74,17 @@ struct Property {
     length: Option<Scalar>,
 }
 
-impl Header {
+impl PlyHeader {
     fn parse(header: &str) -> Faulty<Self> {
         let header = header.to_ascii_lowercase();
         if !header.trim_start().starts_with("ply") {
             return Err(Fault::malformed("it does not start with `ply`"));
         }
-        let (mut encoding, mut elements, mut lines) = (None, Vec::<Element>::new(), 1);
+        let (mut encoding, mut elements, mut lines) = (None, Vec::<PlyElement>::new(), 1);
         for (number, line) in text::lines(&header) {
             lines = number + 1;
             let bad = |cause: &str| {
-                Fault::malformed(format!("{} {cause}", text::quoted(line))).at(Place::Line(number))
+                Fault::malformed(format!("{} {cause}", text::quoted(line))).at(FilePlace::Line(number))
             };
             let scalar =
                 |name: &str| scalar_named(name).ok_or_else(|| bad("names an unknown kind of number"));
@@ -100,7 +100,7 @@ impl Header {
                 }
                 ["element", name, count] => {
                     let count = count.parse().map_err(|_| bad("does not end in a count"))?;
-                    elements.push(Element { name: name.into(), count, properties: Vec::new() });
+                    elements.push(PlyElement { name: name.into(), count, properties: Vec::new() });
                     continue;
                 }
                 ["property", "list", length, kind, name] => {
@@ -138,15 +138,15 @@ fn scalar_named(name: &str) -> Option<Scalar> {
 }
 
 /// Where in a row of an element the values of interest are.
-struct Layout<'a> {
-    element: &'a Element,
+struct RowLayout<'a> {
+    element: &'a PlyElement,
     position: Option<[usize; 3]>,
     color: Option<[usize; 3]>,
     corners: Option<usize>,
 }
 
-impl<'a> Layout<'a> {
-    fn of(element: &'a Element) -> Self {
+impl<'a> RowLayout<'a> {
+    fn of(element: &'a PlyElement) -> Self {
         let find = |name: &str, list: bool| {
             element.properties.iter().position(|p| p.name == name && p.length.is_some() == list)
         };
@@ -189,12 +189,12 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn read_body(header: &Header, values: &mut impl Values, job: &mut Job) -> Faulty<Mesh> {
+fn read_body(header: &PlyHeader, values: &mut impl Values, cx: &mut ReadContext) -> Faulty<Mesh> {
     let vertices = header.elements.iter().filter(|element| element.name == "vertex");
     let vertices = vertices.fold(0, |sum: usize, element| sum.saturating_add(element.count));
-    let mut builder = Builder { vertices, ..Builder::default() };
+    let mut builder = MeshBuilder { vertices, ..MeshBuilder::default() };
     for element in header.elements.iter().filter(|element| element.count > 0) {
-        let layout = Layout::of(element);
+        let layout = RowLayout::of(element);
         let lacks =
             |what: &str| Err(Fault::malformed(format!("its `{}` element has no {what}", element.name)));
         match element.name.as_str() {
@@ -202,28 +202,28 @@ fn read_body(header: &Header, values: &mut impl Values, job: &mut Job) -> Faulty
             "face" | "tristrips" if layout.corners.is_none() => return lacks("list of `vertex_indices`"),
             "vertex" | "face" | "tristrips" => {}
             _ if element.properties.is_empty() => continue,
-            name => job.note(format!("the element {} was ignored", text::quoted(name))),
+            name => cx.note(format!("the element {} was ignored", text::quoted(name))),
         }
         for index in 0..element.count {
-            builder.read(&layout, index, values, job)?;
+            builder.read(&layout, index, values, cx)?;
         }
     }
     // Those who add faces to a file often leave its count as it was. Only the last element can go on past its count.
     let last = header.elements.iter().rfind(|element| element.count > 0 || element.name == "face");
-    if let Some(layout) = last.filter(|element| element.name == "face").map(Layout::of)
+    if let Some(layout) = last.filter(|element| element.name == "face").map(RowLayout::of)
         && layout.corners.is_some()
     {
         let (promised, mut held) = (layout.element.count, layout.element.count);
         while values.has_more() {
-            let face = builder.read(&layout, held, values, job);
-            let Some(()) = job.or_refuse(face) else { break };
+            let face = builder.read(&layout, held, values, cx);
+            let Some(()) = cx.or_refuse(face) else { break };
             held += 1;
         }
         if held > promised {
-            job.note(format!("it says that it has {promised} faces, and has {held}: all are read"));
+            cx.note(format!("it says that it has {promised} faces, and has {held}: all are read"));
         }
     } else if values.has_more() {
-        job.refuse(Fault::malformed(
+        cx.refuse(Fault::malformed(
             "it holds more than its header says: put the counts of its elements right",
         ));
     }
@@ -231,7 +231,7 @@ fn read_body(header: &Header, values: &mut impl Values, job: &mut Job) -> Faulty
 }
 
 #[derive(Default)]
-struct Builder {
+struct MeshBuilder {
     polygons: Polygons,
     /// As the header has it, since faces may come first.
     vertices: usize,
@@ -240,25 +240,31 @@ struct Builder {
     buffers: [Vec<f64>; 2],
 }
 
-impl Builder {
+impl MeshBuilder {
     /// Reads and adds one row of an element.
-    fn read(&mut self, layout: &Layout, index: usize, values: &mut impl Values, job: &mut Job) -> Faulty<()> {
+    fn read(
+        &mut self,
+        layout: &RowLayout,
+        index: usize,
+        values: &mut impl Values,
+        cx: &mut ReadContext,
+    ) -> Faulty<()> {
         let (element, [mut row, mut corners]) = (layout.element, std::mem::take(&mut self.buffers));
         row.resize(element.properties.len(), 0.0);
         let done = layout.read_row(values, &mut row, &mut corners);
-        let done = done.and_then(|()| self.add(layout, &row, &corners, job));
+        let done = done.and_then(|()| self.add(layout, &row, &corners, cx));
         self.buffers = [row, corners];
-        let item = || Place::Item(format!("{} {} of {}", element.name, index + 1, element.count));
-        done.map_err(|fault| fault.at(values.line().map_or_else(item, Place::Line)))
+        let item = || FilePlace::Item(format!("{} {} of {}", element.name, index + 1, element.count));
+        done.map_err(|fault| fault.at(values.line().map_or_else(item, FilePlace::Line)))
     }
 
-    fn add(&mut self, layout: &Layout, row: &[f64], corners: &[f64], job: &mut Job) -> Faulty<()> {
+    fn add(&mut self, layout: &RowLayout, row: &[f64], corners: &[f64], cx: &mut ReadContext) -> Faulty<()> {
         let color = layout.color(row);
         match (layout.element.name.as_str(), layout.position) {
             ("vertex", Some(position)) => {
                 self.polygons.add_vertex(position.map(|index| row[index]), color)?
             }
-            ("face", _) if corners.len() < 3 => job.note("a face of fewer than three corners was ignored"),
+            ("face", _) if corners.len() < 3 => cx.note("a face of fewer than three corners was ignored"),
             ("face", _) => self.add_face(corners, color)?,
             ("tristrips", _) => {
                 for (index, c) in
@@ -302,12 +308,12 @@ fn cut_short() -> Fault {
     Fault::malformed("the file ends here, but its header promises more")
 }
 
-struct Bytes<'a> {
+struct BinaryValues<'a> {
     rest: &'a [u8],
     big_endian: bool,
 }
 
-impl Values for Bytes<'_> {
+impl Values for BinaryValues<'_> {
     fn next(&mut self, scalar: Scalar) -> Faulty<f64> {
         let bytes = self.rest.split_off(..scalar.bytes()).ok_or_else(cut_short)?;
         if !self.big_endian {
@@ -331,13 +337,13 @@ impl Values for Bytes<'_> {
     }
 }
 
-struct Words<'a, L> {
+struct TextValues<'a, L> {
     lines: L,
     words: Peekable<SplitWhitespace<'a>>,
     line: usize,
 }
 
-impl<'a, L: Iterator<Item = (usize, &'a str)>> Values for Words<'a, L> {
+impl<'a, L: Iterator<Item = (usize, &'a str)>> Values for TextValues<'a, L> {
     fn next(&mut self, _: Scalar) -> Faulty<f64> {
         text::number(self.has_more().then(|| self.words.next()).flatten().ok_or_else(cut_short)?)
     }

@@ -18,10 +18,10 @@ pub struct Polygons {
     /// Of the first vertices; the rest have none. A vertex's colour comes before its face's.
     pub vertex_colors: Vec<Option<Color>>,
     corners: Vec<u32>,
-    faces: Vec<Face>,
+    faces: Vec<Polygon>,
 }
 
-struct Face {
+struct Polygon {
     /// Of its corners. They start where those of the face before end.
     end: u32,
     color: Option<Color>,
@@ -44,7 +44,7 @@ impl Polygons {
         let triangles = self.corners.len() + corners.len() - 2 * (self.faces.len() + 1);
         within_limit(triangles, MAX_TRIANGLES, "triangles")?;
         self.corners.extend(corners);
-        self.faces.push(Face { end: self.corners.len() as u32, color });
+        self.faces.push(Polygon { end: self.corners.len() as u32, color });
         Ok(())
     }
 

@@ -1,14 +1,14 @@
 //! STL, as text or binary.
 
 use super::polygons::Polygons;
-use super::{Job, coordinate, is_padding, text};
+use super::{ReadContext, coordinate, is_padding, text};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::{Color, MAX_TRIANGLES, Mesh, Place};
+use crate::{Color, FilePlace, MAX_TRIANGLES, Mesh};
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
-pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
+pub fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Mesh> {
     let binary = bytes.split_first_chunk::<HEADER_BYTES>().map(|(header, facets)| {
         let [.., a, b, c, d] = *header;
         (header, u32::from_le_bytes([a, b, c, d]) as usize, facets)
@@ -17,9 +17,9 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Faulty<Mesh> {
     let fits = binary.is_some_and(|(_, count, facets)| facets.len() == count.saturating_mul(FACET_BYTES));
     match binary {
         Some((header, count, facets)) if fits || !is_text(bytes) => {
-            read_binary(header, count, facets, job)?.triangulate()
+            read_binary(header, count, facets, cx)?.triangulate()
         }
-        _ if is_text(bytes) => read_text(&text::decode(bytes).0, job),
+        _ if is_text(bytes) => read_text(&text::decode(bytes).0, cx),
         _ => Err(Fault::malformed("it is too short for a binary STL file, and is not a text one")),
     }
 }
@@ -29,7 +29,7 @@ fn is_text(bytes: &[u8]) -> bool {
     !start.trim_end_matches('\0').contains('\0') && (start.contains("facet") || start.contains("endsolid"))
 }
 
-fn read_binary(header: &[u8], promised: usize, facets: &[u8], job: &mut Job) -> Faulty<Polygons> {
+fn read_binary(header: &[u8], promised: usize, facets: &[u8], cx: &mut ReadContext) -> Faulty<Polygons> {
     let (whole, _) = facets.as_chunks::<FACET_BYTES>();
     let Some(more) = whole.get(promised..) else {
         let held = whole.len();
@@ -44,11 +44,11 @@ fn read_binary(header: &[u8], promised: usize, facets: &[u8], job: &mut Job) -> 
     let whole = &whole[..promised + if are_facets { more.len() } else { 0 }];
     within_limit(whole.len(), MAX_TRIANGLES, "triangles")?;
     if !are_facets && !more.is_empty() {
-        job.refuse(Fault::malformed(format!(
+        cx.refuse(Fault::malformed(format!(
             "it promises {promised} triangles, and what follows them is neither triangles nor padding: export it again"
         )));
     } else if promised > 0 && whole.len() > promised {
-        job.note(format!("it says that it has {promised} triangles, and has {}: all are read", whole.len()));
+        cx.note(format!("it says that it has {promised} triangles, and has {}: all are read", whole.len()));
     }
     let is_magics = header.windows(6).any(|word| word == b"COLOR=");
     let mut polygons = Polygons::default();
@@ -77,17 +77,17 @@ fn color(bits: u16, is_magics: bool) -> Option<Color> {
     ((bits & 0x8000 == 0) == is_magics).then(|| shifts.map(|shift| ((bits >> shift & 31) * 255 / 31) as u8))
 }
 
-fn read_text(text: &str, job: &mut Job) -> Faulty<Mesh> {
+fn read_text(text: &str, cx: &mut ReadContext) -> Faulty<Mesh> {
     let mut reader = TextReader::default();
     for (number, line) in text::lines(text) {
-        reader.line(line).map_err(|fault| fault.at(Place::Line(number)))?;
+        reader.line(line).map_err(|fault| fault.at(FilePlace::Line(number)))?;
     }
     if reader.in_facet {
         return Err(Fault::malformed("it ends in the middle of a facet: it is cut short"));
     }
     let mesh = reader.polygons.triangulate()?;
     if reader.in_solid && !mesh.measure().closed {
-        job.refuse(Fault::malformed(
+        cx.refuse(Fault::malformed(
             "it is open and has no `endsolid`, so it seems cut short: if it is whole, add that line",
         ));
     }

@@ -2,6 +2,7 @@
 
 mod curve;
 mod physics;
+pub(crate) mod source;
 mod transform;
 
 use std::sync::Arc;
@@ -9,30 +10,33 @@ use std::sync::Arc;
 use nalgebra::Matrix4;
 
 pub use curve::{Curve, Interpolation, Keyframes};
-pub use physics::{Collider, Combine, Drive, Filter, Freedom, Geometry, Joint, Limit, Material, Motion};
+pub use physics::{
+    AxisDrive, AxisKind, AxisLimit, ColliderShape, CombineMode, NodeCollider, NodeFilter, NodeJoint,
+    NodeMotion, PhysicsMaterial,
+};
 pub use transform::{Transform, split_rigid};
 
 use crate::Mesh;
-use crate::read::gltf::Source;
+use crate::scene::source::GltfSource;
 
 /// No scene with more is read.
 pub(crate) const MAX_NODES: usize = 200_000;
 
 /// The nodes form trees: a file with a cycle is refused.
 #[derive(Clone, Debug, Default)]
-pub struct Scene {
+pub struct SceneGraph {
     /// With the file's own indices.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<SceneNode>,
     /// The tops of the trees that are shown. Other nodes belong to another of the file's scenes, or serve as
     /// the geometry of a collider.
     pub roots: Vec<usize>,
     pub meshes: Vec<Arc<Mesh>>,
     /// The glTF file itself, kept so that motion can be written onto it.
-    pub(crate) source: Option<Arc<Source>>,
+    pub(crate) source: Option<Arc<GltfSource>>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Node {
+pub struct SceneNode {
     /// Unique and not empty: a nameless node is called after its mesh or its index, and a repeated name gets
     /// `.001` and so on.
     pub name: String,
@@ -47,18 +51,18 @@ pub struct Node {
     pub skinned: bool,
     /// What the joints do to the file's mesh, against this node, if they all do the same.
     pub skin_transform: Option<Transform>,
-    pub camera: Option<Camera>,
+    pub camera: Option<Lens>,
     /// Replaces the angle or the height of its camera's view.
     pub zoom: Option<Arc<Curve<1>>>,
-    pub motion: Option<Motion>,
+    pub motion: Option<NodeMotion>,
     /// It belongs to the nearest node at or above this one that has `motion`; if there is none, it is fixed.
-    pub collider: Option<Collider>,
-    pub joint: Option<Joint>,
+    pub collider: Option<NodeCollider>,
+    pub joint: Option<NodeJoint>,
 }
 
 /// It looks along its own −Z, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Camera {
+pub struct Lens {
     pub projection: Projection,
     /// Width over height.
     pub aspect: Option<f64>,
@@ -94,7 +98,7 @@ impl Projection {
     }
 }
 
-impl Camera {
+impl Lens {
     /// With its lengths multiplied.
     pub(crate) fn scaled(self, scale: f64) -> Self {
         let projection = match self.projection {
@@ -110,7 +114,7 @@ impl Camera {
     }
 }
 
-impl Scene {
+impl SceneGraph {
     /// The nodes that are shown, parents before their children.
     pub fn shown(&self) -> Vec<usize> {
         self.roots.iter().flat_map(|&root| self.subtree(root)).collect()
@@ -166,15 +170,15 @@ impl Scene {
     }
 }
 
-impl Node {
+impl SceneNode {
     /// Against its parent: at a time in seconds, or with `None`, not animated.
     pub fn transform_at(&self, time: Option<f64>) -> Transform {
         time.map_or(self.transform, |time| self.keyframes.at(time, &self.transform))
     }
 
-    pub(crate) fn camera_at(&self, time: f64) -> Option<Camera> {
+    pub(crate) fn camera_at(&self, time: f64) -> Option<Lens> {
         let (camera, zoom) = (self.camera?, self.zoom.as_ref());
         let projection = zoom.map_or(camera.projection, |zoom| camera.projection.zoomed(zoom.value(time)));
-        Some(Camera { projection, ..camera })
+        Some(Lens { projection, ..camera })
     }
 }

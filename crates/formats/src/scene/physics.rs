@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 /// Makes a node a rigid body. Vectors are in the node's own space.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Motion {
+pub struct NodeMotion {
     /// Nothing pushes it: it follows its keyframes, or keeps its velocity.
     pub kinematic: bool,
     /// In kilograms. Zero stands for infinite.
@@ -23,11 +23,11 @@ pub struct Motion {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Collider {
+pub struct NodeCollider {
     /// In the node's own space, so that the node's scale applies.
-    pub geometry: Geometry,
-    pub material: Option<Material>,
-    pub filter: Arc<Filter>,
+    pub geometry: ColliderShape,
+    pub material: Option<PhysicsMaterial>,
+    pub filter: Arc<NodeFilter>,
     /// What is wrong with its filter or its rules for combining. Only a simulation needs to refuse it for that.
     pub fault: Option<String>,
 }
@@ -35,13 +35,13 @@ pub struct Collider {
 /// Which colliders meet. The default meets all.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Filter {
+pub struct NodeFilter {
     collision_systems: Vec<String>,
     collide_with_systems: Option<Vec<String>>,
     not_collide_with_systems: Vec<String>,
 }
 
-impl Filter {
+impl NodeFilter {
     pub fn meets(&self, other: &Self) -> bool {
         self.admits(&other.collision_systems) && other.admits(&self.collision_systems)
     }
@@ -57,7 +57,7 @@ impl Filter {
 
 /// Shapes are centred, and lie along Y. Sizes are whole sizes, and above zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Geometry {
+pub enum ColliderShape {
     /// Facing +Y. It is endless along an axis with no size.
     Plane {
         size_x: Option<f64>,
@@ -89,17 +89,17 @@ pub enum Geometry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Material {
+pub struct PhysicsMaterial {
     pub static_friction: f64,
     pub dynamic_friction: f64,
     pub restitution: f64,
-    pub friction_combine: Option<Combine>,
-    pub restitution_combine: Option<Combine>,
+    pub friction_combine: Option<CombineMode>,
+    pub restitution_combine: Option<CombineMode>,
 }
 
 /// How a touching pair makes one coefficient of its two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Combine {
+pub enum CombineMode {
     Average,
     Minimum,
     Maximum,
@@ -109,15 +109,15 @@ pub enum Combine {
 /// Ties the frame of its node to that of another. Each frame belongs to the nearest body at or above its node,
 /// or else to the world. What no limit names is free.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Joint {
+pub struct NodeJoint {
     pub connected_node: usize,
     pub enable_collision: bool,
-    pub limits: Vec<Limit>,
-    pub drives: Vec<Drive>,
+    pub limits: Vec<AxisLimit>,
+    pub drives: Vec<AxisDrive>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Freedom {
+pub enum AxisKind {
     Linear,
     Angular,
 }
@@ -125,8 +125,8 @@ pub enum Freedom {
 /// Bounds the connected node's offset or turn in the joint node's frame: along one axis as a signed value, and
 /// along several as a distance or the half-angle of a cone.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Limit {
-    pub freedom: Freedom,
+pub struct AxisLimit {
+    pub freedom: AxisKind,
     /// Which of X, Y and Z.
     pub axes: [bool; 3],
     /// A bound that the file leaves out does not limit.
@@ -140,8 +140,8 @@ pub struct Limit {
 /// Pushes the connected node along one axis, with
 /// `stiffness · (position_target − position) + damping · (velocity_target − velocity)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Drive {
-    pub freedom: Freedom,
+pub struct AxisDrive {
+    pub freedom: AxisKind,
     /// 0, 1 or 2.
     pub axis: usize,
     /// The push is an acceleration, to be scaled by the mass that it moves.

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use nalgebra::{Isometry3, Matrix3, Vector3};
 
 use super::euler;
-use crate::names::Names;
-use crate::skeleton::Channel;
+use crate::names::UniqueNames;
+use crate::skeleton::BvhChannel;
 use crate::{Bone, Conversion, Figure, Skeleton, Space, Timeline};
 
 /// A joint that strays less than this from its offset gets no channel for that, as a share of the skeleton's
@@ -17,22 +17,22 @@ const PLAY: f64 = 0.005;
 /// Less than this is rounding: in radians, or as a share of the skeleton's size.
 const ROUNDING: f64 = 1e-4;
 
-pub struct Clip<'a> {
+pub struct BvhWriter<'a> {
     skeleton: &'a Skeleton,
     timeline: &'a Timeline,
-    joints: Vec<Joint>,
+    joints: Vec<BvhJoint>,
     names: Vec<String>,
     /// From the skeleton's own axes and unit to the file's.
     to_file: Matrix3<f64>,
 }
 
-struct Joint {
+struct BvhJoint {
     offset: Vector3<f64>,
     /// Each with a value for each key.
-    columns: Vec<(Channel, Vec<f64>)>,
+    columns: Vec<(BvhChannel, Vec<f64>)>,
 }
 
-impl<'a> Clip<'a> {
+impl<'a> BvhWriter<'a> {
     pub fn new(figure: &'a Figure, timeline: &'a Timeline, conversion: Conversion) -> Self {
         let (skeleton, up) = (&*figure.skeleton, conversion.up.unwrap_or(figure.up));
         let [own_axes, axes] = [figure.up, up].map(|up| Space { up, ..Space::default() }.turn());
@@ -48,8 +48,8 @@ impl<'a> Clip<'a> {
             aligned
         };
         // Another up axis trades Y and Z, and a joint goes on turning about the same lines of the figure.
-        let converted = |&channel: &Channel| match channel {
-            Channel::Rotation(axis @ 1..) if up != figure.up => Channel::Rotation(3 - axis),
+        let converted = |&channel: &BvhChannel| match channel {
+            BvhChannel::Rotation(axis @ 1..) if up != figure.up => BvhChannel::Rotation(3 - axis),
             channel => channel,
         };
         let local = |key: usize| {
@@ -67,7 +67,12 @@ impl<'a> Clip<'a> {
             let play = size * if bone.parent.is_some() { PLAY } else { ROUNDING };
             let keys = Vec::from_iter(keys.iter().map(|key| key[index]));
             let channels = bone.channels.as_ref().map(|own| own.iter().map(converted).collect());
-            Joint::new(channels.unwrap_or_else(|| new_channels(bone, &keys)), to_file * offset, play, &keys)
+            BvhJoint::new(
+                channels.unwrap_or_else(|| new_channels(bone, &keys)),
+                to_file * offset,
+                play,
+                &keys,
+            )
         };
         let joints = skeleton.joints.iter().enumerate().map(joint).collect();
         Self { skeleton, timeline, joints, names: names(skeleton), to_file }
@@ -119,7 +124,7 @@ impl<'a> Clip<'a> {
 /// it is stays with its joint, whatever the others turn into.
 fn names(skeleton: &Skeleton) -> Vec<String> {
     let is_unfit = |c: char| c.is_whitespace() || c.is_control() || c == '{' || c == '}';
-    let (mut names, bones) = (Names::new('_'), skeleton.joints.iter());
+    let (mut names, bones) = (UniqueNames::new('_'), skeleton.joints.iter());
     let keeps =
         |bone: &Bone| (bone.channels.is_some() || !bone.name.contains(is_unfit)) && names.claim(&bone.name);
     let keeps = Vec::from_iter(bones.clone().map(keeps));
@@ -130,20 +135,20 @@ fn names(skeleton: &Skeleton) -> Vec<String> {
 }
 
 /// For a skeleton that has none of its own.
-fn new_channels(bone: &Bone, keys: &[Isometry3<f64>]) -> Vec<Channel> {
+fn new_channels(bone: &Bone, keys: &[Isometry3<f64>]) -> Vec<BvhChannel> {
     let order = euler::calm_order(&Vec::from_iter(keys.iter().map(|key| key.rotation)));
-    let positions = (0..3).filter(|_| bone.parent.is_none()).map(Channel::Position);
-    positions.chain(order.map(Channel::Rotation)).collect()
+    let positions = (0..3).filter(|_| bone.parent.is_none()).map(BvhChannel::Position);
+    positions.chain(order.map(BvhChannel::Rotation)).collect()
 }
 
-impl Joint {
+impl BvhJoint {
     /// Where the motion needs a position or a rotation that `channels` lack, it gets all three of that kind.
-    fn new(mut channels: Vec<Channel>, offset: Vector3<f64>, play: f64, keys: &[Isometry3<f64>]) -> Self {
-        let lacking = |kind: fn(usize) -> Channel| {
+    fn new(mut channels: Vec<BvhChannel>, offset: Vector3<f64>, play: f64, keys: &[Isometry3<f64>]) -> Self {
+        let lacking = |kind: fn(usize) -> BvhChannel| {
             Vec::from_iter((0..3).filter(|&axis| !channels.contains(&kind(axis))))
         };
-        let (shifts, turns) = (lacking(Channel::Position), lacking(Channel::Rotation));
-        let listed = channels.iter().filter_map(|&it| (0..3).find(|&axis| it == Channel::Rotation(axis)));
+        let (shifts, turns) = (lacking(BvhChannel::Position), lacking(BvhChannel::Rotation));
+        let listed = channels.iter().filter_map(|&it| (0..3).find(|&axis| it == BvhChannel::Rotation(axis)));
         let order = Vec::from_iter(listed.chain(turns.iter().copied()));
         let wanted = 3 - turns.len();
         let curves = |wanted| {
@@ -152,16 +157,16 @@ impl Joint {
         let mut angles = curves(wanted);
         if angles.iter().flat_map(|angles| &angles[wanted..]).any(|angle| angle.abs() > ROUNDING) {
             angles = curves(3);
-            channels.extend(turns.into_iter().map(Channel::Rotation));
+            channels.extend(turns.into_iter().map(BvhChannel::Rotation));
         }
         let strays =
             |&axis: &usize| keys.iter().any(|key| (key.translation.vector - offset)[axis].abs() > play);
         if shifts.iter().any(strays) {
-            channels.splice(0..0, shifts.into_iter().map(Channel::Position));
+            channels.splice(0..0, shifts.into_iter().map(BvhChannel::Position));
         }
-        let values = |channel: Channel| match channel {
-            Channel::Position(axis) => keys.iter().map(|key| key.translation.vector[axis]).collect(),
-            Channel::Rotation(axis) => {
+        let values = |channel: BvhChannel| match channel {
+            BvhChannel::Position(axis) => keys.iter().map(|key| key.translation.vector[axis]).collect(),
+            BvhChannel::Rotation(axis) => {
                 let place = order.iter().position(|&it| it == axis).unwrap_or(0);
                 angles.iter().map(|angles| angles[place].to_degrees()).collect()
             }

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use nalgebra::UnitQuaternion;
 
 use super::keep_sign;
-use crate::{Animation, Impact, Space, Timeline, Track};
+use crate::{Animation, AnimationTrack, ImpactRow, Space, Timeline};
 
 pub const MOTION_HEADINGS: &str = "frame,time,body,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz";
 
 pub fn write_motion(out: &mut dyn Write, animation: &Animation, space: Space) -> io::Result<()> {
-    let rotations = |track: &Track| {
+    let rotations = |track: &AnimationTrack| {
         let mut rotations: Vec<UnitQuaternion<f64>> =
             track.states.iter().map(|s| space.rotation(&s.pose.rotation)).collect();
         keep_sign(&mut rotations);
@@ -41,7 +41,7 @@ pub fn write_motion(out: &mut dyn Write, animation: &Animation, space: Space) ->
 
 pub fn write_impacts(
     out: &mut dyn Write,
-    impacts: &[Impact],
+    impacts: &[ImpactRow],
     timeline: &Timeline,
     space: Space,
 ) -> io::Result<()> {

@@ -13,12 +13,9 @@ use std::path::Path;
 
 use nalgebra::UnitQuaternion;
 
-use self::rig::Rig;
+use self::rig::ExportRig;
 use crate::error::{Fault, Faulty};
-use crate::{Animation, Conversion, Impact, Result, Space, Timeline, Warning, write_whole_with};
-
-/// The most keys that are written, counting those of each moving body, camera and node.
-pub const MAX_KEYS: usize = 10_000_000;
+use crate::{Animation, Conversion, ImpactRow, MAX_KEYS, Result, Space, Timeline, Warning, write_whole_with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnimationFormat {
@@ -87,7 +84,7 @@ pub fn write_animation(
     if format != AnimationFormat::Usda {
         return write_clips(path, format, std::slice::from_ref(animation), space);
     }
-    let rig = Rig::new(animation, space).map_err(in_file)?;
+    let rig = ExportRig::new(animation, space).map_err(in_file)?;
     write_whole_with(path, |out| usd::write(out, animation, rig, space))
 }
 
@@ -115,14 +112,14 @@ fn write_bvh(
     let [figure] = animation.figures.as_slice() else {
         return Err(Fault::unsupported("a BVH file holds one ragdoll").in_file(path.display()));
     };
-    let clip = bvh::Clip::new(figure, &animation.timeline, conversion);
+    let clip = bvh::BvhWriter::new(figure, &animation.timeline, conversion);
     write_whole_with(path, |out| clip.write(out))?;
     warnings.extend(clip.warning().map(|message| Warning::new(path.display(), message)));
     Ok(())
 }
 
 /// Writes a CSV file with a row for each impact.
-pub fn write_impacts(path: &Path, impacts: &[Impact], timeline: &Timeline, space: Space) -> Result<()> {
+pub fn write_impacts(path: &Path, impacts: &[ImpactRow], timeline: &Timeline, space: Space) -> Result<()> {
     write_whole_with(path, |out| csv::write_impacts(out, impacts, timeline, space))
 }
 

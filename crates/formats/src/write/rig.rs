@@ -6,16 +6,17 @@ use nalgebra::{Isometry3, Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3};
 
 use super::{check_keys, keep_sign};
 use crate::error::{Fault, Faulty};
-use crate::names::Names;
+use crate::names::UniqueNames;
 use crate::{
-    Animation, Binding, Camera, Mesh, Original, Space, Timeline, Track, Transform, View, WIDEST_TURN,
+    Animation, AnimationTrack, Binding, CameraTrack, Lens, Mesh, Original, Space, Timeline, Transform,
+    WIDEST_TURN,
 };
 
 /// Matrices that differ by less than this share of their scale are the same. Files hold single precision.
 const SAME: f64 = 1e-6;
 
 /// In the output's units and axes.
-pub struct Rig {
+pub struct ExportRig {
     /// The original's nodes come first, with their own indices.
     pub nodes: Vec<RigNode>,
     pub roots: Vec<usize>,
@@ -40,7 +41,7 @@ pub struct RigNode {
     pub first_key: usize,
     pub mesh: Option<Arc<Mesh>>,
     /// Of its camera, if it has one: one for each key if it zooms, else one.
-    pub lenses: Vec<Camera>,
+    pub lenses: Vec<Lens>,
 }
 
 impl RigNode {
@@ -54,7 +55,7 @@ pub fn scale_changes(keys: &[Transform]) -> bool {
     keys.iter().any(|key| (key.scale - first).amax() > SAME * first.amax())
 }
 
-impl Rig {
+impl ExportRig {
     pub fn new(animation: &Animation, space: Space) -> Faulty<Self> {
         let mut rig = Self {
             nodes: Vec::new(),
@@ -90,7 +91,7 @@ impl Rig {
         self.nodes.push(node);
     }
 
-    fn add_body(&mut self, track: &Track, mesh: Arc<Mesh>, space: Space) {
+    fn add_body(&mut self, track: &AnimationTrack, mesh: Arc<Mesh>, space: Space) {
         let convert = |pose: &Isometry3<f64>| {
             Isometry3::from_parts(
                 space.point(&pose.translation.vector).into(),
@@ -108,7 +109,7 @@ impl Rig {
     }
 
     /// A camera looks along its own −Z whichever way is up, so its own axes are not converted.
-    fn add_view(&mut self, view: &View, space: Space) {
+    fn add_view(&mut self, view: &CameraTrack, space: Space) {
         let convert = |pose: &Isometry3<f64>| {
             Isometry3::from_parts(space.point(&pose.translation.vector).into(), space.turn() * pose.rotation)
         };
@@ -128,7 +129,7 @@ impl Rig {
             (moving + animation.tracks.iter().filter(|track| !track.fixed).count())
                 .saturating_mul(timeline.keys()),
         )?;
-        let mut names = Names::new('.');
+        let mut names = UniqueNames::new('.');
         for node in &scene.nodes {
             let animated = node.keyframes.change();
             let times = |changes: bool| {
@@ -229,11 +230,11 @@ impl Rig {
     /// Makes a node follow its body. All above it must be final.
     fn drive(
         &mut self,
-        track: &Track,
+        track: &AnimationTrack,
         binding: &Binding,
         timeline: &Timeline,
         space: Space,
-        names: &mut Names,
+        names: &mut UniqueNames,
     ) -> Faulty<()> {
         let node = binding.node;
         let animated = !track.fixed || self.ancestry(Some(node)).any(|node| node.animated);

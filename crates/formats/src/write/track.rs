@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::csv::{MOTION_HEADINGS, numbers, text};
 use super::keep_sign;
-use crate::{Result, State, write_whole_with};
+use crate::{BodySample, Result, write_whole_with};
 
 /// Each row is a frame's number, a time and a state.
-pub fn write_track(path: &Path, body: &str, rows: &[(f64, f64, State)]) -> Result<()> {
+pub fn write_track(path: &Path, body: &str, rows: &[(f64, f64, BodySample)]) -> Result<()> {
     let mut rotations: Vec<_> = rows.iter().map(|row| row.2.pose.rotation).collect();
     keep_sign(&mut rotations);
     let body = text(body);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use manyworlds_formats::{Freedom, Geometry, Projection, Surface, split_rigid};
+use manyworlds_formats::{AxisKind, ColliderShape, Projection, Surface, split_rigid};
 use nalgebra::{Matrix4, Vector3};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::json;
@@ -105,21 +105,21 @@ fn physics_and_cameras_arrive_with_the_extensions_defaults() {
         (motion.mass, motion.velocity, motion.gravity_factor),
         (Some(2.0), Vector3::new(1.0, 2.0, 3.0), 1.0)
     );
-    assert_eq!(collider.geometry, Geometry::Capsule { radii: [0.25, 0.5], height: 2.0 });
+    assert_eq!(collider.geometry, ColliderShape::Capsule { radii: [0.25, 0.5], height: 2.0 });
     assert_eq!(collider.material.map(|it| (it.static_friction, it.dynamic_friction)), Some((0.6, 0.2)));
     let joint = pivot.joint.as_ref().unwrap();
     assert_eq!(
         (joint.limits[1].freedom, joint.limits[1].axes, joint.limits[1].min),
-        (Freedom::Angular, [false, true, false], Some(-1.0))
+        (AxisKind::Angular, [false, true, false], Some(-1.0))
     );
     assert_eq!((joint.connected_node, joint.drives[0].velocity_target), (2, Some(3.0)));
     assert_eq!(eye.camera.unwrap().projection, Projection::Perspective { fov: 0.5 });
     // A node's geometry has its children's too, and not its own scale.
-    let Geometry::Mesh { mesh, convex_hull: true } = eye.collider.as_ref().unwrap().geometry else {
+    let ColliderShape::Mesh { mesh, convex_hull: true } = eye.collider.as_ref().unwrap().geometry else {
         panic!()
     };
     assert_near(scene.meshes[mesh].bounds().unwrap().max, [7.0, 2.0, 2.0], 0.0);
-    assert_eq!(wall.collider.as_ref().unwrap().geometry, Geometry::Mesh { mesh: 0, convex_hull: false });
+    assert_eq!(wall.collider.as_ref().unwrap().geometry, ColliderShape::Mesh { mesh: 0, convex_hull: false });
     assert!((wall.transform.matrix().row(0) - nalgebra::RowVector4::new(0.0, 1.0, 0.0, 7.0)).amax() < 1e-12);
     assert!(
         wall.collider.as_ref().unwrap().fault.as_ref().unwrap().contains("collision filter 0 is missing")

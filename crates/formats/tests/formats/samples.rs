@@ -1,7 +1,7 @@
 //! Small files, built in memory.
 
 use base64::Engine;
-use manyworlds_formats::{Files, Mesh, Result, Scene, Warning, read_mesh, read_scene};
+use manyworlds_formats::{Files, Mesh, Result, SceneGraph, Warning, read_mesh, read_scene};
 use nalgebra::Vector3;
 use serde_json::{Value, json};
 
@@ -189,7 +189,7 @@ impl Gltf {
         self.0.to_string().into()
     }
 
-    pub fn scene(&self) -> Scene {
+    pub fn scene(&self) -> SceneGraph {
         scene("a.gltf", &self.bytes()).unwrap().0
     }
 
@@ -202,7 +202,7 @@ pub fn mesh(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh> {
     read_mesh(&mut Files::embedded([(name.to_owned(), bytes.as_ref())]), name, &mut Vec::new())
 }
 
-pub fn scene(name: &str, bytes: &[u8]) -> Result<(Scene, Vec<Warning>)> {
+pub fn scene(name: &str, bytes: &[u8]) -> Result<(SceneGraph, Vec<Warning>)> {
     let mut warnings = Vec::new();
     read_scene(&mut Files::embedded([(name.to_owned(), bytes)]), name, &mut warnings)
         .map(|scene| (scene, warnings))

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Animation, AnimationFormat, Binding, Conversion, Mesh, Original, Scene, Space, State, Timeline, Track,
-    Unit, UpAxis, Warning, split_rigid, write_animation,
+    Animation, AnimationFormat, AnimationTrack, Binding, BodySample, Conversion, Mesh, Original, SceneGraph,
+    Space, Timeline, Unit, UpAxis, Warning, split_rigid, write_animation,
 };
 use nalgebra::{Isometry3, Matrix4, UnitQuaternion, Vector3};
 use rand::seq::IndexedRandom;
@@ -18,7 +18,7 @@ const TIMELINE: Timeline = Timeline { fps: 4.0, start_frame: 0, frames: 5, subfr
 pub const Z_UP_IN_CM: Space = Space { unit: Unit::Centimetres, up: UpAxis::Z };
 
 /// It moves and tumbles steadily, 2.5 radians a frame, with every other quaternion negated.
-fn tumbling(name: &str, start: Isometry3<f64>, timeline: &Timeline) -> Track {
+fn tumbling(name: &str, start: Isometry3<f64>, timeline: &Timeline) -> AnimationTrack {
     let (velocity, spin) = (Vector3::new(1.0, 2.0, 3.0), Vector3::new(0.0, 6.0, 8.0));
     let state = |key: usize| {
         let time = timeline.time(key);
@@ -28,10 +28,10 @@ fn tumbling(name: &str, start: Isometry3<f64>, timeline: &Timeline) -> Track {
             (start.translation.vector + velocity * time).into(),
             UnitQuaternion::new_unchecked(turn),
         );
-        State { pose, velocity, spin }
+        BodySample { pose, velocity, spin }
     };
     let mesh = Arc::new(Mesh::cuboid(Vector3::new(1.0, 2.0, 3.0)));
-    Track {
+    AnimationTrack {
         first_key: 0,
         name: name.into(),
         fixed: false,
@@ -54,10 +54,10 @@ pub fn plain(names: &[&str], timeline: Timeline) -> Animation {
 }
 
 /// Those nodes tumble away from where the scene has them.
-pub fn onto(scene: Scene, nodes: &[usize]) -> Animation {
+pub fn onto(scene: SceneGraph, nodes: &[usize]) -> Animation {
     let track = |&node: &usize| {
         let (pose, stretch) = split_rigid(&scene.world_matrix(node, Some(0.0)));
-        Track {
+        AnimationTrack {
             first_key: 0,
             binding: Some(Binding { node, to_body: stretch.to_homogeneous() }),
             ..tumbling(&scene.nodes[node].name, pose, &TIMELINE)
@@ -78,7 +78,7 @@ pub fn written(
     (std::fs::read(folder.path().join("out")).unwrap(), warnings)
 }
 
-fn read_back(animation: &Animation, space: Space) -> Scene {
+fn read_back(animation: &Animation, space: Space) -> SceneGraph {
     samples::scene("a.glb", &written(animation, AnimationFormat::Glb, space).0).unwrap().0
 }
 

@@ -1,6 +1,6 @@
 //! A node, and the nodes below it that move with it, as one body.
 
-use manyworlds_formats::{Binding, Motion, Node, Scene, split_rigid};
+use manyworlds_formats::{Binding, NodeMotion, SceneGraph, SceneNode, split_rigid};
 use manyworlds_physics::{CollisionFilter, Keyframe};
 use nalgebra::{Matrix3, Matrix4, UnitQuaternion, Vector3};
 
@@ -30,7 +30,7 @@ impl Importer<'_> {
     /// The body's own node comes first. `None` if the nodes have no shape.
     pub(super) fn body(
         &mut self,
-        scene: &Scene,
+        scene: &SceneGraph,
         nodes: &[usize],
         has_physics: bool,
     ) -> Result<Option<Draft>> {
@@ -84,7 +84,7 @@ impl Importer<'_> {
             self.object(&mut draft, SHAPE_KEYS, "is keyed to change its size, and a body is rigid", help);
         }
         // Where the body has colliders, its meshes are only shown.
-        let collides = |node: &Node| {
+        let collides = |node: &SceneNode| {
             if draft.collider.is_some() {
                 node.collider.is_some()
             } else {
@@ -106,7 +106,7 @@ impl Importer<'_> {
         Ok(Some(draft))
     }
 
-    fn changes_size(&self, scene: &Scene, node: usize) -> bool {
+    fn changes_size(&self, scene: &SceneGraph, node: usize) -> bool {
         let scaled =
             |node: usize| scene.nodes[node].keyframes.scale.as_ref().is_some_and(|curve| curve.changes());
         let stretch = |time: f64| split_rigid(&self.matrix(node, time.clamp(0.0, self.options.duration))).1;
@@ -119,7 +119,7 @@ impl Importer<'_> {
     }
 
     /// A body with no shape, such as a link between two joints, still has mass. Returns whether these nodes are one.
-    fn give_stand_in(&mut self, scene: &Scene, nodes: &[usize], draft: &mut Draft) -> bool {
+    fn give_stand_in(&mut self, scene: &SceneGraph, nodes: &[usize], draft: &mut Draft) -> bool {
         let is_scaled_away = self.matrix(nodes[0], 0.0).fixed_view::<3, 3>(0, 0).amax() == 0.0;
         if scene.nodes[nodes[0]].motion.is_none() || is_scaled_away || self.is_outdated(nodes[0]) {
             return false;
@@ -129,7 +129,7 @@ impl Importer<'_> {
         true
     }
 
-    fn shapes(&mut self, scene: &Scene, nodes: &[usize], draft: &mut Draft) {
+    fn shapes(&mut self, scene: &SceneGraph, nodes: &[usize], draft: &mut Draft) {
         let mut colliders = Vec::new();
         let own = draft.binding.map_or_else(Matrix4::identity, |binding| binding.to_body);
         for &index in nodes {
@@ -170,9 +170,9 @@ impl Importer<'_> {
 
     fn motion(
         &mut self,
-        scene: &Scene,
+        scene: &SceneGraph,
         node: usize,
-        motion: &Motion,
+        motion: &NodeMotion,
         stretch: &Matrix3<f64>,
         draft: &mut Draft,
     ) {

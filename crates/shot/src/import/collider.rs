@@ -17,7 +17,7 @@ impl Importer<'_> {
     /// `to_body` takes the node's coordinates to its body's own frame.
     pub(super) fn collider(
         &self,
-        geometry: formats::Geometry,
+        geometry: formats::ColliderShape,
         to_body: &Matrix4<f64>,
         name: String,
         is_fixed: bool,
@@ -28,24 +28,28 @@ impl Importer<'_> {
         }
         let tessellated = |make: &dyn Fn() -> Mesh| Model::shared(cache::hash_printed(geometry), make);
         let model = match geometry {
-            formats::Geometry::Mesh { mesh, convex_hull: false } => self.models[mesh].clone(),
-            formats::Geometry::Mesh { mesh, convex_hull: true } => {
+            formats::ColliderShape::Mesh { mesh, convex_hull: false } => self.models[mesh].clone(),
+            formats::ColliderShape::Mesh { mesh, convex_hull: true } => {
                 Model::hull(self.models[mesh].key, || Mesh::clone(&self.models[mesh].mesh))
             }
-            formats::Geometry::Plane { size_x, size_z, .. } => {
+            formats::ColliderShape::Plane { size_x, size_z, .. } => {
                 tessellated(&|| Mesh::rectangle(size_x.unwrap_or(WIDE), size_z.unwrap_or(WIDE)))
             }
-            formats::Geometry::Sphere { radius } => tessellated(&|| Mesh::sphere(radius)),
-            formats::Geometry::Box { size } => tessellated(&|| Mesh::cuboid(size)),
-            formats::Geometry::Capsule { radii, height } => tessellated(&|| Mesh::capsule(radii, height)),
-            formats::Geometry::Cylinder { radii, height } => tessellated(&|| Mesh::cylinder(radii, height)),
+            formats::ColliderShape::Sphere { radius } => tessellated(&|| Mesh::sphere(radius)),
+            formats::ColliderShape::Box { size } => tessellated(&|| Mesh::cuboid(size)),
+            formats::ColliderShape::Capsule { radii, height } => {
+                tessellated(&|| Mesh::capsule(radii, height))
+            }
+            formats::ColliderShape::Cylinder { radii, height } => {
+                tessellated(&|| Mesh::cylinder(radii, height))
+            }
         };
         Piece::new(Form::Mesh(model.transformed(to_body), name))
     }
 }
 
 /// The true shape, if it is still one after the stretch, and of a size that is allowed.
-fn primitive(geometry: formats::Geometry, stretch: &Matrix3<f64>, is_fixed: bool) -> Option<Geometry> {
+fn primitive(geometry: formats::ColliderShape, stretch: &Matrix3<f64>, is_fixed: bool) -> Option<Geometry> {
     let scale = stretch.diagonal().abs();
     if (stretch - Matrix3::from_diagonal(&stretch.diagonal())).amax() > EVEN * scale.max() {
         return None;
@@ -54,18 +58,20 @@ fn primitive(geometry: formats::Geometry, stretch: &Matrix3<f64>, is_fixed: bool
     let (round, even) = (equal(scale.x, scale.z), equal(scale.min(), scale.max()));
     let sized = |size: f64| limits::SIZE.contains(&size).then_some(size);
     Some(match geometry {
-        formats::Geometry::Plane { size_x: None, size_z: None, double_sided: false } if is_fixed => {
+        formats::ColliderShape::Plane { size_x: None, size_z: None, double_sided: false } if is_fixed => {
             Geometry::Plane
         }
-        formats::Geometry::Box { size } => {
+        formats::ColliderShape::Box { size } => {
             let size = size.component_mul(&scale);
             sized(size.min()).and(sized(size.max())).map(|_| Geometry::Box { size })?
         }
-        formats::Geometry::Sphere { radius } if even => Geometry::Sphere { radius: sized(radius * scale.x)? },
-        formats::Geometry::Capsule { radii: [bottom, top], height } if even && equal(bottom, top) => {
+        formats::ColliderShape::Sphere { radius } if even => {
+            Geometry::Sphere { radius: sized(radius * scale.x)? }
+        }
+        formats::ColliderShape::Capsule { radii: [bottom, top], height } if even && equal(bottom, top) => {
             Geometry::Capsule { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
         }
-        formats::Geometry::Cylinder { radii: [bottom, top], height } if round && equal(bottom, top) => {
+        formats::ColliderShape::Cylinder { radii: [bottom, top], height } if round && equal(bottom, top) => {
             Geometry::Cylinder { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
         }
         _ => return None,

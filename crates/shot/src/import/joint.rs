@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use manyworlds_formats::{self as formats, Drive, Limit};
+use manyworlds_formats::{self as formats, AxisDrive, AxisLimit};
 use manyworlds_physics::{Body, Coordinate, Freedom, Joint, JointKind, JointSpring, Softness};
 use nalgebra::Vector3;
 
@@ -12,7 +12,12 @@ use crate::read::own_frames;
 
 impl Importer<'_> {
     /// `None`, with a warning, if it has nothing to move.
-    pub(super) fn joint(&mut self, node: usize, given: &formats::Joint, bodies: &[Body]) -> Option<Joint> {
+    pub(super) fn joint(
+        &mut self,
+        node: usize,
+        given: &formats::NodeJoint,
+        bodies: &[Body],
+    ) -> Option<Joint> {
         // The connected node is measured against the joint's.
         let (body, base, reversed) = match [given.connected_node, node].map(|it| self.owners[it]) {
             [Some(body), base] if base != Some(body) => (body, base, false),
@@ -52,14 +57,14 @@ fn units(coordinate: Coordinate, metres: f64) -> (f64, f64) {
 }
 
 /// `None` if it takes in every angle.
-fn limit(limit: &Limit, metres: f64) -> Option<Freedom> {
+fn limit(limit: &AxisLimit, metres: f64) -> Option<Freedom> {
     let axes = Vec::from_iter((0..3).filter(|&axis| limit.axes[axis]));
     let coordinate = match (limit.freedom, &axes[..]) {
-        (formats::Freedom::Linear, &[axis]) => Coordinate::Travel(axis),
-        (formats::Freedom::Linear, _) => Coordinate::Distance(limit.axes),
-        (formats::Freedom::Angular, &[axis]) => Coordinate::Turn(axis),
-        (formats::Freedom::Angular, &[a, b]) => Coordinate::Tilt(3 - a - b),
-        (formats::Freedom::Angular, _) => Coordinate::Angle,
+        (formats::AxisKind::Linear, &[axis]) => Coordinate::Travel(axis),
+        (formats::AxisKind::Linear, _) => Coordinate::Distance(limit.axes),
+        (formats::AxisKind::Angular, &[axis]) => Coordinate::Turn(axis),
+        (formats::AxisKind::Angular, &[a, b]) => Coordinate::Tilt(3 - a - b),
+        (formats::AxisKind::Angular, _) => Coordinate::Angle,
     };
     let (unit, lever) = units(coordinate, metres);
     let open = if matches!(coordinate, Coordinate::Turn(_)) { PI } else { f64::INFINITY };
@@ -78,10 +83,10 @@ fn limit(limit: &Limit, metres: f64) -> Option<Freedom> {
     Some(Freedom { limits: Some([low, high]), softness, ..Freedom::new(coordinate) })
 }
 
-fn drive(drive: &Drive, metres: f64) -> Freedom {
+fn drive(drive: &AxisDrive, metres: f64) -> Freedom {
     let coordinate = match drive.freedom {
-        formats::Freedom::Linear => Coordinate::Travel(drive.axis),
-        formats::Freedom::Angular => Coordinate::Turn(drive.axis),
+        formats::AxisKind::Linear => Coordinate::Travel(drive.axis),
+        formats::AxisKind::Angular => Coordinate::Turn(drive.axis),
     };
     let (unit, lever) = units(coordinate, metres);
     let gain = |given: f64| given.min(STRENGTH) * if drive.acceleration { 1.0 } else { lever };

@@ -9,7 +9,7 @@ mod surface;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use manyworlds_formats::{Original, Projection, Scene, split_rigid};
+use manyworlds_formats::{Original, Projection, SceneGraph, split_rigid};
 use manyworlds_physics::Blueprint;
 use nalgebra::{Isometry3, Matrix4};
 
@@ -85,7 +85,7 @@ impl<'a> Importer<'a> {
     }
 
     /// The nodes of each body, its own first.
-    fn group(&self, scene: &Scene, named: &BTreeSet<&str>) -> Vec<Vec<usize>> {
+    fn group(&self, scene: &SceneGraph, named: &BTreeSet<&str>) -> Vec<Vec<usize>> {
         let has_physics = scene.has_physics();
         // A character that is animated is no rigid body, and would stand in its bind pose.
         let has_clip = scene.nodes.iter().any(|node| node.keyframes.change());
@@ -230,7 +230,7 @@ impl<'a> Importer<'a> {
         }
     }
 
-    fn doubt_start(&mut self, scene: &Scene) {
+    fn doubt_start(&mut self, scene: &SceneGraph) {
         let times =
             scene.nodes.iter().filter(|node| node.keyframes.change()).flat_map(|node| node.keyframes.times());
         let (first, last) =
@@ -247,7 +247,7 @@ impl<'a> Importer<'a> {
 }
 
 /// The first few names, if there are any.
-fn listed(scene: &Scene, nodes: impl Iterator<Item = usize>) -> Option<String> {
+fn listed(scene: &SceneGraph, nodes: impl Iterator<Item = usize>) -> Option<String> {
     let names: Vec<_> = nodes.map(|node| format!("{:?}", scene.nodes[node].name)).collect();
     match names.len() {
         0 => None,

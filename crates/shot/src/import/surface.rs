@@ -2,28 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use manyworlds_formats::{self as formats, Collider, Filter, Scene};
+use manyworlds_formats::{self as formats, NodeCollider, NodeFilter, SceneGraph};
 use manyworlds_physics::{CollisionFilter, Combine};
 
 use super::Importer;
 use crate::draft::Draft;
 use crate::limits;
 
-fn colliders<'a>(scene: &'a Scene, nodes: &'a [usize]) -> impl Iterator<Item = &'a Collider> + Clone {
+fn colliders<'a>(
+    scene: &'a SceneGraph,
+    nodes: &'a [usize],
+) -> impl Iterator<Item = &'a NodeCollider> + Clone {
     nodes.iter().filter_map(|&node| scene.nodes[node].collider.as_ref())
 }
 
-fn rule(rule: formats::Combine) -> Combine {
+fn rule(rule: formats::CombineMode) -> Combine {
     match rule {
-        formats::Combine::Average => Combine::Mean,
-        formats::Combine::Minimum => Combine::Min,
-        formats::Combine::Maximum => Combine::Max,
-        formats::Combine::Multiply => Combine::Product,
+        formats::CombineMode::Average => Combine::Mean,
+        formats::CombineMode::Minimum => Combine::Min,
+        formats::CombineMode::Maximum => Combine::Max,
+        formats::CombineMode::Multiply => Combine::Product,
     }
 }
 
 impl Importer<'_> {
-    pub(super) fn material(&mut self, scene: &Scene, nodes: &[usize], draft: &mut Draft) {
+    pub(super) fn material(&mut self, scene: &SceneGraph, nodes: &[usize], draft: &mut Draft) {
         if let Some(fault) = colliders(scene, nodes).find_map(|collider| collider.fault.as_ref()) {
             self.object(draft, &[], &format!("has a collider whose {fault}"), "mend it in the scene's file");
         }
@@ -39,13 +42,14 @@ impl Importer<'_> {
         material.friction_combine = first.friction_combine.map(rule);
         material.bounce_combine = first.restitution_combine.map(rule);
 
-        let friction = |it: formats::Material| (it.dynamic_friction, it.static_friction, it.friction_combine);
+        let friction =
+            |it: formats::PhysicsMaterial| (it.dynamic_friction, it.static_friction, it.friction_combine);
         if materials.clone().any(|other| friction(other) != friction(first)) {
             let (cause, help) =
                 ("has colliders of several frictions", "give it a [[body]] with one `friction`");
             self.object(draft, &["friction", "material"], cause, help);
         }
-        let bounce = |it: formats::Material| (it.restitution, it.restitution_combine);
+        let bounce = |it: formats::PhysicsMaterial| (it.restitution, it.restitution_combine);
         if materials.any(|other| bounce(other) != bounce(first)) {
             let (cause, help) =
                 ("has colliders of several restitutions", "give it a [[body]] with one `bounce`");
@@ -54,8 +58,8 @@ impl Importer<'_> {
     }
 
     /// Bodies with the same filters make one group. `nodes` are those of each body.
-    pub(super) fn filters(&mut self, scene: &Scene, nodes: &[Vec<usize>], drafts: &mut [Draft]) {
-        let unfiltered = Filter::default();
+    pub(super) fn filters(&mut self, scene: &SceneGraph, nodes: &[Vec<usize>], drafts: &mut [Draft]) {
+        let unfiltered = NodeFilter::default();
         let mut groups = vec![BTreeSet::from([&unfiltered])];
         let mut members = Vec::new();
         for (nodes, draft) in nodes.iter().zip(drafts) {
@@ -75,8 +79,9 @@ impl Importer<'_> {
         // For each group, the groups that some of its colliders meet, and those that some of them pass through.
         let masks = Vec::from_iter(groups.iter().map(|own| {
             [true, false].map(|meets| {
-                let some =
-                    |other: &BTreeSet<&Filter>| own.iter().any(|a| other.iter().any(|b| a.meets(b) == meets));
+                let some = |other: &BTreeSet<&NodeFilter>| {
+                    own.iter().any(|a| other.iter().any(|b| a.meets(b) == meets))
+                };
                 groups
                     .iter()
                     .enumerate()

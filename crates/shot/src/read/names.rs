@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use manyworlds_formats::{Scene, composed, find_name};
+use manyworlds_formats::{SceneGraph, composed, find_name};
 
 use super::shape;
 use crate::document::{Result, Table, Value, suggest};
 use crate::{Body, BodyGroup, Diagnostic, limits};
 
 /// The name of each `[[body]]`. One with no shape adjusts a node of the scene, and is spelled as that is.
-pub fn of_tables<'a>(tables: &[Table<'a>], scene: Option<&'a Scene>) -> Result<Vec<&'a str>> {
+pub fn of_tables<'a>(tables: &[Table<'a>], scene: Option<&'a SceneGraph>) -> Result<Vec<&'a str>> {
     let nodes = scene.map_or(&[][..], |scene| &scene.nodes);
     let name = |table: &Table<'a>| {
         let name = table.need("name")?.text()?;

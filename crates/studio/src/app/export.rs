@@ -3,26 +3,22 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use manyworlds_formats::Warning;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::Worlds;
 use manyworlds_worlds::export::{self, ExportSource};
 
 use super::Studio;
-use super::files::{Done, name_of};
+use super::files::{Done, lines, name_of};
 use crate::Error;
-use crate::browser::Order;
-use crate::document::{Choice, Take};
-use crate::ui::dialogs::Batch;
-
-/// Of an export's warnings. Each clip may have the same one.
-const MOST_WARNINGS: usize = 4;
+use crate::browser::SheetOrder;
+use crate::document::{ChosenWorld, SavedTake};
+use crate::ui::dialogs::ExportScope;
 
 impl Studio {
     pub(super) fn save_worlds(&mut self, path: PathBuf) {
         let Some(worlds) = self.session.browser.worlds.clone() else { return };
         let shot = self.session.shot().clone();
-        self.errand("Saving the worlds…".into(), move || {
+        self.file_job("Saving the worlds…".into(), move || {
             let kept = worlds.with_shot(shot).as_ref().unwrap_or(&worlds).save(&path)?;
             Ok(Done::News(format!("Saved {}{}", name_of(&path), lines(kept.as_slice()))))
         });
@@ -33,18 +29,20 @@ impl Studio {
         let (choice, shot) = (session.choice(), session.shot().clone());
         let options = export::ExportOptions { inputs: session.inputs(), ..self.export.options(&path) };
         let (tally, takes) = (session.browser.tally.clone(), session.document.now().takes.clone());
-        let order = session.browser.survey.as_ref().map_or(Order::Different, |survey| survey.order);
-        self.errand(format!("Exporting {}…", name_of(&path)), move || {
+        let order = session.browser.summary.as_ref().map_or(SheetOrder::Different, |summary| summary.order);
+        self.file_job(format!("Exporting {}…", name_of(&path)), move || {
             let clips = |worlds: &Worlds, ids: Vec<u64>| {
                 let (clips, warnings) = export::export_clips(&path, worlds, &ids, None, &options)?;
                 Ok::<_, Error>((format!("{} clips", clips.len()), warnings))
             };
             let (what, warnings) = match (batch, tally) {
-                (Batch::Matches, Some(tally)) => clips(
-                    &tally.ruler.worlds,
+                (ExportScope::Matches, Some(tally)) => clips(
+                    &tally.measurer.worlds,
                     order.first(&tally, count).into_iter().map(|it| it.0).collect(),
                 )?,
-                (Batch::Takes, _) => clips(&together(&takes, shot)?, (0..takes.len() as u64).collect())?,
+                (ExportScope::Takes, _) => {
+                    clips(&together(&takes, shot)?, (0..takes.len() as u64).collect())?
+                }
                 _ => {
                     let subject =
                         choice.frozen().map_or(ExportSource::Recipe(&shot, &choice.recipe), |kept| {
@@ -59,8 +57,8 @@ impl Studio {
 }
 
 /// The clips of one file share their bodies, so all must be worlds of the shot as it is.
-fn together(takes: &[Take], shot: Arc<Shot>) -> Result<Worlds, Error> {
-    let recipe = |take: &Take| match Choice::of_take(take, &shot)? {
+fn together(takes: &[SavedTake], shot: Arc<Shot>) -> Result<Worlds, Error> {
+    let recipe = |take: &SavedTake| match ChosenWorld::of_take(take, &shot)? {
         choice if choice.frozen().is_none() => Ok(choice.recipe),
         _ => Err(Error::Refused(format!(
             "“{}” is stored motion, from before an edit or from another engine\n\
@@ -70,10 +68,4 @@ fn together(takes: &[Take], shot: Arc<Shot>) -> Result<Worlds, Error> {
     };
     let recipes = takes.iter().map(recipe).collect::<Result<_, _>>()?;
     Ok(Worlds::takes(shot, recipes)?)
-}
-
-pub(super) fn lines(warnings: &[Warning]) -> String {
-    let more =
-        (warnings.len() > MOST_WARNINGS).then(|| format!("\nand {} more", warnings.len() - MOST_WARNINGS));
-    warnings.iter().take(MOST_WARNINGS).map(|it| format!("\n{}", it.message)).chain(more).collect()
 }

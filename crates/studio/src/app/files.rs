@@ -3,47 +3,50 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::ViewportCommand;
+use manyworlds_formats::Warning;
 use manyworlds_worlds::export;
 
 use super::{RECOVERY, Studio};
 use crate::Error;
-use crate::command::{Command, Purpose};
-use crate::document::project::{self, Home, Project, Save};
-use crate::document::recovery::Orphan;
+use crate::command::{FileAction, UiCommand};
+use crate::document::project::{self, Location, Project, Save};
+use crate::document::recovery::Backup;
 use crate::document::{Snapshot, references};
-use crate::session::{self, Imported, Role, Session};
+use crate::session::{self, ImportRole, Imported, Session};
 use crate::stage::Stage;
 use crate::ui::dialogs::{Answer, Dialog, Picker};
 use crate::viewport::Framing;
 
+/// Of an export's warnings. Each clip may have the same one.
+const MOST_WARNINGS: usize = 4;
 const MESHES: [&str; 6] = ["glb", "gltf", "obj", "stl", "ply", "bvh"];
 
 pub enum Done {
     /// With the autosave that it was recovered from.
-    Opened(Box<(Project, Stage)>, Option<Orphan>),
+    Opened(Box<(Project, Stage)>, Option<Backup>),
     Imported(Box<Imported>),
     /// With what there is to say of takes that were replaced.
     Saved(PathBuf, Snapshot, String),
     /// What the system's dialog came to: a command, the need for the studio's own, or nothing.
-    Picked(Option<Result<Command, Picker>>),
+    Picked(Option<Result<UiCommand, Picker>>),
     News(String),
     Close,
 }
 
 impl Studio {
-    pub(super) fn errand(
+    pub(super) fn file_job(
         &mut self,
         what: String,
         job: impl FnOnce() -> Result<Done, Error> + Send + 'static,
     ) {
-        self.errand = what;
-        self.clerk.enqueue(|link| job().map(|done| link.send(done)));
+        self.file_job = what;
+        self.file_worker.enqueue(|link| job().map(|done| link.send(done)));
     }
 
-    pub(super) fn take_in_files(&mut self) {
-        for done in self.clerk.results() {
+    pub(super) fn poll_files(&mut self) {
+        for done in self.file_worker.results() {
             match done {
-                Done::Opened(opened, orphan) => self.replace_session(opened.0, opened.1, orphan),
+                Done::Opened(opened, backup) => self.replace_session(opened.0, opened.1, backup),
                 Done::Imported(imported) => {
                     self.session.accept(&imported);
                     self.viewport.framing = Some(Framing::IfNeeded);
@@ -52,21 +55,21 @@ impl Studio {
                 Done::Picked(Some(Ok(command))) => self.answer(Answer::Run(command)),
                 Done::Picked(Some(Err(picker))) => self.dialog = Some(Dialog::Pick(picker)),
                 Done::Picked(None) => self.answer(Answer::Cancel),
-                Done::News(news) => self.notices.tell(news),
+                Done::News(news) => self.notices.info(news),
                 Done::Close => {
                     self.may_close = true;
                     self.autosave.clear();
-                    self.crew.context.send_viewport_cmd(ViewportCommand::Close);
+                    self.jobs.context.send_viewport_cmd(ViewportCommand::Close);
                 }
             }
         }
         // A save that failed must not let its command go ahead after some later one.
-        if !self.clerk.is_busy() && self.dialog.is_none() && self.commands.is_empty() {
+        if !self.file_worker.is_busy() && self.dialog.is_none() && self.commands.is_empty() {
             self.after_saving = None;
             if self.session.is_built() {
                 match self.to_import.pop_front() {
                     Some(path) if project::has_extension(&path, &["bvh"]) => {
-                        self.answer(Answer::Import(path, Role::Ragdoll))
+                        self.answer(Answer::Import(path, ImportRole::Ragdoll))
                     }
                     path => self.dialog = path.map(Dialog::Role),
                 }
@@ -78,140 +81,158 @@ impl Studio {
         match answer {
             Answer::Cancel => (self.after_saving, self.given_up) = (None, None),
             Answer::Run(command) => self.commands.push(command),
-            Answer::ChooseExportFile => self.pick(Purpose::Export),
+            Answer::ChooseExportFile => self.pick(FileAction::Export),
             Answer::Import(path, role) => {
-                let (stage, folder) = (self.session.stage.clone(), self.session.home.folder.clone());
+                let (stage, folder) = (self.session.stage.clone(), self.session.location.folder.clone());
                 self.last_folder = path.parent().map(Path::to_owned);
-                self.errand(format!("Reading {}…", name_of(&path)), move || {
+                self.file_job(format!("Reading {}…", name_of(&path)), move || {
                     session::import(&stage, folder.as_deref(), &path, role)
                         .map(|it| Done::Imported(it.into()))
                 });
             }
             Answer::SaveThen(command) => self.save(Some(command)),
             Answer::DiscardThen(command) => self.leave(command),
-            Answer::Recover(orphan) => {
-                let from = orphan.clone();
-                self.open(Some(orphan), move || from.recover());
+            Answer::Recover(backup) => {
+                let from = backup.clone();
+                self.open(Some(backup), move || from.recover());
             }
-            Answer::Abandon(orphan) => {
-                orphan.discard();
-                self.dialog = Orphan::find(&self.setup.data_folder.join(RECOVERY)).map(Dialog::Recover);
+            Answer::Abandon(backup) => {
+                backup.discard();
+                self.dialog = Backup::find(&self.setup.data_folder.join(RECOVERY)).map(Dialog::Recover);
             }
         }
     }
 
     /// Carries out a command that gives up the document, once the artist has agreed to that.
-    pub(super) fn leave(&mut self, command: Command) {
-        self.given_up = (command == Command::Open).then(|| self.session.document.now().clone());
+    pub(super) fn leave(&mut self, command: UiCommand) {
+        self.given_up = (command == UiCommand::Open).then(|| self.session.document.now().clone());
         match command {
-            Command::New => self.open(None, Project::blank),
-            Command::Restart => {
-                let (home, frame) =
-                    (self.session.home.clone(), self.session.clock().frame_at(self.session.playback.time));
+            UiCommand::New => self.open(None, Project::blank),
+            UiCommand::Restart => {
+                let (location, frame) = (
+                    self.session.location.clone(),
+                    self.session.clock().frame_at(self.session.playback.time),
+                );
                 if let Some(playing) = self.session.playing().cloned() {
                     self.open(None, move || {
-                        Project::restarted(&home, &playing.stage.shot, &playing.motion, frame)
+                        Project::restarted(&location, &playing.stage.shot, &playing.motion, frame)
                     });
                 }
             }
-            Command::Open => self.pick(Purpose::Open),
-            Command::OpenExample(index) => {
+            UiCommand::Open => self.pick(FileAction::Open),
+            UiCommand::OpenExample(index) => {
                 if let Some(example) = self.setup.examples.get(index).cloned() {
                     self.open(None, move || Project::built_in(&example));
                 }
             }
-            Command::WithFile(Purpose::Open, path) => self.open(None, move || Project::open(&path)),
+            UiCommand::WithFile(FileAction::Open, path) => self.open(None, move || Project::open(&path)),
             // Behind the clerk's other errands, so that an export under way is finished.
-            Command::Quit => self.errand(String::new(), || Ok(Done::Close)),
+            UiCommand::Quit => self.file_job(String::new(), || Ok(Done::Close)),
             _ => {}
         }
     }
 
     fn open(
         &mut self,
-        orphan: Option<Orphan>,
+        backup: Option<Backup>,
         read: impl FnOnce() -> Result<Project, Error> + Send + 'static,
     ) {
-        self.errand("Opening…".into(), move || {
+        self.file_job("Opening…".into(), move || {
             let project = read()?;
             let stage = Stage::new(project.shot.clone(), None);
-            Ok(Done::Opened(Box::new((project, stage)), orphan))
+            Ok(Done::Opened(Box::new((project, stage)), backup))
         });
     }
 
-    fn replace_session(&mut self, project: Project, stage: Stage, orphan: Option<Orphan>) {
-        project.home.file.iter().chain(&project.home.origin).for_each(|file| self.settings.remember(file));
+    fn replace_session(&mut self, project: Project, stage: Stage, backup: Option<Backup>) {
+        project
+            .location
+            .file
+            .iter()
+            .chain(&project.location.origin)
+            .for_each(|file| self.settings.remember(file));
         self.notices.dismiss();
         self.autosave.clear();
-        self.session = Session::new(&self.crew, project, stage);
+        self.session = Session::new(&self.jobs, project, stage);
         self.gallery.clear();
         self.viewport.framing = Some(Framing::Everything);
         self.export = Default::default();
         self.last_folder = None;
-        self.autosave.supersede(orphan);
+        self.autosave.supersede(backup);
     }
 
-    pub(super) fn pick(&mut self, purpose: Purpose) {
-        let home = &self.session.home;
+    pub(super) fn pick(&mut self, purpose: FileAction) {
+        let location = &self.session.location;
         let (extensions, name) = match purpose {
-            Purpose::Open => (vec!["toml", "worlds", "glb", "gltf"], None),
-            Purpose::Import => (MESHES.into(), None),
-            Purpose::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
-            Purpose::Save => (vec!["toml"], Some(&home.title)),
-            Purpose::SaveWorlds => (vec!["worlds"], Some(&home.title)),
-            Purpose::Export => {
-                ([self.export.extension()].into_iter().chain(export::EXTENSIONS).collect(), Some(&home.title))
-            }
+            FileAction::Open => (vec!["toml", "worlds", "glb", "gltf"], None),
+            FileAction::Import => (MESHES.into(), None),
+            FileAction::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
+            FileAction::Save => (vec!["toml"], Some(&location.title)),
+            FileAction::SaveWorlds => (vec!["worlds"], Some(&location.title)),
+            FileAction::Export => (
+                [self.export.extension()].into_iter().chain(export::EXTENSIONS).collect(),
+                Some(&location.title),
+            ),
         };
         let name = name.map_or_else(String::new, |name| format!("{name}.{}", extensions[0]));
-        let own =
-            home.file.as_ref().or(home.origin.as_ref()).and_then(|file| file.parent()).map(Path::to_owned);
-        let last = self.last_folder.clone().filter(|_| matches!(purpose, Purpose::Import | Purpose::Ragdoll));
-        let folder =
-            last.or(own).or(home.folder.clone()).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let own = location
+            .file
+            .as_ref()
+            .or(location.origin.as_ref())
+            .and_then(|file| file.parent())
+            .map(Path::to_owned);
+        let last =
+            self.last_folder.clone().filter(|_| matches!(purpose, FileAction::Import | FileAction::Ragdoll));
+        let folder = last
+            .or(own)
+            .or(location.folder.clone())
+            .or_else(|| std::env::current_dir().ok())
+            .unwrap_or_default();
         let picker = Picker::new(purpose, extensions, folder, name);
         if self.setup.system_dialogs {
-            self.errand(String::new(), move || Ok(Done::Picked(picker.ask_system())));
+            self.file_job(String::new(), move || Ok(Done::Picked(picker.ask_system())));
         } else {
             self.dialog = Some(Dialog::Pick(picker));
         }
     }
 
-    pub(super) fn save(&mut self, then: Option<Command>) {
+    pub(super) fn save(&mut self, then: Option<UiCommand>) {
         self.after_saving = then;
-        match self.session.home.file.clone() {
+        match self.session.location.file.clone() {
             Some(file) => self.save_to(file),
-            None => self.pick(Purpose::Save),
+            None => self.pick(FileAction::Save),
         }
     }
 
     pub(super) fn save_to(&mut self, file: PathBuf) {
         let (session, file) = (&self.session, std::path::absolute(&file).unwrap_or(file));
-        let (from, to) = (session.home.folder.clone(), file.parent().unwrap_or(&file).to_owned());
-        let is_home = session.home.file.as_ref() == Some(&file);
+        let (from, to) = (session.location.folder.clone(), file.parent().unwrap_or(&file).to_owned());
+        let is_home = session.location.file.as_ref() == Some(&file);
         let mut snapshot = session.document.now().clone();
         snapshot.text = references::moved(&snapshot.text, from.as_deref(), &to).into();
         let before = if is_home { session.document.saved.clone() } else { Snapshot::default() };
         let save = Save { file, snapshot, before, shot: session.shot().clone() };
-        self.errand("Saving…".into(), move || {
+        self.file_job("Saving…".into(), move || {
             if !is_home {
                 project::unpack(&save.shot.source, from.as_deref(), &to)?;
             }
-            let remarks = super::export::lines(&save.write()?);
+            let remarks = lines(&save.write()?);
             Ok(Done::Saved(save.file, save.snapshot, remarks))
         });
     }
 
     fn note_saved(&mut self, file: &Path, snapshot: Snapshot, remarks: &str) {
         let session = &mut self.session;
-        let (old, new) =
-            (session.home.folder.clone(), Home { origin: session.home.origin.clone(), ..Home::of(file) });
+        let (old, new) = (
+            session.location.folder.clone(),
+            Location { origin: session.location.origin.clone(), ..Location::of(file) },
+        );
         if let Some(to) = new.folder.as_deref().filter(|&to| Some(to) != old.as_deref()) {
             session.document.rewrite(|text| references::moved(text, old.as_deref(), to));
         }
-        (session.home, session.document.saved) = (new, snapshot);
+        (session.location, session.document.saved) = (new, snapshot);
         self.settings.remember(file);
-        self.notices.tell(format!("Saved {}{remarks}", name_of(file)));
+        self.notices.info(format!("Saved {}{remarks}", name_of(file)));
         if let Some(command) = self.after_saving.take() {
             self.leave(command);
         }
@@ -220,4 +241,10 @@ impl Studio {
 
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(super) fn lines(warnings: &[Warning]) -> String {
+    let more =
+        (warnings.len() > MOST_WARNINGS).then(|| format!("\nand {} more", warnings.len() - MOST_WARNINGS));
+    warnings.iter().take(MOST_WARNINGS).map(|it| format!("\n{}", it.message)).chain(more).collect()
 }

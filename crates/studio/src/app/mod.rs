@@ -13,25 +13,25 @@ use eframe::egui_wgpu::RenderState;
 use manyworlds_shot::Source;
 
 use crate::Error;
-use crate::command::{Command, Switch};
+use crate::command::{Switch, UiCommand};
 use crate::document::Snapshot;
 use crate::document::project::Project;
-use crate::document::recovery::{Autosave, Orphan};
+use crate::document::recovery::{Autosave, Backup};
 use crate::palette::Palette;
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::stage::Stage;
-use crate::ui::dialogs::{Dialog, Drawer, ExportChoices};
-use crate::ui::{self, Desk, gallery::Gallery, notices::Notices};
-use crate::view::Lens;
+use crate::ui::dialogs::{Dialog, DialogData, ExportChoices};
+use crate::ui::{self, UiContext, gallery::Gallery, notices::Notices};
+use crate::view::Screen;
 use crate::viewport::Viewport;
-use crate::worker::{Crew, Worker};
+use crate::worker::{JobSystem, Worker};
 
 const RECOVERY: &str = "recovery";
 
 /// What the studio is started with.
 #[derive(Clone, Debug)]
-pub struct Setup {
+pub struct StudioConfig {
     /// A shot, a store or a scene. Without one, the start screen is shown over an example.
     pub file: Option<PathBuf>,
     /// Shots for the start screen.
@@ -43,24 +43,24 @@ pub struct Setup {
 }
 
 /// The first document, read before there is a window so that a bad file is reported where it was named.
-pub struct Start(Setup, Project, Stage);
+pub struct Startup(StudioConfig, Project, Stage);
 
-impl Setup {
-    pub fn load(self) -> Result<Start, Error> {
+impl StudioConfig {
+    pub fn load(self) -> Result<Startup, Error> {
         let project = match (&self.file, self.examples.iter().find(|example| example.name == "die.toml")) {
             (Some(file), _) => Project::open(file)?,
             (None, Some(example)) => Project::built_in(example)?,
             (None, None) => Project::blank()?,
         };
         let stage = Stage::new(project.shot.clone(), None);
-        Ok(Start(self, project, stage))
+        Ok(Startup(self, project, stage))
     }
 }
 
 pub struct Studio {
     pub(crate) session: Session,
     pub(crate) viewport: Viewport,
-    setup: Setup,
+    setup: StudioConfig,
     settings: Settings,
     /// As they are on disk.
     stored_settings: Settings,
@@ -68,12 +68,12 @@ pub struct Studio {
     notices: Notices,
     dialog: Option<Dialog>,
     export: ExportChoices,
-    commands: Vec<Command>,
+    commands: Vec<UiCommand>,
     pub(crate) autosave: Autosave,
-    clerk: Worker<files::Done>,
+    file_worker: Worker<files::Done>,
     /// What the clerk is doing, while it is.
-    errand: String,
-    crew: Crew,
+    file_job: String,
+    jobs: JobSystem,
     failures: Receiver<Error>,
     title: String,
     /// Fonts arrive a frame after they are asked for.
@@ -81,7 +81,7 @@ pub struct Studio {
     /// Where a mesh was last added from.
     last_folder: Option<PathBuf>,
     /// The command that waits for the document to be saved.
-    after_saving: Option<Command>,
+    after_saving: Option<UiCommand>,
     /// The document as the artist, who is now choosing a file to open, agreed to give it up.
     given_up: Option<Snapshot>,
     /// Files that have been dropped, and are yet to be asked about.
@@ -94,28 +94,28 @@ impl Studio {
     pub fn new(
         context: &egui::Context,
         gpu: Option<&RenderState>,
-        Start(setup, project, stage): Start,
+        Startup(setup, project, stage): Startup,
     ) -> Self {
         let (sender, failures) = channel();
-        let crew = Crew { context: context.clone(), failures: sender };
+        let jobs = JobSystem { context: context.clone(), failures: sender };
         let stored_settings = Settings::read(&setup.data_folder);
         let mut settings = stored_settings.clone();
-        project.home.file.iter().chain(&project.home.origin).for_each(|file| settings.remember(file));
+        project.location.file.iter().chain(&project.location.origin).for_each(|file| settings.remember(file));
         ui::theme::install(context);
         context.set_theme(settings.theme);
         context.set_zoom_factor(settings.zoom);
-        let orphan = Orphan::find(&setup.data_folder.join(RECOVERY)).map(Dialog::Recover);
+        let backup = Backup::find(&setup.data_folder.join(RECOVERY)).map(Dialog::Recover);
         Self {
-            session: Session::new(&crew, project, stage),
-            viewport: Viewport::new(&crew, gpu),
-            gallery: Gallery::new(&crew, gpu.is_some()),
+            session: Session::new(&jobs, project, stage),
+            viewport: Viewport::new(&jobs, gpu),
+            gallery: Gallery::new(&jobs, gpu.is_some()),
             notices: Notices::default(),
-            dialog: orphan.or(setup.file.is_none().then_some(Dialog::Welcome)),
+            dialog: backup.or(setup.file.is_none().then_some(Dialog::Welcome)),
             export: ExportChoices::default(),
             commands: Vec::new(),
-            autosave: Autosave::new(&setup.data_folder.join(RECOVERY), &crew),
-            clerk: crew.worker(),
-            errand: String::new(),
+            autosave: Autosave::new(&setup.data_folder.join(RECOVERY), &jobs),
+            file_worker: jobs.worker(),
+            file_job: String::new(),
             title: String::new(),
             has_fonts: false,
             last_folder: None,
@@ -126,22 +126,22 @@ impl Studio {
             setup,
             settings,
             stored_settings,
-            crew,
+            jobs,
             failures,
         }
     }
 
     /// It is carried out in the next frame.
-    pub fn send(&mut self, command: Command) {
+    pub fn send(&mut self, command: UiCommand) {
         self.commands.push(command);
-        self.crew.context.request_repaint();
+        self.jobs.context.request_repaint();
     }
 
     /// Whether a result is still to come, or the window is yet to show one.
     pub fn is_busy(&self) -> bool {
         let is_waiting = !self.has_fonts
             || !self.commands.is_empty()
-            || self.clerk.is_busy()
+            || self.file_worker.is_busy()
             || (!self.to_import.is_empty() && self.dialog.is_none());
         is_waiting || self.session.is_busy() || self.viewport.is_busy() || self.gallery.is_busy()
     }
@@ -153,13 +153,13 @@ impl Studio {
     /// How many worlds there are, and how many match. It is `None` while the count is of an earlier text.
     pub fn counts(&self) -> Option<(u64, u64)> {
         let tally = self.session.browser.tally.as_ref()?;
-        (*tally.ruler.worlds.shot().source.text == *self.session.document.now().text)
+        (*tally.measurer.worlds.shot().source.text == *self.session.document.now().text)
             .then(|| (tally.total, tally.shown.count()))
     }
 
     /// Where a point of the scene is in the window.
     pub fn on_screen(&self, point: [f64; 3]) -> Option<Pos2> {
-        Lens::new(self.session.view, self.viewport.rect).project(&point.into())
+        Screen::new(self.session.view, self.viewport.rect).project(&point.into())
     }
 
     /// One frame.
@@ -170,7 +170,7 @@ impl Studio {
         }
         let is_dragging = context.input(|input| input.pointer.any_down());
         self.session.advance(context.input(|input| input.stable_dt).min(0.25).into());
-        self.take_in_files();
+        self.poll_files();
         self.session.update(!is_dragging);
         self.read_input(&context);
 
@@ -178,8 +178,11 @@ impl Studio {
         self.gallery.update(&context);
 
         // A search that began before an edit was built would be stopped by it, so it waits.
-        let solves = |it: &Command| {
-            matches!(it, Command::Solve | Command::SolveAfresh | Command::SolveSeveral | Command::Carry)
+        let solves = |it: &UiCommand| {
+            matches!(
+                it,
+                UiCommand::Solve | UiCommand::SolveAfresh | UiCommand::SolveSeveral | UiCommand::Carry
+            )
         };
         while self.commands.first().is_some_and(|it| self.session.is_built() || !solves(it)) {
             let command = self.commands.remove(0);
@@ -191,13 +194,13 @@ impl Studio {
         }
         // What this frame changed is sent to the workers now, and not a frame later.
         self.session.request(!is_dragging);
-        self.keep_house(&context);
+        self.persist(&context);
     }
 
     fn panels(&mut self, ui: &mut Ui) {
         let (context, palette) = (ui.ctx().clone(), Palette::of(ui.visuals().dark_mode));
         self.session.hovered = None;
-        let desk = &mut Desk {
+        let cx = &mut UiContext {
             session: &mut self.session,
             commands: &mut self.commands,
             gallery: &mut self.gallery,
@@ -208,48 +211,49 @@ impl Studio {
         Panel::top("bar")
             .exact_size(42.0)
             .frame(frame(8, 4))
-            .show(ui, |ui| ui::bar::show(ui, desk, &mut self.settings));
+            .show(ui, |ui| ui::bar::show(ui, cx, &mut self.settings));
         let timeline = Panel::bottom("timeline").exact_size(ui::timeline::HEIGHT).frame(frame(10, 7));
-        timeline.show(ui, |ui| ui::timeline::show(ui, desk));
+        timeline.show(ui, |ui| ui::timeline::show(ui, cx));
         let left = Panel::left("outliner")
             .default_size((0.17 * width).clamp(180.0, 270.0))
             .size_range(160.0..=480.0);
-        left.frame(frame(8, 8)).show(ui, |ui| ui::outliner::show(ui, desk));
+        left.frame(frame(8, 8)).show(ui, |ui| ui::outliner::show(ui, cx));
         let right =
             Panel::right("details").default_size((0.2 * width).clamp(310.0, 410.0)).size_range(280.0..=720.0);
         right.frame(frame(0, 0)).show(ui, |ui| {
-            if desk.session.browser.worlds.is_some() {
+            if cx.session.browser.worlds.is_some() {
                 let worlds = Panel::bottom("worlds")
                     .resizable(true)
                     .default_size(0.4 * height)
                     .size_range(150.0..=0.75 * height.max(200.0));
                 worlds.frame(frame(10, 8)).show(ui, |ui| {
                     ui.take_available_space();
-                    ui::worlds::show(ui, desk);
+                    ui::worlds::show(ui, cx);
                 });
             } else {
                 Panel::bottom("no worlds")
                     .exact_size(76.0)
                     .frame(frame(10, 8))
-                    .show(ui, |ui| ui::worlds::invite(ui, desk));
+                    .show(ui, |ui| ui::worlds::invite(ui, cx));
             }
-            egui::CentralPanel::no_frame().frame(frame(10, 8)).show(ui, |ui| ui::inspector::show(ui, desk));
+            egui::CentralPanel::no_frame().frame(frame(10, 8)).show(ui, |ui| ui::inspector::show(ui, cx));
         });
-        egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, desk));
+        egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, cx));
 
-        if desk.session.is_on(Switch::Text) {
-            ui::text::show(&context, desk.session);
+        if cx.session.is_on(Switch::Text) {
+            ui::text::show(&context, cx.session);
         }
-        desk.session.news.drain(..).for_each(|news| self.notices.tell(news));
-        self.failures.try_iter().for_each(|failure| self.notices.complain(failure.to_string()));
-        let errand = Some(self.errand.as_str()).filter(|errand| !errand.is_empty() && self.clerk.is_busy());
-        self.notices.show(&context, desk, self.viewport.rect, errand);
-        let drawer = Drawer {
+        cx.session.news.drain(..).for_each(|news| self.notices.info(news));
+        self.failures.try_iter().for_each(|failure| self.notices.error(failure.to_string()));
+        let file_job = Some(self.file_job.as_str())
+            .filter(|file_job| !file_job.is_empty() && self.file_worker.is_busy());
+        self.notices.show(&context, cx, self.viewport.rect, file_job);
+        let data = DialogData {
             examples: &self.setup.examples,
             recent: &self.settings.recent,
             export: &mut self.export,
         };
-        if let Some(answer) = self.dialog.as_mut().and_then(|dialog| dialog.show(&context, desk, drawer)) {
+        if let Some(answer) = self.dialog.as_mut().and_then(|dialog| dialog.show(&context, cx, data)) {
             self.dialog = None;
             self.answer(answer);
             context.request_repaint();
@@ -257,16 +261,17 @@ impl Studio {
     }
 
     /// The title, the settings and the autosave.
-    fn keep_house(&mut self, context: &egui::Context) {
-        let (document, home) = (&self.session.document, &self.session.home);
-        let title = format!("{}{} – manyworlds", home.title, if document.is_changed() { " •" } else { "" });
+    fn persist(&mut self, context: &egui::Context) {
+        let (document, location) = (&self.session.document, &self.session.location);
+        let title =
+            format!("{}{} – manyworlds", location.title, if document.is_changed() { " •" } else { "" });
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
         let unsaved = Some(document.now()).filter(|_| document.is_changed() && !self.may_close);
-        if self.session.is_built() && !self.viewport.is_gripped() {
-            self.autosave.update(unsaved, home, self.session.shot());
+        if self.session.is_built() && !self.viewport.is_dragging() {
+            self.autosave.update(unsaved, location, self.session.shot());
         }
         self.settings.zoom = context.zoom_factor();
         if self.settings != self.stored_settings {
@@ -274,7 +279,7 @@ impl Studio {
             context.request_repaint();
             self.stored_settings = self.settings.clone();
             if let Err(error) = self.settings.write(&self.setup.data_folder) {
-                self.crew.report(error);
+                self.jobs.report(error);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! The sampled worlds, and all that is worked out from them. Nothing here waits for a result.
 
 mod cloud;
-mod measure;
-mod survey;
+mod statistic;
+mod summary;
 mod tally;
 
 use std::sync::Arc;
@@ -12,21 +12,21 @@ use manyworlds_shot::Shot;
 use manyworlds_worlds::{Motion, Plan, Progress, Sampler, Worlds};
 
 pub use cloud::{Cloud, Paths, Style};
-pub use measure::{Brush, Measure};
-pub use survey::{Order, Request, Survey, Tab};
-use tally::Tally;
+pub use statistic::{Brush, Statistic, grouped};
+pub use summary::{MatchSummary, SheetOrder, SummaryOptions, Tab};
+use tally::MatchTally;
 
 use crate::Error;
 use crate::palette::Palette;
-use crate::worker::{Crew, Worker};
-use measure::Ruler;
+use crate::worker::{JobSystem, Worker};
+use statistic::Measurer;
 
 /// How often the contact sheet and the charts are made again while worlds stream in.
-const SURVEY_INTERVAL: Duration = Duration::from_millis(800);
+const SUMMARY_INTERVAL: Duration = Duration::from_millis(800);
 
 /// What the answers depend on, beside the worlds and the browser's own settings.
 #[derive(Clone)]
-pub struct Question {
+pub struct BrowserInput {
     pub shot: Arc<Shot>,
     pub bodies: Vec<usize>,
     pub motion: Option<Motion>,
@@ -44,10 +44,10 @@ pub struct Browser {
     pub progress: Option<Progress>,
     pub brushes: Vec<Brush>,
     pub style: Style,
-    pub request: Request,
-    pub tally: Option<Arc<Tally>>,
+    pub request: SummaryOptions,
+    pub tally: Option<Arc<MatchTally>>,
     pub cloud: Option<Arc<Cloud>>,
-    pub survey: Option<Arc<Survey>>,
+    pub summary: Option<Arc<MatchSummary>>,
     /// Whether the pointer is on the contact sheet, which must not change under it as worlds stream in.
     pub is_pointed_at: bool,
     /// Whether the store that was opened may hold more than was last read from it.
@@ -61,13 +61,13 @@ pub struct Browser {
     /// What each answer was last asked with. `None` asks again.
     tallied: Option<(Vec<Brush>, Vec<usize>)>,
     clouded: Option<Style>,
-    surveyed: Option<(Request, &'static Palette)>,
-    surveyed_at: Option<Instant>,
+    summarised: Option<(SummaryOptions, &'static Palette)>,
+    summarised_at: Option<Instant>,
     sampler: Worker<(Worlds, Progress)>,
     reader: Worker<Worlds>,
-    counter: Worker<Tally>,
-    weaver: Worker<Cloud>,
-    surveyor: Worker<Survey>,
+    counter: Worker<MatchTally>,
+    cloud_worker: Worker<Cloud>,
+    summary_worker: Worker<MatchSummary>,
 }
 
 /// One core is left for the window.
@@ -76,7 +76,7 @@ pub fn background_threads() -> usize {
 }
 
 impl Browser {
-    pub fn new(crew: &Crew, worlds: Option<Worlds>) -> Self {
+    pub fn new(jobs: &JobSystem, worlds: Option<Worlds>) -> Self {
         Self {
             worlds: worlds.map(Arc::new),
             parent: None,
@@ -84,16 +84,16 @@ impl Browser {
             batch: 5_000,
             progress: None,
             brushes: Vec::new(),
-            style: Style { color_by: Measure::Spin, palette: &Palette::DARK, budget: 0 },
-            request: Request {
+            style: Style { color_by: Statistic::Spin, palette: &Palette::DARK, budget: 0 },
+            request: SummaryOptions {
                 tab: Tab::Sheet,
                 order: None,
-                axes: [Measure::Spin, Measure::Height],
+                axes: [Statistic::Spin, Statistic::Height],
                 heat: false,
             },
             tally: None,
             cloud: None,
-            survey: None,
+            summary: None,
             is_pointed_at: false,
             // It may have grown while it was being opened.
             store_has_changed: true,
@@ -102,13 +102,13 @@ impl Browser {
             owes_sample: false,
             tallied: None,
             clouded: None,
-            surveyed: None,
-            surveyed_at: None,
-            sampler: crew.worker(),
-            reader: crew.worker(),
-            counter: crew.worker(),
-            weaver: crew.worker(),
-            surveyor: crew.worker(),
+            summarised: None,
+            summarised_at: None,
+            sampler: jobs.worker(),
+            reader: jobs.worker(),
+            counter: jobs.worker(),
+            cloud_worker: jobs.worker(),
+            summary_worker: jobs.worker(),
         }
     }
 
@@ -146,21 +146,21 @@ impl Browser {
 
     fn show(&mut self, worlds: Option<Arc<Worlds>>) {
         self.sampler.discard();
-        self.put_off_reading();
+        self.cancel_reading();
         self.counter.discard();
-        self.weaver.discard();
-        self.surveyor.discard();
+        self.cloud_worker.discard();
+        self.summary_worker.discard();
         self.brushes.clear();
         self.outdated = None;
         (self.worlds, self.parent, self.progress, self.owes_sample) = (worlds, None, None, false);
-        (self.tally, self.cloud, self.survey, self.tallied, self.surveyed_at) =
+        (self.tally, self.cloud, self.summary, self.tallied, self.summarised_at) =
             (None, None, None, None, None);
         self.epoch += 1;
     }
 
     fn grow(&mut self, shot: &Arc<Shot>, plan: Plan, worlds: Option<Arc<Worlds>>, count: u64) {
         let shot = shot.clone();
-        self.put_off_reading();
+        self.cancel_reading();
         self.progress = Some(Progress { planned: count, ..Progress::default() });
         self.sampler.start(move |link| {
             let sampler = Sampler::new(shot, plan, background_threads())?;
@@ -220,15 +220,15 @@ impl Browser {
     /// Whether an answer depends on the world in view.
     pub fn measures_likeness(&self) -> bool {
         let used = [self.style.color_by, self.request.axes[0], self.request.axes[1]];
-        used.contains(&Measure::Like) || self.request.order == Some(Order::Best(Measure::Like))
+        used.contains(&Statistic::Like) || self.request.order == Some(SheetOrder::Best(Statistic::Like))
     }
 
     /// Takes in what has been worked out, and asks for what is out of date. `settled` is false during a drag.
-    pub fn update(&mut self, question: Question, settled: bool) {
+    pub fn update(&mut self, input: BrowserInput, settled: bool) {
         if self.owes_sample && settled {
             self.owes_sample = false;
-            if question.shot.nothing_varies().is_none() {
-                self.sample(&question.shot);
+            if input.shot.nothing_varies().is_none() {
+                self.sample(&input.shot);
             }
         }
         if let Some((worlds, progress)) = self.sampler.latest() {
@@ -237,25 +237,25 @@ impl Browser {
         }
         self.progress = self.progress.filter(|_| self.sampler.is_busy());
         self.outdated.take_if(|_| self.progress.is_none());
-        self.catch_up(&question.shot);
+        self.catch_up(&input.shot);
         self.read_store();
-        self.count(question);
-        self.cloud = self.weaver.latest().map(Arc::new).or(self.cloud.take());
-        self.survey = self.surveyor.latest().map(Arc::new).or(self.survey.take());
+        self.count(input);
+        self.cloud = self.cloud_worker.latest().map(Arc::new).or(self.cloud.take());
+        self.summary = self.summary_worker.latest().map(Arc::new).or(self.summary.take());
         let Some(tally) = self.tally.clone() else { return };
 
         if self.clouded.replace(self.style) != Some(self.style) {
             let (tally, style, earlier) = (tally.clone(), self.style, self.cloud.clone());
-            self.weaver
+            self.cloud_worker
                 .follow(move |link| Cloud::new(&tally, style, earlier.as_deref()).map(|it| link.send(it)));
         }
         let asked = (self.request, self.style.palette);
         let is_due = self.progress.is_none()
-            || self.surveyed_at.is_none_or(|at| at.elapsed() > SURVEY_INTERVAL && !self.is_pointed_at);
-        if self.surveyed != Some(asked) && is_due && (settled || self.request.tab != Tab::Sheet) {
-            (self.surveyed, self.surveyed_at) = (Some(asked), Some(Instant::now()));
-            self.surveyor.follow(move |link| {
-                link.send(Survey::new(&tally, &asked.0, asked.1));
+            || self.summarised_at.is_none_or(|at| at.elapsed() > SUMMARY_INTERVAL && !self.is_pointed_at);
+        if self.summarised != Some(asked) && is_due && (settled || self.request.tab != Tab::Sheet) {
+            (self.summarised, self.summarised_at) = (Some(asked), Some(Instant::now()));
+            self.summary_worker.follow(move |link| {
+                link.send(MatchSummary::new(&tally, &asked.0, asked.1));
                 Ok(())
             });
         }
@@ -287,14 +287,14 @@ impl Browser {
     }
 
     /// A reading under way would be of a set that is no longer the one in view.
-    fn put_off_reading(&mut self) {
+    fn cancel_reading(&mut self) {
         self.store_has_changed |= self.reader.is_busy();
         self.reader.discard();
     }
 
-    fn count(&mut self, Question { shot, bodies, motion }: Question) {
+    fn count(&mut self, BrowserInput { shot, bodies, motion }: BrowserInput) {
         if let Some(tally) = self.counter.latest() {
-            (self.tally, self.clouded, self.surveyed) = (Some(Arc::new(tally)), None, None);
+            (self.tally, self.clouded, self.summarised) = (Some(Arc::new(tally)), None, None);
         }
         let asked = Some((self.brushes.clone(), bodies.clone()));
         if let Some(worlds) = self.worlds.clone().filter(|_| self.tallied != asked) {
@@ -303,7 +303,7 @@ impl Browser {
             self.counter.follow(move |link| {
                 let goals = shot.goals.iter().filter(|goal| goal.enabled).cloned().collect();
                 let worlds = worlds.with_shot(shot).unwrap_or_else(|| Arc::unwrap_or_clone(worlds));
-                link.send(Tally::new(Ruler { worlds, bodies, goals, motion }, &brushes));
+                link.send(MatchTally::new(Measurer { worlds, bodies, goals, motion }, &brushes));
                 Ok(())
             });
         }
@@ -311,12 +311,12 @@ impl Browser {
 
     pub fn is_busy(&self) -> bool {
         let is_owed = self.owes_sample
-            || (self.worlds.is_some() && (self.tallied.is_none() || self.surveyed.is_none()));
+            || (self.worlds.is_some() && (self.tallied.is_none() || self.summarised.is_none()));
         is_owed
             || self.sampler.is_busy()
             || self.reader.is_busy()
             || self.counter.is_busy()
-            || self.weaver.is_busy()
-            || self.surveyor.is_busy()
+            || self.cloud_worker.is_busy()
+            || self.summary_worker.is_busy()
     }
 }

@@ -20,9 +20,9 @@ const HISTORY: usize = 500;
 
 /// A store of one world, at full precision, with the shot that made it.
 #[derive(Clone, Debug)]
-pub struct Kept(pub Arc<Worlds>);
+pub struct TakeStore(pub Arc<Worlds>);
 
-impl Kept {
+impl TakeStore {
     /// Whether the two are the same world, though one may have been read back from a file.
     pub fn is_like(&self, other: &Self) -> bool {
         let about = |it: &Worlds| (it.shot().motion_key, it.replays(), it.recipe(0).ok());
@@ -30,30 +30,30 @@ impl Kept {
     }
 }
 
-impl PartialEq for Kept {
+impl PartialEq for TakeStore {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Take {
+pub struct SavedTake {
     pub name: String,
-    pub world: Kept,
+    pub world: TakeStore,
 }
 
 /// The world in view.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Choice {
+pub struct ChosenWorld {
     pub title: String,
     pub recipe: Recipe,
     /// Its stored motion, if it has one.
-    pub kept: Option<Kept>,
+    pub kept: Option<TakeStore>,
     /// That of the shot when it was chosen. Under one that disagrees, the recipe would be another world.
     pub setup: Arc<Setup>,
 }
 
-impl Choice {
+impl ChosenWorld {
     pub fn new(title: impl Into<String>, recipe: Recipe, shot: &Shot) -> Self {
         Self { title: title.into(), recipe, kept: None, setup: shot.setup.clone() }
     }
@@ -62,7 +62,7 @@ impl Choice {
         Self::new("As written", Recipe::as_written(), shot)
     }
 
-    pub fn of_take(take: &Take, shot: &Shot) -> Result<Self, Error> {
+    pub fn of_take(take: &SavedTake, shot: &Shot) -> Result<Self, Error> {
         let own = Self::new(&take.name, take.world.0.recipe(0)?, take.world.0.shot());
         Ok(Self { kept: Some(take.world.clone()), ..own.under(&shot.setup) })
     }
@@ -89,10 +89,10 @@ impl Choice {
         })
     }
 
-    pub fn keep(&self, shot: &Arc<Shot>) -> Result<Kept, Error> {
+    pub fn keep(&self, shot: &Arc<Shot>) -> Result<TakeStore, Error> {
         match &self.kept {
             Some(kept) if self.frozen().is_some() => Ok(kept.clone()),
-            _ => Ok(Kept(Arc::new(Worlds::takes(shot.clone(), vec![self.recipe.clone()])?))),
+            _ => Ok(TakeStore(Arc::new(Worlds::takes(shot.clone(), vec![self.recipe.clone()])?))),
         }
     }
 }
@@ -101,28 +101,28 @@ impl Choice {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub text: Arc<str>,
-    pub choice: Option<Choice>,
-    pub takes: Vec<Take>,
+    pub choice: Option<ChosenWorld>,
+    pub takes: Vec<SavedTake>,
 }
 
 impl Snapshot {
     /// The chosen world, for as long as the shot moves as it did when that was chosen.
-    pub fn choice(&self, shot: &Shot) -> Option<Choice> {
+    pub fn choice(&self, shot: &Shot) -> Option<ChosenWorld> {
         self.choice.as_ref().filter(|it| it.setup.agrees_with(&shot.setup)).map(|it| it.under(&shot.setup))
     }
 }
 
-struct Step {
+struct UndoStep {
     label: String,
     snapshot: Snapshot,
 }
 
-pub struct Document {
+pub struct ShotDocument {
     now: Snapshot,
     /// `now.text`, parsed. It is `None` while the text is not TOML.
     toml: Option<DocumentMut>,
-    undone: Vec<Step>,
-    done: Vec<Step>,
+    undone: Vec<UndoStep>,
+    done: Vec<UndoStep>,
     /// Steps that are too old to undo.
     forgotten: usize,
     /// Whether the last step is still being made, as in a drag.
@@ -131,7 +131,7 @@ pub struct Document {
     pub saved: Snapshot,
 }
 
-impl Document {
+impl ShotDocument {
     pub fn new(now: Snapshot) -> Self {
         Self {
             toml: now.text.parse().ok(),
@@ -178,7 +178,7 @@ impl Document {
         }
         self.undone.clear();
         if !self.open || self.undo_label() != Some(label) {
-            self.done.push(Step { label: label.into(), snapshot: before });
+            self.done.push(UndoStep { label: label.into(), snapshot: before });
             self.forgotten += self.done.drain(..self.done.len().saturating_sub(HISTORY)).count();
         }
         self.open = true;
@@ -217,7 +217,7 @@ impl Document {
     }
 
     /// Changes every step, and what is held to be on disk, as if it had always been so.
-    pub fn everywhere(&mut self, change: impl Fn(&mut Snapshot)) {
+    pub fn amend_all(&mut self, change: impl Fn(&mut Snapshot)) {
         let steps = self.done.iter_mut().chain(&mut self.undone).map(|step| &mut step.snapshot);
         steps.chain([&mut self.saved]).for_each(&change);
         self.amend(change);
@@ -255,7 +255,7 @@ impl Document {
         self.done.extend(step);
     }
 
-    fn exchange(&mut self, mut step: Step) -> Step {
+    fn exchange(&mut self, mut step: UndoStep) -> UndoStep {
         self.seal();
         self.amend(|now| std::mem::swap(now, &mut step.snapshot));
         step

@@ -6,12 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use manyworlds_formats::{Warning, write_whole};
-use manyworlds_shot::{Shot, Source};
+use manyworlds_shot::{Diagnostic, Shot, Source};
 use manyworlds_worlds::{Motion, Plan, Worlds};
 use toml_edit::DocumentMut;
 
 use super::edit::Edit;
-use super::{Choice, Kept, Snapshot, Take, references};
+use super::{ChosenWorld, SavedTake, Snapshot, TakeStore, references};
 use crate::Error;
 
 /// The store, among the takes, of the world that was in view. [`file_name`] never gives this name.
@@ -29,7 +29,7 @@ plane = true
 
 /// Where a document lives.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Home {
+pub struct Location {
     pub title: String,
     /// Its `.toml` file, once it has one.
     pub file: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Home {
     pub origin: Option<PathBuf>,
 }
 
-impl Home {
+impl Location {
     pub fn of(file: &Path) -> Self {
         let (title, folder) = (stem(file), file.parent().map(Path::to_owned));
         Self { title, file: Some(file.into()), folder, origin: None }
@@ -48,25 +48,25 @@ impl Home {
 
 /// All that opening a file gives.
 pub struct Project {
-    pub home: Home,
+    pub location: Location,
     pub shot: Arc<Shot>,
     pub snapshot: Snapshot,
     pub worlds: Option<Worlds>,
     /// Whether it holds work that is saved nowhere.
     pub unsaved: bool,
     /// Takes that could not be read. Their files are left alone.
-    pub troubles: Vec<Error>,
+    pub errors: Vec<Error>,
 }
 
 impl Project {
-    pub fn new(home: Home, shot: Arc<Shot>) -> Self {
+    pub fn new(location: Location, shot: Arc<Shot>) -> Self {
         let snapshot = Snapshot { text: plain(&shot.source.text).into(), ..Snapshot::default() };
-        Self { home, shot, snapshot, worlds: None, unsaved: false, troubles: Vec::new() }
+        Self { location, shot, snapshot, worlds: None, unsaved: false, errors: Vec::new() }
     }
 
     pub fn built_in(source: &Source) -> Result<Self, Error> {
-        let home = Home { title: stem(Path::new(&source.name)), ..Home::default() };
-        Ok(Self::new(home, Arc::new(Shot::build(source, None)?)))
+        let location = Location { title: stem(Path::new(&source.name)), ..Location::default() };
+        Ok(Self::new(location, Arc::new(Shot::build(source, None)?)))
     }
 
     pub fn blank() -> Result<Self, Error> {
@@ -74,25 +74,26 @@ impl Project {
     }
 
     /// A shot that starts where a world is on a frame, counted from 0. It has no file yet.
-    pub fn restarted(home: &Home, shot: &Shot, motion: &Motion, frame: usize) -> Result<Self, Error> {
+    pub fn restarted(location: &Location, shot: &Shot, motion: &Motion, frame: usize) -> Result<Self, Error> {
         let source = shot.restarted(frame, |body, time| motion.state(body, time))?;
-        let shot = Arc::new(Shot::build(&source, home.folder.as_deref())?);
-        let title = format!("{}-from-{}", home.title, shot.start_frame);
-        let home = Home { title, file: None, origin: None, ..home.clone() };
-        Ok(Self { unsaved: true, ..Self::new(home, shot) })
+        let shot = Arc::new(Shot::build(&source, location.folder.as_deref())?);
+        let title = format!("{}-from-{}", location.title, shot.start_frame);
+        let location = Location { title, file: None, origin: None, ..location.clone() };
+        Ok(Self { unsaved: true, ..Self::new(location, shot) })
     }
 
     /// A shot, a store, or a glTF scene that carries physics.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let whole = std::path::absolute(path).map_err(Error::io(path))?;
-        let elsewhere = Home { file: None, origin: Some(whole.clone()), ..Home::of(&whole) };
+        let elsewhere = Location { file: None, origin: Some(whole.clone()), ..Location::of(&whole) };
         if has_extension(path, &["worlds"]) {
             let worlds = Worlds::open(path)?;
-            let mut project = Self::new(Home { folder: None, ..elsewhere }, worlds.shot().clone());
+            let mut project = Self::new(Location { folder: None, ..elsewhere }, worlds.shot().clone());
             if let (1, Plan::Takes(_), Some(only)) = (worlds.count(), worlds.plan(), worlds.ranges().first())
             {
-                let take = Take { name: stem(path), world: Kept(Arc::new(worlds.take(only.start)?)) };
-                project.snapshot.choice = Some(Choice::of_take(&take, &project.shot)?);
+                let take =
+                    SavedTake { name: stem(path), world: TakeStore(Arc::new(worlds.take(only.start)?)) };
+                project.snapshot.choice = Some(ChosenWorld::of_take(&take, &project.shot)?);
             } else {
                 project.worlds = Some(worlds);
             }
@@ -105,7 +106,7 @@ impl Project {
             let source = Source { text: toml.to_string(), ..shot.source.clone() };
             return Ok(Self::new(elsewhere, Arc::new(Shot::build(&source, path.parent())?)));
         }
-        let mut project = Self::new(Home::of(&whole), shot);
+        let mut project = Self::new(Location::of(&whole), shot);
         project.read_takes(&whole);
         Ok(project)
     }
@@ -118,7 +119,7 @@ impl Project {
         stores.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
         for path in stores {
             if let Err(error) = self.add_take(&path) {
-                self.troubles.push(error);
+                self.errors.push(error);
             }
         }
     }
@@ -128,8 +129,8 @@ impl Project {
         if is_take(path) {
             self.snapshot.takes.push(take);
         } else {
-            let take = Take { name: "Saved world".into(), ..take };
-            self.snapshot.choice = Some(Choice::of_take(&take, &self.shot)?);
+            let take = SavedTake { name: "Saved world".into(), ..take };
+            self.snapshot.choice = Some(ChosenWorld::of_take(&take, &self.shot)?);
         }
         Ok(())
     }
@@ -145,8 +146,8 @@ pub fn is_take(path: &Path) -> bool {
     has_extension(path, &["worlds"]) && !path.ends_with(IN_VIEW)
 }
 
-pub fn read_take(path: &Path) -> Result<Take, Error> {
-    Ok(Take { name: take_name(&stem(path)), world: Kept(Arc::new(Worlds::open(path)?.take(0)?)) })
+pub fn read_take(path: &Path) -> Result<SavedTake, Error> {
+    Ok(SavedTake { name: take_name(&stem(path)), world: TakeStore(Arc::new(Worlds::open(path)?.take(0)?)) })
 }
 
 /// One write of a document.
@@ -266,6 +267,11 @@ fn take_name(stem: &str) -> String {
             None => format!("{name}%{piece}"),
         }
     })
+}
+
+/// Builds a shot whose text may name files by their whole paths, as one that has no folder yet does.
+pub fn build(source: &Source, folder: Option<&Path>) -> Result<Shot, Diagnostic> {
+    Shot::build(source, Some(folder.unwrap_or(Path::new(""))))
 }
 
 #[cfg(test)]

@@ -12,10 +12,10 @@ use manyworlds_formats::write_whole;
 use manyworlds_shot::{Shot, Source};
 use toml_edit::DocumentMut;
 
-use super::project::{self, Home, Project, Save};
+use super::project::{self, Location, Project, Save};
 use super::{Snapshot, references};
 use crate::Error;
-use crate::worker::{Crew, Worker};
+use crate::worker::{JobSystem, Worker};
 
 /// The most work that a crash can lose.
 const INTERVAL: Duration = Duration::from_secs(2);
@@ -34,16 +34,16 @@ pub struct Autosave {
     /// Set once the folder proves unusable, so that the artist is told only once.
     broken: bool,
     /// The copy that this work was recovered from. It is kept until there is another.
-    superseded: Option<Orphan>,
+    superseded: Option<Backup>,
     worker: Worker<()>,
-    crew: Crew,
+    jobs: JobSystem,
 }
 
 impl Autosave {
-    pub fn new(root: &Path, crew: &Crew) -> Self {
+    pub fn new(root: &Path, jobs: &JobSystem) -> Self {
         let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let folder = root.join(format!("{}-{}", since.as_nanos(), std::process::id()));
-        let (worker, crew) = (crew.worker(), crew.clone());
+        let (worker, jobs) = (jobs.worker(), jobs.clone());
         Self {
             folder,
             lock: None,
@@ -52,30 +52,30 @@ impl Autosave {
             broken: false,
             superseded: None,
             worker,
-            crew,
+            jobs,
         }
     }
 
     /// Call each frame with the work that is not saved, if there is any.
-    pub fn update(&mut self, unsaved: Option<&Snapshot>, home: &Home, shot: &Arc<Shot>) {
+    pub fn update(&mut self, unsaved: Option<&Snapshot>, location: &Location, shot: &Arc<Shot>) {
         if self.broken || self.written.as_ref() == unsaved {
             return;
         }
         let Some(snapshot) = unsaved else { return self.clear() };
         if let Some(wait) = self.written_at.and_then(|at| INTERVAL.checked_sub(at.elapsed())) {
-            return self.crew.context.request_repaint_after(wait);
+            return self.jobs.context.request_repaint_after(wait);
         }
         if let Err(error) = self.claim() {
             self.broken = true;
-            return self.crew.report(Error::Refused(format!("autosave is off: {error}")));
+            return self.jobs.report(Error::Refused(format!("autosave is off: {error}")));
         }
         self.written_at = Some(Instant::now());
         let before = self.written.replace(snapshot.clone()).unwrap_or_default();
         let save =
             Save { file: self.folder.join(SHOT), snapshot: snapshot.clone(), before, shot: shot.clone() };
-        let (folder, home, superseded) = (self.folder.clone(), home.clone(), self.superseded.take());
+        let (folder, location, superseded) = (self.folder.clone(), location.clone(), self.superseded.take());
         self.worker.enqueue(move |_| {
-            write(&folder, &home, &save).map(|()| superseded.iter().for_each(Orphan::discard))
+            write(&folder, &location, &save).map(|()| superseded.iter().for_each(Backup::discard))
         });
     }
 
@@ -84,8 +84,8 @@ impl Autosave {
         self.written.as_ref() == Some(snapshot) && !self.worker.is_busy()
     }
 
-    pub fn supersede(&mut self, orphan: Option<Orphan>) {
-        self.superseded = orphan;
+    pub fn supersede(&mut self, backup: Option<Backup>) {
+        self.superseded = backup;
     }
 
     fn claim(&mut self) -> Result<(), Error> {
@@ -106,23 +106,26 @@ impl Autosave {
         }
         (self.written, self.written_at) = (None, None);
         if self.lock.take().is_some() {
-            Orphan::discard_folder(&self.folder);
+            Backup::discard_folder(&self.folder);
         }
     }
 }
 
-fn write(folder: &Path, home: &Home, save: &Save) -> Result<(), Error> {
+fn write(folder: &Path, location: &Location, save: &Save) -> Result<(), Error> {
     let mut note = DocumentMut::new();
-    note["title"] = home.title.as_str().into();
-    for (key, path) in [("file", &home.file), ("folder", &home.folder), ("origin", &home.origin)] {
+    note["title"] = location.title.as_str().into();
+    for (key, path) in [("file", &location.file), ("folder", &location.folder), ("origin", &location.origin)]
+    {
         if let Some(path) = path {
             note[key] = path.to_string_lossy().as_ref().into();
         }
     }
     // Files that came inside a store or an example are on no disk.
     let source = &save.shot.source;
-    let packed =
-        source.files.iter().filter(|(name, _)| references::on_disk(name, home.folder.as_deref()).is_none());
+    let packed = source
+        .files
+        .iter()
+        .filter(|(name, _)| references::on_disk(name, location.folder.as_deref()).is_none());
     let mut names = toml_edit::Array::new();
     for (index, (name, bytes)) in packed.enumerate() {
         write_whole(&folder.join(format!("{FILES}-{index}")), bytes)?;
@@ -136,13 +139,13 @@ fn write(folder: &Path, home: &Home, save: &Save) -> Result<(), Error> {
 
 /// Work that a crash left behind.
 #[derive(Clone, Debug)]
-pub struct Orphan {
+pub struct Backup {
     folder: PathBuf,
-    pub home: Home,
+    pub location: Location,
     files: Vec<String>,
 }
 
-impl Orphan {
+impl Backup {
     /// The newest that there is.
     pub fn find(root: &Path) -> Option<Self> {
         let mut folders: Vec<_> = fs::read_dir(root).ok()?.flatten().map(|entry| entry.path()).collect();
@@ -152,22 +155,23 @@ impl Orphan {
             let note: DocumentMut = fs::read_to_string(folder.join(HOME)).ok()?.parse().ok()?;
             let path = |key: &str| note.get(key)?.as_str().map(PathBuf::from);
             let title = note.get("title")?.as_str()?.to_owned();
-            let home = Home { title, file: path("file"), folder: path("folder"), origin: path("origin") };
+            let location =
+                Location { title, file: path("file"), folder: path("folder"), origin: path("origin") };
             let files =
                 note.get(FILES)?.as_array()?.iter().filter_map(|it| it.as_str().map(String::from)).collect();
-            folder.join(SHOT).exists().then_some(Self { folder, home, files })
+            folder.join(SHOT).exists().then_some(Self { folder, location, files })
         })
     }
 
     pub fn recover(&self) -> Result<Project, Error> {
         let read = |name: &str| fs::read(self.folder.join(name)).map_err(Error::io(&self.folder.join(name)));
         let text = |name: &str| read(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let mut source = Source::new(&self.home.title, text(VALID)?);
+        let mut source = Source::new(&self.location.title, text(VALID)?);
         for (index, name) in self.files.iter().enumerate() {
             source.files.insert(name.clone(), read(&format!("{FILES}-{index}"))?.into());
         }
-        let shot = Arc::new(crate::session::build(&source, self.home.folder.as_deref())?);
-        let mut project = Project { unsaved: true, ..Project::new(self.home.clone(), shot) };
+        let shot = Arc::new(project::build(&source, self.location.folder.as_deref())?);
+        let mut project = Project { unsaved: true, ..Project::new(self.location.clone(), shot) };
         project.snapshot.text = project::plain(&text(SHOT)?).into();
         project.read_takes(&self.folder.join(SHOT));
         Ok(project)

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::worker::{Crew, Worker};
+use crate::worker::{JobSystem, Worker};
 
 /// Polling works on network drives, where a system's own notices do not, and a shot has few files.
 const POLL: Duration = Duration::from_millis(250);
@@ -16,7 +16,7 @@ type Stamps = BTreeMap<PathBuf, (SystemTime, u64)>;
 
 /// When a file that is being written is reported.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Report {
+pub enum Notify {
     /// Once it has stopped changing.
     WhenWhole,
     /// Then too, but also every second until then: a store can be read while it is written.
@@ -24,14 +24,14 @@ pub enum Report {
 }
 
 pub struct Watch {
-    report: Report,
+    report: Notify,
     paths: Vec<PathBuf>,
     worker: Worker<PathBuf>,
 }
 
 impl Watch {
-    pub fn new(crew: &Crew, report: Report) -> Self {
-        Self { report, paths: Vec::new(), worker: crew.worker() }
+    pub fn new(jobs: &JobSystem, report: Notify) -> Self {
+        Self { report, paths: Vec::new(), worker: jobs.worker() }
     }
 
     /// A folder stands for the files in it. Neither need exist yet.
@@ -46,7 +46,7 @@ impl Watch {
             while !link.is_cancelled() && !paths.is_empty() {
                 std::thread::sleep(POLL);
                 look = (look + 1) % LOOKS;
-                let (now, is_due) = (stamps(&paths), report == Report::AsItGrows && look == 0);
+                let (now, is_due) = (stamps(&paths), report == Notify::AsItGrows && look == 0);
                 for (path, stamp) in &now {
                     // A file that is still being written differs from one look to the next.
                     if (is_due || seen.get(path) == Some(stamp)) && reported.get(path) != Some(stamp) {

@@ -1,13 +1,13 @@
 //! Draws a [`Picture`] with wgpu. It knows nothing of shots, worlds or widgets.
 
-mod mesh;
+mod cache;
 mod offscreen;
 mod picture;
 mod pipelines;
 mod renderer;
-mod resident;
 
-pub use mesh::{Mesh, Vertex};
 pub use offscreen::{Offscreen, RenderError};
-pub use picture::{Ground, Lines, Look, Picture, Point, Rgba, Segment, Solid, segments};
+pub use picture::{
+    Drawable, GpuMesh, Ground, LinePoint, LineSegment, Lines, Picture, Rgba, Shading, Vertex, segments,
+};
 pub use renderer::Renderer;

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Isometry3, Point3, Vector3};
 
-use super::Mesh;
-use crate::view::{Bounds, View};
+use crate::view::{Bounds, Viewpoint};
 
 /// sRGB, with straight alpha.
 pub type Rgba = [u8; 4];
@@ -14,13 +13,13 @@ pub type Rgba = [u8; 4];
 /// One image's worth of scene. Equal pictures look the same, so an unchanged one need not be drawn again.
 #[derive(Clone, PartialEq)]
 pub struct Picture {
-    pub view: View,
+    pub view: Viewpoint,
     /// The colours at the top of the image, and at the horizon.
     pub sky: [Rgba; 2],
     /// All that may cast a shadow.
     pub lit: Bounds,
     pub grounds: Vec<Ground>,
-    pub solids: Vec<Solid>,
+    pub solids: Vec<Drawable>,
     /// Drawn in order, after the opaque solids.
     pub lines: Vec<Lines>,
 }
@@ -33,38 +32,77 @@ pub struct Ground {
     pub color: Rgba,
 }
 
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: [f32; 3],
+    pub normal: [f32; 3],
+    pub color: Rgba,
+}
+
+/// Three vertices for each triangle.
+#[derive(Debug, Default)]
+pub struct GpuMesh {
+    pub vertices: Vec<Vertex>,
+}
+
+impl GpuMesh {
+    /// White where it has no colours of its own.
+    pub fn shaded(mesh: &manyworlds_formats::Mesh) -> Self {
+        let mut vertices = Vec::with_capacity(3 * mesh.triangles.len());
+        for (triangle, normals) in mesh.corner_normals().into_iter().enumerate() {
+            let colors = mesh.colors.get(triangle).copied().unwrap_or([[u8::MAX; 3]; 3]);
+            for ((position, normal), [r, g, b]) in mesh.corners(triangle).into_iter().zip(normals).zip(colors)
+            {
+                vertices.push(Vertex {
+                    position: position.cast().into(),
+                    normal: normal.into(),
+                    color: [r, g, b, u8::MAX],
+                });
+            }
+        }
+        Self { vertices }
+    }
+}
+
 #[derive(Clone)]
-pub struct Solid {
-    pub mesh: Arc<Mesh>,
+pub struct Drawable {
+    pub mesh: Arc<GpuMesh>,
     pub pose: Isometry3<f64>,
     pub scale: Vector3<f64>,
     /// Multiplies the mesh's own colours. With any transparency, the solid casts no shadow and hides nothing.
     pub color: Rgba,
-    pub look: Look,
+    pub shading: Shading,
     pub outline: Option<Rgba>,
 }
 
-impl Solid {
-    pub fn new(mesh: &Arc<Mesh>, pose: Isometry3<f64>, scale: Vector3<f64>, color: Rgba, look: Look) -> Self {
-        Self { mesh: mesh.clone(), pose, scale, color, look, outline: None }
+impl Drawable {
+    pub fn new(
+        mesh: &Arc<GpuMesh>,
+        pose: Isometry3<f64>,
+        scale: Vector3<f64>,
+        color: Rgba,
+        shading: Shading,
+    ) -> Self {
+        Self { mesh: mesh.clone(), pose, scale, color, shading, outline: None }
     }
 
     pub fn is_opaque(&self) -> bool {
-        self.color[3] == u8::MAX && self.look != Look::Flat
+        self.color[3] == u8::MAX && self.shading != Shading::Flat
     }
 }
 
-impl PartialEq for Solid {
+impl PartialEq for Drawable {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.mesh, &other.mesh)
-            && (self.pose, self.scale, self.color, self.look, self.outline)
-                == (other.pose, other.scale, other.color, other.look, other.outline)
+            && (self.pose, self.scale, self.color, self.shading, self.outline)
+                == (other.pose, other.scale, other.color, other.shading, other.outline)
     }
 }
 
 /// How a surface is shaded. The numbers are those of `scene.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Look {
+pub enum Shading {
     Plain = 0,
     /// Pips on the unit cube.
     Die = 1,
@@ -78,23 +116,23 @@ pub enum Look {
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Point {
+pub struct LinePoint {
     pub position: [f32; 3],
     pub color: Rgba,
 }
 
-pub type Segment = [Point; 2];
+pub type LineSegment = [LinePoint; 2];
 
 /// The segments of a polyline.
-pub fn segments(points: &[Point3<f64>], color: Rgba) -> impl Iterator<Item = Segment> {
-    let point = move |p: &Point3<f64>| Point { position: [p.x as f32, p.y as f32, p.z as f32], color };
+pub fn segments(points: &[Point3<f64>], color: Rgba) -> impl Iterator<Item = LineSegment> {
+    let point = move |p: &Point3<f64>| LinePoint { position: [p.x as f32, p.y as f32, p.z as f32], color };
     points.windows(2).map(move |pair| [point(&pair[0]), point(&pair[1])])
 }
 
 /// Segments stay on the GPU for as long as the same `Arc` is drawn.
 #[derive(Clone)]
 pub struct Lines {
-    pub segments: Arc<[Segment]>,
+    pub segments: Arc<[LineSegment]>,
     /// In points. Zero is one pixel, which is several times cheaper to draw.
     pub width: f32,
     /// Multiplies the points' own colours.

@@ -51,7 +51,7 @@ pub struct Pipelines {
 
 /// What a pipeline does with the pixels that it covers.
 #[derive(Clone, Copy, PartialEq)]
-enum Coat {
+enum DrawMode {
     Opaque,
     Blended,
     /// Marks the stencil, and draws nothing.
@@ -61,7 +61,7 @@ enum Coat {
     Shadow,
 }
 
-impl Coat {
+impl DrawMode {
     fn depth_stencil(self) -> wgpu::DepthStencilState {
         let face = match self {
             Self::Mask => {
@@ -109,50 +109,53 @@ impl Pipelines {
         );
         let groups = [Some(&uniform_layout), Some(&shadow_layout), Some(&uniform_layout)];
 
-        let make =
-            |vertex: &str, fragment: &str, buffers: &[Option<VertexBufferLayout>], topology, coat: Coat| {
-                let draws_lines = buffers == [POINTS] || buffers == [SEGMENTS];
-                let used = if coat == Coat::Shadow { 1 } else { 2 + usize::from(draws_lines) };
-                let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                    bind_group_layouts: &groups[..used],
-                    ..Default::default()
-                });
-                let count = if coat == Coat::Shadow { 1 } else { SAMPLES };
-                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                    label: Some(vertex),
-                    layout: Some(&layout),
-                    vertex: wgpu::VertexState {
-                        module: &module,
-                        entry_point: Some(vertex),
-                        buffers,
-                        compilation_options: Default::default(),
-                    },
-                    primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-                    depth_stencil: Some(coat.depth_stencil()),
-                    multisample: wgpu::MultisampleState { count, ..Default::default() },
-                    fragment: (coat != Coat::Shadow).then_some(wgpu::FragmentState {
-                        module: &module,
-                        entry_point: Some(fragment),
-                        targets: &[Some(coat.target())],
-                        compilation_options: Default::default(),
-                    }),
-                    multiview_mask: None,
-                    cache: None,
-                })
-            };
+        let make = |vertex: &str,
+                    fragment: &str,
+                    buffers: &[Option<VertexBufferLayout>],
+                    topology,
+                    mode: DrawMode| {
+            let draws_lines = buffers == [POINTS] || buffers == [SEGMENTS];
+            let used = if mode == DrawMode::Shadow { 1 } else { 2 + usize::from(draws_lines) };
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &groups[..used],
+                ..Default::default()
+            });
+            let count = if mode == DrawMode::Shadow { 1 } else { SAMPLES };
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(vertex),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module: &module,
+                    entry_point: Some(vertex),
+                    buffers,
+                    compilation_options: Default::default(),
+                },
+                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+                depth_stencil: Some(mode.depth_stencil()),
+                multisample: wgpu::MultisampleState { count, ..Default::default() },
+                fragment: (mode != DrawMode::Shadow).then_some(wgpu::FragmentState {
+                    module: &module,
+                    entry_point: Some(fragment),
+                    targets: &[Some(mode.target())],
+                    compilation_options: Default::default(),
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
         use PrimitiveTopology::{LineList, TriangleList, TriangleStrip};
         let solids = [CORNERS, INSTANCES];
         Self {
-            shadow: make("shadow_vertex", "", &solids, TriangleList, Coat::Shadow),
-            sky: make("sky_vertex", "sky_fragment", &[], TriangleList, Coat::Opaque),
-            ground: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, Coat::Opaque),
-            grid: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, Coat::Blended),
-            opaque: make("solid_vertex", "solid_fragment", &solids, TriangleList, Coat::Opaque),
-            translucent: make("solid_vertex", "solid_fragment", &solids, TriangleList, Coat::Blended),
-            hairline: make("hairline_vertex", "tinted_fragment", &[POINTS], LineList, Coat::Blended),
-            line: make("line_vertex", "tinted_fragment", &[SEGMENTS], TriangleStrip, Coat::Blended),
-            silhouette: make("solid_vertex", "solid_fragment", &solids, TriangleList, Coat::Mask),
-            outline: make("outline_vertex", "tinted_fragment", &solids, TriangleList, Coat::Masked),
+            shadow: make("shadow_vertex", "", &solids, TriangleList, DrawMode::Shadow),
+            sky: make("sky_vertex", "sky_fragment", &[], TriangleList, DrawMode::Opaque),
+            ground: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, DrawMode::Opaque),
+            grid: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, DrawMode::Blended),
+            opaque: make("solid_vertex", "solid_fragment", &solids, TriangleList, DrawMode::Opaque),
+            translucent: make("solid_vertex", "solid_fragment", &solids, TriangleList, DrawMode::Blended),
+            hairline: make("hairline_vertex", "tinted_fragment", &[POINTS], LineList, DrawMode::Blended),
+            line: make("line_vertex", "tinted_fragment", &[SEGMENTS], TriangleStrip, DrawMode::Blended),
+            silhouette: make("solid_vertex", "solid_fragment", &solids, TriangleList, DrawMode::Mask),
+            outline: make("outline_vertex", "tinted_fragment", &solids, TriangleList, DrawMode::Masked),
             uniform_layout,
             shadow_layout,
         }

@@ -7,9 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use eframe::wgpu;
 use nalgebra::{Isometry3, Matrix4, Point3, Vector3};
 
+use super::cache::{BufferCache, upload};
 use super::pipelines::{COLOR, DEPTH, Pipelines, SAMPLES, SHADOW};
-use super::resident::{Resident, upload};
-use super::{Mesh, Picture, Rgba, Segment, Solid};
+use super::{Drawable, GpuMesh, LineSegment, Picture, Rgba};
 
 /// The direction towards the sun: high, so that a shadow tells where a body is above the ground.
 const SUN: Vector3<f64> = Vector3::new(-0.27, 0.9, 0.342);
@@ -19,7 +19,7 @@ const NUDGES: u32 = 8;
 /// As in `scene.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Frame {
+struct Uniforms {
     clip_from_world: [[f32; 4]; 4],
     shadow_from_world: [[f32; 4]; 4],
     eye: [f32; 4],
@@ -37,36 +37,36 @@ struct Instance {
     scale: [f32; 3],
     color: Rgba,
     /// For an outline, which way it is nudged.
-    look: u32,
+    shading: u32,
 }
 
 impl Instance {
-    fn new(pose: &Isometry3<f64>, scale: &Vector3<f64>, color: Rgba, look: u32) -> Self {
+    fn new(pose: &Isometry3<f64>, scale: &Vector3<f64>, color: Rgba, shading: u32) -> Self {
         let (p, q) = (pose.translation.vector, pose.rotation.coords);
         Self {
             position: [p.x as f32, p.y as f32, p.z as f32],
             rotation: [q.x as f32, q.y as f32, q.z as f32, q.w as f32],
             scale: [scale.x as f32, scale.y as f32, scale.z as f32],
             color,
-            look,
+            shading,
         }
     }
 
-    fn of(solid: &Solid) -> [Self; 1] {
-        [Self::new(&solid.pose, &solid.scale, solid.color, solid.look as u32)]
+    fn of(solid: &Drawable) -> [Self; 1] {
+        [Self::new(&solid.pose, &solid.scale, solid.color, solid.shading as u32)]
     }
 
-    fn outline_of(solid: &Solid) -> impl Iterator<Item = Self> + use<> {
+    fn outline_of(solid: &Drawable) -> impl Iterator<Item = Self> + use<> {
         let [own] = Self::of(solid);
         let color = solid.outline.unwrap_or_default();
-        (0..NUDGES).map(move |look| Self { color, look, ..own })
+        (0..NUDGES).map(move |shading| Self { color, shading, ..own })
     }
 }
 
 /// Instances of one mesh, drawn in one call.
-type Batch<'a> = (&'a Arc<Mesh>, Range<u32>);
+type DrawCall<'a> = (&'a Arc<GpuMesh>, Range<u32>);
 
-struct Targets {
+struct RenderTargets {
     size: [u32; 2],
     image: wgpu::TextureView,
     samples: wgpu::TextureView,
@@ -78,14 +78,14 @@ struct Targets {
 pub struct Renderer {
     device: wgpu::Device,
     pipelines: Pipelines,
-    targets: Option<Targets>,
-    meshes: Resident<Mesh>,
-    segments: Resident<[Segment]>,
+    targets: Option<RenderTargets>,
+    meshes: BufferCache<GpuMesh>,
+    segments: BufferCache<[LineSegment]>,
 }
 
 impl Renderer {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (meshes, segments) = (Resident::new(), Resident::new());
+        let (meshes, segments) = (BufferCache::new(), BufferCache::new());
         Self { device: device.clone(), pipelines: Pipelines::new(device), targets: None, meshes, segments }
     }
 
@@ -105,8 +105,8 @@ impl Renderer {
         let unit = Vector3::repeat(1.0);
         let mut instances: Vec<_> =
             picture.grounds.iter().map(|g| Instance::new(&g.pose, &unit, g.color, 0)).collect();
-        let those = |keep: fn(&Solid) -> bool| picture.solids.iter().filter(move |solid| keep(solid));
-        let opaque = batch(&mut instances, those(Solid::is_opaque), Instance::of);
+        let those = |keep: fn(&Drawable) -> bool| picture.solids.iter().filter(move |solid| keep(solid));
+        let opaque = batch(&mut instances, those(Drawable::is_opaque), Instance::of);
         let translucent = batch(&mut instances, those(|solid| !solid.is_opaque()), Instance::of);
         let silhouettes = batch(&mut instances, those(|solid| solid.outline.is_some()), Instance::of);
         let outlines = batch(&mut instances, those(|solid| solid.outline.is_some()), Instance::outline_of);
@@ -140,7 +140,7 @@ impl Renderer {
         &mut self,
         pass: &mut wgpu::RenderPass,
         pipeline: fn(&Pipelines) -> &wgpu::RenderPipeline,
-        batches: &[Batch],
+        batches: &[DrawCall],
         instances: &wgpu::Buffer,
     ) {
         pass.set_pipeline(pipeline(&self.pipelines));
@@ -190,7 +190,7 @@ impl Renderer {
         })
     }
 
-    fn targets(&self, size: [u32; 2]) -> Targets {
+    fn targets(&self, size: [u32; 2]) -> RenderTargets {
         use wgpu::TextureUsages as Usage;
         let texture = |[width, height]: [u32; 2], format, sample_count, usage: Usage| {
             let texture = self.device.create_texture(&wgpu::TextureDescriptor {
@@ -220,7 +220,7 @@ impl Renderer {
                 wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&sampler) },
             ],
         });
-        Targets {
+        RenderTargets {
             size,
             image: texture(size, COLOR, 1, Usage::TEXTURE_BINDING | Usage::COPY_SRC),
             samples: texture(size, COLOR, SAMPLES, Usage::empty()),
@@ -233,9 +233,9 @@ impl Renderer {
 
 fn batch<'a, I: IntoIterator<Item = Instance>>(
     instances: &mut Vec<Instance>,
-    solids: impl Iterator<Item = &'a Solid>,
-    expand: impl Fn(&Solid) -> I,
-) -> Vec<Batch<'a>> {
+    solids: impl Iterator<Item = &'a Drawable>,
+    expand: impl Fn(&Drawable) -> I,
+) -> Vec<DrawCall<'a>> {
     let mut solids: Vec<_> = solids.collect();
     // The size comes first so that, as far as it can be, the order of blending is the same in every run.
     solids.sort_by_key(|solid| (solid.mesh.vertices.len(), Arc::as_ptr(&solid.mesh)));
@@ -256,7 +256,7 @@ fn fractions(color: Rgba) -> [f32; 4] {
     color.map(|channel| f32::from(channel) / 255.0)
 }
 
-fn frame(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Frame {
+fn frame(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Uniforms {
     let view = &picture.view;
     // The shadow map is spent on the scene, or on what is near the focus if that is less.
     let (centre, radius) = match picture.lit.radius() {
@@ -269,7 +269,7 @@ fn frame(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Frame {
     let texel = 1.0 / f64::from(shadow_side(size));
     let eye = if view.orthographic { (-view.forward()).push(0.0) } else { view.eye().coords.push(1.0) };
     let with = |point: Point3<f64>, w: f64| point.coords.push(w).cast().into();
-    Frame {
+    Uniforms {
         clip_from_world: view.clip_from_world(f64::from(size[0]) / f64::from(size[1])).cast().into(),
         shadow_from_world: (fit * sun.to_homogeneous()).cast().into(),
         eye: eye.cast().into(),
@@ -284,7 +284,7 @@ fn cleared<V>(value: V, store: wgpu::StoreOp) -> Option<wgpu::Operations<V>> {
     Some(wgpu::Operations { load: wgpu::LoadOp::Clear(value), store })
 }
 
-fn begin_shadows<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &Targets) -> wgpu::RenderPass<'a> {
+fn begin_shadows<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &RenderTargets) -> wgpu::RenderPass<'a> {
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("shadows"),
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
@@ -296,7 +296,7 @@ fn begin_shadows<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &Targets) -
     })
 }
 
-fn begin_scene<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &Targets) -> wgpu::RenderPass<'a> {
+fn begin_scene<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &RenderTargets) -> wgpu::RenderPass<'a> {
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("scene"),
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {

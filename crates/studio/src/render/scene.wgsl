@@ -1,6 +1,6 @@
 // Every shader of a picture. Colours come in and go out as sRGB; light is summed in linear terms.
 
-struct Frame {
+struct Uniforms {
     clip_from_world: mat4x4<f32>,
     shadow_from_world: mat4x4<f32>,
     // The eye with w = 1, or the direction towards it with w = 0.
@@ -15,7 +15,7 @@ struct Frame {
     screen: vec4<f32>,
 }
 
-@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(0) var<uniform> frame: Uniforms;
 @group(1) @binding(0) var shadow_map: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
 
@@ -85,7 +85,7 @@ struct Instance {
     @location(4) rotation: vec4<f32>,
     @location(5) scale: vec3<f32>,
     @location(6) color: vec4<f32>,
-    @location(7) look: u32,
+    @location(7) shading: u32,
 }
 
 struct Surface {
@@ -94,7 +94,7 @@ struct Surface {
     @location(1) normal: vec3<f32>,
     @location(2) own: vec3<f32>,
     @location(3) color: vec4<f32>,
-    @location(4) @interpolate(flat) look: u32,
+    @location(4) @interpolate(flat) shading: u32,
     @location(5) @interpolate(flat) rotation: vec4<f32>,
 }
 
@@ -115,11 +115,11 @@ fn shadow_vertex(corner: Corner, instance: Instance) -> @builtin(position) vec4<
 fn solid_vertex(corner: Corner, instance: Instance) -> Surface {
     let world = place(corner, instance);
     var clip = frame.clip_from_world * vec4(world, 1.0);
-    if instance.look >= FLAT {
+    if instance.shading >= FLAT {
         clip = lifted(world);
     }
     let normal = turn(instance.rotation, corner.normal / instance.scale);
-    return Surface(clip, world, normal, corner.position, corner.color * instance.color, instance.look, instance.rotation);
+    return Surface(clip, world, normal, corner.position, corner.color * instance.color, instance.shading, instance.rotation);
 }
 
 // The distance to the nearest pip of a face of the unit cube. +Y is 6, +X is 2, +Z is 3; opposite faces sum to 7.
@@ -145,10 +145,10 @@ fn pip_distance(p: vec3<f32>) -> f32 {
 fn solid_fragment(in: Surface) -> @location(0) vec4<f32> {
     let blur = 0.5 * length(fwidth(in.own));
     let facet = cross(dpdx(in.world), dpdy(in.world));
-    if in.look == FLAT {
+    if in.shading == FLAT {
         return in.color;
     }
-    if in.look == HATCHED {
+    if in.shading == HATCHED {
         let stripe = abs(fract((in.clip.x + in.clip.y) / (11.0 * frame.screen.z)) - 0.5);
         return vec4(in.color.rgb, in.color.a * (0.5 + 2.0 * (1.0 - smoothstep(0.08, 0.2, stripe))));
     }
@@ -163,11 +163,11 @@ fn solid_fragment(in: Surface) -> @location(0) vec4<f32> {
     let sun = sunlight(in.world, normal);
     var color = to_linear(in.color.rgb);
     let dark = dot(color, vec3(0.3, 0.6, 0.1)) < 0.25;
-    if in.look == DIE {
+    if in.shading == DIE {
         let pip = 1.0 - smoothstep(0.185 - blur, 0.185 + blur, pip_distance(in.own));
         color = mix(color, vec3(select(0.012, 0.9, dark)), pip);
         normal = turn(in.rotation, normalize(in.own - clamp(in.own, vec3(-0.88), vec3(0.88))));
-    } else if in.look == BALL {
+    } else if in.shading == BALL {
         let band = 1.0 - smoothstep(0.1 - blur, 0.1 + blur, min(abs(in.own.x), abs(in.own.y) + 0.05));
         color = mix(color, select(color * 0.3, vec3(0.8), dark), 0.8 * band);
     }
@@ -188,7 +188,7 @@ struct Tinted {
 @vertex
 fn outline_vertex(corner: Corner, instance: Instance) -> Tinted {
     let clip = frame.clip_from_world * vec4(place(corner, instance), 1.0);
-    let angle = f32(instance.look) * 0.7853982;
+    let angle = f32(instance.shading) * 0.7853982;
     let nudge = vec2(cos(angle), sin(angle)) * 4.0 * frame.screen.z / frame.screen.xy;
     return Tinted(vec4(clip.xy + nudge * clip.w, clip.zw), instance.color);
 }

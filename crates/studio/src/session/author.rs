@@ -8,7 +8,7 @@ use super::{Item, Session};
 use crate::command::{Addition, Tool};
 use crate::document::edit::{self, Edit, number, numbers, table};
 use crate::stage::Stage;
-use crate::view::{Bounds, View};
+use crate::view::{Bounds, Viewpoint};
 
 /// Places a new loose body above all else, with the shot's preset or else one of its own. A preset follows the body
 /// wherever it is put, so one that is set down lies still, which limits in numbers would not let it.
@@ -153,7 +153,7 @@ impl Session {
     }
 }
 
-pub(super) fn camera_table(view: &View, aspect: f64) -> InlineTable {
+pub(super) fn camera_table(view: &Viewpoint, aspect: f64) -> InlineTable {
     let lens = match view.orthographic {
         true => ("height", number(2.0 * view.distance * (view.field_of_view / 2.0).tan())),
         false => ("fov", number(view.field_of_view.to_degrees())),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use manyworlds_shot::{Camera, Goal, GoalKind, When};
-use nalgebra::{Point3, Vector3};
+use nalgebra::Vector3;
 use toml_edit::Value;
 
 use super::{Item, Moment, Session};
@@ -67,7 +67,7 @@ impl Session {
     }
 
     /// The selected goal, if it is about this body at the playhead. On the first frame, any goal is.
-    pub fn goal_in_hand(&self, body: usize) -> Option<&Goal> {
+    pub fn active_goal(&self, body: usize) -> Option<&Goal> {
         let (goal, time) = (self.selected_goal()?, self.playback.time);
         let is_now = match (Moment::of(goal), goal.when) {
             (Moment::Rest, _) => {
@@ -92,7 +92,7 @@ impl Session {
             true => self.place_at(body, self.shot().duration, Moment::Rest),
             false => self.key_place(body, time),
         };
-        let (kind, index) = match self.goal_in_hand(body) {
+        let (kind, index) = match self.active_goal(body) {
             Some(goal) => (goal.kind, goal.index),
             None if kind == GoalKind::Key => (kind, place.index),
             None => (kind, self.document.count(kind.word())),
@@ -120,11 +120,4 @@ impl Session {
             self.pursue(index);
         }
     }
-}
-
-/// Where a point is in a camera's picture, from 0 at the left and top to 1. `None` behind the camera.
-pub fn share_of_picture(camera: &Camera, point: &Point3<f64>, time: f64) -> Option<[f64; 2]> {
-    let (local, height) = camera.view_of(point, time);
-    let share = [0.5 + local.x / (camera.aspect * height), 0.5 - local.y / height];
-    (height > 0.0).then(|| share.map(|it| (it.clamp(-10.0, 10.0) * 1e4).round() / 1e4))
 }

@@ -7,24 +7,24 @@ use manyworlds_worlds::{Plan, Recipe, Scope};
 use super::Session;
 use crate::Error;
 use crate::command::Tool;
-use crate::document::{Choice, Kept, Take, project};
+use crate::document::{ChosenWorld, SavedTake, TakeStore, project};
 
 impl Session {
     /// Gives up a take's stored motion for what its recipe does in the shot as it is now.
     pub fn simulate_again(&mut self) {
         let choice = self.choice();
-        self.choose(Some(Choice::new(
+        self.choose(Some(ChosenWorld::new(
             format!("{}, simulated again", choice.title),
             choice.recipe,
             self.shot(),
         )));
     }
 
-    pub fn choice(&self) -> Choice {
-        self.document.now().choice(self.shot()).unwrap_or_else(|| Choice::as_written(self.shot()))
+    pub fn choice(&self) -> ChosenWorld {
+        self.document.now().choice(self.shot()).unwrap_or_else(|| ChosenWorld::as_written(self.shot()))
     }
 
-    pub fn choose(&mut self, choice: Option<Choice>) {
+    pub fn choose(&mut self, choice: Option<ChosenWorld>) {
         self.director.abandon();
         self.document.seal();
         self.document.change("choose a world", |now| now.choice = choice);
@@ -33,9 +33,9 @@ impl Session {
     /// Chooses one of the browser's worlds, and plays it.
     pub fn choose_world(&mut self, id: u64) {
         let Some(worlds) = &self.browser.worlds else { return };
-        let chosen = || -> Result<Choice, Error> {
-            let kept = if worlds.replays() { None } else { Some(Kept(Arc::new(worlds.take(id)?))) };
-            Ok(Choice { kept, ..Choice::new(self.title_of(id), worlds.recipe(id)?, self.shot()) })
+        let chosen = || -> Result<ChosenWorld, Error> {
+            let kept = if worlds.replays() { None } else { Some(TakeStore(Arc::new(worlds.take(id)?))) };
+            Ok(ChosenWorld { kept, ..ChosenWorld::new(self.title_of(id), worlds.recipe(id)?, self.shot()) })
         };
         self.play(chosen());
     }
@@ -48,29 +48,29 @@ impl Session {
         }
     }
 
-    pub fn choose_take(&mut self, take: &Take) {
-        self.play(Choice::of_take(take, self.shot()));
+    pub fn choose_take(&mut self, take: &SavedTake) {
+        self.play(ChosenWorld::of_take(take, self.shot()));
     }
 
-    fn play(&mut self, choice: Result<Choice, Error>) {
+    fn play(&mut self, choice: Result<ChosenWorld, Error>) {
         match choice {
             Ok(choice) => {
                 self.choose(Some(choice));
                 self.playback.restart();
             }
-            Err(error) => self.crew.report(error),
+            Err(error) => self.jobs.report(error),
         }
     }
 
     /// The take that is the world in view, if it has been starred.
-    pub fn starred(&self) -> Option<&Take> {
+    pub fn starred(&self) -> Option<&SavedTake> {
         let choice = self.choice();
         self.document.now().takes.iter().find(|take| {
             let is_replay =
                 || choice.frozen().is_none() && take.world.0.shot().setup.agrees_with(&choice.setup);
             Some(&take.world) == choice.kept.as_ref()
                 || (is_replay()
-                    && Choice::of_take(take, self.shot()).is_ok_and(|it| it.recipe == choice.recipe))
+                    && ChosenWorld::of_take(take, self.shot()).is_ok_and(|it| it.recipe == choice.recipe))
         })
     }
 
@@ -81,7 +81,7 @@ impl Session {
         let takes = &self.document.now().takes;
         // A take that could not be read, or that another program has added, has only its file.
         let is_on_disk = |name: &str| {
-            self.home
+            self.location
                 .file
                 .iter()
                 .any(|file| project::takes_folder(file).join(project::file_name(name)).exists())
@@ -90,8 +90,9 @@ impl Session {
             |name: &String| !is_on_disk(name) && !takes.iter().any(|it| it.name.eq_ignore_ascii_case(name));
         let name = (1..).map(|number| format!("Take {number}")).find(is_free);
         let (name, choice, shot) = (name.unwrap_or_default(), self.choice(), self.shot().clone());
-        if !self.keeper.is_busy() {
-            self.keeper.enqueue(move |link| choice.keep(&shot).map(|world| link.send(Take { name, world })));
+        if !self.take_worker.is_busy() {
+            self.take_worker
+                .enqueue(move |link| choice.keep(&shot).map(|world| link.send(SavedTake { name, world })));
         }
     }
 
@@ -109,7 +110,7 @@ impl Session {
 
     pub fn sample(&mut self) {
         match self.shot().nothing_varies() {
-            Some(_) => self.crew.report(Error::Refused(
+            Some(_) => self.jobs.report(Error::Refused(
                 "nothing in this shot may vary, so every world would be the same\n\
                  help: select a moving body, and pick a preset under “May vary”"
                     .into(),
@@ -127,7 +128,7 @@ impl Session {
     pub fn refine(&mut self) {
         let parent = match self.replayable() {
             Ok(recipe) => recipe,
-            Err(error) => return self.crew.report(error),
+            Err(error) => return self.jobs.report(error),
         };
         let mut bodies = self.stage.with_limbs(&self.selected_bodies());
         bodies.retain(|&body| self.stage.props[body].moves);

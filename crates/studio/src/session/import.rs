@@ -16,7 +16,7 @@ use crate::stage::Stage;
 
 /// What a file is to be in the shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ImportRole {
     Prop,
     Set,
     Scene,
@@ -39,33 +39,42 @@ pub const SHAPE_KEYS: &[&str] =
     &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts", "scale", "units", "up"];
 
 /// Tries a file in the shot. It is slow for a large mesh, and leaves the document alone if it fails.
-pub fn import(stage: &Stage, folder: Option<&Path>, file: &Path, role: Role) -> Result<Imported, Error> {
+pub fn import(
+    stage: &Stage,
+    folder: Option<&Path>,
+    file: &Path,
+    role: ImportRole,
+) -> Result<Imported, Error> {
     let spelled = references::spelled_from(&std::path::absolute(file).map_err(Error::io(file))?, folder);
     let name = fresh_name(&project::stem(file), |name| stage.shot.is_taken(name));
-    let key = if role == Role::Ragdoll { "skeleton" } else { "mesh" };
+    let key = if role == ImportRole::Ragdoll { "skeleton" } else { "mesh" };
     let mut new = table([("name", name.as_str().into()), (key, spelled.as_str().into())]);
-    if role == Role::Set {
+    if role == ImportRole::Set {
         new.insert("fixed", true.into());
     }
     let toml: DocumentMut = stage.shot.source.text.parse().unwrap_or_default();
     let edits = |new: &InlineTable| match role {
-        Role::Prop | Role::Set => vec![Edit::Append("body".into(), new.clone())],
-        Role::Ragdoll => vec![Edit::Append("ragdoll".into(), new.clone())],
-        Role::Scene => {
+        ImportRole::Prop | ImportRole::Set => vec![Edit::Append("body".into(), new.clone())],
+        ImportRole::Ragdoll => vec![Edit::Append("ragdoll".into(), new.clone())],
+        ImportRole::Scene => {
             [Edit::set("", "import", spelled.as_str())].into_iter().chain(let_vary(&toml)).collect()
         }
-        Role::Look(index) => new_look(&toml, &format!("body.{index}"), &spelled),
+        ImportRole::Look(index) => new_look(&toml, &format!("body.{index}"), &spelled),
     };
     let attempt = |new: &InlineTable| {
         let mut toml = toml.clone();
         edits(new).into_iter().for_each(|edit| edit.apply(&mut toml));
         // The place in the text would point at a line that the artist never wrote.
-        super::build(&Source { text: toml.to_string(), ..stage.shot.source.clone() }, folder).map_err(|it| {
-            Error::Refused(it.message + &it.help.map_or_else(String::new, |help| format!("\nhelp: {help}")))
-        })
+        project::build(&Source { text: toml.to_string(), ..stage.shot.source.clone() }, folder).map_err(
+            |it| {
+                Error::Refused(
+                    it.message + &it.help.map_or_else(String::new, |help| format!("\nhelp: {help}")),
+                )
+            },
+        )
     };
     let mut shot = attempt(&new)?;
-    if let (Role::Ragdoll, Some(ragdoll)) = (role, shot.ragdolls.last()) {
+    if let (ImportRole::Ragdoll, Some(ragdoll)) = (role, shot.ragdolls.last()) {
         new.extend(figure_keys(&shot, ragdoll));
         shot = attempt(&new)?;
     }
@@ -73,15 +82,15 @@ pub fn import(stage: &Stage, folder: Option<&Path>, file: &Path, role: Role) -> 
     let warnings =
         shot.warnings.iter().filter(is_new).map(|warning| warning.message.clone()).take(3).collect();
     let tried = Stage::new(Arc::new(shot), Some(stage));
-    if let (Role::Prop, Some(bounds)) =
+    if let (ImportRole::Prop, Some(bounds)) =
         (role, tried.body_named(&name).and_then(|body| tried.props[body].bounds))
     {
         let_fall(&mut new, stage, &bounds);
     }
     let item = match role {
-        Role::Scene => Some(Item::Shot),
-        Role::Look(_) => None,
-        Role::Prop | Role::Set | Role::Ragdoll => Some(Item::Body(name)),
+        ImportRole::Scene => Some(Item::Shot),
+        ImportRole::Look(_) => None,
+        ImportRole::Prop | ImportRole::Set | ImportRole::Ragdoll => Some(Item::Body(name)),
     };
     Ok(Imported { warnings, edits: edits(&new), item })
 }

@@ -2,12 +2,12 @@
 
 use manyworlds_director::DragTarget;
 use manyworlds_formats::Projection;
-use manyworlds_shot::{Condition, Goal, Spot, When};
+use manyworlds_shot::{Camera, Condition, Goal, Spot, When};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use toml_edit::Value;
 
 use super::Session;
-use super::camera::share_of_picture;
+
 use crate::document::edit::{self, Edit};
 use crate::view::Ray;
 
@@ -165,4 +165,11 @@ fn behind(spot: &Spot, body: Vector3<f64>, place: KeyPlace) -> Vector3<f64> {
         Ray { origin: (across - direction * (across - origin.coords).dot(&direction)).into(), direction };
     let level = ray.on_plane(&body.into(), &Vector3::y()).filter(|_| place.moment.is_grounded());
     level.map_or(across, |point| point.coords)
+}
+
+/// Where a point is in a camera's picture, from 0 at the left and top to 1. `None` behind the camera.
+fn share_of_picture(camera: &Camera, point: &Point3<f64>, time: f64) -> Option<[f64; 2]> {
+    let (local, height) = camera.view_of(point, time);
+    let share = [0.5 + local.x / (camera.aspect * height), 0.5 - local.y / height];
+    (height > 0.0).then(|| share.map(|it| (it.clamp(-10.0, 10.0) * 1e4).round() / 1e4))
 }

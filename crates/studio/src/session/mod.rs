@@ -4,19 +4,20 @@ mod aim;
 mod author;
 mod camera;
 mod choose;
-mod direct;
+mod director;
 mod import;
 mod keys;
-mod outside;
 mod playback;
 mod revise;
 mod selection;
 mod sketch;
 mod solve;
+mod steer;
 mod time;
+mod watchers;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,29 +25,27 @@ use manyworlds_shot::{Diagnostic, Goal, GoalKind, Shot, Source};
 
 pub use aim::box_value;
 pub use author::round;
-pub use direct::Director;
-pub use import::{Imported, Role, SHAPE_KEYS, import};
+pub use director::{Director, Sketching, SolveMode};
+pub use import::{ImportRole, Imported, SHAPE_KEYS, import};
 pub use keys::{KeyPlace, Moment, spot_of};
 pub use playback::{Playback, Playing};
 pub use selection::Item;
-pub use sketch::Sketching;
-pub use solve::Search;
 
-use crate::browser::{Browser, Question};
+use crate::browser::{Browser, BrowserInput};
 use crate::command::{Switch, Tool};
-use crate::document::project::{Home, Project, plain};
-use crate::document::{Document, Snapshot, Take};
+use crate::document::project::{Location, Project, build, plain};
+use crate::document::{SavedTake, ShotDocument, Snapshot};
 use crate::stage::Stage;
-use crate::view::View;
-use crate::worker::{Crew, Worker};
-use outside::Outside;
+use crate::view::Viewpoint;
+use crate::worker::{JobSystem, Worker};
+use watchers::Watchers;
 
 /// How long a frame waits for an edit to be built. Most are, and so reach the count and the motion a frame sooner.
 const QUICK_BUILD: Duration = Duration::from_millis(2);
 
 pub struct Session {
-    pub document: Document,
-    pub home: Home,
+    pub document: ShotDocument,
+    pub location: Location,
     /// Of the last text that was a valid shot.
     pub stage: Arc<Stage>,
     /// Why the text is not one now.
@@ -57,11 +56,11 @@ pub struct Session {
     pub selected: Item,
     pub tool: Tool,
     pub switches: BTreeSet<Switch>,
-    pub view: View,
+    pub view: Viewpoint,
     /// Of the camera to look through.
     pub camera_name: String,
     /// The view from before that was looked through.
-    free_view: View,
+    free_view: Viewpoint,
     /// The world under the pointer.
     pub hovered: Option<u64>,
     /// News for the artist, which the window takes away.
@@ -71,45 +70,40 @@ pub struct Session {
     /// Files that have changed on disk since then.
     stale: Vec<String>,
     builder: Worker<Result<Stage, Diagnostic>>,
-    keeper: Worker<Take>,
-    outside: Outside,
-    crew: Crew,
-}
-
-/// Builds a shot whose text may name files by their whole paths, as one that has no folder yet does.
-pub fn build(source: &Source, folder: Option<&Path>) -> Result<Shot, Diagnostic> {
-    Shot::build(source, Some(folder.unwrap_or(Path::new(""))))
+    take_worker: Worker<SavedTake>,
+    watchers: Watchers,
+    jobs: JobSystem,
 }
 
 impl Session {
-    pub fn new(crew: &Crew, project: Project, stage: Stage) -> Self {
-        project.troubles.into_iter().for_each(|trouble| crew.report(trouble));
-        let mut document = Document::new(project.snapshot);
+    pub fn new(jobs: &JobSystem, project: Project, stage: Stage) -> Self {
+        project.errors.into_iter().for_each(|error| jobs.report(error));
+        let mut document = ShotDocument::new(project.snapshot);
         if project.unsaved {
             document.saved = Snapshot::default();
         }
         Self {
             document,
-            home: project.home,
+            location: project.location,
             stage: Arc::new(stage),
             problem: None,
-            browser: Browser::new(crew, project.worlds),
-            playback: Playback::new(crew),
-            director: Director::new(crew),
+            browser: Browser::new(jobs, project.worlds),
+            playback: Playback::new(jobs),
+            director: Director::new(jobs),
             selected: Item::Shot,
             tool: Tool::Move,
             switches: [Switch::Paths, Switch::Rejected].into(),
-            view: View::default(),
+            view: Viewpoint::default(),
             camera_name: String::new(),
-            free_view: View::default(),
+            free_view: Viewpoint::default(),
             hovered: None,
             news: Vec::new(),
             built: Some(plain(&project.shot.source.text).into()),
             stale: Vec::new(),
-            builder: crew.worker(),
-            keeper: crew.worker(),
-            outside: Outside::new(crew),
-            crew: crew.clone(),
+            builder: jobs.worker(),
+            take_worker: jobs.worker(),
+            watchers: Watchers::new(jobs),
+            jobs: jobs.clone(),
         }
     }
 
@@ -136,7 +130,7 @@ impl Session {
     }
 
     /// Throw and Sketch show the start of a body at once, and pick one if none is selected.
-    pub fn take_up(&mut self, tool: Tool) {
+    pub fn select_tool(&mut self, tool: Tool) {
         self.tool = tool;
         if matches!(tool, Tool::Place | Tool::Face) {
             self.look_through();
@@ -156,10 +150,10 @@ impl Session {
 
     /// Takes in the workers' results, and starts what is out of date. `settled` is false during a drag.
     pub fn update(&mut self, settled: bool) {
-        self.follow_files();
-        self.take_in_builds();
-        self.take_in_direction();
-        for take in self.keeper.results() {
+        self.poll_watchers();
+        self.poll_builds();
+        self.poll_director();
+        for take in self.take_worker.results() {
             self.document.change("keep a take", |now| now.takes.push(take));
             self.document.seal();
         }
@@ -183,20 +177,20 @@ impl Session {
         // A drag of the motion changes only a key, and needs the processor.
         self.director.is_held &= !settled;
         if !self.director.is_held {
-            let question = Question {
+            let input = BrowserInput {
                 shot: self.shot().clone(),
                 bodies: self.watched_bodies(),
                 motion: self.motion().cloned(),
             };
             self.browser.request.heat = self.is_on(Switch::Heat);
-            self.browser.update(question, settled && !self.builder.is_busy());
+            self.browser.update(input, settled && !self.builder.is_busy());
         }
     }
 
     pub fn is_busy(&self) -> bool {
         !self.is_built()
-            || self.keeper.is_busy()
-            || self.outside.is_busy()
+            || self.take_worker.is_busy()
+            || self.watchers.is_busy()
             || self.playback.is_busy()
             || self.browser.is_busy()
             || self.director.is_busy()
@@ -207,7 +201,7 @@ impl Session {
         self.built.as_ref() == Some(&self.document.now().text) && !self.builder.is_busy()
     }
 
-    fn take_in_builds(&mut self) {
+    fn poll_builds(&mut self) {
         for built in self.builder.results() {
             self.problem = built.as_ref().err().cloned();
             if let Ok(stage) = built {
@@ -229,7 +223,7 @@ impl Session {
         if self.built.as_ref() != Some(&text) {
             let mut source = Source { text: text.to_string(), ..self.shot().source.clone() };
             source.files.retain(|name, _| !self.stale.contains(name));
-            let (folder, earlier) = (self.home.folder.clone(), self.stage.clone());
+            let (folder, earlier) = (self.location.folder.clone(), self.stage.clone());
             self.builder.follow(move |link| {
                 link.send(
                     build(&source, folder.as_deref()).map(|shot| Stage::new(Arc::new(shot), Some(&earlier))),
@@ -238,7 +232,7 @@ impl Session {
             });
             self.built = Some(text);
             self.builder.wait(QUICK_BUILD);
-            self.take_in_builds();
+            self.poll_builds();
         } else if self.problem.is_none() && !self.builder.is_busy() {
             self.stale.clear();
         }
@@ -246,7 +240,7 @@ impl Session {
 
     /// The files on disk that the document is made from, or was opened from.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        self.shot().inputs.iter().chain(&self.home.file).chain(&self.home.origin).cloned().collect()
+        self.shot().inputs.iter().chain(&self.location.file).chain(&self.location.origin).cloned().collect()
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Goal> {

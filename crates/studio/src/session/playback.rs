@@ -8,10 +8,10 @@ use nalgebra::{Isometry3, Point3};
 
 use super::Session;
 use crate::Error;
-use crate::document::{Choice, Take};
-use crate::render::{Lines, Segment};
-use crate::stage::{Stage, Trace, path_segments};
-use crate::worker::{Crew, Worker};
+use crate::document::{ChosenWorld, SavedTake};
+use crate::render::{LineSegment, Lines};
+use crate::stage::{Stage, Trajectory, path_segments};
+use crate::worker::{JobSystem, Worker};
 
 /// Worlds that show the spread of a throw.
 const SPREAD: u64 = 24;
@@ -20,7 +20,7 @@ const MARKED: usize = 20;
 
 /// One world, ready to play.
 pub struct Playing {
-    pub choice: Choice,
+    pub choice: ChosenWorld,
     /// That of the shot that the motion belongs to.
     pub stage: Arc<Stage>,
     /// Whether that is a take's own shot, which moves otherwise than the document's.
@@ -33,10 +33,10 @@ pub struct Playing {
     /// For each body, once they are asked for: its bounces, and when it comes to rest.
     events: Vec<OnceLock<(Vec<Bounce>, Option<f64>)>>,
     /// One for each of the shot's goals.
-    standings: Vec<Standing>,
+    standings: Vec<GoalStatus>,
 }
 
-pub struct Standing {
+pub struct GoalStatus {
     kind: GoalKind,
     index: usize,
     pub met: bool,
@@ -46,7 +46,7 @@ pub struct Standing {
 }
 
 impl Playing {
-    fn new(stage: &Arc<Stage>, choice: Choice, earlier: Option<&Self>) -> Result<Self, Error> {
+    fn new(stage: &Arc<Stage>, choice: ChosenWorld, earlier: Option<&Self>) -> Result<Self, Error> {
         let is_same = |it: &&Self| {
             it.choice == choice && !it.is_foreign && it.stage.shot.end_time() == stage.shot.end_time()
         };
@@ -59,7 +59,7 @@ impl Playing {
         let standings = goals.iter().map(|goal| {
             let judge = Judge::new(&shot, goal);
             let verdict = judge.verdict_of(&motion);
-            Standing {
+            GoalStatus {
                 kind: goal.kind,
                 index: goal.index,
                 met: verdict.met,
@@ -93,7 +93,7 @@ impl Playing {
         self.standings.iter().any(|standing| !standing.met)
     }
 
-    pub fn standing(&self, kind: GoalKind, index: usize) -> Option<&Standing> {
+    pub fn standing(&self, kind: GoalKind, index: usize) -> Option<&GoalStatus> {
         self.standings.iter().find(|it| (it.kind, it.index) == (kind, index))
     }
 }
@@ -109,17 +109,17 @@ pub struct Playback {
     /// The chosen world that was in view when an edit changed the motion.
     pub(super) left_behind: Option<Arc<Playing>>,
     /// A few sampled paths, in white.
-    pub spread: Arc<[Segment]>,
+    pub spread: Arc<[LineSegment]>,
     playing: Option<Arc<Playing>>,
-    asked: Option<(Arc<Stage>, Choice)>,
+    asked: Option<(Arc<Stage>, ChosenWorld)>,
     spread_asked: Option<(u64, usize)>,
     player: Worker<Playing>,
     comparer: Worker<Playing>,
-    spreader: Worker<Arc<[Segment]>>,
+    spread_worker: Worker<Arc<[LineSegment]>>,
 }
 
 impl Playback {
-    pub fn new(crew: &Crew) -> Self {
+    pub fn new(jobs: &JobSystem) -> Self {
         Self {
             time: 0.0,
             running: false,
@@ -130,22 +130,23 @@ impl Playback {
             playing: None,
             asked: None,
             spread_asked: None,
-            player: crew.worker(),
-            comparer: crew.worker(),
-            spreader: crew.worker(),
+            player: jobs.worker(),
+            comparer: jobs.worker(),
+            spread_worker: jobs.worker(),
         }
     }
 
     /// Says whether another world has come into view.
-    pub(super) fn update(&mut self, stage: &Arc<Stage>, choice: Choice) -> bool {
+    pub(super) fn update(&mut self, stage: &Arc<Stage>, choice: ChosenWorld) -> bool {
         self.compared = self.comparer.latest().map(Arc::new).or(self.compared.take());
-        self.spread = self.spreader.latest().unwrap_or_else(|| self.spread.clone());
+        self.spread = self.spread_worker.latest().unwrap_or_else(|| self.spread.clone());
         let arrived = self.player.latest().map(Arc::new);
         let is_new = arrived
             .as_ref()
             .is_some_and(|new| self.playing.as_ref().is_none_or(|old| old.choice != new.choice));
         let is_outdated = |it: &Arc<Playing>| {
-            !it.choice.setup.agrees_with(&stage.shot.setup) && it.choice != Choice::as_written(&it.stage.shot)
+            !it.choice.setup.agrees_with(&stage.shot.setup)
+                && it.choice != ChosenWorld::as_written(&it.stage.shot)
         };
         self.left_behind = self.playing.clone().filter(is_outdated).or(self.left_behind.take());
         self.playing = arrived.or(self.playing.take());
@@ -159,7 +160,7 @@ impl Playback {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.player.is_busy() || self.comparer.is_busy() || self.spreader.is_busy()
+        self.player.is_busy() || self.comparer.is_busy() || self.spread_worker.is_busy()
     }
 
     pub fn is_simulating(&self) -> bool {
@@ -242,13 +243,13 @@ impl Session {
         }
     }
 
-    pub fn compare(&mut self, take: Option<&Take>) {
+    pub fn compare(&mut self, take: Option<&SavedTake>) {
         self.playback.comparer.discard();
         self.playback.compared = None;
         if let Some(take) = take.cloned() {
             let stage = self.stage.clone();
             self.playback.comparer.start(move |link| {
-                link.send(Playing::new(&stage, Choice::of_take(&take, &stage.shot)?, None)?);
+                link.send(Playing::new(&stage, ChosenWorld::of_take(&take, &stage.shot)?, None)?);
                 Ok(())
             });
         }
@@ -261,8 +262,8 @@ impl Session {
             return;
         }
         let shot = self.shot().clone();
-        self.playback.spreader.stop();
-        self.playback.spreader.follow(move |link| {
+        self.playback.spread_worker.stop();
+        self.playback.spread_worker.follow(move |link| {
             let mut segments = Vec::new();
             for number in 0..SPREAD {
                 if let Ok(motion) = Motion::simulate(&shot, &Recipe::sampled(0, number)) {

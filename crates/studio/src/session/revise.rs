@@ -214,7 +214,7 @@ impl Session {
         };
         let is_body = matches!(self.selected, Item::Body(_));
         if is_body && self.shot().bodies_named(new).is_ok() {
-            return self.crew.report(Error::Refused(format!("another body is already named “{new}”")));
+            return self.jobs.report(Error::Refused(format!("another body is already named “{new}”")));
         }
         Edit::set(&path, "name", new).apply(&mut toml);
         match self.document.value(&path, "id").and_then(Value::as_str) {

@@ -8,27 +8,16 @@ use manyworlds_shot::{Goal, GoalKind, Shot};
 use nalgebra::{Point3, Vector3};
 use toml_edit::{Array, Value};
 
-use super::direct::Report;
-use super::{Item, Search, Session, round};
+use super::director::{DirectorEvent, SKETCH_LABEL, SKETCH_SIMULATIONS, Sketching};
+use super::{Item, Session, SolveMode, round};
 use crate::browser::background_threads;
 use crate::document::edit::{Edit, number, numbers, table};
 use crate::view::Bounds;
 
-pub(super) const LABEL: &str = "sketch a path";
-/// A sketch is answered within this many simulations. Solve goes on for longer.
-pub(super) const SIMULATIONS: u64 = 2000;
 /// The tolerance of a new sketch, as a part of its size. No hand draws a parabola more exactly.
 const TOLERANCE: f64 = 0.03;
 /// A throw is sought within this many times the speed that falls across the path, and this spin, in radians a second.
 const REACH: (f64, f64) = (3.0, 12.0);
-
-/// What is to be done for a sketch, once the shot has been built.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sketching {
-    /// Of the `[[follow]]` at this index.
-    Aim(usize),
-    Solve,
-}
 
 impl Session {
     /// The goals whose paths can be redrawn: those that list plain points.
@@ -47,7 +36,7 @@ impl Session {
         let (name, path) = (Value::from(&self.shot().bodies[body].name), format!("follow.{index}"));
         let new = known.is_none().then(|| Edit::Append("follow".into(), table([("body", name)])));
         let tolerance = Edit::set(&path, "tolerance", number(round((TOLERANCE * size).max(1e-4))));
-        self.document.edit(LABEL, new.into_iter().chain([tolerance, Edit::remove(&path, "enabled")]));
+        self.document.edit(SKETCH_LABEL, new.into_iter().chain([tolerance, Edit::remove(&path, "enabled")]));
         self.move_path(index, points);
         index
     }
@@ -60,7 +49,7 @@ impl Session {
         points.iter().for_each(|it| path.push_formatted(point(it)));
         path.set_trailing_comma(true);
         path.set_trailing("\n");
-        self.document.edit(LABEL, [Edit::set(&format!("follow.{index}"), "path", path)]);
+        self.document.edit(SKETCH_LABEL, [Edit::set(&format!("follow.{index}"), "path", path)]);
         self.selected = Item::Table("follow", index);
     }
 
@@ -68,9 +57,9 @@ impl Session {
     pub(super) fn go_on_sketching(&mut self) {
         let is_built = self.is_built();
         let step = self.director.sketching.take_if(|_| is_built);
-        match step.filter(|_| self.problem.is_none() && self.document.undo_label() == Some(LABEL)) {
+        match step.filter(|_| self.problem.is_none() && self.document.undo_label() == Some(SKETCH_LABEL)) {
             Some(Sketching::Aim(index)) if self.aim_throw(index).is_some() => {}
-            Some(_) => self.solve(Search::Sketched),
+            Some(_) => self.solve(SolveMode::Sketched),
             None => {}
         }
     }
@@ -97,12 +86,12 @@ impl Session {
                 Shot { scene: Arc::new(Scene::new(blueprint)), goals: vec![goal], ..Shot::clone(&shot) };
             let options = SolveOptions {
                 threads: background_threads(),
-                simulation_limit: Some(SIMULATIONS),
+                simulation_limit: Some(SKETCH_SIMULATIONS),
                 ..SolveOptions::default()
             };
             let outcome = solve(&Arc::new(free), &options, &link.cancel, &mut |_| {})?;
             if let Some(best) = outcome.solutions.first() {
-                link.send(Report::Aimed(name, best.motion.state(body, born + 1e-9)));
+                link.send(DirectorEvent::Aimed(name, best.motion.state(body, born + 1e-9)));
             }
             Ok(())
         });
@@ -112,10 +101,10 @@ impl Session {
     /// Writes the throw that was found into the step that drew its path.
     pub(super) fn take_throw(&mut self, name: &str, start: &BodyState) {
         self.director.solving = None;
-        if self.document.reopen(LABEL) {
+        if self.document.reopen(SKETCH_LABEL) {
             let velocity = start.velocity.map(|it| (it * 1e4).round() / 1e4);
             let spin = start.spin.map(|it| (it.to_degrees() * 1e2).round() / 1e2);
-            self.edit_body(LABEL, name, |table| {
+            self.edit_body(SKETCH_LABEL, name, |table| {
                 vec![
                     Edit::set(table, "velocity", numbers(&velocity)),
                     Edit::set(table, "spin", numbers(&spin)),

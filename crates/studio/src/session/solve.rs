@@ -2,38 +2,15 @@
 
 use std::sync::Arc;
 
-use manyworlds_director::{Ending, SolveOptions, SolveOutcome, SolveProgress, Stray, Take, solve};
+use manyworlds_director::{Ending, SolveOptions, SolveOutcome, SolveProgress, Take, solve};
 use manyworlds_shot::GoalKind;
 use manyworlds_worlds::{Recipe, Worlds};
 
-use super::direct::{Report, SEARCH};
-use super::{Playing, Session, sketch};
+use super::director::{Carried, DirectorEvent, SEARCH, SKETCH_LABEL, SKETCH_SIMULATIONS, SolveMode};
+use super::{Playing, Session};
 use crate::Error;
-use crate::browser::background_threads;
-use crate::document::Choice;
-
-/// How hard to look for a world that meets the goals.
-#[derive(Clone)]
-pub enum Search {
-    /// Close to the world in view, if that is one that the artist chose.
-    Near,
-    Afresh,
-    Several,
-    /// Afresh, and briefly.
-    Sketched,
-    /// Close to the world in view, as the end of a drag.
-    Finish,
-    /// Close to a world of the shot as it was before an edit.
-    Carry(Arc<Playing>),
-}
-
-/// How a world differs from the one that it was carried over from.
-pub struct Carried {
-    pub choice: Choice,
-    pub from: String,
-    /// The furthest first.
-    pub strays: Vec<Stray>,
-}
+use crate::browser::{background_threads, grouped};
+use crate::document::ChosenWorld;
 
 impl Session {
     /// The world that could be carried onto the shot: stored motion in view, or what was in view until an edit.
@@ -54,13 +31,13 @@ impl Session {
         let standing = self.playing().and_then(|playing| playing.standing(GoalKind::Key, key));
         if is_current && standing.is_some_and(|it| !it.met) {
             match self.replayable() {
-                Ok(_) => self.solve(Search::Finish),
-                Err(error) => self.crew.report(error),
+                Ok(_) => self.solve(SolveMode::Finish),
+                Err(error) => self.jobs.report(error),
             }
         }
     }
 
-    pub fn solve(&mut self, search: Search) {
+    pub fn solve(&mut self, search: SolveMode) {
         let (shot, choice) = (self.shot().clone(), self.choice());
         let playing = self.playing().filter(|it| it.choice == choice);
         let misses = |it: &Playing| {
@@ -69,29 +46,29 @@ impl Session {
                 .any(|goal| goal.enabled && !it.standing(goal.kind, goal.index).is_some_and(|it| it.met))
         };
         let near = match &search {
-            Search::Near => playing.filter(|it| choice.recipe != Recipe::as_written() && misses(it)),
-            Search::Finish => playing,
-            Search::Carry(old) => Some(old),
-            Search::Afresh | Search::Several | Search::Sketched => None,
+            SolveMode::Near => playing.filter(|it| choice.recipe != Recipe::as_written() && misses(it)),
+            SolveMode::Finish => playing,
+            SolveMode::Carry(old) => Some(old),
+            SolveMode::Afresh | SolveMode::Several | SolveMode::Sketched => None,
         };
         let like = near.map(|it| Take {
             shot: it.stage.shot.clone(),
             recipe: it.choice.recipe.clone(),
             motion: it.motion.clone(),
         });
-        let count = if matches!(search, Search::Several) { 8 } else { 1 };
+        let count = if matches!(search, SolveMode::Several) { 8 } else { 1 };
         let mut options = SolveOptions {
             seed: self.director.seed,
             threads: background_threads(),
-            time_limit: matches!(search, Search::Finish).then_some(SEARCH),
+            time_limit: matches!(search, SolveMode::Finish).then_some(SEARCH),
             count,
             like,
             ..SolveOptions::default()
         };
-        let is_quiet = matches!(search, Search::Finish | Search::Carry(_));
-        self.director.answers_sketch = matches!(search, Search::Sketched);
+        let is_quiet = matches!(search, SolveMode::Finish | SolveMode::Carry(_));
+        self.director.answers_sketch = matches!(search, SolveMode::Sketched);
         if self.director.answers_sketch {
-            options.simulation_limit = Some(sketch::SIMULATIONS);
+            options.simulation_limit = Some(SKETCH_SIMULATIONS);
         }
         self.director.abandon();
         self.director.seed += 1;
@@ -100,11 +77,11 @@ impl Session {
         self.director.worker.start(move |link| {
             let outcome = solve(&shot, &options, &link.cancel, &mut |progress| {
                 let best = progress.best.clone().filter(|_| !is_quiet);
-                link.send(Report::Solving(SolveProgress { best, ..progress.clone() }))
+                link.send(DirectorEvent::Solving(SolveProgress { best, ..progress.clone() }))
             })?;
             let recipes: Vec<_> = outcome.solutions.iter().map(|it| it.recipe.clone()).collect();
             let several = (recipes.len() > 1).then(|| Worlds::takes(shot, recipes)).transpose()?;
-            link.send(Report::Solved(search, outcome, several));
+            link.send(DirectorEvent::Solved(search, outcome, several));
             Ok(())
         });
     }
@@ -114,20 +91,25 @@ impl Session {
         const LABEL: &str = "solve";
         let is_under_way =
             self.document.undo_label() == Some(LABEL) && self.choice().title == "Closest so far";
-        let choice = Some(Choice::new(title, recipe, self.shot()));
-        if is_under_way || self.director.answers_sketch && self.document.undo_label() == Some(sketch::LABEL) {
+        let choice = Some(ChosenWorld::new(title, recipe, self.shot()));
+        if is_under_way || self.director.answers_sketch && self.document.undo_label() == Some(SKETCH_LABEL) {
             self.document.amend(|now| now.choice = choice);
         } else {
             self.document.change(LABEL, |now| now.choice = choice);
         }
     }
 
-    pub(super) fn finish_solving(&mut self, search: Search, outcome: &SolveOutcome, several: Option<Worlds>) {
+    pub(super) fn finish_solving(
+        &mut self,
+        search: SolveMode,
+        outcome: &SolveOutcome,
+        several: Option<Worlds>,
+    ) {
         let Some(best) = outcome.solutions.first() else { return };
         match &search {
-            Search::Finish => self.show_steered(best.recipe.clone()),
-            Search::Carry(old) => {
-                let is_it = |take: &&crate::document::Take| {
+            SolveMode::Finish => self.show_steered(best.recipe.clone()),
+            SolveMode::Carry(old) => {
+                let is_it = |take: &&crate::document::SavedTake| {
                     let world = &take.world.0;
                     world.shot().motion_key == old.stage.shot.motion_key
                         && world.recipe(0).is_ok_and(|it| it == old.choice.recipe)
@@ -152,24 +134,23 @@ impl Session {
             }
             _ => self.show_solution(if best.met { "Solved" } else { "Closest found" }, best.recipe.clone()),
         }
-        if !matches!(search, Search::Finish) {
+        if !matches!(search, SolveMode::Finish) {
             self.playback.restart();
         }
         if several.is_some() {
             self.browser.branch(several);
         }
-        let effort = format!(
-            "{} simulations, {:.1} s",
-            crate::ui::grouped(outcome.simulations),
-            outcome.elapsed.as_secs_f64()
-        );
+        let effort =
+            format!("{} simulations, {:.1} s", grouped(outcome.simulations), outcome.elapsed.as_secs_f64());
         if best.met {
             let name = |body: usize| &self.stage.shot.bodies[body].name;
             let chosen = best.goals.iter().filter(|goal| goal.has_choice).take(4);
             let who: String =
                 chosen.map(|it| format!("\n{} meets “{}”", name(it.verdict.body), it.label)).collect();
-            let is_news =
-                matches!(search, Search::Near | Search::Afresh | Search::Several | Search::Sketched);
+            let is_news = matches!(
+                search,
+                SolveMode::Near | SolveMode::Afresh | SolveMode::Several | SolveMode::Sketched
+            );
             return self.news.extend(is_news.then(|| format!("Every goal is met ({effort}){who}")));
         }
         let missed = best
@@ -191,7 +172,7 @@ impl Session {
             _ if limits.is_empty() => "loosen a goal, or let more vary".into(),
             _ => format!("it is pressed against these limits: {}", limits.join(", ")),
         };
-        self.crew.report(Error::Refused(format!(
+        self.jobs.report(Error::Refused(format!(
             "no world was found that meets every goal ({effort}){missed}\nhelp: {help}"
         )));
     }

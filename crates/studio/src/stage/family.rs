@@ -5,7 +5,7 @@ use std::sync::Arc;
 use manyworlds_shot::{Region, Shot};
 
 use super::marker::outline;
-use crate::render::Segment;
+use crate::render::LineSegment;
 
 pub struct Family {
     /// That of its table. A ragdoll's first body has it too.
@@ -14,7 +14,7 @@ pub struct Family {
     /// Its place among the shot's ragdolls, if it is one.
     pub ragdoll: Option<usize>,
     /// Where copies were scattered, and the edges of that.
-    pub scatter: Option<(Region, Arc<[Segment]>)>,
+    pub scatter: Option<(Region, Arc<[LineSegment]>)>,
 }
 
 pub fn families(shot: &Shot) -> Vec<Family> {

@@ -8,7 +8,7 @@ use nalgebra::{Isometry3, Point3, Vector3};
 
 use super::shapes::{CUBE, SPHERE};
 use crate::palette::{Palette, tint};
-use crate::render::{Lines, Look, Mesh, Picture, Segment, Solid, Vertex, segments};
+use crate::render::{Drawable, GpuMesh, LineSegment, Lines, Picture, Shading, Vertex, segments};
 use crate::view::Bounds;
 
 const WHITE: [u8; 4] = [u8::MAX; 4];
@@ -26,8 +26,8 @@ pub struct Marker {
     /// Its corners, or for a sphere the ends of its axes.
     pub points: Vec<Point3<f64>>,
     pub centre: Point3<f64>,
-    solid: Solid,
-    edges: Arc<[Segment]>,
+    solid: Drawable,
+    edges: Arc<[LineSegment]>,
 }
 
 impl Marker {
@@ -35,7 +35,7 @@ impl Marker {
         let color = if self.wanted { palette.want } else { palette.avoid };
         picture
             .solids
-            .push(Solid { color: tint(color, if selected { 0.11 } else { 0.07 }), ..self.solid.clone() });
+            .push(Drawable { color: tint(color, if selected { 0.11 } else { 0.07 }), ..self.solid.clone() });
         let width = if selected { 2.5 } else { 1.5 };
         picture.lines.push(Lines { segments: self.edges.clone(), width, tint: tint(color, 0.95) });
     }
@@ -47,18 +47,23 @@ pub fn markers(shot: &Shot, stage: &Bounds) -> Vec<Marker> {
         for condition in &goal.conditions {
             let (Condition::Inside(region) | Condition::Outside(region)) = condition else { continue };
             let wanted = matches!(condition, Condition::Inside(_)) != (goal.kind == GoalKind::Avoid);
-            let look = if wanted { Look::Flat } else { Look::Hatched };
+            let shading = if wanted { Shading::Flat } else { Shading::Hatched };
             let at = |centre: Point3<f64>| Isometry3::from(centre.coords);
             let (solid, points, edges) = match region {
                 Region::Box { min, max } => {
                     let bounds = Bounds { min: (*min).into(), max: (*max).into() };
                     let half_size = bounds.half_size().map(|side| side.max(1e-6));
-                    let solid = Solid::new(&CUBE, at(bounds.centre()), half_size, WHITE, look);
+                    let solid = Drawable::new(&CUBE, at(bounds.centre()), half_size, WHITE, shading);
                     (solid, bounds.corners().to_vec(), box_edges(&bounds.corners()))
                 }
                 Region::Sphere { center, radius } => {
-                    let solid =
-                        Solid::new(&SPHERE, at((*center).into()), Vector3::repeat(*radius), WHITE, look);
+                    let solid = Drawable::new(
+                        &SPHERE,
+                        at((*center).into()),
+                        Vector3::repeat(*radius),
+                        WHITE,
+                        shading,
+                    );
                     let ends = (0..6)
                         .map(|end| (center + Vector3::ith(end / 2, [-radius, *radius][end % 2])).into());
                     (solid, ends.collect(), rings(center, *radius))
@@ -67,8 +72,13 @@ pub fn markers(shot: &Shot, stage: &Bounds) -> Vec<Marker> {
                 Region::Frustum { rect, .. } if *rect == [0.0, 0.0, 1.0, 1.0] => continue,
                 Region::Frustum { camera, rect } => {
                     let corners = frustum(camera, rect, goal.when.window(shot.duration)[0], stage);
-                    let solid =
-                        Solid::new(&hull(&corners), Isometry3::identity(), Vector3::repeat(1.0), WHITE, look);
+                    let solid = Drawable::new(
+                        &hull(&corners),
+                        Isometry3::identity(),
+                        Vector3::repeat(1.0),
+                        WHITE,
+                        shading,
+                    );
                     (solid, corners.to_vec(), box_edges(&corners))
                 }
             };
@@ -88,7 +98,7 @@ pub fn markers(shot: &Shot, stage: &Bounds) -> Vec<Marker> {
 }
 
 /// The edges of a box, or three rings of a sphere.
-pub fn outline(region: &Region) -> Arc<[Segment]> {
+pub fn outline(region: &Region) -> Arc<[LineSegment]> {
     let edges = match *region {
         Region::Box { min, max } => box_edges(&Bounds { min: min.into(), max: max.into() }.corners()),
         Region::Sphere { center, radius } => rings(&center, radius),
@@ -141,10 +151,10 @@ fn frustum(
 }
 
 /// The cube, with its corners moved to these.
-fn hull(corners: &[Point3<f64>; 8]) -> Arc<Mesh> {
+fn hull(corners: &[Point3<f64>; 8]) -> Arc<GpuMesh> {
     let moved = |vertex: &Vertex| {
         let corner: usize = (0..3).map(|axis| usize::from(vertex.position[axis] > 0.0) << axis).sum();
         Vertex { position: corners[corner].cast().into(), ..*vertex }
     };
-    Arc::new(Mesh { vertices: CUBE.vertices.iter().map(moved).collect() })
+    Arc::new(GpuMesh { vertices: CUBE.vertices.iter().map(moved).collect() })
 }

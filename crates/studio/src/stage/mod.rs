@@ -2,8 +2,8 @@
 
 mod family;
 mod marker;
-mod portrait;
 mod shapes;
+mod still;
 
 use std::sync::Arc;
 
@@ -14,12 +14,12 @@ use nalgebra::{Isometry3, Point3, Vector3};
 
 pub use family::Family;
 pub use marker::{Marker, box_edges};
-pub use portrait::{Trace, path_segments, portrait};
+pub use still::{Trajectory, path_segments, still};
 
 use crate::palette::{Palette, tint};
-use crate::render::{Ground, Picture, Rgba, Solid};
-use crate::view::{Bounds, Ray, View};
-use shapes::Shapes;
+use crate::render::{Drawable, Ground, Picture, Rgba};
+use crate::view::{Bounds, Ray, Viewpoint};
+use shapes::ShapeMeshes;
 
 /// With more moving bodies than this, their paths are drawn faintly, or they would hide the bodies.
 pub const CROWD: usize = 8;
@@ -34,12 +34,12 @@ pub struct Stage {
     pub bounds: Bounds,
     /// A hash of the bodies' colours.
     pub looks: u64,
-    shapes: Shapes,
+    shapes: ShapeMeshes,
 }
 
 /// How one body is drawn, in its own frame.
 pub struct Prop {
-    solids: Vec<Solid>,
+    solids: Vec<Drawable>,
     /// A plane's pose, and its colour if the shot gives one.
     planes: Vec<(Isometry3<f64>, Option<Rgba>)>,
     /// `None` for a plane.
@@ -68,7 +68,7 @@ pub fn pose_of(state: &BodyState) -> Isometry3<f64> {
 impl Stage {
     /// Meshes that `earlier` has are not made again.
     pub fn new(shot: Arc<Shot>, earlier: Option<&Self>) -> Self {
-        let mut shapes = Shapes::default();
+        let mut shapes = ShapeMeshes::default();
         let (mut props, mut moving) = (Vec::new(), 0..);
         let families = family::families(&shot);
         let mut family_of = vec![None; shot.bodies.len()];
@@ -147,7 +147,7 @@ impl Stage {
     /// Every body that is born by a time, at the pose that `place` gives it, on the ground.
     pub fn picture(
         &self,
-        view: View,
+        view: Viewpoint,
         palette: &Palette,
         time: f64,
         place: impl Fn(usize) -> (Isometry3<f64>, Paint),
@@ -181,17 +181,17 @@ impl Stage {
 
     pub fn add(&self, picture: &mut Picture, body: usize, pose: &Isometry3<f64>, paint: Paint) {
         picture.solids.extend(self.props[body].solids.iter().map(|solid| {
-            let placed = Solid { pose: pose * solid.pose, ..solid.clone() };
+            let placed = Drawable { pose: pose * solid.pose, ..solid.clone() };
             match paint {
                 Paint::Own => placed,
-                Paint::Outlined(color) => Solid { outline: Some(color), ..placed },
-                Paint::Ghost(color) => Solid { color, ..placed },
+                Paint::Outlined(color) => Drawable { outline: Some(color), ..placed },
+                Paint::Ghost(color) => Drawable { color, ..placed },
             }
         }));
     }
 
     /// What one of the shot's cameras sees, focused on the stage.
-    pub fn view_through(&self, camera: &Camera, time: f64) -> View {
+    pub fn view_through(&self, camera: &Camera, time: f64) -> Viewpoint {
         let pose = camera.pose(time);
         let distance =
             (self.bounds.centre().coords - pose.translation.vector).norm().max(self.bounds.radius());
@@ -199,7 +199,7 @@ impl Stage {
             Projection::Perspective { fov } => (fov, false),
             Projection::Orthographic { height } => (2.0 * (height / 2.0).atan2(distance), true),
         };
-        View { pose, distance, field_of_view, orthographic }
+        Viewpoint { pose, distance, field_of_view, orthographic }
     }
 }
 
@@ -220,7 +220,7 @@ impl Prop {
     }
 
     pub fn is_die(&self) -> bool {
-        self.solids.iter().any(|solid| solid.look == crate::render::Look::Die)
+        self.solids.iter().any(|solid| solid.shading == crate::render::Shading::Die)
     }
 
     /// How far along a ray its box begins, once that is grown by `slack` metres.

@@ -7,12 +7,13 @@ use manyworlds_formats::Color;
 use manyworlds_shot::{Geometry, Visual};
 use nalgebra::{Isometry3, Point3, Vector3};
 
-use crate::render::{Look, Mesh, Rgba, Solid};
+use crate::render::{Drawable, GpuMesh, Rgba, Shading};
 use crate::view::{Bounds, Ray};
 
-pub static CUBE: LazyLock<Arc<Mesh>> = LazyLock::new(|| mesh(&Geometry::Box { size: Vector3::repeat(2.0) }));
-pub static SPHERE: LazyLock<Arc<Mesh>> = LazyLock::new(|| mesh(&Geometry::Sphere { radius: 1.0 }));
-static CYLINDER: LazyLock<Arc<Mesh>> =
+pub static CUBE: LazyLock<Arc<GpuMesh>> =
+    LazyLock::new(|| mesh(&Geometry::Box { size: Vector3::repeat(2.0) }));
+pub static SPHERE: LazyLock<Arc<GpuMesh>> = LazyLock::new(|| mesh(&Geometry::Sphere { radius: 1.0 }));
+static CYLINDER: LazyLock<Arc<GpuMesh>> =
     LazyLock::new(|| mesh(&Geometry::Cylinder { radius: 1.0, height: 2.0 }));
 
 /// For bodies that move and have no colour of their own, in turn.
@@ -20,12 +21,12 @@ const PROP_COLORS: [Color; 6] =
     [[240, 232, 216], [236, 168, 96], [124, 186, 222], [222, 138, 150], [160, 204, 150], [186, 164, 228]];
 const SET_COLOR: Color = [126, 134, 150];
 
-fn mesh(geometry: &Geometry) -> Arc<Mesh> {
-    Arc::new(Mesh::shaded(&geometry.mesh()))
+fn mesh(geometry: &Geometry) -> Arc<GpuMesh> {
+    Arc::new(GpuMesh::shaded(&geometry.mesh()))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
+enum ShapeKey {
     /// The bits of its radius and height.
     Capsule([u64; 2]),
     /// Its address, which the stage's shot keeps in use, and whether it shows its file's colours.
@@ -33,9 +34,9 @@ enum Key {
 }
 
 #[derive(Default)]
-pub struct Shapes(HashMap<Key, (Arc<Mesh>, Bounds)>);
+pub struct ShapeMeshes(HashMap<ShapeKey, (Arc<GpuMesh>, Bounds)>);
 
-impl Shapes {
+impl ShapeMeshes {
     /// With its bounds in the body's frame. A cube or a sphere that moves `alone` is marked, to show how it turns.
     pub fn solid(
         &mut self,
@@ -43,7 +44,7 @@ impl Shapes {
         alone: bool,
         color: Color,
         earlier: Option<&Self>,
-    ) -> (Solid, Bounds) {
+    ) -> (Drawable, Bounds) {
         let unit = Bounds::around(Point3::origin(), Vector3::repeat(1.0));
         let has_own_colors = visual.color.is_none()
             && matches!(&visual.geometry, Geometry::Mesh(mesh) if !mesh.colors.is_empty());
@@ -52,7 +53,7 @@ impl Shapes {
             let shape = self.0.entry(key).or_insert_with(|| {
                 earlier.and_then(|earlier| earlier.0.get(&key).cloned()).unwrap_or_else(|| {
                     let mesh = visual.geometry.mesh();
-                    let mut shaded = Mesh::shaded(&mesh);
+                    let mut shaded = GpuMesh::shaded(&mesh);
                     shaded
                         .vertices
                         .iter_mut()
@@ -61,26 +62,28 @@ impl Shapes {
                     (Arc::new(shaded), Bounds::of(mesh.vertices.iter().map(|&it| it.into())).unwrap_or(unit))
                 })
             });
-            (shape.clone(), Vector3::repeat(1.0), Look::Plain)
+            (shape.clone(), Vector3::repeat(1.0), Shading::Plain)
         };
-        let marked = |look, suits: bool| if alone && suits { look } else { Look::Plain };
-        let ((mesh, bounds), scale, look) = match &visual.geometry {
-            Geometry::Plane => ((CUBE.clone(), unit), Vector3::zeros(), Look::Plain),
+        let marked = |shading, suits: bool| if alone && suits { shading } else { Shading::Plain };
+        let ((mesh, bounds), scale, shading) = match &visual.geometry {
+            Geometry::Plane => ((CUBE.clone(), unit), Vector3::zeros(), Shading::Plain),
             Geometry::Box { size } => {
-                ((CUBE.clone(), unit), size / 2.0, marked(Look::Die, size.min() > 0.99 * size.max()))
+                ((CUBE.clone(), unit), size / 2.0, marked(Shading::Die, size.min() > 0.99 * size.max()))
             }
             Geometry::Sphere { radius } => {
-                ((SPHERE.clone(), unit), Vector3::repeat(*radius), marked(Look::Ball, true))
+                ((SPHERE.clone(), unit), Vector3::repeat(*radius), marked(Shading::Ball, true))
             }
             Geometry::Cylinder { radius, height } => {
-                ((CYLINDER.clone(), unit), Vector3::new(*radius, height / 2.0, *radius), Look::Plain)
+                ((CYLINDER.clone(), unit), Vector3::new(*radius, height / 2.0, *radius), Shading::Plain)
             }
-            Geometry::Capsule { radius, height } => made(Key::Capsule([radius.to_bits(), height.to_bits()])),
-            Geometry::Mesh(mesh) => made(Key::Mesh(Arc::as_ptr(mesh).addr(), has_own_colors)),
+            Geometry::Capsule { radius, height } => {
+                made(ShapeKey::Capsule([radius.to_bits(), height.to_bits()]))
+            }
+            Geometry::Mesh(mesh) => made(ShapeKey::Mesh(Arc::as_ptr(mesh).addr(), has_own_colors)),
         };
         let corners =
             bounds.corners().map(|corner| visual.pose * Point3::from(corner.coords.component_mul(&scale)));
-        (Solid::new(&mesh, visual.pose, scale, color, look), Bounds::of(corners).unwrap_or(unit))
+        (Drawable::new(&mesh, visual.pose, scale, color, shading), Bounds::of(corners).unwrap_or(unit))
     }
 }
 
@@ -95,7 +98,7 @@ pub fn opaque([r, g, b]: Color) -> Rgba {
 
 /// How far along a ray a solid's nearest triangle is, by the method of Möller and Trumbore, and a normal of it, of
 /// any length, in the body's own frame.
-pub fn hit(solid: &Solid, body: &Isometry3<f64>, ray: &Ray) -> Option<(f64, Vector3<f64>)> {
+pub fn hit(solid: &Drawable, body: &Isometry3<f64>, ray: &Ray) -> Option<(f64, Vector3<f64>)> {
     let pose = body * solid.pose;
     let origin = pose.inverse_transform_point(&ray.origin).coords.component_div(&solid.scale);
     let direction = pose.inverse_transform_vector(&ray.direction).component_div(&solid.scale);

@@ -12,7 +12,7 @@ use nalgebra::Vector3;
 use tempfile::TempDir;
 
 use crate::session::Session;
-use crate::{Setup, Studio};
+use crate::{Studio, StudioConfig};
 
 pub const DIE: &str = "\
 # One die, thrown along a floor.
@@ -104,7 +104,7 @@ impl Artist {
     fn start(folder: Arc<TempDir>, file: Option<&str>, builder: HarnessBuilder<Studio>) -> Self {
         let (file, data_folder) = (file.map(|name| folder.path().join(name)), folder.path().join("data"));
         let examples = vec![manyworlds_shot::Source::new("die.toml", DIE)];
-        let start = Setup { file, examples, data_folder, system_dialogs: false }.load().unwrap();
+        let start = StudioConfig { file, examples, data_folder, system_dialogs: false }.load().unwrap();
         let builder = builder.with_step_dt(1.0 / 30.0).with_render_cursor(false);
         let harness =
             builder.build_eframe(|it| Studio::new(&it.egui_ctx, it.wgpu_render_state.as_ref(), start));
@@ -281,7 +281,7 @@ impl Artist {
         let markers: Vec<_> =
             self.session().stage.markers.iter().map(|marker| self.on_screen(marker.centre)).collect();
         let mut ends =
-            cloud.shown.strands.iter().map(|strand| self.on_screen(strand.world.state(1, 3.0).position));
+            cloud.shown.worlds.iter().map(|path| self.on_screen(path.world.state(1, 3.0).position));
         ends.find(|end| clear.contains(*end) && markers.iter().all(|marker| marker.distance(*end) > 90.0))
             .unwrap()
     }

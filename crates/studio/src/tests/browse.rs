@@ -82,7 +82,7 @@ fn the_sheet_ranks_and_a_brush_keeps_the_worlds_in_its_range() {
     let peak = |motion: &Motion| {
         (0..200).map(|step| motion.state(1, f64::from(step) / 1000.0).position.y).fold(0.0, f64::max)
     };
-    let first = artist.session().browser.survey.as_ref().unwrap().sheet[0].0;
+    let first = artist.session().browser.summary.as_ref().unwrap().sheet[0].0;
     artist.click(&format!("Play World {first}"));
     assert!(
         peak(&artist.session().playing().unwrap().motion)
@@ -119,7 +119,7 @@ fn the_heat_map_is_hottest_where_the_body_ends() {
         Artist::open(&(ball.to_owned() + "position = [1, 0.2, -2]\nvary = { position = 0.05 }\n"));
     artist.sample();
     artist.click("Heat map");
-    let heat = artist.session().browser.survey.as_ref().unwrap().heat.clone().unwrap();
+    let heat = artist.session().browser.summary.as_ref().unwrap().heat.clone().unwrap();
     let hot = heat.mesh.vertices.iter().filter(|vertex| vertex.color[3] > 200);
     let hot: Vec<_> = hot
         .map(|it| heat.pose.translation.vector + Vector3::from(it.position).cast::<f64>() * heat.scale.x)

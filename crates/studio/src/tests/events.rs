@@ -87,7 +87,7 @@ fn a_solve_that_follows_an_edit_at_once_is_of_the_edited_shot() {
     let mut artist =
         Artist::open(&[BALL, "[[key]]\nbody = 'ball'\ntime = 0.25\nposition = { x = 0.3 }\n"].concat());
     artist.fill_in("Gravity y", "-5");
-    for command in [crate::Command::Undo, crate::Command::Solve] {
+    for command in [crate::UiCommand::Undo, crate::UiCommand::Solve] {
         artist.harness.state_mut().send(command);
     }
     artist.settle();
@@ -100,7 +100,7 @@ fn a_solved_world_says_so_when_it_misses_a_goal_that_was_added_since() {
     let mut artist = Artist::open(&[BALL, key].concat());
     artist.click("Solve");
     assert!(artist.shows("Solved") && !artist.shows("misses a goal"));
-    artist.harness.state_mut().send(crate::command::Command::Add(crate::command::Addition::AvoidBox));
+    artist.harness.state_mut().send(crate::command::UiCommand::Add(crate::command::Addition::AvoidBox));
     artist.settle();
     assert!(artist.shows("Solved") && artist.shows("misses a goal"), "{}", artist.text());
 }

@@ -6,7 +6,7 @@ use super::{Artist, DIE};
 
 /// Stars the world at a place on the sheet.
 fn star(artist: &mut Artist, place: usize) {
-    let id = artist.session().browser.survey.as_ref().unwrap().sheet[place].0;
+    let id = artist.session().browser.summary.as_ref().unwrap().sheet[place].0;
     artist.click(&format!("Play World {id}"));
     artist.click("Keep as a take");
 }

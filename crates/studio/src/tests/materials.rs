@@ -4,10 +4,10 @@ use manyworlds_physics::Simulation;
 use manyworlds_worlds::Recipe;
 
 use super::{Artist, DIE};
-use crate::{Addition, Command};
+use crate::{Addition, UiCommand};
 
 fn add(artist: &mut Artist, addition: Addition) {
-    artist.harness.state_mut().send(Command::Add(addition));
+    artist.harness.state_mut().send(UiCommand::Add(addition));
     artist.settle();
 }
 

@@ -7,7 +7,7 @@ use nalgebra::{UnitQuaternion, Vector3};
 use super::{Artist, DIE};
 use crate::session::Item;
 use crate::ui::inspector::addable_fields;
-use crate::{Addition, Command};
+use crate::{Addition, UiCommand};
 
 pub const TETRAHEDRON: &str =
     "v 0 0 0\nv 0.2 0 0\nv 0 0.2 0\nv 0 0 0.2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
@@ -131,7 +131,7 @@ fn a_typed_value_is_set_and_one_that_the_shot_refuses_shows_its_cause() {
     artist.fill_in("Velocity y", "2.5");
     assert_eq!(artist.body("die").velocity, Vector3::new(1.5, 2.5, 0.0));
 
-    artist.harness.state_mut().send(Command::Toggle(crate::Switch::Text));
+    artist.harness.state_mut().send(UiCommand::Toggle(crate::Switch::Text));
     artist.settle();
     artist.click("The shot's TOML");
     artist.harness.key_press_modifiers(Modifiers::COMMAND, Key::End);
@@ -165,7 +165,7 @@ fn everything_that_can_be_added_makes_a_valid_shot() {
     let goals = goals.into_iter().chain([WantVisible, WantBounces, KeyBounce]);
     for addition in bodies.into_iter().chain(goals) {
         let before = artist.session().document.depth();
-        artist.harness.state_mut().send(Command::Add(addition));
+        artist.harness.state_mut().send(UiCommand::Add(addition));
         artist.settle();
         assert_eq!(
             (artist.session().document.depth(), &artist.session().problem),
@@ -174,7 +174,7 @@ fn everything_that_can_be_added_makes_a_valid_shot() {
         );
         assert_every_addable_field_is_valid(&artist);
         if addition != Camera {
-            artist.harness.state_mut().send(Command::Undo);
+            artist.harness.state_mut().send(UiCommand::Undo);
             artist.settle();
         }
     }

@@ -2,8 +2,8 @@
 
 use eframe::egui::{self, Align, Button, Layout, RichText, ThemePreference, Ui, vec2};
 
-use super::{Desk, grouped, icons, theme, widgets};
-use crate::command::{Addition as A, Command as C, Purpose, Side, Switch, Tool};
+use super::{UiContext, grouped, icons, theme, widgets};
+use crate::command::{Addition as A, FileAction, Switch, Tool, UiCommand as C, ViewSide};
 use crate::settings::Settings;
 
 /// Below this width, in points, the tools lose their labels.
@@ -11,35 +11,35 @@ const ROOMY: f32 = 1260.0;
 
 pub const THROUGH_THE_CAMERA: [C; 3] = [C::Use(Tool::Place), C::Use(Tool::Face), C::Add(A::WantVisible)];
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
+pub fn show(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
     let is_roomy = ui.available_width() >= ROOMY;
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        menu(ui, "File", |ui| file_menu(ui, desk, settings));
+        menu(ui, "File", |ui| file_menu(ui, cx, settings));
         menu(ui, "Edit", |ui| {
-            desk.menu_items(ui, [C::Undo, C::Redo]);
+            cx.menu_items(ui, [C::Undo, C::Redo]);
             ui.separator();
-            desk.menu_items(ui, [C::Duplicate, C::Delete]);
+            cx.menu_items(ui, [C::Duplicate, C::Delete]);
             ui.separator();
-            desk.menu_items(ui, [C::Toggle(Switch::Snap), C::Toggle(Switch::Text)]);
+            cx.menu_items(ui, [C::Toggle(Switch::Snap), C::Toggle(Switch::Text)]);
         });
         menu(ui, "Add", |ui| {
-            scene_menu(ui, desk);
+            scene_menu(ui, cx);
             ui.separator();
-            ui.menu_button((widgets::icon_slot(icons::WANT), "Goal"), |ui| goal_menu(ui, desk));
+            ui.menu_button((widgets::icon_slot(icons::WANT), "Goal"), |ui| goal_menu(ui, cx));
         });
-        menu(ui, "View", |ui| view_menu(ui, desk, settings));
-        menu(ui, "Help", |ui| desk.menu_items(ui, [C::Shortcuts, C::Welcome]));
+        menu(ui, "View", |ui| view_menu(ui, cx, settings));
+        menu(ui, "Help", |ui| cx.menu_items(ui, [C::Shortcuts, C::Welcome]));
         for tools in Tool::BAR {
             ui.add(egui::Separator::default().spacing(14.0).shrink(4.0));
-            tools.iter().for_each(|&it| tool(ui, desk, it, is_roomy));
+            tools.iter().for_each(|&it| tool(ui, cx, it, is_roomy));
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            solve(ui, desk);
+            solve(ui, cx);
             ui.add_space(6.0);
-            sample(ui, desk);
+            sample(ui, cx);
             ui.add_space(10.0);
-            count(ui, desk);
+            count(ui, cx);
         });
     });
 }
@@ -60,51 +60,59 @@ fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
         .clicked()
 }
 
-fn file_menu(ui: &mut Ui, desk: &mut Desk, settings: &Settings) {
-    desk.menu_items(ui, [C::New, C::Restart, C::Open]);
+fn file_menu(ui: &mut Ui, cx: &mut UiContext, settings: &Settings) {
+    cx.menu_items(ui, [C::New, C::Restart, C::Open]);
     ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
         ui.menu_button((widgets::icon_slot(""), "Open recent"), |ui| {
             for path in &settings.recent {
                 if ui.button(path.display().to_string()).clicked() {
-                    desk.commands.push(C::WithFile(Purpose::Open, path.clone()));
+                    cx.commands.push(C::WithFile(FileAction::Open, path.clone()));
                 }
             }
         })
     });
-    desk.menu_item(ui, C::Welcome);
+    cx.menu_item(ui, C::Welcome);
     for group in [&[C::Save, C::SaveAs, C::SaveWorlds][..], &[C::Import, C::Export], &[C::Quit]] {
         ui.separator();
-        desk.menu_items(ui, group.iter().cloned());
+        cx.menu_items(ui, group.iter().cloned());
     }
 }
 
-pub fn scene_menu(ui: &mut Ui, desk: &mut Desk) {
-    desk.menu_items(ui, [C::Import, C::ImportRagdoll]);
-    desk.menu_items(ui, [A::Die, A::Box, A::Sphere, A::Capsule, A::Cylinder, A::Plane].map(C::Add));
+pub fn scene_menu(ui: &mut Ui, cx: &mut UiContext) {
+    cx.menu_items(ui, [C::Import, C::ImportRagdoll]);
+    cx.menu_items(ui, [A::Die, A::Box, A::Sphere, A::Capsule, A::Cylinder, A::Plane].map(C::Add));
     ui.separator();
-    desk.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
+    cx.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
 }
 
-pub fn goal_menu(ui: &mut Ui, desk: &mut Desk) {
+pub fn goal_menu(ui: &mut Ui, cx: &mut UiContext) {
     let wants = [A::WantBox, A::WantSphere, A::WantFace, A::WantHit, A::WantBounces];
-    desk.menu_items(ui, wants.into_iter().chain([A::AvoidBox, A::AvoidSphere, A::AvoidHit]).map(C::Add));
-    desk.menu_items(ui, [A::Key, A::KeyBounce, A::KeySettles].map(C::Add));
+    cx.menu_items(ui, wants.into_iter().chain([A::AvoidBox, A::AvoidSphere, A::AvoidHit]).map(C::Add));
+    cx.menu_items(ui, [A::Key, A::KeyBounce, A::KeySettles].map(C::Add));
     ui.separator();
-    desk.menu_items(ui, THROUGH_THE_CAMERA);
+    cx.menu_items(ui, THROUGH_THE_CAMERA);
 }
 
-fn view_menu(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
-    desk.menu_items(ui, [C::FrameSelection, C::FrameAll]);
+fn view_menu(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
+    cx.menu_items(ui, [C::FrameSelection, C::FrameAll]);
     ui.menu_button((widgets::icon_slot(""), "Look from"), |ui| {
-        desk.menu_items(
+        cx.menu_items(
             ui,
-            [Side::Front, Side::Back, Side::Right, Side::Left, Side::Top, Side::Bottom].map(C::LookFrom),
+            [
+                ViewSide::Front,
+                ViewSide::Back,
+                ViewSide::Right,
+                ViewSide::Left,
+                ViewSide::Top,
+                ViewSide::Bottom,
+            ]
+            .map(C::LookFrom),
         );
     });
-    desk.menu_items(ui, [Switch::Orthographic, Switch::Camera].map(C::Toggle));
+    cx.menu_items(ui, [Switch::Orthographic, Switch::Camera].map(C::Toggle));
     ui.separator();
-    desk.menu_items(ui, [Switch::Paths, Switch::Rejected, Switch::Ghosts, Switch::Heat].map(C::Toggle));
-    desk.menu_item(ui, C::AsWritten);
+    cx.menu_items(ui, [Switch::Paths, Switch::Rejected, Switch::Ghosts, Switch::Heat].map(C::Toggle));
+    cx.menu_item(ui, C::AsWritten);
     ui.separator();
     for (theme, label) in [
         (ThemePreference::Dark, "Dark"),
@@ -118,68 +126,64 @@ fn view_menu(ui: &mut Ui, desk: &mut Desk, settings: &mut Settings) {
     ui.menu_button((widgets::icon_slot(""), "Size of the interface"), egui::gui_zoom::zoom_menu_buttons);
 }
 
-fn tool(ui: &mut Ui, desk: &mut Desk, tool: Tool, is_roomy: bool) {
+fn tool(ui: &mut Ui, cx: &mut UiContext, tool: Tool, is_roomy: bool) {
     let about = C::Use(tool).about();
     let icon = match tool {
-        Tool::Want => RichText::new(about.icon).color(desk.palette.want),
-        Tool::Avoid => RichText::new(about.icon).color(desk.palette.avoid),
-        Tool::Key | Tool::Sketch => RichText::new(about.icon).color(desk.palette.key),
+        Tool::Want => RichText::new(about.icon).color(cx.palette.want),
+        Tool::Avoid => RichText::new(about.icon).color(cx.palette.avoid),
+        Tool::Key | Tool::Sketch => RichText::new(about.icon).color(cx.palette.key),
         _ => RichText::new(about.icon),
     };
-    let is_on = desk.session.tool == tool;
+    let is_on = cx.session.tool == tool;
     let button = if is_roomy {
         Button::selectable(is_on, (icon, about.label))
     } else {
         Button::selectable(is_on, icon)
     };
-    desk.add(ui, C::Use(tool), button.min_size(vec2(28.0, 26.0)));
+    cx.add(ui, C::Use(tool), button.min_size(vec2(28.0, 26.0)));
 }
 
-fn sample(ui: &mut Ui, desk: &mut Desk) {
+fn sample(ui: &mut Ui, cx: &mut UiContext) {
     widgets::bare_menu(ui, icons::MENU, "More ways to sample", |ui| {
         ui.weak("Each press adds");
         for batch in [50, 500, 5_000, 50_000, 500_000] {
-            if checked_item(ui, desk.session.browser.batch == batch, &format!("{} worlds", grouped(batch))) {
-                desk.session.browser.batch = batch;
+            if checked_item(ui, cx.session.browser.batch == batch, &format!("{} worlds", grouped(batch))) {
+                cx.session.browser.batch = batch;
             }
         }
         ui.separator();
-        desk.menu_items(ui, [C::Refine, C::SaveWorlds, C::ClearWorlds]);
+        cx.menu_items(ui, [C::Refine, C::SaveWorlds, C::ClearWorlds]);
     });
-    match desk.session.browser.progress {
+    match cx.session.browser.progress {
         Some(progress) => {
-            if stop(ui, desk, "Stop sampling", Some(progress.tried as f32 / progress.planned.max(1) as f32)) {
-                desk.session.browser.stop();
+            if stop(ui, cx, "Stop sampling", Some(progress.tried as f32 / progress.planned.max(1) as f32)) {
+                cx.session.browser.stop();
             }
         }
-        None => drop(desk.add(
+        None => drop(cx.add(
             ui,
             C::Sample,
-            widgets::primary(desk.palette, icons::SAMPLE, "Sample").min_size(vec2(92.0, 26.0)),
+            widgets::primary(cx.palette, icons::SAMPLE, "Sample").min_size(vec2(92.0, 26.0)),
         )),
     }
 }
 
-fn solve(ui: &mut Ui, desk: &mut Desk) {
+fn solve(ui: &mut Ui, cx: &mut UiContext) {
     widgets::bare_menu(ui, icons::MENU, "More ways to solve", |ui| {
-        desk.menu_items(ui, [C::Solve, C::SolveAfresh, C::SolveSeveral])
+        cx.menu_items(ui, [C::Solve, C::SolveAfresh, C::SolveSeveral])
     });
-    if desk.session.director.solving.is_none() {
-        desk.add(
-            ui,
-            C::Solve,
-            widgets::primary(desk.palette, icons::SOLVE, "Solve").min_size(vec2(92.0, 26.0)),
-        );
-    } else if stop(ui, desk, "Stop solving", None) {
-        desk.session.director.stop();
+    if cx.session.director.solving.is_none() {
+        cx.add(ui, C::Solve, widgets::primary(cx.palette, icons::SOLVE, "Solve").min_size(vec2(92.0, 26.0)));
+    } else if stop(ui, cx, "Stop solving", None) {
+        cx.session.director.stop();
     }
 }
 
-fn stop(ui: &mut Ui, desk: &Desk, name: &str, share: Option<f32>) -> bool {
+fn stop(ui: &mut Ui, cx: &UiContext, name: &str, share: Option<f32>) -> bool {
     let response = ui.add(Button::new(format!("{}  Stop", icons::STOP)).min_size(vec2(92.0, 26.0)));
     if let Some(share) = share {
         let rect = response.rect.shrink2(vec2(4.0, 0.0));
-        widgets::meter(ui, rect.with_min_y(rect.bottom() - 3.0), share, desk.palette.accent);
+        widgets::meter(ui, rect.with_min_y(rect.bottom() - 3.0), share, cx.palette.accent);
     }
     response
         .accessible_name(name)
@@ -187,12 +191,12 @@ fn stop(ui: &mut Ui, desk: &Desk, name: &str, share: Option<f32>) -> bool {
         .clicked()
 }
 
-fn count(ui: &mut Ui, desk: &Desk) {
-    let Some(tally) = &desk.session.browser.tally else { return };
+fn count(ui: &mut Ui, cx: &UiContext) {
+    let Some(tally) = &cx.session.browser.tally else { return };
     let (total, shown) = (grouped(tally.total), tally.shown.count());
     let tip = format!("{total} worlds, of which {} meet every want and avoid", grouped(shown));
     if shown < tally.total {
-        let color = if shown == 0 { desk.palette.avoid } else { desk.palette.want };
+        let color = if shown == 0 { cx.palette.avoid } else { cx.palette.want };
         ui.label(RichText::new(grouped(shown)).font(theme::bold(14.0)).color(color)).on_hover_text(&tip);
         ui.add_space(4.0);
         ui.label(RichText::new(format!("{total} →")).size(14.0).weak()).on_hover_text(tip);

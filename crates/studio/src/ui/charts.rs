@@ -3,30 +3,27 @@
 use eframe::egui::{Rangef, Rect, RichText, Sense, Stroke, StrokeKind, Ui};
 use egui_plot::{AxisHints, Bar, BarChart, GridInput, GridMark, Plot, PlotPoint, PlotResponse, Points};
 
-use super::{Desk, icons, widgets};
-use crate::browser::{Brush, Measure, Survey};
+use super::{UiContext, icons, widgets};
+use crate::browser::{Brush, MatchSummary, Statistic};
 
 /// How near a dot the pointer must be, in points.
 const REACH: f32 = 8.0;
 
 /// It fills the panel, but for a line below it. A histogram has no measure up its side.
-fn plot<'a>(ui: &Ui, desk: &Desk, across: Measure, up: Option<Measure>) -> Plot<'a> {
-    let plot = Plot::new((across.label(), up.map(Measure::label))).height(ui.available_height() - 24.0);
+fn plot<'a>(ui: &Ui, cx: &UiContext, across: Statistic, up: Option<Statistic>) -> Plot<'a> {
+    let plot = Plot::new((across.label(), up.map(Statistic::label))).height(ui.available_height() - 24.0);
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
     let plot = plot.allow_axis_zoom_drag(false).show_x(false).show_y(false).show_crosshair(false);
-    let axis = |hints: AxisHints<'a>, measure: Option<Measure>| {
+    let axis = |hints: AxisHints<'a>, measure: Option<Statistic>| {
         let words = move |mark: GridMark, _: &_| {
-            format!("{}{}", mark.value as f32, measure.map_or("", Measure::unit))
+            format!("{}{}", mark.value as f32, measure.map_or("", Statistic::unit))
         };
         vec![hints.formatter(words).label_spacing(1.0..=2.0)]
     };
     let plot = plot
         .custom_x_axes(axis(AxisHints::new_x(), Some(across)))
         .custom_y_axes(axis(AxisHints::new_y(), up));
-    plot.x_grid_spacer(marks)
-        .y_grid_spacer(marks)
-        .grid_color(desk.palette.line)
-        .sense(Sense::click_and_drag())
+    plot.x_grid_spacer(marks).y_grid_spacer(marks).grid_color(cx.palette.line).sense(Sense::click_and_drag())
 }
 
 /// Three to six round numbers.
@@ -39,68 +36,68 @@ fn marks(input: GridInput) -> Vec<GridMark> {
     counts.map(|count| GridMark { value: count as f64 * step_size, step_size }).collect()
 }
 
-fn pick_axis(ui: &mut Ui, desk: &mut Desk, axis: usize, name: &str) {
-    let measure = &mut desk.session.browser.request.axes[axis];
-    if let Some(place) = widgets::choose(ui, name, measure.label(), Measure::ALL.map(Measure::label)) {
-        *measure = Measure::ALL[place];
+fn pick_axis(ui: &mut Ui, cx: &mut UiContext, axis: usize, name: &str) {
+    let measure = &mut cx.session.browser.request.axes[axis];
+    if let Some(place) = widgets::choose(ui, name, measure.label(), Statistic::ALL.map(Statistic::label)) {
+        *measure = Statistic::ALL[place];
     }
 }
 
 /// The ranges that brushes keep, each with a button that lets go of it.
-pub fn brush_note(ui: &mut Ui, desk: &mut Desk) {
-    desk.session.browser.brushes.retain(|brush| {
+pub fn brush_note(ui: &mut Ui, cx: &mut UiContext) {
+    cx.session.browser.brushes.retain(|brush| {
         let [low, high] = brush.range.map(|end| brush.measure.format(end));
         let text = RichText::new(format!("{} from {low} to {high}", brush.measure.label())).size(11.5);
         !ui.add(eframe::egui::Button::new(text).right_text(icons::CLOSE).small().truncate()).clicked()
     });
 }
 
-pub fn scatter(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
+pub fn scatter(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary) {
     ui.horizontal(|ui| {
         let width = (ui.available_width() - 30.0) / 2.0;
-        widgets::cell(ui, width, |ui| pick_axis(ui, desk, 1, "Up the plot"));
+        widgets::cell(ui, width, |ui| pick_axis(ui, cx, 1, "Up the plot"));
         ui.weak("by");
-        widgets::cell(ui, width, |ui| pick_axis(ui, desk, 0, "Across the plot"));
+        widgets::cell(ui, width, |ui| pick_axis(ui, cx, 0, "Across the plot"));
     });
-    let palette = desk.palette;
-    let axes = desk.session.browser.request.axes;
-    let response = plot(ui, desk, axes[0], Some(axes[1])).show(ui, |plot| {
+    let palette = cx.palette;
+    let axes = cx.session.browser.request.axes;
+    let response = plot(ui, cx, axes[0], Some(axes[1])).show(ui, |plot| {
         for (shown, color) in
             [(false, palette.weak.gamma_multiply(0.35)), (true, palette.ramp(0.0).gamma_multiply(0.8))]
         {
             let points: Vec<_> =
-                survey.points.iter().filter(|dot| dot.shown == shown).map(|dot| dot.at).collect();
+                summary.points.iter().filter(|dot| dot.shown == shown).map(|dot| dot.at).collect();
             plot.points(Points::new("", points).radius(1.8).color(color).allow_hover(false));
         }
     });
-    brush(ui, desk, &response, &axes);
+    brush(ui, cx, &response, &axes);
     if let Some(pointer) = response.response.hover_pos().filter(|_| !response.response.dragged()) {
-        let on_screen = survey
+        let on_screen = summary
             .points
             .iter()
             .map(|dot| (dot, response.transform.position_from_point(&PlotPoint::from(dot.at))));
         let near = on_screen.filter(|(dot, at)| dot.shown && at.distance(pointer) < REACH);
         match near.min_by(|a, b| a.1.distance(pointer).total_cmp(&b.1.distance(pointer))) {
-            Some((dot, _)) if response.response.clicked() => desk.session.choose_world(dot.id),
+            Some((dot, _)) if response.response.clicked() => cx.session.choose_world(dot.id),
             Some((dot, at)) => {
                 ui.painter().circle_stroke(at, 4.5, Stroke::new(1.5, palette.strong));
-                desk.session.hovered = Some(dot.id);
+                cx.session.hovered = Some(dot.id);
             }
-            None if response.response.clicked() => desk.session.browser.brushes.clear(),
+            None if response.response.clicked() => cx.session.browser.brushes.clear(),
             None => {}
         }
     }
     response.response.accessible_name("Scatter plot");
-    footer(ui, desk, "Drag to keep an area. Click a dot to play it.");
+    footer(ui, cx, "Drag to keep an area. Click a dot to play it.");
 }
 
-pub fn histogram(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
-    pick_axis(ui, desk, 0, "Figure of the histogram");
-    let palette = desk.palette;
-    let axes = [desk.session.browser.request.axes[0]];
-    let response = plot(ui, desk, axes[0], None).include_y(0.0).show(ui, |plot| {
+pub fn histogram(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary) {
+    pick_axis(ui, cx, 0, "Figure of the histogram");
+    let palette = cx.palette;
+    let axes = [cx.session.browser.request.axes[0]];
+    let response = plot(ui, cx, axes[0], None).include_y(0.0).show(ui, |plot| {
         for (shown, color) in [(false, palette.hovered), (true, palette.ramp(0.0))] {
-            let bars = survey.bins.iter().map(|bin| {
+            let bars = summary.bins.iter().map(|bin| {
                 let [low, high] = bin.range;
                 let count = if shown { bin.shown } else { bin.matches };
                 Bar::new((low + high) / 2.0, count as f64)
@@ -111,34 +108,34 @@ pub fn histogram(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
             plot.bar_chart(BarChart::new("", bars.collect()).allow_hover(false));
         }
     });
-    brush(ui, desk, &response, &axes);
+    brush(ui, cx, &response, &axes);
     if response.response.accessible_name("Histogram of the matches").clicked() {
-        desk.session.browser.brushes.clear();
+        cx.session.browser.brushes.clear();
     }
-    footer(ui, desk, "Drag to keep a range.");
+    footer(ui, cx, "Drag to keep a range.");
 }
 
-fn footer(ui: &mut Ui, desk: &mut Desk, advice: &str) {
-    if desk.session.browser.brushes.is_empty() {
+fn footer(ui: &mut Ui, cx: &mut UiContext, advice: &str) {
+    if cx.session.browser.brushes.is_empty() {
         widgets::hint(ui, advice);
     } else if ui
         .small_button((icons::CLOSE, "Clear the selection"))
         .accessible_name("Clear the selection")
         .clicked()
     {
-        desk.session.browser.brushes.clear();
+        cx.session.browser.brushes.clear();
     }
 }
 
 /// Sets a brush for each axis while the pointer drags, and draws them.
-fn brush(ui: &Ui, desk: &mut Desk, plot: &PlotResponse<()>, axes: &[Measure]) {
-    let brushes = &mut desk.session.browser.brushes;
+fn brush(ui: &Ui, cx: &mut UiContext, plot: &PlotResponse<()>, axes: &[Statistic]) {
+    let brushes = &mut cx.session.browser.brushes;
     let ends = ui.input(|input| input.pointer.press_origin().zip(input.pointer.interact_pos()));
     if let Some(ends) = ends.filter(|_| plot.response.dragged()) {
         let [from, to] =
             [ends.0, ends.1].map(|end| plot.transform.value_from_position(end)).map(|it| [it.x, it.y]);
         brushes.retain(|brush| !axes.contains(&brush.measure));
-        let brush = |(axis, &measure): (usize, &Measure)| Brush {
+        let brush = |(axis, &measure): (usize, &Statistic)| Brush {
             measure,
             range: [from[axis].min(to[axis]), from[axis].max(to[axis])],
         };
@@ -156,7 +153,7 @@ fn brush(ui: &Ui, desk: &mut Desk, plot: &PlotResponse<()>, axes: &[Measure]) {
     });
     if x.is_some() || y.is_some() {
         let rect = Rect::from_x_y_ranges(x.unwrap_or(frame.x_range()), y.unwrap_or(frame.y_range()));
-        let color = desk.palette.accent;
+        let color = cx.palette.accent;
         ui.painter_at(frame).rect(
             rect,
             2.0,

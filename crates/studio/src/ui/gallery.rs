@@ -8,7 +8,7 @@ use eframe::egui::{self, Color32, ColorImage, Rect, TextureHandle, Ui, mutex::Mu
 
 use crate::Error;
 use crate::render::{Offscreen, Picture};
-use crate::worker::{Crew, Worker};
+use crate::worker::{JobSystem, Worker};
 
 /// In points.
 const SIZE: [f32; 2] = [160.0, 100.0];
@@ -16,26 +16,26 @@ pub const ASPECT: f32 = SIZE[0] / SIZE[1];
 /// Beyond this many, those that are out of sight are dropped.
 const CAPACITY: usize = 200;
 
-type Key = u64;
-type Maker = Box<dyn FnOnce() -> Result<Picture, Error> + Send>;
+type ThumbnailId = u64;
+type MakePicture = Box<dyn FnOnce() -> Result<Picture, Error> + Send>;
 
 pub struct Gallery {
     /// `None` for one that is being drawn, or could not be. Each has the pass in which it was last seen.
-    textures: HashMap<Key, (Option<TextureHandle>, u64)>,
-    wanted: Vec<(Key, Maker)>,
+    textures: HashMap<ThumbnailId, (Option<TextureHandle>, u64)>,
+    wanted: Vec<(ThumbnailId, MakePicture)>,
     /// A device of its own: a window's surface cannot be resized while another thread waits on its device.
     offscreen: Option<Arc<Mutex<Option<Offscreen>>>>,
-    worker: Worker<(Key, ColorImage)>,
+    worker: Worker<(ThumbnailId, ColorImage)>,
 }
 
 impl Gallery {
     /// With no GPU, the thumbnails stay blank.
-    pub fn new(crew: &Crew, has_gpu: bool) -> Self {
+    pub fn new(jobs: &JobSystem, has_gpu: bool) -> Self {
         Self {
             textures: HashMap::new(),
             wanted: Vec::new(),
             offscreen: has_gpu.then(Arc::default),
-            worker: crew.worker(),
+            worker: jobs.worker(),
         }
     }
 

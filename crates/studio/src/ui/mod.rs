@@ -1,6 +1,7 @@
 //! The panels and dialogs around the viewport.
 
 pub mod bar;
+mod captions;
 mod charts;
 pub mod dialogs;
 pub mod gallery;
@@ -11,82 +12,84 @@ pub mod outliner;
 pub mod text;
 pub mod theme;
 pub mod timeline;
+pub mod titles;
 pub mod widgets;
 pub mod worlds;
 
 use eframe::egui::{Button, Color32, Response, RichText, Ui, vec2};
 use manyworlds_shot::GoalKind;
 
-use crate::command::{Addition, Command, Switch, Tool};
+pub use crate::browser::grouped;
+use crate::command::{Addition, Switch, Tool, UiCommand};
 use crate::palette::Palette;
 use crate::session::{Item, Session};
 use gallery::Gallery;
 
 /// What every panel works with.
-pub struct Desk<'a> {
+pub struct UiContext<'a> {
     pub session: &'a mut Session,
     /// They are carried out once all panels have been drawn.
-    pub commands: &'a mut Vec<Command>,
+    pub commands: &'a mut Vec<UiCommand>,
     pub gallery: &'a mut Gallery,
     pub palette: &'static Palette,
 }
 
 /// Whether a command can be carried out now, or else why not.
-pub fn availability(session: &Session, command: &Command) -> Result<(), &'static str> {
+pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'static str> {
     let unless = |is_possible: bool, why| if is_possible { Ok(()) } else { Err(why) };
     let is_valid = || unless(session.problem.is_none(), "Mend the error in the shot first");
     let has_subject = || unless(session.subject().is_some(), "Add a body that moves first");
     let has_camera = || unless(!session.shot().cameras.is_empty(), "Add a camera first");
     use Addition as A;
     match command {
-        Command::Undo => unless(session.document.undo_label().is_some(), "Nothing to undo"),
-        Command::Redo => unless(session.document.redo_label().is_some(), "Nothing to redo"),
-        Command::Delete | Command::Duplicate => {
+        UiCommand::Undo => unless(session.document.undo_label().is_some(), "Nothing to undo"),
+        UiCommand::Redo => unless(session.document.redo_label().is_some(), "Nothing to redo"),
+        UiCommand::Delete | UiCommand::Duplicate => {
             let is_own = session.selected != Item::Shot && session.table_of(&session.selected).is_some();
             unless(is_own, "Select something that the shot itself holds")
         }
-        Command::Add(A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane | A::Camera)
-        | Command::Import
-        | Command::ImportRagdoll => is_valid(),
-        Command::Use(Tool::Place | Tool::Face) | Command::Add(A::WantVisible) => {
+        UiCommand::Add(A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane | A::Camera)
+        | UiCommand::Import
+        | UiCommand::ImportRagdoll => is_valid(),
+        UiCommand::Use(Tool::Place | Tool::Face) | UiCommand::Add(A::WantVisible) => {
             is_valid().and(has_subject()).and(has_camera())
         }
-        Command::Add(A::KeyBounce) => is_valid().and(unless(
+        UiCommand::Add(A::KeyBounce) => is_valid().and(unless(
             session.subject().is_some_and(|body| !session.bounces(body).is_empty()),
             "Select a body that bounces",
         )),
-        Command::Carry => {
+        UiCommand::Carry => {
             is_valid().and(unless(session.carriable().is_some(), "Play a take from before an edit first"))
         }
-        Command::Use(tool) if !tool.has_gizmo() => is_valid().and(has_subject()),
-        Command::Add(_) | Command::Sample | Command::Refine => is_valid().and(has_subject()),
-        Command::Solve | Command::SolveAfresh | Command::SolveSeveral => is_valid().and(unless(
+        UiCommand::Use(tool) if !tool.has_gizmo() => is_valid().and(has_subject()),
+        UiCommand::Add(_) | UiCommand::Sample | UiCommand::Refine => is_valid().and(has_subject()),
+        UiCommand::Solve | UiCommand::SolveAfresh | UiCommand::SolveSeveral => is_valid().and(unless(
             session.shot().goals.iter().any(|goal| goal.enabled),
             "Add a want, an avoid or a key first",
         )),
-        Command::Restart => {
+        UiCommand::Restart => {
             is_valid().and(unless(session.playback.time > 0.0, "Scrub to the frame to start from first"))
         }
-        Command::Export | Command::Star => is_valid(),
-        Command::SaveWorlds | Command::ClearWorlds => {
+        UiCommand::Export | UiCommand::Star => is_valid(),
+        UiCommand::SaveWorlds | UiCommand::ClearWorlds => {
             unless(session.browser.worlds.is_some(), "Sample some worlds first")
         }
-        Command::Toggle(Switch::Camera) => has_camera(),
+        UiCommand::Toggle(Switch::Camera) => has_camera(),
         _ => Ok(()),
     }
 }
 
-impl Desk<'_> {
-    fn is_on(&self, command: &Command) -> bool {
+impl UiContext<'_> {
+    fn is_on(&self, command: &UiCommand) -> bool {
         match command {
-            Command::Use(tool) => self.session.tool == *tool,
-            Command::Toggle(switch) => self.session.is_on(*switch),
+            UiCommand::Use(tool) => self.session.tool == *tool,
+            UiCommand::Toggle(switch) => self.session.is_on(*switch),
             _ => false,
         }
     }
 
     /// Any button for a command, with its tooltip.
-    pub fn add(&mut self, ui: &mut Ui, command: Command, button: Button) -> Response {
+    pub fn add(&mut self, ui: &mut Ui, command: UiCommand, button: Button) -> Response {
         let (about, available) = (command.about(), availability(self.session, &command));
         let shortcut = command.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
         let explain = |ui: &mut Ui, text: &str| {
@@ -108,15 +111,15 @@ impl Desk<'_> {
         response.on_disabled_hover_ui(|ui| explain(ui, available.err().unwrap_or_default()))
     }
 
-    pub fn menu_item(&mut self, ui: &mut Ui, command: Command) {
+    pub fn menu_item(&mut self, ui: &mut Ui, command: UiCommand) {
         let about = command.about();
         let step = match command {
-            Command::Undo => self.session.document.undo_label(),
-            Command::Redo => self.session.document.redo_label(),
+            UiCommand::Undo => self.session.document.undo_label(),
+            UiCommand::Redo => self.session.document.redo_label(),
             _ => None,
         };
         let icon = match command {
-            Command::Toggle(_) => {
+            UiCommand::Toggle(_) => {
                 if self.is_on(&command) {
                     icons::CHECK
                 } else {
@@ -130,18 +133,18 @@ impl Desk<'_> {
         self.add(ui, command, Button::new((widgets::icon_slot(icon), label)).shortcut_text(shortcut));
     }
 
-    pub fn menu_items(&mut self, ui: &mut Ui, commands: impl IntoIterator<Item = Command>) {
+    pub fn menu_items(&mut self, ui: &mut Ui, commands: impl IntoIterator<Item = UiCommand>) {
         commands.into_iter().for_each(|command| self.menu_item(ui, command));
     }
 
-    pub fn button(&mut self, ui: &mut Ui, command: Command) -> Response {
+    pub fn button(&mut self, ui: &mut Ui, command: UiCommand) -> Response {
         let about = command.about();
         let button = Button::new((about.icon, about.label)).selected(self.is_on(&command));
         self.add(ui, command, button)
     }
 
     /// It has no frame unless it is on, or under the pointer.
-    pub fn icon_button(&mut self, ui: &mut Ui, command: Command) -> Response {
+    pub fn icon_button(&mut self, ui: &mut Ui, command: UiCommand) -> Response {
         let button =
             Button::selectable(self.is_on(&command), command.about().icon).min_size(vec2(28.0, 26.0));
         self.add(ui, command, button)
@@ -155,9 +158,4 @@ impl Desk<'_> {
             GoalKind::Key => (icons::KEY, self.palette.key),
         }
     }
-}
-
-/// With commas between the thousands.
-pub fn grouped(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }

@@ -2,8 +2,8 @@
 
 use eframe::egui::{self, Align, Color32, Label, Layout, Rect, RichText, Stroke, Ui, vec2};
 
-use super::{Desk, icons, theme, widgets};
-use crate::command::{Command, Switch};
+use super::{UiContext, icons, theme, widgets};
+use crate::command::{Switch, UiCommand};
 
 /// How long news stays, in seconds. An error stays until it is dismissed.
 const LIFE: f64 = 6.0;
@@ -17,11 +17,11 @@ pub struct Notices {
 }
 
 impl Notices {
-    pub fn tell(&mut self, news: String) {
+    pub fn info(&mut self, news: String) {
         self.news = Some((news, None));
     }
 
-    pub fn complain(&mut self, error: String) {
+    pub fn error(&mut self, error: String) {
         self.errors.retain(|it| *it != error);
         self.errors.push(error);
         self.errors.drain(..self.errors.len().saturating_sub(MOST));
@@ -31,7 +31,13 @@ impl Notices {
         *self = Self::default();
     }
 
-    pub fn show(&mut self, context: &egui::Context, desk: &mut Desk, viewport: Rect, errand: Option<&str>) {
+    pub fn show(
+        &mut self,
+        context: &egui::Context,
+        cx: &mut UiContext,
+        viewport: Rect,
+        file_job: Option<&str>,
+    ) {
         let now = context.input(|input| input.time);
         if let Some((_, since)) = &mut self.news {
             match LIFE + *since.get_or_insert(now) - now {
@@ -39,7 +45,7 @@ impl Notices {
                 _ => self.news = None,
             }
         }
-        if self.news.is_none() && self.errors.is_empty() && desk.session.problem.is_none() && errand.is_none()
+        if self.news.is_none() && self.errors.is_empty() && cx.session.problem.is_none() && file_job.is_none()
         {
             return;
         }
@@ -49,22 +55,22 @@ impl Notices {
             context,
             |ui| {
                 ui.set_width(width);
-                let (red, blue) = (desk.palette.avoid, desk.palette.accent);
-                if let Some(problem) = desk.session.problem.clone() {
+                let (red, blue) = (cx.palette.avoid, cx.palette.accent);
+                if let Some(problem) = cx.session.problem.clone() {
                     let line =
                         problem.place.map_or_else(String::new, |place| format!(" (line {})", place.line));
                     let help = problem.help.map_or_else(String::new, |help| format!("\nhelp: {help}"));
                     card(
                         ui,
-                        desk,
+                        cx,
                         (icons::WARNING, red),
                         &format!("{}{line}{help}", problem.message),
-                        |ui, desk| {
+                        |ui, cx| {
                             ui.horizontal(|ui| {
-                                desk.add(ui, Command::Undo, egui::Button::new("Undo"));
-                                desk.add(
+                                cx.add(ui, UiCommand::Undo, egui::Button::new("Undo"));
+                                cx.add(
                                     ui,
-                                    Command::Toggle(Switch::Text),
+                                    UiCommand::Toggle(Switch::Text),
                                     egui::Button::new("Shot as text"),
                                 );
                                 ui.weak("The last valid shot is in view.");
@@ -72,19 +78,19 @@ impl Notices {
                         },
                     );
                 }
-                if let Some(errand) = errand {
-                    card(ui, desk, (icons::FILE, blue), errand, |_, _| {});
+                if let Some(file_job) = file_job {
+                    card(ui, cx, (icons::FILE, blue), file_job, |_, _| {});
                 }
-                self.errors.retain(|error| !dismissible(ui, desk, (icons::WARNING, red), error));
-                self.news.take_if(|(news, _)| dismissible(ui, desk, (icons::INFO, blue), news));
+                self.errors.retain(|error| !dismissible(ui, cx, (icons::WARNING, red), error));
+                self.news.take_if(|(news, _)| dismissible(ui, cx, (icons::INFO, blue), news));
             },
         );
     }
 }
 
 /// Says whether it has been dismissed.
-fn dismissible(ui: &mut Ui, desk: &mut Desk, look: (&str, Color32), text: &str) -> bool {
-    let rect = card(ui, desk, look, text, |_, _| {});
+fn dismissible(ui: &mut Ui, cx: &mut UiContext, look: (&str, Color32), text: &str) -> bool {
+    let rect = card(ui, cx, look, text, |_, _| {});
     let corner = Rect::from_min_size(rect.right_top() + vec2(-27.0, 7.0), vec2(20.0, 20.0));
     let mut ui = ui.new_child(egui::UiBuilder::new().id_salt(text).max_rect(corner));
     widgets::bare_button(&mut ui, RichText::new(icons::CLOSE).weak().small(), "Dismiss").clicked()
@@ -93,13 +99,13 @@ fn dismissible(ui: &mut Ui, desk: &mut Desk, look: (&str, Color32), text: &str) 
 /// The first line is the headline, and a line that starts with `help:` is the way out.
 fn card(
     ui: &mut Ui,
-    desk: &mut Desk,
+    cx: &mut UiContext,
     (icon, color): (&str, Color32),
     text: &str,
-    more: impl FnOnce(&mut Ui, &mut Desk),
+    more: impl FnOnce(&mut Ui, &mut UiContext),
 ) -> Rect {
     let frame =
-        widgets::chip(desk.palette).fill(desk.palette.panel).stroke(Stroke::new(1.0, color)).inner_margin(9);
+        widgets::chip(cx.palette).fill(cx.palette.panel).stroke(Stroke::new(1.0, color)).inner_margin(9);
     let content = |ui: &mut Ui| {
         ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
             ui.label(RichText::new(icon).color(color));
@@ -114,7 +120,7 @@ fn card(
                     };
                     ui.add(Label::new(line).wrap().selectable(true));
                 }
-                more(ui, desk);
+                more(ui, cx);
             });
             ui.add_space(12.0);
         });

@@ -2,18 +2,18 @@
 
 use eframe::egui::{self, Align2, Button, FontId, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
 
-use super::{Desk, charts, gallery, icons, widgets};
-use crate::browser::{Measure, Order, Survey, Tab};
-use crate::command::Command;
+use super::{UiContext, charts, gallery, icons, widgets};
+use crate::browser::{MatchSummary, SheetOrder, Statistic, Tab};
+use crate::command::UiCommand;
 use crate::palette::Palette;
-use crate::stage::portrait;
+use crate::stage::still;
 
 /// The least width of a thumbnail, in points.
 const THUMBNAIL: f32 = 92.0;
 const GAP: f32 = 5.0;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let browser = &mut desk.session.browser;
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
+    let browser = &mut cx.session.browser;
     widgets::header(ui, "Worlds", |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (tab, label) in [(Tab::Histogram, "Histogram"), (Tab::Scatter, "Scatter"), (Tab::Sheet, "Sheet")]
@@ -27,13 +27,13 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         browser.back();
     }
     if let Some(caveat) = browser.tally.as_ref().and_then(|tally| tally.caveat.as_ref()) {
-        warn(ui, desk.palette, caveat);
+        warn(ui, cx.palette, caveat);
     }
-    let Some(survey) = browser.survey.clone() else { return };
+    let Some(summary) = browser.summary.clone() else { return };
     match browser.request.tab {
-        Tab::Sheet => sheet(ui, desk, &survey),
-        Tab::Scatter => charts::scatter(ui, desk, &survey),
-        Tab::Histogram => charts::histogram(ui, desk, &survey),
+        Tab::Sheet => sheet(ui, cx, &summary),
+        Tab::Scatter => charts::scatter(ui, cx, &summary),
+        Tab::Histogram => charts::histogram(ui, cx, &summary),
     }
 }
 
@@ -42,9 +42,9 @@ fn warn(ui: &mut Ui, palette: &Palette, text: &str) {
 }
 
 /// What the panel shows before anything has been sampled.
-pub fn invite(ui: &mut Ui, desk: &mut Desk) {
+pub fn invite(ui: &mut Ui, cx: &mut UiContext) {
     widgets::header(ui, "Worlds", |_| {});
-    let text = if desk.session.subject().is_some() {
+    let text = if cx.session.subject().is_some() {
         "Press Sample to see thousands of ways that this shot could go."
     } else {
         "Add a body that moves, or drop a mesh on the window."
@@ -52,48 +52,49 @@ pub fn invite(ui: &mut Ui, desk: &mut Desk) {
     widgets::hint(ui, text);
 }
 
-fn sheet(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
+fn sheet(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary) {
     ui.horizontal(|ui| {
-        let best =
-            Measure::ALL.into_iter().filter_map(|measure| Some((Order::Best(measure), measure.best()?)));
-        let orders: Vec<_> = [(Order::Different, "Most different")].into_iter().chain(best).collect();
-        let shown = orders.iter().find(|order| order.0 == survey.order).map_or("", |order| order.1);
+        let best = Statistic::ALL
+            .into_iter()
+            .filter_map(|measure| Some((SheetOrder::Best(measure), measure.best()?)));
+        let orders: Vec<_> = [(SheetOrder::Different, "Most different")].into_iter().chain(best).collect();
+        let shown = orders.iter().find(|order| order.0 == summary.order).map_or("", |order| order.1);
         widgets::cell(ui, ui.available_width() - 128.0, |ui| {
             if let Some(place) =
                 widgets::choose(ui, "Order of the worlds", shown, orders.iter().map(|order| order.1))
             {
-                desk.session.browser.request.order = Some(orders[place].0);
+                cx.session.browser.request.order = Some(orders[place].0);
             }
         });
-        desk.button(ui, Command::Refine);
+        cx.button(ui, UiCommand::Refine);
     });
-    charts::brush_note(ui, desk);
-    if survey.misses {
-        warn(ui, desk.palette, "None matches. These come nearest; or press Solve.");
+    charts::brush_note(ui, cx);
+    if summary.misses {
+        warn(ui, cx.palette, "None matches. These come nearest; or press Solve.");
     }
     let columns = ((ui.available_width() + GAP) / (THUMBNAIL + GAP)).max(1.0).floor();
     let width = ((ui.available_width() + GAP) / columns - GAP).floor();
-    desk.session.browser.is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap());
+    cx.session.browser.is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap());
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(GAP, GAP);
-        for row in survey.sheet.chunks(columns as usize) {
-            ui.horizontal(|ui| row.iter().for_each(|(id, figure)| thumbnail(ui, desk, *id, figure, width)));
+        for row in summary.sheet.chunks(columns as usize) {
+            ui.horizontal(|ui| row.iter().for_each(|(id, figure)| thumbnail(ui, cx, *id, figure, width)));
         }
     });
 }
 
-fn thumbnail(ui: &mut Ui, desk: &mut Desk, id: u64, figure: &str, width: f32) {
+fn thumbnail(ui: &mut Ui, cx: &mut UiContext, id: u64, figure: &str, width: f32) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(width, (width / gallery::ASPECT).round()), Sense::click());
-    let (title, palette) = (desk.session.title_of(id), desk.palette);
+    let (title, palette) = (cx.session.title_of(id), cx.palette);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Play {title}")));
-    let Some(worlds) = desk.session.browser.worlds.clone().filter(|_| ui.is_rect_visible(rect)) else {
+    let Some(worlds) = cx.session.browser.worlds.clone().filter(|_| ui.is_rect_visible(rect)) else {
         return;
     };
-    let is_chosen = worlds.recipe(id).is_ok_and(|recipe| recipe == desk.session.choice().recipe);
-    let stage = desk.session.stage.clone();
-    desk.gallery.paint(ui, rect, (desk.session.browser.epoch, stage.looks, id), move || {
-        Ok(portrait(&stage, &worlds.world(id)?, None, gallery::ASPECT.into(), palette))
+    let is_chosen = worlds.recipe(id).is_ok_and(|recipe| recipe == cx.session.choice().recipe);
+    let stage = cx.session.stage.clone();
+    cx.gallery.paint(ui, rect, (cx.session.browser.epoch, stage.looks, id), move || {
+        Ok(still(&stage, &worlds.world(id)?, None, gallery::ASPECT.into(), palette))
     });
     caption(ui, palette, rect, Align2::RIGHT_TOP, &id.to_string());
     caption(ui, palette, rect, Align2::LEFT_BOTTOM, figure);
@@ -102,9 +103,9 @@ fn thumbnail(ui: &mut Ui, desk: &mut Desk, id: u64, figure: &str, width: f32) {
         ui.painter().rect_stroke(rect, 6.0, Stroke::new(2.0, color), StrokeKind::Inside);
     }
     if response.clicked() {
-        desk.session.choose_world(id);
+        cx.session.choose_world(id);
     } else if response.hovered() {
-        desk.session.hovered = Some(id);
+        cx.session.hovered = Some(id);
     }
 }
 

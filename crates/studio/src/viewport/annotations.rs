@@ -12,57 +12,57 @@ use super::gizmo::arrow;
 use crate::command::Tool;
 use crate::session::{Item, Moment};
 use crate::stage::box_edges;
-use crate::ui::outliner::goal_title;
-use crate::ui::{Desk, grouped, icons};
-use crate::view::{Bounds, Lens};
+use crate::ui::titles::goal_title;
+use crate::ui::{UiContext, grouped, icons};
+use crate::view::{Bounds, Screen};
 
-pub fn show(ui: &Ui, desk: &mut Desk, lens: &Lens, are_clickable: bool) {
-    let stage = desk.session.stage.clone();
-    rigging(ui.painter(), desk, lens);
+pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
+    let stage = cx.session.stage.clone();
+    rigging(ui.painter(), cx, screen);
     let mut taken = Vec::new();
-    let mut label = |desk: &mut Desk, goal: &Goal, at: Pos2, text: String| {
-        if !lens.rect.contains(at) {
+    let mut label = |cx: &mut UiContext, goal: &Goal, at: Pos2, text: String| {
+        if !screen.rect.contains(at) {
             return;
         }
-        let rect = tag(ui.painter(), desk, at, &text, desk.goal_look(goal.kind).1, &taken);
+        let rect = tag(ui.painter(), cx, at, &text, cx.goal_look(goal.kind).1, &taken);
         taken.push(rect);
         if are_clickable {
             let response = ui.interact(rect, ui.make_persistent_id(("label", taken.len())), Sense::CLICK);
             response.widget_info(|| {
-                WidgetInfo::labeled(Role::Button, true, format!("Select {}", goal_title(desk.session, goal)))
+                WidgetInfo::labeled(Role::Button, true, format!("Select {}", goal_title(cx.session, goal)))
             });
             if response.on_hover_text(&goal.label).clicked() {
-                desk.session.selected = Item::of(goal);
+                cx.session.selected = Item::of(goal);
             }
         }
     };
     for marker in &stage.markers {
         let (goal, points) =
-            (&stage.shot.goals[marker.goal], marker.points.iter().filter_map(|point| lens.project(point)));
+            (&stage.shot.goals[marker.goal], marker.points.iter().filter_map(|point| screen.project(point)));
         let Some(top) = points.min_by(|a, b| (a.y + 0.01 * a.x).total_cmp(&(b.y + 0.01 * b.x))) else {
             continue;
         };
-        let count = desk.session.browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
+        let count = cx.session.browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
         let count = count.map_or_else(String::new, |count| format!("  {}", grouped(count.left)));
         let text = format!(
             "{} {}{count}",
-            desk.goal_look(goal.kind).0,
+            cx.goal_look(goal.kind).0,
             goal.name.as_deref().unwrap_or(goal.kind.word())
         );
-        label(desk, goal, top, text);
+        label(cx, goal, top, text);
     }
     for goal in stage.shot.goals.iter().filter(|goal| goal.enabled) {
         if let Some(top) =
-            goal.follow.as_ref().and_then(|follow| path(ui.painter(), desk, lens, goal, follow))
+            goal.follow.as_ref().and_then(|follow| path(ui.painter(), cx, screen, goal, follow))
         {
-            label(desk, goal, top, format!("{} {}", icons::SKETCH, goal.name.as_deref().unwrap_or("path")));
+            label(cx, goal, top, format!("{} {}", icons::SKETCH, goal.name.as_deref().unwrap_or("path")));
         }
     }
     for key in stage.shot.goals.iter().filter(|goal| goal.kind == GoalKind::Key) {
-        let (session, place) = (&*desk.session, desk.session.place_of(key));
+        let (session, place) = (&*cx.session, cx.session.place_of(key));
         let corners: Vec<_> = stage.props[place.body]
             .corners(&session.key_pose(key))
-            .filter_map(|it| lens.project(&it))
+            .filter_map(|it| screen.project(&it))
             .collect();
         let when = match (place.moment, key.when) {
             (Moment::Bounce(number), _) => format!("bounce {number}"),
@@ -71,19 +71,19 @@ pub fn show(ui: &Ui, desk: &mut Desk, lens: &Lens, are_clickable: bool) {
             (Moment::Frame, When::Anytime) => continue,
             (Moment::Frame, _) => session.frame_number(place.time).to_string(),
         };
-        let text = format!("{} {when}{}", icons::KEY, gap(ui.painter(), desk, lens, key).unwrap_or_default());
+        let text = format!("{} {when}{}", icons::KEY, gap(ui.painter(), cx, screen, key).unwrap_or_default());
         if !corners.is_empty() {
             let outline = Rect::from_points(&corners);
-            label(desk, key, pos2(outline.center().x, outline.bottom() + 27.0), text);
+            label(cx, key, pos2(outline.center().x, outline.bottom() + 27.0), text);
         }
     }
 }
 
 /// Draws a path to follow, with its marks while it is in hand, and gives its highest place on the screen.
-fn path(painter: &Painter, desk: &Desk, lens: &Lens, goal: &Goal, follow: &Follow) -> Option<Pos2> {
-    let places = Vec::from_iter(follow.marks.iter().map(|mark| lens.project(&mark.position.into())));
-    let is_in_hand = desk.session.selected == Item::of(goal) || desk.session.tool == Tool::Sketch;
-    let color = desk.palette.key.gamma_multiply(if is_in_hand { 1.0 } else { 0.7 });
+fn path(painter: &Painter, cx: &UiContext, screen: &Screen, goal: &Goal, follow: &Follow) -> Option<Pos2> {
+    let places = Vec::from_iter(follow.marks.iter().map(|mark| screen.project(&mark.position.into())));
+    let is_in_hand = cx.session.selected == Item::of(goal) || cx.session.tool == Tool::Sketch;
+    let color = cx.palette.key.gamma_multiply(if is_in_hand { 1.0 } else { 0.7 });
     for seen in places.split(Option::is_none) {
         painter.line(seen.iter().flatten().copied().collect(), Stroke::new(1.5, color));
     }
@@ -94,7 +94,7 @@ fn path(painter: &Painter, desk: &Desk, lens: &Lens, goal: &Goal, follow: &Follo
 }
 
 /// A small label just above a place, moved up until it is clear of others.
-fn tag(painter: &Painter, desk: &Desk, at: Pos2, text: &str, color: Color32, taken: &[Rect]) -> Rect {
+fn tag(painter: &Painter, cx: &UiContext, at: Pos2, text: &str, color: Color32, taken: &[Rect]) -> Rect {
     let galley = painter.layout_no_wrap(text.into(), FontId::proportional(11.5), color);
     let mut rect = Align2::CENTER_BOTTOM.anchor_size(at - vec2(0.0, 4.0), galley.size() + vec2(12.0, 5.0));
     while taken.iter().any(|other| other.intersects(rect)) {
@@ -103,7 +103,7 @@ fn tag(painter: &Painter, desk: &Desk, at: Pos2, text: &str, color: Color32, tak
     painter.rect(
         rect,
         5.0,
-        desk.palette.panel.gamma_multiply(0.9),
+        cx.palette.panel.gamma_multiply(0.9),
         Stroke::new(1.0, color.gamma_multiply(0.6)),
         StrokeKind::Inside,
     );
@@ -112,8 +112,8 @@ fn tag(painter: &Painter, desk: &Desk, at: Pos2, text: &str, color: Color32, tak
 }
 
 /// For a key in hand that is missed, draws a line to where the body really is, and gives words for its label.
-fn gap(painter: &Painter, desk: &Desk, lens: &Lens, key: &Goal) -> Option<String> {
-    let session = &*desk.session;
+fn gap(painter: &Painter, cx: &UiContext, screen: &Screen, key: &Goal) -> Option<String> {
+    let session = &*cx.session;
     let is_dragged = session.director.dragged_key() == Some(key.index);
     let is_met = session.playing()?.standing(key.kind, key.index)?.met
         || (is_dragged && session.director.gap.is_some_and(|gap| gap.met));
@@ -124,8 +124,8 @@ fn gap(painter: &Painter, desk: &Desk, lens: &Lens, key: &Goal) -> Option<String
     let (target, actual) = (session.key_pose(key), session.pose(place.body, place.time));
     // Dashes are made one by one, however far off the screen an end is.
     let ends = [target, actual]
-        .map(|pose| Some(lens.rect.expand(2000.0).clamp(lens.project(&pose.translation.vector.into())?)));
-    let stroke = Stroke::new(1.5, desk.palette.avoid);
+        .map(|pose| Some(screen.rect.expand(2000.0).clamp(screen.project(&pose.translation.vector.into())?)));
+    let stroke = Stroke::new(1.5, cx.palette.avoid);
     painter.extend(Shape::dashed_line(&[ends[0]?, ends[1]?], stroke, 5.0, 3.0));
     painter.circle_stroke(ends[1]?, 3.0, stroke);
     let (distance, angle) = (
@@ -148,13 +148,13 @@ fn gap(painter: &Painter, desk: &Desk, lens: &Lens, key: &Goal) -> Option<String
 }
 
 /// Joints, with their axes, and the pushes that are acting.
-fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
-    let (session, time) = (&*desk.session, desk.session.playback.time);
+fn rigging(painter: &Painter, cx: &UiContext, screen: &Screen) {
+    let (session, time) = (&*cx.session, cx.session.playback.time);
     let blueprint = session.shot().scene.blueprint();
     let reach = |at: Point3<f64>, direction: Vector3<f64>, points: f64| {
         Some([
-            lens.project(&at)?,
-            lens.project(&(at + direction.try_normalize(0.0)? * points * lens.metres_a_point(&at)))?,
+            screen.project(&at)?,
+            screen.project(&(at + direction.try_normalize(0.0)? * points * screen.metres_a_point(&at)))?,
         ])
     };
     let selected =
@@ -174,7 +174,7 @@ fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
         let is_selected = selected.is_some_and(|it| std::ptr::eq(it, joint));
         let stroke = Stroke::new(
             1.5,
-            if is_selected { desk.palette.outline } else { desk.palette.compared.gamma_multiply(0.8) },
+            if is_selected { cx.palette.outline } else { cx.palette.compared.gamma_multiply(0.8) },
         );
         let Some([at, tip]) =
             reach(moved * Point3::from(anchor), moved * axis, if is_selected { 40.0 } else { 9.0 })
@@ -183,12 +183,12 @@ fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
         };
         // The ends of a rope, or of a joint that is free to travel, stand apart.
         let base = joint.base.map(|base| session.pose(base, time)).unwrap_or_default();
-        let far = joint.frames.and_then(|[_, frame]| lens.project(&(base * frame * Point3::origin())));
+        let far = joint.frames.and_then(|[_, frame]| screen.project(&(base * frame * Point3::origin())));
         if let Some(far) = far.filter(|_| joint.holds_at(time)) {
             painter.line_segment([at, far], stroke);
         }
         painter.line_segment([at - (tip - at), tip], stroke);
-        painter.circle(at, 3.0, desk.palette.panel, stroke);
+        painter.circle(at, 3.0, cx.palette.panel, stroke);
     }
     for force in blueprint.forces.iter().filter(|force| (force.during[0]..=force.during[1]).contains(&time)) {
         let pose = session.pose(force.body, time);
@@ -202,18 +202,24 @@ fn rigging(painter: &Painter, desk: &Desk, lens: &Lens) {
             if local { pose * direction } else { direction },
             52.0,
         ) {
-            arrow(painter, ends, Stroke::new(2.0, desk.palette.compared));
+            arrow(painter, ends, Stroke::new(2.0, cx.palette.compared));
         }
     }
 }
 
 /// The start velocity as an arrow, in a box of the velocities that may be drawn.
-pub fn throw(painter: &Painter, desk: &Desk, lens: &Lens, body: usize, tip: Point3<f64>, seconds: f64) {
-    let (start, color) =
-        (desk.session.stage.props[body].start.translation.vector.into(), desk.palette.outline);
-    let physical = &desk.session.shot().scene.blueprint().bodies[body];
+pub fn throw(
+    painter: &Painter,
+    cx: &UiContext,
+    screen: &Screen,
+    body: usize,
+    tip: Point3<f64>,
+    seconds: f64,
+) {
+    let (start, color) = (cx.session.stage.props[body].start.translation.vector.into(), cx.palette.outline);
+    let physical = &cx.session.shot().scene.blueprint().bodies[body];
     let corners = Bounds::around(tip, physical.vary.velocity * seconds).corners();
-    let line = |[from, to]: [Point3<f64>; 2]| Some([lens.project(&from)?, lens.project(&to)?]);
+    let line = |[from, to]: [Point3<f64>; 2]| Some([screen.project(&from)?, screen.project(&to)?]);
     for ends in box_edges(&corners).into_iter().filter_map(line) {
         painter.line_segment(ends, Stroke::new(1.0, color.gamma_multiply(0.7)));
     }
@@ -223,6 +229,6 @@ pub fn throw(painter: &Painter, desk: &Desk, lens: &Lens, body: usize, tip: Poin
     if let Some(ends) = line([start, tip]) {
         arrow(painter, ends, Stroke::new(3.5, color));
         let text = format!("{:.2} m/s  ± {}", physical.velocity.norm(), physical.vary.velocity.max() as f32);
-        tag(painter, desk, ends[1] + vec2(64.0, -34.0), &text, color, &[]);
+        tag(painter, cx, ends[1] + vec2(64.0, -34.0), &text, color, &[]);
     }
 }

@@ -4,22 +4,22 @@ use eframe::egui::{Painter, Pos2, vec2};
 
 use crate::command::{Switch, Tool};
 use crate::session::{KeyPlace, Moment, Session};
-use crate::ui::{Desk, widgets};
-use crate::view::Lens;
+use crate::ui::{UiContext, widgets};
+use crate::view::Screen;
 
 /// How far above its bounce a mark stands, in points, so that it leaves the body in sight.
 const STALK: f32 = 22.0;
 
 /// Each mark's place on screen, and that of the key which a drag of it leaves. One is left out where it would
 /// cover another, or the body.
-fn marks(session: &Session, lens: &Lens) -> Vec<(Pos2, KeyPlace)> {
+fn marks(session: &Session, screen: &Screen) -> Vec<(Pos2, KeyPlace)> {
     let mut marks: Vec<(Pos2, KeyPlace)> = Vec::new();
     let is_shown = session.tool == Tool::Move && session.is_on(Switch::Paths);
     let Some(body) = session.featured().filter(|_| is_shown) else { return marks };
     let (prop, pose) = (&session.stage.props[body], session.pose(body, session.playback.time));
-    let is_off_the_body = |at: &Pos2| prop.near(&pose, &lens.ray(*at), 0.0).is_none();
+    let is_off_the_body = |at: &Pos2| prop.near(&pose, &screen.ray(*at), 0.0).is_none();
     for (number, bounce) in session.marked_bounces(body) {
-        let at = lens.project(&session.pose(body, bounce.time).translation.vector.into());
+        let at = screen.project(&session.pose(body, bounce.time).translation.vector.into());
         let is_clear = |at: &Pos2| marks.iter().all(|mark| mark.0.distance(*at) > 2.0 * widgets::BADGE);
         if let Some(at) = at.map(|at| at - vec2(0.0, STALK)).filter(is_clear).filter(is_off_the_body) {
             marks.push((at, session.place_at(body, bounce.time, Moment::Bounce(number))));
@@ -28,22 +28,19 @@ fn marks(session: &Session, lens: &Lens) -> Vec<(Pos2, KeyPlace)> {
     marks
 }
 
-pub fn under(session: &Session, lens: &Lens, pointer: Pos2) -> Option<KeyPlace> {
-    let mut marks = marks(session, lens).into_iter();
+pub fn under(session: &Session, screen: &Screen, pointer: Pos2) -> Option<KeyPlace> {
+    let mut marks = marks(session, screen).into_iter();
     marks.find(|mark| mark.0.distance(pointer) <= widgets::BADGE + 1.0).map(|mark| mark.1)
 }
 
-pub fn paint(painter: &Painter, desk: &Desk, lens: &Lens) {
+pub fn paint(painter: &Painter, cx: &UiContext, screen: &Screen) {
     let pointer = painter.ctx().pointer_hover_pos();
-    for (at, place) in marks(desk.session, lens) {
+    for (at, place) in marks(cx.session, screen) {
         let Moment::Bounce(number) = place.moment else { continue };
         let is_lit = pointer.is_some_and(|pointer| pointer.distance(at) <= widgets::BADGE + 1.0);
-        let color = if place.index < desk.session.document.count("key") {
-            desk.palette.key
-        } else {
-            desk.palette.text
-        };
+        let color =
+            if place.index < cx.session.document.count("key") { cx.palette.key } else { cx.palette.text };
         painter.vline(at.x, at.y..=at.y + STALK, (1.0, color.gamma_multiply(0.6)));
-        widgets::badge(painter, desk.palette, at, &number.to_string(), color, is_lit);
+        widgets::badge(painter, cx.palette, at, &number.to_string(), color, is_lit);
     }
 }

@@ -9,12 +9,12 @@ const FRAMES: usize = 7;
 const QUICK: f32 = 1.0 / 52.0;
 const SLOW: f32 = 1.0 / 24.0;
 
-pub struct Budget {
+pub struct SegmentBudget {
     pub segments: usize,
     times: Vec<f32>,
 }
 
-impl Budget {
+impl SegmentBudget {
     pub fn new(device: DeviceType) -> Self {
         let segments = match device {
             DeviceType::Cpu => 80_000,
@@ -51,8 +51,9 @@ mod tests {
     #[test]
     fn the_budget_settles_where_the_gpu_keeps_up() {
         for (device, segments_a_second) in [(DeviceType::DiscreteGpu, 3e6), (DeviceType::Cpu, 2e7)] {
-            let mut budget = Budget::new(device);
-            let frame_time = |budget: &Budget| (budget.segments as f32 / segments_a_second).max(1.0 / 60.0);
+            let mut budget = SegmentBudget::new(device);
+            let frame_time =
+                |budget: &SegmentBudget| (budget.segments as f32 / segments_a_second).max(1.0 / 60.0);
             for _ in 0..200 {
                 budget.observe(frame_time(&budget), budget.segments);
             }

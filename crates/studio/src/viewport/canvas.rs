@@ -48,15 +48,15 @@ pub fn install(state: &RenderState) {
 }
 
 pub fn paint(painter: &egui::Painter, rect: Rect, picture: Picture) {
-    painter.add(Callback::new_paint_callback(rect, Paint { rect, picture }));
+    painter.add(Callback::new_paint_callback(rect, PaintCallback { rect, picture }));
 }
 
-struct Paint {
+struct PaintCallback {
     rect: Rect,
     picture: Picture,
 }
 
-impl CallbackTrait for Paint {
+impl CallbackTrait for PaintCallback {
     fn prepare(
         &self,
         device: &wgpu::Device,

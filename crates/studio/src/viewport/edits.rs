@@ -4,7 +4,7 @@ use manyworlds_shot::Region;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use toml_edit::{InlineTable, Value};
 
-use super::gizmo::Change;
+use super::gizmo::GizmoDelta;
 use crate::document::edit::{self, Edit, as_number, as_numbers, number, numbers};
 use crate::session::{Item, Session};
 use crate::view::Bounds;
@@ -20,27 +20,27 @@ pub fn written_pose(session: &Session, table: &str) -> Isometry3<f64> {
 }
 
 /// The `position` and `rotation` of a table, which are those of a changed pose between two that stay.
-pub fn offset(table: &str, [before, pose, after]: &[Isometry3<f64>; 3], change: Change) -> Vec<Edit> {
+pub fn offset(table: &str, [before, pose, after]: &[Isometry3<f64>; 3], change: GizmoDelta) -> Vec<Edit> {
     let mut pose = *pose;
     match change {
-        Change::Shift(shift) => pose.translation.vector += shift,
-        Change::Turn(turn) => pose.rotation = turn * pose.rotation,
-        Change::Stretch(_) => return Vec::new(),
+        GizmoDelta::Shift(shift) => pose.translation.vector += shift,
+        GizmoDelta::Turn(turn) => pose.rotation = turn * pose.rotation,
+        GizmoDelta::Stretch(_) => return Vec::new(),
     }
     let new = before * pose * after;
     let turned = Edit::set(table, "rotation", numbers(&edit::degrees(&new.rotation)));
-    let is_turned = new.rotation.angle() > 1e-9 || matches!(change, Change::Turn(_));
+    let is_turned = new.rotation.angle() > 1e-9 || matches!(change, GizmoDelta::Turn(_));
     [Edit::set(table, "position", numbers(&new.translation.vector))]
         .into_iter()
         .chain(is_turned.then_some(turned))
         .collect()
 }
 
-pub fn place(session: &mut Session, item: &Item, pose: &Isometry3<f64>, change: Change) {
+pub fn place(session: &mut Session, item: &Item, pose: &Isometry3<f64>, change: GizmoDelta) {
     let (label, key, shift, turn) = match change {
-        Change::Shift(shift) => ("move", "position", shift, UnitQuaternion::identity()),
-        Change::Turn(turn) => ("rotate", "rotation", Vector3::zeros(), turn),
-        Change::Stretch(_) => return,
+        GizmoDelta::Shift(shift) => ("move", "position", shift, UnitQuaternion::identity()),
+        GizmoDelta::Turn(turn) => ("rotate", "rotation", Vector3::zeros(), turn),
+        GizmoDelta::Stretch(_) => return,
     };
     let pose = Isometry3::from_parts((pose.translation.vector + shift).into(), turn * pose.rotation);
     session.place(label, item, &pose, &[key]);
@@ -86,11 +86,11 @@ pub fn stretched(path: &str, table: &InlineTable, factors: &Vector3<f64>) -> Vec
     edits
 }
 
-pub fn changed_region(session: &Session, path: &str, region: &Region, change: Change) -> Vec<Edit> {
+pub fn changed_region(session: &Session, path: &str, region: &Region, change: GizmoDelta) -> Vec<Edit> {
     let (shift, factors) = match change {
-        Change::Shift(shift) => (shift, Vector3::repeat(1.0)),
-        Change::Stretch(factors) => (Vector3::zeros(), factors),
-        Change::Turn(_) => return Vec::new(),
+        GizmoDelta::Shift(shift) => (shift, Vector3::repeat(1.0)),
+        GizmoDelta::Stretch(factors) => (Vector3::zeros(), factors),
+        GizmoDelta::Turn(_) => return Vec::new(),
     };
     let even = pulled(factors.as_slice());
     match region {

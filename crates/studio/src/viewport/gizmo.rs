@@ -6,7 +6,7 @@ use eframe::egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use crate::palette::AXES;
-use crate::view::{Lens, distance_to_segment};
+use crate::view::{Screen, distance_to_segment};
 
 /// In points: the length of an axis, the radius of a ring, and how near the pointer must be to either.
 const LENGTH: f64 = 74.0;
@@ -30,7 +30,7 @@ pub enum Handle {
 
 /// Since the drag began.
 #[derive(Clone, Copy, Debug)]
-pub enum Change {
+pub enum GizmoDelta {
     Shift(Vector3<f64>),
     Turn(UnitQuaternion<f64>),
     /// Along the gizmo's own axes.
@@ -56,9 +56,9 @@ impl Gizmo {
     }
 
     /// An axis's line or ring on screen. One that points at the eye has no line.
-    fn line(&self, lens: &Lens, axis: usize) -> Option<Vec<Pos2>> {
-        let metres = lens.metres_a_point(&self.centre);
-        let at = |offset: Vector3<f64>| lens.project(&(self.centre + offset * metres));
+    fn line(&self, screen: &Screen, axis: usize) -> Option<Vec<Pos2>> {
+        let metres = screen.metres_a_point(&self.centre);
+        let at = |offset: Vector3<f64>| screen.project(&(self.centre + offset * metres));
         if self.mode == Mode::Rotate {
             let (u, v) = (self.axis((axis + 1) % 3), self.axis((axis + 2) % 3));
             let angles = (0..=48).map(|step| (TAU * f64::from(step) / 48.0).sin_cos());
@@ -68,13 +68,13 @@ impl Gizmo {
         (ends[0].distance(ends[1]) > 10.0).then(|| ends.into())
     }
 
-    pub fn hit(&self, lens: &Lens, pointer: Pos2) -> Option<Handle> {
-        if lens.project(&self.centre)?.distance(pointer) < 12.0 {
+    pub fn hit(&self, screen: &Screen, pointer: Pos2) -> Option<Handle> {
+        if screen.project(&self.centre)?.distance(pointer) < 12.0 {
             return Some(Handle::Free);
         }
         let distance = |axis| {
             let nearest = self
-                .line(lens, axis)?
+                .line(screen, axis)?
                 .windows(2)
                 .map(|it| distance_to_segment(pointer, [it[0], it[1]]))
                 .reduce(f32::min)?;
@@ -83,10 +83,10 @@ impl Gizmo {
         (0..3).filter_map(distance).min_by(|a, b| a.1.total_cmp(&b.1)).map(|it| Handle::Axis(it.0))
     }
 
-    pub fn paint(&self, painter: &Painter, lens: &Lens, lit: Option<Handle>) {
-        let Some(centre) = lens.project(&self.centre) else { return };
+    pub fn paint(&self, painter: &Painter, screen: &Screen, lit: Option<Handle>) {
+        let Some(centre) = screen.project(&self.centre) else { return };
         for (axis, color) in AXES.into_iter().enumerate() {
-            let Some(line) = self.line(lens, axis) else { continue };
+            let Some(line) = self.line(screen, axis) else { continue };
             let is_lit = lit == Some(Handle::Axis(axis));
             let stroke = if is_lit {
                 Stroke::new(3.5, color.lerp_to_gamma(Color32::WHITE, 0.35))
@@ -107,8 +107,14 @@ impl Gizmo {
     }
 
     /// What a drag of a handle between two places comes to. It is `None` where the pointer has left the handle's plane.
-    pub fn change(&self, handle: Handle, lens: &Lens, [from, to]: [Pos2; 2], snap: bool) -> Option<Change> {
-        let (rays, centre) = ([lens.ray(from), lens.ray(to)], lens.project(&self.centre)?);
+    pub fn change(
+        &self,
+        handle: Handle,
+        screen: &Screen,
+        [from, to]: [Pos2; 2],
+        snap: bool,
+    ) -> Option<GizmoDelta> {
+        let (rays, centre) = ([screen.ray(from), screen.ray(to)], screen.project(&self.centre)?);
         let rounded = |value: f64, step: f64| (value / step).round() * step;
         let along = |axis: usize| {
             Some([
@@ -122,7 +128,7 @@ impl Gizmo {
                     Handle::Axis(axis) => along(axis).map(|[from, to]| self.axis(axis) * (to - from))?,
                     Handle::Free => {
                         // Level where it should be, else upright, unless the view sees that plane edge-on.
-                        let (steepness, forward) = (rays[0].direction.y.abs(), lens.view.forward());
+                        let (steepness, forward) = (rays[0].direction.y.abs(), screen.view.forward());
                         let is_level = steepness > if self.level { 0.15 } else { 0.85 };
                         let normal =
                             if is_level { Vector3::y() } else { Vector3::new(forward.x, 0.0, forward.z) };
@@ -130,23 +136,23 @@ impl Gizmo {
                     }
                 };
                 // A snap is to the grid that is drawn. Without one, numbers are still kept to a fraction of a pixel.
-                let grid = 10_f64.powf((0.6 * lens.view.distance).log10().floor() - 1.0);
+                let grid = 10_f64.powf((0.6 * screen.view.distance).log10().floor() - 1.0);
                 let step = if snap { grid } else { grid / 1000.0 };
                 let snapped =
                     |axis: usize| rounded(self.centre[axis] + shift[axis], step) - self.centre[axis];
-                Change::Shift(Vector3::from_fn(
-                    |axis, _| if shift[axis].abs() < 1e-9 { 0.0 } else { snapped(axis) },
-                ))
+                GizmoDelta::Shift(Vector3::from_fn(|axis, _| {
+                    if shift[axis].abs() < 1e-9 { 0.0 } else { snapped(axis) }
+                }))
             }
             Mode::Rotate => {
                 let (axis, angle) = match handle {
                     Handle::Axis(axis) => {
-                        let away = self.axis(axis).dot(&lens.ray(centre).direction).signum();
+                        let away = self.axis(axis).dot(&screen.ray(centre).direction).signum();
                         (self.axis(axis), away * f64::from((to - centre).angle() - (from - centre).angle()))
                     }
                     Handle::Free => (Vector3::y(), f64::from(to.x - from.x) / RADIUS),
                 };
-                Change::Turn(UnitQuaternion::from_scaled_axis(
+                GizmoDelta::Turn(UnitQuaternion::from_scaled_axis(
                     axis * if snap { rounded(angle, SNAP_ANGLE) } else { angle },
                 ))
             }
@@ -157,7 +163,7 @@ impl Gizmo {
                 };
                 let factor =
                     if snap { rounded(factor, 0.1).max(0.1) } else { rounded(factor, 0.005).max(0.02) };
-                Change::Stretch(Vector3::from_fn(|axis, _| {
+                GizmoDelta::Stretch(Vector3::from_fn(|axis, _| {
                     if handle == Handle::Free || handle == Handle::Axis(axis) { factor } else { 1.0 }
                 }))
             }

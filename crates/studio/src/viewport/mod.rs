@@ -23,13 +23,13 @@ pub use navigation::look_from;
 
 use crate::command::{Switch, Tool};
 use crate::session::Session;
-use crate::ui::Desk;
-use crate::view::{Lens, View};
-use crate::worker::{Crew, Worker};
-use budget::Budget;
-use gizmo::{Change, Handle};
-use pointer::Grip;
-use subject::Subject;
+use crate::ui::UiContext;
+use crate::view::{Screen, Viewpoint};
+use crate::worker::{JobSystem, Worker};
+use budget::SegmentBudget;
+use gizmo::{GizmoDelta, Handle};
+use pointer::PointerDrag;
+use subject::GizmoTarget;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Framing {
@@ -44,79 +44,81 @@ pub struct Viewport {
     /// It is carried out once the shot has been built and simulated.
     pub framing: Option<Framing>,
     /// With where it began, and the document's depth then.
-    grip: Option<(Grip, Pos2, usize)>,
+    dragging: Option<(PointerDrag, Pos2, usize)>,
     /// The view as it was last framed, until the first cloud has been fitted into it too.
-    framed: Option<View>,
+    framed: Option<Viewpoint>,
     navigator: navigation::Navigator,
-    budget: Budget,
+    budget: SegmentBudget,
     /// Whether the last frame asked for the next at once, so that the time between them is the GPU's.
     was_animating: bool,
     /// The pointer, the view and the browser's epoch for which a path was last looked for, and what was found.
-    probed: Option<(Pos2, View, u64)>,
+    probed: Option<(Pos2, Viewpoint, u64)>,
     pointed: Option<u64>,
-    prober: Worker<Option<u64>>,
+    pick_worker: Worker<Option<u64>>,
 }
 
 impl Viewport {
-    pub fn new(crew: &Crew, gpu: Option<&RenderState>) -> Self {
+    pub fn new(jobs: &JobSystem, gpu: Option<&RenderState>) -> Self {
         gpu.into_iter().for_each(canvas::install);
         Self {
             rect: Rect::from_min_size(Pos2::ZERO, Vec2::new(800.0, 600.0)),
             framing: Some(Framing::Everything),
-            grip: None,
+            dragging: None,
             framed: None,
             navigator: Default::default(),
-            budget: Budget::new(gpu.map_or(DeviceType::Other, |gpu| gpu.adapter.get_info().device_type)),
+            budget: SegmentBudget::new(
+                gpu.map_or(DeviceType::Other, |gpu| gpu.adapter.get_info().device_type),
+            ),
             was_animating: false,
             probed: None,
             pointed: None,
-            prober: crew.worker(),
+            pick_worker: jobs.worker(),
         }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.prober.is_busy() || self.framing.is_some()
+        self.pick_worker.is_busy() || self.framing.is_some()
     }
 
-    pub fn is_gripped(&self) -> bool {
-        self.grip.is_some()
+    pub fn is_dragging(&self) -> bool {
+        self.dragging.is_some()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         let (rect, response) =
             ui.allocate_exact_size(ui.available_size().max(Vec2::splat(1.0)), Sense::CLICK | Sense::DRAG);
         ui.set_clip_rect(rect);
         self.rect = rect;
-        self.pointed = self.prober.latest().unwrap_or(self.pointed);
-        let lit = self.point(ui, desk.session, &Lens::new(desk.session.view, rect), &response);
-        self.place_view(desk.session, &response);
-        let lens = Lens::new(desk.session.view, rect);
-        self.pace(ui, desk, &response);
+        self.pointed = self.pick_worker.latest().unwrap_or(self.pointed);
+        let lit = self.point(ui, cx.session, &Screen::new(cx.session.view, rect), &response);
+        self.place_view(cx.session, &response);
+        let screen = Screen::new(cx.session.view, rect);
+        self.pace(ui, cx, &response);
 
         canvas::paint(
             ui.painter(),
             rect,
-            scenery::picture(desk.session, &lens, desk.palette, ui.pixels_per_point()),
+            scenery::picture(cx.session, &screen, cx.palette, ui.pixels_per_point()),
         );
-        through::paint(ui.painter(), desk, rect);
-        if !desk.session.is_foreign() {
-            annotations::show(ui, desk, &lens, desk.session.tool.has_gizmo() && lit.is_none());
-            bounces::paint(ui.painter(), desk, &lens);
-            self.paint_gizmo(ui, desk, &lens, lit);
-            if let Some((Grip::Tool(gesture), ..)) = &self.grip {
-                gesture.paint(ui.painter(), desk, &lens);
+        through::paint(ui.painter(), cx, rect);
+        if !cx.session.is_foreign() {
+            annotations::show(ui, cx, &screen, cx.session.tool.has_gizmo() && lit.is_none());
+            bounces::paint(ui.painter(), cx, &screen);
+            self.paint_gizmo(ui, cx, &screen, lit);
+            if let Some((PointerDrag::Tool(gesture), ..)) = &self.dragging {
+                gesture.paint(ui.painter(), cx, &screen);
             }
         }
-        overlay::show(ui, desk, rect);
+        overlay::show(ui, cx, rect);
     }
 
     fn place_view(&mut self, session: &mut Session, response: &Response) {
         let (aspect, before) = (f64::from(self.rect.aspect_ratio()), session.view);
-        let orbits = matches!(self.grip, Some((Grip::Orbit, ..)));
-        self.navigator.navigate(&mut session.view, &Lens::new(before, self.rect), response, orbits);
-        let has_cloud = session.browser.cloud.as_ref().is_some_and(|cloud| cloud.shown.strands.len() >= 50);
+        let orbits = matches!(self.dragging, Some((PointerDrag::Orbit, ..)));
+        self.navigator.navigate(&mut session.view, &Screen::new(before, self.rect), response, orbits);
+        let has_cloud = session.browser.cloud.as_ref().is_some_and(|cloud| cloud.shown.worlds.len() >= 50);
         if self.framed.take_if(|_| has_cloud) == Some(session.view)
-            && self.grip.is_none()
+            && self.dragging.is_none()
             && !session.is_on(Switch::Camera)
         {
             self.framing = Some(Framing::IfNeeded);
@@ -125,11 +127,11 @@ impl Viewport {
             let selection =
                 if framing == Framing::Selection { navigation::selection(session) } else { Vec::new() };
             let points = if selection.is_empty() { navigation::everything(session) } else { selection };
-            let (mut framed, lens) = (session.view, Lens::new(session.view, self.rect));
+            let (mut framed, screen) = (session.view, Screen::new(session.view, self.rect));
             // The buttons down one side are kept clear.
             framed.frame(&points, aspect * f64::from(1.0 - 50.0 / self.rect.width()).max(0.5));
             let is_in_sight =
-                points.iter().all(|point| lens.project(point).is_some_and(|at| self.rect.contains(at)));
+                points.iter().all(|point| screen.project(point).is_some_and(|at| self.rect.contains(at)));
             if framing != Framing::IfNeeded || !is_in_sight || session.view.distance > 1.5 * framed.distance {
                 session.view = framed;
             }
@@ -145,10 +147,10 @@ impl Viewport {
         through::follow(session, self.rect);
     }
 
-    fn pace(&mut self, ui: &Ui, desk: &mut Desk, response: &Response) {
-        let browser = &mut desk.session.browser;
-        let moves_view = response.dragged() && matches!(self.grip, None | Some((Grip::Orbit, ..)));
-        let is_animating = desk.session.playback.running
+    fn pace(&mut self, ui: &Ui, cx: &mut UiContext, response: &Response) {
+        let browser = &mut cx.session.browser;
+        let moves_view = response.dragged() && matches!(self.dragging, None | Some((PointerDrag::Orbit, ..)));
+        let is_animating = cx.session.playback.running
             || (moves_view && ui.input(|input| input.pointer.delta() != Vec2::ZERO));
         if let Some(cloud) = browser.cloud.as_ref().filter(|_| is_animating && self.was_animating) {
             self.budget.observe(
@@ -157,29 +159,30 @@ impl Viewport {
             );
         }
         (browser.style.budget, browser.style.palette, self.was_animating) =
-            (self.budget.segments, desk.palette, is_animating);
+            (self.budget.segments, cx.palette, is_animating);
         if is_animating {
             ui.ctx().request_repaint();
         }
     }
 
-    fn paint_gizmo(&self, ui: &Ui, desk: &mut Desk, lens: &Lens, lit: Option<Handle>) {
-        if let (Tool::Throw, Some(body)) = (desk.session.tool, desk.session.selected_body()) {
-            desk.session.want_spread(body);
+    fn paint_gizmo(&self, ui: &Ui, cx: &mut UiContext, screen: &Screen, lit: Option<Handle>) {
+        if let (Tool::Throw, Some(body)) = (cx.session.tool, cx.session.selected_body()) {
+            cx.session.want_spread(body);
         }
-        let Some((subject, mut gizmo)) = Subject::of(desk.session).filter(|_| !desk.session.playback.running)
+        let Some((subject, mut gizmo)) = GizmoTarget::of(cx.session).filter(|_| !cx.session.playback.running)
         else {
             return;
         };
-        if let (Subject::Throw { seconds, .. }, Some(body)) = (&subject, desk.session.selected_body()) {
-            annotations::throw(ui.painter(), desk, lens, body, gizmo.centre, *seconds);
+        if let (GizmoTarget::Throw { seconds, .. }, Some(body)) = (&subject, cx.session.selected_body()) {
+            annotations::throw(ui.painter(), cx, screen, body, gizmo.centre, *seconds);
         }
         // The handles stay with the pointer even when the body cannot.
-        if let Some((Grip::Handle { gizmo: held, handle, last: Some((to, snap)), .. }, from, _)) = &self.grip
-            && let Some(Change::Shift(shift)) = held.change(*handle, lens, [*from, *to], *snap)
+        if let Some((PointerDrag::Handle { gizmo: held, handle, last: Some((to, snap)), .. }, from, _)) =
+            &self.dragging
+            && let Some(GizmoDelta::Shift(shift)) = held.change(*handle, screen, [*from, *to], *snap)
         {
             gizmo.centre = held.centre + shift;
         }
-        gizmo.paint(ui.painter(), lens, lit);
+        gizmo.paint(ui.painter(), screen, lit);
     }
 }

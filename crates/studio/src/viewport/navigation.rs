@@ -8,9 +8,9 @@ use eframe::egui::{
 use manyworlds_shot::{Goal, Region};
 use nalgebra::Point3;
 
-use crate::command::Side;
+use crate::command::ViewSide;
 use crate::session::{Item, Session};
-use crate::view::{Bounds, Lens, View};
+use crate::view::{Bounds, Screen, Viewpoint};
 
 #[derive(Default)]
 pub struct Navigator {
@@ -21,7 +21,7 @@ pub struct Navigator {
 
 impl Navigator {
     /// Moves the view by this frame's input. `orbits` says that the left button drags the background.
-    pub fn navigate(&mut self, view: &mut View, lens: &Lens, response: &Response, orbits: bool) {
+    pub fn navigate(&mut self, view: &mut Viewpoint, screen: &Screen, response: &Response, orbits: bool) {
         use PointerButton::{Middle, Primary, Secondary};
         let (keys, origin, pointer) =
             response.ctx.input(|it| (it.modifiers, it.pointer.press_origin(), it.pointer.interact_pos()));
@@ -38,25 +38,25 @@ impl Navigator {
                 Middle if keys.command => dolly(view, drag),
                 Secondary if keys.alt => dolly(view, drag),
                 button if button == Secondary || keys.shift || (button == Middle && keys.alt) => {
-                    view.pan(drag, lens.rect.height())
+                    view.pan(drag, screen.rect.height())
                 }
                 _ => view.orbit(drag),
             }
         }
         self.held = self.held.filter(|_| response.dragged());
         if response.contains_pointer() {
-            response.ctx.input(|input| scroll(view, lens, input));
+            response.ctx.input(|input| scroll(view, screen, input));
         }
     }
 }
 
-fn dolly(view: &mut View, drag: Vec2) {
+fn dolly(view: &mut Viewpoint, drag: Vec2) {
     view.zoom(f64::from((drag.x - drag.y) * 0.006).exp(), view.focus());
 }
 
-fn scroll(view: &mut View, lens: &Lens, input: &InputState) {
+fn scroll(view: &mut Viewpoint, screen: &Screen, input: &InputState) {
     let Some(pointer) = input.pointer.hover_pos() else { return };
-    let about = lens.ray(pointer).on_plane(&view.focus(), &view.forward()).unwrap_or(view.focus());
+    let about = screen.ray(pointer).on_plane(&view.focus(), &view.forward()).unwrap_or(view.focus());
     for event in &input.events {
         match *event {
             Event::Zoom(factor) => view.zoom(factor.into(), about),
@@ -64,7 +64,7 @@ fn scroll(view: &mut View, lens: &Lens, input: &InputState) {
                 let points = if unit == MouseWheelUnit::Point { delta } else { delta * 40.0 };
                 let is_trackpad = matches!(source, MouseWheelSource::Trackpad | MouseWheelSource::Momentum);
                 if modifiers.shift {
-                    view.pan(points, lens.rect.height());
+                    view.pan(points, screen.rect.height());
                 } else if is_trackpad && !modifiers.command && !modifiers.ctrl {
                     view.orbit(points);
                 } else {
@@ -76,14 +76,14 @@ fn scroll(view: &mut View, lens: &Lens, input: &InputState) {
     }
 }
 
-pub fn look_from(view: &mut View, side: Side) {
+pub fn look_from(view: &mut Viewpoint, side: ViewSide) {
     let (bearing, elevation) = match side {
-        Side::Front => (0.0, 0.0),
-        Side::Back => (PI, 0.0),
-        Side::Right => (FRAC_PI_2, 0.0),
-        Side::Left => (-FRAC_PI_2, 0.0),
-        Side::Top => (0.0, FRAC_PI_2),
-        Side::Bottom => (0.0, -FRAC_PI_2),
+        ViewSide::Front => (0.0, 0.0),
+        ViewSide::Back => (PI, 0.0),
+        ViewSide::Right => (FRAC_PI_2, 0.0),
+        ViewSide::Left => (-FRAC_PI_2, 0.0),
+        ViewSide::Top => (0.0, FRAC_PI_2),
+        ViewSide::Bottom => (0.0, -FRAC_PI_2),
     };
     view.look_from(bearing, elevation);
     view.orthographic = true;

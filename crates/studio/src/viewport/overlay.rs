@@ -6,51 +6,55 @@ use eframe::egui::{
 };
 use nalgebra::Vector3;
 
-use crate::browser::Measure;
-use crate::command::{Command, Side, Switch, Tool};
+use crate::browser::Statistic;
+use crate::command::{Switch, Tool, UiCommand, ViewSide};
 use crate::palette::AXES;
 use crate::session::{Item, Session};
-use crate::ui::{Desk, grouped, icons, theme, widgets};
+use crate::ui::{UiContext, grouped, icons, theme, widgets};
 
 const INSET: f32 = 10.0;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
+pub fn show(ui: &mut Ui, cx: &mut UiContext, rect: Rect) {
     let inside = rect.shrink(INSET);
     let mut corner =
         |name: &str, rect, layout| ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect).layout(layout));
     super::status::show(
         &mut corner("status", inside.with_max_x(inside.right() - 84.0), Layout::top_down(Align::Min)),
-        desk,
+        cx,
     );
     let mut right = corner("view", inside, Layout::top_down(Align::Max));
-    compass(&mut right, desk);
-    switches(&mut right, desk);
+    compass(&mut right, cx);
+    switches(&mut right, cx);
     let mut bottom =
         corner("advice", inside.with_min_y(inside.bottom() - 28.0), Layout::right_to_left(Align::Center));
-    legend(&mut bottom, desk);
+    legend(&mut bottom, cx);
     bottom.with_layout(Layout::left_to_right(Align::Center), |ui| {
         let is_offered = ui.input(|input| !input.raw.hovered_files.is_empty());
         let text = if is_offered {
             "Drop a mesh or a scene to add it, or a shot to open it"
         } else {
-            super::tools::advice(desk.session).unwrap_or_else(|| advice(desk.session))
+            super::tools::advice(cx.session).unwrap_or_else(|| advice(cx.session))
         };
-        widgets::chip(desk.palette)
+        widgets::chip(cx.palette)
             .show(ui, |ui| ui.add(Label::new(RichText::new(text).size(11.5)).truncate()));
     });
 }
 
 /// The world's axes as the view sees them. A click on one looks along it.
-fn compass(ui: &mut Ui, desk: &mut Desk) {
+fn compass(ui: &mut Ui, cx: &mut UiContext) {
     let (rect, _) = ui.allocate_exact_size(vec2(72.0, 72.0), Sense::hover());
-    let sides = [(Side::Right, Side::Left), (Side::Top, Side::Bottom), (Side::Front, Side::Back)];
-    let seen = |axis: usize, sign: f64| desk.session.view.pose.rotation.inverse() * Vector3::ith(axis, sign);
+    let sides = [
+        (ViewSide::Right, ViewSide::Left),
+        (ViewSide::Top, ViewSide::Bottom),
+        (ViewSide::Front, ViewSide::Back),
+    ];
+    let seen = |axis: usize, sign: f64| cx.session.view.pose.rotation.inverse() * Vector3::ith(axis, sign);
     let mut ends: Vec<_> =
         (0..3).flat_map(|axis| [(axis, true, seen(axis, 1.0)), (axis, false, seen(axis, -1.0))]).collect();
     ends.sort_by(|a, b| a.2.z.total_cmp(&b.2.z));
     for (axis, is_positive, direction) in ends {
         let (at, color) = (rect.center() + vec2(direction.x as f32, -direction.y as f32) * 27.0, AXES[axis]);
-        let command = Command::LookFrom(if is_positive { sides[axis].0 } else { sides[axis].1 });
+        let command = UiCommand::LookFrom(if is_positive { sides[axis].0 } else { sides[axis].1 });
         let name = format!("Look from the {}", command.about().label.to_lowercase());
         let response = ui.interact(
             Rect::from_center_size(at, vec2(16.0, 16.0)),
@@ -58,10 +62,8 @@ fn compass(ui: &mut Ui, desk: &mut Desk) {
             Sense::click(),
         );
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
-        let ring = Stroke::new(
-            1.2,
-            if response.hovered() { desk.palette.strong } else { color.gamma_multiply(0.7) },
-        );
+        let ring =
+            Stroke::new(1.2, if response.hovered() { cx.palette.strong } else { color.gamma_multiply(0.7) });
         if is_positive {
             ui.painter().line_segment([rect.center(), at], Stroke::new(2.0, color));
             ui.painter().circle(at, 7.5, color, ring);
@@ -76,32 +78,32 @@ fn compass(ui: &mut Ui, desk: &mut Desk) {
             ui.painter().circle(at, 5.5, color.gamma_multiply(0.18), ring);
         }
         if response.on_hover_text(name).clicked() {
-            desk.commands.push(command);
+            cx.commands.push(command);
         }
     }
 }
 
-fn switches(ui: &mut Ui, desk: &mut Desk) {
-    let mut commands = vec![Command::FrameAll, Command::Toggle(Switch::Snap)];
-    commands.extend((!desk.session.shot().cameras.is_empty()).then_some(Command::Toggle(Switch::Camera)));
-    commands.push(Command::Toggle(Switch::Paths));
-    if desk.session.browser.worlds.is_some() {
-        commands.extend([Switch::Ghosts, Switch::Heat].map(Command::Toggle));
+fn switches(ui: &mut Ui, cx: &mut UiContext) {
+    let mut commands = vec![UiCommand::FrameAll, UiCommand::Toggle(Switch::Snap)];
+    commands.extend((!cx.session.shot().cameras.is_empty()).then_some(UiCommand::Toggle(Switch::Camera)));
+    commands.push(UiCommand::Toggle(Switch::Paths));
+    if cx.session.browser.worlds.is_some() {
+        commands.extend([Switch::Ghosts, Switch::Heat].map(UiCommand::Toggle));
     }
     ui.allocate_ui_with_layout(vec2(38.0, 0.0), Layout::top_down(Align::Center), |ui| {
-        widgets::chip(desk.palette).inner_margin(3).show(ui, |ui| {
+        widgets::chip(cx.palette).inner_margin(3).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            commands.into_iter().for_each(|command| _ = desk.icon_button(ui, command));
+            commands.into_iter().for_each(|command| _ = cx.icon_button(ui, command));
         });
     });
 }
 
 /// What the colours of the paths mean.
-fn legend(ui: &mut Ui, desk: &mut Desk) {
-    let Some(cloud) = desk.session.browser.cloud.clone().filter(|_| desk.session.tool != Tool::Throw) else {
+fn legend(ui: &mut Ui, cx: &mut UiContext) {
+    let Some(cloud) = cx.session.browser.cloud.clone().filter(|_| cx.session.tool != Tool::Throw) else {
         return;
     };
-    let (measure, palette) = (desk.session.browser.style.color_by, desk.palette);
+    let (measure, palette) = (cx.session.browser.style.color_by, cx.palette);
     widgets::chip(palette).inner_margin(egui::Margin::symmetric(6, 2)).show(ui, |ui| {
         if let Some([low, high]) = cloud.range {
             ui.small(cloud.style.color_by.format(high));
@@ -114,7 +116,7 @@ fn legend(ui: &mut Ui, desk: &mut Desk) {
         }
         let drawn = format!(
             "Colour the paths by another figure. {} are drawn.",
-            grouped(cloud.shown.strands.len() as u64)
+            grouped(cloud.shown.worlds.len() as u64)
         );
         let button =
             egui::Button::new(RichText::new(format!("{} {}", measure.label(), icons::MENU)).size(11.5));
@@ -123,8 +125,8 @@ fn legend(ui: &mut Ui, desk: &mut Desk) {
             .accessible_name("Colour of the paths")
             .on_hover_text(drawn);
         egui::Popup::menu(&button).show(|ui| {
-            for it in Measure::ALL {
-                ui.selectable_value(&mut desk.session.browser.style.color_by, it, it.label());
+            for it in Statistic::ALL {
+                ui.selectable_value(&mut cx.session.browser.style.color_by, it, it.label());
             }
         });
     });

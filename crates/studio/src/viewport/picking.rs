@@ -5,7 +5,7 @@ use nalgebra::Isometry3;
 
 use crate::command::{Switch, Tool};
 use crate::session::{Item, Session};
-use crate::view::Lens;
+use crate::view::Screen;
 
 /// How far outside a body, in points, the pointer still takes hold of it.
 const SLACK: f64 = 3.0;
@@ -15,13 +15,13 @@ pub fn shows_paths(session: &Session) -> bool {
 }
 
 /// The moving body, or else the key's ghost, under the pointer. A drag on a fixed body orbits.
-pub fn graspable(session: &Session, lens: &Lens, at: Pos2) -> Option<Item> {
+pub fn draggable(session: &Session, screen: &Screen, at: Pos2) -> Option<Item> {
     if session.is_foreign() {
         return None;
     }
-    let (stage, ray) = (&session.stage, lens.ray(at));
+    let (stage, ray) = (&session.stage, screen.ray(at));
     let near = |body: usize, pose: Isometry3<f64>| {
-        stage.props[body].near(&pose, &ray, SLACK * lens.metres_a_point(&pose.translation.vector.into()))
+        stage.props[body].near(&pose, &ray, SLACK * screen.metres_a_point(&pose.translation.vector.into()))
     };
     let bodies = stage
         .moving()
@@ -42,24 +42,28 @@ pub fn graspable(session: &Session, lens: &Lens, at: Pos2) -> Option<Item> {
 }
 
 /// The nearest body that a ray hits, apart from one, and how far along the ray it is.
-pub fn surface(session: &Session, lens: &Lens, at: Pos2, but: Option<usize>) -> Option<(usize, f64)> {
-    let (props, ray) = (&session.scene().props, lens.ray(at));
+pub fn surface(session: &Session, screen: &Screen, at: Pos2, but: Option<usize>) -> Option<(usize, f64)> {
+    let (props, ray) = (&session.scene().props, screen.ray(at));
     let hits = (0..props.len())
         .filter(|&body| Some(body) != but && session.scene().shot.is_born(body, session.playback.time));
     let hits = hits.filter_map(|body| Some((body, props[body].hit(&session.drawn_pose(body), &ray)?)));
     hits.min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-pub fn click(session: &mut Session, lens: &Lens, at: Pos2) {
-    if let Some(item) = graspable(session, lens, at) {
+pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
+    if let Some(item) = draggable(session, screen, at) {
         session.selected = item;
-    } else if let Some(id) =
-        session.browser.cloud.as_ref().filter(|_| shows_paths(session)).and_then(|cloud| cloud.pick(lens, at))
+    } else if let Some(id) = session
+        .browser
+        .cloud
+        .as_ref()
+        .filter(|_| shows_paths(session))
+        .and_then(|cloud| cloud.pick(screen, at))
     {
         session.choose_world(id);
     } else if !session.is_foreign() {
         // A floor is everywhere, so a click on it lets go of the selection.
-        let body = surface(session, lens, at, None)
+        let body = surface(session, screen, at, None)
             .map(|hit| hit.0)
             .filter(|&body| session.stage.props[body].bounds.is_some());
         session.selected =

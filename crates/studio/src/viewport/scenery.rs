@@ -12,8 +12,8 @@ use crate::command::{Switch, Tool};
 use crate::palette::{Palette, tint};
 use crate::render::{Lines, Picture, segments};
 use crate::session::{Item, Playing, Session};
-use crate::stage::{CROWD, Paint, Trace};
-use crate::view::Lens;
+use crate::stage::{CROWD, Paint, Trajectory};
+use crate::view::Screen;
 
 /// Triangles of ghosts that cost as much to draw as one segment of a path.
 const TRIANGLES_A_SEGMENT: usize = 4;
@@ -21,7 +21,7 @@ const TRIANGLES_A_SEGMENT: usize = 4;
 const LEAST_TRIANGLES: usize = 1000;
 const MOST_GHOSTS: usize = 2000;
 
-pub fn picture(session: &Session, lens: &Lens, palette: &Palette, pixels_per_point: f32) -> Picture {
+pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per_point: f32) -> Picture {
     let (scene, time) = (session.scene(), session.playback.time);
     let selected = match session.selected_goal().filter(|goal| goal.has_choice()) {
         _ if session.is_foreign() => Vec::new(),
@@ -32,7 +32,8 @@ pub fn picture(session: &Session, lens: &Lens, palette: &Palette, pixels_per_poi
     let paint = |body| {
         if outlined.contains(&body) { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own }
     };
-    let mut picture = scene.picture(lens.view, palette, time, |body| (session.drawn_pose(body), paint(body)));
+    let mut picture =
+        scene.picture(screen.view, palette, time, |body| (session.drawn_pose(body), paint(body)));
     // One body that is yet to be born can still be placed.
     if let &[body] = &selected[..]
         && !scene.shot.is_born(body, time)
@@ -44,7 +45,7 @@ pub fn picture(session: &Session, lens: &Lens, palette: &Palette, pixels_per_poi
         worlds(&mut picture, session, palette, pixels_per_point);
         goals(&mut picture, session, palette);
     }
-    rigging(&mut picture, session, lens, palette);
+    rigging(&mut picture, session, screen, palette);
     if let Some(compared) = &session.playback.compared {
         beside(&mut picture, session, compared, palette);
     }
@@ -113,9 +114,9 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
     }
     picture.solids.extend(
         browser
-            .survey
+            .summary
             .as_ref()
-            .and_then(|survey| survey.heat.clone())
+            .and_then(|summary| summary.heat.clone())
             .filter(|_| session.is_on(Switch::Heat)),
     );
     let Some(cloud) = &browser.cloud else { return };
@@ -146,10 +147,10 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
         let triangles: usize =
             shown.iter().map(|&body| session.stage.props[body].triangles().max(LEAST_TRIANGLES)).sum();
         let count = (cloud.style.budget * TRIANGLES_A_SEGMENT / triangles.max(1)).clamp(2, MOST_GHOSTS);
-        for strand in cloud.shown.strands.iter().take(count) {
-            let [r, g, b, _] = strand.color;
+        for path in cloud.shown.worlds.iter().take(count) {
+            let [r, g, b, _] = path.color;
             shown.iter().for_each(|&body| {
-                session.stage.add(picture, body, &strand.world.pose(body, time), Paint::Ghost([r, g, b, 120]))
+                session.stage.add(picture, body, &path.world.pose(body, time), Paint::Ghost([r, g, b, 120]))
             });
         }
     }
@@ -170,7 +171,7 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
 
 /// The more paths there are, the fainter each is, so that the cloud shows where they are dense.
 fn cloud_lines(paths: &Paths, bodies: usize, color: Color32, strength: f32, pixels_per_point: f32) -> Lines {
-    let count = (paths.strands.len() * bodies).max(1) as f32;
+    let count = (paths.worlds.len() * bodies).max(1) as f32;
     let (width, weight) = if count <= 150.0 { (1.3, 1.0) } else { (0.0, pixels_per_point.sqrt()) };
     let opacity = (6.0 / count.sqrt()).clamp(0.06, 0.85) * weight * strength;
     Lines { segments: paths.segments.clone(), width, tint: tint(color, opacity.min(1.0)) }
@@ -190,7 +191,7 @@ fn goals(picture: &mut Picture, session: &Session, palette: &Palette) {
 }
 
 /// Springs and cameras, which have no shape of their own.
-fn rigging(picture: &mut Picture, session: &Session, lens: &Lens, palette: &Palette) {
+fn rigging(picture: &mut Picture, session: &Session, screen: &Screen, palette: &Palette) {
     let (shot, time) = (&session.scene().shot, session.playback.time);
     let mut lines: Vec<Vec<Point3<f64>>> = Vec::new();
     for force in &shot.scene.blueprint().forces {
@@ -199,31 +200,31 @@ fn rigging(picture: &mut Picture, session: &Session, lens: &Lens, palette: &Pale
         lines.push(coil(
             session.drawn_pose(force.body) * Point3::from(spring.points[0]),
             other * Point3::from(spring.points[1]),
-            lens,
+            screen,
         ));
     }
-    lines.extend(shot.cameras.iter().map(|camera| pyramid(camera, time, lens)));
+    lines.extend(shot.cameras.iter().map(|camera| pyramid(camera, time, screen)));
     let segments = lines.iter().flat_map(|line| segments(line, [u8::MAX; 4])).collect();
     picture.lines.push(Lines { segments, width: 1.4, tint: tint(palette.text, 0.9) });
 }
 
-fn coil(from: Point3<f64>, to: Point3<f64>, lens: &Lens) -> Vec<Point3<f64>> {
+fn coil(from: Point3<f64>, to: Point3<f64>, screen: &Screen) -> Vec<Point3<f64>> {
     const STEPS: u32 = 18;
-    let across = (to - from).cross(&lens.view.forward()).try_normalize(0.0).unwrap_or_else(Vector3::x)
+    let across = (to - from).cross(&screen.view.forward()).try_normalize(0.0).unwrap_or_else(Vector3::x)
         * 5.0
-        * lens.metres_a_point(&from);
+        * screen.metres_a_point(&from);
     let side = |step: u32| if (2..STEPS - 1).contains(&step) { f64::from(step % 2) * 2.0 - 1.0 } else { 0.0 };
     (0..=STEPS).map(|step| from.lerp(&to, f64::from(step) / f64::from(STEPS)) + across * side(step)).collect()
 }
 
 /// Nothing, while the eye is at the camera.
-fn pyramid(camera: &Camera, time: f64, lens: &Lens) -> Vec<Point3<f64>> {
+fn pyramid(camera: &Camera, time: f64, screen: &Screen) -> Vec<Point3<f64>> {
     let pose = camera.pose(time);
     let apex = pose * Point3::origin();
-    if (apex - lens.view.eye()).norm() < 0.05 * lens.view.distance {
+    if (apex - screen.view.eye()).norm() < 0.05 * screen.view.distance {
         return Vec::new();
     }
-    let size = 14.0 * lens.metres_a_point(&apex);
+    let size = 14.0 * screen.metres_a_point(&apex);
     let [a, b, c, d] = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
         .map(|(x, y)| pose * (Point3::new(x * camera.aspect, y, -3.0) * size));
     vec![apex, a, b, apex, c, d, apex, b, c, d, a]

@@ -3,91 +3,91 @@
 use eframe::egui::{self, Label, RichText, Sense, Ui, vec2};
 use manyworlds_shot::length;
 
-use crate::command::Command;
+use crate::command::UiCommand;
 use crate::session::Item;
-use crate::ui::{Desk, bar, grouped, icons, theme, widgets};
+use crate::ui::{UiContext, bar, grouped, icons, theme, widgets};
 
 /// Of the bodies that stray from a carried take. The rest are counted.
 const MOST_STRAYS: usize = 6;
 
-fn chip(ui: &mut Ui, desk: &mut Desk, content: impl FnOnce(&mut Ui, &mut Desk)) {
-    widgets::chip(desk.palette).show(ui, |ui| ui.horizontal(|ui| content(ui, desk)));
+fn chip(ui: &mut Ui, cx: &mut UiContext, content: impl FnOnce(&mut Ui, &mut UiContext)) {
+    widgets::chip(cx.palette).show(ui, |ui| ui.horizontal(|ui| content(ui, cx)));
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let choice = desk.session.choice();
-    chip(ui, desk, |ui, desk| {
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
+    let choice = cx.session.choice();
+    chip(ui, cx, |ui, cx| {
         ui.add(Label::new(RichText::new(&choice.title).font(theme::bold(12.5)).strong()).truncate());
-        if let Some(usage) = desk.session.playing().map(|it| it.usage).filter(|usage| usage.most > 0.0) {
+        if let Some(usage) = cx.session.playing().map(|it| it.usage).filter(|usage| usage.most > 0.0) {
             let (rect, _) = ui.allocate_exact_size(vec2(48.0, 5.0), Sense::hover());
-            widgets::meter(ui, rect, usage.typical as f32, desk.palette.ramp(usage.typical));
+            widgets::meter(ui, rect, usage.typical as f32, cx.palette.ramp(usage.typical));
             let [typical, most] = [usage.typical, usage.most].map(|share| (share * 100.0).round());
             let tip = format!(
                 "This world typically uses {typical}% of each limit, and at most {most}%. Less is closer to the shot as written."
             );
             ui.weak(format!("{typical}% of limits")).on_hover_text(tip);
         }
-        if desk.session.document.now().choice(desk.session.shot()).is_some() {
+        if cx.session.document.now().choice(cx.session.shot()).is_some() {
             // Its title says how it was found, which may have been before the latest goal.
-            if desk.session.playing().is_some_and(|it| it.choice == choice && it.misses_a_goal()) {
-                ui.colored_label(desk.palette.key, "misses a goal");
+            if cx.session.playing().is_some_and(|it| it.choice == choice && it.misses_a_goal()) {
+                ui.colored_label(cx.palette.key, "misses a goal");
             }
-            desk.add(
+            cx.add(
                 ui,
-                Command::AsWritten,
+                UiCommand::AsWritten,
                 egui::Button::new(RichText::new(icons::CLOSE).small()).frame_when_inactive(false),
             );
         }
     });
     if choice.frozen().is_some() {
-        chip(ui, desk, |ui, desk| {
-            let cause = if desk.session.is_foreign() { "from before an edit" } else { "from another engine" };
-            ui.colored_label(desk.palette.key, format!("{} Stored motion, {cause}", icons::WARNING));
-            desk.button(ui, Command::Carry);
+        chip(ui, cx, |ui, cx| {
+            let cause = if cx.session.is_foreign() { "from before an edit" } else { "from another engine" };
+            ui.colored_label(cx.palette.key, format!("{} Stored motion, {cause}", icons::WARNING));
+            cx.button(ui, UiCommand::Carry);
             let tip = "Try its recipe on the shot as it is now. The take itself stays as it is.";
             if ui.button("Simulate again").on_hover_text(tip).clicked() {
-                desk.session.simulate_again();
+                cx.session.simulate_again();
             }
         });
-    } else if let Some(title) = desk.session.carriable().map(|old| old.choice.title.clone()) {
-        chip(ui, desk, |ui, desk| {
+    } else if let Some(title) = cx.session.carriable().map(|old| old.choice.title.clone()) {
+        chip(ui, cx, |ui, cx| {
             ui.add(Label::new(format!("The edit left “{title}” behind")).truncate());
-            desk.button(ui, Command::Carry);
+            cx.button(ui, UiCommand::Carry);
             if close(ui, "Let it go") {
-                desk.commands.push(Command::AsWritten);
+                cx.commands.push(UiCommand::AsWritten);
             }
         });
     }
-    camera(ui, desk);
-    strays(ui, desk);
-    if let Some(compared) = desk.session.playback.compared.clone() {
-        chip(ui, desk, |ui, desk| {
+    camera(ui, cx);
+    strays(ui, cx);
+    if let Some(compared) = cx.session.playback.compared.clone() {
+        chip(ui, cx, |ui, cx| {
             ui.colored_label(
-                desk.palette.compared,
+                cx.palette.compared,
                 format!("{} Beside {}", icons::COMPARE, compared.choice.title),
             );
             ui.weak(format!("{:.0}% of limits", compared.usage.typical * 100.0));
             if close(ui, "Stop comparing") {
-                desk.session.compare(None);
+                cx.session.compare(None);
             }
         });
     }
-    let work = match desk.session.director.solving {
+    let work = match cx.session.director.solving {
         Some((simulations, miss)) if miss.is_finite() => {
             Some(format!("Solving: {} simulations, {} to go", grouped(simulations), length(miss)))
         }
         Some(_) => Some("Solving…".into()),
-        None if desk.session.director.searching => Some("Out of easy reach: searching further".into()),
-        None => is_slow(ui, "steering", desk.session.director.is_working()).then(|| "Steering…".into()),
+        None if cx.session.director.searching => Some("Out of easy reach: searching further".into()),
+        None => is_slow(ui, "steering", cx.session.director.is_working()).then(|| "Steering…".into()),
     };
-    if is_slow(ui, "simulating", desk.session.playback.is_simulating()) && work.is_none() {
-        chip(ui, desk, |ui, _| _ = ui.weak("Simulating…"));
+    if is_slow(ui, "simulating", cx.session.playback.is_simulating()) && work.is_none() {
+        chip(ui, cx, |ui, _| _ = ui.weak("Simulating…"));
     }
     if let Some(work) = work {
-        chip(ui, desk, |ui, desk| {
-            ui.colored_label(desk.palette.accent, icons::SOLVE);
+        chip(ui, cx, |ui, cx| {
+            ui.colored_label(cx.palette.accent, icons::SOLVE);
             ui.label(work);
-            desk.add(ui, Command::Stop, egui::Button::new("Stop").small());
+            cx.add(ui, UiCommand::Stop, egui::Button::new("Stop").small());
         });
     }
 }
@@ -112,12 +112,12 @@ fn close(ui: &mut Ui, name: &str) -> bool {
 }
 
 /// The camera that is looked through, and the goals that can be asked in its picture.
-fn camera(ui: &mut Ui, desk: &mut Desk) {
-    let Some(name) = desk.session.looked_through().map(|camera| camera.name.clone()) else { return };
+fn camera(ui: &mut Ui, cx: &mut UiContext) {
+    let Some(name) = cx.session.looked_through().map(|camera| camera.name.clone()) else { return };
     // In points: what the buttons take with their labels.
     let is_roomy = ui.available_width() >= 520.0;
-    chip(ui, desk, |ui, desk| {
-        let shot = desk.session.scene().shot.clone();
+    chip(ui, cx, |ui, cx| {
+        let shot = cx.session.scene().shot.clone();
         if shot.cameras.len() == 1 {
             ui.label(format!("{} {name}", icons::CAMERA));
         } else {
@@ -125,27 +125,27 @@ fn camera(ui: &mut Ui, desk: &mut Desk) {
             if let Some(place) =
                 widgets::cell(ui, 110.0, |ui| widgets::choose(ui, "Camera in use", &name, names))
             {
-                desk.session.camera_name = shot.cameras[place].name.clone();
-                if desk.session.selected_camera().is_some() {
-                    desk.session.selected = Item::Shot;
+                cx.session.camera_name = shot.cameras[place].name.clone();
+                if cx.session.selected_camera().is_some() {
+                    cx.session.selected = Item::Shot;
                 }
             }
         }
         for command in bar::THROUGH_THE_CAMERA {
-            _ = if is_roomy { desk.button(ui, command) } else { desk.icon_button(ui, command) };
+            _ = if is_roomy { cx.button(ui, command) } else { cx.icon_button(ui, command) };
         }
     });
 }
 
 /// How far each body strays from the world that this one was carried over from. A click goes to where it begins to.
-fn strays(ui: &mut Ui, desk: &mut Desk) {
-    let (session, shot) = (&*desk.session, desk.session.shot());
+fn strays(ui: &mut Ui, cx: &mut UiContext) {
+    let (session, shot) = (&*cx.session, cx.session.shot());
     let Some(carried) = session.director.carried.as_ref().filter(|it| it.choice == session.choice()) else {
         return;
     };
     let simulated = session.stage.props.iter().filter(|prop| prop.released.is_some()).count();
     let (mut picked, mut is_closed) = (None, false);
-    widgets::chip(desk.palette).show(ui, |ui| {
+    widgets::chip(cx.palette).show(ui, |ui| {
         ui.set_width(270.0);
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.horizontal(|ui| {
@@ -176,8 +176,8 @@ fn strays(ui: &mut Ui, desk: &mut Desk) {
         }
     });
     if let Some((name, time)) = picked {
-        desk.session.selected = Item::Body(name);
-        desk.session.seek(time);
+        cx.session.selected = Item::Body(name);
+        cx.session.seek(time);
     }
-    desk.session.director.carried.take_if(|_| is_closed);
+    cx.session.director.carried.take_if(|_| is_closed);
 }

@@ -7,14 +7,14 @@ use nalgebra::{Isometry3, Vector3};
 use toml_edit::InlineTable;
 
 use super::edits::{changed_region, offset, place, stretched, written_pose};
-use super::gizmo::{Change, Gizmo, Mode};
+use super::gizmo::{Gizmo, GizmoDelta, Mode};
 use crate::command::Tool;
 use crate::document::edit::{self, Edit, numbers};
 use crate::session::{Item, KeyPlace, Moment, Session};
 use crate::stage::{Family, Marker};
 
 /// As it was when the drag began.
-pub enum Subject {
+pub enum GizmoTarget {
     /// The start pose of a body or a camera, or if it is animated, its keyframe at the playhead.
     Placed {
         item: Item,
@@ -54,7 +54,7 @@ pub enum Subject {
     },
 }
 
-impl Subject {
+impl GizmoTarget {
     /// That of the selection and the tool, if they have one.
     pub fn of(session: &Session) -> Option<(Self, Gizmo)> {
         let mode = match session.tool {
@@ -186,22 +186,22 @@ impl Subject {
         match self {
             Self::Steered { place, .. } => session.begin_steering(*place),
             _ => {
-                session.director.let_go();
+                session.director.end_drag();
                 true
             }
         }
     }
 
-    pub fn apply(&self, session: &mut Session, change: Change) {
+    pub fn apply(&self, session: &mut Session, change: GizmoDelta) {
         match (self, change) {
             (Self::Placed { item, pose }, _) => place(session, item, pose, change),
             (Self::Offset { table, poses }, _) => {
                 session.document.edit("place", offset(table, poses, change))
             }
-            (Self::Shape { name, table }, Change::Stretch(factors)) => {
+            (Self::Shape { name, table }, GizmoDelta::Stretch(factors)) => {
                 session.edit_body("scale", name, |path| stretched(path, table, &factors));
             }
-            (Self::Throw { name, velocity, seconds }, Change::Shift(shift)) => {
+            (Self::Throw { name, velocity, seconds }, GizmoDelta::Shift(shift)) => {
                 let velocity = (velocity + shift / *seconds).map(|it| (it * 1e3).round() / 1e3);
                 session.edit_body("aim", name, |path| vec![Edit::set(path, "velocity", numbers(&velocity))]);
             }
@@ -217,10 +217,10 @@ impl Subject {
                 let edits = changed_region(session, path, region, change);
                 session.document.edit("change a region", edits);
             }
-            (Self::Joint { table, joint }, Change::Shift(shift)) => {
+            (Self::Joint { table, joint }, GizmoDelta::Shift(shift)) => {
                 session.document.edit("move", [Edit::set(table, "anchor", numbers(&(joint.anchor + shift)))]);
             }
-            (Self::Joint { table, joint }, Change::Turn(turn)) => {
+            (Self::Joint { table, joint }, GizmoDelta::Turn(turn)) => {
                 let side = session
                     .document
                     .value(table, "side")
@@ -236,15 +236,15 @@ impl Subject {
 }
 
 /// A body at rest, or in a bounce, finds its own height, unless it is lifted on purpose.
-fn aimed(mut target: DragTarget, pose: &Isometry3<f64>, is_grounded: bool, change: Change) -> DragTarget {
+fn aimed(mut target: DragTarget, pose: &Isometry3<f64>, is_grounded: bool, change: GizmoDelta) -> DragTarget {
     match change {
-        Change::Shift(shift) => {
+        GizmoDelta::Shift(shift) => {
             let is_height_free = is_grounded && (shift.x != 0.0 || shift.z != 0.0 || shift.y == 0.0);
             target.position = (pose.translation.vector + shift).map(Some).into();
             target.position[1] = target.position[1].filter(|_| !is_height_free);
         }
-        Change::Turn(turn) => target.rotation = Some(turn * pose.rotation),
-        Change::Stretch(_) => {}
+        GizmoDelta::Turn(turn) => target.rotation = Some(turn * pose.rotation),
+        GizmoDelta::Stretch(_) => {}
     }
     target
 }

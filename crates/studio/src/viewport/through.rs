@@ -4,7 +4,7 @@ use eframe::egui::{Color32, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 use manyworlds_shot::{Goal, Spot};
 
 use crate::session::{Item, Session, spot_of};
-use crate::ui::Desk;
+use crate::ui::UiContext;
 
 /// Of the viewport's width or height, whichever the picture reaches first.
 const FILL: f32 = 0.9;
@@ -32,27 +32,27 @@ pub fn follow(session: &mut Session, viewport: Rect) {
 }
 
 /// Darkens all around the picture, and marks its thirds and the places that goals name in it.
-pub fn paint(painter: &Painter, desk: &Desk, viewport: Rect) {
-    let session = &*desk.session;
+pub fn paint(painter: &Painter, cx: &UiContext, viewport: Rect) {
+    let session = &*cx.session;
     let Some((camera, picture)) = session.looked_through().zip(picture(session, viewport)) else { return };
     let mask = Stroke::new(viewport.size().max_elem(), Color32::from_black_alpha(130));
     painter.rect_stroke(picture, 0.0, mask, StrokeKind::Outside);
-    let faint = Stroke::new(1.0, desk.palette.strong.gamma_multiply(0.08));
+    let faint = Stroke::new(1.0, cx.palette.strong.gamma_multiply(0.08));
     for third in [1.0, 2.0].map(|it| picture.lerp_inside(vec2(it, it) / 3.0)) {
         painter.vline(third.x, picture.y_range(), faint);
         painter.hline(picture.x_range(), third.y, faint);
     }
     for goal in session.scene().shot.goals.iter().filter(|goal| goal.enabled) {
         if let Some(spot) = spot_of(goal).filter(|spot| spot.camera.name == camera.name) {
-            mark(painter, desk, picture, goal, spot);
+            mark(painter, cx, picture, goal, spot);
         }
     }
 }
 
 /// A ring as wide as the leeway. Where one axis is free, it is a band across the picture.
-fn mark(painter: &Painter, desk: &Desk, picture: Rect, goal: &Goal, spot: &Spot) {
-    let color = desk.goal_look(goal.kind).1;
-    let stroke = Stroke::new(if desk.session.selected == Item::of(goal) { 2.0 } else { 1.2 }, color);
+fn mark(painter: &Painter, cx: &UiContext, picture: Rect, goal: &Goal, spot: &Spot) {
+    let color = cx.goal_look(goal.kind).1;
+    let stroke = Stroke::new(if cx.session.selected == Item::of(goal) { 2.0 } else { 1.2 }, color);
     let at = picture.lerp_inside(spot.at.map(|share| share.unwrap_or(0.5) as f32));
     let radius = spot.within as f32 * picture.height();
     let size = match spot.at {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{self as formats, Animation, State, Timeline, Track, View, same_name};
+use manyworlds_formats::{
+    self as formats, Animation, AnimationTrack, BodySample, CameraTrack, Timeline, same_name,
+};
 use manyworlds_physics::{Impact, Role};
 use manyworlds_shot::{Body, Camera, Clock, Shot, rests};
 
@@ -22,9 +24,9 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
         let fixed = is_fixed(shot, index);
         let state = |time: f64| {
             let state = motion.state(index, time);
-            State { pose: state.pose(), velocity: state.velocity, spin: state.spin }
+            BodySample { pose: state.pose(), velocity: state.velocity, spin: state.spin }
         };
-        Track {
+        AnimationTrack {
             name: body.name.clone(),
             fixed,
             states: times(&timeline, clock, fixed).map(state).collect(),
@@ -56,7 +58,7 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
 }
 
 /// Those up to the last frame.
-pub fn impacts(shot: &Shot, impacts: &[Impact], timeline: &Timeline) -> Vec<formats::Impact> {
+pub fn impacts(shot: &Shot, impacts: &[Impact], timeline: &Timeline) -> Vec<formats::ImpactRow> {
     let clock = shot.clock();
     let end = clock.physical(timeline.time(timeline.keys() - 1)).max(shot.duration);
     let named = |impact: &Impact| {
@@ -65,7 +67,7 @@ pub fn impacts(shot: &Shot, impacts: &[Impact], timeline: &Timeline) -> Vec<form
         let (bodies, normal) =
             if is_fixed(shot, a) { ([b, a], -impact.normal) } else { ([a, b], impact.normal) };
         let Impact { time, point, speed, impulse, .. } = *impact;
-        formats::Impact {
+        formats::ImpactRow {
             time: clock.screen(time),
             bodies: bodies.map(|body| shot.bodies[body].name.clone()),
             point,
@@ -90,14 +92,14 @@ fn times(timeline: &Timeline, clock: &Clock, still: bool) -> impl Iterator<Item 
     (0..if still { 1 } else { timeline.keys() }).map(|key| clock.physical(timeline.time(key)))
 }
 
-fn view(camera: &Camera, timeline: &Timeline, clock: &Clock) -> View {
-    let lens = |time: f64| formats::Camera {
+fn view(camera: &Camera, timeline: &Timeline, clock: &Clock) -> CameraTrack {
+    let lens = |time: f64| formats::Lens {
         projection: camera.projection(time),
         aspect: Some(camera.aspect),
         near: NEAR,
         far: None,
     };
-    View {
+    CameraTrack {
         name: camera.name.clone(),
         lenses: times(timeline, clock, !camera.zooms()).map(lens).collect(),
         poses: times(timeline, clock, !camera.moves()).map(|time| camera.pose(time)).collect(),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    self as formats, AnimationFormat, Cause, Conversion, Space, Timeline, Warning, same_name,
+    self as formats, AnimationFormat, Conversion, ErrorKind, Space, Timeline, Warning, same_name,
 };
 use manyworlds_shot::{FrameRate, Shot};
 
@@ -251,17 +251,17 @@ impl ExportOptions {
         }
     }
 
-    fn check_timeline(&self, format: AnimationFormat, shot: &Shot) -> Result<(), Cause> {
+    fn check_timeline(&self, format: AnimationFormat, shot: &Shot) -> Result<(), ErrorKind> {
         if !(1..=MAX_SUBFRAMES).contains(&self.subframes) {
-            return Err(Cause::Unsupported(format!("there can be from 1 to {MAX_SUBFRAMES} subframes")));
+            return Err(ErrorKind::Unsupported(format!("there can be from 1 to {MAX_SUBFRAMES} subframes")));
         }
         self.check_keys(shot, 1)?;
-        format.refuses(&self.timeline(shot)).map_or(Ok(()), |reason| Err(Cause::Unsupported(reason)))
+        format.refuses(&self.timeline(shot)).map_or(Ok(()), |reason| Err(ErrorKind::Unsupported(reason)))
     }
 
-    fn check_keys(&self, shot: &Shot, worlds: usize) -> Result<(), Cause> {
+    fn check_keys(&self, shot: &Shot, worlds: usize) -> Result<(), ErrorKind> {
         if self.timeline(shot).keys() > most_keys(shot, worlds) {
-            return Err(Cause::TooLarge {
+            return Err(ErrorKind::TooLarge {
                 limit: formats::MAX_KEYS,
                 what: "keys, of all moving bodies together",
             });
@@ -288,5 +288,5 @@ fn most_keys(shot: &Shot, worlds: usize) -> usize {
 }
 
 fn refuse(path: &Path, reason: &str) -> formats::Error {
-    formats::Error::new(path.display(), Cause::Unsupported(reason.into()))
+    formats::Error::new(path.display(), ErrorKind::Unsupported(reason.into()))
 }

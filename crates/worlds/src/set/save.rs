@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use manyworlds_formats::{Cause, Warning};
+use manyworlds_formats::{ErrorKind, Warning};
 use manyworlds_shot::Shot;
 
 use super::Worlds;
@@ -42,7 +42,7 @@ pub fn check_output(path: &Path, shot: &Shot, inputs: &[PathBuf]) -> manyworlds_
         !shot.inputs.iter().any(|it| it.exists()) && shot.source.files.values().any(|bytes| alike(bytes))
     };
     if fs::metadata(path).is_ok_and(|file| file.is_file() && is_stored(file.len())) {
-        return Err(manyworlds_formats::Error::new(path.display(), Cause::OverwritesInput));
+        return Err(manyworlds_formats::Error::new(path.display(), ErrorKind::OverwritesInput));
     }
     manyworlds_formats::check_output(path, shot.inputs.iter().chain(inputs))
 }
@@ -64,7 +64,7 @@ fn spare(disk: &StoreFile, successor: Option<&Worlds>) -> manyworlds_formats::Re
         Err(_) => "is a store that may hold sampled worlds",
     };
     let reason = format!("it {held}, which would be lost: write to another file, or delete this one");
-    Err(manyworlds_formats::Error::new(disk.name(), Cause::Unsupported(reason)))
+    Err(manyworlds_formats::Error::new(disk.name(), ErrorKind::Unsupported(reason)))
 }
 
 fn holds_all(set: &Worlds, index: &StoreIndex, disk: &StoreFile) -> bool {

@@ -1,6 +1,9 @@
 //! Typed arrays within buffer views. They are read in place, so that a count alone costs no memory.
 
-use super::Document;
+use nalgebra::Vector3;
+use serde_json::Value;
+
+use super::Gltf;
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty};
 use crate::read::scalar::Scalar;
@@ -43,14 +46,14 @@ impl Accessor<'_> {
     }
 }
 
-impl Document {
+impl Gltf {
     /// An accessor whose type must be one of `kinds`: `SCALAR`, `MAT4`, or `VEC` and a width.
     pub fn accessor(&self, index: usize, kinds: &[&str]) -> Faulty<Accessor<'_>> {
         let accessor = item(&self.root.accessors, "accessor", index)?;
         self.open(accessor, kinds).map_err(|fault| fault.in_item("accessor", index))
     }
 
-    fn open(&self, accessor: &schema::Accessor, kinds: &[&str]) -> Faulty<Accessor<'_>> {
+    fn open(&self, accessor: &schema::GltfAccessor, kinds: &[&str]) -> Faulty<Accessor<'_>> {
         if !kinds.contains(&accessor.kind.as_str()) {
             return Err(Fault::malformed(format!("its type must be {} for this use", kinds.join(" or "))));
         }
@@ -130,4 +133,35 @@ pub fn scalar_of(component_type: u32) -> Faulty<Scalar> {
         5126 => Scalar::F32,
         _ => return Err(Fault::malformed(format!("{component_type} is not a component type"))),
     })
+}
+
+/// The morph targets of one primitive that have any weight.
+#[derive(Default)]
+pub struct Morphs<'a>(Vec<(f64, Accessor<'a>)>);
+
+impl<'a> Morphs<'a> {
+    pub fn new(
+        gltf: &'a Gltf,
+        primitive: &schema::Primitive,
+        weights: &Value,
+        vertices: usize,
+    ) -> Faulty<Self> {
+        let mut morphs = Vec::new();
+        for (index, target) in primitive.targets.iter().enumerate() {
+            let weight = weights[index].as_f64().filter(|&weight| weight != 0.0);
+            let Some((weight, shifts)) = weight.zip(target["POSITION"].as_u64()) else { continue };
+            let shifts = gltf.accessor(shifts as usize, &["VEC3"])?;
+            if shifts.count < vertices {
+                return Err(Fault::malformed("a morph target has fewer vertices than its mesh"));
+            }
+            gltf.spend(vertices)?;
+            morphs.push((weight, shifts));
+        }
+        Ok(Self(morphs))
+    }
+
+    pub fn moved(&self, vertex: usize, position: [f64; 3]) -> [f64; 3] {
+        let shifts = self.0.iter().map(|(weight, shifts)| Vector3::from(shifts.get::<3>(vertex)) * *weight);
+        shifts.fold(Vector3::from(position), |position, shift| position + shift).into()
+    }
 }

@@ -7,12 +7,11 @@ use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use nalgebra::Vector3;
 use serde_json::Value;
 
-use super::Document;
-use super::accessor::scalar_of;
-use super::posed::Morphs;
+use super::Gltf;
+use super::accessor::{Morphs, scalar_of};
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::read::{Job, Wanted, coordinate};
+use crate::read::{ReadContext, Wanted, coordinate};
 use crate::{Bounds, MAX_TRIANGLES, Mesh, color_from_linear};
 
 const TRIANGLES: u32 = 4;
@@ -28,7 +27,7 @@ pub type Weights = [[f64; 4]; 2];
 const WEIGHTS: [&str; 2] = ["JOINTS_0", "WEIGHTS_0"];
 
 /// The meshes that have been needed so far. Each is decoded once.
-pub struct Meshes {
+pub struct MeshLoader {
     pub list: Vec<Arc<Mesh>>,
     /// For each of the file's meshes that has been decoded, its place in the list, if it has any triangles.
     places: Vec<Option<Option<usize>>>,
@@ -37,17 +36,17 @@ pub struct Meshes {
     weights: Option<Vec<Weights>>,
 }
 
-impl Meshes {
-    pub fn new(document: &Document) -> Self {
-        Self { list: Vec::new(), places: vec![None; document.root.meshes.len()], triangles: 0, weights: None }
+impl MeshLoader {
+    pub fn new(gltf: &Gltf) -> Self {
+        Self { list: Vec::new(), places: vec![None; gltf.root.meshes.len()], triangles: 0, weights: None }
     }
 
     /// The place in the list of one of the file's meshes.
-    pub fn load(&mut self, document: &Document, index: usize, job: &mut Job) -> Faulty<Option<usize>> {
+    pub fn load(&mut self, gltf: &Gltf, index: usize, cx: &mut ReadContext) -> Faulty<Option<usize>> {
         if let Some(place) = item(&self.places, "mesh", index)? {
             return Ok(*place);
         }
-        let mesh = self.decode(document, index, &Value::Null, job)?;
+        let mesh = self.decode(gltf, index, &Value::Null, cx)?;
         self.places[index] = Some(self.add(mesh));
         Ok(self.places[index].flatten())
     }
@@ -55,30 +54,29 @@ impl Meshes {
     /// A skinned mesh, with the weights of each vertex.
     pub fn load_weighted(
         &mut self,
-        document: &Document,
+        gltf: &Gltf,
         index: usize,
         morphs: &Value,
-        job: &mut Job,
+        cx: &mut ReadContext,
     ) -> Faulty<(Mesh, Vec<Weights>)> {
         self.weights = Some(Vec::new());
-        let (mesh, weights) = (self.decode(document, index, morphs, job), self.weights.take());
+        let (mesh, weights) = (self.decode(gltf, index, morphs, cx), self.weights.take());
         Ok((mesh?, weights.unwrap_or_default()))
     }
 
     /// `morphs` are a node's weights for the morph targets. If it has none, the mesh's own hold.
     pub fn decode(
         &mut self,
-        document: &Document,
+        gltf: &Gltf,
         index: usize,
         morphs: &Value,
-        job: &mut Job,
+        cx: &mut ReadContext,
     ) -> Faulty<Mesh> {
-        let (mut mesh, written) = (Mesh::default(), item(&document.root.meshes, "mesh", index)?);
+        let (mut mesh, written) = (Mesh::default(), item(&gltf.root.meshes, "mesh", index)?);
         let morphs = if morphs.is_array() { morphs } else { &written.weights };
         for primitive in &written.primitives {
-            let part = self
-                .primitive(document, primitive, morphs, job)
-                .map_err(|fault| fault.in_item("mesh", index))?;
+            let part =
+                self.primitive(gltf, primitive, morphs, cx).map_err(|fault| fault.in_item("mesh", index))?;
             mesh.append(&part);
         }
         Ok(mesh)
@@ -100,39 +98,39 @@ impl Meshes {
 
     fn primitive(
         &mut self,
-        document: &Document,
+        gltf: &Gltf,
         primitive: &schema::Primitive,
         morphs: &Value,
-        job: &mut Job,
+        cx: &mut ReadContext,
     ) -> Faulty<Mesh> {
         let mode = primitive.mode.unwrap_or(TRIANGLES);
         if mode > FAN {
             return Err(Fault::malformed(format!("{mode} is not a primitive mode")));
         }
         let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else {
-            job.note("lines or points were ignored");
+            cx.note("lines or points were ignored");
             return Ok(Mesh::default());
         };
         let material =
-            primitive.material.map(|index| item(&document.root.materials, "material", index)).transpose()?;
+            primitive.material.map(|index| item(&gltf.root.materials, "material", index)).transpose()?;
         let tint = material.and_then(|material| material.pbr_metallic_roughness.base_color_factor);
         let tint = tint.map(|[r, g, b, _]| [r, g, b]);
-        if job.wanted == Wanted::Skeleton
+        if cx.wanted == Wanted::Skeleton
             && self.weights.is_some()
             && primitive.attributes.contains_key("JOINTS_1")
         {
-            job.note("in a USD export, only the first four joints of a vertex move it");
+            cx.note("in a USD export, only the first four joints of a vertex move it");
         }
         let mut morphs =
-            |vertices| job.or_refuse(Morphs::new(document, primitive, morphs, vertices)).unwrap_or_default();
+            |vertices| cx.or_refuse(Morphs::new(gltf, primitive, morphs, vertices)).unwrap_or_default();
         if let Some(draco) = &primitive.extensions.draco {
-            return self.draco(document, primitive, draco, tint, morphs);
+            return self.draco(gltf, primitive, draco, tint, morphs);
         }
-        let positions = document.accessor(positions, &["VEC3"])?;
+        let positions = gltf.accessor(positions, &["VEC3"])?;
         let colors =
-            primitive.attributes.get("COLOR_0").map(|&index| document.accessor(index, &["VEC3", "VEC4"]));
+            primitive.attributes.get("COLOR_0").map(|&index| gltf.accessor(index, &["VEC3", "VEC4"]));
         let colors = colors.transpose()?.filter(|colors| colors.count >= positions.count);
-        let indices = primitive.indices.map(|index| document.accessor(index, &["SCALAR"])).transpose()?;
+        let indices = primitive.indices.map(|index| gltf.accessor(index, &["SCALAR"])).transpose()?;
         let corners = indices.as_ref().map_or(positions.count, |indices| indices.count);
         let count = triangles_of(mode, corners);
         self.count(count)?;
@@ -152,7 +150,7 @@ impl Meshes {
         if let Some(all) = &mut self.weights {
             let [joints, weights] = WEIGHTS.map(|name| {
                 let accessor =
-                    document.accessor(*primitive.attributes.get(name).ok_or_else(no_weights)?, &["VEC4"])?;
+                    gltf.accessor(*primitive.attributes.get(name).ok_or_else(no_weights)?, &["VEC4"])?;
                 if accessor.count < positions.count { Err(no_weights()) } else { Ok(accessor) }
             });
             let (joints, weights) = (joints?, weights?);
@@ -165,13 +163,13 @@ impl Meshes {
 
     fn draco<'a>(
         &mut self,
-        document: &Document,
+        gltf: &Gltf,
         primitive: &schema::Primitive,
         draco: &schema::Draco,
         tint: Option<[f64; 3]>,
         morphs: impl FnOnce(usize) -> Morphs<'a>,
     ) -> Faulty<Mesh> {
-        let bytes = item(&document.views, "buffer view", draco.buffer_view)?;
+        let bytes = item(&gltf.views, "buffer view", draco.buffer_view)?;
         let most = (MAX_TRIANGLES - self.triangles)
             .min(bytes.len().saturating_mul(MOST_DRACO_TRIANGLES_A_BYTE)) as u64;
         let limits = DecodeLimits::default()
@@ -187,7 +185,7 @@ impl Meshes {
         within_limit(points, 3 * most as usize, "points in this Draco data")?;
         let attribute = |name: &str| {
             let values = mesh.attribute_by_unique_id(*draco.attributes.get(name)?)?.read_f32s(points, 3);
-            let accessor = document.root.accessors.get(*primitive.attributes.get(name)?)?;
+            let accessor = gltf.root.accessors.get(*primitive.attributes.get(name)?)?;
             let full =
                 if accessor.normalized { scalar_of(accessor.component_type).ok()?.full() } else { 1.0 };
             Some(move |point: usize| values.as_chunks::<3>().0[point].map(|value| f64::from(value) / full))
@@ -215,12 +213,12 @@ impl Meshes {
 
 /// Refuses too many triangles before any is decoded: primitives and nodes may share one array many times over.
 /// A count that its data cannot back is left out, to be refused later for what it is.
-pub fn check_promises(document: &Document) -> Faulty<()> {
-    let root = &document.root;
+pub fn check_promises(gltf: &Gltf) -> Faulty<()> {
+    let root = &gltf.root;
     let promised = |primitive: &schema::Primitive| {
         let corners =
             root.accessors.get(primitive.indices.or(primitive.attributes.get("POSITION").copied())?)?;
-        let is_backed = corners.count <= document.views.get(corners.buffer_view?)?.len();
+        let is_backed = corners.count <= gltf.views.get(corners.buffer_view?)?.len();
         is_backed.then(|| triangles_of(primitive.mode.unwrap_or(TRIANGLES), corners.count))
     };
     let sum = |counts: &mut dyn Iterator<Item = usize>| counts.fold(0, usize::saturating_add);
@@ -235,16 +233,16 @@ pub fn check_promises(document: &Document) -> Faulty<()> {
 
 /// The true bounds of each accessor of positions that meshopt's lossy filter has been over. A file may state
 /// those from before the filter, which are false once its views are written unpacked.
-pub fn filtered_bounds(document: &Document) -> Vec<(usize, Bounds)> {
-    let root = &document.root;
+pub fn filtered_bounds(gltf: &Gltf) -> Vec<(usize, Bounds)> {
+    let root = &gltf.root;
     let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let positions: BTreeSet<usize> =
         primitives.filter_map(|it| it.attributes.get("POSITION").copied()).collect();
     let measure = |index: usize| {
         let view = root.buffer_views.get(root.accessors.get(index)?.buffer_view?)?;
         view.extensions.meshopt.as_ref()?.filter.as_ref().filter(|&filter| filter == "EXPONENTIAL")?;
-        let accessor = document.accessor(index, &["VEC3"]).ok()?;
-        document.spend(accessor.count).ok()?;
+        let accessor = gltf.accessor(index, &["VEC3"]).ok()?;
+        gltf.spend(accessor.count).ok()?;
         Some((index, Bounds::of((0..accessor.count).map(|vertex| accessor.get(vertex).into()))?))
     };
     positions.into_iter().filter_map(measure).collect()

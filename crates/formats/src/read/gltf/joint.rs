@@ -1,74 +1,31 @@
 //! The joints of `KHR_physics_rigid_bodies`.
 
-use serde::Deserialize;
-
-use super::Document;
-use super::physics::not_negative;
+use super::khr::{KhrDrive, KhrJoint, KhrJointKind, KhrLimit};
 use super::schema::item;
+use super::{Gltf, not_negative};
 use crate::error::{Fault, Faulty};
-use crate::scene::{self, Freedom};
+use crate::scene::{self, AxisKind};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Joint {
-    connected_node: usize,
-    joint: usize,
-    #[serde(default)]
-    enable_collision: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct JointKind {
-    limits: Vec<Limit>,
-    drives: Vec<Drive>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Limit {
-    linear_axes: Vec<usize>,
-    angular_axes: Vec<usize>,
-    min: Option<f64>,
-    max: Option<f64>,
-    stiffness: Option<f64>,
-    damping: f64,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Drive {
-    #[serde(rename = "type")]
-    kind: String,
-    mode: String,
-    axis: usize,
-    max_force: Option<f64>,
-    position_target: Option<f64>,
-    velocity_target: Option<f64>,
-    stiffness: f64,
-    damping: f64,
-}
-
-impl Joint {
-    pub fn read(&self, document: &Document, kinds: &[JointKind]) -> Faulty<scene::Joint> {
-        item(&document.root.nodes, "node", self.connected_node)?;
+impl KhrJoint {
+    pub fn read(&self, gltf: &Gltf, kinds: &[KhrJointKind]) -> Faulty<scene::NodeJoint> {
+        item(&gltf.root.nodes, "node", self.connected_node)?;
         let kind = item(kinds, "physics joint", self.joint)?;
-        document.spend(kind.limits.len() + kind.drives.len())?;
+        gltf.spend(kind.limits.len() + kind.drives.len())?;
         let in_joint = |fault: Fault| fault.in_item("physics joint", self.joint);
-        Ok(scene::Joint {
+        Ok(scene::NodeJoint {
             connected_node: self.connected_node,
             enable_collision: self.enable_collision,
-            limits: kind.limits.iter().map(Limit::read).collect::<Faulty<_>>().map_err(in_joint)?,
-            drives: kind.drives.iter().map(Drive::read).collect::<Faulty<_>>().map_err(in_joint)?,
+            limits: kind.limits.iter().map(KhrLimit::read).collect::<Faulty<_>>().map_err(in_joint)?,
+            drives: kind.drives.iter().map(KhrDrive::read).collect::<Faulty<_>>().map_err(in_joint)?,
         })
     }
 }
 
-impl Limit {
-    fn read(&self) -> Faulty<scene::Limit> {
+impl KhrLimit {
+    fn read(&self) -> Faulty<scene::AxisLimit> {
         let (freedom, axes) = match (&self.linear_axes[..], &self.angular_axes[..]) {
-            (axes @ [_, ..], []) => (Freedom::Linear, axes),
-            ([], axes @ [_, ..]) => (Freedom::Angular, axes),
+            (axes @ [_, ..], []) => (AxisKind::Linear, axes),
+            ([], axes @ [_, ..]) => (AxisKind::Angular, axes),
             _ => return Err(Fault::malformed("a limit needs either `linearAxes` or `angularAxes`")),
         };
         if axes.len() > 3 || axes.iter().any(|&axis| axis > 2) {
@@ -78,7 +35,7 @@ impl Limit {
         if min.zip(max).is_some_and(|(min, max)| min > max) {
             return Err(Fault::malformed("a limit's `min` is above its `max`"));
         }
-        Ok(scene::Limit {
+        Ok(scene::AxisLimit {
             freedom,
             axes: [0, 1, 2].map(|axis| axes.contains(&axis)),
             min,
@@ -89,11 +46,11 @@ impl Limit {
     }
 }
 
-impl Drive {
-    fn read(&self) -> Faulty<scene::Drive> {
+impl KhrDrive {
+    fn read(&self) -> Faulty<scene::AxisDrive> {
         let freedom = match (self.kind.as_str(), self.axis) {
-            ("linear", 0..3) => Freedom::Linear,
-            ("angular", 0..3) => Freedom::Angular,
+            ("linear", 0..3) => AxisKind::Linear,
+            ("angular", 0..3) => AxisKind::Angular,
             _ => {
                 return Err(Fault::malformed(
                     "a drive needs a `type` of linear or angular, and an `axis` of 0, 1 or 2",
@@ -102,7 +59,7 @@ impl Drive {
         };
         // Exporters write the greatest float for no limit.
         let amount = |name, value: f64| not_negative(name, value.min(1e15));
-        Ok(scene::Drive {
+        Ok(scene::AxisDrive {
             freedom,
             axis: self.axis,
             acceleration: self.mode == "acceleration",

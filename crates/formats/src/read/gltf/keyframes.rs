@@ -6,11 +6,12 @@ use std::sync::Arc;
 use nalgebra::SVector;
 use serde_json::{Value, json};
 
+use super::Gltf;
 use super::schema::{self, item};
-use super::{Document, OtherChannel};
 use crate::error::{Fault, Faulty};
-use crate::read::{Job, Wanted, coordinate, text};
-use crate::{Curve, Interpolation, Node, Projection};
+use crate::read::{ReadContext, Wanted, coordinate, text};
+use crate::scene::source::{OtherChannel, pointer, zoom_pointer};
+use crate::{Curve, Interpolation, SceneNode};
 
 /// A pointer to a node's transform or weights is another way to write an ordinary channel, and is made one.
 pub fn resolve_pointers(root: &mut schema::Root) {
@@ -28,32 +29,32 @@ pub fn resolve_pointers(root: &mut schema::Root) {
 }
 
 /// Gives the nodes their keyframes, and returns the channels that animate anything else.
-pub fn read(document: &Document, nodes: &mut [Node], job: &mut Job) -> Faulty<Vec<OtherChannel>> {
+pub fn read(gltf: &Gltf, nodes: &mut [SceneNode], cx: &mut ReadContext) -> Faulty<Vec<OtherChannel>> {
     let (mut zooms, mut others) = (BTreeMap::new(), BTreeMap::new());
-    for (index, animation) in document.root.animations.iter().enumerate() {
+    for (index, animation) in gltf.root.animations.iter().enumerate() {
         for channel in &animation.channels {
-            let is_new = read_channel(document, animation, channel, nodes, &mut zooms, &mut others);
+            let is_new = read_channel(gltf, animation, channel, nodes, &mut zooms, &mut others);
             if !is_new.map_err(|fault| fault.in_item("animation", index))? {
-                job.note(format!(
+                cx.note(format!(
                     "animation {index} moves what an earlier one does, and that channel was ignored"
                 ));
             }
         }
     }
-    for (node, written) in nodes.iter_mut().zip(&document.root.nodes) {
+    for (node, written) in nodes.iter_mut().zip(&gltf.root.nodes) {
         let Some((index, camera)) = written.camera.zip(node.camera) else { continue };
         node.zoom = zooms.get(&zoom_pointer(index, camera.projection)).cloned();
     }
-    let is_scene = job.wanted == Wanted::Scene;
+    let is_scene = cx.wanted == Wanted::Scene;
     for OtherChannel { target, .. } in others.values().filter(|_| is_scene) {
         let path = pointer(target).or(target["path"].as_str()).unwrap_or_default();
         if path.contains("/KHR_physics_rigid_bodies/") || path.contains("/KHR_implicit_shapes/") {
-            job.refuse(Fault::unsupported(format!(
+            cx.refuse(Fault::unsupported(format!(
                 "it has keyframes on the physics setting {}, which cannot be played: take them out",
                 text::quoted(path.rsplit('/').next().unwrap_or(path))
             )));
         } else if path.contains("weights") {
-            job.note(
+            cx.note(
                 "morph targets are keyed, but a body is rigid: it keeps the shape of their default weights",
             );
         }
@@ -63,21 +64,21 @@ pub fn read(document: &Document, nodes: &mut [Node], job: &mut Job) -> Faulty<Ve
 
 /// Returns false if its target has a channel already.
 fn read_channel(
-    document: &Document,
-    animation: &schema::Animation,
-    channel: &schema::Channel,
-    nodes: &mut [Node],
+    gltf: &Gltf,
+    animation: &schema::GltfAnimation,
+    channel: &schema::GltfChannel,
+    nodes: &mut [SceneNode],
     zooms: &mut BTreeMap<String, Arc<Curve<1>>>,
     others: &mut BTreeMap<String, OtherChannel>,
 ) -> Faulty<bool> {
     fn fill<const N: usize>(
         slot: &mut Option<Arc<Curve<N>>>,
-        document: &Document,
-        sampler: &schema::Sampler,
+        gltf: &Gltf,
+        sampler: &schema::GltfSampler,
     ) -> Faulty<bool> {
         let is_new = slot.is_none();
         if is_new {
-            *slot = Some(Arc::new(curve(document, sampler)?));
+            *slot = Some(Arc::new(curve(gltf, sampler)?));
         }
         Ok(is_new)
     }
@@ -87,39 +88,23 @@ fn read_channel(
     if let Some(path) = pointer(&channel.target).filter(is_zoom) {
         let is_new = !zooms.contains_key(path);
         if is_new {
-            zooms.insert(path.into(), Arc::new(zoom(curve(document, sampler)?, path.ends_with("/yfov"))?));
+            zooms.insert(path.into(), Arc::new(zoom(curve(gltf, sampler)?, path.ends_with("/yfov"))?));
         }
         return Ok(is_new);
     }
     let node =
         channel.target["node"].as_u64().map(|node| item(nodes, "node", node as usize).map(|_| node as usize));
     match (node.transpose()?.map(|node| &mut nodes[node].keyframes), channel.target["path"].as_str()) {
-        (Some(keyframes), Some("translation")) => fill(&mut keyframes.translation, document, sampler),
-        (Some(keyframes), Some("rotation")) => fill(&mut keyframes.rotation, document, sampler),
-        (Some(keyframes), Some("scale")) => fill(&mut keyframes.scale, document, sampler),
+        (Some(keyframes), Some("translation")) => fill(&mut keyframes.translation, gltf, sampler),
+        (Some(keyframes), Some("rotation")) => fill(&mut keyframes.rotation, gltf, sampler),
+        (Some(keyframes), Some("scale")) => fill(&mut keyframes.scale, gltf, sampler),
         _ if others.contains_key(&channel.target.to_string()) => Ok(false),
         _ => {
             let (target, interpolation) = (channel.target.clone(), sampler.interpolation.clone());
-            let other = OtherChannel {
-                target,
-                times: times(document, sampler)?,
-                output: sampler.output,
-                interpolation,
-            };
+            let other =
+                OtherChannel { target, times: times(gltf, sampler)?, output: sampler.output, interpolation };
             Ok(others.insert(channel.target.to_string(), other).is_none())
         }
-    }
-}
-
-/// The property that a channel of `KHR_animation_pointer` animates.
-pub fn pointer(target: &Value) -> Option<&str> {
-    target["extensions"]["KHR_animation_pointer"]["pointer"].as_str()
-}
-
-pub fn zoom_pointer(camera: usize, projection: Projection) -> String {
-    match projection {
-        Projection::Perspective { .. } => format!("/cameras/{camera}/perspective/yfov"),
-        Projection::Orthographic { .. } => format!("/cameras/{camera}/orthographic/ymag"),
     }
 }
 
@@ -136,9 +121,9 @@ fn zoom(curve: Curve<1>, is_angle: bool) -> Faulty<Curve<1>> {
     }
 }
 
-fn times(document: &Document, sampler: &schema::Sampler) -> Faulty<Vec<f64>> {
-    let input = document.accessor(sampler.input, &["SCALAR"])?;
-    document.spend(input.count)?;
+fn times(gltf: &Gltf, sampler: &schema::GltfSampler) -> Faulty<Vec<f64>> {
+    let input = gltf.accessor(sampler.input, &["SCALAR"])?;
+    gltf.spend(input.count)?;
     let times: Vec<f64> = (0..input.count).map(|key| input.get::<1>(key)[0]).collect();
     if times.is_empty() || !times.is_sorted() || !times.iter().all(|time| time.is_finite()) {
         return Err(Fault::malformed("the times of a sampler must be numbers that rise"));
@@ -146,16 +131,16 @@ fn times(document: &Document, sampler: &schema::Sampler) -> Faulty<Vec<f64>> {
     Ok(times)
 }
 
-fn curve<const N: usize>(document: &Document, sampler: &schema::Sampler) -> Faulty<Curve<N>> {
+fn curve<const N: usize>(gltf: &Gltf, sampler: &schema::GltfSampler) -> Faulty<Curve<N>> {
     let (interpolation, values_a_key) = match sampler.interpolation.as_deref().unwrap_or("LINEAR") {
         "STEP" => (Interpolation::Step, 1),
         "LINEAR" => (Interpolation::Linear, 1),
         "CUBICSPLINE" => (Interpolation::Cubic, 3),
         other => return Err(Fault::malformed(format!("{} is not an interpolation", text::quoted(other)))),
     };
-    let times = times(document, sampler)?;
+    let times = times(gltf, sampler)?;
     let output =
-        document.accessor(sampler.output, &[&if N == 1 { "SCALAR".into() } else { format!("VEC{N}") }])?;
+        gltf.accessor(sampler.output, &[&if N == 1 { "SCALAR".into() } else { format!("VEC{N}") }])?;
     if output.count != times.len() * values_a_key {
         return Err(Fault::malformed(format!(
             "a sampler has {} times for {} values",
@@ -163,7 +148,7 @@ fn curve<const N: usize>(document: &Document, sampler: &schema::Sampler) -> Faul
             output.count
         )));
     }
-    document.spend(output.count)?;
+    gltf.spend(output.count)?;
     let values: Vec<SVector<f64, N>> = (0..output.count).map(|key| output.get::<N>(key).into()).collect();
     values.iter().flatten().try_for_each(|&value| coordinate(value).map(drop))?;
     Ok(Curve { interpolation, times, values })

@@ -4,7 +4,9 @@ mod accessor;
 mod geometry;
 mod joint;
 mod keyframes;
+mod khr;
 mod physics;
+
 mod posed;
 mod schema;
 mod skeleton;
@@ -14,18 +16,18 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
-use serde_json::Value;
 
-use self::geometry::Meshes;
-pub(crate) use self::keyframes::{pointer, zoom_pointer};
+use self::geometry::MeshLoader;
+
 use self::schema::{Root, item};
-use self::views::Bytes;
-use super::{DEEPEST_HIERARCHY, Job, Wanted, coordinate, text};
+
+use super::{DEEPEST_HIERARCHY, ReadContext, Wanted, coordinate, text};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::names::Names;
+use crate::names::UniqueNames;
 use crate::scene::MAX_NODES;
+use crate::scene::source::{Bytes, GltfSource};
 use crate::{
-    Bounds, Camera, MAX_TRIANGLES, Node, Place, Projection, Scene, Skeleton, Transform, split_rigid,
+    FilePlace, Lens, MAX_TRIANGLES, Projection, SceneGraph, SceneNode, Skeleton, Transform, split_rigid,
 };
 
 /// Many channels or nodes may share one array, so a small file can ask for much.
@@ -48,36 +50,13 @@ const KNOWN: [&str; 7] = [
 /// Parts of the names of extensions that change only how a scene looks.
 const COSMETIC: [&str; 4] = ["_materials_", "_texture_", "_lights_", "_xmp"];
 
-/// What is needed to write a file out again.
-#[derive(Debug)]
-pub(crate) struct Source {
-    pub json: String,
-    /// The contents of each buffer view, unpacked if it was packed by meshopt.
-    pub views: Vec<Bytes>,
-    /// For each image that has a URI and could be read, its media type and bytes.
-    pub images: Vec<Option<(&'static str, Bytes)>>,
-    pub other_channels: Vec<OtherChannel>,
-    /// Accessors whose stated bounds must be replaced.
-    pub bounds: Vec<(usize, Bounds)>,
-}
-
-/// A channel that animates something other than a transform or a zoom, such as the weights of morph targets.
-#[derive(Debug)]
-pub(crate) struct OtherChannel {
-    pub target: Value,
-    pub times: Vec<f64>,
-    /// An accessor.
-    pub output: usize,
-    pub interpolation: Option<String>,
-}
-
-struct Document {
+struct Gltf {
     root: Root,
     views: Vec<Bytes>,
     values: Cell<usize>,
 }
 
-impl Document {
+impl Gltf {
     /// To be called before work or memory is spent on values that may be shared.
     fn spend(&self, values: usize) -> Faulty<()> {
         self.values.set(self.values.get().saturating_add(values));
@@ -85,59 +64,59 @@ impl Document {
     }
 }
 
-pub(super) fn read(file: &Arc<[u8]>, job: &mut Job) -> Faulty<Scene> {
-    read_document(file, job, |_, _| Ok(())).map(|(scene, _)| scene)
+pub(super) fn read(file: &Arc<[u8]>, cx: &mut ReadContext) -> Faulty<SceneGraph> {
+    read_document(file, cx, |_, _| Ok(())).map(|(scene, _)| scene)
 }
 
-pub(super) fn read_skeleton(file: &Arc<[u8]>, clip: Option<&str>, job: &mut Job) -> Faulty<Skeleton> {
+pub(super) fn read_skeleton(file: &Arc<[u8]>, clip: Option<&str>, cx: &mut ReadContext) -> Faulty<Skeleton> {
     let mut clips = Vec::new();
-    let choose =
-        |root: &mut Root, job: &mut Job| skeleton::choose_clip(root, clip, job).map(|names| clips = names);
-    let (scene, document) = read_document(file, job, choose)?;
-    Ok(Skeleton { clips, ..skeleton::read(&document, scene, job)? })
+    let choose = |root: &mut Root, cx: &mut ReadContext| {
+        skeleton::choose_clip(root, clip, cx).map(|names| clips = names)
+    };
+    let (scene, gltf) = read_document(file, cx, choose)?;
+    Ok(Skeleton { clips, ..skeleton::read(&gltf, scene, cx)? })
 }
 
 /// `select` may take out of the document what is not to be read.
 fn read_document(
     file: &Arc<[u8]>,
-    job: &mut Job,
-    select: impl FnOnce(&mut Root, &mut Job) -> Faulty<()>,
-) -> Faulty<(Scene, Document)> {
+    cx: &mut ReadContext,
+    select: impl FnOnce(&mut Root, &mut ReadContext) -> Faulty<()>,
+) -> Faulty<(SceneGraph, Gltf)> {
     let (json, binary) = views::split(&Bytes::new(file.clone()))?;
     let (json, _) = text::decode(&json);
     let json = json.trim_end_matches('\0');
     let mut root = parse(json)?;
     keyframes::resolve_pointers(&mut root);
-    select(&mut root, job)?;
-    check_extensions(&root, job)?;
+    select(&mut root, cx)?;
+    check_extensions(&root, cx)?;
     // A library of meshes has no nodes to show them.
     let is_library = root.nodes.is_empty();
     if is_library {
         root.scenes.clear();
         root.nodes.extend(
-            (0..root.meshes.len()).map(|mesh| schema::Node { mesh: Some(mesh), ..Default::default() }),
+            (0..root.meshes.len()).map(|mesh| schema::GltfNode { mesh: Some(mesh), ..Default::default() }),
         );
     }
-    let document = Document { views: views::read(&root, binary.as_ref(), job)?, root, values: Cell::new(0) };
-    let mut meshes = Meshes::new(&document);
-    let mut scene = hierarchy(&document, &mut meshes, job)?;
-    if job.wanted == Wanted::Scene {
+    let gltf = Gltf { views: views::read(&root, binary.as_ref(), cx)?, root, values: Cell::new(0) };
+    let mut meshes = MeshLoader::new(&gltf);
+    let mut scene = hierarchy(&gltf, &mut meshes, cx)?;
+    if cx.wanted == Wanted::Scene {
         for index in 0..scene.nodes.len() {
-            physics::read(&document, index, &mut scene, &mut meshes, job)
-                .map_err(|f| f.in_item("node", index))?;
+            physics::read(&gltf, index, &mut scene, &mut meshes, cx).map_err(|f| f.in_item("node", index))?;
         }
     }
-    if job.wanted != Wanted::Mesh {
-        let other_channels = keyframes::read(&document, &mut scene.nodes, job)?;
-        let images = views::read_images(&document.root, job);
-        let bounds = geometry::filtered_bounds(&document);
+    if cx.wanted != Wanted::Mesh {
+        let other_channels = keyframes::read(&gltf, &mut scene.nodes, cx)?;
+        let images = views::read_images(&gltf.root, cx);
+        let bounds = geometry::filtered_bounds(&gltf);
         let source =
-            Source { json: json.into(), views: document.views.clone(), images, other_channels, bounds };
+            GltfSource { json: json.into(), views: gltf.views.clone(), images, other_channels, bounds };
         scene.source = (!is_library).then(|| Arc::new(source));
     }
     scene.meshes = meshes.list;
     check_size(&scene)?;
-    Ok((scene, document))
+    Ok((scene, gltf))
 }
 
 fn parse(json: &str) -> Faulty<Root> {
@@ -152,7 +131,7 @@ fn parse(json: &str) -> Faulty<Root> {
     serde_json::from_str(json).map_err(not_gltf)
 }
 
-fn check_extensions(root: &Root, job: &mut Job) -> Faulty<()> {
+fn check_extensions(root: &Root, cx: &mut ReadContext) -> Faulty<()> {
     let is_unknown =
         |name: &&String| !KNOWN.contains(&name.as_str()) && !COSMETIC.iter().any(|part| name.contains(part));
     if let Some(name) = root.extensions_required.iter().find(is_unknown) {
@@ -163,30 +142,29 @@ fn check_extensions(root: &Root, job: &mut Job) -> Faulty<()> {
     }
     for name in root.extensions_used.iter().filter(is_unknown) {
         match name.as_str() {
-            "EXT_mesh_gpu_instancing" => job.refuse(Fault::unsupported(
+            "EXT_mesh_gpu_instancing" => cx.refuse(Fault::unsupported(
                 "its instances, by `EXT_mesh_gpu_instancing`, cannot be read: export them as nodes",
             )),
-            _ => job.note(format!("the extension {} was ignored", text::quoted(name))),
+            _ => cx.note(format!("the extension {} was ignored", text::quoted(name))),
         }
     }
     Ok(())
 }
 
-fn hierarchy(document: &Document, meshes: &mut Meshes, job: &mut Job) -> Faulty<Scene> {
-    let root = &document.root;
+fn hierarchy(gltf: &Gltf, meshes: &mut MeshLoader, cx: &mut ReadContext) -> Faulty<SceneGraph> {
+    let root = &gltf.root;
     within_limit(root.nodes.len(), MAX_NODES, "nodes")?;
-    geometry::check_promises(document)?;
+    geometry::check_promises(gltf)?;
     let parents = parents(root)?;
-    let mut scene = Scene { roots: roots(root, &parents, job)?, ..Scene::default() };
+    let mut scene = SceneGraph { roots: roots(root, &parents, cx)?, ..SceneGraph::default() };
     for (index, (name, parent)) in names(root).into_iter().zip(parents).enumerate() {
-        let node = read_node(document, index, job).map_err(|fault| fault.in_item("node", index))?;
-        job.check_name(&name, Place::Item(format!("node {index}")));
-        scene.nodes.push(Node { name, parent, ..node });
+        let node = read_node(gltf, index, cx).map_err(|fault| fault.in_item("node", index))?;
+        cx.check_name(&name, FilePlace::Item(format!("node {index}")));
+        scene.nodes.push(SceneNode { name, parent, ..node });
     }
     // A skin needs the places of its joints, so the meshes come after all the nodes.
     for index in 0..scene.nodes.len() {
-        posed::show(document, &mut scene, index, meshes, job)
-            .map_err(|fault| fault.in_item("node", index))?;
+        posed::show(gltf, &mut scene, index, meshes, cx).map_err(|fault| fault.in_item("node", index))?;
     }
     Ok(scene)
 }
@@ -213,20 +191,22 @@ fn parents(root: &Root) -> Faulty<Vec<Option<usize>>> {
                 Some(node) => {
                     Fault::malformed("it is its own ancestor: the nodes form a cycle").in_item("node", node)
                 }
-                None => crate::Cause::TooLarge { limit: DEEPEST_HIERARCHY, what: "levels of nodes" }.into(),
+                None => {
+                    crate::ErrorKind::TooLarge { limit: DEEPEST_HIERARCHY, what: "levels of nodes" }.into()
+                }
             });
         }
     }
     Ok(parents)
 }
 
-fn roots(root: &Root, parents: &[Option<usize>], job: &mut Job) -> Faulty<Vec<usize>> {
+fn roots(root: &Root, parents: &[Option<usize>], cx: &mut ReadContext) -> Faulty<Vec<usize>> {
     if root.scenes.is_empty() {
         return Ok((0..parents.len()).filter(|&node| parents[node].is_none()).collect());
     }
     let index = root.scene.unwrap_or(0);
     if root.scenes.len() > 1 {
-        job.note(format!("of its {} scenes, only scene {index} is used", root.scenes.len()));
+        cx.note(format!("of its {} scenes, only scene {index} is used", root.scenes.len()));
     }
     let mut listed = vec![false; parents.len()];
     let mut roots = Vec::new();
@@ -241,10 +221,10 @@ fn roots(root: &Root, parents: &[Option<usize>], job: &mut Job) -> Faulty<Vec<us
 
 /// The first node to have a name keeps it, whatever is made up for the others.
 fn names(root: &Root) -> Vec<String> {
-    let mut names = Names::new('.');
+    let mut names = UniqueNames::new('.');
     let keeps: Vec<bool> =
         root.nodes.iter().map(|node| !node.name.trim().is_empty() && names.claim(&node.name)).collect();
-    let name = |(index, node): (usize, &schema::Node)| {
+    let name = |(index, node): (usize, &schema::GltfNode)| {
         let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh)).map(|mesh| &mesh.name);
         match [&node.name].into_iter().chain(mesh).find(|name| !name.trim().is_empty()) {
             _ if keeps[index] => node.name.clone(),
@@ -256,8 +236,8 @@ fn names(root: &Root) -> Vec<String> {
 }
 
 /// All but its name, parent and mesh.
-fn read_node(document: &Document, index: usize, job: &mut Job) -> Faulty<Node> {
-    let node = &document.root.nodes[index];
+fn read_node(gltf: &Gltf, index: usize, cx: &mut ReadContext) -> Faulty<SceneNode> {
+    let node = &gltf.root.nodes[index];
     let transform = match &node.matrix {
         Some(columns) => {
             let matrix = Matrix4::from_column_slice(&columns[..]);
@@ -266,7 +246,7 @@ fn read_node(document: &Document, index: usize, job: &mut Job) -> Faulty<Node> {
                 |(row, column)| f64::abs(stretch[(row, column)]) > ROUNDING * stretch.column(column).norm();
             if [(0, 1), (0, 2), (1, 2)].into_iter().any(shears) {
                 let cause = "its matrix shears, which glTF forbids: apply the transform, and export it again";
-                job.refuse(Fault::malformed(cause).in_item("node", index));
+                cx.refuse(Fault::malformed(cause).in_item("node", index));
             }
             Transform::from_matrix(&matrix)
         }
@@ -277,13 +257,13 @@ fn read_node(document: &Document, index: usize, job: &mut Job) -> Faulty<Node> {
         },
     };
     transform.matrix().iter().try_for_each(|&value| coordinate(value).map(drop))?;
-    let camera = node.camera.map(|index| read_camera(item(&document.root.cameras, "camera", index)?));
-    Ok(Node {
+    let camera = node.camera.map(|index| read_camera(item(&gltf.root.cameras, "camera", index)?));
+    Ok(SceneNode {
         children: node.children.clone(),
         skinned: node.skin.is_some(),
         transform,
         camera: camera.transpose()?,
-        ..Node::default()
+        ..SceneNode::default()
     })
 }
 
@@ -294,15 +274,15 @@ fn unit_quaternion(xyzw: Option<[f64; 4]>) -> Faulty<UnitQuaternion<f64>> {
     unit.ok_or_else(|| Fault::malformed("a rotation must be a quaternion of length 1"))
 }
 
-fn read_camera(camera: &schema::Camera) -> Faulty<Camera> {
+fn read_camera(camera: &schema::GltfCamera) -> Faulty<Lens> {
     match (&camera.perspective, &camera.orthographic) {
-        (Some(lens), _) if lens.yfov > 0.0 && lens.yfov < std::f64::consts::PI => Ok(Camera {
+        (Some(lens), _) if lens.yfov > 0.0 && lens.yfov < std::f64::consts::PI => Ok(Lens {
             projection: Projection::Perspective { fov: lens.yfov },
             aspect: lens.aspect_ratio.filter(|&aspect| aspect > 0.0),
             near: lens.znear,
             far: lens.zfar,
         }),
-        (None, Some(lens)) if (lens.xmag / lens.ymag).is_normal() => Ok(Camera {
+        (None, Some(lens)) if (lens.xmag / lens.ymag).is_normal() => Ok(Lens {
             projection: Projection::Orthographic { height: 2.0 * lens.ymag.abs() },
             aspect: Some((lens.xmag / lens.ymag).abs()),
             near: lens.znear,
@@ -315,7 +295,7 @@ fn read_camera(camera: &schema::Camera) -> Faulty<Camera> {
 }
 
 /// Instances multiply triangles, and nested scales multiply coordinates.
-fn check_size(scene: &Scene) -> Faulty<()> {
+fn check_size(scene: &SceneGraph) -> Faulty<()> {
     let reaches: Vec<f64> = scene
         .meshes
         .iter()
@@ -331,4 +311,12 @@ fn check_size(scene: &Scene) -> Faulty<()> {
         coordinate(corner.sum()).map_err(|fault| fault.in_item("node", node))?;
     }
     Ok(())
+}
+
+fn not_negative(name: &str, value: f64) -> Faulty<f64> {
+    if value < 0.0 {
+        Err(Fault::malformed(format!("`{name}` is {value}, and cannot be negative")))
+    } else {
+        coordinate(value)
+    }
 }

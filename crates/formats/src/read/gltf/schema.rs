@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::physics;
+use super::khr;
 use crate::error::{Fault, Faulty};
 
 /// Follows an index that the file gives.
@@ -24,18 +24,18 @@ pub struct Root {
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,
     pub scene: Option<usize>,
-    pub scenes: Vec<Scene>,
-    pub nodes: Vec<Node>,
-    pub meshes: Vec<Mesh>,
-    pub skins: Vec<Skin>,
-    pub materials: Vec<Material>,
+    pub scenes: Vec<GltfScene>,
+    pub nodes: Vec<GltfNode>,
+    pub meshes: Vec<GltfMesh>,
+    pub skins: Vec<GltfSkin>,
+    pub materials: Vec<GltfMaterial>,
     pub images: Vec<Image>,
-    pub cameras: Vec<Camera>,
-    pub animations: Vec<Animation>,
-    pub accessors: Vec<Accessor>,
+    pub cameras: Vec<GltfCamera>,
+    pub animations: Vec<GltfAnimation>,
+    pub accessors: Vec<GltfAccessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
-    pub extensions: physics::RootExtensions,
+    pub extensions: khr::RootExtensions,
 }
 
 /// Read first, since the rest of a document of another version may not parse.
@@ -51,13 +51,13 @@ pub struct Asset {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Scene {
+pub struct GltfScene {
     pub nodes: Vec<usize>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Node {
+pub struct GltfNode {
     pub name: String,
     pub children: Vec<usize>,
     pub matrix: Option<Box<[f64; 16]>>,
@@ -68,19 +68,19 @@ pub struct Node {
     pub skin: Option<usize>,
     pub weights: Value,
     pub camera: Option<usize>,
-    pub extensions: physics::NodeExtensions,
+    pub extensions: khr::NodeExtensions,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Skin {
+pub struct GltfSkin {
     pub joints: Vec<usize>,
     pub inverse_bind_matrices: Option<usize>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Mesh {
+pub struct GltfMesh {
     pub name: String,
     pub primitives: Vec<Primitive>,
     pub weights: Value,
@@ -112,7 +112,7 @@ pub struct Draco {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Material {
+pub struct GltfMaterial {
     pub pbr_metallic_roughness: Pbr,
 }
 
@@ -128,7 +128,7 @@ pub struct Image {
 }
 
 #[derive(Deserialize)]
-pub struct Camera {
+pub struct GltfCamera {
     pub perspective: Option<Perspective>,
     pub orthographic: Option<Orthographic>,
 }
@@ -152,21 +152,21 @@ pub struct Orthographic {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Animation {
+pub struct GltfAnimation {
     pub name: String,
-    pub channels: Vec<Channel>,
-    pub samplers: Vec<Sampler>,
+    pub channels: Vec<GltfChannel>,
+    pub samplers: Vec<GltfSampler>,
 }
 
 #[derive(Deserialize)]
-pub struct Channel {
+pub struct GltfChannel {
     pub sampler: usize,
     /// Kept whole, since extensions add to it.
     pub target: Value,
 }
 
 #[derive(Deserialize)]
-pub struct Sampler {
+pub struct GltfSampler {
     pub input: usize,
     pub output: usize,
     pub interpolation: Option<String>,
@@ -174,7 +174,7 @@ pub struct Sampler {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Accessor {
+pub struct GltfAccessor {
     pub buffer_view: Option<usize>,
     #[serde(default)]
     pub byte_offset: usize,

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use nalgebra::{Matrix4, Vector3};
 
-use super::Document;
-use super::geometry::{Meshes, Weights};
+use super::Gltf;
+use super::geometry::{MeshLoader, Weights};
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::read::{Job, coordinate, text};
-use crate::skeleton::{Influence, Skin};
-use crate::{Bone, MAX_JOINTS, MAX_KEYS, Scene, Skeleton, find_name, split_rigid};
+use crate::read::{ReadContext, coordinate, text};
+use crate::skeleton::{Skin, SkinWeights};
+use crate::{Bone, MAX_JOINTS, MAX_KEYS, SceneGraph, Skeleton, find_name, split_rigid};
 
 /// For a clip whose keys lie on no even grid, in frames a second.
 const USUAL_RATE: f64 = 24.0;
@@ -20,16 +20,21 @@ const RATES: std::ops::RangeInclusive<f64> = 9.9..=1001.0;
 
 /// Leaves only the animation that is the clip, and returns the names of all. Unless one is named, it is the
 /// first that moves a joint.
-pub fn choose_clip(root: &mut schema::Root, wanted: Option<&str>, job: &mut Job) -> Faulty<Vec<String>> {
-    let name = |(index, animation): (usize, &schema::Animation)| match animation.name.trim() {
+pub fn choose_clip(
+    root: &mut schema::Root,
+    wanted: Option<&str>,
+    cx: &mut ReadContext,
+) -> Faulty<Vec<String>> {
+    let name = |(index, animation): (usize, &schema::GltfAnimation)| match animation.name.trim() {
         "" => format!("animation{index}"),
         _ => animation.name.clone(),
     };
     let names = Vec::from_iter(root.animations.iter().enumerate().map(name));
     let joints =
         BTreeSet::from_iter(root.skins.iter().flat_map(|skin| &skin.joints).map(|&node| node as u64));
-    let moves =
-        |channel: &schema::Channel| channel.target["node"].as_u64().is_some_and(|it| joints.contains(&it));
+    let moves = |channel: &schema::GltfChannel| {
+        channel.target["node"].as_u64().is_some_and(|it| joints.contains(&it))
+    };
     let chosen = match wanted {
         Some(wanted) => find_name(names.iter(), wanted).ok_or_else(|| {
             let known = Vec::from_iter(names.iter().take(20).map(|name| text::quoted(name))).join(", ");
@@ -39,20 +44,20 @@ pub fn choose_clip(root: &mut schema::Root, wanted: Option<&str>, job: &mut Job)
         None => root.animations.iter().position(|it| it.channels.iter().any(moves)).unwrap_or(0),
     };
     if wanted.is_none() && names.len() > 1 {
-        job.note(format!("of its {} clips, {} is used", names.len(), text::quoted(&names[chosen])));
+        cx.note(format!("of its {} clips, {} is used", names.len(), text::quoted(&names[chosen])));
     }
     let others = root.animations.iter_mut().enumerate().filter(|(index, _)| *index != chosen);
     others.for_each(|(_, animation)| animation.channels.clear());
     Ok(names)
 }
 
-pub fn read(document: &Document, scene: Scene, job: &mut Job) -> Faulty<Skeleton> {
-    let skins = choose_skins(document, &scene, job)?;
-    let nodes = joint_nodes(&scene, skins.iter().flat_map(|&skin| &document.root.skins[skin].joints))?;
+pub fn read(gltf: &Gltf, scene: SceneGraph, cx: &mut ReadContext) -> Faulty<Skeleton> {
+    let skins = choose_skins(gltf, &scene, cx)?;
+    let nodes = joint_nodes(&scene, skins.iter().flat_map(|&skin| &gltf.root.skins[skin].joints))?;
     let mut joint_of = vec![None; scene.nodes.len()];
     nodes.iter().enumerate().for_each(|(joint, &node)| joint_of[node] = Some(joint));
     let bind = |&skin: &usize| {
-        Bind::read(document, skin, |_, node| joint_of[node].unwrap_or(0))
+        Bind::read(gltf, skin, |_, node| joint_of[node].unwrap_or(0))
             .map_err(|fault| fault.in_item("skin", skin))
     };
     let binds: Vec<Bind> = skins.iter().map(bind).collect::<Faulty<_>>()?;
@@ -66,7 +71,7 @@ pub fn read(document: &Document, scene: Scene, job: &mut Job) -> Faulty<Skeleton
         channels: None,
     };
     let joints = nodes.iter().zip(&rest).map(bone).collect();
-    let skin = read_skin(document, &scene, &joint_of, &binds, &rest, job)?;
+    let skin = read_skin(gltf, &scene, &joint_of, &binds, &rest, cx)?;
     let (frames, frame_time) = frames(&scene, &nodes)?;
     let mut skeleton = Skeleton { joints, frames, frame_time, clips: Vec::new(), scene, skin: None };
     find_ends(&mut skeleton, &skin);
@@ -74,8 +79,8 @@ pub fn read(document: &Document, scene: Scene, job: &mut Job) -> Faulty<Skeleton
     Ok(skeleton)
 }
 
-fn choose_skins(document: &Document, scene: &Scene, job: &mut Job) -> Faulty<Vec<usize>> {
-    let skins = &document.root.skins;
+fn choose_skins(gltf: &Gltf, scene: &SceneGraph, cx: &mut ReadContext) -> Faulty<Vec<usize>> {
+    let skins = &gltf.root.skins;
     for (index, skin) in skins.iter().enumerate() {
         let check = |&node: &usize| item(&scene.nodes, "node", node).map(drop);
         skin.joints.iter().try_for_each(check).map_err(|fault| fault.in_item("skin", index))?;
@@ -88,7 +93,7 @@ fn choose_skins(document: &Document, scene: &Scene, job: &mut Job) -> Faulty<Vec
             chosen.push(skin);
             joints.extend(skins[skin].joints.iter().copied());
         } else {
-            job.note("of its figures, only the one with the most joints is used");
+            cx.note("of its figures, only the one with the most joints is used");
         }
     }
     if chosen.is_empty() {
@@ -100,7 +105,7 @@ fn choose_skins(document: &Document, scene: &Scene, job: &mut Job) -> Faulty<Vec
 }
 
 /// These nodes and all that join them into one tree, depth first.
-fn joint_nodes<'a>(scene: &Scene, named: impl Iterator<Item = &'a usize>) -> Faulty<Vec<usize>> {
+fn joint_nodes<'a>(scene: &SceneGraph, named: impl Iterator<Item = &'a usize>) -> Faulty<Vec<usize>> {
     let named = BTreeSet::from_iter(named.copied());
     within_limit(named.len(), MAX_JOINTS, "joints")?;
     let mut below = vec![0; scene.nodes.len()];
@@ -120,10 +125,10 @@ pub struct Bind {
 
 impl Bind {
     /// `joint_of` numbers a joint, from its place in the skin and its node.
-    pub fn read(document: &Document, skin: usize, joint_of: impl Fn(usize, usize) -> usize) -> Faulty<Self> {
-        let schema::Skin { joints: nodes, inverse_bind_matrices } = &document.root.skins[skin];
-        document.spend(16 * nodes.len())?;
-        let matrices = inverse_bind_matrices.map(|index| document.accessor(index, &["MAT4"])).transpose()?;
+    pub fn read(gltf: &Gltf, skin: usize, joint_of: impl Fn(usize, usize) -> usize) -> Faulty<Self> {
+        let schema::GltfSkin { joints: nodes, inverse_bind_matrices } = &gltf.root.skins[skin];
+        gltf.spend(16 * nodes.len())?;
+        let matrices = inverse_bind_matrices.map(|index| gltf.accessor(index, &["MAT4"])).transpose()?;
         if matrices.as_ref().is_some_and(|matrices| matrices.count < nodes.len()) {
             return Err(Fault::malformed("it has fewer inverse bind matrices than joints"));
         }
@@ -143,7 +148,7 @@ fn check_matrix(matrix: &Matrix4<f64>) -> Faulty<()> {
 /// A skin says how its joints lay against each other, but in its mesh's coordinates, which may be turned or
 /// scaled. So its first joint stays where the nodes have it, and the others are placed against that one.
 fn rest_matrices(
-    scene: &Scene,
+    scene: &SceneGraph,
     nodes: &[usize],
     joint_of: &[Option<usize>],
     binds: &[Bind],
@@ -172,19 +177,19 @@ fn rest_matrices(
 
 /// The skinned meshes, and the rigid ones that hang from a joint, such as a hat.
 fn read_skin(
-    document: &Document,
-    scene: &Scene,
+    gltf: &Gltf,
+    scene: &SceneGraph,
     joint_of: &[Option<usize>],
     binds: &[Bind],
     rest: &[Matrix4<f64>],
-    job: &mut Job,
+    cx: &mut ReadContext,
 ) -> Faulty<Skin> {
-    let (mut skin, mut meshes) = (Skin::default(), Meshes::new(document));
+    let (mut skin, mut meshes) = (Skin::default(), MeshLoader::new(gltf));
     for node in scene.shown() {
-        let (Some(shown), Some(mesh)) = (scene.nodes[node].mesh, document.root.nodes[node].mesh) else {
+        let (Some(shown), Some(mesh)) = (scene.nodes[node].mesh, gltf.root.nodes[node].mesh) else {
             continue;
         };
-        let Some(index) = document.root.nodes[node].skin else {
+        let Some(index) = gltf.root.nodes[node].skin else {
             let Some(joint) = scene.ancestry(node).find_map(|node| joint_of[node]) else { continue };
             let between = scene.ancestry(node).take_while(|&node| joint_of[node].is_none());
             let local =
@@ -193,8 +198,7 @@ fn read_skin(
             continue;
         };
         let Some(bind) = binds.iter().find(|bind| bind.skin == index) else { continue };
-        let (mut part, weights) =
-            meshes.load_weighted(document, mesh, &document.root.nodes[node].weights, job)?;
+        let (mut part, weights) = meshes.load_weighted(gltf, mesh, &gltf.root.nodes[node].weights, cx)?;
         for (vertex, weights) in part.vertices.iter_mut().zip(&weights) {
             let (influence, matrix) =
                 weigh(weights, bind, rest).map_err(|fault| fault.in_item("mesh", mesh))?;
@@ -212,13 +216,13 @@ pub fn weigh(
     [indices, weights]: &Weights,
     bind: &Bind,
     rest: &[Matrix4<f64>],
-) -> Faulty<(Influence, Matrix4<f64>)> {
+) -> Faulty<(SkinWeights, Matrix4<f64>)> {
     let total: f64 = weights.iter().sum();
     if !total.is_finite() || weights.iter().any(|&weight| weight < 0.0) {
         return Err(Fault::malformed("a vertex has a weight that is not a number from 0 to 1"));
     }
     let weights = if total > 0.0 { weights.map(|weight| weight / total) } else { [1.0, 0.0, 0.0, 0.0] };
-    let mut influence = Influence { joints: [0; 4], weights: weights.map(|weight| weight as f32) };
+    let mut influence = SkinWeights { joints: [0; 4], weights: weights.map(|weight| weight as f32) };
     let mut matrix = Matrix4::zeros();
     for slot in (0..4).filter(|&slot| weights[slot] > 0.0) {
         let (joint, inverse) = item(&bind.joints, "joint", indices[slot] as usize)?;
@@ -246,7 +250,7 @@ fn find_ends(skeleton: &mut Skeleton, skin: &Skin) {
 }
 
 /// How many frames the clip has, and the time of each. glTF has only keys, at any times.
-fn frames(scene: &Scene, nodes: &[usize]) -> Faulty<(usize, f64)> {
+fn frames(scene: &SceneGraph, nodes: &[usize]) -> Faulty<(usize, f64)> {
     let moving = nodes.iter().copied().chain(scene.ancestry(nodes[0]));
     let mut times = Vec::from_iter(moving.flat_map(|node| scene.nodes[node].keyframes.times()));
     times.sort_by(f64::total_cmp);

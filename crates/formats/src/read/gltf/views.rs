@@ -1,59 +1,18 @@
 //! The bytes behind a glTF document: its container, buffers, buffer views and images.
 
-use std::ops::{Deref, Range};
-use std::sync::Arc;
-
 use draco_gltf::container::decode_data_uri;
 use draco_gltf::{MeshoptFilter, MeshoptMode, meshopt};
 
 use super::schema::{self, Root, item};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::read::{Job, text};
+use crate::read::{ReadContext, text};
+use crate::scene::source::Bytes;
 
 /// What all of a file's meshopt views may unpack to.
 const MOST_UNPACKED_BYTES: usize = 1_000_000_000;
 
 /// No meshopt stream packs tighter than this, so a larger count is a false promise.
 const BEST_MESHOPT_RATIO: usize = 1024;
-
-/// A stretch of shared bytes.
-#[derive(Clone)]
-pub struct Bytes {
-    all: Arc<[u8]>,
-    range: Range<usize>,
-}
-
-impl Bytes {
-    pub fn new(all: impl Into<Arc<[u8]>>) -> Self {
-        let all = all.into();
-        Self { range: 0..all.len(), all }
-    }
-
-    fn part(&self, offset: usize, length: usize) -> Faulty<Self> {
-        if offset.checked_add(length).is_none_or(|end| end > self.len()) {
-            let held = self.len();
-            return Err(Fault::malformed(format!(
-                "it needs {length} bytes from byte {offset}, of only {held}: the file is cut short"
-            )));
-        }
-        let start = self.range.start + offset;
-        Ok(Self { all: self.all.clone(), range: start..start + length })
-    }
-}
-
-impl Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.all[self.range.clone()]
-    }
-}
-
-impl std::fmt::Debug for Bytes {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} bytes", self.len())
-    }
-}
 
 /// The JSON, and the binary chunk if the file is a GLB that has one.
 pub fn split(file: &Bytes) -> Faulty<(Bytes, Option<Bytes>)> {
@@ -88,15 +47,16 @@ pub fn other_version(version: &str) -> Fault {
 }
 
 /// The contents of each buffer view, unpacked.
-pub fn read(root: &Root, binary: Option<&Bytes>, job: &mut Job) -> Faulty<Vec<Bytes>> {
+pub fn read(root: &Root, binary: Option<&Bytes>, cx: &mut ReadContext) -> Faulty<Vec<Bytes>> {
     // A buffer is read only if a view needs it: meshopt leaves one that stands for the unpacked data.
     let mut buffers = vec![None; root.buffers.len()];
     let mut part = |index: usize, offset: usize, length: usize| {
         let buffer = item(&root.buffers, "buffer", index)?;
         let bytes: &Bytes = match &mut buffers[index] {
             Some(bytes) => bytes,
-            empty => empty
-                .insert(read_buffer(buffer, binary, job).map_err(|fault| fault.in_item("buffer", index))?),
+            empty => {
+                empty.insert(read_buffer(buffer, binary, cx).map_err(|fault| fault.in_item("buffer", index))?)
+            }
         };
         bytes.part(offset, length)
     };
@@ -111,23 +71,23 @@ pub fn read(root: &Root, binary: Option<&Bytes>, job: &mut Job) -> Faulty<Vec<By
     views.map(|(index, each)| view(each).map_err(|fault| fault.in_item("buffer view", index))).collect()
 }
 
-fn read_buffer(buffer: &schema::Buffer, binary: Option<&Bytes>, job: &mut Job) -> Faulty<Bytes> {
+fn read_buffer(buffer: &schema::Buffer, binary: Option<&Bytes>, cx: &mut ReadContext) -> Faulty<Bytes> {
     match &buffer.uri {
-        Some(uri) => fetch(uri, job, |_| true),
+        Some(uri) => fetch(uri, cx, |_| true),
         None => binary
             .cloned()
             .ok_or_else(|| Fault::malformed("it has no `uri`, and the file has no binary chunk")),
     }
 }
 
-fn fetch(uri: &str, job: &mut Job, accept: impl Fn(&[u8]) -> bool) -> Faulty<Bytes> {
+fn fetch(uri: &str, cx: &mut ReadContext, accept: impl Fn(&[u8]) -> bool) -> Faulty<Bytes> {
     if uri.starts_with("data:") {
         let bytes = decode_data_uri(uri, None).map_err(|_| Fault::malformed("its `data:` URI is damaged"))?;
         return Ok(Bytes::new(bytes));
     }
     // Names should be percent-encoded, but some exporters write them as they are.
     let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    let mut read = |name: &str| job.files.read_referred(job.path, name, &accept);
+    let mut read = |name: &str| cx.files.read_referred(cx.path, name, &accept);
     match read(&decoded).or_else(|error| read(uri).map_err(|_| error)) {
         Ok(bytes) => Ok(Bytes::new(bytes)),
         Err(error) => Err(Fault::referred(error)),
@@ -154,12 +114,12 @@ fn unpack(packed: &schema::Meshopt, source: &[u8], total: &mut usize) -> Faulty<
 }
 
 /// For each image that has a URI and could be read, its media type and bytes.
-pub fn read_images(root: &Root, job: &mut Job) -> Vec<Option<(&'static str, Bytes)>> {
+pub fn read_images(root: &Root, cx: &mut ReadContext) -> Vec<Option<(&'static str, Bytes)>> {
     let read =
-        |image: &schema::Image| match fetch(image.uri.as_ref()?, job, |bytes| media_type(bytes).is_some()) {
+        |image: &schema::Image| match fetch(image.uri.as_ref()?, cx, |bytes| media_type(bytes).is_some()) {
             Ok(bytes) => Some((media_type(&bytes)?, bytes)),
             Err(fault) => {
-                job.note(format!("a texture was left out: {}", fault.into_cause()));
+                cx.note(format!("a texture was left out: {}", fault.into_cause()));
                 None
             }
         };

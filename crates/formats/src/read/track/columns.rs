@@ -5,7 +5,7 @@ use crate::error::{Fault, Faulty};
 use crate::read::text::{is_garbled, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum Signal {
     Time,
     Frame,
     Body,
@@ -19,19 +19,19 @@ pub enum Field {
 
 /// The names of a field's columns, in lower case and with only their letters. Those of a vector have the axis
 /// after or before them. The first is the one that messages use.
-const NAMES: [(Field, &[&str]); 9] = [
-    (Field::Time, &["time", "t", "seconds", "timestamp"]),
-    (Field::Frame, &["frame", "framenumber"]),
-    (Field::Body, &["body"]),
-    (Field::Position, &["", "p", "pos", "position", "t", "translate", "translation", "loc", "location"]),
-    (Field::Quaternion, &["q", "quat", "quaternion"]),
-    (Field::Angles, &["r", "rot", "rotate", "rotation"]),
-    (Field::Velocity, &["v", "vel", "velocity"]),
-    (Field::Spin, &["w", "spin"]),
-    (Field::Gyro, &["g", "gyr", "gyro", "gyroscope"]),
+const NAMES: [(Signal, &[&str]); 9] = [
+    (Signal::Time, &["time", "t", "seconds", "timestamp"]),
+    (Signal::Frame, &["frame", "framenumber"]),
+    (Signal::Body, &["body"]),
+    (Signal::Position, &["", "p", "pos", "position", "t", "translate", "translation", "loc", "location"]),
+    (Signal::Quaternion, &["q", "quat", "quaternion"]),
+    (Signal::Angles, &["r", "rot", "rotate", "rotation"]),
+    (Signal::Velocity, &["v", "vel", "velocity"]),
+    (Signal::Spin, &["w", "spin"]),
+    (Signal::Gyro, &["g", "gyr", "gyro", "gyroscope"]),
 ];
 
-impl Field {
+impl Signal {
     fn axes(self) -> &'static [&'static str] {
         match self {
             Self::Time | Self::Frame | Self::Body => &[""],
@@ -77,15 +77,15 @@ impl Field {
 }
 
 #[derive(Clone, Copy)]
-pub struct Column {
+pub struct CsvColumn {
     pub index: usize,
-    pub field: Field,
+    pub field: Signal,
     pub axis: usize,
     /// To seconds, metres or radians, if the sheet states the unit.
     pub factor: Option<f64>,
 }
 
-impl Column {
+impl CsvColumn {
     fn set_unit(&mut self, unit: &str) -> Faulty<()> {
         if !unit.is_empty() {
             let heading = self.field.heading(self.axis);
@@ -97,7 +97,7 @@ impl Column {
 }
 
 /// In order of axis.
-pub struct Columns(pub Vec<Column>);
+pub struct Columns(pub Vec<CsvColumn>);
 
 impl Columns {
     /// How many cells of a row are headings.
@@ -106,24 +106,24 @@ impl Columns {
     }
 
     pub fn new(headings: &[String]) -> Faulty<Self> {
-        let mut all: Vec<Column> = Vec::new();
+        let mut all: Vec<CsvColumn> = Vec::new();
         let known = headings.iter().enumerate().filter_map(|(index, it)| Some((index, recognise(it)?)));
         let known: Vec<_> = known.collect();
         // Four columns that are called rotations are a quaternion's.
-        let has_w = known.iter().any(|(_, it)| (it.0, it.1) == (Field::Angles, 3));
+        let has_w = known.iter().any(|(_, it)| (it.0, it.1) == (Signal::Angles, 3));
         for (index, (field, axis, unit)) in known {
-            let field = if has_w && field == Field::Angles { Field::Quaternion } else { field };
+            let field = if has_w && field == Signal::Angles { Signal::Quaternion } else { field };
             if let Some(other) = all.iter().find(|it| (it.field, it.axis) == (field, axis)) {
                 let [a, b] = [other.index, index].map(|at| quoted(&headings[at]));
                 return Err(Fault::malformed(format!("the columns {a} and {b} mean the same: remove one")));
             }
-            let mut column = Column { index, field, axis, factor: None };
+            let mut column = CsvColumn { index, field, axis, factor: None };
             column.set_unit(unit)?;
             all.push(column);
         }
         all.sort_by_key(|column| column.axis);
         let columns = Self(all);
-        for Column { field, index, .. } in &columns.0 {
+        for CsvColumn { field, index, .. } in &columns.0 {
             if let Some(axis) =
                 (0..field.axes().len()).find(|&axis| columns.of(*field).all(|it| it.axis != axis))
             {
@@ -136,9 +136,10 @@ impl Columns {
 
     /// Takes the units from the row below the headings, if that is what it holds.
     pub fn take_units(&mut self, cells: &[String]) -> Faulty<bool> {
-        let unit =
-            |column: &Column| cells.get(column.index).map_or("", |it| it.trim_matches(['(', ')', '[', ']']));
-        let states_one = |it: &Column| it.field.has_unit() && it.field.factor(unit(it)).is_some();
+        let unit = |column: &CsvColumn| {
+            cells.get(column.index).map_or("", |it| it.trim_matches(['(', ')', '[', ']']))
+        };
+        let states_one = |it: &CsvColumn| it.field.has_unit() && it.field.factor(unit(it)).is_some();
         let is_units = self.0.iter().any(states_one);
         for column in self.0.iter_mut().filter(|_| is_units) {
             column.set_unit(unit(column))?;
@@ -149,7 +150,7 @@ impl Columns {
     /// A unit that is stated for one column of a vector holds for the others, unless they state their own.
     pub fn share_units(&mut self) -> Faulty<()> {
         for at in 0..self.0.len() {
-            let Column { field, axis, factor: None, .. } = self.0[at] else { continue };
+            let CsvColumn { field, axis, factor: None, .. } = self.0[at] else { continue };
             let stated = Vec::from_iter(self.of(field).filter_map(|column| column.factor));
             if stated.iter().any(|&factor| factor != stated[0]) {
                 let heading = field.heading(axis);
@@ -162,21 +163,21 @@ impl Columns {
         Ok(())
     }
 
-    pub fn of(&self, field: Field) -> impl Iterator<Item = &Column> {
+    pub fn of(&self, field: Signal) -> impl Iterator<Item = &CsvColumn> {
         self.0.iter().filter(move |column| column.field == field)
     }
 
-    pub fn has(&self, field: Field) -> bool {
+    pub fn has(&self, field: Signal) -> bool {
         self.of(field).next().is_some()
     }
 }
 
 /// The field, axis and unit of a heading such as `Position X (cm)` or `time_ms`.
-fn recognise(heading: &str) -> Option<(Field, usize, &str)> {
+fn recognise(heading: &str) -> Option<(Signal, usize, &str)> {
     let named = |name: &str| {
         let name: String = name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
         NAMES.iter().find_map(|&(field, names)| {
-            let axes = if field == Field::Angles { Field::Quaternion.axes() } else { field.axes() };
+            let axes = if field == Signal::Angles { Signal::Quaternion.axes() } else { field.axes() };
             let stems = |axis: &str| [name.strip_suffix(axis), name.strip_prefix(axis)];
             let is_it = |axis: &&str| stems(axis).iter().flatten().any(|stem| names.contains(stem));
             Some((field, axes.iter().position(is_it)?))

@@ -5,12 +5,12 @@ mod sheet;
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 
-use self::columns::{Column, Columns, Field};
+use self::columns::{Columns, CsvColumn, Signal};
 use self::sheet::{Decimals, SEPARATORS, is_blank};
 use super::text::{decode, quoted};
-use super::{Job, Wanted, read_with};
+use super::{ReadContext, Wanted, read_with};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::{Files, Place, Result, Space, Unit, Warning, same_name};
+use crate::{FilePlace, Files, Result, Space, Unit, Warning, same_name};
 
 /// Of the body that is read.
 pub const MAX_TRACK_ROWS: usize = 100_000;
@@ -77,10 +77,10 @@ pub fn read_track(
     options: &TrackOptions,
     warnings: &mut Vec<Warning>,
 ) -> Result<Measured> {
-    read_with(files, path, Wanted::Track, warnings, |bytes, job| read(bytes, options, job))
+    read_with(files, path, Wanted::Track, warnings, |bytes, cx| read(bytes, options, cx))
 }
 
-fn read(bytes: &[u8], options: &TrackOptions, job: &mut Job) -> Faulty<Measured> {
+fn read(bytes: &[u8], options: &TrackOptions, cx: &mut ReadContext) -> Faulty<Measured> {
     within_limit(bytes.len(), MAX_BYTES, "bytes")?;
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(Fault::unsupported("it is a workbook: save it as CSV"));
@@ -89,29 +89,30 @@ fn read(bytes: &[u8], options: &TrackOptions, job: &mut Job) -> Faulty<Measured>
     let (separator, line, mut headings) = find_headings(&text)?;
     // NumPy writes the headings as a comment.
     headings.retain(|heading| separator != ' ' || heading != "#");
-    let mut columns = Columns::new(&headings).map_err(|fault| fault.at(Place::Line(line)))?;
-    let has_times = columns.has(Field::Time) || columns.has(Field::Frame) && options.fps.is_some();
+    let mut columns = Columns::new(&headings).map_err(|fault| fault.at(FilePlace::Line(line)))?;
+    let has_times = columns.has(Signal::Time) || columns.has(Signal::Frame) && options.fps.is_some();
     if !has_times {
         let advice =
-            if columns.has(Field::Frame) { ": add one, or give the `fps` of its frames" } else { "" };
-        return Err(Fault::malformed(format!("there is no `time` column{advice}")).at(Place::Line(line)));
+            if columns.has(Signal::Frame) { ": add one, or give the `fps` of its frames" } else { "" };
+        return Err(Fault::malformed(format!("there is no `time` column{advice}")).at(FilePlace::Line(line)));
     }
     let is_data = |(at, cells): &(usize, Vec<String>)| {
         *at > line && *cells != headings && !sheet::is_comment(&cells[0])
     };
     let mut rows = sheet::rows(&text, separator).filter(is_data).peekable();
     if let Some((line, cells)) = rows.peek()
-        && columns.take_units(cells).map_err(|fault| fault.at(Place::Line(*line)))?
+        && columns.take_units(cells).map_err(|fault| fault.at(FilePlace::Line(*line)))?
     {
         rows.next();
     }
-    job.or_refuse(columns.share_units().map_err(|fault| fault.at(Place::Line(line))));
+    cx.or_refuse(columns.share_units().map_err(|fault| fault.at(FilePlace::Line(line))));
     let (body, rows) = of_one_body(rows, &columns, options.body.as_deref())?;
-    job.check_name(body.as_deref().unwrap_or_default(), Place::Whole);
+    cx.check_name(body.as_deref().unwrap_or_default(), FilePlace::Whole);
 
-    let zeros = flat_columns(&columns, &rows, job);
-    let mut reader = Reader { columns, options, decimals: Decimals::default(), zeros, partial: Vec::new() };
-    for column in reader.columns.0.iter().filter(|column| column.field != Field::Body) {
+    let zeros = flat_columns(&columns, &rows, cx);
+    let mut reader =
+        RowReader { columns, options, decimals: Decimals::default(), zeros, partial: Vec::new() };
+    for column in reader.columns.0.iter().filter(|column| column.field != Signal::Body) {
         rows.iter().filter_map(|row| row.1.get(column.index)).for_each(|cell| reader.decimals.note(cell));
     }
     let mut readings = Vec::new();
@@ -122,11 +123,11 @@ fn read(bytes: &[u8], options: &TrackOptions, job: &mut Job) -> Faulty<Measured>
             )),
             false => reader.reading(*line, cells),
         };
-        readings.extend(reading.map_err(|fault| fault.at(Place::Line(*line)))?.map(|it| (*line, it)));
+        readings.extend(reading.map_err(|fault| fault.at(FilePlace::Line(*line)))?.map(|it| (*line, it)));
     }
     if let Some(first) = reader.partial.first() {
         let count = reader.partial.len();
-        job.note(format!("rotations that are partly blank were left out: {count}, from line {first} on"));
+        cx.note(format!("rotations that are partly blank were left out: {count}, from line {first} on"));
     }
     let mut rows = in_order(readings)?;
     hold_blank_axes(&mut rows);
@@ -135,16 +136,16 @@ fn read(bytes: &[u8], options: &TrackOptions, job: &mut Job) -> Faulty<Measured>
 
 /// A track of a motion in a plane leaves some columns of its position or its angles blank throughout. They are 0,
 /// unless a rate is there to say otherwise.
-fn flat_columns(columns: &Columns, rows: &[Row], job: &mut Job) -> Vec<usize> {
+fn flat_columns(columns: &Columns, rows: &[CsvRow], cx: &mut ReadContext) -> Vec<usize> {
     let is_used =
-        |it: &Column| rows.iter().any(|row| row.1.get(it.index).is_some_and(|cell| !is_blank(cell)));
-    let is_flat = |it: &&Column| {
-        (it.field == Field::Angles || it.field == Field::Position && !columns.has(Field::Velocity))
+        |it: &CsvColumn| rows.iter().any(|row| row.1.get(it.index).is_some_and(|cell| !is_blank(cell)));
+    let is_flat = |it: &&CsvColumn| {
+        (it.field == Signal::Angles || it.field == Signal::Position && !columns.has(Signal::Velocity))
             && !is_used(it)
             && columns.of(it.field).any(is_used)
     };
-    let note = |it: &&Column| {
-        job.note(format!("`{}` is blank in every row, and is taken as 0", it.field.heading(it.axis)))
+    let note = |it: &&CsvColumn| {
+        cx.note(format!("`{}` is blank in every row, and is taken as 0", it.field.heading(it.axis)))
     };
     columns.0.iter().filter(is_flat).inspect(note).map(|it| it.index).collect()
 }
@@ -178,15 +179,15 @@ fn find_headings(text: &str) -> Faulty<(char, usize, Vec<String>)> {
     })
 }
 
-type Row = (usize, Vec<String>);
+type CsvRow = (usize, Vec<String>);
 
 /// The rows of the `wanted` body, or of the only one, and its name.
 fn of_one_body(
-    rows: impl Iterator<Item = Row>,
+    rows: impl Iterator<Item = CsvRow>,
     columns: &Columns,
     wanted: Option<&str>,
-) -> Faulty<(Option<String>, Vec<Row>)> {
-    let column = columns.of(Field::Body).next().map(|column| column.index);
+) -> Faulty<(Option<String>, Vec<CsvRow>)> {
+    let column = columns.of(Signal::Body).next().map(|column| column.index);
     let (mut body, mut other, mut kept) = (wanted.map(String::from), None, Vec::new());
     for row in rows {
         let name = column.and_then(|at| row.1.get(at)).filter(|name| !name.is_empty());
@@ -212,7 +213,7 @@ fn of_one_body(
     }
 }
 
-struct Reader<'a> {
+struct RowReader<'a> {
     columns: Columns,
     options: &'a TrackOptions,
     decimals: Decimals,
@@ -222,21 +223,21 @@ struct Reader<'a> {
     partial: Vec<usize>,
 }
 
-impl Reader<'_> {
+impl RowReader<'_> {
     /// There is none for a row whose known columns are all blank.
     fn reading(&mut self, line: usize, cells: &[String]) -> Faulty<Option<Reading>> {
         let Space { unit, up } = self.options.space;
         let (axes, degree) = (Space { unit: Unit::Metres, up }.to_standard(), 1f64.to_radians());
         let mut values = |field, factor| self.values(field, factor, line, cells);
         let (time, frame) =
-            (values(Field::Time, 1.0)?.map(|it| it.x), values(Field::Frame, 1.0)?.map(|it| it.x));
+            (values(Signal::Time, 1.0)?.map(|it| it.x), values(Signal::Frame, 1.0)?.map(|it| it.x));
         // Trackers write a quaternion of zeros where they have lost the body.
-        let quaternion = values(Field::Quaternion, 1.0)?.filter(|it| it.norm() > 0.0);
+        let quaternion = values(Signal::Quaternion, 1.0)?.filter(|it| it.norm() > 0.0);
         if let Some(length) = quaternion.map(|it| it.norm()).filter(|length| !(0.5..2.0).contains(length)) {
             return Err(Fault::malformed(format!("the quaternion has length {length:.3}, and not 1")));
         }
         let angles =
-            values(Field::Angles, degree)?.map(|it| UnitQuaternion::from_euler_angles(it.x, it.y, it.z));
+            values(Signal::Angles, degree)?.map(|it| UnitQuaternion::from_euler_angles(it.x, it.y, it.z));
         let rotation = quaternion.map(Quaternion::from).or(angles.map(UnitQuaternion::into_inner));
         let mut reading = Reading {
             frame,
@@ -246,10 +247,10 @@ impl Reader<'_> {
         };
         let metres = unit.metres();
         let fields = [
-            (Field::Position, metres),
-            (Field::Velocity, metres),
-            (Field::Spin, degree),
-            (Field::Gyro, degree),
+            (Signal::Position, metres),
+            (Signal::Velocity, metres),
+            (Signal::Spin, degree),
+            (Signal::Gyro, degree),
         ];
         for (at, (field, factor)) in fields.into_iter().enumerate() {
             let Some(given) = values(field, factor)?.map(|it| it.xyz()) else { continue };
@@ -257,7 +258,7 @@ impl Reader<'_> {
             reading.blank_axes[at] =
                 (axes * given.map(|it| f64::from(it.is_nan()))).map(|it| it != 0.0).into();
         }
-        let by_frame = || Some(frame? / self.options.fps?).filter(|_| !self.columns.has(Field::Time));
+        let by_frame = || Some(frame? / self.options.fps?).filter(|_| !self.columns.has(Signal::Time));
         match time.or_else(by_frame) {
             Some(time) => Ok(Some(Reading { time, ..reading })),
             None if reading.is_blank() => Ok(None),
@@ -269,7 +270,7 @@ impl Reader<'_> {
     /// `factor` converts those whose unit is not stated.
     fn values(
         &mut self,
-        field: Field,
+        field: Signal,
         factor: f64,
         line: usize,
         cells: &[String],
@@ -288,12 +289,12 @@ impl Reader<'_> {
                 ))
             };
             let value = self.decimals.number(cell).map_err(in_column)? * column.factor.unwrap_or(factor);
-            if value.abs() > LARGEST && field != Field::Time {
+            if value.abs() > LARGEST && field != Signal::Time {
                 return Err(in_column(Fault::malformed(format!("{} is too large", quoted(cell)))));
             }
             (values[column.axis], given) = (value, given + 1);
         }
-        let is_lost = matches!(field, Field::Quaternion | Field::Angles) && values.sum().is_nan();
+        let is_lost = matches!(field, Signal::Quaternion | Signal::Angles) && values.sum().is_nan();
         self.partial.extend((given > 0 && is_lost).then_some(line));
         Ok((given > 0 && !is_lost).then_some(values))
     }
@@ -312,7 +313,7 @@ fn in_order(mut readings: Vec<(usize, Reading)>) -> Faulty<Vec<Reading>> {
                 SPAN[1]
             ),
         };
-        return Err(Fault::malformed(fault).at(Place::Line(*line)));
+        return Err(Fault::malformed(fault).at(FilePlace::Line(*line)));
     }
     if readings.iter().filter(|it| !it.1.is_blank()).count() < 2 {
         return Err(Fault::malformed(

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::buffer::File;
-use crate::read::gltf::{pointer, zoom_pointer};
-use crate::write::rig::{Rig, RigNode, scale_changes};
+use crate::scene::source::{pointer, zoom_pointer};
+use crate::write::rig::{ExportRig, RigNode, scale_changes};
 use crate::{Animation, Projection, Timeline, Transform};
 
 const POINTER: &str = "KHR_animation_pointer";
 
 /// `joints` gives the node and the keys of each joint of its figures.
-pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, Vec<Transform>)]) {
+pub fn add(file: &mut File, animation: &Animation, rig: &ExportRig, joints: &[(usize, Vec<Transform>)]) {
     let timeline = &animation.timeline;
     let (mut channels, mut samplers) = (Vec::new(), Vec::new());
     let mut add = |target: Value, input: usize, output: usize, interpolation: &str| {
@@ -83,7 +83,7 @@ pub fn add(file: &mut File, animation: &Animation, rig: &Rig, joints: &[(usize, 
 }
 
 /// The keys of each property of a camera that zooms, by its pointer. Several nodes may share one camera.
-fn zooms(file: &File, rig: &Rig) -> BTreeMap<String, Vec<[f32; 1]>> {
+fn zooms(file: &File, rig: &ExportRig) -> BTreeMap<String, Vec<[f32; 1]>> {
     let mut zooms = BTreeMap::new();
     for (node, json) in rig.nodes.iter().zip(file.json["nodes"].as_array().into_iter().flatten()) {
         let (Some(camera), [first, _, ..]) = (json["camera"].as_u64(), &node.lenses[..]) else { continue };

@@ -7,7 +7,7 @@ use super::buffer::File;
 use super::original::{carry_over, set_transform};
 use super::{add_mesh, merge};
 use crate::error::{Fault, Faulty};
-use crate::read::gltf::Source;
+use crate::scene::source::GltfSource;
 use crate::write::armature::{self, Armature};
 use crate::write::rig::decompose;
 use crate::{Figure, Skeleton, Space, Timeline, Transform, split_rigid};
@@ -59,7 +59,7 @@ fn add_new(file: &mut File, figure: &Figure, armature: Armature) -> Added {
 fn graft(
     file: &mut File,
     figure: &Figure,
-    source: &Source,
+    source: &GltfSource,
     timeline: &Timeline,
     space: Space,
 ) -> Faulty<Added> {

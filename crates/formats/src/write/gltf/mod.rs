@@ -12,21 +12,21 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use self::buffer::File;
-use super::rig::Rig;
+use super::rig::ExportRig;
 use crate::error::{Fault, Faulty};
-use crate::skeleton::Influence;
-use crate::{Animation, Camera, Mesh, Projection, Space, Transform, color_to_linear};
+use crate::skeleton::SkinWeights;
+use crate::{Animation, Lens, Mesh, Projection, Space, Transform, color_to_linear};
 
 /// The node and the keys of each joint of the figures.
 type Joints = Vec<(usize, Vec<Transform>)>;
 
 /// Each clip is an animation of the same nodes, which stand as the first starts.
 pub fn build(first: &Animation, others: &[Animation], space: Space) -> Faulty<File> {
-    let rig = Rig::new(first, space)?;
+    let rig = ExportRig::new(first, space)?;
     let (mut file, joints) = stage(first, &rig, space)?;
     animation::add(&mut file, first, &rig, &joints);
     for clip in others {
-        let own = Rig::new(clip, space)?;
+        let own = ExportRig::new(clip, space)?;
         if !own.nodes.iter().map(|node| &node.name).eq(rig.nodes.iter().map(|node| &node.name)) {
             let cause = "needs other nodes than the first clip, since an unevenly scaled one moves in only one of them";
             return Err(Fault::unsupported(format!("{} {cause}: apply its scale", clip.name)));
@@ -38,7 +38,7 @@ pub fn build(first: &Animation, others: &[Animation], space: Space) -> Faulty<Fi
 }
 
 /// All but the animation.
-fn stage(animation: &Animation, rig: &Rig, space: Space) -> Faulty<(File, Joints)> {
+fn stage(animation: &Animation, rig: &ExportRig, space: Space) -> Faulty<(File, Joints)> {
     let original =
         animation.original.as_ref().and_then(|original| Some((original, original.scene.source.as_deref()?)));
     let mut file = match original {
@@ -93,7 +93,7 @@ fn show(file: &mut File, name: &str, roots: &[usize]) {
 }
 
 /// `None` if it has no triangles. `influences` has one for each vertex of a skin, and is empty otherwise.
-fn add_mesh(file: &mut File, name: &str, mesh: &Mesh, influences: &[Influence]) -> Option<usize> {
+fn add_mesh(file: &mut File, name: &str, mesh: &Mesh, influences: &[SkinWeights]) -> Option<usize> {
     mesh.triangles.first()?;
     let only_color = mesh.only_color().or(mesh.colors.is_empty().then_some(Mesh::GREY));
     // Corners that agree in everything become one vertex.
@@ -133,7 +133,7 @@ fn add_mesh(file: &mut File, name: &str, mesh: &Mesh, influences: &[Influence]) 
     Some(file.push("meshes", json!({ "name": name, "primitives": [primitive] })))
 }
 
-fn camera_json(name: &str, camera: &Camera) -> Value {
+fn camera_json(name: &str, camera: &Lens) -> Value {
     match camera.projection {
         Projection::Perspective { fov } => {
             let mut lens = json!({ "yfov": fov, "znear": camera.near });

@@ -7,16 +7,16 @@ use super::add_mesh;
 use super::buffer::File;
 use crate::MAX_FILE_BYTES;
 use crate::error::{Fault, Faulty, within_limit};
-use crate::read::gltf::Source;
-use crate::write::rig::Rig;
-use crate::{Node, Scene, Transform};
+use crate::scene::source::GltfSource;
+use crate::write::rig::ExportRig;
+use crate::{SceneGraph, SceneNode, Transform};
 
 /// The views are written unpacked, and a player must not simulate what is already baked.
 const DROPPED: [&str; 4] =
     ["EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_implicit_shapes", "KHR_physics_rigid_bodies"];
 
 /// Everything but its animations, with its buffers and textures gathered into one buffer.
-pub fn carry_over(source: &Source) -> Faulty<File> {
+pub fn carry_over(source: &GltfSource) -> Faulty<File> {
     let mut json: Value =
         serde_json::from_str(&source.json).map_err(|error| Fault::malformed(error.to_string()))?;
     let are_objects = |list: &str| json[list].as_array().into_iter().flatten().all(Value::is_object);
@@ -51,7 +51,7 @@ pub fn carry_over(source: &Source) -> Faulty<File> {
 }
 
 /// Brings the original's nodes up to date, and adds those that the rig has put between them.
-pub fn update_nodes(file: &mut File, scene: &Scene, rig: &Rig) {
+pub fn update_nodes(file: &mut File, scene: &SceneGraph, rig: &ExportRig) {
     for (index, (before, node)) in scene.nodes.iter().zip(&rig.nodes).enumerate() {
         // A skinned mesh follows only its joints, so if they stay behind it must become the rigid mesh that was simulated.
         let is_driven =
@@ -85,7 +85,7 @@ pub fn update_nodes(file: &mut File, scene: &Scene, rig: &Rig) {
 
 /// Shows a skinned mesh as its joints held it. If they held it whole, that is the file's own mesh, with its
 /// textures, under one more transform.
-fn make_rigid(file: &mut File, holder: usize, node: &Node, scene: &Scene) {
+fn make_rigid(file: &mut File, holder: usize, node: &SceneNode, scene: &SceneGraph) {
     take(&mut file.json["nodes"][holder], "skin");
     // Other nodes may still need the joints of the vertices, so it is a copy that loses them.
     if let Some(mesh) = file.json["nodes"][holder]["mesh"].as_u64() {

@@ -7,21 +7,21 @@ use std::io::{self, Write};
 
 use nalgebra::Vector3;
 
-use super::rig::{Rig, RigNode};
-use crate::names::Names;
-use crate::{Animation, Camera, Mesh, Projection, Space, Timeline, Transform, color_to_linear};
+use super::rig::{ExportRig, RigNode};
+use crate::names::UniqueNames;
+use crate::{Animation, Lens, Mesh, Projection, Space, Timeline, Transform, color_to_linear};
 
 /// The longer side of a camera's film back, in metres. glTF has only angles of view, and this is the sensor that
 /// Blender, Maya and a full-frame camera work them out from.
 const FILM: f64 = 0.036;
 
-pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: Rig, space: Space) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: ExportRig, space: Space) -> io::Result<()> {
     rig.bake_units();
-    let mut names = Names::new('_');
+    let mut names = UniqueNames::new('_');
     let prims = prim_names(&rig, &mut names);
     let (root, material) = (names.unique(&identifier(&animation.name)), names.unique("display_color"));
     let timeline = &animation.timeline;
-    let mut stage = Stage {
+    let mut stage = UsdWriter {
         out,
         depth: 0,
         rig: &rig,
@@ -50,7 +50,7 @@ pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: Rig, space: Sp
 }
 
 /// A name that is valid as it is stays with its node, whatever the others turn into.
-fn prim_names(rig: &Rig, names: &mut Names) -> Vec<String> {
+fn prim_names(rig: &ExportRig, names: &mut UniqueNames) -> Vec<String> {
     let keeps: Vec<bool> =
         rig.nodes.iter().map(|node| identifier(&node.name) == node.name && names.claim(&node.name)).collect();
     let name = |(node, keeps): (&RigNode, bool)| {
@@ -90,20 +90,20 @@ fn label(prim: &str, name: &str) -> String {
     if prim == name { String::new() } else { format!(" (displayName = {})", string(name)) }
 }
 
-struct Stage<'a> {
+struct UsdWriter<'a> {
     out: &'a mut dyn Write,
     depth: usize,
-    rig: &'a Rig,
+    rig: &'a ExportRig,
     /// The name of each node's prim.
     prims: Vec<String>,
-    names: Names,
+    names: UniqueNames,
     timeline: &'a Timeline,
     space: Space,
     /// The path of the one material.
     material: String,
 }
 
-impl Stage<'_> {
+impl UsdWriter<'_> {
     fn line(&mut self, text: impl Display) -> io::Result<()> {
         writeln!(self.out, "{:1$}{text}", "", 4 * self.depth)
     }
@@ -252,7 +252,7 @@ impl Stage<'_> {
     }
 
     /// USD measures a lens in tenths of the stage's unit.
-    fn camera(&mut self, name: &str, lenses: &[Camera]) -> io::Result<()> {
+    fn camera(&mut self, name: &str, lenses: &[Lens]) -> io::Result<()> {
         self.open(format_args!("def Camera \"{name}\" {{"))?;
         let (camera, aspect) = (&lenses[0], lenses[0].aspect.unwrap_or(16.0 / 9.0));
         let film = 10.0 * FILM / aspect.max(1.0) * self.space.units_a_metre();

@@ -4,8 +4,8 @@ use std::io;
 
 use nalgebra::{Isometry3, Vector3};
 
-use super::{Stage, identifier, label, quaternion, string, triple};
-use crate::names::Names;
+use super::{UsdWriter, identifier, label, quaternion, string, triple};
+use crate::names::UniqueNames;
 use crate::skeleton::Skin;
 use crate::write::armature::Armature;
 use crate::write::rig::RigNode;
@@ -13,7 +13,7 @@ use crate::{Bounds, Figure, Skeleton, Transform};
 
 const BINDS: &str = "\"SkelBindingAPI\"";
 
-impl Stage<'_> {
+impl UsdWriter<'_> {
     /// `root` is the path of the prim that is open.
     pub(super) fn figure(&mut self, root: &str, figure: &Figure) -> io::Result<()> {
         let armature = Armature::new(figure, self.timeline, self.space);
@@ -71,7 +71,7 @@ impl Stage<'_> {
 
 /// In quotes. UsdSkel reads the hierarchy from them.
 fn joint_paths(skeleton: &Skeleton) -> Vec<String> {
-    let (mut names, mut paths) = (Names::new('_'), Vec::<String>::new());
+    let (mut names, mut paths) = (UniqueNames::new('_'), Vec::<String>::new());
     for bone in &skeleton.joints {
         let name = names.unique(&identifier(&bone.name));
         paths.push(bone.parent.map_or(name.clone(), |parent| format!("{}/{name}", paths[parent])));

@@ -10,7 +10,7 @@ use manyworlds_worlds::export::{ExportOptions, MAX_CLIPS, MAX_SUBFRAMES};
 use super::{Answer, buttons};
 use crate::document::project::has_extension;
 use crate::session::Session;
-use crate::ui::{Desk, grouped, widgets};
+use crate::ui::{UiContext, grouped, widgets};
 
 /// The first two can hold several clips.
 const FORMATS: [(&str, &str); 6] = [
@@ -25,7 +25,7 @@ const RATES: [&str; 9] = ["23.976", "24", "25", "29.97", "30", "48", "50", "60",
 
 /// Which worlds are written.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Batch {
+pub enum ExportScope {
     #[default]
     InView,
     /// The first of the matches, in the order of the contact sheet.
@@ -35,7 +35,7 @@ pub enum Batch {
 
 #[derive(Clone)]
 pub struct ExportChoices {
-    pub batch: Batch,
+    pub batch: ExportScope,
     /// The most matches.
     pub clips: usize,
     format: usize,
@@ -46,7 +46,7 @@ pub struct ExportChoices {
 impl Default for ExportChoices {
     fn default() -> Self {
         Self {
-            batch: Batch::InView,
+            batch: ExportScope::InView,
             clips: 20,
             format: 0,
             options: ExportOptions::default(),
@@ -65,7 +65,7 @@ impl ExportChoices {
         if has_extension(path, &["worlds"]) {
             return ExportOptions::default();
         }
-        let lists_impacts = self.lists_impacts && self.batch == Batch::InView;
+        let lists_impacts = self.lists_impacts && self.batch == ExportScope::InView;
         ExportOptions {
             impacts: lists_impacts.then(|| path.with_extension("impacts.csv")),
             figure: self.options.figure.clone().filter(|_| has_extension(path, &["bvh"])),
@@ -77,9 +77,9 @@ impl ExportChoices {
         let matches = session.browser.tally.as_ref().map_or(0, |tally| tally.shown.count());
         let takes = session.document.now().takes.len();
         let offers = [
-            (Batch::InView, true, format!("“{}”", session.choice().title)),
-            (Batch::Matches, matches > 1, "Matches, as clips".into()),
-            (Batch::Takes, takes > 1, format!("The {takes} takes, as clips")),
+            (ExportScope::InView, true, format!("“{}”", session.choice().title)),
+            (ExportScope::Matches, matches > 1, "Matches, as clips".into()),
+            (ExportScope::Takes, takes > 1, format!("The {takes} takes, as clips")),
         ];
         let offers = Vec::from_iter(offers.into_iter().filter(|offer| offer.1));
         let shown = offers.iter().position(|offer| offer.0 == self.batch).unwrap_or(0);
@@ -88,7 +88,7 @@ impl ExportChoices {
                 widgets::choose(ui, "What to export", &offers[shown].2, offers.iter().map(|it| &it.2));
             self.batch = offers[picked.unwrap_or(shown)].0;
         });
-        if self.batch == Batch::Matches {
+        if self.batch == ExportScope::Matches {
             line(ui, "Clips", |ui| {
                 let field =
                     DragValue::new(&mut self.clips).range(1..=MAX_CLIPS.min(matches as usize)).speed(0.1);
@@ -100,8 +100,8 @@ impl ExportChoices {
 
     fn format(&mut self, ui: &mut Ui, shot: &Shot) {
         let suits = |&place: &usize| match self.batch {
-            Batch::InView => FORMATS[place].0 != "bvh" || !shot.ragdolls.is_empty(),
-            Batch::Matches | Batch::Takes => place < 2,
+            ExportScope::InView => FORMATS[place].0 != "bvh" || !shot.ragdolls.is_empty(),
+            ExportScope::Matches | ExportScope::Takes => place < 2,
         };
         let offers = Vec::from_iter((0..FORMATS.len()).filter(suits));
         self.format = Some(self.format).filter(suits).unwrap_or(0);
@@ -121,13 +121,13 @@ impl ExportChoices {
         self.options.figure = names.get(figure).map(|&name| name.clone());
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Option<Answer> {
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &UiContext) -> Option<Answer> {
         // The Enter that ends a typed number must not press the dialog's button too.
         let was_typing = ui.memory(|memory| memory.focused().is_some());
         ui.heading("Export");
         ui.add_space(4.0);
-        let shot = &desk.session.scene().shot;
-        self.worlds(ui, desk.session);
+        let shot = &cx.session.scene().shot;
+        self.worlds(ui, cx.session);
         self.format(ui, shot);
         let options = &mut self.options;
         ui.add_enabled_ui(FORMATS[self.format].0 != "worlds", |ui| {
@@ -173,7 +173,7 @@ impl ExportChoices {
                 ui.selectable_value(up, y, "Y up");
                 ui.selectable_value(up, Some(UpAxis::Z), "Z up");
             });
-            if self.batch != Batch::InView {
+            if self.batch != ExportScope::InView {
                 return line(ui, "", |ui| _ = ui.weak("Each clip ends where it comes to rest."));
             }
             for (flag, label) in [
@@ -183,7 +183,7 @@ impl ExportChoices {
                 line(ui, "", |ui| _ = ui.add(egui::Checkbox::new(flag, label)));
             }
         });
-        buttons(ui, desk, &["Choose file…", "Cancel"])
+        buttons(ui, cx, &["Choose file…", "Cancel"])
             .filter(|_| {
                 !was_typing
                     || ui.input(|input| !input.key_pressed(egui::Key::Enter))

@@ -10,14 +10,14 @@ use std::path::PathBuf;
 use eframe::egui::{self, Align, Button, Key, Layout, Ui, vec2};
 use manyworlds_shot::Source;
 
-pub use export::{Batch, ExportChoices};
+pub use export::{ExportChoices, ExportScope};
 pub use picker::Picker;
 
-use super::{Desk, icons, widgets};
-use crate::command::Command;
+use super::{UiContext, icons, widgets};
+use crate::command::UiCommand;
 use crate::document::project::{has_extension, stem};
-use crate::document::recovery::Orphan;
-use crate::session::{Role, Session};
+use crate::document::recovery::Backup;
+use crate::session::{ImportRole, Session};
 
 pub enum Dialog {
     Welcome,
@@ -27,31 +27,31 @@ pub enum Dialog {
     /// What is this file to be in the shot?
     Role(PathBuf),
     /// The command would lose unsaved work.
-    Unsaved(Command),
-    Recover(Orphan),
+    Unsaved(UiCommand),
+    Recover(Backup),
 }
 
 /// What the artist has decided.
 pub enum Answer {
     Cancel,
-    Run(Command),
+    Run(UiCommand),
     ChooseExportFile,
-    Import(PathBuf, Role),
-    SaveThen(Command),
-    DiscardThen(Command),
-    Recover(Orphan),
-    Abandon(Orphan),
+    Import(PathBuf, ImportRole),
+    SaveThen(UiCommand),
+    DiscardThen(UiCommand),
+    Recover(Backup),
+    Abandon(Backup),
 }
 
 /// What dialogs show and change, beside the session.
-pub struct Drawer<'a> {
+pub struct DialogData<'a> {
     pub examples: &'a [Source],
     pub recent: &'a [PathBuf],
     pub export: &'a mut ExportChoices,
 }
 
 impl Dialog {
-    pub fn show(&mut self, context: &egui::Context, desk: &mut Desk, drawer: Drawer) -> Option<Answer> {
+    pub fn show(&mut self, context: &egui::Context, cx: &mut UiContext, data: DialogData) -> Option<Answer> {
         let width: f32 = match self {
             Self::Welcome => 860.0,
             Self::Shortcuts => 640.0,
@@ -64,13 +64,13 @@ impl Dialog {
             ui.set_width(width.min(context.content_rect().width() - 70.0));
             ui.spacing_mut().item_spacing.y = 7.0;
             match self {
-                Self::Welcome => welcome::show(ui, desk, drawer.examples, drawer.recent),
+                Self::Welcome => welcome::show(ui, cx, data.examples, data.recent),
                 Self::Shortcuts => help::show(ui),
-                Self::Export => drawer.export.show(ui, desk),
-                Self::Pick(picker) => picker.show(ui, desk),
-                Self::Role(path) => role(ui, desk.session, path),
-                Self::Unsaved(command) => unsaved(ui, desk, command),
-                Self::Recover(orphan) => recover(ui, desk, orphan),
+                Self::Export => data.export.show(ui, cx),
+                Self::Pick(picker) => picker.show(ui, cx),
+                Self::Role(path) => role(ui, cx.session, path),
+                Self::Unsaved(command) => unsaved(ui, cx, command),
+                Self::Recover(backup) => recover(ui, cx, backup),
             }
         });
         let is_dismissed = modal.should_close();
@@ -79,7 +79,7 @@ impl Dialog {
 }
 
 /// The buttons at the foot of a dialog, the first of which Enter presses. Gives the place of the one pressed.
-fn buttons(ui: &mut Ui, desk: &Desk, labels: &[&str]) -> Option<usize> {
+fn buttons(ui: &mut Ui, cx: &UiContext, labels: &[&str]) -> Option<usize> {
     ui.add_space(6.0);
     let mut pressed = ui
         .input(|input| input.key_pressed(Key::Enter))
@@ -91,7 +91,7 @@ fn buttons(ui: &mut Ui, desk: &Desk, labels: &[&str]) -> Option<usize> {
         |ui| {
             for (place, label) in labels.iter().enumerate() {
                 let button =
-                    if place == 0 { widgets::primary(desk.palette, "", label) } else { Button::new(*label) };
+                    if place == 0 { widgets::primary(cx.palette, "", label) } else { Button::new(*label) };
                 if ui.add_sized(vec2(92.0, 26.0), button).clicked() {
                     pressed = Some(place);
                 }
@@ -104,9 +104,9 @@ fn buttons(ui: &mut Ui, desk: &Desk, labels: &[&str]) -> Option<usize> {
 fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer> {
     ui.heading(format!("What is “{}”?", stem(path)));
     let mut roles = vec![
-        (Role::Prop, icons::DIE, "A prop".to_owned(), "It is thrown or dropped, and physics moves it"),
+        (ImportRole::Prop, icons::DIE, "A prop".to_owned(), "It is thrown or dropped, and physics moves it"),
         (
-            Role::Set,
+            ImportRole::Set,
             icons::PLANE,
             "Part of the set".into(),
             "It stays where it was modelled, and props hit it",
@@ -115,13 +115,13 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
     if has_extension(path, &["gltf", "glb"]) {
         roles.extend([
             (
-                Role::Scene,
+                ImportRole::Scene,
                 icons::PARTS,
                 "A whole scene".into(),
                 "Each object becomes a body, with its animation and physics",
             ),
             (
-                Role::Ragdoll,
+                ImportRole::Ragdoll,
                 icons::FIGURE,
                 "A ragdoll".into(),
                 "Its skeleton follows its clip, and then falls",
@@ -140,7 +140,7 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
         table.and_then(|it| Some((it, session.document.value(&format!("body.{it}"), "name")?.as_str()?)))
     {
         roles.push((
-            Role::Look(table),
+            ImportRole::Look(table),
             icons::MESH,
             format!("A new look for “{name}”"),
             "It collides as it did, so no motion changes",
@@ -169,22 +169,22 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
     answer
 }
 
-fn unsaved(ui: &mut Ui, desk: &Desk, command: &Command) -> Option<Answer> {
-    ui.heading(format!("Save the changes to “{}”?", desk.session.home.title));
+fn unsaved(ui: &mut Ui, cx: &UiContext, command: &UiCommand) -> Option<Answer> {
+    ui.heading(format!("Save the changes to “{}”?", cx.session.location.title));
     ui.label("Goals, takes and the world in view are saved with the shot.");
-    buttons(ui, desk, &["Save", "Cancel", "Don't save"]).map(|place| match place {
+    buttons(ui, cx, &["Save", "Cancel", "Don't save"]).map(|place| match place {
         0 => Answer::SaveThen(command.clone()),
         1 => Answer::Cancel,
         _ => Answer::DiscardThen(command.clone()),
     })
 }
 
-fn recover(ui: &mut Ui, desk: &Desk, orphan: &Orphan) -> Option<Answer> {
-    ui.heading(format!("Recover “{}”?", orphan.home.title));
+fn recover(ui: &mut Ui, cx: &UiContext, backup: &Backup) -> Option<Answer> {
+    ui.heading(format!("Recover “{}”?", backup.location.title));
     ui.label("The studio did not close properly, and that shot had changes that were not saved.");
-    buttons(ui, desk, &["Recover", "Later", "Discard"]).map(|place| match place {
-        0 => Answer::Recover(orphan.clone()),
+    buttons(ui, cx, &["Recover", "Later", "Discard"]).map(|place| match place {
+        0 => Answer::Recover(backup.clone()),
         1 => Answer::Cancel,
-        _ => Answer::Abandon(orphan.clone()),
+        _ => Answer::Abandon(backup.clone()),
     })
 }

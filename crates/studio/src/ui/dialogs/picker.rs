@@ -5,34 +5,34 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{self, Key, RichText, TextEdit, Ui};
 
 use super::{Answer, buttons};
-use crate::command::{Command, Purpose};
+use crate::command::{FileAction, UiCommand};
 use crate::document::project::has_extension;
-use crate::ui::{Desk, icons, widgets};
+use crate::ui::{UiContext, icons, widgets};
 
 #[derive(Clone)]
 pub struct Picker {
-    purpose: Purpose,
+    purpose: FileAction,
     /// The first is added to a name that has none of them.
     extensions: Vec<&'static str>,
     folder: PathBuf,
     name: String,
     /// Folders first. Each has whether it is one.
     entries: Option<Vec<(bool, String)>>,
-    trouble: Option<String>,
+    error: Option<String>,
     /// The file that the artist has been warned would be replaced.
     replaces: Option<PathBuf>,
     needs_focus: bool,
 }
 
 impl Picker {
-    pub fn new(purpose: Purpose, extensions: Vec<&'static str>, folder: PathBuf, name: String) -> Self {
+    pub fn new(purpose: FileAction, extensions: Vec<&'static str>, folder: PathBuf, name: String) -> Self {
         Self {
             purpose,
             extensions,
             folder,
             name,
             entries: None,
-            trouble: None,
+            error: None,
             replaces: None,
             needs_focus: true,
         }
@@ -41,17 +41,17 @@ impl Picker {
     /// Its title, and the word on its button.
     fn words(&self) -> (&'static str, &'static str) {
         match self.purpose {
-            Purpose::Open => ("Open a shot, a store or a scene", "Open"),
-            Purpose::Import => ("Add a mesh or a scene", "Add"),
-            Purpose::Ragdoll => ("Add a ragdoll, from a skeleton", "Add"),
-            Purpose::Save => ("Save the shot", "Save"),
-            Purpose::SaveWorlds => ("Save the sampled worlds", "Save"),
-            Purpose::Export => ("Export", "Export"),
+            FileAction::Open => ("Open a shot, a store or a scene", "Open"),
+            FileAction::Import => ("Add a mesh or a scene", "Add"),
+            FileAction::Ragdoll => ("Add a ragdoll, from a skeleton", "Add"),
+            FileAction::Save => ("Save the shot", "Save"),
+            FileAction::SaveWorlds => ("Save the sampled worlds", "Save"),
+            FileAction::Export => ("Export", "Export"),
         }
     }
 
     fn writes(&self) -> bool {
-        !matches!(self.purpose, Purpose::Open | Purpose::Import | Purpose::Ragdoll)
+        !matches!(self.purpose, FileAction::Open | FileAction::Import | FileAction::Ragdoll)
     }
 
     fn completed(&self, mut path: PathBuf) -> PathBuf {
@@ -62,7 +62,7 @@ impl Picker {
     }
 
     /// Waits for the system's own dialog. A name that it did not check for replacing is handed back to this one.
-    pub fn ask_system(mut self) -> Option<Result<Command, Self>> {
+    pub fn ask_system(mut self) -> Option<Result<UiCommand, Self>> {
         let dialog = rfd::AsyncFileDialog::new().set_title(self.words().0).set_directory(&self.folder);
         let dialog = dialog.add_filter(self.extensions.join(", "), &self.extensions);
         let asked = std::time::Instant::now();
@@ -79,16 +79,16 @@ impl Picker {
             self.name = path.display().to_string();
             return Some(Err(self));
         }
-        Some(Ok(Command::WithFile(self.purpose, path)))
+        Some(Ok(UiCommand::WithFile(self.purpose, path)))
     }
 
     fn enter(&mut self, folder: PathBuf) {
-        (self.folder, self.entries, self.trouble, self.needs_focus) = (folder, None, None, true);
+        (self.folder, self.entries, self.error, self.needs_focus) = (folder, None, None, true);
     }
 
     fn list(&mut self) -> Vec<(bool, String)> {
         let entries =
-            std::fs::read_dir(&self.folder).inspect_err(|error| self.trouble = Some(error.to_string()));
+            std::fs::read_dir(&self.folder).inspect_err(|error| self.error = Some(error.to_string()));
         let mut entries: Vec<_> = (entries.into_iter().flatten().flatten())
             .map(|entry| (entry.path().is_dir(), entry.file_name().to_string_lossy().into_owned()))
             .filter(|(is_folder, name)| {
@@ -99,7 +99,7 @@ impl Picker {
         entries
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Option<Answer> {
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &UiContext) -> Option<Answer> {
         ui.heading(self.words().0);
         ui.horizontal(|ui| {
             if widgets::bare_button(ui, icons::UP, "Up one folder").clicked()
@@ -109,7 +109,7 @@ impl Picker {
             }
             ui.add(egui::Label::new(self.folder.display().to_string()).truncate());
         });
-        let mut is_submitted = self.files(ui, desk);
+        let mut is_submitted = self.files(ui, cx);
 
         let id = ui.make_persistent_id("file name");
         // A dialog's first pass only measures it, and nothing in it can take the keyboard.
@@ -122,12 +122,11 @@ impl Picker {
             .desired_width(f32::INFINITY);
         let field = ui.add(edit.margin(egui::Margin::symmetric(7, 5))).accessible_name("File name");
         if field.changed() {
-            (self.trouble, self.replaces) = (None, None);
+            (self.error, self.replaces) = (None, None);
         }
         is_submitted |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        ui.label(RichText::new(self.trouble.as_deref().unwrap_or(" ")).color(desk.palette.key));
-        match buttons(ui, desk, &[if self.replaces.is_some() { "Replace" } else { self.words().1 }, "Cancel"])
-        {
+        ui.label(RichText::new(self.error.as_deref().unwrap_or(" ")).color(cx.palette.key));
+        match buttons(ui, cx, &[if self.replaces.is_some() { "Replace" } else { self.words().1 }, "Cancel"]) {
             Some(1) => Some(Answer::Cancel),
             pressed if pressed.is_some() || is_submitted => self.submit(),
             _ => None,
@@ -135,17 +134,17 @@ impl Picker {
     }
 
     /// Says whether a file was double-clicked.
-    fn files(&mut self, ui: &mut Ui, desk: &Desk) -> bool {
+    fn files(&mut self, ui: &mut Ui, cx: &UiContext) -> bool {
         let entries = self.entries.take().unwrap_or_else(|| self.list());
         let (mut entered, mut is_submitted) = (None, false);
         let height = (ui.ctx().content_rect().height() - 320.0).clamp(80.0, 280.0);
-        egui::Frame::new().fill(desk.palette.sunken).corner_radius(6).inner_margin(4).show(ui, |ui| {
+        egui::Frame::new().fill(cx.palette.sunken).corner_radius(6).inner_margin(4).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             if entries.is_empty() {
                 let text = format!("No .{} files here", self.extensions.join(", ."));
                 let at = ui.cursor().min + egui::vec2(ui.available_width(), height) / 2.0;
                 let font = egui::FontId::proportional(12.0);
-                ui.painter().text(at, egui::Align2::CENTER_CENTER, text, font, desk.palette.weak);
+                ui.painter().text(at, egui::Align2::CENTER_CENTER, text, font, cx.palette.weak);
             }
             let area = egui::ScrollArea::vertical()
                 .id_salt(&self.folder)
@@ -154,7 +153,7 @@ impl Picker {
             area.auto_shrink(false).show_rows(ui, 24.0, entries.len(), |ui, rows| {
                 for (is_folder, name) in &entries[rows] {
                     let icon = if *is_folder {
-                        RichText::new(icons::FOLDER).color(desk.palette.accent)
+                        RichText::new(icons::FOLDER).color(cx.palette.accent)
                     } else {
                         icons::FILE.into()
                     };
@@ -163,7 +162,7 @@ impl Picker {
                         entered = Some(self.folder.join(name));
                     } else if row.clicked() {
                         is_submitted = row.double_clicked() && self.name == *name;
-                        (self.name, self.trouble, self.replaces) = (name.clone(), None, None);
+                        (self.name, self.error, self.replaces) = (name.clone(), None, None);
                     }
                 }
             });
@@ -187,7 +186,7 @@ impl Picker {
         }
         let path = self.completed(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.trouble = Some(if !self.writes() && !path.exists() {
+        self.error = Some(if !self.writes() && !path.exists() {
             format!("There is no file named {name}")
         } else if !path.parent().is_some_and(Path::is_dir) {
             "That folder does not exist".into()
@@ -195,7 +194,7 @@ impl Picker {
             self.replaces = Some(path);
             format!("{name} is already there")
         } else {
-            return Some(Answer::Run(Command::WithFile(self.purpose, path)));
+            return Some(Answer::Run(UiCommand::WithFile(self.purpose, path)));
         });
         None
     }

@@ -8,17 +8,17 @@ use manyworlds_shot::{Shot, Source};
 use manyworlds_worlds::{Motion, Recipe};
 
 use super::Answer;
-use crate::command::{Command, Purpose};
-use crate::stage::{Stage, portrait};
-use crate::ui::{Desk, gallery, icons, theme, widgets};
+use crate::command::{FileAction, UiCommand};
+use crate::stage::{Stage, still};
+use crate::ui::{UiContext, gallery, icons, theme, widgets};
 
 const SIDE: f32 = 190.0;
 const CARD: f32 = 140.0;
 const GAP: f32 = 10.0;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, examples: &[Source], recent: &[PathBuf]) -> Option<Answer> {
+pub fn show(ui: &mut Ui, cx: &mut UiContext, examples: &[Source], recent: &[PathBuf]) -> Option<Answer> {
     ui.horizontal(|ui| {
-        ui.label(RichText::new(icons::DIE).size(24.0).color(desk.palette.accent));
+        ui.label(RichText::new(icons::DIE).size(24.0).color(cx.palette.accent));
         ui.label(RichText::new("manyworlds").font(theme::bold(24.0)).strong());
     });
     ui.weak("Set up a throw, sample thousands of ways that it could go, and steer the one you like.");
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, examples: &[Source], recent: &[PathBuf
             ui.set_width(SIDE);
             ui.spacing_mut().item_spacing.y = 2.0;
             widgets::header(ui, "Start", |_| {});
-            for it in [Command::New, Command::Open] {
+            for it in [UiCommand::New, UiCommand::Open] {
                 let about = it.about();
                 if widgets::row(ui, about.icon.into(), about.label.into(), false, |_| {}).clicked() {
                     command = Some(it);
@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, examples: &[Source], recent: &[PathBuf
                 let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
                 let row = widgets::row(ui, RichText::new(icons::FILE).weak(), name.into(), false, |_| {});
                 if row.on_hover_text(path.display().to_string()).clicked() {
-                    command = Some(Command::WithFile(Purpose::Open, path.clone()));
+                    command = Some(UiCommand::WithFile(FileAction::Open, path.clone()));
                 }
             }
         });
@@ -61,8 +61,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, examples: &[Source], recent: &[PathBuf
                     for first in (0..examples.len()).step_by(columns) {
                         ui.horizontal(|ui| {
                             for (index, example) in examples.iter().enumerate().skip(first).take(columns) {
-                                if card(ui, desk, example, width) {
-                                    command = Some(Command::OpenExample(index));
+                                if card(ui, cx, example, width) {
+                                    command = Some(UiCommand::OpenExample(index));
                                 }
                             }
                         });
@@ -74,16 +74,16 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, examples: &[Source], recent: &[PathBuf
     command.map(Answer::Run)
 }
 
-fn card(ui: &mut Ui, desk: &mut Desk, example: &Source, width: f32) -> bool {
+fn card(ui: &mut Ui, cx: &mut UiContext, example: &Source, width: f32) -> bool {
     let height = (width / gallery::ASPECT).round();
     let (rect, response) = ui.allocate_exact_size(vec2(width, height + 22.0), Sense::click());
     let title = example.name.trim_end_matches(".toml").replace('-', " ");
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Example: {title}")));
-    let (image, palette, source) = (rect.with_max_y(rect.top() + height), desk.palette, example.clone());
-    desk.gallery.paint(ui, image, &example.name, move || {
+    let (image, palette, source) = (rect.with_max_y(rect.top() + height), cx.palette, example.clone());
+    cx.gallery.paint(ui, image, &example.name, move || {
         let shot = Arc::new(Shot::build(&source, None)?);
         let motion = Motion::simulate(&shot, &Recipe::as_written())?;
-        Ok(portrait(&Stage::new(shot, None), &motion, None, gallery::ASPECT.into(), palette))
+        Ok(still(&Stage::new(shot, None), &motion, None, gallery::ASPECT.into(), palette))
     });
     if response.hovered() || response.has_focus() {
         ui.painter().rect_stroke(image, 6.0, Stroke::new(2.0, palette.accent), StrokeKind::Inside);

@@ -1,7 +1,6 @@
 //! A widget for each kind of value. Each gives the new value if the artist has changed it.
 
 use eframe::egui::{self, Button, DragValue, Rect, Ui, vec2};
-use nalgebra::Vector3;
 use toml_edit::Value;
 
 use super::defaults;
@@ -10,27 +9,11 @@ use super::schema::DEGREES;
 use crate::document::edit::{self, as_number, as_numbers};
 use crate::palette::AXES;
 use crate::session::Session;
+use crate::ui::titles::{FACES, face_name};
 use crate::ui::{icons, widgets};
 
 const GAP: f32 = 3.0;
 const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
-/// Each face's axis, in the order of a die's pips. `scene.wgsl` draws them so.
-const FACES: [(&str, [f64; 3]); 6] = [
-    ("-y", [0., -1., 0.]),
-    ("+x", [1., 0., 0.]),
-    ("+z", [0., 0., 1.]),
-    ("-z", [0., 0., -1.]),
-    ("-x", [-1., 0., 0.]),
-    ("+y", [0., 1., 0.]),
-];
-
-pub fn face_name(axis: &Vector3<f64>, is_die: bool) -> String {
-    match FACES.iter().position(|face| Vector3::from(face.1).dot(axis) > 0.999) {
-        Some(face) if is_die => (face + 1).to_string(),
-        Some(face) => FACES[face].0.to_uppercase().replace('-', "−"),
-        None => "one side".into(),
-    }
-}
 
 pub struct Editor<'a> {
     pub session: &'a Session,

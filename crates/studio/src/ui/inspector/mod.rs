@@ -13,48 +13,46 @@ use eframe::egui::{self, Label, RichText, Ui};
 use manyworlds_shot::{Goal, GoalKind};
 use toml_edit::Value;
 
-pub use editors::face_name;
-
-use super::outliner::{TABLES, body_icon, goal_title};
-use super::{Desk, grouped, icons, theme, widgets};
-use crate::command::{Addition, Command, Switch};
+use super::titles::{TABLES, body_icon, goal_title};
+use super::{UiContext, grouped, icons, theme, widgets};
+use crate::command::{Addition, Switch, UiCommand};
 use crate::document::edit;
 use crate::session::{Item, Session};
 use form::Form;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    if desk.session.document.toml().is_none() {
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
+    if cx.session.document.toml().is_none() {
         return widgets::hint(ui, "The shot's text is not TOML just now. Mend it, or undo.");
     }
-    let item = desk.session.selected.clone();
-    let Some(table) = table(desk.session) else {
+    let item = cx.session.selected.clone();
+    let Some(table) = table(cx.session) else {
         // It has been deleted, or undone.
-        if desk.session.is_built() {
-            desk.session.selected = Item::Shot;
+        if cx.session.is_built() {
+            cx.session.selected = Item::Shot;
         }
         return;
     };
-    title(ui, desk, &item, &table);
+    title(ui, cx, &item, &table);
     egui::ScrollArea::vertical().id_salt(&table).auto_shrink(false).show(ui, |ui| {
         ui.set_width(ui.available_width() - 6.0);
         ui.spacing_mut().item_spacing.y = 3.0;
-        summary(ui, desk, &item);
-        if let Some((joint, actual)) = defaults::limb(desk.session) {
+        summary(ui, cx, &item);
+        if let Some((joint, actual)) = defaults::limb(cx.session) {
             let path = format!("{table}.joints.{}", edit::quoted(joint));
-            let mut form = Form::new(desk.session, &path, actual);
+            let mut form = Form::new(cx.session, &path, actual);
             form.section(ui, &schema::LIMB);
             let Form { edits, label, .. } = form;
             if !edits.is_empty() {
-                desk.session.document.edit(&label, edits);
+                cx.session.document.edit(&label, edits);
             }
         }
-        let mut form = Form::new(desk.session, &table, defaults::actual(desk.session));
-        sections(desk.session).iter().for_each(|section| form.section(ui, section));
+        let mut form = Form::new(cx.session, &table, defaults::actual(cx.session));
+        sections(cx.session).iter().for_each(|section| form.section(ui, section));
         let Form { edits, label, .. } = form;
         match &item {
             _ if edits.is_empty() => {}
-            Item::Body(name) => desk.session.edit_body(&label, name, |_| edits),
-            _ => desk.session.document.edit(&label, edits),
+            Item::Body(name) => cx.session.edit_body(&label, name, |_| edits),
+            _ => cx.session.document.edit(&label, edits),
         }
     });
 }
@@ -102,11 +100,11 @@ pub fn addable_fields(session: &Session) -> Vec<(&'static str, Vec<crate::docume
     fields.into_iter().map(added).collect()
 }
 
-fn title(ui: &mut Ui, desk: &mut Desk, item: &Item, table: &str) {
+fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {
     ui.horizontal(|ui| {
-        let session = &*desk.session;
+        let session = &*cx.session;
         let (body, goal) = (session.selected_body(), session.selected_goal());
-        let icon = match (body, goal.map(|goal| desk.goal_look(goal.kind))) {
+        let icon = match (body, goal.map(|goal| cx.goal_look(goal.kind))) {
             _ if let Some(family) = session.selected_family() => {
                 RichText::new(if family.ragdoll.is_some() { icons::FIGURE } else { icons::GROUP })
             }
@@ -133,12 +131,12 @@ fn title(ui: &mut Ui, desk: &mut Desk, item: &Item, table: &str) {
         widgets::cell(ui, ui.available_width() - 38.0, |ui| match name {
             Some(old) => {
                 let new = ui.push_id(table, |ui| widgets::text_field(ui, "Name", &old, "")).inner;
-                new.filter(|new| !new.is_empty()).into_iter().for_each(|new| desk.session.rename(&old, &new));
+                new.filter(|new| !new.is_empty()).into_iter().for_each(|new| cx.session.rename(&old, &new));
             }
             None => drop(ui.add(Label::new(RichText::new(text).font(theme::bold(12.5)).strong()).truncate())),
         });
         if *item != Item::Shot {
-            desk.icon_button(ui, Command::Delete);
+            cx.icon_button(ui, UiCommand::Delete);
         }
     });
 }
@@ -148,11 +146,11 @@ fn capitalised(word: &str) -> String {
 }
 
 /// What is worth knowing, or doing, before the fields.
-fn summary(ui: &mut Ui, desk: &mut Desk, item: &Item) {
-    if let Some(goal) = desk.session.selected_goal() {
-        standing(ui, desk, goal);
+fn summary(ui: &mut Ui, cx: &mut UiContext, item: &Item) {
+    if let Some(goal) = cx.session.selected_goal() {
+        standing(ui, cx, goal);
     }
-    if let (Item::Body(name), Some(family)) = (item, desk.session.selected_family())
+    if let (Item::Body(name), Some(family)) = (item, cx.session.selected_family())
         && *name != family.name
     {
         let (whole, text) = (
@@ -161,72 +159,71 @@ fn summary(ui: &mut Ui, desk: &mut Desk, item: &Item) {
         );
         ui.horizontal(|ui| {
             widgets::cell(ui, ui.available_width() - 124.0, |ui| {
-                ui.add(Label::new(RichText::new(name).color(desk.palette.outline)).truncate())
+                ui.add(Label::new(RichText::new(name).color(cx.palette.outline)).truncate())
             });
             if ui.add_sized(ui.available_size(), egui::Button::new(text)).clicked() {
-                desk.session.selected = whole;
+                cx.session.selected = whole;
             }
         });
     }
-    let is_set = |body: usize| {
-        !desk.session.stage.props[body].moves && desk.session.stage.props[body].bounds.is_some()
-    };
-    if desk.session.selected_body().is_some_and(is_set) && desk.session.subject().is_some() {
+    let is_set =
+        |body: usize| !cx.session.stage.props[body].moves && cx.session.stage.props[body].bounds.is_some();
+    if cx.session.selected_body().is_some_and(is_set) && cx.session.subject().is_some() {
         ui.horizontal_wrapped(|ui| {
             for (addition, kind, label) in [
                 (Addition::WantBox, GoalKind::Want, "End in it"),
                 (Addition::WantHit, GoalKind::Want, "Hit it"),
                 (Addition::AvoidHit, GoalKind::Avoid, "Miss it"),
             ] {
-                let (icon, color) = desk.goal_look(kind);
-                desk.add(
+                let (icon, color) = cx.goal_look(kind);
+                cx.add(
                     ui,
-                    Command::Add(addition),
+                    UiCommand::Add(addition),
                     egui::Button::new((RichText::new(icon).color(color), label)),
                 );
             }
         });
     }
-    if desk.session.selected_camera().is_some() {
+    if cx.session.selected_camera().is_some() {
         ui.horizontal(|ui| {
-            let through = egui::Button::new((icons::CAMERA, "Look through"))
-                .selected(desk.session.is_on(Switch::Camera));
-            desk.add(ui, Command::Toggle(Switch::Camera), through);
+            let through =
+                egui::Button::new((icons::CAMERA, "Look through")).selected(cx.session.is_on(Switch::Camera));
+            cx.add(ui, UiCommand::Toggle(Switch::Camera), through);
             let tip = "Put the camera where you are looking from. If it is animated, this sets a keyframe";
             if ui.button("Move to this view").on_hover_text(tip).clicked() {
-                let pose = desk.session.view.pose;
-                desk.session.place("move a camera", item, &pose, &["position", "rotation"]);
-                desk.session.look_through();
+                let pose = cx.session.view.pose;
+                cx.session.place("move a camera", item, &pose, &["position", "rotation"]);
+                cx.session.look_through();
             }
         });
     }
     if *item == Item::Shot {
-        for warning in &desk.session.shot().warnings {
+        for warning in &cx.session.shot().warnings {
             let help = warning.help.as_ref().map_or_else(String::new, |help| format!(": {help}"));
-            ui.colored_label(desk.palette.key, format!("{} {}{help}", icons::WARNING, warning.message));
+            ui.colored_label(cx.palette.key, format!("{} {}{help}", icons::WARNING, warning.message));
         }
     }
 }
 
 /// How the world in view, and the sampled ones, stand to a goal.
-pub fn standing(ui: &mut Ui, desk: &Desk, goal: &Goal) {
-    let (session, browser) = (&*desk.session, &desk.session.browser);
+pub fn standing(ui: &mut Ui, cx: &UiContext, goal: &Goal) {
+    let (session, browser) = (&*cx.session, &cx.session.browser);
     let standing = session.playing().and_then(|playing| playing.standing(goal.kind, goal.index));
     let line = match standing {
         Some(standing) if standing.met && goal.has_choice() => {
             let name = &session.shot().bodies[session.body_of(goal)].name;
-            RichText::new(format!("{} In this world, {name} meets it", icons::CHECK)).color(desk.palette.want)
+            RichText::new(format!("{} In this world, {name} meets it", icons::CHECK)).color(cx.palette.want)
         }
         Some(standing) if standing.met => {
-            RichText::new(format!("{} This world meets it", icons::CHECK)).color(desk.palette.want)
+            RichText::new(format!("{} This world meets it", icons::CHECK)).color(cx.palette.want)
         }
         Some(standing) => RichText::new(format!("{} {}", icons::CLOSE, capitalised(&standing.description)))
-            .color(desk.palette.key),
+            .color(cx.palette.key),
         None => RichText::new(" "),
     };
     ui.add(Label::new(line).wrap());
     let of_key = browser
-        .survey
+        .summary
         .iter()
         .flat_map(|it| &it.keys)
         .find(|it| (GoalKind::Key, it.0) == (goal.kind, goal.index));

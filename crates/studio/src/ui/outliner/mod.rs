@@ -6,33 +6,30 @@ mod takes;
 
 use eframe::egui::{self, RichText, Ui};
 
-pub use goals::goal_title;
-pub use scene::{TABLES, body_icon};
-
-use super::{Desk, bar, icons, widgets};
-use crate::command::Command;
+use super::{UiContext, bar, icons, widgets};
+use crate::command::UiCommand;
 use crate::session::Item;
 
-type List = fn(&mut Ui, &mut Desk);
+type List = fn(&mut Ui, &mut UiContext);
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     let height = ui.available_height();
     let lists: [(&str, f32, List, List); 3] = [
-        ("Scene", 0.36 * height, scene::show, |ui, desk| {
-            widgets::bare_menu(ui, icons::PLUS, "Add to the scene", |ui| bar::scene_menu(ui, desk))
+        ("Scene", 0.36 * height, scene::show, |ui, cx| {
+            widgets::bare_menu(ui, icons::PLUS, "Add to the scene", |ui| bar::scene_menu(ui, cx))
         }),
-        ("Goals", 0.3 * height, goals::show, |ui, desk| {
-            widgets::bare_menu(ui, icons::PLUS, "Add a goal", |ui| bar::goal_menu(ui, desk))
+        ("Goals", 0.3 * height, goals::show, |ui, cx| {
+            widgets::bare_menu(ui, icons::PLUS, "Add a goal", |ui| bar::goal_menu(ui, cx))
         }),
         ("Takes", f32::INFINITY, takes::show, |_, _| {}),
     ];
     for (title, most, list, extras) in lists {
-        widgets::header(ui, title, |ui| extras(ui, desk));
+        widgets::header(ui, title, |ui| extras(ui, cx));
         egui::ScrollArea::vertical().id_salt(title).max_height(most).auto_shrink([false, true]).show(
             ui,
             |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
-                list(ui, desk);
+                list(ui, cx);
             },
         );
         if most.is_finite() {
@@ -43,27 +40,27 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
 
 fn entry(
     ui: &mut Ui,
-    desk: &mut Desk,
+    cx: &mut UiContext,
     item: Item,
     icon: RichText,
     label: RichText,
-    extras: impl FnOnce(&mut Ui, &mut Desk),
+    extras: impl FnOnce(&mut Ui, &mut UiContext),
 ) -> egui::Response {
-    let response = widgets::row(ui, icon, label, desk.session.selected == item, |ui| extras(ui, desk));
+    let response = widgets::row(ui, icon, label, cx.session.selected == item, |ui| extras(ui, cx));
     if response.clicked() || response.secondary_clicked() {
-        desk.session.selected = item.clone();
+        cx.session.selected = item.clone();
     }
     // What has been selected elsewhere, or has just been added, is brought into sight once.
     let id = egui::Id::unique("last shown in the outliner");
-    if desk.session.selected == item && ui.data(|data| data.get_temp::<Item>(id)).as_ref() != Some(&item) {
+    if cx.session.selected == item && ui.data(|data| data.get_temp::<Item>(id)).as_ref() != Some(&item) {
         ui.data_mut(|data| data.insert_temp(id, item));
         response.scroll_to_me(None);
     }
     if response.double_clicked() {
-        desk.commands.push(Command::FrameSelection);
+        cx.commands.push(UiCommand::FrameSelection);
     }
     response.context_menu(|ui| {
-        desk.menu_items(ui, [Command::FrameSelection, Command::Duplicate, Command::Delete])
+        cx.menu_items(ui, [UiCommand::FrameSelection, UiCommand::Duplicate, UiCommand::Delete])
     });
     response
 }

@@ -2,44 +2,44 @@
 
 use eframe::egui::{RichText, Ui};
 
-use crate::command::Command;
-use crate::document::Take;
-use crate::ui::{Desk, icons, widgets};
+use crate::command::UiCommand;
+use crate::document::SavedTake;
+use crate::ui::{UiContext, icons, widgets};
 
 /// In characters. Its file's name must fit any system, however it is escaped.
 const LONGEST_NAME: usize = 60;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let takes = desk.session.document.now().takes.clone();
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
+    let takes = cx.session.document.now().takes.clone();
     if takes.is_empty() {
         widgets::hint(ui, "Star a world to keep it with the shot.");
     }
-    let (starred, renaming_id) = (desk.session.starred().cloned(), ui.make_persistent_id("renaming"));
+    let (starred, renaming_id) = (cx.session.starred().cloned(), ui.make_persistent_id("renaming"));
     for (index, take) in takes.iter().enumerate() {
         if ui.data(|data| data.get_temp(renaming_id)) == Some(index) {
-            if !rename(ui, desk, &takes, index) {
+            if !rename(ui, cx, &takes, index) {
                 ui.data_mut(|data| data.remove::<usize>(renaming_id));
             }
             continue;
         }
-        let icon = RichText::new(icons::STARRED).color(desk.palette.key);
+        let icon = RichText::new(icons::STARRED).color(cx.palette.key);
         let response =
             widgets::row(ui, icon, take.name.as_str().into(), starred.as_ref() == Some(take), |ui| {
-                compare(ui, desk, take)
+                compare(ui, cx, take)
             });
         let mut begins_renaming = response.double_clicked();
         if response.clicked() && !begins_renaming {
-            desk.session.choose_take(take);
+            cx.session.choose_take(take);
         }
         response.on_hover_text("Click to play, double-click to rename, right-click for more").context_menu(
             |ui| {
                 begins_renaming |= ui.button("Rename").clicked();
                 if ui.button("Export…").clicked() {
-                    desk.session.choose_take(take);
-                    desk.commands.push(Command::Export);
+                    cx.session.choose_take(take);
+                    cx.commands.push(UiCommand::Export);
                 }
                 if ui.button("Delete").clicked() {
-                    desk.session.document.change("delete a take", |now| drop(now.takes.remove(index)));
+                    cx.session.document.change("delete a take", |now| drop(now.takes.remove(index)));
                 }
             },
         );
@@ -50,25 +50,18 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     }
 }
 
-fn compare(ui: &mut Ui, desk: &mut Desk, take: &Take) {
-    let is_compared = desk
-        .session
-        .playback
-        .compared
-        .as_ref()
-        .is_some_and(|it| it.choice.kept.as_ref() == Some(&take.world));
-    let icon = RichText::new(icons::COMPARE).color(if is_compared {
-        desk.palette.compared
-    } else {
-        desk.palette.weak
-    });
+fn compare(ui: &mut Ui, cx: &mut UiContext, take: &SavedTake) {
+    let is_compared =
+        cx.session.playback.compared.as_ref().is_some_and(|it| it.choice.kept.as_ref() == Some(&take.world));
+    let icon =
+        RichText::new(icons::COMPARE).color(if is_compared { cx.palette.compared } else { cx.palette.weak });
     if widgets::bare_button(ui, icon, &format!("Compare with {}", take.name)).clicked() {
-        desk.session.compare((!is_compared).then_some(take));
+        cx.session.compare((!is_compared).then_some(take));
     }
 }
 
 /// Says whether it goes on.
-fn rename(ui: &mut Ui, desk: &mut Desk, takes: &[Take], index: usize) -> bool {
+fn rename(ui: &mut Ui, cx: &mut UiContext, takes: &[SavedTake], index: usize) -> bool {
     if let Some(name) = widgets::text_field(ui, "Name of the take", &takes[index].name, "") {
         let name: String = name.chars().take(LONGEST_NAME).collect();
         let is_taken = takes
@@ -76,9 +69,9 @@ fn rename(ui: &mut Ui, desk: &mut Desk, takes: &[Take], index: usize) -> bool {
             .enumerate()
             .any(|(other, it)| other != index && it.name.to_lowercase() == name.to_lowercase());
         if is_taken {
-            desk.session.news.push(format!("Another take is already named “{name}”"));
+            cx.session.news.push(format!("Another take is already named “{name}”"));
         } else if !name.is_empty() {
-            desk.session.document.change("rename a take", |now| {
+            cx.session.document.change("rename a take", |now| {
                 let shown =
                     now.choice.as_mut().filter(|choice| choice.kept.as_ref() == Some(&takes[index].world));
                 shown.into_iter().for_each(|choice| choice.title = name.clone());

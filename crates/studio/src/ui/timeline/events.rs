@@ -2,67 +2,67 @@
 
 use eframe::egui::{CursorIcon, Rect, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, pos2};
 
-use super::{RULER, Track};
-use crate::command::{Addition, Command};
+use super::{RULER, TimeAxis};
+use crate::command::{Addition, UiCommand};
 use crate::session::{KeyPlace, Moment};
-use crate::ui::{Desk, icons, widgets};
+use crate::ui::{UiContext, icons, widgets};
 
 /// A tick for each impact of the watched bodies, taller for a faster one.
-pub fn impacts(ui: &Ui, desk: &Desk, track: &Track) {
-    let Some(impacts) = desk.session.playing().and_then(|playing| playing.motion.impacts()) else { return };
-    let watched = desk.session.watched_bodies();
+pub fn impacts(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
+    let Some(impacts) = cx.session.playing().and_then(|playing| playing.motion.impacts()) else { return };
+    let watched = cx.session.watched_bodies();
     // One tick for each point of the width, however many impacts fall there.
-    let mut speeds = vec![0.0_f64; track.rect.width().max(0.0) as usize + 1];
+    let mut speeds = vec![0.0_f64; axis.rect.width().max(0.0) as usize + 1];
     for impact in impacts.iter().filter(|impact| impact.bodies.iter().any(|body| watched.contains(body))) {
-        let place = track.x(impact.time) - track.rect.left();
+        let place = axis.x(impact.time) - axis.rect.left();
         if let Some(speed) = speeds.get_mut(place as usize).filter(|_| place >= 0.0) {
             *speed = speed.max(impact.speed);
         }
     }
-    let (fastest, bottom) = (speeds.iter().copied().fold(0.0, f64::max), track.rect.top() + RULER + 23.0);
+    let (fastest, bottom) = (speeds.iter().copied().fold(0.0, f64::max), axis.rect.top() + RULER + 23.0);
     for (place, speed) in speeds.iter().enumerate().filter(|it| *it.1 > 0.0) {
         let height = 4.0 + 16.0 * (speed / fastest).sqrt() as f32;
         ui.painter().vline(
-            track.rect.left() + place as f32,
+            axis.rect.left() + place as f32,
             bottom - height..=bottom,
-            Stroke::new(1.5, desk.palette.weak),
+            Stroke::new(1.5, cx.palette.weak),
         );
     }
 }
 
 /// A mark for each event of the featured body. Dragging one asks for it on another frame.
-pub fn marks(ui: &Ui, desk: &mut Desk, track: &Track) {
-    let Some(body) = desk.session.featured() else { return };
-    let bounces = desk.session.marked_bounces(body);
-    let rest = desk.session.settles(body).filter(|&time| time > 0.0);
+pub fn marks(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis) {
+    let Some(body) = cx.session.featured() else { return };
+    let bounces = cx.session.marked_bounces(body);
+    let rest = cx.session.settles(body).filter(|&time| time > 0.0);
     let events: Vec<_> = (rest.iter().map(|&time| (Moment::Rest, time)))
         .chain(bounces.map(|(number, bounce)| (Moment::Bounce(number), bounce.time)))
         .collect();
     let mut taken: Vec<f32> = Vec::new();
     for (moment, time) in events {
-        if taken.iter().all(|x| (x - track.x(time)).abs() >= 2.0 * widgets::BADGE) {
-            taken.push(track.x(time));
-            mark(ui, desk, track, body, moment, time);
+        if taken.iter().all(|x| (x - axis.x(time)).abs() >= 2.0 * widgets::BADGE) {
+            taken.push(axis.x(time));
+            mark(ui, cx, axis, body, moment, time);
         }
     }
 }
 
-fn mark(ui: &Ui, desk: &mut Desk, track: &Track, body: usize, moment: Moment, time: f64) {
+fn mark(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, body: usize, moment: Moment, time: f64) {
     let (glyph, name, addition) = match moment {
         Moment::Bounce(number) => (number.to_string(), format!("Bounce {number}"), Addition::KeyBounce),
         _ => (icons::STOP.into(), "Comes to rest".into(), Addition::KeySettles),
     };
-    let at = pos2(track.x(time), track.rect.top() + RULER + 8.0);
+    let at = pos2(axis.x(time), axis.rect.top() + RULER + 8.0);
     let rect = Rect::from_center_size(at, Vec2::splat(2.0 * widgets::BADGE));
     let response = ui.interact(rect, ui.make_persistent_id(&name), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, &name));
-    widgets::badge(ui.painter(), desk.palette, at, &glyph, desk.palette.text, response.hovered());
-    let session = &mut *desk.session;
+    widgets::badge(ui.painter(), cx.palette, at, &glyph, cx.palette.text, response.hovered());
+    let session = &mut *cx.session;
     if response.drag_started() {
         ui.data_mut(|data| data.remove::<KeyPlace>(response.id));
     }
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
-        session.seek(track.time(pointer.x));
+        session.seek(axis.time(pointer.x));
         // The built shot may be yet to have the key that this drag has added.
         let found = session.place_at(body, time, moment);
         let place = ui.data_mut(|data| *data.get_temp_mut_or(response.id, found));
@@ -72,34 +72,32 @@ fn mark(ui: &Ui, desk: &mut Desk, track: &Track, body: usize, moment: Moment, ti
     }
     let tip = format!("{name}, on frame {}. Drag it to another, or right-click", session.frame_number(time));
     response.on_hover_cursor(CursorIcon::ResizeHorizontal).on_hover_text(tip).context_menu(|ui| {
-        desk.menu_items(ui, [addition, Addition::WantBounces].map(Command::Add));
+        cx.menu_items(ui, [addition, Addition::WantBounces].map(UiCommand::Add));
     });
 }
 
 /// Shades the frames before physics takes the featured body over, and more lightly those in which it may.
-pub fn held(ui: &Ui, desk: &Desk, track: &Track) {
-    let Some(body) = desk.session.featured() else { return };
-    let physical = &desk.session.shot().scene.blueprint().bodies[body];
-    let Some(earliest) = desk.session.stage.props[body].released.filter(|&time| time > 0.0) else { return };
+pub fn held(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
+    let Some(body) = cx.session.featured() else { return };
+    let physical = &cx.session.shot().scene.blueprint().bodies[body];
+    let Some(earliest) = cx.session.stage.props[body].released.filter(|&time| time > 0.0) else { return };
     let latest = earliest + 2.0 * physical.vary.release;
     for until in [earliest, latest] {
-        let rect = Rect::from_x_y_ranges(
-            track.x(0.0)..=track.x(until),
-            track.rect.top() + RULER..=track.rect.bottom(),
-        );
-        ui.painter().rect_filled(rect, 0.0, desk.palette.outline.gamma_multiply(0.07));
+        let rect =
+            Rect::from_x_y_ranges(axis.x(0.0)..=axis.x(until), axis.rect.top() + RULER..=axis.rect.bottom());
+        ui.painter().rect_filled(rect, 0.0, cx.palette.outline.gamma_multiply(0.07));
     }
-    let word = if desk.session.stage.props[body].is_loose { "unborn" } else { "held" };
+    let word = if cx.session.stage.props[body].is_loose { "unborn" } else { "held" };
     let galley = ui.painter().layout_no_wrap(
         word.into(),
         eframe::egui::FontId::proportional(10.5),
-        desk.palette.outline,
+        cx.palette.outline,
     );
-    if galley.size().x + 10.0 < track.x(earliest) - track.x(0.0) {
+    if galley.size().x + 10.0 < axis.x(earliest) - axis.x(0.0) {
         ui.painter().galley(
-            pos2(track.x(0.0) + 6.0, track.rect.top() + RULER + 2.0),
+            pos2(axis.x(0.0) + 6.0, axis.rect.top() + RULER + 2.0),
             galley,
-            desk.palette.outline,
+            cx.palette.outline,
         );
     }
 }

@@ -3,22 +3,22 @@
 use eframe::egui::{self, CursorIcon, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 use manyworlds_shot::{Goal, GoalKind, When};
 
-use super::{RULER, Track};
+use super::{RULER, TimeAxis};
 use crate::document::edit::Edit;
 use crate::session::Item;
-use crate::ui::Desk;
-use crate::ui::outliner::goal_title;
+use crate::ui::UiContext;
+use crate::ui::titles::goal_title;
 
 /// A handle that selects its goal, and gives the frame's time that it has been dragged to.
 fn handle(
     ui: &Ui,
-    desk: &mut Desk,
-    track: &Track,
+    cx: &mut UiContext,
+    axis: &TimeAxis,
     goal: &Goal,
     rect: Rect,
     part: &str,
 ) -> (egui::Response, Option<f64>) {
-    let name = format!("{part} of {}", goal_title(desk.session, goal));
+    let name = format!("{part} of {}", goal_title(cx.session, goal));
     let response = ui.interact(
         rect,
         ui.make_persistent_id((goal.kind.word(), goal.index, part)),
@@ -26,11 +26,11 @@ fn handle(
     );
     response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, &name));
     if response.clicked() || response.drag_started() {
-        desk.session.selected = Item::of(goal);
+        cx.session.selected = Item::of(goal);
     }
     let pointer = response.interact_pointer_pos().filter(|_| response.dragged());
     let time =
-        pointer.map(|pointer| desk.session.on_frame(track.time(pointer.x)).min(desk.session.shot().duration));
+        pointer.map(|pointer| cx.session.on_frame(axis.time(pointer.x)).min(cx.session.shot().duration));
     (
         response
             .on_hover_cursor(CursorIcon::ResizeHorizontal)
@@ -39,8 +39,8 @@ fn handle(
     )
 }
 
-fn retime(desk: &mut Desk, goal: &Goal, [from, to]: [f64; 2]) {
-    let (session, table) = (&mut *desk.session, format!("{}.{}", goal.kind.word(), goal.index));
+fn retime(cx: &mut UiContext, goal: &Goal, [from, to]: [f64; 2]) {
+    let (session, table) = (&mut *cx.session, format!("{}.{}", goal.kind.word(), goal.index));
     let moment = if goal.kind == GoalKind::Key { "time" } else { "at" };
     let is_end = from >= session.last_time().min(session.shot().duration) && !goal.events.has_moment();
     let (key, value) = match () {
@@ -59,12 +59,12 @@ fn retime(desk: &mut Desk, goal: &Goal, [from, to]: [f64; 2]) {
 }
 
 /// Solid for a want, and dashed for an avoid.
-pub fn criterion(ui: &Ui, desk: &mut Desk, track: &Track, goal: &Goal, lane: usize) {
-    let [from, to] = goal.when.window(desk.session.shot().duration);
-    let is_selected = desk.session.selected == Item::of(goal);
-    let color = desk.goal_look(goal.kind).1.gamma_multiply(if is_selected { 1.0 } else { 0.6 });
-    let y = track.rect.top() + RULER + 32.0 + 5.5 * lane as f32;
-    let (ends, stroke) = ([from, to].map(|time| pos2(track.x(time), y)), Stroke::new(3.0, color));
+pub fn criterion(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, goal: &Goal, lane: usize) {
+    let [from, to] = goal.when.window(cx.session.shot().duration);
+    let is_selected = cx.session.selected == Item::of(goal);
+    let color = cx.goal_look(goal.kind).1.gamma_multiply(if is_selected { 1.0 } else { 0.6 });
+    let y = axis.rect.top() + RULER + 32.0 + 5.5 * lane as f32;
+    let (ends, stroke) = ([from, to].map(|time| pos2(axis.x(time), y)), Stroke::new(3.0, color));
     match goal.kind {
         GoalKind::Avoid => ui.painter().extend(Shape::dashed_line(&ends, stroke, 6.0, 4.0)),
         _ => drop(ui.painter().line_segment(ends, stroke)),
@@ -72,41 +72,40 @@ pub fn criterion(ui: &Ui, desk: &mut Desk, track: &Track, goal: &Goal, lane: usi
     for (side, part) in ["Start", "End"].into_iter().enumerate() {
         let rect = Rect::from_center_size(ends[side] + vec2([-3.0, 3.0][side], 0.0), vec2(6.0, 6.0));
         ui.painter().rect_filled(rect, 1.5, color);
-        if let (_, Some(time)) = handle(ui, desk, track, goal, rect.expand2(vec2(2.0, 0.0)), part) {
-            retime(desk, goal, if side == 0 { [time.min(to), to] } else { [from.min(time), time] });
+        if let (_, Some(time)) = handle(ui, cx, axis, goal, rect.expand2(vec2(2.0, 0.0)), part) {
+            retime(cx, goal, if side == 0 { [time.min(to), to] } else { [from.min(time), time] });
         }
     }
 }
 
 /// Filled while it is pinned. Once it has been moved, the motion is steered to meet it.
-pub fn key(ui: &Ui, desk: &mut Desk, track: &Track, goal: &Goal) {
-    let (place, color) = (desk.session.place_of(goal), desk.palette.key);
+pub fn key(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, goal: &Goal) {
+    let (place, color) = (cx.session.place_of(goal), cx.palette.key);
     let [from, to] = match goal.when {
         When::Anytime if goal.events.has_moment() => [place.time; 2],
         When::Anytime => return,
-        when => when.window(desk.session.shot().duration),
+        when => when.window(cx.session.shot().duration),
     };
-    let at = pos2(track.x((from + to) / 2.0), track.rect.top() + RULER + 22.0);
+    let at = pos2(axis.x((from + to) / 2.0), axis.rect.top() + RULER + 22.0);
     if matches!(goal.when, When::During(_)) {
-        ui.painter().hline(track.x(from)..=track.x(to), at.y, Stroke::new(3.0, color.gamma_multiply(0.6)));
+        ui.painter().hline(axis.x(from)..=axis.x(to), at.y, Stroke::new(3.0, color.gamma_multiply(0.6)));
     }
-    let edge = if desk.session.selected == Item::of(goal) { desk.palette.strong } else { color };
+    let edge = if cx.session.selected == Item::of(goal) { cx.palette.strong } else { color };
     let corners =
         [vec2(0.0, -7.0), vec2(7.0, 0.0), vec2(0.0, 7.0), vec2(-7.0, 0.0)].map(|corner| at + corner);
     ui.painter().add(Shape::convex_polygon(
         corners.into(),
-        if goal.enabled { color } else { desk.palette.sunken },
+        if goal.enabled { color } else { cx.palette.sunken },
         Stroke::new(1.5, edge),
     ));
-    let (response, time) =
-        handle(ui, desk, track, goal, Rect::from_center_size(at, vec2(16.0, 16.0)), "Time");
+    let (response, time) = handle(ui, cx, axis, goal, Rect::from_center_size(at, vec2(16.0, 16.0)), "Time");
     if let Some(time) = time {
-        let frames = desk.session.frame_number(to) - desk.session.frame_number(from);
-        retime(desk, goal, [-frames / 2, frames - frames / 2].map(|by| desk.session.frames_after(time, by)));
-        desk.session.seek(time);
+        let frames = cx.session.frame_number(to) - cx.session.frame_number(from);
+        retime(cx, goal, [-frames / 2, frames - frames / 2].map(|by| cx.session.frames_after(time, by)));
+        cx.session.seek(time);
     } else if response.clicked() {
-        desk.session.seek((from + to) / 2.0);
+        cx.session.seek((from + to) / 2.0);
     } else if response.drag_stopped() && goal.enabled {
-        desk.session.steer_to_key(goal.index);
+        cx.session.steer_to_key(goal.index);
     }
 }

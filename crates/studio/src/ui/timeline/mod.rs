@@ -9,8 +9,8 @@ use eframe::egui::{
 };
 use manyworlds_shot::{Clock, GoalKind, Speed, Time};
 
-use super::{Desk, icons, theme, widgets};
-use crate::command::{Command, Switch};
+use super::{UiContext, icons, theme, widgets};
+use crate::command::{Switch, UiCommand};
 use crate::session::Session;
 
 pub const HEIGHT: f32 = 80.0;
@@ -19,14 +19,14 @@ const RULER: f32 = 20.0;
 const LANES: usize = 3;
 
 /// Where physical times lie. Frames are evenly spaced, however the shot's speed changes.
-struct Track {
+struct TimeAxis {
     rect: Rect,
     clock: Clock,
     /// The seconds on screen at its ends.
     span: [f64; 2],
 }
 
-impl Track {
+impl TimeAxis {
     fn x(&self, time: f64) -> f32 {
         let share = (self.clock.screen(time) - self.span[0]) / (self.span[1] - self.span[0]);
         // Dashes are made one by one, however far out of sight an end is.
@@ -39,40 +39,38 @@ impl Track {
     }
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     ui.horizontal_centered(|ui| {
-        transport(ui, desk);
+        transport(ui, cx);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            keep(ui, desk);
+            keep(ui, cx);
             ui.add_space(4.0);
             let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
-            let clock = desk.session.clock();
+            let clock = cx.session.clock();
             let inner = rect.shrink2(vec2(16.0, 0.0));
-            let track = &Track { rect: inner, span: span(desk.session, &response, inner), clock };
+            let axis = &TimeAxis { rect: inner, span: span(cx.session, &response, inner), clock };
             ui.set_clip_rect(rect);
-            response.widget_info(|| WidgetInfo::slider(true, desk.session.playback.time, "Timeline"));
+            response.widget_info(|| WidgetInfo::slider(true, cx.session.playback.time, "Timeline"));
             if let Some(pointer) = response.interact_pointer_pos().filter(|_| {
                 !response.dragged_by(PointerButton::Middle)
                     && !response.drag_stopped_by(PointerButton::Middle)
             }) {
-                desk.session.seek(track.time(pointer.x));
+                cx.session.seek(axis.time(pointer.x));
             }
-            ui.painter().rect_filled(rect, 6.0, desk.palette.sunken);
-            slow_motion(ui, desk, track);
-            ruler(ui, desk, track);
-            events::held(ui, desk, track);
-            events::impacts(ui, desk, track);
-            let shot = desk.session.shot().clone();
+            ui.painter().rect_filled(rect, 6.0, cx.palette.sunken);
+            slow_motion(ui, cx, axis);
+            ruler(ui, cx, axis);
+            events::held(ui, cx, axis);
+            events::impacts(ui, cx, axis);
+            let shot = cx.session.shot().clone();
             let criteria = shot.goals.iter().filter(|goal| goal.enabled && goal.kind != GoalKind::Key);
-            criteria
-                .enumerate()
-                .for_each(|(lane, goal)| goals::criterion(ui, desk, track, goal, lane % LANES));
-            playhead(ui, desk, track);
-            events::marks(ui, desk, track);
+            criteria.enumerate().for_each(|(lane, goal)| goals::criterion(ui, cx, axis, goal, lane % LANES));
+            playhead(ui, cx, axis);
+            events::marks(ui, cx, axis);
             shot.goals
                 .iter()
                 .filter(|goal| goal.kind == GoalKind::Key)
-                .for_each(|goal| goals::key(ui, desk, track, goal));
+                .for_each(|goal| goals::key(ui, cx, axis, goal));
         });
     });
 }
@@ -101,29 +99,29 @@ fn span(session: &mut Session, response: &Response, rect: Rect) -> [f64; 2] {
     session.playback.zoom.unwrap_or([0.0, length])
 }
 
-fn transport(ui: &mut Ui, desk: &mut Desk) {
+fn transport(ui: &mut Ui, cx: &mut UiContext) {
     ui.allocate_ui_with_layout(vec2(132.0, 54.0), Layout::top_down(Align::Min), |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            desk.icon_button(ui, Command::ToStart);
-            let icon = if desk.session.playback.running { icons::PAUSE } else { icons::PLAY };
-            desk.add(ui, Command::Play, Button::new(format!(" {icon} ")).min_size(vec2(36.0, 26.0)));
-            desk.icon_button(ui, Command::ToEnd);
-            desk.icon_button(ui, Command::Toggle(Switch::Loop));
+            cx.icon_button(ui, UiCommand::ToStart);
+            let icon = if cx.session.playback.running { icons::PAUSE } else { icons::PLAY };
+            cx.add(ui, UiCommand::Play, Button::new(format!(" {icon} ")).min_size(vec2(36.0, 26.0)));
+            cx.icon_button(ui, UiCommand::ToEnd);
+            cx.icon_button(ui, UiCommand::Toggle(Switch::Loop));
         });
         ui.horizontal(|ui| {
-            let (time, clock) = (desk.session.playback.time, desk.session.clock());
-            let mut frame = desk.session.frame_number(time);
+            let (time, clock) = (cx.session.playback.time, cx.session.clock());
+            let mut frame = cx.session.frame_number(time);
             let field =
                 egui::DragValue::new(&mut frame).speed(0.2).prefix("frame ").update_while_editing(false);
             let field = ui.add_sized(vec2(80.0, 22.0), field).accessible_name("Current frame");
             if field.changed() || field.has_focus() {
-                desk.session.seek(clock.resolve(Time::Frame(frame as f64)));
+                cx.session.seek(clock.resolve(Time::Frame(frame as f64)));
             }
             let (seconds, speed) = (clock.screen(time), clock.speed_at(time));
             widgets::cell(ui, 44.0, |ui| match clock.speed == Speed::default() {
                 true => ui.weak(format!("{seconds:.2} s")),
-                false => ui.colored_label(desk.palette.compared, format!("{speed:.2}×")).on_hover_text(format!(
+                false => ui.colored_label(cx.palette.compared, format!("{speed:.2}×")).on_hover_text(format!(
                     "The shot's speed on this frame. {seconds:.2} s on screen have shown {time:.3} s of motion"
                 )),
             });
@@ -131,38 +129,38 @@ fn transport(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-fn keep(ui: &mut Ui, desk: &mut Desk) {
+fn keep(ui: &mut Ui, cx: &mut UiContext) {
     ui.allocate_ui_with_layout(vec2(124.0, 56.0), Layout::top_down_justified(Align::Center), |ui| {
-        let (icon, label) = if desk.session.starred().is_some() {
+        let (icon, label) = if cx.session.starred().is_some() {
             (icons::STARRED, "Kept")
         } else {
             (icons::STAR, "Keep as a take")
         };
-        let star = Button::new((egui::RichText::new(icon).color(desk.palette.key), label));
-        desk.add(ui, Command::Star, star.min_size(vec2(0.0, 26.0)));
-        desk.add(ui, Command::Export, widgets::primary(desk.palette, icons::EXPORT, "Export…"));
+        let star = Button::new((egui::RichText::new(icon).color(cx.palette.key), label));
+        cx.add(ui, UiCommand::Star, star.min_size(vec2(0.0, 26.0)));
+        cx.add(ui, UiCommand::Export, widgets::primary(cx.palette, icons::EXPORT, "Export…"));
     });
 }
 
-fn ruler(ui: &Ui, desk: &Desk, track: &Track) {
-    let (shot, palette) = (desk.session.shot(), desk.palette);
-    let [from, to] = track.span.map(|seconds| shot.fps.frame_at(seconds));
-    let frames_a_point = (to - from) as f32 / track.rect.width();
+fn ruler(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
+    let (shot, palette) = (cx.session.shot(), cx.palette);
+    let [from, to] = axis.span.map(|seconds| shot.fps.frame_at(seconds));
+    let frames_a_point = (to - from) as f32 / axis.rect.width();
     let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
     let step = steps.find(|&step| step as f32 >= 48.0 * frames_a_point).unwrap_or(i64::MAX);
     let first = from + (-i64::from(shot.start_frame) - from as i64).rem_euclid(step) as usize;
     for frame in (first..=to).step_by(step as usize) {
-        let time = track.clock.time_of(frame);
-        let (x, top) = (track.x(time), track.rect.top());
+        let time = axis.clock.time_of(frame);
+        let (x, top) = (axis.x(time), axis.rect.top());
         ui.painter().vline(
             x,
-            top + RULER..=track.rect.bottom(),
+            top + RULER..=axis.rect.bottom(),
             Stroke::new(1.0, palette.line.gamma_multiply(0.6)),
         );
-        if (x - track.x(desk.session.playback.time)).abs() < 22.0 {
+        if (x - axis.x(cx.session.playback.time)).abs() < 22.0 {
             continue;
         }
-        let number = desk.session.frame_number(time);
+        let number = cx.session.frame_number(time);
         ui.painter().text(
             pos2(x, top + RULER / 2.0 + 1.0),
             Align2::CENTER_CENTER,
@@ -174,34 +172,34 @@ fn ruler(ui: &Ui, desk: &Desk, track: &Track) {
 }
 
 /// A speed that changes is drawn as a curve, over a shade that is deeper where the shot is slower.
-fn slow_motion(ui: &Ui, desk: &Desk, track: &Track) {
+fn slow_motion(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
     const STEP: f32 = 3.0;
-    if track.clock.speed.is_steady() {
+    if axis.clock.speed.is_steady() {
         return;
     }
     let places =
-        (0..=(track.rect.width() / STEP) as u16).map(|step| track.rect.left() + STEP * f32::from(step));
-    let speeds: Vec<_> = places.map(|x| (x, track.clock.speed_at(track.time(x)) as f32)).collect();
+        (0..=(axis.rect.width() / STEP) as u16).map(|step| axis.rect.left() + STEP * f32::from(step));
+    let speeds: Vec<_> = places.map(|x| (x, axis.clock.speed_at(axis.time(x)) as f32)).collect();
     let fastest = speeds.iter().map(|it| it.1).fold(1.0, f32::max);
-    let (top, bottom) = (track.rect.top() + RULER, track.rect.bottom() - 3.0);
+    let (top, bottom) = (axis.rect.top() + RULER, axis.rect.bottom() - 3.0);
     let curve: Vec<_> =
         speeds.iter().map(|&(x, speed)| pos2(x, bottom + (top - bottom) * speed / fastest)).collect();
     let mut shade = egui::Mesh::default();
     for point in &curve {
         let rect = Rect::from_min_max(pos2(point.x, top), *point + vec2(STEP, 0.0));
-        shade.add_colored_rect(rect, desk.palette.compared.gamma_multiply(0.07));
+        shade.add_colored_rect(rect, cx.palette.compared.gamma_multiply(0.07));
     }
     ui.painter().add(shade);
-    ui.painter().line(curve, Stroke::new(1.0, desk.palette.compared.gamma_multiply(0.5)));
+    ui.painter().line(curve, Stroke::new(1.0, cx.palette.compared.gamma_multiply(0.5)));
 }
 
-fn playhead(ui: &Ui, desk: &Desk, track: &Track) {
-    let (x, color) = (track.x(desk.session.playback.time), desk.palette.accent);
-    ui.painter().vline(x, track.rect.top() + RULER - 2.0..=track.rect.bottom(), Stroke::new(2.0, color));
-    let number = desk.session.frame_number(desk.session.playback.time).to_string();
+fn playhead(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
+    let (x, color) = (axis.x(cx.session.playback.time), cx.palette.accent);
+    ui.painter().vline(x, axis.rect.top() + RULER - 2.0..=axis.rect.bottom(), Stroke::new(2.0, color));
+    let number = cx.session.frame_number(cx.session.playback.time).to_string();
     let galley = ui.painter().layout_no_wrap(number, theme::bold(11.0), Color32::WHITE);
     let rect = Rect::from_center_size(
-        pos2(x, track.rect.top() + RULER / 2.0 + 1.0),
+        pos2(x, axis.rect.top() + RULER / 2.0 + 1.0),
         vec2(galley.size().x.max(12.0) + 10.0, 16.0),
     );
     ui.painter().rect_filled(rect, 4.0, color);

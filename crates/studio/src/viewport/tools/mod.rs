@@ -11,39 +11,39 @@ use manyworlds_shot::GoalKind;
 
 use crate::command::Tool;
 use crate::session::Session;
-use crate::ui::Desk;
-use crate::view::Lens;
+use crate::ui::UiContext;
+use crate::view::Screen;
 
 /// One drag of a tool. Its edits are one step to undo if they share a label, and Escape takes them back.
 pub trait Gesture {
     /// It is called on each frame, and `is_over` on the last.
-    fn follow(&mut self, session: &mut Session, lens: &Lens, pointer: Pos2, is_over: bool);
+    fn follow(&mut self, session: &mut Session, screen: &Screen, pointer: Pos2, is_over: bool);
 
     /// Before that, it is given every place that the pointer has passed since the last frame.
     fn pass(&mut self, _: Pos2) {}
 
     /// What it shows over the picture while it lasts.
-    fn paint(&self, _: &Painter, _: &Desk, _: &Lens) {}
+    fn paint(&self, _: &Painter, _: &UiContext, _: &Screen) {}
 }
 
 /// A drag that no tool takes orbits the view.
-pub fn begin(session: &mut Session, lens: &Lens, at: Pos2) -> Option<Box<dyn Gesture>> {
+pub fn begin(session: &mut Session, screen: &Screen, at: Pos2) -> Option<Box<dyn Gesture>> {
     session.document.seal();
-    session.director.let_go();
+    session.director.end_drag();
     match session.tool {
-        Tool::Pose => pose::begin(session, lens, at),
+        Tool::Pose => pose::begin(session, screen, at),
         Tool::Want => rectangle::begin(session, GoalKind::Want, at),
         Tool::Avoid => rectangle::begin(session, GoalKind::Avoid, at),
-        Tool::Sketch => sketch::begin(session, lens, at),
+        Tool::Sketch => sketch::begin(session, screen, at),
         _ => None,
     }
 }
 
-pub fn click(session: &mut Session, lens: &Lens, at: Pos2) {
+pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
     match session.tool {
-        Tool::Key => key::place(session, lens, at),
-        Tool::Place => camera::place(session, lens, at),
-        Tool::Face => camera::face(session, lens, at),
+        Tool::Key => key::place(session, screen, at),
+        Tool::Place => camera::place(session, screen, at),
+        Tool::Face => camera::face(session, screen, at),
         _ => {}
     }
 }

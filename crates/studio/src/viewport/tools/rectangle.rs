@@ -6,7 +6,7 @@ use manyworlds_shot::GoalKind;
 use super::Gesture;
 use crate::command::Tool;
 use crate::session::{Item, Session};
-use crate::view::Lens;
+use crate::view::Screen;
 use crate::viewport::through;
 
 struct Rectangle {
@@ -22,12 +22,12 @@ pub fn begin(session: &Session, kind: GoalKind, from: Pos2) -> Option<Box<dyn Ge
 }
 
 impl Gesture for Rectangle {
-    fn follow(&mut self, session: &mut Session, lens: &Lens, to: Pos2, is_over: bool) {
-        let drawn = Rect::from_two_pos(self.from, lens.rect.clamp(to));
+    fn follow(&mut self, session: &mut Session, screen: &Screen, to: Pos2, is_over: bool) {
+        let drawn = Rect::from_two_pos(self.from, screen.rect.clamp(to));
         if drawn.size().min_elem() <= 2.0 {
             return;
         }
-        let picture = through::picture(session, lens.rect).unwrap_or(lens.rect);
+        let picture = through::picture(session, screen.rect).unwrap_or(screen.rect);
         let [[left, top], [right, bottom]] = [drawn.min, drawn.max].map(|it| through::share(picture, it));
         session.draw_rectangle(
             self.kind,

@@ -7,12 +7,12 @@ use manyworlds_ik::{self as ik, Link, Target};
 use manyworlds_physics::{Joint, JointKind, Role};
 use nalgebra::{Isometry3, Point3, Rotation3, Translation3, Vector3};
 
-use super::{Posed, Puppet, TOLERANCE};
+use super::{IkRig, Posed, TOLERANCE};
 use crate::document::edit::{self, Edit, number, numbers};
 use crate::session::{Item, Session};
 
 /// A body, and the joint that it hangs from, as they stand before the drag. Its link has the world's axes then.
-struct Piece {
+struct ChainLink {
     body: usize,
     body_table: String,
     pose: Isometry3<f64>,
@@ -22,14 +22,14 @@ struct Piece {
     keys: Vec<&'static str>,
 }
 
-struct Chain(Vec<Piece>);
+struct JointChain(Vec<ChainLink>);
 
 /// `point` is in the body's frame.
 pub(super) fn take(
     session: &Session,
     body: usize,
     point: Point3<f64>,
-) -> Result<(Puppet, Box<dyn Posed>), &'static str> {
+) -> Result<(IkRig, Box<dyn Posed>), &'static str> {
     let blueprint = session.shot().scene.blueprint();
     let joints = blueprint.joints.as_slice();
     let is_loose =
@@ -41,15 +41,15 @@ pub(super) fn take(
     let around = walk(joints, None, body, &is_loose);
     let hook = around.iter().find(|step| !is_loose(step.to)).or(around.last()).ok_or("it has no joint")?;
     let can_move = |end: Option<usize>| is_loose(end) && end != hook.to;
-    let mut steps = vec![Step { joint: hook.joint, from: hook.to, to: hook.from }];
+    let mut steps = vec![JointEdge { joint: hook.joint, from: hook.to, to: hook.from }];
     steps.extend(hook.from.into_iter().flat_map(|top| walk(joints, Some(hook.joint), top, &can_move)));
 
     if steps.iter().any(|step| joints[step.joint].kind == JointKind::Generic) {
         return Err("a rope or a generic joint holds its chain");
     }
 
-    let (mut pieces, mut links, mut pins) = (Vec::<Piece>::new(), Vec::new(), Vec::new());
-    let target = |pieces: &[Piece], link: usize, position: Point3<f64>| {
+    let (mut pieces, mut links, mut pins) = (Vec::<ChainLink>::new(), Vec::new(), Vec::new());
+    let target = |pieces: &[ChainLink], link: usize, position: Point3<f64>| {
         let point = position - pieces[link].joint.anchor;
         Target { link, point, position, from: 0, tolerance: TOLERANCE }
     };
@@ -63,7 +63,7 @@ pub(super) fn take(
                 let anchor = joint.anchor - parent.map_or(Vector3::zeros(), |it| pieces[it].joint.anchor);
                 links.push(Link { parent, anchor, limit: limit(joint, body) });
                 pieces.push(
-                    Piece::new(session, body, step.joint)
+                    ChainLink::new(session, body, step.joint)
                         .ok_or("a part of its chain has no table of its own")?,
                 );
             }
@@ -86,13 +86,13 @@ pub(super) fn take(
     let link = pieces.iter().position(|it| it.body == body).ok_or("it has no joint")?;
     let held = target(&pieces, link, pieces[link].pose * point);
     Ok((
-        Puppet { turns: vec![SwingTwist::default(); links.len()], links, held, pins },
-        Box::new(Chain(pieces)),
+        IkRig { turns: vec![SwingTwist::default(); links.len()], links, held, pins },
+        Box::new(JointChain(pieces)),
     ))
 }
 
 /// A joint, crossed from one end to the other. `None` is the world.
-struct Step {
+struct JointEdge {
     joint: usize,
     from: Option<usize>,
     to: Option<usize>,
@@ -104,7 +104,7 @@ fn walk(
     but: Option<usize>,
     start: usize,
     goes_on: &dyn Fn(Option<usize>) -> bool,
-) -> Vec<Step> {
+) -> Vec<JointEdge> {
     let mut is_crossed = Vec::from_iter((0..joints.len()).map(|joint| Some(joint) == but));
     let (mut steps, mut queue) = (Vec::new(), std::collections::VecDeque::from([Some(start)]));
     while let Some(from) = queue.pop_front() {
@@ -112,7 +112,7 @@ fn walk(
             if ends.contains(&from) && !std::mem::replace(&mut is_crossed[joint], true) {
                 let to = ends[usize::from(ends[0] == from)];
                 queue.extend(goes_on(to).then_some(to));
-                steps.push(Step { joint, from, to });
+                steps.push(JointEdge { joint, from, to });
             }
         }
     }
@@ -135,7 +135,7 @@ fn limit(joint: &Joint, body: usize) -> Limit {
     Limit { parent: frame, own: frame, twist, swing }
 }
 
-impl Piece {
+impl ChainLink {
     fn new(session: &Session, body: usize, joint: usize) -> Option<Self> {
         let (blueprint, document) = (session.shot().scene.blueprint(), &session.document);
         // The joints of tables are the last.
@@ -183,13 +183,13 @@ impl Piece {
     }
 }
 
-impl Posed for Chain {
-    fn edits(&self, puppet: &Puppet) -> Vec<Edit> {
-        let placed = ik::place(&puppet.links, &puppet.turns);
+impl Posed for JointChain {
+    fn edits(&self, rig: &IkRig) -> Vec<Edit> {
+        let placed = ik::place(&rig.links, &rig.turns);
         self.0
             .iter()
             .zip(&placed)
-            .zip(&puppet.turns)
+            .zip(&rig.turns)
             .flat_map(|((piece, link), turn)| piece.edits(link, turn))
             .collect()
     }

@@ -5,7 +5,7 @@ use manyworlds_shot::Ragdoll;
 use nalgebra::{Point3, UnitQuaternion};
 use toml_edit::InlineTable;
 
-use super::{Posed, Puppet, TOLERANCE};
+use super::{IkRig, Posed, TOLERANCE};
 use crate::document::edit::{self, Edit};
 use crate::session::Session;
 
@@ -24,7 +24,7 @@ pub(super) fn take(
     body: usize,
     point: Point3<f64>,
     time: f64,
-) -> Result<(Puppet, Box<dyn Posed>), &'static str> {
+) -> Result<(IkRig, Box<dyn Posed>), &'static str> {
     let Ragdoll { anatomy, clip, .. } = ragdoll;
     let (segments, skeleton, segment) = (&anatomy.segments, &*clip.skeleton, body - ragdoll.bodies.start);
     if segment == 0 {
@@ -53,15 +53,15 @@ pub(super) fn take(
     let bare =
         |&it: &usize| (it, skeleton.joints[it].name.clone(), local[it].rotation * clip.turns[it].inverse());
     let limb = Limb { path, others, joints: turning.iter().map(bare).collect() };
-    Ok((Puppet { links, turns, held, pins: Vec::new() }, Box::new(limb)))
+    Ok((IkRig { links, turns, held, pins: Vec::new() }, Box::new(limb)))
 }
 
 impl Posed for Limb {
     /// The table is written whole, since it may spell a joint's name in another letter case.
-    fn edits(&self, puppet: &Puppet) -> Vec<Edit> {
+    fn edits(&self, rig: &IkRig) -> Vec<Edit> {
         let mut pose = self.others.clone();
         for (joint, name, bare) in &self.joints {
-            let turn = bare.inverse() * puppet.links[*joint].limit.join(puppet.turns[*joint]);
+            let turn = bare.inverse() * rig.links[*joint].limit.join(rig.turns[*joint]);
             pose.insert(name, edit::numbers(&edit::degrees(&turn)));
         }
         pose.fmt();

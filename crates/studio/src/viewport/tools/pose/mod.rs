@@ -11,9 +11,9 @@ use nalgebra::Point3;
 use super::Gesture;
 use crate::document::edit::Edit;
 use crate::session::{Item, Session};
-use crate::ui::Desk;
-use crate::view::Lens;
-use crate::viewport::picking::graspable;
+use crate::ui::UiContext;
+use crate::view::Screen;
+use crate::viewport::picking::draggable;
 
 /// In metres.
 const TOLERANCE: f64 = 1e-4;
@@ -25,7 +25,7 @@ const LAG: f32 = 4.0;
 const DEPTHS: usize = 4;
 
 /// Links that hang from something still, and the point of them that is held.
-struct Puppet {
+struct IkRig {
     links: Vec<Link>,
     turns: Vec<SwingTwist>,
     /// Its position is where it was taken.
@@ -36,23 +36,23 @@ struct Puppet {
 
 /// The part of the shot that a puppet stands for.
 trait Posed {
-    fn edits(&self, puppet: &Puppet) -> Vec<Edit>;
+    fn edits(&self, rig: &IkRig) -> Vec<Edit>;
 }
 
 struct Posing {
-    puppet: Puppet,
+    rig: IkRig,
     posed: Box<dyn Posed>,
     /// From the pointer to the held point.
     offset: Vec2,
     pointer: Pos2,
 }
 
-pub fn begin(session: &mut Session, lens: &Lens, at: Pos2) -> Option<Box<dyn Gesture>> {
-    let Item::Body(name) = graspable(session, lens, at)? else { return None };
-    let (body, ray) = (session.stage.body_named(&name)?, lens.ray(at));
+pub fn begin(session: &mut Session, screen: &Screen, at: Pos2) -> Option<Box<dyn Gesture>> {
+    let Item::Body(name) = draggable(session, screen, at)? else { return None };
+    let (body, ray) = (session.stage.body_named(&name)?, screen.ray(at));
     let pose = session.drawn_pose(body);
     // A thin link can be taken from just beside it.
-    let beside = || ray.on_plane(&pose.translation.vector.into(), &lens.view.forward());
+    let beside = || ray.on_plane(&pose.translation.vector.into(), &screen.view.forward());
     let taken = session.stage.props[body].hit(&pose, &ray).map(|distance| ray.at(distance)).or_else(beside);
     let point = pose.inverse_transform_point(&taken?);
     let shot = session.shot().clone();
@@ -64,13 +64,13 @@ pub fn begin(session: &mut Session, lens: &Lens, at: Pos2) -> Option<Box<dyn Ges
         None => (chain::take(session, body, point), 0.0),
     };
     let refused = |cause| session.news.push(format!("\"{name}\" cannot be posed: {cause}"));
-    let (puppet, posed) = taken.map_err(refused).ok()?;
+    let (rig, posed) = taken.map_err(refused).ok()?;
     session.selected = Item::Body(name);
     session.seek(time);
-    Some(Box::new(Posing { offset: lens.project(&puppet.held.position)? - at, puppet, posed, pointer: at }))
+    Some(Box::new(Posing { offset: screen.project(&rig.held.position)? - at, rig, posed, pointer: at }))
 }
 
-impl Puppet {
+impl IkRig {
     fn held_point(&self) -> Point3<f64> {
         ik::place(&self.links, &self.turns)[self.held.link] * self.held.point
     }
@@ -91,33 +91,33 @@ impl Puppet {
 }
 
 impl Gesture for Posing {
-    fn follow(&mut self, session: &mut Session, lens: &Lens, pointer: Pos2, _: bool) {
+    fn follow(&mut self, session: &mut Session, screen: &Screen, pointer: Pos2, _: bool) {
         if std::mem::replace(&mut self.pointer, pointer) == pointer {
             return;
         }
-        let (ray, mut level) = (lens.ray(pointer + self.offset), self.puppet.held.position);
+        let (ray, mut level) = (screen.ray(pointer + self.offset), self.rig.held.position);
         for _ in 0..DEPTHS {
-            if ray.on_plane(&level, &lens.view.forward()).is_none_or(|wanted| self.puppet.pull(wanted)) {
+            if ray.on_plane(&level, &screen.view.forward()).is_none_or(|wanted| self.rig.pull(wanted)) {
                 break;
             }
-            level = self.puppet.held_point();
+            level = self.rig.held_point();
         }
-        session.document.edit("pose", self.posed.edits(&self.puppet));
+        session.document.edit("pose", self.posed.edits(&self.rig));
     }
 
-    fn paint(&self, painter: &Painter, desk: &Desk, lens: &Lens) {
-        let Puppet { links, turns, held, .. } = &self.puppet;
-        let (placed, colour) = (ik::place(links, turns), desk.palette.accent);
+    fn paint(&self, painter: &Painter, cx: &UiContext, screen: &Screen) {
+        let IkRig { links, turns, held, .. } = &self.rig;
+        let (placed, colour) = (ik::place(links, turns), cx.palette.accent);
         let above = |&link: &usize| links[link].parent.filter(|_| link != held.from);
         let joints =
             std::iter::successors(Some(held.link), above).map(|link| placed[link] * Point3::origin());
-        let points = [self.puppet.held_point()].into_iter().chain(joints);
-        let line = Vec::from_iter(points.map_while(|point| lens.project(&point)));
+        let points = [self.rig.held_point()].into_iter().chain(joints);
+        let line = Vec::from_iter(points.map_while(|point| screen.project(&point)));
         painter.line(line.clone(), Stroke::new(2.0, colour));
         line.iter().for_each(|&joint| _ = painter.circle_filled(joint, 3.5, colour));
         let wanted = self.pointer + self.offset;
         if let Some(&end) = line.first().filter(|end| end.distance(wanted) > LAG) {
-            let (colour, font) = (desk.palette.key, FontId::proportional(12.0));
+            let (colour, font) = (cx.palette.key, FontId::proportional(12.0));
             painter.extend(eframe::egui::Shape::dashed_line(
                 &[end, wanted],
                 Stroke::new(1.5, colour),

@@ -8,8 +8,8 @@ use nalgebra::Point3;
 use self::place::{lift, start_of};
 use super::Gesture;
 use crate::session::{Session, Sketching};
-use crate::ui::Desk;
-use crate::view::{Lens, distance_to_segment};
+use crate::ui::UiContext;
+use crate::view::{Screen, distance_to_segment};
 
 /// In points: how near a path a drag takes hold of it, and how near the body a stroke starts from it.
 const GRASP: f32 = 7.0;
@@ -20,7 +20,7 @@ const MOST_POINTS: f32 = 60.0;
 /// A bend fades out over this part of a path, either way.
 const FADE: f64 = 0.2;
 
-struct Draw {
+struct DrawPath {
     body: usize,
     stroke: Vec<Pos2>,
 }
@@ -40,16 +40,16 @@ struct Bend {
     from: Pos2,
 }
 
-pub fn begin(session: &Session, lens: &Lens, at: Pos2) -> Option<Box<dyn Gesture>> {
+pub fn begin(session: &Session, screen: &Screen, at: Pos2) -> Option<Box<dyn Gesture>> {
     let body = session.subject().filter(|_| !session.is_foreign())?;
-    let start = lens.project(&start_of(session, body)).filter(|start| start.distance(at) < SNAP);
+    let start = screen.project(&start_of(session, body)).filter(|start| start.distance(at) < SNAP);
     let shown = session.pose(body, session.playback.time).translation.vector.into();
-    let is_on_body = lens.project(&shown).is_some_and(|shown| shown.distance(at) < SNAP);
-    Some(match (start, grasp(session, lens, at)) {
-        (Some(start), _) => Box::new(Draw { body, stroke: vec![start] }),
+    let is_on_body = screen.project(&shown).is_some_and(|shown| shown.distance(at) < SNAP);
+    Some(match (start, grasp(session, screen, at)) {
+        (Some(start), _) => Box::new(DrawPath { body, stroke: vec![start] }),
         (None, Some(bend)) if !is_on_body => Box::new(bend),
         _ if is_under_way(session) => Box::new(Rewind { body }),
-        _ => Box::new(Draw { body, stroke: vec![at] }),
+        _ => Box::new(DrawPath { body, stroke: vec![at] }),
     })
 }
 
@@ -61,11 +61,11 @@ pub fn is_under_way(session: &Session) -> bool {
 }
 
 /// The sketch under the pointer, held by its nearest point.
-fn grasp(session: &Session, lens: &Lens, at: Pos2) -> Option<Bend> {
+fn grasp(session: &Session, screen: &Screen, at: Pos2) -> Option<Bend> {
     session.sketches().filter(|goal| goal.enabled).find_map(|goal| {
         let points: Vec<Point3<f64>> =
             goal.follow.as_ref()?.marks.iter().map(|mark| mark.position.into()).collect();
-        let shown = points.iter().map(|point| lens.project(point)).collect::<Option<Vec<_>>>()?;
+        let shown = points.iter().map(|point| screen.project(point)).collect::<Option<Vec<_>>>()?;
         let held =
             (0..shown.len()).min_by(|&a, &b| shown[a].distance(at).total_cmp(&shown[b].distance(at)))?;
         let is_near = shown.array_windows().any(|&ends| distance_to_segment(at, ends) < GRASP);
@@ -92,7 +92,7 @@ fn evenly(stroke: &[Pos2]) -> Vec<Pos2> {
     places
 }
 
-impl Gesture for Draw {
+impl Gesture for DrawPath {
     fn pass(&mut self, pointer: Pos2) {
         // Shorter moves are mostly the steps between pixels, which would lengthen the stroke.
         if self.stroke.last().is_none_or(|last| last.distance(pointer) >= 3.0) {
@@ -100,15 +100,15 @@ impl Gesture for Draw {
         }
     }
 
-    fn follow(&mut self, session: &mut Session, lens: &Lens, pointer: Pos2, is_over: bool) {
+    fn follow(&mut self, session: &mut Session, screen: &Screen, pointer: Pos2, is_over: bool) {
         self.pass(pointer);
         if !is_over {
             return;
         }
         let start = start_of(session, self.body);
-        let landing = place::landing(session, lens, self.body, &self.stroke);
-        let normal = place::plane(lens, landing.map(|landing| landing - start));
-        let in_plane = |at| lens.ray(at).on_plane(&start, &normal);
+        let landing = place::landing(session, screen, self.body, &self.stroke);
+        let normal = place::plane(screen, landing.map(|landing| landing - start));
+        let in_plane = |at| screen.ray(at).on_plane(&start, &normal);
         let mut points: Vec<_> = evenly(&self.stroke).into_iter().filter_map(in_plane).collect();
         if points.len() >= 2 {
             lift(session, self.body, &mut points);
@@ -117,21 +117,21 @@ impl Gesture for Draw {
         }
     }
 
-    fn paint(&self, painter: &Painter, desk: &Desk, _: &Lens) {
-        painter.line(self.stroke.clone(), Stroke::new(2.5, desk.palette.key));
+    fn paint(&self, painter: &Painter, cx: &UiContext, _: &Screen) {
+        painter.line(self.stroke.clone(), Stroke::new(2.5, cx.palette.key));
     }
 }
 
 impl Gesture for Rewind {
-    fn follow(&mut self, session: &mut Session, _: &Lens, _: Pos2, _: bool) {
+    fn follow(&mut self, session: &mut Session, _: &Screen, _: Pos2, _: bool) {
         session.seek_start_of(self.body);
     }
 }
 
 impl Gesture for Bend {
-    fn follow(&mut self, session: &mut Session, lens: &Lens, pointer: Pos2, is_over: bool) {
-        let normal = place::plane(lens, self.points.last().map(|last| last - self.points[0]));
-        let in_plane = |at| lens.ray(at).on_plane(&self.points[self.held], &normal);
+    fn follow(&mut self, session: &mut Session, screen: &Screen, pointer: Pos2, is_over: bool) {
+        let normal = place::plane(screen, self.points.last().map(|last| last - self.points[0]));
+        let in_plane = |at| screen.ray(at).on_plane(&self.points[self.held], &normal);
         let [Some(from), Some(to)] = [self.from, pointer].map(in_plane) else {
             return;
         };

@@ -4,7 +4,7 @@ use eframe::egui::Pos2;
 use nalgebra::{Point3, Vector3};
 
 use crate::session::Session;
-use crate::view::{Lens, Ray};
+use crate::view::{Ray, Screen};
 
 /// Looking down more steeply than this sine, a path is drawn on the level.
 const STEEP: f64 = 0.8;
@@ -19,8 +19,8 @@ pub fn start_of(session: &Session, body: usize) -> Point3<f64> {
 }
 
 /// The normal of the plane to draw in. It is upright and runs `along` a direction, unless that cannot be seen well.
-pub fn plane(lens: &Lens, along: Option<Vector3<f64>>) -> Vector3<f64> {
-    let forward = lens.view.forward();
+pub fn plane(screen: &Screen, along: Option<Vector3<f64>>) -> Vector3<f64> {
+    let forward = screen.view.forward();
     if forward.y.abs() > STEEP {
         return Vector3::y();
     }
@@ -30,7 +30,7 @@ pub fn plane(lens: &Lens, along: Option<Vector3<f64>>) -> Vector3<f64> {
 }
 
 /// Where the body is when a stroke first comes down on something fixed. A stroke has no depth but this.
-pub fn landing(session: &Session, lens: &Lens, body: usize, stroke: &[Pos2]) -> Option<Point3<f64>> {
+pub fn landing(session: &Session, screen: &Screen, body: usize, stroke: &[Pos2]) -> Option<Point3<f64>> {
     let (mut top, mut lowest) = (f32::INFINITY, None::<Pos2>);
     for &at in stroke {
         top = top.min(at.y);
@@ -40,7 +40,7 @@ pub fn landing(session: &Session, lens: &Lens, body: usize, stroke: &[Pos2]) -> 
             _ => {}
         }
     }
-    let ray = Some(lens.ray(lowest?)).filter(|ray| ray.direction.y < -GLANCING)?;
+    let ray = Some(screen.ray(lowest?)).filter(|ray| ray.direction.y < -GLANCING)?;
     let ground = ray.at(fixed_hit(session, &ray)?);
     ray.on_plane(&(ground + Vector3::y() * clearance(session, body)), &Vector3::y())
 }

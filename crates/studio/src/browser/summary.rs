@@ -5,10 +5,10 @@ use std::sync::Arc;
 use manyworlds_shot::GoalKind;
 use nalgebra::{Isometry3, Vector3};
 
-use super::measure::{Measure, span};
-use super::tally::Tally;
+use super::statistic::{Statistic, span};
+use super::tally::MatchTally;
 use crate::palette::{Palette, tint};
-use crate::render::{Look, Mesh, Solid, Vertex};
+use crate::render::{Drawable, GpuMesh, Shading, Vertex};
 
 /// Worlds on the contact sheet.
 const SHEET: usize = 24;
@@ -19,21 +19,21 @@ const BINS: usize = 28;
 const CELLS: usize = 56;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
+pub enum SheetOrder {
     Different,
-    Best(Measure),
+    Best(Statistic),
 }
 
-impl Order {
+impl SheetOrder {
     /// So many of the matches, each with its id and its figure.
-    pub fn first(self, tally: &Tally, count: usize) -> Vec<(u64, String)> {
-        let ruler = &tally.ruler;
+    pub fn first(self, tally: &MatchTally, count: usize) -> Vec<(u64, String)> {
+        let measurer = &tally.measurer;
         if let Self::Best(measure) = self
-            && let Some(ranked) = ruler.rank(&tally.shown, measure)
+            && let Some(ranked) = measurer.rank(&tally.shown, measure)
         {
             return ranked.iter().take(count).map(|&(id, value)| (id, measure.format(value))).collect();
         }
-        let different = ruler.worlds.diverse(&tally.shown, count, &ruler.bodies);
+        let different = measurer.worlds.diverse(&tally.shown, count, &measurer.bodies);
         different.into_iter().map(|id| (id, String::new())).collect()
     }
 }
@@ -47,24 +47,24 @@ pub enum Tab {
 
 /// What is asked for. Only what is on screen is worked out.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Request {
+pub struct SummaryOptions {
     pub tab: Tab,
     /// `None` leaves it to the goals: nearest to the keys if there are any, else the most different.
-    pub order: Option<Order>,
+    pub order: Option<SheetOrder>,
     /// Of the scatter plot. The histogram is of the first.
-    pub axes: [Measure; 2],
+    pub axes: [Statistic; 2],
     pub heat: bool,
 }
 
-pub struct Survey {
-    pub order: Order,
+pub struct MatchSummary {
+    pub order: SheetOrder,
     /// Each world's id, and its figure.
     pub sheet: Vec<(u64, String)>,
     /// Whether nothing matches, so that the sheet has the nearest misses.
     pub misses: bool,
     pub points: Vec<Dot>,
     pub bins: Vec<Bin>,
-    pub heat: Option<Solid>,
+    pub heat: Option<Drawable>,
     /// For each key that is pinned: its table's index, and how many worlds meet it.
     pub keys: Vec<(usize, u64)>,
 }
@@ -81,56 +81,56 @@ pub struct Bin {
     pub shown: usize,
 }
 
-impl Survey {
-    pub fn new(tally: &Tally, request: &Request, palette: &Palette) -> Self {
-        let ruler = &tally.ruler;
-        let keys: Vec<_> = ruler.goals.iter().filter(|goal| goal.kind == GoalKind::Key).cloned().collect();
+impl MatchSummary {
+    pub fn new(tally: &MatchTally, request: &SummaryOptions, palette: &Palette) -> Self {
+        let measurer = &tally.measurer;
+        let keys: Vec<_> = measurer.goals.iter().filter(|goal| goal.kind == GoalKind::Key).cloned().collect();
         let order = request.order.unwrap_or(if keys.is_empty() {
-            Order::Different
+            SheetOrder::Different
         } else {
-            Order::Best(Measure::Miss)
+            SheetOrder::Best(Statistic::Miss)
         });
         let misses = tally.matches.count() == 0;
         let keys = keys
             .iter()
-            .zip(ruler.worlds.find(&keys).counts)
+            .zip(measurer.worlds.find(&keys).counts)
             .map(|(key, count)| (key.index, count.alone))
             .collect();
-        let mut survey =
+        let mut summary =
             Self { order, sheet: Vec::new(), misses, points: Vec::new(), bins: Vec::new(), heat: None, keys };
         match request.tab {
-            Tab::Sheet => survey.sheet = sheet(tally, order, misses),
-            Tab::Scatter => survey.points = points(tally, request.axes),
-            Tab::Histogram => survey.bins = bins(tally, request.axes[0]),
+            Tab::Sheet => summary.sheet = sheet(tally, order, misses),
+            Tab::Scatter => summary.points = points(tally, request.axes),
+            Tab::Histogram => summary.bins = bins(tally, request.axes[0]),
         }
-        survey.heat = request.heat.then(|| heat(tally, palette)).flatten();
-        survey
+        summary.heat = request.heat.then(|| heat(tally, palette)).flatten();
+        summary
     }
 }
 
-fn sheet(tally: &Tally, order: Order, misses: bool) -> Vec<(u64, String)> {
+fn sheet(tally: &MatchTally, order: SheetOrder, misses: bool) -> Vec<(u64, String)> {
     if misses {
-        let nearest = tally.ruler.worlds.nearest_misses(&tally.ruler.goals, SHEET);
-        return nearest.iter().map(|miss| (miss.id, Measure::Miss.format(-miss.verdict.margin))).collect();
+        let nearest = tally.measurer.worlds.nearest_misses(&tally.measurer.goals, SHEET);
+        return nearest.iter().map(|miss| (miss.id, Statistic::Miss.format(-miss.verdict.margin))).collect();
     }
     order.first(tally, SHEET)
 }
 
-fn points(tally: &Tally, axes: [Measure; 2]) -> Vec<Dot> {
+fn points(tally: &MatchTally, axes: [Statistic; 2]) -> Vec<Dot> {
     let mut ids = tally.matches.ids();
     ids.truncate(POINTS);
     let first = tally.matches.filter(|id| ids.last().is_some_and(|&last| id <= last));
-    let [x, y] = axes.map(|measure| tally.ruler.values(&first, measure));
+    let [x, y] = axes.map(|measure| tally.measurer.values(&first, measure));
     let dots =
         ids.iter().zip(x).zip(y).map(|((&id, x), y)| Dot { id, at: [x, y], shown: tally.shown.contains(id) });
     dots.filter(|dot| dot.at.iter().all(|value| value.is_finite())).collect()
 }
 
-fn bins(tally: &Tally, measure: Measure) -> Vec<Bin> {
-    let values = tally.ruler.values(&tally.matches, measure);
+fn bins(tally: &MatchTally, measure: Statistic) -> Vec<Bin> {
+    let values = tally.measurer.values(&tally.matches, measure);
     let Some([mut low, high]) = span(&values, 0.0) else { return Vec::new() };
     let mut width = ((high - low) / BINS as f64).max(1e-6) * (1.0 + 1e-9);
-    if measure == Measure::Impacts {
+    if measure == Statistic::Impacts {
         // Bins that held different numbers of whole values would show false peaks.
         (low, width) = (low - 0.5, width.ceil());
     }
@@ -148,12 +148,12 @@ fn bins(tally: &Tally, measure: Measure) -> Vec<Bin> {
 }
 
 /// How often the body ends over each place, as a level sheet just under the height at which it mostly ends.
-fn heat(tally: &Tally, palette: &Palette) -> Option<Solid> {
+fn heat(tally: &MatchTally, palette: &Palette) -> Option<Drawable> {
     const BLUR: isize = 3;
-    let ends = tally.ruler.ends(&tally.shown.ids());
+    let ends = tally.measurer.ends(&tally.shown.ids());
     let along = |axis: usize, trim| span(&ends.iter().map(|end| end[axis]).collect::<Vec<_>>(), trim);
     let ([left, right], [back, front]) = (along(0, 0.002)?, along(2, 0.002)?);
-    let radius = tally.ruler.worlds.shot().scene.radius(*tally.ruler.bodies.first()?);
+    let radius = tally.measurer.worlds.shot().scene.radius(*tally.measurer.bodies.first()?);
     let height = along(1, 0.25)?[0];
     let height = if height.abs() > radius { height - 0.5 * radius } else { 0.0 };
     let cell = (right - left).max(front - back).max(radius) / (CELLS - 4 * BLUR as usize) as f64;
@@ -177,7 +177,7 @@ fn heat(tally: &Tally, palette: &Palette) -> Option<Solid> {
     let cells = (0..CELLS).flat_map(|i| (0..CELLS).map(move |j| (i, j)));
     let corners =
         cells.flat_map(|(i, j)| [(i, j), (i, j + 1), (i + 1, j + 1), (i, j), (i + 1, j + 1), (i + 1, j)]);
-    let mesh = Arc::new(Mesh { vertices: corners.map(vertex).collect() });
+    let mesh = Arc::new(GpuMesh { vertices: corners.map(vertex).collect() });
     let pose = Isometry3::translation(corner[0], height, corner[1]);
-    Some(Solid::new(&mesh, pose, Vector3::repeat(cell), [u8::MAX; 4], Look::Flat))
+    Some(Drawable::new(&mesh, pose, Vector3::repeat(cell), [u8::MAX; 4], Shading::Flat))
 }

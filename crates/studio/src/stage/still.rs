@@ -5,19 +5,19 @@ use nalgebra::{Isometry3, Point3};
 
 use super::{CROWD, Paint, Stage, pose_of};
 use crate::palette::{Palette, tint};
-use crate::render::{Lines, Picture, Point, Rgba, Segment};
-use crate::view::View;
+use crate::render::{LinePoint, LineSegment, Lines, Picture, Rgba};
+use crate::view::Viewpoint;
 
 /// Points of a path, each as x, y, z and time.
 pub type Polyline = Vec<[f32; 4]>;
 
 /// A world's motion, whether simulated or stored.
-pub trait Trace {
+pub trait Trajectory {
     fn pose(&self, body: usize, time: f64) -> Isometry3<f64>;
     fn path(&self, body: usize) -> Polyline;
 }
 
-impl Trace for Motion {
+impl Trajectory for Motion {
     fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
         pose_of(&self.state(body, time))
     }
@@ -29,7 +29,7 @@ impl Trace for Motion {
     }
 }
 
-impl Trace for StoredWorld {
+impl Trajectory for StoredWorld {
     fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
         pose_of(&self.state(body, time))
     }
@@ -41,14 +41,14 @@ impl Trace for StoredWorld {
     }
 }
 
-pub fn path_segments(path: &[[f32; 4]], color: Rgba) -> impl Iterator<Item = Segment> {
-    let point = move |&[x, y, z, _]: &[f32; 4]| Point { position: [x, y, z], color };
+pub fn path_segments(path: &[[f32; 4]], color: Rgba) -> impl Iterator<Item = LineSegment> {
+    let point = move |&[x, y, z, _]: &[f32; 4]| LinePoint { position: [x, y, z], color };
     path.windows(2).map(move |pair| [point(&pair[0]), point(&pair[1])])
 }
 
 impl Stage {
     /// Points that a view must hold to show all that happens in a world: its paths, and its bodies at each end.
-    pub fn extent(&self, world: &dyn Trace) -> Vec<Point3<f64>> {
+    pub fn extent(&self, world: &dyn Trajectory) -> Vec<Point3<f64>> {
         let mut points = Vec::new();
         for body in self.moving() {
             points.extend(world.path(body).iter().map(|&[x, y, z, _]| Point3::new(x, y, z).cast::<f64>()));
@@ -61,7 +61,7 @@ impl Stage {
         if points.is_empty() { self.bounds.corners().into() } else { points }
     }
 
-    pub fn path_lines(&self, world: &dyn Trace, bodies: &[usize], width: f32, tint: Rgba) -> Lines {
+    pub fn path_lines(&self, world: &dyn Trajectory, bodies: &[usize], width: f32, tint: Rgba) -> Lines {
         let paths: Vec<_> = bodies.iter().map(|&body| world.path(body)).collect();
         Lines {
             segments: paths.iter().flat_map(|path| path_segments(path, [u8::MAX; 4])).collect(),
@@ -72,15 +72,15 @@ impl Stage {
 }
 
 /// The bodies where they end, with their paths. With no view given, it frames the motion.
-pub fn portrait(
+pub fn still(
     stage: &Stage,
-    world: &dyn Trace,
-    view: Option<View>,
+    world: &dyn Trajectory,
+    view: Option<Viewpoint>,
     aspect: f64,
     palette: &Palette,
 ) -> Picture {
     let view = view.unwrap_or_else(|| {
-        let mut view = View::default();
+        let mut view = Viewpoint::default();
         view.frame(&stage.extent(world), aspect);
         view
     });

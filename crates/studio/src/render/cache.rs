@@ -7,13 +7,13 @@ use bytemuck::Pod;
 use eframe::wgpu::{self, util::DeviceExt};
 
 /// Vertex buffers, found by the address of the `Arc` that they were filled from.
-pub struct Resident<T: ?Sized> {
+pub struct BufferCache<T: ?Sized> {
     /// The `Weak` keeps the address from being used again while its buffers are here.
-    buffers: HashMap<usize, (Weak<T>, Vec<Piece>)>,
+    buffers: HashMap<usize, (Weak<T>, Vec<VertexChunk>)>,
 }
 
 #[derive(Clone)]
-pub struct Piece {
+pub struct VertexChunk {
     pub buffer: wgpu::Buffer,
     pub count: u32,
 }
@@ -21,13 +21,13 @@ pub struct Piece {
 /// The most elements in one buffer: whole triangles, and well under the 256 MB that every GPU allows.
 const PIECE: usize = 3 << 20;
 
-impl<T: ?Sized> Resident<T> {
+impl<T: ?Sized> BufferCache<T> {
     pub fn new() -> Self {
         Self { buffers: HashMap::new() }
     }
 
-    pub fn get<E: Pod>(&mut self, device: &wgpu::Device, owner: &Arc<T>, elements: &[E]) -> &[Piece] {
-        let piece = |elements: &[E]| Piece {
+    pub fn get<E: Pod>(&mut self, device: &wgpu::Device, owner: &Arc<T>, elements: &[E]) -> &[VertexChunk] {
+        let piece = |elements: &[E]| VertexChunk {
             buffer: upload(device, elements, wgpu::BufferUsages::VERTEX),
             count: elements.len() as u32,
         };

@@ -7,25 +7,25 @@ use manyworlds_shot::Source;
 
 use super::Session;
 use super::author::fresh_name;
-use crate::document::Take;
+use crate::document::SavedTake;
 use crate::document::project::{self, plain};
-use crate::document::watch::{Report, Watch};
-use crate::worker::{Crew, Worker};
+use crate::document::watch::{Notify, Watch};
+use crate::worker::{JobSystem, Worker};
 
-pub struct Outside {
+pub struct Watchers {
     sources: Watch,
     takes: Watch,
     store: Watch,
-    reader: Worker<Take>,
+    reader: Worker<SavedTake>,
 }
 
-impl Outside {
-    pub fn new(crew: &Crew) -> Self {
+impl Watchers {
+    pub fn new(jobs: &JobSystem) -> Self {
         Self {
-            sources: Watch::new(crew, Report::WhenWhole),
-            takes: Watch::new(crew, Report::WhenWhole),
-            store: Watch::new(crew, Report::AsItGrows),
-            reader: crew.worker(),
+            sources: Watch::new(jobs, Notify::WhenWhole),
+            takes: Watch::new(jobs, Notify::WhenWhole),
+            store: Watch::new(jobs, Notify::AsItGrows),
+            reader: jobs.worker(),
         }
     }
 
@@ -35,31 +35,31 @@ impl Outside {
 }
 
 impl Session {
-    pub(super) fn follow_files(&mut self) {
+    pub(super) fn poll_watchers(&mut self) {
         let files =
             self.shot().source.files.keys().map(|name| self.path_of(name)).filter(|path| path.is_absolute());
-        self.outside.sources.only(files.chain(self.home.file.clone()).collect());
-        self.outside.sources.changed().iter().for_each(|path| self.reload(path));
+        self.watchers.sources.only(files.chain(self.location.file.clone()).collect());
+        self.watchers.sources.changed().iter().for_each(|path| self.reload(path));
 
-        self.outside.takes.only(self.home.file.iter().map(|file| project::takes_folder(file)).collect());
-        for path in self.outside.takes.changed().into_iter().filter(|path| project::is_take(path)) {
-            self.outside.reader.enqueue(move |link| project::read_take(&path).map(|take| link.send(take)));
+        self.watchers.takes.only(self.location.file.iter().map(|file| project::takes_folder(file)).collect());
+        for path in self.watchers.takes.changed().into_iter().filter(|path| project::is_take(path)) {
+            self.watchers.reader.enqueue(move |link| project::read_take(&path).map(|take| link.send(take)));
         }
-        self.outside.reader.results().into_iter().for_each(|take| self.take_in(take));
+        self.watchers.reader.results().into_iter().for_each(|take| self.take_in(take));
 
-        let store = self.home.origin.iter().filter(|path| project::has_extension(path, &["worlds"]));
-        self.outside.store.only(store.cloned().collect());
-        self.browser.store_has_changed |= !self.outside.store.changed().is_empty();
+        let store = self.location.origin.iter().filter(|path| project::has_extension(path, &["worlds"]));
+        self.watchers.store.only(store.cloned().collect());
+        self.browser.store_has_changed |= !self.watchers.store.changed().is_empty();
     }
 
     fn path_of(&self, name: &str) -> PathBuf {
-        self.home.folder.as_deref().map_or_else(|| name.into(), |folder| folder.join(name))
+        self.location.folder.as_deref().map_or_else(|| name.into(), |folder| folder.join(name))
     }
 
     /// A change of the text is a step like any other, so undo brings back edits that it replaced.
     fn reload(&mut self, path: &Path) {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        if Some(path) != self.home.file.as_deref() {
+        if Some(path) != self.location.file.as_deref() {
             let names = self.stage.shot.source.files.keys().filter(|name| self.path_of(name) == path);
             self.stale = names.chain(&self.stale).cloned().collect();
             self.built = None;
@@ -67,7 +67,7 @@ impl Session {
         }
         let text: Arc<str> = match Source::open(path) {
             Ok(source) => plain(&source.text).into(),
-            Err(error) => return self.crew.report(error.into()),
+            Err(error) => return self.jobs.report(error.into()),
         };
         if text != self.document.saved.text && text != self.document.now().text {
             let had_edits = self.document.now().text != self.document.saved.text;
@@ -80,8 +80,8 @@ impl Session {
     }
 
     /// The take joins every step of the history. Were it a step, an undo and a save would delete its file.
-    fn take_in(&mut self, take: Take) {
-        let is_namesake = |it: &Take| it.name.to_lowercase() == take.name.to_lowercase();
+    fn take_in(&mut self, take: SavedTake) {
+        let is_namesake = |it: &SavedTake| it.name.to_lowercase() == take.name.to_lowercase();
         let (now, saved) = (&self.document.now().takes, &self.document.saved.takes);
         // The studio's own saves are seen too.
         if now.iter().chain(saved).any(|it| is_namesake(it) && it.world.is_like(&take.world)) {
@@ -91,7 +91,7 @@ impl Session {
         let other_name = fresh_name(&take.name, |name| {
             name == take.name || now.iter().any(|it| it.name.eq_ignore_ascii_case(name))
         });
-        self.document.everywhere(|snapshot| {
+        self.document.amend_all(|snapshot| {
             snapshot.takes.retain(|it| Some(it) != replaced.as_ref());
             // One that has the name, and was never saved, makes way.
             snapshot

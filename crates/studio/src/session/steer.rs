@@ -3,111 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use eframe::egui::mutex::Mutex;
-use manyworlds_director::{Drag, DragGap, DragTarget, SolveOutcome};
-use manyworlds_physics::BodyState;
+use manyworlds_director::{Drag, DragTarget};
 use manyworlds_shot::{Condition, Goal, GoalKind};
-use manyworlds_worlds::{Recipe, Worlds};
+use manyworlds_worlds::Recipe;
 
-use super::solve::{Carried, Search};
-use super::{KeyPlace, Moment, Session, Sketching};
-use crate::document::Choice;
-use crate::worker::{Crew, Link, Worker};
+use super::director::{DirectorEvent, SEARCH};
+use super::{KeyPlace, Moment, Session};
+use crate::document::ChosenWorld;
+use crate::worker::JobContext;
 
 /// One update of a drag: less than a frame at 60 a second.
 const UPDATE: Duration = Duration::from_millis(12);
 /// How long the pointer must rest on a target that is out of reach before a search, which may jump, begins.
 const PATIENCE: Duration = Duration::from_millis(200);
-pub(super) const SEARCH: Duration = Duration::from_secs(15);
 /// Updates for one target, after which it counts as stuck even if it still creeps closer.
 const UPDATES: usize = 60;
-
-pub(super) enum Report {
-    Dragged {
-        recipe: Recipe,
-        gap: DragGap,
-        searching: bool,
-    },
-    Solving(manyworlds_director::SolveProgress),
-    Solved(Search, SolveOutcome, Option<Worlds>),
-    /// How the body of this name must start to follow its sketch.
-    Aimed(String, BodyState),
-}
-
-pub struct Director {
-    /// The key that was last dragged, and its drag. Only one job at a time takes the lock.
-    grab: Option<(KeyPlace, Arc<Mutex<Option<Drag>>>)>,
-    /// Whether the pointer that began the drag is still down.
-    pub is_held: bool,
-    pub gap: Option<DragGap>,
-    pub searching: bool,
-    /// While solving: how many simulations so far, and the best world's miss in metres.
-    pub solving: Option<(u64, f64)>,
-    /// The world that was last carried onto an edited shot.
-    pub carried: Option<Carried>,
-    /// A key that a drag cannot follow exactly. Once all is still, it is solved for, if the world misses it.
-    pub(super) pursued: Option<usize>,
-    pub sketching: Option<Sketching>,
-    /// Whether the last solve was started by a sketch, and so belongs to its step.
-    pub(super) answers_sketch: bool,
-    pub(super) seed: u64,
-    pub(super) worker: Worker<Report>,
-}
-
-impl Director {
-    pub fn new(crew: &Crew) -> Self {
-        Self {
-            grab: None,
-            is_held: false,
-            gap: None,
-            searching: false,
-            solving: None,
-            carried: None,
-            pursued: None,
-            sketching: None,
-            answers_sketch: false,
-            seed: 0,
-            worker: crew.worker(),
-        }
-    }
-
-    pub fn is_busy(&self) -> bool {
-        self.worker.is_busy() || self.pursued.is_some() || self.sketching.is_some()
-    }
-
-    /// Whether a drag or a search is being worked on.
-    pub fn is_working(&self) -> bool {
-        self.worker.is_busy()
-    }
-
-    fn is_steering(&self) -> bool {
-        self.grab.is_some()
-    }
-
-    pub fn dragged_key(&self) -> Option<usize> {
-        self.grab.as_ref().map(|grab| grab.0.index)
-    }
-
-    /// Keeps the best world so far.
-    pub fn stop(&mut self) {
-        self.pursued = None;
-        self.worker.stop();
-    }
-
-    /// Ends a drag and its search, keeping the world that it has reached. A solve goes on.
-    pub fn let_go(&mut self) {
-        if self.is_steering() {
-            self.abandon();
-        }
-    }
-
-    /// Drops all that is under way, as when another world is chosen.
-    pub fn abandon(&mut self) {
-        self.worker.discard();
-        self.pursued = None;
-        (self.grab, self.gap, self.searching, self.solving) = (None, None, false, None);
-    }
-}
 
 impl Session {
     /// Says whether the world in view can be steered, and if not, tells the artist why.
@@ -115,7 +25,7 @@ impl Session {
         self.director.abandon();
         match self.replayable() {
             Ok(_) => (self.director.grab, self.director.is_held) = (Some((place, Arc::default())), true),
-            Err(error) => self.crew.report(error),
+            Err(error) => self.jobs.report(error),
         }
         self.director.is_steering()
     }
@@ -167,23 +77,25 @@ impl Session {
     /// It joins the step that moved the key.
     pub(super) fn show_steered(&mut self, recipe: Recipe) {
         let title = format!("{}, steered", self.choice().title.trim_end_matches(", steered"));
-        let choice = Choice::new(title, recipe, self.shot());
+        let choice = ChosenWorld::new(title, recipe, self.shot());
         self.document.amend(|now| now.choice = Some(choice));
     }
 
-    pub(super) fn take_in_direction(&mut self) {
+    pub(super) fn poll_director(&mut self) {
         for report in self.director.worker.results() {
             match report {
-                Report::Dragged { recipe, gap, searching } => {
+                DirectorEvent::Dragged { recipe, gap, searching } => {
                     (self.director.gap, self.director.searching) = (Some(gap), searching);
                     self.show_steered(recipe);
                 }
-                Report::Solving(progress) => {
+                DirectorEvent::Solving(progress) => {
                     self.director.solving = Some((progress.simulations, progress.miss));
                     progress.best.into_iter().for_each(|best| self.show_solution("Closest so far", best));
                 }
-                Report::Solved(search, outcome, several) => self.finish_solving(search, &outcome, several),
-                Report::Aimed(name, start) => self.take_throw(&name, &start),
+                DirectorEvent::Solved(search, outcome, several) => {
+                    self.finish_solving(search, &outcome, several)
+                }
+                DirectorEvent::Aimed(name, start) => self.take_throw(&name, &start),
             }
         }
         if !self.director.worker.is_busy() {
@@ -206,9 +118,9 @@ fn pin(goal: &Goal, place: KeyPlace, target: &DragTarget) -> Option<Goal> {
     (!goal.conditions.is_empty() || !goal.is_plain()).then_some(goal)
 }
 
-fn chase(drag: &mut Drag, link: &Link<Report>) {
+fn chase(drag: &mut Drag, link: &JobContext<DirectorEvent>) {
     let report = |drag: &Drag, searching| {
-        link.send(Report::Dragged { recipe: drag.recipe(), gap: drag.gap(), searching })
+        link.send(DirectorEvent::Dragged { recipe: drag.recipe(), gap: drag.gap(), searching })
     };
     for _ in 0..UPDATES {
         let gap = drag.update(UPDATE);

@@ -5,7 +5,7 @@ use manyworlds_worlds::{Metric, Motion, Selection, Worlds};
 use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
+pub enum Statistic {
     Rest,
     Impacts,
     Spin,
@@ -17,7 +17,7 @@ pub enum Measure {
     EndZ,
 }
 
-impl Measure {
+impl Statistic {
     pub const ALL: [Self; 9] = [
         Self::Rest,
         Self::Impacts,
@@ -92,7 +92,7 @@ impl Measure {
 
 /// All that measuring needs.
 #[derive(Clone)]
-pub struct Ruler {
+pub struct Measurer {
     pub worlds: Worlds,
     /// The bodies that are looked at; at least one, unless none moves.
     pub bodies: Vec<usize>,
@@ -102,22 +102,22 @@ pub struct Ruler {
     pub motion: Option<Motion>,
 }
 
-impl Ruler {
-    fn metric(&self, measure: Measure) -> Option<Metric> {
+impl Measurer {
+    fn metric(&self, measure: Statistic) -> Option<Metric> {
         Some(match measure {
-            Measure::Rest => Metric::Rest,
-            Measure::Impacts => Metric::Impacts,
-            Measure::Spin => Metric::Spin,
-            Measure::Height => Metric::Height,
-            Measure::Usage => Metric::Usage,
-            Measure::Miss if !self.goals.is_empty() => Metric::Miss(self.goals.clone()),
-            Measure::Like => Metric::Like(self.motion.clone()?),
-            Measure::Miss | Measure::EndX | Measure::EndZ => return None,
+            Statistic::Rest => Metric::Rest,
+            Statistic::Impacts => Metric::Impacts,
+            Statistic::Spin => Metric::Spin,
+            Statistic::Height => Metric::Height,
+            Statistic::Usage => Metric::Usage,
+            Statistic::Miss if !self.goals.is_empty() => Metric::Miss(self.goals.clone()),
+            Statistic::Like => Metric::Like(self.motion.clone()?),
+            Statistic::Miss | Statistic::EndX | Statistic::EndZ => return None,
         })
     }
 
     /// In the units of the screen, by ascending id. One that cannot be had is NaN.
-    pub fn values(&self, among: &Selection, measure: Measure) -> Vec<f64> {
+    pub fn values(&self, among: &Selection, measure: Statistic) -> Vec<f64> {
         match (self.metric(measure), measure) {
             (Some(metric), _) => self
                 .worlds
@@ -125,14 +125,14 @@ impl Ruler {
                 .iter()
                 .map(|it| it.1 * measure.scale())
                 .collect(),
-            (None, Measure::EndX) => self.ends(&among.ids()).iter().map(|end| end[0]).collect(),
-            (None, Measure::EndZ) => self.ends(&among.ids()).iter().map(|end| end[2]).collect(),
+            (None, Statistic::EndX) => self.ends(&among.ids()).iter().map(|end| end[0]).collect(),
+            (None, Statistic::EndZ) => self.ends(&among.ids()).iter().map(|end| end[2]).collect(),
             (None, _) => vec![f64::NAN; among.count() as usize],
         }
     }
 
     /// Best first.
-    pub fn rank(&self, among: &Selection, measure: Measure) -> Option<Vec<(u64, f64)>> {
+    pub fn rank(&self, among: &Selection, measure: Statistic) -> Option<Vec<(u64, f64)>> {
         let ranked = self.worlds.rank(among, &self.metric(measure)?, &self.bodies);
         Some(ranked.into_iter().map(|(id, value)| (id, value * measure.scale())).collect())
     }
@@ -157,7 +157,7 @@ pub fn span(values: &[f64], trim: f64) -> Option<[f64; 2]> {
 /// Keeps the worlds whose measure is in a range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Brush {
-    pub measure: Measure,
+    pub measure: Statistic,
     pub range: [f64; 2],
 }
 
@@ -165,4 +165,9 @@ impl Brush {
     pub fn holds(&self, value: f64) -> bool {
         (self.range[0]..=self.range[1]).contains(&value)
     }
+}
+
+/// With commas between the thousands.
+pub fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }

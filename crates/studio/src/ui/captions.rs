@@ -1,7 +1,7 @@
 //! The icon, the label and the tip of each command.
 
-use super::{Addition, Command, Switch};
-use crate::ui::icons;
+use super::icons;
+use crate::command::{Addition, Switch, Tool, UiCommand};
 
 /// How a command is shown.
 pub struct About {
@@ -10,7 +10,7 @@ pub struct About {
     pub tip: &'static str,
 }
 
-impl Command {
+impl UiCommand {
     pub(crate) fn about(&self) -> About {
         let (icon, label, tip) = match self {
             Self::Welcome => ("", "Start screen", "Examples and recent files"),
@@ -87,10 +87,11 @@ impl Command {
     }
 }
 
-pub(crate) type Words = (&'static str, &'static str, &'static str);
+/// An icon, a label and a tip.
+type Caption = (&'static str, &'static str, &'static str);
 
 impl Switch {
-    fn about(self) -> Words {
+    fn about(self) -> Caption {
         match self {
             Self::Paths => {
                 (icons::PATHS, "Paths", "Show the paths of the world in view, and of the sampled ones")
@@ -110,7 +111,7 @@ impl Switch {
 }
 
 impl Addition {
-    fn about(self) -> Words {
+    fn about(self) -> Caption {
         match self {
             Self::Die => (icons::DIE, "Die", ""),
             Self::Box => (icons::BOX, "Box", ""),
@@ -147,6 +148,38 @@ impl Addition {
                 (icons::BOUNCE, "Key: pin a bounce", "The one nearest to this frame, where it is now")
             }
             Self::KeySettles => (icons::KEY, "Key: comes to rest on this frame", ""),
+        }
+    }
+}
+
+impl Tool {
+    fn about(self) -> Caption {
+        match self {
+            Self::Move => (
+                icons::MOVE,
+                "Move",
+                "On the first frame, place a body. On a later one, drag it and the motion follows",
+            ),
+            Self::Rotate => (
+                icons::ROTATE,
+                "Rotate",
+                "On the first frame, turn a body. On a later one, the motion follows",
+            ),
+            Self::Scale => (icons::SCALE, "Scale", "Resize a body or a region"),
+            Self::Throw => (icons::THROW, "Throw", "Aim a body's start velocity"),
+            Self::Pose => {
+                (icons::FIGURE, "Pose", "Drag a hand, a foot or the end of a chain to set its start pose")
+            }
+            Self::Want => (icons::WANT, "Want", "Draw a rectangle that the body must pass through"),
+            Self::Avoid => (icons::AVOID, "Avoid", "Draw a rectangle that the body must keep out of"),
+            Self::Sketch => (icons::SKETCH, "Sketch", "Draw a path, and the body is thrown to follow it"),
+            Self::Key => (icons::KEY, "Key", "Click where the body must be"),
+            Self::Place => {
+                (icons::SPOT, "Place on screen", "Click where the body must be in the camera's picture")
+            }
+            Self::Face => {
+                (icons::FACE, "Face the camera", "Click the side of a body that must face the camera")
+            }
         }
     }
 }

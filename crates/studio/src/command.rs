@@ -1,0 +1,227 @@
+//! Everything that a menu, a button or a shortcut can ask for, with its keys.
+
+use std::path::PathBuf;
+
+use eframe::egui::{Key, KeyboardShortcut, Modifiers};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum UiCommand {
+    Welcome,
+    New,
+    Restart,
+    Open,
+    Save,
+    SaveAs,
+    Import,
+    ImportRagdoll,
+    Export,
+    SaveWorlds,
+    Quit,
+    /// What a file dialog, or a dropped file, comes to.
+    WithFile(FileAction, PathBuf),
+    /// By its place among the built-in examples.
+    OpenExample(usize),
+    Undo,
+    Redo,
+    Duplicate,
+    Delete,
+    Add(Addition),
+    Use(Tool),
+    Sample,
+    Refine,
+    ClearWorlds,
+    Solve,
+    SolveAfresh,
+    SolveSeveral,
+    Carry,
+    Stop,
+    Star,
+    AsWritten,
+    Play,
+    ToStart,
+    ToEnd,
+    NextFrame,
+    PreviousFrame,
+    NextEvent,
+    PreviousEvent,
+    FrameSelection,
+    FrameAll,
+    LookFrom(ViewSide),
+    Toggle(Switch),
+    Shortcuts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileAction {
+    Open,
+    Save,
+    Import,
+    Ragdoll,
+    Export,
+    SaveWorlds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViewSide {
+    Front,
+    Back,
+    Right,
+    Left,
+    Top,
+    Bottom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Switch {
+    Paths,
+    Rejected,
+    Ghosts,
+    Heat,
+    Snap,
+    Loop,
+    Orthographic,
+    Camera,
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Addition {
+    Die,
+    Box,
+    Sphere,
+    Capsule,
+    Cylinder,
+    Plane,
+    Joint,
+    Push,
+    Torque,
+    Spring,
+    Field,
+    Pair,
+    Camera,
+    WantBox,
+    WantSphere,
+    WantFace,
+    WantHit,
+    AvoidBox,
+    AvoidSphere,
+    AvoidHit,
+    WantVisible,
+    WantBounces,
+    Key,
+    KeyBounce,
+    KeySettles,
+}
+
+/// What the left button does in the viewport.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Move,
+    Rotate,
+    Scale,
+    Throw,
+    Pose,
+    Want,
+    Avoid,
+    Key,
+    Sketch,
+    /// These two are offered while a camera is looked through.
+    Place,
+    Face,
+}
+
+impl Tool {
+    /// As they stand in the bar, in groups.
+    pub(crate) const BAR: [&[Self]; 2] = [
+        &[Self::Move, Self::Rotate, Self::Scale, Self::Throw, Self::Pose],
+        &[Self::Want, Self::Avoid, Self::Key, Self::Sketch],
+    ];
+
+    /// Whether it works through the selection's gizmo. Any other has the pointer to itself, in `viewport::tools`.
+    pub(crate) fn has_gizmo(self) -> bool {
+        matches!(self, Self::Move | Self::Rotate | Self::Scale | Self::Throw)
+    }
+}
+
+const NONE: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const BOTH: Modifiers = CTRL.plus(SHIFT);
+
+/// A command's first entry is the one that menus show. Those after it are Maya's, or other habits.
+pub const SHORTCUTS: &[(UiCommand, Modifiers, Key)] = &[
+    (UiCommand::New, CTRL, Key::N),
+    (UiCommand::Open, CTRL, Key::O),
+    (UiCommand::Save, CTRL, Key::S),
+    (UiCommand::SaveAs, BOTH, Key::S),
+    (UiCommand::Import, CTRL, Key::I),
+    (UiCommand::Export, CTRL, Key::E),
+    (UiCommand::Quit, CTRL, Key::Q),
+    (UiCommand::Undo, CTRL, Key::Z),
+    (UiCommand::Redo, BOTH, Key::Z),
+    (UiCommand::Redo, CTRL, Key::Y),
+    (UiCommand::Duplicate, CTRL, Key::D),
+    (UiCommand::Duplicate, SHIFT, Key::D),
+    (UiCommand::Delete, NONE, Key::Delete),
+    (UiCommand::Delete, NONE, Key::X),
+    (UiCommand::Use(Tool::Move), NONE, Key::G),
+    (UiCommand::Use(Tool::Move), NONE, Key::W),
+    (UiCommand::Use(Tool::Rotate), NONE, Key::R),
+    (UiCommand::Use(Tool::Rotate), NONE, Key::E),
+    (UiCommand::Use(Tool::Scale), NONE, Key::S),
+    (UiCommand::Use(Tool::Throw), NONE, Key::T),
+    (UiCommand::Use(Tool::Pose), NONE, Key::J),
+    (UiCommand::Use(Tool::Want), NONE, Key::B),
+    (UiCommand::Use(Tool::Avoid), SHIFT, Key::B),
+    (UiCommand::Use(Tool::Key), NONE, Key::K),
+    (UiCommand::Use(Tool::Sketch), NONE, Key::D),
+    (UiCommand::Sample, NONE, Key::F5),
+    (UiCommand::Solve, NONE, Key::F6),
+    (UiCommand::Refine, NONE, Key::M),
+    (UiCommand::Stop, NONE, Key::Escape),
+    (UiCommand::Star, SHIFT, Key::S),
+    (UiCommand::Play, NONE, Key::Space),
+    (UiCommand::ToStart, SHIFT, Key::ArrowLeft),
+    (UiCommand::ToEnd, SHIFT, Key::ArrowRight),
+    (UiCommand::PreviousFrame, NONE, Key::ArrowLeft),
+    (UiCommand::NextFrame, NONE, Key::ArrowRight),
+    (UiCommand::NextEvent, NONE, Key::ArrowUp),
+    (UiCommand::PreviousEvent, NONE, Key::ArrowDown),
+    (UiCommand::FrameSelection, NONE, Key::F),
+    (UiCommand::FrameSelection, NONE, Key::Period),
+    (UiCommand::FrameAll, NONE, Key::A),
+    (UiCommand::FrameAll, NONE, Key::Home),
+    (UiCommand::LookFrom(ViewSide::Front), NONE, Key::Num1),
+    (UiCommand::LookFrom(ViewSide::Back), CTRL, Key::Num1),
+    (UiCommand::LookFrom(ViewSide::Right), NONE, Key::Num3),
+    (UiCommand::LookFrom(ViewSide::Left), CTRL, Key::Num3),
+    (UiCommand::LookFrom(ViewSide::Top), NONE, Key::Num7),
+    (UiCommand::LookFrom(ViewSide::Bottom), CTRL, Key::Num7),
+    (UiCommand::Toggle(Switch::Orthographic), NONE, Key::Num5),
+    (UiCommand::Toggle(Switch::Camera), NONE, Key::Num0),
+    (UiCommand::Toggle(Switch::Paths), NONE, Key::P),
+    (UiCommand::Toggle(Switch::Ghosts), SHIFT, Key::G),
+    (UiCommand::Toggle(Switch::Heat), NONE, Key::H),
+    (UiCommand::Shortcuts, NONE, Key::F1),
+];
+
+impl UiCommand {
+    pub(crate) fn shortcut(&self) -> Option<KeyboardShortcut> {
+        SHORTCUTS.iter().find(|it| it.0 == *self).map(|it| KeyboardShortcut::new(it.1, it.2))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_commands_share_a_shortcut() {
+        for (place, (_, modifiers, key)) in SHORTCUTS.iter().enumerate() {
+            assert!(
+                SHORTCUTS[..place].iter().all(|other| (&other.1, &other.2) != (modifiers, key)),
+                "{key:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What bodies, tables and goals are called in lists and labels.
+
+use manyworlds_shot::{Condition, FacingTarget, Geometry, Goal, GoalKind, Group, Hits, Region, When};
+use nalgebra::Vector3;
+
+use super::icons;
+use crate::session::{Moment, Session};
+
+/// The tables that the scene's list shows after the bodies.
+pub const TABLES: [(&str, &str); 7] = [
+    ("pair", icons::PARTS),
+    ("joint", icons::JOINT),
+    ("push", icons::FORCE),
+    ("torque", icons::FORCE),
+    ("spring", icons::FORCE),
+    ("field", icons::FORCE),
+    ("camera", icons::CAMERA),
+];
+
+/// Each face's axis, in the order of a die's pips. `scene.wgsl` draws them so.
+pub const FACES: [(&str, [f64; 3]); 6] = [
+    ("-y", [0., -1., 0.]),
+    ("+x", [1., 0., 0.]),
+    ("+z", [0., 0., 1.]),
+    ("-z", [0., 0., -1.]),
+    ("-x", [-1., 0., 0.]),
+    ("+y", [0., 1., 0.]),
+];
+
+pub fn face_name(axis: &Vector3<f64>, is_die: bool) -> String {
+    match FACES.iter().position(|face| Vector3::from(face.1).dot(axis) > 0.999) {
+        Some(face) if is_die => (face + 1).to_string(),
+        Some(face) => FACES[face].0.to_uppercase().replace('-', "−"),
+        None => "one side".into(),
+    }
+}
+
+pub fn body_icon(session: &Session, body: usize) -> &'static str {
+    match &session.shot().bodies[body].visuals[..] {
+        _ if session.stage.props[body].is_die() => icons::DIE,
+        [only] => match only.geometry {
+            Geometry::Plane => icons::PLANE,
+            Geometry::Sphere { .. } => icons::SPHERE,
+            Geometry::Capsule { .. } => icons::CAPSULE,
+            Geometry::Cylinder { .. } => icons::CYLINDER,
+            Geometry::Box { .. } => icons::BOX,
+            Geometry::Mesh(_) => icons::MESH,
+        },
+        _ => icons::PARTS,
+    }
+}
+
+/// Its name, or else what it asks in a few words. Its kind is left to its icon.
+pub fn goal_title(session: &Session, goal: &Goal) -> String {
+    let name = |body: &usize| session.shot().bodies[*body].name.as_str();
+    let is_die = goal.bodies.iter().all(|&body| session.stage.props[body].is_die());
+    let mut words: Vec<String> = Vec::new();
+    for condition in &goal.conditions {
+        words.push(match condition {
+            Condition::Inside(Region::Box { .. }) => "in box".into(),
+            Condition::Inside(Region::Sphere { .. }) => "in sphere".into(),
+            Condition::Inside(Region::Frustum { .. }) => "in rectangle".into(),
+            Condition::Up { axis, .. } => format!("{} up", face_name(axis, is_die)),
+            Condition::Facing { axis, toward: FacingTarget::Camera(_), .. } => {
+                format!("{} to camera", face_name(axis, is_die))
+            }
+            Condition::Screen(_) => "on screen".into(),
+            Condition::Resting(true) if goal.conditions.len() > 1 => continue,
+            Condition::Position { .. } | Condition::Rotation { .. } if goal.kind == GoalKind::Key => continue,
+            other => other.word().into(),
+        });
+    }
+    words.extend(goal.sight.as_ref().map(|sight| sight.word().into()));
+    words.extend(goal.events.bounces.and(goal.words().into_iter().next()));
+    words.extend(goal.hits.iter().map(|hits| {
+        let between = if matches!(hits, Hits::InOrder(_)) { " then " } else { " or " };
+        format!("hits {}", hits.others().iter().map(name).collect::<Vec<_>>().join(between))
+    }));
+    words.extend(goal.follow.as_ref().map(|_| "follows a path".into()));
+    let who = match (&session.names_of(&goal.bodies)[..], goal.group) {
+        ([only], _) if goal.bodies.len() == 1 => (*only).into(),
+        ([group], Group::All) => format!("every {group}"),
+        ([group], Group::Any) => format!("any {group}"),
+        _ => format!("{} bodies", goal.bodies.len()),
+    };
+    let event = match Moment::of(goal) {
+        Moment::Bounce(number) => format!("bounce {number}"),
+        _ => if goal.events.settles { "settles" } else { "" }.into(),
+    };
+    let when = match goal.when {
+        When::End if words.is_empty() => "at the end".into(),
+        When::End => "ends".into(),
+        When::At(time) => format!("at frame {}", session.frame_number(time)),
+        When::During(window) => {
+            format!("at {}–{}", session.frame_number(window[0]), session.frame_number(window[1]))
+        }
+        When::Anytime => String::new(),
+    };
+    let not = if goal.kind == GoalKind::Avoid { "never" } else { "" };
+    let parts = [who, not.into(), event, when, words.join(", ")];
+    goal.name
+        .clone()
+        .unwrap_or_else(|| parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" "))
+}
