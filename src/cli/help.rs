@@ -44,7 +44,8 @@ fn every_command_has_examples_that_parse() {
 #[test]
 fn every_command_in_the_manual_parses_and_every_command_is_listed() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = ["", "guides", "reference", "internals"].map(|it| root.join("docs").join(it));
+    let pages = folders.iter().flat_map(|it| fs::read_dir(it).unwrap()).map(|entry| entry.unwrap().path());
     for page in pages.filter(|page| page.is_file()).chain([root.join("README.md")]) {
         let text = fs::read_to_string(&page).unwrap();
         commands(&text).iter().for_each(|words| assert_parses(&page.to_string_lossy(), words));

@@ -1,6 +1,6 @@
 //! Inverse kinematics: turning the joints of a tree, within their limits, until some points reach their targets.
 //!
-//! Three methods share one problem, one loop and one way out of a dead end. `docs/figures.md` compares them.
+//! Three methods share one problem, one loop and one way out of a dead end: see `docs/internals/ik.md`.
 //!
 //! Internal to manyworlds: nothing here is a stable interface.
 

@@ -1,7 +1,7 @@
 //! The differentiable rigid-body engine: S(t, u), with no files, threads or randomness.
 //!
 //! A [`Blueprint`] compiles to a [`Scene`]. A [`Simulation`] plays one world of it for some [`Parameters`],
-//! and leaves a [`Recording`]. `docs/physics.md` explains the method.
+//! and leaves a [`Recording`]. `docs/internals/physics.md` explains the method.
 //!
 //! Internal to manyworlds: nothing here is a stable interface.
 

@@ -1,4 +1,4 @@
-"""Measures what a cluster costs beside one process, and prints the tables of docs/farm.md.
+"""Measures what a cluster costs beside one process, and prints the tables of docs/internals/performance.md.
 
 It needs a quiet machine, and a release build on the PATH or in MANYWORLDS.
 """

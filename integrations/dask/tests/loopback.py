@@ -13,7 +13,7 @@ from distributed import Client
 
 ROOT = Path(__file__).resolve().parents[3]
 LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-# The last two are those that docs/farm.md advises.
+# The last two are those that docs/guides/farm.md advises.
 SETTINGS = {
     "DASK_LOGGING__DISTRIBUTED": "warning",
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",

@@ -53,7 +53,7 @@ def here(command: str) -> str:
 
 
 def worlds(store: str) -> dict[int, bytes]:
-    """Each world's record, read as docs/store.md describes."""
+    """Each world's record, read as docs/internals/store-format.md describes."""
     data, offset, records = Path(store).read_bytes(), 12, {}
     while offset < len(data):
         tag, length, first, _, count = struct.unpack_from("<4sIQQI", data, offset)

@@ -1,4 +1,4 @@
-//! Stores on disk, taken apart as `docs/store.md` describes them.
+//! Stores on disk, taken apart as `docs/internals/store-format.md` describes them.
 
 use std::fs;
 use std::ops::Range;
