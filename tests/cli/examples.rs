@@ -213,6 +213,7 @@ fn props_come_to_rest_in_the_crate_without_overlap() {
 fn the_examples_in_the_shot_reference_make_one_shot() {
     let blocks = include_str!("../../docs/shots.md").split("```toml").skip(1);
     let text: String = blocks.map(|block| block.split_once("```").unwrap().0).collect();
+    let bodies = text.matches("[[body]]").count();
     let shot = Shot::build(&Source::new("shots.md", text), Path::new(&example("die")).parent()).unwrap();
-    assert_eq!((shot.bodies.len(), shot.warnings), (7, vec![]));
+    assert_eq!((shot.bodies.len(), shot.warnings), (bodies, vec![]));
 }
