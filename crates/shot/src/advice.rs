@@ -14,31 +14,55 @@ const HARMLESS_AT_BIRTH: f64 = 0.05;
 /// Further overlaps are only counted.
 const OVERLAPS_LISTED: usize = 5;
 
-pub fn nothing_varies(shot: &Shot) -> Option<Diagnostic> {
-    let blueprint = shot.scene.blueprint();
-    let say = |cause: &str, help: String| {
-        Some(
-            Diagnostic::new(&shot.source.name, format!("{cause}, so every world would be the same"))
-                .help(help),
+impl Shot {
+    /// If every world would be the same, a message that says so and what to add.
+    pub fn nothing_varies(&self) -> Option<Diagnostic> {
+        let blueprint = self.scene.blueprint();
+        let say = |cause: &str, help: String| {
+            Some(
+                Diagnostic::new(&self.source.name, format!("{cause}, so every world would be the same"))
+                    .help(help),
+            )
+        };
+        let Some(body) = blueprint.bodies.iter().find(|body| body.role.is_simulated()) else {
+            return say(
+                "nothing varies and physics moves no body",
+                "add a body that is not fixed, with a `vary`".into(),
+            );
+        };
+        if blueprint.impact.tilt > 0.0 || blueprint.impact.bounce > 0.0 || !self.scene.varied().is_empty() {
+            return None;
+        }
+        let vary = "`vary = { velocity = 0.3, spin = 90 }`";
+        say(
+            "nothing varies",
+            format!(
+                "add `vary = \"natural\"` at the top of the shot, or limits such as {vary} to body {:?}",
+                body.name
+            ),
         )
-    };
-    let Some(body) = blueprint.bodies.iter().find(|body| body.role.is_simulated()) else {
-        return say(
-            "nothing varies and physics moves no body",
-            "add a body that is not fixed, with a `vary`".into(),
-        );
-    };
-    if blueprint.impact.tilt > 0.0 || blueprint.impact.bounce > 0.0 || !shot.scene.varied().is_empty() {
-        return None;
     }
-    let vary = "`vary = { velocity = 0.3, spin = 90 }`";
-    say(
-        "nothing varies",
-        format!(
-            "add `vary = \"natural\"` at the top of the shot, or limits such as {vary} to body {:?}",
-            body.name
-        ),
-    )
+
+    /// If a motion has bodies born inside others, as when a heap grows up to its spout: what to say of the first.
+    pub fn born_inside(&self, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> Option<String> {
+        let layout = Layout::of(&self.scene);
+        let is_late = |(_, body): &(usize, &Body)| {
+            body.born > 0.0 && body.born <= self.duration && body.role.is_simulated()
+        };
+        layout.bodies.iter().enumerate().filter(is_late).find_map(|(body, Body { name, born, .. })| {
+        let at = |body: usize| layout.place(body, pose(body, *born));
+        let own = at(body);
+        (0..layout.bodies.len()).filter(|&other| layout.can_touch(body, other, *born)).find_map(|other| {
+            let gap = layout.gap_under(&own, &at(other), -HARMLESS_AT_BIRTH, *born)?;
+            (!are_joined(&self.scene, body, other, *born)).then(|| format!(
+                "{name:?} is born {} inside {:?} at {}, and is pushed out: start it further away, or at another time",
+                length(-gap),
+                layout.bodies[other].name,
+                self.clock().describe(*born),
+            ))
+        })
+    })
+    }
 }
 
 /// If a size in metres suggests that its file is in another unit: the doubt, to follow a name, and the way out.
@@ -100,27 +124,6 @@ pub fn released_inside(scene: &Scene, body: usize) -> Option<(String, String)> {
         let cause = format!("lets it go {} inside {name:?}, which will knock it", length(-gap));
         (!are_joined(scene, body, other, time))
             .then(|| (cause, format!("move it, or add `ignore = {name:?}`")))
-    })
-}
-
-/// If a motion has bodies born inside others, as when a heap grows up to its spout: what to say of the first.
-pub fn born_inside(shot: &Shot, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> Option<String> {
-    let layout = Layout::of(&shot.scene);
-    let is_late = |(_, body): &(usize, &Body)| {
-        body.born > 0.0 && body.born <= shot.duration && body.role.is_simulated()
-    };
-    layout.bodies.iter().enumerate().filter(is_late).find_map(|(body, Body { name, born, .. })| {
-        let at = |body: usize| layout.place(body, pose(body, *born));
-        let own = at(body);
-        (0..layout.bodies.len()).filter(|&other| layout.can_touch(body, other, *born)).find_map(|other| {
-            let gap = layout.gap_under(&own, &at(other), -HARMLESS_AT_BIRTH, *born)?;
-            (!are_joined(&shot.scene, body, other, *born)).then(|| format!(
-                "{name:?} is born {} inside {:?} at {}, and is pushed out: start it further away, or at another time",
-                length(-gap),
-                layout.bodies[other].name,
-                shot.clock().describe(*born),
-            ))
-        })
     })
 }
 

@@ -31,8 +31,6 @@ pub(crate) struct Zoom {
 
 impl Camera {
     pub const USUAL_ASPECT: f64 = 16.0 / 9.0;
-    /// In degrees.
-    pub const USUAL_FOV: f64 = 40.0;
 
     pub fn pose(&self, time: f64) -> Isometry3<f64> {
         pose_at(&self.keyframes, time)

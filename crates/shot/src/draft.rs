@@ -204,3 +204,13 @@ impl Draft {
 pub fn start_center(body: &physics::Body) -> Vector3<f64> {
     (body.pose * Point3::from(body.mass.center)).coords
 }
+
+/// Two frames in the world, as frames of a joint's body and of its base.
+pub fn own_frames(
+    bodies: &[physics::Body],
+    body: usize,
+    base: Option<usize>,
+    [own, other]: [Isometry3<f64>; 2],
+) -> [Isometry3<f64>; 2] {
+    [bodies[body].pose.inv_mul(&own), base.map_or(other, |base| bodies[base].pose.inv_mul(&other))]
+}

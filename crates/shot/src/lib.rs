@@ -5,6 +5,7 @@
 
 mod advice;
 mod assets;
+mod body;
 mod cache;
 mod camera;
 mod clock;
@@ -13,10 +14,13 @@ mod document;
 mod draft;
 mod goal;
 mod import;
+pub mod keys;
 mod layout;
 pub mod limits;
+mod load;
 mod material;
 mod mesh;
+mod names;
 mod piece;
 mod preset;
 mod ragdoll;
@@ -31,8 +35,8 @@ mod source;
 mod speed;
 mod stored;
 mod trace;
-mod visual;
 
+pub use body::{Body, BodyGroup, Geometry, Visual};
 pub use camera::Camera;
 pub use clock::{Clock, Time};
 pub use diagnostic::{Diagnostic, Place, length};
@@ -40,12 +44,10 @@ pub use goal::{
     Bounce, Condition, Events, FacingTarget, Fit, Follow, Goal, GoalKind, Group, Hits, PathMark,
     RESTING_SPEED, RESTING_SPIN, Region, Sight, Spot, When, rests,
 };
-pub use material::MATERIALS;
 pub use ragdoll::{Clip, Ragdoll, Strain};
 pub use rate::FrameRate;
 pub use read::{load_targets, parse_targets};
 pub use setup::Setup;
-pub use shot::{Body, BodyGroup, Shot};
+pub use shot::Shot;
 pub use source::Source;
 pub use speed::Speed;
-pub use visual::{Geometry, Visual};

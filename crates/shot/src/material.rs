@@ -43,13 +43,3 @@ pub(crate) const NAMED: [(&str, Named); 14] = [
     ("stone", named(2600.0, 0.6, 0.35, 0.025)),
     ("wood", named(700.0, 0.45, 0.4, 0.02)),
 ];
-
-/// What a body's `material` may be.
-pub const MATERIALS: [&str; NAMED.len()] = {
-    let (mut names, mut index) = ([""; NAMED.len()], 0);
-    while index < names.len() {
-        names[index] = NAMED[index].0;
-        index += 1;
-    }
-    names
-};

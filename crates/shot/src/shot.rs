@@ -1,20 +1,15 @@
 //! A loaded, checked shot.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use manyworlds_formats::{Binding, Mesh, Original};
+use manyworlds_formats::Original;
 use manyworlds_physics::Scene;
-use nalgebra::Isometry3;
 
-use crate::assets::Assets;
-use crate::document::Document;
-use crate::read::Names;
-use crate::source::read_text;
+use crate::names::Names;
 use crate::{
-    Camera, Clock, Diagnostic, FrameRate, Goal, Ragdoll, Region, Setup, Source, Speed, Time, Visual, advice,
-    read,
+    Body, BodyGroup, Camera, Clock, Diagnostic, FrameRate, Goal, Ragdoll, Setup, Source, Speed, Time,
 };
 
 /// What the artist has set up, checked and compiled. Bodies have the same indices here and in the scene.
@@ -51,68 +46,7 @@ pub struct Shot {
     pub setup: Arc<Setup>,
 }
 
-/// How a body looks, and where it came from.
-#[derive(Clone, Debug)]
-pub struct Body {
-    pub name: String,
-    pub visuals: Vec<Visual>,
-    /// Its place among the file's `[[body]]` tables. Copies share one, and an imported body has one only if a
-    /// table adjusts it.
-    pub table: Option<usize>,
-    /// The imported node that it stands for.
-    pub binding: Option<Binding>,
-}
-
-/// The copies of one table, or the bodies that name one `group`.
-#[derive(Clone, Debug)]
-pub struct BodyGroup {
-    pub name: String,
-    /// At least one.
-    pub bodies: Vec<usize>,
-    /// Where copies were scattered.
-    pub scatter: Option<Region>,
-}
-
-impl Body {
-    /// All of its visuals as one mesh, in its own frame and with their colours.
-    pub fn mesh(&self) -> Arc<Mesh> {
-        if let [Visual { geometry, pose, color: None }] = &self.visuals[..]
-            && *pose == Isometry3::identity()
-        {
-            return geometry.mesh();
-        }
-        let mut whole = Mesh::default();
-        for visual in &self.visuals {
-            let mut mesh = visual.geometry.mesh().transformed(&visual.pose.to_homogeneous());
-            if let Some(color) = visual.color {
-                mesh.paint(color);
-            }
-            whole.append(&mesh);
-        }
-        Arc::new(whole)
-    }
-}
-
 impl Shot {
-    /// Reads a `.toml` shot, or a glTF scene that carries physics.
-    pub fn load(path: &Path) -> Result<Self, Diagnostic> {
-        let mut shot = Self::build(&Source::open(path)?, path.parent())?;
-        shot.inputs.push(path.into());
-        Ok(shot)
-    }
-
-    /// A file that `source` lacks is read from `folder`, if there is one. Meshes are prepared once for each
-    /// content, so building again from an earlier shot's `source` with edited text is quick.
-    pub fn build(source: &Source, folder: Option<&Path>) -> Result<Self, Diagnostic> {
-        let shot = read::shot(source, folder, false)?;
-        shot.may_simulate().map(|()| shot)
-    }
-
-    /// The shot of a store, which is built even if it has a [`Self::refusal`].
-    pub fn build_stored(source: &Source) -> Result<Self, Diagnostic> {
-        Ok(Self { source: source.clone(), ..read::shot(&source.upgraded(), None, source.is_first_edition)? })
-    }
-
     /// Why no new world of a stored shot may be simulated.
     pub fn refusal(&self) -> Option<&Diagnostic> {
         self.warnings.iter().find(|warning| warning.is_refusal)
@@ -121,28 +55,6 @@ impl Shot {
     /// The same as an error.
     pub fn may_simulate(&self) -> Result<(), Diagnostic> {
         self.refusal().cloned().map_or(Ok(()), Err)
-    }
-
-    /// Reads the goals of a criteria file, which holds `[[want]]`, `[[avoid]]` and `[[key]]` tables and any
-    /// cameras that they need. Of a whole shot, only those are read.
-    pub fn load_goals(&self, path: &Path) -> Result<Vec<Goal>, Diagnostic> {
-        Ok(self.read_goals(path)?.0)
-    }
-
-    /// A criteria file and the tracks that it names, which no output may overwrite.
-    pub fn inputs_of_goals(&self, path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-        Ok([self.read_goals(path)?.1.paths_on_disk(), vec![path.into()]].concat())
-    }
-
-    fn read_goals(&self, path: &Path) -> Result<(Vec<Goal>, Assets), Diagnostic> {
-        let (name, text) = (path.display().to_string(), read_text(path)?);
-        let mut assets = Assets::new(path.parent(), Default::default());
-        Ok((read::criteria(self, Document::new(&name, &text), &mut assets)?, assets))
-    }
-
-    /// Goals from text, which messages call `name`. It can name only the tracks that the shot has.
-    pub fn parse_goals(&self, name: &str, text: &str) -> Result<Vec<Goal>, Diagnostic> {
-        read::criteria(self, Document::new(name, text), &mut Assets::new(None, self.source.files.clone()))
     }
 
     /// The index of a body, or an error that suggests the nearest name.
@@ -182,16 +94,6 @@ impl Shot {
     /// Until it is born, a body is not shown. A birth that rounding has put a hair after a frame counts as on it.
     pub fn is_born(&self, body: usize, time: f64) -> bool {
         self.scene.blueprint().bodies[body].born <= time + 1e-9
-    }
-
-    /// If every world would be the same, a message that says so and what to add.
-    pub fn nothing_varies(&self) -> Option<Diagnostic> {
-        advice::nothing_varies(self)
-    }
-
-    /// A warning if, with each body at these poses over time, one is born inside another.
-    pub fn born_inside(&self, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> Option<String> {
-        advice::born_inside(self, pose)
     }
 
     pub fn clock(&self) -> Clock {

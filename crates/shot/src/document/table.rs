@@ -1,15 +1,18 @@
-//! A table whose keys are known.
+//! A table, read by the declarations of its keys.
 
 use std::rc::Rc;
+use std::str::FromStr;
 
 use toml::de::{DeTable, DeValue};
 
 use super::{Document, Result, Value, suggest};
-use crate::Diagnostic;
+use crate::keys::{self, KeySpec};
+use crate::{Diagnostic, limits};
 
 pub(crate) struct Table<'a> {
     pub(super) document: Document<'a>,
-    pub(super) raw: &'a DeTable<'a>,
+    pub(super) contents: Contents<'a>,
+    pub keys: Rc<[KeySpec]>,
     pub offset: usize,
     /// The path to it within its owner, such as `vary`; empty for the owner itself.
     pub(super) path: String,
@@ -17,36 +20,73 @@ pub(crate) struct Table<'a> {
     pub(super) owner: Rc<str>,
 }
 
+pub(super) enum Contents<'a> {
+    Full(&'a DeTable<'a>),
+    /// The value of its first key, written in place of the table.
+    Short(Value<'a>),
+}
+
 impl<'a> Table<'a> {
-    pub fn top(document: Document<'a>, raw: &'a DeTable<'a>) -> Self {
-        Self { document, raw, offset: 0, path: String::new(), owner: "".into() }
+    pub fn top(document: Document<'a>, raw: &'a DeTable<'a>, keys: &[KeySpec]) -> Result<Self> {
+        let (contents, keys) = (Contents::Full(raw), keys.into());
+        Self { document, contents, keys, offset: 0, path: String::new(), owner: "".into() }.checked()
     }
 
-    /// Refuses the first key that is in none of the lists.
-    pub fn with_keys(self, known: &[&[&str]]) -> Result<Self> {
-        let known = || known.iter().copied().flatten().copied();
-        let unknown = self.raw.keys().filter(|key| known().all(|known| known != key.get_ref()));
-        match unknown.min_by_key(|key| key.span().start) {
-            None => Ok(self),
-            Some(key) => {
-                let message = format!("unknown key `{}`{}", self.path_to(key.get_ref()), within(&self.owner));
-                Err(self.document.at(key.span().start, message).help(suggest(key.get_ref(), known())))
+    /// Refuses the first key that is not declared.
+    pub(super) fn checked(self) -> Result<Self> {
+        let Contents::Full(raw) = self.contents else { return Ok(self) };
+        let is_known = |name: &str| self.keys.iter().any(|it| it.name.starts_with(name) && it.head() == name);
+        let Some(key) = raw.keys().filter(|key| !is_known(key.get_ref())).min_by_key(|key| key.span().start)
+        else {
+            return Ok(self);
+        };
+        let message = format!("unknown key `{}`{}", path_to(&self.path, key.get_ref()), within(&self.owner));
+        Err(self.document.at(key.span().start, message).help(suggest(key.get_ref(), keys::names(&self.keys))))
+    }
+
+    pub fn get(&self, key: &str) -> Option<Value<'a>> {
+        match &self.contents {
+            Contents::Full(raw) => raw.get_key_value(key).map(|(name, raw)| Value {
+                document: self.document,
+                raw: raw.get_ref(),
+                offset: raw.span().start,
+                path: path_to(&self.path, key),
+                owner: self.owner.clone(),
+                name: name.get_ref(),
+                siblings: self.keys.clone(),
+            }),
+            Contents::Short(value) => {
+                let name = self.keys[0].name;
+                (key == name).then(|| Value { name, siblings: self.keys.clone(), ..value.clone() })
             }
         }
     }
 
-    pub fn get(&self, key: &str) -> Option<Value<'a>> {
-        self.raw.get(key).map(|raw| Value {
-            document: self.document,
-            raw: raw.get_ref(),
-            offset: raw.span().start,
-            path: self.path_to(key),
-            owner: self.owner.clone(),
-        })
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.raw.contains_key(key)
+    pub fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.has(key))
+    }
+
+    /// As [`Value::amount`], or else the key's declared default. Without one, the key is needed.
+    pub fn amount(&self, key: &str) -> Result<f64> {
+        match self.default_of(key) {
+            Some((number, spec)) => Ok(spec.value.quantity().map_or(number, |it| it.to_si(number))),
+            None => self.need(key)?.amount(),
+        }
+    }
+
+    /// The same for a flag.
+    pub fn flag(&self, key: &str) -> Result<bool> {
+        self.default_of(key).map_or_else(|| self.need(key)?.flag(), |(flag, _)| Ok(flag))
+    }
+
+    /// `None` if the key is there.
+    fn default_of<T: FromStr>(&self, key: &str) -> Option<(T, KeySpec)> {
+        let mut forms = keys::forms(&self.keys, key).filter(|_| !self.has(key));
+        forms.find_map(|spec| Some((spec.default_text()?.parse().ok()?, *spec)))
     }
 
     pub fn need(&self, key: &str) -> Result<Value<'a>> {
@@ -82,20 +122,20 @@ impl<'a> Table<'a> {
     }
 
     /// The `[[key]]` tables. Messages call each by its name if it has one, and else by its number.
-    pub fn sections(&self, key: &str, known: &[&[&str]], most: usize) -> Result<Vec<Self>> {
+    pub fn sections(&self, key: &str) -> Result<Vec<Self>> {
         let Some(value) = self.get(key) else { return Ok(Vec::new()) };
         if !value.is_list() {
             return Err(value.error("must be a list of tables").help(format!("head each with [[{key}]]")));
         }
+        let keys = Rc::<[KeySpec]>::from(value.inner_keys());
         let section = |(index, item): (usize, Value<'a>)| {
-            let table = item.any_table()?;
-            let owner = match table.raw.get("name").map(toml::Spanned::get_ref) {
+            let owner = match item.raw_table()?.get("name").map(toml::Spanned::get_ref) {
                 Some(DeValue::String(name)) => format!("{key} {name:?}"),
                 _ => format!("{key} {}", index + 1),
             };
-            Self { path: String::new(), owner: owner.into(), ..table }.with_keys(known)
+            Value { path: String::new(), owner: owner.into(), ..item }.table_of(keys.clone())
         };
-        value.list(0..=most)?.into_iter().enumerate().map(section).collect()
+        value.list(0..=limits::TABLES)?.into_iter().enumerate().map(section).collect()
     }
 
     /// A message about the whole table. `what` follows its name.
@@ -107,10 +147,10 @@ impl<'a> Table<'a> {
         };
         self.document.at(self.offset, format!("{subject} {}", what.as_ref()))
     }
+}
 
-    fn path_to(&self, key: &str) -> String {
-        if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
-    }
+pub(super) fn path_to(table: &str, key: &str) -> String {
+    if table.is_empty() { key.into() } else { format!("{table}.{key}") }
 }
 
 pub(super) fn within(owner: &str) -> String {

@@ -1,7 +1,14 @@
 //! Values that are times: seconds on screen, or a frame such as `"1086f"`.
 
-use super::{Result, Value};
+use super::{Result, Table, Value};
 use crate::{Clock, Time, limits};
+
+impl Table<'_> {
+    /// Its `during` in physical seconds, or else for ever.
+    pub fn during(&self, clock: &Clock) -> Result<[f64; 2]> {
+        Ok(self.read("during", |it| it.window(clock))?.unwrap_or([0.0, f64::INFINITY]))
+    }
+}
 
 impl Value<'_> {
     /// As it is written.

@@ -6,10 +6,11 @@ use std::str::FromStr;
 
 use manyworlds_formats::{Color, Warning};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
-use toml::de::DeValue;
+use toml::de::{DeTable, DeValue};
 
-use super::table::within;
+use super::table::{Contents, path_to, within};
 use super::{Document, Result, Table, shortened, suggest};
+use crate::keys::{self, KeySpec, ValueType};
 use crate::{Diagnostic, limits};
 
 #[derive(Clone)]
@@ -20,6 +21,9 @@ pub(crate) struct Value<'a> {
     /// As in [`Table`]. The items of a list go by the list's.
     pub(super) path: String,
     pub(super) owner: Rc<str>,
+    /// Its key, and the declarations of the table that has that key.
+    pub(super) name: &'a str,
+    pub(super) siblings: Rc<[KeySpec]>,
 }
 
 impl<'a> Value<'a> {
@@ -66,7 +70,7 @@ impl<'a> Value<'a> {
 
     /// Whether it is a table with this key.
     pub fn has(&self, key: &str) -> bool {
-        self.any_table().is_ok_and(|table| table.has(key))
+        self.raw.as_table().is_some_and(|table| table.contains_key(key))
     }
 
     pub fn as_text(&self) -> Option<&'a str> {
@@ -98,24 +102,42 @@ impl<'a> Value<'a> {
         })
     }
 
-    pub(super) fn any_table(&self) -> Result<Table<'a>> {
-        let raw = self.raw.as_table().ok_or_else(|| self.expected("a table, in braces"))?;
-        let Self { document, offset, path, owner, .. } = self.clone();
-        Ok(Table { document, raw, offset, path, owner })
+    /// The types that its key is declared with.
+    fn types(&self) -> impl Iterator<Item = ValueType> {
+        keys::forms(&self.siblings, self.name).map(|key| key.value)
     }
 
-    pub fn table(&self, known: &[&[&str]]) -> Result<Table<'a>> {
-        if !self.is_table() {
-            return Err(self.expected(format!("a table, {{ {} }}", known.concat().join(", "))));
-        }
-        self.any_table()?.with_keys(known)
+    pub(super) fn inner_keys(&self) -> Vec<KeySpec> {
+        keys::inside(&self.siblings, self.name)
+    }
+
+    pub(super) fn raw_table(&self) -> Result<&'a DeTable<'a>> {
+        self.raw.as_table().ok_or_else(|| self.expected("a table, in braces"))
+    }
+
+    /// With the keys that are declared for it. Any other is refused.
+    pub fn table(&self) -> Result<Table<'a>> {
+        self.table_of(self.inner_keys().into())
+    }
+
+    pub(super) fn table_of(&self, keys: Rc<[KeySpec]>) -> Result<Table<'a>> {
+        let contents = match self.raw.as_table() {
+            Some(raw) => Contents::Full(raw),
+            None if self.types().any(|it| matches!(it, ValueType::ShortTable(_))) => {
+                Contents::Short(self.clone())
+            }
+            None => return Err(self.expected(format!("a table, {{ {} }}", keys::names(&keys).join(", ")))),
+        };
+        let Self { document, offset, path, owner, .. } = self.clone();
+        Table { document, contents, keys, offset, path, owner }.checked()
     }
 
     /// The keys and values of a table whose keys are names, in the file's order.
     pub fn entries(&self) -> Result<Vec<(&'a str, Self)>> {
-        let table = self.any_table()?;
-        let names = table.raw.keys().map(|key| &**key.get_ref());
-        let mut entries = Vec::from_iter(names.filter_map(|name| Some((name, table.get(name)?))));
+        let mut entries = Vec::from_iter(self.raw_table()?.iter().map(|(name, raw)| {
+            let (name, offset) = (&**name.get_ref(), raw.span().start);
+            (name, Self { raw: raw.get_ref(), offset, path: path_to(&self.path, name), ..self.clone() })
+        }));
         entries.sort_by_key(|(_, value)| value.offset);
         Ok(entries)
     }
@@ -172,14 +194,30 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A number within its key's declared range, with degrees turned into radians.
+    pub fn amount(&self) -> Result<f64> {
+        let Some((value, quantity)) = self.types().find_map(|it| Some((it, it.quantity()?))) else {
+            return self.signed();
+        };
+        let number = self.within(quantity.range[0]..=quantity.range[1])?;
+        if matches!(value, ValueType::Whole(_)) && number.fract() != 0.0 {
+            return Err(self.expected("a whole number"));
+        }
+        Ok(quantity.to_si(number))
+    }
+
+    /// Three of those, or one for all axes if its key allows that.
+    pub fn amounts(&self) -> Result<Vector3<f64>> {
+        match self.types().next() {
+            Some(ValueType::Number(_)) => self.amount().map(Vector3::repeat),
+            Some(ValueType::PerAxis(_)) if !self.is_list() => self.amount().map(Vector3::repeat),
+            _ => self.array(Self::amount).map(Vector3::from),
+        }
+    }
+
     pub fn whole(&self, range: RangeInclusive<i32>) -> Result<i32> {
         let number = self.within(f64::from(*range.start())..=f64::from(*range.end()))?;
         if number.fract() == 0.0 { Ok(number as i32) } else { Err(self.expected("a whole number")) }
-    }
-
-    /// A size, in metres.
-    pub fn size(&self) -> Result<f64> {
-        self.within(limits::SIZE)
     }
 
     /// A coordinate, a speed or the like, of either sign.
@@ -192,18 +230,8 @@ impl<'a> Value<'a> {
         self.within(0.0..=limits::COORDINATE)
     }
 
-    /// A force, a stiffness or the like.
-    pub fn strength(&self) -> Result<f64> {
-        self.within(0.0..=limits::STRENGTH)
-    }
-
     pub fn vector(&self) -> Result<Vector3<f64>> {
         self.array(Self::signed).map(Vector3::from)
-    }
-
-    /// One number for all axes, or one for each.
-    pub fn per_axis(&self, read: impl Fn(&Self) -> Result<f64>) -> Result<Vector3<f64>> {
-        if self.is_list() { self.array(read).map(Vector3::from) } else { read(self).map(Vector3::repeat) }
     }
 
     /// `[least, most]`.

@@ -8,6 +8,7 @@ use super::{Importer, listed};
 use crate::camera::keyframe;
 use crate::document::Result;
 use crate::draft::{Draft, Mover, Weight};
+use crate::keys::COLLIDER_KEYS;
 use crate::piece::{Form, Piece};
 use crate::{Geometry, limits, trace};
 
@@ -22,9 +23,6 @@ const STAND_IN: Geometry = Geometry::Sphere { radius: 0.05 };
 
 /// The kilograms of a body that has infinite mass, and yet can turn.
 const IMMOVABLE: f64 = 1e9;
-
-/// The keys by which a table says what a body collides as.
-const SHAPE_KEYS: &[&str] = &["collider", "box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts"];
 
 impl Importer<'_> {
     /// The body's own node comes first. `None` if the nodes have no shape.
@@ -81,7 +79,7 @@ impl Importer<'_> {
         }
         let help = "give it a [[body]] with `collider = true` to keep the shape that it starts with, or with another `collider`";
         if changes_size {
-            self.object(&mut draft, SHAPE_KEYS, "is keyed to change its size, and a body is rigid", help);
+            self.object(&mut draft, COLLIDER_KEYS, "is keyed to change its size, and a body is rigid", help);
         }
         // Where the body has colliders, its meshes are only shown.
         let collides = |node: &SceneNode| {
@@ -98,7 +96,7 @@ impl Importer<'_> {
         if let Some(names) = listed(scene, nodes.iter().copied().filter(is_keyed_apart)) {
             self.object(
                 &mut draft,
-                SHAPE_KEYS,
+                COLLIDER_KEYS,
                 &format!("is rigid, and keyframes move {names} within it"),
                 help,
             );

@@ -7,8 +7,8 @@ use manyworlds_physics::{Body, Coordinate, Freedom, Joint, JointKind, JointSprin
 use nalgebra::Vector3;
 
 use super::Importer;
+use crate::draft::own_frames;
 use crate::limits::{COORDINATE, STRENGTH};
-use crate::read::own_frames;
 
 impl Importer<'_> {
     /// `None`, with a warning, if it has nothing to move.

@@ -17,7 +17,7 @@ pub(crate) use clip::first_motion;
 pub(crate) use rig::Rig;
 pub use strain::Strain;
 
-use crate::Shot;
+use crate::Body;
 
 #[derive(Clone, Debug)]
 pub struct Ragdoll {
@@ -36,9 +36,6 @@ pub struct Ragdoll {
 }
 
 impl Ragdoll {
-    /// Unless the shot gives one. It is relaxed: limbs fall under their own weight, but do not flail.
-    pub const STIFFNESS: f64 = 0.15;
-
     /// What the body of a segment is called.
     pub fn body_name(&self, segment: usize) -> String {
         match (segment, &self.clip.skeleton.joints[self.anatomy.segments[segment].joint].name) {
@@ -54,7 +51,12 @@ impl Ragdoll {
     }
 
     /// Its skeleton at some times of a world, in which `pose` gives a body's pose at a time.
-    pub fn figure(&self, shot: &Shot, times: &[f64], pose: impl Fn(usize, f64) -> Isometry3<f64>) -> Figure {
+    pub fn figure(
+        &self,
+        bodies: &[Body],
+        times: &[f64],
+        pose: impl Fn(usize, f64) -> Isometry3<f64>,
+    ) -> Figure {
         let keyed = times.len().min(1 + times.partition_point(|&time| time < self.release[0]));
         let locals =
             Vec::from_iter(times[..keyed].iter().map(|time| self.clip.local(time.min(self.release[0]))));
@@ -65,10 +67,7 @@ impl Ragdoll {
             let axes = self.body_axes(index);
             let driven = times.iter().map(|&time| pose(body, time) * axes.inverse());
             joints[segment.joint] = JointMotion::Driven(driven.collect());
-            shapes.push((
-                segment.joint,
-                Arc::new(shot.bodies[body].mesh().transformed(&axes.to_homogeneous())),
-            ));
+            shapes.push((segment.joint, Arc::new(bodies[body].mesh().transformed(&axes.to_homogeneous()))));
         }
         let Clip { skeleton, placement, up, .. } = self.clip.clone();
         Figure {

@@ -8,9 +8,6 @@ use crate::document::{Result, Table, Value};
 use crate::trace::{self, Precision};
 use crate::{Clock, limits};
 
-/// Of one keyframe.
-const KEYS: &[&str] = &["time", "position", "rotation"];
-
 /// In degrees. It is safely less than the half turn at which the short way is the other way.
 const WIDEST_TURN: f64 = 120.0;
 
@@ -34,7 +31,7 @@ pub fn keyframes(
     let (mut written, mut placed, mut turned) = (Vec::new(), Vec::new(), Vec::new());
     let mut last_angles = None;
     for item in value.list(1..=limits::KEYFRAMES)? {
-        let table = item.table(&[KEYS])?;
+        let table = item.table()?;
         let (time, mut pose) = (table.need("time")?.later_than(written.last().copied(), clock)?, *rest);
         place(&table, &mut pose)?;
         written.push(time);
@@ -88,19 +85,19 @@ fn turn_between(
 }
 
 /// A number, or at most so many keyframes `{ time, <key> }`: at least one pair of a screen time and a value, in order of time.
-pub fn numbers<T>(
-    value: &Value,
+pub fn numbers<'a, T>(
+    value: &Value<'a>,
     key: &'static str,
     most: usize,
     clock: &Clock,
-    read: impl Fn(&Value) -> Result<T>,
+    read: impl Fn(&Value<'a>) -> Result<T>,
 ) -> Result<Vec<(f64, T)>> {
     if !value.is_list() {
         return Ok(vec![(0.0, read(value)?)]);
     }
     let mut keys = Vec::<(f64, T)>::new();
     for item in value.list(1..=most)? {
-        let table = item.table(&[&["time", key]])?;
+        let table = item.table()?;
         let time = table.need("time")?.later_than(keys.last().map(|key| key.0), clock)?;
         keys.push((time, read(&table.need(key)?)?));
     }

@@ -6,7 +6,7 @@ use nalgebra::{Isometry3, UnitQuaternion};
 
 use crate::BodyGroup;
 use crate::document::{Result, Table};
-use crate::draft::Draft;
+use crate::draft::{Draft, own_frames};
 use crate::layout::Layout;
 use crate::preset::{self, Preset, Support};
 use crate::scatter::scatter;
@@ -76,7 +76,7 @@ pub fn at_rest(
             let axes = [joint.axis, joint.side, joint.axis.cross(&joint.side)];
             let frame =
                 Isometry3::from_parts(joint.anchor.into(), UnitQuaternion::from_basis_unchecked(&axes));
-            joint.frames = Some(super::own_frames(&blueprint.bodies, joint.body, joint.base, [frame; 2]));
+            joint.frames = Some(own_frames(&blueprint.bodies, joint.body, joint.base, [frame; 2]));
         }
     }
     blueprint.bodies.iter_mut().zip(starts).for_each(|(body, start)| body.pose = start);

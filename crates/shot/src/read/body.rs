@@ -1,51 +1,39 @@
 //! `[[body]]`.
 
-use manyworlds_physics::{CollisionFilter, Damping, Vary};
+use manyworlds_physics::{Body, CollisionFilter, Damping, Vary};
 use nalgebra::{Isometry3, Vector3};
 
-use super::{Reader, animation, cast, material, shape, vary};
+use super::{Reader, animation, material, plain, shape, vary};
 use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
+use crate::keys::COLLIDER_KEYS;
 use crate::piece::{Form, Piece};
-use crate::{Clock, advice, limits};
+use crate::{Clock, advice};
 
-pub const KEYS: &[&[&str]] = &[
-    &["name", "fixed", "animation", "ride", "track", "release", "ignore", "color"],
-    START,
-    cast::KEYS,
-    shape::KINDS,
-    shape::MESH_OPTIONS,
-    &["collider", "density", "mass", "center_of_mass"],
-    &["damping", "lock_rotation", "held"],
-    material::SURFACE,
-    material::SOLID,
-];
-/// Those in which copies may differ.
-pub const START: &[&str] = &["position", "rotation", "velocity", "spin", "born", "asleep", "vary", "rest"];
+const MOVERS: &[&str] = &["animation", "ride", "track", "release"];
 
 impl Reader<'_> {
     /// Sets all that the table says, on a new body or an imported one.
     pub fn body(&mut self, table: &Table, draft: &mut Draft) -> Result<()> {
         self.shapes(table, draft)?;
-        draft.objections.retain(|it| !it.keys.iter().any(|key| table.has(key)));
+        draft.objections.retain(|it| !table.has_any(it.keys));
         material::of_body(table, draft)?;
         start(table, draft, &self.clock)?;
         match table.one_of(&["density", "mass"])? {
-            Some(("mass", mass)) => draft.weight = Weight::Mass(mass.within(limits::MASS)?),
-            Some((_, density)) => draft.weight = Weight::Density(density.within(limits::MASS)?),
+            Some(("mass", mass)) => draft.weight = Weight::Mass(mass.amount()?),
+            Some((_, density)) => draft.weight = Weight::Density(density.amount()?),
             None => {}
         }
-        table.set("center_of_mass", &mut draft.center_of_mass, |it| it.vector().map(Some))?;
+        table.set("center_of_mass", &mut draft.center_of_mass, |it| it.amounts().map(Some))?;
         mover(table, draft, &self.clock)?;
         self.tracked(table, draft)?;
-        restraints(table, draft, &self.clock)?;
+        restraints(table, &mut draft.body, &self.clock)?;
         self.check_release(table, draft)?;
         self.set_aside_what_cannot_act(table, draft);
         if let (Some(value), [Piece { form: Form::Mesh(model, _), .. }]) =
             (table.get("mesh"), &draft.shown[..])
-            && !table.has("units")
-            && !table.has("scale")
+            && !shape::is_sized(table)
             && let Some((doubt, help)) = advice::doubtful_size(model.extent(), draft.mover.is_simulated())
         {
             self.warnings.push(value.error(doubt).help(help));
@@ -73,7 +61,7 @@ impl Reader<'_> {
         }
         if collides == Some(false) {
             draft.body.filter = CollisionFilter::NONE;
-        } else if draft.body.filter == CollisionFilter::NONE && shape::is_given(table) {
+        } else if draft.body.filter == CollisionFilter::NONE && table.has_any(COLLIDER_KEYS) {
             draft.body.filter = CollisionFilter::DEFAULT;
         }
         let color = table.read("color", Value::color)?;
@@ -125,55 +113,43 @@ impl Reader<'_> {
     }
 }
 
-/// Reads the keys of [`START`]. The births of scattered copies are spread later.
+/// Reads the plain keys, and the others in which copies may differ. The births of scattered copies are spread later.
 pub fn start(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     let body = &mut draft.body;
     animation::place(table, &mut body.pose)?;
-    table.set("velocity", &mut body.velocity, Value::vector)?;
-    table.set("spin", &mut body.spin, |it| it.vector().map(|degrees| degrees.map(f64::to_radians)))?;
-    table.set("asleep", &mut body.starts_asleep, Value::flag)?;
+    plain::read(table, body)?;
     match table.get("born") {
         Some(span) if span.is_list() && table.has("count") => {}
         Some(span) if span.is_list() => return Err(span.error("can be a span only with `count`")),
         Some(time) => body.born = time.time(clock)?,
         None => {}
     }
-    if let Some(value) = table.get("vary") {
-        (body.vary, draft.wish) = vary::of_body(&value, &body.material, clock)?;
-    }
-    if let Some(rest) = table.read("rest", |it| it.table(&[&["position", "rotation"]]))? {
+    vary::of_body(table, draft, clock)?;
+    if let Some(rest) = table.read("rest", Value::table)? {
         animation::place(&rest, draft.rest.insert(Isometry3::identity()))?;
     }
     Ok(())
 }
 
 /// `damping`, `lock_rotation` and `held`.
-fn restraints(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
-    let body = &mut draft.body;
-    table.set("damping", &mut body.damping, damping)?;
+fn restraints(table: &Table, body: &mut Body, clock: &Clock) -> Result<()> {
+    match table.get("damping") {
+        Some(each) if each.is_table() => plain::read(&each.table()?, body)?,
+        Some(both) => body.damping = both.amount().map(|rate| Damping { linear: rate, angular: rate })?,
+        None => {}
+    }
     table.set("lock_rotation", &mut body.locked_axes, |it| {
         let locks: [bool; 3] = if it.is_list() { it.array(Value::flag)? } else { [it.flag()?; 3] };
         Ok((0..3).filter(|&axis| locks[axis]).map(|axis| Vector3::ith(axis, 1.0)).collect())
     })?;
     let Some(held) = table.get("held") else { return Ok(()) };
-    if table.has("ride") || table.has("track") {
+    if table.has_any(&["ride", "track"]) {
         return Err(held.error("cannot go with `ride` or `track`, which end at the release"));
     }
     body.held = held.windows(clock)?;
     body.held.retain(|[from, to]| from < to);
     body.held.sort_by(|a, b| a[0].total_cmp(&b[0]));
     Ok(())
-}
-
-/// One number for both, or `{ linear, angular }`.
-fn damping(value: &Value) -> Result<Damping> {
-    let rate = |it: &Value| it.within(0.0..=limits::DAMPING);
-    if !value.is_table() {
-        return rate(value).map(|both| Damping { linear: both, angular: both });
-    }
-    let table = value.table(&[&["linear", "angular"]])?;
-    let of = |key| table.read(key, rate).map(Option::unwrap_or_default);
-    Ok(Damping { linear: of("linear")?, angular: of("angular")? })
 }
 
 fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
@@ -189,7 +165,7 @@ fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     }
     match table.read("fixed", Value::flag)? {
         Some(true) => {
-            table.forbid(&["animation", "ride", "track", "release"], "cannot go with `fixed = true`")?;
+            table.forbid(MOVERS, "cannot go with `fixed = true`")?;
             draft.mover = Mover::Nothing;
         }
         Some(false) if keyed.is_none() => draft.mover = Mover::Physics,
@@ -209,10 +185,7 @@ fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
         table.forbid(&["position", "rotation"], "cannot place a body that follows its imported keyframes")?;
     }
     if draft.colliding().iter().any(Piece::is_plane) {
-        table.forbid(
-            &["animation", "ride", "track", "release"],
-            "cannot move a plane, which is always fixed: use a box",
-        )?;
+        table.forbid(MOVERS, "cannot move a plane, which is always fixed: use a box")?;
         draft.mover = Mover::Nothing;
     }
     if draft.mover == Mover::Nothing {

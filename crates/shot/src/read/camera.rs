@@ -10,12 +10,10 @@ use crate::camera::{Zoom, keyframe};
 use crate::document::{Result, Table, Value};
 use crate::{Camera, Clock, limits, trace};
 
-pub const KEYS: &[&str] = &["position", "rotation", "look_at", "animation", "fov", "height", "aspect"];
-
 /// Adds the file's cameras. One with the name of a camera that was already there takes its place.
 pub fn cameras(top: &Table, clock: &Clock, cameras: &mut Vec<Arc<Camera>>) -> Result<()> {
     let (mut named, earlier) = (std::collections::BTreeSet::new(), cameras.len());
-    for table in top.sections("camera", &[&["name"], KEYS], limits::TABLES)? {
+    for table in top.sections("camera")? {
         let name = table.need("name")?;
         if !named.insert(name.text()?) {
             return Err(name.error("is that of another camera"));
@@ -47,9 +45,9 @@ pub fn camera(table: &Table, name: &str, clock: &Clock) -> Result<Camera> {
     }
     let (projection, zoom) = match table.one_of(&["fov", "height"])? {
         Some((key, value)) => lens(key, &value, clock)?,
-        None => (Projection::Perspective { fov: Camera::USUAL_FOV.to_radians() }, None),
+        None => (Projection::Perspective { fov: table.amount("fov")? }, None),
     };
-    let aspect = table.read("aspect", |it: &Value| it.within(0.01..=100.0))?.unwrap_or(Camera::USUAL_ASPECT);
+    let aspect = table.read("aspect", Value::amount)?.unwrap_or(Camera::USUAL_ASPECT);
     Ok(Camera {
         name: name.into(),
         keyframes: trace::to_physical(&keyframes, clock, None),
@@ -61,9 +59,7 @@ pub fn camera(table: &Table, name: &str, clock: &Clock) -> Result<Camera> {
 
 /// `key` is `fov` or `height`.
 fn lens(key: &'static str, value: &Value, clock: &Clock) -> Result<(Projection, Option<Zoom>)> {
-    let read =
-        |it: &Value| if key == "fov" { it.within(0.01..=179.0).map(f64::to_radians) } else { it.size() };
-    let keys = animation::numbers(value, key, limits::KEYFRAMES, clock, read)?;
+    let keys = animation::numbers(value, key, limits::KEYFRAMES, clock, Value::amount)?;
     let (times, values) = keys.iter().map(|&(time, value)| (time, Vector1::new(value))).unzip();
     let (first, curve) = (keys[0].1, Curve { interpolation: Interpolation::Linear, times, values });
     let projection = if key == "fov" {

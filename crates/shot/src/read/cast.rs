@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use manyworlds_formats::same_name;
 
-use super::{Reader, body, shape};
+use super::{Reader, body};
 use crate::document::{Document, Result, Table, Value, suggest};
 use crate::draft::{Draft, Mover};
+use crate::keys::SHAPES;
 use crate::scatter::Scatter;
 use crate::{BodyGroup, Clock, Region, limits};
-
-pub const KEYS: &[&str] = &["id", "count", "scatter", "copies", "group"];
 
 impl Reader<'_> {
     /// The imported bodies, and then those that only a table names.
@@ -29,7 +28,7 @@ impl Reader<'_> {
             let name = named[number];
             let index = *indices.entry(name.into()).or_insert(drafts.len());
             if index == drafts.len() {
-                if imported > 0 && !shape::KINDS.iter().any(|kind| table.has(kind)) {
+                if imported > 0 && !table.has_any(SHAPES) {
                     let help = suggest(name, drafts[..imported].iter().map(|it| it.body.name.as_str()));
                     return Err(table.error("has no shape, and is not in the imported scene").help(help));
                 }
@@ -116,7 +115,7 @@ fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
         table.forbid(&["scatter"], "cannot go with `copies`, which places each")?;
         let placed = |(index, item): (usize, &Value)| {
             let mut copy = copy(index);
-            let own = item.table(&[body::START])?;
+            let own = item.table()?;
             if draft.mover == Mover::Nothing {
                 own.forbid(&["velocity", "spin", "born", "vary"], "cannot go with a fixed body")?;
             }
@@ -125,7 +124,7 @@ fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
         return value.list(1..=limits::TABLES)?.iter().enumerate().map(placed).collect();
     }
 
-    let count = value.whole(1..=limits::TABLES as i32)? as usize;
+    let count = value.amount()? as usize;
     let help = "add `scatter = { min = [x, y, z], max = [x, y, z] }`";
     let region = table.get("scatter").ok_or_else(|| value.error("needs a region to fill").help(help))?;
     if draft.colliding().iter().any(|piece| piece.is_plane()) {
@@ -143,17 +142,15 @@ fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
 }
 
 fn scatter(value: &Value, turns: bool) -> Result<Scatter> {
-    let table = value.table(&[&["min", "max", "center", "radius", "seed"]])?;
-    let region = solid_region(&table)?;
-    let seed = table.read("seed", |it| it.whole(0..=i32::MAX))?.unwrap_or(0) as u64;
-    Ok(Scatter { region, turns, seed })
+    let table = value.table()?;
+    Ok(Scatter { region: solid_region(&table)?, turns, seed: table.amount("seed")? as u64 })
 }
 
 /// `{ min, max }` or `{ center, radius }`.
 pub fn solid_region(table: &Table) -> Result<Region> {
-    if table.has("center") || table.has("radius") {
+    if table.has_any(&["center", "radius"]) {
         table.forbid(&["min", "max"], "cannot go with `center` or `radius`")?;
-        let (center, radius) = (table.need("center")?.vector()?, table.need("radius")?.size()?);
+        let (center, radius) = (table.need("center")?.vector()?, table.amount("radius")?);
         return Ok(Region::Sphere { center, radius });
     }
     let (min, max) = (table.need("min")?.vector()?, table.need("max")?.vector()?);

@@ -3,10 +3,8 @@
 use manyworlds_physics::{Body, Ignore};
 
 use super::Names;
-use crate::document::{Result, Table, Value};
+use crate::document::{Result, Table};
 use crate::{Clock, limits};
-
-const ALWAYS: [f64; 2] = [0.0, f64::INFINITY];
 
 /// From each body and its table. An `ignore` holds names, tables of `bodies` and `during`, or a list of either.
 pub fn ignores<'a>(
@@ -19,7 +17,8 @@ pub fn ignores<'a>(
     for (body, table) in tables {
         let Some(value) = table.get("ignore") else { continue };
         for item in if value.is_list() { value.list(0..=limits::TABLES)? } else { vec![value.clone()] } {
-            let (others, during) = span(item, clock)?;
+            let item = item.table()?;
+            let (others, during) = (item.need("bodies")?, item.during(clock)?);
             // A copy may name its own group.
             let others = Vec::from_iter(names.set(&others)?.into_iter().filter(|&other| other != body));
             pairs += others.len();
@@ -32,12 +31,4 @@ pub fn ignores<'a>(
         }
     }
     Ok(())
-}
-
-fn span<'a>(item: Value<'a>, clock: &Clock) -> Result<(Value<'a>, [f64; 2])> {
-    if !item.is_table() {
-        return Ok((item, ALWAYS));
-    }
-    let table = item.table(&[&["bodies", "during"]])?;
-    Ok((table.need("bodies")?, table.read("during", |it| it.window(clock))?.unwrap_or(ALWAYS)))
 }

@@ -6,31 +6,16 @@ use nalgebra::{Isometry3, Vector3};
 use super::Names;
 use crate::Clock;
 use crate::document::{Result, Table, Value};
-use crate::draft::start_center;
-
-/// The first five apply to every kind.
-pub const KEYS: &[&str] = &[
-    "name", "kind", "bodies", "during", "collide", "anchor", "axis", "side", "twist", "swing", "travel",
-    "friction", "spring", "motor", "linear", "angular", "anchors", "length", "soft",
-];
-
-/// Each kind, and the other keys that apply to it.
-const KINDS: [(&str, (JointKind, &[&str])); 7] = [
-    ("ball", (JointKind::Ball, &["anchor", "axis", "side", "twist", "swing", "friction", "spring", "motor"])),
-    ("hinge", (JointKind::Hinge, &["anchor", "axis", "twist", "friction", "spring", "motor"])),
-    ("universal", (JointKind::Universal, &["anchor", "axis", "side", "swing", "friction", "spring"])),
-    ("slider", (JointKind::Slider, &["anchor", "axis", "travel", "friction", "spring", "motor"])),
-    ("fixed", (JointKind::Fixed, &["anchor", "axis"])),
-    ("rope", (JointKind::Generic, &["anchors", "length", "soft"])),
-    ("generic", (JointKind::Generic, &["anchor", "axis", "side", "linear", "angular"])),
-];
+use crate::draft::{own_frames, start_center};
+use crate::keys::{FREEDOM_WORDS, JOINT_KINDS};
 
 pub fn joint(table: &Table, names: &Names, bodies: &[Body], clock: &Clock) -> Result<Joint> {
     table.read("name", Value::text)?;
     let word = table.need("kind")?;
-    let (kind, own) = word.choice(&KINDS)?;
-    let foreign = Vec::from_iter(KEYS[5..].iter().copied().filter(|key| !own.contains(key)));
-    table.forbid(&foreign, &format!("does not apply to a {} joint", word.text()?.to_lowercase()))?;
+    let (kind, text) = (word.choice(&JOINT_KINDS)?, word.text()?.to_lowercase());
+    let foreign =
+        Vec::from_iter(table.keys.iter().filter(|key| !key.applies_to_kind(&text)).map(|key| key.name));
+    table.forbid(&foreign, &format!("does not apply to a {text} joint"))?;
 
     let (base, body) = match names.pair(&table.need("bodies")?)? {
         (only, None) => (None, only),
@@ -43,16 +28,6 @@ pub fn joint(table: &Table, names: &Names, bodies: &[Body], clock: &Clock) -> Re
     Ok(joint)
 }
 
-/// Two frames in the world, as frames of a joint's body and of its base.
-pub fn own_frames(
-    bodies: &[Body],
-    body: usize,
-    base: Option<usize>,
-    [own, other]: [Isometry3<f64>; 2],
-) -> [Isometry3<f64>; 2] {
-    [bodies[body].pose.inv_mul(&own), base.map_or(other, |base| bodies[base].pose.inv_mul(&other))]
-}
-
 /// Its anchors are as a spring's: in the order of its bodies, with the world last.
 fn rope(table: &Table, kind: JointKind, bodies: &[Body], body: usize, base: Option<usize>) -> Result<Joint> {
     let [first, last] = match base {
@@ -60,8 +35,7 @@ fn rope(table: &Table, kind: JointKind, bodies: &[Body], body: usize, base: Opti
         _ => table.need("anchors")?.array(Value::vector)?,
     };
     let anchors = if base.is_some() { [last, first] } else { [first, last] };
-    let length =
-        |it: &Value| if it.is_list() { it.interval(Value::unsigned) } else { Ok([0.0, it.unsigned()?]) };
+    let length = |it: &Value| if it.is_list() { it.interval(Value::amount) } else { Ok([0.0, it.amount()?]) };
     let distance = Freedom {
         limits: Some(table.read("length", length)?.unwrap_or([0.0, (first - last).norm()])),
         softness: table.read("soft", |it| softness(it, 1.0))?,
@@ -108,10 +82,10 @@ fn anchored(
             .try_normalize(1e-3)
             .ok_or_else(|| value.error("must not lie along `axis`"))
     })?;
-    joint.twist = table.read("twist", |it| around_start(it, 180.0))?.map(|it| it.map(f64::to_radians));
-    joint.travel = table.read("travel", |it| around_start(it, crate::limits::COORDINATE))?;
+    joint.twist = table.read("twist", around_start)?;
+    joint.travel = table.read("travel", around_start)?;
     joint.swing = table.read("swing", swing)?;
-    table.set("friction", &mut joint.friction, Value::strength)?;
+    table.set("friction", &mut joint.friction, Value::amount)?;
     // What one of the file's units of twist or travel comes to.
     let unit = if kind == JointKind::Slider { 1.0 } else { 1f64.to_radians() };
     joint.spring = table.read("spring", |it| spring(it, kind, unit))?;
@@ -124,7 +98,7 @@ fn anchored(
 /// A table of `x`, `y` and `z`, or one word for all three.
 fn freedoms(value: &Value, coordinate: fn(usize) -> Coordinate) -> Result<Vec<Freedom>> {
     const AXES: [&str; 3] = ["x", "y", "z"];
-    let table = value.as_text().is_none().then(|| value.table(&[&AXES])).transpose()?;
+    let table = value.as_text().is_none().then(|| value.table()).transpose()?;
     let of_axis = |axis: usize| {
         let value = table.as_ref().map_or(Some(value.clone()), |table| table.get(AXES[axis]))?;
         Some(freedom(&value, coordinate(axis)))
@@ -134,15 +108,15 @@ fn freedoms(value: &Value, coordinate: fn(usize) -> Coordinate) -> Result<Vec<Fr
 
 fn freedom(value: &Value, coordinate: Coordinate) -> Result<Freedom> {
     if value.as_text().is_some() {
-        let limits = value.choice(&[("locked", Some([0.0; 2])), ("free", None)])?;
+        let limits = value.choice(&FREEDOM_WORDS)?;
         return Ok(Freedom { limits, ..Freedom::new(coordinate) });
     }
-    let table = value.table(&[&["limits", "soft", "spring", "motor"]])?;
+    let table = value.table()?;
     if !table.has("limits") {
         table.forbid(&["soft"], "needs `limits`")?;
     }
     let unit = if coordinate.is_length() { 1.0 } else { 1f64.to_radians() };
-    let limits = |it: &Value| match it.interval(Value::signed)? {
+    let limits = |it: &Value| match it.interval(Value::amount)? {
         [low, high] if high - low > 360.0 && !coordinate.is_length() => {
             Err(it.error("must be at most 360° apart").help("leave them out, and it turns freely"))
         }
@@ -157,8 +131,8 @@ fn freedom(value: &Value, coordinate: Coordinate) -> Result<Freedom> {
     })
 }
 
-fn around_start(value: &Value, most: f64) -> Result<[f64; 2]> {
-    let limits = value.interval(|it| it.within(-most..=most))?;
+fn around_start(value: &Value) -> Result<[f64; 2]> {
+    let limits = value.interval(Value::amount)?;
     if limits[0] > 0.0 || limits[1] < 0.0 {
         return Err(value.error("must include 0").help("limits are measured from the start pose"));
     }
@@ -166,35 +140,33 @@ fn around_start(value: &Value, most: f64) -> Result<[f64; 2]> {
 }
 
 pub fn swing(value: &Value) -> Result<[f64; 2]> {
-    let half_angle = |it: &Value| it.within(0.0..=179.0).map(f64::to_radians);
-    if value.is_list() { value.array(half_angle) } else { half_angle(value).map(|it| [it; 2]) }
+    if value.is_list() { value.array(Value::amount) } else { value.amount().map(|it| [it; 2]) }
 }
 
 fn spring(value: &Value, kind: JointKind, unit: f64) -> Result<JointSpring> {
-    let table = value.table(&[&["stiffness", "damping", "rest", "strength"]])?;
+    let table = value.table()?;
     if kind == JointKind::Universal {
         table.forbid(&["rest"], "does not apply to a universal joint, which cannot twist")?;
     }
     let Softness { stiffness, damping } = gains(&table, unit)?;
-    let rest = table.read("rest", Value::signed)?.unwrap_or(0.0) * unit;
-    let strength = table.read("strength", Value::strength)?.unwrap_or(f64::INFINITY);
+    let rest = table.amount("rest")? * unit;
+    let strength = table.read("strength", Value::amount)?.unwrap_or(f64::INFINITY);
     Ok(JointSpring { strength, ..JointSpring::new(stiffness, damping, rest) })
 }
 
 fn softness(value: &Value, unit: f64) -> Result<Softness> {
-    gains(&value.table(&[&["stiffness", "damping"]])?, unit)
+    gains(&value.table()?, unit)
 }
 
 fn gains(table: &Table, unit: f64) -> Result<Softness> {
-    if !table.has("stiffness") && !table.has("damping") {
+    if !table.has_any(&["stiffness", "damping"]) {
         return Err(table.error("needs `stiffness` or `damping`"));
     }
-    let gain = |key| Ok(table.read(key, Value::strength)?.unwrap_or(0.0) / unit);
-    Ok(Softness { stiffness: gain("stiffness")?, damping: gain("damping")? })
+    Ok(Softness { stiffness: table.amount("stiffness")? / unit, damping: table.amount("damping")? / unit })
 }
 
 fn motor(value: &Value, unit: f64) -> Result<Motor> {
-    let table = value.table(&[&["speed", "strength"]])?;
-    let strength = table.read("strength", Value::strength)?.unwrap_or(f64::INFINITY);
-    Ok(Motor { speed: table.need("speed")?.signed()? * unit, strength })
+    let table = value.table()?;
+    let strength = table.read("strength", Value::amount)?.unwrap_or(f64::INFINITY);
+    Ok(Motor { speed: table.amount("speed")? * unit, strength })
 }

@@ -1,21 +1,15 @@
 //! What a body is made of, and `[[pair]]`.
 
-use manyworlds_physics::{Combine, Material, PairMaterial};
+use manyworlds_physics::{Material, PairMaterial};
 
 use super::Names;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Weight};
+use crate::keys::COMBINE_RULES;
 use crate::limits;
 use crate::material::NAMED;
 
-/// Those that a ragdoll has too.
-pub const SURFACE: &[&str] = &["friction", "static_friction", "bounce", "combine", "drag"];
-pub const SOLID: &[&str] = &["material", "rolling_friction", "spinning_friction"];
-
-const RULES: [(&str, Combine); 4] =
-    [("mean", Combine::Mean), ("min", Combine::Min), ("max", Combine::Max), ("product", Combine::Product)];
-
-/// Reads the keys of [`SURFACE`] and [`SOLID`].
+/// Reads the keys of a material that are not plain, since they depend on each other.
 pub fn of_body(table: &Table, draft: &mut Draft) -> Result<()> {
     let material = &mut draft.body.material;
     if let Some(named) = table.read("material", |it| it.choice(&NAMED))? {
@@ -25,38 +19,30 @@ pub fn of_body(table: &Table, draft: &mut Draft) -> Result<()> {
             *density = named.density;
         }
     }
-    if let Some(friction) = table.read("friction", Value::unsigned)? {
+    if let Some(friction) = table.read("friction", Value::amount)? {
         // An imported static friction went with the friction that this replaces.
         (material.friction, material.static_friction) = (friction, None);
     }
     if let Some(value) = table.get("static_friction") {
-        let friction = value.unsigned()?;
+        let friction = value.amount()?;
         if friction < material.friction {
             let error = value.expected(format!("at least the friction, {}", material.friction));
             return Err(error.help("`friction` is that of sliding: lower it too"));
         }
         material.static_friction = Some(friction);
     }
-    table.set("bounce", &mut material.bounce, bounce)?;
-    table.read("combine", |it| combine(it, material))?;
-    table.set("rolling_friction", &mut material.rolling_friction, |it| it.unsigned().map(Some))?;
-    table.set("spinning_friction", &mut material.spinning_friction, |it| it.unsigned().map(Some))?;
-    table.set("drag", &mut material.drag, Value::unsigned)
+    table.get("combine").map_or(Ok(()), |it| combine(&it, material))
 }
 
 fn combine(value: &Value, material: &mut Material) -> Result<()> {
-    let rule = |it: &Value| it.choice(&RULES).map(Some);
+    let rule = |it: &Value| it.choice(&COMBINE_RULES).map(Some);
     if value.as_text().is_some() {
         [material.friction_combine, material.bounce_combine] = [rule(value)?; 2];
         return Ok(());
     }
-    let table = value.table(&[&["friction", "bounce"]])?;
+    let table = value.table()?;
     table.set("friction", &mut material.friction_combine, rule)?;
     table.set("bounce", &mut material.bounce_combine, rule)
-}
-
-fn bounce(value: &Value) -> Result<f64> {
-    value.within(0.0..=1.0)
 }
 
 pub fn pairs(top: &Table, names: &Names) -> Result<Vec<PairMaterial>> {
@@ -74,10 +60,10 @@ pub fn pairs(top: &Table, names: &Names) -> Result<Vec<PairMaterial>> {
                 value.error(format!("takes the shot past its limit of {} bodies in pairs", limits::PAIRED))
             );
         }
-        match (table.read("friction", Value::unsigned)?, table.read("bounce", bounce)?) {
+        match (table.read("friction", Value::amount)?, table.read("bounce", Value::amount)?) {
             (None, None) => Err(table.error("needs `friction` or `bounce`")),
             (friction, bounce) => Ok(PairMaterial { bodies, friction, bounce }),
         }
     };
-    top.sections("pair", &[&["bodies", "friction", "bounce"]], limits::TABLES)?.iter().map(pair).collect()
+    top.sections("pair")?.iter().map(pair).collect()
 }

@@ -10,7 +10,7 @@ mod goal;
 mod ignore;
 mod joint;
 mod material;
-mod names;
+mod plain;
 mod ragdoll;
 mod ride;
 mod shape;
@@ -26,22 +26,16 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{Original, Warning};
+use manyworlds_formats::Original;
 use manyworlds_physics::{Blueprint, Scene};
 
 pub use self::targets::{load_targets, parse_targets};
-use crate::assets::Assets;
+use crate::assets::{Assets, Loaded};
 use crate::document::{Document, Result, Table, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
-use crate::{Clock, Diagnostic, Goal, Setup, Shot, Source, advice, cache, limits, round};
-pub(crate) use joint::own_frames;
-pub use names::Names;
-
-const SETTINGS: &[&str] =
-    &["duration", "fps", "start_frame", "speed", "gravity", "wind", "vary", "impact", "import"];
-const MOTION: &[&str] = &["body", "ragdoll", "pair", "joint", "push", "torque", "spring", "field"];
-const CRITERIA: &[&str] = &["camera", "want", "avoid", "key", "follow"];
+use crate::names::{self, Names};
+use crate::{Clock, Diagnostic, Goal, Setup, Shot, Source, advice, cache, keys, round};
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
 const WARNINGS: usize = 40;
@@ -49,6 +43,8 @@ const WARNINGS: usize = 40;
 struct Reader<'a> {
     document: Document<'a>,
     clock: Clock,
+    /// In physical seconds.
+    duration: f64,
     assets: Assets,
     /// The size of each different mesh so far, by its model's key.
     triangles: HashMap<u64, usize>,
@@ -59,19 +55,20 @@ pub fn shot(source: &Source, folder: Option<&Path>, is_first_edition: bool) -> R
     let mut document = Document::new(&source.name, &source.text);
     document.is_first_edition = is_first_edition;
     let raw = document.parse()?;
-    let top = Table::top(document, &raw).with_keys(&[SETTINGS, MOTION, CRITERIA])?;
+    let top = Table::top(document, &raw, &keys::all(keys::SHOT))?;
     let (clock, screen_duration) = timing::timing(&top)?;
     let assets = Assets::new(folder, source.files.clone());
-    let reader = Reader { document, clock, assets, triangles: HashMap::new(), warnings: Vec::new() };
+    let duration = clock.physical(screen_duration);
+    let reader =
+        Reader { document, clock, duration, assets, triangles: HashMap::new(), warnings: Vec::new() };
     cache::keeping(|| reader.shot(&top, source, screen_duration))
 }
 
 /// `assets` has the tracks that they may name.
 pub fn criteria(shot: &Shot, document: Document, assets: &mut Assets) -> Result<Vec<Goal>> {
     let raw = document.parse()?;
-    let top = Table::top(document, &raw);
-    let keys: &[&[&str]] = if top.has("duration") { &[SETTINGS, MOTION, CRITERIA] } else { &[CRITERIA] };
-    let top = top.with_keys(keys)?;
+    let sections = if raw.contains_key("duration") { keys::SHOT } else { &[keys::CRITERIA] };
+    let top = Table::top(document, &raw, &keys::all(sections))?;
     let (mut cameras, clock, names) =
         (shot.cameras.clone(), &shot.clock(), &Names::new(&shot.bodies, &shot.groups));
     camera::cameras(&top, clock, &mut cameras)?;
@@ -89,10 +86,9 @@ pub fn criteria(shot: &Shot, document: Document, assets: &mut Assets) -> Result<
 
 impl Reader<'_> {
     fn shot(mut self, top: &Table, source: &Source, screen_duration: f64) -> Result<Shot> {
-        let clock = &self.clock.clone();
-        let duration = clock.physical(screen_duration);
+        let (clock, duration) = (&self.clock.clone(), self.duration);
         let mut blueprint = surroundings::surroundings(top, clock)?;
-        let tables = top.sections("body", body::KEYS, limits::TABLES)?;
+        let tables = top.sections("body")?;
         let mut importer = top.read("import", |it| self.import(it, screen_duration))?;
 
         let scene = importer.as_ref().map(|it| it.original.scene.clone());
@@ -102,15 +98,12 @@ impl Reader<'_> {
         // A table cannot find a node whose name was refused, and that refusal says why.
         let (mut drafts, mut groups) =
             cast.map_err(|error| self.warnings.iter().find(|it| it.is_refusal).cloned().unwrap_or(error))?;
-        let figures = top.sections("ragdoll", ragdoll::KEYS, limits::TABLES)?;
-        let ragdolls = self.ragdolls(&figures, duration, &mut drafts, &mut groups, &mut blueprint.joints)?;
+        let figures = top.sections("ragdoll")?;
+        let ragdolls = self.ragdolls(&figures, &mut drafts, &mut groups, &mut blueprint.joints)?;
         cast::check_ids(&drafts, self.document)?;
         self.rides(&tables, &mut drafts, importer.as_ref(), screen_duration)?;
         vary::of_shot(top, &mut blueprint, &mut drafts)?;
-        for table in tables.iter().chain(&figures) {
-            self.warnings.extend(table.get("release").and_then(|it| slips::late(&it, clock, duration)));
-            self.warnings.extend(table.get("born").and_then(|it| slips::unborn(&it, clock, duration)));
-        }
+        tables.iter().chain(&figures).for_each(|table| self.warn_of_late_times(table));
         let (mut bodies, mut shape_keys) = (Vec::new(), Vec::new());
         for draft in &drafts {
             let compiled = draft.compile(self.document, clock, &mut self.warnings)?;
@@ -132,7 +125,7 @@ impl Reader<'_> {
             arrange::place_copies(shapes, &mut blueprint.bodies, &drafts, &tables, &groups)?;
         }
         arrange::at_rest(&mut blueprint, &drafts, |blueprint| {
-            self.connect(top, &names, blueprint, duration)?;
+            self.connect(top, &names, blueprint)?;
             importer.iter_mut().for_each(|importer| importer.connect(blueprint));
             Ok(())
         })?;
@@ -186,22 +179,15 @@ impl Reader<'_> {
     }
 
     /// Adds the joints and forces that tables give.
-    fn connect(
-        &mut self,
-        top: &Table,
-        names: &Names,
-        blueprint: &mut Blueprint,
-        duration: f64,
-    ) -> Result<()> {
-        for table in top.sections("joint", &[joint::KEYS], limits::TABLES)? {
+    fn connect(&mut self, top: &Table, names: &Names, blueprint: &mut Blueprint) -> Result<()> {
+        for table in top.sections("joint")? {
             let joint = joint::joint(&table, names, &blueprint.bodies, &self.clock)?;
-            self.warnings.extend(table.get("during").and_then(|it| slips::late(&it, &self.clock, duration)));
-            self.warnings.extend(slips::idle(&table, &blueprint.bodies, [Some(joint.body), joint.base]));
+            self.warn_of_late_times(&table);
+            self.warn_if_idle(&table, &blueprint.bodies, [joint.body].into_iter().chain(joint.base));
             blueprint.joints.push(joint);
         }
-        blueprint.forces =
-            force::forces(top, names, &blueprint.bodies, &self.clock, duration, &mut self.warnings)?;
-        blueprint.forces.extend(self.fields(top, names, &blueprint.bodies, duration)?);
+        blueprint.forces = self.forces(top, names, &blueprint.bodies)?;
+        blueprint.forces.extend(self.fields(top, names, &blueprint.bodies)?);
         Ok(())
     }
 
@@ -219,33 +205,31 @@ impl Reader<'_> {
 
     fn import<'a>(&mut self, value: &Value<'a>, duration: f64) -> Result<Importer<'a>> {
         let mut start = f64::from(self.clock.start_frame) / self.clock.fps.per_second();
-        let (mut file, mut to_world) = (value.clone(), nalgebra::Matrix4::identity());
-        let mut options = import::Options { duration, clock: self.clock.clone(), fixed: false, sized: false };
-        if value.is_table() {
-            let table = value.table(&[&["file", "start", "fixed"], shape::MESH_OPTIONS])?;
-            file = table.need("file")?;
-            to_world = shape::to_metres(&table, shape::one_scale)?.to_homogeneous();
-            // The file's frame 0 is at its time 0, wherever the shot starts.
-            let of_file = Clock { start_frame: 0, ..self.clock.clone() };
-            table.set("start", &mut start, |it| it.screen_time(&of_file))?;
-            table.set("fixed", &mut options.fixed, Value::flag)?;
-            options.sized = table.has("units") || table.has("scale");
-        }
-        let loaded = self
-            .assets
-            .scene(file.text()?)
-            .map_err(|error| file.error(format!("cannot be read: {error}")))?;
-        self.pass_on(&loaded.warnings, &file);
+        let table = value.table()?;
+        let (file, to_world) = (table.need("file")?, shape::to_metres(&table)?.to_homogeneous());
+        // The file's frame 0 is at its time 0, wherever the shot starts.
+        let of_file = Clock { start_frame: 0, ..self.clock.clone() };
+        table.set("start", &mut start, |it| it.screen_time(&of_file))?;
+        let (fixed, sized) = (table.flag("fixed")?, shape::is_sized(&table));
+        let options = import::Options { duration, clock: self.clock.clone(), fixed, sized };
+        let loaded = self.assets.scene(file.text()?);
+        let loaded = self.opened(loaded, &file)?;
         let original = Original { scene: loaded.content.scene.clone(), to_world, start };
         Ok(Importer::new(file, original, loaded.content.models.clone(), options))
     }
 
     /// Passes on what a file's reader had to say, once, at the value that first names the file.
-    fn pass_on(&mut self, warnings: &[Warning], value: &Value) {
-        for new in warnings.iter().map(|warning| value.passed_on(warning)) {
+    fn opened<T>(
+        &mut self,
+        loaded: manyworlds_formats::Result<Arc<Loaded<T>>>,
+        file: &Value,
+    ) -> Result<Arc<Loaded<T>>> {
+        let loaded = loaded.map_err(|error| file.error(format!("cannot be read: {error}")))?;
+        for new in loaded.warnings.iter().map(|warning| file.passed_on(warning)) {
             if self.warnings.iter().all(|warning| warning.message != new.message) {
                 self.warnings.push(new);
             }
         }
+        Ok(loaded)
     }
 }

@@ -2,27 +2,17 @@
 
 use std::collections::HashSet;
 
-use manyworlds_anatomy::Anatomy;
-use manyworlds_anatomy::{ADULT, Capsule};
+use manyworlds_anatomy::{ADULT, Anatomy, Capsule};
 use manyworlds_formats::Color;
 use manyworlds_physics::{Joint, JointKind, Keyframe};
-use nalgebra::Point3;
 
 use super::skeleton::{LIMIT, limit, named};
-use super::{Reader, material, shape, vary};
+use super::{Reader, material, plain, vary};
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
 use crate::preset::{Preset, Wish};
 use crate::ragdoll::Rig;
 use crate::{BodyGroup, Clip, Ragdoll, limits};
-
-pub const KEYS: &[&[&str]] = &[
-    &["name", "id", "skeleton", "clip", "start", "height", "position", "rotation", "pose"],
-    shape::MESH_OPTIONS,
-    &["release", "velocity", "spin", "vary", "ignore", "stiffness", "joints", "mass", "color"],
-    material::SURFACE,
-];
-const JOINT: &[&[&str]] = &[LIMIT, &["stiffness", "mass", "radius"]];
 
 /// A pose may be this far beyond a limit that the shot sets with no warning, in degrees.
 const HARMLESS_EXCESS: f64 = 2.0;
@@ -40,7 +30,6 @@ impl Reader<'_> {
     pub fn ragdolls(
         &mut self,
         tables: &[Table],
-        duration: f64,
         drafts: &mut Vec<Draft>,
         groups: &mut Vec<BodyGroup>,
         joints: &mut Vec<Joint>,
@@ -48,7 +37,7 @@ impl Reader<'_> {
         let names = drafts.iter().map(|it| &it.body.name).chain(groups.iter().map(|it| &it.name));
         let (mut taken, mut ragdolls) = (HashSet::<String>::from_iter(names.cloned()), Vec::new());
         for (number, table) in tables.iter().enumerate() {
-            let ragdoll = self.ragdoll((number, table), duration, drafts, joints)?;
+            let ragdoll = self.ragdoll((number, table), drafts, joints)?;
             let group = format!("{}.*", ragdoll.name);
             let mut names = drafts[ragdoll.bodies.clone()].iter().map(|it| &it.body.name).chain([&group]);
             if let Some(name) = names.find(|&name| !taken.insert(name.clone())) {
@@ -73,7 +62,6 @@ impl Reader<'_> {
     fn ragdoll(
         &mut self,
         (number, table): (usize, &Table),
-        duration: f64,
         drafts: &mut Vec<Draft>,
         joints: &mut Vec<Joint>,
     ) -> Result<Ragdoll> {
@@ -108,7 +96,7 @@ impl Reader<'_> {
 
         let mut rig = Rig::new(&ragdoll, &tuning.stiffness);
         for (excess, value) in
-            rig.admit_release(duration).into_iter().map(f64::to_degrees).zip(&tuning.limited)
+            rig.admit_release(self.duration).into_iter().map(f64::to_degrees).zip(&tuning.limited)
         {
             let cause = format!("is released {excess:.0}° beyond its limits, so they are widened");
             self.warnings
@@ -116,9 +104,14 @@ impl Reader<'_> {
         }
         joints.extend(rig.joints(&tuning.masses));
         let color = table.read("color", Value::color)?;
-        let mut own = self.limbs(&ragdoll, &rig, &model, &tuning.masses, color, duration);
-        shove(table, &rig.centers(release), &mut own)?;
-        drafts.append(&mut own);
+        let centers = rig.centers(release);
+        for (center, mut limb) in
+            centers.iter().zip(self.limbs(&ragdoll, &rig, &model, &tuning.masses, color))
+        {
+            // A body's velocity is that of its centre of mass, and the figure spins about that of its first.
+            limb.body.velocity += limb.body.spin.cross(&(center - centers[0]));
+            drafts.push(limb);
+        }
         Ok(ragdoll)
     }
 
@@ -126,14 +119,13 @@ impl Reader<'_> {
     fn model(&mut self, table: &Table, name: &str) -> Result<Draft> {
         let mut model = Draft::new(name, table.offset);
         table.set("id", &mut model.body.id, |it| it.text().map(String::from))?;
-        // Flesh and clothes grip, and hardly bounce.
-        (model.body.material.friction, model.body.material.bounce) = (0.6, 0.1);
+        (model.body.material.friction, model.body.material.bounce) =
+            (table.amount("friction")?, table.amount("bounce")?);
         material::of_body(table, &mut model)?;
+        plain::read(table, &mut model.body)?;
         let release = table.read("release", |it| it.screen_time_from_start(&self.clock))?.unwrap_or(0.0);
         model.mover = Mover::Keyframes { release: Some(release) };
-        if let Some(value) = table.get("vary") {
-            (model.body.vary, model.wish) = vary::of_body(&value, &model.body.material, &self.clock)?;
-        }
+        vary::of_body(table, &mut model, &self.clock)?;
         self.check_release(table, &model)?;
         Ok(model)
     }
@@ -145,7 +137,6 @@ impl Reader<'_> {
         model: &Draft,
         masses: &[f64],
         color: Option<Color>,
-        duration: f64,
     ) -> Vec<Draft> {
         let whole: f64 = masses.iter().sum();
         let limb = |(segment, keyframes): (usize, Vec<Keyframe>)| {
@@ -167,7 +158,7 @@ impl Reader<'_> {
             draft.keyframes = keyframes.into_iter().map(on_screen).collect();
             draft
         };
-        rig.keyframes(duration).into_iter().enumerate().map(limb).collect()
+        rig.keyframes(self.duration).into_iter().enumerate().map(limb).collect()
     }
 }
 
@@ -178,15 +169,14 @@ fn tune<'a>(table: &Table<'a>, clip: &Clip, anatomy: &mut Anatomy) -> Result<Tun
     let volume: f64 = anatomy.segments.iter().flat_map(|it| &it.capsules).map(Capsule::volume).sum();
     let usual =
         if anatomy.is_human { ADULT.mass * cube(anatomy.height / ADULT.height) } else { 1000.0 * volume };
-    let (weight, firmness) = (|it: &Value| it.within(limits::MASS), |it: &Value| it.within(0.0..=1.0));
-    let mass = table.read("mass", weight)?.unwrap_or(usual * cube(scale));
+    let mass = table.read("mass", Value::amount)?.unwrap_or(usual * cube(scale));
     let mut tuning = Tuning {
         masses: anatomy.segments.iter().map(|segment| segment.share * mass).collect(),
-        stiffness: vec![table.read("stiffness", firmness)?.unwrap_or(Ragdoll::STIFFNESS); count],
+        stiffness: vec![table.amount("stiffness")?; count],
         limited: vec![None; count],
     };
     for (name, value) in table.read("joints", Value::entries)?.unwrap_or_default() {
-        let (joint, table) = (named(skeleton, name, &value)?, value.table(JOINT)?);
+        let (joint, table) = (named(skeleton, name, &value)?, value.table()?);
         let Some(segment) = anatomy.segments.iter().position(|segment| segment.joint == joint) else {
             let carriers =
                 Vec::from_iter(anatomy.segments.iter().map(|it| skeleton.joints[it.joint].name.as_str()));
@@ -194,8 +184,8 @@ fn tune<'a>(table: &Table<'a>, clip: &Clip, anatomy: &mut Anatomy) -> Result<Tun
                 .error("carries no body")
                 .help(format!("those that do are {}", carriers.join(", "))));
         };
-        table.set("mass", &mut tuning.masses[segment], weight)?;
-        if let Some(radius) = table.read("radius", Value::size)? {
+        table.set("mass", &mut tuning.masses[segment], Value::amount)?;
+        if let Some(radius) = table.read("radius", Value::amount)? {
             anatomy.segments[segment].capsules.iter_mut().for_each(|it| it.radius = radius / scale);
         }
         if segment == 0 {
@@ -204,23 +194,11 @@ fn tune<'a>(table: &Table<'a>, clip: &Clip, anatomy: &mut Anatomy) -> Result<Tun
                 "does not apply to the root, which hangs from nothing",
             )?;
         }
-        table.set("stiffness", &mut tuning.stiffness[segment], firmness)?;
+        table.set("stiffness", &mut tuning.stiffness[segment], Value::amount)?;
         if limit(&table, skeleton, anatomy, joint)? == JointKind::Fixed {
             tuning.stiffness[segment] = 1.0;
         }
-        tuning.limited[segment] = (table.has("twist") || table.has("swing")).then_some(value);
+        tuning.limited[segment] = table.has_any(&["twist", "swing"]).then_some(value);
     }
     Ok(tuning)
-}
-
-/// Reads the `velocity` and `spin` that the whole figure gains at its release. A body's velocity is that of its
-/// centre of mass, and the figure spins about the first of these `centers`.
-fn shove(table: &Table, centers: &[Point3<f64>], drafts: &mut [Draft]) -> Result<()> {
-    let velocity = table.read("velocity", Value::vector)?.unwrap_or_default();
-    let spin = table.read("spin", Value::vector)?.unwrap_or_default().map(f64::to_radians);
-    for (center, draft) in centers.iter().zip(drafts) {
-        let arm = center - centers[0];
-        (draft.body.velocity, draft.body.spin) = (velocity + spin.cross(&arm), spin);
-    }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use manyworlds_formats::{find_name, split_rigid};
 use manyworlds_physics::pose_at;
-use nalgebra::{Isometry3, Matrix3};
+use nalgebra::Isometry3;
 
 use super::{Reader, animation, shape};
 use crate::document::{Result, Table, Value, suggest};
@@ -11,9 +11,6 @@ use crate::import::Importer;
 use crate::trace::{self, Precision};
 use crate::{advice, limits};
 
-const KEYS: &[&str] = &["on", "skeleton", "position", "rotation", "from"];
-const SKELETON: &[&str] = &["file", "clip", "start", "position", "rotation"];
-
 /// What is ridden on, in screen time.
 struct Carrier<'a> {
     /// Those of its keys, rising.
@@ -21,34 +18,26 @@ struct Carrier<'a> {
     pose: Box<dyn Fn(f64) -> Isometry3<f64> + 'a>,
 }
 
-/// A `ride`, in its short form or as a table.
+/// A body's table, and its `ride`.
 struct Ride<'a> {
     body: &'a Table<'a>,
     on: Value<'a>,
-    table: Option<Table<'a>>,
+    table: Table<'a>,
 }
 
 impl<'a> Ride<'a> {
     fn of(body: &'a Table<'a>) -> Result<Option<Self>> {
-        let Some(value) = body.get("ride") else { return Ok(None) };
-        if value.as_text().is_some() {
-            return Ok(Some(Self { body, on: value, table: None }));
-        }
-        let table = value.table(&[KEYS])?;
-        Ok(Some(Self { body, on: table.need("on")?, table: Some(table) }))
-    }
-
-    fn get(&self, key: &str) -> Option<Value<'a>> {
-        self.table.as_ref()?.get(key)
+        let Some(table) = body.read("ride", Value::table)? else { return Ok(None) };
+        Ok(Some(Self { body, on: table.need("on")?, table }))
     }
 
     /// Against the carrier, which is at `then` when the ride begins.
     fn offset(&self, draft: &Draft, then: &Isometry3<f64>) -> Result<Isometry3<f64>> {
-        let is_placed = |table: &Table| table.has("position") || table.has("rotation");
+        let is_placed = |table: &Table| table.has_any(&["position", "rotation"]);
         let mut offset = Isometry3::identity();
-        if let Some(table) = self.table.as_ref().filter(|table| is_placed(table)) {
+        if is_placed(&self.table) {
             self.body.forbid(&["position", "rotation"], "cannot go with an offset in `ride`")?;
-            animation::place(table, &mut offset)?;
+            animation::place(&self.table, &mut offset)?;
         } else if is_placed(self.body) || draft.binding.is_some() {
             offset = then.inv_mul(&draft.body.pose);
         }
@@ -73,7 +62,7 @@ impl Reader<'_> {
             let (mut chain, mut next) = (Vec::<(usize, Ride, Option<usize>)>::new(), Some(first));
             while let Some((rider, ride)) = next.and_then(|body| Some((body, rides[body].take()?))) {
                 next = find_name(drafts.iter().map(|it| &it.body.name), ride.on.text()?)
-                    .filter(|_| ride.get("skeleton").is_none());
+                    .filter(|_| ride.table.get("skeleton").is_none());
                 if next == Some(rider) || chain.iter().any(|link| Some(link.0) == next) {
                     return Err(ride.on.error("goes in a circle: the body would ride on itself"));
                 }
@@ -83,13 +72,12 @@ impl Reader<'_> {
                 let (draft, clock) = (&drafts[rider], &self.clock.clone());
                 let release = draft.mover.release();
                 let until = release.map_or(duration, |time| (time + draft.body.vary.release).min(duration));
-                let carrier = match (ride.get("skeleton"), body) {
+                let carrier = match (ride.table.get("skeleton"), body) {
                     (Some(skeleton), _) => self.bone(&ride.on, &skeleton, until)?,
                     (None, Some(body)) => of_body(&ride.on, &drafts[body], until)?,
                     (None, None) => of_node(&ride.on, importer, drafts)?,
                 };
-                let from = ride.get("from").map(|it| it.screen_time_from_start(clock)).transpose()?;
-                let from = from.unwrap_or(0.0);
+                let from = ride.table.read("from", |it| it.screen_time_from_start(clock))?.unwrap_or(0.0);
                 let offset = ride.offset(draft, &(carrier.pose)(from))?;
                 let times = trace::between(&carrier.times, [from, until + trace::MARGIN], release);
                 let traced = trace::trace(&times, Precision::IMPORTED, |time| (carrier.pose)(time) * offset);
@@ -109,21 +97,17 @@ impl Reader<'_> {
 
     /// A clip plays in physical time, so slow motion slows a captured throw along with the flight.
     fn bone(&mut self, name: &Value, value: &Value, until: f64) -> Result<Carrier<'static>> {
-        let table = value.is_table().then(|| value.table(&[SKELETON, shape::MESH_OPTIONS])).transpose()?;
-        let (mut file, mut clip) = (value.clone(), None);
-        let (mut place, mut to_metres) = (Isometry3::identity(), Matrix3::identity());
-        if let Some(table) = &table {
-            (file, clip) = (table.need("file")?, table.read("clip", Value::text)?);
-            animation::place(table, &mut place)?;
-            to_metres = shape::to_metres(table, shape::one_scale)?;
-        }
+        let (table, mut place) = (value.table()?, Isometry3::identity());
+        let (file, clip) = (table.need("file")?, table.read("clip", Value::text)?);
+        animation::place(&table, &mut place)?;
+        let to_metres = shape::to_metres(&table)?;
         let (skeleton, text, clock) = (self.skeleton(&file, clip)?, name.text()?, self.clock.clone());
         let joint = skeleton.find(text).ok_or_else(|| {
             let help = suggest(text, skeleton.joints.iter().map(|bone| bone.name.as_str()));
             name.error(format!("names no joint of the skeleton: {text:?}")).help(help)
         })?;
-        let start = super::skeleton::start(table.as_ref().and_then(|table| table.get("start")), &skeleton)?;
-        let is_sized = table.as_ref().is_some_and(|table| table.has("units") || table.has("scale"));
+        let start = super::skeleton::start(table.get("start"), &skeleton)?;
+        let is_sized = shape::is_sized(&table);
         if let Some((doubt, help)) = advice::doubtful_size(skeleton.size(), true).filter(|_| !is_sized) {
             self.warnings.push(file.error(doubt).help(format!("in `skeleton = {{ file, units }}`, {help}")));
         }

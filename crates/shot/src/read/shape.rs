@@ -5,19 +5,16 @@ use nalgebra::{Matrix3, Vector3};
 
 use super::{Reader, animation};
 use crate::document::{Result, Table, Value};
+use crate::keys::{MESH_OPTIONS, SHAPES};
 use crate::piece::{Form, Piece};
 use crate::{Geometry, limits};
-
-pub const KINDS: &[&str] = &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts"];
-pub const MESH_OPTIONS: &[&str] = &["scale", "units", "up"];
-const PLACE: &[&str] = &["position", "rotation"];
 
 impl Reader<'_> {
     /// The pieces that a table's shape key gives, if it has one.
     pub fn shape(&mut self, table: &Table) -> Result<Option<Vec<Piece>>> {
         // `plane = false` says nothing.
         let is_plane = table.read("plane", Value::flag)?.unwrap_or(false);
-        let kinds = Vec::from_iter(KINDS.iter().copied().filter(|&kind| kind != "plane" || is_plane));
+        let kinds = Vec::from_iter(SHAPES.iter().copied().filter(|&kind| kind != "plane" || is_plane));
         let chosen = table.one_of(&kinds)?;
         if !table.has("mesh") {
             table.forbid(MESH_OPTIONS, "applies only to a `mesh`")?;
@@ -26,8 +23,9 @@ impl Reader<'_> {
         let form = match kind {
             "parts" => {
                 let parts = value.list(1..=limits::TABLES)?;
-                let part = |part: &Value| self.placed_shape(part, &["color"]);
-                return Ok(Some(parts.iter().map(part).collect::<Result<Vec<_>>>()?.concat()));
+                return Ok(Some(
+                    parts.iter().map(|part| self.placed_shape(part)).collect::<Result<Vec<_>>>()?.concat(),
+                ));
             }
             "mesh" => self.mesh(&value, table)?,
             _ => Form::Primitive(primitive(kind, &value)?),
@@ -37,7 +35,7 @@ impl Reader<'_> {
 
     pub fn collider(&mut self, value: &Value, shown: &[Piece]) -> Result<Vec<Piece>> {
         if value.is_table() {
-            return self.placed_shape(value, &[]);
+            return self.placed_shape(value);
         }
         if !value.is_word("hull") {
             return Err(value.expected(
@@ -48,23 +46,21 @@ impl Reader<'_> {
     }
 
     /// A table with a shape, and its place in the body's own frame.
-    fn placed_shape(&mut self, value: &Value, more_keys: &[&str]) -> Result<Vec<Piece>> {
-        let table = value.table(&[KINDS, MESH_OPTIONS, PLACE, &["hull"], more_keys])?;
+    fn placed_shape(&mut self, value: &Value) -> Result<Vec<Piece>> {
+        let table = value.table()?;
         let mut pieces = self.shape(&table)?.ok_or_else(|| needs_shape(&table))?;
         let (mut pose, color) = (Default::default(), table.read("color", Value::color)?);
         animation::place(&table, &mut pose)?;
         for piece in &mut pieces {
             (piece.pose, piece.color) = (pose * piece.pose, piece.color.or(color));
         }
-        if table.read("hull", Value::flag)? == Some(true) { hull(value, &pieces) } else { Ok(pieces) }
+        if table.flag("hull")? { hull(value, &pieces) } else { Ok(pieces) }
     }
 
     fn mesh(&mut self, file: &Value, table: &Table) -> Result<Form> {
-        let path = file.text()?;
-        let matrix = to_metres(table, |it| it.per_axis(scale))?;
-        let loaded =
-            self.assets.mesh(path).map_err(|error| file.error(format!("cannot be read: {error}")))?;
-        self.pass_on(&loaded.warnings, file);
+        let (path, matrix) = (file.text()?, to_metres(table)?);
+        let loaded = self.assets.mesh(path);
+        let loaded = self.opened(loaded, file)?;
         let model = loaded.content.transformed(&matrix.to_homogeneous());
         self.triangles.insert(model.key, model.mesh.triangles.len());
         if self.triangles.values().sum::<usize>() > MAX_TRIANGLES {
@@ -75,52 +71,38 @@ impl Reader<'_> {
     }
 }
 
-/// Whether a table says what its body collides as.
-pub fn is_given(table: &Table) -> bool {
-    table.has("collider") || KINDS.iter().any(|kind| table.has(kind))
+/// Whether a table states the size of its file, which is then not doubted.
+pub fn is_sized(table: &Table) -> bool {
+    table.has_any(&["units", "scale"])
 }
 
 pub fn needs_shape(table: &Table) -> crate::Diagnostic {
-    table.error("has no shape").help(format!("add one of `{}`", KINDS.join("`, `")))
+    table.error("has no shape").help(format!("add one of `{}`", SHAPES.join("`, `")))
 }
 
-/// From a file's coordinates to metres with Y up, by `units`, `up` and then `scale`.
-pub fn to_metres(table: &Table, scale: impl FnOnce(&Value) -> Result<Vector3<f64>>) -> Result<Matrix3<f64>> {
+/// The `units` and `up` of a table's file.
+pub fn space(table: &Table) -> Result<Space> {
     let mut space = Space::default();
     table.set("units", &mut space.unit, Value::parsed)?;
     table.set("up", &mut space.up, Value::parsed)?;
-    let scale = table.read("scale", scale)?.unwrap_or(Vector3::repeat(1.0));
-    Ok(Matrix3::from_diagonal(&scale) * space.to_standard())
+    Ok(space)
 }
 
-fn scale(value: &Value) -> Result<f64> {
-    value.within(1e-12..=1e12)
-}
-
-/// An even scale.
-pub fn one_scale(value: &Value) -> Result<Vector3<f64>> {
-    scale(value).map(Vector3::repeat)
+/// From a file's coordinates to metres with Y up, by `units`, `up` and then `scale`.
+pub fn to_metres(table: &Table) -> Result<Matrix3<f64>> {
+    let scale = table.read("scale", Value::amounts)?.unwrap_or(Vector3::repeat(1.0));
+    Ok(Matrix3::from_diagonal(&scale) * space(table)?.to_standard())
 }
 
 fn primitive(kind: &str, value: &Value) -> Result<Geometry> {
-    let round = || value.table(&[&["radius", "height"]]);
-    Ok(match kind {
-        "box" => Geometry::Box { size: value.array(Value::size)?.into() },
-        "sphere" => Geometry::Sphere { radius: value.size()? },
-        "cylinder" => {
-            let table = round()?;
-            Geometry::Cylinder {
-                radius: table.need("radius")?.size()?,
-                height: table.need("height")?.size()?,
-            }
-        }
-        "capsule" => {
-            let table = round()?;
-            let height = table.need("height")?.within(0.0..=*limits::SIZE.end())?;
-            Geometry::Capsule { radius: table.need("radius")?.size()?, height }
-        }
-        _ => Geometry::Plane,
-    })
+    let round = || value.table().and_then(|table| Ok((table.amount("radius")?, table.amount("height")?)));
+    match kind {
+        "box" => value.amounts().map(|size| Geometry::Box { size }),
+        "sphere" => value.amount().map(|radius| Geometry::Sphere { radius }),
+        "cylinder" => round().map(|(radius, height)| Geometry::Cylinder { radius, height }),
+        "capsule" => round().map(|(radius, height)| Geometry::Capsule { radius, height }),
+        _ => Ok(Geometry::Plane),
+    }
 }
 
 fn hull(value: &Value, pieces: &[Piece]) -> Result<Vec<Piece>> {

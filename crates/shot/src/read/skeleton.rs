@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use manyworlds_anatomy::ADULT;
-use manyworlds_anatomy::Anatomy;
-use manyworlds_formats::{Skeleton, Space};
+use manyworlds_anatomy::{ADULT, Anatomy};
+use manyworlds_formats::Skeleton;
 use manyworlds_physics::JointKind;
 use nalgebra::{Isometry3, Rotation3, Similarity3, UnitQuaternion};
 
 use super::{Reader, animation, joint, shape};
 use crate::document::{Result, Table, Value, suggest};
+use crate::keys::LIMB_KINDS;
 use crate::ragdoll::first_motion;
 use crate::{Clip, Time, limits};
 
-/// Of a joint's limit.
+/// The keys of a joint's limit.
 pub const LIMIT: &[&str] = &["kind", "axis", "twist", "swing"];
 
 /// A human whose file makes it shorter or taller than this, in metres, is not in metres.
@@ -22,19 +22,17 @@ const HEIGHTS: std::ops::RangeInclusive<f64> = 0.3..=4.0;
 impl Reader<'_> {
     pub fn skeleton(&mut self, file: &Value, clip: Option<&str>) -> Result<Arc<Skeleton>> {
         let loaded = self.assets.skeleton(file.text()?, clip);
-        let loaded = loaded.map_err(|error| file.error(format!("cannot be read: {error}")))?;
-        self.pass_on(&loaded.warnings, file);
-        Ok(loaded.content.clone())
+        Ok(self.opened(loaded, file)?.content.clone())
     }
 
     pub fn clip(&mut self, table: &Table, skeleton: Arc<Skeleton>, anatomy: &mut Anatomy) -> Result<Clip> {
-        let to_metres = shape::to_metres(table, shape::one_scale)?;
+        let to_metres = shape::to_metres(table)?;
         let mut scale = to_metres.column(0).norm();
         let upright = UnitQuaternion::from(Rotation3::from_matrix_unchecked(to_metres / scale));
-        if let Some(height) = table.read("height", Value::size)? {
+        if let Some(height) = table.read("height", Value::amount)? {
             table.forbid(&["units", "scale"], "cannot go with `height`, which sets the size itself")?;
             scale = height / anatomy.height;
-        } else if !table.has("units") && !table.has("scale") && !HEIGHTS.contains(&anatomy.height) {
+        } else if !shape::is_sized(table) && !HEIGHTS.contains(&anatomy.height) {
             let cause = format!("is {:.3} units tall in its file", anatomy.height);
             let guess = if anatomy.is_human {
                 format!("is made {} m", ADULT.height)
@@ -53,9 +51,8 @@ impl Reader<'_> {
         if !anatomy.is_human {
             anatomy.axes = upright.inverse();
         }
-        let (mut pose, mut up) = (Isometry3::identity(), Space::default().up);
+        let (mut pose, up) = (Isometry3::identity(), shape::space(table)?.up);
         animation::place(table, &mut pose)?;
-        table.set("up", &mut up, Value::parsed)?;
         let mut turns = vec![UnitQuaternion::identity(); skeleton.joints.len()];
         for (name, value) in table.read("pose", Value::entries)?.unwrap_or_default() {
             turns[named(&skeleton, name, &value)?] = value.rotation()?;
@@ -85,8 +82,7 @@ pub fn named(skeleton: &Skeleton, name: &str, value: &Value) -> Result<usize> {
 pub fn limit(table: &Table, skeleton: &Skeleton, anatomy: &mut Anatomy, joint: usize) -> Result<JointKind> {
     use JointKind::{Ball, Fixed, Hinge};
     let was = if anatomy.limits[joint].is_some_and(|limit| limit.swing.is_none()) { Hinge } else { Ball };
-    let kinds = [("ball", Ball), ("hinge", Hinge), ("fixed", Fixed)];
-    let kind = table.read("kind", |it| it.choice(&kinds))?.unwrap_or(was);
+    let kind = table.read("kind", |it| it.choice(&LIMB_KINDS))?.unwrap_or(was);
     match kind {
         Fixed => table.forbid(&LIMIT[1..], "does not apply to a fixed joint")?,
         Hinge => table.forbid(&["swing"], "does not apply to a hinge")?,
@@ -98,9 +94,7 @@ pub fn limit(table: &Table, skeleton: &Skeleton, anatomy: &mut Anatomy, joint: u
         anatomy.make_ball(skeleton, joint);
     }
     if let Some(limit) = &mut anatomy.limits[joint] {
-        table.set("twist", &mut limit.twist, |it| {
-            it.interval(|it| it.within(-180.0..=180.0).map(f64::to_radians))
-        })?;
+        table.set("twist", &mut limit.twist, |it| it.interval(Value::amount))?;
         table.set("swing", &mut limit.swing, |it| joint::swing(it).map(Some))?;
     }
     Ok(kind)

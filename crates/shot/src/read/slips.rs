@@ -2,31 +2,32 @@
 
 use manyworlds_physics::Body;
 
+use super::Reader;
 use crate::document::{Table, Value};
-use crate::{Clock, Diagnostic};
 
-/// If physics moves none of the bodies that a joint or a force acts on.
-pub fn idle(
-    table: &Table,
-    bodies: &[Body],
-    ends: impl IntoIterator<Item = Option<usize>>,
-) -> Option<Diagnostic> {
-    let is_simulated = |body: usize| bodies[body].role.is_simulated();
-    (!ends.into_iter().flatten().any(is_simulated))
-        .then(|| table.error("has no effect: physics moves none of its bodies"))
-}
+impl Reader<'_> {
+    /// If physics moves none of the bodies that a joint or a force acts on.
+    pub fn warn_if_idle(&mut self, table: &Table, bodies: &[Body], mut ends: impl Iterator<Item = usize>) {
+        if !ends.any(|body| bodies[body].role.is_simulated()) {
+            self.warnings.push(table.error("has no effect: physics moves none of its bodies"));
+        }
+    }
 
-/// If a time, or the start of a window, comes after the shot, as a frame number typed for it would.
-pub fn late(value: &Value, clock: &Clock, duration: f64) -> Option<Diagnostic> {
-    let time = value.one_or_more(2).ok()?.first()?.time(clock).ok()?;
-    let cause = format!("has no effect: it comes after the shot's {} s", clock.screen(duration) as f32);
-    (time > duration).then(|| value.error(cause).help("a number is in seconds: write a frame as \"1086f\""))
-}
-
-/// If a birth, or the last of a span of them, comes after the shot.
-pub fn unborn(value: &Value, clock: &Clock, duration: f64) -> Option<Diagnostic> {
-    let time = value.one_or_more(2).ok()?.last()?.time(clock).ok()?;
-    let cause =
-        format!("comes after the shot's {} s, so a body never appears", clock.screen(duration) as f32);
-    (time > duration).then(|| value.error(cause).help("a number is in seconds: write a frame as \"1086f\""))
+    /// If a release, the start of a span, or the last of some births comes after the shot, as a frame's number would
+    /// if it were typed without its `f`.
+    pub fn warn_of_late_times(&mut self, table: &Table) {
+        let end = self.clock.screen(self.duration) as f32;
+        for key in ["release", "during", "born"] {
+            let time_of = |value: &Value| {
+                let ends = value.one_or_more(2).ok()?;
+                if key == "born" { ends.last() } else { ends.first() }?.time(&self.clock).ok()
+            };
+            let Some(value) = table.get(key).filter(|it| time_of(it) > Some(self.duration)) else { continue };
+            let cause = match key {
+                "born" => format!("comes after the shot's {end} s, so a body never appears"),
+                _ => format!("has no effect: it comes after the shot's {end} s"),
+            };
+            self.warnings.push(value.error(cause).help("a number is in seconds: write a frame as \"1086f\""));
+        }
+    }
 }

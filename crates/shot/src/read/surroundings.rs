@@ -3,12 +3,9 @@
 use manyworlds_physics::{Blueprint, Body, Field, Flow, Force, ForceKind, VectorKeys};
 use nalgebra::Vector3;
 
-use super::{Names, Reader, animation, slips};
+use super::{Names, Reader, animation};
 use crate::document::{Result, Table, Value};
 use crate::{Clock, limits};
-
-const FIELD: &[&str] =
-    &["name", "bodies", "during", "force", "strength", "center", "axis", "inward", "falloff", "reach"];
 
 /// A blueprint with only its gravity and wind.
 pub fn surroundings(top: &Table, clock: &Clock) -> Result<Blueprint> {
@@ -25,9 +22,9 @@ pub fn surroundings(top: &Table, clock: &Clock) -> Result<Blueprint> {
 /// Three numbers, or keyframes `{ time, value }` and the strongest of their values.
 fn keyed_vector(value: &Value, clock: &Clock) -> Result<(Vector3<f64>, VectorKeys)> {
     if !value.list(1..=usize::MAX).is_ok_and(|items| items[0].is_table()) {
-        return Ok((value.vector()?, Vec::new()));
+        return Ok((value.amounts()?, Vec::new()));
     }
-    let mut keys = animation::numbers(value, "value", limits::KEYFRAMES, clock, |it| it.vector())?;
+    let mut keys = animation::numbers(value, "value", limits::KEYFRAMES, clock, Value::amounts)?;
     keys.iter_mut().for_each(|key| key.0 = clock.physical(key.0));
     let strongest = keys.iter().map(|key| key.1).max_by(|a, b| a.norm().total_cmp(&b.norm()));
     Ok((strongest.unwrap_or_default(), keys))
@@ -35,21 +32,15 @@ fn keyed_vector(value: &Value, clock: &Clock) -> Result<(Vector3<f64>, VectorKey
 
 impl Reader<'_> {
     /// One force for each body that each field moves.
-    pub fn fields(
-        &mut self,
-        top: &Table,
-        names: &Names,
-        bodies: &[Body],
-        duration: f64,
-    ) -> Result<Vec<Force>> {
+    pub fn fields(&mut self, top: &Table, names: &Names, bodies: &[Body]) -> Result<Vec<Force>> {
         let mut forces = Vec::new();
-        for (table, number) in top.sections("field", &[FIELD], limits::TABLES)?.iter().zip(1..) {
+        for (table, number) in top.sections("field")?.iter().zip(1..) {
             let kind = ForceKind::Field(field(table)?);
-            let during = table.read("during", |it| it.window(&self.clock))?.unwrap_or([0.0, f64::INFINITY]);
-            self.warnings.extend(table.get("during").and_then(|it| slips::late(&it, &self.clock, duration)));
+            let during = table.during(&self.clock)?;
+            self.warn_of_late_times(table);
             let mut moved =
                 table.read("bodies", |it| names.set(it))?.unwrap_or_else(|| (0..bodies.len()).collect());
-            self.warnings.extend(slips::idle(table, bodies, moved.iter().copied().map(Some)));
+            self.warn_if_idle(table, bodies, moved.iter().copied());
             moved.retain(|&body| bodies[body].role.is_simulated());
             if forces.len() + moved.len() > limits::FIELDS {
                 let cause = format!("takes the shot past its limit of {} bodies in fields", limits::FIELDS);
@@ -65,7 +56,6 @@ impl Reader<'_> {
 }
 
 fn field(table: &Table) -> Result<Field> {
-    let newtons = |it: &Value| it.within(-limits::STRENGTH..=limits::STRENGTH);
     if !table.has("axis") {
         table.forbid(&["inward"], "needs `axis`, toward which a vortex draws")?;
     }
@@ -74,20 +64,20 @@ fn field(table: &Table) -> Result<Field> {
         (Some(("force", _)), Some(axis)) => {
             return Err(axis.error("goes with `strength`, and not with `force`"));
         }
-        (Some(("force", force)), None) => Flow::Uniform(force.array(newtons)?.into()),
-        (Some((_, strength)), None) => Flow::Radial(newtons(&strength)?),
+        (Some(("force", force)), None) => Flow::Uniform(force.amounts()?),
+        (Some((_, strength)), None) => Flow::Radial(strength.amount()?),
         (Some((_, strength)), Some(axis)) => Flow::Vortex {
             axis: axis.direction()?,
-            around: newtons(&strength)?,
-            inward: table.read("inward", newtons)?.unwrap_or(0.0),
+            around: strength.amount()?,
+            inward: table.amount("inward")?,
         },
     };
-    let has_center = ["center", "strength", "falloff", "reach"].iter().any(|key| table.has(key));
-    let reach = table.read("reach", |it| it.interval(Value::unsigned))?;
+    let has_center = table.has_any(&["center", "strength", "falloff", "reach"]);
+    let reach = table.read("reach", |it| it.interval(Value::amount))?;
     Ok(Field {
         center: if has_center { table.need("center")?.vector()? } else { Vector3::zeros() },
         flow,
-        falloff: table.read("falloff", |it| it.within(0.0..=10.0))?.unwrap_or(0.0),
+        falloff: table.amount("falloff")?,
         reach: reach.unwrap_or([0.0, f64::INFINITY]),
     })
 }

@@ -2,8 +2,7 @@
 
 use std::f64::consts::PI;
 
-use manyworlds_anatomy::Anatomy;
-use manyworlds_anatomy::bone;
+use manyworlds_anatomy::{Anatomy, bone};
 use manyworlds_formats::Skeleton;
 use manyworlds_ik::{Reach, Rule, Targets};
 use manyworlds_physics::JointKind;
@@ -11,9 +10,7 @@ use nalgebra::{Point3, Vector3};
 
 use super::skeleton::{LIMIT, limit, start};
 use crate::document::{Document, Result, Table, Value, suggest};
-use crate::{Time, limits};
-
-const REACH: &[&str] = &["joint", "offset", "position", "from", "during", "fade", "tolerance"];
+use crate::{Time, keys};
 
 /// Each is solved together with all the others.
 const MOST_REACHES: usize = 256;
@@ -33,23 +30,24 @@ pub fn load_targets(path: &std::path::Path, skeleton: &Skeleton) -> Result<Targe
 pub fn parse_targets(name: &str, text: &str, skeleton: &Skeleton) -> Result<Targets> {
     let document = Document::new(name, text);
     let raw = document.parse()?;
-    let top = Table::top(document, &raw).with_keys(&[&["reach", "limit", "anatomy"]])?;
+    let top = Table::top(document, &raw, keys::TARGETS)?;
     let mut anatomy = Anatomy::new(skeleton);
-    let tables = top.sections("reach", &[REACH], MOST_REACHES)?;
+    let tables = top.sections("reach")?;
+    top.read("reach", |it| it.list(0..=MOST_REACHES))?;
     if tables.is_empty() {
         let help = "add a [[reach]] table with a `joint` and a `position`";
         return Err(document.at(0, "the file has no targets").help(help));
     }
     let reaches = tables.iter().map(|table| reach(table, skeleton, &anatomy)).collect::<Result<_>>()?;
 
-    let has_limits = top.read("anatomy", Value::flag)?.unwrap_or(true) && anatomy.is_human;
+    let has_limits = top.flag("anatomy")? && anatomy.is_human;
     let free =
         |joint: usize| Rule::Free(skeleton.joints[joint].rest.rotation.inverse() * bone(skeleton, joint));
     let usual =
         |joint: usize| anatomy.limits[joint].filter(|_| has_limits).map_or_else(|| free(joint), Rule::Usual);
     let mut rules = Vec::from_iter((0..skeleton.joints.len()).map(usual));
     let mut is_set = vec![false; rules.len()];
-    for table in top.sections("limit", &[&["joint", "free"], LIMIT], limits::TABLES)? {
+    for table in top.sections("limit")? {
         let name = table.need("joint")?;
         let joint = joint(&name, skeleton)?;
         if std::mem::replace(&mut is_set[joint], true) {
@@ -135,7 +133,6 @@ fn reach(table: &Table, skeleton: &Skeleton, anatomy: &Anatomy) -> Result<Reach>
         let help = "name a joint higher up as `from`, or give an `offset`";
         return Err(table.error("has no bone between `from` and `joint` to turn").help(help));
     }
-    reach.tolerance =
-        table.read("tolerance", |it| it.within(1e-9..=limits::COORDINATE))?.unwrap_or(TOLERANCE * length);
+    reach.tolerance = table.read("tolerance", Value::amount)?.unwrap_or(TOLERANCE * length);
     Ok(reach)
 }

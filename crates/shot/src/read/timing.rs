@@ -8,7 +8,7 @@ use crate::{Clock, FrameRate, Speed, limits};
 pub fn timing(top: &Table) -> Result<(Clock, f64)> {
     let mut clock = Clock {
         fps: top.read("fps", rate)?.unwrap_or(FrameRate { frames: 24, seconds: 1 }),
-        start_frame: top.read("start_frame", |it| it.whole(-1_000_000..=10_000_000))?.unwrap_or(0),
+        start_frame: top.amount("start_frame")? as i32,
         speed: Speed::default(),
     };
     clock.speed = top.read("speed", |it| speed(it, &clock))?.unwrap_or_default();
@@ -16,7 +16,7 @@ pub fn timing(top: &Table) -> Result<(Clock, f64)> {
     let value = top.need("duration")?;
     let (least, most) = limits::DURATION.into_inner();
     let duration = match value.as_text() {
-        None => value.within(limits::DURATION)?,
+        None => value.amount()?,
         Some(_) => value.screen_time(&clock)?,
     };
     if !limits::DURATION.contains(&duration) {
@@ -43,6 +43,6 @@ fn rate(value: &Value) -> Result<FrameRate> {
 }
 
 fn speed(value: &Value, clock: &Clock) -> Result<Speed> {
-    let keys = animation::numbers(value, "speed", limits::TABLES, clock, |it| it.within(limits::SPEED))?;
+    let keys = animation::numbers(value, "speed", limits::TABLES, clock, Value::amount)?;
     Ok(Speed::keyed(&keys))
 }

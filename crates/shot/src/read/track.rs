@@ -1,18 +1,17 @@
 //! `track`, of a body or of a `[[follow]]`.
 
-use manyworlds_formats::{Space, TrackOptions};
+use manyworlds_formats::TrackOptions;
 use manyworlds_physics::{Keyframe, Vary};
 use manyworlds_track::{Estimate, Quality, Track};
 use nalgebra::UnitQuaternion;
 
-use super::Reader;
+use super::{Reader, shape};
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover};
 use crate::preset::Preset;
 use crate::{Clock, Diagnostic, trace};
 
-const KEYS: &[&str] = &["file", "units", "up", "fps", "body", "range", "start", "end"];
 /// A body's limits are this many of the filter's standard deviations, so that the true motion is nearly always
 /// within them.
 const DEVIATIONS: f64 = 3.0;
@@ -26,19 +25,14 @@ pub fn track(
     assets: &mut Assets,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Track> {
-    let fps = Some(clock.fps.per_second());
-    let mut options = TrackOptions { space: Space::default(), fps, body: None };
-    let (mut file, mut range, mut anchor) = (value.clone(), None, None);
-    if value.is_table() {
-        let table = value.table(&[KEYS])?;
-        file = table.need("file")?;
-        table.set("units", &mut options.space.unit, Value::parsed)?;
-        table.set("up", &mut options.space.up, Value::parsed)?;
-        table.set("fps", &mut options.fps, |it| it.within(1e-3..=1e6).map(Some))?;
-        table.set("body", &mut options.body, |it| Ok(Some(it.text()?.into())))?;
-        range = table.read("range", |it| it.interval(Value::number))?;
-        anchor = table.one_of(&["start", "end"])?;
-    }
+    let table = value.table()?;
+    let options = TrackOptions {
+        space: shape::space(&table)?,
+        fps: table.read("fps", Value::amount)?.or(Some(clock.fps.per_second())),
+        body: table.read("body", Value::text)?.map(String::from),
+    };
+    let (file, anchor) = (table.need("file")?, table.one_of(&["start", "end"])?);
+    let range = table.read("range", |it| it.interval(Value::amount))?;
     let loaded = assets.track(file.text()?, &options, range);
     let loaded = loaded.map_err(|error| file.error(format!("cannot be read: {error}")))?;
     warnings.extend(loaded.warnings.iter().map(|warning| file.passed_on(warning)));

@@ -1,6 +1,5 @@
 //! A new shot that starts where one world of another has got to.
 
-mod held;
 mod ragdoll;
 mod text;
 
@@ -10,13 +9,13 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value, 
 
 use crate::assets::Assets;
 use crate::document::Result;
+use crate::keys::{self, CRITERIA, SHOT};
 use crate::layout::{Layout, takeover};
+use crate::names::Names;
 use crate::ragdoll::first_motion;
 use crate::{Diagnostic, Shot, Source, Time, rests};
-use text::{Shift, each, numbers, set_pose, tables};
+use text::{Shift, each, numbers, set_pose, tables, with_file};
 
-/// They were written for the motion that is now past.
-const GOALS: [&str; 4] = ["want", "avoid", "key", "follow"];
 /// What brought a body to where physics took it over.
 const PRELUDE: [&str; 5] = ["animation", "ride", "release", "born", "track"];
 /// The limits that would move a body off the frame.
@@ -43,9 +42,9 @@ impl Shot {
             .trim_start_matches('\u{feff}')
             .parse()
             .map_err(|error| restart.refusal(format!("its text cannot be edited: {error}")))?;
+        restart.timing(&mut document);
         restart.ragdolls(&mut document)?;
         restart.bodies(&mut document)?;
-        restart.timing(&mut document);
         let source = Source { text: document.to_string(), ..self.source.clone() };
         restart.check(&source).map(|()| source)
     }
@@ -77,6 +76,20 @@ impl Restart<'_> {
         Ok(self.time >= body.unheld_from(written + leeway) - 1e-9)
     }
 
+    /// Whether a hold has a body that was once released back on its keyframes.
+    fn is_back_on_keys(&self, body: usize) -> Result<bool> {
+        let body = &self.shot.scene.blueprint().bodies[body];
+        if !matches!(body.role, Role::Animated { .. }) || body.held.iter().all(|span| span[1] <= self.time) {
+            return Ok(false);
+        }
+        if body.unheld_from(self.time) > self.time {
+            return Ok(true);
+        }
+        let cause =
+            format!("{:?} has left its keyframes, and `held` is still to put it back on them", body.name);
+        Err(self.refusal(cause).help("choose a frame at which it is held, or one after its last span"))
+    }
+
     fn bodies(&self, document: &mut DocumentMut) -> Result<()> {
         let Some(tables) = tables(document, "body") else { return Ok(()) };
         let mut members = vec![Vec::new(); tables.len()];
@@ -97,8 +110,6 @@ impl Restart<'_> {
                 }
                 _ => self.copies(table, &members)?,
             }
-            self.ignores(table);
-            members.first().into_iter().for_each(|&body| self.held(table, body));
         }
         if tables.is_empty() {
             document.remove("body");
@@ -116,7 +127,6 @@ impl Restart<'_> {
         if self.is_free(body)? {
             if !self.is_back_on_keys(body)? {
                 self.set_free(table, body);
-                self.asleep(table, body);
                 return Ok(());
             }
             hold_start(table);
@@ -127,26 +137,14 @@ impl Restart<'_> {
         } else {
             table.insert("born", value(self.shift.after(written.born)));
         }
-        self.shift.moment(table, "release");
-        self.shift.keyframes(table.get_mut("animation"));
-        if let (Some(track), Some(end)) = (table.get_mut("track"), takeover(written)) {
-            if let Some(file) = track.as_str() {
-                *track = value(InlineTable::from_iter([("file", file)]));
-            }
-            if let Some(track) = track.as_table_like_mut() {
-                track.remove("start");
-                track.insert("end", value(self.shift.after(end)));
-            }
+        if let (Some(track), Some(end)) = (table.get_mut("track").and_then(with_file), takeover(written)) {
+            track.remove("start");
+            track.insert("end", value(self.shift.after(end)));
         }
         if let Some(ride) = table.get_mut("ride") {
-            let has_offset = ["position", "rotation"]
-                .iter()
-                .any(|key| ride.as_table_like().is_some_and(|it| it.contains_key(key)));
-            if let Some(ride) = ride.as_table_like_mut() {
-                self.shift.moment(ride, "from");
-                ride.get_mut("skeleton").into_iter().for_each(|skeleton| self.advance_clip(skeleton));
-            }
-            if !has_offset {
+            let skeleton = ride.as_table_like_mut().and_then(|ride| with_file(ride.get_mut("skeleton")?));
+            skeleton.into_iter().for_each(|skeleton| self.advance_clip(skeleton));
+            if ride.get("position").or(ride.get("rotation")).is_none() {
                 set_pose(table, &self.states[body].pose());
             }
         }
@@ -168,6 +166,10 @@ impl Restart<'_> {
         }
         if matches!(self.shot.scene.blueprint().bodies[body].role, Role::Animated { .. }) && is_imported {
             table.insert("fixed", value(false));
+        }
+        // One that has woken and is moving must not be put back to sleep.
+        if self.shot.scene.blueprint().bodies[body].starts_asleep {
+            table.insert("asleep", value(rests));
         }
         hold_start(table);
     }
@@ -224,11 +226,7 @@ impl Restart<'_> {
     }
 
     /// A clip plays in physical time, and counts its own frames.
-    fn advance_clip(&self, skeleton: &mut Item) {
-        if let Some(file) = skeleton.as_str() {
-            *skeleton = value(InlineTable::from_iter([("file", file)]));
-        }
-        let Some(table) = skeleton.as_table_like_mut() else { return };
+    fn advance_clip(&self, table: &mut dyn TableLike) {
         let word = |key: &str| table.get(key).and_then(Item::as_str);
         let mut assets = Assets::new(None, self.shot.source.files.clone());
         let Ok(loaded) = assets.skeleton(word("file").unwrap_or_default(), word("clip")) else { return };
@@ -240,30 +238,25 @@ impl Restart<'_> {
         table.insert("start", value((start + self.time).min(loaded.content.duration())));
     }
 
-    fn ignores(&self, table: &mut dyn TableLike) {
-        each(table.get_mut("ignore"), &mut |span| _ = self.shift.window(span));
-    }
-
     fn timing(&self, document: &mut DocumentMut) {
-        GOALS.iter().for_each(|key| drop(document.remove(key)));
-        let first = self.shot.clock().frame_number(self.time);
-        document["start_frame"] = value(first);
+        // Goals were written for the motion that is now past.
+        CRITERIA
+            .keys
+            .iter()
+            .filter(|key| key.name != "camera")
+            .for_each(|key| drop(document.remove(key.name)));
+        document["start_frame"] = value(self.shot.clock().frame_number(self.time));
         self.shift.postpone(document.as_table_mut(), "duration", false);
-        self.shift.keyframes(document.get_mut("speed"));
-        ["gravity", "wind"].into_iter().for_each(|key| self.shift.keyframes(document.get_mut(key)));
         each(document.get_mut("import"), &mut |import| self.shift.postpone(import, "start", true));
-        each(document.get_mut("camera"), &mut |camera| {
-            ["animation", "fov", "height"]
-                .into_iter()
-                .for_each(|key| self.shift.keyframes(camera.get_mut(key)))
-        });
-        for kind in ["joint", "push", "torque", "spring", "field"] {
-            let Some(forces) = tables(document, kind) else { continue };
-            let mut acts =
-                Vec::from_iter(forces.iter_mut().map(|force| self.shift.window(force))).into_iter();
-            forces.retain(|_| acts.next().unwrap_or(true));
-            if forces.is_empty() {
-                document.remove(kind);
+        let keys = keys::all(SHOT);
+        for key in keys::names(&keys) {
+            let (inner, mut are_left) = (keys::inside(&keys, key), Vec::new());
+            each(document.get_mut(key), &mut |table| are_left.push(self.shift.table(table, &inner)));
+            if are_left.contains(&false)
+                && let Some(tables) = tables(document, key)
+            {
+                let mut are_left = are_left.into_iter();
+                tables.retain(|_| are_left.next().unwrap_or(true));
             }
         }
     }
@@ -271,7 +264,7 @@ impl Restart<'_> {
     /// Builds the new shot, and refuses it unless every body starts where it was.
     fn check(&self, source: &Source) -> Result<()> {
         let new = Shot::build(source, None).map_err(|error| self.refusal(error.message))?;
-        let (layout, names) = (Layout::of(&new.scene), crate::read::Names::new(&new.bodies, &[]));
+        let (layout, names) = (Layout::of(&new.scene), Names::new(&new.bodies, &[]));
         for (body, old) in self.shot.bodies.iter().enumerate() {
             let most = if self.shot.ragdolls.iter().any(|it| it.bodies.contains(&body)) {
                 SAME_LIMB

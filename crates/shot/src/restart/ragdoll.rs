@@ -21,9 +21,7 @@ impl Restart<'_> {
             } else {
                 let Clip { start, skeleton, .. } = &ragdoll.clip;
                 table.insert("start", value((start + self.time).min(skeleton.duration())));
-                self.shift.moment(table, "release");
             }
-            self.ignores(table);
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use nalgebra::Isometry3;
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value, value};
 
+use crate::keys::{self, KeySpec, ValueType};
 use crate::{Clock, Time};
 
 /// Moves the start of a shot on by some frames. Times in frames keep their meaning, since `start_frame` moves too.
@@ -22,32 +23,41 @@ impl Shift {
         self.clock.screen(time) - self.seconds
     }
 
-    /// The `time` of each keyframe in a list. Those before the new start stay, since they still shape the curve.
-    pub fn keyframes(&self, list: Option<&mut Item>) {
-        each(list, &mut |keyframe| {
-            if let Some(place) = keyframe.get_mut("time").and_then(Item::as_value_mut)
-                && let Some(Time::Seconds(seconds)) = time(place)
+    /// Moves each time in a table and in those within it, as the types of its keys call for. Returns whether any of
+    /// its `during` is left.
+    pub fn table(&self, table: &mut dyn TableLike, keys: &[KeySpec]) -> bool {
+        let mut past = Vec::new();
+        for (name, item) in table.iter_mut() {
+            let inner = keys::inside(keys, name.get());
+            each(Some(item), &mut |table| _ = self.table(table, &inner));
+            if let Some(place) = item.as_value_mut()
+                && let Some(key) = keys::forms(keys, name.get()).find(|key| key.value.fits(place))
+                && !self.value(place, key.value)
             {
-                replace(place, seconds - self.seconds);
+                past.push(key.name);
             }
-        });
-    }
-
-    /// A time that cannot come before the start.
-    pub fn moment(&self, table: &mut dyn TableLike, key: &str) {
-        if let Some(place) = table.get_mut(key).and_then(Item::as_value_mut) {
-            self.hold(place);
         }
+        // Spans that are past say nothing, but a table without its `during` would act for ever.
+        past.iter().filter(|&&key| key != "during").for_each(|key| drop(table.remove(key)));
+        !past.contains(&"during")
     }
 
-    /// A table's `during`. Returns whether any of it is left.
-    pub fn window(&self, table: &mut dyn TableLike) -> bool {
-        let Some(ends) = table.get_mut("during").and_then(Item::as_array_mut) else { return true };
-        self.spans(ends)
+    /// Returns `false` for spans that are all past.
+    fn value(&self, place: &mut Value, of: ValueType) -> bool {
+        match (of, time(place)) {
+            (ValueType::Time, _) => _ = self.hold(place),
+            // Keyframes before the new start stay, since they still shape the curve.
+            (ValueType::AnyTime, Some(Time::Seconds(seconds))) => replace(place, seconds - self.seconds),
+            (ValueType::Span | ValueType::List(ValueType::Span), _) => {
+                return place.as_array_mut().is_none_or(|spans| self.spans(spans));
+            }
+            _ => {}
+        }
+        true
     }
 
     /// One span, or a list of them, from which those that are past are dropped. Returns whether any is left.
-    pub fn spans(&self, list: &mut toml_edit::Array) -> bool {
+    fn spans(&self, list: &mut toml_edit::Array) -> bool {
         if !list.iter().any(Value::is_array) {
             return list.iter_mut().fold(true, |_, end| self.hold(end));
         }
@@ -110,6 +120,14 @@ pub fn each(item: Option<&mut Item>, visit: &mut dyn FnMut(&mut dyn TableLike)) 
         Some(item) => item.as_table_like_mut().into_iter().for_each(visit),
         None => {}
     }
+}
+
+/// A table that may have been written as its `file` alone.
+pub fn with_file(item: &mut Item) -> Option<&mut dyn TableLike> {
+    if let Some(file) = item.as_str() {
+        *item = value(InlineTable::from_iter([("file", file)]));
+    }
+    item.as_table_like_mut()
 }
 
 pub fn inline(table: &dyn TableLike) -> InlineTable {

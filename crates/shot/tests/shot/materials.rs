@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use manyworlds_physics::{Body, Combine};
-use manyworlds_shot::MATERIALS;
+use manyworlds_shot::keys::MATERIALS;
 
 use crate::{assert_close, build, try_build};
 

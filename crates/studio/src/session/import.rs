@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use manyworlds_shot::keys::SHAPE_KEYS;
 use manyworlds_shot::{Diagnostic, Ragdoll, Shot, Source};
 use toml_edit::{DocumentMut, InlineTable, Value};
 
@@ -33,10 +34,6 @@ pub struct Imported {
     /// What had to be guessed or ignored in it.
     warnings: Vec<String>,
 }
-
-/// The keys that give a body its shape.
-pub const SHAPE_KEYS: &[&str] =
-    &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts", "scale", "units", "up"];
 
 /// Tries a file in the shot. It is slow for a large mesh, and leaves the document alone if it fails.
 pub fn import(

@@ -26,7 +26,7 @@ use manyworlds_shot::{Diagnostic, Goal, GoalKind, Shot, Source};
 pub use aim::box_value;
 pub use author::round;
 pub use director::{Director, Sketching, SolveMode};
-pub use import::{ImportRole, Imported, SHAPE_KEYS, import};
+pub use import::{ImportRole, Imported, import};
 pub use keys::{KeyPlace, Moment, spot_of};
 pub use playback::{Playback, Playing};
 pub use selection::Item;

@@ -50,7 +50,7 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
     Animation {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
         tracks: shot.bodies.iter().enumerate().map(track).collect(),
-        figures: shot.ragdolls.iter().map(|ragdoll| ragdoll.figure(shot, &keys, pose)).collect(),
+        figures: shot.ragdolls.iter().map(|ragdoll| ragdoll.figure(&shot.bodies, &keys, pose)).collect(),
         views: own_cameras.map(|camera| view(camera, &timeline, clock)).collect(),
         original: shot.import.clone(),
         timeline,

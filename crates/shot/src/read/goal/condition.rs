@@ -40,7 +40,7 @@ impl Context<'_> {
             "rotation" => Condition::Rotation { target: value.rotation()?, angle },
             "up" => Condition::Up { axis: value.direction()?, angle },
             "facing" => {
-                let table = value.table(&[&["axis", "toward"]])?;
+                let table = value.table()?;
                 let toward = match table.need("toward")? {
                     point if point.is_list() => FacingTarget::Point(point.vector()?),
                     camera => FacingTarget::Camera(self.camera(&camera)?),
@@ -57,7 +57,7 @@ impl Context<'_> {
 
     fn region(&self, value: &Value) -> Result<Region> {
         const KINDS: [&[&str]; 3] = [&["min", "max"], &["center", "radius"], &["camera", "rect"]];
-        let table = value.table(&KINDS)?;
+        let table = value.table()?;
         let mut kinds = KINDS.into_iter().filter(|keys| keys.iter().any(|key| table.has(key)));
         match (kinds.next(), kinds.next()) {
             (Some(["min" | "center", _]), None) => cast::solid_region(&table),
@@ -70,10 +70,10 @@ impl Context<'_> {
     }
 
     fn spot(&self, value: &Value) -> Result<Spot> {
-        let table = value.table(&[&["camera", "at", "within"]])?;
+        let table = value.table()?;
         let at = match table.need("at")? {
             axes if axes.is_table() => {
-                let axes = axes.table(&[&["x", "y"]])?;
+                let axes = axes.table()?;
                 match [axes.read("x", on_screen)?, axes.read("y", on_screen)?] {
                     [None, None] => return Err(axes.error("needs `x` or `y`")),
                     at => at,
@@ -92,7 +92,7 @@ impl Context<'_> {
         let (mut camera, mut through) = (value.clone(), Vec::new());
         let mut share = if is_hidden { GLIMPSE } else { IN_FULL_VIEW };
         if value.is_table() {
-            let table = value.table(&[&["camera", "share", "through"]])?;
+            let table = value.table()?;
             camera = table.need("camera")?;
             table.set("share", &mut share, |it| it.within(GLIMPSE..=1.0))?;
             table.set("through", &mut through, |it| self.names.set(it))?;
@@ -102,7 +102,7 @@ impl Context<'_> {
 
     fn camera(&self, value: &Value) -> Result<Arc<Camera>> {
         if value.is_table() {
-            return camera::camera(&value.table(&[camera::KEYS])?, "", self.clock).map(Arc::new);
+            return camera::camera(&value.table()?, "", self.clock).map(Arc::new);
         }
         let name = value.text()?;
         find_name(self.cameras.iter().map(|it| &it.name), name).map(|at| self.cameras[at].clone()).ok_or_else(
@@ -119,7 +119,7 @@ fn some_axes(value: &Value) -> Result<[Option<f64>; 3]> {
     if !value.is_table() {
         return value.array(|it| it.signed().map(Some));
     }
-    let table = value.table(&[&["x", "y", "z"]])?;
+    let table = value.table()?;
     match [table.read("x", Value::signed)?, table.read("y", Value::signed)?, table.read("z", Value::signed)?]
     {
         [None, None, None] => Err(table.error("needs `x`, `y` or `z`")),

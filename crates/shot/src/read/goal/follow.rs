@@ -10,8 +10,6 @@ use crate::document::{Result, Table, Value};
 use crate::read::track::track;
 use crate::{Diagnostic, Follow, Goal, GoalKind, PathMark, When, limits};
 
-pub const KEYS: &[&str] =
-    &["name", "enabled", "body", "track", "path", "timing", "during", "tolerance", "angle", "turns"];
 /// A longer track or path is thinned to this many marks. The filter has already spread what the others say.
 const MOST_MARKS: usize = 64;
 /// Unless it is given, the tolerance is this part of the path's size, or this many times a track's noise.
@@ -125,7 +123,7 @@ impl Context<'_> {
         for point in &points {
             let mut position = point.clone();
             if has_times {
-                let table = point.table(&[&["time", "position"]])?;
+                let table = point.table()?;
                 before = Some(table.need("time")?.later_than(before, self.clock)?);
                 position = table.need("position")?;
             }

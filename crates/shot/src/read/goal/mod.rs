@@ -10,10 +10,8 @@ use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
 use crate::{Camera, Clock, Condition, Diagnostic, Events, Goal, GoalKind, Group, Hits, When, limits};
 
-const COMMON: &[&str] = &["name", "enabled", "body", "all", "during", "angle"];
 const EVENTS: &[&str] = &["bounce", "bounces", "settles"];
 const SIGHTS: &[&str] = &["visible", "hidden"];
-const CRITERION: &[&str] = &["at", "times"];
 const CONTACTS: &[&str] = &["hits", "hits_in_order"];
 const CRITERION_CONDITIONS: &[&str] = &[
     "inside",
@@ -27,7 +25,6 @@ const CRITERION_CONDITIONS: &[&str] = &[
     "speed",
     "resting",
 ];
-const KEY: &[&str] = &["time", "tolerance"];
 const KEY_CONDITIONS: &[&str] = &["position", "screen", "rotation", "up", "facing", "velocity", "spin"];
 /// Each key that says how nearly, and the conditions that it says it of.
 const LEEWAYS: [(&str, &[&str]); 2] =
@@ -46,12 +43,7 @@ impl Context<'_> {
     pub fn goals(&self, top: &Table, assets: &mut Assets) -> Result<Vec<Goal>> {
         let mut goals = Vec::new();
         for kind in GoalKind::ALL {
-            let keys: &[&[&str]] = match kind {
-                GoalKind::Key => &[COMMON, KEY, KEY_CONDITIONS, SIGHTS, EVENTS],
-                GoalKind::Follow => &[follow::KEYS],
-                _ => &[COMMON, CRITERION, CRITERION_CONDITIONS, SIGHTS, EVENTS, CONTACTS],
-            };
-            for (index, table) in top.sections(kind.word(), keys, limits::TABLES)?.iter().enumerate() {
+            for (index, table) in top.sections(kind.word())?.iter().enumerate() {
                 let goal = match kind {
                     GoalKind::Follow => self.follow(table, index, assets)?,
                     _ => self.goal(table, kind, index)?,
@@ -232,7 +224,7 @@ fn bounds<'a, T: PartialOrd>(
     value: &Value<'a>,
     read: impl Fn(&Value<'a>) -> Result<T>,
 ) -> Result<[Option<T>; 2]> {
-    let table = value.table(&[&["min", "max"]])?;
+    let table = value.table()?;
     match [table.read("min", &read)?, table.read("max", &read)?] {
         [None, None] => Err(table.error("needs `min` or `max`")),
         [Some(min), Some(max)] if min > max => Err(table.error("has `min` above `max`")),

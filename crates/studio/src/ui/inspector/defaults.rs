@@ -2,7 +2,7 @@
 
 use manyworlds_formats::Projection;
 use manyworlds_physics::Role;
-use manyworlds_shot::{Camera, Ragdoll};
+use manyworlds_shot::keys;
 use nalgebra::Vector3;
 use toml_edit::{InlineTable, Value};
 
@@ -45,6 +45,11 @@ pub fn actual(session: &Session) -> InlineTable {
     actual
 }
 
+fn default_of(table: &str, key: &str) -> Value {
+    let keys = keys::inside(&keys::all(keys::SHOT), table);
+    keys::forms(&keys, key).find_map(|key| key.default_text()?.parse().ok()).unwrap_or(0.into())
+}
+
 /// To three significant figures.
 fn rough(value: f64) -> Value {
     let step = 10_f64.powf(value.max(1e-6).log10().floor() - 2.0);
@@ -84,7 +89,7 @@ pub fn carriers(session: &Session) -> Vec<&str> {
     animated.into_iter().map(|body| bodies[body].name.as_str()).chain(nodes).collect()
 }
 
-/// What the `$words` of the schema stand for, so that a field which is added starts from what is in view.
+/// What the `$words` of the keys' examples stand for, so that a field which is added starts from what is in view.
 pub fn words(session: &Session) -> Vec<(&'static str, String)> {
     let shot = session.shot();
     let body = session.selected_body().or(session.watched_bodies().first().copied());
@@ -108,7 +113,7 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
             }),
         ),
         ("$carrier", carriers(session).first().copied().unwrap_or_default().into()),
-        ("$stiffness", of_selection("stiffness").unwrap_or(number(Ragdoll::STIFFNESS))),
+        ("$stiffness", of_selection("stiffness").unwrap_or(default_of("ragdoll", "stiffness"))),
         ("$end", session.time_value(shot.duration)),
         ("$eye", numbers(&session.view.eye().coords)),
         ("$name", "unnamed".into()),
@@ -127,12 +132,12 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
     let pose = camera.or(body.map(|body| session.pose(body, time))).unwrap_or_default();
     let here = if camera.is_some() { session.view.focus().coords } else { pose.translation.vector };
     let (fov, height) = match session.selected_camera().map(|camera| camera.projection(time)) {
-        Some(Projection::Perspective { fov }) => (fov.to_degrees(), 2.0),
-        Some(Projection::Orthographic { height }) => (Camera::USUAL_FOV, height),
-        None => (Camera::USUAL_FOV, 2.0),
+        Some(Projection::Perspective { fov }) => (number(fov.to_degrees()), 2.0),
+        Some(Projection::Orthographic { height }) => (default_of("camera", "fov"), height),
+        None => (default_of("camera", "fov"), 2.0),
     };
     words.extend([
-        ("$fov", number(fov)),
+        ("$fov", fov),
         ("$height", number(height)),
         ("$start", numbers(&pose.translation.vector)),
         ("$here", numbers(&here)),

@@ -1,11 +1,10 @@
 //! A widget for each kind of value. Each gives the new value if the artist has changed it.
 
 use eframe::egui::{self, Button, DragValue, Rect, Ui, vec2};
+use manyworlds_shot::keys::{Quantity, ValueType, ranged};
 use toml_edit::Value;
 
 use super::defaults;
-use super::field::{Kind, Scale};
-use super::schema::DEGREES;
 use crate::document::edit::{self, as_number, as_numbers};
 use crate::palette::AXES;
 use crate::session::Session;
@@ -13,6 +12,8 @@ use crate::ui::titles::{FACES, face_name};
 use crate::ui::{icons, widgets};
 
 const GAP: f32 = 3.0;
+/// A positive number is dragged no lower than this, since edits are rounded to six places.
+const LEAST: f64 = 1e-5;
 const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 
 pub struct Editor<'a> {
@@ -23,7 +24,7 @@ pub struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    pub fn show(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Option<Value> {
+    pub fn show(&self, ui: &mut Ui, kind: ValueType, value: &Value) -> Option<Value> {
         ui.spacing_mut().item_spacing.x = GAP;
         self.shaped(ui, kind, value).unwrap_or_else(|| {
             let text =
@@ -33,66 +34,74 @@ impl Editor<'_> {
     }
 
     /// The outer `None` says that the value is not of this kind's shape, and that nothing was drawn.
-    fn shaped(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Option<Option<Value>> {
+    fn shaped(&self, ui: &mut Ui, kind: ValueType, value: &Value) -> Option<Option<Value>> {
+        use ValueType::*;
         let shot = self.session.shot();
         let bodies = || shot.bodies.iter().map(|body| body.name.as_str());
         Some(match kind {
-            Kind::Number(scale) => {
-                self.numbers(ui, vec![as_number(value)?], scale).map(|it| whole_or_not(it[0], scale))
+            Number(quantity) => {
+                self.numbers(ui, vec![as_number(value)?], quantity).map(|it| edit::number(it[0]))
             }
-            Kind::Numbers(count, scale) => {
-                self.numbers(ui, as_numbers(value, count)?, scale).map(|it| edit::numbers(&it))
+            Whole(quantity) => {
+                self.numbers(ui, vec![as_number(value)?], quantity).map(|it| (it[0].round() as i64).into())
             }
-            Kind::PerAxis(scale) => self.per_axis(ui, as_numbers(value, 3)?, value.is_array(), scale),
-            Kind::SomeAxes(2, scale) => self.some_axes::<2>(ui, value, scale)?,
-            Kind::SomeAxes(_, scale) => self.some_axes::<3>(ui, value, scale)?,
-            Kind::Rotation => self.numbers(ui, angles(value)?, DEGREES).map(|it| edit::numbers(&it)),
-            Kind::Frame | Kind::AnyFrame => self.frames(ui, &[value], kind)?.and_then(|mut it| it.pop()),
-            Kind::Frames => self.frames(ui, &Vec::from_iter(value.as_array()?), kind)?.map(Value::from_iter),
-            Kind::Lapse => self.lapse(ui, value)?,
-            Kind::Seconds(scale) => self
-                .numbers(ui, vec![self.session.screen_time_of(value)?], scale)
+            ClipTime => self.shaped(ui, Number(ranged("s", 0.01, -1e6..=1e6)), value)?,
+            Direction => self.shaped(ui, Numbers(3, ranged("", 0.01, -1e6..=1e6)), value)?,
+            Numbers(count, quantity) => {
+                self.numbers(ui, as_numbers(value, count)?, quantity).map(|it| edit::numbers(&it))
+            }
+            PerAxis(quantity) => self.per_axis(ui, as_numbers(value, 3)?, value.is_array(), quantity),
+            SomeAxes(2, quantity) => self.some_axes::<2>(ui, value, quantity)?,
+            SomeAxes(_, quantity) => self.some_axes::<3>(ui, value, quantity)?,
+            Rotation => {
+                self.numbers(ui, angles(value)?, ranged("°", 0.5, -1e6..=1e6)).map(|it| edit::numbers(&it))
+            }
+            Time | AnyTime | LastFrame => self.frames(ui, &[value], kind)?.and_then(|mut it| it.pop()),
+            Span => self.frames(ui, &Vec::from_iter(value.as_array()?), kind)?.map(Value::from_iter),
+            Lapse => self.lapse(ui, value)?,
+            Seconds(quantity) => self
+                .numbers(ui, vec![self.session.screen_time_of(value)?], quantity)
                 .map(|it| self.session.screen_value(it[0], value.is_str())),
-            Kind::Flag => {
+            Flag => {
                 let mut flag = value.as_bool()?;
                 ui.add(egui::Checkbox::without_text(&mut flag))
                     .accessible_name(self.name)
                     .changed()
                     .then(|| flag.into())
             }
-            Kind::Text => widgets::text_field(ui, self.name, value.as_str()?, "").map(Value::from),
-            Kind::Words(words) => self.word(ui, value.as_str()?, words.iter().copied()),
-            Kind::Body => self.word(ui, value.as_str()?, bodies()),
-            Kind::Camera if value.is_inline_table() => {
+            Text => widgets::text_field(ui, self.name, value.as_str()?, "").map(Value::from),
+            Words(words) => self.word(ui, value.as_str()?, words.iter().copied()),
+            BodyName => self.word(ui, value.as_str()?, bodies()),
+            CameraName if value.is_inline_table() => {
                 ui.weak("where it was drawn");
                 None
             }
-            Kind::Camera => {
+            CameraName => {
                 self.word(ui, value.as_str()?, shot.cameras.iter().map(|camera| camera.name.as_str()))
             }
-            Kind::Carrier => match (value.as_str()?, defaults::carriers(self.session)) {
+            Carrier => match (value.as_str()?, defaults::carriers(self.session)) {
                 (name, carriers) if carriers.contains(&name) => self.word(ui, name, carriers.iter().copied()),
                 // It is a bone.
                 (name, _) => widgets::text_field(ui, self.name, name, "").map(Value::from),
             },
-            Kind::Bodies(most) => self.bodies(ui, value, most)?,
-            Kind::Color => {
+            Bodies(most) => self.bodies(ui, value, most)?,
+            Color => {
                 let [r, g, b, _] = egui::Color32::from_hex(value.as_str()?).ok()?.to_array();
                 let mut color = [r, g, b];
                 ui.spacing_mut().interact_size.x = ui.available_width();
                 let is_changed = ui.color_edit_button_srgb(&mut color).accessible_name(self.name).changed();
                 is_changed.then(|| format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]).into())
             }
-            Kind::Face => self.face(ui, &value.as_str()?.to_lowercase()),
-            Kind::When | Kind::Preset | Kind::Group(_) | Kind::List(_) | Kind::Toml => return None,
+            Face => self.face(ui, &value.as_str()?.to_lowercase()),
+            _ => return None,
         })
     }
 
-    pub(super) fn numbers(&self, ui: &mut Ui, mut values: Vec<f64>, scale: Scale) -> Option<Vec<f64>> {
+    pub(super) fn numbers(&self, ui: &mut Ui, mut values: Vec<f64>, quantity: Quantity) -> Option<Vec<f64>> {
         let (count, mut is_changed) = (values.len(), false);
         let width = share_of(ui, count);
         for (index, value) in values.iter_mut().enumerate() {
-            is_changed |= self.number(ui, value, scale, width, (index, count));
+            is_changed |= self.number(ui, value, quantity, width, (index, count));
         }
         is_changed.then_some(values)
     }
@@ -101,19 +110,21 @@ impl Editor<'_> {
         &self,
         ui: &mut Ui,
         value: &mut f64,
-        scale: Scale,
+        quantity: Quantity,
         width: f32,
         (index, count): (usize, usize),
     ) -> bool {
+        let [least, most] = quantity.range;
         let digits = if count > 2 { 4 } else { 6 };
-        let space = if scale.unit.starts_with(['°', '×']) || scale.unit.is_empty() { "" } else { " " };
+        let space =
+            if quantity.unit.starts_with(['°', '×']) || quantity.unit.is_empty() { "" } else { " " };
         let drag = DragValue::new(value)
-            .speed(scale.speed)
-            .range(scale.range[0]..=scale.range[1])
+            .speed(quantity.step)
+            .range(if least > 0.0 { least.max(LEAST) } else { least }..=most)
             .clamp_existing_to_range(false)
             .update_while_editing(false)
             .custom_formatter(move |value, _| short(value, digits))
-            .suffix(if count > 2 { String::new() } else { format!("{space}{}", scale.unit) });
+            .suffix(if count > 2 { String::new() } else { format!("{space}{}", quantity.unit) });
         let response = widgets::cell(ui, width, |ui| {
             ui.spacing_mut().button_padding.x = 2.0;
             ui.add_sized(ui.available_size(), drag.clip_text(true))
@@ -127,18 +138,18 @@ impl Editor<'_> {
             let mark = Rect::from_center_size(response.rect.left_center() + vec2(1.0, 0.0), vec2(2.0, 12.0));
             ui.painter().rect_filled(mark, 1.0, AXES[index]);
         }
-        let tip = if scale.unit.is_empty() {
+        let tip = if quantity.unit.is_empty() {
             "Drag, or click to type".into()
         } else {
-            format!("In {}. Drag, or click to type", scale.unit)
+            format!("In {}. Drag, or click to type", quantity.unit)
         };
         response.accessible_name(name).on_hover_text(tip).changed()
     }
 
-    fn per_axis(&self, ui: &mut Ui, values: Vec<f64>, is_split: bool, scale: Scale) -> Option<Value> {
+    fn per_axis(&self, ui: &mut Ui, values: Vec<f64>, is_split: bool, quantity: Quantity) -> Option<Value> {
         let shown = if is_split { values.clone() } else { vec![values[0]] };
         let changed =
-            widgets::cell(ui, ui.available_width() - 20.0 - GAP, |ui| self.numbers(ui, shown, scale));
+            widgets::cell(ui, ui.available_width() - 20.0 - GAP, |ui| self.numbers(ui, shown, quantity));
         let (icon, tip) = if is_split {
             (icons::PARTS, "One number for all axes")
         } else {
@@ -150,7 +161,12 @@ impl Editor<'_> {
     }
 
     /// A right click frees an axis.
-    fn some_axes<const N: usize>(&self, ui: &mut Ui, value: &Value, scale: Scale) -> Option<Option<Value>> {
+    fn some_axes<const N: usize>(
+        &self,
+        ui: &mut Ui,
+        value: &Value,
+        quantity: Quantity,
+    ) -> Option<Option<Value>> {
         let before: [Option<f64>; N] = match value.as_inline_table() {
             Some(table) => std::array::from_fn(|axis| table.get(AXIS_NAMES[axis]).and_then(as_number)),
             None => <[f64; N]>::try_from(as_numbers(value, N)?).ok()?.map(Some),
@@ -159,7 +175,7 @@ impl Editor<'_> {
         for (index, axis) in axes.iter_mut().enumerate() {
             let rect = Rect::from_min_size(ui.cursor().min, vec2(width, ui.spacing().interact_size.y));
             match axis {
-                Some(value) => drop(self.number(ui, value, scale, width, (index, N))),
+                Some(value) => drop(self.number(ui, value, quantity, width, (index, N))),
                 None => {
                     let free = ui.add_sized(rect.size(), Button::new(egui::RichText::new("free").weak()));
                     *axis = free
@@ -240,15 +256,6 @@ impl Editor<'_> {
 /// The width of one of so many widgets that fill the row.
 fn share_of(ui: &Ui, count: usize) -> f32 {
     ((ui.available_width() - GAP * (count - 1) as f32) / count as f32).floor()
-}
-
-/// A count with no unit that moves a whole step at a time is written as a whole number.
-fn whole_or_not(value: f64, scale: Scale) -> Value {
-    if scale.unit.is_empty() && scale.speed >= 1.0 {
-        (value.round() as i64).into()
-    } else {
-        edit::number(value)
-    }
 }
 
 fn angles(value: &Value) -> Option<Vec<f64>> {

@@ -1,11 +1,11 @@
 //! Lays out a table's fields, and gathers the edits that the artist makes in them.
 
 use eframe::egui::{self, Label, RichText, Ui};
+use manyworlds_shot::keys::{self, KeySpec, Presence, ValueType};
 use toml_edit::{InlineTable, Item, Value};
 
 use super::defaults;
 use super::editors::Editor;
-use super::field::{Field, Kind, Presence, Section};
 use crate::document::edit::{self, Edit, join};
 use crate::session::Session;
 use crate::ui::{icons, theme, widgets};
@@ -51,12 +51,12 @@ impl<'a> Form<'a> {
         }
     }
 
-    pub fn section(&mut self, ui: &mut Ui, (title, fields): &Section) {
+    pub fn section(&mut self, ui: &mut Ui, title: &str, fields: &[KeySpec]) {
         ui.add_space(4.0);
         let id = egui::Id::unique(("folded section", title));
         let mut is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
         ui.horizontal(|ui| {
-            let text = if is_folded { format!("{title}…") } else { (*title).into() };
+            let text = if is_folded { format!("{title}…") } else { title.into() };
             let label = Label::new(RichText::new(text).font(theme::bold(11.5)).weak()).selectable(false);
             is_folded ^=
                 ui.add(label.sense(egui::Sense::CLICK)).on_hover_text("Click to fold or unfold").clicked();
@@ -75,20 +75,26 @@ impl<'a> Form<'a> {
     }
 
     /// Whether the table has the field's key in another of its forms.
-    fn is_otherwise(&self, table: &str, field: &Field) -> bool {
-        self.item(table, field.key).and_then(Item::as_value).is_some_and(|value| !(field.form)(value))
+    fn is_otherwise(&self, table: &str, field: &KeySpec, fields: &[KeySpec]) -> bool {
+        self.value(table, field.name).is_some_and(|value| {
+            !field.value.fits(&value) && keys::forms(fields, field.name).any(|form| form.value.fits(&value))
+        })
     }
 
-    fn applies(&self, table: &str, field: &Field) -> bool {
-        let kind = self.item(table, "kind").and_then(Item::as_str).map(str::to_lowercase);
-        let holds = |need: &&str| {
-            kind.as_deref() == Some(need) || self.item(table, need).is_some() || self.facts.contains(need)
-        };
-        (field.needs.is_empty() || field.needs.iter().any(holds)) && !field.unless.iter().any(holds)
+    pub(super) fn value(&self, table: &str, key: &str) -> Option<Value> {
+        self.item(table, key)?.clone().into_value().ok()
     }
 
-    pub(super) fn initial(&self, field: &Field) -> Value {
-        let mut text = field.initial.replace('\'', "\"");
+    fn applies(&self, table: &str, field: &KeySpec) -> bool {
+        let holds = |need: &&str| self.item(table, need).is_some() || self.facts.contains(need);
+        field.applies_to_kind(self.item(table, "kind").and_then(Item::as_str).unwrap_or_default())
+            && (field.row.needs.is_empty() || field.row.needs.iter().any(holds))
+            && !field.row.unless.iter().any(holds)
+    }
+
+    /// What it shows while it is absent, and gets when it is added.
+    pub(super) fn initial(&self, field: &KeySpec) -> Value {
+        let mut text = field.row.example.or(field.default_text()).unwrap_or("0").replace('\'', "\"");
         if text.contains('$') {
             for (word, value) in defaults::words(self.session) {
                 text = text.replace(word, &value);
@@ -97,51 +103,58 @@ impl<'a> Form<'a> {
         text.parse().unwrap_or_else(|_| Value::from(0))
     }
 
-    pub(super) fn set(&mut self, table: &str, field: &Field, value: Value) {
-        let is_new = self.item(table, field.key).is_none() || self.is_otherwise(table, field);
+    pub(super) fn set(&mut self, table: &str, field: &KeySpec, value: Value) {
+        let is_new = self.value(table, field.name).is_none_or(|old| !field.value.fits(&old));
         if value.as_bool().unwrap_or(is_new) {
             self.edits.extend(
-                field.excludes.iter().filter(|key| **key != field.key).map(|key| Edit::remove(table, key)),
+                field
+                    .row
+                    .excludes
+                    .iter()
+                    .filter(|key| **key != field.name)
+                    .map(|key| Edit::remove(table, key)),
             );
         }
         self.keep_preset(table, field);
-        self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.key == "name"));
-        self.edits.push(Edit::set(table, field.key, value));
-        self.label = format!("change {}", field.label.trim_end_matches(" ±").to_lowercase());
+        self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.name == "name"));
+        self.edits.push(Edit::set(table, field.name, value));
+        self.label = format!("change {}", field.row.label.trim_end_matches(" ±").to_lowercase());
     }
 
-    pub fn addable<'f>(&self, table: &str, fields: &'f [Field]) -> Vec<&'f Field> {
-        let is_absent = |field: &Field| {
-            matches!(field.presence, Presence::Optional | Presence::OneOf)
-                && self.item(table, field.key).is_none()
+    pub fn addable(&self, table: &str, fields: &[KeySpec]) -> Vec<KeySpec> {
+        let is_absent = |field: &KeySpec| {
+            matches!(field.row.presence, Presence::Optional | Presence::OneOf)
+                && self.item(table, field.name).is_none()
         };
-        let is_given = |field: &Field| matches!(field.presence, Presence::Given | Presence::Removable);
-        let is_addable =
-            |field: &&Field| is_absent(field) || (self.is_otherwise(table, field) && !is_given(field));
-        fields.iter().filter(is_addable).filter(|field| self.applies(table, field)).collect()
+        let is_given = |field: &KeySpec| matches!(field.row.presence, Presence::Given | Presence::Removable);
+        let is_addable = |field: &&KeySpec| {
+            is_absent(field) || (self.is_otherwise(table, field, fields) && !is_given(field))
+        };
+        fields.iter().filter(is_addable).filter(|field| self.applies(table, field)).copied().collect()
     }
 
-    pub fn add(&mut self, table: &str, field: &Field) {
+    pub fn add(&mut self, table: &str, field: &KeySpec) {
         self.set(table, field, self.initial(field));
-        for &(key, initial) in field.brings {
+        for &(key, initial) in field.row.brings {
             if self.item(table, key).is_none() {
-                self.edits.push(Edit::set(table, key, self.initial(&Field { initial, ..*field })));
+                self.edits.push(Edit::set(table, key, self.initial(&field.example(initial))));
             }
         }
     }
 
-    fn add_menu(&mut self, ui: &mut Ui, table: &str, title: &str, fields: &[Field]) {
+    fn add_menu(&mut self, ui: &mut Ui, table: &str, title: &str, fields: &[KeySpec]) {
         let addable = self.addable(table, fields);
         if addable.is_empty() {
             return;
         }
         widgets::bare_menu(ui, icons::PLUS, &format!("Add to “{title}”"), |ui| {
-            for field in addable {
-                let label = if field.presence == Presence::OneOf || self.is_otherwise(table, field) {
-                    format!("Use {}", field.label.to_lowercase())
-                } else {
-                    field.label.into()
-                };
+            for field in &addable {
+                let label =
+                    if field.row.presence == Presence::OneOf || self.is_otherwise(table, field, fields) {
+                        format!("Use {}", field.row.label.to_lowercase())
+                    } else {
+                        field.row.label.into()
+                    };
                 if explained(ui.button(label), field).clicked() {
                     self.add(table, field);
                 }
@@ -149,23 +162,28 @@ impl<'a> Form<'a> {
         });
     }
 
-    fn fields(&mut self, ui: &mut Ui, table: &str, fields: &[Field]) {
+    fn fields(&mut self, ui: &mut Ui, table: &str, fields: &[KeySpec]) {
         for field in fields {
-            let written = self.item(table, field.key).and_then(|item| item.clone().into_value().ok());
-            let is_shown_anyway = field.presence == Presence::Always && self.applies(table, field);
-            if (written.is_none() && !is_shown_anyway) || self.is_otherwise(table, field) {
+            let written = self.value(table, field.name);
+            let is_shown_anyway = field.row.presence == Presence::Always && self.applies(table, field);
+            if (written.is_none() && !is_shown_anyway) || self.is_otherwise(table, field, fields) {
                 continue;
             }
-            let actual = self.actual.get(field.key).filter(|_| table == self.table).cloned();
+            let actual = self.actual.get(field.name).filter(|_| table == self.table).cloned();
             let value = written.or(actual).unwrap_or_else(|| self.initial(field));
-            ui.push_id((table, field.key, field.label), |ui| match (field.kind, &value) {
-                (Kind::When, _) => self.when(ui, table, field),
-                (Kind::Group(inner), Value::InlineTable(_)) => self.group(ui, table, field, inner),
-                (Kind::Preset, _) => self.preset(ui, table, field),
-                (Kind::Group(inner), _) if is_names(&value) && !table.starts_with("joint.") => {
+            ui.push_id((table, field.name, field.row.label), |ui| match (field.value, &value) {
+                (ValueType::Moment, _) => self.when(ui, table, field),
+                (ValueType::Preset, _) => self.preset(ui, table, field),
+                (ValueType::Table(inner) | ValueType::ShortTable(inner), Value::InlineTable(_)) => {
+                    self.group(ui, table, field, &shown(inner))
+                }
+                (ValueType::ShortTable(inner), _) if field.value.fits(&value) => {
                     self.shorthand(ui, table, field, inner, &value)
                 }
-                (Kind::List(inner), Value::Array(entries)) => self.list(ui, table, field, inner, entries),
+                (ValueType::Two(both), _) => self.fields(ui, &join(table, field.name), both),
+                (ValueType::List(ValueType::Table(_) | ValueType::Part), Value::Array(entries)) => {
+                    self.list(ui, table, field, &shown(&field.value.keys()), entries)
+                }
                 _ => {
                     let new = self.row(ui, table, field, |form, ui| form.editor(ui, field, &value));
                     if let Some(new) = new {
@@ -177,8 +195,12 @@ impl<'a> Form<'a> {
         }
     }
 
-    pub(super) fn editor(&self, ui: &mut Ui, field: &Field, value: &Value) -> Option<Value> {
-        Editor { session: self.session, name: field.label, is_die: self.is_die }.show(ui, field.kind, value)
+    pub(super) fn editor(&self, ui: &mut Ui, field: &KeySpec, value: &Value) -> Option<Value> {
+        Editor { session: self.session, name: field.row.label, is_die: self.is_die }.show(
+            ui,
+            field.value,
+            value,
+        )
     }
 
     /// The label, the content, and for an optional field, a button that removes it.
@@ -186,27 +208,27 @@ impl<'a> Form<'a> {
         &mut self,
         ui: &mut Ui,
         table: &str,
-        field: &Field,
+        field: &KeySpec,
         content: impl FnOnce(&mut Self, &mut Ui) -> R,
     ) -> R {
         let indent = ui.max_rect().left() - ui.clip_rect().left();
         let row = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             widgets::cell(ui, LABEL_WIDTH + 4.0 - indent.clamp(0.0, 30.0), |ui| {
-                explained(ui.add(Label::new(field.label).truncate()), field)
+                explained(ui.add(Label::new(field.row.label).truncate()), field)
             });
-            let is_optional = matches!(field.presence, Presence::Optional | Presence::Removable);
+            let is_optional = matches!(field.row.presence, Presence::Optional | Presence::Removable);
             let result =
                 widgets::cell(ui, ui.available_width() - if is_optional { 22.0 } else { 0.0 }, |ui| {
                     content(self, ui)
                 });
-            let remove = format!("Remove {}", field.label.to_lowercase());
+            let remove = format!("Remove {}", field.row.label.to_lowercase());
             if is_optional
                 && widgets::bare_button(ui, RichText::new(icons::CLOSE).weak().small(), &remove).clicked()
             {
-                self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.key == "name"));
-                self.edits.push(Edit::remove(table, field.key));
-                self.edits.extend(field.takes.iter().map(|key| Edit::remove(table, key)));
+                self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.name == "name"));
+                self.edits.push(Edit::remove(table, field.name));
+                self.edits.extend(field.row.takes.iter().map(|key| Edit::remove(table, key)));
                 self.keep_timed(table, field);
                 self.label = remove.to_lowercase();
             }
@@ -215,38 +237,47 @@ impl<'a> Form<'a> {
         ui.horizontal(row).inner
     }
 
-    fn group(&mut self, ui: &mut Ui, table: &str, field: &Field, inner: &[Field]) {
-        let path = join(table, field.key);
+    fn group(&mut self, ui: &mut Ui, table: &str, field: &KeySpec, inner: &[KeySpec]) {
+        let path = join(table, field.name);
         self.row(ui, table, field, |form, ui| {
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                form.add_menu(ui, &path, field.label, inner)
+                form.add_menu(ui, &path, field.row.label, inner)
             })
         });
-        ui.indent(field.key, |ui| self.fields(ui, &path, inner));
+        ui.indent(field.name, |ui| self.fields(ui, &path, inner));
     }
 
     /// A group that is written as its first field alone, as `import = "file"` is.
-    fn shorthand(&mut self, ui: &mut Ui, table: &str, field: &Field, inner: &[Field], value: &Value) {
+    fn shorthand(&mut self, ui: &mut Ui, table: &str, field: &KeySpec, inner: &[KeySpec], value: &Value) {
         let Some((first, rest)) = inner.split_first() else { return };
-        let mut whole = edit::table([(first.key, value.clone().decorated("", ""))]);
+        let mut whole = edit::table([(first.name, value.clone().decorated("", ""))]);
         if let Some(new) = self.row(ui, table, field, |form, ui| form.editor(ui, first, value)) {
             self.set(table, field, new);
         }
-        for other in rest.iter().filter(|other| other.presence == Presence::Always) {
+        for other in rest.iter().filter(|other| other.row.presence == Presence::Always) {
             let value = self.initial(other);
             if let Some(new) = ui
-                .indent(other.key, |ui| self.row(ui, table, other, |form, ui| form.editor(ui, other, &value)))
+                .indent(other.name, |ui| {
+                    self.row(ui, table, other, |form, ui| form.editor(ui, other, &value))
+                })
                 .inner
             {
-                whole.insert(other.key, new);
+                whole.insert(other.name, new);
                 whole.fmt();
                 self.set(table, field, whole.clone().into());
             }
         }
     }
 
-    fn list(&mut self, ui: &mut Ui, table: &str, field: &Field, inner: &[Field], entries: &toml_edit::Array) {
-        let path = join(table, field.key);
+    fn list(
+        &mut self,
+        ui: &mut Ui,
+        table: &str,
+        field: &KeySpec,
+        inner: &[KeySpec],
+        entries: &toml_edit::Array,
+    ) {
+        let path = join(table, field.name);
         if self.row(ui, table, field, |_, ui| ui.button((icons::PLUS, "Add")).clicked()) {
             let first = self
                 .initial(field)
@@ -254,11 +285,13 @@ impl<'a> Form<'a> {
                 .and_then(|array| array.get(0)?.as_inline_table().cloned())
                 .unwrap_or_default();
             self.edits.push(self.entry(&path, entries, first));
-            self.label = format!("add to {}", field.label.to_lowercase());
+            self.label = format!("add to {}", field.row.label.to_lowercase());
         }
         for index in 0..entries.len().min(MOST_ENTRIES) {
-            let (entry, title) =
-                (format!("{path}.{index}"), format!("{} {}", field.label.trim_end_matches('s'), index + 1));
+            let (entry, title) = (
+                format!("{path}.{index}"),
+                format!("{} {}", field.row.label.trim_end_matches('s'), index + 1),
+            );
             let time = self.item(&entry, "time").and_then(|it| self.session.screen_time_of(it.as_value()?));
             let shot = self.session.shot();
             let frame = time.map(|it| (it * shot.fps.per_second()).round() + f64::from(shot.start_frame));
@@ -304,10 +337,11 @@ impl<'a> Form<'a> {
     }
 }
 
-fn is_names(value: &Value) -> bool {
-    value.is_str() || value.as_array().is_some_and(|list| list.iter().all(Value::is_str))
+/// Those that have rows.
+pub fn shown(keys: &[KeySpec]) -> Vec<KeySpec> {
+    keys.iter().filter(|key| key.row.presence != Presence::Hidden).copied().collect()
 }
 
-fn explained(response: egui::Response, field: &Field) -> egui::Response {
-    if field.tip.is_empty() { response } else { response.on_hover_text(field.tip) }
+fn explained(response: egui::Response, field: &KeySpec) -> egui::Response {
+    if field.help.is_empty() { response } else { response.on_hover_text(field.help.replace('`', "")) }
 }

@@ -2,14 +2,12 @@
 
 mod defaults;
 mod editors;
-mod field;
 mod form;
-mod goal_schema;
-mod schema;
 mod special;
 mod times;
 
 use eframe::egui::{self, Label, RichText, Ui};
+use manyworlds_shot::keys::{self, KeySpec, ValueType};
 use manyworlds_shot::{Goal, GoalKind};
 use toml_edit::Value;
 
@@ -18,7 +16,7 @@ use super::{UiContext, grouped, icons, theme, widgets};
 use crate::command::{Addition, Switch, UiCommand};
 use crate::document::edit;
 use crate::session::{Item, Session};
-use form::Form;
+use form::{Form, shown};
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     if cx.session.document.toml().is_none() {
@@ -40,14 +38,14 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         if let Some((joint, actual)) = defaults::limb(cx.session) {
             let path = format!("{table}.joints.{}", edit::quoted(joint));
             let mut form = Form::new(cx.session, &path, actual);
-            form.section(ui, &schema::LIMB);
+            form.section(ui, keys::LIMB.title, &shown(keys::LIMB.keys));
             let Form { edits, label, .. } = form;
             if !edits.is_empty() {
                 cx.session.document.edit(&label, edits);
             }
         }
         let mut form = Form::new(cx.session, &table, defaults::actual(cx.session));
-        sections(cx.session).iter().for_each(|section| form.section(ui, section));
+        sections(cx.session).iter().for_each(|(title, keys)| form.section(ui, title, keys));
         let Form { edits, label, .. } = form;
         match &item {
             _ if edits.is_empty() => {}
@@ -63,27 +61,23 @@ fn table(session: &Session) -> Option<String> {
     session.table_of(&session.selected).or_else(new)
 }
 
-fn sections(session: &Session) -> &'static [field::Section] {
-    match session.selected {
-        Item::Shot => schema::SHOT,
-        Item::Body(_) if session.selected_family().is_some_and(|it| it.ragdoll.is_some()) => schema::RAGDOLL,
-        Item::Body(_)
-            if session.selected_bodies().first().is_some_and(|&body| !session.stage.props[body].moves) =>
-        {
-            schema::FIXED_BODY
-        }
-        Item::Body(_) => schema::MOVING_BODY,
-        Item::Table("pair", _) => schema::PAIR,
-        Item::Table("joint", _) => schema::JOINT,
-        Item::Table("push", _) => schema::PUSH,
-        Item::Table("torque", _) => schema::TORQUE,
-        Item::Table("spring", _) => schema::SPRING,
-        Item::Table("field", _) => schema::FIELD,
-        Item::Table("camera", _) => schema::CAMERA,
-        Item::Table("follow", _) => goal_schema::FOLLOW,
-        Item::Table("key", _) => goal_schema::KEY,
-        Item::Table(..) => goal_schema::CRITERION,
-    }
+/// The titles and the keys of the selection's sections.
+fn sections(session: &Session) -> Vec<(&'static str, Vec<KeySpec>)> {
+    let sections = match session.selected {
+        Item::Shot => keys::SHOT,
+        Item::Body(_) if session.selected_family().is_some_and(|it| it.ragdoll.is_some()) => keys::RAGDOLL,
+        Item::Body(_) => keys::BODY,
+        Item::Table(kind, _) => match keys::forms(&keys::all(keys::SHOT), kind).next().map(|key| key.value) {
+            Some(ValueType::Tables(sections)) => sections,
+            _ => &[],
+        },
+    };
+    let is_fixed = matches!(session.selected, Item::Body(_))
+        && session.selected_bodies().first().is_some_and(|&body| !session.stage.props[body].moves);
+    let rows = |keys| Vec::from_iter(shown(keys).into_iter().filter(|key| key.row.is_for_fixed || !is_fixed));
+    let title = |title| if is_fixed && title == "Start" { "Place" } else { title };
+    let sections = sections.iter().map(|section| (title(section.title), rows(section.keys)));
+    sections.filter(|(_, keys)| !keys.is_empty()).collect()
 }
 
 /// Each field that the selection's menus offer, with the edits that add it.
@@ -92,10 +86,10 @@ pub fn addable_fields(session: &Session) -> Vec<(&'static str, Vec<crate::docume
     let table = table(session).unwrap();
     let mut form = Form::new(session, &table, defaults::actual(session));
     let fields: Vec<_> =
-        sections(session).iter().flat_map(|section| form.addable(&table, section.1)).collect();
-    let added = |field: &field::Field| {
-        form.add(&table, field);
-        (field.label, std::mem::take(&mut form.edits))
+        sections(session).iter().flat_map(|section| form.addable(&table, &section.1)).collect();
+    let added = |field: KeySpec| {
+        form.add(&table, &field);
+        (field.row.label, std::mem::take(&mut form.edits))
     };
     fields.into_iter().map(added).collect()
 }

@@ -1,12 +1,11 @@
 //! The rows that stand for several keys at once: a goal's moment, a preset, and a joint's kind.
 
 use eframe::egui::{Button, Ui, vec2};
+use manyworlds_shot::keys::{KeySpec, Presence, ValueType, key};
 use nalgebra::Vector3;
 use toml_edit::{Item, Value};
 
-use super::field::{Field, Kind};
 use super::form::Form;
-use super::schema::JOINT_KINDS;
 use crate::document::edit::{self, Edit};
 use crate::ui::widgets;
 
@@ -21,7 +20,7 @@ impl Form<'_> {
     }
 
     /// Picking one gives up the limits that it stands for, and keeps any others.
-    pub(super) fn preset(&mut self, ui: &mut Ui, table: &str, field: &Field) {
+    pub(super) fn preset(&mut self, ui: &mut Ui, table: &str, field: &KeySpec) {
         const OWN: [&str; 2] = ["vary.velocity", "vary.spin"];
         let is_custom = OWN.iter().any(|key| self.item(table, key).is_some());
         let current = self.preset_of(table).filter(|_| !is_custom).unwrap_or_default();
@@ -55,19 +54,19 @@ impl Form<'_> {
     }
 
     /// A limit of its own goes beside the preset that a body has had so far.
-    pub(super) fn keep_preset(&mut self, table: &str, field: &Field) {
+    pub(super) fn keep_preset(&mut self, table: &str, field: &KeySpec) {
         let is_short = self.item(table, "vary").is_none_or(Item::is_str);
         let has_presets = table.is_empty() || matches!(self.session.selected, crate::session::Item::Body(_));
         if let Some(preset) =
-            self.preset_of(table).filter(|_| has_presets && is_short && field.key.starts_with("vary."))
+            self.preset_of(table).filter(|_| has_presets && is_short && field.name.starts_with("vary."))
         {
             self.edits.push(Edit::set(table, "vary", edit::table([("preset", preset.into())])));
         }
     }
 
     /// A key whose last event is removed needs a time.
-    pub(super) fn keep_timed(&mut self, table: &str, removed: &Field) {
-        let is_left = |key: &str| key != removed.key && self.item(table, key).is_some();
+    pub(super) fn keep_timed(&mut self, table: &str, removed: &KeySpec) {
+        let is_left = |key: &str| key != removed.name && self.item(table, key).is_some();
         if table.starts_with("key.")
             && table == self.table
             && !EVENTS.into_iter().chain(["time", "during"]).any(is_left)
@@ -76,14 +75,16 @@ impl Form<'_> {
         }
     }
 
-    pub(super) fn when(&mut self, ui: &mut Ui, table: &str, field: &Field) {
+    pub(super) fn when(&mut self, ui: &mut Ui, table: &str, field: &KeySpec) {
         const WORDS: [&str; 4] = ["At the end", "On a frame", "Between two frames", "At any moment"];
-        let value = |key| self.item(table, key).and_then(Item::as_value).cloned();
-        let (mode, detail) = match (value(field.key), value("during")) {
+        let value = |key| self.value(table, key);
+        let (mode, detail) = match (value(field.name), value("during")) {
             (Some(time), _) if time.as_str().is_some_and(|it| it.eq_ignore_ascii_case("end")) => (0, None),
-            (Some(time), _) => (1, Some((Field { label: "Frame", kind: Kind::Frame, ..*field }, time))),
+            (Some(time), _) => {
+                (1, Some((key(field.name, "Frame", ValueType::Time).shown(Presence::Always), time)))
+            }
             (None, Some(window)) => {
-                (2, Some((Field { key: "during", label: "Frames", kind: Kind::Frames, ..*field }, window)))
+                (2, Some((key("during", "Frames", ValueType::Span).shown(Presence::Always), window)))
             }
             (None, None) => (3, None),
         };
@@ -93,15 +94,16 @@ impl Form<'_> {
         let [bounce, bounces, settles] = EVENTS.map(|key| value(key).is_some());
         // An event is never at "the end".
         let first = usize::from(bounce || settles);
-        let words = &WORDS[first..if field.key == "time" && !(bounce || bounces || settles) { 3 } else { 4 }];
+        let words =
+            &WORDS[first..if field.name == "time" && !(bounce || bounces || settles) { 3 } else { 4 }];
         if let Some(place) =
-            self.row(ui, table, field, |_, ui| widgets::choose(ui, field.label, WORDS[mode], words))
+            self.row(ui, table, field, |_, ui| widgets::choose(ui, field.row.label, WORDS[mode], words))
         {
             let (session, now) = (self.session, self.session.playback.time);
-            self.edits.extend([Edit::remove(table, field.key), Edit::remove(table, "during")]);
+            self.edits.extend([Edit::remove(table, field.name), Edit::remove(table, "during")]);
             self.edits.extend(match first + place {
-                0 => Some(Edit::set(table, field.key, "end")),
-                1 => Some(Edit::set(table, field.key, session.time_value(now))),
+                0 => Some(Edit::set(table, field.name, "end")),
+                1 => Some(Edit::set(table, field.name, session.time_value(now))),
                 2 => Some(Edit::set(
                     table,
                     "during",
@@ -122,15 +124,15 @@ impl Form<'_> {
     pub(super) fn drop_what_a_joint_lacks(
         &mut self,
         table: &str,
-        fields: &[Field],
-        field: &Field,
+        fields: &[KeySpec],
+        field: &KeySpec,
         new: &Value,
     ) {
-        let Some(kind) = new.as_str().filter(|kind| field.key == "kind" && JOINT_KINDS.contains(kind)) else {
+        let Some(kind) = new.as_str().filter(|_| field.name == "kind" && table.starts_with("joint.")) else {
             return;
         };
-        let foreign = fields.iter().filter(|other| !other.needs.is_empty() && !other.needs.contains(&kind));
-        self.edits.extend(foreign.map(|other| Edit::remove(table, other.key)));
+        let foreign = fields.iter().filter(|other| !other.applies_to_kind(kind));
+        self.edits.extend(foreign.map(|other| Edit::remove(table, other.name)));
         if kind == "rope" {
             let anchor = self.item(table, "anchor").and_then(|it| edit::as_numbers(it.as_value()?, 3));
             let own = anchor.map_or_else(Vector3::zeros, Vector3::from_vec);
@@ -138,11 +140,10 @@ impl Form<'_> {
             let is_new = self.item(table, "anchors").is_none();
             return self.edits.extend(is_new.then(|| Edit::set(table, "anchors", anchors)));
         }
-        self.edits.push(Edit::remove(table, "anchors"));
-        let absent = fields
-            .iter()
-            .filter(|other| ["axis", "anchor"].contains(&other.key) && self.item(table, other.key).is_none());
-        let added: Vec<_> = absent.map(|other| Edit::set(table, other.key, self.initial(other))).collect();
+        let absent = fields.iter().filter(|other| {
+            ["axis", "anchor"].contains(&other.name) && self.item(table, other.name).is_none()
+        });
+        let added: Vec<_> = absent.map(|other| Edit::set(table, other.name, self.initial(other))).collect();
         self.edits.extend(added);
     }
 }

@@ -2,23 +2,28 @@
 
 use eframe::egui::Ui;
 use manyworlds_shot::Time;
+use manyworlds_shot::keys::{ValueType, ranged};
 use toml_edit::Value;
 
 use super::editors::{Editor, short};
-use super::field::{Kind, Scale};
 use crate::document::edit::as_number;
 
 impl Editor<'_> {
     /// A time that is not changed stays as it was written.
-    pub(super) fn frames(&self, ui: &mut Ui, values: &[&Value], kind: Kind) -> Option<Option<Vec<Value>>> {
+    pub(super) fn frames(
+        &self,
+        ui: &mut Ui,
+        values: &[&Value],
+        kind: ValueType,
+    ) -> Option<Option<Vec<Value>>> {
         let (session, shot) = (self.session, self.session.shot());
         let (fps, first) = (shot.fps.per_second(), f64::from(shot.start_frame));
-        let is_free = matches!(kind, Kind::AnyFrame);
-        let range = if is_free { [-1e7, 1e7] } else { [first, first + shot.last_frame() as f64] };
+        let is_free = matches!(kind, ValueType::AnyTime | ValueType::LastFrame);
+        let range = if is_free { -1e7..=1e7 } else { first..=first + shot.last_frame() as f64 };
         let frame =
             |value: &&Value| Some((session.screen_time_of(value)? * fps * 100.0).round() / 100.0 + first);
         let shown: Vec<f64> = values.iter().map(frame).collect::<Option<_>>()?;
-        Some(self.numbers(ui, shown.clone(), Scale { unit: "", speed: 0.2, range }).map(|frames| {
+        Some(self.numbers(ui, shown.clone(), ranged("", 0.2, range)).map(|frames| {
             let written = |index: usize| {
                 let (old, seconds) = (values[index], (frames[index].round() - first) / fps);
                 let seconds = if is_free { seconds } else { seconds.min(shot.screen_duration) };
@@ -37,7 +42,7 @@ impl Editor<'_> {
             Some(Ok(Time::Frame(frames))) => frames,
             _ => as_number(value)? * self.session.shot().fps.per_second(),
         };
-        let changed = self.numbers(ui, vec![frames], Scale { unit: "fr", speed: 0.05, range: [0.0, 1e6] });
+        let changed = self.numbers(ui, vec![frames], ranged("fr", 0.05, 0.0..=1e6));
         Some(changed.map(|it| format!("{}f", short(it[0], 4)).into()))
     }
 }

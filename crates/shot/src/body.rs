@@ -1,12 +1,56 @@
-//! How bodies look.
+//! A shot's bodies as the artist sees them.
 
 use std::sync::Arc;
 
-use manyworlds_formats::{Color, Mesh};
+use manyworlds_formats::{Binding, Color, Mesh};
 use nalgebra::{Isometry3, Vector3};
+
+use crate::Region;
 
 /// The side of the square that stands for a plane, in metres.
 const PLANE_SIDE: f64 = 20.0;
+
+/// How a body looks, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub name: String,
+    pub visuals: Vec<Visual>,
+    /// Its place among the file's `[[body]]` tables. Copies share one, and an imported body has one only if a
+    /// table adjusts it.
+    pub table: Option<usize>,
+    /// The imported node that it stands for.
+    pub binding: Option<Binding>,
+}
+
+/// The copies of one table, or the bodies that name one `group`.
+#[derive(Clone, Debug)]
+pub struct BodyGroup {
+    pub name: String,
+    /// At least one.
+    pub bodies: Vec<usize>,
+    /// Where copies were scattered.
+    pub scatter: Option<Region>,
+}
+
+impl Body {
+    /// All of its visuals as one mesh, in its own frame and with their colours.
+    pub fn mesh(&self) -> Arc<Mesh> {
+        if let [Visual { geometry, pose, color: None }] = &self.visuals[..]
+            && *pose == Isometry3::identity()
+        {
+            return geometry.mesh();
+        }
+        let mut whole = Mesh::default();
+        for visual in &self.visuals {
+            let mut mesh = visual.geometry.mesh().transformed(&visual.pose.to_homogeneous());
+            if let Some(color) = visual.color {
+                mesh.paint(color);
+            }
+            whole.append(&mesh);
+        }
+        Arc::new(whole)
+    }
+}
 
 /// One shape, placed in its body's own frame. It need not be what collides.
 #[derive(Clone, Debug)]

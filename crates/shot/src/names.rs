@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use manyworlds_formats::{SceneGraph, composed, find_name};
 
-use super::shape;
 use crate::document::{Result, Table, Value, suggest};
+use crate::keys::SHAPES;
 use crate::{Body, BodyGroup, Diagnostic, limits};
 
 /// The name of each `[[body]]`. One with no shape adjusts a node of the scene, and is spelled as that is.
@@ -13,7 +13,7 @@ pub fn of_tables<'a>(tables: &[Table<'a>], scene: Option<&'a SceneGraph>) -> Res
     let nodes = scene.map_or(&[][..], |scene| &scene.nodes);
     let name = |table: &Table<'a>| {
         let name = table.need("name")?.text()?;
-        let is_final = name.is_ascii() || shape::KINDS.iter().any(|kind| table.has(kind));
+        let is_final = name.is_ascii() || table.has_any(SHAPES);
         let node = if is_final { None } else { find_name(nodes.iter().map(|node| &node.name), name) };
         Ok(node.map_or(name, |node| nodes[node].name.as_str()))
     };

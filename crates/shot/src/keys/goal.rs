@@ -1,0 +1,167 @@
+//! The keys of a `[[want]]`, an `[[avoid]]`, a `[[key]]` and a `[[follow]]`.
+
+use super::Presence::*;
+use super::ValueType::{self, *};
+use super::common::*;
+use super::quantity::*;
+use super::spec::{KeySection, KeySpec, hidden, key, section};
+use crate::limits::COORDINATE;
+
+/// Of a want or an avoid.
+pub const CRITERION: &[KeySection] = &[section("All at one moment", &[
+    BODIES,
+    key("at", "When", Moment).otherwise("any moment").shown(Always)
+        .help("When it must hold."),
+    WINDOW, FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN,
+    key("resting", "At rest", Flag).example("true")
+        .help("Whether it moves under 2 mm and 1° a second."),
+    key("inside", "Inside", REGION).example("$box")
+        .help("Its origin is in this box, sphere, or part of a camera's picture."),
+    key("outside", "Outside", REGION).example("$box")
+        .help("Its origin is not."),
+    key("hits", "Hits", GROUPS).example("$other").excludes(&["hits_in_order"]).takes(&["times"])
+        .help("It touches any of these."),
+    key("times", "Times", COUNT_FROM_1).otherwise("at least once").example("1").needs(&["hits"])
+        .help("How often it `hits`. Touches of one body under 0.04 s apart count as one."),
+    key("times", "Times", Table(&bounds(COUNT_FROM_1, ["1", "9"]))).shown(Removable)
+        .help("The least and the most times."),
+    key("hits_in_order", "Hits in order", GROUPS).example("[$other]").excludes(&["hits", "times"])
+        .help("It touches each of these in turn. Other conditions hold while it touches the last."),
+    key("speed", "Speed", Table(&bounds(Number(unsigned("m/s", 0.02)), ["0.0", "10.0"]))).example("{ max = 1.0 }")
+        .help("Bounds on the speed of its centre of mass."),
+    key("in_view", "In view of", CameraName).example("$camera").needs(&["cameras"])
+        .help("Its origin is within this camera's picture. Other bodies do not hide it."),
+    key("out_of_view", "Out of view of", CameraName).example("$camera").needs(&["cameras"])
+        .help("Its origin is not."),
+    ANGLE.label("Within").default("10").needs(&["up", "rotation", "facing"])
+        .help("How nearly `up`, `facing` and `rotation` must hold."),
+    EVERY, NAME, ENABLED,
+]), EVENTS];
+
+pub const KEY: &[KeySection] = &[section("Target", &[
+    BODIES,
+    key("time", "When", Moment).shown(Always)
+        .help("When it must hold. At `\"end\"` the body must be at rest too."),
+    WINDOW,
+    key("position", "Position", SomeAxes(3, METRES)).example("$here")
+        .help("Where its origin is."),
+    FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN,
+    key("velocity", "Velocity", SomeAxes(3, SPEED)).example("$velocity")
+        .help("The velocity of its centre of mass."),
+    key("spin", "Spin", SomeAxes(3, SPIN_RATE)).example("$spin")
+        .help("How fast it turns about the world's axes."),
+    TOLERANCE.default("0.001").shown(Always).needs(&["position", "velocity"])
+        .help("How nearly `position` must hold, as a straight-line distance, and `velocity` in m/s."),
+    ANGLE.default("1").shown(Always).needs(&["up", "rotation", "facing", "spin"])
+        .help("How nearly `up`, `facing` and `rotation` must hold, and `spin` in degrees a second."),
+    EVERY, NAME, ENABLED,
+]), EVENTS];
+
+pub const FOLLOW: &[KeySection] = &[section("Path", &[
+    BODY_NAME, TRACK,
+    hidden("path", List(&PLACE))
+        .help("In place of a track, points that the body must pass. It may go any way between them."),
+    hidden("path", List(&Table(&[KEY_TIME, POSITION.required()])))
+        .help("The same, each with its time."),
+    TOLERANCE.otherwise("2% of the path's size, and at least 3 times a track's noise").example("0.05")
+        .help("How far from the path the body may typically be."),
+    key("timing", "Timing", Words(&["exact", "free"])).otherwise("exact, if there are times").shown(Given)
+        .help("If it is free, only the order of the points counts, and the body may move on after the last."),
+    ANGLE.default("15").needs(&["track"])
+        .help("How far from a track's rotations it may typically be."),
+    key("turns", "Turns", Flag).default("true").example("false").needs(&["track"])
+        .help("Whether a track's rotations are followed."),
+    DURING.otherwise("the whole shot")
+        .help("When the path is followed. Without it, a timed path that reaches beyond the shot is refused."),
+    NAME, ENABLED,
+])];
+
+const BODIES: KeySpec = key("body", "Body", GROUPS).required()
+    .help("A body, a group or a list. Any of them may meet the goal.");
+const EVERY: KeySpec = key("all", "Every body", Flag).default("false").example("true")
+    .help("Each of the bodies must meet it, at its own moment.");
+const ENABLED: KeySpec = hidden("enabled", Flag).default("true")
+    .help("With `false`, the goal is kept in the file and asks nothing.");
+const WINDOW: KeySpec = hidden("during", Span)
+    .help("In place of one time, a span at some moment of which it must hold.");
+const TOLERANCE: KeySpec = key("tolerance", "Tolerance", Number(ranged("m", 0.0002, 1e-12..=COORDINATE)));
+const ANGLE: KeySpec = key("angle", "Angle", Number(ranged("°", 0.1, 1e-9..=COORDINATE)));
+
+const VECTOR: ValueType = Numbers(3, signed("", 0.01));
+const FACE_UP: KeySpec = key("up", "Face up", Face).example("'+y'").excludes(&["rotation"])
+    .help("This axis of the body points up.");
+const AXIS_UP: KeySpec = key("up", "Axis up", VECTOR).shown(Removable)
+    .help("The same for any direction in the body.");
+const TURNED: KeySpec = key("rotation", "Rotation", Rotation).example("$turn").excludes(&["up"])
+    .help("The body is turned so.");
+const FACING: KeySpec = key("facing", "Facing", Table(&[
+    key("axis", "Side", Face).required().example("'+y'")
+        .help("An axis of the body."),
+    key("axis", "Direction", VECTOR).required().example("[0.0, 1.0, 0.0]")
+        .help("Any direction in the body."),
+    key("toward", "Point", PLACE).required().example("$eye")
+        .help("The place that it points at."),
+    key("toward", "Camera", CameraName).required().example("$camera").needs(&["cameras"])
+        .help("The camera that it points at."),
+])).example("{ axis = '+y', toward = $viewer }")
+    .help("An axis of the body points from its origin at a place or a camera.");
+
+/// From 0 at a picture's left or top to 1 at its right or bottom. It may lie beyond the picture.
+const ON_SCREEN: Quantity = ranged("", 0.002, -10.0..=10.0);
+const REGION: ValueType = Table(&[
+    MIN, MAX, CENTER, RADIUS,
+    key("camera", "Seen from", CameraName).shown(Given)
+        .help("The region is all that this camera shows."),
+    key("rect", "Rectangle", Numbers(4, ON_SCREEN)).default("[0, 0, 1, 1]").shown(Given)
+        .help("A part of its picture: left, top, right and bottom, from 0 at the top left to 1."),
+]);
+const SEEN_BY: KeySpec = key("camera", "Camera", CameraName).required().example("$camera")
+    .help("The camera whose picture counts.");
+const SCREEN: KeySpec = key("screen", "On screen", Table(&[
+    SEEN_BY,
+    key("at", "Place", SomeAxes(2, ON_SCREEN)).required()
+        .help("Across and down, from 0 at the picture's left and top to 1."),
+    key("within", "Within", Number(ranged("", 0.001, 1e-9..=10.0))).default("0.01").shown(Always)
+        .help("How nearly, in heights of the picture."),
+])).example("{ camera = $camera, at = [0.5, 0.5] }").needs(&["cameras"])
+    .help("Its origin is at this place in a camera's picture.");
+
+const SHARE: KeySpec = key("share", "At least", Number(ranged("", 0.005, 0.01..=1.0))).shown(Always);
+const THROUGH: KeySpec = key("through", "Through", GROUPS).example("[$other]")
+    .help("Bodies that hide nothing, such as glass.");
+const VISIBLE: KeySpec = key("visible", "Visible to", ShortTable(&[
+    SEEN_BY, SHARE.default("0.9").help("The share of the body that must show."), THROUGH,
+])).example("$camera").needs(&["cameras"]).excludes(&["hidden"])
+    .help("Most of the body is in this camera's picture, with no other body before it.");
+const HIDDEN: KeySpec = key("hidden", "Hidden from", ShortTable(&[
+    SEEN_BY, SHARE.label("Less than").default("0.01").help("Less than this share of the body may show."), THROUGH,
+])).example("$camera").needs(&["cameras"]).excludes(&["visible"])
+    .help("Next to nothing of it is.");
+
+const COUNT: ValueType = Whole(ranged("", 1.0, 0.0..=i32::MAX as f64));
+const COUNT_FROM_1: ValueType = Whole(ranged("", 1.0, 1.0..=i32::MAX as f64));
+
+const fn bounds(value: ValueType, [least, most]: [&'static str; 2]) -> [KeySpec; 2] {
+    [
+        key("min", "At least", value).example(least).help("The least that will do."),
+        key("max", "At most", value).example(most).help("The most that will do."),
+    ]
+}
+
+/// What cannot go with an event, or would not mean what it did.
+const OTHER_MOMENTS: &[&str] = &["bounce", "settles", "at", "time", "during", "resting", "times", "hits_in_order"];
+
+pub const EVENTS: KeySection = section("Events", &[
+    key("bounce", "At bounce", COUNT_FROM_1).example("1").excludes(OTHER_MOMENTS)
+        .help("The goal's moment is this bounce, as the body arrives. `hits` says what it must bounce on."),
+    key("settles", "Settles on", Time).example("$rest").excludes(OTHER_MOMENTS)
+        .help("The goal's moment is when it comes to rest for good, and this is the first frame that shows it so."),
+    key("settles", "Settles in", Span).shown(Removable)
+        .help("It does so within this span."),
+    key("settles", "As it settles", Flag).shown(Removable)
+        .help("It does so at the goal's own time, or at any."),
+    key("bounces", "Bounces", COUNT).example("2")
+        .help("How often it bounces, as a viewer would count."),
+    key("bounces", "Bounces", Table(&bounds(COUNT, ["1", "9"]))).shown(Removable)
+        .help("The least and the most bounces."),
+]);
