@@ -1,6 +1,6 @@
 //! Ragdolls, from a shot to its exported files.
 
-use manyworlds_shot::{Geometry, Shot};
+use manyworlds_shot::{Shot, VisualShape};
 use nalgebra::Vector3;
 
 use crate::harness::{Folder, example};
@@ -34,7 +34,7 @@ fn capsules_take_their_girth_from_a_skin() {
     for (name, expected) in [("doll.Neck", 0.2), ("doll.LeftShin", 0.1)] {
         let shape = &again.bodies[again.body(name).unwrap()].visuals[0].geometry;
         assert!(
-            matches!(shape, Geometry::Capsule { radius, .. } if (radius - expected).abs() < 0.003),
+            matches!(shape, VisualShape::Capsule { radius, .. } if (radius - expected).abs() < 0.003),
             "{shape:?}"
         );
     }

@@ -6,7 +6,7 @@ use manyworlds_formats::Unit;
 use manyworlds_physics::{Body, Cause, Scene};
 use nalgebra::Isometry3;
 
-use crate::layout::{HARMLESS_OVERLAP, Layout, takeover};
+use crate::layout::{HARMLESS_OVERLAP, StartLayout, takeover};
 use crate::{Diagnostic, Shot, length};
 
 /// As `HARMLESS_OVERLAP`, for a birth in the midst of a motion, where a store's paths are less exact.
@@ -45,7 +45,7 @@ impl Shot {
 
     /// If a motion has bodies born inside others, as when a heap grows up to its spout: what to say of the first.
     pub fn born_inside(&self, pose: impl Fn(usize, f64) -> Isometry3<f64>) -> Option<String> {
-        let layout = Layout::of(&self.scene);
+        let layout = StartLayout::of(&self.scene);
         let is_late = |(_, body): &(usize, &Body)| {
             body.born > 0.0 && body.born <= self.duration && body.role.is_simulated()
         };
@@ -107,14 +107,14 @@ fn overlapping_pairs(scene: &Scene) -> Result<Vec<(usize, usize, f64)>, usize> {
     let joints = scene.blueprint().joints.iter().filter(|it| !it.collide && it.holds_at(0.0));
     let joined: BTreeSet<_> =
         joints.filter_map(|it| Some((it.body.min(it.base?), it.body.max(it.base?)))).collect();
-    let pairs = Layout::of(scene).near_pairs(-HARMLESS_OVERLAP)?.into_iter();
+    let pairs = StartLayout::of(scene).near_pairs(-HARMLESS_OVERLAP)?.into_iter();
     Ok(pairs.filter(|&(a, b, _)| !joined.contains(&(a, b))).map(|(a, b, gap)| (a, b, -gap)).collect())
 }
 
 /// If a body is let go inside one that physics does not move, as a prop is inside the hand that throws it: what to
 /// say of it, and the way out.
 pub fn released_inside(scene: &Scene, body: usize) -> Option<(String, String)> {
-    let layout = Layout::of(scene);
+    let layout = StartLayout::of(scene);
     let time = takeover(&layout.bodies[body])?;
     let own = layout.at(body, time);
     let mut others = (0..layout.bodies.len()).filter(|&other| !layout.bodies[other].role.is_simulated());

@@ -11,7 +11,7 @@ use manyworlds_formats::{
 use manyworlds_track::Track;
 
 use crate::cache;
-use crate::mesh::Model;
+use crate::mesh::SharedMesh;
 
 pub struct Assets {
     folder: Option<PathBuf>,
@@ -29,9 +29,9 @@ pub struct Loaded<T> {
 }
 
 /// A scene, with a model for each of its meshes.
-pub struct Staged {
+pub struct LoadedScene {
     pub scene: Arc<SceneGraph>,
-    pub models: Vec<Arc<Model>>,
+    pub models: Vec<Arc<SharedMesh>>,
 }
 
 impl Assets {
@@ -39,18 +39,21 @@ impl Assets {
         Self { folder: folder.map(PathBuf::from), known, used: BTreeMap::new() }
     }
 
-    pub fn mesh(&mut self, path: &str) -> Result<Arc<Loaded<Arc<Model>>>> {
+    pub fn mesh(&mut self, path: &str) -> Result<Arc<Loaded<Arc<SharedMesh>>>> {
         self.load(path, None, |files, warnings| {
             let mesh = read_mesh(files, path, warnings)?;
-            Ok((mesh.triangles.len(), Model::new(Arc::new(mesh))))
+            Ok((mesh.triangles.len(), SharedMesh::new(Arc::new(mesh))))
         })
     }
 
-    pub fn scene(&mut self, path: &str) -> Result<Arc<Loaded<Staged>>> {
+    pub fn scene(&mut self, path: &str) -> Result<Arc<Loaded<LoadedScene>>> {
         self.load(path, None, |files, warnings| {
             let scene = Arc::new(read_scene(files, path, warnings)?);
             let triangles = scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
-            Ok((triangles, Staged { models: scene.meshes.iter().cloned().map(Model::new).collect(), scene }))
+            Ok((
+                triangles,
+                LoadedScene { models: scene.meshes.iter().cloned().map(SharedMesh::new).collect(), scene },
+            ))
         })
     }
 

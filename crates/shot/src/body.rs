@@ -12,7 +12,7 @@ const PLANE_SIDE: f64 = 20.0;
 
 /// How a body looks, and where it came from.
 #[derive(Clone, Debug)]
-pub struct Body {
+pub struct ShotBody {
     pub name: String,
     pub visuals: Vec<Visual>,
     /// Its place among the file's `[[body]]` tables. Copies share one, and an imported body has one only if a
@@ -32,7 +32,7 @@ pub struct BodyGroup {
     pub scatter: Option<Region>,
 }
 
-impl Body {
+impl ShotBody {
     /// All of its visuals as one mesh, in its own frame and with their colours.
     pub fn mesh(&self) -> Arc<Mesh> {
         if let [Visual { geometry, pose, color: None }] = &self.visuals[..]
@@ -55,7 +55,7 @@ impl Body {
 /// One shape, placed in its body's own frame. It need not be what collides.
 #[derive(Clone, Debug)]
 pub struct Visual {
-    pub geometry: Geometry,
+    pub geometry: VisualShape,
     pub pose: Isometry3<f64>,
     /// As the shot gives it. Without one, a mesh has its file's colours, if any.
     pub color: Option<Color>,
@@ -63,7 +63,7 @@ pub struct Visual {
 
 /// In metres. Capsules and cylinders lie along Y, and a capsule's height leaves out its caps.
 #[derive(Clone, Debug)]
-pub enum Geometry {
+pub enum VisualShape {
     Plane,
     Sphere {
         radius: f64,
@@ -84,7 +84,7 @@ pub enum Geometry {
     Mesh(Arc<Mesh>),
 }
 
-impl Geometry {
+impl VisualShape {
     /// Its triangles. A plane's are a 20 m square.
     pub fn mesh(&self) -> Arc<Mesh> {
         Arc::new(match *self {

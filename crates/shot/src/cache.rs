@@ -12,11 +12,11 @@ const CAPACITY: usize = 2_000_000;
 static CACHE: Mutex<Cache> = Mutex::new(Cache { entries: BTreeMap::new(), clock: 0 });
 
 struct Cache {
-    entries: BTreeMap<(TypeId, u64), Entry>,
+    entries: BTreeMap<(TypeId, u64), CacheEntry>,
     clock: u64,
 }
 
-struct Entry {
+struct CacheEntry {
     value: Arc<dyn Any + Send + Sync>,
     triangles: usize,
     used: u64,
@@ -37,7 +37,7 @@ pub fn put<T: Any + Send + Sync>(key: u64, triangles: usize, value: T) -> Arc<T>
     let (cache, value) = (&mut *lock(), Arc::new(value));
     cache
         .entries
-        .insert((TypeId::of::<T>(), key), Entry { value: value.clone(), triangles, used: cache.clock });
+        .insert((TypeId::of::<T>(), key), CacheEntry { value: value.clone(), triangles, used: cache.clock });
     value
 }
 

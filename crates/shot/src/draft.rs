@@ -6,19 +6,19 @@ use manyworlds_formats::Binding;
 use manyworlds_physics::{self as physics, Keyframe, MassProperties, Part, Role, pose_at};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
-use crate::document::{Document, Result};
-use crate::piece::{Form, Piece};
-use crate::preset::Wish;
+use crate::document::{Result, TomlText};
+use crate::piece::{DraftShape, ShapeSource};
+use crate::preset::PresetChoice;
 use crate::scatter::Scatter;
-use crate::{Body, Clock, Diagnostic, cache, limits, trace};
+use crate::{Clock, Diagnostic, ShotBody, cache, limits, trace};
 
 #[derive(Clone)]
 pub struct Draft {
     /// Its parts, mass and role are filled in last. Until then, the limit of its release is in screen time.
     pub body: physics::Body,
-    pub shown: Vec<Piece>,
+    pub shown: Vec<DraftShape>,
     /// What collides and has mass, if that is not what is shown.
-    pub collider: Option<Vec<Piece>>,
+    pub collider: Option<Vec<DraftShape>>,
     pub weight: Weight,
     pub center_of_mass: Option<Vector3<f64>>,
     /// The inertia that a scene states, and the mass that it goes with if the scene states that too.
@@ -26,7 +26,7 @@ pub struct Draft {
     pub mover: Mover,
     /// Empty, or they rise in screen time.
     pub keyframes: Vec<Keyframe>,
-    pub wish: Wish,
+    pub variation: PresetChoice,
     /// If its place is still to be found.
     pub scatter: Option<Arc<Scatter>>,
     /// The pose for which its joints and springs are written, if that is not its start.
@@ -75,7 +75,7 @@ impl Mover {
 
 /// A finished body.
 pub struct Compiled {
-    pub body: Body,
+    pub body: ShotBody,
     pub physics: physics::Body,
     /// A hash of what collides.
     pub key: u64,
@@ -92,7 +92,7 @@ impl Draft {
             inertia: None,
             mover: Mover::Physics,
             keyframes: Vec::new(),
-            wish: Wish::default(),
+            variation: PresetChoice::default(),
             scatter: None,
             rest: None,
             binding: None,
@@ -102,13 +102,13 @@ impl Draft {
         }
     }
 
-    pub fn colliding(&self) -> &[Piece] {
+    pub fn colliding(&self) -> &[DraftShape] {
         self.collider.as_ref().unwrap_or(&self.shown)
     }
 
     pub fn compile(
         &self,
-        document: Document,
+        document: TomlText,
         clock: &Clock,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Compiled> {
@@ -117,7 +117,7 @@ impl Draft {
         warnings.extend(self.objections.iter().map(|it| it.refusal.clone()));
         let (mut parts, mut masses, mut shape_keys) = (Vec::new(), Vec::new(), Vec::new());
         for piece in self.colliding() {
-            if let Form::Mesh(model, name) = &piece.form
+            if let ShapeSource::Mesh(model, name) = &piece.form
                 && !limits::SIZE.contains(&model.extent())
             {
                 let (least, most) = limits::SIZE.into_inner();
@@ -127,10 +127,10 @@ impl Draft {
             let (shape, mass) =
                 piece.solid(is_prop).ok_or_else(|| about("has a mesh in which no triangle has any area"))?;
             shape_keys.push(match &piece.form {
-                Form::Mesh(model, _) => {
+                ShapeSource::Mesh(model, _) => {
                     cache::hash_printed((model.prepared(is_prop).map(|it| it.key), piece.pose))
                 }
-                Form::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
+                ShapeSource::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
             });
             masses.push(mass.placed(&piece.pose));
             parts.push(Part { shape, pose: piece.pose });
@@ -163,9 +163,9 @@ impl Draft {
                 Role::Animated { keyframes, release: release.map(|time| clock.physical(time)) }
             }
         };
-        let visuals = self.shown.iter().map(Piece::visual).collect();
+        let visuals = self.shown.iter().map(DraftShape::visual).collect();
         Ok(Compiled {
-            body: Body { name: body.name.clone(), visuals, table: self.table, binding: self.binding },
+            body: ShotBody { name: body.name.clone(), visuals, table: self.table, binding: self.binding },
             key: cache::hash(shape_keys),
             physics: physics::Body { parts, ..body },
         })
@@ -187,9 +187,9 @@ impl Draft {
     }
 
     /// Each guess is reported once, at the first body that has the mesh.
-    fn report_guesses(&self, document: Document, warnings: &mut Vec<Diagnostic>) {
+    fn report_guesses(&self, document: TomlText, warnings: &mut Vec<Diagnostic>) {
         for piece in self.colliding() {
-            let Form::Mesh(model, name) = &piece.form else { continue };
+            let ShapeSource::Mesh(model, name) = &piece.form else { continue };
             for guess in model.prepared(true).iter().flat_map(|prepared| &prepared.guesses) {
                 let message = format!("{name} {guess}");
                 if warnings.iter().all(|warning| warning.message != message) {

@@ -9,7 +9,7 @@ pub const HARMLESS_OVERLAP: f64 = 0.01;
 
 /// A scene's shapes, with bodies that may have been moved since it was compiled.
 #[derive(Clone, Copy)]
-pub struct Layout<'a> {
+pub struct StartLayout<'a> {
     pub scene: &'a Scene,
     pub bodies: &'a [Body],
 }
@@ -44,7 +44,7 @@ pub fn takeover(body: &Body) -> Option<f64> {
     }
 }
 
-impl<'a> Layout<'a> {
+impl<'a> StartLayout<'a> {
     pub fn of(scene: &'a Scene) -> Self {
         Self { scene, bodies: &scene.blueprint().bodies }
     }

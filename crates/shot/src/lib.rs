@@ -29,14 +29,14 @@ mod read;
 mod restart;
 mod round;
 mod scatter;
-mod setup;
 mod shot;
+mod signature;
 mod source;
 mod speed;
 mod stored;
 mod trace;
 
-pub use body::{Body, BodyGroup, Geometry, Visual};
+pub use body::{BodyGroup, ShotBody, Visual, VisualShape};
 pub use camera::Camera;
 pub use clock::{Clock, Time};
 pub use diagnostic::{Diagnostic, Place, length};
@@ -44,10 +44,10 @@ pub use goal::{
     Bounce, Condition, Events, FacingTarget, Fit, Follow, Goal, GoalKind, Group, Hits, PathMark,
     RESTING_SPEED, RESTING_SPIN, Region, Sight, Spot, When, rests,
 };
-pub use ragdoll::{Clip, Ragdoll, Strain};
+pub use ragdoll::{PlacedClip, Ragdoll, Strain};
 pub use rate::FrameRate;
 pub use read::{load_targets, parse_targets};
-pub use setup::Setup;
 pub use shot::Shot;
+pub use signature::MotionSignature;
 pub use source::Source;
 pub use speed::Speed;

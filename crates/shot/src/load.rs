@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::assets::Assets;
-use crate::document::Document;
+use crate::document::TomlText;
 use crate::source::read_text;
 use crate::{Diagnostic, Goal, Shot, Source, read};
 
@@ -41,11 +41,11 @@ impl Shot {
     fn read_goals(&self, path: &Path) -> Result<(Vec<Goal>, Assets), Diagnostic> {
         let (name, text) = (path.display().to_string(), read_text(path)?);
         let mut assets = Assets::new(path.parent(), Default::default());
-        Ok((read::criteria(self, Document::new(&name, &text), &mut assets)?, assets))
+        Ok((read::criteria(self, TomlText::new(&name, &text), &mut assets)?, assets))
     }
 
     /// Goals from text, which messages call `name`. It can name only the tracks that the shot has.
     pub fn parse_goals(&self, name: &str, text: &str) -> Result<Vec<Goal>, Diagnostic> {
-        read::criteria(self, Document::new(name, text), &mut Assets::new(None, self.source.files.clone()))
+        read::criteria(self, TomlText::new(name, text), &mut Assets::new(None, self.source.files.clone()))
     }
 }

@@ -3,17 +3,20 @@
 use manyworlds_physics::{Combine, Material};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Named {
+pub(crate) struct NamedMaterial {
     /// In kg/m³.
     pub density: f64,
     pub material: Material,
 }
 
-const fn named(density: f64, friction: f64, bounce: f64, rolling_resistance: f64) -> Named {
-    Named { density, material: Material { friction, bounce, rolling_resistance, ..Material::DEFAULT } }
+const fn named(density: f64, friction: f64, bounce: f64, rolling_resistance: f64) -> NamedMaterial {
+    NamedMaterial {
+        density,
+        material: Material { friction, bounce, rolling_resistance, ..Material::DEFAULT },
+    }
 }
 
-impl Named {
+impl NamedMaterial {
     /// Anything slides on it, however rough.
     const fn slippery(mut self) -> Self {
         self.material.friction_combine = Some(Combine::Min);
@@ -27,7 +30,7 @@ impl Named {
     }
 }
 
-pub(crate) const NAMED: [(&str, Named); 14] = [
+pub(crate) const NAMED: [(&str, NamedMaterial); 14] = [
     ("aluminium", named(2700.0, 0.45, 0.5, 0.01)),
     ("cardboard", named(200.0, 0.5, 0.15, 0.04)),
     ("ceramic", named(2400.0, 0.4, 0.55, 0.01)),

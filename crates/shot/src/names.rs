@@ -6,7 +6,7 @@ use manyworlds_formats::{SceneGraph, composed, find_name};
 
 use crate::document::{Result, Table, Value, suggest};
 use crate::keys::SHAPES;
-use crate::{Body, BodyGroup, Diagnostic, limits};
+use crate::{BodyGroup, Diagnostic, ShotBody, limits};
 
 /// The name of each `[[body]]`. One with no shape adjusts a node of the scene, and is spelled as that is.
 pub fn of_tables<'a>(tables: &[Table<'a>], scene: Option<&'a SceneGraph>) -> Result<Vec<&'a str>> {
@@ -20,14 +20,14 @@ pub fn of_tables<'a>(tables: &[Table<'a>], scene: Option<&'a SceneGraph>) -> Res
     tables.iter().map(name).collect()
 }
 
-pub struct Names<'a> {
-    bodies: &'a [Body],
+pub struct BodyNames<'a> {
+    bodies: &'a [ShotBody],
     groups: &'a [BodyGroup],
     indices: HashMap<&'a str, usize>,
 }
 
-impl<'a> Names<'a> {
-    pub fn new(bodies: &'a [Body], groups: &'a [BodyGroup]) -> Self {
+impl<'a> BodyNames<'a> {
+    pub fn new(bodies: &'a [ShotBody], groups: &'a [BodyGroup]) -> Self {
         Self { bodies, groups, indices: bodies.iter().map(|body| body.name.as_str()).zip(0..).collect() }
     }
 

@@ -6,34 +6,34 @@ use manyworlds_formats::{Color, Mesh};
 use manyworlds_physics::{MassProperties, Shape};
 use nalgebra::Isometry3;
 
-use crate::mesh::Model;
-use crate::{Geometry, Visual, cache};
+use crate::mesh::SharedMesh;
+use crate::{Visual, VisualShape, cache};
 
 #[derive(Clone)]
-pub struct Piece {
-    pub form: Form,
+pub struct DraftShape {
+    pub form: ShapeSource,
     pub pose: Isometry3<f64>,
     pub color: Option<Color>,
 }
 
 #[derive(Clone)]
-pub enum Form {
+pub enum ShapeSource {
     /// Never a mesh.
-    Primitive(Geometry),
+    Primitive(VisualShape),
     /// With what messages call it.
-    Mesh(Arc<Model>, String),
+    Mesh(Arc<SharedMesh>, String),
 }
 
-impl Piece {
-    pub fn new(form: Form) -> Self {
+impl DraftShape {
+    pub fn new(form: ShapeSource) -> Self {
         Self { form, pose: Isometry3::identity(), color: None }
     }
 
     /// The convex hull of several pieces, none of them a plane.
     pub fn hull(pieces: &[Self]) -> Self {
         let identify = |piece: &Self| match &piece.form {
-            Form::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
-            Form::Mesh(model, _) => cache::hash_printed((model.key, piece.pose)),
+            ShapeSource::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
+            ShapeSource::Mesh(model, _) => cache::hash_printed((model.key, piece.pose)),
         };
         let merged = || {
             let mut whole = Mesh::default();
@@ -43,17 +43,17 @@ impl Piece {
             whole
         };
         let key = cache::hash(Vec::from_iter(pieces.iter().map(identify)));
-        Self::new(Form::Mesh(Model::hull(key, merged), "the hull".into()))
+        Self::new(ShapeSource::Mesh(SharedMesh::hull(key, merged), "the hull".into()))
     }
 
     pub fn is_plane(&self) -> bool {
-        matches!(self.form, Form::Primitive(Geometry::Plane))
+        matches!(self.form, ShapeSource::Primitive(VisualShape::Plane))
     }
 
     pub fn visual(&self) -> Visual {
         let geometry = match &self.form {
-            Form::Primitive(geometry) => geometry.clone(),
-            Form::Mesh(model, _) => Geometry::Mesh(model.mesh.clone()),
+            ShapeSource::Primitive(geometry) => geometry.clone(),
+            ShapeSource::Mesh(model, _) => VisualShape::Mesh(model.mesh.clone()),
         };
         Visual { geometry, pose: self.pose, color: self.color }
     }
@@ -62,24 +62,24 @@ impl Piece {
     /// with no area.
     pub fn solid(&self, is_prop: bool) -> Option<(Shape, MassProperties)> {
         Some(match &self.form {
-            Form::Mesh(model, _) => {
+            ShapeSource::Mesh(model, _) => {
                 model.prepared(is_prop).map(|it| (Shape::Mesh(it.collider.clone()), it.mass))?
             }
-            &Form::Primitive(Geometry::Sphere { radius }) => {
+            &ShapeSource::Primitive(VisualShape::Sphere { radius }) => {
                 (Shape::Sphere { radius }, MassProperties::sphere(radius))
             }
-            &Form::Primitive(Geometry::Box { size }) => {
+            &ShapeSource::Primitive(VisualShape::Box { size }) => {
                 (Shape::Cuboid { half_size: size / 2.0 }, MassProperties::cuboid(size / 2.0))
             }
-            &Form::Primitive(Geometry::Capsule { radius, height }) => (
+            &ShapeSource::Primitive(VisualShape::Capsule { radius, height }) => (
                 Shape::Capsule { radius, half_height: height / 2.0 },
                 MassProperties::capsule(radius, height / 2.0),
             ),
-            &Form::Primitive(Geometry::Cylinder { radius, height }) => (
+            &ShapeSource::Primitive(VisualShape::Cylinder { radius, height }) => (
                 Shape::Cylinder { radius, half_height: height / 2.0 },
                 MassProperties::cylinder(radius, height / 2.0),
             ),
-            Form::Primitive(_) => (Shape::Plane, MassProperties::sum(&[])),
+            ShapeSource::Primitive(_) => (Shape::Plane, MassProperties::sum(&[])),
         })
     }
 }

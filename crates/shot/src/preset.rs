@@ -4,7 +4,7 @@
 use manyworlds_physics::{Blueprint, Body, ImpactLimits, Role, pose_at};
 use nalgebra::{Point3, Vector3};
 
-use crate::layout::{Layout, takeover};
+use crate::layout::{StartLayout, takeover};
 
 /// A body that starts nearer to a support than this share of its radius lies on it. Scenes are often laid out
 /// with a small margin.
@@ -23,7 +23,7 @@ pub enum Preset {
 
 /// What a body's `vary` asks of presets.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wish {
+pub struct PresetChoice {
     /// Without one, the body has the shot's.
     pub preset: Option<Preset>,
     /// Whether it gives these limits itself.
@@ -56,9 +56,9 @@ pub enum Support {
 
 /// Sets the limits of a body's velocity and spin. Its start pose never varies, so every world opens on the
 /// artist's layout.
-pub fn apply(wish: Wish, body: &mut Body, radius: f64, gravity: Vector3<f64>, support: Support) {
+pub fn apply(variation: PresetChoice, body: &mut Body, radius: f64, gravity: Vector3<f64>, support: Support) {
     let can_start = body.role.is_simulated() && !body.starts_asleep;
-    let Some(preset) = wish.preset.filter(|&it| it != Preset::None && can_start) else {
+    let Some(preset) = variation.preset.filter(|&it| it != Preset::None && can_start) else {
         return;
     };
     let (mut speed, spin) = rates(body);
@@ -70,10 +70,10 @@ pub fn apply(wish: Wish, body: &mut Body, radius: f64, gravity: Vector3<f64>, su
         (Support::Ground, Some(down)) => (along, about) = (along - down.abs(), down.abs()),
         _ => {}
     }
-    if !wish.has_velocity {
+    if !variation.has_velocity {
         body.vary.velocity = along * (preset.share() * speed);
     }
-    if !wish.has_spin {
+    if !variation.has_spin {
         body.vary.spin = about * (preset.share() * (spin + speed / (2.0 * radius)));
     }
 }
@@ -93,7 +93,7 @@ fn rates(body: &Body) -> (f64, f64) {
 }
 
 /// Of each body, or of the whole figure that it leads.
-pub fn radii(layout: Layout) -> Vec<f64> {
+pub fn radii(layout: StartLayout) -> Vec<f64> {
     let mut radii = Vec::from_iter((0..layout.bodies.len()).map(|body| layout.scene.radius(body)));
     for (body, leader) in layout.bodies.iter().enumerate().filter_map(|(at, it)| Some((at, it.leader?))) {
         let [own, lead] = [body, leader].map(|it| layout.at(it, 0.0));
@@ -104,7 +104,7 @@ pub fn radii(layout: Layout) -> Vec<f64> {
 
 /// A body is on the ground if it lies on one that is not loose, or is asleep or borne by a joint, or on a pile that
 /// does. One that is born or released later is so only on a fixed body.
-pub fn supports(layout: Layout, blueprint: &Blueprint) -> Vec<Support> {
+pub fn supports(layout: StartLayout, blueprint: &Blueprint) -> Vec<Support> {
     let bodies = layout.bodies;
     let mut neighbours = vec![Vec::new(); bodies.len()];
     for (a, b, _) in layout.near_pairs(LYING).unwrap_or_default() {

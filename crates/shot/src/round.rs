@@ -6,9 +6,9 @@ use std::iter::successors;
 use manyworlds_physics::Body;
 use nalgebra::{Matrix3, Point3, Vector2};
 
-use crate::Geometry;
+use crate::VisualShape;
 use crate::draft::Draft;
-use crate::piece::Piece;
+use crate::piece::DraftShape;
 
 /// An outline is looked at from this many directions, 30° apart.
 const DIRECTIONS: usize = 12;
@@ -34,13 +34,13 @@ pub fn set_rolling_radii(drafts: &[Draft], shapes: &[u64], bodies: &mut [Body]) 
 }
 
 /// The largest of any round primitive, and of the outlines of the other pieces along the body's principal axes.
-fn rolling_radius(pieces: &[Piece], inertia: &Matrix3<f64>) -> Option<f64> {
+fn rolling_radius(pieces: &[DraftShape], inertia: &Matrix3<f64>) -> Option<f64> {
     let (mut radii, mut points) = (Vec::new(), Vec::new());
     for piece in pieces {
         match piece.visual().geometry {
-            Geometry::Sphere { radius }
-            | Geometry::Capsule { radius, .. }
-            | Geometry::Cylinder { radius, .. } => radii.push(radius),
+            VisualShape::Sphere { radius }
+            | VisualShape::Capsule { radius, .. }
+            | VisualShape::Cylinder { radius, .. } => radii.push(radius),
             other => {
                 points.extend(other.mesh().vertices.iter().map(|&it| (piece.pose * Point3::from(it)).coords))
             }

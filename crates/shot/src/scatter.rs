@@ -6,7 +6,7 @@ use manyworlds_physics::{Body, Role, Scene, fraction_of, key_of, mix};
 use nalgebra::{Isometry3, Quaternion, SVector, UnitQuaternion, Vector3};
 
 use crate::Region;
-use crate::layout::{Layout, Placed};
+use crate::layout::{Placed, StartLayout};
 
 /// A copy that finds no place in this many draws is taken not to fit.
 const TRIES: u64 = 2000;
@@ -33,13 +33,13 @@ pub fn scatter(scene: &Scene, bodies: &mut [Body], scatters: &[Option<&Scatter>]
     let fixed = Vec::from_iter((0..bodies.len()).filter(|&it| matches!(bodies[it].role, Role::Fixed)));
     let mut flights: Vec<Option<f64>> = scatters.iter().map(|it| it.is_none().then_some(0.0)).collect();
     for body in (0..bodies.len()).filter(|&it| scatters[it].is_none()) {
-        let room = Room { layout: Layout { scene, bodies }, flights: &flights, scatters };
+        let room = Room { layout: StartLayout { scene, bodies }, flights: &flights, scatters };
         flights[body] = Some(room.flight(body, &fixed, last_birth));
     }
     let mut known: Option<(&Scatter, Obstacles)> = None;
     for (body, scatter) in scatters.iter().enumerate().filter_map(|(body, it)| Some((body, (*it)?))) {
         // Copies of one table that are born together have the same bodies in their way.
-        let room = Room { layout: Layout { scene, bodies }, flights: &flights, scatters };
+        let room = Room { layout: StartLayout { scene, bodies }, flights: &flights, scatters };
         let same =
             known.take().filter(|(last, it)| std::ptr::eq(*last, scatter) && it.born == bodies[body].born);
         let mut obstacles = same.map_or_else(|| room.obstacles(body, scatter), |it| it.1);
@@ -47,7 +47,7 @@ pub fn scatter(scene: &Scene, bodies: &mut [Body], scatters: &[Option<&Scatter>]
         bodies[body].pose = copy.placed.pose;
         obstacles.add(copy, obstacles.born);
         known = Some((scatter, obstacles));
-        let room = Room { layout: Layout { scene, bodies }, flights: &flights, scatters };
+        let room = Room { layout: StartLayout { scene, bodies }, flights: &flights, scatters };
         flights[body] = Some(room.flight(body, &fixed, last_birth));
     }
     Ok(())
@@ -55,7 +55,7 @@ pub fn scatter(scene: &Scene, bodies: &mut [Body], scatters: &[Option<&Scatter>]
 
 /// The bodies that have been placed so far.
 struct Room<'a> {
-    layout: Layout<'a>,
+    layout: StartLayout<'a>,
     /// For each of them, how long it flies before it meets the set, where it is taken to stay.
     flights: &'a [Option<f64>],
     scatters: &'a [Option<&'a Scatter>],

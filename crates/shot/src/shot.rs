@@ -7,9 +7,10 @@ use std::sync::Arc;
 use manyworlds_formats::Original;
 use manyworlds_physics::Scene;
 
-use crate::names::Names;
+use crate::names::BodyNames;
 use crate::{
-    Body, BodyGroup, Camera, Clock, Diagnostic, FrameRate, Goal, Ragdoll, Setup, Source, Speed, Time,
+    BodyGroup, Camera, Clock, Diagnostic, FrameRate, Goal, MotionSignature, Ragdoll, ShotBody, Source, Speed,
+    Time,
 };
 
 /// What the artist has set up, checked and compiled. Bodies have the same indices here and in the scene.
@@ -25,7 +26,7 @@ pub struct Shot {
     pub fps: FrameRate,
     /// The number that time 0 has in the artist's own program.
     pub start_frame: i32,
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<ShotBody>,
     /// Names that stand for several bodies.
     pub groups: Vec<BodyGroup>,
     pub ragdolls: Vec<Ragdoll>,
@@ -43,7 +44,7 @@ pub struct Shot {
     /// rate, comments and spelling leave it alone. Compare it between shots; never store it.
     pub motion_key: u64,
     /// For a looser comparison, in which the duration and the order of the bodies may differ too.
-    pub setup: Arc<Setup>,
+    pub setup: Arc<MotionSignature>,
 }
 
 impl Shot {
@@ -59,13 +60,13 @@ impl Shot {
 
     /// The index of a body, or an error that suggests the nearest name.
     pub fn body(&self, name: &str) -> Result<usize, Diagnostic> {
-        let names = Names::new(&self.bodies, &self.groups);
+        let names = BodyNames::new(&self.bodies, &self.groups);
         names.find(name).ok_or_else(|| self.unknown(name, &names))
     }
 
     /// The bodies of a group, or else the one body, that has this name.
     pub fn bodies_named(&self, name: &str) -> Result<Vec<usize>, Diagnostic> {
-        let names = Names::new(&self.bodies, &self.groups);
+        let names = BodyNames::new(&self.bodies, &self.groups);
         names.find_all(name).ok_or_else(|| self.unknown(name, &names))
     }
 
@@ -87,7 +88,7 @@ impl Shot {
         other.setup.index_in(&self.setup, body).or_else(namesake)
     }
 
-    fn unknown(&self, name: &str, names: &Names) -> Diagnostic {
+    fn unknown(&self, name: &str, names: &BodyNames) -> Diagnostic {
         Diagnostic::new(&self.source.name, format!("no body is named {name:?}")).help(names.help(name))
     }
 

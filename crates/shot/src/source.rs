@@ -8,7 +8,7 @@ use std::sync::Arc;
 use manyworlds_formats::{Files, MeshFormat, decode, read_file, write_whole};
 
 use crate::assets::Assets;
-use crate::document::{Document, Result};
+use crate::document::{Result, TomlText};
 use crate::{Diagnostic, limits};
 
 /// How long a scene plays when it is opened as a shot, in seconds, unless its keyframes go on for longer.
@@ -144,7 +144,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
         (text, false) => Ok(text.into()),
         (text, true) => {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            let error = Document::new(&name, &text).at(at, "this is not UTF-8 text");
+            let error = TomlText::new(&name, &text).at(at, "this is not UTF-8 text");
             Err(error.help("a shot is a TOML file, saved as UTF-8"))
         }
     }

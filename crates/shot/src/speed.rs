@@ -5,10 +5,10 @@ use std::sync::Arc;
 /// Physical seconds for each second on screen. It changes evenly on screen from one keyframe to the next, is
 /// steady before the first and after the last, and is always positive. Both times are 0 at the shot's start.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Speed(Arc<[Knot]>);
+pub struct Speed(Arc<[SpeedKnot]>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Knot {
+struct SpeedKnot {
     screen: f64,
     physical: f64,
     speed: f64,
@@ -22,7 +22,7 @@ impl Default for Speed {
 
 impl Speed {
     pub(crate) fn steady(speed: f64) -> Self {
-        Self(Arc::new([Knot { screen: 0.0, physical: 0.0, speed }]))
+        Self(Arc::new([SpeedKnot { screen: 0.0, physical: 0.0, speed }]))
     }
 
     /// From at least one pair of a screen time and a speed, in order of time.
@@ -30,8 +30,8 @@ impl Speed {
         if keys.iter().all(|key| key.1 == keys[0].1) {
             return Self::steady(keys[0].1);
         }
-        let knot = |&(screen, speed): &(f64, f64)| Knot { screen, physical: 0.0, speed };
-        let mut knots: Vec<Knot> = keys.iter().map(knot).collect();
+        let knot = |&(screen, speed): &(f64, f64)| SpeedKnot { screen, physical: 0.0, speed };
+        let mut knots: Vec<SpeedKnot> = keys.iter().map(knot).collect();
         // A knot at the start, with sums that run outward from it, makes 0 exactly 0 in both times.
         let start = knots.partition_point(|knot| knot.screen < 0.0);
         if knots.get(start).is_none_or(|knot| knot.screen > 0.0) {
@@ -81,7 +81,7 @@ impl Speed {
 
 /// The last knot that is passed, or else the first, and how fast the speed changes from there, for each second
 /// on screen.
-fn span(knots: &[Knot], is_passed: impl Fn(&Knot) -> bool) -> (Knot, f64) {
+fn span(knots: &[SpeedKnot], is_passed: impl Fn(&SpeedKnot) -> bool) -> (SpeedKnot, f64) {
     let next = knots.partition_point(is_passed);
     let from = knots[next.saturating_sub(1)];
     let to = knots.get(next).filter(|_| next > 0);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use manyworlds_physics::{Blueprint, Body, Role, Scene};
 
-use crate::{BodyGroup, Diagnostic, Ragdoll, Setup, Shot};
+use crate::{BodyGroup, Diagnostic, MotionSignature, Ragdoll, Shot};
 
 impl Shot {
     /// With only these of its bodies, in this order and in these roles. It serves to show, search and export stored
@@ -36,7 +36,8 @@ impl Shot {
             "this version finds other bodies or roles in the store's shot than its worlds were made with";
         let refusal =
             Diagnostic::new(&self.source.name, cause).help("make new worlds from the shot's own file");
-        let setup = Arc::new(Setup::new(self.duration, &blueprint, &vec![self.motion_key; places.len()]));
+        let setup =
+            Arc::new(MotionSignature::new(self.duration, &blueprint, &vec![self.motion_key; places.len()]));
         let shot = Self {
             bodies,
             groups: self.groups.iter().filter_map(group).collect(),

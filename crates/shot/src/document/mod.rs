@@ -15,14 +15,14 @@ pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// A text, and what messages call it.
 #[derive(Clone, Copy)]
-pub(crate) struct Document<'a> {
+pub(crate) struct TomlText<'a> {
     pub name: &'a str,
     text: &'a str,
     /// See [`crate::Source::is_first_edition`].
     pub is_first_edition: bool,
 }
 
-impl<'a> Document<'a> {
+impl<'a> TomlText<'a> {
     pub fn new(name: &'a str, text: &'a str) -> Self {
         Self { name, text: text.strip_prefix('\u{feff}').unwrap_or(text), is_first_edition: false }
     }

@@ -5,12 +5,12 @@ use std::str::FromStr;
 
 use toml::de::{DeTable, DeValue};
 
-use super::{Document, Result, Value, suggest};
+use super::{Result, TomlText, Value, suggest};
 use crate::keys::{self, KeySpec};
 use crate::{Diagnostic, limits};
 
 pub(crate) struct Table<'a> {
-    pub(super) document: Document<'a>,
+    pub(super) document: TomlText<'a>,
     pub(super) contents: Contents<'a>,
     pub keys: Rc<[KeySpec]>,
     pub offset: usize,
@@ -27,7 +27,7 @@ pub(super) enum Contents<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn top(document: Document<'a>, raw: &'a DeTable<'a>, keys: &[KeySpec]) -> Result<Self> {
+    pub fn top(document: TomlText<'a>, raw: &'a DeTable<'a>, keys: &[KeySpec]) -> Result<Self> {
         let (contents, keys) = (Contents::Full(raw), keys.into());
         Self { document, contents, keys, offset: 0, path: String::new(), owner: "".into() }.checked()
     }

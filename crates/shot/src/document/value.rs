@@ -9,13 +9,13 @@ use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use toml::de::{DeTable, DeValue};
 
 use super::table::{Contents, path_to, within};
-use super::{Document, Result, Table, shortened, suggest};
+use super::{Result, Table, TomlText, shortened, suggest};
 use crate::keys::{self, KeySpec, ValueType};
 use crate::{Diagnostic, limits};
 
 #[derive(Clone)]
 pub(crate) struct Value<'a> {
-    pub(super) document: Document<'a>,
+    pub(super) document: TomlText<'a>,
     pub(super) raw: &'a DeValue<'a>,
     pub offset: usize,
     /// As in [`Table`]. The items of a list go by the list's.

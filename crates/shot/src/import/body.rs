@@ -9,8 +9,8 @@ use crate::camera::keyframe;
 use crate::document::Result;
 use crate::draft::{Draft, Mover, Weight};
 use crate::keys::COLLIDER_KEYS;
-use crate::piece::{Form, Piece};
-use crate::{Geometry, limits, trace};
+use crate::piece::{DraftShape, ShapeSource};
+use crate::{VisualShape, limits, trace};
 
 /// A mesh that is thinner than this share of its width is flat.
 const FLAT: f64 = 1e-6;
@@ -19,7 +19,7 @@ const FLAT: f64 = 1e-6;
 const RIGID: f64 = 1e-3;
 
 /// What gives a body with no shape its steps, and any mass and inertia that the scene leaves out.
-const STAND_IN: Geometry = Geometry::Sphere { radius: 0.05 };
+const STAND_IN: VisualShape = VisualShape::Sphere { radius: 0.05 };
 
 /// The kilograms of a body that has infinite mass, and yet can turn.
 const IMMOVABLE: f64 = 1e9;
@@ -122,7 +122,7 @@ impl Importer<'_> {
         if scene.nodes[nodes[0]].motion.is_none() || is_scaled_away || self.is_outdated(nodes[0]) {
             return false;
         }
-        draft.collider = Some(vec![Piece::new(Form::Primitive(STAND_IN))]);
+        draft.collider = Some(vec![DraftShape::new(ShapeSource::Primitive(STAND_IN))]);
         draft.body.filter = CollisionFilter::NONE;
         true
     }
@@ -142,7 +142,10 @@ impl Importer<'_> {
             }
             let name = || format!("node {:?}", node.name);
             if let Some(mesh) = node.mesh {
-                draft.shown.push(Piece::new(Form::Mesh(self.models[mesh].transformed(&to_body), name())));
+                draft.shown.push(DraftShape::new(ShapeSource::Mesh(
+                    self.models[mesh].transformed(&to_body),
+                    name(),
+                )));
             }
             if let Some(collider) = &node.collider {
                 colliders.push(self.collider(
@@ -249,7 +252,7 @@ fn rounded(matrix: &Matrix4<f64>) -> Matrix4<f64> {
 }
 
 /// Such as a ground plane or a wall.
-fn is_flat(piece: &Piece) -> bool {
-    let Form::Mesh(model, _) = &piece.form else { return false };
+fn is_flat(piece: &DraftShape) -> bool {
+    let ShapeSource::Mesh(model, _) = &piece.form else { return false };
     model.bounds.is_some_and(|bounds| bounds.size().min() <= FLAT * model.extent())
 }

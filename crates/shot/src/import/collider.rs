@@ -4,9 +4,9 @@ use manyworlds_formats::{self as formats, Mesh, split_rigid};
 use nalgebra::{Matrix3, Matrix4};
 
 use super::Importer;
-use crate::mesh::Model;
-use crate::piece::{Form, Piece};
-use crate::{Geometry, cache, limits};
+use crate::mesh::SharedMesh;
+use crate::piece::{DraftShape, ShapeSource};
+use crate::{VisualShape, cache, limits};
 
 /// Scales within this share of each other are equal. Files hold single precision.
 const EVEN: f64 = 1e-5;
@@ -21,16 +21,16 @@ impl Importer<'_> {
         to_body: &Matrix4<f64>,
         name: String,
         is_fixed: bool,
-    ) -> Piece {
+    ) -> DraftShape {
         let (pose, stretch) = split_rigid(to_body);
         if let Some(primitive) = primitive(geometry, &stretch, is_fixed) {
-            return Piece { pose, ..Piece::new(Form::Primitive(primitive)) };
+            return DraftShape { pose, ..DraftShape::new(ShapeSource::Primitive(primitive)) };
         }
-        let tessellated = |make: &dyn Fn() -> Mesh| Model::shared(cache::hash_printed(geometry), make);
+        let tessellated = |make: &dyn Fn() -> Mesh| SharedMesh::shared(cache::hash_printed(geometry), make);
         let model = match geometry {
             formats::ColliderShape::Mesh { mesh, convex_hull: false } => self.models[mesh].clone(),
             formats::ColliderShape::Mesh { mesh, convex_hull: true } => {
-                Model::hull(self.models[mesh].key, || Mesh::clone(&self.models[mesh].mesh))
+                SharedMesh::hull(self.models[mesh].key, || Mesh::clone(&self.models[mesh].mesh))
             }
             formats::ColliderShape::Plane { size_x, size_z, .. } => {
                 tessellated(&|| Mesh::rectangle(size_x.unwrap_or(WIDE), size_z.unwrap_or(WIDE)))
@@ -44,12 +44,16 @@ impl Importer<'_> {
                 tessellated(&|| Mesh::cylinder(radii, height))
             }
         };
-        Piece::new(Form::Mesh(model.transformed(to_body), name))
+        DraftShape::new(ShapeSource::Mesh(model.transformed(to_body), name))
     }
 }
 
 /// The true shape, if it is still one after the stretch, and of a size that is allowed.
-fn primitive(geometry: formats::ColliderShape, stretch: &Matrix3<f64>, is_fixed: bool) -> Option<Geometry> {
+fn primitive(
+    geometry: formats::ColliderShape,
+    stretch: &Matrix3<f64>,
+    is_fixed: bool,
+) -> Option<VisualShape> {
     let scale = stretch.diagonal().abs();
     if (stretch - Matrix3::from_diagonal(&stretch.diagonal())).amax() > EVEN * scale.max() {
         return None;
@@ -59,20 +63,20 @@ fn primitive(geometry: formats::ColliderShape, stretch: &Matrix3<f64>, is_fixed:
     let sized = |size: f64| limits::SIZE.contains(&size).then_some(size);
     Some(match geometry {
         formats::ColliderShape::Plane { size_x: None, size_z: None, double_sided: false } if is_fixed => {
-            Geometry::Plane
+            VisualShape::Plane
         }
         formats::ColliderShape::Box { size } => {
             let size = size.component_mul(&scale);
-            sized(size.min()).and(sized(size.max())).map(|_| Geometry::Box { size })?
+            sized(size.min()).and(sized(size.max())).map(|_| VisualShape::Box { size })?
         }
         formats::ColliderShape::Sphere { radius } if even => {
-            Geometry::Sphere { radius: sized(radius * scale.x)? }
+            VisualShape::Sphere { radius: sized(radius * scale.x)? }
         }
         formats::ColliderShape::Capsule { radii: [bottom, top], height } if even && equal(bottom, top) => {
-            Geometry::Capsule { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
+            VisualShape::Capsule { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
         }
         formats::ColliderShape::Cylinder { radii: [bottom, top], height } if round && equal(bottom, top) => {
-            Geometry::Cylinder { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
+            VisualShape::Cylinder { radius: sized(top * scale.x)?, height: sized(height * scale.y)? }
         }
         _ => return None,
     })

@@ -16,11 +16,11 @@ use nalgebra::{Isometry3, Matrix4};
 use crate::camera::Zoom;
 use crate::document::{Result, Value};
 use crate::draft::{Draft, Objection};
-use crate::mesh::Model;
-use crate::piece::Form;
+use crate::mesh::SharedMesh;
+use crate::piece::ShapeSource;
 use crate::{Camera, Clock, Diagnostic, advice, limits, trace};
 
-pub struct Options {
+pub struct ImportOptions {
     /// The shot's, on screen.
     pub duration: f64,
     pub clock: Clock,
@@ -35,8 +35,8 @@ pub struct Importer<'a> {
     file: Value<'a>,
     pub original: Original,
     /// One for each of the scene's meshes.
-    models: Vec<Arc<Model>>,
-    options: Options,
+    models: Vec<Arc<SharedMesh>>,
+    options: ImportOptions,
     /// For each node, the index of the body that it is part of.
     owners: Vec<Option<usize>>,
     warnings: Vec<Diagnostic>,
@@ -45,7 +45,12 @@ pub struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(file: Value<'a>, original: Original, models: Vec<Arc<Model>>, options: Options) -> Self {
+    pub fn new(
+        file: Value<'a>,
+        original: Original,
+        models: Vec<Arc<SharedMesh>>,
+        options: ImportOptions,
+    ) -> Self {
         let owners = vec![None; original.scene.nodes.len()];
         Self { file, original, models, options, owners, warnings: Vec::new(), remarks: BTreeMap::new() }
     }
@@ -208,10 +213,10 @@ impl<'a> Importer<'a> {
     fn doubt_size(&mut self, drafts: &[Draft]) {
         let has_props = drafts.iter().any(|draft| draft.mover.is_simulated());
         let extent = |draft: &Draft| {
-            let of_piece = |piece: &crate::piece::Piece| match &piece.form {
-                Form::Mesh(model, _) => model.extent(),
-                Form::Primitive(_) if piece.is_plane() => 0.0,
-                Form::Primitive(geometry) => {
+            let of_piece = |piece: &crate::piece::DraftShape| match &piece.form {
+                ShapeSource::Mesh(model, _) => model.extent(),
+                ShapeSource::Primitive(_) if piece.is_plane() => 0.0,
+                ShapeSource::Primitive(geometry) => {
                     geometry.mesh().bounds().map_or(0.0, |bounds| bounds.size().max())
                 }
             };

@@ -15,7 +15,7 @@ const ALL_HOLES: f64 = 0.75;
 /// The shells and triangles that may be visited in all to see whether holes are covered: about a second.
 const BUDGET: usize = 20_000_000;
 
-type Triangle = [Vector3<f64>; 3];
+type Corners = [Vector3<f64>; 3];
 
 pub struct Mender<'a> {
     surface: &'a Surface,
@@ -49,7 +49,7 @@ impl<'a> Mender<'a> {
     }
 
     /// Whether what lies just beyond a hole is inside another shell. `side` is −1 if the shell is inside out.
-    fn is_covered(&mut self, own: &Shell, hole: &[Triangle], side: f64) -> bool {
+    fn is_covered(&mut self, own: &Shell, hole: &[Corners], side: f64) -> bool {
         let normal: Vector3<f64> = hole.iter().map(|[a, b, c]| (b - a).cross(&(c - a))).sum();
         let Some(outward) = (normal * side).try_normalize(0.0) else { return false };
         // The nearer point finds a thin cover, and the farther one a cover across a small gap.
@@ -72,12 +72,12 @@ impl<'a> Mender<'a> {
     }
 }
 
-pub fn triangles(surface: &Surface, shell: &Shell) -> impl Iterator<Item = Triangle> {
+pub fn triangles(surface: &Surface, shell: &Shell) -> impl Iterator<Item = Corners> {
     shell.triangles.iter().map(|&triangle| surface.mesh.corners(triangle as usize))
 }
 
 /// A lid for each hole: a fan of triangles whose last corner is the middle of its rim.
-fn holes(surface: &Surface, shell: &Shell) -> Vec<Vec<Triangle>> {
+fn holes(surface: &Surface, shell: &Shell) -> Vec<Vec<Corners>> {
     let mut sides = Vec::with_capacity(3 * shell.triangles.len());
     for &triangle in &shell.triangles {
         let [a, b, c] = surface.mesh.triangles[triangle as usize];
@@ -109,13 +109,13 @@ fn holes(surface: &Surface, shell: &Shell) -> Vec<Vec<Triangle>> {
     holes
 }
 
-fn area(triangles: &[Triangle]) -> f64 {
+fn area(triangles: &[Corners]) -> f64 {
     triangles.iter().map(|[a, b, c]| (b - a).cross(&(c - a)).norm() / 2.0).sum()
 }
 
 /// The share of all directions that a surface covers, seen from a point: ±1 inside a closed one, and 0 outside.
-fn winding(triangles: impl Iterator<Item = Triangle>, point: &Vector3<f64>) -> f64 {
-    let half_angle = |triangle: Triangle| {
+fn winding(triangles: impl Iterator<Item = Corners>, point: &Vector3<f64>) -> f64 {
+    let half_angle = |triangle: Corners| {
         let [a, b, c] = triangle.map(|corner| (corner - point).normalize());
         libm::atan2(a.dot(&b.cross(&c)), 1.0 + a.dot(&b) + b.dot(&c) + c.dot(&a))
     };

@@ -13,7 +13,7 @@ use nalgebra::Matrix4;
 use crate::cache;
 pub use prepare::Prepared;
 
-pub struct Model {
+pub struct SharedMesh {
     pub mesh: Arc<Mesh>,
     /// A hash of its triangles and colours.
     pub key: u64,
@@ -22,7 +22,7 @@ pub struct Model {
     prepared: [OnceLock<Option<Prepared>>; 2],
 }
 
-impl Model {
+impl SharedMesh {
     pub fn new(mesh: Arc<Mesh>) -> Arc<Self> {
         Arc::new(Self::keyed(cache::hash((shape_key(&mesh), &mesh.colors)), mesh))
     }

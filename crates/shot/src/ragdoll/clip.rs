@@ -7,7 +7,7 @@ use nalgebra::{Isometry3, Point3, Similarity3, UnitQuaternion};
 
 /// It plays in physical time, so slow motion slows it as it does the fall.
 #[derive(Clone, Debug)]
-pub struct Clip {
+pub struct PlacedClip {
     pub skeleton: Arc<Skeleton>,
     /// From the skeleton's coordinates to the world's.
     pub placement: Similarity3<f64>,
@@ -19,7 +19,7 @@ pub struct Clip {
     pub turns: Vec<UnitQuaternion<f64>>,
 }
 
-impl Clip {
+impl PlacedClip {
     /// Each joint against its parent, in the skeleton's units.
     pub fn local(&self, time: f64) -> Vec<Isometry3<f64>> {
         let local = self.skeleton.to_local(&self.skeleton.pose_at(self.start + time));

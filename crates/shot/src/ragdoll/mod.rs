@@ -1,7 +1,7 @@
 //! A skeleton as ordinary bodies and joints, and those bodies' motion as the skeleton's again.
 
 mod clip;
-mod keys;
+mod keyframes;
 mod rig;
 mod strain;
 
@@ -12,12 +12,12 @@ use manyworlds_anatomy::Anatomy;
 use manyworlds_formats::{Figure, JointMotion};
 use nalgebra::{Isometry3, UnitQuaternion};
 
-pub use clip::Clip;
+pub use clip::PlacedClip;
 pub(crate) use clip::first_motion;
-pub(crate) use rig::Rig;
+pub(crate) use rig::RagdollRig;
 pub use strain::Strain;
 
-use crate::Body;
+use crate::ShotBody;
 
 #[derive(Clone, Debug)]
 pub struct Ragdoll {
@@ -25,7 +25,7 @@ pub struct Ragdoll {
     pub name: String,
     /// Its place among the file's `[[ragdoll]]` tables.
     pub table: usize,
-    pub clip: Clip,
+    pub clip: PlacedClip,
     /// With the shot's edits.
     pub anatomy: Anatomy,
     /// One for each of the anatomy's segments. A body's origin is at its joint, and in the rest pose its axes are
@@ -53,7 +53,7 @@ impl Ragdoll {
     /// Its skeleton at some times of a world, in which `pose` gives a body's pose at a time.
     pub fn figure(
         &self,
-        bodies: &[Body],
+        bodies: &[ShotBody],
         times: &[f64],
         pose: impl Fn(usize, f64) -> Isometry3<f64>,
     ) -> Figure {
@@ -69,7 +69,7 @@ impl Ragdoll {
             joints[segment.joint] = JointMotion::Driven(driven.collect());
             shapes.push((segment.joint, Arc::new(bodies[body].mesh().transformed(&axes.to_homogeneous()))));
         }
-        let Clip { skeleton, placement, up, .. } = self.clip.clone();
+        let PlacedClip { skeleton, placement, up, .. } = self.clip.clone();
         Figure {
             name: self.name.clone(),
             skeleton,

@@ -6,20 +6,20 @@ use manyworlds_physics::{Ignore, Joint, JointKind, MassProperties};
 use nalgebra::{Isometry3, Matrix3, Point3, UnitQuaternion, Vector2, Vector3};
 
 use super::Ragdoll;
-use crate::Geometry;
-use crate::piece::{Form, Piece};
+use crate::VisualShape;
+use crate::piece::{DraftShape, ShapeSource};
 
 /// Segments whose roots are nearer to each other than this share of the height never collide.
 const CROWDED: f64 = 0.01;
 
-pub struct Rig<'a> {
+pub struct RagdollRig<'a> {
     pub(super) ragdoll: &'a Ragdoll,
     /// One for each segment but the first.
-    pub(super) links: Vec<Link>,
+    pub(super) links: Vec<RigJoint>,
 }
 
 /// A joint between two bodies, as it stands at the earliest release.
-pub(super) struct Link {
+pub(super) struct RigJoint {
     pub segment: usize,
     pub parent: usize,
     /// In the parent's frame. On the segment it is at the origin.
@@ -32,7 +32,7 @@ pub(super) struct Link {
     start: SwingTwist,
 }
 
-impl Link {
+impl RigJoint {
     /// The part of two bodies' turn that it is free to make.
     pub fn turn(&self, poses: &[Isometry3<f64>]) -> SwingTwist {
         let turn = self.limit.split(&(poses[self.parent].rotation.inverse() * poses[self.segment].rotation));
@@ -76,7 +76,7 @@ pub(super) fn clip_poses(ragdoll: &Ragdoll, joints: &[Isometry3<f64>]) -> Vec<Is
     segments.map(|(index, segment)| joints[segment.joint] * ragdoll.body_axes(index)).collect()
 }
 
-impl<'a> Rig<'a> {
+impl<'a> RagdollRig<'a> {
     /// With a stiffness for each segment's joint.
     pub fn new(ragdoll: &'a Ragdoll, stiffness: &[f64]) -> Self {
         let joints = ragdoll.clip.world(ragdoll.release[0]);
@@ -92,7 +92,7 @@ impl<'a> Rig<'a> {
             };
             let (anchor, stiffness, start) =
                 (local.translation.vector, stiffness[index], SwingTwist::default());
-            let mut link = Link { segment: index, parent, anchor, limit, stiffness, start };
+            let mut link = RigJoint { segment: index, parent, anchor, limit, stiffness, start };
             link.settle(local.rotation);
             Some(link)
         };
@@ -129,18 +129,21 @@ impl<'a> Rig<'a> {
         })
     }
 
-    pub fn pieces(&self, segment: usize) -> Vec<Piece> {
+    pub fn pieces(&self, segment: usize) -> Vec<DraftShape> {
         let piece = |capsule: Capsule| {
             let ([from, to], radius) = (capsule.ends, capsule.radius);
             let along = UnitQuaternion::rotation_between(&Vector3::y(), &(to - from)).unwrap_or_default();
-            let form = Form::Primitive(Geometry::Capsule { radius, height: capsule.length() });
-            Piece { pose: Isometry3::from_parts(from.lerp(&to, 0.5).into(), along), ..Piece::new(form) }
+            let form = ShapeSource::Primitive(VisualShape::Capsule { radius, height: capsule.length() });
+            DraftShape {
+                pose: Isometry3::from_parts(from.lerp(&to, 0.5).into(), along),
+                ..DraftShape::new(form)
+            }
         };
         self.capsules(segment).map(piece).collect()
     }
 
     fn solid(&self, segment: usize) -> MassProperties {
-        let solid = |piece: &Piece| Some(piece.solid(true)?.1.placed(&piece.pose));
+        let solid = |piece: &DraftShape| Some(piece.solid(true)?.1.placed(&piece.pose));
         MassProperties::sum(&Vec::from_iter(self.pieces(segment).iter().filter_map(solid)))
     }
 
@@ -193,7 +196,7 @@ impl<'a> Rig<'a> {
             moments[link.parent] += moments[link.segment] + beyond[link.segment] * link.anchor.norm();
             beyond[link.parent] += beyond[link.segment];
         }
-        let joint = |link: &Link| {
+        let joint = |link: &RigJoint| {
             let (first, Limit { parent, own, twist, swing }) = (self.ragdoll.bodies.start, link.limit);
             let (body, base) = (first + link.segment, Some(first + link.parent));
             let frames = [(Vector3::zeros(), own), (link.anchor, parent)];

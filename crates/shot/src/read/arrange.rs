@@ -7,13 +7,13 @@ use nalgebra::{Isometry3, UnitQuaternion};
 use crate::BodyGroup;
 use crate::document::{Result, Table};
 use crate::draft::{Draft, own_frames};
-use crate::layout::Layout;
+use crate::layout::StartLayout;
 use crate::preset::{self, Preset, Support};
 use crate::scatter::scatter;
 
 /// The bodies' shapes, if anything here needs them.
 pub fn shapes(blueprint: &Blueprint, drafts: &[Draft]) -> Option<Scene> {
-    let needs = |draft: &Draft| draft.scatter.is_some() || draft.wish.preset > Some(Preset::None);
+    let needs = |draft: &Draft| draft.scatter.is_some() || draft.variation.preset > Some(Preset::None);
     drafts.iter().any(needs).then(|| Scene::new(blueprint.clone()))
 }
 
@@ -46,16 +46,16 @@ pub fn place_copies(
 }
 
 pub fn apply_presets(scene: &Scene, blueprint: &mut Blueprint, drafts: &[Draft]) {
-    if drafts.iter().any(|draft| draft.wish.preset > Some(Preset::None)) {
-        let supports = preset::supports(Layout { scene, bodies: &blueprint.bodies }, blueprint);
+    if drafts.iter().any(|draft| draft.variation.preset > Some(Preset::None)) {
+        let supports = preset::supports(StartLayout { scene, bodies: &blueprint.bodies }, blueprint);
         apply(scene, &mut blueprint.bodies, drafts, &supports);
     }
 }
 
 fn apply(scene: &Scene, bodies: &mut [Body], drafts: &[Draft], supports: &[Support]) {
-    let radii = preset::radii(Layout { scene, bodies });
+    let radii = preset::radii(StartLayout { scene, bodies });
     for (index, (body, draft)) in bodies.iter_mut().zip(drafts).enumerate() {
-        preset::apply(draft.wish, body, radii[index], scene.blueprint().gravity, supports[index]);
+        preset::apply(draft.variation, body, radii[index], scene.blueprint().gravity, supports[index]);
     }
 }
 

@@ -3,17 +3,17 @@
 use manyworlds_physics::{Body, CollisionFilter, Damping, Vary};
 use nalgebra::{Isometry3, Vector3};
 
-use super::{Reader, animation, material, plain, shape, vary};
+use super::{ShotReader, animation, material, plain, shape, vary};
 use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
 use crate::keys::COLLIDER_KEYS;
-use crate::piece::{Form, Piece};
+use crate::piece::{DraftShape, ShapeSource};
 use crate::{Clock, advice};
 
 const MOVERS: &[&str] = &["animation", "ride", "track", "release"];
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// Sets all that the table says, on a new body or an imported one.
     pub fn body(&mut self, table: &Table, draft: &mut Draft) -> Result<()> {
         self.shapes(table, draft)?;
@@ -31,7 +31,7 @@ impl Reader<'_> {
         restraints(table, &mut draft.body, &self.clock)?;
         self.check_release(table, draft)?;
         self.set_aside_what_cannot_act(table, draft);
-        if let (Some(value), [Piece { form: Form::Mesh(model, _), .. }]) =
+        if let (Some(value), [DraftShape { form: ShapeSource::Mesh(model, _), .. }]) =
             (table.get("mesh"), &draft.shown[..])
             && !shape::is_sized(table)
             && let Some((doubt, help)) = advice::doubtful_size(model.extent(), draft.mover.is_simulated())
@@ -184,7 +184,7 @@ fn mover(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     {
         table.forbid(&["position", "rotation"], "cannot place a body that follows its imported keyframes")?;
     }
-    if draft.colliding().iter().any(Piece::is_plane) {
+    if draft.colliding().iter().any(DraftShape::is_plane) {
         table.forbid(MOVERS, "cannot move a plane, which is always fixed: use a box")?;
         draft.mover = Mover::Nothing;
     }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use manyworlds_physics::{Body, Force, ForceKind, Spring};
 use nalgebra::{Point3, Vector3};
 
-use super::{Names, Reader};
+use super::{BodyNames, ShotReader};
 use crate::document::{Result, Table, Value};
 use crate::draft::start_center;
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// The pushes, then the torques, then the springs.
-    pub fn forces(&mut self, top: &Table, names: &Names, bodies: &[Body]) -> Result<Vec<Force>> {
+    pub fn forces(&mut self, top: &Table, names: &BodyNames, bodies: &[Body]) -> Result<Vec<Force>> {
         let (mut forces, mut taken, mut ids) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for word in ["push", "torque", "spring"] {
             for table in top.sections(word)? {
@@ -58,7 +58,7 @@ fn push_or_torque(table: &Table, word: &str) -> Result<ForceKind> {
     })
 }
 
-fn spring(table: &Table, names: &Names, bodies: &[Body]) -> Result<(usize, ForceKind)> {
+fn spring(table: &Table, names: &BodyNames, bodies: &[Body]) -> Result<(usize, ForceKind)> {
     let (body, other) = names.pair(&table.need("bodies")?)?;
     let anchors: [Vector3<f64>; 2] = match other {
         Some(other) if !table.has("anchors") => [body, other].map(|it| start_center(&bodies[it])),

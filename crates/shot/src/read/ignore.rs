@@ -2,14 +2,14 @@
 
 use manyworlds_physics::{Body, Ignore};
 
-use super::Names;
+use super::BodyNames;
 use crate::document::{Result, Table};
 use crate::{Clock, limits};
 
 /// From each body and its table. An `ignore` holds names, tables of `bodies` and `during`, or a list of either.
 pub fn ignores<'a>(
     tables: impl Iterator<Item = (usize, &'a Table<'a>)>,
-    names: &Names,
+    names: &BodyNames,
     clock: &Clock,
     bodies: &mut [Body],
 ) -> Result<()> {

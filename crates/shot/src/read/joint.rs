@@ -3,13 +3,13 @@
 use manyworlds_physics::{Body, Coordinate, Freedom, Joint, JointKind, JointSpring, Motor, Softness};
 use nalgebra::{Isometry3, Vector3};
 
-use super::Names;
+use super::BodyNames;
 use crate::Clock;
 use crate::document::{Result, Table, Value};
 use crate::draft::{own_frames, start_center};
 use crate::keys::{FREEDOM_WORDS, JOINT_KINDS};
 
-pub fn joint(table: &Table, names: &Names, bodies: &[Body], clock: &Clock) -> Result<Joint> {
+pub fn joint(table: &Table, names: &BodyNames, bodies: &[Body], clock: &Clock) -> Result<Joint> {
     table.read("name", Value::text)?;
     let word = table.need("kind")?;
     let (kind, text) = (word.choice(&JOINT_KINDS)?, word.text()?.to_lowercase());

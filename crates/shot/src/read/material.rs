@@ -2,7 +2,7 @@
 
 use manyworlds_physics::{Material, PairMaterial};
 
-use super::Names;
+use super::BodyNames;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Weight};
 use crate::keys::COMBINE_RULES;
@@ -45,7 +45,7 @@ fn combine(value: &Value, material: &mut Material) -> Result<()> {
     table.set("bounce", &mut material.bounce_combine, rule)
 }
 
-pub fn pairs(top: &Table, names: &Names) -> Result<Vec<PairMaterial>> {
+pub fn pairs(top: &Table, names: &BodyNames) -> Result<Vec<PairMaterial>> {
     let mut named = 0;
     let pair = |table: &Table| {
         let value = table.need("bodies")?;

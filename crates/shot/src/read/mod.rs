@@ -2,9 +2,9 @@
 
 mod animation;
 mod arrange;
+mod bodies;
 mod body;
 mod camera;
-mod cast;
 mod force;
 mod goal;
 mod ignore;
@@ -15,12 +15,12 @@ mod ragdoll;
 mod ride;
 mod shape;
 mod skeleton;
-mod slips;
 mod surroundings;
 mod targets;
 mod timing;
 mod track;
 mod vary;
+mod warnings;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -31,17 +31,17 @@ use manyworlds_physics::{Blueprint, Scene};
 
 pub use self::targets::{load_targets, parse_targets};
 use crate::assets::{Assets, Loaded};
-use crate::document::{Document, Result, Table, Value};
+use crate::document::{Result, Table, TomlText, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
-use crate::names::{self, Names};
-use crate::{Clock, Diagnostic, Goal, Setup, Shot, Source, advice, cache, keys, round};
+use crate::names::{self, BodyNames};
+use crate::{Clock, Diagnostic, Goal, MotionSignature, Shot, Source, advice, cache, keys, round};
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
 const WARNINGS: usize = 40;
 
-struct Reader<'a> {
-    document: Document<'a>,
+struct ShotReader<'a> {
+    document: TomlText<'a>,
     clock: Clock,
     /// In physical seconds.
     duration: f64,
@@ -52,7 +52,7 @@ struct Reader<'a> {
 }
 
 pub fn shot(source: &Source, folder: Option<&Path>, is_first_edition: bool) -> Result<Shot> {
-    let mut document = Document::new(&source.name, &source.text);
+    let mut document = TomlText::new(&source.name, &source.text);
     document.is_first_edition = is_first_edition;
     let raw = document.parse()?;
     let top = Table::top(document, &raw, &keys::all(keys::SHOT))?;
@@ -60,17 +60,17 @@ pub fn shot(source: &Source, folder: Option<&Path>, is_first_edition: bool) -> R
     let assets = Assets::new(folder, source.files.clone());
     let duration = clock.physical(screen_duration);
     let reader =
-        Reader { document, clock, duration, assets, triangles: HashMap::new(), warnings: Vec::new() };
+        ShotReader { document, clock, duration, assets, triangles: HashMap::new(), warnings: Vec::new() };
     cache::keeping(|| reader.shot(&top, source, screen_duration))
 }
 
 /// `assets` has the tracks that they may name.
-pub fn criteria(shot: &Shot, document: Document, assets: &mut Assets) -> Result<Vec<Goal>> {
+pub fn criteria(shot: &Shot, document: TomlText, assets: &mut Assets) -> Result<Vec<Goal>> {
     let raw = document.parse()?;
     let sections = if raw.contains_key("duration") { keys::SHOT } else { &[keys::CRITERIA] };
     let top = Table::top(document, &raw, &keys::all(sections))?;
     let (mut cameras, clock, names) =
-        (shot.cameras.clone(), &shot.clock(), &Names::new(&shot.bodies, &shot.groups));
+        (shot.cameras.clone(), &shot.clock(), &BodyNames::new(&shot.bodies, &shot.groups));
     camera::cameras(&top, clock, &mut cameras)?;
     let goals =
         goal::Context { names, cameras: &cameras, clock, duration: shot.duration }.goals(&top, assets)?;
@@ -84,7 +84,7 @@ pub fn criteria(shot: &Shot, document: Document, assets: &mut Assets) -> Result<
     Ok(goals)
 }
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     fn shot(mut self, top: &Table, source: &Source, screen_duration: f64) -> Result<Shot> {
         let (clock, duration) = (&self.clock.clone(), self.duration);
         let mut blueprint = surroundings::surroundings(top, clock)?;
@@ -94,13 +94,13 @@ impl Reader<'_> {
         let scene = importer.as_ref().map(|it| it.original.scene.clone());
         let named = names::of_tables(&tables, scene.as_deref())?;
         let imported = importer.as_mut().map(|it| it.bodies(&named)).transpose()?.unwrap_or_default();
-        let cast = self.cast(&tables, &named, imported);
+        let listed = self.bodies(&tables, &named, imported);
         // A table cannot find a node whose name was refused, and that refusal says why.
-        let (mut drafts, mut groups) =
-            cast.map_err(|error| self.warnings.iter().find(|it| it.is_refusal).cloned().unwrap_or(error))?;
+        let (mut drafts, mut groups) = listed
+            .map_err(|error| self.warnings.iter().find(|it| it.is_refusal).cloned().unwrap_or(error))?;
         let figures = top.sections("ragdoll")?;
         let ragdolls = self.ragdolls(&figures, &mut drafts, &mut groups, &mut blueprint.joints)?;
-        cast::check_ids(&drafts, self.document)?;
+        bodies::check_ids(&drafts, self.document)?;
         self.rides(&tables, &mut drafts, importer.as_ref(), screen_duration)?;
         vary::of_shot(top, &mut blueprint, &mut drafts)?;
         tables.iter().chain(&figures).for_each(|table| self.warn_of_late_times(table));
@@ -113,7 +113,7 @@ impl Reader<'_> {
         }
         round::set_rolling_radii(&drafts, &shape_keys, &mut blueprint.bodies);
 
-        let names = Names::new(&bodies, &groups);
+        let names = BodyNames::new(&bodies, &groups);
         blueprint.pairs = material::pairs(top, &names)?;
         self.warnings.extend(names.namesake(&tables));
         let of_bodies = drafts.iter().enumerate().filter_map(|(body, it)| Some((body, &tables[it.table?])));
@@ -144,7 +144,7 @@ impl Reader<'_> {
 
         self.warnings.extend(goals.iter().flat_map(|goal| goal.warnings.clone()));
 
-        let setup = Arc::new(Setup::new(duration, &blueprint, &shape_keys));
+        let setup = Arc::new(MotionSignature::new(duration, &blueprint, &shape_keys));
         let scene = Arc::new(Scene::new(blueprint));
         self.warn_of_overlaps(&scene, &drafts, &tables);
         let inputs = self.assets.paths_on_disk();
@@ -179,7 +179,7 @@ impl Reader<'_> {
     }
 
     /// Adds the joints and forces that tables give.
-    fn connect(&mut self, top: &Table, names: &Names, blueprint: &mut Blueprint) -> Result<()> {
+    fn connect(&mut self, top: &Table, names: &BodyNames, blueprint: &mut Blueprint) -> Result<()> {
         for table in top.sections("joint")? {
             let joint = joint::joint(&table, names, &blueprint.bodies, &self.clock)?;
             self.warn_of_late_times(&table);
@@ -211,7 +211,7 @@ impl Reader<'_> {
         let of_file = Clock { start_frame: 0, ..self.clock.clone() };
         table.set("start", &mut start, |it| it.screen_time(&of_file))?;
         let (fixed, sized) = (table.flag("fixed")?, shape::is_sized(&table));
-        let options = import::Options { duration, clock: self.clock.clone(), fixed, sized };
+        let options = import::ImportOptions { duration, clock: self.clock.clone(), fixed, sized };
         let loaded = self.assets.scene(file.text()?);
         let loaded = self.opened(loaded, &file)?;
         let original = Original { scene: loaded.content.scene.clone(), to_world, start };

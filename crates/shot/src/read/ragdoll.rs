@@ -7,12 +7,12 @@ use manyworlds_formats::Color;
 use manyworlds_physics::{Joint, JointKind, Keyframe};
 
 use super::skeleton::{LIMIT, limit, named};
-use super::{Reader, material, plain, vary};
+use super::{ShotReader, material, plain, vary};
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
-use crate::preset::{Preset, Wish};
-use crate::ragdoll::Rig;
-use crate::{BodyGroup, Clip, Ragdoll, limits};
+use crate::preset::{Preset, PresetChoice};
+use crate::ragdoll::RagdollRig;
+use crate::{BodyGroup, PlacedClip, Ragdoll, limits};
 
 /// A pose may be this far beyond a limit that the shot sets with no warning, in degrees.
 const HARMLESS_EXCESS: f64 = 2.0;
@@ -25,7 +25,7 @@ struct Tuning<'a> {
     limited: Vec<Option<Value<'a>>>,
 }
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// Adds their bodies and joints to the shot's, and for each a group of its bodies.
     pub fn ragdolls(
         &mut self,
@@ -94,7 +94,7 @@ impl Reader<'_> {
             self.warnings.push(table.error(cause).help("release it sooner, or give it an earlier `start`"));
         }
 
-        let mut rig = Rig::new(&ragdoll, &tuning.stiffness);
+        let mut rig = RagdollRig::new(&ragdoll, &tuning.stiffness);
         for (excess, value) in
             rig.admit_release(self.duration).into_iter().map(f64::to_degrees).zip(&tuning.limited)
         {
@@ -133,7 +133,7 @@ impl Reader<'_> {
     fn limbs(
         &self,
         ragdoll: &Ragdoll,
-        rig: &Rig,
+        rig: &RagdollRig,
         model: &Draft,
         masses: &[f64],
         color: Option<Color>,
@@ -148,7 +148,7 @@ impl Reader<'_> {
             body.vary.mass *= share;
             if segment > 0 {
                 body.leader = Some(ragdoll.bodies.start);
-                draft.wish = Wish { preset: Some(Preset::None), ..model.wish };
+                draft.variation = PresetChoice { preset: Some(Preset::None), ..model.variation };
             }
             draft.shown = rig.pieces(segment);
             draft.shown.iter_mut().for_each(|piece| piece.color = color);
@@ -163,7 +163,7 @@ impl Reader<'_> {
 }
 
 /// Reads `mass`, `stiffness` and `joints`.
-fn tune<'a>(table: &Table<'a>, clip: &Clip, anatomy: &mut Anatomy) -> Result<Tuning<'a>> {
+fn tune<'a>(table: &Table<'a>, clip: &PlacedClip, anatomy: &mut Anatomy) -> Result<Tuning<'a>> {
     let (skeleton, scale, count) = (&clip.skeleton, clip.placement.scaling(), anatomy.segments.len());
     let cube = |length: f64| length * length * length;
     let volume: f64 = anatomy.segments.iter().flat_map(|it| &it.capsules).map(Capsule::volume).sum();

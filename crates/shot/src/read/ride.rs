@@ -4,7 +4,7 @@ use manyworlds_formats::{find_name, split_rigid};
 use manyworlds_physics::pose_at;
 use nalgebra::Isometry3;
 
-use super::{Reader, animation, shape};
+use super::{ShotReader, animation, shape};
 use crate::document::{Result, Table, Value, suggest};
 use crate::draft::{Draft, Mover};
 use crate::import::Importer;
@@ -45,7 +45,7 @@ impl<'a> Ride<'a> {
     }
 }
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// Gives each rider its keyframes. One that rides on another comes after it.
     pub fn rides<'a>(
         &mut self,

@@ -3,15 +3,15 @@
 use manyworlds_formats::{MAX_TRIANGLES, Space};
 use nalgebra::{Matrix3, Vector3};
 
-use super::{Reader, animation};
+use super::{ShotReader, animation};
 use crate::document::{Result, Table, Value};
 use crate::keys::{MESH_OPTIONS, SHAPES};
-use crate::piece::{Form, Piece};
-use crate::{Geometry, limits};
+use crate::piece::{DraftShape, ShapeSource};
+use crate::{VisualShape, limits};
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// The pieces that a table's shape key gives, if it has one.
-    pub fn shape(&mut self, table: &Table) -> Result<Option<Vec<Piece>>> {
+    pub fn shape(&mut self, table: &Table) -> Result<Option<Vec<DraftShape>>> {
         // `plane = false` says nothing.
         let is_plane = table.read("plane", Value::flag)?.unwrap_or(false);
         let kinds = Vec::from_iter(SHAPES.iter().copied().filter(|&kind| kind != "plane" || is_plane));
@@ -28,12 +28,12 @@ impl Reader<'_> {
                 ));
             }
             "mesh" => self.mesh(&value, table)?,
-            _ => Form::Primitive(primitive(kind, &value)?),
+            _ => ShapeSource::Primitive(primitive(kind, &value)?),
         };
-        Ok(Some(vec![Piece::new(form)]))
+        Ok(Some(vec![DraftShape::new(form)]))
     }
 
-    pub fn collider(&mut self, value: &Value, shown: &[Piece]) -> Result<Vec<Piece>> {
+    pub fn collider(&mut self, value: &Value, shown: &[DraftShape]) -> Result<Vec<DraftShape>> {
         if value.is_table() {
             return self.placed_shape(value);
         }
@@ -46,7 +46,7 @@ impl Reader<'_> {
     }
 
     /// A table with a shape, and its place in the body's own frame.
-    fn placed_shape(&mut self, value: &Value) -> Result<Vec<Piece>> {
+    fn placed_shape(&mut self, value: &Value) -> Result<Vec<DraftShape>> {
         let table = value.table()?;
         let mut pieces = self.shape(&table)?.ok_or_else(|| needs_shape(&table))?;
         let (mut pose, color) = (Default::default(), table.read("color", Value::color)?);
@@ -57,7 +57,7 @@ impl Reader<'_> {
         if table.flag("hull")? { hull(value, &pieces) } else { Ok(pieces) }
     }
 
-    fn mesh(&mut self, file: &Value, table: &Table) -> Result<Form> {
+    fn mesh(&mut self, file: &Value, table: &Table) -> Result<ShapeSource> {
         let (path, matrix) = (file.text()?, to_metres(table)?);
         let loaded = self.assets.mesh(path);
         let loaded = self.opened(loaded, file)?;
@@ -67,7 +67,7 @@ impl Reader<'_> {
             let error = file.error(format!("takes the shot past its limit of {MAX_TRIANGLES} triangles"));
             return Err(error.help("bodies share a mesh only if they have it at the same scale"));
         }
-        Ok(Form::Mesh(model, path.into()))
+        Ok(ShapeSource::Mesh(model, path.into()))
     }
 }
 
@@ -94,21 +94,21 @@ pub fn to_metres(table: &Table) -> Result<Matrix3<f64>> {
     Ok(Matrix3::from_diagonal(&scale) * space(table)?.to_standard())
 }
 
-fn primitive(kind: &str, value: &Value) -> Result<Geometry> {
+fn primitive(kind: &str, value: &Value) -> Result<VisualShape> {
     let round = || value.table().and_then(|table| Ok((table.amount("radius")?, table.amount("height")?)));
     match kind {
-        "box" => value.amounts().map(|size| Geometry::Box { size }),
-        "sphere" => value.amount().map(|radius| Geometry::Sphere { radius }),
-        "cylinder" => round().map(|(radius, height)| Geometry::Cylinder { radius, height }),
-        "capsule" => round().map(|(radius, height)| Geometry::Capsule { radius, height }),
-        _ => Ok(Geometry::Plane),
+        "box" => value.amounts().map(|size| VisualShape::Box { size }),
+        "sphere" => value.amount().map(|radius| VisualShape::Sphere { radius }),
+        "cylinder" => round().map(|(radius, height)| VisualShape::Cylinder { radius, height }),
+        "capsule" => round().map(|(radius, height)| VisualShape::Capsule { radius, height }),
+        _ => Ok(VisualShape::Plane),
     }
 }
 
-fn hull(value: &Value, pieces: &[Piece]) -> Result<Vec<Piece>> {
-    match pieces.iter().any(Piece::is_plane) {
+fn hull(value: &Value, pieces: &[DraftShape]) -> Result<Vec<DraftShape>> {
+    match pieces.iter().any(DraftShape::is_plane) {
         true => Err(value.error("cannot be the hull of a plane")),
         false if pieces.is_empty() => Err(value.error("cannot be the hull of a node that has no mesh")),
-        false => Ok(vec![Piece::hull(pieces)]),
+        false => Ok(vec![DraftShape::hull(pieces)]),
     }
 }

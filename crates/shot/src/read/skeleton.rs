@@ -7,11 +7,11 @@ use manyworlds_formats::Skeleton;
 use manyworlds_physics::JointKind;
 use nalgebra::{Isometry3, Rotation3, Similarity3, UnitQuaternion};
 
-use super::{Reader, animation, joint, shape};
+use super::{ShotReader, animation, joint, shape};
 use crate::document::{Result, Table, Value, suggest};
 use crate::keys::LIMB_KINDS;
 use crate::ragdoll::first_motion;
-use crate::{Clip, Time, limits};
+use crate::{PlacedClip, Time, limits};
 
 /// The keys of a joint's limit.
 pub const LIMIT: &[&str] = &["kind", "axis", "twist", "swing"];
@@ -19,13 +19,18 @@ pub const LIMIT: &[&str] = &["kind", "axis", "twist", "swing"];
 /// A human whose file makes it shorter or taller than this, in metres, is not in metres.
 const HEIGHTS: std::ops::RangeInclusive<f64> = 0.3..=4.0;
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     pub fn skeleton(&mut self, file: &Value, clip: Option<&str>) -> Result<Arc<Skeleton>> {
         let loaded = self.assets.skeleton(file.text()?, clip);
         Ok(self.opened(loaded, file)?.content.clone())
     }
 
-    pub fn clip(&mut self, table: &Table, skeleton: Arc<Skeleton>, anatomy: &mut Anatomy) -> Result<Clip> {
+    pub fn clip(
+        &mut self,
+        table: &Table,
+        skeleton: Arc<Skeleton>,
+        anatomy: &mut Anatomy,
+    ) -> Result<PlacedClip> {
         let to_metres = shape::to_metres(table)?;
         let mut scale = to_metres.column(0).norm();
         let upright = UnitQuaternion::from(Rotation3::from_matrix_unchecked(to_metres / scale));
@@ -58,7 +63,13 @@ impl Reader<'_> {
             turns[named(&skeleton, name, &value)?] = value.rotation()?;
         }
         let start = start(table.get("start"), &skeleton)?;
-        Ok(Clip { placement: Similarity3::from_isometry(pose * upright, scale), up, start, turns, skeleton })
+        Ok(PlacedClip {
+            placement: Similarity3::from_isometry(pose * upright, scale),
+            up,
+            start,
+            turns,
+            skeleton,
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use manyworlds_physics::{Blueprint, Body, Field, Flow, Force, ForceKind, VectorKeys};
 use nalgebra::Vector3;
 
-use super::{Names, Reader, animation};
+use super::{BodyNames, ShotReader, animation};
 use crate::document::{Result, Table, Value};
 use crate::{Clock, limits};
 
@@ -30,9 +30,9 @@ fn keyed_vector(value: &Value, clock: &Clock) -> Result<(Vector3<f64>, VectorKey
     Ok((strongest.unwrap_or_default(), keys))
 }
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// One force for each body that each field moves.
-    pub fn fields(&mut self, top: &Table, names: &Names, bodies: &[Body]) -> Result<Vec<Force>> {
+    pub fn fields(&mut self, top: &Table, names: &BodyNames, bodies: &[Body]) -> Result<Vec<Force>> {
         let mut forces = Vec::new();
         for (table, number) in top.sections("field")?.iter().zip(1..) {
             let kind = ForceKind::Field(field(table)?);

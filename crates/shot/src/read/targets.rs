@@ -9,7 +9,7 @@ use manyworlds_physics::JointKind;
 use nalgebra::{Point3, Vector3};
 
 use super::skeleton::{LIMIT, limit, start};
-use crate::document::{Document, Result, Table, Value, suggest};
+use crate::document::{Result, Table, TomlText, Value, suggest};
 use crate::{Time, keys};
 
 /// Each is solved together with all the others.
@@ -28,7 +28,7 @@ pub fn load_targets(path: &std::path::Path, skeleton: &Skeleton) -> Result<Targe
 
 /// The same from text, which messages call `name`.
 pub fn parse_targets(name: &str, text: &str, skeleton: &Skeleton) -> Result<Targets> {
-    let document = Document::new(name, text);
+    let document = TomlText::new(name, text);
     let raw = document.parse()?;
     let top = Table::top(document, &raw, keys::TARGETS)?;
     let mut anatomy = Anatomy::new(skeleton);

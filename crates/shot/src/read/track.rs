@@ -5,7 +5,7 @@ use manyworlds_physics::{Keyframe, Vary};
 use manyworlds_track::{Estimate, Quality, Track};
 use nalgebra::UnitQuaternion;
 
-use super::{Reader, shape};
+use super::{ShotReader, shape};
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover};
@@ -52,7 +52,7 @@ pub fn track(
     Ok(track)
 }
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// Makes a body follow its track, and go on from the end of it within the filter's uncertainty.
     pub(super) fn tracked(&mut self, table: &Table, draft: &mut Draft) -> Result<()> {
         let Some(value) = table.get("track") else { return Ok(()) };
@@ -97,7 +97,7 @@ impl Reader<'_> {
                 .for_each(|((_, limit), it)| *limit = it * DEVIATIONS);
         }
         // The shot's preset would otherwise replace what was measured.
-        draft.wish.preset.get_or_insert(Preset::None);
+        draft.variation.preset.get_or_insert(Preset::None);
         Ok(())
     }
 }

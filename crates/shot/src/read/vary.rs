@@ -6,7 +6,7 @@ use super::plain;
 use crate::Clock;
 use crate::document::{Result, Table, Value};
 use crate::draft::Draft;
-use crate::preset::{Preset, Wish};
+use crate::preset::{Preset, PresetChoice};
 
 /// Sets the limits of gravity, wind and impacts, and gives the shot's preset to each body that has no `vary`.
 pub fn of_shot(top: &Table, blueprint: &mut Blueprint, drafts: &mut [Draft]) -> Result<()> {
@@ -16,13 +16,13 @@ pub fn of_shot(top: &Table, blueprint: &mut Blueprint, drafts: &mut [Draft]) -> 
         table.set("wind", &mut blueprint.vary_wind, Value::amounts)?;
     }
     // Impacts vary alike for all, so the most careful body has its way.
-    let own = drafts.iter().filter_map(|draft| draft.wish.preset).filter(|&it| it != Preset::None);
+    let own = drafts.iter().filter_map(|draft| draft.variation.preset).filter(|&it| it != Preset::None);
     blueprint.impact = shared.or(own.min()).unwrap_or(Preset::None).impact();
     if let Some(impact) = top.read("impact", Value::table)? {
         impact.set("normal", &mut blueprint.impact.tilt, Value::amount)?;
         impact.set("bounce", &mut blueprint.impact.bounce, Value::amount)?;
     }
-    drafts.iter_mut().for_each(|draft| draft.wish.preset = draft.wish.preset.or(shared));
+    drafts.iter_mut().for_each(|draft| draft.variation.preset = draft.variation.preset.or(shared));
     Ok(())
 }
 
@@ -30,8 +30,11 @@ pub fn of_shot(top: &Table, blueprint: &mut Blueprint, drafts: &mut [Draft]) -> 
 pub fn of_body(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     let Some((preset, table)) = table.read("vary", preset_and_table)? else { return Ok(()) };
     let has = |key: &str| table.as_ref().is_some_and(|table| table.has(key));
-    draft.wish =
-        Wish { preset: preset.or(Some(Preset::None)), has_velocity: has("velocity"), has_spin: has("spin") };
+    draft.variation = PresetChoice {
+        preset: preset.or(Some(Preset::None)),
+        has_velocity: has("velocity"),
+        has_spin: has("spin"),
+    };
     draft.body.vary = Vary::default();
     let Some(table) = table else { return Ok(()) };
     plain::read(&table, &mut draft.body)?;

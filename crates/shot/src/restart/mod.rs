@@ -10,8 +10,8 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value, 
 use crate::assets::Assets;
 use crate::document::Result;
 use crate::keys::{self, CRITERIA, SHOT};
-use crate::layout::{Layout, takeover};
-use crate::names::Names;
+use crate::layout::{StartLayout, takeover};
+use crate::names::BodyNames;
 use crate::ragdoll::first_motion;
 use crate::{Diagnostic, Shot, Source, Time, rests};
 use text::{Shift, each, numbers, set_pose, tables, with_file};
@@ -35,7 +35,7 @@ impl Shot {
     pub fn restarted(&self, frame: usize, state: impl Fn(usize, f64) -> BodyState) -> Result<Source> {
         let time = self.clock().time_of(frame);
         let states = Vec::from_iter((0..self.bodies.len()).map(|body| state(body, time)));
-        let restart = Restart { shot: self, shift: Shift::new(self.clock(), frame), time, states };
+        let restart = RestartWriter { shot: self, shift: Shift::new(self.clock(), frame), time, states };
         let mut document: DocumentMut = self
             .source
             .text
@@ -50,7 +50,7 @@ impl Shot {
     }
 }
 
-struct Restart<'a> {
+struct RestartWriter<'a> {
     shot: &'a Shot,
     shift: Shift,
     /// Of the frame, in physical seconds.
@@ -58,7 +58,7 @@ struct Restart<'a> {
     states: Vec<BodyState>,
 }
 
-impl Restart<'_> {
+impl RestartWriter<'_> {
     fn refusal(&self, cause: String) -> Diagnostic {
         let frame = self.shot.clock().frame_number(self.time);
         Diagnostic::new(&self.shot.source.name, format!("no shot can start at frame {frame}: {cause}"))
@@ -264,7 +264,7 @@ impl Restart<'_> {
     /// Builds the new shot, and refuses it unless every body starts where it was.
     fn check(&self, source: &Source) -> Result<()> {
         let new = Shot::build(source, None).map_err(|error| self.refusal(error.message))?;
-        let (layout, names) = (Layout::of(&new.scene), Names::new(&new.bodies, &[]));
+        let (layout, names) = (StartLayout::of(&new.scene), BodyNames::new(&new.bodies, &[]));
         for (body, old) in self.shot.bodies.iter().enumerate() {
             let most = if self.shot.ragdolls.iter().any(|it| it.bodies.contains(&body)) {
                 SAME_LIMB

@@ -4,11 +4,11 @@ use nalgebra::UnitQuaternion;
 use toml_edit::{DocumentMut, Item, Table, TableLike, value};
 
 use super::text::{numbers, tables};
-use super::{Restart, SAME_PLACE, hold_start, is_near};
+use super::{RestartWriter, SAME_PLACE, hold_start, is_near};
 use crate::document::Result;
-use crate::{Clip, Ragdoll, rests};
+use crate::{PlacedClip, Ragdoll, rests};
 
-impl Restart<'_> {
+impl RestartWriter<'_> {
     pub(super) fn ragdolls(&self, document: &mut DocumentMut) -> Result<()> {
         if self.shot.ragdolls.is_empty() {
             return Ok(());
@@ -19,7 +19,7 @@ impl Restart<'_> {
             if self.is_free(ragdoll.bodies.start)? {
                 self.lay_down(table, ragdoll)?;
             } else {
-                let Clip { start, skeleton, .. } = &ragdoll.clip;
+                let PlacedClip { start, skeleton, .. } = &ragdoll.clip;
                 table.insert("start", value((start + self.time).min(skeleton.duration())));
             }
         }
@@ -49,7 +49,8 @@ impl Restart<'_> {
             return Err(self.refusal(format!("ragdoll {:?} {cause}", ragdoll.name)));
         }
         let skeleton = &ragdoll.clip.skeleton;
-        let lying = Clip { start: skeleton.duration(), turns: self.turns(ragdoll), ..ragdoll.clip.clone() };
+        let lying =
+            PlacedClip { start: skeleton.duration(), turns: self.turns(ragdoll), ..ragdoll.clip.clone() };
         let root = lying.world(0.0)[ragdoll.anatomy.segments[0].joint].translation.vector;
         let position =
             lying.placement.isometry.translation.vector + self.states[ragdoll.bodies.start].position - root;

@@ -1,7 +1,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use manyworlds_physics::{ForceKind, JointKind, Role, Shape};
-use manyworlds_shot::{FrameRate, Geometry};
+use manyworlds_shot::{FrameRate, VisualShape};
 use nalgebra::Vector3;
 
 use crate::{assert_close, assert_near, build};
@@ -30,7 +30,10 @@ fn a_collider_has_the_mass_and_the_shown_shape_changes_no_motion() {
     let with = |shape: &str| build(&format!("[[body]]\nname = 'a'\ncollider.sphere = 0.5\n{shape}"), &[]);
     let shot = with("box = [1, 1, 1]\ncolor = '#FF8000'");
     let (body, visual) = (&shot.scene.blueprint().bodies[0], &shot.bodies[0].visuals[0]);
-    assert!(matches!((&body.parts[0].shape, &visual.geometry), (Shape::Sphere { .. }, Geometry::Box { .. })));
+    assert!(matches!(
+        (&body.parts[0].shape, &visual.geometry),
+        (Shape::Sphere { .. }, VisualShape::Box { .. })
+    ));
     assert_close(body.mass.mass, 1000.0 * PI / 6.0);
     assert_eq!(visual.color, Some([255, 128, 0]));
     assert_eq!(shot.motion_key, with("sphere = 2").motion_key);

@@ -8,7 +8,7 @@ pub mod watch;
 
 use std::sync::Arc;
 
-use manyworlds_shot::{Setup, Shot};
+use manyworlds_shot::{MotionSignature, Shot};
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 use toml_edit::{DocumentMut, Item, Value};
 
@@ -50,7 +50,7 @@ pub struct ChosenWorld {
     /// Its stored motion, if it has one.
     pub kept: Option<TakeStore>,
     /// That of the shot when it was chosen. Under one that disagrees, the recipe would be another world.
-    pub setup: Arc<Setup>,
+    pub setup: Arc<MotionSignature>,
 }
 
 impl ChosenWorld {
@@ -68,7 +68,7 @@ impl ChosenWorld {
     }
 
     /// The same choice in an edit of the shot.
-    pub fn under(&self, setup: &Arc<Setup>) -> Self {
+    pub fn under(&self, setup: &Arc<MotionSignature>) -> Self {
         let mut choice = Self { setup: setup.clone(), ..self.clone() };
         choice.recipe.renumber(&self.setup, setup);
         choice

@@ -1,7 +1,7 @@
 //! Adding goals to the shot.
 
 use manyworlds_director::DragTarget;
-use manyworlds_shot::{Geometry, GoalKind};
+use manyworlds_shot::{GoalKind, VisualShape};
 use nalgebra::{Point3, Vector3};
 use toml_edit::Value;
 
@@ -31,7 +31,7 @@ impl Session {
             let is_square = self.shot().bodies[fixed]
                 .visuals
                 .iter()
-                .all(|it| matches!(it.geometry, Geometry::Box { .. }));
+                .all(|it| matches!(it.geometry, VisualShape::Box { .. }));
             let share = if is_square { 1.0 } else { 0.7 };
             Some(Bounds::around(
                 bounds.centre(),

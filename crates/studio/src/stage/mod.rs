@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use manyworlds_formats::Projection;
 use manyworlds_physics::{BodyState, Role, pose_at};
-use manyworlds_shot::{Camera, Geometry, Shot};
+use manyworlds_shot::{Camera, Shot, VisualShape};
 use nalgebra::{Isometry3, Point3, Vector3};
 
 pub use family::Family;
@@ -98,7 +98,7 @@ impl Stage {
                 family,
             };
             for visual in &body.visuals {
-                if matches!(visual.geometry, Geometry::Plane) {
+                if matches!(visual.geometry, VisualShape::Plane) {
                     prop.planes.push((visual.pose, visual.color.map(shapes::opaque)));
                     continue;
                 }

@@ -4,24 +4,24 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use manyworlds_formats::Color;
-use manyworlds_shot::{Geometry, Visual};
+use manyworlds_shot::{Visual, VisualShape};
 use nalgebra::{Isometry3, Point3, Vector3};
 
 use crate::render::{Drawable, GpuMesh, Rgba, Shading};
 use crate::view::{Bounds, Ray};
 
 pub static CUBE: LazyLock<Arc<GpuMesh>> =
-    LazyLock::new(|| mesh(&Geometry::Box { size: Vector3::repeat(2.0) }));
-pub static SPHERE: LazyLock<Arc<GpuMesh>> = LazyLock::new(|| mesh(&Geometry::Sphere { radius: 1.0 }));
+    LazyLock::new(|| mesh(&VisualShape::Box { size: Vector3::repeat(2.0) }));
+pub static SPHERE: LazyLock<Arc<GpuMesh>> = LazyLock::new(|| mesh(&VisualShape::Sphere { radius: 1.0 }));
 static CYLINDER: LazyLock<Arc<GpuMesh>> =
-    LazyLock::new(|| mesh(&Geometry::Cylinder { radius: 1.0, height: 2.0 }));
+    LazyLock::new(|| mesh(&VisualShape::Cylinder { radius: 1.0, height: 2.0 }));
 
 /// For bodies that move and have no colour of their own, in turn.
 const PROP_COLORS: [Color; 6] =
     [[240, 232, 216], [236, 168, 96], [124, 186, 222], [222, 138, 150], [160, 204, 150], [186, 164, 228]];
 const SET_COLOR: Color = [126, 134, 150];
 
-fn mesh(geometry: &Geometry) -> Arc<GpuMesh> {
+fn mesh(geometry: &VisualShape) -> Arc<GpuMesh> {
     Arc::new(GpuMesh::shaded(&geometry.mesh()))
 }
 
@@ -47,7 +47,7 @@ impl ShapeMeshes {
     ) -> (Drawable, Bounds) {
         let unit = Bounds::around(Point3::origin(), Vector3::repeat(1.0));
         let has_own_colors = visual.color.is_none()
-            && matches!(&visual.geometry, Geometry::Mesh(mesh) if !mesh.colors.is_empty());
+            && matches!(&visual.geometry, VisualShape::Mesh(mesh) if !mesh.colors.is_empty());
         let color = opaque(if has_own_colors { [u8::MAX; 3] } else { visual.color.unwrap_or(color) });
         let mut made = |key| {
             let shape = self.0.entry(key).or_insert_with(|| {
@@ -66,20 +66,20 @@ impl ShapeMeshes {
         };
         let marked = |shading, suits: bool| if alone && suits { shading } else { Shading::Plain };
         let ((mesh, bounds), scale, shading) = match &visual.geometry {
-            Geometry::Plane => ((CUBE.clone(), unit), Vector3::zeros(), Shading::Plain),
-            Geometry::Box { size } => {
+            VisualShape::Plane => ((CUBE.clone(), unit), Vector3::zeros(), Shading::Plain),
+            VisualShape::Box { size } => {
                 ((CUBE.clone(), unit), size / 2.0, marked(Shading::Die, size.min() > 0.99 * size.max()))
             }
-            Geometry::Sphere { radius } => {
+            VisualShape::Sphere { radius } => {
                 ((SPHERE.clone(), unit), Vector3::repeat(*radius), marked(Shading::Ball, true))
             }
-            Geometry::Cylinder { radius, height } => {
+            VisualShape::Cylinder { radius, height } => {
                 ((CYLINDER.clone(), unit), Vector3::new(*radius, height / 2.0, *radius), Shading::Plain)
             }
-            Geometry::Capsule { radius, height } => {
+            VisualShape::Capsule { radius, height } => {
                 made(ShapeKey::Capsule([radius.to_bits(), height.to_bits()]))
             }
-            Geometry::Mesh(mesh) => made(ShapeKey::Mesh(Arc::as_ptr(mesh).addr(), has_own_colors)),
+            VisualShape::Mesh(mesh) => made(ShapeKey::Mesh(Arc::as_ptr(mesh).addr(), has_own_colors)),
         };
         let corners =
             bounds.corners().map(|corner| visual.pose * Point3::from(corner.coords.component_mul(&scale)));

@@ -1,6 +1,6 @@
 //! What bodies, tables and goals are called in lists and labels.
 
-use manyworlds_shot::{Condition, FacingTarget, Geometry, Goal, GoalKind, Group, Hits, Region, When};
+use manyworlds_shot::{Condition, FacingTarget, Goal, GoalKind, Group, Hits, Region, VisualShape, When};
 use nalgebra::Vector3;
 
 use super::icons;
@@ -39,12 +39,12 @@ pub fn body_icon(session: &Session, body: usize) -> &'static str {
     match &session.shot().bodies[body].visuals[..] {
         _ if session.stage.props[body].is_die() => icons::DIE,
         [only] => match only.geometry {
-            Geometry::Plane => icons::PLANE,
-            Geometry::Sphere { .. } => icons::SPHERE,
-            Geometry::Capsule { .. } => icons::CAPSULE,
-            Geometry::Cylinder { .. } => icons::CYLINDER,
-            Geometry::Box { .. } => icons::BOX,
-            Geometry::Mesh(_) => icons::MESH,
+            VisualShape::Plane => icons::PLANE,
+            VisualShape::Sphere { .. } => icons::SPHERE,
+            VisualShape::Capsule { .. } => icons::CAPSULE,
+            VisualShape::Cylinder { .. } => icons::CYLINDER,
+            VisualShape::Box { .. } => icons::BOX,
+            VisualShape::Mesh(_) => icons::MESH,
         },
         _ => icons::PARTS,
     }

@@ -8,7 +8,7 @@ use manyworlds_formats::{
     self as formats, Animation, AnimationTrack, BodySample, CameraTrack, Timeline, same_name,
 };
 use manyworlds_physics::{Impact, Role};
-use manyworlds_shot::{Body, Camera, Clock, Shot, rests};
+use manyworlds_shot::{Camera, Clock, Shot, ShotBody, rests};
 
 use crate::Motion;
 
@@ -20,7 +20,7 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
     let clock = &shot.clock();
     // The copies that one table makes share a mesh, so that they are written as instances of it.
     let mut meshes = BTreeMap::new();
-    let track = |(index, body): (usize, &Body)| {
+    let track = |(index, body): (usize, &ShotBody)| {
         let fixed = is_fixed(shot, index);
         let state = |time: f64| {
             let state = motion.state(index, time);

@@ -5,7 +5,7 @@ mod rotation;
 use std::collections::BTreeMap;
 
 use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Scene, fraction_of, mix};
-use manyworlds_shot::Setup;
+use manyworlds_shot::MotionSignature;
 use serde::{Deserialize, Serialize};
 
 /// How to make one world again, on the engine that made it.
@@ -46,7 +46,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub(crate) fn renumber(&mut self, from: &Setup, to: &Setup) {
+    pub(crate) fn renumber(&mut self, from: &MotionSignature, to: &MotionSignature) {
         self.bodies.iter_mut().for_each(|body| *body = from.index_in(to, *body).unwrap_or(*body));
     }
 
@@ -91,7 +91,7 @@ impl Recipe {
     }
 
     /// Gives the bodies that it refines the indices that they have in an edit of its shot.
-    pub fn renumber(&mut self, from: &Setup, to: &Setup) {
+    pub fn renumber(&mut self, from: &MotionSignature, to: &MotionSignature) {
         for layer in &mut self.layers {
             if let Layer::Refined(scope, _) = layer {
                 scope.renumber(from, to);

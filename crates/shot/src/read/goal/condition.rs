@@ -6,7 +6,7 @@ use manyworlds_formats::find_name;
 
 use super::{Context, SIGHTS, bounds};
 use crate::document::{Result, Table, Value, suggest};
-use crate::read::{camera, cast};
+use crate::read::{bodies, camera};
 use crate::{Camera, Condition, FacingTarget, Region, Sight, Spot};
 
 const WHOLE_PICTURE: [f64; 4] = [0.0, 0.0, 1.0, 1.0];
@@ -60,7 +60,7 @@ impl Context<'_> {
         let table = value.table()?;
         let mut kinds = KINDS.into_iter().filter(|keys| keys.iter().any(|key| table.has(key)));
         match (kinds.next(), kinds.next()) {
-            (Some(["min" | "center", _]), None) => cast::solid_region(&table),
+            (Some(["min" | "center", _]), None) => bodies::solid_region(&table),
             (Some(_), None) => {
                 let rect = table.read("rect", rectangle)?.unwrap_or(WHOLE_PICTURE);
                 Ok(Region::Frustum { camera: self.camera(&table.need("camera")?)?, rect })

@@ -5,7 +5,7 @@ mod follow;
 
 use std::sync::Arc;
 
-use super::Names;
+use super::BodyNames;
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
 use crate::{Camera, Clock, Condition, Diagnostic, Events, Goal, GoalKind, Group, Hits, When, limits};
@@ -32,7 +32,7 @@ const LEEWAYS: [(&str, &[&str]); 2] =
 
 /// What goals refer to.
 pub struct Context<'a> {
-    pub names: &'a Names<'a>,
+    pub names: &'a BodyNames<'a>,
     pub cameras: &'a [Arc<Camera>],
     pub clock: &'a Clock,
     pub duration: f64,

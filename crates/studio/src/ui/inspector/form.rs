@@ -14,7 +14,7 @@ const LABEL_WIDTH: f32 = 80.0;
 /// Of a list. Longer ones are edited as text.
 const MOST_ENTRIES: usize = 100;
 
-pub struct Form<'a> {
+pub struct KeyForm<'a> {
     pub(super) session: &'a Session,
     /// The path of the selected table.
     pub(super) table: &'a str,
@@ -27,7 +27,7 @@ pub struct Form<'a> {
     pub label: String,
 }
 
-impl<'a> Form<'a> {
+impl<'a> KeyForm<'a> {
     /// `actual` has the values of keys that the table leaves out.
     pub fn new(session: &'a Session, table: &'a str, actual: InlineTable) -> Self {
         let body = session.selected_body();

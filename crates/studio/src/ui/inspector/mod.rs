@@ -16,7 +16,7 @@ use super::{UiContext, grouped, icons, theme, widgets};
 use crate::command::{Addition, Switch, UiCommand};
 use crate::document::edit;
 use crate::session::{Item, Session};
-use form::{Form, shown};
+use form::{KeyForm, shown};
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     if cx.session.document.toml().is_none() {
@@ -37,16 +37,16 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         summary(ui, cx, &item);
         if let Some((joint, actual)) = defaults::limb(cx.session) {
             let path = format!("{table}.joints.{}", edit::quoted(joint));
-            let mut form = Form::new(cx.session, &path, actual);
+            let mut form = KeyForm::new(cx.session, &path, actual);
             form.section(ui, keys::LIMB.title, &shown(keys::LIMB.keys));
-            let Form { edits, label, .. } = form;
+            let KeyForm { edits, label, .. } = form;
             if !edits.is_empty() {
                 cx.session.document.edit(&label, edits);
             }
         }
-        let mut form = Form::new(cx.session, &table, defaults::actual(cx.session));
+        let mut form = KeyForm::new(cx.session, &table, defaults::actual(cx.session));
         sections(cx.session).iter().for_each(|(title, keys)| form.section(ui, title, keys));
-        let Form { edits, label, .. } = form;
+        let KeyForm { edits, label, .. } = form;
         match &item {
             _ if edits.is_empty() => {}
             Item::Body(name) => cx.session.edit_body(&label, name, |_| edits),
@@ -84,7 +84,7 @@ fn sections(session: &Session) -> Vec<(&'static str, Vec<KeySpec>)> {
 #[cfg(test)]
 pub fn addable_fields(session: &Session) -> Vec<(&'static str, Vec<crate::document::edit::Edit>)> {
     let table = table(session).unwrap();
-    let mut form = Form::new(session, &table, defaults::actual(session));
+    let mut form = KeyForm::new(session, &table, defaults::actual(session));
     let fields: Vec<_> =
         sections(session).iter().flat_map(|section| form.addable(&table, &section.1)).collect();
     let added = |field: KeySpec| {

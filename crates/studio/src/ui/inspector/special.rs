@@ -5,14 +5,14 @@ use manyworlds_shot::keys::{KeySpec, Presence, ValueType, key};
 use nalgebra::Vector3;
 use toml_edit::{Item, Value};
 
-use super::form::Form;
+use super::form::KeyForm;
 use crate::document::edit::{self, Edit};
 use crate::ui::widgets;
 
 /// A key that has one of these needs no time.
 const EVENTS: [&str; 3] = ["bounce", "bounces", "settles"];
 
-impl Form<'_> {
+impl KeyForm<'_> {
     /// That of the table's own `vary`, or with none, the shot's.
     fn preset_of(&self, table: &str) -> Option<String> {
         let vary = self.item(table, "vary").or(self.item("", "vary"))?;

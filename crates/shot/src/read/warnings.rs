@@ -2,10 +2,10 @@
 
 use manyworlds_physics::Body;
 
-use super::Reader;
+use super::ShotReader;
 use crate::document::{Table, Value};
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// If physics moves none of the bodies that a joint or a force acts on.
     pub fn warn_if_idle(&mut self, table: &Table, bodies: &[Body], mut ends: impl Iterator<Item = usize>) {
         if !ends.any(|body| bodies[body].role.is_simulated()) {

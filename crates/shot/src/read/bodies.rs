@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use manyworlds_formats::same_name;
 
-use super::{Reader, body};
-use crate::document::{Document, Result, Table, Value, suggest};
+use super::{ShotReader, body};
+use crate::document::{Result, Table, TomlText, Value, suggest};
 use crate::draft::{Draft, Mover};
 use crate::keys::SHAPES;
 use crate::scatter::Scatter;
 use crate::{BodyGroup, Clock, Region, limits};
 
-impl Reader<'_> {
+impl ShotReader<'_> {
     /// The imported bodies, and then those that only a table names.
-    pub fn cast(
+    pub fn bodies(
         &mut self,
         tables: &[Table],
         named: &[&str],
@@ -84,7 +84,7 @@ impl Reader<'_> {
 }
 
 /// Two bodies of one id would vary alike.
-pub fn check_ids(drafts: &[Draft], document: Document) -> Result<()> {
+pub fn check_ids(drafts: &[Draft], document: TomlText) -> Result<()> {
     let mut owners = HashMap::new();
     for Draft { body, offset, .. } in drafts {
         if let Some(other) = owners.insert(&body.id, &body.name).filter(|&other| *other != body.name) {

@@ -6,7 +6,7 @@ use crate::cache;
 
 /// Tells whether an edit has left a shot's worlds as they were. Never store it.
 #[derive(Debug, PartialEq)]
-pub struct Setup {
+pub struct MotionSignature {
     /// A hash of the blueprint in the engine's own order, without its names and keyframes.
     key: u64,
     /// The time and a hash of each keyframe, for each body that has any in that order, and for gravity and the wind.
@@ -16,7 +16,7 @@ pub struct Setup {
     ids: Vec<u64>,
 }
 
-impl Setup {
+impl MotionSignature {
     /// Shapes go by their keys, since printing one would print its meshes.
     pub(crate) fn new(duration: f64, blueprint: &Blueprint, shape_keys: &[u64]) -> Self {
         let order = blueprint.order();

@@ -3,7 +3,7 @@
 use manyworlds_physics::Keyframe;
 use nalgebra::Isometry3;
 
-use super::Rig;
+use super::RagdollRig;
 use crate::camera::keyframe;
 
 /// The longest span between keys, in seconds. Bodies go straight between keys where their bones would swing, which
@@ -13,7 +13,7 @@ const SPAN: f64 = 1.0 / 120.0;
 /// Spans are split into this many where a world may release the ragdoll.
 const FINER: f64 = 3.0;
 
-impl Rig<'_> {
+impl RagdollRig<'_> {
     /// For each body, in physical time, until the ragdoll is surely released or the shot ends.
     pub fn keyframes(&self, duration: f64) -> Vec<Vec<Keyframe>> {
         let mut keys = vec![Vec::new(); self.ragdoll.bodies.len()];
