@@ -11,7 +11,7 @@ use manyworlds_shot::{Goal, Shot};
 use manyworlds_worlds::{Metric, Motion, Plan, Recipe, Sampler, Scope, Worlds};
 
 use crate::Result;
-use crate::common::{binary, example, example_path, quantile, table, timed};
+use crate::common::{binary, example, quantile, sampling, table, timed};
 
 /// Each criterion is timed this many times, moved a little each time so that it is new.
 const REPEATS: u32 = 9;
@@ -68,11 +68,8 @@ pub fn run(options: &BrowseArgs) -> Result {
 fn commands(store: &Path, count: u64) -> Result {
     let (binary, criteria) = (binary()?, store.with_extension("toml"));
     std::fs::write(&criteria, criterion(CRITERIA[0].1, 0))?;
-    let (mut sample, mut find) = (Command::new(&binary), Command::new(&binary));
-    let sample = watch(
-        sample.arg("sample").arg(example_path("die")).args(["-n", &count.to_string(), "-o"]).arg(store),
-    )?;
-    let find = watch(find.arg("find").arg(store).arg("--criteria").arg(criteria))?;
+    let sample = watch(&mut sampling(&binary, "die", count, store))?;
+    let find = watch(Command::new(&binary).arg("find").arg(store).arg("--criteria").arg(criteria))?;
     let (opened, open) = timed(|| Worlds::open(store));
     let megabytes = std::fs::metadata(store)?.len() as f64 / 1e6;
     println!("| {} | {sample} | {megabytes:.0} | {:.1} | {find} |", opened?.count(), 1e3 * open);
@@ -94,10 +91,8 @@ fn watch(command: &mut Command) -> Result<String> {
             }
         }
     });
-    Ok(format!(
-        "{seconds:.2} | {}",
-        peak?.map_or("unknown".into(), |peak| format!("{:.0}", peak * 1024.0 / 1e6))
-    ))
+    let megabytes = peak?.map_or("unknown".into(), |peak| format!("{:.0}", peak * 1024.0 / 1e6));
+    Ok(format!("{seconds:.2} | {megabytes}"))
 }
 
 fn criterion(keys: &str, repeat: u32) -> String {
@@ -149,11 +144,8 @@ fn cost_of_storing() -> Result {
     outcome?;
     let stored = seconds_a_world(&shot, Plan::Sampled { seed: 0 }, COUNT)?;
     table(&["a world of the die", "µs"]);
-    println!(
-        "| simulated | {:.1} |\n| simulated and compressed | {:.1} |",
-        1e6 * bare / COUNT as f64,
-        1e6 * stored
-    );
+    println!("| simulated | {:.1} |", 1e6 * bare / COUNT as f64);
+    println!("| simulated and compressed | {:.1} |", 1e6 * stored);
     Ok(())
 }
 
@@ -170,17 +162,11 @@ fn refining(count: u64) -> Result {
         Some((number, impact.bodies[0].max(impact.bodies[1])))
     });
     for (number, body) in busy.take(PARENTS) {
-        let plan = Plan::Refined {
-            parent: Recipe::sampled(0, number),
-            scope: Scope { after, bodies: vec![body] },
-            seed: 0,
-        };
+        let scope = Scope { after, bodies: vec![body] };
+        let plan = Plan::Refined { parent: Recipe::sampled(0, number), scope, seed: 0 };
         let (refined, name) = (seconds_a_world(&shot, plan, count)?, &shot.bodies[body].name);
-        println!(
-            "| {name} of world {number}, in the last second | {:.2} | {:.1} |",
-            1e3 * refined,
-            sampled / refined
-        );
+        let (milliseconds, gain) = (1e3 * refined, sampled / refined);
+        println!("| {name} of world {number}, in the last second | {milliseconds:.2} | {gain:.1} |");
     }
     Ok(())
 }

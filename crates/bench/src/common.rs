@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use manyworlds_director::{SolveOptions, SolveOutcome};
 use manyworlds_physics::{AsWritten, Simulation};
 use manyworlds_shot::Shot;
 
@@ -67,4 +70,16 @@ pub fn quantile(values: &mut [f64], share: f64) -> f64 {
 /// Begins a Markdown table, whose rows the caller prints.
 pub fn table(columns: &[&str]) {
     println!("\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+}
+
+/// Solves a shot, with no progress and no way to cancel.
+pub fn solve(shot: &Arc<Shot>, options: &SolveOptions) -> Result<SolveOutcome> {
+    Ok(manyworlds_director::solve(shot, options, &AtomicBool::new(false), &mut |_| {})?)
+}
+
+/// The command that samples worlds of an example into a store.
+pub fn sampling(binary: &Path, example: &str, count: u64, store: &Path) -> Command {
+    let mut command = Command::new(binary);
+    command.arg("sample").arg(example_path(example)).args(["-n", &count.to_string(), "-o"]).arg(store);
+    command
 }

@@ -71,24 +71,16 @@ fn report(name: &str, spring: &[Vector2<f64>], handle: &[Attitude], (flips, flip
     let momentum = |(rotation, spin): &Attitude| rotation * inertia().component_mul(spin);
     let energy = |(_, spin): &Attitude| spin.dot(&inertia().component_mul(spin));
     let (count, time) = last_flip(handle);
+    let exact = |step: u32| (STIFFNESS.sqrt() * STEP * f64::from(step)).cos();
+    let first = momentum(&handle[0]);
     let cells = [
         worst(&mut spring.iter().map(|state| state.x * state.x + state.y * state.y / STIFFNESS - 1.0)),
-        worst(
-            &mut spring
-                .iter()
-                .zip(0..)
-                .map(|(state, i)| state.x - (STIFFNESS.sqrt() * STEP * f64::from(i)).cos()),
-        ),
+        worst(&mut spring.iter().zip(0..).map(|(state, step)| state.x - exact(step))),
         worst(&mut handle.iter().map(|state| energy(state) / energy(&handle[0]) - 1.0)),
-        worst(
-            &mut handle
-                .iter()
-                .map(|state| (momentum(state) - momentum(&handle[0])).norm() / momentum(&handle[0]).norm()),
-        ),
-        if count == flips {
-            format!("{:.0e}", (time / flip_time - 1.0).abs())
-        } else {
-            format!("{count} flips, not {flips}")
+        worst(&mut handle.iter().map(|state| (momentum(state) - first).norm() / first.norm())),
+        match count == flips {
+            true => format!("{:.0e}", (time / flip_time - 1.0).abs()),
+            false => format!("{count} flips, not {flips}"),
         },
     ];
     println!("| {name} | {} |", cells.join(" | "));
@@ -178,18 +170,12 @@ fn engine() -> Result<(Vec<Vector2<f64>>, Vec<Attitude>)> {
         during: [0.0, f64::INFINITY],
         kind: ForceKind::Spring(spring),
     }];
-    let mut simulation = Simulation::new(&Arc::new(Scene::new(Blueprint {
-        gravity: Vector3::zeros(),
-        bodies,
-        forces,
-        ..Blueprint::default()
-    })));
+    let blueprint = Blueprint { gravity: Vector3::zeros(), bodies, forces, ..Blueprint::default() };
+    let mut simulation = Simulation::new(&Arc::new(Scene::new(blueprint)));
     simulation.run_until(STEP * f64::from(STEPS), &AsWritten)?;
     let recording = simulation.recording();
     let states = |body| (0..=STEPS).map(move |i| recording.state(body, STEP * f64::from(i)));
     let spring = states(0).map(|state| Vector2::new(state.position.x - 4.0, state.velocity.x));
-    Ok((
-        spring.collect(),
-        states(1).map(|state| (state.rotation, state.rotation.inverse() * state.spin)).collect(),
-    ))
+    let handle = states(1).map(|state| (state.rotation, state.rotation.inverse() * state.spin));
+    Ok((spring.collect(), handle.collect()))
 }

@@ -1,15 +1,15 @@
 //! The jobs of the manual: seconds to solve the sweets and the phone, and to carry a take through several edits.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+
 use std::time::Duration;
 
-use manyworlds_director::{SolveOutcome, Take, solve};
+use manyworlds_director::{SolveOptions, SolveOutcome, Take};
 use manyworlds_shot::{Shot, Source};
 use manyworlds_worlds::{Motion, Recipe};
 
 use crate::Result;
-use crate::common::{example_path, quantile, table};
+use crate::common::{example_path, quantile, solve, table};
 
 /// Each job's example, and the seconds that it is meant to take at most.
 const SOLVED: [(&str, f64); 2] = [("sweets", 60.0), ("phone", 10.0)];
@@ -82,12 +82,8 @@ fn revisions(options: &JobsArgs) -> Result {
         let carry = |(seed, recipe): (u64, &Recipe)| {
             let motion = Motion::simulate(&approved, recipe)?;
             let recipe = if edit.forgets { Recipe::as_written() } else { recipe.clone() };
-            options.solve(
-                &shot,
-                seed,
-                Some(Take { shot: Arc::clone(&approved), recipe, motion }),
-                CARRIED_WITHIN,
-            )
+            let take = Take { shot: Arc::clone(&approved), recipe, motion };
+            options.solve(&shot, seed, Some(take), CARRIED_WITHIN)
         };
         let (outcomes, spool) =
             ((0..).zip(&recipes).map(carry).collect::<Result<Vec<_>>>()?, shot.body("spool")?);
@@ -113,9 +109,7 @@ fn load(example: &str, replace: Option<[&str; 2]>) -> Result<Arc<Shot>> {
 impl JobsArgs {
     fn solve(&self, shot: &Arc<Shot>, seed: u64, like: Option<Take>, within: f64) -> Result<SolveOutcome> {
         let (time_limit, threads) = (Some(Duration::from_secs_f64(PATIENCE * within)), self.threads);
-        let options =
-            manyworlds_director::SolveOptions { seed, time_limit, threads, like, ..Default::default() };
-        Ok(solve(shot, &options, &AtomicBool::new(false), &mut |_| {})?)
+        solve(shot, &SolveOptions { seed, time_limit, threads, like, ..Default::default() })
     }
 }
 

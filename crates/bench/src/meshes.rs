@@ -31,12 +31,8 @@ pub fn run() -> Result {
             let files = [("a.obj".into(), obj(patch, side)?.into_bytes().into())].into();
             let (shot, seconds) = timed(|| Shot::build(&Source { files, ..Source::new(name, text) }, None));
             let (edit, world) = shot.map(|shot| (edit_milliseconds(&shot), play(&shot)))?;
-            println!(
-                "| {name} | {} | {seconds:.2} | {:.2} | {:.1} |",
-                2 * side * side,
-                edit?,
-                1e3 * world?.0
-            );
+            let (triangles, edit, world) = (2 * side * side, edit?, 1e3 * world?.0);
+            println!("| {name} | {triangles} | {seconds:.2} | {edit:.2} | {world:.1} |");
         }
     }
     Ok(())

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+
 use std::time::Duration;
 
-use manyworlds_director::solve;
+use manyworlds_director::SolveOptions;
 use manyworlds_physics::Simulation;
 use manyworlds_shot::{Shot, Strain};
 use manyworlds_worlds::Recipe;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::common::{example_path, quantile, table, timed};
+use crate::common::{example_path, quantile, solve, table, timed};
 
 /// Each world is looked at this many times a second.
 const RATE: f64 = 500.0;
@@ -39,8 +39,8 @@ pub fn run(options: &RagdollArgs) -> Result {
     let mut solved = Vec::new();
     for seed in 0..options.seeds {
         let time_limit = Some(Duration::from_secs(120));
-        let asked = manyworlds_director::SolveOptions { seed, time_limit, ..Default::default() };
-        let outcome = solve(&shot, &asked, &AtomicBool::new(false), &mut |_| {})?;
+        let asked = SolveOptions { seed, time_limit, ..Default::default() };
+        let outcome = solve(&shot, &asked)?;
         if let Some(solution) = outcome.solutions.first().filter(|it| it.met) {
             solved.push((outcome.elapsed.as_secs_f64(), play(&shot, &solution.recipe)?.1));
         }

@@ -73,30 +73,16 @@ fn jacobian() -> Result {
 fn threads(binary: &Path, folder: &Path) -> Result {
     table(&["shot", "two threads, worlds/s", "two processes, worlds/s", "share"]);
     for (name, count) in [("die", 30_000), ("chair", 8_000)] {
-        let sample = |store: &str, threads: u32| {
-            let mut command = Command::new(binary);
-            command
-                .arg("sample")
-                .arg(common::example_path(name))
-                .arg("-o")
-                .arg(folder.join(format!("{name}-{store}.worlds")));
-            common::run(command.args([
-                "--threads",
-                &threads.to_string(),
-                "-n",
-                &(count * threads).to_string(),
-            ]))
+        let sample = |store: &str, threads: u64| {
+            let store = folder.join(format!("{name}-{store}.worlds"));
+            let mut command = common::sampling(binary, name, count * threads, &store);
+            common::run(command.args(["--threads", &threads.to_string()]))
         };
         let (done, together) = timed(|| sample("both", 2));
         let ((first, second), apart) = timed(|| rayon::join(|| sample("first", 1), || sample("second", 1)));
         done.and(first).and(second)?;
-        let worlds = f64::from(2 * count);
-        println!(
-            "| {name} | {:.0} | {:.0} | {:.0}% |",
-            worlds / together,
-            worlds / apart,
-            100.0 * apart / together
-        );
+        let [both, each] = [together, apart].map(|seconds| (2 * count) as f64 / seconds);
+        println!("| {name} | {both:.0} | {each:.0} | {:.0}% |", 100.0 * apart / together);
     }
     Ok(())
 }
@@ -109,9 +95,7 @@ fn start_to_end(binary: &Path, folder: &Path) -> Result {
         done.map(|_| seconds)
     };
     let mut times = (0..21).map(once).collect::<Result<Vec<_>>>()?;
-    println!(
-        "\n`simulate` of the die starts and ends in {:.1} ms (the median of 21).",
-        1e3 * quantile(&mut times, 0.5)
-    );
+    let median = 1e3 * quantile(&mut times, 0.5);
+    println!("\n`simulate` of the die starts and ends in {median:.1} ms (the median of 21).");
     Ok(())
 }

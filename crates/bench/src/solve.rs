@@ -1,15 +1,14 @@
 //! Simulations and seconds to solve each example: by plain sampling, by each method alone, and by all together.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use manyworlds_director::{Methods, solve};
+use manyworlds_director::{Methods, SolveOptions};
 use manyworlds_shot::{Shot, Source};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::Result;
-use crate::common::{example_path, quantile, table};
+use crate::common::{example_path, quantile, solve, table};
 
 const CASES: [&str; 9] =
     ["die", "dice", "trick-shot", "chair", "chair on a spot", "pool-shot", "bottle-flip", "coin", "pendulum"];
@@ -79,14 +78,8 @@ fn cell(shots: &[Arc<Shot>], methods: Methods, options: &SolveArgs) -> Result<St
     let (mut simulations, mut seconds) = (Vec::new(), Vec::new());
     for (seed, shot) in (0..).zip(shots) {
         let (simulation_limit, threads) = (Some(options.limit), options.threads);
-        let options = manyworlds_director::SolveOptions {
-            seed,
-            simulation_limit,
-            threads,
-            methods,
-            ..Default::default()
-        };
-        let outcome = solve(shot, &options, &AtomicBool::new(false), &mut |_| {})?;
+        let options = SolveOptions { seed, simulation_limit, threads, methods, ..Default::default() };
+        let outcome = solve(shot, &options)?;
         let if_met = |value: f64| if outcome.solutions[0].met { value } else { f64::INFINITY };
         simulations.push(if_met(outcome.simulations as f64));
         seconds.push(if_met(outcome.elapsed.as_secs_f64()));

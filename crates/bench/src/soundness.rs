@@ -46,12 +46,8 @@ pub fn run(options: &SoundnessArgs) -> Result {
             .into_par_iter()
             .map_init(|| Simulation::new(&shot.scene), judge)
             .reduce(Worst::default, worse);
-        println!(
-            "| {name} | {count} | {} | {:.2} | {:.3}% |",
-            worst.failed,
-            1e3 * worst.overlap,
-            100.0 * worst.gain
-        );
+        let (failed, overlap, gain) = (worst.failed, 1e3 * worst.overlap, 100.0 * worst.gain);
+        println!("| {name} | {count} | {failed} | {overlap:.2} | {gain:.3}% |");
     }
     Ok(())
 }

@@ -142,10 +142,7 @@ pub fn run(options: &StudioArgs) -> Result {
     window.run(UiCommand::Toggle(Switch::Ghosts));
     (0..COUNT).for_each(|_| window.frame(Vec::new()));
     row("a frame, while the matches play as ghosts", &mut window.milliseconds);
-    println!(
-        "\nThe worlds grew from {} to {}.",
-        options.worlds,
-        window.studio.counts().map_or(0, |counts| counts.0)
-    );
+    let total = window.studio.counts().map_or(0, |counts| counts.0);
+    println!("\nThe worlds grew from {} to {total}.", options.worlds);
     Ok(())
 }

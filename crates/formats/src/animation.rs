@@ -160,15 +160,13 @@ impl Animation {
             binding: None,
         };
         let joints = 0..skeleton.joints.len();
+        let local = |joint: usize| JointMotion::Local(poses.iter().map(|pose| pose[joint]).collect());
         let figure = Figure {
             name: name.into(),
             skeleton: skeleton.clone(),
             placement: Similarity3::identity(),
             up: UpAxis::Y,
-            joints: joints
-                .clone()
-                .map(|joint| JointMotion::Local(poses.iter().map(|pose| pose[joint]).collect()))
-                .collect(),
+            joints: joints.clone().map(local).collect(),
             shapes: Vec::new(),
             tracks: joints.clone().collect(),
         };

@@ -105,6 +105,46 @@ pub(crate) struct Fault {
 
 pub(crate) type Faulty<T> = Result<T, Fault>;
 
+/// A [`Fault`] for a file that breaks its format's rules, from the arguments of `format!`.
+macro_rules! malformed {
+    ($($message:tt)+) => { $crate::error::Fault::malformed(format!($($message)+)) };
+}
+
+/// Returns such a fault.
+macro_rules! bail {
+    ($($message:tt)+) => { return Err(malformed!($($message)+)) };
+}
+
+/// Returns such a fault unless a condition holds.
+macro_rules! ensure {
+    ($holds:expr, $($message:tt)+) => { if !$holds { bail!($($message)+) } };
+}
+
+/// Says where in its file a fault lies. The first place given stands, since it is the innermost.
+pub(crate) trait Locate: Sized {
+    fn at(self, place: impl FnOnce() -> FilePlace) -> Self;
+
+    fn on_line(self, line: usize) -> Self {
+        self.at(|| FilePlace::Line(line))
+    }
+
+    fn in_item(self, kind: &str, index: usize) -> Self {
+        self.at(|| FilePlace::Item(format!("{kind} {index}")))
+    }
+}
+
+impl Locate for Fault {
+    fn at(self, place: impl FnOnce() -> FilePlace) -> Self {
+        if self.place == FilePlace::Whole { Self { place: place(), ..self } } else { self }
+    }
+}
+
+impl<T> Locate for Faulty<T> {
+    fn at(self, place: impl FnOnce() -> FilePlace) -> Self {
+        self.map_err(|fault| fault.at(place))
+    }
+}
+
 impl Fault {
     pub fn malformed(message: impl Into<String>) -> Self {
         ErrorKind::Malformed(message.into()).into()
@@ -122,23 +162,9 @@ impl Fault {
         self.cause
     }
 
-    /// The first place given stands, since it is the innermost.
-    pub fn at(mut self, place: FilePlace) -> Self {
-        if self.place == FilePlace::Whole {
-            self.place = place;
-        }
-        self
-    }
-
-    pub fn in_item(self, kind: &str, index: usize) -> Self {
-        self.at(FilePlace::Item(format!("{kind} {index}")))
-    }
-
     pub fn into_refusal(self, file: &str) -> Warning {
-        Warning {
-            is_refusal: true,
-            ..Warning::new(format_args!("{file}{}", self.place), self.cause.to_string())
-        }
+        let warning = Warning::new(format_args!("{file}{}", self.place), self.cause.to_string());
+        Warning { is_refusal: true, ..warning }
     }
 
     pub fn in_file(self, file: impl fmt::Display) -> Error {

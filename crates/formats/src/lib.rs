@@ -6,8 +6,10 @@
 //! served, so that a store can carry them. [`write_animation`] writes CSV, glTF, USD or BVH. Every file that
 //! manyworlds writes goes through [`write_whole`].
 
-mod animation;
+#[macro_use]
 mod error;
+
+mod animation;
 mod figure;
 mod files;
 mod mesh;
@@ -41,6 +43,5 @@ pub use scene::{
 pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
 pub use units::{Conversion, Space, Unit, UpAxis};
 pub use whole::{check_output, write_whole, write_whole_keeping, write_whole_with};
-pub use write::euler::angles_near;
-pub use write::track::write_track;
-pub use write::{AnimationFormat, write_animation, write_clips, write_impacts};
+
+pub use write::{AnimationFormat, angles_near, write_animation, write_clips, write_impacts, write_track};

@@ -33,8 +33,15 @@ impl UniqueNames {
     }
 
     /// Takes a name if it is free, and says whether it was.
-    pub fn claim(&mut self, name: &str) -> bool {
+    fn claim(&mut self, name: &str) -> bool {
         !self.taken.contains_key(name) && self.taken.insert(name.into(), 0).is_none()
+    }
+
+    /// Gives out many names at once. Each comes with whether it may stay as it is, and the first such to want
+    /// a name gets it, whatever is made up for the others.
+    pub fn assign(&mut self, wanted: impl Iterator<Item = (bool, String)>) -> Vec<String> {
+        let claimed: Vec<_> = wanted.map(|(stays, name)| (stays && self.claim(&name), name)).collect();
+        claimed.into_iter().map(|(has_it, name)| if has_it { name } else { self.unique(&name) }).collect()
     }
 
     /// Takes `wanted`, or failing that `wanted.001`, and so on.

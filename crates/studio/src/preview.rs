@@ -53,11 +53,8 @@ impl Previewer {
     }
 
     fn view(&self, worlds: &[&dyn Trajectory], time: f64) -> Viewpoint {
-        let mut view = Viewpoint::default();
-        view.frame(
-            &worlds.iter().flat_map(|world| self.stage.extent(*world)).collect::<Vec<_>>(),
-            self.aspect(),
-        );
+        let points: Vec<_> = worlds.iter().flat_map(|world| self.stage.extent(*world)).collect();
+        let view = Viewpoint::around(&points, self.aspect());
         self.look.camera.as_ref().map_or(view, |camera| self.stage.view_through(camera, time))
     }
 
@@ -96,9 +93,8 @@ impl Previewer {
                 let delay =
                     Delay::from_numer_denom_ms(10 * (hundredths(frame + step) - hundredths(frame)), 1);
                 let image = self.frame(motion, frame).map_err(io::Error::other)?;
-                encoder
-                    .encode_frame(image::Frame::from_parts(image, 0, 0, delay))
-                    .map_err(io::Error::other)?;
+                let image = image::Frame::from_parts(image, 0, 0, delay);
+                encoder.encode_frame(image).map_err(io::Error::other)?;
                 drawn(frame + 1);
             }
             Ok(())
@@ -109,18 +105,13 @@ impl Previewer {
     /// The worlds in rows, all from one view, each with its bodies where they end and its number in the corner.
     pub fn sheet(&mut self, worlds: &Worlds, ids: &[u64]) -> Result<RgbaImage, Error> {
         let stored = ids.iter().map(|&id| worlds.world(id)).collect::<Result<Vec<_>, _>>()?;
-        let view = self.view(
-            &stored.iter().map(|world| world as &dyn Trajectory).collect::<Vec<_>>(),
-            self.stage.shot.duration,
-        );
+        let traces: Vec<_> = stored.iter().map(|world| world as &dyn Trajectory).collect();
+        let view = self.view(&traces, self.stage.shot.duration);
         let columns = (ids.len() as f64).sqrt().ceil().max(1.0) as u32;
         let [across, down] = self.look.size.map(|side| side + GUTTER);
         let rows = (ids.len() as u32).div_ceil(columns);
-        let mut sheet = RgbaImage::from_pixel(
-            columns * across + GUTTER,
-            rows * down + GUTTER,
-            tint(self.palette().panel, 1.0).into(),
-        );
+        let background = tint(self.palette().panel, 1.0).into();
+        let mut sheet = RgbaImage::from_pixel(columns * across + GUTTER, rows * down + GUTTER, background);
         let lettering = Lettering::new();
         for ((place, id), world) in (0..).zip(ids).zip(&stored) {
             let mut cell =
@@ -143,12 +134,8 @@ pub fn write_png(image: &RgbaImage, path: &Path) -> Result<(), Error> {
 pub fn numbered(path: &Path, number: i64) -> Option<PathBuf> {
     let (before, after) = path.file_name()?.to_str()?.rsplit_once('#')?;
     let start = before.trim_end_matches('#');
-    Some(
-        path.with_file_name(format!(
-            "{start}{number:0width$}{after}",
-            width = before.len() - start.len() + 1
-        )),
-    )
+    let width = before.len() - start.len() + 1;
+    Some(path.with_file_name(format!("{start}{number:0width$}{after}")))
 }
 
 /// Writes on images in the window's own font, from the glyphs that egui makes.
@@ -171,10 +158,8 @@ impl Lettering {
                 let (corner, [left, top], [right, bottom]) =
                     (glyph.pos + glyph.uv_rect.offset, glyph.uv_rect.min, glyph.uv_rect.max);
                 for (x, y) in (left..right).flat_map(|x| (top..bottom).map(move |y| (x, y))) {
-                    let [across, down] = [
-                        corner.x + 0.6 * size + f32::from(x - left),
-                        corner.y + 0.4 * size + f32::from(y - top),
-                    ];
+                    let across = corner.x + 0.6 * size + f32::from(x - left);
+                    let down = corner.y + 0.4 * size + f32::from(y - top);
                     if let Some(pixel) = image.get_pixel_mut_checked(across as u32, down as u32) {
                         let cover = atlas[(usize::from(x), usize::from(y))].a();
                         image::Pixel::blend(pixel, &[color[0], color[1], color[2], cover].into());

@@ -29,14 +29,11 @@ impl Settings {
         let theme = THEMES.iter().find(|(word, _)| toml.get("theme").and_then(Item::as_str) == Some(word));
         let zoom = toml.get("zoom").and_then(Item::as_float).filter(|zoom| (0.2..=5.0).contains(zoom));
         let recent = toml.get("recent").and_then(Item::as_array).into_iter().flatten();
+        let recent = recent.filter_map(|it| it.as_str().map(PathBuf::from));
         Self {
             theme: theme.map_or(ThemePreference::Dark, |it| it.1),
             zoom: zoom.map_or(1.0, |zoom| zoom as f32),
-            recent: recent
-                .filter_map(|it| it.as_str().map(PathBuf::from))
-                .filter(|it| it.exists())
-                .take(RECENT)
-                .collect(),
+            recent: recent.filter(|it| it.exists()).take(RECENT).collect(),
         }
     }
 

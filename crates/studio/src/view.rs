@@ -74,6 +74,13 @@ impl Default for Viewpoint {
 }
 
 impl Viewpoint {
+    /// The default view, framed on these points.
+    pub fn around(points: &[Point3<f64>], aspect: f64) -> Self {
+        let mut view = Self::default();
+        view.frame(points, aspect);
+        view
+    }
+
     pub fn eye(&self) -> Point3<f64> {
         self.pose.translation.vector.into()
     }
@@ -103,10 +110,8 @@ impl Viewpoint {
         const RADIANS_A_POINT: f64 = 0.007;
         let right = self.pose.rotation * Vector3::x();
         let (bearing, elevation) = ((-right.z).atan2(right.x), (-self.forward().y).clamp(-1.0, 1.0).asin());
-        self.look_from(
-            bearing - f64::from(drag.x) * RADIANS_A_POINT,
-            elevation + f64::from(drag.y) * RADIANS_A_POINT,
-        );
+        let [across, down] = [drag.x, drag.y].map(|points| f64::from(points) * RADIANS_A_POINT);
+        self.look_from(bearing - across, elevation + down);
         self.orthographic = false;
     }
 

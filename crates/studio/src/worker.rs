@@ -36,7 +36,7 @@ impl JobSystem {
 /// Runs one job at a time, on a thread that lives only while there is one. Dropping it cancels them all.
 pub struct Worker<T> {
     state: Arc<Mutex<JobQueue<T>>>,
-    jobs: JobSystem,
+    pub jobs: JobSystem,
 }
 
 struct JobQueue<T> {
@@ -83,6 +83,11 @@ impl<T: Send + 'static> Worker<T> {
     pub fn follow(&self, job: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
         self.state.lock().waiting.clear();
         self.enqueue(job);
+    }
+
+    /// Follows with a job that has one result, and cannot be cancelled.
+    pub fn compute(&self, job: impl FnOnce() -> Result<T, Error> + Send + 'static) {
+        self.follow(|link| job().map(|result| link.send(result)));
     }
 
     /// Runs a job after all others.
@@ -150,12 +155,8 @@ fn run<T>(shared: &Arc<Mutex<JobQueue<T>>>, jobs: &JobSystem) {
             return jobs.context.request_repaint();
         };
         let cancel = state.running.insert(Arc::default()).clone();
-        let link = JobContext {
-            cancel,
-            state: shared.clone(),
-            generation: state.generation,
-            context: jobs.context.clone(),
-        };
+        let (generation, context) = (state.generation, jobs.context.clone());
+        let link = JobContext { cancel, state: shared.clone(), generation, context };
         drop(state);
         // A fault in one job must not take the artist's unsaved work with it.
         let outcome = catch_unwind(AssertUnwindSafe(|| job(&link))).unwrap_or_else(|panic| {

@@ -58,15 +58,8 @@ fn worlds_a_second(binary: &Path, shot: &str, folder: &Path, seconds: f64) -> Re
     let mut count = 8.0_f64;
     loop {
         let store = folder.join(format!("{shot}-{count}.worlds"));
-        let mut sample = Command::new(binary);
-        sample.arg("sample").arg(common::example_path(shot)).args([
-            "--threads",
-            "1",
-            "-n",
-            &count.to_string(),
-            "-o",
-        ]);
-        let (done, took) = timed(|| common::run(sample.arg(&store)));
+        let mut sample = common::sampling(binary, shot, count as u64, &store);
+        let (done, took) = timed(|| common::run(sample.args(["--threads", "1"])));
         done?;
         if took > 0.7 * seconds {
             return Ok(count / took);

@@ -129,9 +129,8 @@ impl Mesh {
             kept += 1;
         }
         self.vertices.truncate(kept);
-        self.triangles
-            .as_flattened_mut()
-            .iter_mut()
-            .for_each(|vertex| *vertex = renumbered[*vertex as usize]);
+        for vertex in self.triangles.as_flattened_mut() {
+            *vertex = renumbered[*vertex as usize];
+        }
     }
 }

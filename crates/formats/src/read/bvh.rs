@@ -10,7 +10,7 @@ use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use super::text::{self, number, quoted};
 use super::{DEEPEST_HIERARCHY, ReadContext, coordinate};
-use crate::error::{Fault, Faulty, within_limit};
+use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::names::UniqueNames;
 use crate::skeleton::BvhChannel;
 use crate::{Bone, Curve, FilePlace, Interpolation, MAX_JOINTS, MAX_KEYS, SceneGraph, SceneNode, Skeleton};
@@ -28,7 +28,7 @@ pub(super) fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Skeleton> {
         joints: Vec::new(),
         scene: SceneGraph { roots: vec![0], ..SceneGraph::default() },
     };
-    let has_motion = hierarchy.read(cx).map_err(|fault| fault.at(FilePlace::Line(hierarchy.words.line)))?;
+    let has_motion = hierarchy.read(cx).on_line(hierarchy.words.line)?;
     let Hierarchy { words: Tokens { line, .. }, joints, scene, .. } = hierarchy;
     let mut skeleton = Skeleton { joints, frames: 0, frame_time: 0.0, clips: Vec::new(), scene, skin: None };
     if has_motion {
@@ -66,7 +66,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Tokens<'a, I> {
     fn expect(&mut self, keyword: &str) -> Faulty<()> {
         match self.next()? {
             word if word.eq_ignore_ascii_case(keyword) => Ok(()),
-            word => Err(Fault::malformed(format!("{} stands where `{keyword}` belongs", quoted(word)))),
+            word => Err(malformed!("{} stands where `{keyword}` belongs", quoted(word))),
         }
     }
 
@@ -86,18 +86,17 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Tokens<'a, I> {
 
     fn channels(&mut self) -> Faulty<Vec<BvhChannel>> {
         let word = self.next()?;
-        let count = word.parse().ok().filter(|&count: &usize| count <= 6).ok_or_else(|| {
-            Fault::malformed(format!("a joint has from 0 to 6 channels, and this says {}", quoted(word)))
-        })?;
+        let count =
+            word.parse().ok().filter(|&count: &usize| count <= 6).ok_or_else(|| {
+                malformed!("a joint has from 0 to 6 channels, and this says {}", quoted(word))
+            })?;
         let mut channels = Vec::new();
         for _ in 0..count {
             let word = self.next()?;
             let mut known = (0..3).flat_map(|axis| [BvhChannel::Position(axis), BvhChannel::Rotation(axis)]);
-            let channel =
-                known.find(|channel| word.eq_ignore_ascii_case(channel.name())).ok_or_else(|| {
-                    let word = quoted(word);
-                    Fault::malformed(format!("{word} is not a channel, such as `Xposition` or `Zrotation`"))
-                })?;
+            let Some(channel) = known.find(|channel| word.eq_ignore_ascii_case(channel.name())) else {
+                bail!("{} is not a channel, such as `Xposition` or `Zrotation`", quoted(word))
+            };
             if channels.contains(&channel) {
                 return Err(Fault::unsupported(format!(
                     "a joint has the channel `{}` twice",
@@ -126,8 +125,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Hierarchy<'a, I> {
         match self.words.all.peek() {
             None => Ok(false),
             Some(&(line, word)) if word.eq_ignore_ascii_case("ROOT") => {
-                Err(Fault::unsupported("it has a second ROOT: export one figure to a file")
-                    .at(FilePlace::Line(line)))
+                Err(Fault::unsupported("it has a second ROOT: export one figure to a file").on_line(line))
             }
             Some(_) => self.words.expect("MOTION").map(|()| true),
         }
@@ -145,12 +143,8 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Hierarchy<'a, I> {
         }
         let offset = Isometry3::from(self.words.offset()?);
         let rest = parent.map_or(offset, |parent| self.joints[parent].rest * offset);
-        self.scene.nodes.push(SceneNode {
-            name: name.clone(),
-            parent,
-            transform: offset.into(),
-            ..SceneNode::default()
-        });
+        let transform = offset.into();
+        self.scene.nodes.push(SceneNode { name: name.clone(), parent, transform, ..SceneNode::default() });
         parent.into_iter().for_each(|parent| self.scene.nodes[parent].children.push(index));
         let has_channels =
             self.words.all.next_if(|(_, word)| word.eq_ignore_ascii_case("CHANNELS")).is_some();
@@ -167,12 +161,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Hierarchy<'a, I> {
                     }
                     self.words.expect("}")?;
                 }
-                word => {
-                    let word = quoted(word);
-                    return Err(Fault::malformed(format!(
-                        "{word} stands where `JOINT`, `End Site` or `}}` belongs"
-                    )));
-                }
+                word => bail!("{} stands where `JOINT`, `End Site` or `}}` belongs", quoted(word)),
             }
         }
     }
@@ -183,20 +172,16 @@ fn read_header<'a>(rows: &mut impl Iterator<Item = (usize, &'a str)>, skeleton: 
         let (line, row) = rows.next().ok_or_else(|| Fault::malformed("it is cut short after MOTION"))?;
         let bare = |text: &str| String::from_iter(text.split_whitespace()).to_ascii_lowercase();
         let value = row.split_once(':').filter(|(key, _)| bare(key) == bare(label));
-        let absent = || Fault::malformed(format!("{} stands where `{label}:` belongs", quoted(row.trim())));
-        value
-            .map(|(_, value)| (FilePlace::Line(line), value.trim()))
-            .ok_or_else(|| absent().at(FilePlace::Line(line)))
+        let absent = || malformed!("{} stands where `{label}:` belongs", quoted(row.trim()));
+        value.map(|(_, value)| (line, value.trim())).ok_or_else(absent).on_line(line)
     };
-    let (place, frames) = field("Frames")?;
-    let no_count =
-        |_| Fault::malformed(format!("{} is not a count of frames", quoted(frames))).at(place.clone());
-    skeleton.frames = frames.parse().map_err(no_count)?;
-    let keys = skeleton.frames.saturating_mul(skeleton.joints.len());
-    within_limit(keys, MAX_KEYS, KEYS).map_err(|fault| fault.at(place))?;
-    let (place, time) = field("Frame Time")?;
-    skeleton.frame_time = number(time).map_err(|fault| fault.at(place.clone()))?;
-    check_frame_time(skeleton.frame_time, skeleton.frames).map_err(|fault| fault.at(place))
+    let (line, frames) = field("Frames")?;
+    let no_count = |_| malformed!("{} is not a count of frames", quoted(frames));
+    skeleton.frames = frames.parse().map_err(no_count).on_line(line)?;
+    within_limit(skeleton.frames.saturating_mul(skeleton.joints.len()), MAX_KEYS, KEYS).on_line(line)?;
+    let (line, time) = field("Frame Time")?;
+    skeleton.frame_time = number(time).on_line(line)?;
+    check_frame_time(skeleton.frame_time, skeleton.frames).on_line(line)
 }
 
 fn check_frame_time(frame_time: f64, frames: usize) -> Faulty<()> {
@@ -205,7 +190,7 @@ fn check_frame_time(frame_time: f64, frames: usize) -> Faulty<()> {
         return Ok(());
     }
     let (least, most) = FRAME_TIMES.into_inner();
-    Err(Fault::malformed(format!("the frame time must be from {least} to {most} seconds")))
+    Err(malformed!("the frame time must be from {least} to {most} seconds"))
 }
 
 /// All the rows are frames, since those who add rows to a file often leave its count as it was.
@@ -223,7 +208,7 @@ fn read_frames<'a>(
         let values = within_limit((held + 1) * channels.len(), MAX_KEYS, KEYS)
             .and_then(|()| check_frame_time(skeleton.frame_time, held + 1))
             .and_then(|()| values(row, columns))
-            .map_err(|fault| fault.at(FilePlace::Line(line)));
+            .on_line(line);
         let Some(values) = (if held < promised { Some(values?) } else { cx.or_refuse(values) }) else {
             break;
         };
@@ -245,9 +230,7 @@ fn read_frames<'a>(
         }
     }
     if held < promised && columns > 0 {
-        return Err(Fault::malformed(format!(
-            "it is cut short: it promises {promised} frames, and holds {held}"
-        )));
+        bail!("it is cut short: it promises {promised} frames, and holds {held}");
     }
     if held > promised {
         cx.note(format!("it says that it has {promised} frames, and has {held}: all are read"));
@@ -262,11 +245,7 @@ fn read_frames<'a>(
 
 fn values(row: &str, columns: usize) -> Faulty<Vec<f64>> {
     let count = row.split_whitespace().count();
-    if count != columns {
-        return Err(Fault::malformed(format!(
-            "a frame has {count} values, and the joints have {columns} channels"
-        )));
-    }
+    ensure!(count == columns, "a frame has {count} values, and the joints have {columns} channels");
     row.split_whitespace().map(|word| coordinate(number(word)?)).collect()
 }
 

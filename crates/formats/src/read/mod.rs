@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Fault, Faulty};
+use crate::error::{Fault, Faulty, Locate};
 use crate::names::UniqueNames;
 use crate::{Error, ErrorKind, FilePlace, Files, Mesh, Result, SceneGraph, SceneNode, Skeleton, Warning};
 
@@ -158,7 +158,7 @@ impl ReadContext<'_> {
     /// The parts of a file that is read as one mesh need no names.
     fn check_name(&mut self, name: &str, place: FilePlace) {
         if self.wanted != Wanted::Mesh {
-            self.or_refuse(text::check_name(name).map_err(|fault| fault.at(place)));
+            self.or_refuse(text::check_name(name).at(|| place));
         }
     }
 
@@ -176,11 +176,8 @@ impl ReadContext<'_> {
 
 /// A root node for each mesh. One with no name is called after the file.
 fn scene_of(path: &str, meshes: Vec<(String, Mesh)>) -> SceneGraph {
-    let stem = path
-        .rsplit(['/', '\\'])
-        .next()
-        .and_then(|name| name.rsplit_once('.'))
-        .map_or("mesh", |(stem, _)| stem);
+    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let stem = file.rsplit_once('.').map_or("mesh", |(stem, _)| stem);
     let mut names = UniqueNames::new('.');
     let mut scene = SceneGraph { roots: (0..meshes.len()).collect(), ..SceneGraph::default() };
     for (index, (name, mesh)) in meshes.into_iter().enumerate() {
@@ -201,11 +198,11 @@ fn no_faces() -> Fault {
 }
 
 fn coordinate(value: f64) -> Faulty<f64> {
-    if value.abs() <= LARGEST_COORDINATE {
-        Ok(value)
-    } else {
-        Err(Fault::malformed(format!(
-            "a coordinate is {value:e}: it must be a number within ±{LARGEST_COORDINATE:e}"
-        )))
-    }
+    let is_sound = value.abs() <= LARGEST_COORDINATE;
+    ensure!(is_sound, "a coordinate is {value:e}: it must be a number within ±{LARGEST_COORDINATE:e}");
+    Ok(value)
+}
+
+fn check_coordinates<'a>(values: impl IntoIterator<Item = &'a f64>) -> Faulty<()> {
+    values.into_iter().try_for_each(|&value| coordinate(value).map(drop))
 }

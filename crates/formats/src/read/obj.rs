@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::polygons::Polygons;
 use super::{ReadContext, text};
-use crate::error::{Fault, Faulty, within_limit};
+use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::{Color, FilePlace, Mesh, color_from_linear, composed, scene::MAX_NODES};
 
 /// Statements that do not bear on shape or colour.
@@ -25,7 +25,7 @@ pub fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Vec<(String, Mesh)>> {
         }
         reader.line = number;
         reader.may_be_cut = lines.peek().is_none() && !text.ends_with(['\n', '\r']);
-        reader.statement(&line, cx).map_err(|fault| fault.at(FilePlace::Line(number)))?;
+        reader.statement(&line, cx).on_line(number)?;
     }
     reader.finish()
 }
@@ -85,17 +85,14 @@ impl ObjReader {
             "l" | "p" | "curv" | "curv2" => cx.note("lines or points were ignored"),
             "surf" => cx.refuse(
                 Fault::unsupported("a free-form surface cannot be read: convert it to polygons")
-                    .at(FilePlace::Line(self.line)),
+                    .on_line(self.line),
             ),
             "cstype" | "deg" | "parm" | "trim" | "hole" => {}
             word if word.is_empty() || word.starts_with('#') || HARMLESS.contains(&word) => {}
-            word if word.contains(char::is_control) => {
-                return Err(Fault::malformed("this is not the text of an OBJ file"));
-            }
+            word if word.contains(char::is_control) => bail!("this is not the text of an OBJ file"),
             // To skip a vertex that is mistyped would shift all that follow it.
             word if text::is_garbled(word) || is_mistyped(word) => cx.refuse(
-                Fault::malformed(format!("{} is no statement of an OBJ file", text::quoted(word)))
-                    .at(FilePlace::Line(self.line)),
+                malformed!("{} is no statement of an OBJ file", text::quoted(word)).on_line(self.line),
             ),
             word => cx.note(format!("the statement {} was ignored", text::quoted(word))),
         }
@@ -109,9 +106,7 @@ impl ObjReader {
             *value = text::number(word)?;
             count += 1;
         }
-        if count < 3 {
-            return Err(Fault::malformed(format!("a vertex needs three coordinates, and this has {count}")));
-        }
+        ensure!(count >= 3, "a vertex needs three coordinates, and this has {count}");
         let [x, y, z, color @ ..] = values;
         let scale = if color.iter().any(|&c| c > 1.5) { 1.0 } else { 255.0 };
         self.polygons.add_vertex([x, y, z], (count == 6).then(|| color.map(|c| (c * scale).round() as u8)))
@@ -125,13 +120,9 @@ impl ObjReader {
                 Ok(number) => u32::try_from(number - 1).ok(),
                 Err(_) => None,
             };
-            let missing = || {
-                format!(
-                    "the corner {} names no vertex: they count from 1, or back from -1",
-                    text::quoted(word)
-                )
+            let Some(vertex) = vertex else {
+                bail!("the corner {} names no vertex: they count from 1, or back from -1", text::quoted(word))
             };
-            let vertex = vertex.ok_or_else(|| Fault::malformed(missing()))?;
             if vertex >= self.highest.0 {
                 self.highest = (vertex, self.line);
             }
@@ -139,7 +130,7 @@ impl ObjReader {
         }
         match self.corners.len() {
             3.. => return self.polygons.add_face(&self.corners, self.color),
-            _ if self.may_be_cut => return Err(Fault::malformed("the file ends in the middle of a face")),
+            _ if self.may_be_cut => bail!("the file ends in the middle of a face"),
             _ => cx.note("a face of fewer than three corners was ignored"),
         }
         Ok(())
@@ -172,11 +163,10 @@ impl ObjReader {
             return Err(super::no_faces());
         }
         if self.highest.0 as usize >= vertices {
-            let message = format!(
-                "a face uses vertex {}, but there are only {vertices}",
-                u64::from(self.highest.0) + 1
+            let (vertex, line) = (u64::from(self.highest.0) + 1, self.highest.1);
+            return Err(
+                malformed!("a face uses vertex {vertex}, but there are only {vertices}").on_line(line)
             );
-            return Err(Fault::malformed(message).at(FilePlace::Line(self.highest.1)));
         }
         let mut starts = if self.objects.is_empty() { self.groups } else { self.objects };
         starts.insert(0, (String::new(), 0));
@@ -190,10 +180,8 @@ impl ObjReader {
         within_limit(order.len(), MAX_NODES, "objects")?;
         let mut scratch = vec![u32::MAX; vertices];
         let part = |name: &str| {
-            Ok((
-                name.into(),
-                self.polygons.triangulate_some(runs[name].iter().cloned().flatten(), &mut scratch)?,
-            ))
+            let faces = runs[name].iter().cloned().flatten();
+            Ok((name.into(), self.polygons.triangulate_some(faces, &mut scratch)?))
         };
         order.into_iter().map(part).collect()
     }

@@ -6,7 +6,7 @@ use std::str::SplitWhitespace;
 use super::polygons::Polygons;
 use super::scalar::Scalar;
 use super::{ReadContext, is_padding, text};
-use crate::error::{Fault, Faulty};
+use crate::error::{Fault, Faulty, Locate};
 use crate::{Color, FilePlace, Mesh};
 
 /// No header is longer. What follows it may be binary, and is not worth decoding.
@@ -21,11 +21,8 @@ pub fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Mesh> {
             let ((text, _), first) = (text::decode(bytes), header.lines);
             let lines =
                 text::lines(text.get(body..).unwrap_or("")).map(|(number, line)| (first + number, line));
-            read_body(
-                &header,
-                &mut TextValues { lines, words: "".split_whitespace().peekable(), line: first },
-                cx,
-            )
+            let words = "".split_whitespace().peekable();
+            read_body(&header, &mut TextValues { lines, words, line: first }, cx)
         }
         Encoding::Binary { big_endian } => {
             read_body(&header, &mut BinaryValues { rest: split_header(bytes)?.1, big_endian }, cx)
@@ -37,11 +34,10 @@ fn split_header(bytes: &[u8]) -> Faulty<(&[u8], &[u8])> {
     const END: &[u8] = b"end_header";
     let starts_line =
         |at: usize| matches!(bytes[..at].iter().rfind(|b| !b" \t".contains(b)), Some(b'\n' | b'\r'));
-    let at = bytes
-        .windows(END.len())
-        .enumerate()
-        .position(|(at, word)| word.eq_ignore_ascii_case(END) && starts_line(at));
-    let at = at.ok_or_else(|| Fault::malformed("it has no `end_header`: it is cut short, or is not PLY"))?;
+    let is_end = |(at, word): (usize, &[u8])| word.eq_ignore_ascii_case(END) && starts_line(at);
+    let Some(at) = bytes.windows(END.len()).enumerate().position(is_end) else {
+        bail!("it has no `end_header`: it is cut short, or is not PLY")
+    };
     let (header, rest) = (&bytes[..at], &bytes[at + END.len()..]);
     let rest = &rest[rest.iter().take_while(|byte| b" \t".contains(byte)).count()..];
     // Exactly one line break, since binary data may start with a byte that looks like another.
@@ -77,15 +73,11 @@ struct Property {
 impl PlyHeader {
     fn parse(header: &str) -> Faulty<Self> {
         let header = header.to_ascii_lowercase();
-        if !header.trim_start().starts_with("ply") {
-            return Err(Fault::malformed("it does not start with `ply`"));
-        }
+        ensure!(header.trim_start().starts_with("ply"), "it does not start with `ply`");
         let (mut encoding, mut elements, mut lines) = (None, Vec::<PlyElement>::new(), 1);
         for (number, line) in text::lines(&header) {
             lines = number + 1;
-            let bad = |cause: &str| {
-                Fault::malformed(format!("{} {cause}", text::quoted(line))).at(FilePlace::Line(number))
-            };
+            let bad = |cause: &str| malformed!("{} {cause}", text::quoted(line)).on_line(number);
             let scalar =
                 |name: &str| scalar_named(name).ok_or_else(|| bad("names an unknown kind of number"));
             let property = match line.split_whitespace().collect::<Vec<_>>()[..] {
@@ -115,11 +107,8 @@ impl PlyHeader {
             };
             elements.last_mut().ok_or_else(|| bad("comes before any element"))?.properties.push(property);
         }
-        Ok(Self {
-            encoding: encoding.ok_or_else(|| Fault::malformed("its header has no `format`"))?,
-            elements,
-            lines,
-        })
+        let Some(encoding) = encoding else { bail!("its header has no `format`") };
+        Ok(Self { encoding, elements, lines })
     }
 }
 
@@ -167,9 +156,8 @@ impl<'a> RowLayout<'a> {
         for (index, property) in self.element.properties.iter().enumerate() {
             row[index] = values.next(property.length.unwrap_or(property.scalar))?;
             if property.length.is_some() {
-                if !(row[index] >= 0.0 && row[index].fract() == 0.0) {
-                    return Err(Fault::malformed(format!("a list cannot have {} entries", row[index])));
-                }
+                let length = row[index];
+                ensure!(length >= 0.0 && length.fract() == 0.0, "a list cannot have {length} entries");
                 for _ in 0..row[index] as usize {
                     let value = values.next(property.scalar)?;
                     corners.extend((self.corners == Some(index)).then_some(value));
@@ -195,8 +183,7 @@ fn read_body(header: &PlyHeader, values: &mut impl Values, cx: &mut ReadContext)
     let mut builder = MeshBuilder { vertices, ..MeshBuilder::default() };
     for element in header.elements.iter().filter(|element| element.count > 0) {
         let layout = RowLayout::of(element);
-        let lacks =
-            |what: &str| Err(Fault::malformed(format!("its `{}` element has no {what}", element.name)));
+        let lacks = |what: &str| Err(malformed!("its `{}` element has no {what}", element.name));
         match element.name.as_str() {
             "vertex" if layout.position.is_none() => return lacks("x, y and z"),
             "face" | "tristrips" if layout.corners.is_none() => return lacks("list of `vertex_indices`"),
@@ -255,7 +242,7 @@ impl MeshBuilder {
         let done = done.and_then(|()| self.add(layout, &row, &corners, cx));
         self.buffers = [row, corners];
         let item = || FilePlace::Item(format!("{} {} of {}", element.name, index + 1, element.count));
-        done.map_err(|fault| fault.at(values.line().map_or_else(item, FilePlace::Line)))
+        done.at(|| values.line().map_or_else(item, FilePlace::Line))
     }
 
     fn add(&mut self, layout: &RowLayout, row: &[f64], corners: &[f64], cx: &mut ReadContext) -> Faulty<()> {
@@ -267,13 +254,10 @@ impl MeshBuilder {
             ("face", _) if corners.len() < 3 => cx.note("a face of fewer than three corners was ignored"),
             ("face", _) => self.add_face(corners, color)?,
             ("tristrips", _) => {
-                for (index, c) in
-                    corners.split(|&corner| corner == -1.0).flat_map(|strip| strip.windows(3).enumerate())
-                {
-                    self.add_face(
-                        &if index % 2 == 0 { [c[0], c[1], c[2]] } else { [c[1], c[0], c[2]] },
-                        color,
-                    )?;
+                for strip in corners.split(|&corner| corner == -1.0) {
+                    for (index, &[a, b, c]) in strip.array_windows().enumerate() {
+                        self.add_face(&if index % 2 == 0 { [a, b, c] } else { [b, a, c] }, color)?;
+                    }
                 }
             }
             _ => {}
@@ -284,12 +268,9 @@ impl MeshBuilder {
     fn add_face(&mut self, corners: &[f64], color: Option<Color>) -> Faulty<()> {
         self.corners.clear();
         for &corner in corners {
-            if f64::from(corner as u32) != corner || corner as usize >= self.vertices {
-                let count = self.vertices;
-                return Err(Fault::malformed(format!(
-                    "a face uses vertex {corner}, but there are {count}, counted from 0"
-                )));
-            }
+            let count = self.vertices;
+            let exists = f64::from(corner as u32) == corner && (corner as usize) < count;
+            ensure!(exists, "a face uses vertex {corner}, but there are {count}, counted from 0");
             self.corners.push(corner as u32);
         }
         self.polygons.add_face(&self.corners, color)
@@ -350,12 +331,9 @@ impl<'a, L: Iterator<Item = (usize, &'a str)>> Values for TextValues<'a, L> {
 
     /// Without this check, one value too many or too few would shift all that follow.
     fn end_row(&mut self) -> Faulty<()> {
-        match self.words.next() {
-            Some(_) => {
-                Err(Fault::malformed("the values up to here do not match the header's counts and properties"))
-            }
-            None => Ok(()),
-        }
+        let is_whole = self.words.next().is_none();
+        ensure!(is_whole, "the values up to here do not match the header's counts and properties");
+        Ok(())
     }
 
     fn has_more(&mut self) -> bool {

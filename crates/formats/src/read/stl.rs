@@ -2,8 +2,8 @@
 
 use super::polygons::Polygons;
 use super::{ReadContext, coordinate, is_padding, text};
-use crate::error::{Fault, Faulty, within_limit};
-use crate::{Color, FilePlace, MAX_TRIANGLES, Mesh};
+use crate::error::{Fault, Faulty, Locate, within_limit};
+use crate::{Color, MAX_TRIANGLES, Mesh};
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
@@ -33,9 +33,7 @@ fn read_binary(header: &[u8], promised: usize, facets: &[u8], cx: &mut ReadConte
     let (whole, _) = facets.as_chunks::<FACET_BYTES>();
     let Some(more) = whole.get(promised..) else {
         let held = whole.len();
-        return Err(Fault::malformed(format!(
-            "it promises {promised} triangles and holds {held}: it is cut short, or is not STL"
-        )));
+        bail!("it promises {promised} triangles and holds {held}: it is cut short, or is not STL");
     };
     // A writer that streams or appends may never come back to put the count right.
     let more = &more[..more.iter().rposition(|facet| !is_padding(facet)).map_or(0, |last| last + 1)];
@@ -44,9 +42,7 @@ fn read_binary(header: &[u8], promised: usize, facets: &[u8], cx: &mut ReadConte
     let whole = &whole[..promised + if are_facets { more.len() } else { 0 }];
     within_limit(whole.len(), MAX_TRIANGLES, "triangles")?;
     if !are_facets && !more.is_empty() {
-        cx.refuse(Fault::malformed(format!(
-            "it promises {promised} triangles, and what follows them is neither triangles nor padding: export it again"
-        )));
+        cx.refuse(malformed!("it promises {promised} triangles, and what follows them is neither triangles nor padding: export it again"));
     } else if promised > 0 && whole.len() > promised {
         cx.note(format!("it says that it has {promised} triangles, and has {}: all are read", whole.len()));
     }
@@ -54,13 +50,11 @@ fn read_binary(header: &[u8], promised: usize, facets: &[u8], cx: &mut ReadConte
     let mut polygons = Polygons::default();
     for (index, facet) in whole.iter().enumerate() {
         for position in corners(facet) {
-            polygons.add_vertex(position, None).map_err(|fault| fault.in_item("triangle", index + 1))?;
+            polygons.add_vertex(position, None).in_item("triangle", index + 1)?;
         }
         let first = 3 * index as u32;
-        polygons.add_face(
-            &[first, first + 1, first + 2],
-            color(u16::from_le_bytes([facet[48], facet[49]]), is_magics),
-        )?;
+        let color = color(u16::from_le_bytes([facet[48], facet[49]]), is_magics);
+        polygons.add_face(&[first, first + 1, first + 2], color)?;
     }
     Ok(polygons)
 }
@@ -80,11 +74,9 @@ fn color(bits: u16, is_magics: bool) -> Option<Color> {
 fn read_text(text: &str, cx: &mut ReadContext) -> Faulty<Mesh> {
     let mut reader = TextReader::default();
     for (number, line) in text::lines(text) {
-        reader.line(line).map_err(|fault| fault.at(FilePlace::Line(number)))?;
+        reader.line(line).on_line(number)?;
     }
-    if reader.in_facet {
-        return Err(Fault::malformed("it ends in the middle of a facet: it is cut short"));
-    }
+    ensure!(!reader.in_facet, "it ends in the middle of a facet: it is cut short");
     let mesh = reader.polygons.triangulate()?;
     if reader.in_solid && !mesh.measure().closed {
         cx.refuse(Fault::malformed(
@@ -108,28 +100,18 @@ impl TextReader {
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
             if is("vertex") {
-                let mut next = || {
-                    text::number(
-                        words.next().ok_or_else(|| Fault::malformed("a vertex needs three coordinates"))?,
-                    )
-                };
+                let too_few = || Fault::malformed("a vertex needs three coordinates");
+                let mut next = || text::number(words.next().ok_or_else(too_few)?);
                 self.corners.push(self.polygons.vertices.len() as u32);
                 self.polygons.add_vertex([next()?, next()?, next()?], None)?;
                 self.in_facet = true;
             } else if is("endloop") || (is("endfacet") && self.in_facet) {
-                if self.corners.len() < 3 {
-                    return Err(Fault::malformed(format!(
-                        "a facet has only {} vertices",
-                        self.corners.len()
-                    )));
-                }
+                ensure!(self.corners.len() >= 3, "a facet has only {} vertices", self.corners.len());
                 self.polygons.add_face(&self.corners, None)?;
                 self.corners.clear();
                 self.in_facet = false;
             } else if is("facet") {
-                if self.in_facet {
-                    return Err(Fault::malformed("a facet starts before the last one has ended"));
-                }
+                ensure!(!self.in_facet, "a facet starts before the last one has ended");
                 self.in_facet = true;
             } else if is("solid") || is("endsolid") {
                 self.in_solid = is("solid");

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
 
 /// From UTF-8, or from UTF-16 with a byte-order mark. Bytes that are neither become U+FFFD, and the flag says
 /// whether there were any.
@@ -18,10 +18,8 @@ pub fn is_garbled(word: &str) -> bool {
 
 /// A garbled name could not be typed, and two could pass for one.
 pub fn check_name(name: &str) -> Faulty<()> {
-    match is_garbled(name) {
-        true => Err(Fault::malformed(format!("the name {} cannot be read", quoted(name)))),
-        false => Ok(()),
-    }
+    ensure!(!is_garbled(name), "the name {} cannot be read", quoted(name));
+    Ok(())
 }
 
 /// Each line with its number, from 1. A line may end in LF, CRLF or CR.
@@ -41,10 +39,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// nothing else.
 pub fn number(word: &str) -> Faulty<f64> {
     let with_comma = || word.replacen(',', ".", 1).parse().ok();
-    word.parse()
-        .ok()
-        .or_else(with_comma)
-        .ok_or_else(|| Fault::malformed(format!("{} is not a number", quoted(word))))
+    word.parse().ok().or_else(with_comma).ok_or_else(|| malformed!("{} is not a number", quoted(word)))
 }
 
 /// A piece of a file, made fit for a message.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Projection;
 use crate::Bounds;
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
 
 #[derive(Debug)]
 pub(crate) struct GltfSource {
@@ -59,9 +59,7 @@ impl Bytes {
     pub fn part(&self, offset: usize, length: usize) -> Faulty<Self> {
         if offset.checked_add(length).is_none_or(|end| end > self.len()) {
             let held = self.len();
-            return Err(Fault::malformed(format!(
-                "it needs {length} bytes from byte {offset}, of only {held}: the file is cut short"
-            )));
+            bail!("it needs {length} bytes from byte {offset}, of only {held}: the file is cut short");
         }
         let start = self.range.start + offset;
         Ok(Self { all: self.all.clone(), range: start..start + length })

@@ -36,12 +36,8 @@ impl Armature {
         };
         let mut skin = skeleton.skin.clone().unwrap_or_else(|| skin_of_shapes(figure));
         skin.mesh.vertices.iter_mut().for_each(|vertex| *vertex *= scale);
-        Self {
-            placement,
-            rest: scaled(skeleton.rest()),
-            keys: by_joint((0..timeline.keys()).map(local)),
-            skin,
-        }
+        let keys = by_joint((0..timeline.keys()).map(local));
+        Self { placement, rest: scaled(skeleton.rest()), keys, skin }
     }
 }
 

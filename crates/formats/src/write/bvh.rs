@@ -124,14 +124,11 @@ impl<'a> BvhWriter<'a> {
 /// it is stays with its joint, whatever the others turn into.
 fn names(skeleton: &Skeleton) -> Vec<String> {
     let is_unfit = |c: char| c.is_whitespace() || c.is_control() || c == '{' || c == '}';
-    let (mut names, bones) = (UniqueNames::new('_'), skeleton.joints.iter());
-    let keeps =
-        |bone: &Bone| (bone.channels.is_some() || !bone.name.contains(is_unfit)) && names.claim(&bone.name);
-    let keeps = Vec::from_iter(bones.clone().map(keeps));
-    let name = |(bone, keeps): (&Bone, bool)| {
-        if keeps { bone.name.clone() } else { names.unique(&bone.name.replace(is_unfit, "_")) }
+    let wanted = |bone: &Bone| match bone.channels.is_some() || !bone.name.contains(is_unfit) {
+        true => (true, bone.name.clone()),
+        false => (false, bone.name.replace(is_unfit, "_")),
     };
-    bones.zip(keeps).map(name).collect()
+    UniqueNames::new('_').assign(skeleton.joints.iter().map(wanted))
 }
 
 /// For a skeleton that has none of its own.

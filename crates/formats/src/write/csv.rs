@@ -1,13 +1,14 @@
 //! Motion and impacts as CSV. Numbers keep full precision.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use nalgebra::UnitQuaternion;
 
 use super::keep_sign;
-use crate::{Animation, AnimationTrack, ImpactRow, Space, Timeline};
+use crate::{Animation, AnimationTrack, BodySample, ImpactRow, Result, Space, Timeline, write_whole_with};
 
-pub const MOTION_HEADINGS: &str = "frame,time,body,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz";
+const MOTION_HEADINGS: &str = "frame,time,body,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz";
 
 pub fn write_motion(out: &mut dyn Write, animation: &Animation, space: Space) -> io::Result<()> {
     let rotations = |track: &AnimationTrack| {
@@ -24,12 +25,8 @@ pub fn write_motion(out: &mut dyn Write, animation: &Animation, space: Space) ->
     let timeline = &animation.timeline;
     for key in 0..timeline.keys() {
         for (name, track, rotations) in &moving {
-            let state = &track.states[key];
             write!(out, "{},{:?},{name}", timeline.frame(key), timeline.time(key))?;
-            numbers(out, space.point(&state.pose.translation.vector).as_slice())?;
-            numbers(out, rotations[key].coords.as_slice())?;
-            numbers(out, space.point(&state.velocity).as_slice())?;
-            numbers(out, space.direction(&state.spin).map(f64::to_degrees).as_slice())?;
+            sample(out, &track.states[key], &rotations[key], space)?;
             if hides {
                 write!(out, ",{}", u8::from(key >= track.first_key))?;
             }
@@ -39,32 +36,64 @@ pub fn write_motion(out: &mut dyn Write, animation: &Animation, space: Space) ->
     Ok(())
 }
 
-pub fn write_impacts(
-    out: &mut dyn Write,
-    impacts: &[ImpactRow],
-    timeline: &Timeline,
-    space: Space,
-) -> io::Result<()> {
-    writeln!(out, "frame,time,body,other,x,y,z,nx,ny,nz,speed,impulse")?;
-    for impact in impacts {
-        let frame = f64::from(timeline.start_frame) + impact.time * timeline.fps;
-        write!(out, "{frame:?},{:?},{},{}", impact.time, text(&impact.bodies[0]), text(&impact.bodies[1]))?;
-        numbers(out, space.point(&impact.point).as_slice())?;
-        numbers(out, space.direction(&impact.normal).as_slice())?;
-        numbers(out, &[impact.speed * space.units_a_metre(), impact.impulse])?;
-        writeln!(out)?;
-    }
-    Ok(())
+/// Writes one body's motion at any times. Each row is a frame's number, a time and a state.
+pub fn write_track(path: &Path, body: &str, rows: &[(f64, f64, BodySample)]) -> Result<()> {
+    let mut rotations: Vec<_> = rows.iter().map(|row| row.2.pose.rotation).collect();
+    keep_sign(&mut rotations);
+    write_whole_with(path, |out| {
+        writeln!(out, "{MOTION_HEADINGS}")?;
+        for ((frame, time, state), rotation) in rows.iter().zip(&rotations) {
+            write!(out, "{frame},{time:?},{}", text(body))?;
+            sample(out, state, rotation, Space::default())?;
+            writeln!(out)?;
+        }
+        Ok(())
+    })
 }
 
-pub fn numbers(out: &mut dyn Write, values: &[f64]) -> io::Result<()> {
+/// Writes a CSV file with a row for each impact.
+pub fn write_impacts(path: &Path, impacts: &[ImpactRow], timeline: &Timeline, space: Space) -> Result<()> {
+    write_whole_with(path, |out| {
+        writeln!(out, "frame,time,body,other,x,y,z,nx,ny,nz,speed,impulse")?;
+        for impact in impacts {
+            let frame = f64::from(timeline.start_frame) + impact.time * timeline.fps;
+            write!(
+                out,
+                "{frame:?},{:?},{},{}",
+                impact.time,
+                text(&impact.bodies[0]),
+                text(&impact.bodies[1])
+            )?;
+            numbers(out, space.point(&impact.point).as_slice())?;
+            numbers(out, space.direction(&impact.normal).as_slice())?;
+            numbers(out, &[impact.speed * space.units_a_metre(), impact.impulse])?;
+            writeln!(out)?;
+        }
+        Ok(())
+    })
+}
+
+/// `rotation` is in the file's axes already, with the sign that goes on from the row before.
+fn sample(
+    out: &mut dyn Write,
+    state: &BodySample,
+    rotation: &UnitQuaternion<f64>,
+    space: Space,
+) -> io::Result<()> {
+    numbers(out, space.point(&state.pose.translation.vector).as_slice())?;
+    numbers(out, rotation.coords.as_slice())?;
+    numbers(out, space.point(&state.velocity).as_slice())?;
+    numbers(out, space.direction(&state.spin).map(f64::to_degrees).as_slice())
+}
+
+fn numbers(out: &mut dyn Write, values: &[f64]) -> io::Result<()> {
     // Adding zero turns −0 into 0.
     values.iter().try_for_each(|value| write!(out, ",{:?}", value + 0.0))
 }
 
 /// A name that a spreadsheet would run as a formula gets an apostrophe in front. So does one that only looks
 /// as if it had been given one, so that taking it off again is never wrong.
-pub fn text(name: &str) -> String {
+fn text(name: &str) -> String {
     let is_formula = name.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
     let name = if is_formula { format!("'{name}") } else { name.to_owned() };
     let needs_quotes = name.contains([',', ';', '"', '\t', '\r', '\n']) || name.trim() != name;

@@ -3,19 +3,21 @@
 mod armature;
 mod bvh;
 mod csv;
-pub(crate) mod euler;
+mod euler;
 mod gltf;
 mod rig;
-pub(crate) mod track;
+
 mod usd;
 
 use std::path::Path;
 
 use nalgebra::UnitQuaternion;
 
+pub use self::csv::{write_impacts, write_track};
+pub use self::euler::angles_near;
 use self::rig::ExportRig;
 use crate::error::{Fault, Faulty};
-use crate::{Animation, Conversion, ImpactRow, MAX_KEYS, Result, Space, Timeline, Warning, write_whole_with};
+use crate::{Animation, Conversion, MAX_KEYS, Result, Space, Timeline, Warning, write_whole_with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnimationFormat {
@@ -116,11 +118,6 @@ fn write_bvh(
     write_whole_with(path, |out| clip.write(out))?;
     warnings.extend(clip.warning().map(|message| Warning::new(path.display(), message)));
     Ok(())
-}
-
-/// Writes a CSV file with a row for each impact.
-pub fn write_impacts(path: &Path, impacts: &[ImpactRow], timeline: &Timeline, space: Space) -> Result<()> {
-    write_whole_with(path, |out| csv::write_impacts(out, impacts, timeline, space))
 }
 
 /// q and −q are one rotation, but a program that blends components goes the long way round between them.

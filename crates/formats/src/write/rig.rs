@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3};
+use rustc_hash::FxHashMap;
 
 use super::{check_keys, keep_sign};
 use crate::error::{Fault, Faulty};
@@ -16,6 +17,7 @@ use crate::{
 const SAME: f64 = 1e-6;
 
 /// In the output's units and axes.
+#[derive(Default)]
 pub struct ExportRig {
     /// The original's nodes come first, with their own indices.
     pub nodes: Vec<RigNode>,
@@ -57,29 +59,21 @@ pub fn scale_changes(keys: &[Transform]) -> bool {
 
 impl ExportRig {
     pub fn new(animation: &Animation, space: Space) -> Faulty<Self> {
-        let mut rig = Self {
-            nodes: Vec::new(),
-            roots: Vec::new(),
-            holders: Vec::new(),
-            unit_scale: 1.0,
-            original_roots: 0,
-        };
+        let mut rig = Self { unit_scale: 1.0, ..Self::default() };
         if let Some(original) = &animation.original {
             rig.add_original(original, animation, space)?;
         }
         // Bodies that share a mesh share its converted copy too.
-        let mut converted: Vec<(&Arc<Mesh>, Arc<Mesh>)> = Vec::new();
+        let (mut converted, to_file) = (FxHashMap::default(), space.to_file().to_homogeneous());
         let in_figure = |track: usize| animation.figures.iter().any(|figure| figure.tracks.contains(&track));
         let tracks = animation.tracks.iter().enumerate();
         for (_, track) in tracks.filter(|(index, track)| track.binding.is_none() && !in_figure(*index)) {
-            let known = converted
-                .iter()
-                .find(|(mesh, _)| Arc::ptr_eq(mesh, &track.mesh))
-                .map(|(_, copy)| copy.clone());
-            let mesh =
-                known.unwrap_or_else(|| Arc::new(track.mesh.transformed(&space.to_file().to_homogeneous())));
-            converted.push((&track.mesh, mesh.clone()));
-            rig.add_body(track, mesh, space);
+            let mesh = converted.entry(Arc::as_ptr(&track.mesh));
+            rig.add_body(
+                track,
+                mesh.or_insert_with(|| Arc::new(track.mesh.transformed(&to_file))).clone(),
+                space,
+            );
         }
         animation.views.iter().for_each(|view| rig.add_view(view, space));
         rig.nodes.iter_mut().for_each(|node| keep_sign(node.keys.iter_mut().map(|key| &mut key.rotation)));
@@ -93,10 +87,8 @@ impl ExportRig {
 
     fn add_body(&mut self, track: &AnimationTrack, mesh: Arc<Mesh>, space: Space) {
         let convert = |pose: &Isometry3<f64>| {
-            Isometry3::from_parts(
-                space.point(&pose.translation.vector).into(),
-                space.rotation(&pose.rotation),
-            )
+            let position = space.point(&pose.translation.vector);
+            Isometry3::from_parts(position.into(), space.rotation(&pose.rotation))
         };
         self.add_root(RigNode {
             name: track.name.clone(),
@@ -125,10 +117,8 @@ impl ExportRig {
     fn add_original(&mut self, original: &Original, animation: &Animation, space: Space) -> Faulty<()> {
         let (scene, timeline) = (&original.scene, &animation.timeline);
         let moving = scene.nodes.iter().filter(|node| node.keyframes.change() || node.zoom.is_some()).count();
-        check_keys(
-            (moving + animation.tracks.iter().filter(|track| !track.fixed).count())
-                .saturating_mul(timeline.keys()),
-        )?;
+        let bodies = animation.tracks.iter().filter(|track| !track.fixed).count();
+        check_keys((moving + bodies).saturating_mul(timeline.keys()))?;
         let mut names = UniqueNames::new('.');
         for node in &scene.nodes {
             let animated = node.keyframes.change();
@@ -244,12 +234,7 @@ impl ExportRig {
         if keys.clone().all(|key| is_same(&self.world(Some(node), key), &wanted(key))) {
             return Ok(());
         }
-        let flat = || {
-            Fault::unsupported(format!(
-                "\"{}\" cannot move, since a node above it is scaled to nothing",
-                track.name
-            ))
-        };
+        let flat = || cannot_move(&track.name);
         let above: Vec<Matrix3<f64>> =
             keys.clone().map(|key| linear(&self.world(self.nodes[node].parent, key))).collect();
         if !above.iter().all(is_even) {
@@ -278,34 +263,18 @@ impl ExportRig {
         let parent = self.nodes[node].parent.replace(new);
         let siblings = parent.map_or(&mut self.roots, |parent| &mut self.nodes[parent].children);
         siblings.iter_mut().filter(|child| **child == node).for_each(|child| *child = new);
-        self.nodes.push(RigNode {
-            name,
-            parent,
-            children: vec![node],
-            animated: keys.len() > 1,
-            keys,
-            ..RigNode::default()
-        });
+        let (children, animated) = (vec![node], keys.len() > 1);
+        self.nodes.push(RigNode { name, parent, children, animated, keys, ..RigNode::default() });
     }
 
     fn insert_below(&mut self, node: usize, name: String, transform: Transform) {
         let new = self.nodes.len();
         let outer = &mut self.nodes[node];
-        let (children, mesh, lenses) = (
-            std::mem::replace(&mut outer.children, vec![new]),
-            outer.mesh.take(),
-            std::mem::take(&mut outer.lenses),
-        );
+        let children = std::mem::replace(&mut outer.children, vec![new]);
+        let (mesh, lenses) = (outer.mesh.take(), std::mem::take(&mut outer.lenses));
         children.iter().for_each(|&child| self.nodes[child].parent = Some(new));
-        self.nodes.push(RigNode {
-            name,
-            parent: Some(node),
-            children,
-            keys: vec![transform],
-            mesh,
-            lenses,
-            ..RigNode::default()
-        });
+        let (parent, keys) = (Some(node), vec![transform]);
+        self.nodes.push(RigNode { name, parent, children, keys, mesh, lenses, ..RigNode::default() });
         self.holders[node] = new;
     }
 }
@@ -354,4 +323,8 @@ pub fn decompose(matrix: &Matrix4<f64>, signs: &Vector3<f64>) -> Transform {
     let mut transform = Transform::from_matrix(&(matrix * Matrix4::new_nonuniform_scaling(signs)));
     transform.scale.component_mul_assign(signs);
     transform
+}
+
+pub fn cannot_move(name: &str) -> Fault {
+    Fault::unsupported(format!("\"{name}\" cannot move, since a node above it is scaled to nothing"))
 }

@@ -29,8 +29,8 @@ impl Studio {
             return;
         }
         // A field has all keys but those for files. A widget that was reached by Tab has the plain ones.
-        let (is_typing, has_focus) =
-            (context.text_edit_focused(), context.memory(|memory| memory.focused().is_some()));
+        let is_typing = context.text_edit_focused();
+        let has_focus = context.memory(|memory| memory.focused().is_some());
         let is_heard = |command: &UiCommand, keys: egui::Modifiers| match command {
             UiCommand::Save | UiCommand::SaveAs | UiCommand::Open | UiCommand::Export | UiCommand::Quit => {
                 true

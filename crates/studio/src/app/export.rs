@@ -8,9 +8,10 @@ use manyworlds_worlds::Worlds;
 use manyworlds_worlds::export::{self, ExportSource};
 
 use super::Studio;
-use super::files::{Done, lines, name_of};
+use super::files::{Done, lines};
 use crate::Error;
 use crate::browser::SheetOrder;
+use crate::document::project::name_of;
 use crate::document::{ChosenWorld, SavedTake};
 use crate::ui::dialogs::ExportScope;
 
@@ -36,10 +37,10 @@ impl Studio {
                 Ok::<_, Error>((format!("{} clips", clips.len()), warnings))
             };
             let (what, warnings) = match (batch, tally) {
-                (ExportScope::Matches, Some(tally)) => clips(
-                    &tally.measurer.worlds,
-                    order.first(&tally, count).into_iter().map(|it| it.0).collect(),
-                )?,
+                (ExportScope::Matches, Some(tally)) => {
+                    let ids = order.first(&tally, count).into_iter().map(|it| it.0);
+                    clips(&tally.measurer.worlds, ids.collect())?
+                }
                 (ExportScope::Takes, _) => {
                     clips(&together(&takes, shot)?, (0..takes.len() as u64).collect())?
                 }

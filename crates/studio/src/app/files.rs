@@ -9,7 +9,7 @@ use manyworlds_worlds::export;
 use super::{RECOVERY, Studio};
 use crate::Error;
 use crate::command::{FileAction, UiCommand};
-use crate::document::project::{self, Location, Project, Save};
+use crate::document::project::{self, Location, Project, Save, name_of};
 use crate::document::recovery::Backup;
 use crate::document::{Snapshot, references};
 use crate::session::{self, ImportRole, Imported, Session};
@@ -237,10 +237,6 @@ impl Studio {
             self.leave(command);
         }
     }
-}
-
-pub fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub(super) fn lines(warnings: &[Warning]) -> String {

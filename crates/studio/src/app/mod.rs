@@ -178,12 +178,8 @@ impl Studio {
         self.gallery.update(&context);
 
         // A search that began before an edit was built would be stopped by it, so it waits.
-        let solves = |it: &UiCommand| {
-            matches!(
-                it,
-                UiCommand::Solve | UiCommand::SolveAfresh | UiCommand::SolveSeveral | UiCommand::Carry
-            )
-        };
+        use UiCommand::{Carry, Solve, SolveAfresh, SolveSeveral};
+        let solves = |it: &UiCommand| matches!(it, Solve | SolveAfresh | SolveSeveral | Carry);
         while self.commands.first().is_some_and(|it| self.session.is_built() || !solves(it)) {
             let command = self.commands.remove(0);
             self.run(command);
@@ -208,10 +204,8 @@ impl Studio {
         };
         let frame = |x, y| Frame::new().fill(palette.panel).inner_margin(Margin::symmetric(x, y));
         let (width, height) = (ui.available_width(), ui.available_height());
-        Panel::top("bar")
-            .exact_size(42.0)
-            .frame(frame(8, 4))
-            .show(ui, |ui| ui::bar::show(ui, cx, &mut self.settings));
+        let bar = Panel::top("bar").exact_size(42.0).frame(frame(8, 4));
+        bar.show(ui, |ui| ui::bar::show(ui, cx, &mut self.settings));
         let timeline = Panel::bottom("timeline").exact_size(ui::timeline::HEIGHT).frame(frame(10, 7));
         timeline.show(ui, |ui| ui::timeline::show(ui, cx));
         let left = Panel::left("outliner")
@@ -222,19 +216,16 @@ impl Studio {
             Panel::right("details").default_size((0.2 * width).clamp(310.0, 410.0)).size_range(280.0..=720.0);
         right.frame(frame(0, 0)).show(ui, |ui| {
             if cx.session.browser.worlds.is_some() {
-                let worlds = Panel::bottom("worlds")
-                    .resizable(true)
-                    .default_size(0.4 * height)
-                    .size_range(150.0..=0.75 * height.max(200.0));
+                let sizes = 150.0..=0.75 * height.max(200.0);
+                let worlds =
+                    Panel::bottom("worlds").resizable(true).default_size(0.4 * height).size_range(sizes);
                 worlds.frame(frame(10, 8)).show(ui, |ui| {
                     ui.take_available_space();
                     ui::worlds::show(ui, cx);
                 });
             } else {
-                Panel::bottom("no worlds")
-                    .exact_size(76.0)
-                    .frame(frame(10, 8))
-                    .show(ui, |ui| ui::worlds::invite(ui, cx));
+                let invitation = Panel::bottom("no worlds").exact_size(76.0).frame(frame(10, 8));
+                invitation.show(ui, |ui| ui::worlds::invite(ui, cx));
             }
             egui::CentralPanel::no_frame().frame(frame(10, 8)).show(ui, |ui| ui::inspector::show(ui, cx));
         });

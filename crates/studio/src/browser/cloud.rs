@@ -12,7 +12,7 @@ use super::statistic::{Statistic, span};
 use super::tally::MatchTally;
 use crate::Error;
 use crate::palette::{Palette, tint};
-use crate::render::{LineSegment, Rgba};
+use crate::render::{LineSegment, Rgba, WHITE};
 use crate::stage::{Trajectory, path_segments};
 use crate::view::{Screen, distance_to_segment};
 
@@ -68,10 +68,8 @@ impl Cloud {
         let [low, high] = range.unwrap_or([0.0, 1.0]);
         for (path, value) in shown.1.iter_mut().zip(values) {
             path.color = tint(style.palette.ramp((value - low) / (high - low)), 1.0);
-            shown.0[path.segments.clone()]
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|point| point.color = path.color);
+            let points = shown.0[path.segments.clone()].as_flattened_mut();
+            points.iter_mut().for_each(|point| point.color = path.color);
         }
         // The faded paths are the first worlds, match or not, so that they stay put while a region moves.
         let rejected = match earlier.map(|earlier| &earlier.rejected) {
@@ -87,12 +85,8 @@ impl Cloud {
 
     /// Points that hold most of the paths that are shown. A few wild ones would make all the rest small.
     pub fn extent(&self) -> Vec<Point3<f64>> {
-        let ends = self
-            .shown
-            .worlds
-            .iter()
-            .take(200)
-            .filter_map(|path| self.shown.segments.get(path.segments.end.checked_sub(1)?));
+        let Paths { segments, worlds } = &*self.shown;
+        let ends = worlds.iter().take(200).filter_map(|path| segments.get(path.segments.end.checked_sub(1)?));
         let ends: Vec<_> = ends.map(|segment| Point3::from(segment[1].position).cast::<f64>()).collect();
         let spans = [0, 1, 2].map(|axis| {
             span(&ends.iter().map(|end| end[axis]).collect::<Vec<_>>(), 0.05).unwrap_or_default()
@@ -133,7 +127,7 @@ fn gather(
         if segments.len().max(worlds.len()) >= budget {
             break;
         }
-        let (start, color) = (segments.len(), [u8::MAX; 4]);
+        let (start, color) = (segments.len(), WHITE);
         let known =
             earlier.and_then(|paths| Some((paths, paths.worlds.binary_search_by_key(&id, |it| it.id).ok()?)));
         let world = if let Some((paths, place)) = known {
@@ -141,11 +135,9 @@ fn gather(
             paths.worlds[place].world.clone()
         } else {
             let world = tally.measurer.worlds.world(id)?;
-            tally
-                .measurer
-                .bodies
-                .iter()
-                .for_each(|&body| segments.extend(path_segments(&world.path(body), color)));
+            for &body in &tally.measurer.bodies {
+                segments.extend(path_segments(&world.path(body), color));
+            }
             world
         };
         worlds.push(WorldPath { id, world, color, segments: start..segments.len() });

@@ -8,8 +8,8 @@ mod tally;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use manyworlds_shot::Shot;
-use manyworlds_worlds::{Motion, Plan, Progress, Sampler, Worlds};
+use manyworlds_shot::{Goal, Shot};
+use manyworlds_worlds::{Count, Motion, Plan, Progress, Sampler, Worlds};
 
 pub use cloud::{Cloud, Paths, Style};
 pub use statistic::{Brush, Statistic, grouped};
@@ -77,6 +77,7 @@ pub fn background_threads() -> usize {
 
 impl Browser {
     pub fn new(jobs: &JobSystem, worlds: Option<Worlds>) -> Self {
+        let axes = [Statistic::Spin, Statistic::Height];
         Self {
             worlds: worlds.map(Arc::new),
             parent: None,
@@ -85,12 +86,7 @@ impl Browser {
             progress: None,
             brushes: Vec::new(),
             style: Style { color_by: Statistic::Spin, palette: &Palette::DARK, budget: 0 },
-            request: SummaryOptions {
-                tab: Tab::Sheet,
-                order: None,
-                axes: [Statistic::Spin, Statistic::Height],
-                heat: false,
-            },
+            request: SummaryOptions { tab: Tab::Sheet, order: None, axes, heat: false },
             tally: None,
             cloud: None,
             summary: None,
@@ -213,6 +209,12 @@ impl Browser {
         });
     }
 
+    /// How many worlds a want or an avoid leaves, once that is known.
+    pub fn count_of(&self, goal: &Goal) -> Option<Count> {
+        let counts = &self.tally.as_ref()?.counts;
+        counts.iter().find(|it| (it.0, it.1) == (goal.kind, goal.index)).map(|it| it.2)
+    }
+
     pub fn ask_again(&mut self) {
         self.tallied = None;
     }
@@ -246,18 +248,14 @@ impl Browser {
 
         if self.clouded.replace(self.style) != Some(self.style) {
             let (tally, style, earlier) = (tally.clone(), self.style, self.cloud.clone());
-            self.cloud_worker
-                .follow(move |link| Cloud::new(&tally, style, earlier.as_deref()).map(|it| link.send(it)));
+            self.cloud_worker.compute(move || Cloud::new(&tally, style, earlier.as_deref()));
         }
         let asked = (self.request, self.style.palette);
         let is_due = self.progress.is_none()
             || self.summarised_at.is_none_or(|at| at.elapsed() > SUMMARY_INTERVAL && !self.is_pointed_at);
         if self.summarised != Some(asked) && is_due && (settled || self.request.tab != Tab::Sheet) {
             (self.summarised, self.summarised_at) = (Some(asked), Some(Instant::now()));
-            self.summary_worker.follow(move |link| {
-                link.send(MatchSummary::new(&tally, &asked.0, asked.1));
-                Ok(())
-            });
+            self.summary_worker.compute(move || Ok(MatchSummary::new(&tally, &asked.0, asked.1)));
         }
     }
 
@@ -273,12 +271,9 @@ impl Browser {
         };
         self.store_has_changed = false;
         self.reader.start(move |link| {
-            let grown = worlds.refreshed()?.ok_or_else(|| {
-                Error::Refused(
-                    "other worlds have been written in this store's place\nhelp: to see them, open it again"
-                        .into(),
-                )
-            })?;
+            let replaced =
+                "other worlds have been written in this store's place\nhelp: to see them, open it again";
+            let grown = worlds.refreshed()?.ok_or_else(|| Error::Refused(replaced.into()))?;
             if (grown.count(), grown.damage()) != (worlds.count(), worlds.damage()) {
                 link.send(grown);
             }
@@ -300,11 +295,10 @@ impl Browser {
         if let Some(worlds) = self.worlds.clone().filter(|_| self.tallied != asked) {
             self.tallied = asked;
             let brushes = self.brushes.clone();
-            self.counter.follow(move |link| {
+            self.counter.compute(move || {
                 let goals = shot.goals.iter().filter(|goal| goal.enabled).cloned().collect();
                 let worlds = worlds.with_shot(shot).unwrap_or_else(|| Arc::unwrap_or_clone(worlds));
-                link.send(MatchTally::new(Measurer { worlds, bodies, goals, motion }, &brushes));
-                Ok(())
+                Ok(MatchTally::new(Measurer { worlds, bodies, goals, motion }, &brushes))
             });
         }
     }

@@ -30,32 +30,31 @@ impl Statistic {
         Self::EndZ,
     ];
 
-    pub fn label(self) -> &'static str {
+    /// Its label, its unit on screen, and what its best worlds are called if any are best.
+    fn words(self) -> (&'static str, &'static str, Option<&'static str>) {
         match self {
-            Self::Rest => "Time to rest",
-            Self::Impacts => "Impacts",
-            Self::Spin => "Spin",
-            Self::Height => "Height",
-            Self::Usage => "Limits used",
-            Self::Miss => "Miss of the goals",
-            Self::Like => "Unlike this world",
-            Self::EndX => "End X",
-            Self::EndZ => "End Z",
+            Self::Rest => ("Time to rest", " s", Some("Soonest at rest")),
+            Self::Impacts => ("Impacts", "", Some("Most impacts")),
+            Self::Spin => ("Spin", " turns", Some("Most spin")),
+            Self::Height => ("Height", " m", Some("Highest")),
+            Self::Usage => ("Limits used", "%", Some("Most natural")),
+            Self::Miss => ("Miss of the goals", " m", Some("Nearest the goals")),
+            Self::Like => ("Unlike this world", " m", Some("Most like this world")),
+            Self::EndX => ("End X", " m", None),
+            Self::EndZ => ("End Z", " m", None),
         }
     }
 
-    /// What its best worlds are called, if any are best.
+    pub fn label(self) -> &'static str {
+        self.words().0
+    }
+
+    pub fn unit(self) -> &'static str {
+        self.words().1
+    }
+
     pub fn best(self) -> Option<&'static str> {
-        Some(match self {
-            Self::Rest => "Soonest at rest",
-            Self::Impacts => "Most impacts",
-            Self::Spin => "Most spin",
-            Self::Height => "Highest",
-            Self::Usage => "Most natural",
-            Self::Miss => "Nearest the goals",
-            Self::Like => "Most like this world",
-            Self::EndX | Self::EndZ => return None,
-        })
+        self.words().2
     }
 
     /// From the engine's units to the screen's.
@@ -64,16 +63,6 @@ impl Statistic {
             Self::Spin => 1.0 / std::f64::consts::TAU,
             Self::Usage => 100.0,
             _ => 1.0,
-        }
-    }
-
-    pub fn unit(self) -> &'static str {
-        match self {
-            Self::Rest => " s",
-            Self::Impacts => "",
-            Self::Spin => " turns",
-            Self::Usage => "%",
-            _ => " m",
         }
     }
 
@@ -118,16 +107,14 @@ impl Measurer {
 
     /// In the units of the screen, by ascending id. One that cannot be had is NaN.
     pub fn values(&self, among: &Selection, measure: Statistic) -> Vec<f64> {
-        match (self.metric(measure), measure) {
-            (Some(metric), _) => self
-                .worlds
-                .measure(among, &metric, &self.bodies)
-                .iter()
-                .map(|it| it.1 * measure.scale())
-                .collect(),
-            (None, Statistic::EndX) => self.ends(&among.ids()).iter().map(|end| end[0]).collect(),
-            (None, Statistic::EndZ) => self.ends(&among.ids()).iter().map(|end| end[2]).collect(),
-            (None, _) => vec![f64::NAN; among.count() as usize],
+        if let Some(metric) = self.metric(measure) {
+            let values = self.worlds.measure(among, &metric, &self.bodies);
+            return values.iter().map(|it| it.1 * measure.scale()).collect();
+        }
+        match measure {
+            Statistic::EndX => self.ends(&among.ids()).iter().map(|end| end[0]).collect(),
+            Statistic::EndZ => self.ends(&among.ids()).iter().map(|end| end[2]).collect(),
+            _ => vec![f64::NAN; among.count() as usize],
         }
     }
 

@@ -8,7 +8,7 @@ use nalgebra::{Isometry3, Vector3};
 use super::statistic::{Statistic, span};
 use super::tally::MatchTally;
 use crate::palette::{Palette, tint};
-use crate::render::{Drawable, GpuMesh, Shading, Vertex};
+use crate::render::{Drawable, GpuMesh, Shading, Vertex, WHITE};
 
 /// Worlds on the contact sheet.
 const SHEET: usize = 24;
@@ -85,26 +85,20 @@ impl MatchSummary {
     pub fn new(tally: &MatchTally, request: &SummaryOptions, palette: &Palette) -> Self {
         let measurer = &tally.measurer;
         let keys: Vec<_> = measurer.goals.iter().filter(|goal| goal.kind == GoalKind::Key).cloned().collect();
-        let order = request.order.unwrap_or(if keys.is_empty() {
-            SheetOrder::Different
-        } else {
-            SheetOrder::Best(Statistic::Miss)
-        });
+        let usual = if keys.is_empty() { SheetOrder::Different } else { SheetOrder::Best(Statistic::Miss) };
+        let order = request.order.unwrap_or(usual);
         let misses = tally.matches.count() == 0;
-        let keys = keys
-            .iter()
-            .zip(measurer.worlds.find(&keys).counts)
-            .map(|(key, count)| (key.index, count.alone))
-            .collect();
-        let mut summary =
-            Self { order, sheet: Vec::new(), misses, points: Vec::new(), bins: Vec::new(), heat: None, keys };
-        match request.tab {
-            Tab::Sheet => summary.sheet = sheet(tally, order, misses),
-            Tab::Scatter => summary.points = points(tally, request.axes),
-            Tab::Histogram => summary.bins = bins(tally, request.axes[0]),
+        let counts = measurer.worlds.find(&keys).counts;
+        let on = |tab| request.tab == tab;
+        Self {
+            order,
+            misses,
+            sheet: if on(Tab::Sheet) { sheet(tally, order, misses) } else { Vec::new() },
+            points: if on(Tab::Scatter) { points(tally, request.axes) } else { Vec::new() },
+            bins: if on(Tab::Histogram) { bins(tally, request.axes[0]) } else { Vec::new() },
+            heat: request.heat.then(|| heat(tally, palette)).flatten(),
+            keys: keys.iter().zip(counts).map(|(key, count)| (key.index, count.alone)).collect(),
         }
-        summary.heat = request.heat.then(|| heat(tally, palette)).flatten();
-        summary
     }
 }
 
@@ -179,5 +173,5 @@ fn heat(tally: &MatchTally, palette: &Palette) -> Option<Drawable> {
         cells.flat_map(|(i, j)| [(i, j), (i, j + 1), (i + 1, j + 1), (i, j), (i + 1, j + 1), (i + 1, j)]);
     let mesh = Arc::new(GpuMesh { vertices: corners.map(vertex).collect() });
     let pose = Isometry3::translation(corner[0], height, corner[1]);
-    Some(Drawable::new(&mesh, pose, Vector3::repeat(cell), [u8::MAX; 4], Shading::Flat))
+    Some(Drawable::new(&mesh, pose, Vector3::repeat(cell), WHITE, Shading::Flat))
 }

@@ -5,6 +5,8 @@ use manyworlds_worlds::{Count, Selection};
 
 use super::statistic::{Brush, Measurer};
 
+const STALE: &str = "Another engine made these worlds. They are shown as they were stored";
+
 pub struct MatchTally {
     pub measurer: Measurer,
     /// For each want and avoid that is switched on: its kind, its table's index, and its count.
@@ -29,17 +31,11 @@ impl MatchTally {
             let (ids, values) = (kept.ids(), measurer.values(&kept, brush.measure));
             kept.filter(|id| ids.binary_search(&id).is_ok_and(|at| brush.holds(values[at])))
         });
-        let stale = || "Another engine made these worlds. They are shown as they were stored".into();
-        let failed = || format!("{} of these worlds failed, and are left out", measurer.worlds.failed());
-        let caveat = measurer.worlds.damage().or((!measurer.worlds.replays()).then(stale)).or((measurer
-            .worlds
-            .failed()
-            > 0)
-        .then(failed));
+        let caveat = measurer.worlds.damage().or_else(|| match measurer.worlds.failed() {
+            _ if !measurer.worlds.replays() => Some(STALE.into()),
+            0 => None,
+            failed => Some(format!("{failed} of these worlds failed, and are left out")),
+        });
         Self { caveat, total: measurer.worlds.count(), measurer, counts, matches: found.matches, shown }
-    }
-
-    pub fn count(&self, kind: GoalKind, index: usize) -> Option<Count> {
-        self.counts.iter().find(|it| (it.0, it.1) == (kind, index)).map(|it| it.2)
     }
 }

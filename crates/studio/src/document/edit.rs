@@ -113,10 +113,10 @@ fn insert(item: &mut Item, index: usize, table: &InlineTable) {
         *item = ArrayOfTables::new().into();
     }
     match item {
-        Item::ArrayOfTables(tables) => tables.insert(
-            index.min(tables.len()),
-            Table::from_iter(table.iter().map(|(key, value)| (key, bare(value)))),
-        ),
+        Item::ArrayOfTables(tables) => {
+            let entries = table.iter().map(|(key, value)| (key, bare(value)));
+            tables.insert(index.min(tables.len()), Table::from_iter(entries));
+        }
         Item::Value(Value::Array(array)) => {
             // A list that has a line for each entry goes on so.
             let prefix = array.iter().last().and_then(|last| last.decor().prefix()?.as_str());
@@ -126,12 +126,6 @@ fn insert(item: &mut Item, index: usize, table: &InlineTable) {
         }
         _ => {}
     }
-}
-
-fn bare(value: &Value) -> Value {
-    let mut value = value.clone();
-    value.decor_mut().clear();
-    value
 }
 
 /// Rounded to six places, which is a micrometre, so that a drag leaves a number that can be read.
@@ -188,6 +182,11 @@ pub fn as_numbers(value: &Value, count: usize) -> Option<Vec<f64>> {
     }
 }
 
+fn bare(value: &Value) -> Value {
+    let mut value = value.clone();
+    value.decor_mut().clear();
+    value
+}
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -117,6 +117,7 @@ struct UndoStep {
     snapshot: Snapshot,
 }
 
+#[derive(Default)]
 pub struct ShotDocument {
     now: Snapshot,
     /// `now.text`, parsed. It is `None` while the text is not TOML.
@@ -133,15 +134,7 @@ pub struct ShotDocument {
 
 impl ShotDocument {
     pub fn new(now: Snapshot) -> Self {
-        Self {
-            toml: now.text.parse().ok(),
-            saved: now.clone(),
-            now,
-            undone: Vec::new(),
-            done: Vec::new(),
-            forgotten: 0,
-            open: false,
-        }
+        Self { toml: now.text.parse().ok(), saved: now.clone(), now, ..Self::default() }
     }
 
     pub fn now(&self) -> &Snapshot {
@@ -197,6 +190,12 @@ impl ShotDocument {
         let Some(mut toml) = self.toml.clone() else { return };
         edits.into_iter().for_each(|edit| edit.apply(&mut toml));
         self.change(label, |now| now.text = toml.to_string().into());
+    }
+
+    /// Makes edits that begin a new undo step.
+    pub fn commit(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) {
+        self.seal();
+        self.edit(label, edits);
     }
 
     /// Lets changes join the last step again, if it has this label.

@@ -216,9 +216,8 @@ pub fn unpack(source: &Source, from: Option<&Path>, to: &Path) -> Result<(), Err
             Err(_) => {
                 let advice =
                     "save where that path leads to the file, or export the world as a take, which holds it";
-                return Err(Error::Refused(format!(
-                    "the shot names \"{name}\", outside its own folder; {advice}"
-                )));
+                let refusal = format!("the shot names \"{name}\", outside its own folder; {advice}");
+                return Err(Error::Refused(refusal));
             }
         }
     }
@@ -258,20 +257,17 @@ pub fn file_name(take: &str) -> String {
     take.char_indices().map(spell).collect::<String>() + ".worlds"
 }
 
-fn take_name(stem: &str) -> String {
-    let mut pieces = stem.split('%');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |name, piece| {
-        match piece.get(..2).and_then(|code| u8::from_str_radix(code, 16).ok()) {
-            Some(code) => format!("{name}{}{}", char::from(code), &piece[2..]),
-            None => format!("{name}%{piece}"),
-        }
-    })
-}
-
 /// Builds a shot whose text may name files by their whole paths, as one that has no folder yet does.
 pub fn build(source: &Source, folder: Option<&Path>) -> Result<Shot, Diagnostic> {
     Shot::build(source, Some(folder.unwrap_or(Path::new(""))))
+}
+
+fn take_name(stem: &str) -> String {
+    percent_encoding::percent_decode_str(stem).decode_utf8_lossy().into_owned()
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 #[cfg(test)]

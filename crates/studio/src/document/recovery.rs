@@ -36,14 +36,13 @@ pub struct Autosave {
     /// The copy that this work was recovered from. It is kept until there is another.
     superseded: Option<Backup>,
     worker: Worker<()>,
-    jobs: JobSystem,
 }
 
 impl Autosave {
     pub fn new(root: &Path, jobs: &JobSystem) -> Self {
         let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let folder = root.join(format!("{}-{}", since.as_nanos(), std::process::id()));
-        let (worker, jobs) = (jobs.worker(), jobs.clone());
+
         Self {
             folder,
             lock: None,
@@ -51,8 +50,7 @@ impl Autosave {
             written_at: None,
             broken: false,
             superseded: None,
-            worker,
-            jobs,
+            worker: jobs.worker(),
         }
     }
 
@@ -63,11 +61,11 @@ impl Autosave {
         }
         let Some(snapshot) = unsaved else { return self.clear() };
         if let Some(wait) = self.written_at.and_then(|at| INTERVAL.checked_sub(at.elapsed())) {
-            return self.jobs.context.request_repaint_after(wait);
+            return self.worker.jobs.context.request_repaint_after(wait);
         }
         if let Err(error) = self.claim() {
             self.broken = true;
-            return self.jobs.report(Error::Refused(format!("autosave is off: {error}")));
+            return self.worker.jobs.report(Error::Refused(format!("autosave is off: {error}")));
         }
         self.written_at = Some(Instant::now());
         let before = self.written.replace(snapshot.clone()).unwrap_or_default();

@@ -8,6 +8,6 @@ mod renderer;
 
 pub use offscreen::{Offscreen, RenderError};
 pub use picture::{
-    Drawable, GpuMesh, Ground, LinePoint, LineSegment, Lines, Picture, Rgba, Shading, Vertex, segments,
+    Drawable, GpuMesh, Ground, LinePoint, LineSegment, Lines, Picture, Rgba, Shading, Vertex, WHITE, segments,
 };
 pub use renderer::Renderer;

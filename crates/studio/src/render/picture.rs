@@ -10,6 +10,8 @@ use crate::view::{Bounds, Viewpoint};
 /// sRGB, with straight alpha.
 pub type Rgba = [u8; 4];
 
+pub const WHITE: Rgba = [u8::MAX; 4];
+
 /// One image's worth of scene. Equal pictures look the same, so an unchanged one need not be drawn again.
 #[derive(Clone, PartialEq)]
 pub struct Picture {
@@ -22,6 +24,12 @@ pub struct Picture {
     pub solids: Vec<Drawable>,
     /// Drawn in order, after the opaque solids.
     pub lines: Vec<Lines>,
+}
+
+impl Picture {
+    pub fn add_lines(&mut self, segments: &Arc<[LineSegment]>, width: f32, tint: Rgba) {
+        self.lines.push(Lines { segments: segments.clone(), width, tint });
+    }
 }
 
 /// An endless plane, y = 0 of its pose, with a grid.
@@ -54,11 +62,8 @@ impl GpuMesh {
             let colors = mesh.colors.get(triangle).copied().unwrap_or([[u8::MAX; 3]; 3]);
             for ((position, normal), [r, g, b]) in mesh.corners(triangle).into_iter().zip(normals).zip(colors)
             {
-                vertices.push(Vertex {
-                    position: position.cast().into(),
-                    normal: normal.into(),
-                    color: [r, g, b, u8::MAX],
-                });
+                let (position, color) = (position.cast().into(), [r, g, b, u8::MAX]);
+                vertices.push(Vertex { position, normal: normal.into(), color });
             }
         }
         Self { vertices }

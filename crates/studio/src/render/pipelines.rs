@@ -1,6 +1,7 @@
 //! The GPU's fixed state for each kind of thing in a picture.
 
-use eframe::wgpu::{self, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode};
+use eframe::wgpu::{self, CompareFunction, PrimitiveTopology, VertexBufferLayout, vertex_attr_array};
+use wgpu::VertexStepMode::{self, Instance, Vertex};
 
 pub const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth24PlusStencil8;
@@ -8,31 +9,24 @@ pub const SHADOW: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// Every GPU that wgpu runs on can take four samples a pixel.
 pub const SAMPLES: u32 = 4;
 
+/// The attributes are packed, in order.
 const fn buffer(
-    array_stride: u64,
     step_mode: VertexStepMode,
     attributes: &'static [wgpu::VertexAttribute],
 ) -> Option<VertexBufferLayout<'static>> {
-    Some(VertexBufferLayout { array_stride, step_mode, attributes })
+    let last = attributes[attributes.len() - 1];
+    Some(VertexBufferLayout { array_stride: last.offset + last.format.size(), step_mode, attributes })
 }
 
-const CORNERS: Option<VertexBufferLayout> = buffer(
-    28,
-    VertexStepMode::Vertex,
-    &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4],
-);
+const CORNERS: Option<VertexBufferLayout> =
+    buffer(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4]);
 const INSTANCES: Option<VertexBufferLayout> = buffer(
-    48,
-    VertexStepMode::Instance,
-    &wgpu::vertex_attr_array![3 => Float32x3, 4 => Float32x4, 5 => Float32x3, 6 => Unorm8x4, 7 => Uint32],
+    Instance,
+    &vertex_attr_array![3 => Float32x3, 4 => Float32x4, 5 => Float32x3, 6 => Unorm8x4, 7 => Uint32],
 );
-const POINTS: Option<VertexBufferLayout> =
-    buffer(16, VertexStepMode::Vertex, &wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4]);
-const SEGMENTS: Option<VertexBufferLayout> = buffer(
-    32,
-    VertexStepMode::Instance,
-    &wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4, 2 => Float32x3],
-);
+const POINTS: Option<VertexBufferLayout> = buffer(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4]);
+const SEGMENTS: Option<VertexBufferLayout> =
+    buffer(Instance, &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4, 2 => Float32x3, 3 => Unorm8x4]);
 
 pub struct Pipelines {
     pub uniform_layout: wgpu::BindGroupLayout,
@@ -63,15 +57,12 @@ enum DrawMode {
 
 impl DrawMode {
     fn depth_stencil(self) -> wgpu::DepthStencilState {
-        let face = match self {
-            Self::Mask => {
-                wgpu::StencilFaceState { pass_op: wgpu::StencilOperation::Replace, ..Default::default() }
-            }
-            Self::Masked => {
-                wgpu::StencilFaceState { compare: CompareFunction::NotEqual, ..Default::default() }
-            }
-            _ => wgpu::StencilFaceState::IGNORE,
-        };
+        let mut face = wgpu::StencilFaceState::IGNORE;
+        match self {
+            Self::Mask => face.pass_op = wgpu::StencilOperation::Replace,
+            Self::Masked => face.compare = CompareFunction::NotEqual,
+            _ => {}
+        }
         let masks = matches!(self, Self::Mask | Self::Masked);
         let bits = if masks { 0xff } else { 0 };
         wgpu::DepthStencilState {
@@ -103,10 +94,8 @@ impl Pipelines {
             multisampled: false,
         };
         let uniform_layout = bind_group_layout(device, &[uniform]);
-        let shadow_layout = bind_group_layout(
-            device,
-            &[depth, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)],
-        );
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+        let shadow_layout = bind_group_layout(device, &[depth, sampler]);
         let groups = [Some(&uniform_layout), Some(&shadow_layout), Some(&uniform_layout)];
 
         let make = |vertex: &str,

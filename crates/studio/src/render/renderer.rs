@@ -42,14 +42,9 @@ struct Instance {
 
 impl Instance {
     fn new(pose: &Isometry3<f64>, scale: &Vector3<f64>, color: Rgba, shading: u32) -> Self {
-        let (p, q) = (pose.translation.vector, pose.rotation.coords);
-        Self {
-            position: [p.x as f32, p.y as f32, p.z as f32],
-            rotation: [q.x as f32, q.y as f32, q.z as f32, q.w as f32],
-            scale: [scale.x as f32, scale.y as f32, scale.z as f32],
-            color,
-            shading,
-        }
+        let (position, rotation) =
+            (pose.translation.vector.cast().into(), pose.rotation.coords.cast().into());
+        Self { position, rotation, scale: scale.cast().into(), color, shading }
     }
 
     fn of(solid: &Drawable) -> [Self; 1] {
@@ -183,11 +178,13 @@ impl Renderer {
 
     fn uniform<E: Pod>(&self, contents: &[E]) -> wgpu::BindGroup {
         let buffer = upload(&self.device, contents, wgpu::BufferUsages::UNIFORM);
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.pipelines.uniform_layout,
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
-        })
+        self.bind(&self.pipelines.uniform_layout, &[buffer.as_entire_binding()])
+    }
+
+    fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = (0..).zip(resources.iter().cloned()).map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
     fn targets(&self, size: [u32; 2]) -> RenderTargets {
@@ -212,14 +209,9 @@ impl Renderer {
             compare: Some(wgpu::CompareFunction::LessEqual),
             ..Default::default()
         });
-        let shadow_group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.pipelines.shadow_layout,
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&shadow) },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&sampler) },
-            ],
-        });
+        let resources =
+            [wgpu::BindingResource::TextureView(&shadow), wgpu::BindingResource::Sampler(&sampler)];
+        let shadow_group = self.bind(&self.pipelines.shadow_layout, &resources);
         RenderTargets {
             size,
             image: texture(size, COLOR, 1, Usage::TEXTURE_BINDING | Usage::COPY_SRC),
@@ -280,8 +272,8 @@ fn frame(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Uniforms {
     }
 }
 
-fn cleared<V>(value: V, store: wgpu::StoreOp) -> Option<wgpu::Operations<V>> {
-    Some(wgpu::Operations { load: wgpu::LoadOp::Clear(value), store })
+fn cleared<V>(value: V, store: wgpu::StoreOp) -> wgpu::Operations<V> {
+    wgpu::Operations { load: wgpu::LoadOp::Clear(value), store }
 }
 
 fn begin_shadows<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &RenderTargets) -> wgpu::RenderPass<'a> {
@@ -289,7 +281,7 @@ fn begin_shadows<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &RenderTarg
         label: Some("shadows"),
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: &targets.shadow,
-            depth_ops: cleared(1.0, wgpu::StoreOp::Store),
+            depth_ops: Some(cleared(1.0, wgpu::StoreOp::Store)),
             stencil_ops: None,
         }),
         ..Default::default()
@@ -302,16 +294,13 @@ fn begin_scene<'a>(encoder: &'a mut wgpu::CommandEncoder, targets: &RenderTarget
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
             view: &targets.samples,
             resolve_target: Some(&targets.image),
-            ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-                store: wgpu::StoreOp::Discard,
-            },
+            ops: cleared(wgpu::Color::BLACK, wgpu::StoreOp::Discard),
             depth_slice: None,
         })],
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: &targets.depth,
-            depth_ops: cleared(1.0, wgpu::StoreOp::Discard),
-            stencil_ops: cleared(0, wgpu::StoreOp::Discard),
+            depth_ops: Some(cleared(1.0, wgpu::StoreOp::Discard)),
+            stencil_ops: Some(cleared(0, wgpu::StoreOp::Discard)),
         }),
         ..Default::default()
     })

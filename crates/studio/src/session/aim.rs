@@ -14,42 +14,29 @@ use crate::view::Bounds;
 impl Session {
     /// The body that a new goal about hitting names: the selected one, or else any with a size.
     pub fn other_than(&self, subject: usize) -> Option<usize> {
-        let sized = (0..self.stage.props.len()).filter(|&body| self.stage.props[body].bounds.is_some());
-        self.selected_body()
-            .into_iter()
-            .chain(sized)
-            .chain(0..self.stage.props.len())
-            .find(|&body| body != subject)
+        let all = 0..self.stage.props.len();
+        let sized = all.clone().filter(|&body| self.stage.props[body].bounds.is_some());
+        self.selected_body().into_iter().chain(sized).chain(all).find(|&body| body != subject)
     }
 
-    /// Around the selected fixed body, or else around where a body is at a time.
+    /// A region around the selected fixed body, or else around where a body is at a time.
     pub fn region_near(&self, body: usize, time: f64) -> Bounds {
-        let around = |fixed: usize| {
-            let prop = &self.stage.props[fixed];
-            let bounds = Bounds::of(prop.corners(&prop.start))?;
-            // The corners of the box around a bowl are outside the bowl.
-            let is_square = self.shot().bodies[fixed]
-                .visuals
-                .iter()
-                .all(|it| matches!(it.geometry, VisualShape::Box { .. }));
-            let share = if is_square { 1.0 } else { 0.7 };
-            Some(Bounds::around(
-                bounds.centre(),
-                bounds.half_size().component_mul(&Vector3::new(share, 1.0, share)),
-            ))
-        };
-        self.selected_body().filter(|&body| !self.stage.props[body].moves).and_then(around).unwrap_or_else(
-            || {
-                let half = round(
-                    self.stage.props[body]
-                        .bounds
-                        .map_or(0.1, |own| 1.5 * own.radius())
-                        .max(0.04 * self.view.distance),
-                );
-                let centre = self.pose(body, time).translation.vector.map(|it| to_step(it, half / 10.0));
-                Bounds::around(centre.into(), Vector3::repeat(half))
-            },
-        )
+        let fixed = self.selected_body().filter(|&body| !self.stage.props[body].moves);
+        fixed.and_then(|fixed| self.region_around(fixed)).unwrap_or_else(|| {
+            let own = self.stage.props[body].bounds.map_or(0.1, |own| 1.5 * own.radius());
+            let half = round(own.max(0.04 * self.view.distance));
+            let centre = self.position(body, time).map(|it| to_step(it, half / 10.0));
+            Bounds::around(centre, Vector3::repeat(half))
+        })
+    }
+
+    fn region_around(&self, fixed: usize) -> Option<Bounds> {
+        let (prop, visuals) = (&self.stage.props[fixed], &self.shot().bodies[fixed].visuals);
+        let bounds = Bounds::of(prop.corners(&prop.start))?;
+        // The corners of the box around a bowl are outside the bowl.
+        let is_square = visuals.iter().all(|it| matches!(it.geometry, VisualShape::Box { .. }));
+        let share = if is_square { Vector3::repeat(1.0) } else { Vector3::new(0.7, 1.0, 0.7) };
+        Some(Bounds::around(bounds.centre(), bounds.half_size().component_mul(&share)))
     }
 
     pub(super) fn add_goal(&mut self, addition: Addition, body: usize) {
@@ -61,11 +48,8 @@ impl Session {
         let mut goal = table([("body", self.name_in_goals(body))]);
         match addition {
             A::Key => {
-                return self.add_key(
-                    body,
-                    self.playback.time,
-                    self.pose(body, time).translation.vector.map(Some).into(),
-                );
+                let position = self.position(body, time).coords.map(Some).into();
+                return self.add_key(body, self.playback.time, position);
             }
             A::WantVisible => return self.keep_visible(body),
             A::WantBounces => goal.extend([("bounces", self.bounces(body).len() as i64)]),
@@ -81,25 +65,17 @@ impl Session {
             }
             _ => goal.extend([("inside", sphere_value(&bounds.centre(), bounds.half_size().max()))]),
         }
-        self.append(
-            if matches!(addition, A::AvoidBox | A::AvoidSphere | A::AvoidHit) { "avoid" } else { "want" },
-            goal,
-        );
+        let avoids = matches!(addition, A::AvoidBox | A::AvoidSphere | A::AvoidHit);
+        self.append(if avoids { "avoid" } else { "want" }, goal);
     }
 
     /// Keys a body's position, and steers it there. On the first frame, the key is for where it comes to rest.
     pub fn add_key(&mut self, body: usize, time: f64, mut position: [Option<f64>; 3]) {
-        let place = match time > 0.0 {
-            true => self.key_place(body, time),
-            false => self.place_at(body, self.shot().duration, Moment::Rest),
-        };
+        let place = self.goal_place(body, time);
         if place.moment == Moment::Rest {
             position[1] = None;
         }
-        let target = DragTarget { position, ..self.key_target(place.index) };
-        self.document.seal();
-        self.document.edit("add a key", self.key_edits(place, &target));
-        self.selected = Item::Table("key", place.index);
+        let target = self.write_key(place, position);
         if self.begin_steering(place) {
             self.steer(target);
         }
@@ -110,12 +86,16 @@ impl Session {
         let apart = |time: f64| (time - self.playback.time).abs();
         let times = self.bounces(body).iter().map(|bounce| bounce.time).zip(1..);
         let Some((time, number)) = times.min_by(|a, b| apart(a.0).total_cmp(&apart(b.0))) else { return };
-        let (place, at) =
-            (self.place_at(body, time, Moment::Bounce(number)), self.pose(body, time).translation);
-        let target = DragTarget { position: [Some(at.x), None, Some(at.z)], ..self.key_target(place.index) };
-        self.document.seal();
-        self.document.edit("add a key", self.key_edits(place, &target));
+        let at = self.position(body, time);
+        self.write_key(self.place_at(body, time, Moment::Bounce(number)), [Some(at.x), None, Some(at.z)]);
+    }
+
+    /// Gives a key this position, selects it, and returns all that it asks of the pose.
+    fn write_key(&mut self, place: KeyPlace, position: [Option<f64>; 3]) -> DragTarget {
+        let target = DragTarget { position, ..self.key_target(place.index) };
+        self.document.commit("add a key", self.key_edits(place, &target));
         self.selected = Item::Table("key", place.index);
+        target
     }
 
     /// On the playhead's frame. With that at the start, it is the frame on which the body comes to rest now.

@@ -52,8 +52,7 @@ impl Session {
         let name = table.get("name").and_then(Value::as_str).filter(|_| ["body", "ragdoll"].contains(&kind));
         self.selected =
             name.map_or(Item::Table(kind, self.document.count(kind)), |name| Item::Body(name.into()));
-        self.document.seal();
-        self.document.edit(&format!("add a {kind}"), [Edit::Append(kind.into(), table)]);
+        self.document.commit(&format!("add a {kind}"), [Edit::Append(kind.into(), table)]);
     }
 
     pub fn add(&mut self, addition: Addition) {
@@ -102,10 +101,8 @@ impl Session {
         let name = fresh_name(name, |name| self.shot().is_taken(name));
         let mut body = table([("name", name.into()), (key, shape)]);
         if addition == Addition::Die {
-            body.extend([
-                ("color", Value::from("#f4f1ea")),
-                ("rotation", [20, 30, 40].into_iter().collect()),
-            ]);
+            body.insert("color", "#f4f1ea".into());
+            body.insert("rotation", [20, 30, 40].into_iter().collect());
         }
         if addition != Addition::Plane {
             let_fall(&mut body, &self.stage, &Bounds::around(Point3::origin(), Vector3::repeat(size / 2.0)));
@@ -122,29 +119,21 @@ impl Session {
         let start = self.on_frame(self.playback.time.min(0.9 * self.shot().duration));
         let during = ("during", self.window_value([start, self.frames_after(start, 6)]));
         let bodies = ("bodies", Value::from_iter([name]));
+        let (own, strength) = (("body", Value::from(name)), round(weight));
         let (kind, new) = match addition {
-            Addition::Push => (
-                "push",
-                table([("body", name.into()), ("force", numbers(&[round(weight), 0.0, 0.0])), during]),
-            ),
-            Addition::Torque => (
-                "torque",
-                table([
-                    ("body", name.into()),
-                    ("torque", numbers(&[0.0, round(weight * radius), 0.0])),
-                    during,
-                ]),
-            ),
+            Addition::Push => ("push", table([own, ("force", numbers(&[strength, 0.0, 0.0])), during])),
+            Addition::Torque => {
+                let torque = numbers(&[0.0, round(weight * radius), 0.0]);
+                ("torque", table([own, ("torque", torque), during]))
+            }
             Addition::Field => {
                 let center = numbers(&(at - Vector3::x() * round(3.0 * radius)));
-                ("field", table([("center", center), ("strength", number(round(weight))), during]))
+                ("field", table([("center", center), ("strength", number(strength)), during]))
             }
             Addition::Spring => {
                 let anchors = Value::from_iter([numbers(&at), numbers(&above)]);
-                (
-                    "spring",
-                    table([bodies, ("anchors", anchors), ("stiffness", number(round(weight / radius)))]),
-                )
+                let stiffness = number(round(weight / radius));
+                ("spring", table([bodies, ("anchors", anchors), ("stiffness", stiffness)]))
             }
             _ => ("joint", table([("kind", "ball".into()), bodies, ("anchor", numbers(&above))])),
         };
@@ -159,10 +148,6 @@ pub(super) fn camera_table(view: &Viewpoint, aspect: f64) -> InlineTable {
         false => ("fov", number(view.field_of_view.to_degrees())),
     };
     let rotation = numbers(&edit::degrees(&view.pose.rotation));
-    table([
-        ("position", numbers(&view.eye().coords)),
-        ("rotation", rotation),
-        lens,
-        ("aspect", number(aspect)),
-    ])
+    let position = numbers(&view.eye().coords);
+    table([("position", position), ("rotation", rotation), lens, ("aspect", number(aspect))])
 }

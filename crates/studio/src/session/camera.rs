@@ -15,12 +15,8 @@ const NEAR_AXIS: f64 = 30.0;
 
 impl Session {
     pub fn selected_camera(&self) -> Option<&Arc<Camera>> {
-        let name = match &self.selected {
-            Item::Table("camera", index) => {
-                self.document.value(&format!("camera.{index}"), "name")?.as_str()?
-            }
-            _ => return None,
-        };
+        let Item::Table("camera", index) = self.selected else { return None };
+        let name = self.document.value(&format!("camera.{index}"), "name")?.as_str()?;
         self.shot().cameras.iter().find(|camera| camera.name == name)
     }
 
@@ -51,10 +47,9 @@ impl Session {
     pub fn face_the_camera(&mut self, body: usize, side: &Vector3<f64>) {
         let Some(camera) = self.camera() else { return };
         let nearest = side.iamax();
+        let sign = if side[nearest] > 0.0 { '+' } else { '-' };
         let axis = match side[nearest].abs() >= NEAR_AXIS.to_radians().cos() {
-            true => {
-                format!("{}{}", if side[nearest] > 0.0 { '+' } else { '-' }, ["x", "y", "z"][nearest]).into()
-            }
+            true => format!("{sign}{}", ["x", "y", "z"][nearest]).into(),
             false => numbers(&side.map(|it| (it * 1e3).round() / 1e3)),
         };
         let facing = table([("axis", axis), ("toward", camera.name.as_str().into())]);
@@ -88,10 +83,7 @@ impl Session {
     /// goal of it: for the playhead's frame, or on the first frame, for the body at rest.
     fn ask(&mut self, kind: GoalKind, body: usize, key: &str, value: Value) {
         let time = self.playback.time;
-        let place = match time == 0.0 {
-            true => self.place_at(body, self.shot().duration, Moment::Rest),
-            false => self.key_place(body, time),
-        };
+        let place = self.goal_place(body, time);
         let (kind, index) = match self.active_goal(body) {
             Some(goal) => (goal.kind, goal.index),
             None if kind == GoalKind::Key => (kind, place.index),
@@ -113,8 +105,7 @@ impl Session {
         };
         edits.extend(rivals.iter().map(|rival| Edit::remove(&path, rival)));
         edits.push(Edit::set(&path, key, value));
-        self.document.seal();
-        self.document.edit("ask through the camera", edits);
+        self.document.commit("ask through the camera", edits);
         self.selected = Item::Table(kind.word(), index);
         if kind == GoalKind::Key {
             self.pursue(index);

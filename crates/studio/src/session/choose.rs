@@ -13,11 +13,8 @@ impl Session {
     /// Gives up a take's stored motion for what its recipe does in the shot as it is now.
     pub fn simulate_again(&mut self) {
         let choice = self.choice();
-        self.choose(Some(ChosenWorld::new(
-            format!("{}, simulated again", choice.title),
-            choice.recipe,
-            self.shot(),
-        )));
+        let title = format!("{}, simulated again", choice.title);
+        self.choose(Some(ChosenWorld::new(title, choice.recipe, self.shot())));
     }
 
     pub fn choice(&self) -> ChosenWorld {
@@ -80,12 +77,8 @@ impl Session {
         }
         let takes = &self.document.now().takes;
         // A take that could not be read, or that another program has added, has only its file.
-        let is_on_disk = |name: &str| {
-            self.location
-                .file
-                .iter()
-                .any(|file| project::takes_folder(file).join(project::file_name(name)).exists())
-        };
+        let folder = self.location.file.as_deref().map(project::takes_folder);
+        let is_on_disk = |name: &str| folder.iter().any(|it| it.join(project::file_name(name)).exists());
         let is_free =
             |name: &String| !is_on_disk(name) && !takes.iter().any(|it| it.name.eq_ignore_ascii_case(name));
         let name = (1..).map(|number| format!("Take {number}")).find(is_free);

@@ -119,14 +119,11 @@ fn new_look(toml: &DocumentMut, body: &str, file: &str) -> Vec<Edit> {
 
 impl Session {
     pub fn accept(&mut self, imported: &Imported) {
-        self.document.seal();
-        self.document.edit("add a file", imported.edits.clone());
+        self.document.commit("add a file", imported.edits.clone());
         imported.item.iter().for_each(|item| self.selected = item.clone());
         if !imported.warnings.is_empty() {
-            self.news.push(format!(
-                "Added, with warnings. They stay under Shot settings\n{}",
-                imported.warnings.join("\n")
-            ));
+            let warnings = imported.warnings.join("\n");
+            self.news.push(format!("Added, with warnings. They stay under Shot settings\n{warnings}"));
         }
         self.seek(0.0);
     }

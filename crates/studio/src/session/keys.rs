@@ -58,6 +58,15 @@ impl Session {
         }
     }
 
+    /// Where a goal that is asked for at this time goes. On the first frame, it is for the body at rest.
+    pub(super) fn goal_place(&self, body: usize, time: f64) -> KeyPlace {
+        if time > 0.0 {
+            self.key_place(body, time)
+        } else {
+            self.place_at(body, self.shot().duration, Moment::Rest)
+        }
+    }
+
     /// That of the body's key for a moment, or else of a new one.
     pub fn place_at(&self, body: usize, time: f64, moment: Moment) -> KeyPlace {
         let own = self.keys().filter(|key| key.bodies == [body]).map(|key| self.place_of(key));
@@ -138,10 +147,8 @@ impl Session {
             }
         }
         if let Some(rotation) = target.rotation {
-            edits.extend([
-                Edit::set(&table, "rotation", edit::numbers(&edit::degrees(&rotation))),
-                Edit::remove(&table, "up"),
-            ]);
+            edits.push(Edit::set(&table, "rotation", edit::numbers(&edit::degrees(&rotation))));
+            edits.push(Edit::remove(&table, "up"));
         }
         edits.push(Edit::remove(&table, "enabled"));
         edits

@@ -137,7 +137,7 @@ impl Session {
         }
         if let (Tool::Throw | Tool::Sketch, Some(body)) = (tool, self.subject()) {
             if !self.selected_bodies().contains(&body) {
-                self.selected = Item::Body(self.shot().bodies[body].name.clone());
+                self.selected = self.item_of(body);
             }
             self.seek_start_of(body);
         }
@@ -177,11 +177,8 @@ impl Session {
         // A drag of the motion changes only a key, and needs the processor.
         self.director.is_held &= !settled;
         if !self.director.is_held {
-            let input = BrowserInput {
-                shot: self.shot().clone(),
-                bodies: self.watched_bodies(),
-                motion: self.motion().cloned(),
-            };
+            let (shot, motion) = (self.shot().clone(), self.motion().cloned());
+            let input = BrowserInput { shot, bodies: self.watched_bodies(), motion };
             self.browser.request.heat = self.is_on(Switch::Heat);
             self.browser.update(input, settled && !self.builder.is_busy());
         }
@@ -224,12 +221,8 @@ impl Session {
             let mut source = Source { text: text.to_string(), ..self.shot().source.clone() };
             source.files.retain(|name, _| !self.stale.contains(name));
             let (folder, earlier) = (self.location.folder.clone(), self.stage.clone());
-            self.builder.follow(move |link| {
-                link.send(
-                    build(&source, folder.as_deref()).map(|shot| Stage::new(Arc::new(shot), Some(&earlier))),
-                );
-                Ok(())
-            });
+            let staged = move |shot| Stage::new(Arc::new(shot), Some(&earlier));
+            self.builder.compute(move || Ok(build(&source, folder.as_deref()).map(staged)));
             self.built = Some(text);
             self.builder.wait(QUICK_BUILD);
             self.poll_builds();

@@ -9,7 +9,7 @@ use nalgebra::{Isometry3, Point3};
 use super::Session;
 use crate::Error;
 use crate::document::{ChosenWorld, SavedTake};
-use crate::render::{LineSegment, Lines};
+use crate::render::{LineSegment, Lines, WHITE};
 use crate::stage::{Stage, Trajectory, path_segments};
 use crate::worker::{JobSystem, Worker};
 
@@ -59,30 +59,15 @@ impl Playing {
         let standings = goals.iter().map(|goal| {
             let judge = Judge::new(&shot, goal);
             let verdict = judge.verdict_of(&motion);
-            GoalStatus {
-                kind: goal.kind,
-                index: goal.index,
-                met: verdict.met,
-                body: verdict.body,
-                description: judge.describe(&verdict),
-            }
+            let (met, body, description) = (verdict.met, verdict.body, judge.describe(&verdict));
+            GoalStatus { kind: goal.kind, index: goal.index, met, body, description }
         });
         let standings = standings.collect();
         let stage = if is_foreign { Arc::new(Stage::new(shot, Some(stage))) } else { stage.clone() };
-        let paths = stage.path_lines(&motion, &stage.leading(), 2.0, [u8::MAX; 4]);
-        let extent = stage.extent(&motion);
+        let paths = stage.path_lines(&motion, &stage.leading(), 2.0, WHITE);
+        let (extent, usage) = (stage.extent(&motion), motion.usage());
         let events = vec![OnceLock::new(); stage.props.len()];
-        Ok(Self {
-            choice,
-            is_foreign,
-            usage: motion.usage(),
-            paths,
-            extent,
-            events,
-            standings,
-            stage,
-            motion,
-        })
+        Ok(Self { choice, is_foreign, usage, paths, extent, events, standings, stage, motion })
     }
 
     fn events(&self, body: usize) -> &(Vec<Bounce>, Option<f64>) {
@@ -153,8 +138,7 @@ impl Playback {
         if !self.asked.as_ref().is_some_and(|asked| Arc::ptr_eq(&asked.0, stage) && asked.1 == choice) {
             self.asked = Some((stage.clone(), choice.clone()));
             let (stage, earlier) = (stage.clone(), self.playing.clone());
-            self.player
-                .follow(move |link| Playing::new(&stage, choice, earlier.as_deref()).map(|it| link.send(it)));
+            self.player.compute(move || Playing::new(&stage, choice, earlier.as_deref()));
         }
         is_new
     }
@@ -175,10 +159,8 @@ impl Playback {
 impl Session {
     /// It may be a moment behind the document, but its bodies are those of [`Self::scene`].
     pub fn playing(&self) -> Option<&Arc<Playing>> {
-        self.playback
-            .playing
-            .as_ref()
-            .filter(|it| it.is_foreign || it.stage.props.len() == self.stage.props.len())
+        let playing = self.playback.playing.as_ref();
+        playing.filter(|it| it.is_foreign || it.stage.props.len() == self.stage.props.len())
     }
 
     /// What is drawn: the document's shot, unless the world in view is a take of another.
@@ -202,6 +184,15 @@ impl Session {
         self.motion()
             .filter(|_| prop.moves && (time > 0.0 || is_current))
             .map_or(prop.start, |motion| motion.pose(body, time))
+    }
+
+    pub fn position(&self, body: usize, time: f64) -> Point3<f64> {
+        self.pose(body, time).translation.vector.into()
+    }
+
+    /// How the world in view stands to a goal.
+    pub fn status(&self, goal: &Goal) -> Option<&GoalStatus> {
+        self.playing()?.standing(goal.kind, goal.index)
     }
 
     /// Of one of the bodies of [`Self::scene`], at the playhead.
@@ -228,7 +219,7 @@ impl Session {
 
     /// The one of a goal's bodies that meets it in the world in view, or comes closest.
     pub fn body_of(&self, goal: &Goal) -> usize {
-        let standing = self.playing().and_then(|playing| playing.standing(goal.kind, goal.index));
+        let standing = self.status(goal);
         standing.map(|it| it.body).filter(|body| goal.bodies.contains(body)).unwrap_or(goal.bodies[0])
     }
 
@@ -248,10 +239,9 @@ impl Session {
         self.playback.compared = None;
         if let Some(take) = take.cloned() {
             let stage = self.stage.clone();
-            self.playback.comparer.start(move |link| {
-                link.send(Playing::new(&stage, ChosenWorld::of_take(&take, &stage.shot)?, None)?);
-                Ok(())
-            });
+            self.playback
+                .comparer
+                .compute(move || Playing::new(&stage, ChosenWorld::of_take(&take, &stage.shot)?, None));
         }
     }
 
@@ -267,7 +257,7 @@ impl Session {
             let mut segments = Vec::new();
             for number in 0..SPREAD {
                 if let Ok(motion) = Motion::simulate(&shot, &Recipe::sampled(0, number)) {
-                    segments.extend(path_segments(&motion.path(body), [u8::MAX; 4]));
+                    segments.extend(path_segments(&motion.path(body), WHITE));
                 }
                 if link.is_cancelled() {
                     break;

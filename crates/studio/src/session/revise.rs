@@ -1,7 +1,7 @@
 //! Placing, duplicating, deleting and renaming what is selected.
 
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
-use toml_edit::Value;
+use toml_edit::{Array, Value};
 
 use super::author::{fresh_name, round};
 use super::{Item, Session};
@@ -19,10 +19,8 @@ const FORCES: [&str; 3] = ["push", "torque", "spring"];
 
 impl Session {
     pub fn duplicate(&mut self) {
-        let table = self
-            .table_of(&self.selected)
-            .and_then(|path| self.document.get(&path)?.clone().into_value().ok());
-        let Some(Value::InlineTable(mut copy)) = table else { return };
+        let table = self.table_of(&self.selected).and_then(|path| self.document.get(&path).cloned());
+        let Some(Ok(Value::InlineTable(mut copy))) = table.map(|it| it.into_value()) else { return };
         let kind = match self.selected {
             Item::Table(kind, _) => kind,
             _ if self.selected_family().is_some_and(|family| family.ragdoll.is_some()) => "ragdoll",
@@ -43,11 +41,8 @@ impl Session {
         let is_placed = !["animation", "ride", "scatter", "copies"].iter().any(|key| copy.contains_key(key));
         if let Some(&body) = bodies.first().filter(|_| is_placed) {
             let written = copy.get("position").and_then(|it| as_numbers(it, 3)).map(Vector3::from_vec);
-            let own = if kind == "body" {
-                self.stage.props[body].start.translation.vector
-            } else {
-                Vector3::zeros()
-            };
+            let start = self.stage.props[body].start.translation.vector;
+            let own = if kind == "body" { start } else { Vector3::zeros() };
             let aside = Vector3::z() * bounds.map_or(0.0, |it| round(2.6 * it.radius()));
             copy.insert("position", numbers(&(written.unwrap_or(own) + aside)));
         }
@@ -98,10 +93,8 @@ impl Session {
         let (mut near, mut before) = (Vector3::zeros(), None);
         let keyframe = |index: usize| {
             let path = format!("{}.animation.{index}", table?);
-            Some((
-                self.screen_time_of(self.document.value(&path, "time")?)?,
-                self.document.value(&path, "rotation"),
-            ))
+            let then = self.screen_time_of(self.document.value(&path, "time")?)?;
+            Some((then, self.document.value(&path, "rotation")))
         };
         let now = self.clock().screen(time);
         for (then, angles) in (0..).map_while(keyframe) {
@@ -143,28 +136,20 @@ impl Session {
         let Some(path) = self.table_of(&self.selected) else { return };
         let (names, document) = (self.selected_names(), &self.document);
         let is_named = |path: &str, keys| {
-            document
-                .get(path)
-                .is_some_and(|item| names.iter().any(|name| references::names(item, keys, name)))
+            let names_one = |item| names.iter().any(|name| references::names(item, keys, name));
+            document.get(path).is_some_and(names_one)
         };
         // What is left of a list of names, if it has lost any.
         let without = |table: &str, key: &str| {
-            let value = document.value(table, key)?;
-            let all = value.as_array().map_or_else(|| vec![value], |list| list.iter().collect());
+            let all = listed(document.value(table, key)?);
             let is_gone = |it: &Value| {
-                let named = it.as_inline_table().and_then(|it| it.get("bodies")).unwrap_or(it);
-                let named = named.as_array().map_or_else(|| vec![named], |list| list.iter().collect());
+                let named = listed(it.as_inline_table().and_then(|it| it.get("bodies")).unwrap_or(it));
                 named.iter().any(|it| names.iter().any(|name| it.as_str() == Some(name)))
             };
-            let left: Vec<_> = all.iter().copied().filter(|it| !is_gone(it)).collect();
-            (left.len() < all.len()).then(|| match left.is_empty() {
-                true => Edit::remove(table, key),
-                false => Edit::set(
-                    table,
-                    key,
-                    left.into_iter().map(|it| it.clone().decorated("", "")).collect::<Value>(),
-                ),
-            })
+            let left = all.iter().copied().filter(|it| !is_gone(it));
+            let left: Array = left.map(|it| it.clone().decorated("", "")).collect();
+            (left.len() < all.len())
+                .then(|| if left.is_empty() { Edit::remove(table, key) } else { Edit::set(table, key, left) })
         };
         let tables =
             |kind: &'static str| (0..document.count(kind)).rev().map(move |index| format!("{kind}.{index}"));
@@ -185,15 +170,13 @@ impl Session {
                 edits.push(Edit::Remove(table));
             } else {
                 edits.extend(fewer);
-                edits.extend(
-                    ["visible.through", "hidden.through"].iter().filter_map(|key| without(&table, key)),
-                );
+                edits.extend(without(&table, "visible.through"));
+                edits.extend(without(&table, "hidden.through"));
             }
         }
         edits.push(Edit::Remove(path));
         self.director.abandon();
-        self.document.seal();
-        self.document.edit("delete", edits);
+        self.document.commit("delete", edits);
         self.selected = Item::Shot;
     }
 
@@ -234,4 +217,9 @@ impl Session {
             self.selected = Item::Body(new.into());
         }
     }
+}
+
+/// The entries of a list. Any other value is a list of one.
+fn listed(value: &Value) -> Vec<&Value> {
+    value.as_array().map_or_else(|| vec![value], |list| list.iter().collect())
 }

@@ -35,12 +35,9 @@ impl Session {
             Item::Body(name) => {
                 let name = self.family_named(name).map_or(name, |family| &family.name);
                 let paths = |kind| (0..self.document.count(kind)).map(move |index| format!("{kind}.{index}"));
-                (paths("body").chain(paths("ragdoll"))).find(|path| {
-                    self.document
-                        .value(path, "name")
-                        .and_then(Value::as_str)
-                        .is_some_and(|it| same_name(it, name))
-                })
+                let name_of = |path: &str| self.document.value(path, "name").and_then(Value::as_str);
+                let is_it = |path: &String| name_of(path).is_some_and(|it| same_name(it, name));
+                paths("body").chain(paths("ragdoll")).find(is_it)
             }
             Item::Table(kind, index) => {
                 Some(format!("{kind}.{index}")).filter(|path| self.document.get(path).is_some())
@@ -58,6 +55,10 @@ impl Session {
     pub fn selected_family(&self) -> Option<&Family> {
         let Item::Body(name) = &self.selected else { return None };
         self.family_named(name)
+    }
+
+    pub fn item_of(&self, body: usize) -> Item {
+        Item::Body(self.shot().bodies[body].name.clone())
     }
 
     pub fn selected_body(&self) -> Option<usize> {

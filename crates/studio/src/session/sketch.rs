@@ -102,13 +102,10 @@ impl Session {
     pub(super) fn take_throw(&mut self, name: &str, start: &BodyState) {
         self.director.solving = None;
         if self.document.reopen(SKETCH_LABEL) {
-            let velocity = start.velocity.map(|it| (it * 1e4).round() / 1e4);
-            let spin = start.spin.map(|it| (it.to_degrees() * 1e2).round() / 1e2);
+            let velocity = numbers(&start.velocity.map(|it| (it * 1e4).round() / 1e4));
+            let spin = numbers(&start.spin.map(|it| (it.to_degrees() * 1e2).round() / 1e2));
             self.edit_body(SKETCH_LABEL, name, |table| {
-                vec![
-                    Edit::set(table, "velocity", numbers(&velocity)),
-                    Edit::set(table, "spin", numbers(&spin)),
-                ]
+                vec![Edit::set(table, "velocity", velocity), Edit::set(table, "spin", spin)]
             });
             self.director.sketching = Some(Sketching::Solve);
         }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use manyworlds_director::{Ending, SolveOptions, SolveOutcome, SolveProgress, Take, solve};
-use manyworlds_shot::GoalKind;
+use manyworlds_director::{Ending, SolveOptions, SolveOutcome, SolveProgress, Stray, Take, solve};
+use manyworlds_shot::{Goal, GoalKind};
 use manyworlds_worlds::{Recipe, Worlds};
 
 use super::director::{Carried, DirectorEvent, SEARCH, SKETCH_LABEL, SKETCH_SIMULATIONS, SolveMode};
@@ -40,13 +40,10 @@ impl Session {
     pub fn solve(&mut self, search: SolveMode) {
         let (shot, choice) = (self.shot().clone(), self.choice());
         let playing = self.playing().filter(|it| it.choice == choice);
-        let misses = |it: &Playing| {
-            shot.goals
-                .iter()
-                .any(|goal| goal.enabled && !it.standing(goal.kind, goal.index).is_some_and(|it| it.met))
-        };
+        let is_met = |goal: &Goal| self.status(goal).is_some_and(|it| it.met);
+        let misses = shot.goals.iter().any(|goal| goal.enabled && !is_met(goal));
         let near = match &search {
-            SolveMode::Near => playing.filter(|it| choice.recipe != Recipe::as_written() && misses(it)),
+            SolveMode::Near => playing.filter(|_| choice.recipe != Recipe::as_written() && misses),
             SolveMode::Finish => playing,
             SolveMode::Carry(old) => Some(old),
             SolveMode::Afresh | SolveMode::Several | SolveMode::Sketched => None,
@@ -99,6 +96,21 @@ impl Session {
         }
     }
 
+    /// Shows a world that was carried over, beside the one that it came from.
+    fn show_carried(&mut self, old: &Arc<Playing>, recipe: &Recipe, mut strays: Vec<Stray>) {
+        let is_it = |world: &Worlds| {
+            world.shot().motion_key == old.stage.shot.motion_key
+                && world.recipe(0).is_ok_and(|it| it == old.choice.recipe)
+        };
+        let take = self.document.now().takes.iter().find(|take| is_it(&take.world.0));
+        let from = take.map_or(&old.choice.title, |take| &take.name).clone();
+        self.show_solution(&format!("{}, carried", from.trim_end_matches(", carried")), recipe.clone());
+        strays.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+        self.director.carried = Some(Carried { choice: self.choice(), from, strays });
+        self.compare(None);
+        self.playback.compared = Some(old.clone());
+    }
+
     pub(super) fn finish_solving(
         &mut self,
         search: SolveMode,
@@ -108,30 +120,7 @@ impl Session {
         let Some(best) = outcome.solutions.first() else { return };
         match &search {
             SolveMode::Finish => self.show_steered(best.recipe.clone()),
-            SolveMode::Carry(old) => {
-                let is_it = |take: &&crate::document::SavedTake| {
-                    let world = &take.world.0;
-                    world.shot().motion_key == old.stage.shot.motion_key
-                        && world.recipe(0).is_ok_and(|it| it == old.choice.recipe)
-                };
-                let from = self
-                    .document
-                    .now()
-                    .takes
-                    .iter()
-                    .find(is_it)
-                    .map_or(&old.choice.title, |take| &take.name)
-                    .clone();
-                self.show_solution(
-                    &format!("{}, carried", from.trim_end_matches(", carried")),
-                    best.recipe.clone(),
-                );
-                let mut strays = best.strays.clone();
-                strays.sort_by(|a, b| b.distance.total_cmp(&a.distance));
-                self.director.carried = Some(Carried { choice: self.choice(), from, strays });
-                self.compare(None);
-                self.playback.compared = Some(old.clone());
-            }
+            SolveMode::Carry(old) => self.show_carried(old, &best.recipe, best.strays.clone()),
             _ => self.show_solution(if best.met { "Solved" } else { "Closest found" }, best.recipe.clone()),
         }
         if !matches!(search, SolveMode::Finish) {
@@ -140,25 +129,18 @@ impl Session {
         if several.is_some() {
             self.browser.branch(several);
         }
-        let effort =
-            format!("{} simulations, {:.1} s", grouped(outcome.simulations), outcome.elapsed.as_secs_f64());
+        let (simulations, seconds) = (grouped(outcome.simulations), outcome.elapsed.as_secs_f64());
+        let effort = format!("{simulations} simulations, {seconds:.1} s");
         if best.met {
             let name = |body: usize| &self.stage.shot.bodies[body].name;
             let chosen = best.goals.iter().filter(|goal| goal.has_choice).take(4);
             let who: String =
                 chosen.map(|it| format!("\n{} meets “{}”", name(it.verdict.body), it.label)).collect();
-            let is_news = matches!(
-                search,
-                SolveMode::Near | SolveMode::Afresh | SolveMode::Several | SolveMode::Sketched
-            );
+            let is_news = !matches!(search, SolveMode::Finish | SolveMode::Carry(_));
             return self.news.extend(is_news.then(|| format!("Every goal is met ({effort}){who}")));
         }
-        let missed = best
-            .goals
-            .iter()
-            .filter(|goal| !goal.verdict.met)
-            .map(|goal| format!("\n{}: {}", goal.label, goal.description));
-        let missed: String = missed.take(4).collect();
+        let missed = best.goals.iter().filter(|goal| !goal.verdict.met).take(4);
+        let missed: String = missed.map(|goal| format!("\n{}: {}", goal.label, goal.description)).collect();
         if outcome.ending == Ending::Cancelled {
             return self.news.push(format!("Stopped ({effort}). This is the closest world so far{missed}"));
         }

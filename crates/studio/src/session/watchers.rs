@@ -8,7 +8,7 @@ use manyworlds_shot::Source;
 use super::Session;
 use super::author::fresh_name;
 use crate::document::SavedTake;
-use crate::document::project::{self, plain};
+use crate::document::project::{self, name_of, plain};
 use crate::document::watch::{Notify, Watch};
 use crate::worker::{JobSystem, Worker};
 
@@ -58,7 +58,7 @@ impl Session {
 
     /// A change of the text is a step like any other, so undo brings back edits that it replaced.
     fn reload(&mut self, path: &Path) {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = name_of(path);
         if Some(path) != self.location.file.as_deref() {
             let names = self.stage.shot.source.files.keys().filter(|name| self.path_of(name) == path);
             self.stale = names.chain(&self.stale).cloned().collect();
@@ -94,11 +94,8 @@ impl Session {
         self.document.amend_all(|snapshot| {
             snapshot.takes.retain(|it| Some(it) != replaced.as_ref());
             // One that has the name, and was never saved, makes way.
-            snapshot
-                .takes
-                .iter_mut()
-                .filter(|it| is_namesake(it))
-                .for_each(|it| it.name = other_name.clone());
+            let namesakes = snapshot.takes.iter_mut().filter(|it| is_namesake(it));
+            namesakes.for_each(|it| it.name = other_name.clone());
             snapshot.takes.push(take.clone());
         });
         self.news.push(format!("“{}” was written by another program, and is under Takes", take.name));

@@ -8,10 +8,9 @@ use nalgebra::{Isometry3, Point3, Vector3};
 
 use super::shapes::{CUBE, SPHERE};
 use crate::palette::{Palette, tint};
-use crate::render::{Drawable, GpuMesh, LineSegment, Lines, Picture, Shading, Vertex, segments};
+use crate::render::{Drawable, GpuMesh, LineSegment, Picture, Shading, Vertex, WHITE, segments};
 use crate::view::Bounds;
 
-const WHITE: [u8; 4] = [u8::MAX; 4];
 /// Dashes and gaps along one edge of a region to avoid. It is odd, so that each end has a dash.
 const DASHES: usize = 15;
 
@@ -33,11 +32,9 @@ pub struct Marker {
 impl Marker {
     pub fn add_to(&self, picture: &mut Picture, palette: &Palette, selected: bool) {
         let color = if self.wanted { palette.want } else { palette.avoid };
-        picture
-            .solids
-            .push(Drawable { color: tint(color, if selected { 0.11 } else { 0.07 }), ..self.solid.clone() });
-        let width = if selected { 2.5 } else { 1.5 };
-        picture.lines.push(Lines { segments: self.edges.clone(), width, tint: tint(color, 0.95) });
+        let (opacity, width) = if selected { (0.11, 2.5) } else { (0.07, 1.5) };
+        picture.solids.push(Drawable { color: tint(color, opacity), ..self.solid.clone() });
+        picture.add_lines(&self.edges, width, tint(color, 0.95));
     }
 }
 

@@ -153,14 +153,8 @@ impl Stage {
         place: impl Fn(usize) -> (Isometry3<f64>, Paint),
     ) -> Picture {
         let sky = palette.sky.map(|color| tint(color, 1.0));
-        let mut picture = Picture {
-            view,
-            sky,
-            lit: self.bounds,
-            grounds: Vec::new(),
-            solids: Vec::new(),
-            lines: Vec::new(),
-        };
+        let mut picture =
+            Picture { view, sky, lit: self.bounds, grounds: vec![], solids: vec![], lines: vec![] };
         for (body, prop) in self.props.iter().enumerate().filter(|it| self.shot.is_born(it.0, time)) {
             let (pose, paint) = place(body);
             self.add(&mut picture, body, &pose, paint);

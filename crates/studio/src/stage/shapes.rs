@@ -7,7 +7,7 @@ use manyworlds_formats::Color;
 use manyworlds_shot::{Visual, VisualShape};
 use nalgebra::{Isometry3, Point3, Vector3};
 
-use crate::render::{Drawable, GpuMesh, Rgba, Shading};
+use crate::render::{Drawable, GpuMesh, Rgba, Shading, WHITE};
 use crate::view::{Bounds, Ray};
 
 pub static CUBE: LazyLock<Arc<GpuMesh>> =
@@ -54,11 +54,9 @@ impl ShapeMeshes {
                 earlier.and_then(|earlier| earlier.0.get(&key).cloned()).unwrap_or_else(|| {
                     let mesh = visual.geometry.mesh();
                     let mut shaded = GpuMesh::shaded(&mesh);
-                    shaded
-                        .vertices
-                        .iter_mut()
-                        .filter(|_| !has_own_colors)
-                        .for_each(|it| it.color = [u8::MAX; 4]);
+                    if !has_own_colors {
+                        shaded.vertices.iter_mut().for_each(|it| it.color = WHITE);
+                    }
                     (Arc::new(shaded), Bounds::of(mesh.vertices.iter().map(|&it| it.into())).unwrap_or(unit))
                 })
             });

@@ -5,7 +5,7 @@ use nalgebra::{Isometry3, Point3};
 
 use super::{CROWD, Paint, Stage, pose_of};
 use crate::palette::{Palette, tint};
-use crate::render::{LinePoint, LineSegment, Lines, Picture, Rgba};
+use crate::render::{LinePoint, LineSegment, Lines, Picture, Rgba, WHITE};
 use crate::view::Viewpoint;
 
 /// Points of a path, each as x, y, z and time.
@@ -52,22 +52,17 @@ impl Stage {
         let mut points = Vec::new();
         for body in self.moving() {
             points.extend(world.path(body).iter().map(|&[x, y, z, _]| Point3::new(x, y, z).cast::<f64>()));
-            points.extend(
-                [0.0, self.shot.duration]
-                    .iter()
-                    .flat_map(|&time| self.props[body].corners(&world.pose(body, time))),
-            );
+            for time in [0.0, self.shot.duration] {
+                points.extend(self.props[body].corners(&world.pose(body, time)));
+            }
         }
         if points.is_empty() { self.bounds.corners().into() } else { points }
     }
 
     pub fn path_lines(&self, world: &dyn Trajectory, bodies: &[usize], width: f32, tint: Rgba) -> Lines {
         let paths: Vec<_> = bodies.iter().map(|&body| world.path(body)).collect();
-        Lines {
-            segments: paths.iter().flat_map(|path| path_segments(path, [u8::MAX; 4])).collect(),
-            width,
-            tint,
-        }
+        let segments = paths.iter().flat_map(|path| path_segments(path, WHITE)).collect();
+        Lines { segments, width, tint }
     }
 }
 
@@ -79,14 +74,9 @@ pub fn still(
     aspect: f64,
     palette: &Palette,
 ) -> Picture {
-    let view = view.unwrap_or_else(|| {
-        let mut view = Viewpoint::default();
-        view.frame(&stage.extent(world), aspect);
-        view
-    });
-    let mut picture = stage.picture(view, palette, stage.shot.duration, |body| {
-        (world.pose(body, stage.shot.duration), Paint::Own)
-    });
+    let view = view.unwrap_or_else(|| Viewpoint::around(&stage.extent(world), aspect));
+    let end = stage.shot.duration;
+    let mut picture = stage.picture(view, palette, end, |body| (world.pose(body, end), Paint::Own));
     let bodies = stage.leading();
     let opacity = if bodies.len() > CROWD { 0.25 } else { 1.0 };
     picture.lines.push(stage.path_lines(world, &bodies, 1.4, tint(palette.ramp(0.0), opacity)));

@@ -49,15 +49,14 @@ fn menu(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
     let most = ui.ctx().content_rect().height() - 70.0;
     egui::Popup::menu(&button).show(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).show(ui, content)
+        widgets::scrolled(most).show(ui, content)
     });
 }
 
 /// Says whether it was clicked.
 fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
-    ui.button((widgets::icon_slot(if is_checked { icons::CHECK } else { "" }), label))
-        .accessible_name(label)
-        .clicked()
+    let icon = widgets::icon_slot(if is_checked { icons::CHECK } else { "" });
+    ui.button((icon, label)).accessible_name(label).clicked()
 }
 
 fn file_menu(ui: &mut Ui, cx: &mut UiContext, settings: &Settings) {
@@ -95,30 +94,16 @@ pub fn goal_menu(ui: &mut Ui, cx: &mut UiContext) {
 
 fn view_menu(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
     cx.menu_items(ui, [C::FrameSelection, C::FrameAll]);
-    ui.menu_button((widgets::icon_slot(""), "Look from"), |ui| {
-        cx.menu_items(
-            ui,
-            [
-                ViewSide::Front,
-                ViewSide::Back,
-                ViewSide::Right,
-                ViewSide::Left,
-                ViewSide::Top,
-                ViewSide::Bottom,
-            ]
-            .map(C::LookFrom),
-        );
-    });
+    use ViewSide::{Back, Bottom, Front, Left, Right, Top};
+    let sides = [Front, Back, Right, Left, Top, Bottom];
+    ui.menu_button((widgets::icon_slot(""), "Look from"), |ui| cx.menu_items(ui, sides.map(C::LookFrom)));
     cx.menu_items(ui, [Switch::Orthographic, Switch::Camera].map(C::Toggle));
     ui.separator();
     cx.menu_items(ui, [Switch::Paths, Switch::Rejected, Switch::Ghosts, Switch::Heat].map(C::Toggle));
     cx.menu_item(ui, C::AsWritten);
     ui.separator();
-    for (theme, label) in [
-        (ThemePreference::Dark, "Dark"),
-        (ThemePreference::Light, "Light"),
-        (ThemePreference::System, "As the system is"),
-    ] {
+    use ThemePreference::{Dark, Light, System};
+    for (theme, label) in [(Dark, "Dark"), (Light, "Light"), (System, "As the system is")] {
         if checked_item(ui, settings.theme == theme, label) {
             settings.theme = theme;
         }
@@ -154,17 +139,11 @@ fn sample(ui: &mut Ui, cx: &mut UiContext) {
         ui.separator();
         cx.menu_items(ui, [C::Refine, C::SaveWorlds, C::ClearWorlds]);
     });
-    match cx.session.browser.progress {
-        Some(progress) => {
-            if stop(ui, cx, "Stop sampling", Some(progress.tried as f32 / progress.planned.max(1) as f32)) {
-                cx.session.browser.stop();
-            }
-        }
-        None => drop(cx.add(
-            ui,
-            C::Sample,
-            widgets::primary(cx.palette, icons::SAMPLE, "Sample").min_size(vec2(92.0, 26.0)),
-        )),
+    let share = cx.session.browser.progress.map(|it| it.tried as f32 / it.planned.max(1) as f32);
+    if share.is_none() {
+        start(ui, cx, C::Sample);
+    } else if stop(ui, cx, "Stop sampling", share) {
+        cx.session.browser.stop();
     }
 }
 
@@ -173,10 +152,15 @@ fn solve(ui: &mut Ui, cx: &mut UiContext) {
         cx.menu_items(ui, [C::Solve, C::SolveAfresh, C::SolveSeveral])
     });
     if cx.session.director.solving.is_none() {
-        cx.add(ui, C::Solve, widgets::primary(cx.palette, icons::SOLVE, "Solve").min_size(vec2(92.0, 26.0)));
+        start(ui, cx, C::Solve);
     } else if stop(ui, cx, "Stop solving", None) {
         cx.session.director.stop();
     }
+}
+
+fn start(ui: &mut Ui, cx: &mut UiContext, command: C) {
+    let about = command.about();
+    cx.add(ui, command, widgets::primary(cx.palette, about.icon, about.label).min_size(vec2(92.0, 26.0)));
 }
 
 fn stop(ui: &mut Ui, cx: &UiContext, name: &str, share: Option<f32>) -> bool {
@@ -185,10 +169,8 @@ fn stop(ui: &mut Ui, cx: &UiContext, name: &str, share: Option<f32>) -> bool {
         let rect = response.rect.shrink2(vec2(4.0, 0.0));
         widgets::meter(ui, rect.with_min_y(rect.bottom() - 3.0), share, cx.palette.accent);
     }
-    response
-        .accessible_name(name)
-        .on_hover_text(format!("{name}, and keep what has been found  (Escape)"))
-        .clicked()
+    let tip = format!("{name}, and keep what has been found  (Escape)");
+    response.accessible_name(name).on_hover_text(tip).clicked()
 }
 
 fn count(ui: &mut Ui, cx: &UiContext) {

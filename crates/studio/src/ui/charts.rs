@@ -20,10 +20,9 @@ fn plot<'a>(ui: &Ui, cx: &UiContext, across: Statistic, up: Option<Statistic>) -
         };
         vec![hints.formatter(words).label_spacing(1.0..=2.0)]
     };
-    let plot = plot
-        .custom_x_axes(axis(AxisHints::new_x(), Some(across)))
-        .custom_y_axes(axis(AxisHints::new_y(), up));
-    plot.x_grid_spacer(marks).y_grid_spacer(marks).grid_color(cx.palette.line).sense(Sense::click_and_drag())
+    let plot = plot.custom_x_axes(axis(AxisHints::new_x(), Some(across))).x_grid_spacer(marks);
+    let plot = plot.custom_y_axes(axis(AxisHints::new_y(), up)).y_grid_spacer(marks);
+    plot.grid_color(cx.palette.line).sense(Sense::click_and_drag())
 }
 
 /// Three to six round numbers.
@@ -72,10 +71,8 @@ pub fn scatter(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary) {
     });
     brush(ui, cx, &response, &axes);
     if let Some(pointer) = response.response.hover_pos().filter(|_| !response.response.dragged()) {
-        let on_screen = summary
-            .points
-            .iter()
-            .map(|dot| (dot, response.transform.position_from_point(&PlotPoint::from(dot.at))));
+        let place = |at| response.transform.position_from_point(&PlotPoint::from(at));
+        let on_screen = summary.points.iter().map(|dot| (dot, place(dot.at)));
         let near = on_screen.filter(|(dot, at)| dot.shown && at.distance(pointer) < REACH);
         match near.min_by(|a, b| a.1.distance(pointer).total_cmp(&b.1.distance(pointer))) {
             Some((dot, _)) if response.response.clicked() => cx.session.choose_world(dot.id),
@@ -100,10 +97,8 @@ pub fn histogram(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary) {
             let bars = summary.bins.iter().map(|bin| {
                 let [low, high] = bin.range;
                 let count = if shown { bin.shown } else { bin.matches };
-                Bar::new((low + high) / 2.0, count as f64)
-                    .width(0.86 * (high - low))
-                    .fill(color)
-                    .stroke(Stroke::NONE)
+                let bar = Bar::new((low + high) / 2.0, count as f64).width(0.86 * (high - low));
+                bar.fill(color).stroke(Stroke::NONE)
             });
             plot.bar_chart(BarChart::new("", bars.collect()).allow_hover(false));
         }
@@ -116,13 +111,10 @@ pub fn histogram(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary) {
 }
 
 fn footer(ui: &mut Ui, cx: &mut UiContext, advice: &str) {
+    const CLEAR: &str = "Clear the selection";
     if cx.session.browser.brushes.is_empty() {
         widgets::hint(ui, advice);
-    } else if ui
-        .small_button((icons::CLOSE, "Clear the selection"))
-        .accessible_name("Clear the selection")
-        .clicked()
-    {
+    } else if ui.small_button((icons::CLOSE, CLEAR)).accessible_name(CLEAR).clicked() {
         cx.session.browser.brushes.clear();
     }
 }
@@ -145,21 +137,12 @@ fn brush(ui: &Ui, cx: &mut UiContext, plot: &PlotResponse<()>, axes: &[Statistic
         brushes.iter().find(|brush| Some(&brush.measure) == axes.get(axis)).map(|brush| brush.range)
     };
     let (frame, transform) = (*plot.transform.frame(), &plot.transform);
-    let x = range(0).map(|[low, high]| {
-        Rangef::new(transform.position_from_point_x(low), transform.position_from_point_x(high))
-    });
-    let y = range(1).map(|[low, high]| {
-        Rangef::new(transform.position_from_point_y(high), transform.position_from_point_y(low))
-    });
+    let (x_of, y_of) = (|x| transform.position_from_point_x(x), |y| transform.position_from_point_y(y));
+    let x = range(0).map(|[low, high]| Rangef::new(x_of(low), x_of(high)));
+    let y = range(1).map(|[low, high]| Rangef::new(y_of(high), y_of(low)));
     if x.is_some() || y.is_some() {
         let rect = Rect::from_x_y_ranges(x.unwrap_or(frame.x_range()), y.unwrap_or(frame.y_range()));
-        let color = cx.palette.accent;
-        ui.painter_at(frame).rect(
-            rect,
-            2.0,
-            color.gamma_multiply(0.12),
-            Stroke::new(1.0, color),
-            StrokeKind::Inside,
-        );
+        let (fill, edge) = (cx.palette.accent.gamma_multiply(0.12), Stroke::new(1.0, cx.palette.accent));
+        ui.painter_at(frame).rect(rect, 2.0, fill, edge, StrokeKind::Inside);
     }
 }

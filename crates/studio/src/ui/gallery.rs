@@ -31,12 +31,8 @@ pub struct Gallery {
 impl Gallery {
     /// With no GPU, the thumbnails stay blank.
     pub fn new(jobs: &JobSystem, has_gpu: bool) -> Self {
-        Self {
-            textures: HashMap::new(),
-            wanted: Vec::new(),
-            offscreen: has_gpu.then(Arc::default),
-            worker: jobs.worker(),
-        }
+        let offscreen = has_gpu.then(Arc::default);
+        Self { textures: HashMap::new(), wanted: Vec::new(), offscreen, worker: jobs.worker() }
     }
 
     /// `key` must change whenever the picture would.
@@ -54,10 +50,8 @@ impl Gallery {
                 *seen = ui.ctx().cumulative_pass_nr();
                 if let Some(texture) = texture {
                     shape.fill = Color32::WHITE;
-                    shape = shape.with_texture(
-                        texture.id(),
-                        Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0)),
-                    );
+                    let whole = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+                    shape = shape.with_texture(texture.id(), whole);
                 }
             }
             None if ui.is_rect_visible(rect) => self.wanted.push((key, Box::new(make))),
@@ -70,10 +64,8 @@ impl Gallery {
     pub fn update(&mut self, context: &egui::Context) {
         let pass = context.cumulative_pass_nr();
         for (key, image) in self.worker.results() {
-            self.textures.insert(
-                key,
-                (Some(context.load_texture("thumbnail", image, egui::TextureOptions::LINEAR)), pass),
-            );
+            let texture = context.load_texture("thumbnail", image, egui::TextureOptions::LINEAR);
+            self.textures.insert(key, (Some(texture), pass));
             context.request_repaint();
         }
         if self.textures.len() > CAPACITY {

@@ -40,41 +40,41 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
     let is_valid = || unless(session.problem.is_none(), "Mend the error in the shot first");
     let has_subject = || unless(session.subject().is_some(), "Add a body that moves first");
     let has_camera = || unless(!session.shot().cameras.is_empty(), "Add a camera first");
-    use Addition as A;
+    use {Addition as A, UiCommand as C};
     match command {
-        UiCommand::Undo => unless(session.document.undo_label().is_some(), "Nothing to undo"),
-        UiCommand::Redo => unless(session.document.redo_label().is_some(), "Nothing to redo"),
-        UiCommand::Delete | UiCommand::Duplicate => {
+        C::Undo => unless(session.document.undo_label().is_some(), "Nothing to undo"),
+        C::Redo => unless(session.document.redo_label().is_some(), "Nothing to redo"),
+        C::Delete | C::Duplicate => {
             let is_own = session.selected != Item::Shot && session.table_of(&session.selected).is_some();
             unless(is_own, "Select something that the shot itself holds")
         }
-        UiCommand::Add(A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane | A::Camera)
-        | UiCommand::Import
-        | UiCommand::ImportRagdoll => is_valid(),
-        UiCommand::Use(Tool::Place | Tool::Face) | UiCommand::Add(A::WantVisible) => {
+        C::Add(A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane | A::Camera)
+        | C::Import
+        | C::ImportRagdoll => is_valid(),
+        C::Use(Tool::Place | Tool::Face) | C::Add(A::WantVisible) => {
             is_valid().and(has_subject()).and(has_camera())
         }
-        UiCommand::Add(A::KeyBounce) => is_valid().and(unless(
-            session.subject().is_some_and(|body| !session.bounces(body).is_empty()),
-            "Select a body that bounces",
-        )),
-        UiCommand::Carry => {
+        C::Add(A::KeyBounce) => {
+            let bounces = session.subject().is_some_and(|body| !session.bounces(body).is_empty());
+            is_valid().and(unless(bounces, "Select a body that bounces"))
+        }
+        C::Carry => {
             is_valid().and(unless(session.carriable().is_some(), "Play a take from before an edit first"))
         }
-        UiCommand::Use(tool) if !tool.has_gizmo() => is_valid().and(has_subject()),
-        UiCommand::Add(_) | UiCommand::Sample | UiCommand::Refine => is_valid().and(has_subject()),
-        UiCommand::Solve | UiCommand::SolveAfresh | UiCommand::SolveSeveral => is_valid().and(unless(
+        C::Use(tool) if !tool.has_gizmo() => is_valid().and(has_subject()),
+        C::Add(_) | C::Sample | C::Refine => is_valid().and(has_subject()),
+        C::Solve | C::SolveAfresh | C::SolveSeveral => is_valid().and(unless(
             session.shot().goals.iter().any(|goal| goal.enabled),
             "Add a want, an avoid or a key first",
         )),
-        UiCommand::Restart => {
+        C::Restart => {
             is_valid().and(unless(session.playback.time > 0.0, "Scrub to the frame to start from first"))
         }
-        UiCommand::Export | UiCommand::Star => is_valid(),
-        UiCommand::SaveWorlds | UiCommand::ClearWorlds => {
+        C::Export | C::Star => is_valid(),
+        C::SaveWorlds | C::ClearWorlds => {
             unless(session.browser.worlds.is_some(), "Sample some worlds first")
         }
-        UiCommand::Toggle(Switch::Camera) => has_camera(),
+        C::Toggle(Switch::Camera) => has_camera(),
         _ => Ok(()),
     }
 }
@@ -119,13 +119,8 @@ impl UiContext<'_> {
             _ => None,
         };
         let icon = match command {
-            UiCommand::Toggle(_) => {
-                if self.is_on(&command) {
-                    icons::CHECK
-                } else {
-                    ""
-                }
-            }
+            UiCommand::Toggle(_) if self.is_on(&command) => icons::CHECK,
+            UiCommand::Toggle(_) => "",
             _ => about.icon,
         };
         let label = step.map_or(about.label.into(), |step| format!("{} {step}", about.label));

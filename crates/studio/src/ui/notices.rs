@@ -51,40 +51,22 @@ impl Notices {
         }
         let width = (viewport.width() - 40.0).clamp(200.0, 480.0);
         let area = egui::Area::new(egui::Id::unique("notices")).order(egui::Order::Middle).fade_in(false);
-        area.pivot(egui::Align2::CENTER_BOTTOM).fixed_pos(viewport.center_bottom() - vec2(0.0, 44.0)).show(
-            context,
-            |ui| {
-                ui.set_width(width);
-                let (red, blue) = (cx.palette.avoid, cx.palette.accent);
-                if let Some(problem) = cx.session.problem.clone() {
-                    let line =
-                        problem.place.map_or_else(String::new, |place| format!(" (line {})", place.line));
-                    let help = problem.help.map_or_else(String::new, |help| format!("\nhelp: {help}"));
-                    card(
-                        ui,
-                        cx,
-                        (icons::WARNING, red),
-                        &format!("{}{line}{help}", problem.message),
-                        |ui, cx| {
-                            ui.horizontal(|ui| {
-                                cx.add(ui, UiCommand::Undo, egui::Button::new("Undo"));
-                                cx.add(
-                                    ui,
-                                    UiCommand::Toggle(Switch::Text),
-                                    egui::Button::new("Shot as text"),
-                                );
-                                ui.weak("The last valid shot is in view.");
-                            });
-                        },
-                    );
-                }
-                if let Some(file_job) = file_job {
-                    card(ui, cx, (icons::FILE, blue), file_job, |_, _| {});
-                }
-                self.errors.retain(|error| !dismissible(ui, cx, (icons::WARNING, red), error));
-                self.news.take_if(|(news, _)| dismissible(ui, cx, (icons::INFO, blue), news));
-            },
-        );
+        let area =
+            area.pivot(egui::Align2::CENTER_BOTTOM).fixed_pos(viewport.center_bottom() - vec2(0.0, 44.0));
+        area.show(context, |ui| {
+            ui.set_width(width);
+            let (red, blue) = (cx.palette.avoid, cx.palette.accent);
+            if let Some(problem) = cx.session.problem.clone() {
+                let line = problem.place.map_or_else(String::new, |place| format!(" (line {})", place.line));
+                let help = problem.help.map_or_else(String::new, |help| format!("\nhelp: {help}"));
+                card(ui, cx, (icons::WARNING, red), &format!("{}{line}{help}", problem.message), remedies);
+            }
+            if let Some(file_job) = file_job {
+                card(ui, cx, (icons::FILE, blue), file_job, |_, _| {});
+            }
+            self.errors.retain(|error| !dismissible(ui, cx, (icons::WARNING, red), error));
+            self.news.take_if(|(news, _)| dismissible(ui, cx, (icons::INFO, blue), news));
+        });
     }
 }
 
@@ -113,11 +95,8 @@ fn card(
                 ui.set_width(ui.available_width() - 18.0);
                 for (place, line) in text.lines().enumerate() {
                     let line = line.trim().trim_start_matches("help: ").trim_start_matches("--> ");
-                    let line = if place == 0 {
-                        RichText::new(line).font(theme::bold(12.5)).strong()
-                    } else {
-                        line.into()
-                    };
+                    let line = RichText::new(line);
+                    let line = if place == 0 { line.font(theme::bold(12.5)).strong() } else { line };
                     ui.add(Label::new(line).wrap().selectable(true));
                 }
                 more(ui, cx);
@@ -126,4 +105,13 @@ fn card(
         });
     };
     ui.allocate_ui(vec2(ui.available_width(), 0.0), |ui| frame.show(ui, content)).response.rect
+}
+
+/// The ways out of a text that is not a valid shot.
+fn remedies(ui: &mut Ui, cx: &mut UiContext) {
+    ui.horizontal(|ui| {
+        cx.add(ui, UiCommand::Undo, egui::Button::new("Undo"));
+        cx.add(ui, UiCommand::Toggle(Switch::Text), egui::Button::new("Shot as text"));
+        ui.weak("The last valid shot is in view.");
+    });
 }

@@ -106,9 +106,6 @@ pub fn window_icon() -> egui::IconData {
         let color = Color32::WHITE.lerp_to_gamma(Palette::DARK.accent, (off_pip + 0.5).clamp(0.0, 1.0));
         crate::palette::tint(color, (0.5 - outside).clamp(0.0, 1.0))
     };
-    egui::IconData {
-        rgba: (0..SIDE * SIDE).flat_map(pixel).collect(),
-        width: SIDE.into(),
-        height: SIDE.into(),
-    }
+    let rgba = (0..SIDE * SIDE).flat_map(pixel).collect();
+    egui::IconData { rgba, width: SIDE.into(), height: SIDE.into() }
 }

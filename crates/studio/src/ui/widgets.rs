@@ -54,11 +54,8 @@ pub fn row(
         return response;
     }
     if selected || response.contains_pointer() {
-        let fill = if selected {
-            ui.visuals().selection.bg_fill
-        } else {
-            ui.visuals().widgets.inactive.weak_bg_fill
-        };
+        let visuals = ui.visuals();
+        let fill = if selected { visuals.selection.bg_fill } else { visuals.widgets.inactive.weak_bg_fill };
         ui.painter().rect_filled(rect, 5.0, fill);
     }
     let inside = UiBuilder::new().id_salt(response.id).max_rect(rect.shrink2(vec2(5.0, 0.0)));
@@ -68,16 +65,25 @@ pub fn row(
     let left = ui.available_rect_before_wrap();
     for (text, from) in [(icon, 0.0), (label, 22.0)] {
         let room = (left.width() - from).max(0.0);
-        let galley = egui::WidgetText::from(text).into_galley(
-            &ui,
-            Some(egui::TextWrapMode::Truncate),
-            room,
-            egui::TextStyle::Body,
-        );
+        let wrap = Some(egui::TextWrapMode::Truncate);
+        let galley = egui::WidgetText::from(text).into_galley(&ui, wrap, room, egui::TextStyle::Body);
         let at = egui::pos2(left.left() + from, rect.center().y - galley.size().y / 2.0);
         ui.painter().galley(at, galley, ui.visuals().text_color());
     }
     response
+}
+
+/// A part of a painted widget that takes the pointer, and that a screen reader knows by its name.
+pub fn hotspot(ui: &Ui, rect: Rect, id: egui::Id, role: Role, name: &str) -> Response {
+    let sense = if role == Role::Slider { Sense::click_and_drag() } else { Sense::click() };
+    let response = ui.interact(rect, id, sense);
+    response.widget_info(|| WidgetInfo::labeled(role, true, name));
+    response
+}
+
+/// A list that is as tall as its contents, up to a height.
+pub fn scrolled(height: f32) -> egui::ScrollArea {
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height)
 }
 
 /// Advice where a list or a panel is empty.

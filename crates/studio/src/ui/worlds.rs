@@ -44,10 +44,9 @@ fn warn(ui: &mut Ui, palette: &Palette, text: &str) {
 /// What the panel shows before anything has been sampled.
 pub fn invite(ui: &mut Ui, cx: &mut UiContext) {
     widgets::header(ui, "Worlds", |_| {});
-    let text = if cx.session.subject().is_some() {
-        "Press Sample to see thousands of ways that this shot could go."
-    } else {
-        "Add a body that moves, or drop a mesh on the window."
+    let text = match cx.session.subject() {
+        Some(_) => "Press Sample to see thousands of ways that this shot could go.",
+        None => "Add a body that moves, or drop a mesh on the window.",
     };
     widgets::hint(ui, text);
 }

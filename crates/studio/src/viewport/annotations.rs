@@ -42,14 +42,10 @@ pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
         let Some(top) = points.min_by(|a, b| (a.y + 0.01 * a.x).total_cmp(&(b.y + 0.01 * b.x))) else {
             continue;
         };
-        let count = cx.session.browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
+        let count = cx.session.browser.count_of(goal);
         let count = count.map_or_else(String::new, |count| format!("  {}", grouped(count.left)));
-        let text = format!(
-            "{} {}{count}",
-            cx.goal_look(goal.kind).0,
-            goal.name.as_deref().unwrap_or(goal.kind.word())
-        );
-        label(cx, goal, top, text);
+        let (icon, name) = (cx.goal_look(goal.kind).0, goal.name.as_deref().unwrap_or(goal.kind.word()));
+        label(cx, goal, top, format!("{icon} {name}{count}"));
     }
     for goal in stage.shot.goals.iter().filter(|goal| goal.enabled) {
         if let Some(top) =
@@ -60,10 +56,8 @@ pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
     }
     for key in stage.shot.goals.iter().filter(|goal| goal.kind == GoalKind::Key) {
         let (session, place) = (&*cx.session, cx.session.place_of(key));
-        let corners: Vec<_> = stage.props[place.body]
-            .corners(&session.key_pose(key))
-            .filter_map(|it| screen.project(&it))
-            .collect();
+        let corners = stage.props[place.body].corners(&session.key_pose(key));
+        let corners: Vec<_> = corners.filter_map(|it| screen.project(&it)).collect();
         let when = match (place.moment, key.when) {
             (Moment::Bounce(number), _) => format!("bounce {number}"),
             (Moment::Rest, When::At(time)) => format!("rest, {}", session.frame_number(time)),
@@ -100,13 +94,8 @@ fn tag(painter: &Painter, cx: &UiContext, at: Pos2, text: &str, color: Color32, 
     while taken.iter().any(|other| other.intersects(rect)) {
         rect = rect.translate(vec2(0.0, -7.0));
     }
-    painter.rect(
-        rect,
-        5.0,
-        cx.palette.panel.gamma_multiply(0.9),
-        Stroke::new(1.0, color.gamma_multiply(0.6)),
-        StrokeKind::Inside,
-    );
+    let (fill, edge) = (cx.palette.panel.gamma_multiply(0.9), Stroke::new(1.0, color.gamma_multiply(0.6)));
+    painter.rect(rect, 5.0, fill, edge, StrokeKind::Inside);
     painter.galley(rect.center() - galley.size() / 2.0, galley, color);
     rect
 }
@@ -115,8 +104,7 @@ fn tag(painter: &Painter, cx: &UiContext, at: Pos2, text: &str, color: Color32, 
 fn gap(painter: &Painter, cx: &UiContext, screen: &Screen, key: &Goal) -> Option<String> {
     let session = &*cx.session;
     let is_dragged = session.director.dragged_key() == Some(key.index);
-    let is_met = session.playing()?.standing(key.kind, key.index)?.met
-        || (is_dragged && session.director.gap.is_some_and(|gap| gap.met));
+    let is_met = session.status(key)?.met || (is_dragged && session.director.gap.is_some_and(|gap| gap.met));
     if !key.enabled || is_met || !(is_dragged || session.selected == Item::of(key)) {
         return None;
     }
@@ -128,23 +116,16 @@ fn gap(painter: &Painter, cx: &UiContext, screen: &Screen, key: &Goal) -> Option
     let stroke = Stroke::new(1.5, cx.palette.avoid);
     painter.extend(Shape::dashed_line(&[ends[0]?, ends[1]?], stroke, 5.0, 3.0));
     painter.circle_stroke(ends[1]?, 3.0, stroke);
-    let (distance, angle) = (
-        (target.translation.vector - actual.translation.vector).norm(),
-        target.rotation.angle_to(&actual.rotation),
-    );
+    let distance = (target.translation.vector - actual.translation.vector).norm();
+    let angle = target.rotation.angle_to(&actual.rotation);
     // It is in its place, and misses something that has no ghost.
     if distance < 1e-3 && angle < 0.017 {
         return Some("  missed".into());
     }
-    let amount = if distance > 1e-3 || angle < 0.017 {
-        length(distance)
-    } else {
-        format!("{:.0}°", angle.to_degrees())
-    };
-    Some(format!(
-        "  {amount} off{}",
-        if is_dragged && session.director.searching { ", searching…" } else { "" }
-    ))
+    let is_moved = distance > 1e-3 || angle < 0.017;
+    let amount = if is_moved { length(distance) } else { format!("{:.0}°", angle.to_degrees()) };
+    let searching = if is_dragged && session.director.searching { ", searching…" } else { "" };
+    Some(format!("  {amount} off{searching}"))
 }
 
 /// Joints, with their axes, and the pushes that are acting.
@@ -152,10 +133,8 @@ fn rigging(painter: &Painter, cx: &UiContext, screen: &Screen) {
     let (session, time) = (&*cx.session, cx.session.playback.time);
     let blueprint = session.shot().scene.blueprint();
     let reach = |at: Point3<f64>, direction: Vector3<f64>, points: f64| {
-        Some([
-            screen.project(&at)?,
-            screen.project(&(at + direction.try_normalize(0.0)? * points * screen.metres_a_point(&at)))?,
-        ])
+        let tip = at + direction.try_normalize(0.0)? * points * screen.metres_a_point(&at);
+        Some([screen.project(&at)?, screen.project(&tip)?])
     };
     let selected =
         if let Item::Table("joint", index) = session.selected { session.own_joint(index) } else { None };
@@ -171,16 +150,12 @@ fn rigging(painter: &Painter, cx: &UiContext, screen: &Screen) {
             Some([own, _]) => (pose * own, Vector3::zeros(), Vector3::x()),
             None => (pose * start.inverse(), joint.anchor, joint.axis),
         };
-        let is_selected = selected.is_some_and(|it| std::ptr::eq(it, joint));
-        let stroke = Stroke::new(
-            1.5,
-            if is_selected { cx.palette.outline } else { cx.palette.compared.gamma_multiply(0.8) },
-        );
-        let Some([at, tip]) =
-            reach(moved * Point3::from(anchor), moved * axis, if is_selected { 40.0 } else { 9.0 })
-        else {
-            continue;
+        let (color, length) = match selected.is_some_and(|it| std::ptr::eq(it, joint)) {
+            true => (cx.palette.outline, 40.0),
+            false => (cx.palette.compared.gamma_multiply(0.8), 9.0),
         };
+        let stroke = Stroke::new(1.5, color);
+        let Some([at, tip]) = reach(moved * Point3::from(anchor), moved * axis, length) else { continue };
         // The ends of a rope, or of a joint that is free to travel, stand apart.
         let base = joint.base.map(|base| session.pose(base, time)).unwrap_or_default();
         let far = joint.frames.and_then(|[_, frame]| screen.project(&(base * frame * Point3::origin())));
@@ -197,11 +172,8 @@ fn rigging(painter: &Painter, cx: &UiContext, screen: &Screen) {
             ForceKind::Torque { torque, local, .. } => (torque, None, local),
             ForceKind::Spring(_) | ForceKind::Field(_) => continue,
         };
-        if let Some(ends) = reach(
-            pose * Point3::from(point.unwrap_or_default()),
-            if local { pose * direction } else { direction },
-            52.0,
-        ) {
+        let direction = if local { pose * direction } else { direction };
+        if let Some(ends) = reach(pose * Point3::from(point.unwrap_or_default()), direction, 52.0) {
             arrow(painter, ends, Stroke::new(2.0, cx.palette.compared));
         }
     }

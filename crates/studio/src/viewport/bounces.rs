@@ -19,7 +19,7 @@ fn marks(session: &Session, screen: &Screen) -> Vec<(Pos2, KeyPlace)> {
     let (prop, pose) = (&session.stage.props[body], session.pose(body, session.playback.time));
     let is_off_the_body = |at: &Pos2| prop.near(&pose, &screen.ray(*at), 0.0).is_none();
     for (number, bounce) in session.marked_bounces(body) {
-        let at = screen.project(&session.pose(body, bounce.time).translation.vector.into());
+        let at = screen.project(&session.position(body, bounce.time));
         let is_clear = |at: &Pos2| marks.iter().all(|mark| mark.0.distance(*at) > 2.0 * widgets::BADGE);
         if let Some(at) = at.map(|at| at - vec2(0.0, STALK)).filter(is_clear).filter(is_off_the_body) {
             marks.push((at, session.place_at(body, bounce.time, Moment::Bounce(number))));
@@ -38,8 +38,8 @@ pub fn paint(painter: &Painter, cx: &UiContext, screen: &Screen) {
     for (at, place) in marks(cx.session, screen) {
         let Moment::Bounce(number) = place.moment else { continue };
         let is_lit = pointer.is_some_and(|pointer| pointer.distance(at) <= widgets::BADGE + 1.0);
-        let color =
-            if place.index < cx.session.document.count("key") { cx.palette.key } else { cx.palette.text };
+        let is_keyed = place.index < cx.session.document.count("key");
+        let color = if is_keyed { cx.palette.key } else { cx.palette.text };
         painter.vline(at.x, at.y..=at.y + STALK, (1.0, color.gamma_multiply(0.6)));
         widgets::badge(painter, cx.palette, at, &number.to_string(), color, is_lit);
     }

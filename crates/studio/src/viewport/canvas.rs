@@ -1,101 +1,49 @@
 //! Puts a [`Picture`] in the window.
 //!
-//! egui's own pass has no depth buffer, so the picture is drawn to a texture first, and copied from there. That
+//! egui's own pass has no depth buffer, so the picture is drawn to a texture, which egui shows as an image. That
 //! also lets a frame in which only widgets changed skip the scene.
 
-use eframe::egui::{self, Rect};
-use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
-use eframe::wgpu;
+use eframe::egui::emath::GuiRounding;
+use eframe::egui::{Color32, Painter, Pos2, Rect, TextureId, pos2};
+use eframe::egui_wgpu::RenderState;
+use eframe::wgpu::FilterMode;
 
 use crate::render::{Picture, Renderer};
 
-struct Canvas {
+pub struct Canvas {
+    gpu: RenderState,
     renderer: Renderer,
-    copy: wgpu::RenderPipeline,
-    drawn: Option<(Picture, [u32; 2], wgpu::BindGroup)>,
+    /// The last picture, its size in pixels, and the texture that holds it.
+    drawn: Option<(Picture, [u32; 2], TextureId)>,
 }
 
-/// Call once, before [`paint`].
-pub fn install(state: &RenderState) {
-    let module = state.device.create_shader_module(wgpu::include_wgsl!("copy.wgsl"));
-    let fragment = if state.target_format.is_srgb() { "to_linear" } else { "as_it_is" };
-    let copy = state.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("copy"),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module: &module,
-            entry_point: None,
-            buffers: &[],
-            compilation_options: Default::default(),
-        },
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module: &module,
-            entry_point: Some(fragment),
-            targets: &[Some(state.target_format.into())],
-            compilation_options: Default::default(),
-        }),
-        multiview_mask: None,
-        cache: None,
-    });
-    state.renderer.write().callback_resources.insert(Canvas {
-        renderer: Renderer::new(&state.device),
-        copy,
-        drawn: None,
-    });
-}
-
-pub fn paint(painter: &egui::Painter, rect: Rect, picture: Picture) {
-    painter.add(Callback::new_paint_callback(rect, PaintCallback { rect, picture }));
-}
-
-struct PaintCallback {
-    rect: Rect,
-    picture: Picture,
-}
-
-impl CallbackTrait for PaintCallback {
-    fn prepare(
-        &self,
-        device: &wgpu::Device,
-        _: &wgpu::Queue,
-        screen: &ScreenDescriptor,
-        encoder: &mut wgpu::CommandEncoder,
-        resources: &mut CallbackResources,
-    ) -> Vec<wgpu::CommandBuffer> {
-        let pixels = self.rect * screen.pixels_per_point;
-        let size =
-            [pixels.x_range(), pixels.y_range()].map(|range| (range.max.round() - range.min.round()) as u32);
-        let is_stale = |canvas: &&mut Canvas| {
-            !canvas.drawn.as_ref().is_some_and(|it| it.1 == size && it.0 == self.picture)
-        };
-        if let Some(canvas) = resources.get_mut::<Canvas>().filter(is_stale) {
-            let texture = canvas.renderer.draw(encoder, &self.picture, size, screen.pixels_per_point);
-            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &canvas.copy.get_bind_group_layout(0),
-                entries: &[wgpu::BindGroupEntry {
-                    binding: 0,
-                    resource: wgpu::BindingResource::TextureView(&texture),
-                }],
-            });
-            canvas.drawn = Some((self.picture.clone(), size, group));
-        }
-        Vec::new()
+impl Canvas {
+    pub fn new(gpu: &RenderState) -> Self {
+        Self { gpu: gpu.clone(), renderer: Renderer::new(&gpu.device), drawn: None }
     }
 
-    fn paint(
-        &self,
-        _: egui::PaintCallbackInfo,
-        pass: &mut wgpu::RenderPass<'static>,
-        resources: &CallbackResources,
-    ) {
-        if let Some(Canvas { copy, drawn: Some((_, _, group)), .. }) = resources.get() {
-            pass.set_pipeline(copy);
-            pass.set_bind_group(0, group, &[]);
-            pass.draw(0..3, 0..1);
+    pub fn paint(&mut self, painter: &Painter, rect: Rect, picture: Picture) {
+        let scale = painter.pixels_per_point();
+        let rect = rect.round_to_pixels(scale);
+        let size = [rect.width(), rect.height()].map(|side| (side * scale).round() as u32);
+        let texture = match &self.drawn {
+            Some((last, last_size, texture)) if *last_size == size && *last == picture => *texture,
+            _ => self.draw(picture, size, scale),
+        };
+        painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+    }
+
+    fn draw(&mut self, picture: Picture, size: [u32; 2], scale: f32) -> TextureId {
+        let RenderState { device, queue, renderer: egui, .. } = &self.gpu;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let view = self.renderer.draw(&mut encoder, &picture, size, scale);
+        queue.submit([encoder.finish()]);
+        let mut egui = egui.write();
+        if let Some((.., old)) = &self.drawn {
+            egui.free_texture(old);
         }
+        let texture = egui.register_native_texture(device, &view, FilterMode::Nearest);
+        self.drawn = Some((picture, size, texture));
+        texture
     }
 }

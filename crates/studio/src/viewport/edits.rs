@@ -7,16 +7,13 @@ use toml_edit::{InlineTable, Value};
 use super::gizmo::GizmoDelta;
 use crate::document::edit::{self, Edit, as_number, as_numbers, number, numbers};
 use crate::session::{Item, Session};
-use crate::view::Bounds;
 
 /// The pose that a table's own `position` and `rotation` give.
 pub fn written_pose(session: &Session, table: &str) -> Isometry3<f64> {
     let position = session.document.value(table, "position").and_then(|it| as_numbers(it, 3));
     let rotation = session.document.value(table, "rotation").and_then(edit::as_rotation);
-    Isometry3::from_parts(
-        position.map(Vector3::from_vec).unwrap_or_default().into(),
-        rotation.unwrap_or_default(),
-    )
+    let position = position.map(Vector3::from_vec).unwrap_or_default();
+    Isometry3::from_parts(position.into(), rotation.unwrap_or_default())
 }
 
 /// The `position` and `rotation` of a table, which are those of a changed pose between two that stay.
@@ -30,10 +27,8 @@ pub fn offset(table: &str, [before, pose, after]: &[Isometry3<f64>; 3], change: 
     let new = before * pose * after;
     let turned = Edit::set(table, "rotation", numbers(&edit::degrees(&new.rotation)));
     let is_turned = new.rotation.angle() > 1e-9 || matches!(change, GizmoDelta::Turn(_));
-    [Edit::set(table, "position", numbers(&new.translation.vector))]
-        .into_iter()
-        .chain(is_turned.then_some(turned))
-        .collect()
+    let moved = Edit::set(table, "position", numbers(&new.translation.vector));
+    if is_turned { vec![moved, turned] } else { vec![moved] }
 }
 
 pub fn place(session: &mut Session, item: &Item, pose: &Isometry3<f64>, change: GizmoDelta) {
@@ -93,36 +88,23 @@ pub fn changed_region(session: &Session, path: &str, region: &Region, change: Gi
         GizmoDelta::Turn(_) => return Vec::new(),
     };
     let even = pulled(factors.as_slice());
+    let set = |key, value: &Vector3<f64>| Edit::set(path, key, numbers(value));
     match region {
         Region::Box { min, max } => {
-            let bounds =
-                Bounds::around(((min + max) / 2.0 + shift).into(), (max - min).component_mul(&factors) / 2.0);
-            vec![
-                Edit::set(path, "min", numbers(&bounds.min.coords)),
-                Edit::set(path, "max", numbers(&bounds.max.coords)),
-            ]
+            let (centre, half) = ((min + max) / 2.0 + shift, (max - min).component_mul(&factors) / 2.0);
+            vec![set("min", &(centre - half)), set("max", &(centre + half))]
         }
         Region::Sphere { center, radius } => {
-            vec![
-                Edit::set(path, "center", numbers(&(center + shift))),
-                Edit::set(path, "radius", number(radius * even)),
-            ]
+            vec![set("center", &(center + shift)), Edit::set(path, "radius", number(radius * even))]
         }
         // A drawn rectangle is moved with the camera that it was drawn from. One of the shot's cameras stays.
         Region::Frustum { camera, rect: [left, top, right, bottom] } => {
-            let side = |from: f64, to: f64, sign: f64| (from + to + sign * (to - from) * even) / 2.0;
-            let rect = [
-                side(*left, *right, -1.0),
-                side(*top, *bottom, -1.0),
-                side(*left, *right, 1.0),
-                side(*top, *bottom, 1.0),
-            ];
-            let position = session
-                .document
-                .value(path, "camera.position")
-                .map(|_| camera.pose(0.0).translation.vector + shift);
-            let moved = position.map(|it| Edit::set(path, "camera.position", numbers(&it)));
-            moved.into_iter().chain([Edit::set(path, "rect", numbers(&rect))]).collect()
+            let side = |from: &f64, to: &f64, sign: f64| (from + to + sign * (to - from) * even) / 2.0;
+            let rect = [-1.0, 1.0].map(|sign| [side(left, right, sign), side(top, bottom, sign)]);
+            let has_own = session.document.value(path, "camera.position").is_some();
+            let moved =
+                has_own.then(|| set("camera.position", &(camera.pose(0.0).translation.vector + shift)));
+            moved.into_iter().chain([Edit::set(path, "rect", numbers(rect.as_flattened()))]).collect()
         }
     }
 }

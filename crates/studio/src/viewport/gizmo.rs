@@ -73,11 +73,9 @@ impl Gizmo {
             return Some(Handle::Free);
         }
         let distance = |axis| {
-            let nearest = self
-                .line(screen, axis)?
-                .windows(2)
-                .map(|it| distance_to_segment(pointer, [it[0], it[1]]))
-                .reduce(f32::min)?;
+            let line = self.line(screen, axis)?;
+            let nearest =
+                line.array_windows().map(|&it| distance_to_segment(pointer, it)).reduce(f32::min)?;
             (nearest < REACH).then_some((axis, nearest))
         };
         (0..3).filter_map(distance).min_by(|a, b| a.1.total_cmp(&b.1)).map(|it| Handle::Axis(it.0))
@@ -88,11 +86,8 @@ impl Gizmo {
         for (axis, color) in AXES.into_iter().enumerate() {
             let Some(line) = self.line(screen, axis) else { continue };
             let is_lit = lit == Some(Handle::Axis(axis));
-            let stroke = if is_lit {
-                Stroke::new(3.5, color.lerp_to_gamma(Color32::WHITE, 0.35))
-            } else {
-                Stroke::new(2.2, color)
-            };
+            let bright = Stroke::new(3.5, color.lerp_to_gamma(Color32::WHITE, 0.35));
+            let stroke = if is_lit { bright } else { Stroke::new(2.2, color) };
             match self.mode {
                 Mode::Move => arrow(painter, [line[0], line[1]], stroke),
                 Mode::Rotate => _ = painter.line(line, stroke),
@@ -117,10 +112,8 @@ impl Gizmo {
         let (rays, centre) = ([screen.ray(from), screen.ray(to)], screen.project(&self.centre)?);
         let rounded = |value: f64, step: f64| (value / step).round() * step;
         let along = |axis: usize| {
-            Some([
-                rays[0].along_line(&self.centre, &self.axis(axis))?,
-                rays[1].along_line(&self.centre, &self.axis(axis))?,
-            ])
+            let [from, to] = rays.map(|ray| ray.along_line(&self.centre, &self.axis(axis)));
+            Some([from?, to?])
         };
         Some(match self.mode {
             Mode::Move => {
@@ -175,9 +168,6 @@ pub fn arrow(painter: &Painter, [from, to]: [Pos2; 2], stroke: Stroke) {
     let along = (to - from).normalized() * (8.0 + 2.0 * stroke.width).min(from.distance(to));
     painter.line_segment([from, to - along * 0.9], stroke);
     let across = along.rot90() * 0.4;
-    painter.add(Shape::convex_polygon(
-        vec![to, to - along - across, to - along + across],
-        stroke.color,
-        Stroke::NONE,
-    ));
+    let head = vec![to, to - along - across, to - along + across];
+    painter.add(Shape::convex_polygon(head, stroke.color, Stroke::NONE));
 }

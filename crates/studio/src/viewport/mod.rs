@@ -27,6 +27,7 @@ use crate::ui::UiContext;
 use crate::view::{Screen, Viewpoint};
 use crate::worker::{JobSystem, Worker};
 use budget::SegmentBudget;
+use canvas::Canvas;
 use gizmo::{GizmoDelta, Handle};
 use pointer::PointerDrag;
 use subject::GizmoTarget;
@@ -48,6 +49,8 @@ pub struct Viewport {
     /// The view as it was last framed, until the first cloud has been fitted into it too.
     framed: Option<Viewpoint>,
     navigator: navigation::Navigator,
+    /// There is none without a GPU.
+    canvas: Option<Canvas>,
     budget: SegmentBudget,
     /// Whether the last frame asked for the next at once, so that the time between them is the GPU's.
     was_animating: bool,
@@ -59,8 +62,8 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn new(jobs: &JobSystem, gpu: Option<&RenderState>) -> Self {
-        gpu.into_iter().for_each(canvas::install);
         Self {
+            canvas: gpu.map(Canvas::new),
             rect: Rect::from_min_size(Pos2::ZERO, Vec2::new(800.0, 600.0)),
             framing: Some(Framing::Everything),
             dragging: None,
@@ -95,11 +98,10 @@ impl Viewport {
         let screen = Screen::new(cx.session.view, rect);
         self.pace(ui, cx, &response);
 
-        canvas::paint(
-            ui.painter(),
-            rect,
-            scenery::picture(cx.session, &screen, cx.palette, ui.pixels_per_point()),
-        );
+        let picture = scenery::picture(cx.session, &screen, cx.palette, ui.pixels_per_point());
+        if let Some(canvas) = &mut self.canvas {
+            canvas.paint(ui.painter(), rect, picture);
+        }
         through::paint(ui.painter(), cx, rect);
         if !cx.session.is_foreign() {
             annotations::show(ui, cx, &screen, cx.session.tool.has_gizmo() && lit.is_none());
@@ -153,10 +155,8 @@ impl Viewport {
         let is_animating = cx.session.playback.running
             || (moves_view && ui.input(|input| input.pointer.delta() != Vec2::ZERO));
         if let Some(cloud) = browser.cloud.as_ref().filter(|_| is_animating && self.was_animating) {
-            self.budget.observe(
-                ui.input(|input| input.unstable_dt),
-                cloud.shown.segments.len() + cloud.rejected.segments.len(),
-            );
+            let drawn = cloud.shown.segments.len() + cloud.rejected.segments.len();
+            self.budget.observe(ui.input(|input| input.unstable_dt), drawn);
         }
         (browser.style.budget, browser.style.palette, self.was_animating) =
             (self.budget.segments, cx.palette, is_animating);

@@ -1,8 +1,7 @@
 //! The controls that float in the viewport's corners.
 
 use eframe::egui::{
-    self, Align, Align2, Color32, Label, Layout, Rect, RichText, Role, Sense, Stroke, Ui, UiBuilder,
-    WidgetInfo, vec2,
+    self, Align, Align2, Color32, Label, Layout, Rect, RichText, Role, Sense, Stroke, Ui, UiBuilder, vec2,
 };
 use nalgebra::Vector3;
 
@@ -18,10 +17,8 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, rect: Rect) {
     let inside = rect.shrink(INSET);
     let mut corner =
         |name: &str, rect, layout| ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect).layout(layout));
-    super::status::show(
-        &mut corner("status", inside.with_max_x(inside.right() - 84.0), Layout::top_down(Align::Min)),
-        cx,
-    );
+    let left = inside.with_max_x(inside.right() - 84.0);
+    super::status::show(&mut corner("status", left, Layout::top_down(Align::Min)), cx);
     let mut right = corner("view", inside, Layout::top_down(Align::Max));
     compass(&mut right, cx);
     switches(&mut right, cx);
@@ -56,24 +53,15 @@ fn compass(ui: &mut Ui, cx: &mut UiContext) {
         let (at, color) = (rect.center() + vec2(direction.x as f32, -direction.y as f32) * 27.0, AXES[axis]);
         let command = UiCommand::LookFrom(if is_positive { sides[axis].0 } else { sides[axis].1 });
         let name = format!("Look from the {}", command.about().label.to_lowercase());
-        let response = ui.interact(
-            Rect::from_center_size(at, vec2(16.0, 16.0)),
-            ui.make_persistent_id(&name),
-            Sense::click(),
-        );
-        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
-        let ring =
-            Stroke::new(1.2, if response.hovered() { cx.palette.strong } else { color.gamma_multiply(0.7) });
+        let spot = Rect::from_center_size(at, vec2(16.0, 16.0));
+        let response = widgets::hotspot(ui, spot, ui.make_persistent_id(&name), Role::Button, &name);
+        let ring = if response.hovered() { cx.palette.strong } else { color.gamma_multiply(0.7) };
+        let ring = Stroke::new(1.2, ring);
         if is_positive {
             ui.painter().line_segment([rect.center(), at], Stroke::new(2.0, color));
             ui.painter().circle(at, 7.5, color, ring);
-            ui.painter().text(
-                at,
-                Align2::CENTER_CENTER,
-                ["X", "Y", "Z"][axis],
-                theme::bold(10.0),
-                Color32::from_gray(16),
-            );
+            let (letter, ink) = (["X", "Y", "Z"][axis], Color32::from_gray(16));
+            ui.painter().text(at, Align2::CENTER_CENTER, letter, theme::bold(10.0), ink);
         } else {
             ui.painter().circle(at, 5.5, color.gamma_multiply(0.18), ring);
         }
@@ -114,16 +102,11 @@ fn legend(ui: &mut Ui, cx: &mut UiContext) {
             }
             ui.small(cloud.style.color_by.format(low));
         }
-        let drawn = format!(
-            "Colour the paths by another figure. {} are drawn.",
-            grouped(cloud.shown.worlds.len() as u64)
-        );
-        let button =
-            egui::Button::new(RichText::new(format!("{} {}", measure.label(), icons::MENU)).size(11.5));
-        let button = ui
-            .add(button.frame_when_inactive(false))
-            .accessible_name("Colour of the paths")
-            .on_hover_text(drawn);
+        let drawn = grouped(cloud.shown.worlds.len() as u64);
+        let tip = format!("Colour the paths by another figure. {drawn} are drawn.");
+        let label = RichText::new(format!("{} {}", measure.label(), icons::MENU)).size(11.5);
+        let button = ui.add(egui::Button::new(label).frame_when_inactive(false));
+        let button = button.accessible_name("Colour of the paths").on_hover_text(tip);
         egui::Popup::menu(&button).show(|ui| {
             for it in Statistic::ALL {
                 ui.selectable_value(&mut cx.session.browser.style.color_by, it, it.label());
@@ -134,11 +117,11 @@ fn legend(ui: &mut Ui, cx: &mut UiContext) {
 
 /// The next thing to try.
 fn advice(session: &Session) -> &'static str {
-    let is_moving = session.selected_body().is_some_and(|body| session.stage.props[body].released.is_some());
-    let is_held =
-        is_moving && session.selected_body().is_some_and(|body| !session.stage.props[body].is_loose);
-    let (family, released) =
-        (session.selected_family(), session.selected_body().and_then(|it| session.stage.props[it].released));
+    let (family, prop) =
+        (session.selected_family(), session.selected_body().map(|it| &session.stage.props[it]));
+    let released = prop.and_then(|prop| prop.released);
+    let is_moving = released.is_some();
+    let is_held = is_moving && prop.is_some_and(|prop| !prop.is_loose);
     let is_waiting = released.is_some_and(|released| session.playback.time <= released);
     let is_scatter = family.is_some_and(|it| it.scatter.is_some()) && (is_waiting || released.is_none());
     let is_start = session.playback.time == 0.0;

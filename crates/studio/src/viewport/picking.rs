@@ -23,20 +23,16 @@ pub fn draggable(session: &Session, screen: &Screen, at: Pos2) -> Option<Item> {
     let near = |body: usize, pose: Isometry3<f64>| {
         stage.props[body].near(&pose, &ray, SLACK * screen.metres_a_point(&pose.translation.vector.into()))
     };
-    let bodies = stage
-        .moving()
-        .filter(|&body| stage.shot.is_born(body, session.playback.time))
-        .filter_map(|body| Some((body, near(body, session.pose(body, session.playback.time))?)));
+    let time = session.playback.time;
+    let born = stage.moving().filter(|&body| stage.shot.is_born(body, time));
+    let bodies = born.filter_map(|body| Some((body, near(body, session.pose(body, time))?)));
     // In a heap, or among limbs, boxes overlap: a body whose own surface is under the pointer comes first.
     let rank = |(body, near): (usize, f64)| {
-        let hit = stage.props[body].hit(&session.pose(body, session.playback.time), &ray);
+        let hit = stage.props[body].hit(&session.pose(body, time), &ray);
         (body, (hit.is_none(), hit.unwrap_or(near)))
     };
-    let body = bodies
-        .map(rank)
-        .min_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
-        .map(|(body, _)| Item::Body(stage.shot.bodies[body].name.clone()));
-    body.or_else(|| {
+    let nearest = bodies.map(rank).min_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    nearest.map(|(body, _)| session.item_of(body)).or_else(|| {
         session.keys().find(|key| near(session.body_of(key), session.key_pose(key)).is_some()).map(Item::of)
     })
 }
@@ -63,10 +59,8 @@ pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
         session.choose_world(id);
     } else if !session.is_foreign() {
         // A floor is everywhere, so a click on it lets go of the selection.
-        let body = surface(session, screen, at, None)
-            .map(|hit| hit.0)
-            .filter(|&body| session.stage.props[body].bounds.is_some());
-        session.selected =
-            body.map_or(Item::Shot, |body| Item::Body(session.shot().bodies[body].name.clone()));
+        let hit = surface(session, screen, at, None).map(|hit| hit.0);
+        let body = hit.filter(|&body| session.stage.props[body].bounds.is_some());
+        session.selected = body.map_or(Item::Shot, |body| session.item_of(body));
     }
 }

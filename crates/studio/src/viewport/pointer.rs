@@ -132,10 +132,7 @@ impl Viewport {
         }
         if self.probed != before {
             let screen = *screen;
-            self.pick_worker.follow(move |link| {
-                link.send(cloud.pick(&screen, pointer));
-                Ok(())
-            });
+            self.pick_worker.compute(move || Ok(cloud.pick(&screen, pointer)));
         }
         if self.pointed.is_some() {
             session.hovered = self.pointed;

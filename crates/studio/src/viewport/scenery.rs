@@ -10,7 +10,7 @@ use nalgebra::{Isometry3, Point3, Vector3};
 use crate::browser::Paths;
 use crate::command::{Switch, Tool};
 use crate::palette::{Palette, tint};
-use crate::render::{Lines, Picture, segments};
+use crate::render::{Lines, Picture, WHITE, segments};
 use crate::session::{Item, Playing, Session};
 use crate::stage::{CROWD, Paint, Trajectory};
 use crate::view::Screen;
@@ -73,10 +73,8 @@ fn beside(picture: &mut Picture, session: &Session, take: &Playing, palette: &Pa
     for body in take.stage.moving().filter(|&body| take.stage.shot.is_born(body, time)) {
         let (pose, name) = (take.motion.pose(body, time), &take.stage.shot.bodies[body].name);
         let namesake = scene.shot.bodies.get(body).filter(|it| it.name == *name).map(|_| body);
-        if !namesake
-            .or_else(|| scene.body_named(name))
-            .is_some_and(|it| coincide(&pose, &session.drawn_pose(it)))
-        {
+        let namesake = namesake.or_else(|| scene.body_named(name));
+        if !namesake.is_some_and(|it| coincide(&pose, &session.drawn_pose(it))) {
             take.stage.add(picture, body, &pose, Paint::Ghost(tint(palette.compared, 0.7)));
         }
     }
@@ -94,11 +92,7 @@ fn scatters(picture: &mut Picture, session: &Session, palette: &Palette) {
         let is_selected = session.selected == Item::Body(family.name.clone());
         if is_selected || time == 0.0 || !family.bodies.iter().all(|&body| scene.shot.is_born(body, time)) {
             let (width, opacity) = if is_selected { (2.0, 0.95) } else { (1.2, 0.45) };
-            picture.lines.push(Lines {
-                segments: edges.clone(),
-                width,
-                tint: tint(palette.outline, opacity),
-            });
+            picture.add_lines(edges, width, tint(palette.outline, opacity));
         }
     }
 }
@@ -106,19 +100,10 @@ fn scatters(picture: &mut Picture, session: &Session, palette: &Palette) {
 fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_per_point: f32) {
     let (browser, time) = (&session.browser, session.playback.time);
     if session.tool == Tool::Throw && session.selected_body().is_some() {
-        return picture.lines.push(Lines {
-            segments: session.playback.spread.clone(),
-            width: 1.2,
-            tint: tint(palette.ramp(0.0), 0.55),
-        });
+        return picture.add_lines(&session.playback.spread, 1.2, tint(palette.ramp(0.0), 0.55));
     }
-    picture.solids.extend(
-        browser
-            .summary
-            .as_ref()
-            .and_then(|summary| summary.heat.clone())
-            .filter(|_| session.is_on(Switch::Heat)),
-    );
+    let heat = browser.summary.as_ref().and_then(|summary| summary.heat.clone());
+    picture.solids.extend(heat.filter(|_| session.is_on(Switch::Heat)));
     let Some(cloud) = &browser.cloud else { return };
     let bodies = session.watched_bodies();
     if session.is_on(Switch::Paths) {
@@ -126,12 +111,10 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
         let is_backdrop =
             session.is_on(Switch::Ghosts) || session.is_on(Switch::Heat) || session.director.is_held;
         let is_chosen = session.document.now().choice(session.shot()).is_some();
-        let strength = if is_backdrop {
-            0.2
-        } else if is_chosen {
-            0.45
-        } else {
-            1.0
+        let strength = match (is_backdrop, is_chosen) {
+            (true, _) => 0.2,
+            (false, true) => 0.45,
+            (false, false) => 1.0,
         };
         let lines =
             |paths, color, strength| cloud_lines(paths, bodies.len(), color, strength, pixels_per_point);
@@ -158,13 +141,9 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
     let hovered = session.hovered.filter(|&id| session.title_of(id) != session.choice().title);
     if let Some(world) = hovered.and_then(|id| browser.worlds.as_ref()?.world(id).ok()) {
         picture.lines.push(session.stage.path_lines(&world, &bodies, 2.5, tint(palette.outline, 1.0)));
+        let ghost = Paint::Ghost(tint(palette.outline, 0.85));
         for (body, time) in shown.iter().map(|&body| (body, time)).filter(|_| time > 0.0).chain(at_the_end) {
-            session.stage.add(
-                picture,
-                body,
-                &world.pose(body, time),
-                Paint::Ghost(tint(palette.outline, 0.85)),
-            );
+            session.stage.add(picture, body, &world.pose(body, time), ghost);
         }
     }
 }
@@ -197,14 +176,11 @@ fn rigging(picture: &mut Picture, session: &Session, screen: &Screen, palette: &
     for force in &shot.scene.blueprint().forces {
         let ForceKind::Spring(spring) = force.kind else { continue };
         let other = spring.other.map_or_else(Isometry3::identity, |other| session.drawn_pose(other));
-        lines.push(coil(
-            session.drawn_pose(force.body) * Point3::from(spring.points[0]),
-            other * Point3::from(spring.points[1]),
-            screen,
-        ));
+        let [own, others] = spring.points.map(Point3::from);
+        lines.push(coil(session.drawn_pose(force.body) * own, other * others, screen));
     }
     lines.extend(shot.cameras.iter().map(|camera| pyramid(camera, time, screen)));
-    let segments = lines.iter().flat_map(|line| segments(line, [u8::MAX; 4])).collect();
+    let segments = lines.iter().flat_map(|line| segments(line, WHITE)).collect();
     picture.lines.push(Lines { segments, width: 1.4, tint: tint(palette.text, 0.9) });
 }
 

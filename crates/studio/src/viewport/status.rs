@@ -32,11 +32,8 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             if cx.session.playing().is_some_and(|it| it.choice == choice && it.misses_a_goal()) {
                 ui.colored_label(cx.palette.key, "misses a goal");
             }
-            cx.add(
-                ui,
-                UiCommand::AsWritten,
-                egui::Button::new(RichText::new(icons::CLOSE).small()).frame_when_inactive(false),
-            );
+            let cross = egui::Button::new(RichText::new(icons::CLOSE).small());
+            cx.add(ui, UiCommand::AsWritten, cross.frame_when_inactive(false));
         }
     });
     if choice.frozen().is_some() {
@@ -62,10 +59,8 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     strays(ui, cx);
     if let Some(compared) = cx.session.playback.compared.clone() {
         chip(ui, cx, |ui, cx| {
-            ui.colored_label(
-                cx.palette.compared,
-                format!("{} Beside {}", icons::COMPARE, compared.choice.title),
-            );
+            let text = format!("{} Beside {}", icons::COMPARE, compared.choice.title);
+            ui.colored_label(cx.palette.compared, text);
             ui.weak(format!("{:.0}% of limits", compared.usage.typical * 100.0));
             if close(ui, "Stop comparing") {
                 cx.session.compare(None);

@@ -80,10 +80,8 @@ impl GizmoTarget {
             (_, Some(_)) if mode != Mode::Rotate => {
                 let is_selected = |it: &&Marker| Item::of(&session.shot().goals[it.goal]) == session.selected;
                 let marker = session.stage.markers.iter().find(is_selected)?;
-                (
-                    Self::Region { path: edit::join(&table, marker.word), region: marker.region.clone() },
-                    marker.centre.coords,
-                )
+                let path = edit::join(&table, marker.word);
+                (Self::Region { path, region: marker.region.clone() }, marker.centre.coords)
             }
             (Item::Table("joint", index), _) if mode != Mode::Scale => {
                 // A rope has two anchors, and no axis.
@@ -119,12 +117,10 @@ impl GizmoTarget {
         }
         let is_loose = prop.is_loose;
         if session.tool == Tool::Throw {
-            let (velocity, seconds) =
-                (session.shot().scene.blueprint().bodies[body].velocity, 0.12 * session.view.distance.sqrt());
-            let tip = Gizmo {
-                level: false,
-                ..Gizmo::new(mode, prop.start.translation.vector + velocity * seconds)
-            };
+            let velocity = session.shot().scene.blueprint().bodies[body].velocity;
+            let seconds = 0.12 * session.view.distance.sqrt();
+            let centre = (prop.start.translation.vector + velocity * seconds).into();
+            let tip = Gizmo { level: false, centre, ..gizmo };
             return is_loose.then_some((Self::Throw { name, velocity, seconds }, tip));
         }
         if prop.released.is_some_and(|released| time > released) {
@@ -157,6 +153,7 @@ impl GizmoTarget {
     fn of_dependent(session: &Session, body: usize, table: &str, mode: Mode) -> Option<(Self, Gizmo)> {
         let (start, pose) = (session.stage.props[body].start, session.pose(body, session.playback.time));
         let (same, ride) = (Isometry3::identity(), edit::join(table, "ride"));
+        let is_offset = |key| session.document.value(&ride, key).is_some();
         let (table, poses) = match session.stage.family(body) {
             Some(family) if family.scatter.is_some() => return Self::of_scatter(family, table, mode),
             Some(family) if family.ragdoll.is_some() => {
@@ -166,10 +163,7 @@ impl GizmoTarget {
                 format!("{table}.copies.{}", family.bodies.iter().position(|&it| it == body)?),
                 [same, start, same],
             ),
-            None if ["position", "rotation"]
-                .iter()
-                .any(|key| session.document.value(&ride, key).is_some()) =>
-            {
+            None if is_offset("position") || is_offset("rotation") => {
                 let before = written_pose(session, &ride) * pose.inverse();
                 (ride, [before, pose, same])
             }
@@ -221,14 +215,9 @@ impl GizmoTarget {
                 session.document.edit("move", [Edit::set(table, "anchor", numbers(&(joint.anchor + shift)))]);
             }
             (Self::Joint { table, joint }, GizmoDelta::Turn(turn)) => {
-                let side = session
-                    .document
-                    .value(table, "side")
-                    .map(|_| Edit::set(table, "side", numbers(&(turn * joint.side))));
-                session.document.edit(
-                    "rotate",
-                    side.into_iter().chain([Edit::set(table, "axis", numbers(&(turn * joint.axis)))]),
-                );
+                let turned = |key, axis: Vector3<f64>| Edit::set(table, key, numbers(&(turn * axis)));
+                let side = session.document.value(table, "side").map(|_| turned("side", joint.side));
+                session.document.edit("rotate", side.into_iter().chain([turned("axis", joint.axis)]));
             }
             _ => {}
         }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Gltf;
 use super::schema::{self, item};
-use crate::error::{Fault, Faulty};
+use crate::error::{Faulty, Locate};
 use crate::read::scalar::Scalar;
 
 /// An accessor with no buffer view is all zeros, so no bytes vouch for its count.
@@ -50,28 +50,26 @@ impl Gltf {
     /// An accessor whose type must be one of `kinds`: `SCALAR`, `MAT4`, or `VEC` and a width.
     pub fn accessor(&self, index: usize, kinds: &[&str]) -> Faulty<Accessor<'_>> {
         let accessor = item(&self.root.accessors, "accessor", index)?;
-        self.open(accessor, kinds).map_err(|fault| fault.in_item("accessor", index))
+        self.open(accessor, kinds).in_item("accessor", index)
     }
 
     fn open(&self, accessor: &schema::GltfAccessor, kinds: &[&str]) -> Faulty<Accessor<'_>> {
-        if !kinds.contains(&accessor.kind.as_str()) {
-            return Err(Fault::malformed(format!("its type must be {} for this use", kinds.join(" or "))));
-        }
+        ensure!(
+            kinds.contains(&accessor.kind.as_str()),
+            "its type must be {} for this use",
+            kinds.join(" or ")
+        );
         let width = accessor.kind.strip_prefix("VEC").and_then(|width| width.parse().ok());
         let width = width.unwrap_or(if accessor.kind == "MAT4" { 16 } else { 1 });
         let (scalar, count) = (scalar_of(accessor.component_type)?, accessor.count);
         let dense =
             accessor.buffer_view.map(|view| self.array(view, accessor.byte_offset, scalar, width, count));
         if dense.is_none() && count > MOST_UNBACKED_ELEMENTS {
-            return Err(Fault::malformed(format!("it promises {count} elements, and has no data")));
+            bail!("it promises {count} elements, and has no data");
         }
         let sparse = accessor.sparse.as_ref().map(|sparse| self.sparse(sparse, scalar, width, count));
-        Ok(Accessor {
-            count,
-            dense: dense.transpose()?,
-            sparse: sparse.transpose()?,
-            normalized: accessor.normalized,
-        })
+        let (dense, sparse) = (dense.transpose()?, sparse.transpose()?);
+        Ok(Accessor { count, dense, sparse, normalized: accessor.normalized })
     }
 
     fn sparse(
@@ -82,18 +80,12 @@ impl Gltf {
         count: usize,
     ) -> Faulty<(Vec<usize>, Array<'_>)> {
         let schema::Sparse { indices, values, .. } = sparse;
-        let indices = self.array(
-            indices.buffer_view,
-            indices.byte_offset,
-            scalar_of(indices.component_type)?,
-            1,
-            sparse.count,
-        )?;
+        let index_type = scalar_of(indices.component_type)?;
+        let indices = self.array(indices.buffer_view, indices.byte_offset, index_type, 1, sparse.count)?;
         self.spend(sparse.count)?;
         let indices: Vec<usize> = (0..sparse.count).map(|element| indices.get(element, 0) as usize).collect();
-        if !indices.is_sorted_by(|a, b| a < b) || indices.last().is_some_and(|&last| last >= count) {
-            return Err(Fault::malformed("its sparse indices must rise, and stay below its count"));
-        }
+        let is_sound = indices.is_sorted_by(|a, b| a < b) && indices.last().is_none_or(|&last| last < count);
+        ensure!(is_sound, "its sparse indices must rise, and stay below its count");
         Ok((indices, self.array(values.buffer_view, values.byte_offset, scalar, width, sparse.count)?))
     }
 
@@ -108,17 +100,9 @@ impl Gltf {
         let bytes = item(&self.views, "buffer view", view)?.get(offset..).unwrap_or_default();
         let size = scalar.bytes() * width;
         let stride = self.root.buffer_views[view].byte_stride.filter(|&stride| stride > 0).unwrap_or(size);
-        if stride < size {
-            return Err(Fault::malformed(format!(
-                "its elements of {size} bytes cannot be {stride} bytes apart"
-            )));
-        }
+        ensure!(stride >= size, "its elements of {size} bytes cannot be {stride} bytes apart");
         let held = bytes.len().checked_sub(size).map_or(0, |rest| rest / stride + 1);
-        if count > held {
-            return Err(Fault::malformed(format!(
-                "it promises {count} elements, and its buffer view holds {held}"
-            )));
-        }
+        ensure!(count <= held, "it promises {count} elements, and its buffer view holds {held}");
         Ok(Array { bytes, stride, scalar })
     }
 }
@@ -131,7 +115,7 @@ pub fn scalar_of(component_type: u32) -> Faulty<Scalar> {
         5123 => Scalar::U16,
         5125 => Scalar::U32,
         5126 => Scalar::F32,
-        _ => return Err(Fault::malformed(format!("{component_type} is not a component type"))),
+        _ => bail!("{component_type} is not a component type"),
     })
 }
 
@@ -151,9 +135,7 @@ impl<'a> Morphs<'a> {
             let weight = weights[index].as_f64().filter(|&weight| weight != 0.0);
             let Some((weight, shifts)) = weight.zip(target["POSITION"].as_u64()) else { continue };
             let shifts = gltf.accessor(shifts as usize, &["VEC3"])?;
-            if shifts.count < vertices {
-                return Err(Fault::malformed("a morph target has fewer vertices than its mesh"));
-            }
+            ensure!(shifts.count >= vertices, "a morph target has fewer vertices than its mesh");
             gltf.spend(vertices)?;
             morphs.push((weight, shifts));
         }

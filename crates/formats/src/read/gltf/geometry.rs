@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::Gltf;
 use super::accessor::{Morphs, scalar_of};
 use super::schema::{self, item};
-use crate::error::{Fault, Faulty, within_limit};
+use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::read::{ReadContext, Wanted, coordinate};
 use crate::{Bounds, MAX_TRIANGLES, Mesh, color_from_linear};
 
@@ -75,8 +75,7 @@ impl MeshLoader {
         let (mut mesh, written) = (Mesh::default(), item(&gltf.root.meshes, "mesh", index)?);
         let morphs = if morphs.is_array() { morphs } else { &written.weights };
         for primitive in &written.primitives {
-            let part =
-                self.primitive(gltf, primitive, morphs, cx).map_err(|fault| fault.in_item("mesh", index))?;
+            let part = self.primitive(gltf, primitive, morphs, cx).in_item("mesh", index)?;
             mesh.append(&part);
         }
         Ok(mesh)
@@ -104,9 +103,7 @@ impl MeshLoader {
         cx: &mut ReadContext,
     ) -> Faulty<Mesh> {
         let mode = primitive.mode.unwrap_or(TRIANGLES);
-        if mode > FAN {
-            return Err(Fault::malformed(format!("{mode} is not a primitive mode")));
-        }
+        ensure!(mode <= FAN, "{mode} is not a primitive mode");
         let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else {
             cx.note("lines or points were ignored");
             return Ok(Mesh::default());
@@ -115,10 +112,8 @@ impl MeshLoader {
             primitive.material.map(|index| item(&gltf.root.materials, "material", index)).transpose()?;
         let tint = material.and_then(|material| material.pbr_metallic_roughness.base_color_factor);
         let tint = tint.map(|[r, g, b, _]| [r, g, b]);
-        if cx.wanted == Wanted::Skeleton
-            && self.weights.is_some()
-            && primitive.attributes.contains_key("JOINTS_1")
-        {
+        let is_skin = cx.wanted == Wanted::Skeleton && self.weights.is_some();
+        if is_skin && primitive.attributes.contains_key("JOINTS_1") {
             cx.note("in a USD export, only the first four joints of a vertex move it");
         }
         let mut morphs =
@@ -179,7 +174,7 @@ impl MeshLoader {
         let mut mesh = draco_core::Mesh::new();
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
-            .map_err(|error| Fault::malformed(format!("its Draco data cannot be decoded: {error}")))?;
+            .map_err(|error| malformed!("its Draco data cannot be decoded: {error}"))?;
         self.count(mesh.num_faces())?;
         let points = mesh.num_points();
         within_limit(points, 3 * most as usize, "points in this Draco data")?;
@@ -224,11 +219,8 @@ pub fn check_promises(gltf: &Gltf) -> Faulty<()> {
     let sum = |counts: &mut dyn Iterator<Item = usize>| counts.fold(0, usize::saturating_add);
     let meshes: Vec<usize> =
         root.meshes.iter().map(|mesh| sum(&mut mesh.primitives.iter().filter_map(promised))).collect();
-    within_limit(
-        sum(&mut root.nodes.iter().filter_map(|node| meshes.get(node.mesh?).copied())),
-        MAX_TRIANGLES,
-        "triangles",
-    )
+    let shown = sum(&mut root.nodes.iter().filter_map(|node| meshes.get(node.mesh?).copied()));
+    within_limit(shown, MAX_TRIANGLES, "triangles")
 }
 
 /// The true bounds of each accessor of positions that meshopt's lossy filter has been over. A file may state
@@ -273,16 +265,10 @@ fn assemble(
     used.sort_unstable();
     used.dedup();
     let Some(&last) = used.last() else { return Ok(Default::default()) };
-    if last as usize >= count {
-        return Err(Fault::malformed(format!(
-            "a triangle uses vertex {last}, but there are {count}, counted from 0"
-        )));
-    }
+    ensure!((last as usize) < count, "a triangle uses vertex {last}, but there are {count}, counted from 0");
     if used.len() <= last as usize {
-        triangles
-            .as_flattened_mut()
-            .iter_mut()
-            .for_each(|v| *v = used.partition_point(|other| other < v) as u32);
+        let renumber = |vertex: &mut u32| *vertex = used.partition_point(|other| other < vertex) as u32;
+        triangles.as_flattened_mut().iter_mut().for_each(renumber);
     }
     let vertex = |&index: &u32| {
         let [x, y, z] = position(index as usize).map(coordinate);

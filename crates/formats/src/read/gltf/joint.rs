@@ -3,7 +3,7 @@
 use super::khr::{KhrDrive, KhrJoint, KhrJointKind, KhrLimit};
 use super::schema::item;
 use super::{Gltf, not_negative};
-use crate::error::{Fault, Faulty};
+use crate::error::{Fault, Faulty, Locate};
 use crate::scene::{self, AxisKind};
 
 impl KhrJoint {
@@ -26,23 +26,17 @@ impl KhrLimit {
         let (freedom, axes) = match (&self.linear_axes[..], &self.angular_axes[..]) {
             (axes @ [_, ..], []) => (AxisKind::Linear, axes),
             ([], axes @ [_, ..]) => (AxisKind::Angular, axes),
-            _ => return Err(Fault::malformed("a limit needs either `linearAxes` or `angularAxes`")),
+            _ => bail!("a limit needs either `linearAxes` or `angularAxes`"),
         };
         if axes.len() > 3 || axes.iter().any(|&axis| axis > 2) {
-            return Err(Fault::malformed("the axes of a limit are some of 0, 1 and 2"));
+            bail!("the axes of a limit are some of 0, 1 and 2");
         }
         let Self { min, max, stiffness, damping, .. } = *self;
         if min.zip(max).is_some_and(|(min, max)| min > max) {
-            return Err(Fault::malformed("a limit's `min` is above its `max`"));
+            bail!("a limit's `min` is above its `max`");
         }
-        Ok(scene::AxisLimit {
-            freedom,
-            axes: [0, 1, 2].map(|axis| axes.contains(&axis)),
-            min,
-            max,
-            stiffness,
-            damping,
-        })
+        let axes = [0, 1, 2].map(|axis| axes.contains(&axis));
+        Ok(scene::AxisLimit { freedom, axes, min, max, stiffness, damping })
     }
 }
 
@@ -51,11 +45,7 @@ impl KhrDrive {
         let freedom = match (self.kind.as_str(), self.axis) {
             ("linear", 0..3) => AxisKind::Linear,
             ("angular", 0..3) => AxisKind::Angular,
-            _ => {
-                return Err(Fault::malformed(
-                    "a drive needs a `type` of linear or angular, and an `axis` of 0, 1 or 2",
-                ));
-            }
+            _ => bail!("a drive needs a `type` of linear or angular, and an `axis` of 0, 1 or 2"),
         };
         // Exporters write the greatest float for no limit.
         let amount = |name, value: f64| not_negative(name, value.min(1e15));

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::Gltf;
 use super::schema::{self, item};
-use crate::error::{Fault, Faulty};
-use crate::read::{ReadContext, Wanted, coordinate, text};
+use crate::error::{Fault, Faulty, Locate};
+use crate::read::{ReadContext, Wanted, check_coordinates, text};
 use crate::scene::source::{OtherChannel, pointer, zoom_pointer};
 use crate::{Curve, Interpolation, SceneNode};
 
@@ -34,7 +34,7 @@ pub fn read(gltf: &Gltf, nodes: &mut [SceneNode], cx: &mut ReadContext) -> Fault
     for (index, animation) in gltf.root.animations.iter().enumerate() {
         for channel in &animation.channels {
             let is_new = read_channel(gltf, animation, channel, nodes, &mut zooms, &mut others);
-            if !is_new.map_err(|fault| fault.in_item("animation", index))? {
+            if !is_new.in_item("animation", index)? {
                 cx.note(format!(
                     "animation {index} moves what an earlier one does, and that channel was ignored"
                 ));
@@ -101,8 +101,8 @@ fn read_channel(
         _ if others.contains_key(&channel.target.to_string()) => Ok(false),
         _ => {
             let (target, interpolation) = (channel.target.clone(), sampler.interpolation.clone());
-            let other =
-                OtherChannel { target, times: times(gltf, sampler)?, output: sampler.output, interpolation };
+            let (times, output) = (times(gltf, sampler)?, sampler.output);
+            let other = OtherChannel { target, times, output, interpolation };
             Ok(others.insert(channel.target.to_string(), other).is_none())
         }
     }
@@ -113,21 +113,17 @@ fn zoom(curve: Curve<1>, is_angle: bool) -> Faulty<Curve<1>> {
     let (scale, most) =
         if is_angle { (1.0, std::f64::consts::PI) } else { (2.0 * curve.key(0).x.signum(), f64::INFINITY) };
     let curve = curve.scaled(scale);
-    match (0..curve.times.len()).map(|key| curve.key(key).x).all(|value| value > 0.0 && value < most) {
-        true => Ok(curve),
-        false => Err(Fault::malformed(
-            "a zoom needs each `yfov` between 0 and π, or a `ymag` that never reaches 0",
-        )),
-    }
+    let is_sound = (0..curve.times.len()).map(|key| curve.key(key).x).all(|it| it > 0.0 && it < most);
+    ensure!(is_sound, "a zoom needs each `yfov` between 0 and π, or a `ymag` that never reaches 0");
+    Ok(curve)
 }
 
 fn times(gltf: &Gltf, sampler: &schema::GltfSampler) -> Faulty<Vec<f64>> {
     let input = gltf.accessor(sampler.input, &["SCALAR"])?;
     gltf.spend(input.count)?;
     let times: Vec<f64> = (0..input.count).map(|key| input.get::<1>(key)[0]).collect();
-    if times.is_empty() || !times.is_sorted() || !times.iter().all(|time| time.is_finite()) {
-        return Err(Fault::malformed("the times of a sampler must be numbers that rise"));
-    }
+    let rises = !times.is_empty() && times.is_sorted() && times.iter().all(|time| time.is_finite());
+    ensure!(rises, "the times of a sampler must be numbers that rise");
     Ok(times)
 }
 
@@ -136,20 +132,15 @@ fn curve<const N: usize>(gltf: &Gltf, sampler: &schema::GltfSampler) -> Faulty<C
         "STEP" => (Interpolation::Step, 1),
         "LINEAR" => (Interpolation::Linear, 1),
         "CUBICSPLINE" => (Interpolation::Cubic, 3),
-        other => return Err(Fault::malformed(format!("{} is not an interpolation", text::quoted(other)))),
+        other => bail!("{} is not an interpolation", text::quoted(other)),
     };
     let times = times(gltf, sampler)?;
     let output =
         gltf.accessor(sampler.output, &[&if N == 1 { "SCALAR".into() } else { format!("VEC{N}") }])?;
-    if output.count != times.len() * values_a_key {
-        return Err(Fault::malformed(format!(
-            "a sampler has {} times for {} values",
-            times.len(),
-            output.count
-        )));
-    }
+    let (keys, count) = (times.len(), output.count);
+    ensure!(count == keys * values_a_key, "a sampler has {keys} times for {count} values");
     gltf.spend(output.count)?;
     let values: Vec<SVector<f64, N>> = (0..output.count).map(|key| output.get::<N>(key).into()).collect();
-    values.iter().flatten().try_for_each(|&value| coordinate(value).map(drop))?;
+    check_coordinates(values.iter().flatten())?;
     Ok(Curve { interpolation, times, values })
 }

@@ -21,8 +21,8 @@ use self::geometry::MeshLoader;
 
 use self::schema::{Root, item};
 
-use super::{DEEPEST_HIERARCHY, ReadContext, Wanted, coordinate, text};
-use crate::error::{Fault, Faulty, within_limit};
+use super::{DEEPEST_HIERARCHY, ReadContext, Wanted, check_coordinates, coordinate, text};
+use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::names::UniqueNames;
 use crate::scene::MAX_NODES;
 use crate::scene::source::{Bytes, GltfSource};
@@ -94,16 +94,15 @@ fn read_document(
     let is_library = root.nodes.is_empty();
     if is_library {
         root.scenes.clear();
-        root.nodes.extend(
-            (0..root.meshes.len()).map(|mesh| schema::GltfNode { mesh: Some(mesh), ..Default::default() }),
-        );
+        let node = |mesh| schema::GltfNode { mesh: Some(mesh), ..Default::default() };
+        root.nodes.extend((0..root.meshes.len()).map(node));
     }
     let gltf = Gltf { views: views::read(&root, binary.as_ref(), cx)?, root, values: Cell::new(0) };
     let mut meshes = MeshLoader::new(&gltf);
     let mut scene = hierarchy(&gltf, &mut meshes, cx)?;
     if cx.wanted == Wanted::Scene {
         for index in 0..scene.nodes.len() {
-            physics::read(&gltf, index, &mut scene, &mut meshes, cx).map_err(|f| f.in_item("node", index))?;
+            physics::read(&gltf, index, &mut scene, &mut meshes, cx).in_item("node", index)?;
         }
     }
     if cx.wanted != Wanted::Mesh {
@@ -122,7 +121,7 @@ fn read_document(
 fn parse(json: &str) -> Faulty<Root> {
     let not_gltf = |error: serde_json::Error| match error.is_eof() {
         true => Fault::malformed("its JSON is cut short"),
-        false => Fault::malformed(format!("its JSON is not glTF: {error}")),
+        false => malformed!("its JSON is not glTF: {error}"),
     };
     let version = serde_json::from_str::<schema::Versioned>(json).map_err(not_gltf)?.asset.version;
     if version.split('.').next() != Some("2") {
@@ -135,10 +134,8 @@ fn check_extensions(root: &Root, cx: &mut ReadContext) -> Faulty<()> {
     let is_unknown =
         |name: &&String| !KNOWN.contains(&name.as_str()) && !COSMETIC.iter().any(|part| name.contains(part));
     if let Some(name) = root.extensions_required.iter().find(is_unknown) {
-        return Err(Fault::unsupported(format!(
-            "it needs the extension {}: export it without",
-            text::quoted(name)
-        )));
+        let name = text::quoted(name);
+        return Err(Fault::unsupported(format!("it needs the extension {name}: export it without")));
     }
     for name in root.extensions_used.iter().filter(is_unknown) {
         match name.as_str() {
@@ -158,13 +155,13 @@ fn hierarchy(gltf: &Gltf, meshes: &mut MeshLoader, cx: &mut ReadContext) -> Faul
     let parents = parents(root)?;
     let mut scene = SceneGraph { roots: roots(root, &parents, cx)?, ..SceneGraph::default() };
     for (index, (name, parent)) in names(root).into_iter().zip(parents).enumerate() {
-        let node = read_node(gltf, index, cx).map_err(|fault| fault.in_item("node", index))?;
+        let node = read_node(gltf, index, cx).in_item("node", index)?;
         cx.check_name(&name, FilePlace::Item(format!("node {index}")));
         scene.nodes.push(SceneNode { name, parent, ..node });
     }
     // A skin needs the places of its joints, so the meshes come after all the nodes.
     for index in 0..scene.nodes.len() {
-        posed::show(gltf, &mut scene, index, meshes, cx).map_err(|fault| fault.in_item("node", index))?;
+        posed::show(gltf, &mut scene, index, meshes, cx).in_item("node", index)?;
     }
     Ok(scene)
 }
@@ -174,11 +171,9 @@ fn parents(root: &Root) -> Faulty<Vec<Option<usize>>> {
     let mut parents = vec![None; root.nodes.len()];
     for (index, node) in root.nodes.iter().enumerate() {
         for &child in &node.children {
-            if item(&parents, "node", child).map_err(|fault| fault.in_item("node", index))?.is_some() {
-                return Err(Fault::malformed(
-                    "it is a child twice over: nodes must form trees, with no cycle",
-                )
-                .in_item("node", child));
+            if item(&parents, "node", child).in_item("node", index)?.is_some() {
+                let cause = "it is a child twice over: nodes must form trees, with no cycle";
+                return Err(Fault::malformed(cause).in_item("node", child));
             }
             parents[child] = Some(index);
         }
@@ -211,7 +206,7 @@ fn roots(root: &Root, parents: &[Option<usize>], cx: &mut ReadContext) -> Faulty
     let mut listed = vec![false; parents.len()];
     let mut roots = Vec::new();
     for &node in &item(&root.scenes, "scene", index)?.nodes {
-        item(parents, "node", node).map_err(|fault| fault.in_item("scene", index))?;
+        item(parents, "node", node).in_item("scene", index)?;
         // Some exporters list children too.
         let top = std::iter::successors(Some(node), |&node| parents[node]).last().unwrap_or(node);
         roots.extend((!std::mem::replace(&mut listed[top], true)).then_some(top));
@@ -221,18 +216,12 @@ fn roots(root: &Root, parents: &[Option<usize>], cx: &mut ReadContext) -> Faulty
 
 /// The first node to have a name keeps it, whatever is made up for the others.
 fn names(root: &Root) -> Vec<String> {
-    let mut names = UniqueNames::new('.');
-    let keeps: Vec<bool> =
-        root.nodes.iter().map(|node| !node.name.trim().is_empty() && names.claim(&node.name)).collect();
-    let name = |(index, node): (usize, &schema::GltfNode)| {
+    let wanted = |(index, node): (usize, &schema::GltfNode)| {
         let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh)).map(|mesh| &mesh.name);
-        match [&node.name].into_iter().chain(mesh).find(|name| !name.trim().is_empty()) {
-            _ if keeps[index] => node.name.clone(),
-            Some(name) => names.unique(name),
-            None => names.unique(&format!("node{index}")),
-        }
+        let name = [&node.name].into_iter().chain(mesh).find(|name| !name.trim().is_empty());
+        (name == Some(&node.name), name.cloned().unwrap_or_else(|| format!("node{index}")))
     };
-    root.nodes.iter().enumerate().map(name).collect()
+    UniqueNames::new('.').assign(root.nodes.iter().enumerate().map(wanted))
 }
 
 /// All but its name, parent and mesh.
@@ -256,7 +245,7 @@ fn read_node(gltf: &Gltf, index: usize, cx: &mut ReadContext) -> Faulty<SceneNod
             scale: node.scale.unwrap_or([1.0; 3]).into(),
         },
     };
-    transform.matrix().iter().try_for_each(|&value| coordinate(value).map(drop))?;
+    check_coordinates(transform.matrix().iter())?;
     let camera = node.camera.map(|index| read_camera(item(&gltf.root.cameras, "camera", index)?));
     Ok(SceneNode {
         children: node.children.clone(),
@@ -296,11 +285,8 @@ fn read_camera(camera: &schema::GltfCamera) -> Faulty<Lens> {
 
 /// Instances multiply triangles, and nested scales multiply coordinates.
 fn check_size(scene: &SceneGraph) -> Faulty<()> {
-    let reaches: Vec<f64> = scene
-        .meshes
-        .iter()
-        .map(|mesh| mesh.vertices.iter().fold(0.0, |most, v| v.amax().max(most)))
-        .collect();
+    let reach = |mesh: &Arc<crate::Mesh>| mesh.vertices.iter().fold(0.0, |most, v| v.amax().max(most));
+    let reaches: Vec<f64> = scene.meshes.iter().map(reach).collect();
     let mut triangles = 0;
     for node in scene.shown() {
         let mesh = scene.nodes[node].mesh;
@@ -308,15 +294,11 @@ fn check_size(scene: &SceneGraph) -> Faulty<()> {
         within_limit(triangles, MAX_TRIANGLES, "triangles")?;
         let reach = mesh.map_or(0.0, |mesh| reaches[mesh]).max(1.0);
         let corner = scene.world_matrix(node, None).abs() * nalgebra::Vector4::new(reach, reach, reach, 1.0);
-        coordinate(corner.sum()).map_err(|fault| fault.in_item("node", node))?;
+        coordinate(corner.sum()).in_item("node", node)?;
     }
     Ok(())
 }
 
 fn not_negative(name: &str, value: f64) -> Faulty<f64> {
-    if value < 0.0 {
-        Err(Fault::malformed(format!("`{name}` is {value}, and cannot be negative")))
-    } else {
-        coordinate(value)
-    }
+    if value < 0.0 { bail!("`{name}` is {value}, and cannot be negative") } else { coordinate(value) }
 }

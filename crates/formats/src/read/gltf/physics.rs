@@ -9,8 +9,8 @@ use super::khr::{KhrCollider, KhrGeometry, KhrMaterial, KhrMotion, KhrShape, Lib
 use super::schema::item;
 use super::{Gltf, not_negative, unit_quaternion};
 use crate::Mesh;
-use crate::error::{Fault, Faulty};
-use crate::read::{ReadContext, coordinate, text};
+use crate::error::{Fault, Faulty, Locate};
+use crate::read::{ReadContext, check_coordinates, coordinate, text};
 use crate::scene::{self, CombineMode, SceneGraph};
 
 /// Gives one node its motion, collider and joint. A trigger needs no reading: it moves nothing.
@@ -27,30 +27,23 @@ pub fn read(
     let node = &mut scene.nodes[index];
     node.collider = collider;
     node.motion = physics.motion.as_ref().map(KhrMotion::read).transpose()?;
-    node.joint = physics
-        .joint
-        .as_ref()
-        .map(|joint| joint.read(gltf, &gltf.root.extensions.physics.physics_joints))
-        .transpose()?;
+    let kinds = &gltf.root.extensions.physics.physics_joints;
+    node.joint = physics.joint.as_ref().map(|joint| joint.read(gltf, kinds)).transpose()?;
     Ok(())
 }
 
 fn positive(name: &str, value: f64) -> Faulty<f64> {
-    if value == 0.0 {
-        Err(Fault::malformed(format!("`{name}` must be above zero")))
-    } else {
-        not_negative(name, value)
-    }
+    ensure!(value != 0.0, "`{name}` must be above zero");
+    not_negative(name, value)
 }
 
 impl KhrMotion {
     fn read(&self) -> Faulty<scene::NodeMotion> {
         let vectors = [self.linear_velocity, self.angular_velocity, self.center_of_mass.unwrap_or_default()];
-        vectors.as_flattened().iter().try_for_each(|&value| coordinate(value).map(drop))?;
-        self.inertia_diagonal
-            .iter()
-            .flatten()
-            .try_for_each(|&moment| not_negative("inertiaDiagonal", moment).map(drop))?;
+        check_coordinates(vectors.as_flattened().iter())?;
+        for &moment in self.inertia_diagonal.iter().flatten() {
+            not_negative("inertiaDiagonal", moment)?;
+        }
         Ok(scene::NodeMotion {
             kinematic: self.is_kinematic,
             mass: self.mass.map(|mass| not_negative("mass", mass)).transpose()?,
@@ -79,9 +72,7 @@ impl KhrCollider {
             Ok(scene::ColliderShape::Mesh { mesh, convex_hull })
         };
         let geometry = match (shape.or(self.shape), mesh, node) {
-            (Some(shape), ..) => {
-                item(&implicit.shapes, "shape", shape)?.read().map_err(|f| f.in_item("shape", shape))
-            }
+            (Some(shape), ..) => item(&implicit.shapes, "shape", shape)?.read().in_item("shape", shape),
             (_, Some(mesh), _) => of_mesh(meshes.load(gltf, mesh, cx)?),
             (.., Some(node)) => of_mesh(mesh_below(gltf, node, scene, meshes)?),
             _ => Err(Fault::malformed("its collider names no `shape`, `mesh` or `node`")),
@@ -102,14 +93,9 @@ impl Library {
     fn filter(&self, index: Option<usize>) -> Result<Arc<scene::NodeFilter>, String> {
         let Some(index) = index else { return Ok(Arc::default()) };
         let read = |json: &serde_json::Value| scene::NodeFilter::deserialize(json).ok().map(Arc::new);
-        let filters = self
-            .filters
-            .get_or_init(|| self.collision_filters.as_array().into_iter().flatten().map(read).collect());
-        filters
-            .get(index)
-            .cloned()
-            .flatten()
-            .ok_or_else(|| format!("collision filter {index} is missing, or is not lists of names"))
+        let all = || self.collision_filters.as_array().into_iter().flatten().map(read).collect();
+        let filter = self.filters.get_or_init(all).get(index).cloned().flatten();
+        filter.ok_or_else(|| format!("collision filter {index} is missing, or is not lists of names"))
     }
 }
 
@@ -128,7 +114,7 @@ fn mesh_below(gltf: &Gltf, top: usize, scene: &SceneGraph, meshes: &mut MeshLoad
             between.fold(nalgebra::Matrix4::identity(), |below, n| scene.nodes[n].transform.matrix() * below);
         merged.append(&meshes.list[mesh].transformed(&matrix));
     }
-    merged.vertices.iter().flatten().try_for_each(|&value| coordinate(value).map(drop))?;
+    check_coordinates(merged.vertices.iter().flatten())?;
     Ok(meshes.add(merged))
 }
 
@@ -160,10 +146,8 @@ impl KhrShape {
             "capsule" => round().map(|(radii, height)| scene::ColliderShape::Capsule { radii, height })?,
             "cylinder" => round().map(|(radii, height)| scene::ColliderShape::Cylinder { radii, height })?,
             other => {
-                return Err(Fault::unsupported(format!(
-                    "shapes of type {} are not read",
-                    text::quoted(other)
-                )));
+                let kind = text::quoted(other);
+                return Err(Fault::unsupported(format!("shapes of type {kind} are not read")));
             }
         })
     }
@@ -184,10 +168,8 @@ impl KhrMaterial {
     fn unknown_rule(&self) -> Option<String> {
         let word =
             self.friction_combine.iter().chain(&self.restitution_combine).find(|it| rule(it).is_none())?;
-        Some(format!(
-            "rule for combining, {}, is none of average, minimum, maximum and multiply",
-            text::quoted(word)
-        ))
+        let word = text::quoted(word);
+        Some(format!("rule for combining, {word}, is none of average, minimum, maximum and multiply"))
     }
 }
 

@@ -7,8 +7,8 @@ use super::Gltf;
 use super::geometry::MeshLoader;
 use super::schema::{self, item};
 use super::skeleton::{Bind, weigh};
-use crate::error::{Fault, Faulty};
-use crate::read::{ReadContext, Wanted, coordinate};
+use crate::error::{Fault, Faulty, Locate};
+use crate::read::{ReadContext, Wanted, check_coordinates};
 use crate::{SceneGraph, Transform};
 
 /// Joints whose matrices differ by less than this share are in the pose that the skin was bound in.
@@ -30,7 +30,7 @@ pub fn show(
         cx.note("a node names a skin that the file does not have, so no joints move its mesh");
     } else if let Some(skin) = skin {
         let skinned = show_skinned(gltf, scene, [node, mesh, skin], meshes, cx);
-        if cx.or_refuse(skinned.map_err(|fault| fault.in_item("skin", skin))).is_some() {
+        if cx.or_refuse(skinned.in_item("skin", skin)).is_some() {
             return Ok(());
         }
     }
@@ -62,7 +62,7 @@ fn show_skinned(
         let (_, matrix) = weigh(weights, &bind, &places)?;
         let (before, first) = (vertex.push(1.0), *first.get_or_insert(matrix));
         *vertex = (matrix * before).xyz();
-        vertex.iter().try_for_each(|&value| coordinate(value).map(drop))?;
+        check_coordinates(vertex.iter())?;
         is_bound &= (matrix - first).amax() <= BOUND * first.amax();
     }
     let whole = first.filter(|it| is_bound && Transform::can_hold(&it.fixed_view::<3, 3>(0, 0).into_owned()));

@@ -9,13 +9,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::khr;
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
 
 /// Follows an index that the file gives.
 pub fn item<'a, T>(items: &'a [T], kind: &str, index: usize) -> Faulty<&'a T> {
-    items
-        .get(index)
-        .ok_or_else(|| Fault::malformed(format!("it refers to {kind} {index}, which the file does not have")))
+    items.get(index).ok_or_else(|| malformed!("it refers to {kind} {index}, which the file does not have"))
 }
 
 #[derive(Default, Deserialize)]

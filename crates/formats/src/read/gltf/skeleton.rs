@@ -7,8 +7,8 @@ use nalgebra::{Matrix4, Vector3};
 use super::Gltf;
 use super::geometry::{MeshLoader, Weights};
 use super::schema::{self, item};
-use crate::error::{Fault, Faulty, within_limit};
-use crate::read::{ReadContext, coordinate, text};
+use crate::error::{Fault, Faulty, Locate, within_limit};
+use crate::read::{ReadContext, check_coordinates, text};
 use crate::skeleton::{Skin, SkinWeights};
 use crate::{Bone, MAX_JOINTS, MAX_KEYS, SceneGraph, Skeleton, find_name, split_rigid};
 
@@ -56,10 +56,8 @@ pub fn read(gltf: &Gltf, scene: SceneGraph, cx: &mut ReadContext) -> Faulty<Skel
     let nodes = joint_nodes(&scene, skins.iter().flat_map(|&skin| &gltf.root.skins[skin].joints))?;
     let mut joint_of = vec![None; scene.nodes.len()];
     nodes.iter().enumerate().for_each(|(joint, &node)| joint_of[node] = Some(joint));
-    let bind = |&skin: &usize| {
-        Bind::read(gltf, skin, |_, node| joint_of[node].unwrap_or(0))
-            .map_err(|fault| fault.in_item("skin", skin))
-    };
+    let bind =
+        |&skin: &usize| Bind::read(gltf, skin, |_, node| joint_of[node].unwrap_or(0)).in_item("skin", skin);
     let binds: Vec<Bind> = skins.iter().map(bind).collect::<Faulty<_>>()?;
     let rest = rest_matrices(&scene, &nodes, &joint_of, &binds)?;
     let bone = |(&node, rest): (&usize, &Matrix4<f64>)| Bone {
@@ -83,7 +81,7 @@ fn choose_skins(gltf: &Gltf, scene: &SceneGraph, cx: &mut ReadContext) -> Faulty
     let skins = &gltf.root.skins;
     for (index, skin) in skins.iter().enumerate() {
         let check = |&node: &usize| item(&scene.nodes, "node", node).map(drop);
-        skin.joints.iter().try_for_each(check).map_err(|fault| fault.in_item("skin", index))?;
+        skin.joints.iter().try_for_each(check).in_item("skin", index)?;
     }
     let mut by_size = Vec::from_iter((0..skins.len()).filter(|&skin| !skins[skin].joints.is_empty()));
     by_size.sort_by_key(|&skin| std::cmp::Reverse(skins[skin].joints.len()));
@@ -130,19 +128,15 @@ impl Bind {
         gltf.spend(16 * nodes.len())?;
         let matrices = inverse_bind_matrices.map(|index| gltf.accessor(index, &["MAT4"])).transpose()?;
         if matrices.as_ref().is_some_and(|matrices| matrices.count < nodes.len()) {
-            return Err(Fault::malformed("it has fewer inverse bind matrices than joints"));
+            bail!("it has fewer inverse bind matrices than joints");
         }
         let joint = |(index, &node): (usize, &usize)| {
             let matrix = matrices.as_ref().map(|all| Matrix4::from_column_slice(&all.get::<16>(index)));
-            matrix.iter().try_for_each(check_matrix)?;
+            matrix.iter().try_for_each(check_coordinates)?;
             Ok((joint_of(index, node), matrix))
         };
         Ok(Self { skin, joints: nodes.iter().enumerate().map(joint).collect::<Faulty<_>>()? })
     }
-}
-
-fn check_matrix(matrix: &Matrix4<f64>) -> Faulty<()> {
-    matrix.iter().try_for_each(|&value| coordinate(value).map(drop))
 }
 
 /// A skin says how its joints lay against each other, but in its mesh's coordinates, which may be turned or
@@ -169,7 +163,7 @@ fn rest_matrices(
         let matrix = bound.map_or(unbound, |(index, inverse, matrix)| {
             *mesh_to_world[index].get_or_insert(unbound * inverse) * matrix
         });
-        check_matrix(&matrix).map_err(|fault| fault.in_item("node", node))?;
+        check_coordinates(&matrix).in_item("node", node)?;
         rest.push(matrix);
     }
     Ok(rest)
@@ -200,8 +194,7 @@ fn read_skin(
         let Some(bind) = binds.iter().find(|bind| bind.skin == index) else { continue };
         let (mut part, weights) = meshes.load_weighted(gltf, mesh, &gltf.root.nodes[node].weights, cx)?;
         for (vertex, weights) in part.vertices.iter_mut().zip(&weights) {
-            let (influence, matrix) =
-                weigh(weights, bind, rest).map_err(|fault| fault.in_item("mesh", mesh))?;
+            let (influence, matrix) = weigh(weights, bind, rest).in_item("mesh", mesh)?;
             *vertex = (matrix * vertex.push(1.0)).xyz();
             skin.influences.push(influence);
         }
@@ -219,7 +212,7 @@ pub fn weigh(
 ) -> Faulty<(SkinWeights, Matrix4<f64>)> {
     let total: f64 = weights.iter().sum();
     if !total.is_finite() || weights.iter().any(|&weight| weight < 0.0) {
-        return Err(Fault::malformed("a vertex has a weight that is not a number from 0 to 1"));
+        bail!("a vertex has a weight that is not a number from 0 to 1");
     }
     let weights = if total > 0.0 { weights.map(|weight| weight / total) } else { [1.0, 0.0, 0.0, 0.0] };
     let mut influence = SkinWeights { joints: [0; 4], weights: weights.map(|weight| weight as f32) };

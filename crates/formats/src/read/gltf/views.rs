@@ -4,7 +4,7 @@ use draco_gltf::container::decode_data_uri;
 use draco_gltf::{MeshoptFilter, MeshoptMode, meshopt};
 
 use super::schema::{self, Root, item};
-use crate::error::{Fault, Faulty, within_limit};
+use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::read::{ReadContext, text};
 use crate::scene::source::Bytes;
 
@@ -19,23 +19,15 @@ pub fn split(file: &Bytes) -> Faulty<(Bytes, Option<Bytes>)> {
     if !file.starts_with(b"glTF") {
         return Ok((file.clone(), None));
     }
-    let word = |at: usize| {
-        let bytes = file
-            .get(at..)
-            .and_then(<[u8]>::first_chunk)
-            .ok_or_else(|| Fault::malformed("it is cut short"))?;
-        Ok::<_, Fault>(u32::from_le_bytes(*bytes) as usize)
+    let word = |at: usize| -> Faulty<usize> {
+        let Some(bytes) = file.get(at..).and_then(<[u8]>::first_chunk) else { bail!("it is cut short") };
+        Ok(u32::from_le_bytes(*bytes) as usize)
     };
     if word(4)? != 2 {
         return Err(other_version(&word(4)?.to_string()));
     }
-    if word(8)? > file.len() {
-        return Err(Fault::malformed(format!(
-            "it promises {} bytes and holds {}: it is cut short",
-            word(8)?,
-            file.len()
-        )));
-    }
+    let (promised, held) = (word(8)?, file.len());
+    ensure!(promised <= held, "it promises {promised} bytes and holds {held}: it is cut short");
     let json = file.part(20, word(12)?)?;
     let next = 20 + json.len();
     let has_binary = file.get(next + 4..next + 8) == Some(b"BIN\0");
@@ -54,9 +46,7 @@ pub fn read(root: &Root, binary: Option<&Bytes>, cx: &mut ReadContext) -> Faulty
         let buffer = item(&root.buffers, "buffer", index)?;
         let bytes: &Bytes = match &mut buffers[index] {
             Some(bytes) => bytes,
-            empty => {
-                empty.insert(read_buffer(buffer, binary, cx).map_err(|fault| fault.in_item("buffer", index))?)
-            }
+            empty => empty.insert(read_buffer(buffer, binary, cx).in_item("buffer", index)?),
         };
         bytes.part(offset, length)
     };
@@ -68,7 +58,7 @@ pub fn read(root: &Root, binary: Option<&Bytes>, cx: &mut ReadContext) -> Faulty
         }
     };
     let views = root.buffer_views.iter().enumerate();
-    views.map(|(index, each)| view(each).map_err(|fault| fault.in_item("buffer view", index))).collect()
+    views.map(|(index, each)| view(each).in_item("buffer view", index)).collect()
 }
 
 fn read_buffer(buffer: &schema::Buffer, binary: Option<&Bytes>, cx: &mut ReadContext) -> Faulty<Bytes> {
@@ -88,20 +78,13 @@ fn fetch(uri: &str, cx: &mut ReadContext, accept: impl Fn(&[u8]) -> bool) -> Fau
     // Names should be percent-encoded, but some exporters write them as they are.
     let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
     let mut read = |name: &str| cx.files.read_referred(cx.path, name, &accept);
-    match read(&decoded).or_else(|error| read(uri).map_err(|_| error)) {
-        Ok(bytes) => Ok(Bytes::new(bytes)),
-        Err(error) => Err(Fault::referred(error)),
-    }
+    read(&decoded).or_else(|error| read(uri).map_err(|_| error)).map(Bytes::new).map_err(Fault::referred)
 }
 
 fn unpack(packed: &schema::Meshopt, source: &[u8], total: &mut usize) -> Faulty<Bytes> {
     let size = packed.count.saturating_mul(packed.byte_stride);
-    if size > source.len().saturating_mul(BEST_MESHOPT_RATIO) {
-        return Err(Fault::malformed(format!(
-            "it promises {size} bytes from a meshopt stream of {}",
-            source.len()
-        )));
-    }
+    let is_backed = size <= source.len().saturating_mul(BEST_MESHOPT_RATIO);
+    ensure!(is_backed, "it promises {size} bytes from a meshopt stream of {}", source.len());
     *total = total.saturating_add(size);
     within_limit(*total, MOST_UNPACKED_BYTES, "bytes of unpacked meshopt data")?;
     let damaged = |error: draco_gltf::GltfError| Fault::malformed(error.to_string());
@@ -134,8 +117,6 @@ fn media_type(image: &[u8]) -> Option<&'static str> {
         (8, b"WEBP", "image/webp"),
         (4, b"ftypavif", "image/avif"),
     ];
-    marks
-        .into_iter()
-        .find(|(at, mark, _)| image.get(*at..at + mark.len()) == Some(mark))
-        .map(|(.., name)| name)
+    let found = marks.into_iter().find(|(at, mark, _)| image.get(*at..at + mark.len()) == Some(mark));
+    found.map(|(.., name)| name)
 }

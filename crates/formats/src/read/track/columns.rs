@@ -1,7 +1,7 @@
 //! Which column of a track holds what, and in which unit.
 
 use crate::Unit;
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
 use crate::read::text::{is_garbled, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl CsvColumn {
     fn set_unit(&mut self, unit: &str) -> Faulty<()> {
         if !unit.is_empty() {
             let heading = self.field.heading(self.axis);
-            let unknown = || Fault::malformed(format!("{} is no unit for `{heading}`", quoted(unit)));
+            let unknown = || malformed!("{} is no unit for `{heading}`", quoted(unit));
             self.factor = Some(self.field.factor(unit).ok_or_else(unknown)?);
         }
         Ok(())
@@ -115,7 +115,7 @@ impl Columns {
             let field = if has_w && field == Signal::Angles { Signal::Quaternion } else { field };
             if let Some(other) = all.iter().find(|it| (it.field, it.axis) == (field, axis)) {
                 let [a, b] = [other.index, index].map(|at| quoted(&headings[at]));
-                return Err(Fault::malformed(format!("the columns {a} and {b} mean the same: remove one")));
+                bail!("the columns {a} and {b} mean the same: remove one");
             }
             let mut column = CsvColumn { index, field, axis, factor: None };
             column.set_unit(unit)?;
@@ -128,7 +128,7 @@ impl Columns {
                 (0..field.axes().len()).find(|&axis| columns.of(*field).all(|it| it.axis != axis))
             {
                 let (there, missing) = (quoted(&headings[*index]), field.heading(axis));
-                return Err(Fault::malformed(format!("there is a column {there}, but no `{missing}`")));
+                bail!("there is a column {there}, but no `{missing}`");
             }
         }
         Ok(columns)
@@ -154,9 +154,7 @@ impl Columns {
             let stated = Vec::from_iter(self.of(field).filter_map(|column| column.factor));
             if stated.iter().any(|&factor| factor != stated[0]) {
                 let heading = field.heading(axis);
-                return Err(Fault::malformed(format!(
-                    "`{heading}` has no unit, and those beside it have two: state its own"
-                )));
+                bail!("`{heading}` has no unit, and those beside it have two: state its own");
             }
             self.0[at].factor = stated.first().copied();
         }

@@ -9,7 +9,7 @@ use self::columns::{Columns, CsvColumn, Signal};
 use self::sheet::{Decimals, SEPARATORS, is_blank};
 use super::text::{decode, quoted};
 use super::{ReadContext, Wanted, read_with};
-use crate::error::{Fault, Faulty, within_limit};
+use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::{FilePlace, Files, Result, Space, Unit, Warning, same_name};
 
 /// Of the body that is read.
@@ -89,23 +89,23 @@ fn read(bytes: &[u8], options: &TrackOptions, cx: &mut ReadContext) -> Faulty<Me
     let (separator, line, mut headings) = find_headings(&text)?;
     // NumPy writes the headings as a comment.
     headings.retain(|heading| separator != ' ' || heading != "#");
-    let mut columns = Columns::new(&headings).map_err(|fault| fault.at(FilePlace::Line(line)))?;
+    let mut columns = Columns::new(&headings).on_line(line)?;
     let has_times = columns.has(Signal::Time) || columns.has(Signal::Frame) && options.fps.is_some();
     if !has_times {
         let advice =
             if columns.has(Signal::Frame) { ": add one, or give the `fps` of its frames" } else { "" };
-        return Err(Fault::malformed(format!("there is no `time` column{advice}")).at(FilePlace::Line(line)));
+        return Err(malformed!("there is no `time` column{advice}").on_line(line));
     }
     let is_data = |(at, cells): &(usize, Vec<String>)| {
         *at > line && *cells != headings && !sheet::is_comment(&cells[0])
     };
     let mut rows = sheet::rows(&text, separator).filter(is_data).peekable();
     if let Some((line, cells)) = rows.peek()
-        && columns.take_units(cells).map_err(|fault| fault.at(FilePlace::Line(*line)))?
+        && columns.take_units(cells).on_line(*line)?
     {
         rows.next();
     }
-    cx.or_refuse(columns.share_units().map_err(|fault| fault.at(FilePlace::Line(line))));
+    cx.or_refuse(columns.share_units().on_line(line));
     let (body, rows) = of_one_body(rows, &columns, options.body.as_deref())?;
     cx.check_name(body.as_deref().unwrap_or_default(), FilePlace::Whole);
 
@@ -123,7 +123,7 @@ fn read(bytes: &[u8], options: &TrackOptions, cx: &mut ReadContext) -> Faulty<Me
             )),
             false => reader.reading(*line, cells),
         };
-        readings.extend(reading.map_err(|fault| fault.at(FilePlace::Line(*line)))?.map(|it| (*line, it)));
+        readings.extend(reading.on_line(*line)?.map(|it| (*line, it)));
     }
     if let Some(first) = reader.partial.first() {
         let count = reader.partial.len();
@@ -203,12 +203,10 @@ fn of_one_body(
     }
     let name = quoted(body.as_deref().unwrap_or_default());
     match other {
-        Some(other) if wanted.is_none() => Err(Fault::malformed(format!(
-            "it has several bodies, such as {name} and {other}: choose a `body`"
-        ))),
-        Some(other) if kept.is_empty() => {
-            Err(Fault::malformed(format!("it has no body {name}, but has {other}")))
+        Some(other) if wanted.is_none() => {
+            Err(malformed!("it has several bodies, such as {name} and {other}: choose a `body`"))
         }
+        Some(other) if kept.is_empty() => Err(malformed!("it has no body {name}, but has {other}")),
         _ => Ok((body, kept)),
     }
 }
@@ -234,7 +232,7 @@ impl RowReader<'_> {
         // Trackers write a quaternion of zeros where they have lost the body.
         let quaternion = values(Signal::Quaternion, 1.0)?.filter(|it| it.norm() > 0.0);
         if let Some(length) = quaternion.map(|it| it.norm()).filter(|length| !(0.5..2.0).contains(length)) {
-            return Err(Fault::malformed(format!("the quaternion has length {length:.3}, and not 1")));
+            bail!("the quaternion has length {length:.3}, and not 1");
         }
         let angles =
             values(Signal::Angles, degree)?.map(|it| UnitQuaternion::from_euler_angles(it.x, it.y, it.z));
@@ -246,12 +244,8 @@ impl RowReader<'_> {
             ..Reading::default()
         };
         let metres = unit.metres();
-        let fields = [
-            (Signal::Position, metres),
-            (Signal::Velocity, metres),
-            (Signal::Spin, degree),
-            (Signal::Gyro, degree),
-        ];
+        use Signal::{Gyro, Position, Spin, Velocity};
+        let fields = [(Position, metres), (Velocity, metres), (Spin, degree), (Gyro, degree)];
         for (at, (field, factor)) in fields.into_iter().enumerate() {
             let Some(given) = values(field, factor)?.map(|it| it.xyz()) else { continue };
             *reading.vectors()[at] = Some(axes * given.map(|it| if it.is_nan() { 0.0 } else { it }));
@@ -281,16 +275,11 @@ impl RowReader<'_> {
                 values[column.axis] = if self.zeros.contains(&column.index) { 0.0 } else { f64::NAN };
                 continue;
             };
-            let in_column = |fault: Fault| {
-                Fault::malformed(format!(
-                    "in column `{}`, {}",
-                    field.heading(column.axis),
-                    fault.into_cause()
-                ))
-            };
+            let heading = || field.heading(column.axis);
+            let in_column = |fault: Fault| malformed!("in column `{}`, {}", heading(), fault.into_cause());
             let value = self.decimals.number(cell).map_err(in_column)? * column.factor.unwrap_or(factor);
             if value.abs() > LARGEST && field != Signal::Time {
-                return Err(in_column(Fault::malformed(format!("{} is too large", quoted(cell)))));
+                return Err(in_column(malformed!("{} is too large", quoted(cell))));
             }
             (values[column.axis], given) = (value, given + 1);
         }
@@ -313,12 +302,10 @@ fn in_order(mut readings: Vec<(usize, Reading)>) -> Faulty<Vec<Reading>> {
                 SPAN[1]
             ),
         };
-        return Err(Fault::malformed(fault).at(FilePlace::Line(*line)));
+        return Err(Fault::malformed(fault).on_line(*line));
     }
     if readings.iter().filter(|it| !it.1.is_blank()).count() < 2 {
-        return Err(Fault::malformed(
-            "it needs two rows or more that have a position, rotation, velocity or spin",
-        ));
+        bail!("it needs two rows or more that have a position, rotation, velocity or spin");
     }
     Ok(readings.into_iter().map(|it| it.1).collect())
 }

@@ -1,6 +1,6 @@
 //! Cells and numbers, as spreadsheets save them in any country.
 
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
 use crate::read::text::{self, quoted};
 
 /// What may part cells. A space stands for any run of spaces.
@@ -92,12 +92,10 @@ impl Decimals {
             (None, true, false) => '.',
             (None, false, false) if !text.contains(',') => '.',
             (None, ..) if !text.contains(['.', ',']) => '.',
-            (None, ..) => {
-                return Err(Fault::malformed(format!(
-                    "{} may have decimals or thousands: save all numbers with one decimal mark, and none for thousands",
-                    quoted(cell)
-                )));
-            }
+            (None, ..) => bail!(
+                "{} may have decimals or thousands: save all numbers with one decimal mark, and none for thousands",
+                quoted(cell)
+            ),
         };
         let (whole, decimals) = text.split_once(mark).unwrap_or((&text, ""));
         let mut groups = whole.split([if mark == '.' { ',' } else { '.' }, ' ', '\'']);
@@ -107,7 +105,7 @@ impl Decimals {
             digits = format!("{digits}.{decimals}");
         }
         let number = digits.parse().ok().filter(|number: &f64| is_grouped && number.is_finite());
-        number.ok_or_else(|| Fault::malformed(format!("{} is not a number", quoted(cell))))
+        number.ok_or_else(|| malformed!("{} is not a number", quoted(cell)))
     }
 }
 

@@ -63,22 +63,17 @@ pub fn add(file: &mut File, animation: &Animation, rig: &ExportRig, joints: &[(u
             if let Some(&holder) = target["node"].as_u64().and_then(|node| rig.holders.get(node as usize)) {
                 target["node"] = holder.into();
             }
-            add(
-                target,
-                file.keys(&times),
-                channel.output,
-                channel.interpolation.as_deref().unwrap_or("LINEAR"),
-            );
+            let interpolation = channel.interpolation.as_deref().unwrap_or("LINEAR");
+            add(target, file.keys(&times), channel.output, interpolation);
         }
     }
     if !channels.is_empty() {
         // glTF has no field for these, so they are left where a pipeline's scripts can find them.
         let extras =
             json!({ "fps": timeline.fps, "startFrame": timeline.start_frame, "frames": timeline.frames });
-        file.push(
-            "animations",
-            json!({ "name": animation.name, "channels": channels, "samplers": samplers, "extras": extras }),
-        );
+        let clip =
+            json!({ "name": animation.name, "channels": channels, "samplers": samplers, "extras": extras });
+        file.push("animations", clip);
     }
 }
 

@@ -4,12 +4,12 @@ use nalgebra::{Matrix4, Vector3};
 use serde_json::{Value, json};
 
 use super::buffer::File;
-use super::original::{carry_over, set_transform};
+use super::original::{carry_over, node, set_transform};
 use super::{add_mesh, merge};
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
 use crate::scene::source::GltfSource;
 use crate::write::armature::{self, Armature};
-use crate::write::rig::decompose;
+use crate::write::rig::{cannot_move, decompose};
 use crate::{Figure, Skeleton, Space, Timeline, Transform, split_rigid};
 
 /// The nodes of a figure in the file.
@@ -25,16 +25,6 @@ pub fn add(file: &mut File, figure: &Figure, timeline: &Timeline, space: Space) 
         (Some(_), Some(source)) => graft(file, figure, source, timeline, space),
         _ => Ok(add_new(file, figure, Armature::new(figure, timeline, space))),
     }
-}
-
-fn node(name: &str, transform: &Transform, children: impl IntoIterator<Item = usize>) -> Value {
-    let mut json = json!({ "name": name });
-    set_transform(&mut json, transform);
-    let children = Vec::from_iter(children);
-    if !children.is_empty() {
-        json["children"] = json!(children);
-    }
-    json
 }
 
 fn add_new(file: &mut File, figure: &Figure, armature: Armature) -> Added {
@@ -128,8 +118,7 @@ fn scaled_keys(figure: &Figure, timeline: &Timeline) -> Faulty<Vec<Vec<Transform
             (Some(parent), _) => stretches[parent],
             (None, node) => node.map_or(Matrix4::identity(), |node| scene.world_matrix(node, None)),
         };
-        let flat = || format!("\"{}\" cannot move, since a node above it is scaled to nothing", bone.name);
-        above.try_inverse().ok_or_else(|| Fault::unsupported(flat()))
+        above.try_inverse().ok_or_else(|| cannot_move(&bone.name))
     };
     let undone: Vec<Matrix4<f64>> = joints.iter().map(undo).collect::<Faulty<_>>()?;
     let local = |key: usize| {

@@ -52,11 +52,7 @@ fn stage(animation: &Animation, rig: &ExportRig, space: Space) -> Faulty<(File, 
     carried.iter().for_each(|&holder| holds_original[holder] = true);
     let mut meshes = FxHashMap::default();
     for (index, node) in rig.nodes.iter().enumerate().skip(carried.len()) {
-        let mut json = json!({ "name": node.name });
-        original::set_transform(&mut json, &node.keys[0]);
-        if !node.children.is_empty() {
-            json["children"] = json!(node.children);
-        }
+        let mut json = original::node(&node.name, &node.keys[0], node.children.iter().copied());
         if let Some(mesh) = node.mesh.as_ref().filter(|_| !holds_original[index]) {
             let added = *meshes
                 .entry(Arc::as_ptr(mesh))
@@ -81,11 +77,8 @@ fn stage(animation: &Animation, rig: &ExportRig, space: Space) -> Faulty<(File, 
 
 fn show(file: &mut File, name: &str, roots: &[usize]) {
     let shown = file.json["scene"].as_u64().unwrap_or(0) as usize;
-    let shown = if file.json["scenes"][shown].is_object() {
-        shown
-    } else {
-        file.push("scenes", json!({ "name": name }))
-    };
+    let exists = file.json["scenes"][shown].is_object();
+    let shown = if exists { shown } else { file.push("scenes", json!({ "name": name })) };
     file.json["scene"] = shown.into();
     if !roots.is_empty() {
         file.json["scenes"][shown]["nodes"] = json!(roots);

@@ -23,7 +23,7 @@ pub fn carry_over(source: &GltfSource) -> Faulty<File> {
     if !json["asset"].is_object()
         || !["nodes", "scenes", "images", "accessors", "bufferViews"].into_iter().all(are_objects)
     {
-        return Err(Fault::malformed("the imported scene has a list where glTF has an object"));
+        bail!("the imported scene has a list where glTF has an object");
     }
     let images = source.images.iter().flatten().map(|(_, bytes)| bytes);
     within_limit(source.views.iter().chain(images).map(|bytes| bytes.len()).sum(), MAX_FILE_BYTES, "bytes")?;
@@ -180,4 +180,14 @@ fn drop_extensions(object: &mut Value) {
             take(object, key);
         }
     }
+}
+
+pub fn node(name: &str, transform: &Transform, children: impl IntoIterator<Item = usize>) -> Value {
+    let mut json = json!({ "name": name });
+    set_transform(&mut json, transform);
+    let children = Vec::from_iter(children);
+    if !children.is_empty() {
+        json["children"] = json!(children);
+    }
+    json
 }

@@ -18,19 +18,12 @@ const FILM: f64 = 0.036;
 pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: ExportRig, space: Space) -> io::Result<()> {
     rig.bake_units();
     let mut names = UniqueNames::new('_');
-    let prims = prim_names(&rig, &mut names);
+    let wanted = |node: &RigNode| (identifier(&node.name) == node.name, identifier(&node.name));
+    let prims = names.assign(rig.nodes.iter().map(wanted));
     let (root, material) = (names.unique(&identifier(&animation.name)), names.unique("display_color"));
     let timeline = &animation.timeline;
-    let mut stage = UsdWriter {
-        out,
-        depth: 0,
-        rig: &rig,
-        prims,
-        names,
-        timeline,
-        space,
-        material: format!("/{root}/{material}"),
-    };
+    let path = format!("/{root}/{material}");
+    let mut stage = UsdWriter { out, depth: 0, rig: &rig, prims, names, timeline, space, material: path };
     stage.line("#usda 1.0")?;
     stage.open("(")?;
     stage.line(format_args!("defaultPrim = \"{root}\""))?;
@@ -47,16 +40,6 @@ pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: ExportRig, spa
     rig.roots.iter().try_for_each(|&node| stage.node(node))?;
     animation.figures.iter().try_for_each(|figure| stage.figure(&format!("/{root}"), figure))?;
     stage.close("}")
-}
-
-/// A name that is valid as it is stays with its node, whatever the others turn into.
-fn prim_names(rig: &ExportRig, names: &mut UniqueNames) -> Vec<String> {
-    let keeps: Vec<bool> =
-        rig.nodes.iter().map(|node| identifier(&node.name) == node.name && names.claim(&node.name)).collect();
-    let name = |(node, keeps): (&RigNode, bool)| {
-        if keeps { node.name.clone() } else { names.unique(&identifier(&node.name)) }
-    };
-    rig.nodes.iter().zip(keeps).map(name).collect()
 }
 
 /// Only ASCII, since USD before 24.03, and so many a studio's Maya and Houdini, takes nothing else.
@@ -230,19 +213,13 @@ impl UsdWriter<'_> {
         self.array("point3f[] points", mesh.vertices.iter().map(point), "")?;
         self.array("int[] faceVertexCounts", mesh.triangles.iter().map(|_| 3), "")?;
         self.array("int[] faceVertexIndices", mesh.triangles.as_flattened(), "")?;
-        self.array(
-            "normal3f[] normals",
-            mesh.corner_normals().into_iter().flatten().map(triple),
-            EACH_CORNER,
-        )?;
+        let normals = mesh.corner_normals().into_iter().flatten().map(triple);
+        self.array("normal3f[] normals", normals, EACH_CORNER)?;
         let only = mesh.only_color().or(mesh.colors.is_empty().then_some(Mesh::GREY));
         let (colors, metadata) =
             if only.is_some() { (only.as_slice(), "") } else { (mesh.colors.as_flattened(), EACH_CORNER) };
-        self.array(
-            "color3f[] primvars:displayColor",
-            colors.iter().map(|&color| triple(color_to_linear(color))),
-            metadata,
-        )?;
+        let colors = colors.iter().map(|&color| triple(color_to_linear(color)));
+        self.array("color3f[] primvars:displayColor", colors, metadata)?;
         self.line(format!("rel material:binding = <{}>", self.material))?;
         self.line("uniform bool doubleSided = 1")?;
         // The default would round a box into a blob.
@@ -268,11 +245,8 @@ impl UsdWriter<'_> {
             let aperture = |key| float(share * if is_flat { 10.0 * height(key) } else { film });
             self.samples(&format!("float {side}Aperture"), if is_flat { keys } else { &[] }, aperture)?;
         }
-        self.line(format_args!(
-            "float2 clippingRange = ({:?}, {:?})",
-            camera.near as f32,
-            camera.finite_far() as f32
-        ))?;
+        let [near, far] = [camera.near, camera.finite_far()].map(float);
+        self.line(format_args!("float2 clippingRange = ({near}, {far})"))?;
         self.close("}")
     }
 }

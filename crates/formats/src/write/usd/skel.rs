@@ -94,10 +94,8 @@ fn extent(skeleton: &Skeleton, armature: &Armature) -> Option<Bounds> {
     });
     let margin = Vector3::repeat(reaches.fold(0.0, f64::max));
     let places = (0..armature.keys[0].len()).flat_map(|key| {
-        let local = armature
-            .keys
-            .iter()
-            .map(|keys| Isometry3::from_parts(keys[key].translation.into(), keys[key].rotation));
+        let rigid = |it: Transform| Isometry3::from_parts(it.translation.into(), it.rotation);
+        let local = armature.keys.iter().map(|keys| rigid(keys[key]));
         skeleton.to_world(&Vec::from_iter(local)).into_iter().map(|pose| pose.translation.vector)
     });
     Bounds::of(places).map(|Bounds { min, max }| Bounds { min: min - margin, max: max + margin })

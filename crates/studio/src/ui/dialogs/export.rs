@@ -45,13 +45,8 @@ pub struct ExportChoices {
 
 impl Default for ExportChoices {
     fn default() -> Self {
-        Self {
-            batch: ExportScope::InView,
-            clips: 20,
-            format: 0,
-            options: ExportOptions::default(),
-            lists_impacts: false,
-        }
+        let (batch, options) = (ExportScope::InView, ExportOptions::default());
+        Self { batch, clips: 20, format: 0, options, lists_impacts: false }
     }
 }
 
@@ -144,11 +139,8 @@ impl ExportChoices {
             line(ui, "First frame", |ui| {
                 let mut first = options.start_frame.unwrap_or(shot.start_frame);
                 let field = DragValue::new(&mut first).range(-1_000_000..=1_000_000);
-                if ui
-                    .add_sized(ui.available_size(), field)
-                    .accessible_name("First frame of the export")
-                    .changed()
-                {
+                let field = ui.add_sized(ui.available_size(), field);
+                if field.accessible_name("First frame of the export").changed() {
                     options.start_frame = Some(first);
                 }
             });
@@ -183,13 +175,10 @@ impl ExportChoices {
                 line(ui, "", |ui| _ = ui.add(egui::Checkbox::new(flag, label)));
             }
         });
-        buttons(ui, cx, &["Choose file…", "Cancel"])
-            .filter(|_| {
-                !was_typing
-                    || ui.input(|input| !input.key_pressed(egui::Key::Enter))
-                    || ui.memory(|it| it.focused().is_some())
-            })
-            .map(|place| if place == 0 { Answer::ChooseExportFile } else { Answer::Cancel })
+        let pressed = buttons(ui, cx, &["Choose file…", "Cancel"])?;
+        let is_enter = ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let ends_typing = was_typing && is_enter && ui.memory(|it| it.focused().is_none());
+        (!ends_typing).then_some(if pressed == 0 { Answer::ChooseExportFile } else { Answer::Cancel })
     }
 }
 

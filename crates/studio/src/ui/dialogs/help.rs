@@ -25,34 +25,31 @@ pub fn show(ui: &mut Ui) -> Option<Answer> {
         is_closed = widgets::bare_button(ui, icons::CLOSE, "Close").clicked()
     });
     let most = ui.ctx().content_rect().height() - 140.0;
-    egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).auto_shrink([false, true]).show(
-        ui,
-        |ui| {
-            egui::Grid::new("mouse").min_col_width(120.0).min_row_height(16.0).spacing([14.0, 4.0]).show(
-                ui,
-                |ui| {
-                    for (action, how) in MOUSE {
-                        ui.label(action);
-                        ui.weak(how);
-                        ui.end_row();
-                    }
-                },
-            );
-            ui.separator();
-            egui::Grid::new("keys").min_row_height(16.0).spacing([14.0, 4.0]).show(ui, |ui| {
-                let commands: Vec<_> = SHORTCUTS.chunk_by(|a, b| a.0 == b.0).collect();
-                let rows = commands.len().div_ceil(3);
-                for row in 0..rows {
-                    for keys in commands.iter().skip(row).step_by(rows) {
-                        ui.label(keys[0].0.about().label.trim_end_matches('…'));
-                        ui.weak(
-                            ui.ctx().format_shortcut(&KeyboardShortcut::new(keys[0].1, keys[0].2)) + "    ",
-                        );
-                    }
-                    ui.end_row();
-                }
-            });
-        },
-    );
+    widgets::scrolled(most).auto_shrink([false, true]).show(ui, |ui| {
+        let grid = |name| egui::Grid::new(name).min_row_height(16.0).spacing([14.0, 4.0]);
+        grid("mouse").min_col_width(120.0).show(ui, mouse);
+        ui.separator();
+        grid("keys").show(ui, keys);
+    });
     is_closed.then_some(Answer::Cancel)
+}
+
+fn mouse(ui: &mut Ui) {
+    for (action, how) in MOUSE {
+        ui.label(action);
+        ui.weak(how);
+        ui.end_row();
+    }
+}
+
+fn keys(ui: &mut Ui) {
+    let commands: Vec<_> = SHORTCUTS.chunk_by(|a, b| a.0 == b.0).map(|keys| &keys[0]).collect();
+    let rows = commands.len().div_ceil(3);
+    for row in 0..rows {
+        for (command, modifiers, key) in commands.iter().skip(row).step_by(rows) {
+            ui.label(command.about().label.trim_end_matches('…'));
+            ui.weak(ui.ctx().format_shortcut(&KeyboardShortcut::new(*modifiers, *key)) + "    ");
+        }
+        ui.end_row();
+    }
 }

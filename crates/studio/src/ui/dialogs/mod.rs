@@ -7,13 +7,13 @@ mod welcome;
 
 use std::path::PathBuf;
 
-use eframe::egui::{self, Align, Button, Key, Layout, Ui, vec2};
+use eframe::egui::{self, Align, Button, Key, Layout, TextFormat, Ui, vec2};
 use manyworlds_shot::Source;
 
 pub use export::{ExportChoices, ExportScope};
 pub use picker::Picker;
 
-use super::{UiContext, icons, widgets};
+use super::{UiContext, icons, theme, widgets};
 use crate::command::UiCommand;
 use crate::document::project::{has_extension, stem};
 use crate::document::recovery::Backup;
@@ -81,92 +81,61 @@ impl Dialog {
 /// The buttons at the foot of a dialog, the first of which Enter presses. Gives the place of the one pressed.
 fn buttons(ui: &mut Ui, cx: &UiContext, labels: &[&str]) -> Option<usize> {
     ui.add_space(6.0);
-    let mut pressed = ui
-        .input(|input| input.key_pressed(Key::Enter))
-        .then_some(0)
-        .filter(|_| ui.memory(|it| it.focused().is_none()));
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 26.0),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            for (place, label) in labels.iter().enumerate() {
-                let button =
-                    if place == 0 { widgets::primary(cx.palette, "", label) } else { Button::new(*label) };
-                if ui.add_sized(vec2(92.0, 26.0), button).clicked() {
-                    pressed = Some(place);
-                }
+    let is_enter = ui.input(|input| input.key_pressed(Key::Enter));
+    let mut pressed = (is_enter && ui.memory(|it| it.focused().is_none())).then_some(0);
+    let layout = Layout::right_to_left(Align::Center);
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), layout, |ui| {
+        for (place, label) in labels.iter().enumerate() {
+            let button =
+                if place == 0 { widgets::primary(cx.palette, "", label) } else { Button::new(*label) };
+            if ui.add_sized(vec2(92.0, 26.0), button).clicked() {
+                pressed = Some(place);
             }
-        },
-    );
+        }
+    });
     pressed
 }
 
 fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer> {
     ui.heading(format!("What is “{}”?", stem(path)));
-    let mut roles = vec![
-        (ImportRole::Prop, icons::DIE, "A prop".to_owned(), "It is thrown or dropped, and physics moves it"),
-        (
-            ImportRole::Set,
-            icons::PLANE,
-            "Part of the set".into(),
-            "It stays where it was modelled, and props hit it",
-        ),
-    ];
-    if has_extension(path, &["gltf", "glb"]) {
-        roles.extend([
-            (
-                ImportRole::Scene,
-                icons::PARTS,
-                "A whole scene".into(),
-                "Each object becomes a body, with its animation and physics",
-            ),
-            (
-                ImportRole::Ragdoll,
-                icons::FIGURE,
-                "A ragdoll".into(),
-                "Its skeleton follows its clip, and then falls",
-            ),
-        ]);
-    }
-    // An imported body always has the look of its node.
-    let selected = session
-        .selected_bodies()
-        .first()
-        .map(|&body| (&session.shot().bodies[body], &session.stage.props[body]));
-    let table = selected
-        .filter(|(body, prop)| body.binding.is_none() && prop.bounds.is_some())
-        .and_then(|it| it.0.table);
-    if let Some((table, name)) =
-        table.and_then(|it| Some((it, session.document.value(&format!("body.{it}"), "name")?.as_str()?)))
-    {
-        roles.push((
-            ImportRole::Look(table),
-            icons::MESH,
-            format!("A new look for “{name}”"),
-            "It collides as it did, so no motion changes",
-        ));
-    }
     let mut answer = None;
-    for (role, icon, label, about) in roles {
-        let mut text = egui::text::LayoutJob::default();
-        text.append(
-            &label,
-            0.0,
-            egui::TextFormat::simple(super::theme::bold(13.0), ui.visuals().strong_text_color()),
-        );
-        text.append(
-            &format!("\n{about}"),
-            0.0,
-            egui::TextFormat::simple(egui::FontId::proportional(12.0), ui.visuals().weak_text_color()),
-        );
-        let button = Button::new((egui::RichText::new(icon).size(20.0), text))
-            .gap(12.0)
-            .min_size(vec2(ui.available_width(), 52.0));
-        if ui.add(button).accessible_name(label).clicked() {
+    let mut offer = |role, icon: &str, label: &str, about: &str| {
+        let (mut text, visuals) = (egui::text::LayoutJob::default(), ui.visuals());
+        text.append(label, 0.0, TextFormat::simple(theme::bold(13.0), visuals.strong_text_color()));
+        let small = TextFormat::simple(egui::FontId::proportional(12.0), visuals.weak_text_color());
+        text.append(&format!("\n{about}"), 0.0, small);
+        let button = Button::new((egui::RichText::new(icon).size(20.0), text)).gap(12.0);
+        if ui.add(button.min_size(vec2(ui.available_width(), 52.0))).accessible_name(label).clicked() {
             answer = Some(Answer::Import(path.into(), role));
         }
+    };
+    offer(ImportRole::Prop, icons::DIE, "A prop", "It is thrown or dropped, and physics moves it");
+    offer(
+        ImportRole::Set,
+        icons::PLANE,
+        "Part of the set",
+        "It stays where it was modelled, and props hit it",
+    );
+    if has_extension(path, &["gltf", "glb"]) {
+        let about = "Each object becomes a body, with its animation and physics";
+        offer(ImportRole::Scene, icons::PARTS, "A whole scene", about);
+        let about = "Its skeleton follows its clip, and then falls";
+        offer(ImportRole::Ragdoll, icons::FIGURE, "A ragdoll", about);
+    }
+    if let Some((table, name)) = restylable(session) {
+        let about = "It collides as it did, so no motion changes";
+        offer(ImportRole::Look(table), icons::MESH, &format!("A new look for “{name}”"), about);
     }
     answer
+}
+
+/// The table and name of the selected body, if a mesh can be its look. An imported body has the look of its node.
+fn restylable(session: &Session) -> Option<(usize, &str)> {
+    let index = *session.selected_bodies().first()?;
+    let body = &session.shot().bodies[index];
+    let table =
+        body.table.filter(|_| body.binding.is_none() && session.stage.props[index].bounds.is_some())?;
+    Some((table, session.document.value(&format!("body.{table}"), "name")?.as_str()?))
 }
 
 fn unsaved(ui: &mut Ui, cx: &UiContext, command: &UiCommand) -> Option<Answer> {

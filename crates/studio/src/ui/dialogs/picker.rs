@@ -6,7 +6,7 @@ use eframe::egui::{self, Key, RichText, TextEdit, Ui};
 
 use super::{Answer, buttons};
 use crate::command::{FileAction, UiCommand};
-use crate::document::project::has_extension;
+use crate::document::project::{has_extension, name_of};
 use crate::ui::{UiContext, icons, widgets};
 
 #[derive(Clone)]
@@ -116,11 +116,9 @@ impl Picker {
         if !ui.is_sizing_pass() && std::mem::take(&mut self.needs_focus) {
             widgets::select_text(ui, id, self.name.chars().count());
         }
-        let edit = TextEdit::singleline(&mut self.name)
-            .id(id)
-            .hint_text("A name, or a whole path")
-            .desired_width(f32::INFINITY);
-        let field = ui.add(edit.margin(egui::Margin::symmetric(7, 5))).accessible_name("File name");
+        let edit = TextEdit::singleline(&mut self.name).id(id).hint_text("A name, or a whole path");
+        let edit = edit.desired_width(f32::INFINITY).margin(egui::Margin::symmetric(7, 5));
+        let field = ui.add(edit).accessible_name("File name");
         if field.changed() {
             (self.error, self.replaces) = (None, None);
         }
@@ -146,10 +144,7 @@ impl Picker {
                 let font = egui::FontId::proportional(12.0);
                 ui.painter().text(at, egui::Align2::CENTER_CENTER, text, font, cx.palette.weak);
             }
-            let area = egui::ScrollArea::vertical()
-                .id_salt(&self.folder)
-                .max_height(height)
-                .min_scrolled_height(height);
+            let area = widgets::scrolled(height).id_salt(&self.folder);
             area.auto_shrink(false).show_rows(ui, 24.0, entries.len(), |ui, rows| {
                 for (is_folder, name) in &entries[rows] {
                     let icon = if *is_folder {
@@ -185,7 +180,7 @@ impl Picker {
             return None;
         }
         let path = self.completed(path);
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = name_of(&path);
         self.error = Some(if !self.writes() && !path.exists() {
             format!("There is no file named {name}")
         } else if !path.parent().is_some_and(Path::is_dir) {

@@ -9,6 +9,7 @@ use manyworlds_worlds::{Motion, Recipe};
 
 use super::Answer;
 use crate::command::{FileAction, UiCommand};
+use crate::document::project::name_of;
 use crate::stage::{Stage, still};
 use crate::ui::{UiContext, gallery, icons, theme, widgets};
 
@@ -42,7 +43,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, examples: &[Source], recent: &[Path
                 widgets::hint(ui, "Shots that you open or save appear here.");
             }
             for path in recent {
-                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                let name = name_of(path);
                 let row = widgets::row(ui, RichText::new(icons::FILE).weak(), name.into(), false, |_| {});
                 if row.on_hover_text(path.display().to_string()).clicked() {
                     command = Some(UiCommand::WithFile(FileAction::Open, path.clone()));
@@ -54,21 +55,18 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, examples: &[Source], recent: &[Path
             widgets::header(ui, "Examples", |_| {});
             let columns = ((ui.available_width() + GAP) / (CARD + GAP)).max(1.0) as usize;
             let width = ((ui.available_width() - 8.0 + GAP) / columns as f32 - GAP).floor();
-            egui::ScrollArea::vertical().max_height(height - 28.0).min_scrolled_height(height - 28.0).show(
-                ui,
-                |ui| {
-                    ui.spacing_mut().item_spacing = vec2(GAP, 6.0);
-                    for first in (0..examples.len()).step_by(columns) {
-                        ui.horizontal(|ui| {
-                            for (index, example) in examples.iter().enumerate().skip(first).take(columns) {
-                                if card(ui, cx, example, width) {
-                                    command = Some(UiCommand::OpenExample(index));
-                                }
+            widgets::scrolled(height - 28.0).show(ui, |ui| {
+                ui.spacing_mut().item_spacing = vec2(GAP, 6.0);
+                for first in (0..examples.len()).step_by(columns) {
+                    ui.horizontal(|ui| {
+                        for (index, example) in examples.iter().enumerate().skip(first).take(columns) {
+                            if card(ui, cx, example, width) {
+                                command = Some(UiCommand::OpenExample(index));
                             }
-                        });
-                    }
-                },
-            );
+                        }
+                    });
+                }
+            });
         });
     });
     command.map(Answer::Run)

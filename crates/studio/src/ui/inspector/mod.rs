@@ -202,7 +202,7 @@ fn summary(ui: &mut Ui, cx: &mut UiContext, item: &Item) {
 /// How the world in view, and the sampled ones, stand to a goal.
 pub fn standing(ui: &mut Ui, cx: &UiContext, goal: &Goal) {
     let (session, browser) = (&*cx.session, &cx.session.browser);
-    let standing = session.playing().and_then(|playing| playing.standing(goal.kind, goal.index));
+    let standing = session.status(goal);
     let line = match standing {
         Some(standing) if standing.met && goal.has_choice() => {
             let name = &session.shot().bodies[session.body_of(goal)].name;
@@ -221,7 +221,7 @@ pub fn standing(ui: &mut Ui, cx: &UiContext, goal: &Goal) {
         .iter()
         .flat_map(|it| &it.keys)
         .find(|it| (GoalKind::Key, it.0) == (goal.kind, goal.index));
-    let of_criterion = browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
+    let of_criterion = browser.count_of(goal);
     if let Some(tally) = &browser.tally {
         let count = of_key.map(|it| it.1).or(of_criterion.map(|it| it.alone));
         widgets::hint(

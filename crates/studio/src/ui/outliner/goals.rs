@@ -12,10 +12,8 @@ use crate::ui::{UiContext, grouped, icons, inspector, widgets};
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     let shot = cx.session.shot().clone();
     if shot.goals.is_empty() {
-        widgets::hint(
-            ui,
-            "Say what must happen: draw with Want or Avoid, drag a body on any frame, or press +.",
-        );
+        let hint = "Say what must happen: draw with Want or Avoid, drag a body on any frame, or press +.";
+        widgets::hint(ui, hint);
     }
     for goal in &shot.goals {
         let (icon, color) = cx.goal_look(goal.kind);
@@ -52,8 +50,8 @@ fn goal_extras(ui: &mut Ui, cx: &mut UiContext, goal: &Goal) {
             if enabled { Edit::remove(&table, "enabled") } else { Edit::set(&table, "enabled", false) };
         cx.session.document.edit("switch a goal", [edit]);
     }
-    let count = cx.session.browser.tally.as_ref().and_then(|tally| tally.count(goal.kind, goal.index));
-    let standing = cx.session.playing().and_then(|playing| playing.standing(goal.kind, goal.index));
+    let count = cx.session.browser.count_of(goal);
+    let standing = cx.session.status(goal);
     match (count, standing.filter(|_| goal.enabled)) {
         (Some(count), _) if count.left == 0 => drop(ui.colored_label(cx.palette.avoid, "0")),
         (Some(count), _) => drop(ui.strong(grouped(count.left))),

@@ -25,13 +25,11 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     ];
     for (title, most, list, extras) in lists {
         widgets::header(ui, title, |ui| extras(ui, cx));
-        egui::ScrollArea::vertical().id_salt(title).max_height(most).auto_shrink([false, true]).show(
-            ui,
-            |ui| {
-                ui.spacing_mut().item_spacing.y = 1.0;
-                list(ui, cx);
-            },
-        );
+        let area = egui::ScrollArea::vertical().id_salt(title).max_height(most).auto_shrink([false, true]);
+        area.show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            list(ui, cx);
+        });
         if most.is_finite() {
             ui.add(egui::Separator::default().spacing(12.0));
         }

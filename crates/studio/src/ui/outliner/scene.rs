@@ -11,22 +11,16 @@ use crate::ui::titles::{TABLES, body_icon};
 use crate::ui::{UiContext, icons, widgets};
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
-    let stage = cx.session.stage.clone();
+    let (stage, key) = (cx.session.stage.clone(), cx.palette.key);
     let length = format!("{}–{}", stage.shot.start_frame, cx.session.frame_number(cx.session.last_time()));
-    entry(
-        ui,
-        cx,
-        Item::Shot,
-        RichText::new(icons::SHOT).weak(),
-        "Shot settings".into(),
-        |ui, cx| match stage.shot.warnings.len() {
-            0 => note(ui, &length),
-            count => {
-                _ = ui
-                    .label(RichText::new(format!("{} {count}", icons::WARNING)).small().color(cx.palette.key))
-            }
-        },
-    );
+    entry(ui, cx, Item::Shot, RichText::new(icons::SHOT).weak(), "Shot settings".into(), |ui, _| match stage
+        .shot
+        .warnings
+        .len()
+    {
+        0 => note(ui, &length),
+        count => _ = ui.label(RichText::new(format!("{} {count}", icons::WARNING)).small().color(key)),
+    });
     for body in 0..stage.props.len() {
         match stage.family(body) {
             None => self::body(ui, cx, body, &stage.shot.bodies[body].name),
@@ -57,20 +51,17 @@ fn tinted(cx: &UiContext, icon: &str, body: usize) -> RichText {
 
 fn body(ui: &mut Ui, cx: &mut UiContext, body: usize, label: &str) {
     let (session, prop) = (&*cx.session, &cx.session.stage.props[body]);
-    let role = match prop.released.filter(|&time| time > 0.0).map(|time| session.frame_number(time)) {
+    let role = match prop.released.filter(|&time| time > 0.0) {
         _ if !prop.moves => "fixed".into(),
-        Some(frame) if prop.is_loose => format!("born {frame}"),
-        Some(frame) if session.stage.family(body).is_none() => {
+        Some(birth) if prop.is_loose => format!("born {}", session.frame_number(birth)),
+        Some(earliest) if session.stage.family(body).is_none() => {
             let leeway = session.shot().scene.blueprint().bodies[body].vary.release;
-            format!(
-                "let go {}",
-                prop.released.map_or(frame, |earliest| session.frame_number(earliest + leeway))
-            )
+            format!("let go {}", session.frame_number(earliest + leeway))
         }
         None if prop.released.is_none() => "keyframed".into(),
         _ => String::new(),
     };
-    let (item, icon) = (Item::Body(session.shot().bodies[body].name.clone()), body_icon(session, body));
+    let (item, icon) = (session.item_of(body), body_icon(session, body));
     entry(ui, cx, item, tinted(cx, icon, body), label.into(), |ui, _| note(ui, &role));
 }
 

@@ -31,18 +31,17 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         if response.clicked() && !begins_renaming {
             cx.session.choose_take(take);
         }
-        response.on_hover_text("Click to play, double-click to rename, right-click for more").context_menu(
-            |ui| {
-                begins_renaming |= ui.button("Rename").clicked();
-                if ui.button("Export…").clicked() {
-                    cx.session.choose_take(take);
-                    cx.commands.push(UiCommand::Export);
-                }
-                if ui.button("Delete").clicked() {
-                    cx.session.document.change("delete a take", |now| drop(now.takes.remove(index)));
-                }
-            },
-        );
+        let tip = "Click to play, double-click to rename, right-click for more";
+        response.on_hover_text(tip).context_menu(|ui| {
+            begins_renaming |= ui.button("Rename").clicked();
+            if ui.button("Export…").clicked() {
+                cx.session.choose_take(take);
+                cx.commands.push(UiCommand::Export);
+            }
+            if ui.button("Delete").clicked() {
+                cx.session.document.change("delete a take", |now| drop(now.takes.remove(index)));
+            }
+        });
         if begins_renaming {
             ui.data_mut(|data| data.insert_temp(renaming_id, index));
             widgets::focus_text_field(ui, "Name of the take", &take.name);
@@ -51,10 +50,10 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
 }
 
 fn compare(ui: &mut Ui, cx: &mut UiContext, take: &SavedTake) {
-    let is_compared =
-        cx.session.playback.compared.as_ref().is_some_and(|it| it.choice.kept.as_ref() == Some(&take.world));
-    let icon =
-        RichText::new(icons::COMPARE).color(if is_compared { cx.palette.compared } else { cx.palette.weak });
+    let compared = cx.session.playback.compared.as_ref();
+    let is_compared = compared.is_some_and(|it| it.choice.kept.as_ref() == Some(&take.world));
+    let color = if is_compared { cx.palette.compared } else { cx.palette.weak };
+    let icon = RichText::new(icons::COMPARE).color(color);
     if widgets::bare_button(ui, icon, &format!("Compare with {}", take.name)).clicked() {
         cx.session.compare((!is_compared).then_some(take));
     }
@@ -64,11 +63,8 @@ fn compare(ui: &mut Ui, cx: &mut UiContext, take: &SavedTake) {
 fn rename(ui: &mut Ui, cx: &mut UiContext, takes: &[SavedTake], index: usize) -> bool {
     if let Some(name) = widgets::text_field(ui, "Name of the take", &takes[index].name, "") {
         let name: String = name.chars().take(LONGEST_NAME).collect();
-        let is_taken = takes
-            .iter()
-            .enumerate()
-            .any(|(other, it)| other != index && it.name.to_lowercase() == name.to_lowercase());
-        if is_taken {
+        let mut others = takes.iter().enumerate().filter(|(other, _)| *other != index);
+        if others.any(|(_, it)| it.name.to_lowercase() == name.to_lowercase()) {
             cx.session.news.push(format!("Another take is already named “{name}”"));
         } else if !name.is_empty() {
             cx.session.document.change("rename a take", |now| {

@@ -1,8 +1,8 @@
 //! What happens in the world in view: impacts, bounces, a release, and the coming to rest.
 
-use eframe::egui::{CursorIcon, Rect, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, pos2};
+use eframe::egui::{CursorIcon, FontId, Rect, Role, Stroke, Ui, Vec2, pos2};
 
-use super::{RULER, TimeAxis};
+use super::TimeAxis;
 use crate::command::{Addition, UiCommand};
 use crate::session::{KeyPlace, Moment};
 use crate::ui::{UiContext, icons, widgets};
@@ -19,14 +19,11 @@ pub fn impacts(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
             *speed = speed.max(impact.speed);
         }
     }
-    let (fastest, bottom) = (speeds.iter().copied().fold(0.0, f64::max), axis.rect.top() + RULER + 23.0);
+    let (fastest, bottom) = (speeds.iter().copied().fold(0.0, f64::max), axis.y(23.0));
     for (place, speed) in speeds.iter().enumerate().filter(|it| *it.1 > 0.0) {
         let height = 4.0 + 16.0 * (speed / fastest).sqrt() as f32;
-        ui.painter().vline(
-            axis.rect.left() + place as f32,
-            bottom - height..=bottom,
-            Stroke::new(1.5, cx.palette.weak),
-        );
+        let x = axis.rect.left() + place as f32;
+        ui.painter().vline(x, bottom - height..=bottom, Stroke::new(1.5, cx.palette.weak));
     }
 }
 
@@ -52,10 +49,9 @@ fn mark(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, body: usize, moment: Momen
         Moment::Bounce(number) => (number.to_string(), format!("Bounce {number}"), Addition::KeyBounce),
         _ => (icons::STOP.into(), "Comes to rest".into(), Addition::KeySettles),
     };
-    let at = pos2(axis.x(time), axis.rect.top() + RULER + 8.0);
+    let at = pos2(axis.x(time), axis.y(8.0));
     let rect = Rect::from_center_size(at, Vec2::splat(2.0 * widgets::BADGE));
-    let response = ui.interact(rect, ui.make_persistent_id(&name), Sense::click_and_drag());
-    response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, &name));
+    let response = widgets::hotspot(ui, rect, ui.make_persistent_id(&name), Role::Slider, &name);
     widgets::badge(ui.painter(), cx.palette, at, &glyph, cx.palette.text, response.hovered());
     let session = &mut *cx.session;
     if response.drag_started() {
@@ -83,21 +79,13 @@ pub fn held(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
     let Some(earliest) = cx.session.stage.props[body].released.filter(|&time| time > 0.0) else { return };
     let latest = earliest + 2.0 * physical.vary.release;
     for until in [earliest, latest] {
-        let rect =
-            Rect::from_x_y_ranges(axis.x(0.0)..=axis.x(until), axis.rect.top() + RULER..=axis.rect.bottom());
+        let rect = Rect::from_x_y_ranges(axis.x(0.0)..=axis.x(until), axis.y(0.0)..=axis.rect.bottom());
         ui.painter().rect_filled(rect, 0.0, cx.palette.outline.gamma_multiply(0.07));
     }
     let word = if cx.session.stage.props[body].is_loose { "unborn" } else { "held" };
-    let galley = ui.painter().layout_no_wrap(
-        word.into(),
-        eframe::egui::FontId::proportional(10.5),
-        cx.palette.outline,
-    );
+    let color = cx.palette.outline;
+    let galley = ui.painter().layout_no_wrap(word.into(), FontId::proportional(10.5), color);
     if galley.size().x + 10.0 < axis.x(earliest) - axis.x(0.0) {
-        ui.painter().galley(
-            pos2(axis.x(0.0) + 6.0, axis.rect.top() + RULER + 2.0),
-            galley,
-            cx.palette.outline,
-        );
+        ui.painter().galley(pos2(axis.x(0.0) + 6.0, axis.y(2.0)), galley, color);
     }
 }

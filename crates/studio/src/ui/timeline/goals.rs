@@ -1,13 +1,13 @@
 //! Goals on the timeline: a diamond for each key, and a bar for each criterion's window.
 
-use eframe::egui::{self, CursorIcon, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{self, CursorIcon, Rect, Role, Shape, Stroke, Ui, pos2, vec2};
 use manyworlds_shot::{Goal, GoalKind, When};
 
-use super::{RULER, TimeAxis};
+use super::TimeAxis;
 use crate::document::edit::Edit;
 use crate::session::Item;
-use crate::ui::UiContext;
 use crate::ui::titles::goal_title;
+use crate::ui::{UiContext, widgets};
 
 /// A handle that selects its goal, and gives the frame's time that it has been dragged to.
 fn handle(
@@ -19,24 +19,16 @@ fn handle(
     part: &str,
 ) -> (egui::Response, Option<f64>) {
     let name = format!("{part} of {}", goal_title(cx.session, goal));
-    let response = ui.interact(
-        rect,
-        ui.make_persistent_id((goal.kind.word(), goal.index, part)),
-        Sense::click_and_drag(),
-    );
-    response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, &name));
+    let id = ui.make_persistent_id((goal.kind.word(), goal.index, part));
+    let response = widgets::hotspot(ui, rect, id, Role::Slider, &name);
     if response.clicked() || response.drag_started() {
         cx.session.selected = Item::of(goal);
     }
     let pointer = response.interact_pointer_pos().filter(|_| response.dragged());
     let time =
         pointer.map(|pointer| cx.session.on_frame(axis.time(pointer.x)).min(cx.session.shot().duration));
-    (
-        response
-            .on_hover_cursor(CursorIcon::ResizeHorizontal)
-            .on_hover_text(format!("{name}: drag to retime")),
-        time,
-    )
+    let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
+    (response.on_hover_text(format!("{name}: drag to retime")), time)
 }
 
 fn retime(cx: &mut UiContext, goal: &Goal, [from, to]: [f64; 2]) {
@@ -49,11 +41,8 @@ fn retime(cx: &mut UiContext, goal: &Goal, [from, to]: [f64; 2]) {
         _ if from == to => (moment, session.time_value(from)),
         _ => ("during", session.window_value([from, to])),
     };
-    let key = if session.document.value(&table, "settles").is_some_and(|it| !it.is_bool()) {
-        "settles"
-    } else {
-        key
-    };
+    let times_rest = session.document.value(&table, "settles").is_some_and(|it| !it.is_bool());
+    let key = if times_rest { "settles" } else { key };
     let others = [moment, "during"].into_iter().filter(|&it| it != key).map(|it| Edit::remove(&table, it));
     session.document.edit("retime a goal", others.chain([Edit::set(&table, key, value)]));
 }
@@ -63,7 +52,7 @@ pub fn criterion(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, goal: &Goal, lane
     let [from, to] = goal.when.window(cx.session.shot().duration);
     let is_selected = cx.session.selected == Item::of(goal);
     let color = cx.goal_look(goal.kind).1.gamma_multiply(if is_selected { 1.0 } else { 0.6 });
-    let y = axis.rect.top() + RULER + 32.0 + 5.5 * lane as f32;
+    let y = axis.y(32.0) + 5.5 * lane as f32;
     let (ends, stroke) = ([from, to].map(|time| pos2(axis.x(time), y)), Stroke::new(3.0, color));
     match goal.kind {
         GoalKind::Avoid => ui.painter().extend(Shape::dashed_line(&ends, stroke, 6.0, 4.0)),
@@ -86,18 +75,15 @@ pub fn key(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, goal: &Goal) {
         When::Anytime => return,
         when => when.window(cx.session.shot().duration),
     };
-    let at = pos2(axis.x((from + to) / 2.0), axis.rect.top() + RULER + 22.0);
+    let at = pos2(axis.x((from + to) / 2.0), axis.y(22.0));
     if matches!(goal.when, When::During(_)) {
         ui.painter().hline(axis.x(from)..=axis.x(to), at.y, Stroke::new(3.0, color.gamma_multiply(0.6)));
     }
     let edge = if cx.session.selected == Item::of(goal) { cx.palette.strong } else { color };
     let corners =
         [vec2(0.0, -7.0), vec2(7.0, 0.0), vec2(0.0, 7.0), vec2(-7.0, 0.0)].map(|corner| at + corner);
-    ui.painter().add(Shape::convex_polygon(
-        corners.into(),
-        if goal.enabled { color } else { cx.palette.sunken },
-        Stroke::new(1.5, edge),
-    ));
+    let fill = if goal.enabled { color } else { cx.palette.sunken };
+    ui.painter().add(Shape::convex_polygon(corners.into(), fill, Stroke::new(1.5, edge)));
     let (response, time) = handle(ui, cx, axis, goal, Rect::from_center_size(at, vec2(16.0, 16.0)), "Time");
     if let Some(time) = time {
         let frames = cx.session.frame_number(to) - cx.session.frame_number(from);

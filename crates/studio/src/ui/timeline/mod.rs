@@ -4,8 +4,8 @@ mod events;
 mod goals;
 
 use eframe::egui::{
-    self, Align, Align2, Button, Color32, FontId, Layout, PointerButton, Rect, Response, Sense, Stroke, Ui,
-    WidgetInfo, pos2, vec2,
+    self, Align, Align2, Button, Color32, FontId, Layout, PointerButton, Pos2, Rect, Response, Sense, Stroke,
+    Ui, WidgetInfo, pos2, vec2,
 };
 use manyworlds_shot::{Clock, GoalKind, Speed, Time};
 
@@ -33,6 +33,16 @@ impl TimeAxis {
         self.rect.left() + self.rect.width() * share.clamp(-1.0, 2.0) as f32
     }
 
+    /// The height of a place so far below the ruler.
+    fn y(&self, below: f32) -> f32 {
+        self.rect.top() + RULER + below
+    }
+
+    /// Where the ruler's label for a time is centred.
+    fn label(&self, time: f64) -> Pos2 {
+        pos2(self.x(time), self.rect.top() + RULER / 2.0 + 1.0)
+    }
+
     fn time(&self, x: f32) -> f64 {
         let share = ((x - self.rect.left()) / self.rect.width()).clamp(0.0, 1.0);
         self.clock.physical(self.span[0] + f64::from(share) * (self.span[1] - self.span[0]))
@@ -51,10 +61,9 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             let axis = &TimeAxis { rect: inner, span: span(cx.session, &response, inner), clock };
             ui.set_clip_rect(rect);
             response.widget_info(|| WidgetInfo::slider(true, cx.session.playback.time, "Timeline"));
-            if let Some(pointer) = response.interact_pointer_pos().filter(|_| {
-                !response.dragged_by(PointerButton::Middle)
-                    && !response.drag_stopped_by(PointerButton::Middle)
-            }) {
+            let slides =
+                response.dragged_by(PointerButton::Middle) || response.drag_stopped_by(PointerButton::Middle);
+            if let Some(pointer) = response.interact_pointer_pos().filter(|_| !slides) {
                 cx.session.seek(axis.time(pointer.x));
             }
             ui.painter().rect_filled(rect, 6.0, cx.palette.sunken);
@@ -64,13 +73,14 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             events::impacts(ui, cx, axis);
             let shot = cx.session.shot().clone();
             let criteria = shot.goals.iter().filter(|goal| goal.enabled && goal.kind != GoalKind::Key);
-            criteria.enumerate().for_each(|(lane, goal)| goals::criterion(ui, cx, axis, goal, lane % LANES));
+            for (lane, goal) in criteria.enumerate() {
+                goals::criterion(ui, cx, axis, goal, lane % LANES);
+            }
             playhead(ui, cx, axis);
             events::marks(ui, cx, axis);
-            shot.goals
-                .iter()
-                .filter(|goal| goal.kind == GoalKind::Key)
-                .for_each(|goal| goals::key(ui, cx, axis, goal));
+            for key in shot.goals.iter().filter(|goal| goal.kind == GoalKind::Key) {
+                goals::key(ui, cx, axis, key);
+            }
         });
     });
 }
@@ -131,11 +141,8 @@ fn transport(ui: &mut Ui, cx: &mut UiContext) {
 
 fn keep(ui: &mut Ui, cx: &mut UiContext) {
     ui.allocate_ui_with_layout(vec2(124.0, 56.0), Layout::top_down_justified(Align::Center), |ui| {
-        let (icon, label) = if cx.session.starred().is_some() {
-            (icons::STARRED, "Kept")
-        } else {
-            (icons::STAR, "Keep as a take")
-        };
+        let is_kept = cx.session.starred().is_some();
+        let (icon, label) = if is_kept { (icons::STARRED, "Kept") } else { (icons::STAR, "Keep as a take") };
         let star = Button::new((egui::RichText::new(icon).color(cx.palette.key), label));
         cx.add(ui, UiCommand::Star, star.min_size(vec2(0.0, 26.0)));
         cx.add(ui, UiCommand::Export, widgets::primary(cx.palette, icons::EXPORT, "Export…"));
@@ -149,25 +156,13 @@ fn ruler(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
     let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
     let step = steps.find(|&step| step as f32 >= 48.0 * frames_a_point).unwrap_or(i64::MAX);
     let first = from + (-i64::from(shot.start_frame) - from as i64).rem_euclid(step) as usize;
-    for frame in (first..=to).step_by(step as usize) {
-        let time = axis.clock.time_of(frame);
-        let (x, top) = (axis.x(time), axis.rect.top());
-        ui.painter().vline(
-            x,
-            top + RULER..=axis.rect.bottom(),
-            Stroke::new(1.0, palette.line.gamma_multiply(0.6)),
-        );
-        if (x - axis.x(cx.session.playback.time)).abs() < 22.0 {
-            continue;
+    let (line, font) = (Stroke::new(1.0, palette.line.gamma_multiply(0.6)), FontId::proportional(10.5));
+    for time in (first..=to).step_by(step as usize).map(|frame| axis.clock.time_of(frame)) {
+        let (at, number) = (axis.label(time), cx.session.frame_number(time));
+        ui.painter().vline(at.x, axis.y(0.0)..=axis.rect.bottom(), line);
+        if (at.x - axis.x(cx.session.playback.time)).abs() >= 22.0 {
+            ui.painter().text(at, Align2::CENTER_CENTER, number, font.clone(), palette.weak);
         }
-        let number = cx.session.frame_number(time);
-        ui.painter().text(
-            pos2(x, top + RULER / 2.0 + 1.0),
-            Align2::CENTER_CENTER,
-            number,
-            FontId::proportional(10.5),
-            palette.weak,
-        );
     }
 }
 
@@ -181,7 +176,7 @@ fn slow_motion(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
         (0..=(axis.rect.width() / STEP) as u16).map(|step| axis.rect.left() + STEP * f32::from(step));
     let speeds: Vec<_> = places.map(|x| (x, axis.clock.speed_at(axis.time(x)) as f32)).collect();
     let fastest = speeds.iter().map(|it| it.1).fold(1.0, f32::max);
-    let (top, bottom) = (axis.rect.top() + RULER, axis.rect.bottom() - 3.0);
+    let (top, bottom) = (axis.y(0.0), axis.rect.bottom() - 3.0);
     let curve: Vec<_> =
         speeds.iter().map(|&(x, speed)| pos2(x, bottom + (top - bottom) * speed / fastest)).collect();
     let mut shade = egui::Mesh::default();
@@ -194,14 +189,11 @@ fn slow_motion(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
 }
 
 fn playhead(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
-    let (x, color) = (axis.x(cx.session.playback.time), cx.palette.accent);
-    ui.painter().vline(x, axis.rect.top() + RULER - 2.0..=axis.rect.bottom(), Stroke::new(2.0, color));
+    let (at, color) = (axis.label(cx.session.playback.time), cx.palette.accent);
+    ui.painter().vline(at.x, axis.y(-2.0)..=axis.rect.bottom(), Stroke::new(2.0, color));
     let number = cx.session.frame_number(cx.session.playback.time).to_string();
     let galley = ui.painter().layout_no_wrap(number, theme::bold(11.0), Color32::WHITE);
-    let rect = Rect::from_center_size(
-        pos2(x, axis.rect.top() + RULER / 2.0 + 1.0),
-        vec2(galley.size().x.max(12.0) + 10.0, 16.0),
-    );
+    let rect = Rect::from_center_size(at, vec2(galley.size().x.max(12.0) + 10.0, 16.0));
     ui.painter().rect_filled(rect, 4.0, color);
     ui.painter().galley(rect.center() - galley.size() / 2.0, galley, Color32::WHITE);
 }

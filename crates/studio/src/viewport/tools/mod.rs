@@ -1,7 +1,6 @@
-//! The tools that have the pointer to themselves. Each has a file, and a line in the matches here.
+//! The tools that have the pointer to themselves. Each has a line in the matches here.
 
-mod camera;
-mod key;
+mod click;
 mod pose;
 mod rectangle;
 mod sketch;
@@ -41,9 +40,9 @@ pub fn begin(session: &mut Session, screen: &Screen, at: Pos2) -> Option<Box<dyn
 
 pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
     match session.tool {
-        Tool::Key => key::place(session, screen, at),
-        Tool::Place => camera::place(session, screen, at),
-        Tool::Face => camera::face(session, screen, at),
+        Tool::Key => click::key(session, screen, at),
+        Tool::Place => click::place(session, screen, at),
+        Tool::Face => click::face(session, screen, at),
         _ => {}
     }
 }

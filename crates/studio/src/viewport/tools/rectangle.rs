@@ -29,12 +29,8 @@ impl Gesture for Rectangle {
         }
         let picture = through::picture(session, screen.rect).unwrap_or(screen.rect);
         let [[left, top], [right, bottom]] = [drawn.min, drawn.max].map(|it| through::share(picture, it));
-        session.draw_rectangle(
-            self.kind,
-            self.index,
-            picture.aspect_ratio().into(),
-            [left, top, right, bottom],
-        );
+        let aspect = picture.aspect_ratio().into();
+        session.draw_rectangle(self.kind, self.index, aspect, [left, top, right, bottom]);
         if is_over {
             (session.selected, session.tool) = (Item::Table(self.kind.word(), self.index), Tool::Move);
         }

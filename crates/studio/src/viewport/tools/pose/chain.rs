@@ -62,10 +62,8 @@ pub(super) fn take(
             (Some(body), _) => {
                 let anchor = joint.anchor - parent.map_or(Vector3::zeros(), |it| pieces[it].joint.anchor);
                 links.push(Link { parent, anchor, limit: limit(joint, body) });
-                pieces.push(
-                    ChainLink::new(session, body, step.joint)
-                        .ok_or("a part of its chain has no table of its own")?,
-                );
+                let piece = ChainLink::new(session, body, step.joint);
+                pieces.push(piece.ok_or("a part of its chain has no table of its own")?);
             }
             (None, parent) => {
                 // Two points hold a hinge, and three a joint that cannot turn at all.
@@ -85,10 +83,8 @@ pub(super) fn take(
     }
     let link = pieces.iter().position(|it| it.body == body).ok_or("it has no joint")?;
     let held = target(&pieces, link, pieces[link].pose * point);
-    Ok((
-        IkRig { turns: vec![SwingTwist::default(); links.len()], links, held, pins },
-        Box::new(JointChain(pieces)),
-    ))
+    let turns = vec![SwingTwist::default(); links.len()];
+    Ok((IkRig { turns, links, held, pins }, Box::new(JointChain(pieces))))
 }
 
 /// A joint, crossed from one end to the other. `None` is the world.
@@ -186,11 +182,7 @@ impl ChainLink {
 impl Posed for JointChain {
     fn edits(&self, rig: &IkRig) -> Vec<Edit> {
         let placed = ik::place(&rig.links, &rig.turns);
-        self.0
-            .iter()
-            .zip(&placed)
-            .zip(&rig.turns)
-            .flat_map(|((piece, link), turn)| piece.edits(link, turn))
-            .collect()
+        let links = self.0.iter().zip(&placed).zip(&rig.turns);
+        links.flat_map(|((piece, link), turn)| piece.edits(link, turn)).collect()
     }
 }

@@ -3,7 +3,7 @@
 mod chain;
 mod limb;
 
-use eframe::egui::{Align2, FontId, Painter, Pos2, Stroke, Vec2, vec2};
+use eframe::egui::{Align2, FontId, Painter, Pos2, Shape, Stroke, Vec2, vec2};
 use manyworlds_anatomy::SwingTwist;
 use manyworlds_ik::{self as ik, Link, Method, Target};
 use nalgebra::Point3;
@@ -118,12 +118,7 @@ impl Gesture for Posing {
         let wanted = self.pointer + self.offset;
         if let Some(&end) = line.first().filter(|end| end.distance(wanted) > LAG) {
             let (colour, font) = (cx.palette.key, FontId::proportional(12.0));
-            painter.extend(eframe::egui::Shape::dashed_line(
-                &[end, wanted],
-                Stroke::new(1.5, colour),
-                4.0,
-                4.0,
-            ));
+            painter.extend(Shape::dashed_line(&[end, wanted], Stroke::new(1.5, colour), 4.0, 4.0));
             painter.text(wanted + vec2(12.0, -8.0), Align2::LEFT_BOTTOM, "Out of reach", font, colour);
         }
     }

@@ -43,7 +43,7 @@ struct Bend {
 pub fn begin(session: &Session, screen: &Screen, at: Pos2) -> Option<Box<dyn Gesture>> {
     let body = session.subject().filter(|_| !session.is_foreign())?;
     let start = screen.project(&start_of(session, body)).filter(|start| start.distance(at) < SNAP);
-    let shown = session.pose(body, session.playback.time).translation.vector.into();
+    let shown = session.position(body, session.playback.time);
     let is_on_body = screen.project(&shown).is_some_and(|shown| shown.distance(at) < SNAP);
     Some(match (start, grasp(session, screen, at)) {
         (Some(start), _) => Box::new(DrawPath { body, stroke: vec![start] }),

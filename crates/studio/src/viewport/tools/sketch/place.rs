@@ -15,7 +15,7 @@ const DIP: f32 = 10.0;
 
 /// Where physics takes a body over.
 pub fn start_of(session: &Session, body: usize) -> Point3<f64> {
-    session.pose(body, session.stage.props[body].released.unwrap_or(0.0)).translation.vector.into()
+    session.position(body, session.stage.props[body].released.unwrap_or(0.0))
 }
 
 /// The normal of the plane to draw in. It is upright and runs `along` a direction, unless that cannot be seen well.
