@@ -84,7 +84,7 @@ pub fn run(options: &DragArgs) -> Result {
     Ok(())
 }
 
-/// From the first after the second bounce to the first at rest.
+/// The frames from the first after the second bounce to the first at rest.
 fn frames(shot: &Shot, motion: &Motion, body: usize) -> Option<std::ops::RangeInclusive<usize>> {
     let second = motion.impacts()?.windows(2).find(|pair| pair[1].time - pair[0].time > SAME_BOUNCE)?[1].time;
     let first = (0..=shot.last_frame()).find(|&frame| shot.fps.time_of(frame) >= second)?;

@@ -66,7 +66,7 @@ pub fn run(options: &IkArgs) -> Result {
     Ok(())
 }
 
-/// It starts as in the first frame of the walk.
+/// A case on the walker, which starts as in the first frame of the walk.
 fn limb(name: &'static str, skeleton: &Skeleton, from: &str, ends: &[&str]) -> Result<IkCase> {
     let (anatomy, pose) = (Anatomy::new(skeleton), skeleton.to_local(&skeleton.pose_at(0.0)));
     let (links, start) = ik::hang(skeleton, &pose, |joint, _| anatomy.limits[joint]);

@@ -14,7 +14,7 @@ use crate::common::table;
 const STEP: f64 = 1.0 / 120.0;
 const STEPS: u32 = 1200;
 
-/// Of a unit mass, swinging twice a second.
+/// The stiffness at which a unit mass swings twice a second.
 const STIFFNESS: f64 = 4.0 * TAU * TAU;
 
 const HALF_SIZE: Vector3<f64> = Vector3::new(0.15, 0.1, 0.025);

@@ -8,7 +8,7 @@ use manyworlds_shot::{Shot, Source};
 use crate::Result;
 use crate::common::{play, quantile, table, timed};
 
-/// From two coordinates, each from 0 to 1, to a point.
+/// A surface, as a map from two coordinates, each from 0 to 1, to a point.
 type Parametric = fn(f64, f64) -> [f64; 3];
 
 pub fn run() -> Result {

@@ -45,7 +45,7 @@ fn bodies() -> Result {
     Ok(())
 }
 
-/// In the twelve entries of a body's start, at the shot's end. Central differences take 24 plain runs.
+/// Times derivatives at the shot's end, in the twelve entries of a body's start. Central differences take 24 runs.
 fn jacobian() -> Result {
     table(&["shot", "a Jacobian, in plain runs", "× as fast as central differences"]);
     for (name, body) in [("die", "die"), ("trick-shot", "ball"), ("dice", "die1"), ("chair", "chair")] {

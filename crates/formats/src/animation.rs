@@ -8,7 +8,7 @@ use crate::{Figure, JointMotion, Lens, Mesh, SceneGraph, Skeleton, UpAxis};
 
 #[derive(Clone, Debug)]
 pub struct Animation {
-    /// Of the clip.
+    /// The name of the clip.
     pub name: String,
     pub timeline: Timeline,
     pub tracks: Vec<AnimationTrack>,
@@ -19,7 +19,7 @@ pub struct Animation {
     pub original: Option<Original>,
 }
 
-/// For a pose with no clip, in frames a second.
+/// The frames a second of a pose with no clip.
 const USUAL_RATE: f64 = 24.0;
 
 /// The most keys that are written, counting those of each moving body, camera and node.
@@ -82,7 +82,7 @@ pub struct AnimationTrack {
     pub states: Vec<BodySample>,
     /// The body is hidden before this key, which may come after the last.
     pub first_key: usize,
-    /// In the body's own frame. Unused if the body is bound to a node.
+    /// The mesh is in the body's own frame. It is unused if the body is bound to a node.
     pub mesh: Arc<Mesh>,
     pub binding: Option<Binding>,
 }
@@ -90,7 +90,7 @@ pub struct AnimationTrack {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodySample {
     pub pose: Isometry3<f64>,
-    /// Of the centre of mass.
+    /// The velocity of the centre of mass.
     pub velocity: Vector3<f64>,
     /// About the world's axes.
     pub spin: Vector3<f64>,
@@ -108,7 +108,7 @@ pub struct CameraTrack {
 #[derive(Clone, Debug)]
 pub struct Original {
     pub scene: Arc<SceneGraph>,
-    /// From the file's coordinates to the world's: a turn and an even scale.
+    /// The map from the file's coordinates to the world's: a turn and an even scale.
     pub to_world: Matrix4<f64>,
     /// The time of the file's own keyframes that falls at the start of the animation.
     pub start: f64,
@@ -118,20 +118,20 @@ pub struct Original {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Binding {
     pub node: usize,
-    /// From the node's own coordinates to the body's own frame: all the scale that its mesh was given.
+    /// The map from the node's own coordinates to the body's own frame: all the scale that its mesh was given.
     pub to_body: Matrix4<f64>,
 }
 
 /// Two bodies striking each other.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImpactRow {
-    /// From the start.
+    /// Seconds from the start.
     pub time: f64,
     pub bodies: [String; 2],
     pub point: Vector3<f64>,
-    /// From the second body to the first.
+    /// It points from the second body to the first.
     pub normal: Vector3<f64>,
-    /// Of approach, along the normal.
+    /// The speed of approach, along the normal.
     pub speed: f64,
     /// In N·s.
     pub impulse: f64,

@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[error("{file}{place}: {cause}")]
 pub struct Error {
-    /// As the user named it.
+    /// The file as the user named it.
     pub file: String,
     pub place: FilePlace,
     pub cause: ErrorKind,

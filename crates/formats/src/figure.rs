@@ -10,9 +10,9 @@ use crate::{Mesh, Skeleton, UpAxis};
 pub struct Figure {
     pub name: String,
     pub skeleton: Arc<Skeleton>,
-    /// From the skeleton's coordinates to the world's, which are metres with Y up.
+    /// The map from the skeleton's coordinates to the world's, which are metres with Y up.
     pub placement: Similarity3<f64>,
-    /// Of the skeleton's file.
+    /// The up axis of the skeleton's file.
     pub up: UpAxis,
     /// One for each of the skeleton's joints.
     pub joints: Vec<JointMotion>,
@@ -26,7 +26,7 @@ pub struct Figure {
 /// A pose for each key, or one for all.
 #[derive(Clone, Debug)]
 pub enum JointMotion {
-    /// Of the joint's frame in the world, in metres.
+    /// Poses of the joint's frame in the world, in metres.
     Driven(Vec<Isometry3<f64>>),
     /// Against its parent, in the skeleton's units, as [`Skeleton::to_local`] gives them.
     Local(Vec<Isometry3<f64>>),

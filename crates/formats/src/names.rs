@@ -23,7 +23,7 @@ pub fn find_name<'a>(mut names: impl Iterator<Item = &'a String> + Clone, name: 
 /// The names that are taken.
 pub(crate) struct UniqueNames {
     separator: char,
-    /// For each, the last number that was tried after it.
+    /// Each name, and the last number that was tried after it.
     taken: FxHashMap<String, usize>,
 }
 

@@ -16,13 +16,13 @@ pub const MAX_JOINTS: usize = 4096;
 pub struct Skeleton {
     /// Depth first, so parents come before their children. The first is the only root.
     pub joints: Vec<Bone>,
-    /// Of the clip; 0 if there is none.
+    /// The number of frames in the clip; 0 if there is no clip.
     pub frames: usize,
     /// In seconds.
     pub frame_time: f64,
     /// The names of a glTF file's animations.
     pub clips: Vec<String>,
-    /// It holds the clip. A BVH file gives a node for each joint.
+    /// The nodes that hold the clip. A BVH file gives a node for each joint.
     pub(crate) scene: SceneGraph,
     pub(crate) skin: Option<Skin>,
 }
@@ -33,13 +33,13 @@ pub struct Bone {
     /// Unique and not empty.
     pub name: String,
     pub parent: Option<usize>,
-    /// In the world: with every channel of a BVH file at rest, or as a glTF file's skin was bound.
+    /// Its pose in the world with every channel of a BVH file at rest, or as a glTF file's skin was bound.
     pub rest: Isometry3<f64>,
     /// Where the bone ends, in its own frame: a BVH file's End Site, or as far as the skin of a last joint reaches.
     pub end: Option<Vector3<f64>>,
-    /// In the skeleton's scene.
+    /// Its node in the skeleton's scene.
     pub(crate) node: usize,
-    /// As a BVH file lists them. `None` in a glTF file.
+    /// Its channels, as a BVH file lists them. `None` in a glTF file.
     pub(crate) channels: Option<Vec<BvhChannel>>,
 }
 
@@ -89,7 +89,7 @@ impl Skeleton {
     /// In lower case, without the dot.
     pub const EXTENSIONS: [&str; 3] = ["bvh", "glb", "gltf"];
 
-    /// By the extension, in any letter case.
+    /// Whether the extension is `bvh`, in any letter case.
     pub fn is_bvh(path: impl AsRef<Path>) -> bool {
         path.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bvh"))
     }
@@ -144,12 +144,12 @@ impl Skeleton {
         self.matrices_at(time).iter().map(|matrix| split_rigid(matrix).0).collect()
     }
 
-    /// From one joint's own coordinates to the file's, scale included.
+    /// The map from one joint's own coordinates to the file's, scale included.
     pub fn matrix_at(&self, joint: usize, time: f64) -> Matrix4<f64> {
         self.scene.world_matrix(self.joints[joint].node, Some(time))
     }
 
-    /// From each joint's own coordinates to the file's, scale included.
+    /// The maps from each joint's own coordinates to the file's, scale included.
     pub(crate) fn matrices_at(&self, time: f64) -> Vec<Matrix4<f64>> {
         let mut matrices: Vec<Matrix4<f64>> = Vec::with_capacity(self.joints.len());
         for bone in &self.joints {

@@ -19,7 +19,7 @@ pub enum UiCommand {
     Quit,
     /// What a file dialog, or a dropped file, comes to.
     WithFile(FileAction, PathBuf),
-    /// By its place among the built-in examples.
+    /// Opens the built-in example at this index.
     OpenExample(usize),
     Undo,
     Redo,
@@ -131,7 +131,7 @@ pub enum Tool {
 }
 
 impl Tool {
-    /// As they stand in the bar, in groups.
+    /// The tools of the top bar, in groups.
     pub(crate) const BAR: [&[Self]; 2] = [
         &[Self::Move, Self::Rotate, Self::Scale, Self::Throw, Self::Pose],
         &[Self::Want, Self::Avoid, Self::Key, Self::Sketch],

@@ -26,7 +26,7 @@ pub struct Palette {
     pub compared: Color32,
     pub sky: [Color32; 2],
     pub ground: Color32,
-    /// From low values to high. It has no green and no red, which goals use.
+    /// Colours from low values to high. They leave out green and red, which goals use.
     ramp: [Color32; 4],
 }
 
@@ -34,7 +34,7 @@ const fn hex(rgb: u32) -> Color32 {
     Color32::from_rgb((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8)
 }
 
-/// For X, Y and Z.
+/// The colours of X, Y and Z.
 pub const AXES: [Color32; 3] = [hex(0xf0_5560), hex(0x7a_c943), hex(0x45_8ff5)];
 
 impl Palette {

@@ -15,7 +15,7 @@ const THEMES: [(&str, ThemePreference); 3] =
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub theme: ThemePreference,
-    /// On top of the display's own scale.
+    /// The size of the interface, on top of the display's own scale.
     pub zoom: f32,
     /// Newest first.
     pub recent: Vec<PathBuf>,

@@ -9,7 +9,7 @@ use nalgebra::{Isometry3, Matrix4, Point3, UnitQuaternion, Vector3, Vector4};
 const DEPTHS: [f64; 2] = [0.02, 60.0];
 /// The nearest and farthest that the focus may be, in metres.
 const DISTANCES: [f64; 2] = [2e-3, 2e4];
-/// From the bottom of the image to its top, in radians.
+/// The angle from the bottom of the image to its top, in radians.
 const FIELD_OF_VIEW: f64 = 35_f64.to_radians();
 
 /// A box along the world's axes.
@@ -105,7 +105,7 @@ impl Viewpoint {
         self.place(focus);
     }
 
-    /// By a drag, in points.
+    /// Turns about the focus by a drag, in points.
     pub fn orbit(&mut self, drag: Vec2) {
         const RADIANS_A_POINT: f64 = 0.007;
         let right = self.pose.rotation * Vector3::x();
@@ -195,7 +195,7 @@ impl Ray {
 pub struct Screen {
     pub view: Viewpoint,
     pub rect: Rect,
-    /// By columns.
+    /// The matrix is stored by columns.
     clip_from_world: [[f32; 4]; 4],
 }
 
@@ -236,7 +236,7 @@ impl Screen {
     }
 }
 
-/// From a point to the nearest point of a segment.
+/// The distance from a point to the nearest point of a segment.
 pub fn distance_to_segment(point: Pos2, [a, b]: [Pos2; 2]) -> f32 {
     let along = b - a;
     let share = ((point - a).dot(along) / along.length_sq().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);

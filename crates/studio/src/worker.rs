@@ -73,27 +73,27 @@ impl<T> JobContext<T> {
 
 impl<T: Send + 'static> Worker<T> {
     /// Runs a job in place of all others, whose results are dropped.
-    pub fn start(&self, job: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
+    pub fn start(&self, work: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
         self.discard();
-        self.enqueue(job);
+        self.enqueue(work);
     }
 
     /// Runs a job next, in place of any that wait. The one under way still delivers, so a stream of requests,
     /// such as a drag makes, sees results however slow each is.
-    pub fn follow(&self, job: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
+    pub fn follow(&self, work: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
         self.state.lock().waiting.clear();
-        self.enqueue(job);
+        self.enqueue(work);
     }
 
     /// Follows with a job that has one result, and cannot be cancelled.
-    pub fn compute(&self, job: impl FnOnce() -> Result<T, Error> + Send + 'static) {
-        self.follow(|link| job().map(|result| link.send(result)));
+    pub fn compute(&self, work: impl FnOnce() -> Result<T, Error> + Send + 'static) {
+        self.follow(|job| work().map(|result| job.send(result)));
     }
 
     /// Runs a job after all others.
-    pub fn enqueue(&self, job: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
+    pub fn enqueue(&self, work: impl FnOnce(&JobContext<T>) -> Result<(), Error> + Send + 'static) {
         let mut state = self.state.lock();
-        state.waiting.push_back(Box::new(job));
+        state.waiting.push_back(Box::new(work));
         if state.running.is_none() {
             state.running = Some(Arc::default());
             let (state, jobs) = (self.state.clone(), self.jobs.clone());
@@ -149,17 +149,17 @@ impl<T> Drop for Worker<T> {
 fn run<T>(shared: &Arc<Mutex<JobQueue<T>>>, jobs: &JobSystem) {
     loop {
         let mut state = shared.lock();
-        let Some(job) = state.waiting.pop_front() else {
+        let Some(work) = state.waiting.pop_front() else {
             state.running = None;
             drop(state);
             return jobs.context.request_repaint();
         };
         let cancel = state.running.insert(Arc::default()).clone();
         let (generation, context) = (state.generation, jobs.context.clone());
-        let link = JobContext { cancel, state: shared.clone(), generation, context };
+        let job = JobContext { cancel, state: shared.clone(), generation, context };
         drop(state);
         // A fault in one job must not take the artist's unsaved work with it.
-        let outcome = catch_unwind(AssertUnwindSafe(|| job(&link))).unwrap_or_else(|panic| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(&job))).unwrap_or_else(|panic| {
             let text =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(Error::Fault(text.unwrap_or("no cause was given").into()))

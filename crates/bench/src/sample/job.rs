@@ -18,7 +18,7 @@ pub struct PeerScene {
     pub steps: usize,
     pub gravity: [f64; 3],
     pub bodies: Vec<PeerBody>,
-    /// For each world, for each body.
+    /// Each world's start of each body.
     pub starts: Vec<Vec<PeerStart>>,
 }
 
@@ -45,7 +45,7 @@ pub struct PeerPart {
 pub enum PeerShape {
     Plane,
     Sphere([f64; 1]),
-    /// By its half sizes.
+    /// A box, by its half sizes.
     Box([f64; 3]),
 }
 

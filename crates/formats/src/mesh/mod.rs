@@ -15,7 +15,7 @@ pub const MAX_TRIANGLES: usize = 20_000_000;
 /// Red, green and blue, in sRGB.
 pub type Color = [u8; 3];
 
-/// From linear components, 0 to 1.
+/// Encodes linear components, 0 to 1, as sRGB.
 pub fn color_from_linear(linear: [f64; 3]) -> Color {
     linear.map(|c| {
         let encoded = if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * libm::pow(c, 1.0 / 2.4) - 0.055 };
@@ -36,7 +36,7 @@ pub struct Mesh {
     pub vertices: Vec<Vector3<f64>>,
     /// Anticlockwise seen from outside, if the file is to be believed.
     pub triangles: Vec<[u32; 3]>,
-    /// For the corners of each triangle, so that welding loses none. Empty for a mesh with no colours.
+    /// Colours for the corners of each triangle, so that welding loses none. Empty for a mesh with no colours.
     pub colors: Vec<[Color; 3]>,
 }
 

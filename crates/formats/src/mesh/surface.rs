@@ -30,7 +30,7 @@ pub struct Shell {
     pub closed: bool,
     /// Zero unless it is closed. Negative for a cavity: a shell inside another, and wound against it.
     pub volume: f64,
-    /// Of the volume, or if there is none, of the area.
+    /// The centre of its volume, or if it has none, of its area.
     pub center: Vector3<f64>,
     pub area: f64,
     pub bounds: Bounds,
@@ -39,7 +39,7 @@ pub struct Shell {
 /// The figures that describe a mesh.
 #[derive(Clone, Copy, Debug)]
 pub struct Measures {
-    /// As in the file.
+    /// The count of triangles as in the file.
     pub triangles: usize,
     /// After welding.
     pub vertices: usize,

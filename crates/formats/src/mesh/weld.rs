@@ -15,7 +15,7 @@ const CELL: f64 = 8.0;
 const NONE: u32 = u32::MAX;
 
 impl Mesh {
-    /// With coincident vertices merged, and without the triangles that this collapses.
+    /// A copy with coincident vertices merged, and without the triangles that this collapses.
     pub fn welded(&self) -> Self {
         let Some(bounds) = self.bounds() else { return Self::default() };
         let tolerance = (TOLERANCE * bounds.size().norm()).max(f64::MIN_POSITIVE);

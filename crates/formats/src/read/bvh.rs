@@ -52,7 +52,7 @@ fn words((line, text): (usize, &str)) -> impl Iterator<Item = (usize, &str)> {
 
 struct Tokens<'a, I: Iterator<Item = (usize, &'a str)>> {
     all: Peekable<I>,
-    /// Of the last word that was taken.
+    /// The line of the last word that was taken.
     line: usize,
 }
 

@@ -38,7 +38,7 @@ impl MeshFormat {
     /// In lower case, without the dot.
     pub const EXTENSIONS: [&str; 5] = ["glb", "gltf", "obj", "ply", "stl"];
 
-    /// By the extension, in any letter case.
+    /// Tells the format by the extension, in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
         match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "glb" | "gltf" => Some(Self::Gltf),
@@ -145,7 +145,7 @@ struct ReadContext<'a> {
 }
 
 impl ReadContext<'_> {
-    /// For a fault that the reading can go on past. See [`Warning::is_refusal`].
+    /// Records a fault that the reading can go on past. See [`Warning::is_refusal`].
     fn refuse(&mut self, fault: Fault) {
         self.refusal.get_or_insert(fault);
     }

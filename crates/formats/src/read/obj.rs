@@ -11,7 +11,7 @@ use crate::{Color, FilePlace, Mesh, color_from_linear, composed, scene::MAX_NODE
 /// Statements that do not bear on shape or colour.
 const HARMLESS: [&str; 9] = ["vt", "vn", "vp", "s", "mg", "lod", "usemap", "maplib", "end"];
 
-/// Its objects by name, or if it names none, its groups.
+/// Reads the file's objects by name, or its groups if it names no objects.
 pub fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Vec<(String, Mesh)>> {
     let (text, _) = text::decode(bytes);
     let mut reader = ObjReader::default();

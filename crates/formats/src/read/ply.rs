@@ -220,7 +220,7 @@ fn read_body(header: &PlyHeader, values: &mut impl Values, cx: &mut ReadContext)
 #[derive(Default)]
 struct MeshBuilder {
     polygons: Polygons,
-    /// As the header has it, since faces may come first.
+    /// The header's count of vertices, since faces may come first.
     vertices: usize,
     corners: Vec<u32>,
     /// Kept from row to row, to save allocating.

@@ -15,14 +15,14 @@ const MOST_CORNERS_OF_A_CONCAVE_FACE: usize = 10_000;
 #[derive(Default)]
 pub struct Polygons {
     pub vertices: Vec<Vector3<f64>>,
-    /// Of the first vertices; the rest have none. A vertex's colour comes before its face's.
+    /// The colours of the first vertices; the rest have none. A vertex's colour overrides its face's.
     pub vertex_colors: Vec<Option<Color>>,
     corners: Vec<u32>,
     faces: Vec<Polygon>,
 }
 
 struct Polygon {
-    /// Of its corners. They start where those of the face before end.
+    /// Where its corners end. They start where those of the face before end.
     end: u32,
     color: Option<Color>,
 }

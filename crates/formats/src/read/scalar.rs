@@ -35,7 +35,7 @@ impl Scalar {
         }
     }
 
-    /// From the start of `bytes`, little-endian. `None` if they are too few.
+    /// Reads a little-endian number from the start of `bytes`. `None` if they are too few.
     pub fn read(self, bytes: &[u8]) -> Option<f64> {
         Some(match self {
             Self::I8 => i8::from_le_bytes(*bytes.first_chunk()?).into(),

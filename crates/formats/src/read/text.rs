@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::error::Faulty;
 
-/// From UTF-8, or from UTF-16 with a byte-order mark. Bytes that are neither become U+FFFD, and the flag says
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. Bytes that are neither become U+FFFD, and the flag says
 /// whether there were any.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);

@@ -10,7 +10,7 @@ use super::Transform;
 #[derive(Clone, Debug, Default)]
 pub struct Keyframes {
     pub translation: Option<Arc<Curve<3>>>,
-    /// Of x, y, z and w.
+    /// A quaternion's x, y, z and w.
     pub rotation: Option<Arc<Curve<4>>>,
     pub scale: Option<Arc<Curve<3>>>,
 }
@@ -68,7 +68,7 @@ impl Keyframes {
         vectors || self.rotation.iter().any(|curve| curve.changes())
     }
 
-    /// Of all curves, in no order.
+    /// The key times of all curves, in no order.
     pub fn times(&self) -> impl Iterator<Item = f64> {
         let vectors = self.translation.iter().chain(&self.scale).flat_map(|curve| &curve.times);
         vectors.chain(self.rotation.iter().flat_map(|curve| &curve.times)).copied()

@@ -25,7 +25,7 @@ pub(crate) const MAX_NODES: usize = 200_000;
 /// The nodes form trees: a file with a cycle is refused.
 #[derive(Clone, Debug, Default)]
 pub struct SceneGraph {
-    /// With the file's own indices.
+    /// The nodes keep the file's own indices.
     pub nodes: Vec<SceneNode>,
     /// The tops of the trees that are shown. Other nodes belong to another of the file's scenes, or serve as
     /// the geometry of a collider.
@@ -60,7 +60,7 @@ pub struct SceneNode {
     pub joint: Option<NodeJoint>,
 }
 
-/// It looks along its own −Z, with +Y up.
+/// A camera, which looks along its node's −Z with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lens {
     pub projection: Projection,
@@ -89,7 +89,7 @@ impl Projection {
         }
     }
 
-    /// Of the picture, this far in front of the camera. Behind a perspective camera it is negative.
+    /// The height of the picture, this far in front of the camera. Behind a perspective camera it is negative.
     pub fn height_at(self, depth: f64) -> f64 {
         match self {
             Self::Perspective { fov } => 2.0 * depth * libm::tan(fov / 2.0),
@@ -99,7 +99,7 @@ impl Projection {
 }
 
 impl Lens {
-    /// With its lengths multiplied.
+    /// A copy with its lengths multiplied.
     pub(crate) fn scaled(self, scale: f64) -> Self {
         let projection = match self.projection {
             Projection::Orthographic { height } => Projection::Orthographic { height: height * scale },
@@ -108,7 +108,7 @@ impl Lens {
         Self { projection, near: self.near * scale, far: self.far.map(|far| far * scale), ..self }
     }
 
-    /// For formats that have no endless view. The ratio is that of USD's defaults.
+    /// A far plane for formats that have no endless view. The ratio is that of USD's defaults.
     pub(crate) fn finite_far(&self) -> f64 {
         self.far.unwrap_or(1e6 * self.near)
     }
@@ -135,7 +135,7 @@ impl SceneGraph {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
-    /// From a node's own coordinates to the file's: at a time in seconds, or with `None`, not animated.
+    /// The map from a node's own coordinates to the file's: at a time in seconds, or with `None`, not animated.
     pub fn world_matrix(&self, node: usize, time: Option<f64>) -> Matrix4<f64> {
         let local = |node: usize| self.nodes[node].transform_at(time).matrix();
         self.ancestry(node).fold(Matrix4::identity(), |below, node| local(node) * below)

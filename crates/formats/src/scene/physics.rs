@@ -15,7 +15,7 @@ pub struct NodeMotion {
     pub center_of_mass: Option<Vector3<f64>>,
     /// The principal moments. Zero stands for infinite.
     pub inertia_diagonal: Option<Vector3<f64>>,
-    /// From the principal axes to the node's.
+    /// The turn from the principal axes to the node's.
     pub inertia_orientation: UnitQuaternion<f64>,
     pub velocity: Vector3<f64>,
     pub spin: Vector3<f64>,
@@ -24,7 +24,7 @@ pub struct NodeMotion {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeCollider {
-    /// In the node's own space, so that the node's scale applies.
+    /// The shape is in the node's own space, so the node's scale applies.
     pub geometry: ColliderShape,
     pub material: Option<PhysicsMaterial>,
     pub filter: Arc<NodeFilter>,

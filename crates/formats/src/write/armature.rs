@@ -41,14 +41,14 @@ impl Armature {
     }
 }
 
-/// From the skeleton's coordinates to the output's: a scale, and then a rigid move.
+/// The map from the skeleton's coordinates to the output's: a scale, and then a rigid move.
 pub fn placement(figure: &Figure, space: Space) -> (Isometry3<f64>, f64) {
     let Isometry3 { rotation, translation } = figure.placement.isometry;
     let rigid = Isometry3::from_parts(space.point(&translation.vector).into(), space.turn() * rotation);
     (rigid, figure.placement.scaling() * space.units_a_metre())
 }
 
-/// From the joints of each key to the keys of each joint.
+/// Turns the joints of each key into the keys of each joint.
 pub fn by_joint(keys: impl Iterator<Item = Vec<Transform>>) -> Vec<Vec<Transform>> {
     let mut joints: Vec<Vec<Transform>> = Vec::new();
     for key in keys {

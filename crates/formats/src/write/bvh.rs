@@ -22,7 +22,7 @@ pub struct BvhWriter<'a> {
     timeline: &'a Timeline,
     joints: Vec<BvhJoint>,
     names: Vec<String>,
-    /// From the skeleton's own axes and unit to the file's.
+    /// The map from the skeleton's own axes and unit to the file's.
     to_file: Matrix3<f64>,
 }
 
@@ -67,12 +67,8 @@ impl<'a> BvhWriter<'a> {
             let play = size * if bone.parent.is_some() { PLAY } else { ROUNDING };
             let keys = Vec::from_iter(keys.iter().map(|key| key[index]));
             let channels = bone.channels.as_ref().map(|own| own.iter().map(converted).collect());
-            BvhJoint::new(
-                channels.unwrap_or_else(|| new_channels(bone, &keys)),
-                to_file * offset,
-                play,
-                &keys,
-            )
+            let channels = channels.unwrap_or_else(|| new_channels(bone, &keys));
+            BvhJoint::new(channels, to_file * offset, play, &keys)
         };
         let joints = skeleton.joints.iter().enumerate().map(joint).collect();
         Self { skeleton, timeline, joints, names: names(skeleton), to_file }
@@ -131,7 +127,7 @@ fn names(skeleton: &Skeleton) -> Vec<String> {
     UniqueNames::new('_').assign(skeleton.joints.iter().map(wanted))
 }
 
-/// For a skeleton that has none of its own.
+/// Channels for a skeleton that has none of its own.
 fn new_channels(bone: &Bone, keys: &[Isometry3<f64>]) -> Vec<BvhChannel> {
     let order = euler::calm_order(&Vec::from_iter(keys.iter().map(|key| key.rotation)));
     let positions = (0..3).filter(|_| bone.parent.is_none()).map(BvhChannel::Position);
@@ -172,7 +168,7 @@ impl BvhJoint {
     }
 }
 
-/// With no exponent, which some readers do not take, and no zeros at the end.
+/// Formats a number with no exponent, which some readers do not take, and no zeros at the end.
 fn number(value: f64, decimals: usize) -> String {
     match format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.') {
         "-0" => "0".into(),

@@ -57,13 +57,8 @@ pub fn write_impacts(path: &Path, impacts: &[ImpactRow], timeline: &Timeline, sp
         writeln!(out, "frame,time,body,other,x,y,z,nx,ny,nz,speed,impulse")?;
         for impact in impacts {
             let frame = f64::from(timeline.start_frame) + impact.time * timeline.fps;
-            write!(
-                out,
-                "{frame:?},{:?},{},{}",
-                impact.time,
-                text(&impact.bodies[0]),
-                text(&impact.bodies[1])
-            )?;
+            let [body, other] = impact.bodies.each_ref().map(|name| text(name));
+            write!(out, "{frame:?},{:?},{body},{other}", impact.time)?;
             numbers(out, space.point(&impact.point).as_slice())?;
             numbers(out, space.direction(&impact.normal).as_slice())?;
             numbers(out, &[impact.speed * space.units_a_metre(), impact.impulse])?;

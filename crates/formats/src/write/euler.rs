@@ -26,7 +26,7 @@ pub fn curves(
     rotations.map(next).collect()
 }
 
-/// Of the angles about the fixed X, Y and Z axes that give a rotation, those nearest to some others; in radians.
+/// The angles about the fixed X, Y and Z axes, in radians, that give a rotation and are nearest to `near`.
 pub fn angles_near(rotation: &UnitQuaternion<f64>, near: Vector3<f64>) -> Vector3<f64> {
     let [z, y, x] = nearest(rotation, [2, 1, 0], 3, [near.z, near.y, near.x]);
     Vector3::new(x, y, z)
@@ -60,7 +60,7 @@ pub fn calm_order(rotations: &[UnitQuaternion<f64>]) -> [usize; 3] {
     ORDERS.into_iter().min_by(|a, b| fastest(a).total_cmp(&fastest(b))).unwrap_or(ORDERS[0])
 }
 
-/// In gimbal lock, the third angle is `locked`.
+/// The angles of a rotation about three axes. In gimbal lock, the third angle is `locked`.
 fn split(rotation: &Rotation3<f64>, [i, j, k]: [usize; 3], locked: f64) -> [f64; 3] {
     let sign = if (i + 1) % 3 == j { 1.0 } else { -1.0 };
     let cosine = libm::hypot(rotation[(i, i)], rotation[(i, j)]);

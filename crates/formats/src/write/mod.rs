@@ -29,7 +29,7 @@ pub enum AnimationFormat {
 }
 
 impl AnimationFormat {
-    /// By the extension, in any letter case.
+    /// Tells the format by the extension, in any letter case.
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "bvh" => Some(Self::Bvh),

@@ -16,7 +16,7 @@ use crate::{
 /// Matrices that differ by less than this share of their scale are the same. Files hold single precision.
 const SAME: f64 = 1e-6;
 
-/// In the output's units and axes.
+/// The nodes to write, in the output's units and axes.
 #[derive(Default)]
 pub struct ExportRig {
     /// The original's nodes come first, with their own indices.
@@ -42,7 +42,7 @@ pub struct RigNode {
     /// It is hidden before this key, with all below it.
     pub first_key: usize,
     pub mesh: Option<Arc<Mesh>>,
-    /// Of its camera, if it has one: one for each key if it zooms, else one.
+    /// Its camera's lens: one for each key if it zooms, else one. Empty if it has no camera.
     pub lenses: Vec<Lens>,
 }
 

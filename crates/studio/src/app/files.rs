@@ -1,4 +1,4 @@
-//! Opening, saving and importing. A worker, the clerk, does them one at a time.
+//! Opening, saving and importing. One worker does them, one at a time.
 
 use std::path::{Path, PathBuf};
 
@@ -17,15 +17,15 @@ use crate::stage::Stage;
 use crate::ui::dialogs::{Answer, Dialog, Picker};
 use crate::viewport::Framing;
 
-/// Of an export's warnings. Each clip may have the same one.
+/// The most warnings that a notice lists. Each clip of an export may have the same one.
 const MOST_WARNINGS: usize = 4;
 const MESHES: [&str; 6] = ["glb", "gltf", "obj", "stl", "ply", "bvh"];
 
 pub enum Done {
-    /// With the autosave that it was recovered from.
+    /// A project has been read, perhaps from this backup.
     Opened(Box<(Project, Stage)>, Option<Backup>),
     Imported(Box<Imported>),
-    /// With what there is to say of takes that were replaced.
+    /// The file, what it now holds, and remarks about any takes that were replaced.
     Saved(PathBuf, Snapshot, String),
     /// What the system's dialog came to: a command, the need for the studio's own, or nothing.
     Picked(Option<Result<UiCommand, Picker>>),
@@ -37,10 +37,10 @@ impl Studio {
     pub(super) fn file_job(
         &mut self,
         what: String,
-        job: impl FnOnce() -> Result<Done, Error> + Send + 'static,
+        work: impl FnOnce() -> Result<Done, Error> + Send + 'static,
     ) {
         self.file_job = what;
-        self.file_worker.enqueue(|link| job().map(|done| link.send(done)));
+        self.file_worker.enqueue(|job| work().map(|done| job.send(done)));
     }
 
     pub(super) fn poll_files(&mut self) {
@@ -126,7 +126,7 @@ impl Studio {
                 }
             }
             UiCommand::WithFile(FileAction::Open, path) => self.open(None, move || Project::open(&path)),
-            // Behind the clerk's other errands, so that an export under way is finished.
+            // It waits behind the other file jobs, so that an export under way is finished.
             UiCommand::Quit => self.file_job(String::new(), || Ok(Done::Close)),
             _ => {}
         }

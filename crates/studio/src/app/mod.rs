@@ -62,7 +62,7 @@ pub struct Studio {
     pub(crate) viewport: Viewport,
     setup: StudioConfig,
     settings: Settings,
-    /// As they are on disk.
+    /// The settings as they are on disk.
     stored_settings: Settings,
     gallery: Gallery,
     notices: Notices,
@@ -71,7 +71,7 @@ pub struct Studio {
     commands: Vec<UiCommand>,
     pub(crate) autosave: Autosave,
     file_worker: Worker<files::Done>,
-    /// What the clerk is doing, while it is.
+    /// What the file worker is doing, while it is busy.
     file_job: String,
     jobs: JobSystem,
     failures: Receiver<Error>,
@@ -90,7 +90,7 @@ pub struct Studio {
 }
 
 impl Studio {
-    /// With no GPU it does everything but draw the scene.
+    /// Without a GPU, the studio does everything but draw the scene.
     pub fn new(
         context: &egui::Context,
         gpu: Option<&RenderState>,
@@ -131,7 +131,7 @@ impl Studio {
         }
     }
 
-    /// It is carried out in the next frame.
+    /// Queues a command for the next frame.
     pub fn send(&mut self, command: UiCommand) {
         self.commands.push(command);
         self.jobs.context.request_repaint();
@@ -251,7 +251,7 @@ impl Studio {
         }
     }
 
-    /// The title, the settings and the autosave.
+    /// Brings the title, the settings file and the autosave up to date.
     fn persist(&mut self, context: &egui::Context) {
         let (document, location) = (&self.session.document, &self.session.location);
         let title =

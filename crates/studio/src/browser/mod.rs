@@ -158,17 +158,17 @@ impl Browser {
         let shot = shot.clone();
         self.cancel_reading();
         self.progress = Some(Progress { planned: count, ..Progress::default() });
-        self.sampler.start(move |link| {
+        self.sampler.start(move |job| {
             let sampler = Sampler::new(shot, plan, background_threads())?;
             if let Some(message) = sampler.nothing_varies() {
                 return Err(Error::Refused(message));
             }
             let mut worlds = worlds.map_or_else(|| sampler.empty(), Arc::unwrap_or_clone);
             let first = worlds.ranges().last().map_or(0, |range| range.end);
-            let mut grown = |worlds: &Worlds, progress| link.send((worlds.clone(), progress));
+            let mut grown = |worlds: &Worlds, progress| job.send((worlds.clone(), progress));
             let progress =
-                sampler.grow(&mut worlds, first..first.saturating_add(count), &link.cancel, &mut grown)?;
-            link.send((worlds, progress));
+                sampler.grow(&mut worlds, first..first.saturating_add(count), &job.cancel, &mut grown)?;
+            job.send((worlds, progress));
             Ok(())
         });
     }
@@ -202,9 +202,9 @@ impl Browser {
         let Some(old) = self.worlds.take_if(|it| it.shot().motion_key != shot.motion_key) else { return };
         let shot = shot.clone();
         (self.outdated, self.progress) = (Some(old.clone()), Some(Progress::default()));
-        self.sampler.start(move |link| {
-            let mut grown = |worlds: &Worlds, progress| link.send((worlds.clone(), progress));
-            old.remade(shot, background_threads(), &link.cancel, &mut grown)?;
+        self.sampler.start(move |job| {
+            let mut grown = |worlds: &Worlds, progress| job.send((worlds.clone(), progress));
+            old.remade(shot, background_threads(), &job.cancel, &mut grown)?;
             Ok(())
         });
     }
@@ -270,12 +270,12 @@ impl Browser {
             return;
         };
         self.store_has_changed = false;
-        self.reader.start(move |link| {
+        self.reader.start(move |job| {
             let replaced =
                 "other worlds have been written in this store's place\nhelp: to see them, open it again";
             let grown = worlds.refreshed()?.ok_or_else(|| Error::Refused(replaced.into()))?;
             if (grown.count(), grown.damage()) != (worlds.count(), worlds.damage()) {
-                link.send(grown);
+                job.send(grown);
             }
             Ok(())
         });

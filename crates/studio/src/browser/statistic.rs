@@ -57,7 +57,7 @@ impl Statistic {
         self.words().2
     }
 
-    /// From the engine's units to the screen's.
+    /// The factor from the engine's units to the screen's.
     fn scale(self) -> f64 {
         match self {
             Self::Spin => 1.0 / std::f64::consts::TAU,
@@ -85,9 +85,9 @@ pub struct Measurer {
     pub worlds: Worlds,
     /// The bodies that are looked at; at least one, unless none moves.
     pub bodies: Vec<usize>,
-    /// Those that are switched on.
+    /// The goals that are switched on.
     pub goals: Vec<Goal>,
-    /// That of the world in view.
+    /// The motion of the world in view.
     pub motion: Option<Motion>,
 }
 
@@ -105,7 +105,7 @@ impl Measurer {
         })
     }
 
-    /// In the units of the screen, by ascending id. One that cannot be had is NaN.
+    /// Each world's value in the units of the screen, by ascending id. It is NaN where there is none.
     pub fn values(&self, among: &Selection, measure: Statistic) -> Vec<f64> {
         if let Some(metric) = self.metric(measure) {
             let values = self.worlds.measure(among, &metric, &self.bodies);
@@ -154,7 +154,7 @@ impl Brush {
     }
 }
 
-/// With commas between the thousands.
+/// Formats a count with commas between the thousands.
 pub fn grouped(count: u64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }

@@ -51,7 +51,7 @@ pub struct SummaryOptions {
     pub tab: Tab,
     /// `None` leaves it to the goals: nearest to the keys if there are any, else the most different.
     pub order: Option<SheetOrder>,
-    /// Of the scatter plot. The histogram is of the first.
+    /// What the scatter plot shows across and up. The histogram shows the first.
     pub axes: [Statistic; 2],
     pub heat: bool,
 }

@@ -11,9 +11,9 @@ pub struct MatchTally {
     pub measurer: Measurer,
     /// For each want and avoid that is switched on: its kind, its table's index, and its count.
     pub counts: Vec<(GoalKind, usize, Count)>,
-    /// Those that meet the criteria. Keys take no part: hardly any sampled world is within a millimetre of one.
+    /// The worlds that meet the criteria. Keys take no part: hardly any sampled world is within a millimetre of one.
     pub matches: Selection,
-    /// Those of the matches that the brushes keep.
+    /// The matches that the brushes keep.
     pub shown: Selection,
     pub total: u64,
     /// What the artist should know about the store.

@@ -138,7 +138,7 @@ pub fn numbers<'a>(values: impl IntoIterator<Item = &'a f64>) -> Value {
     values.into_iter().map(|&value| number(value)).collect()
 }
 
-/// In degrees about X, Y and Z.
+/// A rotation in degrees about X, Y and Z.
 pub fn degrees(rotation: &UnitQuaternion<f64>) -> Vector3<f64> {
     degrees_near(rotation, Vector3::zeros())
 }
@@ -149,7 +149,7 @@ pub fn degrees_near(rotation: &UnitQuaternion<f64>, near: Vector3<f64>) -> Vecto
     angles.map(|angle| (angle.to_degrees() * 1e3).round() / 1e3 + 0.0)
 }
 
-/// Of three angles, or of a quaternion.
+/// Reads a rotation that is written as three angles or as a quaternion.
 pub fn as_rotation(value: &Value) -> Option<UnitQuaternion<f64>> {
     let angles = |it: Vec<f64>| {
         UnitQuaternion::from_euler_angles(it[0].to_radians(), it[1].to_radians(), it[2].to_radians())

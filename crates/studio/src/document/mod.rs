@@ -49,7 +49,7 @@ pub struct ChosenWorld {
     pub recipe: Recipe,
     /// Its stored motion, if it has one.
     pub kept: Option<TakeStore>,
-    /// That of the shot when it was chosen. Under one that disagrees, the recipe would be another world.
+    /// The shot's setup when this was chosen. Under a setup that disagrees, the recipe would be another world.
     pub setup: Arc<MotionSignature>,
 }
 
@@ -80,7 +80,7 @@ impl ChosenWorld {
         (!kept.replays() || !kept.shot().setup.agrees_with(&self.setup)).then_some(kept)
     }
 
-    /// With the shot that the motion belongs to.
+    /// The world's motion, and the shot that the motion belongs to.
     pub fn motion(&self, shot: &Arc<Shot>) -> Result<(Arc<Shot>, Motion), Error> {
         Ok(match self.frozen() {
             Some(kept) if kept.shot().motion_key == shot.motion_key => (shot.clone(), kept.motion(0)?),

@@ -141,7 +141,7 @@ pub fn let_vary(toml: &DocumentMut) -> Option<Edit> {
     (!toml.contains_key("vary")).then(|| Edit::set("", "vary", "natural"))
 }
 
-/// Of a file in a folder of takes.
+/// Whether a file in a folder of takes is a take.
 pub fn is_take(path: &Path) -> bool {
     has_extension(path, &["worlds"]) && !path.ends_with(IN_VIEW)
 }
@@ -236,7 +236,7 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
-/// With no byte-order mark, and lines that end in LF.
+/// The text with no byte-order mark, and lines that end in LF.
 pub fn plain(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }

@@ -41,9 +41,9 @@ impl Watch {
         }
         self.paths = paths.clone();
         let (mut reported, report) = (stamps(&paths), self.report);
-        self.worker.start(move |link| {
+        self.worker.start(move |job| {
             let (mut seen, mut look) = (reported.clone(), 0);
-            while !link.is_cancelled() && !paths.is_empty() {
+            while !job.is_cancelled() && !paths.is_empty() {
                 std::thread::sleep(POLL);
                 look = (look + 1) % LOOKS;
                 let (now, is_due) = (stamps(&paths), report == Notify::AsItGrows && look == 0);
@@ -51,7 +51,7 @@ impl Watch {
                     // A file that is still being written differs from one look to the next.
                     if (is_due || seen.get(path) == Some(stamp)) && reported.get(path) != Some(stamp) {
                         reported.insert(path.clone(), *stamp);
-                        link.send(path.clone());
+                        job.send(path.clone());
                     }
                 }
                 seen = now;

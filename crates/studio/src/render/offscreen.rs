@@ -25,7 +25,7 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    /// On the best GPU that there is, which may be a software one.
+    /// Opens the best GPU that there is, which may be a software one.
     pub fn open() -> Result<Self, RenderError> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))

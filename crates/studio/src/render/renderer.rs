@@ -16,7 +16,7 @@ const SUN: Vector3<f64> = Vector3::new(-0.27, 0.9, 0.342);
 /// Copies of a solid that make its outline.
 const NUDGES: u32 = 8;
 
-/// As in `scene.wgsl`.
+/// The layout must match `Uniforms` in `scene.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Uniforms {
@@ -36,7 +36,7 @@ struct Instance {
     rotation: [f32; 4],
     scale: [f32; 3],
     color: Rgba,
-    /// For an outline, which way it is nudged.
+    /// A [`super::Shading`], or for an outline, the direction in which this copy is nudged.
     shading: u32,
 }
 

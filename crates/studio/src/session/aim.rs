@@ -98,7 +98,7 @@ impl Session {
         target
     }
 
-    /// On the playhead's frame. With that at the start, it is the frame on which the body comes to rest now.
+    /// Asks a body to come to rest on the playhead's frame, or from the first frame, when it does so now.
     fn key_settling(&mut self, body: usize) {
         let now = self.settles(body).unwrap_or(0.8 * self.shot().duration);
         self.document.seal();

@@ -79,7 +79,7 @@ impl Session {
             .then_some(goal)
     }
 
-    /// Adds a condition to the goal in hand, so that one body of a group must meet all of them, or else makes a
+    /// Adds a condition to the active goal, so that one body of a group must meet all of them, or else makes a
     /// goal of it: for the playhead's frame, or on the first frame, for the body at rest.
     fn ask(&mut self, kind: GoalKind, body: usize, key: &str, value: Value) {
         let time = self.playback.time;

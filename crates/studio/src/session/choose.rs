@@ -85,7 +85,7 @@ impl Session {
         let (name, choice, shot) = (name.unwrap_or_default(), self.choice(), self.shot().clone());
         if !self.take_worker.is_busy() {
             self.take_worker
-                .enqueue(move |link| choice.keep(&shot).map(|world| link.send(SavedTake { name, world })));
+                .enqueue(move |job| choice.keep(&shot).map(|world| job.send(SavedTake { name, world })));
         }
     }
 

@@ -45,7 +45,7 @@ pub struct Carried {
 /// What is to be done for a sketch, once the shot has been built.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sketching {
-    /// Of the `[[follow]]` at this index.
+    /// Aim the throw along the `[[follow]]` at this index.
     Aim(usize),
     Solve,
 }

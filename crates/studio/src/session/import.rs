@@ -62,13 +62,11 @@ pub fn import(
         let mut toml = toml.clone();
         edits(new).into_iter().for_each(|edit| edit.apply(&mut toml));
         // The place in the text would point at a line that the artist never wrote.
-        project::build(&Source { text: toml.to_string(), ..stage.shot.source.clone() }, folder).map_err(
-            |it| {
-                Error::Refused(
-                    it.message + &it.help.map_or_else(String::new, |help| format!("\nhelp: {help}")),
-                )
-            },
-        )
+        let source = Source { text: toml.to_string(), ..stage.shot.source.clone() };
+        project::build(&source, folder).map_err(|it| {
+            let help = it.help.map_or_else(String::new, |help| format!("\nhelp: {help}"));
+            Error::Refused(it.message + &help)
+        })
     };
     let mut shot = attempt(&new)?;
     if let (ImportRole::Ragdoll, Some(ragdoll)) = (role, shot.ragdolls.last()) {

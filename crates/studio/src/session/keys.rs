@@ -67,7 +67,7 @@ impl Session {
         }
     }
 
-    /// That of the body's key for a moment, or else of a new one.
+    /// The body's key for a moment, or a new key if it has none.
     pub fn place_at(&self, body: usize, time: f64, moment: Moment) -> KeyPlace {
         let own = self.keys().filter(|key| key.bodies == [body]).map(|key| self.place_of(key));
         own.into_iter()

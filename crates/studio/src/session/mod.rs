@@ -46,7 +46,7 @@ const QUICK_BUILD: Duration = Duration::from_millis(2);
 pub struct Session {
     pub document: ShotDocument,
     pub location: Location,
-    /// Of the last text that was a valid shot.
+    /// The stage of the last text that was a valid shot.
     pub stage: Arc<Stage>,
     /// Why the text is not one now.
     pub problem: Option<Diagnostic>,
@@ -57,7 +57,7 @@ pub struct Session {
     pub tool: Tool,
     pub switches: BTreeSet<Switch>,
     pub view: Viewpoint,
-    /// Of the camera to look through.
+    /// The name of the camera to look through.
     pub camera_name: String,
     /// The view from before that was looked through.
     free_view: Viewpoint,

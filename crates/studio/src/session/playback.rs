@@ -21,7 +21,7 @@ const MARKED: usize = 20;
 /// One world, ready to play.
 pub struct Playing {
     pub choice: ChosenWorld,
-    /// That of the shot that the motion belongs to.
+    /// The stage of the shot that the motion belongs to.
     pub stage: Arc<Stage>,
     /// Whether that is a take's own shot, which moves otherwise than the document's.
     pub is_foreign: bool,
@@ -84,7 +84,7 @@ impl Playing {
 }
 
 pub struct Playback {
-    /// In physical seconds. It is on a frame except while playing.
+    /// The playhead, in physical seconds. It is on a frame except while playing.
     pub time: f64,
     pub running: bool,
     /// The seconds on screen between which the timeline shows the shot, if it does not show all.
@@ -157,7 +157,7 @@ impl Playback {
 }
 
 impl Session {
-    /// It may be a moment behind the document, but its bodies are those of [`Self::scene`].
+    /// The world in view. It may lag the document, but its bodies are those of [`Self::scene`].
     pub fn playing(&self) -> Option<&Arc<Playing>> {
         let playing = self.playback.playing.as_ref();
         playing.filter(|it| it.is_foreign || it.stage.props.len() == self.stage.props.len())
@@ -177,7 +177,7 @@ impl Session {
         self.playing().filter(|it| !it.is_foreign).map(|it| &it.motion)
     }
 
-    /// Of one of the document's bodies. An edit of a start pose shows before the new motion has been simulated.
+    /// The pose of one of the document's bodies. An edit of a start pose shows before it has been simulated.
     pub fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
         let prop = &self.stage.props[body];
         let is_current = self.playing().is_some_and(|it| it.choice.setup == self.shot().setup);
@@ -195,13 +195,13 @@ impl Session {
         self.playing()?.standing(goal.kind, goal.index)
     }
 
-    /// Of one of the bodies of [`Self::scene`], at the playhead.
+    /// The pose of one of the bodies of [`Self::scene`], at the playhead.
     pub fn drawn_pose(&self, body: usize) -> Isometry3<f64> {
         let (foreign, time) = (self.playing().filter(|it| it.is_foreign), self.playback.time);
         foreign.map_or_else(|| self.pose(body, time), |playing| playing.motion.pose(body, time))
     }
 
-    /// In the world in view.
+    /// A body's bounces in the world in view.
     pub fn bounces(&self, body: usize) -> &[Bounce] {
         self.playing().filter(|it| !it.is_foreign).map_or(&[], |playing| &playing.events(body).0)
     }
@@ -212,7 +212,7 @@ impl Session {
         (1..=if is_limb { 0 } else { MARKED }).zip(self.bounces(body))
     }
 
-    /// From when a body rests for good in the world in view.
+    /// The time from which a body rests for good in the world in view.
     pub fn settles(&self, body: usize) -> Option<f64> {
         self.playing().filter(|it| !it.is_foreign)?.events(body).1
     }
@@ -253,17 +253,17 @@ impl Session {
         }
         let shot = self.shot().clone();
         self.playback.spread_worker.stop();
-        self.playback.spread_worker.follow(move |link| {
+        self.playback.spread_worker.follow(move |job| {
             let mut segments = Vec::new();
             for number in 0..SPREAD {
                 if let Ok(motion) = Motion::simulate(&shot, &Recipe::sampled(0, number)) {
                     segments.extend(path_segments(&motion.path(body), WHITE));
                 }
-                if link.is_cancelled() {
+                if job.is_cancelled() {
                     break;
                 }
             }
-            link.send(segments.into());
+            job.send(segments.into());
             Ok(())
         });
     }

@@ -14,13 +14,13 @@ use crate::view::Bounds;
 const DEPENDENTS: [&str; 10] =
     ["pair", "joint", "push", "torque", "spring", "field", "want", "avoid", "key", "follow"];
 
-/// In the order in which a blueprint lists them.
+/// The kinds of force, in the order in which a blueprint lists them.
 const FORCES: [&str; 3] = ["push", "torque", "spring"];
 
 impl Session {
     pub fn duplicate(&mut self) {
         let table = self.table_of(&self.selected).and_then(|path| self.document.get(&path).cloned());
-        let Some(Ok(Value::InlineTable(mut copy))) = table.map(|it| it.into_value()) else { return };
+        let Some(Ok(Value::InlineTable(mut copy))) = table.map(toml_edit::Item::into_value) else { return };
         let kind = match self.selected {
             Item::Table(kind, _) => kind,
             _ if self.selected_family().is_some_and(|family| family.ragdoll.is_some()) => "ragdoll",

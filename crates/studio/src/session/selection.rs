@@ -28,7 +28,7 @@ impl Item {
 }
 
 impl Session {
-    /// That of a copy is its group's, and that of a limb its ragdoll's.
+    /// The path of an item's table. A copy has its group's table, and a limb has its ragdoll's.
     pub fn table_of(&self, item: &Item) -> Option<String> {
         match item {
             Item::Shot => Some(String::new()),
@@ -45,7 +45,7 @@ impl Session {
         }
     }
 
-    /// By its own name, or that of one of its bodies.
+    /// Finds a family by its own name, or by the name of one of its bodies.
     pub(super) fn family_named(&self, name: &str) -> Option<&Family> {
         let own = self.stage.families.iter().find(|family| family.name == name);
         own.or_else(|| self.stage.family(self.stage.body_named(name)?))
@@ -76,7 +76,7 @@ impl Session {
         self.shot().goals.iter().find(|goal| Item::of(goal) == self.selected)
     }
 
-    /// That of a `[[joint]]` table. Those of the imported scene, and of ragdolls, come before these.
+    /// The joint of a `[[joint]]` table. In the blueprint these follow the imported joints and those of ragdolls.
     pub fn own_joint(&self, index: usize) -> Option<&Joint> {
         let joints = &self.shot().scene.blueprint().joints;
         joints.get((joints.len() + index).checked_sub(self.document.count("joint"))?)
@@ -103,7 +103,7 @@ impl Session {
         self.stage.family(body).filter(is_any).map_or(&self.shot().bodies[body].name, |it| &it.name).into()
     }
 
-    /// With a group's name in place of its bodies, where they are all there.
+    /// The bodies' names. A group whose bodies are all there is named in their place.
     pub fn names_of(&self, bodies: &[usize]) -> Vec<&str> {
         let (mut left, mut names) = (BTreeSet::from_iter(bodies), Vec::new());
         for group in &self.shot().groups {

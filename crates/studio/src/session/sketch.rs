@@ -81,7 +81,7 @@ impl Session {
 
         self.director.abandon();
         self.director.solving = Some((0, f64::INFINITY));
-        self.director.worker.start(move |link| {
+        self.director.worker.start(move |job| {
             let free =
                 Shot { scene: Arc::new(Scene::new(blueprint)), goals: vec![goal], ..Shot::clone(&shot) };
             let options = SolveOptions {
@@ -89,9 +89,9 @@ impl Session {
                 simulation_limit: Some(SKETCH_SIMULATIONS),
                 ..SolveOptions::default()
             };
-            let outcome = solve(&Arc::new(free), &options, &link.cancel, &mut |_| {})?;
+            let outcome = solve(&Arc::new(free), &options, &job.cancel, &mut |_| {})?;
             if let Some(best) = outcome.solutions.first() {
-                link.send(DirectorEvent::Aimed(name, best.motion.state(body, born + 1e-9)));
+                job.send(DirectorEvent::Aimed(name, best.motion.state(body, born + 1e-9)));
             }
             Ok(())
         });

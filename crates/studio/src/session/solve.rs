@@ -71,14 +71,14 @@ impl Session {
         self.director.seed += 1;
         self.director.solving = Some((0, f64::INFINITY));
         self.document.seal();
-        self.director.worker.start(move |link| {
-            let outcome = solve(&shot, &options, &link.cancel, &mut |progress| {
+        self.director.worker.start(move |job| {
+            let outcome = solve(&shot, &options, &job.cancel, &mut |progress| {
                 let best = progress.best.clone().filter(|_| !is_quiet);
-                link.send(DirectorEvent::Solving(SolveProgress { best, ..progress.clone() }))
+                job.send(DirectorEvent::Solving(SolveProgress { best, ..progress.clone() }))
             })?;
             let recipes: Vec<_> = outcome.solutions.iter().map(|it| it.recipe.clone()).collect();
             let several = (recipes.len() > 1).then(|| Worlds::takes(shot, recipes)).transpose()?;
-            link.send(DirectorEvent::Solved(search, outcome, several));
+            job.send(DirectorEvent::Solved(search, outcome, several));
             Ok(())
         });
     }

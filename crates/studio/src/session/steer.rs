@@ -40,7 +40,7 @@ impl Session {
             self.director.pursued = Some(place.index);
         }
         self.director.worker.stop();
-        self.director.worker.follow(move |link| {
+        self.director.worker.follow(move |job| {
             let mut slot = drag.lock();
             let drag = match &mut *slot {
                 Some(drag) => drag,
@@ -51,7 +51,7 @@ impl Session {
                 }
             };
             drag.set_target(target);
-            chase(drag, link);
+            chase(drag, job);
             Ok(())
         });
     }
@@ -74,7 +74,7 @@ impl Session {
         self.director.pursued = Some(key);
     }
 
-    /// It joins the step that moved the key.
+    /// Shows a steered world, as part of the undo step that moved the key.
     pub(super) fn show_steered(&mut self, recipe: Recipe) {
         let title = format!("{}, steered", self.choice().title.trim_end_matches(", steered"));
         let choice = ChosenWorld::new(title, recipe, self.shot());
@@ -104,7 +104,7 @@ impl Session {
     }
 }
 
-/// Of the dragged key itself, what the drag does not set is held: its face up, say.
+/// What a drag must keep of a goal. Of the dragged key, that is whatever the drag does not set, such as its face up.
 fn pin(goal: &Goal, place: KeyPlace, target: &DragTarget) -> Option<Goal> {
     let mut goal = goal.clone();
     if (goal.kind, goal.index) == (GoalKind::Key, place.index) {
@@ -118,26 +118,26 @@ fn pin(goal: &Goal, place: KeyPlace, target: &DragTarget) -> Option<Goal> {
     (!goal.conditions.is_empty() || !goal.is_plain()).then_some(goal)
 }
 
-fn chase(drag: &mut Drag, link: &JobContext<DirectorEvent>) {
+fn chase(drag: &mut Drag, job: &JobContext<DirectorEvent>) {
     let report = |drag: &Drag, searching| {
-        link.send(DirectorEvent::Dragged { recipe: drag.recipe(), gap: drag.gap(), searching })
+        job.send(DirectorEvent::Dragged { recipe: drag.recipe(), gap: drag.gap(), searching })
     };
     for _ in 0..UPDATES {
         let gap = drag.update(UPDATE);
         report(drag, false);
-        if gap.met || link.is_cancelled() {
+        if gap.met || job.is_cancelled() {
             return;
         } else if gap.stuck {
             break;
         }
     }
     for _ in 0..20 {
-        if link.is_cancelled() {
+        if job.is_cancelled() {
             return;
         }
         std::thread::sleep(PATIENCE / 20);
     }
     report(drag, true);
-    drag.search(SEARCH, &link.cancel, &mut |drag| report(drag, true));
+    drag.search(SEARCH, &job.cancel, &mut |drag| report(drag, true));
     report(drag, false);
 }

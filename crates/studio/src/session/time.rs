@@ -19,7 +19,7 @@ impl Session {
         self.clock().time_of(self.shot().last_frame())
     }
 
-    /// In the artist's own numbering.
+    /// The frame at a time, in the artist's own numbering.
     pub fn frame_number(&self, time: f64) -> i64 {
         self.clock().frame_number(time)
     }
@@ -101,7 +101,7 @@ impl Session {
         }
     }
 
-    /// By seconds on screen.
+    /// Moves the playhead on by so many seconds on screen, if it is running.
     pub fn advance(&mut self, seconds: f64) {
         if !self.playback.running {
             return;

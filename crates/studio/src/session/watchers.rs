@@ -43,7 +43,7 @@ impl Session {
 
         self.watchers.takes.only(self.location.file.iter().map(|file| project::takes_folder(file)).collect());
         for path in self.watchers.takes.changed().into_iter().filter(|path| project::is_take(path)) {
-            self.watchers.reader.enqueue(move |link| project::read_take(&path).map(|take| link.send(take)));
+            self.watchers.reader.enqueue(move |job| project::read_take(&path).map(|take| job.send(take)));
         }
         self.watchers.reader.results().into_iter().for_each(|take| self.take_in(take));
 

@@ -8,7 +8,7 @@ use super::marker::outline;
 use crate::render::LineSegment;
 
 pub struct Family {
-    /// That of its table. A ragdoll's first body has it too.
+    /// The name in its table. A ragdoll's first body has this name too.
     pub name: String,
     pub bodies: Vec<usize>,
     /// Its place among the shot's ragdolls, if it is one.

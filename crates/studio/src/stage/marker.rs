@@ -45,40 +45,28 @@ pub fn markers(shot: &Shot, stage: &Bounds) -> Vec<Marker> {
             let (Condition::Inside(region) | Condition::Outside(region)) = condition else { continue };
             let wanted = matches!(condition, Condition::Inside(_)) != (goal.kind == GoalKind::Avoid);
             let shading = if wanted { Shading::Flat } else { Shading::Hatched };
-            let at = |centre: Point3<f64>| Isometry3::from(centre.coords);
-            let (solid, points, edges) = match region {
+            let (mesh, at, scale, points, edges) = match region {
                 Region::Box { min, max } => {
                     let bounds = Bounds { min: (*min).into(), max: (*max).into() };
-                    let half_size = bounds.half_size().map(|side| side.max(1e-6));
-                    let solid = Drawable::new(&CUBE, at(bounds.centre()), half_size, WHITE, shading);
-                    (solid, bounds.corners().to_vec(), box_edges(&bounds.corners()))
+                    let (half_size, corners) =
+                        (bounds.half_size().map(|side| side.max(1e-6)), bounds.corners());
+                    (CUBE.clone(), bounds.centre().coords, half_size, corners.to_vec(), box_edges(&corners))
                 }
-                Region::Sphere { center, radius } => {
-                    let solid = Drawable::new(
-                        &SPHERE,
-                        at((*center).into()),
-                        Vector3::repeat(*radius),
-                        WHITE,
-                        shading,
-                    );
-                    let ends = (0..6)
-                        .map(|end| (center + Vector3::ith(end / 2, [-radius, *radius][end % 2])).into());
-                    (solid, ends.collect(), rings(center, *radius))
+                &Region::Sphere { center, radius } => {
+                    let end =
+                        |end: usize| Point3::from(center + Vector3::ith(end / 2, [-radius, radius][end % 2]));
+                    let ends = (0..6).map(end).collect();
+                    (SPHERE.clone(), center, Vector3::repeat(radius), ends, rings(&center, radius))
                 }
                 // The whole of a camera's view would tint the whole stage.
                 Region::Frustum { rect, .. } if *rect == [0.0, 0.0, 1.0, 1.0] => continue,
                 Region::Frustum { camera, rect } => {
                     let corners = frustum(camera, rect, goal.when.window(shot.duration)[0], stage);
-                    let solid = Drawable::new(
-                        &hull(&corners),
-                        Isometry3::identity(),
-                        Vector3::repeat(1.0),
-                        WHITE,
-                        shading,
-                    );
-                    (solid, corners.to_vec(), box_edges(&corners))
+                    let unit = Vector3::repeat(1.0);
+                    (hull(&corners), Vector3::zeros(), unit, corners.to_vec(), box_edges(&corners))
                 }
             };
+            let solid = Drawable::new(&mesh, Isometry3::from(at), scale, WHITE, shading);
             let edges = match (wanted, region) {
                 (true, _) => edges,
                 (false, Region::Sphere { .. }) => edges.into_iter().step_by(2).collect(),
@@ -104,7 +92,7 @@ pub fn outline(region: &Region) -> Arc<[LineSegment]> {
     edges.iter().flat_map(|edge| segments(edge, WHITE)).collect()
 }
 
-/// Of corners in the order of [`Bounds::corners`].
+/// The twelve edges of a box whose corners are in the order of [`Bounds::corners`].
 pub fn box_edges(corners: &[Point3<f64>; 8]) -> Vec<[Point3<f64>; 2]> {
     let pairs = (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, corner | bit)));
     pairs.filter(|(from, to)| from != to).map(|(from, to)| [corners[from], corners[to]]).collect()

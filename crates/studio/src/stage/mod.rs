@@ -30,7 +30,7 @@ pub struct Stage {
     pub props: Vec<Prop>,
     pub families: Vec<Family>,
     pub markers: Vec<Marker>,
-    /// Of the bodies at the start, planes apart. With none, it is a metre wide.
+    /// The box around the bodies at the start, without planes. With no bodies, it is a metre wide.
     pub bounds: Bounds,
     /// A hash of the bodies' colours.
     pub looks: u64,
@@ -119,7 +119,7 @@ impl Stage {
         (0..self.props.len()).filter(|&body| self.props[body].moves)
     }
 
-    /// Those whose paths tell a world from another: the bodies that physics moves, with one for each figure.
+    /// The bodies whose paths tell worlds apart: those that physics moves, with one for each figure.
     pub fn leading(&self) -> Vec<usize> {
         let bodies = &self.shot.scene.blueprint().bodies;
         let leads = |&body: &usize| self.props[body].released.is_some() && bodies[body].leader.is_none();
@@ -198,7 +198,7 @@ impl Stage {
 }
 
 impl Prop {
-    /// Of its box, in the world. A plane has none.
+    /// The corners of its box, in the world. A plane has none.
     pub fn corners(&self, pose: &Isometry3<f64>) -> impl Iterator<Item = Point3<f64>> + use<> {
         let pose = *pose;
         self.bounds.into_iter().flat_map(|bounds| bounds.corners()).map(move |corner| pose * corner)

@@ -16,7 +16,7 @@ pub static SPHERE: LazyLock<Arc<GpuMesh>> = LazyLock::new(|| mesh(&VisualShape::
 static CYLINDER: LazyLock<Arc<GpuMesh>> =
     LazyLock::new(|| mesh(&VisualShape::Cylinder { radius: 1.0, height: 2.0 }));
 
-/// For bodies that move and have no colour of their own, in turn.
+/// The colours that moving bodies get in turn, if they have none of their own.
 const PROP_COLORS: [Color; 6] =
     [[240, 232, 216], [236, 168, 96], [124, 186, 222], [222, 138, 150], [160, 204, 150], [186, 164, 228]];
 const SET_COLOR: Color = [126, 134, 150];
@@ -37,7 +37,8 @@ enum ShapeKey {
 pub struct ShapeMeshes(HashMap<ShapeKey, (Arc<GpuMesh>, Bounds)>);
 
 impl ShapeMeshes {
-    /// With its bounds in the body's frame. A cube or a sphere that moves `alone` is marked, to show how it turns.
+    /// A visual's drawable, and its bounds in the body's frame. A cube or a sphere that moves `alone` gets marks
+    /// that show how it turns.
     pub fn solid(
         &mut self,
         visual: &Visual,

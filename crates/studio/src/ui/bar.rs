@@ -53,7 +53,7 @@ fn menu(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
     });
 }
 
-/// Says whether it was clicked.
+/// A menu item with a check mark. Returns whether it was clicked.
 fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
     let icon = widgets::icon_slot(if is_checked { icons::CHECK } else { "" });
     ui.button((icon, label)).accessible_name(label).clicked()

@@ -9,7 +9,7 @@ use crate::browser::{Brush, MatchSummary, Statistic};
 /// How near a dot the pointer must be, in points.
 const REACH: f32 = 8.0;
 
-/// It fills the panel, but for a line below it. A histogram has no measure up its side.
+/// A plot that fills the panel, but for one line below it. For a histogram, `up` is `None`.
 fn plot<'a>(ui: &Ui, cx: &UiContext, across: Statistic, up: Option<Statistic>) -> Plot<'a> {
     let plot = Plot::new((across.label(), up.map(Statistic::label))).height(ui.available_height() - 24.0);
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);

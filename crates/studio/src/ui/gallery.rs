@@ -78,18 +78,18 @@ impl Gallery {
         };
         self.textures.extend(wanted.iter().map(|(key, _)| (*key, (None, pass))));
         let scale = context.pixels_per_point();
-        self.worker.enqueue(move |link| {
+        self.worker.enqueue(move |job| {
             let mut slot = offscreen.lock();
             let offscreen = match &mut *slot {
                 Some(offscreen) => offscreen,
                 None => slot.insert(Offscreen::open()?),
             };
-            for (key, make) in wanted.into_iter().take_while(|_| !link.is_cancelled()) {
+            for (key, make) in wanted.into_iter().take_while(|_| !job.is_cancelled()) {
                 // A world that cannot be drawn says why when it is chosen.
                 let Ok(picture) = make() else { continue };
                 let image = offscreen.image(&picture, SIZE.map(|side| (side * scale) as u32), scale)?;
                 let size = [image.width() as usize, image.height() as usize];
-                link.send((key, ColorImage::from_rgba_unmultiplied(size, &image)));
+                job.send((key, ColorImage::from_rgba_unmultiplied(size, &image)));
             }
             Ok(())
         });

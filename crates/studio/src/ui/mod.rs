@@ -138,7 +138,7 @@ impl UiContext<'_> {
         self.add(ui, command, button)
     }
 
-    /// It has no frame unless it is on, or under the pointer.
+    /// A button with only an icon. It has no frame unless it is on, or under the pointer.
     pub fn icon_button(&mut self, ui: &mut Ui, command: UiCommand) -> Response {
         let button =
             Button::selectable(self.is_on(&command), command.about().icon).min_size(vec2(28.0, 26.0));

@@ -11,7 +11,7 @@ const MOST: usize = 3;
 
 #[derive(Default)]
 pub struct Notices {
-    /// With the time of its first showing.
+    /// The latest message, and when it was first shown.
     news: Option<(String, Option<f64>)>,
     errors: Vec<String>,
 }
@@ -70,7 +70,7 @@ impl Notices {
     }
 }
 
-/// Says whether it has been dismissed.
+/// Shows a card with a close button, and returns whether that was clicked.
 fn dismissible(ui: &mut Ui, cx: &mut UiContext, look: (&str, Color32), text: &str) -> bool {
     let rect = card(ui, cx, look, text, |_, _| {});
     let corner = Rect::from_min_size(rect.right_top() + vec2(-27.0, 7.0), vec2(20.0, 20.0));

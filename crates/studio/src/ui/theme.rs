@@ -14,7 +14,7 @@ pub fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name(BOLD.into()))
 }
 
-/// It takes effect from the next frame.
+/// Installs the fonts and styles. They take effect from the next frame.
 pub fn install(context: &egui::Context) {
     const FONTS: [(&str, &[u8]); 4] = [
         ("regular", include_bytes!("../../fonts/Inter-Regular.otf")),

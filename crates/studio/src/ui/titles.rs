@@ -50,7 +50,7 @@ pub fn body_icon(session: &Session, body: usize) -> &'static str {
     }
 }
 
-/// Its name, or else what it asks in a few words. Its kind is left to its icon.
+/// A goal's name, or else what it asks in a few words. Its kind is left to its icon.
 pub fn goal_title(session: &Session, goal: &Goal) -> String {
     let name = |body: &usize| session.shot().bodies[*body].name.as_str();
     let is_die = goal.bodies.iter().all(|&body| session.stage.props[body].is_die());

@@ -8,7 +8,7 @@ use eframe::egui::{
 use super::theme;
 use crate::palette::Palette;
 
-/// As wide with no icon as with one, so that the labels of a menu line up.
+/// An icon that is as wide when it is empty, so that the labels of a menu line up.
 pub fn icon_slot(icon: &'static str) -> Atom<'static> {
     icon.atom_size(vec2(18.0, 16.0))
 }

@@ -108,7 +108,7 @@ fn thumbnail(ui: &mut Ui, cx: &mut UiContext, id: u64, figure: &str, width: f32)
     }
 }
 
-/// On a plate, so that it can be read over any picture.
+/// Writes text on a plate, so that it can be read over any picture.
 fn caption(ui: &Ui, palette: &Palette, picture: egui::Rect, corner: Align2, text: &str) {
     if !text.is_empty() {
         let galley = ui.painter().layout_no_wrap(text.into(), FontId::proportional(10.0), palette.text);

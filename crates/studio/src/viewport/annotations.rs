@@ -73,15 +73,15 @@ pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
     }
 }
 
-/// Draws a path to follow, with its marks while it is in hand, and gives its highest place on the screen.
+/// Draws a path to follow, with its marks while it is selected, and gives its highest place on the screen.
 fn path(painter: &Painter, cx: &UiContext, screen: &Screen, goal: &Goal, follow: &Follow) -> Option<Pos2> {
     let places = Vec::from_iter(follow.marks.iter().map(|mark| screen.project(&mark.position.into())));
-    let is_in_hand = cx.session.selected == Item::of(goal) || cx.session.tool == Tool::Sketch;
-    let color = cx.palette.key.gamma_multiply(if is_in_hand { 1.0 } else { 0.7 });
+    let is_active = cx.session.selected == Item::of(goal) || cx.session.tool == Tool::Sketch;
+    let color = cx.palette.key.gamma_multiply(if is_active { 1.0 } else { 0.7 });
     for seen in places.split(Option::is_none) {
         painter.line(seen.iter().flatten().copied().collect(), Stroke::new(1.5, color));
     }
-    for &place in places.iter().flatten().filter(|_| is_in_hand) {
+    for &place in places.iter().flatten().filter(|_| is_active) {
         painter.circle_filled(place, 2.5, color);
     }
     places.into_iter().flatten().min_by(|a, b| a.y.total_cmp(&b.y))
@@ -100,7 +100,7 @@ fn tag(painter: &Painter, cx: &UiContext, at: Pos2, text: &str, color: Color32, 
     rect
 }
 
-/// For a key in hand that is missed, draws a line to where the body really is, and gives words for its label.
+/// If the selected or dragged key is missed, draws a line to where the body is, and returns words for its label.
 fn gap(painter: &Painter, cx: &UiContext, screen: &Screen, key: &Goal) -> Option<String> {
     let session = &*cx.session;
     let is_dragged = session.director.dragged_key() == Some(key.index);

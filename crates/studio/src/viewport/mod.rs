@@ -42,9 +42,9 @@ pub enum Framing {
 
 pub struct Viewport {
     pub rect: Rect,
-    /// It is carried out once the shot has been built and simulated.
+    /// A request to frame the view, which waits until the shot has been built and simulated.
     pub framing: Option<Framing>,
-    /// With where it began, and the document's depth then.
+    /// The drag under way, where it began, and the document's undo depth then.
     dragging: Option<(PointerDrag, Pos2, usize)>,
     /// The view as it was last framed, until the first cloud has been fitted into it too.
     framed: Option<Viewpoint>,

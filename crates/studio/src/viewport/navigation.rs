@@ -111,7 +111,7 @@ fn path_of(goal: &Goal) -> impl Iterator<Item = Point3<f64>> {
     goal.follow.iter().flat_map(|follow| &follow.marks).map(|mark| mark.position.into())
 }
 
-/// With some room around it. It is empty if the selection has no place.
+/// Points around the selection, with some room to spare. There are none if the selection has no place.
 pub fn selection(session: &Session) -> Vec<Point3<f64>> {
     let stage = &session.stage;
     let markers =

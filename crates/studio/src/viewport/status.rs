@@ -7,7 +7,7 @@ use crate::command::UiCommand;
 use crate::session::Item;
 use crate::ui::{UiContext, bar, grouped, icons, theme, widgets};
 
-/// Of the bodies that stray from a carried take. The rest are counted.
+/// The most bodies that are listed as straying from a carried take. The rest are counted.
 const MOST_STRAYS: usize = 6;
 
 fn chip(ui: &mut Ui, cx: &mut UiContext, content: impl FnOnce(&mut Ui, &mut UiContext)) {

@@ -13,7 +13,7 @@ use crate::document::edit::{self, Edit, numbers};
 use crate::session::{Item, KeyPlace, Moment, Session};
 use crate::stage::{Family, Marker};
 
-/// As it was when the drag began.
+/// What a gizmo acts on, as it was when the drag began.
 pub enum GizmoTarget {
     /// The start pose of a body or a camera, or if it is animated, its keyframe at the playhead.
     Placed {
@@ -55,7 +55,7 @@ pub enum GizmoTarget {
 }
 
 impl GizmoTarget {
-    /// That of the selection and the tool, if they have one.
+    /// The target and gizmo for the selection and the tool, if they have one.
     pub fn of(session: &Session) -> Option<(Self, Gizmo)> {
         let mode = match session.tool {
             Tool::Move | Tool::Throw => Mode::Move,
@@ -149,7 +149,7 @@ impl GizmoTarget {
         Some((Self::Region { path: edit::join(table, "scatter"), region }, Gizmo::new(mode, centre)))
     }
 
-    /// Of a copy, a limb or a rider, before physics takes it over.
+    /// The target of a copy, a limb or a rider, before physics takes it over.
     fn of_dependent(session: &Session, body: usize, table: &str, mode: Mode) -> Option<(Self, Gizmo)> {
         let (start, pose) = (session.stage.props[body].start, session.pose(body, session.playback.time));
         let (same, ride) = (Isometry3::identity(), edit::join(table, "ride"));
@@ -172,7 +172,7 @@ impl GizmoTarget {
         Some((Self::Offset { table, poses }, Gizmo::new(mode, poses[1].translation.vector)))
     }
 
-    /// Says whether the drag may go ahead.
+    /// Starts a drag, and returns whether it may go ahead.
     pub fn begin(&self, session: &mut Session) -> bool {
         session.document.seal();
         let born = session.selected_body().and_then(|body| session.stage.props[body].released).unwrap_or(0.0);

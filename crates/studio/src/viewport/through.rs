@@ -6,7 +6,7 @@ use manyworlds_shot::{Goal, Spot};
 use crate::session::{Item, Session, spot_of};
 use crate::ui::UiContext;
 
-/// Of the viewport's width or height, whichever the picture reaches first.
+/// The share of the viewport's width or height that the picture fills, whichever it reaches first.
 const FILL: f32 = 0.9;
 
 /// Where the picture is in the viewport, if a camera is looked through.
@@ -16,7 +16,7 @@ pub fn picture(session: &Session, viewport: Rect) -> Option<Rect> {
     Some(Rect::from_center_size(viewport.center(), vec2(aspect, 1.0) * height))
 }
 
-/// From 0 at a picture's left and top to 1 at its right and bottom.
+/// A place as shares of a picture, from 0 at its left and top to 1 at its right and bottom.
 pub fn share(picture: Rect, at: Pos2) -> [f64; 2] {
     let share = (at - picture.min) / picture.size();
     [share.x, share.y].map(|it| (f64::from(it) * 1e4).round() / 1e4)

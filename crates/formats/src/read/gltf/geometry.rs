@@ -81,7 +81,7 @@ impl MeshLoader {
         Ok(mesh)
     }
 
-    /// Its triangles must have been counted.
+    /// Adds a mesh whose triangles have been counted, and returns its place unless it is empty.
     pub fn add(&mut self, mesh: Mesh) -> Option<usize> {
         (!mesh.triangles.is_empty()).then(|| {
             self.list.push(Arc::new(mesh));

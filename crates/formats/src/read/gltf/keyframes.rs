@@ -108,7 +108,7 @@ fn read_channel(
     }
 }
 
-/// From a curve of `yfov`, or of `ymag`, which is half the height.
+/// Makes a zoom from a curve of `yfov`, or of `ymag`, which is half the height.
 fn zoom(curve: Curve<1>, is_angle: bool) -> Faulty<Curve<1>> {
     let (scale, most) =
         if is_angle { (1.0, std::f64::consts::PI) } else { (2.0 * curve.key(0).x.signum(), f64::INFINITY) };

@@ -36,7 +36,7 @@ pub struct KhrShape {
     pub sizes: Sizes,
 }
 
-/// Those of every kind of shape.
+/// The sizes that any kind of shape may have.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Sizes {

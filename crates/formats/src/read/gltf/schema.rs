@@ -198,7 +198,7 @@ pub struct SparsePart {
     pub buffer_view: usize,
     #[serde(default)]
     pub byte_offset: usize,
-    /// Of indices only.
+    /// Only indices have a type of their own.
     #[serde(default)]
     pub component_type: u32,
 }

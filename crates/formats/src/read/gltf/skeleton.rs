@@ -12,7 +12,7 @@ use crate::read::{ReadContext, check_coordinates, text};
 use crate::skeleton::{Skin, SkinWeights};
 use crate::{Bone, MAX_JOINTS, MAX_KEYS, SceneGraph, Skeleton, find_name, split_rigid};
 
-/// For a clip whose keys lie on no even grid, in frames a second.
+/// The frames a second of a clip whose keys lie on no even grid.
 const USUAL_RATE: f64 = 24.0;
 
 /// Keys that are evenly spaced at a rate in this range are frames.

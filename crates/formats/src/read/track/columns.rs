@@ -96,7 +96,7 @@ impl CsvColumn {
     }
 }
 
-/// In order of axis.
+/// The columns that were recognised, in order of axis.
 pub struct Columns(pub Vec<CsvColumn>);
 
 impl Columns {

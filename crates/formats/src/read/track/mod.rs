@@ -12,12 +12,12 @@ use super::{ReadContext, Wanted, read_with};
 use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::{FilePlace, Files, Result, Space, Unit, Warning, same_name};
 
-/// Of the body that is read.
+/// The most rows of the body that is read.
 pub const MAX_TRACK_ROWS: usize = 100_000;
 const MAX_BYTES: usize = 200_000_000;
 /// How many rows of titles may come before the headings.
 const MOST_TITLES: usize = 100;
-/// Of any measurement, in metres, radians and seconds.
+/// The largest that any measurement may be, in metres, radians and seconds.
 const LARGEST: f64 = 1e7;
 /// The least time between rows, and the most from the first to the last, in seconds.
 const SPAN: [f64; 2] = [1e-6, 1e6];
@@ -27,7 +27,7 @@ const SPAN: [f64; 2] = [1e-6, 1e6];
 pub struct TrackOptions {
     /// A unit in a column's heading comes before this one.
     pub space: Space,
-    /// For a file that has frames and no times.
+    /// The frame rate, for a file that has frames and no times.
     pub fps: Option<f64>,
     /// Which body to read, if the file has several.
     pub body: Option<String>,
@@ -36,7 +36,7 @@ pub struct TrackOptions {
 /// A measured motion. It is in metres, seconds and radians, with Y up.
 #[derive(Clone, Debug)]
 pub struct Measured {
-    /// From the file's `body` column.
+    /// The name from the file's `body` column.
     pub body: Option<String>,
     /// At least two, in order of time.
     pub rows: Vec<Reading>,
@@ -65,7 +65,7 @@ impl Reading {
         *self == Self { time: self.time, frame: self.frame, ..Self::default() }
     }
 
-    /// In the order of `blank_axes`.
+    /// Its vectors, in the order of `blank_axes`.
     fn vectors(&mut self) -> [&mut Option<Vector3<f64>>; 4] {
         [&mut self.position, &mut self.velocity, &mut self.spin, &mut self.gyro]
     }

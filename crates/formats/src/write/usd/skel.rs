@@ -69,7 +69,7 @@ impl UsdWriter<'_> {
     }
 }
 
-/// In quotes. UsdSkel reads the hierarchy from them.
+/// Each joint's path, in quotes. UsdSkel reads the hierarchy from them.
 fn joint_paths(skeleton: &Skeleton) -> Vec<String> {
     let (mut names, mut paths) = (UniqueNames::new('_'), Vec::<String>::new());
     for bone in &skeleton.joints {

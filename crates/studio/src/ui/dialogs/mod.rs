@@ -110,12 +110,8 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
         }
     };
     offer(ImportRole::Prop, icons::DIE, "A prop", "It is thrown or dropped, and physics moves it");
-    offer(
-        ImportRole::Set,
-        icons::PLANE,
-        "Part of the set",
-        "It stays where it was modelled, and props hit it",
-    );
+    let about = "It stays where it was modelled, and props hit it";
+    offer(ImportRole::Set, icons::PLANE, "Part of the set", about);
     if has_extension(path, &["gltf", "glb"]) {
         let about = "Each object becomes a body, with its animation and physics";
         offer(ImportRole::Scene, icons::PARTS, "A whole scene", about);

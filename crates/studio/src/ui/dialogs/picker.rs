@@ -131,7 +131,7 @@ impl Picker {
         }
     }
 
-    /// Says whether a file was double-clicked.
+    /// Lists the folder, and returns whether a file was double-clicked.
     fn files(&mut self, ui: &mut Ui, cx: &UiContext) -> bool {
         let entries = self.entries.take().unwrap_or_else(|| self.list());
         let (mut entered, mut is_submitted) = (None, false);

@@ -59,7 +59,7 @@ fn compare(ui: &mut Ui, cx: &mut UiContext, take: &SavedTake) {
     }
 }
 
-/// Says whether it goes on.
+/// Shows the field that renames a take, and returns whether it is still being edited.
 fn rename(ui: &mut Ui, cx: &mut UiContext, takes: &[SavedTake], index: usize) -> bool {
     if let Some(name) = widgets::text_field(ui, "Name of the take", &takes[index].name, "") {
         let name: String = name.chars().take(LONGEST_NAME).collect();

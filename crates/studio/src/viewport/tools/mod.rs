@@ -15,7 +15,7 @@ use crate::view::Screen;
 
 /// One drag of a tool. Its edits are one step to undo if they share a label, and Escape takes them back.
 pub trait Gesture {
-    /// It is called on each frame, and `is_over` on the last.
+    /// Called on each frame of the drag. `is_over` is true on the last.
     fn follow(&mut self, session: &mut Session, screen: &Screen, pointer: Pos2, is_over: bool);
 
     /// Before that, it is given every place that the pointer has passed since the last frame.
@@ -47,10 +47,10 @@ pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
     }
 }
 
-/// What to do with the tool in hand, if it is one of these.
+/// What to do with the current tool, if it is one of these.
 pub fn advice(session: &Session) -> Option<&'static str> {
     Some(match session.tool {
-        Tool::Pose => "Drag a hand, a foot or a link of a chain, and the joints above it follow",
+        Tool::Pose => "Drag a hand, a foot or a job of a chain, and the joints above it follow",
         Tool::Want => "Drag a rectangle that the body must pass through",
         Tool::Avoid => "Drag a rectangle that the body must keep out of",
         Tool::Place if session.playback.time == 0.0 => {

@@ -11,7 +11,7 @@ use crate::viewport::through;
 
 struct Rectangle {
     kind: GoalKind,
-    /// Of its table.
+    /// The index of its goal's table.
     index: usize,
     from: Pos2,
 }

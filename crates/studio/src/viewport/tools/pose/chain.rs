@@ -18,7 +18,7 @@ struct ChainLink {
     pose: Isometry3<f64>,
     joint: Joint,
     joint_table: String,
-    /// Those of its placing keys that the joint's table has, or needs.
+    /// Which of `anchor`, `axis` and `side` the joint's table has, or needs.
     keys: Vec<&'static str>,
 }
 
@@ -115,7 +115,7 @@ fn walk(
     steps
 }
 
-/// For the end that hangs from it, which may be its base. A slider stays as it is.
+/// A joint's limit for the body that hangs from it, which may be its base. A slider stays as it is.
 fn limit(joint: &Joint, body: usize) -> Limit {
     let frame =
         Rotation3::from_basis_unchecked(&[joint.axis, joint.side, joint.axis.cross(&joint.side)]).into();

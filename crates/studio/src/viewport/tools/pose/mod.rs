@@ -28,13 +28,13 @@ const DEPTHS: usize = 4;
 struct IkRig {
     links: Vec<Link>,
     turns: Vec<SwingTwist>,
-    /// Its position is where it was taken.
+    /// The point that is dragged. Its position is where the drag began.
     held: Target,
     /// Where the chain is fastened elsewhere.
     pins: Vec<Target>,
 }
 
-/// The part of the shot that a puppet stands for.
+/// The part of the shot that a rig stands for.
 trait Posed {
     fn edits(&self, rig: &IkRig) -> Vec<Edit>;
 }
@@ -42,7 +42,7 @@ trait Posed {
 struct Posing {
     rig: IkRig,
     posed: Box<dyn Posed>,
-    /// From the pointer to the held point.
+    /// The offset from the pointer to the held point.
     offset: Vec2,
     pointer: Pos2,
 }

@@ -32,7 +32,7 @@ struct Rewind {
 }
 
 struct Bend {
-    /// Of its table.
+    /// The index of its goal's table.
     index: usize,
     points: Vec<Point3<f64>>,
     /// The point that is held, and where the pointer took it.
