@@ -28,16 +28,18 @@ const START: KeySection = section("Start", &[
     ANIMATION.excludes(&["velocity", "spin"]).unless(&["ride", "track", "count", "copies"]).takes(RELEASED)
         .help("Keyframes that it follows. Nothing pushes it off them."),
     key("ride", "Rides on", ShortTable(RIDE)).example("$carrier")
-        .needs(&["carriers"]).unless(&["track", "count", "copies"]).excludes(&["animation", "velocity", "spin"])
+        .needs(&["carriers"]).unless(&["track", "count", "copies"])
+        .excludes(&["animation", "velocity", "spin"])
         .brings(&[("release", "$later")]).takes(RELEASED)
         .help("It keeps its offset from an animated body, node or bone."),
     TRACK.help("A measured motion that it follows, and goes on from."),
     RELEASE.needs(&["animation", "ride", "imported"]).unless(&["track"]),
     key("count", "Copies", Whole(ranged("", 1.0, 1.0..=limits::TABLES as f64))).example("20")
-        .unless(&["animation", "ride", "keyed", "copies"]).brings(&[("scatter", "$scatter")]).takes(&["scatter", "born"])
+        .unless(&["animation", "ride", "keyed", "copies"]).brings(&[("scatter", "$scatter")])
+        .takes(&["scatter", "born"])
         .help("Makes so many copies, `name.1`, `name.2` and so on. Each varies on its own."),
     key("scatter", "Region", Table(SCATTER)).shown(Given)
-        .help("Where the copies go, with no overlap. They are turned at random unless there is a `rotation`."),
+        .help("Where the copies go, with no overlap. Without a `rotation`, each is turned at random."),
     hidden("copies", List(&BodyCopy))
         .help("In place of `count` and `scatter`, lists each copy with a start of its own."),
     BORN.unless(&["count", "keyed"]),
@@ -63,7 +65,8 @@ pub const VELOCITY: KeySpec = key("velocity", "Velocity", Numbers(3, SPEED)).def
 pub const SPIN: KeySpec = key("spin", "Spin", Numbers(3, SPIN_RATE)).default(ZERO)
     .sets(Slot::Vector(|body| &mut body.spin))
     .help("How fast it turns about the world's axes.");
-const ASLEEP: KeySpec = key("asleep", "Asleep", Flag).default("false").example("true").excludes(&["velocity", "spin"])
+const ASLEEP: KeySpec = key("asleep", "Asleep", Flag).default("false").example("true")
+    .excludes(&["velocity", "spin"])
     .sets(Slot::Flag(|body| &mut body.starts_asleep))
     .help("It stays where it starts until something touches it.");
 const BORN: KeySpec = key("born", "Born", Time).default("0").example("$now")
@@ -77,9 +80,10 @@ pub const ID: KeySpec = key("id", "Id", Text).otherwise("its name").shown(Remova
 
 const RIDE: &[KeySpec] = &[
     key("on", "On", Carrier).required().example("$carrier").unless(&["skeleton"])
-        .help("An animated body, a ragdoll's limb before its release, an animated node, or a joint of `skeleton`."),
-    key("skeleton", "Skeleton", ShortTable(&[FILE, CLIP, CLIP_START, UNITS, UP, SCALE, POSITION.shown(Optional), ROTATION.shown(Optional)]))
-        .shown(Given)
+        .help("An animated body or node, a ragdoll's limb before its release, or a joint of `skeleton`."),
+    key("skeleton", "Skeleton", ShortTable(&[
+        FILE, CLIP, CLIP_START, UNITS, UP, SCALE, POSITION.shown(Optional), ROTATION.shown(Optional),
+    ])).shown(Given)
         .help("A BVH or glTF file. It is not drawn, and does not collide."),
     key("position", "Offset", PLACE).otherwise("the body's own place, or 0").shown(Given)
         .help("The offset, in the carrier's own axes."),
@@ -137,9 +141,11 @@ pub const MAY_VARY: KeySection = section("May vary", &[
 pub const SHAPES: &[&str] = &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts"];
 pub const MESH_OPTIONS: &[&str] = &["scale", "units", "up"];
 /// All that another shape replaces.
-pub const SHAPE_KEYS: &[&str] = &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts", "scale", "units", "up"];
+pub const SHAPE_KEYS: &[&str] =
+    &["box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts", "scale", "units", "up"];
 /// Those by which a table says what a body collides as.
-pub const COLLIDER_KEYS: &[&str] = &["collider", "box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts"];
+pub const COLLIDER_KEYS: &[&str] =
+    &["collider", "box", "sphere", "capsule", "cylinder", "plane", "mesh", "parts"];
 
 const SHAPE: KeySection = section("Shape", &[
     BOX, SPHERE, CAPSULE, CYLINDER, PLANE, MESH, MESH_SCALE, MESH_UNITS, MESH_UP, PARTS,
@@ -245,18 +251,20 @@ pub const FRICTION: KeySpec = key("friction", "Friction", Number(unsigned("", 0.
 pub const STATIC_FRICTION: KeySpec = key("static_friction", "Static friction", FRICTION.value)
     .otherwise("`friction`").example("$friction").even_if_fixed()
     .help("The coefficient while it does not slip, which is at least `friction`.");
-pub const BOUNCE: KeySpec = key("bounce", "Bounce", Number(FRACTION)).default("0.3").shown(Always).even_if_fixed()
+pub const BOUNCE: KeySpec = key("bounce", "Bounce", Number(FRACTION)).default("0.3").shown(Always)
+    .even_if_fixed()
     .sets(Slot::Number(|body| &mut body.material.bounce))
     .help("Restitution: the share of its speed that it keeps in an impact.");
 pub const DRAG: KeySpec = key("drag", "Air drag", Number(unsigned("kg/m", 0.0005))).default("0")
     .example("0.005").takes(&["vary.drag"])
     .sets(Slot::Number(|body| &mut body.material.drag))
-    .help("The air pushes with `drag` × speed². For an area A and a drag coefficient C, it is about 0.6 · C · A.");
+    .help("The air pushes with `drag` × speed². A good `drag` is 0.6 × area × drag coefficient.");
 
 pub const COMBINE_RULES: [(&str, Combine); 4] =
     [("mean", Combine::Mean), ("min", Combine::Min), ("max", Combine::Max), ("product", Combine::Product)];
 const RULE: ValueType = Words(&words(&COMBINE_RULES));
-pub const COMBINE: KeySpec = key("combine", "Combine", RULE).otherwise("the mean").example("'min'").even_if_fixed()
+pub const COMBINE: KeySpec = key("combine", "Combine", RULE).otherwise("the mean").example("'min'")
+    .even_if_fixed()
     .help("How a touching pair makes one friction, and one bounce, of its two.");
 pub const COMBINE_EACH: KeySpec = key("combine", "Separate rules", Table(&[
     key("friction", "Friction rule", RULE).example("'min'")
@@ -267,8 +275,9 @@ pub const COMBINE_EACH: KeySpec = key("combine", "Separate rules", Table(&[
     .help("A rule for each.");
 
 pub const PAIR: KeySection = section("Pair", &[
-    key("bodies", "Bodies", Two(&[key("0", "Between", GROUPS).shown(Given), key("1", "And", GROUPS).shown(Given)]))
-        .required()
+    key("bodies", "Bodies", Two(&[
+        key("0", "Between", GROUPS).shown(Given), key("1", "And", GROUPS).shown(Given),
+    ])).required()
         .help("The two that touch. Either may be a group or a list."),
     FRICTION.otherwise("from the bodies").example("0.5").shown(Optional),
     BOUNCE.otherwise("from the bodies").example("0.3").shown(Optional),

@@ -13,15 +13,16 @@ pub const NAME: KeySpec = key("name", "Name", Text).example("$name")
     .help("What messages call it.");
 pub const POSITION: KeySpec = key("position", "Position", PLACE).default(ZERO).shown(Always).even_if_fixed()
     .help("Where its origin is.");
-pub const ROTATION: KeySpec = key("rotation", "Rotation", Rotation).default(ZERO).shown(Always).even_if_fixed()
+pub const ROTATION: KeySpec = key("rotation", "Rotation", Rotation).default(ZERO).shown(Always)
+    .even_if_fixed()
     .help("How it is turned: about X, then Y, then Z.");
 pub const DURING: KeySpec = key("during", "Frames", Span).otherwise("always").example("[$first, $end]")
     .help("When it acts.");
 pub const BODY_NAME: KeySpec = key("body", "Body", BodyName).required()
     .help("The body that it applies to.");
-pub const ANCHORS: KeySpec =
-    key("anchors", "Anchors", Two(&[key("0", "From", PLACE).shown(Given), key("1", "To", PLACE).shown(Given)]))
-    .otherwise("the two centres of mass").shown(Given)
+pub const ANCHORS: KeySpec = key("anchors", "Anchors", Two(&[
+    key("0", "From", PLACE).shown(Given), key("1", "To", PLACE).shown(Given),
+])).otherwise("the two centres of mass").shown(Given)
     .help("Its ends at the start, in the order of `bodies`. With one body, the second is on the world.");
 pub const PRESET: KeySpec = key("vary", "Preset", Preset).shown(Always)
     .help("A preset: limits that suit the body's size and speed.");
@@ -66,7 +67,8 @@ pub const TRACK: KeySpec = key("track", "Track", ShortTable(&[
         .help("Which body to read, if the file's `body` column names several."),
     key("fps", "Frame rate", Number(ranged("fps", 0.1, 1e-3..=1e6))).otherwise("the shot's").example("24")
         .help("For a track that has a `frame` column and no `time`."),
-    key("range", "Range", Numbers(2, ranged("s", 0.01, f64::MIN..=f64::MAX))).otherwise("all").shown(Removable)
+    key("range", "Range", Numbers(2, ranged("s", 0.01, f64::MIN..=f64::MAX))).otherwise("all")
+        .shown(Removable)
         .help("Which rows to use, in the track's own seconds."),
     key("start", "Starts on", AnyTime).default("0").excludes(&["end"])
         .help("The time in the shot of its first row."),

@@ -56,18 +56,20 @@ pub const FIELD: KeySection = section("Field", &[
     NAME,
     key("bodies", "Bodies", GROUPS).otherwise("all").example("$watched")
         .help("The bodies and groups that it moves."),
-    key("force", "Force", Numbers(3, force("N", 0.05))).example("[1.0, 0.0, 0.0]").one_of(&["strength", "axis", "inward"])
+    key("force", "Force", Numbers(3, force("N", 0.05))).example("[1.0, 0.0, 0.0]")
+        .one_of(&["strength", "axis", "inward"])
         .help("A force that points the same way everywhere, like a steady wind."),
     key("strength", "Strength", Number(force("N", 0.05))).example("1.0").one_of(&["force"]).brings(CENTERED)
         .help("In place of `force`, a push away from `center`. A negative strength attracts."),
     CENTER.help("The point from which distances are measured."),
     key("axis", "Vortex axis", Direction).example("[0.0, 1.0, 0.0]").needs(&["strength"]).takes(&["inward"])
-        .help("Makes it a vortex about this line. `strength` then drives bodies anticlockwise, for each metre from it."),
+        .help("Makes it a vortex: `strength` drives bodies anticlockwise, for each metre from this line."),
     key("inward", "Inward", Number(force("N/m", 0.05))).default("0").example("1.0").needs(&["axis"])
         .help("A vortex's pull toward its line."),
     key("falloff", "Falloff", Number(ranged("", 0.02, 0.0..=10.0))).default("0").example("2").brings(CENTERED)
-        .help("At d metres beyond the first of `reach`, the force is divided by (1 + d) to this power, as in Blender."),
-    key("reach", "Reach", Numbers(2, unsigned("m", 0.005))).otherwise("everywhere").example("[0.0, 2.0]").brings(CENTERED)
+        .help("At d metres beyond the nearer `reach`, the force is divided by (1 + d) to this power."),
+    key("reach", "Reach", Numbers(2, unsigned("m", 0.005))).otherwise("everywhere").example("[0.0, 2.0]")
+        .brings(CENTERED)
         .help("It has its full strength within the first distance, and none beyond the second."),
     DURING,
 ]);

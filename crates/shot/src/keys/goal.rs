@@ -27,7 +27,8 @@ pub const CRITERION: &[KeySection] = &[section("All at one moment", &[
         .help("The least and the most times."),
     key("hits_in_order", "Hits in order", GROUPS).example("[$other]").excludes(&["hits", "times"])
         .help("It touches each of these in turn. Other conditions hold while it touches the last."),
-    key("speed", "Speed", Table(&bounds(Number(unsigned("m/s", 0.02)), ["0.0", "10.0"]))).example("{ max = 1.0 }")
+    key("speed", "Speed", Table(&bounds(Number(unsigned("m/s", 0.02)), ["0.0", "10.0"])))
+        .example("{ max = 1.0 }")
         .help("Bounds on the speed of its centre of mass."),
     key("in_view", "In view of", CameraName).example("$camera").needs(&["cameras"])
         .help("Its origin is within this camera's picture. Other bodies do not hide it."),
@@ -134,7 +135,8 @@ const VISIBLE: KeySpec = key("visible", "Visible to", ShortTable(&[
 ])).example("$camera").needs(&["cameras"]).excludes(&["hidden"])
     .help("Most of the body is in this camera's picture, with no other body before it.");
 const HIDDEN: KeySpec = key("hidden", "Hidden from", ShortTable(&[
-    SEEN_BY, SHARE.label("Less than").default("0.01").help("Less than this share of the body may show."), THROUGH,
+    SEEN_BY, SHARE.label("Less than").default("0.01")
+        .help("Less than this share of the body may show."), THROUGH,
 ])).example("$camera").needs(&["cameras"]).excludes(&["visible"])
     .help("Next to nothing of it is.");
 
@@ -149,13 +151,14 @@ const fn bounds(value: ValueType, [least, most]: [&'static str; 2]) -> [KeySpec;
 }
 
 /// What cannot go with an event, or would not mean what it did.
-const OTHER_MOMENTS: &[&str] = &["bounce", "settles", "at", "time", "during", "resting", "times", "hits_in_order"];
+const OTHER_MOMENTS: &[&str] =
+    &["bounce", "settles", "at", "time", "during", "resting", "times", "hits_in_order"];
 
 pub const EVENTS: KeySection = section("Events", &[
     key("bounce", "At bounce", COUNT_FROM_1).example("1").excludes(OTHER_MOMENTS)
         .help("The goal's moment is this bounce, as the body arrives. `hits` says what it must bounce on."),
     key("settles", "Settles on", Time).example("$rest").excludes(OTHER_MOMENTS)
-        .help("The goal's moment is when it comes to rest for good, and this is the first frame that shows it so."),
+        .help("The goal's moment is when it comes to rest for good, which it must do on this frame."),
     key("settles", "Settles in", Span).shown(Removable)
         .help("It does so within this span."),
     key("settles", "As it settles", Flag).shown(Removable)

@@ -25,19 +25,21 @@ const SWINGING: &[&str] = &["ball", "universal"];
 pub const JOINT: KeySection = section("Joint", &[
     NAME,
     key("kind", "Kind", Words(&words(&JOINT_KINDS))).required()
-        .help("A ball turns every way, a hinge only twists, a universal only swings, and a slider only travels."),
+        .help("A ball turns every way. A hinge only twists, a universal swings, and a slider travels."),
     key("bodies", "Bodies", Bodies(2)).required()
         .help("The base and the moving body, or one body to join to the world."),
     key("anchor", "Anchor", PLACE).example(ZERO).shown(Always).of_kinds(ANCHORED)
         .help("Where it is in the world, at the start. A slider, a fixed joint or a generic one needs none."),
     ANCHORS.of_kinds(&["rope"]),
-    key("length", "Length", Number(unsigned("m", 0.005))).otherwise("as at the start").example("1.0").of_kinds(&["rope"])
+    key("length", "Length", Number(unsigned("m", 0.005))).otherwise("as at the start").example("1.0")
+        .of_kinds(&["rope"])
         .help("The greatest distance between the anchors."),
     key("length", "Length", Numbers(2, unsigned("m", 0.005))).shown(Removable).of_kinds(&["rope"])
         .help("The least and the greatest. Equal ends make a rod."),
     SOFT.of_kinds(&["rope"])
         .help("Makes it elastic beyond its length."),
-    key("axis", "Axis", Direction).otherwise("toward the moving body").example("[0.0, 0.0, 1.0]").of_kinds(ANCHORED)
+    key("axis", "Axis", Direction).otherwise("toward the moving body").example("[0.0, 0.0, 1.0]")
+        .of_kinds(ANCHORED)
         .help("In the world, at the start. A hinge and a slider need one."),
     key("side", "Side", Direction).example("[1.0, 0.0, 0.0]").of_kinds(&["ball", "universal", "generic"])
         .help("A direction across the axis. A universal joint's pins are `side` and `axis` × `side`."),
@@ -62,19 +64,22 @@ pub const JOINT: KeySection = section("Joint", &[
         .help("Several such spans, between which it lets go."),
 ]);
 
-pub const TWIST: KeySpec = key("twist", "Twist limits", Numbers(2, ranged("°", 0.5, -180.0..=180.0))).example("[-45, 45]")
-    .help("The least and the greatest turn about the axis.");
+pub const TWIST: KeySpec = key("twist", "Twist limits", Numbers(2, ranged("°", 0.5, -180.0..=180.0)))
+    .example("[-45, 45]")
+    .help("The least and the greatest turn about the axis, or a hinge's angle.");
 const HALF_ANGLE: Quantity = ranged("°", 0.5, 0.0..=179.0);
 pub const SWING: KeySpec = key("swing", "Swing limits", Numbers(2, HALF_ANGLE)).example("45")
-    .help("The half-angles of the elliptic cone that the axis stays in. The first is for turns about `side`.");
+    .help("The half-angles of a cone that the axis stays in. The first is for turns about `side`.");
 pub const SWING_EVENLY: KeySpec = hidden("swing", Number(HALF_ANGLE))
     .help("The half-angle of a round cone.");
 
-const STIFFNESS: KeySpec = key("stiffness", "Stiffness", Number(strength("", 0.05))).default("0").shown(Always)
+const STIFFNESS: KeySpec = key("stiffness", "Stiffness", Number(strength("", 0.05))).default("0")
+    .shown(Always)
     .help("In N·m for each degree, or for a travel in N/m.");
 const DAMPING: KeySpec = key("damping", "Damping", Number(strength("", 0.005))).default("0").shown(Always)
     .help("In N·m for each degree a second, or for a travel in N·s/m.");
-const STRENGTH: KeySpec = key("strength", "Strength", Number(strength("", 0.05))).otherwise("no limit").example("1.0")
+const STRENGTH: KeySpec = key("strength", "Strength", Number(strength("", 0.05))).otherwise("no limit")
+    .example("1.0")
     .help("The greatest torque or force that it gives.");
 const SOFT: KeySpec = key("soft", "Soft", Table(&[STIFFNESS, DAMPING])).example("{ stiffness = 100 }");
 const SPRING: KeySpec = key("spring", "Spring", Table(&[
@@ -108,7 +113,8 @@ const fn freedom(name: &'static str, label: &'static str) -> KeySpec {
         MOTOR.example("{ speed = 1 }")
             .help("Drives it. With `speed = 0` and a `strength`, it is friction."),
     ];
-    key(name, label, Table(KEYS)).example("{ limits = [0, 0] }").help("The limits, spring and motor of this axis.")
+    key(name, label, Table(KEYS)).example("{ limits = [0, 0] }")
+        .help("The limits, spring and motor of this axis.")
 }
 
 const fn in_a_word(name: &'static str, label: &'static str) -> KeySpec {

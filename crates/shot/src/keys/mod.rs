@@ -1,7 +1,7 @@
 //! The one declaration of each key of a shot: its name, type, unit, range, default and help.
 //!
-//! The reader, `restart`, the studio's inspector, the JSON Schema and the manual's tables all work from these. To add
-//! a plain key of a body, declare it in `body.rs` with a [`BodySlot`].
+//! The reader, `restart`, the studio's inspector, the JSON Schema and the manual's tables all work from
+//! these. To add a plain key of a body, declare it in `body.rs` with a [`BodySlot`].
 
 // A declaration reads best as two lines: the key, and then its help.
 #[rustfmt::skip]

@@ -19,7 +19,8 @@ pub const RAGDOLL: &[KeySection] = &[
         key("skeleton", "Skeleton", Text).required()
             .help("A BVH file, or a glTF file with a skin."),
         CLIP, CLIP_START.shown(Always),
-        key("height", "Height", Number(LENGTH)).otherwise("as in its file").shown(Always).excludes(&["units", "scale"])
+        key("height", "Height", Number(LENGTH)).otherwise("as in its file").shown(Always)
+            .excludes(&["units", "scale"])
             .help("From sole to crown, in place of `units` and `scale`."),
         UNITS.shown(Removable), SCALE.shown(Removable), UP,
         POSITION.help("Where the clip's origin goes."), ROTATION, COLOR,
@@ -81,6 +82,8 @@ pub const TARGETS: &[KeySpec] = &[
         hidden("fade", Lapse),
         hidden("tolerance", Number(ranged("m", 0.001, 1e-9..=limits::COORDINATE))),
     ]))),
-    hidden("limit", List(&Table(&[hidden("joint", Text).required(), hidden("free", Flag), KIND, AXIS, TWIST, SWING]))),
+    hidden("limit", List(&Table(&[
+        hidden("joint", Text).required(), hidden("free", Flag), KIND, AXIS, TWIST, SWING,
+    ]))),
     hidden("anatomy", Flag).default("true"),
 ];

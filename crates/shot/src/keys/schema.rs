@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::ValueType::{self, *};
 use super::{Absent, KeySpec, Quantity, SHOT, all, dotted, forms, names, words};
 
-/// In draft 7, which Taplo reads. It checks each key by itself, and leaves what depends on others to the reader.
+/// In draft 7, which Taplo reads. It checks each key by itself, and leaves the rest to the reader.
 pub fn json_schema() -> String {
     let mut schema = table(&all(SHOT));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
@@ -49,7 +49,6 @@ fn form(key: &KeySpec) -> Value {
 
 fn of_type(value: ValueType) -> Value {
     let number = |it: Quantity| json!({ "type": "number", "minimum": it.range[0], "maximum": it.range[1] });
-    let list = |item: Value, [least, most]: [usize; 2]| json!({ "type": "array", "items": item, "minItems": least, "maxItems": most });
     let text = |pattern: &str| json!({ "type": "string", "pattern": format!("^\\s*({pattern})\\s*$") });
     let either = |first: Value, second: Value| json!({ "anyOf": [first, second] });
     match value {
@@ -81,6 +80,10 @@ fn of_type(value: ValueType) -> Value {
         Tables(_) => json!({ "type": "array", "items": table(&value.keys()) }),
         Part => json!({ "$ref": "#/definitions/part" }),
     }
+}
+
+fn list(item: Value, [least, most]: [usize; 2]) -> Value {
+    json!({ "type": "array", "items": item, "minItems": least, "maxItems": most })
 }
 
 fn any_case(pattern: &str) -> String {

@@ -14,15 +14,15 @@ const RATE: ValueType = Number(ranged("×", 0.005, limits::SPEED));
 
 const TIMING: KeySection = section("Timing", &[
     key("start_frame", "First frame", Whole(ranged("", 1.0, -1e6..=1e7))).default("0").shown(Always)
-        .help("The number of the frame at time 0: in the shot's own times, in an export, and in an imported scene."),
+        .help("The number of the frame at time 0: in the shot, in an export, and in an imported scene."),
     key("duration", "Last frame", LastFrame).required()
         .help("The frame on which the shot ends."),
     key("duration", "Duration", Seconds(ranged("s", 0.02, limits::DURATION))).required()
         .help("How long it lasts on screen."),
     key("fps", "Frame rate", Number(ranged("fps", 0.1, 0.001..=FrameRate::MOST))).default("24").shown(Always)
-        .help("It sets where the motion is sampled, and never changes it. 23.976, 29.97 and 59.94 stand for the exact ratios."),
+        .help("It sets where the motion is sampled, and never changes it."),
     hidden("fps", Text)
-        .help("A ratio, such as `\"24000/1001\"`."),
+        .help("A ratio, such as `\"24000/1001\"`. 23.976, 29.97 and 59.94 stand for the exact ratios."),
     key("speed", "Speed", RATE).default("1").shown(Always)
         .help("Physical seconds for each second on screen. Below 1 is slow motion."),
     key("speed", "Speed keys", List(&Table(&[KEY_TIME, keyed("speed", "Speed", RATE)])))
@@ -77,7 +77,8 @@ const MOTION: KeySection = section("Motion", &[
     hidden("body", Tables(body::BODY)).help("A rigid body, with a name and one shape."),
     hidden("ragdoll", Tables(ragdoll::RAGDOLL)).help("A figure of jointed bodies, made from a skeleton."),
     hidden("pair", Tables(&[body::PAIR])).help("The friction or the bounce between two particular bodies."),
-    hidden("joint", Tables(&[joint::JOINT])).help("A joint between two bodies, or between one and the world."),
+    hidden("joint", Tables(&[joint::JOINT]))
+        .help("A joint between two bodies, or between one and the world."),
     hidden("push", Tables(&[force::PUSH])).help("A force on one body."),
     hidden("torque", Tables(&[force::TORQUE])).help("A torque on one body."),
     hidden("spring", Tables(&[force::SPRING])).help("A spring between two points."),
@@ -113,7 +114,8 @@ pub const CAMERA: &[KeySpec] = &[
     key("height", "Zoom keys", List(&Table(&[KEY_TIME, keyed("height", "Height", Number(LENGTH))])))
         .example("[{ time = $now, height = $height }]").shown(OneOf).needs(&["height"])
         .help(EVENLY),
-    key("aspect", "Aspect", Number(ranged("", 0.005, 0.01..=100.0))).otherwise("16/9").example("1.7778").shown(Always)
+    key("aspect", "Aspect", Number(ranged("", 0.005, 0.01..=100.0))).otherwise("16/9").example("1.7778")
+        .shown(Always)
         .help("The picture's width over its height."),
     ANIMATION,
 ];

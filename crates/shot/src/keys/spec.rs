@@ -5,7 +5,7 @@ use nalgebra::Vector3;
 
 use super::ValueType;
 
-/// One key of a shot. A key that may be written in several forms is declared once for each, the usual one first.
+/// One key of a shot. One that has several forms is declared once for each, the usual one first.
 #[derive(Clone, Copy)]
 pub struct KeySpec {
     /// As in TOML, `vary.spin` is the key `spin` of the table `vary`.
@@ -46,8 +46,8 @@ pub enum BodySlot {
 pub struct InspectorRow {
     pub label: &'static str,
     pub presence: Presence,
-    /// The TOML that it gets when it is added, if that is not its default. A word that starts with `$` stands for
-    /// something that suits the shot, such as `$now` for the frame in view.
+    /// The TOML that it gets when it is added, if that is not its default. A word that starts with `$`
+    /// stands for something that suits the shot, such as `$now` for the frame in view.
     pub example: Option<&'static str>,
     /// It is offered only beside one of these keys, or of the inspector's facts about the selection.
     pub needs: &'static [&'static str],

@@ -10,6 +10,8 @@ mod import;
 mod imported_bodies;
 mod joints;
 mod keyframes;
+mod keys;
+mod manual;
 mod materials;
 mod meshes;
 mod presets;
