@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 use nalgebra::{Isometry3, Matrix3, Vector3};
 
 /// How a body's mass is spread, in its own frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct MassProperties {
     pub mass: f64,
     pub center: Vector3<f64>,

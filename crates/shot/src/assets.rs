@@ -9,6 +9,7 @@ use manyworlds_formats::{
     read_skeleton, read_track,
 };
 use manyworlds_track::Track;
+use serde::Serialize;
 
 use crate::cache;
 use crate::mesh::SharedMesh;
@@ -40,14 +41,14 @@ impl Assets {
     }
 
     pub fn mesh(&mut self, path: &str) -> Result<Arc<Loaded<Arc<SharedMesh>>>> {
-        self.load(path, None, |files, warnings| {
+        self.load(path, (), |files, warnings| {
             let mesh = read_mesh(files, path, warnings)?;
             Ok((mesh.triangles.len(), SharedMesh::new(Arc::new(mesh))))
         })
     }
 
     pub fn scene(&mut self, path: &str) -> Result<Arc<Loaded<LoadedScene>>> {
-        self.load(path, None, |files, warnings| {
+        self.load(path, (), |files, warnings| {
             let scene = Arc::new(read_scene(files, path, warnings)?);
             let triangles = scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
             Ok((
@@ -72,7 +73,8 @@ impl Assets {
         options: &TrackOptions,
         range: Option<[f64; 2]>,
     ) -> Result<Arc<Loaded<Track>>> {
-        self.load(path, Some(&format!("{options:?} {range:?}")), |files, warnings| {
+        let TrackOptions { space, fps, body } = options;
+        self.load(path, (space.to_standard(), fps, body, range), |files, warnings| {
             let mut rows = read_track(files, path, options, warnings)?.rows;
             let (refuse, span) = (
                 |cause| Error::new(path, ErrorKind::Malformed(cause)),
@@ -105,12 +107,12 @@ impl Assets {
     fn load<T: Send + Sync + 'static>(
         &mut self,
         path: &str,
-        part: Option<&str>,
+        part: impl Serialize,
         parse: impl FnOnce(&mut Files, &mut Vec<Warning>) -> Result<(usize, T)>,
     ) -> Result<Arc<Loaded<T>>> {
         let mut files = self.afresh(self.known.clone());
         // Comparing bytes is much quicker than hashing them, and free when they are the same allocation.
-        let key = cache::hash((path, part, files.read(path)?.len()));
+        let key = cache::hash_encoded((path, part, files.read(path)?.len()));
         let mut unchanged = |(path, old): (&String, &Arc<[u8]>)| {
             files.read(path).is_ok_and(|new| Arc::ptr_eq(&new, old) || new == *old)
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use manyworlds_formats::{Binding, Color, Mesh};
 use nalgebra::{Isometry3, Vector3};
+use serde::Serialize;
 
 use crate::Region;
 
@@ -62,7 +63,7 @@ pub struct Visual {
 }
 
 /// In metres. Capsules and cylinders lie along Y, and a capsule's height leaves out its caps.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum VisualShape {
     Plane,
     Sphere {
@@ -81,7 +82,7 @@ pub enum VisualShape {
     },
     /// Wound as its file has it, so draw both sides. It is the same allocation for as long as the mesh is
     /// unchanged, so its address may key a cache.
-    Mesh(Arc<Mesh>),
+    Mesh(#[serde(skip)] Arc<Mesh>),
 }
 
 impl VisualShape {

@@ -2,9 +2,10 @@
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
-use std::fmt::{self, Debug, Write};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
 
 /// Beyond this many triangles in all, what the latest shot does not use is dropped: a few hundred megabytes.
 const CAPACITY: usize = 2_000_000;
@@ -62,17 +63,9 @@ pub fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// For values that hold floats, whose `Debug` text keeps every bit.
-pub fn hash_printed(value: impl Debug) -> u64 {
-    struct Sink(DefaultHasher);
-    impl Write for Sink {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            self.0.write(text.as_bytes());
-            Ok(())
-        }
-    }
-    let mut sink = Sink(DefaultHasher::new());
-    // The sink never fails.
-    let _ = write!(sink, "{value:?}");
-    sink.0.finish()
+/// For values that hold floats, which have no `Hash`. Their encoding keeps every bit.
+pub fn hash_encoded(value: impl Serialize) -> u64 {
+    hash(
+        bincode::serde::encode_to_vec(value, bincode::config::standard()).expect("plain data can be encoded"),
+    )
 }

@@ -128,9 +128,9 @@ impl Draft {
                 piece.solid(is_prop).ok_or_else(|| about("has a mesh in which no triangle has any area"))?;
             shape_keys.push(match &piece.form {
                 ShapeSource::Mesh(model, _) => {
-                    cache::hash_printed((model.prepared(is_prop).map(|it| it.key), piece.pose))
+                    cache::hash_encoded((model.prepared(is_prop).map(|it| it.key), piece.pose))
                 }
-                ShapeSource::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
+                ShapeSource::Primitive(geometry) => cache::hash_encoded((geometry, piece.pose)),
             });
             masses.push(mass.placed(&piece.pose));
             parts.push(Part { shape, pose: piece.pose });

@@ -32,8 +32,8 @@ impl DraftShape {
     /// The convex hull of several pieces, none of them a plane.
     pub fn hull(pieces: &[Self]) -> Self {
         let identify = |piece: &Self| match &piece.form {
-            ShapeSource::Primitive(geometry) => cache::hash_printed((geometry, piece.pose)),
-            ShapeSource::Mesh(model, _) => cache::hash_printed((model.key, piece.pose)),
+            ShapeSource::Primitive(geometry) => cache::hash_encoded((geometry, piece.pose)),
+            ShapeSource::Mesh(model, _) => cache::hash_encoded((model.key, piece.pose)),
         };
         let merged = || {
             let mut whole = Mesh::default();

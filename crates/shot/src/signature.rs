@@ -1,11 +1,12 @@
 //! All that decides a shot's motion, in a form that can be compared with another shot's.
 
 use manyworlds_physics::{Blueprint, Role, key_of};
+use serde::Serialize;
 
 use crate::cache;
 
 /// Tells whether an edit has left a shot's worlds as they were. Never store it.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize)]
 pub struct MotionSignature {
     /// A hash of the blueprint in the engine's own order, without its names and keyframes.
     key: u64,
@@ -17,28 +18,27 @@ pub struct MotionSignature {
 }
 
 impl MotionSignature {
-    /// Shapes go by their keys, since printing one would print its meshes.
+    /// Shapes go by their keys, since a blueprint is encoded without them.
     pub(crate) fn new(duration: f64, blueprint: &Blueprint, shape_keys: &[u64]) -> Self {
         let order = blueprint.order();
         let (mut bare, mut keyframes) = (blueprint.listed_in(&order), Vec::new());
         for body in &mut bare.bodies {
             body.name.clear();
-            body.parts.clear();
             if let Role::Animated { keyframes: own, .. } = &mut body.role {
-                keyframes.push(own.drain(..).map(|key| (key.time, cache::hash_printed(key))).collect());
+                keyframes.push(own.drain(..).map(|key| (key.time, cache::hash_encoded(key))).collect());
             }
         }
         for keys in [&mut bare.gravity_keys, &mut bare.wind_keys] {
-            keyframes.push(keys.drain(..).map(|key| (key.0, cache::hash_printed(key))).collect());
+            keyframes.push(keys.drain(..).map(|key| (key.0, cache::hash_encoded(key))).collect());
         }
         bare.forces.iter_mut().for_each(|force| force.name.clear());
-        let key = cache::hash_printed((bare, Vec::from_iter(order.bodies.iter().map(|&it| shape_keys[it]))));
+        let key = cache::hash_encoded((bare, Vec::from_iter(order.bodies.iter().map(|&it| shape_keys[it]))));
         Self { key, keyframes, duration, ids: blueprint.bodies.iter().map(|body| key_of(&body.id)).collect() }
     }
 
     /// See [`Shot::motion_key`](crate::Shot::motion_key).
     pub(crate) fn motion_key(&self) -> u64 {
-        cache::hash_printed(self)
+        cache::hash_encoded(self)
     }
 
     /// Whether a recipe makes the same motion in both, for as long as both last. Their bodies may be listed

@@ -56,7 +56,7 @@ impl NodeFilter {
 }
 
 /// Shapes are centred, and lie along Y. Sizes are whole sizes, and above zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub enum ColliderShape {
     /// Facing +Y. It is endless along an axis with no size.
     Plane {

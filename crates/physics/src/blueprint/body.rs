@@ -1,17 +1,19 @@
 //! A body: its shape, what moves it, and how it may vary.
 
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
+use serde::Serialize;
 
 use super::Material;
 use crate::{MassProperties, Shape};
 
 /// One rigid body. Its own frame is the one that it was modelled in, whose origin need not be its centre of mass.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Body {
     /// For messages. It has no effect on the motion.
     pub name: String,
     /// Unique in the scene. Parameters are keyed by it, so that adding a body reshuffles no other.
     pub id: String,
+    #[serde(skip)]
     pub parts: Vec<Part>,
     /// Unused by a body that is never simulated.
     pub mass: MassProperties,
@@ -44,7 +46,7 @@ pub struct Body {
 }
 
 /// Two bodies can touch only if each is in a group of the other's mask. Each bit is a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct CollisionFilter {
     pub groups: u64,
     pub mask: u64,
@@ -62,14 +64,14 @@ impl CollisionFilter {
 }
 
 /// In 1/s: left to itself, a velocity or a spin decays as exp(−damping · t).
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Damping {
     pub linear: f64,
     pub angular: f64,
 }
 
 /// A time in which two bodies pass through each other. It is enough that one of them lists it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Ignore {
     pub other: usize,
     /// The end may be infinite.
@@ -117,7 +119,7 @@ pub struct Part {
 }
 
 /// What moves a body.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Role {
     /// Nothing does. A body with a plane among its parts must be fixed.
     Fixed,
@@ -135,7 +137,7 @@ impl Role {
 }
 
 /// A pose of a body's own frame. Between two, its origin goes straight and it takes the shortest turn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Keyframe {
     pub time: f64,
     pub position: Vector3<f64>,
@@ -143,7 +145,7 @@ pub struct Keyframe {
 }
 
 /// The most that each quantity may change, either way, in its own unit. Vectors are along the world's axes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Vary {
     pub position: Vector3<f64>,
     /// A rotation vector, applied about the body's own origin.

@@ -1,9 +1,10 @@
 //! Pushes, torques, springs and fields.
 
 use nalgebra::Vector3;
+use serde::Serialize;
 
 /// A force beside gravity and the air.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Force {
     /// For messages. It has no effect on the motion.
     pub name: String,
@@ -15,7 +16,7 @@ pub struct Force {
     pub kind: ForceKind,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub enum ForceKind {
     /// A force at a point of the body's own frame, or at its centre of mass. With `local`, it turns with the body.
     Push {
@@ -34,7 +35,7 @@ pub enum ForceKind {
 }
 
 /// A force on the centre of mass that depends on where that is.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Field {
     pub center: Vector3<f64>,
     pub flow: Flow,
@@ -45,7 +46,7 @@ pub struct Field {
 }
 
 /// Which way a field pushes, and how hard at full strength.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub enum Flow {
     Uniform(Vector3<f64>),
     /// Away from the centre.
@@ -60,7 +61,7 @@ pub enum Flow {
 }
 
 /// A damped spring from a point of a body to a point of another, or of the world.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Spring {
     /// `None` is the world.
     pub other: Option<usize>,

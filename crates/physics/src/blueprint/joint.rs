@@ -1,11 +1,12 @@
 //! Joints, with their limits, springs and motors.
 
 use nalgebra::{Isometry3, Vector3};
+use serde::Serialize;
 
 /// A joint between two bodies.
 ///
 /// Angles and travel are those of `body` against `base`, and are zero at the start pose, unless it has `frames`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Joint {
     pub kind: JointKind,
     pub body: usize,
@@ -90,7 +91,7 @@ impl Joint {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum JointKind {
     /// Turns every way.
     Ball,
@@ -106,7 +107,7 @@ pub enum JointKind {
 }
 
 /// A length or an angle between a joint's two frames. Axes are numbered from X.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Coordinate {
     /// Along one of the base's axes.
     Travel(usize),
@@ -138,7 +139,7 @@ impl Coordinate {
 }
 
 /// What holds or drives one coordinate of a joint.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Freedom {
     pub coordinate: Coordinate,
     /// The least and the most. Equal ends lock it. A turn's are at most 2π apart, and others may be infinite.
@@ -157,14 +158,14 @@ impl Freedom {
 }
 
 /// The spring and damper that act beyond a soft limit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Softness {
     pub stiffness: f64,
     pub damping: f64,
 }
 
 /// Pushes a coordinate x with `stiffness · (rest − x) + damping · (speed − ẋ)`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct JointSpring {
     /// N·m for each radian, or N/m.
     pub stiffness: f64,
@@ -185,7 +186,7 @@ impl JointSpring {
 }
 
 /// Drives a coordinate at a speed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Motor {
     pub speed: f64,
     /// The greatest torque or force. It may be infinite.

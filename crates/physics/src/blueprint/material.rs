@@ -1,6 +1,8 @@
 //! What a body is made of.
 
-#[derive(Clone, Copy, Debug)]
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Material {
     pub friction: f64,
     /// The friction while a contact does not slip, if that is more. It varies by as much as `friction` does.
@@ -48,7 +50,7 @@ impl Default for Material {
 
 /// How a touching pair makes one coefficient of its two. Of two different rules the one that is listed first wins,
 /// as in `KHR_physics_rigid_bodies`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Combine {
     Mean,
     Min,
@@ -57,7 +59,7 @@ pub enum Combine {
 }
 
 /// Coefficients between any body of one set and any of another, in place of those that their materials give.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct PairMaterial {
     pub bodies: [Vec<usize>; 2],
     pub friction: Option<f64>,

@@ -10,6 +10,7 @@ mod material;
 mod order;
 
 use nalgebra::Vector3;
+use serde::Serialize;
 
 pub use body::*;
 pub use force::*;
@@ -18,7 +19,7 @@ pub use material::*;
 pub use order::Order;
 
 /// Bodies, joints and forces, with the limits within which each may vary.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Blueprint {
     pub gravity: Vector3<f64>,
     /// The most that each component of gravity may change.
@@ -61,7 +62,7 @@ impl Default for Blueprint {
 pub type VectorKeys = Vec<(f64, Vector3<f64>)>;
 
 /// How far one impact may differ from the ideal one.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct ImpactLimits {
     /// The most that the normal may tilt.
     pub tilt: f64,

@@ -26,7 +26,7 @@ impl Importer<'_> {
         if let Some(primitive) = primitive(geometry, &stretch, is_fixed) {
             return DraftShape { pose, ..DraftShape::new(ShapeSource::Primitive(primitive)) };
         }
-        let tessellated = |make: &dyn Fn() -> Mesh| SharedMesh::shared(cache::hash_printed(geometry), make);
+        let tessellated = |make: &dyn Fn() -> Mesh| SharedMesh::shared(cache::hash_encoded(geometry), make);
         let model = match geometry {
             formats::ColliderShape::Mesh { mesh, convex_hull: false } => self.models[mesh].clone(),
             formats::ColliderShape::Mesh { mesh, convex_hull: true } => {

@@ -40,7 +40,7 @@ impl SharedMesh {
     }
 
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Arc<Self> {
-        Self::shared(cache::hash_printed((self.key, matrix)), || self.mesh.transformed(matrix))
+        Self::shared(cache::hash_encoded((self.key, matrix)), || self.mesh.transformed(matrix))
     }
 
     /// The convex hull of the mesh that `make` gives for this key. That of a flat mesh is the mesh itself.
