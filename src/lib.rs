@@ -39,6 +39,7 @@ mod take;
 mod worlds;
 
 pub use error::{Error, Result};
+pub use manyworlds_shot::keys::json_schema;
 pub use shot::{Shot, Solution};
 pub use take::{State, Take};
 pub use worlds::Worlds;

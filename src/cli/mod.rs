@@ -23,6 +23,7 @@ mod refine;
 mod repair;
 mod restart;
 mod sample;
+mod schema;
 mod simulate;
 mod solve;
 mod studio;
@@ -90,6 +91,7 @@ enum Command {
     #[cfg(feature = "studio")]
     Preview(preview::Preview),
     Inspect(inspect::Inspect),
+    Schema(schema::SchemaArgs),
     Completions(completions::Completions),
 }
 
@@ -113,6 +115,7 @@ impl Arguments {
             Some(Command::Inspect(command)) => command.run(),
             #[cfg(feature = "studio")]
             Some(Command::Preview(command)) => command.run(),
+            Some(Command::Schema(command)) => command.run(),
             Some(Command::Completions(command)) => command.run(),
             Some(Command::Studio(command)) => command.run(),
             None => studio::Studio::default().run(),

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::ValueType::{self, *};
 use super::{Absent, KeySpec, Quantity, SHOT, all, dotted, forms, names, words};
 
-/// In draft 7, which Taplo reads. It checks each key by itself, and leaves the rest to the reader.
+/// A JSON Schema of a shot's keys, in draft 7, with which editors complete and check a shot.
+///
+/// It checks each key by itself. What depends on several is checked only when the shot is loaded.
 pub fn json_schema() -> String {
     let mut schema = table(&all(SHOT));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
