@@ -96,7 +96,7 @@ impl Fill {
                 let text = Source::open(path)?.text;
                 // The store keeps this text, and no files but the shot's, of which one may only share a track's name.
                 let follows_alike =
-                    |kept: Vec<Goal>| kept.iter().map(|it| &it.follow).eq(goals.iter().map(|it| &it.follow));
+                    |kept: Vec<Goal>| kept.iter().map(Goal::follow).eq(goals.iter().map(Goal::follow));
                 if !shot.parse_goals(&name, &text).is_ok_and(follows_alike) {
                     return Err(format!(
                         "{name} names a track that the shot lacks, and a store cannot keep it\n\

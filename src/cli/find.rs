@@ -75,7 +75,7 @@ impl Find {
 /// A stored path knows that a body is not at rest, but not by how little, so such a miss is measured on a replay.
 fn measure_unrest(worlds: &Worlds, goal: &Goal, miss: &mut Miss) {
     if let Crux::Condition { index, .. } = miss.verdict.crux
-        && matches!(goal.conditions[index], Condition::Resting(true))
+        && goal.conditions[index] == Condition::Resting(true)
         && let Ok(motion) = worlds.motion(miss.id)
     {
         let verdict = Judge::new(worlds.shot(), goal).verdict_of(&motion);

@@ -7,7 +7,7 @@ use nalgebra::{Isometry3, Point3, Vector3};
 use crate::Speed;
 
 /// A camera looks along its own −Z, with +Y up, as in glTF.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
     /// Empty for one that is written out inside a goal.
     pub name: String,
@@ -20,7 +20,7 @@ pub struct Camera {
 }
 
 /// The angle or the height of a view, over time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Zoom {
     /// Over seconds on screen.
     pub curve: Curve<1>,

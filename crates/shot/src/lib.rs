@@ -40,10 +40,7 @@ pub use body::{BodyGroup, ShotBody, Visual, VisualShape};
 pub use camera::Camera;
 pub use clock::{Clock, Time};
 pub use diagnostic::{Diagnostic, Place, length};
-pub use goal::{
-    Bounce, Condition, Events, FacingTarget, Fit, Follow, Goal, GoalKind, Group, Hits, PathMark,
-    RESTING_SPEED, RESTING_SPIN, Region, Sight, Spot, When, rests,
-};
+pub use goal::*;
 pub use ragdoll::{PlacedClip, Ragdoll, Strain};
 pub use rate::FrameRate;
 pub use read::{load_targets, parse_targets};

@@ -2,6 +2,7 @@
 
 use manyworlds_shot::Shot;
 
+use crate::judge::JudgeKey;
 use crate::{Error, Judge};
 
 /// Which worlds are kept.
@@ -26,11 +27,15 @@ impl WorldFilter {
         Ok(criteria.map(|goal| Judge::new(shot, goal)).collect())
     }
 
-    /// The same for filters that keep the same worlds.
-    pub(crate) fn keys(&self, shot: &Shot) -> Result<Vec<(u64, bool)>, Error> {
-        let mut keys: Vec<_> =
-            self.judges(shot)?.iter().map(|judge| (judge.key(), judge.is_avoid())).collect();
-        keys.sort_unstable();
-        Ok(keys)
+    /// Its criteria, each with whether it is an avoid.
+    fn keys(&self, shot: &Shot) -> Result<Vec<(JudgeKey, bool)>, Error> {
+        Ok(self.judges(shot)?.iter().map(|judge| (judge.key(), judge.is_avoid())).collect())
+    }
+
+    /// Whether the two have the same criteria in any order, each in its own shot.
+    pub(crate) fn keeps_same(&self, shot: &Shot, other: &Self, other_shot: &Shot) -> Result<bool, Error> {
+        let (own, mut others) = (self.keys(shot)?, other.keys(other_shot)?);
+        let is_matched = |key| others.iter().position(|it| it == key).map(|at| others.remove(at)).is_some();
+        Ok(own.iter().all(is_matched) && others.is_empty())
     }
 }

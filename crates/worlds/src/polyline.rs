@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use manyworlds_physics::BodyState;
+use manyworlds_shot::StateBounds;
 use nalgebra::Vector3;
 
 use crate::geometry::TimeSpan;
@@ -22,13 +23,15 @@ pub(crate) fn trace(
     points: &mut Vec<[f32; 4]>,
 ) {
     points.clear();
-    let _ = motion.scan(body, [0.0, end], &mut Tracer { points, tolerance, sieve: Sieve::for_positions() });
+    let anywhere = StateBounds { needs_position: true, ..StateBounds::of(&[]) };
+    let sieve = Sieve::new(&anywhere, f64::NEG_INFINITY);
+    let _ = motion.scan(body, [0.0, end], &mut Tracer { points, tolerance, sieve });
 }
 
 struct Tracer<'a> {
     points: &'a mut Vec<[f32; 4]>,
     tolerance: f64,
-    sieve: Sieve<'static>,
+    sieve: Sieve<'a>,
 }
 
 type TimedPoint = (f64, Vector3<f64>);

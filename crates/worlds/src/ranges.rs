@@ -2,19 +2,14 @@
 
 use std::ops::Range;
 
-/// The same numbers, with neighbouring ranges joined.
+/// The same numbers, ascending and with neighbouring ranges joined.
 pub(crate) fn joined(ranges: impl Iterator<Item = Range<u64>>) -> Vec<Range<u64>> {
-    let mut joined: Vec<Range<u64>> = Vec::new();
-    for range in ranges {
-        match joined.last_mut() {
-            Some(last) if last.end == range.start => last.end = range.end,
-            _ => joined.push(range),
-        }
-    }
+    let mut joined = Vec::new();
+    ranges.for_each(|range| insert(&mut joined, range));
     joined
 }
 
-/// Adds numbers of which none is held yet, joined to their neighbours.
+/// Adds numbers, joined to their neighbours.
 pub(crate) fn insert(held: &mut Vec<Range<u64>>, new: Range<u64>) {
     let from = held.partition_point(|range| range.end < new.start);
     let to = held.partition_point(|range| range.start <= new.end);

@@ -54,8 +54,7 @@ pub fn repair(
         lost.extend(guesses.into_iter().flatten().flatten());
         lost.extend(ranges::missing(&index.ranges(), index.cut_off.clone()));
     }
-    let mut numbers = Vec::new();
-    lost.into_iter().filter(|it| !it.is_empty()).for_each(|it| ranges::insert(&mut numbers, it));
+    let numbers = ranges::joined(lost.into_iter().filter(|it| !it.is_empty()));
 
     let mut made = Worlds::new(Arc::clone(&shot), Arc::new(header.clone()));
     if !made.replays() && (is_short || !numbers.is_empty()) {
@@ -79,8 +78,7 @@ pub fn repair(
         });
         replace(path, OldFile::Dropped, header, &shot, |sink| blocks.try_for_each(|block| sink(&*block?)))?;
     }
-    let mut ranges = index.ranges();
-    numbers.iter().for_each(|it| ranges::insert(&mut ranges, it.clone()));
+    let ranges = ranges::joined(index.ranges().into_iter().chain(numbers.iter().cloned()));
     Ok(Repaired { was_damaged: true, numbers, is_short, progress, ranges })
 }
 

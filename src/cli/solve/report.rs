@@ -31,7 +31,7 @@ pub fn as_text(shot: &Shot, outcome: &SolveOutcome) -> String {
             true if goal.has_choice => {
                 format!("  met     {}\n          by {}", goal.label, shot.bodies[goal.verdict.body].name)
             }
-            true if matches!(goal.verdict.crux, Crux::Follow(_)) => {
+            true if matches!(goal.verdict.crux, Crux::Motion(_)) => {
                 format!("  met     {}\n          {}", goal.label, goal.description)
             }
             true => format!("  met     {}", goal.label),
@@ -103,7 +103,7 @@ fn world_as_json(shot: &Shot, solution: &Solution) -> Value {
     let name = |body: usize| &shot.bodies[body].name;
     let goals = solution.goals.iter().map(|goal| {
         let verdict = &goal.verdict;
-        let fit = if let Crux::Follow(fit) = verdict.crux { Some(fit) } else { None };
+        let fit = verdict.fit();
         json!({
             "goal": goal.label,
             "met": verdict.met,

@@ -32,7 +32,7 @@ impl Steering {
                 .objectives
                 .iter()
                 .zip(&trial.assessments)
-                .any(|(objective, it)| objective.goal().follow.is_some() && !it.met);
+                .any(|(objective, it)| objective.goal().follow().is_some() && !it.met);
         Self { trust: (FIRST_TRUST * radius).max(0.5 * trial.miss), is_patient, slow: 0 }
     }
 

@@ -2,22 +2,13 @@
 
 use crate::tuning::score::*;
 use manyworlds_physics::{BodyState, Recording, Scene, Shape};
-use nalgebra::{UnitQuaternion, Vector3, Vector6};
+use manyworlds_shot::offset::turn;
+use nalgebra::{Vector3, Vector6};
 
 /// The metres that a radian of a body's turn counts as.
 pub(crate) fn arm(scene: &Scene, body: usize) -> f64 {
     let is_ball = matches!(&scene.blueprint().bodies[body].parts[..], [only] if matches!(only.shape, Shape::Sphere { .. }));
     scene.radius(body) * if is_ball { BALL_TURN_IN_RADII } else { TURN_IN_RADII }
-}
-
-/// The shortest rotation vector, about the world's axes, that takes one rotation to another.
-pub(crate) fn turn(from: &UnitQuaternion<f64>, to: &UnitQuaternion<f64>) -> Vector3<f64> {
-    let between = to * from.inverse();
-    let sine = between.imag().norm();
-    if sine == 0.0 {
-        return Vector3::zeros();
-    }
-    between.imag() * (2.0 * libm::atan2(sine, between.w.abs()) / sine).copysign(between.w)
 }
 
 /// Poses of some bodies at some times, which stand for a motion.

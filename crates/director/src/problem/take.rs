@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use manyworlds_physics::{BodyState, Parameter, Parameters, Quantity, Simulation};
 use manyworlds_shot::Shot;
+use manyworlds_shot::offset::turn;
 use manyworlds_worlds::{Layer, Motion, Recipe, draws};
 
 use crate::problem::influence::simulated;
-use crate::problem::poses::{PoseSamples, turn};
+use crate::problem::poses::PoseSamples;
 use crate::tuning::carry::*;
 
 /// A chosen world. Its shot may be an earlier version of the one that is solved: bodies go by name.

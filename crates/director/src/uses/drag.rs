@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use manyworlds_physics::Simulation;
+use manyworlds_shot::offset::{offset, turn};
 use manyworlds_shot::{Condition, Goal, Shot, When};
 use manyworlds_worlds::{Judge, Recipe};
 use nalgebra::UnitQuaternion;
@@ -13,9 +14,8 @@ use crate::Error;
 use crate::methods::steer::steer_to_goals;
 use crate::problem::budget::Budget;
 use crate::problem::objective::Objective;
-use crate::problem::poses::{PoseSamples, turn};
+use crate::problem::poses::PoseSamples;
 use crate::problem::random::Random;
-use crate::problem::residual::offset;
 use crate::problem::{Problem, Trial};
 use crate::search::Search;
 use crate::search::options::Methods;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use manyworlds_director::Solution;
 use manyworlds_physics::{fraction_of, mix};
 use manyworlds_shot::{Shot, Source};
-use manyworlds_worlds::Crux;
 use nalgebra::Vector3;
 
 use crate::{G, assert_near, options, run, solved, solved_with, state};
@@ -134,11 +133,7 @@ fn path_gives_way_to_a_key_as_far_as_its_tolerance_allows() {
     let solution = solved(&shot);
     assert!((state(&shot, &solution, "ball", 1.6).position.z - aside.z).abs() <= 0.001);
     // Aiming the whole throw aside would do it within 35 mm.
-    assert!(
-        matches!(solution.goals[0].verdict.crux, Crux::Follow(fit) if fit.distance < 0.035),
-        "{:?}",
-        solution.goals
-    );
+    assert!(solution.goals[0].verdict.fit().is_some_and(|fit| fit.distance < 0.035), "{:?}", solution.goals);
 }
 
 /// A box in flight about one of its own axes keeps its spin.

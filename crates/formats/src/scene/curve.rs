@@ -16,7 +16,7 @@ pub struct Keyframes {
 }
 
 /// A value over time. It is still before its first key and after its last.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Curve<const N: usize> {
     pub interpolation: Interpolation,
     /// In seconds, never falling. There is at least one.

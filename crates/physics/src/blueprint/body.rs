@@ -137,7 +137,7 @@ impl Role {
 }
 
 /// A pose of a body's own frame. Between two, its origin goes straight and it takes the shortest turn.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Keyframe {
     pub time: f64,
     pub position: Vector3<f64>,

@@ -3,15 +3,15 @@
 use manyworlds_physics::BodyState;
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::condition::turn_between;
+use super::offset::turn_between;
+use super::{Attractor, Fit, MotionCondition, MotionScore, Observable};
+use crate::length;
 
 /// Where a path is free of time, the motion is first looked at this often a second, and between these many times.
 const GLANCES_A_SECOND: f64 = 40.0;
 const GLANCES: [f64; 2] = [96.0, 1024.0];
 /// How often the span around the nearest of those is then halved.
 const HALVINGS: u32 = 3;
-/// The metres that a radian counts as, where misses of different kinds are compared.
-const RADIAN: f64 = 0.1;
 
 /// What a `[[follow]]` asks: that the body's origin stays near some marks, in the root mean square.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,19 +35,51 @@ pub struct PathMark {
     pub rates: Option<[Vector3<f64>; 2]>,
 }
 
-/// How closely a motion follows a path.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
-    /// Root mean squares over the marks, in metres and radians.
-    pub distance: f64,
-    pub angle: Option<f64>,
-    /// The greatest distance at any mark, and when that is passed.
-    pub worst: (f64, f64),
+impl MotionCondition for Follow {
+    fn phrase(&self) -> &'static str {
+        "follows a path"
+    }
+
+    fn score(
+        &self,
+        window: [f64; 2],
+        state: &dyn Fn(f64) -> BodyState,
+        attract: &mut dyn FnMut(Attractor),
+    ) -> MotionScore {
+        let times = self.times(window, state);
+        for (&PathMark { position, rotation, .. }, &time) in self.marks.iter().zip(&times) {
+            attract(Attractor {
+                time,
+                position,
+                rotation,
+                slides: !self.is_timed && !window.contains(&time),
+            });
+        }
+        let fit = self.fit(&times, state);
+        let turn =
+            fit.angle.map_or(f64::INFINITY, |angle| (self.angle - angle) * Observable::Rotation.weight());
+        MotionScore { margin: turn.min(self.tolerance - fit.distance), time: fit.worst.1, fit: Some(fit) }
+    }
+
+    fn describe(&self, score: &MotionScore, time: &str) -> String {
+        let Some(fit) = score.fit else { return String::new() };
+        let amounts = |distance: f64, angle: Option<f64>| {
+            length(distance) + &angle.map_or_else(String::new, |it| format!(" and {:.1}°", it.to_degrees()))
+        };
+        let allowed = amounts(self.tolerance, fit.angle.and(Some(self.angle)));
+        let allowed = if score.margin < 0.0 { format!(" ({allowed} would do)") } else { String::new() };
+        let (typical, worst) = (amounts(fit.distance, fit.angle), length(fit.worst.0));
+        format!("is typically {typical} off{allowed}, and at most {worst} at {time}")
+    }
+
+    fn latest_birth(&self) -> f64 {
+        if self.is_timed { self.marks[0].time } else { f64::INFINITY }
+    }
 }
 
 impl Follow {
     /// When a motion passes each mark, within a window.
-    pub fn times(&self, window: [f64; 2], state: impl Fn(f64) -> BodyState) -> Vec<f64> {
+    fn times(&self, window: [f64; 2], state: impl Fn(f64) -> BodyState) -> Vec<f64> {
         if self.is_timed {
             return self.marks.iter().map(|mark| mark.time).collect();
         }
@@ -87,7 +119,7 @@ impl Follow {
     }
 
     /// Of a motion that passes the marks at these times.
-    pub fn fit(&self, times: &[f64], state: impl Fn(f64) -> BodyState) -> Fit {
+    fn fit(&self, times: &[f64], state: impl Fn(f64) -> BodyState) -> Fit {
         let (mut shifts, mut turns, mut worst) = (0.0, None, (0.0, self.marks[0].time));
         for (mark, &time) in self.marks.iter().zip(times) {
             let state = state(time);
@@ -100,12 +132,6 @@ impl Follow {
         }
         let mean = |squares: f64| (squares / self.marks.len() as f64).sqrt();
         Fit { distance: mean(shifts), angle: turns.map(mean), worst }
-    }
-
-    /// In metres: not negative if the fit is close enough.
-    pub fn margin(&self, fit: &Fit) -> f64 {
-        let turn = fit.angle.map_or(f64::INFINITY, |angle| (self.angle - angle) * RADIAN);
-        turn.min(self.tolerance - fit.distance)
     }
 }
 

@@ -1,20 +1,28 @@
 //! Goals: what a world must do, and must not.
 
+mod bounds;
 mod condition;
 mod events;
 mod follow;
 mod hits;
+mod motion;
+mod observable;
+pub mod offset;
 mod region;
 mod sight;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use manyworlds_physics::BodyState;
 
-pub use condition::{Condition, FacingTarget, RESTING_SPEED, RESTING_SPIN, rests};
+pub use bounds::{ExcludedVolume, RotationCone, StateBounds};
+pub use condition::{Condition, FacingTarget, PoseTarget, RESTING_SPEED, RESTING_SPIN, rests};
 pub use events::{Bounce, Events};
-pub use follow::{Fit, Follow, PathMark};
+pub use follow::{Follow, PathMark};
 pub use hits::Hits;
+pub use motion::{Attractor, Fit, MotionCondition, MotionScore};
+pub use observable::Observable;
 pub use region::Region;
 pub use sight::{Sight, Spot};
 
@@ -25,7 +33,7 @@ use crate::Diagnostic;
 /// It *happens* to a body if all of its conditions hold at one moment of its window; with `hits`, that must
 /// also be one of [`Hits::moments`]. Its [`Events`] must come about too. A world meets a want or a key if it happens to any of the bodies (to
 /// all, each at its own moment, with [`Group::All`]), and meets an avoid if that is not so.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Goal {
     pub kind: GoalKind,
     /// Its place among the file's tables of its kind, from 0.
@@ -39,14 +47,14 @@ pub struct Goal {
     pub bodies: Vec<usize>,
     pub group: Group,
     pub when: When,
-    /// Empty only with `hits`, `events`, a `sight` or a path to `follow`. A key at `"end"` has `Resting(true)` among them.
+    /// Empty only with `hits`, `events`, a `sight` or a `motion`. A key at `"end"` has `Resting(true)` among them.
     pub conditions: Vec<Condition>,
     pub hits: Option<Hits>,
     pub events: Events,
     /// It must hold at the same moment as the conditions.
     pub sight: Option<Sight>,
     /// A goal that has one asks nothing else, and of one body.
-    pub follow: Option<Arc<Follow>>,
+    pub motion: Option<Arc<dyn MotionCondition>>,
     /// Of keys in its table that have no effect.
     pub warnings: Vec<Diagnostic>,
 }
@@ -117,7 +125,7 @@ impl Goal {
             hits: None,
             events: Events::default(),
             sight: None,
-            follow: None,
+            motion: None,
             warnings: Vec::new(),
         }
     }
@@ -137,9 +145,30 @@ impl Goal {
         count.into_iter().chain(conditions.map(String::from)).chain(moment).collect()
     }
 
+    /// The path of a `[[follow]]`.
+    pub fn follow(&self) -> Option<&Follow> {
+        (self.motion.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// What its conditions together ask of the pose.
+    pub fn pose(&self) -> PoseTarget<'_> {
+        self.conditions.iter().map(Condition::pose).fold(PoseTarget::default(), |all, one| PoseTarget {
+            position: all.position.or(one.position),
+            spot: all.spot.or(one.spot),
+            rotation: all.rotation.or(one.rotation),
+            up: all.up.or(one.up),
+        })
+    }
+
+    /// It without its kind, name and place in a file. Goals that are then equal happen in the same worlds.
+    pub fn anonymous(&self) -> Self {
+        let (name, label, warnings) = Default::default();
+        Self { kind: GoalKind::Want, index: 0, enabled: true, name, label, warnings, ..self.clone() }
+    }
+
     /// Whether it asks for nothing but its conditions.
     pub fn is_plain(&self) -> bool {
-        self.hits.is_none() && self.events.is_empty() && self.sight.is_none() && self.follow.is_none()
+        self.hits.is_none() && self.events.is_empty() && self.sight.is_none() && self.motion.is_none()
     }
 
     /// Whether it filters worlds. Keys are for `solve`: sampling all but never meets one.
@@ -152,10 +181,10 @@ impl Goal {
         self.bodies.len() > 1 && self.group == Group::Any && self.kind != GoalKind::Avoid
     }
 
-    /// The least of the conditions' margins, each in metres by its [`Condition::weight`]: not negative when
+    /// The least of the conditions' margins, each in metres by its [`Observable::weight`]: not negative when
     /// all hold, and infinite when there are none. It is the same for a want and an avoid.
     pub fn margin(&self, state: &BodyState, time: f64) -> f64 {
-        let margins = self.conditions.iter().map(|it| it.margin(state, time) * it.weight());
+        let margins = self.conditions.iter().map(|it| it.margin(state, time) * it.observable().weight());
         margins.fold(f64::INFINITY, f64::min)
     }
 }

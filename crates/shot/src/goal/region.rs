@@ -7,7 +7,7 @@ use nalgebra::Vector3;
 use crate::Camera;
 
 /// A convex region.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Region {
     Box {
         min: Vector3<f64>,
@@ -40,14 +40,6 @@ impl Region {
                 let depths = camera.sides(*rect, time).map(|(normal, offset)| normal.dot(point) + offset);
                 depths.into_iter().fold(f64::INFINITY, f64::min)
             }
-        }
-    }
-
-    /// Whether it is the same at all times. Only a keyframed camera's frustum is not.
-    pub fn is_still(&self) -> bool {
-        match self {
-            Self::Frustum { camera, .. } => camera.is_still(),
-            Self::Box { .. } | Self::Sphere { .. } => true,
         }
     }
 }

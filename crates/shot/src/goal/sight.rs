@@ -8,7 +8,7 @@ use nalgebra::{Point3, Vector2, Vector3};
 use crate::Camera;
 
 /// A place in a camera's picture.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Spot {
     pub camera: Arc<Camera>,
     /// From 0 at the picture's left and top to 1 at its right and bottom. One that is left out is free.
@@ -42,7 +42,7 @@ impl Spot {
 }
 
 /// How much of a body a camera must see. Unlike a [`Condition`](crate::Condition), it depends on every other body.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sight {
     pub camera: Arc<Camera>,
     /// Of the body: the least that must be in the picture with nothing before it, from 0 to 1.

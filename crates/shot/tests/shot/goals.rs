@@ -56,6 +56,25 @@ fn margins_are_signed_distances_and_angles() {
 }
 
 #[test]
+fn an_error_points_from_the_target_to_the_body() {
+    let turned = |degrees: f64| Some(Vector3::z() * degrees.to_radians());
+    let cases = [
+        ("key", "time = 1\nposition = { x = 4, z = 7 }", Some(Vector3::new(-3.0, 0.0, -4.0))),
+        ("key", "time = 1\nvelocity = [3, 4, 1]", Some(-Vector3::z())),
+        ("want", "up = '+y'", turned(30.0)),
+        ("want", "rotation = [0, 0, 35]", turned(-5.0)),
+        ("want", "facing = { axis = '+x', toward = [1, 7, 3] }", turned(-60.0)),
+        ("want", "speed = { max = 1 }", None),
+    ];
+    for (kind, text, expected) in cases {
+        let condition = &goal(kind, text).conditions[0];
+        assert_eq!(condition.has_target(), expected.is_some(), "{text}");
+        let error = condition.error(&state(), 0.0).unwrap_or_default();
+        assert_close((error - expected.unwrap_or_default()).norm(), 0.0);
+    }
+}
+
+#[test]
 fn nothing_behind_a_camera_is_in_its_view_and_a_keyed_camera_takes_its_view_along() {
     let keys = "[{ time = 0, position = [1, 2, 9] }, { time = 2, position = [1, 2, -3] }]";
     let seen = goal("want", &format!("in_view = {{ animation = {keys} }}"));

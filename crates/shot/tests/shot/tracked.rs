@@ -77,7 +77,7 @@ fn timed_path_that_outlasts_the_shot_is_followed_only_for_a_stated_span() {
     assert!(refusal.contains("goes on until 3.000 s, but the shot ends at 2.000 s"), "{refusal}");
     let shot = build(&format!("{text}\nduring = [0, 'end']"), &[]);
     assert_eq!(shot.goals[0].when, When::During([0.5, 1.5]));
-    assert_eq!(shot.goals[0].follow.as_ref().unwrap().tolerance, 0.1);
+    assert_eq!(shot.goals[0].follow().unwrap().tolerance, 0.1);
 }
 
 #[test]

@@ -92,26 +92,18 @@ impl Session {
 
     /// What a key asks of the pose, if its table exists.
     pub fn key_target(&self, index: usize) -> DragTarget {
-        let mut pose = DragTarget::default();
-        for condition in self.key(index).iter().flat_map(|key| &key.conditions) {
-            match condition {
-                Condition::Position { target, .. } => pose.position = *target,
-                Condition::Rotation { target, .. } => pose.rotation = Some(*target),
-                _ => {}
-            }
-        }
-        pose
+        let pose = self.key(index).map(Goal::pose).unwrap_or_default();
+        DragTarget { position: pose.position.unwrap_or_default(), rotation: pose.rotation }
     }
 
     /// Where a key's ghost stands. What the key leaves free is as the world in view has it.
     pub fn key_pose(&self, key: &Goal) -> Isometry3<f64> {
         let place = self.place_of(key);
         let (now, target) = (self.pose(place.body, place.time), self.key_target(key.index));
-        let upright = key.conditions.iter().find_map(|condition| {
-            let Condition::Up { axis, .. } = condition else { return None };
+        let upright = key.pose().up.map(|axis| {
             let flip = UnitQuaternion::from_scaled_axis(Vector3::x() * std::f64::consts::PI);
             let turn = UnitQuaternion::rotation_between(&(now.rotation * axis), &Vector3::y());
-            Some(turn.unwrap_or(flip) * now.rotation)
+            turn.unwrap_or(flip) * now.rotation
         });
         let free = now.translation.vector;
         let missed = spot_of(key).filter(|spot| spot.margin(&free, place.time) < 0.0);
@@ -156,7 +148,7 @@ impl Session {
 }
 
 pub fn spot_of(goal: &Goal) -> Option<&Spot> {
-    goal.conditions.iter().find_map(|it| if let Condition::Screen(spot) = it { Some(spot) } else { None })
+    goal.pose().spot
 }
 
 /// The point near a body that a camera sees at a spot: at the body's height if it is grounded, else at its depth.

@@ -1,5 +1,6 @@
 //! Placing, duplicating, deleting and renaming what is selected.
 
+use manyworlds_shot::GoalKind;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use toml_edit::{Array, Value};
 
@@ -10,9 +11,8 @@ use crate::document::edit::{self, Edit, as_numbers, numbers};
 use crate::document::references;
 use crate::view::Bounds;
 
-/// The kinds of table that name bodies.
-const DEPENDENTS: [&str; 10] =
-    ["pair", "joint", "push", "torque", "spring", "field", "want", "avoid", "key", "follow"];
+/// The kinds of table that name bodies, beside goals.
+const DEPENDENTS: [&str; 6] = ["pair", "joint", "push", "torque", "spring", "field"];
 
 /// The kinds of force, in the order in which a blueprint lists them.
 const FORCES: [&str; 3] = ["push", "torque", "spring"];
@@ -160,7 +160,7 @@ impl Session {
                 edits.extend(["ride", "release", "vary.release"].map(|key| Edit::remove(&table, key)));
             }
         }
-        for table in DEPENDENTS.into_iter().flat_map(tables) {
+        for table in DEPENDENTS.into_iter().chain(GoalKind::ALL.map(GoalKind::word)).flat_map(tables) {
             // A field goes on acting on its other bodies.
             let is_field = table.starts_with("field.");
             let fewer = without(&table, if is_field { "bodies" } else { "body" });

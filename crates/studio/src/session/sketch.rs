@@ -71,7 +71,7 @@ impl Session {
         let name = shot.bodies[body].name.clone();
         let has_table = self.family_named(&name).is_none();
         let mut blueprint = shot.scene.blueprint().clone();
-        let bounds = Bounds::of(goal.follow.as_ref()?.marks.iter().map(|mark| mark.position.into()))?;
+        let bounds = Bounds::of(goal.follow()?.marks.iter().map(|mark| mark.position.into()))?;
         let speed = (4.0 * bounds.radius() * blueprint.gravity.norm().max(1.0)).sqrt();
         let thrown =
             Some(&mut blueprint.bodies[body]).filter(|it| has_table && matches!(it.role, Role::Loose))?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use manyworlds_director::{Drag, DragTarget};
-use manyworlds_shot::{Condition, Goal, GoalKind};
+use manyworlds_shot::{Goal, GoalKind};
 use manyworlds_worlds::Recipe;
 
 use super::director::{DirectorEvent, SEARCH};
@@ -108,11 +108,11 @@ impl Session {
 fn pin(goal: &Goal, place: KeyPlace, target: &DragTarget) -> Option<Goal> {
     let mut goal = goal.clone();
     if (goal.kind, goal.index) == (GoalKind::Key, place.index) {
-        goal.conditions.retain(|condition| match condition {
-            Condition::Position { .. } | Condition::Rotation { .. } => false,
-            Condition::Screen(_) => target.position == [None; 3],
-            Condition::Up { .. } => target.rotation.is_none(),
-            _ => true,
+        goal.conditions.retain(|condition| {
+            let pose = condition.pose();
+            let is_placed = pose.position.is_some() || pose.spot.is_some() && target.position != [None; 3];
+            let is_turned = pose.rotation.is_some() || pose.up.is_some() && target.rotation.is_some();
+            !is_placed && !is_turned
         });
     }
     (!goal.conditions.is_empty() || !goal.is_plain()).then_some(goal)

@@ -41,9 +41,8 @@ impl Marker {
 pub fn markers(shot: &Shot, stage: &Bounds) -> Vec<Marker> {
     let mut markers = Vec::new();
     for (index, goal) in shot.goals.iter().enumerate().filter(|(_, goal)| goal.enabled) {
-        for condition in &goal.conditions {
-            let (Condition::Inside(region) | Condition::Outside(region)) = condition else { continue };
-            let wanted = matches!(condition, Condition::Inside(_)) != (goal.kind == GoalKind::Avoid);
+        for (region, is_inside) in goal.conditions.iter().filter_map(Condition::region) {
+            let wanted = is_inside != (goal.kind == GoalKind::Avoid);
             let shading = if wanted { Shading::Flat } else { Shading::Hatched };
             let (mesh, at, scale, points, edges) = match region {
                 Region::Box { min, max } => {
@@ -75,7 +74,7 @@ pub fn markers(shot: &Shot, stage: &Bounds) -> Vec<Marker> {
             let edges = edges.iter().flat_map(|edge| segments(edge, WHITE)).collect();
             let centre =
                 (points.iter().map(|point| point.coords).sum::<Vector3<f64>>() / points.len() as f64).into();
-            let (region, word) = (region.clone(), condition.word());
+            let (region, word) = (region.clone(), if is_inside { "inside" } else { "outside" });
             markers.push(Marker { goal: index, region, word, wanted, points, centre, solid, edges });
         }
     }

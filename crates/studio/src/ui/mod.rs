@@ -150,7 +150,7 @@ impl UiContext<'_> {
             GoalKind::Want => (icons::WANT, self.palette.want),
             GoalKind::Avoid => (icons::AVOID, self.palette.avoid),
             GoalKind::Follow => (icons::SKETCH, self.palette.key),
-            GoalKind::Key => (icons::KEY, self.palette.key),
+            _ => (icons::KEY, self.palette.key),
         }
     }
 }

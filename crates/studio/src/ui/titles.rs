@@ -1,6 +1,6 @@
 //! What bodies, tables and goals are called in lists and labels.
 
-use manyworlds_shot::{Condition, FacingTarget, Goal, GoalKind, Group, Hits, Region, VisualShape, When};
+use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, VisualShape, When};
 use nalgebra::Vector3;
 
 use super::icons;
@@ -54,29 +54,21 @@ pub fn body_icon(session: &Session, body: usize) -> &'static str {
 pub fn goal_title(session: &Session, goal: &Goal) -> String {
     let name = |body: &usize| session.shot().bodies[*body].name.as_str();
     let is_die = goal.bodies.iter().all(|&body| session.stage.props[body].is_die());
-    let mut words: Vec<String> = Vec::new();
-    for condition in &goal.conditions {
-        words.push(match condition {
-            Condition::Inside(Region::Box { .. }) => "in box".into(),
-            Condition::Inside(Region::Sphere { .. }) => "in sphere".into(),
-            Condition::Inside(Region::Frustum { .. }) => "in rectangle".into(),
-            Condition::Up { axis, .. } => format!("{} up", face_name(axis, is_die)),
-            Condition::Facing { axis, toward: FacingTarget::Camera(_), .. } => {
-                format!("{} to camera", face_name(axis, is_die))
-            }
-            Condition::Screen(_) => "on screen".into(),
-            Condition::Resting(true) if goal.conditions.len() > 1 => continue,
-            Condition::Position { .. } | Condition::Rotation { .. } if goal.kind == GoalKind::Key => continue,
-            other => other.word().into(),
-        });
-    }
+    // These go without saying.
+    let is_implied = |condition: &&Condition| {
+        let pose = condition.pose();
+        goal.kind == GoalKind::Key && (pose.position.is_some() || pose.rotation.is_some())
+            || **condition == Condition::Resting(true) && goal.conditions.len() > 1
+    };
+    let phrase = |condition: &Condition| condition.phrase(|axis| face_name(axis, is_die));
+    let mut words: Vec<String> = goal.conditions.iter().filter(|it| !is_implied(it)).map(phrase).collect();
     words.extend(goal.sight.as_ref().map(|sight| sight.word().into()));
     words.extend(goal.events.bounces.and(goal.words().into_iter().next()));
     words.extend(goal.hits.iter().map(|hits| {
         let between = if matches!(hits, Hits::InOrder(_)) { " then " } else { " or " };
         format!("hits {}", hits.others().iter().map(name).collect::<Vec<_>>().join(between))
     }));
-    words.extend(goal.follow.as_ref().map(|_| "follows a path".into()));
+    words.extend(goal.motion.as_ref().map(|it| it.phrase().into()));
     let who = match (&session.names_of(&goal.bodies)[..], goal.group) {
         ([only], _) if goal.bodies.len() == 1 => (*only).into(),
         ([group], Group::All) => format!("every {group}"),

@@ -48,9 +48,7 @@ pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
         label(cx, goal, top, format!("{icon} {name}{count}"));
     }
     for goal in stage.shot.goals.iter().filter(|goal| goal.enabled) {
-        if let Some(top) =
-            goal.follow.as_ref().and_then(|follow| path(ui.painter(), cx, screen, goal, follow))
-        {
+        if let Some(top) = goal.follow().and_then(|follow| path(ui.painter(), cx, screen, goal, follow)) {
             label(cx, goal, top, format!("{} {}", icons::SKETCH, goal.name.as_deref().unwrap_or("path")));
         }
     }

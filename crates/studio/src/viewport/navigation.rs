@@ -108,7 +108,7 @@ pub fn everything(session: &Session) -> Vec<Point3<f64>> {
 }
 
 fn path_of(goal: &Goal) -> impl Iterator<Item = Point3<f64>> {
-    goal.follow.iter().flat_map(|follow| &follow.marks).map(|mark| mark.position.into())
+    goal.follow().into_iter().flat_map(|follow| &follow.marks).map(|mark| mark.position.into())
 }
 
 /// Points around the selection, with some room to spare. There are none if the selection has no place.

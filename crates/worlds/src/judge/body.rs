@@ -1,7 +1,7 @@
 //! How one body stands to a goal: first its events, then its hits, then its conditions and how much of it is seen.
 
 use manyworlds_physics::Touch;
-use manyworlds_shot::{Bounce, Condition, Follow, Hits, When};
+use manyworlds_shot::{Bounce, Condition, Hits, MotionCondition, When};
 
 use super::peak::Peak;
 use super::visibility::Visibility;
@@ -31,8 +31,6 @@ pub(super) struct BodyJudge<'a, C> {
     pub judge: &'a Judge,
     pub motion: &'a C,
     pub body: usize,
-    /// From its centre of mass to its origin, in metres.
-    pub lever: f64,
     pub touches: &'a [Touch],
     /// Bodies more than this many metres apart count as that far.
     pub reach: f64,
@@ -57,8 +55,8 @@ impl<C: MotionSource> BodyJudge<'_, C> {
     /// Of a motion that is known up to `until`.
     pub fn outcome(&self, window: TimeSpan, until: f64) -> BodyVerdict {
         let (judge, events) = (self.judge, self.judge.goal.events);
-        if let Some(follow) = &judge.goal.follow {
-            return self.along(follow, until);
+        if let Some(condition) = judge.goal.motion.as_deref() {
+            return self.as_a_whole(condition, until);
         }
         let end = until.min(judge.duration);
         let bounces = match events.counts_bounces() {
@@ -89,19 +87,14 @@ impl<C: MotionSource> BodyJudge<'_, C> {
         outcome.at_most((spare * ONE_SECOND).min(ONE_HIT), Crux::Timing(time))
     }
 
-    /// A path is judged only as a whole.
-    fn along(&self, follow: &Follow, until: f64) -> BodyVerdict {
-        let (window, state) = (self.judge.lifetime(self.body), |time| self.motion.state(self.body, time));
-        if until < window[1] {
+    /// Such a condition is judged only once its window has closed.
+    fn as_a_whole(&self, condition: &dyn MotionCondition, until: f64) -> BodyVerdict {
+        let window = self.judge.lifetime(self.body);
+        if until < window[1] || self.judge.is_born_too_late(self.body) {
             return BodyVerdict::not_yet(window[0]);
         }
-        let (times, born) =
-            (follow.times(window, state), self.judge.scene.blueprint().bodies[self.body].born);
-        if times.first().is_some_and(|&first| first < born) {
-            return BodyVerdict::not_yet(window[0]);
-        }
-        let fit = follow.fit(&times, state);
-        BodyVerdict { margin: follow.margin(&fit), time: fit.worst.1, crux: Crux::Follow(fit) }
+        let score = condition.score(window, &|time| self.motion.state(self.body, time), &mut drop);
+        BodyVerdict { margin: score.margin, time: score.time, crux: Crux::Motion(score) }
     }
 
     fn at_bounce(&self, bounce: &Bounce) -> BodyVerdict {
@@ -124,7 +117,8 @@ impl<C: MotionSource> BodyJudge<'_, C> {
         let rest = self.motion.rest(self.body, end);
         if rest > end {
             let resting = Condition::Resting(true);
-            let unrest = resting.margin(&self.motion.state(self.body, end), end) * resting.weight();
+            let unrest =
+                resting.margin(&self.motion.state(self.body, end), end) * resting.observable().weight();
             let late = (self.judge.window[1] - end).min(0.0) * ONE_SECOND;
             return self.within([end; 2]).at_most(late + unrest.min(-LEAST_GAP), Crux::Timing(rest));
         }
@@ -184,7 +178,7 @@ impl<C: MotionSource> BodyJudge<'_, C> {
             return BodyVerdict { margin: f64::INFINITY, time: window[1], crux: Crux::Hits(0) };
         }
         let bounds = [f64::NEG_INFINITY, f64::INFINITY];
-        match self.judge.search(self.motion, (self.body, self.lever), window, moments, bounds) {
+        match self.judge.search(self.motion, self.body, window, moments, bounds) {
             Some(Peak { margin, time, weakest: (index, own) }) => {
                 BodyVerdict { margin, time, crux: Crux::Condition { index, margin: own } }
             }

@@ -9,14 +9,14 @@ mod visibility;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use manyworlds_physics::{Recording, Scene, Touch, key_of};
-use manyworlds_shot::{Bounce, Clock, Goal, GoalKind, Group, Hits, Shot, When};
+use manyworlds_physics::{Recording, Scene, Touch};
+use manyworlds_shot::{Bounce, Clock, Goal, GoalKind, Group, Hits, Shot, StateBounds, When};
 
 use crate::Motion;
 use crate::geometry::TimeSpan;
 use crate::motion_source::MotionSource;
 use crate::recorded::RecordedMotion;
-use crate::sieve::{Sieve, SieveBounds};
+use crate::sieve::Sieve;
 use body::{BodyJudge, BodyVerdict};
 use peak::{Peak, PeakSearch, Test};
 pub use verdict::{Crux, Verdict};
@@ -26,6 +26,9 @@ use visibility::Visibility;
 const FARTHEST: f64 = 1e4;
 /// A full search first tries this many even times, so that the sieve has a floor to work with.
 const GLANCES: u32 = 8;
+
+/// Equal for goals that happen in the same worlds, be they wants or avoids. Answers are cached by it.
+pub(crate) type JudgeKey = Arc<(Goal, TimeSpan, Option<Visibility>)>;
 
 /// Says whether a motion meets one goal, exactly between frames. Make one for each goal, and keep it.
 #[derive(Clone, Debug)]
@@ -38,11 +41,9 @@ pub struct Judge {
     window: TimeSpan,
     tests: Vec<Test>,
     visibility: Option<Visibility>,
-    outline: SieveBounds,
+    limits: StateBounds,
     /// The keyframes of its cameras, at which a margin may have a corner. Ascending.
     corners: Vec<f64>,
-    /// For each of the goal's bodies, the distance from its centre of mass to its origin.
-    levers: Vec<f64>,
 }
 
 impl Judge {
@@ -51,7 +52,6 @@ impl Judge {
         let mut corners =
             Vec::from_iter(tests.iter().filter_map(Test::moving_camera).flat_map(|it| it.corners()));
         corners.sort_by(f64::total_cmp);
-        let bodies = &shot.scene.blueprint().bodies;
         let window = match goal.when {
             When::At(time) if goal.events.has_moment() => goal.events.frame_of(time, &shot.clock()),
             when => when.window(shot.duration),
@@ -63,8 +63,7 @@ impl Judge {
             duration: shot.duration,
             window,
             visibility: goal.sight.as_ref().map(|sight| Visibility::new(shot, sight, &goal.bodies, window)),
-            outline: SieveBounds::of(&goal.conditions),
-            levers: goal.bodies.iter().map(|&body| bodies[body].mass.center.norm()).collect(),
+            limits: StateBounds::of(&goal.conditions),
             tests,
             corners,
         }
@@ -105,7 +104,7 @@ impl Judge {
         match (self.is_avoid(), most_hits) {
             (false, None) | (true, Some(_)) => false,
             (false, Some((hits, most))) => {
-                !self.for_group(|_, body| hits.progress(body, recording.touches(), [from, until]) <= most)
+                !self.for_group(|body| hits.progress(body, recording.touches(), [from, until]) <= most)
             }
             (true, None) => {
                 let has_memory = !self.goal.is_plain() || self.goal.group == Group::All;
@@ -154,13 +153,13 @@ impl Judge {
         [self.scene.blueprint().bodies[body].born.clamp(from, to), to]
     }
 
-    /// The same for goals that happen in the same worlds, be they wants or avoids. For caches only.
-    pub(crate) fn key(&self) -> u64 {
-        let Goal { bodies, group, when, conditions, hits, events, follow, .. } = &self.goal;
-        key_of(&format!(
-            "{:?}",
-            (bodies, group, when, self.window, conditions, hits, events, follow, &self.visibility)
-        ))
+    fn is_born_too_late(&self, body: usize) -> bool {
+        let latest = self.goal.motion.as_ref().map_or(f64::INFINITY, |it| it.latest_birth());
+        self.scene.blueprint().bodies[body].born > latest.min(self.window[1])
+    }
+
+    pub(crate) fn key(&self) -> JudgeKey {
+        Arc::new((self.goal.anonymous(), self.window, self.visibility.clone()))
     }
 
     /// Whether the goal's conditions come about. `touches` is working memory.
@@ -185,11 +184,10 @@ impl Judge {
 
     /// Whether something holds of any of the goal's bodies, or of all if it asks for all.
     #[inline(always)]
-    fn for_group(&self, mut holds: impl FnMut(f64, usize) -> bool) -> bool {
-        let mut bodies = self.levers.iter().zip(&self.goal.bodies);
+    fn for_group(&self, mut holds: impl FnMut(usize) -> bool) -> bool {
         // One call site, so that the test is inlined once.
         let sought = self.goal.group == Group::Any;
-        bodies.any(|(&lever, &body)| holds(lever, body) == sought) == sought
+        self.goal.bodies.iter().any(|&body| holds(body) == sought) == sought
     }
 
     /// Whether the conditions' margin reaches `floor` in the window.
@@ -202,7 +200,7 @@ impl Judge {
         touches: &mut Vec<Touch>,
     ) -> bool {
         let touches = if self.needs_touches() { motion.touches(touches) } else { &[] };
-        self.for_group(|lever, body| {
+        self.for_group(|body| {
             let born = [window[0].max(self.scene.blueprint().bodies[body].born), window[1]];
             let holds = || match &self.goal.hits {
                 _ if self.goal.events.has_moment() => true,
@@ -210,26 +208,18 @@ impl Judge {
                 hits => {
                     let moments = hits.as_ref().map(|hits| hits.moments(body, touches, born));
                     self.tests.is_empty()
-                        || self.search(motion, (body, lever), born, moments.as_deref(), [floor; 2]).is_some()
+                        || self.search(motion, body, born, moments.as_deref(), [floor; 2]).is_some()
                 }
             };
             // Events and lines of sight have no sieve, so they are left for the worlds that pass all else.
             let in_full = || {
-                let case = BodyJudge {
-                    judge: self,
-                    motion,
-                    body,
-                    lever,
-                    touches,
-                    reach: 0.0,
-                    bar: floor.next_down(),
-                    enough: floor,
-                };
-                case.outcome(window, f64::INFINITY).margin >= floor
+                let (bar, enough) = (floor.next_down(), floor);
+                let judge = BodyJudge { judge: self, motion, body, touches, reach: 0.0, bar, enough };
+                judge.outcome(window, f64::INFINITY).margin >= floor
             };
             born[0] <= born[1]
                 && holds()
-                && (self.goal.events.is_empty() && self.visibility.is_none() && self.goal.follow.is_none()
+                && (self.goal.events.is_empty() && self.visibility.is_none() && self.goal.motion.is_none()
                     || in_full())
         })
     }
@@ -244,18 +234,18 @@ impl Judge {
     fn search<C: MotionSource>(
         &self,
         motion: &C,
-        (body, lever): (usize, f64),
+        body: usize,
         [from, to]: TimeSpan,
         moments: Option<&[TimeSpan]>,
         [floor, enough]: [f64; 2],
     ) -> Option<Peak> {
-        let sieve = Sieve::new(&self.outline, floor);
+        let sieve = Sieve::new(&self.limits, floor);
         let mut search = PeakSearch {
             tests: &self.tests,
             sieve,
             enough,
             precision: C::PRECISION,
-            lever,
+            center: &self.scene.blueprint().bodies[body].mass.center,
             peak: None,
             halvings: 0,
         };
@@ -295,13 +285,12 @@ impl Judge {
         let (window, mut touches) = ([self.window[0], self.window[1].min(until)], Vec::new());
         let touches = if self.needs_touches() { motion.touches(&mut touches) } else { &[] };
         let mut decisive: Option<(usize, BodyVerdict)> = None;
-        for (&body, &lever) in self.goal.bodies.iter().zip(&self.levers).filter(|_| window[0] <= window[1]) {
+        for &body in self.goal.bodies.iter().filter(|_| window[0] <= window[1]) {
             let bar = decisive
                 .filter(|_| self.goal.group == Group::Any)
                 .map_or(f64::NEG_INFINITY, |it| it.1.margin);
-            let outcome =
-                BodyJudge { judge: self, motion, body, lever, touches, reach, bar, enough: f64::INFINITY }
-                    .outcome(window, until);
+            let outcome = BodyJudge { judge: self, motion, body, touches, reach, bar, enough: f64::INFINITY }
+                .outcome(window, until);
             let decides = |(_, other): (usize, BodyVerdict)| match self.goal.group {
                 Group::Any => outcome.margin > other.margin,
                 Group::All => outcome.margin < other.margin,

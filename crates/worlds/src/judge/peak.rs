@@ -4,11 +4,12 @@
 //! Margins at three even times therefore bound all between them, with a slack that falls with the square of
 //! the span. A bound on rates alone would fall only in proportion, and crawl wherever a margin is level.
 
+use std::iter::repeat;
 use std::ops::ControlFlow;
 
 use manyworlds_formats::Projection;
 use manyworlds_physics::BodyState;
-use manyworlds_shot::{Camera, Condition, FacingTarget, RESTING_SPEED, RESTING_SPIN, Region, Spot};
+use manyworlds_shot::{Camera, Condition, Observable, RESTING_SPEED, RESTING_SPIN};
 use nalgebra::Vector3;
 
 use crate::geometry::{TimeSpan, greater, lesser};
@@ -37,32 +38,16 @@ pub(super) struct Test {
 
 impl Test {
     pub fn all_of(conditions: &[Condition]) -> Vec<Self> {
-        let mut tests = Vec::new();
-        for (index, condition) in conditions.iter().enumerate() {
-            let mut add =
-                |condition: Condition| tests.push(Self { weight: condition.weight(), condition, index });
-            match *condition {
-                Condition::Speed { min, max } if min.is_finite() && max.is_finite() => {
-                    add(Condition::Speed { min, max: f64::INFINITY });
-                    add(Condition::Speed { min: f64::NEG_INFINITY, max });
-                }
-                _ => add(condition.clone()),
-            }
-        }
-        tests
+        let parts =
+            conditions.iter().zip(0..).flat_map(|(it, index)| it.parts().into_iter().zip(repeat(index)));
+        parts
+            .map(|(condition, index)| Self { weight: condition.observable().weight(), condition, index })
+            .collect()
     }
 
     /// The keyframed camera that it depends on.
     pub fn moving_camera(&self) -> Option<&Camera> {
-        match &self.condition {
-            Condition::Inside(Region::Frustum { camera, .. })
-            | Condition::Outside(Region::Frustum { camera, .. })
-            | Condition::Screen(Spot { camera, .. })
-            | Condition::Facing { toward: FacingTarget::Camera(camera), .. } => {
-                (!camera.is_still()).then_some(camera)
-            }
-            _ => None,
-        }
+        self.condition.camera().filter(|camera| !camera.is_still())
     }
 
     /// The most that the margin can rise above the lines through its three probes, in its own unit.
@@ -107,13 +92,13 @@ impl Test {
             }
             position() + pan * (pan * (distance + travel) + 2.0 * travel) + zoom
         };
-        match &self.condition {
-            Condition::Inside(_) | Condition::Outside(_) | Condition::Position { .. } => as_seen(),
-            Condition::Screen(spot) => {
+        match self.condition.observable() {
+            Observable::Position => as_seen(),
+            Observable::Picture(spot) => {
                 probes.iter().map(|probe| spot.steepness(probe.time)).fold(1.0, greater) * as_seen()
             }
-            Condition::Rotation { .. } | Condition::Up { .. } => swing(turn()),
-            Condition::Facing { toward, .. } => {
+            Observable::Rotation => swing(turn()),
+            Observable::Bearing(toward) => {
                 let (distance, travel) = seen_from(&|time| toward.position(time));
                 let nearest = greater(distance - travel, 1e-9);
                 lesser(
@@ -121,9 +106,10 @@ impl Test {
                     std::f64::consts::PI,
                 )
             }
-            Condition::Velocity { .. } | Condition::Speed { .. } => velocity(),
-            Condition::Spin { .. } => spin(),
-            Condition::Resting(_) => velocity() + spin() * (RESTING_SPEED / RESTING_SPIN),
+            Observable::Velocity => velocity(),
+            Observable::Spin => spin(),
+            Observable::Activity => velocity() + spin() * (RESTING_SPEED / RESTING_SPIN),
+            Observable::State => as_seen() + swing(turn()) + velocity() + spin(),
         }
     }
 }
@@ -154,8 +140,8 @@ pub(super) struct PeakSearch<'a> {
     pub sieve: Sieve<'a>,
     pub enough: f64,
     pub precision: f64,
-    /// From the body's centre of mass to its origin, in metres.
-    pub lever: f64,
+    /// The body's centre of mass, in its own frame.
+    pub center: &'a Vector3<f64>,
     pub peak: Option<Peak>,
     /// Of the present stretch.
     pub halvings: u32,
@@ -199,7 +185,7 @@ impl PeakSearch<'_> {
         let may_reach = |(index, test): (usize, &Test)| {
             let [a, m, b] = probes.map(|probe| probe.margins[index]);
             let lines = greater(greater(a, b), greater(m, 2.0 * m - lesser(a, b)));
-            lines * test.weight > bar || (lines + test.slack(probes, self.lever)) * test.weight > bar
+            lines * test.weight > bar || (lines + test.slack(probes, self.center.norm())) * test.weight > bar
         };
         rounds < MOST_ROUNDS
             && probes[2].time - probes[0].time > SHORTEST

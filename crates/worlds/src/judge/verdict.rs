@@ -1,6 +1,6 @@
 //! What a judge says, and its words for it.
 
-use manyworlds_shot::{Fit, Hits, length};
+use manyworlds_shot::{Fit, Hits, MotionScore, length};
 
 use super::Judge;
 
@@ -16,6 +16,13 @@ pub struct Verdict {
     /// When the goal's conditions come closest to holding, or hold best.
     pub time: f64,
     pub crux: Crux,
+}
+
+impl Verdict {
+    /// How closely the body follows the goal's path, if it has one.
+    pub fn fit(&self) -> Option<Fit> {
+        if let Crux::Motion(score) = self.crux { score.fit } else { None }
+    }
 }
 
 /// What sets a verdict's margin.
@@ -35,8 +42,8 @@ pub enum Crux {
     Timing(f64),
     /// The share of the body that the camera sees.
     Seen(f64),
-    /// How closely the body follows the goal's path.
-    Follow(Fit),
+    /// How the body's motion as a whole stands to the goal.
+    Motion(MotionScore),
     /// The motion has not reached the goal's window, or the body is not born by its end.
     NotYet,
 }
@@ -52,7 +59,7 @@ impl Judge {
             (Crux::Condition { index, margin }, _) => {
                 let condition = &goal.conditions[index];
                 let verb = if margin < 0.0 { "misses" } else { "holds" };
-                format!("{} {verb} by {} at {time}", condition.word(), condition.amount(margin))
+                format!("{} {verb} by {} at {time}", condition.word(), condition.observable().amount(margin))
             }
             (Crux::Apart { other, clearance }, _) => {
                 format!("passes {} from {} at {time}", length(clearance), name(other))
@@ -73,21 +80,8 @@ impl Judge {
                 None => format!("comes to rest at {}", self.clock.describe(time)),
             },
             (Crux::Seen(share), _) => format!("{:.0}% of it is visible at {time}", share * 100.0),
-            (Crux::Follow(fit), _) => {
-                let amounts = |distance: f64, angle: Option<f64>| {
-                    length(distance)
-                        + &angle.map_or_else(String::new, |it| format!(" and {:.1}°", it.to_degrees()))
-                };
-                let follow = goal.follow.as_ref().filter(|_| !verdict.met);
-                let allowed = follow.map(|it| amounts(it.tolerance, fit.angle.and(Some(it.angle))));
-                let allowed = allowed.map_or_else(String::new, |it| format!(" ({it} would do)"));
-                let (typical, worst) = (amounts(fit.distance, fit.angle), length(fit.worst.0));
-                format!("is typically {typical} off{allowed}, and at most {worst} at {time}")
-            }
-            (Crux::NotYet, _)
-                if born > self.window[1]
-                    || self.goal.follow.as_ref().is_some_and(|it| it.is_timed && it.marks[0].time < born) =>
-            {
+            (Crux::Motion(score), _) => goal.motion.iter().map(|it| it.describe(&score, &time)).collect(),
+            (Crux::NotYet, _) if self.is_born_too_late(verdict.body) => {
                 format!("is not born until {}", self.clock.describe(born))
             }
             (Crux::NotYet, _) => "is yet to come".into(),

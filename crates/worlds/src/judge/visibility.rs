@@ -14,8 +14,8 @@ const LINES: u32 = 64;
 const STRIDE: [f64; 3] = [0.819_172_513_396_164, 0.671_043_606_703_789, 0.549_700_477_901_970];
 
 /// A [`Sight`], ready to be judged.
-#[derive(Clone, Debug)]
-pub(super) struct Visibility {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Visibility {
     pub sight: Sight,
     /// The bodies that are shown, and are not seen through.
     opaque: Vec<usize>,

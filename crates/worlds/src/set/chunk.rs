@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::selection::{Bits, ChunkSelection};
 use crate::block::{Block, BlockTally};
+use crate::judge::JudgeKey;
 use crate::layout::RecordLayout;
 use crate::store::{ChunkFrame, StoreFile};
 
 /// How many answers are kept beyond those of the goals being asked. Dragging a region makes one a frame.
 const SPARE_ANSWERS: usize = 32;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Chunk {
     pub tally: BlockTally,
     /// The store, and the offset of this frame in it.
@@ -21,30 +22,16 @@ pub(super) struct Chunk {
     /// Its worlds that have not failed.
     sound: OnceLock<ChunkSelection>,
     /// For the key of each goal, the worlds in which it happens. The last used is at the back.
-    answers: Mutex<VecDeque<(u64, Bits)>>,
+    answers: Mutex<VecDeque<(JudgeKey, Bits)>>,
 }
 
 impl Chunk {
     pub fn in_memory(block: Block) -> Self {
-        let tally = block.tally.clone();
-        Self {
-            tally,
-            place: None,
-            block: Some(Arc::new(block)).into(),
-            sound: OnceLock::new(),
-            answers: Mutex::default(),
-        }
+        Self { tally: block.tally.clone(), block: Some(Arc::new(block)).into(), ..Self::default() }
     }
 
     pub fn on_disk(disk: Arc<StoreFile>, offset: u64, frame: ChunkFrame) -> Self {
-        let place = Some((disk, offset, frame));
-        Self {
-            tally: frame.tally(),
-            place,
-            block: OnceLock::new(),
-            sound: OnceLock::new(),
-            answers: Mutex::default(),
-        }
+        Self { tally: frame.tally(), place: Some((disk, offset, frame)), ..Self::default() }
     }
 
     /// The offset and frame that it has in its store, unless it is only in memory.
@@ -83,18 +70,18 @@ impl Chunk {
     }
 
     /// The answer for a goal's key, if it is known.
-    pub fn recall(&self, key: u64) -> Option<Bits> {
+    pub fn recall(&self, key: &JudgeKey) -> Option<Bits> {
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = answers.iter().rposition(|answer| answer.0 == key)?;
+        let index = answers.iter().rposition(|answer| answer.0 == *key)?;
         let answer = answers.remove(index)?;
         answers.push_back(answer.clone());
         Some(answer.1)
     }
 
     /// Keeps the answer for one of so many goals.
-    pub fn remember(&self, key: u64, bits: &Bits, goals: usize) {
+    pub fn remember(&self, key: &JudgeKey, bits: &Bits, goals: usize) {
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        answers.push_back((key, bits.clone()));
+        answers.push_back((key.clone(), bits.clone()));
         let excess = answers.len().saturating_sub(goals + SPARE_ANSWERS);
         answers.drain(..excess);
     }

@@ -10,6 +10,7 @@ use super::chunk::Chunk;
 use super::selection::{Bits, ChunkSelection};
 use super::{Selection, Worlds};
 use crate::baked::BakedMotion;
+use crate::judge::JudgeKey;
 use crate::record::Record;
 use crate::{Judge, Verdict};
 
@@ -46,8 +47,8 @@ pub struct Miss {
     pub total: f64,
 }
 
-/// A judge and its key, for each goal that is switched on.
-type Panel = [Option<(Judge, u64)>];
+/// A key and its judge, for each goal that is switched on.
+type Panel = [Option<(JudgeKey, Judge)>];
 
 /// What one chunk says to a panel.
 struct Answers<'a> {
@@ -104,7 +105,7 @@ impl Worlds {
             };
             for row in answers.sound.bits.rows() {
                 let missed = panel.iter().enumerate().filter(|&(goal, _)| !answers.met[goal].has(row));
-                let missed = missed.filter_map(|(goal, judge)| Some((goal, &judge.as_ref()?.0)));
+                let missed = missed.filter_map(|(goal, judge)| Some((goal, &judge.as_ref()?.1)));
                 let leeway = f64::from_bits(leeway.load(Ordering::Relaxed));
                 miss(block.id(row), &block.record(row, self.layout()), missed, leeway)
                     .into_iter()
@@ -128,21 +129,21 @@ impl Worlds {
 
     fn panel(&self, goals: &[Goal]) -> Box<Panel> {
         let judges = goals.iter().map(|goal| goal.enabled.then(|| Judge::new(&self.shot, goal)));
-        judges.map(|judge| judge.map(|judge| (judge.key(), judge)).map(|(key, judge)| (judge, key))).collect()
+        judges.map(|judge| judge.map(|judge| (judge.key(), judge))).collect()
     }
 
     /// `None` if the chunk is damaged.
     fn answers<'a>(&self, chunk: &'a Chunk, panel: &Panel) -> Option<Answers<'a>> {
         // All known answers are taken first, so that none is pushed out by a new one.
-        let known: Vec<_> = panel.iter().map(|judge| chunk.recall(judge.as_ref()?.1)).collect();
+        let known: Vec<_> = panel.iter().map(|judge| chunk.recall(&judge.as_ref()?.0)).collect();
         let needs_block = panel.iter().zip(&known).any(|(judge, known)| judge.is_some() && known.is_none());
         let block = if needs_block { Some(chunk.block(self.layout())?) } else { None };
         let mut answers = Answers { sound: chunk.sound(self.layout())?, met: Vec::new(), judged: 0 };
         let (sound, mut touches) = (&answers.sound.bits, Vec::new());
         for (judge, known) in panel.iter().zip(known) {
             let met = match (judge, known, &block) {
-                (Some((judge, _)), Some(happens), _) => sound.and(&happens, !judge.is_avoid()),
-                (Some((judge, key)), None, Some(block)) => {
+                (Some((_, judge)), Some(happens), _) => sound.and(&happens, !judge.is_avoid()),
+                (Some((key, judge)), None, Some(block)) => {
                     let happens = Bits::from_fn(block.rows().len(), |row| {
                         if row.is_multiple_of(WARMED) {
                             block.warm(row..row + WARMED);
@@ -154,7 +155,7 @@ impl Worlds {
                                 None => judge.happens(&record, &mut touches),
                             }
                     });
-                    chunk.remember(*key, &happens, panel.len());
+                    chunk.remember(key, &happens, panel.len());
                     answers.judged += sound.count();
                     sound.and(&happens, !judge.is_avoid())
                 }

@@ -88,7 +88,7 @@ impl StoreHeader {
             }
             (Plan::Refined { .. }, _) if this.plan != other.plan => "of another refinement".into(),
             (Plan::Takes(_), _) if this.plan != other.plan => "that were chosen as takes".into(),
-            _ if this.filter.keys(shot)? != other.filter.keys(other_shot)? => match this.filter {
+            _ if !this.filter.keeps_same(shot, &other.filter, other_shot)? => match this.filter {
                 WorldFilter::All => "that were kept whatever the criteria".into(),
                 _ => "that were kept by other criteria".into(),
             },

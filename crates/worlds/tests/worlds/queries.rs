@@ -70,9 +70,9 @@ fn doubt(worlds: &Worlds, goal: &Goal) -> f64 {
     let tolerance = worlds.tolerance(goal.bodies[0]);
     let doubts = goal.conditions.iter().map(|condition| match condition.word() {
         "inside" | "outside" => tolerance.distance,
-        "speed" => tolerance.speed * condition.weight(),
+        "speed" => tolerance.speed * condition.observable().weight(),
         "resting" | "moving" => 1e-4,
-        _ => (tolerance.angle + 2.0 * tolerance.distance) * condition.weight(),
+        _ => (tolerance.angle + 2.0 * tolerance.distance) * condition.observable().weight(),
     });
     doubts.fold(0.0, f64::max)
 }
@@ -143,6 +143,18 @@ fn only_a_changed_criterion_and_new_worlds_are_judged_again() {
     let earlier = worlds.clone();
     sampler.grow(&mut worlds, 0..250, &NEVER, &mut |_, _| {}).unwrap();
     assert_eq!((judged(&worlds, THREE), earlier.count()), (150, 200));
+}
+
+#[test]
+fn a_goal_is_judged_again_when_its_camera_or_its_path_changes_but_not_its_name() {
+    let worlds = sample(DIE, 20);
+    let judged = |text: &str| worlds.find(&goals(worlds.shot(), text)).judged;
+    let in_view = "[[camera]]\nname = 'c'\nposition = [0, 1, 7]\n[[want]]\nbody = 'die'\nin_view = 'c'\n";
+    let follow = "[[follow]]\nbody = 'die'\npath = [[0, 1, 0], [1, 0, 7]]\n";
+    for text in [in_view, follow] {
+        let edits = [text.to_owned(), format!("{text}name = 'mine'"), text.replace('7', "8")];
+        assert_eq!(edits.map(|text| judged(&text)), [20, 0, 20], "{text}");
+    }
 }
 
 #[test]

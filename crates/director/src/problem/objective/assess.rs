@@ -1,20 +1,20 @@
 //! How one world stands to an objective: the residuals of its miss.
 
 use manyworlds_physics::{BodyState, Recording, Scene};
-use manyworlds_shot::{Condition, Hits};
+use manyworlds_shot::{Condition, Hits, Observable};
 use manyworlds_worlds::{Crux, Verdict};
 use nalgebra::Vector3;
 
 use super::{Assessment, Objective};
-use super::{event, path, settle};
-use crate::problem::residual::{Measure, Residual, error, is_sharp, size, swing, weight};
+use super::{event, motion, settle};
+use crate::problem::residual::{Measure, Residual, error, size, weight};
 use crate::tuning::score::*;
 
 impl Objective {
     /// Of a recording that has run to `until`.
     pub fn assess(&self, scene: &Scene, recording: &Recording, until: f64) -> Assessment {
-        let mut assessment = match &self.goal().follow {
-            Some(follow) => path::assess(self, follow, scene, recording),
+        let mut assessment = match self.goal().motion.as_deref() {
+            Some(condition) => motion::assess(self, condition, scene, recording),
             None => self.assess_moment(scene, recording, until),
         };
         if self.is_pin {
@@ -29,7 +29,8 @@ impl Objective {
     fn assess_moment(&self, scene: &Scene, recording: &Recording, until: f64) -> Assessment {
         let goal = self.goal();
         // A broad goal that is met needs no holding: the miss will show if a step loses it.
-        let is_broad = self.is_avoid() || !goal.conditions.iter().any(is_sharp) && !goal.events.has_moment();
+        let is_broad = self.is_avoid()
+            || !goal.conditions.iter().any(Condition::has_target) && !goal.events.has_moment();
         if is_broad && until >= self.window[1] && self.judge.meets(recording) {
             return Assessment { met: true, ..Assessment::default() };
         }
@@ -76,7 +77,7 @@ impl Objective {
             Crux::Apart { other, clearance: gap } | Crux::Astray { other, clearance: gap, .. } => {
                 into.residuals.push(clearance(other, gap.max(0.0) + OVERLAP * radius))
             }
-            Crux::Hits(_) | Crux::Follow(_) | Crux::NotYet => into.rough = radius * f64::from(into.lacking),
+            Crux::Hits(_) | Crux::Motion(_) | Crux::NotYet => into.rough = radius * f64::from(into.lacking),
             Crux::Condition { .. } | Crux::Bounces(_) | Crux::Timing(_) | Crux::Seen(_) => {
                 let state = recording.state(body, verdict.time);
                 let residual = |index| self.condition_residual(index, body, radius, &state, verdict.time);
@@ -95,14 +96,7 @@ impl Objective {
             return false;
         }
         let state = recording.state(body, time);
-        let is_off = |condition: &Condition| match *condition {
-            Condition::Up { .. } => condition.margin(&state, time) < -TOPPLED,
-            Condition::Rotation { target, angle } => {
-                swing(&Vector3::y(), &(state.rotation * target.inverse() * Vector3::y())).norm()
-                    > angle + TOPPLED
-            }
-            _ => false,
-        };
+        let is_off = |condition: &Condition| condition.is_toppled(&state, TOPPLED);
         Condition::Resting(true).margin(&state, time) >= 0.0 && goal.conditions.iter().any(is_off)
     }
 
@@ -112,8 +106,8 @@ impl Objective {
         let [of_velocity, of_spin] = settle::weights(scene, radius)?;
         let residuals = |state: &BodyState, time: f64| {
             let state = *state;
-            let poses =
-                (0..conditions.len()).filter(|&index| !matches!(conditions[index], Condition::Resting(_)));
+            let poses = (0..conditions.len())
+                .filter(|&index| !matches!(conditions[index].observable(), Observable::Activity));
             let motion =
                 [(Measure::Velocity, of_velocity, state.velocity), (Measure::Spin, of_spin, state.spin)];
             let motion = motion.map(|(measure, weight, value)| Residual {
@@ -179,7 +173,7 @@ impl Objective {
         let error = error(condition, state, time) * weight;
         let excess = if margin >= 0.0 {
             Vector3::zeros()
-        } else if is_sharp(condition) && error.norm() > 0.0 {
+        } else if condition.has_target() && error.norm() > 0.0 {
             let tolerance = error.norm() + margin;
             error * (1.0 - 0.7 * (tolerance - ROOM * radius).max(0.0) / error.norm())
         } else {

@@ -3,15 +3,16 @@
 
 mod assess;
 mod event;
-mod path;
+mod motion;
 mod settle;
 
 use manyworlds_physics::{BodyState, Scene};
-use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, Region, Shot};
+use manyworlds_shot::offset::turn;
+use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, Shot};
 use manyworlds_worlds::Judge;
 use nalgebra::Vector3;
 
-use crate::problem::residual::{Measure, Residual, error, is_sharp, offset, size};
+use crate::problem::residual::{Measure, Residual, error, size};
 
 /// One goal, as the search pursues it.
 #[derive(Clone, Debug)]
@@ -87,7 +88,7 @@ impl Objective {
     /// Whether it is met at one point of a path, wherever in its window that falls.
     fn slides(&self) -> bool {
         let goal = self.goal();
-        let is_pointed = goal.conditions.iter().any(is_sharp) || goal.hits.is_some();
+        let is_pointed = goal.conditions.iter().any(Condition::has_target) || goal.hits.is_some();
         !self.is_avoid() && (goal.events.bounce.is_some() || is_pointed && !self.has_one_pose())
     }
 
@@ -107,18 +108,7 @@ impl Objective {
 
     /// The nearest point to `from` at which the goal wants its body, if it names a place.
     pub fn mark(&self, from: &Vector3<f64>, time: f64) -> Option<Vector3<f64>> {
-        let of_condition = |condition: &Condition| match condition {
-            Condition::Position { target, .. } => Some(from - offset(target, from)),
-            Condition::Screen(spot) => {
-                Some(from - spot.camera.pose(time).rotation * spot.offset(from, time).0.push(0.0))
-            }
-            Condition::Inside(Region::Box { min, max }) => Some(from.sup(min).inf(max)),
-            Condition::Inside(Region::Sphere { center, radius }) => {
-                Some(center + (from - center).cap_magnitude(*radius))
-            }
-            _ => None,
-        };
-        self.goal().conditions.iter().find_map(of_condition).filter(|_| !self.is_avoid())
+        self.goal().conditions.iter().find_map(|it| it.nearest_point(from, time)).filter(|_| !self.is_avoid())
     }
 
     /// A point that a body has to come near, from `from`. Not every goal has one.
@@ -143,9 +133,11 @@ impl Objective {
             Measure::Margin(index) => Vector3::x() * conditions[index].margin(&own, time),
             Measure::Velocity => own.velocity,
             Measure::Spin => own.spin,
-            Measure::Shift { .. } | Measure::Turn { .. } => {
-                path::measure(self.goal(), residual.measure, &own).unwrap_or_default()
+            Measure::Shift { target, along } => {
+                let offset = own.position - target;
+                offset - along * along.dot(&offset)
             }
+            Measure::Turn(target) => turn(&target, &own.rotation),
             Measure::UntilHit { other, rate } => {
                 let reach = size(scene, residual.body);
                 Vector3::x() * scene.clearance((residual.body, &own), (other, &state(other)), reach) / rate

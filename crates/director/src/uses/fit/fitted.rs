@@ -22,7 +22,7 @@ pub struct Fitted {
 /// The starts and materials of the bodies that follow a path, the materials of those that they touch, and gravity
 /// and the wind.
 pub(crate) fn fitted(shot: &Shot, recipe: &Recipe, motion: &Motion) -> Vec<Fitted> {
-    let follows = shot.goals.iter().filter(|goal| goal.enabled && goal.follow.is_some());
+    let follows = shot.goals.iter().filter(|goal| goal.enabled && goal.follow().is_some());
     let led: Vec<usize> = follows.map(|goal| goal.bodies[0]).collect();
     let (scene, blueprint) = (&*shot.scene, shot.scene.blueprint());
     let is_touched = |body: usize| {

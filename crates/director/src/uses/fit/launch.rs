@@ -2,12 +2,12 @@
 
 use manyworlds_physics::{BodyState, Parameter, Quantity, Simulation, key_of};
 use manyworlds_shot::PathMark;
+use manyworlds_shot::offset::turn;
 use manyworlds_worlds::Recipe;
 use nalgebra::{UnitQuaternion, Vector3};
 
 use crate::problem::Problem;
 use crate::problem::objective::Objective;
-use crate::problem::poses::turn;
 use crate::tuning::fit::*;
 
 /// `recipe` with each guess for the body of an objective, as far as its limits allow.
@@ -17,8 +17,7 @@ pub(super) fn recipes(
     recipe: &Recipe,
 ) -> impl Iterator<Item = Recipe> + use<> {
     let guess = || {
-        let (scene, body, follow) =
-            (problem.scene(), objective.goal().bodies[0], objective.goal().follow.as_ref()?);
+        let (scene, body, follow) = (problem.scene(), objective.goal().bodies[0], objective.goal().follow()?);
         let (time, owner) = (scene.release(body)?, key_of(&scene.blueprint().bodies[body].id));
         let entries = |quantity| (0..3).map(move |component| Parameter { owner, quantity, component });
         let mut plain = recipe.clone();

@@ -36,7 +36,7 @@ pub(super) fn finish(scheduler: &Scheduler, trial: Arc<Trial>, random: &mut Rand
 
 /// A take is to be kept as far as it can be, so its paths are then only goals like any other.
 fn applies(scheduler: &Scheduler) -> bool {
-    let has_path = scheduler.whole.objectives.iter().any(|objective| objective.goal().follow.is_some());
+    let has_path = scheduler.whole.objectives.iter().any(|objective| objective.goal().follow().is_some());
     has_path && scheduler.options.like.is_none() && scheduler.options.methods.derivatives
 }
 
@@ -86,7 +86,7 @@ fn closer(problem: &Problem, trial: &Trial, random: &mut Random, budget: &Budget
 
 fn fitter<'a>(problem: &Problem, budget: &'a Budget<'a>) -> LeastSquares<'a> {
     let tolerances =
-        problem.objectives.iter().filter_map(|objective| Some(objective.goal().follow.as_ref()?.tolerance));
+        problem.objectives.iter().filter_map(|objective| Some(objective.goal().follow()?.tolerance));
     let lost = tolerances.map(|it| it * it).sum::<f64>().sqrt();
     LeastSquares { close: 1e-3 * lost, lost, gain: (GAIN, f64::INFINITY), budget }
 }
@@ -94,7 +94,7 @@ fn fitter<'a>(problem: &Problem, budget: &'a Budget<'a>) -> LeastSquares<'a> {
 /// The problem with a share of each path, and no tolerance for it. Its other goals are `held`, or left out.
 fn exactly(problem: &Problem, share: f64, held: bool) -> Problem {
     let objective = |objective: &Objective| {
-        let Some(follow) = &objective.goal().follow else {
+        let Some(follow) = objective.goal().follow() else {
             return held.then(|| Objective { is_pin: true, ..objective.clone() });
         };
         let count = ((follow.marks.len() as f64 * share).ceil() as usize).max(2).min(follow.marks.len());
@@ -104,7 +104,7 @@ fn exactly(problem: &Problem, share: f64, held: bool) -> Problem {
         let when = if follow.is_timed { span } else { objective.goal().when };
         Some(Objective::new(
             &problem.shot,
-            &Goal { when, follow: Some(Arc::new(follow)), ..objective.goal().clone() },
+            &Goal { when, motion: Some(Arc::new(follow)), ..objective.goal().clone() },
         ))
     };
     Problem::new(

@@ -72,7 +72,7 @@ impl Context<'_> {
             name,
             label: label.replace(char::is_control, "?"),
             enabled,
-            follow: Some(Arc::new(follow)),
+            motion: Some(Arc::new(follow)),
             warnings,
             ..Goal::key(body, when, Vec::new())
         })

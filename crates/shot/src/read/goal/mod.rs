@@ -92,7 +92,7 @@ impl Context<'_> {
             hits,
             events,
             sight,
-            follow: None,
+            motion: None,
             warnings: idle_leeways(table, words),
         };
         goal.label = goal.name.clone().unwrap_or_else(|| self.describe(&goal, table));

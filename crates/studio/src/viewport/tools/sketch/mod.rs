@@ -63,8 +63,7 @@ pub fn is_under_way(session: &Session) -> bool {
 /// The sketch under the pointer, held by its nearest point.
 fn grasp(session: &Session, screen: &Screen, at: Pos2) -> Option<Bend> {
     session.sketches().filter(|goal| goal.enabled).find_map(|goal| {
-        let points: Vec<Point3<f64>> =
-            goal.follow.as_ref()?.marks.iter().map(|mark| mark.position.into()).collect();
+        let points: Vec<Point3<f64>> = goal.follow()?.marks.iter().map(|mark| mark.position.into()).collect();
         let shown = points.iter().map(|point| screen.project(point)).collect::<Option<Vec<_>>>()?;
         let held =
             (0..shown.len()).min_by(|&a, &b| shown[a].distance(at).total_cmp(&shown[b].distance(at)))?;
