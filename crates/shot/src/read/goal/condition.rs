@@ -10,49 +10,60 @@ use crate::read::{bodies, camera};
 use crate::{Camera, Condition, FacingTarget, Region, Sight, Spot};
 
 const WHOLE_PICTURE: [f64; 4] = [0.0, 0.0, 1.0, 1.0];
-/// How far from a place on screen will do, unless it is given, in heights of the picture: 11 pixels in HD.
-const SPOT: f64 = 0.01;
-/// The share of a body that must show for it to be `visible`, and that must not for it to be `hidden`.
-const IN_FULL_VIEW: f64 = 0.9;
-const GLIMPSE: f64 = 0.01;
+
+/// Reads the value of a condition's key. The table is the whole goal's.
+type ConditionReader = fn(&Context, &Value, &Table) -> Result<Condition>;
+
+/// Every condition, in the order in which a goal holds them. `keys::goal` says which kinds of goal have each.
+const CONDITIONS: &[(&str, ConditionReader)] = &[
+    ("inside", |shot, value, _| shot.region(value).map(Condition::Inside)),
+    ("outside", |shot, value, _| shot.region(value).map(Condition::Outside)),
+    ("in_view", |shot, value, _| shot.view(value).map(Condition::Inside)),
+    ("out_of_view", |shot, value, _| shot.view(value).map(Condition::Outside)),
+    ("position", |_, value, goal| {
+        Ok(Condition::Position { target: some_axes(value)?, tolerance: goal.amount("tolerance")? })
+    }),
+    ("screen", |shot, value, _| shot.spot(value).map(Condition::Screen)),
+    ("rotation", |_, value, goal| {
+        Ok(Condition::Rotation { target: value.rotation()?, angle: goal.amount("angle")? })
+    }),
+    ("up", |_, value, goal| Ok(Condition::Up { axis: value.direction()?, angle: goal.amount("angle")? })),
+    ("facing", |shot, value, goal| shot.facing(value, goal.amount("angle")?)),
+    ("velocity", |_, value, goal| {
+        Ok(Condition::Velocity { target: some_axes(value)?, tolerance: goal.amount("tolerance")? })
+    }),
+    ("spin", |_, value, goal| {
+        let target = some_axes(value)?.map(|it| it.map(f64::to_radians));
+        Ok(Condition::Spin { target, tolerance: goal.amount("angle")? })
+    }),
+    ("speed", |_, value, _| {
+        let [min, max] = bounds(value, Value::unsigned)?;
+        Ok(Condition::Speed { min: min.unwrap_or(f64::NEG_INFINITY), max: max.unwrap_or(f64::INFINITY) })
+    }),
+    ("resting", |_, value, _| value.flag().map(Condition::Resting)),
+];
+
+/// The keys of all conditions.
+pub(super) fn words() -> impl Iterator<Item = &'static str> {
+    CONDITIONS.iter().map(|&(word, _)| word)
+}
 
 impl Context<'_> {
-    pub(super) fn condition(
-        &self,
-        word: &str,
-        value: &Value,
-        tolerance: f64,
-        angle: f64,
-    ) -> Result<Condition> {
-        let view = || self.camera(value).map(|camera| Region::Frustum { camera, rect: WHOLE_PICTURE });
-        Ok(match word {
-            "inside" => Condition::Inside(self.region(value)?),
-            "outside" => Condition::Outside(self.region(value)?),
-            "in_view" => Condition::Inside(view()?),
-            "out_of_view" => Condition::Outside(view()?),
-            "screen" => Condition::Screen(self.spot(value)?),
-            "position" => Condition::Position { target: some_axes(value)?, tolerance },
-            "velocity" => Condition::Velocity { target: some_axes(value)?, tolerance },
-            "spin" => Condition::Spin {
-                target: some_axes(value)?.map(|it| it.map(f64::to_radians)),
-                tolerance: angle,
-            },
-            "rotation" => Condition::Rotation { target: value.rotation()?, angle },
-            "up" => Condition::Up { axis: value.direction()?, angle },
-            "facing" => {
-                let table = value.table()?;
-                let toward = match table.need("toward")? {
-                    point if point.is_list() => FacingTarget::Point(point.vector()?),
-                    camera => FacingTarget::Camera(self.camera(&camera)?),
-                };
-                Condition::Facing { axis: table.need("axis")?.direction()?, toward, angle }
-            }
-            "speed" => {
-                let [min, max] = bounds(value, Value::unsigned)?;
-                Condition::Speed { min: min.unwrap_or(f64::NEG_INFINITY), max: max.unwrap_or(f64::INFINITY) }
-            }
-            _ => Condition::Resting(value.flag()?),
-        })
+    pub(super) fn conditions(&self, goal: &Table) -> Result<Vec<Condition>> {
+        CONDITIONS.iter().filter_map(|(word, read)| Some(read(self, &goal.get(word)?, goal))).collect()
+    }
+
+    fn view(&self, camera: &Value) -> Result<Region> {
+        Ok(Region::Frustum { camera: self.camera(camera)?, rect: WHOLE_PICTURE })
+    }
+
+    fn facing(&self, value: &Value, angle: f64) -> Result<Condition> {
+        let table = value.table()?;
+        let toward = match table.need("toward")? {
+            point if point.is_list() => FacingTarget::Point(point.vector()?),
+            camera => FacingTarget::Camera(self.camera(&camera)?),
+        };
+        Ok(Condition::Facing { axis: table.need("axis")?.direction()?, toward, angle })
     }
 
     fn region(&self, value: &Value) -> Result<Region> {
@@ -81,22 +92,16 @@ impl Context<'_> {
             }
             both => both.array(|it| on_screen(it).map(Some))?,
         };
-        let within = table.read("within", |it| it.within(1e-9..=10.0))?.unwrap_or(SPOT);
+        let within = table.amount("within")?;
         Ok(Spot { camera: self.camera(&table.need("camera")?)?, at, within })
     }
 
     /// `visible` or `hidden`: a camera's name, or a table with one.
     pub(super) fn sight(&self, goal: &Table) -> Result<Option<Sight>> {
         let Some((word, value)) = goal.one_of(SIGHTS)? else { return Ok(None) };
-        let is_hidden = word == "hidden";
-        let (mut camera, mut through) = (value.clone(), Vec::new());
-        let mut share = if is_hidden { GLIMPSE } else { IN_FULL_VIEW };
-        if value.is_table() {
-            let table = value.table()?;
-            camera = table.need("camera")?;
-            table.set("share", &mut share, |it| it.within(GLIMPSE..=1.0))?;
-            table.set("through", &mut through, |it| self.names.set(it))?;
-        }
+        let (table, is_hidden) = (value.table()?, word == "hidden");
+        let (camera, share) = (table.need("camera")?, table.amount("share")?);
+        let through = table.read("through", |it| self.names.set(it))?.unwrap_or_default();
         Ok(Some(Sight { camera: self.camera(&camera)?, share, is_hidden, through }))
     }
 

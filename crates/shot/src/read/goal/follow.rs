@@ -8,18 +8,16 @@ use super::Context;
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
 use crate::read::track::track;
-use crate::{Diagnostic, Follow, Goal, GoalKind, PathMark, When, limits};
+use crate::{Diagnostic, Follow, Goal, PathMark, When, limits};
 
 /// A longer track or path is thinned to this many marks. The filter has already spread what the others say.
 const MOST_MARKS: usize = 64;
 /// Unless it is given, the tolerance is this part of the path's size, or this many times a track's noise.
 const TOLERANCE: [f64; 2] = [0.02, 3.0];
 const LEAST_TOLERANCE: f64 = 1e-3;
-/// In degrees.
-const ANGLE: f64 = 15.0;
 
 impl Context<'_> {
-    pub(super) fn follow(&self, table: &Table, index: usize, assets: &mut Assets) -> Result<Goal> {
+    pub(super) fn follow(&self, table: &Table, assets: &mut Assets) -> Result<Goal> {
         let (body, mut warnings) = (self.names.body(&table.need("body")?)?, Vec::new());
         let (source, (mut marks, has_times, noise)) = match table.one_of(&["track", "path"])? {
             Some(("track", value)) => (value.clone(), self.measured(&value, assets, &mut warnings)?),
@@ -30,7 +28,7 @@ impl Context<'_> {
             true if !has_times => Err(it.error("cannot be exact, since the path has no times")),
             is_timed => Ok(is_timed),
         })?;
-        let enabled = table.read("enabled", Value::flag)?.unwrap_or(true);
+        let enabled = table.flag("enabled")?;
         let is_timed = timing.unwrap_or(has_times);
         let mut when =
             table.read("during", |it| it.interval(|it| self.time(it)))?.map_or(When::Anytime, When::During);
@@ -46,7 +44,7 @@ impl Context<'_> {
             };
             when = When::During([first.time, last.time]);
         }
-        if table.read("turns", Value::flag)? == Some(false) {
+        if !table.flag("turns")? {
             marks.iter_mut().for_each(|mark| mark.rotation = None);
         }
         if marks[0].rotation.is_none() {
@@ -55,27 +53,14 @@ impl Context<'_> {
         }
         let usual = (TOLERANCE[0] * size(&marks)).max(TOLERANCE[1] * noise).max(LEAST_TOLERANCE);
         let follow = Follow {
-            tolerance: table.read("tolerance", |it| it.within(1e-12..=limits::COORDINATE))?.unwrap_or(usual),
-            angle: table
-                .read("angle", |it| it.within(1e-9..=limits::COORDINATE))?
-                .unwrap_or(ANGLE)
-                .to_radians(),
+            tolerance: table.read("tolerance", Value::amount)?.unwrap_or(usual),
+            angle: table.amount("angle")?,
             marks: thinned(marks, is_timed),
             is_timed,
         };
-        let name = table.read("name", Value::text)?.map(String::from);
         let what = if table.has("track") { "a track" } else { "a path" };
-        let label = name.clone().unwrap_or_else(|| format!("follow {}: {what}", self.names.name(body)));
-        Ok(Goal {
-            kind: GoalKind::Follow,
-            index,
-            name,
-            label: label.replace(char::is_control, "?"),
-            enabled,
-            motion: Some(Arc::new(follow)),
-            warnings,
-            ..Goal::key(body, when, Vec::new())
-        })
+        let label = format!("follow {}: {what}", self.names.name(body));
+        Ok(Goal { label, motion: Some(Arc::new(follow)), warnings, ..Goal::key(body, when, Vec::new()) })
     }
 
     /// Refuses a path that reaches more than a frame beyond the shot, since a part of it would pass for the whole.

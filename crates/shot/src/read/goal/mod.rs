@@ -8,27 +8,11 @@ use std::sync::Arc;
 use super::BodyNames;
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
-use crate::{Camera, Clock, Condition, Diagnostic, Events, Goal, GoalKind, Group, Hits, When, limits};
+use crate::{Camera, Clock, Condition, Diagnostic, Events, Goal, GoalKind, Group, Hits, When, keys};
 
 const EVENTS: &[&str] = &["bounce", "bounces", "settles"];
 const SIGHTS: &[&str] = &["visible", "hidden"];
 const CONTACTS: &[&str] = &["hits", "hits_in_order"];
-const CRITERION_CONDITIONS: &[&str] = &[
-    "inside",
-    "outside",
-    "in_view",
-    "out_of_view",
-    "screen",
-    "rotation",
-    "up",
-    "facing",
-    "speed",
-    "resting",
-];
-const KEY_CONDITIONS: &[&str] = &["position", "screen", "rotation", "up", "facing", "velocity", "spin"];
-/// Each key that says how nearly, and the conditions that it says it of.
-const LEEWAYS: [(&str, &[&str]); 2] =
-    [("tolerance", &["position", "velocity"]), ("angle", &["rotation", "up", "facing", "spin"])];
 
 /// What goals refer to.
 pub struct Context<'a> {
@@ -45,17 +29,23 @@ impl Context<'_> {
         for kind in GoalKind::ALL {
             for (index, table) in top.sections(kind.word())?.iter().enumerate() {
                 let goal = match kind {
-                    GoalKind::Follow => self.follow(table, index, assets)?,
-                    _ => self.goal(table, kind, index)?,
+                    GoalKind::Want | GoalKind::Avoid | GoalKind::Key => self.at_one_moment(table, kind)?,
+                    GoalKind::Follow => self.follow(table, assets)?,
                 };
-                goals.push((table.offset, goal));
+                let name = table.read("name", Value::text)?.map(String::from);
+                // It is printed as one line, and an escape in a name would reach the terminal.
+                let label = name.as_ref().unwrap_or(&goal.label).replace(char::is_control, "?");
+                goals.push((
+                    table.offset,
+                    Goal { kind, index, name, label, enabled: table.flag("enabled")?, ..goal },
+                ));
             }
         }
         goals.sort_by_key(|&(offset, _)| offset);
         Ok(goals.into_iter().map(|(_, goal)| goal).collect())
     }
 
-    fn goal(&self, table: &Table, kind: GoalKind, index: usize) -> Result<Goal> {
+    fn at_one_moment(&self, table: &Table, kind: GoalKind) -> Result<Goal> {
         let is_key = kind == GoalKind::Key;
         let bodies = self.names.set(&table.need("body")?)?;
         let events = events(table)?;
@@ -63,42 +53,20 @@ impl Context<'_> {
         let hits = self.hits(table, &bodies)?;
         let sight = self.sight(table)?;
 
-        let words = if is_key { KEY_CONDITIONS } else { CRITERION_CONDITIONS };
-        let tolerance = table.read("tolerance", |it| it.within(1e-12..=limits::COORDINATE))?.unwrap_or(0.001);
-        let angle = table.read("angle", |it| it.within(1e-9..=limits::COORDINATE))?;
-        let angle = angle.unwrap_or(if is_key { 1.0 } else { 10.0 }).to_radians();
-        let mut conditions = Vec::new();
-        for word in words {
-            conditions.extend(table.read(word, |value| self.condition(word, value, tolerance, angle))?);
-        }
+        let warnings = idle_tolerances(table)?;
+        let mut conditions = self.conditions(table)?;
         if is_key && when == When::End {
             conditions.push(Condition::Resting(true));
         }
         if conditions.is_empty() && hits.is_none() && sight.is_none() && events.is_empty() {
-            let all = [words, SIGHTS, EVENTS, if is_key { &[] } else { CONTACTS }].concat().join("`, `");
-            return Err(table.error("asks for nothing").help(format!("add one of `{all}`")));
+            let all = condition::words().chain([SIGHTS, EVENTS, CONTACTS].concat());
+            let all = Vec::from_iter(all.filter(|word| keys::forms(&table.keys, word).next().is_some()));
+            return Err(table.error("asks for nothing").help(format!("add one of `{}`", all.join("`, `"))));
         }
-
-        let mut goal = Goal {
-            kind,
-            index,
-            name: table.read("name", Value::text)?.map(String::from),
-            label: String::new(),
-            enabled: table.read("enabled", Value::flag)?.unwrap_or(true),
-            bodies,
-            group: if table.read("all", Value::flag)? == Some(true) { Group::All } else { Group::Any },
-            when,
-            conditions,
-            hits,
-            events,
-            sight,
-            motion: None,
-            warnings: idle_leeways(table, words),
-        };
-        goal.label = goal.name.clone().unwrap_or_else(|| self.describe(&goal, table));
-        // It is printed as one line, and an escape in a name would reach the terminal.
-        goal.label = goal.label.replace(char::is_control, "?");
-        Ok(goal)
+        let group = if table.flag("all")? { Group::All } else { Group::Any };
+        let goal =
+            Goal { kind, bodies, group, hits, events, sight, warnings, ..Goal::key(0, when, conditions) };
+        Ok(Goal { label: self.describe(&goal, table), ..goal })
     }
 
     fn when(&self, table: &Table, is_key: bool, events: Events) -> Result<When> {
@@ -138,7 +106,7 @@ impl Context<'_> {
         let Some((word, value)) = table.one_of(CONTACTS)? else { return Ok(None) };
         let hits = match word {
             "hits" => {
-                let times = table.read("times", times)?.unwrap_or([1, usize::MAX]);
+                let times = table.read("times", |it| counts(it, 1))?.unwrap_or([1, usize::MAX]);
                 Hits::Any { others: self.names.set(&value)?, times }
             }
             _ => Hits::InOrder(self.names.list(&value)?),
@@ -178,7 +146,7 @@ impl Context<'_> {
 }
 
 fn events(table: &Table) -> Result<Events> {
-    let mut events = Events { bounces: table.read("bounces", bounces)?, ..Events::default() };
+    let mut events = Events { bounces: table.read("bounces", |it| counts(it, 0))?, ..Events::default() };
     match table.one_of(&["bounce", "settles"])? {
         None => return Ok(events),
         Some(("bounce", number)) => events.bounce = Some(number.whole(1..=i32::MAX)? as usize),
@@ -199,24 +167,33 @@ fn events(table: &Table) -> Result<Events> {
     }
 }
 
-fn bounces(value: &Value) -> Result<[usize; 2]> {
-    let count = |it: &Value| it.whole(0..=i32::MAX).map(|count| count as usize);
+/// A count, or bounds on one. `least` is the lower bound if none is given.
+fn counts(value: &Value, least: usize) -> Result<[usize; 2]> {
+    let count = |it: &Value| match it.whole(0..=i32::MAX)? as usize {
+        0 if least > 0 => Err(it.expected("at least 1").help("to rule a touch out, use [[avoid]]")),
+        count => Ok(count),
+    };
     if value.is_table() {
-        bounds(value, count).map(|[min, max]| [min.unwrap_or(0), max.unwrap_or(usize::MAX)])
+        bounds(value, count).map(|[min, max]| [min.unwrap_or(least), max.unwrap_or(usize::MAX)])
     } else {
         count(value).map(|count| [count; 2])
     }
 }
 
 /// Warnings of an `angle` or a `tolerance` that none of a goal's conditions uses.
-fn idle_leeways(table: &Table, conditions: &[&str]) -> Vec<Diagnostic> {
-    let warning = |(key, users): (&str, &[&str])| {
-        let value = table.get(key).filter(|_| !users.iter().any(|user| table.has(user)))?;
-        let users: Vec<&str> = users.iter().copied().filter(|user| conditions.contains(user)).collect();
-        let screen = if table.has("screen") { "; `screen` has its own `within`" } else { "" };
-        Some(value.error("has no effect").help(format!("it applies to `{}`{screen}", users.join("`, `"))))
-    };
-    LEEWAYS.into_iter().filter_map(warning).collect()
+fn idle_tolerances(table: &Table) -> Result<Vec<Diagnostic>> {
+    let mut warnings = Vec::new();
+    for key in ["tolerance", "angle"].into_iter().flat_map(|name| keys::forms(&table.keys, name)) {
+        let Some(value) = table.get(key.name) else { continue };
+        value.amount()?;
+        if !table.has_any(key.row.needs) {
+            let users =
+                Vec::from_iter(condition::words().filter(|word| key.row.needs.contains(word))).join("`, `");
+            let screen = if table.has("screen") { "; `screen` has its own `within`" } else { "" };
+            warnings.push(value.error("has no effect").help(format!("it applies to `{users}`{screen}")));
+        }
+    }
+    Ok(warnings)
 }
 
 /// `{ min, max }`, with at least one of them.
@@ -229,17 +206,5 @@ fn bounds<'a, T: PartialOrd>(
         [None, None] => Err(table.error("needs `min` or `max`")),
         [Some(min), Some(max)] if min > max => Err(table.error("has `min` above `max`")),
         bounds => Ok(bounds),
-    }
-}
-
-fn times(value: &Value) -> Result<[usize; 2]> {
-    let count = |it: &Value| match it.whole(0..=i32::MAX)? {
-        0 => Err(it.expected("at least 1").help("to rule a touch out, use [[avoid]]")),
-        count => Ok(count as usize),
-    };
-    if value.is_table() {
-        bounds(value, count).map(|[min, max]| [min.unwrap_or(1), max.unwrap_or(usize::MAX)])
-    } else {
-        count(value).map(|count| [count; 2])
     }
 }
