@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use manyworlds_physics::BodyState;
-use manyworlds_shot::StateBounds;
+use manyworlds_shot::{Observable, StateBounds};
 use nalgebra::Vector3;
 
 use crate::geometry::TimeSpan;
@@ -23,7 +23,7 @@ pub(crate) fn trace(
     points: &mut Vec<[f32; 4]>,
 ) {
     points.clear();
-    let anywhere = StateBounds { needs_position: true, ..StateBounds::of(&[]) };
+    let anywhere = StateBounds::reading([Observable::Position]);
     let sieve = Sieve::new(&anywhere, f64::NEG_INFINITY);
     let _ = motion.scan(body, [0.0, end], &mut Tracer { points, tolerance, sieve });
 }

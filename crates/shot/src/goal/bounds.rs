@@ -2,7 +2,7 @@
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
-use super::{Condition, Observable, Region};
+use super::{Observable, Region};
 
 /// The points `p` with `normal · p + offset ≥ 0`, as a unit normal and an offset.
 type HalfSpace = (Vector3<f64>, f64);
@@ -43,16 +43,15 @@ pub struct RotationCone {
 }
 
 impl StateBounds {
-    pub fn of(conditions: &[Condition]) -> Self {
+    /// No bounds yet, for conditions that read these.
+    pub fn reading<'a>(observables: impl IntoIterator<Item = Observable<'a>>) -> Self {
         use Observable::*;
         let far = Vector3::repeat(f64::INFINITY);
         let mut bounds = Self { min: -far, max: far, ..Self::default() };
-        for condition in conditions {
-            let read = condition.observable();
+        for read in observables {
             bounds.needs_position |= matches!(read, Position | Picture(_) | Bearing(_) | State);
             bounds.needs_velocity |= matches!(read, Velocity | Activity | State);
             bounds.needs_rotation |= matches!(read, Rotation | Bearing(_) | Spin | Activity | State);
-            condition.confine(&mut bounds);
         }
         bounds
     }

@@ -4,13 +4,11 @@
 //! method has a default that is right for any condition: an arm there only makes queries or solves quicker, or
 //! shows more in the studio.
 
-use std::sync::Arc;
-
 use manyworlds_physics::BodyState;
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::offset::{angle_between, offset, swing, turn, turn_between};
-use super::{Observable, Region, Spot, StateBounds};
+use super::{FacingTarget, Observable, Region, Spot, StateBounds};
 use crate::Camera;
 
 /// A body rests while its centre of mass is slower than this, in m/s, and it spins slower than [`RESTING_SPIN`].
@@ -67,22 +65,6 @@ pub enum Condition {
     },
     /// With `false`, the body must be moving.
     Resting(bool),
-}
-
-/// What an axis may face.
-#[derive(Clone, Debug, PartialEq)]
-pub enum FacingTarget {
-    Point(Vector3<f64>),
-    Camera(Arc<Camera>),
-}
-
-impl FacingTarget {
-    pub fn position(&self, time: f64) -> Vector3<f64> {
-        match self {
-            Self::Point(point) => *point,
-            Self::Camera(camera) => camera.pose(time).translation.vector,
-        }
-    }
 }
 
 /// What a condition asks of a body's pose, for a tool that shows or drags it.

@@ -17,14 +17,14 @@ use std::sync::Arc;
 use manyworlds_physics::BodyState;
 
 pub use bounds::{ExcludedVolume, RotationCone, StateBounds};
-pub use condition::{Condition, FacingTarget, PoseTarget, RESTING_SPEED, RESTING_SPIN, rests};
+pub use condition::{Condition, PoseTarget, RESTING_SPEED, RESTING_SPIN, rests};
 pub use events::{Bounce, Events};
 pub use follow::{Follow, PathMark};
 pub use hits::Hits;
 pub use motion::{Attractor, Fit, MotionCondition, MotionScore};
 pub use observable::Observable;
 pub use region::Region;
-pub use sight::{Sight, Spot};
+pub use sight::{FacingTarget, Sight, Spot};
 
 use crate::Diagnostic;
 
@@ -148,6 +148,13 @@ impl Goal {
     /// The path of a `[[follow]]`.
     pub fn follow(&self) -> Option<&Follow> {
         (self.motion.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// What its conditions together imply of a body's state.
+    pub fn bounds(&self) -> StateBounds {
+        let mut bounds = StateBounds::reading(self.conditions.iter().map(Condition::observable));
+        self.conditions.iter().for_each(|condition| condition.confine(&mut bounds));
+        bounds
     }
 
     /// What its conditions together ask of the pose.

@@ -1,4 +1,4 @@
-//! Conditions through a camera: where a body is in the picture, and how much of it shows.
+//! Conditions through a camera: where a body is in the picture, what it faces, and how much of it shows.
 
 use std::sync::Arc;
 
@@ -38,6 +38,22 @@ impl Spot {
         let Projection::Perspective { fov } = self.camera.projection(time) else { return 1.0 };
         let [x, y] = self.at.map(|at| at.map_or(0.0, |at| (at - 0.5).abs()));
         1.0 + 2.0 * libm::tan(fov / 2.0) * (x * self.camera.aspect + y + self.within)
+    }
+}
+
+/// What an axis may face.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FacingTarget {
+    Point(Vector3<f64>),
+    Camera(Arc<Camera>),
+}
+
+impl FacingTarget {
+    pub fn position(&self, time: f64) -> Vector3<f64> {
+        match self {
+            Self::Point(point) => *point,
+            Self::Camera(camera) => camera.pose(time).translation.vector,
+        }
     }
 }
 

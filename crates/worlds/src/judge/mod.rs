@@ -63,7 +63,7 @@ impl Judge {
             duration: shot.duration,
             window,
             visibility: goal.sight.as_ref().map(|sight| Visibility::new(shot, sight, &goal.bodies, window)),
-            limits: StateBounds::of(&goal.conditions),
+            limits: goal.bounds(),
             tests,
             corners,
         }

@@ -10,16 +10,16 @@ use crate::Error;
 use crate::layout::{BodyLayout, RecordLayout, Slot};
 
 /// Each body's id and name.
-type BodyNames<'a> = Vec<(&'a str, &'a str)>;
+type BodyList<'a> = Vec<(&'a str, &'a str)>;
 
 pub(super) fn encode(shot: &Shot) -> Result<Vec<u8>, Error> {
-    let stored: BodyNames = shot.scene.blueprint().bodies.iter().map(|it| (&*it.id, &*it.name)).collect();
+    let stored: BodyList = shot.scene.blueprint().bodies.iter().map(|it| (&*it.id, &*it.name)).collect();
     crate::encoding::encode(&stored, "the list of bodies")
 }
 
 /// The ids.
 pub(super) fn decode(bytes: &[u8]) -> Option<Vec<String>> {
-    Some(crate::encoding::decode::<BodyNames>(bytes)?.into_iter().map(|(id, _)| id.into()).collect())
+    Some(crate::encoding::decode::<BodyList>(bytes)?.into_iter().map(|(id, _)| id.into()).collect())
 }
 
 /// The shot with just the layout's bodies, in the roles that they have there. `None` if it lacks any.
