@@ -85,7 +85,7 @@ impl MotionSource for RecordedMotion<'_> {
         for (segment, span) in self.segments(body, window) {
             let sieve = visitor.sieve();
             if segment.is_keyed()
-                || !sieve.needs_position()
+                || !sieve.limits.needs_position
                 || sieve.admits(&parabola(segment).bounds(span), lever)
             {
                 visitor.visit(span, None, &|time| segment.at(time))?;

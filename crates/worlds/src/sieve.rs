@@ -15,7 +15,7 @@ fn reach(bounds: &Aabb, direction: &Vector3<f64>) -> f64 {
 /// Lets through all that might have a margin of `floor` or more.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sieve<'a> {
-    limits: &'a StateBounds,
+    pub limits: &'a StateBounds,
     floor: f64,
     /// The least squared projection on the cone's span.
     projection: f64,
@@ -43,18 +43,6 @@ impl<'a> Sieve<'a> {
     /// Whether only a body at rest will do.
     pub fn needs_rest(&self) -> bool {
         self.limits.needs_rest && self.floor >= 0.0
-    }
-
-    pub fn needs_position(&self) -> bool {
-        self.limits.needs_position
-    }
-
-    pub fn needs_velocity(&self) -> bool {
-        self.limits.needs_velocity
-    }
-
-    pub fn needs_rotation(&self) -> bool {
-        self.limits.needs_rotation
     }
 
     /// Whether an origin that stays within `slack` metres of a box might do.

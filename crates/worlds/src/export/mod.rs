@@ -192,18 +192,7 @@ impl ExportOptions {
                     "the extension picks the format: use .glb, .gltf, .usda, .bvh, .csv or .worlds",
                 ));
             }
-            None if *self
-                != (Self {
-                    conversion: if self.conversion.space() == Space::default() {
-                        self.conversion
-                    } else {
-                        Conversion::default()
-                    },
-                    impacts: self.impacts.clone(),
-                    inputs: self.inputs.clone(),
-                    ..Self::default()
-                }) =>
-            {
+            None if self.changes_frames_or_space() => {
                 return Err(refuse(
                     path,
                     "a store has no frames, units or up axis of its own: choose them when you export from it",
@@ -227,6 +216,12 @@ impl ExportOptions {
             set::spare_samples(path)?;
         }
         Ok(format)
+    }
+
+    fn changes_frames_or_space(&self) -> bool {
+        let Self { fps, start_frame, subframes, conversion, figure, trim, impacts: _, inputs: _ } = self;
+        let is_retimed = fps.is_some() || start_frame.is_some() || *subframes != 1 || *trim;
+        is_retimed || figure.is_some() || conversion.space() != Space::default()
     }
 
     /// Whether a ragdoll is written.

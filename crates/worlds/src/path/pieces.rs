@@ -30,7 +30,7 @@ impl PathArc {
             Aabb::of(self.center).join(Aabb::of(corner)).join(Aabb::of(*end))
         };
         let velocities = if self.resting { &[Vector3::zeros(); 2] } else { &self.velocities };
-        (!sieve.needs_position() || sieve.admits(&hull(), slack)) && sieve.admits_velocities(velocities)
+        (!sieve.limits.needs_position || sieve.admits(&hull(), slack)) && sieve.admits_velocities(velocities)
     }
 
     #[inline]

@@ -124,7 +124,7 @@ impl<'a> PackedPath<'a> {
         if time >= self.tail().span[0] && self.ends_still() || self.arcs.is_empty() {
             return self.last_pose();
         }
-        let needs_turn = sieve.is_none_or(|sieve| sieve.needs_rotation() || self.lever(sieve).is_some());
+        let needs_turn = sieve.is_none_or(|sieve| sieve.limits.needs_rotation || self.lever(sieve).is_some());
         self.state_in_motion(time.max(0.0).min(self.layout.end), needs_turn)
             .unwrap_or_else(|| self.last_pose())
     }
@@ -150,7 +150,7 @@ impl<'a> PackedPath<'a> {
     #[inline]
     fn lever(&self, sieve: &Sieve) -> Option<f64> {
         let squared = self.shape.center().norm_squared();
-        (squared > 1e-18 && sieve.needs_position()).then(|| squared.sqrt())
+        (squared > 1e-18 && sieve.limits.needs_position).then(|| squared.sqrt())
     }
 
     /// Whether the body is not at rest, but moves so little that the fit may have smoothed that away.
@@ -187,13 +187,13 @@ impl<'a> PackedPath<'a> {
     #[inline]
     pub fn scan(&self, window: TimeSpan, visitor: &mut impl SpanVisitor) -> ControlFlow<()> {
         let (sieve, mut turns) = (*visitor.sieve(), self.turns());
-        if !sieve.needs_position() && !sieve.needs_velocity() {
+        if !sieve.limits.needs_position && !sieve.limits.needs_velocity {
             let anywhere = PathArc { resting: false, ..PathArc::still(Vector3::zeros(), window) };
             return self.scan_turns(&anywhere, window, &mut turns, visitor);
         }
         let lever = self.lever(&sieve);
         let (slack, tail) = (lever.unwrap_or(0.0), self.tail());
-        let mut turns = (sieve.needs_rotation() || lever.is_some()).then_some(&mut turns);
+        let mut turns = (sieve.limits.needs_rotation || lever.is_some()).then_some(&mut turns);
         let moving = [window[0], if self.ends_still() { lesser(window[1], tail.span[0]) } else { window[1] }];
         let first =
             if moving[0] <= moving[1] { self.group_at(moving[0].next_down()) } else { self.groups.len() };
@@ -272,7 +272,7 @@ impl<'a> PackedPath<'a> {
             let time = turn.span[0] + share * lesser(turn.span[1] - turn.span[0], self.layout.end);
             hint = Some(lesser(greater(time, span[0]), span[1]));
         }
-        if sieve.needs_position() && !self.is_origin_admitted(flight, turn, span, visitor) {
+        if sieve.limits.needs_position && !self.is_origin_admitted(flight, turn, span, visitor) {
             return ControlFlow::Continue(());
         }
         visitor.visit(span, hint, &self.states(flight, Some(turn)))

@@ -94,16 +94,13 @@ impl Worlds {
 
     /// The numbers of the worlds that failed, ascending.
     pub fn failures(&self) -> Vec<u64> {
-        let parts = self
-            .chunks
-            .iter()
-            .filter(|chunk| chunk.tally.failed > 0)
-            .filter_map(|chunk| chunk.sound(self.layout()));
-        parts
-            .flat_map(|part| {
-                (0..part.offsets.len()).filter(|&row| !part.bits.has(row)).map(|row| part.id(row))
-            })
-            .collect()
+        let chunks = self.chunks.iter().filter(|chunk| chunk.tally.failed > 0);
+        let mut failures = Vec::new();
+        for part in chunks.filter_map(|chunk| chunk.sound(self.layout())) {
+            failures
+                .extend((0..part.offsets.len()).filter(|&row| !part.bits.has(row)).map(|row| part.id(row)));
+        }
+        failures
     }
 
     /// The spans of numbers that have been sampled, ascending and with neighbours joined.
@@ -131,11 +128,10 @@ impl Worlds {
 
     /// The number of its one world, for a command that was given none.
     pub fn only(&self) -> Result<u64, Error> {
-        let first = self.chunks.iter().find(|chunk| chunk.tally.count > 0);
-        match first.filter(|_| self.chunks.iter().map(|chunk| u64::from(chunk.tally.count)).sum::<u64>() == 1)
-        {
-            Some(chunk) => Ok(self.block(chunk)?.id(0)),
-            None => Err(Error::NotOne { store: self.name(), count: self.count() }),
+        let mut filled = self.chunks.iter().filter(|chunk| chunk.tally.count > 0);
+        match (filled.next(), filled.next()) {
+            (Some(chunk), None) if chunk.tally.count == 1 => Ok(self.block(chunk)?.id(0)),
+            _ => Err(Error::NotOne { store: self.name(), count: self.count() }),
         }
     }
 

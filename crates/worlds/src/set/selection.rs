@@ -82,7 +82,8 @@ impl Selection {
     }
 
     pub fn contains(&self, id: u64) -> bool {
-        self.part_from(id).is_some_and(|part| part.row(id).is_some_and(|row| part.bits.has(row)))
+        let part = self.parts[..self.parts.partition_point(|part| part.first <= id)].last();
+        part.is_some_and(|part| part.row(id).is_some_and(|row| part.bits.has(row)))
     }
 
     /// Ascending.
@@ -96,10 +97,5 @@ impl Selection {
             part.with(Bits::from_fn(part.offsets.len(), |row| part.bits.has(row) && keep(part.id(row))))
         };
         Self { parts: self.parts.iter().map(kept).collect() }
-    }
-
-    /// The last part that starts at or before a number.
-    fn part_from(&self, id: u64) -> Option<&ChunkSelection> {
-        self.parts[..self.parts.partition_point(|part| part.first <= id)].last()
     }
 }
