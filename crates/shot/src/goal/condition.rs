@@ -1,8 +1,8 @@
 //! Conditions on a body at one moment. All that the judge, the director and the studio know of one is here.
 //!
-//! A new condition needs a variant, a [`margin`](Condition::margin) and a [`word`](Condition::word). Every other
-//! method has a default that is right for any condition: an arm there only makes queries or solves quicker, or
-//! shows more in the studio.
+//! A new condition needs a variant, a [`margin`](Condition::margin) and a [`word`](Condition::word), and its
+//! [`camera`](Condition::camera) if it has one. Every other method has a default: an arm there makes queries or
+//! solves quicker, or shows more in the studio.
 
 use manyworlds_physics::BodyState;
 use nalgebra::{UnitQuaternion, Vector3};
@@ -139,6 +139,7 @@ impl Condition {
     }
 
     /// What its margin depends on, which also gives its unit and its weight.
+    #[inline]
     pub fn observable(&self) -> Observable<'_> {
         match self {
             Self::Inside(_) | Self::Outside(_) | Self::Position { .. } => Observable::Position,
@@ -154,6 +155,7 @@ impl Condition {
     }
 
     /// The camera that its margin depends on.
+    #[inline]
     pub fn camera(&self) -> Option<&Camera> {
         match self {
             Self::Inside(Region::Frustum { camera, .. })
