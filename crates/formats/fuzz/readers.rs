@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Animation, AnimationFormat, Binding, Figure, Files, JointMotion, Original, SceneGraph, Skeleton, Space, BodySample,
-    Timeline, AnimationTrack, read_scene, read_skeleton, split_rigid, write_animation,
+    Animation, AnimationFormat, AnimationTrack, Binding, BodySample, Figure, Files, JointMotion, Original,
+    SceneGraph, Skeleton, Space, Timeline, read_scene, read_skeleton, split_rigid, write_animation,
 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
