@@ -30,16 +30,78 @@
 //! # Ok::<(), manyworlds::Error>(())
 //! ```
 //!
-//! Build with `default-features = false` to leave out the window, which the library does not use.
+//! Each command of the `manyworlds` program is a call here:
+//!
+//! | command | call |
+//! | --- | --- |
+//! | `new` | [`Example::write`] |
+//! | `simulate` | [`Shot::simulate`] |
+//! | `sample`, `refine`, `extend` | [`Shot::sample`], or a [`Sampler`] |
+//! | `find` | [`Worlds::find`], [`Worlds::choose`], [`Worlds::explain`] |
+//! | `merge`, `repair` | [`merge`], [`repair`] |
+//! | `solve` | [`Shot::solve`], [`Shot::solve_with`] |
+//! | `jacobian` | [`Shot::jacobian`] |
+//! | `export` | [`Take::export`], [`Take::export_with`], [`Worlds::export_clips`] |
+//! | `restart` | [`Take::restart`] |
+//! | `pose`, `track`, `inspect` | [`pose`], [`clean_track`], [`inspect`] |
+//! | `schema` | [`json_schema`] |
+//! | `preview`, `studio` | `Take::preview`, `Worlds::contact_sheet`, `open_studio` |
+//!
+//! Nothing here prints. A failure is an [`Error`] with a kind, warnings are returned as [`Diagnostic`]s, and long
+//! work takes a [`Monitor`] that hears its progress and can cancel it. Results serialize with serde to what the
+//! commands print with `--json`. Options may gain fields, so end each with `..Default::default()`.
+//!
+//! Build with `default-features = false` to leave out the window and the previews, which need a graphics library.
 #![warn(missing_docs)]
 
+mod diagnostic;
 mod error;
+mod examples;
+mod explain;
+mod export;
+mod inspect;
+mod jacobian;
+mod monitor;
+mod pose;
+#[cfg(feature = "studio")]
+mod preview;
+mod query;
+mod restart;
+mod sample;
 mod shot;
+mod solution;
+mod solve;
+mod store;
 mod take;
+pub mod text;
+mod track;
 mod worlds;
 
-pub use error::{Error, Result};
+pub use diagnostic::{Diagnostic, Place};
+pub use error::{Error, ErrorKind, Result};
+pub use examples::Example;
+#[cfg(feature = "studio")]
+pub use examples::open_studio;
+pub use explain::{CriterionReport, Explanation, FailedWorld, NearMiss};
+pub use export::{Clip, ExportOptions, Exported};
+pub use inspect::{Inspection, inspect};
+pub use jacobian::Jacobian;
+pub use manyworlds_director::{Ending, Fitted};
+pub use manyworlds_formats::{Unit, UpAxis};
+pub use manyworlds_ik::Method;
 pub use manyworlds_shot::keys::json_schema;
-pub use shot::{Shot, Solution};
+pub use manyworlds_shot::{FrameRate, Time};
+pub use monitor::{Monitor, Progress};
+pub use pose::{PoseOptions, Posed, ReachReport, pose};
+#[cfg(feature = "studio")]
+pub use preview::{ContactSheet, PreviewFormat, PreviewOptions};
+pub use query::{Chosen, Criteria, Query, Rank};
+pub use restart::Restarted;
+pub use sample::{Filled, Refinement, SampleOptions, Sampler};
+pub use shot::Shot;
+pub use solution::{ActiveLimit, Fit, GoalReport, Solution, Stray, Usage};
+pub use solve::{SolveOptions, Solved};
+pub use store::{MergeOptions, Merged, Repaired, merge, repair};
 pub use take::{State, Take};
+pub use track::{Cleaned, TrackOptions, TrackQuality, clean_track};
 pub use worlds::Worlds;

@@ -1,14 +1,12 @@
 //! One world's motion.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use manyworlds_shot::Time;
-use manyworlds_worlds::export::{ExportOptions, ExportSource, export};
+use manyworlds_physics::Simulation;
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 
-use crate::{Error, Result};
+use crate::{Monitor, Result, Shot, Time};
 
 /// The motion of one chosen world. A clone is cheap.
 ///
@@ -27,15 +25,11 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone)]
 pub struct Take {
-    shot: Arc<manyworlds_shot::Shot>,
-    origin: Origin,
-    motion: Motion,
-}
-
-#[derive(Clone)]
-enum Origin {
-    Recipe(Recipe),
-    Stored(Worlds, u64),
+    pub(crate) shot: Shot,
+    pub(crate) recipe: Recipe,
+    pub(crate) motion: Motion,
+    /// The set that it was taken from, and its number there.
+    pub(crate) stored: Option<(Worlds, u64)>,
 }
 
 /// A body at one moment, as in an exported CSV file.
@@ -52,21 +46,34 @@ pub struct State {
     pub spin: [f64; 3],
 }
 
+impl Shot {
+    /// Plays the shot as written, with nothing varied.
+    pub fn simulate(&self) -> Result<Take> {
+        self.simulate_with(&Monitor::default())
+    }
+
+    /// The same, unless it is cancelled.
+    pub fn simulate_with(&self, monitor: &Monitor) -> Result<Take> {
+        let (shot, recipe) = (&self.inner, Recipe::as_written());
+        shot.may_simulate()?;
+        let mut simulation = Simulation::new(&shot.scene);
+        let run = simulation.run_unless(shot.duration, &recipe, &|| monitor.is_cancelled());
+        run.map_err(|failure| manyworlds_worlds::Error::failed(shot, failure))?;
+        monitor.check()?;
+        Ok(Take {
+            shot: self.clone(),
+            motion: Motion::continued(shot, simulation, &recipe)?,
+            recipe,
+            stored: None,
+        })
+    }
+}
+
 impl Take {
-    pub(crate) fn simulated(shot: &Arc<manyworlds_shot::Shot>, recipe: Recipe) -> Result<Self> {
-        let motion = Motion::simulate(shot, &recipe).map_err(Error::new)?;
-        Ok(Self { shot: shot.clone(), origin: Origin::Recipe(recipe), motion })
-    }
-
-    pub(crate) fn stored(worlds: &Worlds, world: u64) -> Result<Self> {
-        let motion = worlds.motion(world).map_err(Error::new)?;
-        Ok(Self { shot: worlds.shot().clone(), origin: Origin::Stored(worlds.clone(), world), motion })
-    }
-
     /// The state of a body at any time from 0 to the shot's end, in seconds on screen, between frames too.
     pub fn state(&self, body: &str, time: f64) -> Result<State> {
-        let time = self.shot.time(Time::Seconds(time)).map_err(Error::new)?;
-        let state = self.motion.state(self.shot.body(body).map_err(Error::new)?, time);
+        let time = self.shot.time(Time::Seconds(time))?;
+        let state = self.motion.state(self.shot.body(body)?, time);
         Ok(State {
             position: state.position.into(),
             rotation: state.rotation.coords.into(),
@@ -75,22 +82,14 @@ impl Take {
         })
     }
 
-    /// Writes the motion, whole or not at all, and returns any warnings. The extension picks the format:
-    /// `.glb`, `.gltf`, `.usda`, `.bvh`, `.csv` or `.worlds`. A take that it replaces is kept beside it.
-    pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
-        let (subject, inputs): (_, Vec<PathBuf>) = match &self.origin {
-            Origin::Recipe(recipe) => (ExportSource::Recipe(&self.shot, recipe), Vec::new()),
-            Origin::Stored(worlds, world) => {
-                (ExportSource::Stored(worlds, *world), Vec::from_iter(worlds.path().map(PathBuf::from)))
-            }
-        };
-        let warnings = export(path.as_ref(), subject, &ExportOptions { inputs, ..ExportOptions::default() });
-        Ok(warnings.map_err(Error::new)?.iter().map(ToString::to_string).collect())
+    /// The file that it was read from.
+    pub(crate) fn store(&self) -> Option<&Path> {
+        self.stored.as_ref()?.0.path()
     }
 }
 
 impl fmt::Debug for Take {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Take").field("shot", &self.shot.source.name).finish_non_exhaustive()
+        f.debug_struct("Take").field("shot", &self.shot.inner.source.name).finish_non_exhaustive()
     }
 }

@@ -3,9 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use manyworlds_shot::{Goal, GoalKind};
-
-use crate::{Error, Result, Shot, Take};
+use crate::{Diagnostic, Result, Shot, Take};
 
 /// Worlds of one shot, known by their numbers: freshly sampled, or in a `.worlds` store. A clone is cheap.
 ///
@@ -39,19 +37,20 @@ pub struct Worlds(pub(crate) manyworlds_worlds::Worlds);
 impl Worlds {
     /// Opens a store. Its worlds are read as they are needed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        manyworlds_worlds::Worlds::open(path.as_ref()).map(Self).map_err(Error::new)
+        Ok(Self(manyworlds_worlds::Worlds::open(path.as_ref())?))
     }
 
     /// Writes a store that holds the worlds, the shot and its meshes, whole or not at all. It is an error if the file
     /// is there already, and holds sampled worlds that these lack. A take that it replaces is kept beside it, and
     /// the warning that is returned says where.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
-        Ok(self.0.save(path.as_ref()).map_err(Error::new)?.iter().map(ToString::to_string).collect())
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>> {
+        Ok(Diagnostic::of_files(self.0.save(path.as_ref())?.as_slice()))
     }
 
     /// The shot that they are worlds of.
     pub fn shot(&self) -> Shot {
-        Shot(self.0.shot().clone())
+        let inner = self.0.shot().clone();
+        Shot { file: if self.0.path().is_some() { self.name() } else { inner.source.name.clone() }, inner }
     }
 
     /// How many worlds there are.
@@ -59,32 +58,30 @@ impl Worlds {
         self.0.count()
     }
 
-    /// The numbers of the worlds that meet the shot's wants and avoids, ascending. Its keys do not filter: they
-    /// are for [`Shot::solve`]. It is an error if part of the store is damaged, since the answer would be short.
-    pub fn find(&self) -> Result<Vec<u64>> {
-        let criteria = self.0.shot().goals.iter().filter(|goal| goal.is_criterion());
-        self.meeting(&Vec::from_iter(criteria.cloned()))
-    }
-
-    /// The same for other criteria: the text of `[[want]]` and `[[avoid]]` tables.
-    pub fn find_by(&self, criteria: &str) -> Result<Vec<u64>> {
-        let goals = self.0.shot().parse_goals("criteria", criteria).map_err(Error::new)?;
-        if goals.iter().any(|goal| goal.kind == GoalKind::Key) {
-            return Err(Error::new(
-                "a [[key]] does not filter\nhelp: write it as a [[want]], or solve for it",
-            ));
-        }
-        self.meeting(&goals)
+    /// The number of the only world. It is an error if there are more, or none.
+    pub fn only(&self) -> Result<u64> {
+        Ok(self.0.only()?)
     }
 
     /// The motion of one world.
     pub fn take(&self, world: u64) -> Result<Take> {
-        Take::stored(&self.0, world)
+        let (motion, recipe) = (self.0.motion(world)?, self.0.recipe(world)?);
+        Ok(Take { shot: self.shot(), recipe, motion, stored: Some((self.0.clone(), world)) })
     }
 
-    fn meeting(&self, goals: &[Goal]) -> Result<Vec<u64>> {
-        let found = self.0.find(goals).matches.ids();
-        self.0.damage().map_or(Ok(found), |damage| Err(Error::new(damage)))
+    /// Whether this version of the engine made the worlds. If not, they are judged and exported as they were stored.
+    pub fn replays(&self) -> bool {
+        self.0.replays()
+    }
+
+    /// A warning, if part of the store could not be read. Damage comes to light as worlds are read, so ask last.
+    pub fn damage(&self) -> Option<Diagnostic> {
+        self.0.damage().map(|damage| Diagnostic::about(self.name(), damage))
+    }
+
+    /// What messages call them.
+    pub(crate) fn name(&self) -> String {
+        self.0.path().map_or("the set".into(), |path| path.display().to_string())
     }
 }
 

@@ -1,13 +1,12 @@
 //! `manyworlds export`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use manyworlds_worlds::Worlds;
-use manyworlds_worlds::export::{ExportSource, export_clips};
+use manyworlds::{Diagnostic, Error, Exported, Query, Worlds};
 
 use super::choice::Choice;
 use super::output::Output;
-use super::{Result, Status, console};
+use super::{Result, Status, console, with_store};
 
 /// Write one world of a store as animation or as a take, or several as named glTF clips.
 #[derive(clap::Args)]
@@ -36,53 +35,47 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<Status> {
-        let worlds = Worlds::open(&self.store)?;
-        let status = self.write(&worlds);
-        worlds.damage().into_iter().for_each(console::warn);
-        status
+        with_store(&self.store.clone(), |worlds| self.write(worlds))
     }
 
-    fn write(&self, worlds: &Worlds) -> Result<Status> {
-        let read = self.choice.inputs(worlds)?;
-        let inputs = Vec::from_iter(read.iter().chain([&self.store]).map(PathBuf::as_path));
+    fn write(self, worlds: &Worlds) -> Result<Status> {
+        let (query, path, mut options) = (self.choice.query(), &self.output.path, self.output.options());
         // It is the number that is asked for that decides on clips, so that a script gets one kind of file.
-        let (ids, asked) = match (&self.worlds[..], self.choice.is_given()) {
+        let (ids, asked) = match (&self.worlds[..], query != Query::default()) {
             ([], false) if self.clips.is_none() => (vec![worlds.only()?], Some(1)),
             ([], _) => {
-                (self.choice.among(worlds)?.listed.iter().map(|it| it.0).collect(), self.choice.most())
+                let chosen = worlds.choose(&query)?;
+                console::warn(chosen.warnings);
+                options.inputs = chosen.inputs;
+                (chosen.worlds, query.limit.into_iter().chain(query.diverse).min())
             }
             (ids, false) => (ids.to_vec(), Some(ids.len())),
             (_, true) => {
-                return Err("--world cannot go with the flags that choose worlds as `find` does".into());
+                return Err(Error::request(
+                    "--world cannot go with the flags that choose worlds as `find` does",
+                ));
             }
         };
+        let mut exported = Exported::default();
         match (&ids[..], asked) {
-            (_, Some(0)) => return Err("no world is asked for: give a number from 1 up".into()),
-            ([], _) => {
-                console::note("no world meets the criteria, so nothing is written: `find` says why");
-                return Ok(Status::Unmet);
-            }
+            (_, Some(0)) => return Err(Error::request("no world is asked for: give a number from 1 up")),
+            ([], _) => console::note("no world meets the criteria, so nothing is written: `find` says why"),
             (&[id], Some(1)) if self.clips.is_none() => {
-                self.output.write(ExportSource::Stored(worlds, id), &inputs)?
+                options.check(path, &worlds.shot(), 1)?;
+                exported.warnings = worlds.take(id)?.export_with(path, &options)?;
             }
-            _ => self.write_clips(worlds, &ids, &inputs)?,
+            _ => exported = worlds.export_clips(path, &ids, self.clips.as_deref(), &options)?,
         }
-        if let Some(asked) = asked.filter(|&asked| asked > ids.len()) {
-            console::warn(format_args!(
-                "only {} of the {asked} worlds that were asked for are there to take: sample more",
-                ids.len()
-            ));
-        }
-        Ok(Status::Done)
-    }
-
-    fn write_clips(&self, worlds: &Worlds, ids: &[u64], inputs: &[&Path]) -> Result<()> {
-        let options = self.output.options(inputs);
-        let (clips, warnings) =
-            export_clips(&self.output.path, worlds, ids, self.clips.as_deref(), &options)?;
-        warnings.iter().for_each(console::warn);
+        console::warn(&exported.warnings);
         let rows =
-            clips.iter().map(|clip| format!("{}\tworld {}\t{} frames", clip.name, clip.world, clip.frames));
-        console::print(Vec::from_iter(rows).join("\n"))
+            exported.clips.iter().map(|it| format!("{}\tworld {}\t{} frames", it.name, it.world, it.frames));
+        console::report(&serde_json::json!({ "worlds": ids, "clips": exported.clips }), rows)?;
+        console::warn(asked.filter(|&asked| asked > ids.len() && !ids.is_empty()).map(|asked| {
+            let count = ids.len();
+            Diagnostic::new(format!(
+                "only {count} of the {asked} worlds that were asked for are there to take: sample more"
+            ))
+        }));
+        Ok(Status::of(!ids.is_empty()))
     }
 }

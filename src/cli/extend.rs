@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use manyworlds_worlds::{Sampler, Worlds};
+use manyworlds::{Sampler, Worlds};
 
 use super::fill::Numbers;
 use super::values::store_path;

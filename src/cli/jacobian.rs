@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use manyworlds_director::Jacobian as Derivatives;
-use manyworlds_shot::Time;
-use serde_json::json;
+use manyworlds::Time;
 
 use super::{Result, Status, console, load_shot};
 
@@ -20,30 +18,17 @@ pub struct Jacobian {
     /// In seconds, or a frame such as 1086f
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     time: Time,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
 }
 
 impl Jacobian {
     pub fn run(self) -> Result<Status> {
-        let shot = load_shot(&self.shot)?;
-        let found = Derivatives::of(&shot, shot.body(&self.body)?, shot.time(self.time)?)?;
-        if self.json {
-            console::print(json!({
-                "position": found.position,
-                "parameters": found.parameters,
-                "rows": Derivatives::ROWS,
-                "jacobian": found.rows,
-            }))?;
-        } else {
-            console::print(self.table(&found))?;
-        }
+        let found = load_shot(&self.shot)?.jacobian(&self.body, self.time)?;
+        console::report(&found, [self.table(&found)])?;
         Ok(Status::Done)
     }
 
     /// A line for each parameter, since there may be hundreds, with the position and rotation across.
-    fn table(&self, found: &Derivatives) -> String {
+    fn table(&self, found: &manyworlds::Jacobian) -> String {
         const SHOWN: usize = 6;
         let width = found.parameters.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let line = |name: &str, cells: Vec<String>| {
@@ -51,9 +36,9 @@ impl Jacobian {
         };
         let [x, y, z] = found.position;
         let mut table = format!("{} at {} is at ({x:.6}, {y:.6}, {z:.6})\n", self.body, self.time);
-        table += &line("", Derivatives::ROWS[..SHOWN].iter().map(ToString::to_string).collect());
+        table += &line("", found.rows[..SHOWN].iter().map(ToString::to_string).collect());
         for (column, name) in found.parameters.iter().enumerate() {
-            table += &line(name, found.rows[..SHOWN].iter().map(|row| number(row[column])).collect());
+            table += &line(name, found.jacobian[..SHOWN].iter().map(|row| number(row[column])).collect());
         }
         table
     }

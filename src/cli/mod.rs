@@ -1,9 +1,8 @@
-//! The commands, one to a file, and what they share: exit statuses, messages, progress and Ctrl-C.
+//! The commands, one to a file. Each parses its flags, calls the library and prints.
 
 mod choice;
 mod completions;
 mod console;
-mod examples;
 mod export;
 mod extend;
 mod fill;
@@ -31,16 +30,12 @@ mod track;
 mod values;
 mod work;
 
+use std::panic::PanicHookInfo;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{Parser, Subcommand};
-use manyworlds_shot::Shot;
-use manyworlds_worlds::Worlds;
-
-/// Any error whose message names the cause. It is printed, and the exit status is 2.
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use manyworlds::{Diagnostic, Error, ErrorKind, Result, Shot, Take, Worlds};
 
 /// How a command that ran has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +43,12 @@ enum Status {
     Done = 0,
     /// Nothing meets the goals.
     Unmet = 1,
+}
+
+impl Status {
+    fn of(is_met: bool) -> Self {
+        if is_met { Self::Done } else { Self::Unmet }
+    }
 }
 
 const FAILED: u8 = 2;
@@ -69,6 +70,9 @@ Exit status: 0 done; 1 nothing meets the goals; 2 bad input or another failure."
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Print the result as one JSON object, and each message on standard error as a line of JSON
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -125,24 +129,46 @@ impl Arguments {
 
 pub fn run() -> ExitCode {
     // A panic has printed its own message, and would otherwise leave a status that scripts do not expect.
-    ExitCode::from(match std::panic::catch_unwind(|| Arguments::parse().run()) {
+    ExitCode::from(match std::panic::catch_unwind(|| parse()?.run()) {
         Ok(Ok(status)) => status as u8,
         Ok(Err(error)) => {
-            console::error(error);
+            console::error(&error);
             FAILED
         }
         Err(_) => FAILED,
     })
 }
 
-/// The shot that a store carries, or else that of a shot's own file.
-fn load_shot_or_store(path: &Path) -> Result<Arc<Shot>> {
-    if values::is_store(path) { Ok(Arc::clone(Worlds::open(path)?.shot())) } else { load_shot(path) }
+/// Under `--json`, even a mistake in the flags and a panic are reported as JSON.
+fn parse() -> Result<Arguments> {
+    let parsed = Arguments::try_parse();
+    let is_given = || std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+    console::set_json(parsed.as_ref().map_or_else(|_| is_given(), |arguments| arguments.json));
+    if console::is_json() {
+        let report =
+            |panic: &PanicHookInfo| console::error(&Error::new(ErrorKind::Internal, Diagnostic::new(panic)));
+        std::panic::set_hook(Box::new(report));
+    }
+    parsed.map_err(|error| match error.use_stderr() && console::is_json() {
+        true => Error::request(error.to_string().trim_start_matches("error: ").trim_end()),
+        false => error.exit(),
+    })
 }
 
 /// Reads a shot, and prints its warnings.
-fn load_shot(path: &Path) -> Result<Arc<Shot>> {
-    let shot = Shot::load(path)?;
-    shot.warnings.iter().for_each(console::warn);
-    Ok(Arc::new(shot))
+fn load_shot(path: &Path) -> Result<Shot> {
+    Shot::load(path).inspect(|shot| console::warn(shot.warnings()))
+}
+
+/// Opens a store and works on it, and then warns of any damage that came to light, even if the work failed.
+fn with_store<T>(path: &Path, work: impl FnOnce(&Worlds) -> Result<T>) -> Result<T> {
+    let worlds = Worlds::open(path)?;
+    let result = work(&worlds);
+    console::warn(worlds.damage());
+    result
+}
+
+/// The world that `--world` names, or else the only one.
+fn take_of(worlds: &Worlds, world: Option<u64>) -> Result<Take> {
+    worlds.take(world.map_or_else(|| worlds.only(), Ok)?)
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use manyworlds_shot::Source;
+use manyworlds::Example;
+use serde_json::json;
 
-use super::{Result, Status, console, examples};
+use super::{Result, Status, console};
 
 /// Write out an example shot to start from, or list the examples.
 #[derive(clap::Args)]
@@ -19,21 +20,16 @@ pub struct New {
 
 impl New {
     pub fn run(self) -> Result<Status> {
-        let examples = examples::all();
-        let line = |it: &Source| format!("{:<16}{}", it.name.trim_end_matches(".toml"), it.summary());
-        let list = Vec::from_iter(examples.iter().map(line)).join("\n");
         let Some(name) = self.example else {
-            console::print(list)?;
+            let examples = Example::all();
+            console::report(&json!({ "examples": examples }), examples.iter().map(Example::to_string))?;
             return Ok(Status::Done);
         };
-        let wanted =
-            format!("{}.toml", name.to_lowercase().trim_end_matches(".toml").replace(['_', ' '], "-"));
-        let example = examples.iter().find(|example| example.name == wanted);
-        let example = example.ok_or_else(|| format!("no example is named {name:?}. These are:\n{list}"))?;
-
-        let path = self.output.unwrap_or_else(|| example.name.clone().into());
-        example.write_new(&path)?;
+        let example = Example::named(&name)?;
+        let path = self.output.unwrap_or_else(|| format!("{}.toml", example.name).into());
+        example.write(&path)?;
         console::note(format_args!("wrote {}", path.display()));
+        console::report(&example, [])?;
         Ok(Status::Done)
     }
 }

@@ -1,13 +1,8 @@
 //! The flags of every command that writes motion.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use manyworlds_formats::{Conversion, Unit, UpAxis};
-use manyworlds_shot::{FrameRate, Shot};
-use manyworlds_worlds::export::{self, ExportOptions, ExportSource};
-
-use super::values::is_store;
-use super::{Result, console};
+use manyworlds::{ExportOptions, FrameRate, Unit, UpAxis};
 
 #[derive(clap::Args)]
 pub struct Output {
@@ -41,39 +36,22 @@ pub struct Output {
 }
 
 impl Output {
-    /// Refuses now what `write` would refuse after a long search. `inputs` are the files that were read beside
-    /// the shot's own.
-    pub fn check(&self, shot: &Shot, inputs: &[&Path]) -> Result<()> {
-        self.options(inputs).check(&self.path, shot)?;
-        Ok(())
-    }
-
-    /// Whether all that is asked for is a store, which can hold several worlds.
-    pub fn is_plain_store(&self) -> bool {
-        self.impacts.is_none() && is_store(&self.path)
-    }
-
-    /// Writes a world, and prints the warnings.
-    pub fn write(&self, subject: ExportSource, inputs: &[&Path]) -> Result<()> {
-        export::export(&self.path, subject, &self.options(inputs))?.iter().for_each(console::warn);
-        Ok(())
-    }
-
-    pub fn options(&self, inputs: &[&Path]) -> ExportOptions {
+    pub fn options(&self) -> ExportOptions {
         ExportOptions {
             fps: self.fps,
             start_frame: self.start_frame,
-            subframes: self.subframes,
-            conversion: Conversion { unit: self.units, up: self.up },
+            subframes: Some(self.subframes),
+            units: self.units,
+            up: self.up,
             figure: self.figure.clone(),
             trim: self.trim,
             impacts: self.impacts.clone(),
-            inputs: inputs.iter().map(|path| path.to_path_buf()).collect(),
+            inputs: Vec::new(),
         }
     }
 }
 
-pub fn frame_rate(text: &str) -> std::result::Result<FrameRate, String> {
+pub fn frame_rate(text: &str) -> Result<FrameRate, String> {
     FrameRate::parse(text)
         .ok_or_else(|| format!("use a number or a ratio, from 0.001 to {}", FrameRate::MOST))
 }

@@ -1,13 +1,11 @@
 //! `manyworlds refine`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use manyworlds_shot::Time;
-use manyworlds_worlds::{Plan, Scope, Worlds};
+use manyworlds::{Refinement, Sampler, Time};
 
 use super::fill::Fill;
-use super::{Result, Status, console};
+use super::{Result, Status, with_store};
 
 /// Sample around one world: keep what is right in it, and draw the rest again.
 #[derive(clap::Args)]
@@ -38,20 +36,11 @@ pub struct Refine {
 
 impl Refine {
     pub fn run(self) -> Result<Status> {
-        let worlds = Worlds::open(&self.store)?;
-        let (shot, store) = (Arc::clone(worlds.shot()), self.store.display());
-        let after = self.after.map_or(Ok(0.0), |time| shot.time(time))?;
-        let bodies = shot.all_named(&self.bodies)?;
-        let id = self.world.map_or_else(|| worlds.only(), Ok)?;
-        let parent = worlds.recipe(id)?;
-        worlds.damage().into_iter().for_each(console::warn);
-        if !self.resimulate && worlds.replay(id)?.is_none() {
-            return Err(format!(
-                "another version of the engine made {store}, so the world may not play as it did, even before --after\n\
-                 help: add --resimulate to refine it all the same; {store} stays as it is"
-            )
-            .into());
-        }
-        self.fill.run(shot, Plan::Refined { parent, scope: Scope { after, bodies }, seed: self.fill.seed })
+        let refinement = Refinement { bodies: self.bodies, after: self.after, resimulate: self.resimulate };
+        let sampler = with_store(&self.store, |worlds| {
+            let world = self.world.map_or_else(|| worlds.only(), Ok)?;
+            Sampler::refining(worlds, world, &refinement, &self.fill.options())
+        })?;
+        self.fill.run(&sampler)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use manyworlds_worlds::{describe_ranges, repair};
+use manyworlds::repair;
+use manyworlds::text::describe_ranges;
 
-use super::fill::show;
-use super::work::{Threads, interruption, progress};
+use super::work::{Threads, interruption, watch};
 use super::{Result, Status, console};
 
 /// Check every byte of a store, and sample its damaged worlds again from their recipes.
@@ -20,28 +20,18 @@ pub struct Repair {
 
 impl Repair {
     pub fn run(self) -> Result<Status> {
-        let bar = progress(Some(0));
-        let repaired =
-            repair(&self.store, self.threads.count(), interruption(), &mut |done| show(&bar, done))?;
-        drop(bar);
-        let store = self.store.display();
-        if repaired.progress.tried < repaired.progress.planned {
-            return Err(format!("interrupted, and {store} is as it was\nhelp: repair it again").into());
-        }
-        let what = match &repaired.numbers[..] {
+        let repaired = repair(&self.store, self.threads.count(), &watch(interruption(), Some(0)))?;
+        let what = match &repaired.resampled[..] {
             _ if !repaired.was_damaged => "is whole".into(),
             [] => "is repaired".into(),
             numbers => format!("is repaired: worlds {} were sampled again", describe_ranges(numbers)),
         };
-        console::note(format_args!("{store} {what}"));
+        console::note(format_args!("{} {what}", self.store.display()));
         if !repaired.ranges.is_empty() {
             console::note(format_args!("its numbers are {}", describe_ranges(&repaired.ranges)));
         }
-        if repaired.is_short {
-            console::warn(
-                "it may still lack worlds whose numbers were lost\nhelp: the command that made it samples all that are missing",
-            );
-        }
+        console::warn(&repaired.warnings);
+        console::report(&repaired, [])?;
         Ok(Status::Done)
     }
 }

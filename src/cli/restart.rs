@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use manyworlds_shot::{Time, rests};
-use manyworlds_worlds::{Motion, Recipe, Worlds};
+use manyworlds::text::is_store;
+use manyworlds::{Error, Time};
 
-use super::values::is_store;
-use super::{Result, Status, console, load_shot};
+use super::{Result, Status, console, load_shot, take_of, with_store};
 
 /// Write a new shot that starts from a frame of one world, such as that of a heap that has settled.
 #[derive(clap::Args)]
@@ -30,39 +29,27 @@ pub struct Restart {
 
 impl Restart {
     pub fn run(self) -> Result<Status> {
-        let (shot, motion) = if is_store(&self.file) {
-            let worlds = Worlds::open(&self.file)?;
-            let motion = self.world.map_or_else(|| worlds.only(), Ok).and_then(|id| worlds.motion(id));
-            worlds.damage().into_iter().for_each(console::warn);
-            (worlds.shot().clone(), motion?)
+        let take = if is_store(&self.file) {
+            with_store(&self.file, |worlds| take_of(worlds, self.world))?
         } else if self.world.is_some() {
-            return Err(format!("--world needs a store, and {} is not one", self.file.display()).into());
+            return Err(Error::request(format!(
+                "--world needs a store, and {} is not one",
+                self.file.display()
+            )));
         } else {
-            let shot = load_shot(&self.file)?;
-            let motion = Motion::simulate(&shot, &Recipe::as_written())?;
-            (shot, motion)
+            load_shot(&self.file)?.simulate()?
         };
-        let (clock, asked) = (shot.clock(), self.at.map(|time| shot.time(time)).transpose()?);
-        let frame = asked.map_or(shot.last_frame(), |time| clock.frame_at(time).min(shot.last_frame()));
-        shot.restarted(frame, |body, time| motion.state(body, time))?.write_new(&self.output)?;
-
-        let time = clock.time_of(frame);
-        let free =
-            (0..shot.bodies.len()).filter(|&body| shot.scene.release(body).is_some_and(|it| it <= time));
-        let moving = free.filter(|&body| !rests(&motion.state(body, time))).count();
-        console::note(format_args!(
-            "wrote {}, from frame {}",
-            self.output.display(),
-            clock.frame_number(time)
-        ));
-        if moving > 0 {
+        let restarted = take.restart(self.at, &self.output)?;
+        console::note(format_args!("wrote {}, from frame {}", self.output.display(), restarted.frame));
+        if let moving @ 1.. = restarted.moving {
             console::note(format_args!(
                 "note: not all has settled then, so {moving} of its bodies start moving"
             ));
         }
-        if !shot.goals.is_empty() {
+        if restarted.goals_left_out > 0 {
             console::note("note: the goals are left out");
         }
+        console::report(&restarted, [])?;
         Ok(Status::Done)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use manyworlds_worlds::Plan;
+use manyworlds::Sampler;
 
 use super::fill::Fill;
-use super::{Result, Status, console, load_shot};
+use super::{Result, Status, load_shot};
 
 /// Fill a store with worlds drawn within the shot's limits. Run again, it goes on from what is there.
 #[derive(clap::Args)]
@@ -24,8 +24,6 @@ pub struct Sample {
 
 impl Sample {
     pub fn run(self) -> Result<Status> {
-        let shot = load_shot(&self.shot)?;
-        shot.nothing_varies().into_iter().for_each(console::warn);
-        self.fill.run(shot, Plan::Sampled { seed: self.fill.seed })
+        self.fill.run(&Sampler::new(&load_shot(&self.shot)?, &self.fill.options())?)
     }
 }

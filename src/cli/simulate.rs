@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use manyworlds_physics::Role;
-use manyworlds_worlds::Recipe;
-use manyworlds_worlds::export::ExportSource;
+use serde_json::json;
 
 use super::output::Output;
 use super::{Result, Status, console, load_shot};
@@ -24,14 +22,11 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self) -> Result<Status> {
-        let shot = load_shot(&self.shot)?;
-        if shot.scene.blueprint().bodies.iter().all(|body| matches!(body.role, Role::Fixed)) {
-            console::warn(format_args!(
-                "no body moves in {}: it has none that is not fixed",
-                shot.source.name
-            ));
-        }
-        self.output.write(ExportSource::Recipe(&shot, &Recipe::as_written()), &[])?;
+        let (shot, options) = (load_shot(&self.shot)?, self.output.options());
+        console::warn(shot.nothing_moves());
+        options.check(&self.output.path, &shot, 1)?;
+        console::warn(shot.simulate()?.export_with(&self.output.path, &options)?);
+        console::report(&json!({}), [])?;
         Ok(Status::Done)
     }
 }

@@ -18,13 +18,13 @@ pub struct Studio {
 impl Studio {
     #[cfg(feature = "studio")]
     pub fn run(self) -> Result<Status> {
-        manyworlds_studio::run(self.file, super::examples::all())?;
+        manyworlds::open_studio(self.file.as_deref())?;
         Ok(Status::Done)
     }
 
     #[cfg(not(feature = "studio"))]
     pub fn run(self) -> Result<Status> {
         let help = "build it with its default features, or use simulate, sample, solve or any other command";
-        Err(format!("this build has no studio to put on a display\nhelp: {help}").into())
+        Err(manyworlds::Error::request(format!("this build has no studio to put on a display\nhelp: {help}")))
     }
 }

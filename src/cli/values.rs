@@ -4,17 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
+use manyworlds::text::is_store;
 
 /// Numbers stay below this, which is where JSON readers start to round them.
 const MOST_WORLDS: u64 = 1 << 53;
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
-pub fn is_store(path: &Path) -> bool {
-    has_extension(path, "worlds")
-}
 
 pub fn store_path(text: &str) -> Result<PathBuf, String> {
     is_store(Path::new(text))

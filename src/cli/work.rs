@@ -1,12 +1,15 @@
 //! What long commands share: threads, a progress bar, and Ctrl-C.
 
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use manyworlds::{Diagnostic, Monitor, Progress};
 
 use super::console;
+
+/// How often a log, or a program that runs this one, gets a line of progress.
+const PACE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Threads {
@@ -22,9 +25,35 @@ impl Threads {
     }
 }
 
-/// A bar on standard error, or with no `length`, a spinner. It shows only on a terminal, and is cleared when
-/// it is dropped.
-pub fn progress(length: Option<u64>) -> ProgressBar {
+/// Shows a monitor's progress until it is dropped: on a terminal as a bar, or with no `length` as a spinner.
+/// Elsewhere a search gets a line now and then, and under `--json` all work does.
+pub fn watch(monitor: Monitor, length: Option<u64>) -> Monitor {
+    let (bar, logged) = (bar(length), Mutex::new(Instant::now()));
+    monitor.on_progress(move |progress| {
+        let mut is_last = false;
+        if let Progress::Sampling { done, total, .. } | Progress::Drawing { done, total } = progress {
+            bar.set_length(total);
+            bar.set_position(done);
+            is_last = done == total;
+        }
+        match progress {
+            Progress::Sampling { done, kept, .. } if kept < done => {
+                bar.set_message(format!("{} kept", HumanCount(kept)))
+            }
+            Progress::Solving { .. } => bar.set_message(progress.to_string()),
+            _ => {}
+        }
+        if (console::is_json() || bar.is_hidden() && length.is_none())
+            && let Ok(mut logged) = logged.lock()
+            && (is_last || logged.elapsed() >= PACE)
+        {
+            *logged = Instant::now();
+            console::progress(progress);
+        }
+    })
+}
+
+fn bar(length: Option<u64>) -> ProgressBar {
     let (bar, template) = match length {
         Some(length) => {
             (ProgressBar::new(length), "{bar:30} {human_pos}/{human_len}  {eta} left  {wide_msg}")
@@ -32,31 +61,34 @@ pub fn progress(length: Option<u64>) -> ProgressBar {
         None => (ProgressBar::new_spinner(), "{spinner} {elapsed}  {wide_msg}"),
     };
     bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
-    if !bar.is_hidden() {
+    if console::is_json() {
+        bar.set_draw_target(ProgressDrawTarget::hidden());
+    } else if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(100));
     }
     bar.with_finish(ProgressFinish::AndClear)
 }
 
-/// A flag that Ctrl-C sets from now on, so that the command can keep what it has. A second one ends the process.
-pub fn interruption() -> &'static AtomicBool {
+/// A monitor that Ctrl-C cancels from now on, so that the command can keep what it has. A second one ends the process.
+pub fn interruption() -> Monitor {
     /// What a shell reports for a process that Ctrl-C ended.
     const INTERRUPTED: i32 = 130;
     /// `timeout` and its like signal both the process and its group, which is one request and not two.
     const ECHO: Duration = Duration::from_millis(500);
-    static FLAG: AtomicBool = AtomicBool::new(false);
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        let mut first = None;
-        let handled = ctrlc::set_handler(move || {
-            FLAG.store(true, Ordering::Relaxed);
+    let (monitor, mut first) = (Monitor::default(), None);
+    let handled = ctrlc::set_handler({
+        let monitor = monitor.clone();
+        move || {
+            monitor.cancel();
             if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
                 std::process::exit(INTERRUPTED);
             }
-        });
-        if let Err(error) = handled {
-            console::warn(format_args!("Ctrl-C will stop at once, without saving: {error}"));
         }
     });
-    &FLAG
+    console::warn(
+        handled
+            .err()
+            .map(|error| Diagnostic::new(format!("Ctrl-C will stop at once, without saving: {error}"))),
+    );
+    monitor
 }

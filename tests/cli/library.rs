@@ -1,6 +1,6 @@
 //! The public library, beside the command line.
 
-use manyworlds::{Shot, Worlds};
+use manyworlds::{ErrorKind, Monitor, SampleOptions, Sampler, Shot, SolveOptions, Worlds};
 
 use crate::harness::{Folder, example};
 
@@ -48,4 +48,35 @@ fn an_impossible_goal_gives_the_closest_take_and_says_what_it_misses() {
     let solution = shot.solve(0, Some(std::time::Duration::from_millis(500))).unwrap();
     assert!(!solution.met && solution.misses[0].starts_with("mark"), "{solution:?}");
     assert!(solution.take.state("ball", 1.0).unwrap().position[0] <= 1.0 + 1e-9);
+}
+
+#[test]
+fn a_cancelled_fill_keeps_its_worlds_and_a_cancelled_simulation_is_an_error() {
+    let (folder, shot, stop) = (Folder::new(), Shot::load(example("die")).unwrap(), Monitor::default());
+    let monitor = stop.clone().on_progress(move |_| stop.cancel());
+    let sampler = Sampler::new(&shot, &SampleOptions::default()).unwrap();
+    let filled = sampler.fill(folder.path("die.worlds"), 0..1 << 40, &monitor).unwrap();
+    assert_eq!(filled.check_finished().unwrap_err().kind, ErrorKind::Cancelled);
+    assert_eq!(Worlds::open(folder.path("die.worlds")).unwrap().count(), filled.tried);
+    assert_eq!(shot.simulate_with(&monitor).unwrap_err().kind, ErrorKind::Cancelled);
+}
+
+#[test]
+fn takes_that_are_written_from_a_search_are_those_that_their_recipes_give() {
+    let (folder, shot) = (Folder::new(), Shot::load(example("die")).unwrap());
+    let solved =
+        shot.solve_with(&SolveOptions { count: 2, ..SolveOptions::default() }, &Monitor::default()).unwrap();
+    solved.export(folder.path("two.worlds"), &Default::default()).unwrap();
+
+    let written = manyworlds_worlds::Worlds::open(&folder.path("two.worlds")).unwrap();
+    let recipes = Vec::from_iter((0..2).map(|world| written.recipe(world).unwrap()));
+    let simulated = manyworlds_worlds::Worlds::takes(written.shot().clone(), recipes).unwrap();
+    for world in 0..2 {
+        let [written, simulated] = [("a", &written), ("b", &simulated)].map(|(name, set)| {
+            let path = folder.path(&format!("{name}{world}.worlds"));
+            set.take(world).unwrap().save(&path).unwrap();
+            std::fs::read(path).unwrap()
+        });
+        assert!(written == simulated, "world {world}");
+    }
 }

@@ -10,6 +10,7 @@ mod harness;
 mod install;
 mod interrupt;
 mod jobs;
+mod json;
 mod library;
 mod new;
 mod pose;

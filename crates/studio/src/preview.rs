@@ -75,12 +75,13 @@ impl Previewer {
         self.image(&picture)
     }
 
-    /// `drawn` is called after each frame, with the number of the shot's frames that are done.
+    /// `drawn` is called after each frame, with the number of the shot's frames that are done. If it fails,
+    /// nothing is written.
     pub fn write_gif(
         &mut self,
         motion: &Motion,
         path: &Path,
-        mut drawn: impl FnMut(usize),
+        mut drawn: impl FnMut(usize) -> io::Result<()>,
     ) -> Result<(), Error> {
         let (fps, last) = (self.stage.shot.fps, self.stage.shot.last_frame());
         let step = (fps.per_second() / FASTEST_GIF).ceil() as usize;
@@ -95,7 +96,7 @@ impl Previewer {
                 let image = self.frame(motion, frame).map_err(io::Error::other)?;
                 let image = image::Frame::from_parts(image, 0, 0, delay);
                 encoder.encode_frame(image).map_err(io::Error::other)?;
-                drawn(frame + 1);
+                drawn(frame + 1)?;
             }
             Ok(())
         };

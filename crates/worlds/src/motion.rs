@@ -55,6 +55,11 @@ impl Motion {
         Ok(Self::new(shot, MotionData::Simulated(Box::new(simulation)), usage))
     }
 
+    /// The simulation that left it, unless it was read from a store.
+    pub(crate) fn simulation(&self) -> Option<&Simulation> {
+        if let MotionData::Simulated(simulation) = &*self.form { Some(simulation) } else { None }
+    }
+
     pub(crate) fn baked(shot: &Shot, take: BakedMotion, usage: Usage) -> Self {
         Self::new(shot, MotionData::Baked(take), usage)
     }

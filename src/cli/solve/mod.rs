@@ -3,18 +3,14 @@
 mod report;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
-use indicatif::HumanCount;
-use manyworlds_director::{Ending, Error, SolveOptions, SolveOutcome, SolveProgress, Take, solve};
-use manyworlds_shot::{Shot, length};
-use manyworlds_worlds::Worlds;
-use manyworlds_worlds::export::ExportSource;
+use manyworlds::text::is_store;
+use manyworlds::{ExportOptions, SolveOptions, Take, Worlds};
 
 use super::output::Output;
-use super::work::{self, Threads};
-use super::{Result, Status, console, load_shot_or_store};
+use super::work::{Threads, interruption, watch};
+use super::{Result, Status, console, load_shot, take_of, with_store};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,9 +44,6 @@ pub struct Solve {
     world: Option<u64>,
     #[command(flatten)]
     threads: Threads,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -62,102 +55,38 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 
 impl Solve {
     pub fn run(self) -> Result<Status> {
-        let shot = load_shot_or_store(&self.shot)?;
-        shot.may_simulate()?;
-        let inputs: Vec<&Path> = [self.shot.as_path()].into_iter().chain(self.like.as_deref()).collect();
-        self.output.check(&shot, &inputs)?;
-        if self.count > 1 && !self.output.is_plain_store() {
-            return Err("several solutions need a store\nhelp: write `-o NAME.worlds`, with no --impacts, then `export` the one that you choose".into());
-        }
-        let defaults = SolveOptions::default();
+        let shot =
+            if is_store(&self.shot) { Worlds::open(&self.shot)?.shot() } else { load_shot(&self.shot)? };
+        let inputs = [&self.shot].into_iter().chain(&self.like).cloned().collect();
+        let export = ExportOptions { inputs, ..self.output.options() };
+        export.check(&self.output.path, &shot, self.count.into())?;
         let options = SolveOptions {
             seed: self.seed,
             time_limit: self.seconds,
-            simulation_limit: defaults.simulation_limit.filter(|_| self.seconds.is_none()),
-            threads: self.threads.count(),
             count: self.count.into(),
             like: self.like.as_deref().map(|store| self.take(store)).transpose()?,
-            ..defaults
+            threads: self.threads.count(),
         };
+        let solved = shot.solve_with(&options, &watch(interruption(), None))?;
 
-        let spinner = work::progress(None);
-        let mut logged = Duration::ZERO;
-        let mut show = |progress: &SolveProgress| {
-            spinner.set_message(self.describe(progress));
-            // A log, or a program that runs this one, gets a line now and then instead.
-            if spinner.is_hidden() && progress.elapsed >= logged + Duration::from_secs(1) {
-                logged = progress.elapsed;
-                console::note(self.describe(progress));
-            }
-        };
-        let outcome =
-            solve(&shot, &options, work::interruption(), &mut show).map_err(|error| match error {
-                Error::NoGoals => format!("{}: {error}", self.shot.display()).into(),
-                error => Box::<dyn std::error::Error>::from(error),
-            })?;
-        drop(spinner);
-
-        match &outcome.solutions[..] {
-            [only] => self.output.write(ExportSource::Recipe(&shot, &only.recipe), &inputs)?,
-            several => {
-                let recipes = several.iter().map(|solution| solution.recipe.clone()).collect();
-                Worlds::takes(Arc::clone(&shot), recipes)?
-                    .save(&self.output.path)?
-                    .inspect(|kept| console::warn(kept));
-            }
+        console::warn(solved.export(&self.output.path, &export)?);
+        console::report(&solved, report::lines(&solved))?;
+        if let Some(why) = solved.advice().filter(|_| !solved.met) {
+            console::note(format_args!("wrote the closest world, which does not meet the goals: {why}"));
         }
-        if self.json {
-            console::print(report::as_json(&shot, &outcome))?;
-        } else {
-            console::print(report::as_text(&shot, &outcome))?;
-        }
-        let is_met = outcome.solutions.iter().all(|solution| solution.met);
-        self.advise(&shot, &outcome, is_met);
-        Ok(if is_met { Status::Done } else { Status::Unmet })
+        console::warn(&solved.warnings);
+        Ok(Status::of(solved.met))
     }
 
     fn take(&self, store: &Path) -> Result<Take> {
-        let worlds = Worlds::open(store)?;
-        worlds.damage().inspect(|damage| console::warn(damage));
-        let id = self.world.map_or_else(|| worlds.only(), Ok)?;
-        if !worlds.replays() {
+        let (take, replays) =
+            with_store(store, |worlds| Ok((take_of(worlds, self.world)?, worlds.replays())))?;
+        if !replays {
             console::note(format_args!(
                 "note: another version of the engine made {}; its stored motion is followed as closely as this one can",
                 store.display()
             ));
         }
-        Ok(Take { shot: Arc::clone(worlds.shot()), recipe: worlds.recipe(id)?, motion: worlds.motion(id)? })
-    }
-
-    fn describe(&self, progress: &SolveProgress) -> String {
-        let standing = match progress.found {
-            0 if progress.miss.is_finite() => format!("the closest misses by {}", length(progress.miss)),
-            found => format!("{found} of {} found", self.count),
-        };
-        format!("{} simulations; {standing}", HumanCount(progress.simulations))
-    }
-
-    /// Says on standard error why there is less than was asked for, and what to try.
-    fn advise(&self, shot: &Shot, outcome: &SolveOutcome, is_met: bool) {
-        let why = match outcome.ending {
-            Ending::Solved if is_met => return,
-            Ending::Solved => "a fresh simulation does not bear the search out",
-            Ending::NoOthers => "the others look the same; wider limits or looser goals give more",
-            Ending::NothingVaries => "nothing that may vary has any effect",
-            Ending::Stalled => "the miss has stopped falling; widen the limits, or search on with --seconds",
-            Ending::OutOfTime => "time ran out; allow more with --seconds, or widen the limits",
-            Ending::OutOfSimulations => "the search gave up; allow more with --seconds, or widen the limits",
-            Ending::Cancelled => "the search was interrupted",
-        };
-        if is_met {
-            console::warn(format_args!(
-                "found {} of {} solutions: {why}",
-                outcome.solutions.len(),
-                self.count
-            ));
-        } else {
-            console::note(format_args!("wrote the closest world, which does not meet the goals: {why}"));
-            shot.nothing_varies().inspect(|advice| console::warn(advice));
-        }
+        Ok(take)
     }
 }

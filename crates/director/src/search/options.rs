@@ -72,7 +72,8 @@ pub struct SolveProgress {
 }
 
 /// Why a search ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// It found as many solutions as were asked for.
     Solved,
@@ -84,5 +85,6 @@ pub enum Ending {
     Stalled,
     OutOfTime,
     OutOfSimulations,
+    #[serde(rename = "interrupted")]
     Cancelled,
 }

@@ -27,6 +27,8 @@ pub const MAX_SUBFRAMES: usize = 1000;
 pub enum ExportSource<'a> {
     /// To be simulated now.
     Recipe(&'a Arc<Shot>, &'a Recipe),
+    /// With the motion that the recipe has just given, so that it is not simulated again.
+    Simulated(&'a Arc<Shot>, &'a Recipe, &'a Motion),
     /// By its number, with the motion that [`Worlds::motion`] gives.
     Stored(&'a Worlds, u64),
 }
@@ -85,8 +87,8 @@ pub fn export(path: &Path, subject: ExportSource, options: &ExportOptions) -> Re
             animation.figures.retain(|figure| options.holds(&figure.name));
             formats::write_animation(path, format, &animation, options.conversion, &mut warnings)?;
         }
-        (None, ExportSource::Recipe(shot, recipe)) => {
-            warnings.extend(Worlds::takes(shot.clone(), vec![recipe.clone()])?.save(path)?)
+        (None, ExportSource::Recipe(_, recipe) | ExportSource::Simulated(_, recipe, _)) => {
+            warnings.extend(Worlds::of_motions(shot, &[(recipe, &motion)])?.save(path)?)
         }
         (None, ExportSource::Stored(worlds, id)) => warnings.extend(worlds.take(id)?.save(path)?),
     }
@@ -155,7 +157,7 @@ impl ExportSource<'_> {
 
     fn shot(&self) -> &Arc<Shot> {
         match self {
-            Self::Recipe(shot, _) => shot,
+            Self::Recipe(shot, _) | Self::Simulated(shot, ..) => shot,
             Self::Stored(worlds, _) => worlds.shot(),
         }
     }
@@ -169,6 +171,12 @@ impl ExportSource<'_> {
         let simulate = |shot: &Shot, recipe: &Recipe| Ok((Motion::simulate(shot, recipe)?, horizon(shot)));
         match (*self, longer) {
             (Self::Recipe(_, recipe), _) => simulate(longer.unwrap_or(shot), recipe),
+            (Self::Simulated(_, recipe, motion), _) => match longer.zip(motion.simulation()) {
+                Some((longer, so_far)) => {
+                    Ok((Motion::continued(longer, so_far.clone(), recipe)?, horizon(longer)))
+                }
+                None => Ok((motion.clone(), horizon(shot))),
+            },
             (Self::Stored(worlds, id), Some(longer)) if worlds.replay(id)?.is_some() => {
                 simulate(longer, &worlds.recipe(id)?)
             }

@@ -7,8 +7,10 @@ use manyworlds_shot::Shot;
 
 use super::{Progress, Sampler};
 use crate::block::BlockBuilder;
+use crate::record::Recorder;
+use crate::recorded::RecordedMotion;
 use crate::store::StoreHeader;
-use crate::{Error, Plan, Recipe, WorldFilter, Worlds};
+use crate::{Error, Motion, Plan, Recipe, WorldFilter, Worlds, baked};
 
 impl Worlds {
     /// Simulates each recipe and keeps its motion at full precision. A take is such a set of one.
@@ -19,11 +21,32 @@ impl Worlds {
         Ok(takes)
     }
 
+    /// The same for recipes whose motion is at hand. They are simulated again only if it was read from a store.
+    pub fn of_motions(shot: &Arc<Shot>, worlds: &[(&Recipe, &Motion)]) -> Result<Self, Error> {
+        let recipes = Vec::from_iter(worlds.iter().map(|(recipe, _)| Recipe::clone(recipe)));
+        let Some(simulations) = worlds.iter().map(|it| it.1.simulation()).collect::<Option<Vec<_>>>() else {
+            return Self::takes(Arc::clone(shot), recipes);
+        };
+        let header = Arc::new(StoreHeader::new(shot, Plan::Takes(recipes))?);
+        let mut takes = Self::new(Arc::clone(shot), Arc::clone(&header));
+        for (number, (simulation, (_, motion))) in (0..).zip(simulations.into_iter().zip(worlds)) {
+            let (run, mut block) =
+                (RecordedMotion::new(&shot.scene, simulation.recording()), BlockBuilder::starting_at(number));
+            Recorder::default().write(&run, &header.layout, motion.usage(), None, &mut block.records);
+            baked::write(&run, shot, &header.layout, &mut block.records)?;
+            block.keep(number, false);
+            takes.insert(block.finish());
+        }
+        Ok(takes)
+    }
+
     /// One world of this set as a set of one, numbered 0, with the motion that `motion` gives.
     pub fn take(&self, id: u64) -> Result<Self, Error> {
         let (world, recipes) = (self.sound_world(id)?, vec![self.recipe(id)?]);
-        if !matches!(self.plan(), Plan::Takes(_)) && self.replay(id)?.is_some() {
-            return Self::takes(Arc::clone(self.shot()), recipes);
+        if !matches!(self.plan(), Plan::Takes(_))
+            && let Some(motion) = self.replay(id)?
+        {
+            return Self::of_motions(self.shot(), &[(&recipes[0], &motion)]);
         }
         let header = StoreHeader {
             plan: Plan::Takes(recipes),
