@@ -161,7 +161,7 @@ def test_keys_wait_for_object_mode(addon):
     add_target(build_drop(), (0, 0, 0))
     background = Background(addon)
     background.context.mode = "EDIT_MESH"
-    addon.operators.Solve.search.run.finish()
+    addon.operators.Solve.search.run.result()
     assert background.send("TIMER") == {"PASS_THROUGH"} and len(bpy.data.actions) == 0
     background.context.mode = "OBJECT"
     assert background.send("TIMER") == {"FINISHED"} and len(bpy.data.actions) == 1

@@ -66,7 +66,7 @@ class Send(Operator):
         if path not in Send.studios or not Send.studios[path].is_running():
             studio = Send.studios[path] = Run("studio", path)
             if not studio.is_running(STUDIO_START_SECONDS):
-                studio.finish()
+                studio.result()
         self.report({"INFO"}, f"Sent as {path}")
         return warnings
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Run:
     """One command, under way. Its output goes to files, so that it never waits for a reader."""
 
     def __init__(self, *arguments: object) -> None:
-        command = [locate(), *map(str, arguments)]
+        command = [locate(), "--json", *map(str, arguments)]
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._results, self._messages = (Path(self._folder.name, name) for name in ("results", "messages"))
         self._started = time.monotonic()
@@ -53,23 +54,28 @@ class Run:
             return True
         return False
 
-    def messages(self) -> list[str]:
-        return self._messages.read_text(encoding="utf-8", errors="replace").splitlines()
+    def messages(self, kind: str) -> list[dict[str, Any]]:
+        """Its errors, warnings or progress so far."""
+        messages = []
+        for line in self._messages.read_bytes().splitlines():
+            # A line may be half written, or come from a graphics driver.
+            with suppress(ValueError, TypeError, KeyError):
+                if (message := json.loads(line))["type"] == kind:
+                    messages.append(message)
+        return messages
 
     def warnings(self) -> list[str]:
-        return [line.removeprefix("warning: ") for line in self.messages() if line.startswith("warning: ")]
+        return [warning["message"] for warning in self.messages("warning")]
 
     def cancel(self) -> None:
         """The program writes each file whole or not at all, so it can be ended at any moment."""
         self._process.kill()
         self._process.wait()
 
-    def finish(self) -> "Run":
-        """Waits for it. A status of 1 only means that the goals are not met."""
-        if self._process.wait() not in (0, 1):
-            _, _, cause = "\n".join(self.messages()).partition("error: ")
-            raise Failure(cause or f"manyworlds stopped with status {self._process.returncode}")
-        return self
-
-    def json(self) -> Any:
-        return json.loads(self.finish()._results.read_bytes())
+    def result(self) -> Any:
+        """Waits for what it prints, if anything. A status of 1 only means that the goals are not met."""
+        if (status := self._process.wait()) not in (0, 1):
+            cause = "\n".join(error["text"] for error in self.messages("error"))
+            said = self._messages.read_text(encoding="utf-8", errors="replace")[-500:]
+            raise Failure(cause or f"manyworlds stopped with status {status}\n{said}".strip())
+        return json.loads(self._results.read_bytes() or "null")

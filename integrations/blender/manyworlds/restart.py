@@ -46,7 +46,7 @@ def _starts(scene: bpy.types.Scene, store: Path, frame: int) -> dict[str, Table]
     """Of each body that is loose by then, or waits to be born. One that is still held goes on as it is."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "start.toml")
-        Run("restart", store, "--at", space.time_of(frame), "-o", path).finish()
+        Run("restart", store, "--at", space.time_of(frame), "-o", path).result()
         tables = tomllib.loads(path.read_text(encoding="utf-8")).get("body", [])
     starts = {}
     names = ids.present_names(scene, {it["name"]: it.get("id", it["name"]) for it in tables})

@@ -25,12 +25,12 @@ class Search:
 
     def solve(self, scene: bpy.types.Scene, store: Path, *flags: object) -> Run:
         limits = ("--seed", scene.manyworlds.seed, "--seconds", self.seconds)
-        return Run("solve", self.path, "-o", store, *limits, *flags, "--json")
+        return Run("solve", self.path, "-o", store, *limits, *flags)
 
     def progress(self) -> tuple[float, str]:
         """The share of its time that it has used, and how near it has come."""
-        lines = [line for line in self.run.messages() if line[:1].isdigit()]
-        return min(self.run.seconds() / self.seconds, 1.0), lines[-1] if lines else "Searching"
+        latest = [{"text": "Searching"}, *self.run.messages("progress")][-1]
+        return min(self.run.seconds() / self.seconds, 1.0), latest["text"]
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -57,7 +57,7 @@ class Solving(Search):
 
     def finish(self) -> list[str]:
         """Keys the objects with the closest world, whether or not that meets the goals."""
-        world, scene = self.run.json()["worlds"][0], self.scene()
+        world, scene = self.run.result()["worlds"][0], self.scene()
         warnings = self.warnings + self.run.warnings() + take.apply(scene, self.store)
         report.add_solution(scene, world)
         misses = [f"{goal['goal']}: {goal['description']}" for goal in world["goals"] if not goal["met"]]
@@ -91,21 +91,21 @@ class Varying(Search):
         )
 
     def _solutions(self) -> list[int]:
-        result = self.run.json()
+        result = self.run.result()
         if not result["met"]:
             raise Failure("No world was found that meets the targets: press Solve to see how near one comes")
         return list(range(len(result["worlds"])))
 
     def _at_rest(self) -> list[int]:
-        self.run.finish()
-        facts = Run("inspect", self.store, "--json").json()["shot"]
+        self.run.result()
+        facts = Run("inspect", self.store).result()["shot"]
         if not facts["varies"]:
             raise Failure("Nothing varies, so every action would be the same: choose a preset under Vary")
         bodies = [body["name"] for body in facts["bodies"] if body["mass"] is not None]
         criteria = self.store.with_suffix(".toml")
         want = {"body": bodies, "all": True, "at": "end", "resting": True}
         criteria.write_text(document.to_toml({"want": [want]}), encoding="utf-8")
-        found = Run("find", self.store, "--criteria", criteria, "--diverse", self.count, "--json").json()
+        found = Run("find", self.store, "--criteria", criteria, "--diverse", self.count).result()
         if not found["worlds"]:
             raise Failure("No world comes to rest by the last frame: lengthen the frame range")
         return found["worlds"]

@@ -36,7 +36,7 @@ def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str,
 
     Each is under the name that its object has now.
     """
-    shot = Run("inspect", store, "--json").json()["shot"]
+    shot = Run("inspect", store).result()["shot"]
     names = ids.present_names(
         scene, {it["name"]: it["id"] for it in shot["bodies"] if it["mass"] is not None}
     )
@@ -63,13 +63,14 @@ def _export(store: Path, bodies: Container[str], *flags: object) -> tuple[dict[s
     rows: dict[str, Rows] = {}
     with tempfile.TemporaryDirectory() as folder:
         motion = Path(folder, "take.csv")
-        export = Run("export", store, "-o", motion, *flags).finish()
+        export = Run("export", store, "-o", motion, *flags)
+        export.result()
         with motion.open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
                 # A name that a spreadsheet would take for a formula comes with an apostrophe in front.
                 if (name := re.sub(r"^'(?='*\s*[=+@-])", "", row["body"])) in bodies:
                     rows.setdefault(name, []).append(row)
-    return rows, [it.removeprefix(f"{motion}: ") for it in export.warnings()]
+    return rows, export.warnings()
 
 
 def _numbers(row: dict[str, str], prefix: str, axes: str) -> list[float]:

@@ -1,11 +1,14 @@
 """Runs the manyworlds program of this machine."""
 
+import json
 import logging
 import os
 import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 StrPath = str | os.PathLike[str]
 
@@ -47,10 +50,10 @@ def run(
     folder: Path | None = None,
     warn: bool = False,
     is_wanted: Callable[[], bool] = lambda: True,
-) -> str:
-    """Gives a command's standard output. A status of 1 is no failure: it says that nothing meets the goals."""
+) -> Any:
+    """Gives a command's result. A status of 1 is no failure: it says that nothing meets the goals."""
     with subprocess.Popen(
-        [locate(), *arguments],
+        [locate(), "--json", *arguments],
         cwd=folder,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -64,14 +67,20 @@ def run(
             # The program leaves its files sound whenever it is ended.
             process.kill()
     if process.returncode not in (0, 1):
-        cause = messages.partition("error: ")[2].strip()
+        cause = "\n".join(_texts(messages, "error"))
         raise Failure(cause or f"manyworlds stopped with status {process.returncode}\n{messages}".strip())
     if warn:
-        for warning in messages.split("warning: ")[1:]:
-            # A warning goes on in lines that are indented or give help. Any other is the command's report.
-            first, *rest = warning.splitlines()
-            log.warning("\n".join([first, *(line for line in rest if line.startswith((" ", "help:")))]))
-    return results
+        for warning in _texts(messages, "warning"):
+            log.warning(warning)
+    return json.loads(results)
+
+
+def _texts(messages: str, kind: str) -> Iterator[str]:
+    for line in messages.split("\n"):
+        # A line may come from the system and not from the program.
+        with suppress(ValueError, TypeError, KeyError):
+            if (message := json.loads(line))["type"] == kind:
+                yield message["text"]
 
 
 def _wait(process: subprocess.Popen[str], is_wanted: Callable[[], bool]) -> tuple[str, str]:

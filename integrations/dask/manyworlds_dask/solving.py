@@ -1,6 +1,5 @@
 """Solves a shot by a race of seeds, since the time that a search takes varies widely with its seed."""
 
-import json
 import math
 import shutil
 from collections.abc import Callable, Sequence
@@ -87,7 +86,7 @@ def _prepare(scratch: Path, shot: StrPath, like: StrPath | None, world: int | No
 def _copy_world(store: str, world: int | None, copy: Path) -> None:
     """Makes a store of that world alone, in the form that it has, so that a search goes as it would from there."""
     program.run("export", store, *program.options(world=world), "-o", str(copy), warn=True)
-    facts = json.loads(program.run("inspect", store, "--json"))
+    facts = program.run("inspect", store)
     if world is None:
         shutil.copyfile(store, copy)
     elif facts["holds"] != "takes" and facts["replays"]:

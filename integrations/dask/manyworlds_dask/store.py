@@ -1,6 +1,5 @@
 """The store that a run fills, on the client's disk."""
 
-import json
 import time
 from pathlib import Path
 
@@ -44,7 +43,7 @@ class Store:
 
     def _merge(self) -> None:
         began = time.monotonic()
-        merged = json.loads(program.run("merge", str(self._inbox), "--append", "--json", "-o", self._path))
+        merged = program.run("merge", str(self._inbox), "--append", "-o", self._path)
         self._due = began + max(PACE, (time.monotonic() - began) / BUSY)
         self.worlds: int = merged["worlds"]
         self._held = [range(*map(int, text.split(".."))) for text in merged["ranges"]]

@@ -1,6 +1,5 @@
 """What runs on the workers. Each task is one command on one thread, in a folder of its own."""
 
-import json
 import socket
 import time
 from collections.abc import Iterator
@@ -56,8 +55,8 @@ def sample(job: str, numbers: range) -> Part:
 
 def solve(job: str, seed: int, flags: list[str]) -> Search:
     with _unpacked(job) as folder:
-        report = _run(folder, "solve", JOB, f"--seed={seed}", *flags, "--json", "-o", TAKE)
-        return Search(seed, (folder / TAKE).read_bytes(), json.loads(report))
+        report = _run(folder, "solve", JOB, f"--seed={seed}", *flags, "-o", TAKE)
+        return Search(seed, (folder / TAKE).read_bytes(), report)
 
 
 @contextmanager
@@ -73,7 +72,7 @@ def _unpacked(job: str) -> Iterator[Path]:
         yield Path(folder)
 
 
-def _run(folder: Path, *arguments: str) -> str:
+def _run(folder: Path, *arguments: str) -> Any:
     worker = get_worker()
     # Dask cannot stop a thread. It only marks the task, when the client gives it up or goes away.
     task = worker.state.tasks[worker.get_current_task()]

@@ -48,7 +48,7 @@ def _beside_a_shot(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     Path("set/rock.toml").write_text(SHOT)
 
 
-def here(command: str) -> str:
+def here(command: str) -> object:
     return run(*command.split())
 
 
@@ -111,7 +111,7 @@ def test_a_run_that_goes_on_gives_the_store_the_edited_goals(farm: Farm) -> None
     Path("set/rock.toml").write_text(SHOT + RIGHT)
     sample(farm[1], "set/rock.toml", 60, "farm.worlds")
     here("sample set/rock.toml -n 60 -o local.worlds")
-    assert here("find farm.worlds --json") == here("find local.worlds --json")
+    assert here("find farm.worlds") == here("find local.worlds")
 
 
 def test_a_refinement_is_shared_out_like_a_sample(farm: Farm) -> None:

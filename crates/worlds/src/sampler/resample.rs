@@ -27,8 +27,8 @@ impl Worlds {
         let Some(simulations) = worlds.iter().map(|it| it.1.simulation()).collect::<Option<Vec<_>>>() else {
             return Self::takes(Arc::clone(shot), recipes);
         };
-        let header = Arc::new(StoreHeader::new(shot, Plan::Takes(recipes))?);
-        let mut takes = Self::new(Arc::clone(shot), Arc::clone(&header));
+        let sampler = Sampler::new(Arc::clone(shot), Plan::Takes(recipes), 0)?;
+        let (mut takes, header) = (sampler.empty(), &sampler.header);
         for (number, (simulation, (_, motion))) in (0..).zip(simulations.into_iter().zip(worlds)) {
             let (run, mut block) =
                 (RecordedMotion::new(&shot.scene, simulation.recording()), BlockBuilder::starting_at(number));
