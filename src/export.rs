@@ -38,7 +38,7 @@ pub struct ExportOptions {
 #[non_exhaustive]
 pub struct Exported {
     /// In the file's order.
-    pub clips: Vec<Clip>,
+    pub clips: Vec<ExportedClip>,
     /// Where the file differs from what was asked for.
     pub warnings: Vec<Diagnostic>,
 }
@@ -46,7 +46,7 @@ pub struct Exported {
 /// One world as a named animation in a glTF file.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Clip {
+pub struct ExportedClip {
     /// Such as `fall_01`.
     pub name: String,
     /// The world's number.
@@ -111,7 +111,8 @@ impl Worlds {
     ) -> Result<Exported> {
         let (clips, warnings) =
             export::export_clips(path.as_ref(), &self.0, worlds, name, &options.sparing(self.0.path()))?;
-        let clips = clips.into_iter().map(|it| Clip { name: it.name, world: it.world, frames: it.frames });
+        let clips =
+            clips.into_iter().map(|it| ExportedClip { name: it.name, world: it.world, frames: it.frames });
         Ok(Exported { clips: clips.collect(), warnings: Diagnostic::of_files(&warnings) })
     }
 }

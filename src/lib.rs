@@ -83,7 +83,7 @@ pub use examples::Example;
 #[cfg(feature = "studio")]
 pub use examples::open_studio;
 pub use explain::{CriterionReport, Explanation, FailedWorld, NearMiss};
-pub use export::{Clip, ExportOptions, Exported};
+pub use export::{ExportOptions, Exported, ExportedClip};
 pub use inspect::{Inspection, inspect};
 pub use jacobian::Jacobian;
 pub use manyworlds_director::{Ending, Fitted};
@@ -92,12 +92,12 @@ pub use manyworlds_ik::Method;
 pub use manyworlds_shot::keys::json_schema;
 pub use manyworlds_shot::{FrameRate, Time};
 pub use monitor::{Monitor, Progress};
-pub use pose::{PoseOptions, Posed, ReachReport, pose};
+pub use pose::{PoseOptions, PoseReport, ReachReport, pose};
 #[cfg(feature = "studio")]
 pub use preview::{ContactSheet, PreviewFormat, PreviewOptions};
 pub use query::{Chosen, Criteria, Query, Rank};
 pub use restart::Restarted;
-pub use sample::{Filled, Refinement, SampleOptions, Sampler};
+pub use sample::{Filled, RefineOptions, SampleOptions, Sampler};
 pub use shot::Shot;
 pub use solution::{ActiveLimit, Fit, GoalReport, Solution, Stray, Usage};
 pub use solve::{SolveOptions, Solved};

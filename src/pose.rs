@@ -22,7 +22,7 @@ pub struct PoseOptions {
 /// What [`pose`] wrote.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Posed {
+pub struct PoseReport {
     /// Whether every target is reached on all of its frames.
     pub met: bool,
     /// How many frames were written.
@@ -62,7 +62,7 @@ pub fn pose(
     targets: impl AsRef<Path>,
     output: impl AsRef<Path>,
     options: &PoseOptions,
-) -> Result<Posed> {
+) -> Result<PoseReport> {
     let (path, targets, output) =
         (skeleton.as_ref().to_string_lossy(), targets.as_ref().to_owned(), output.as_ref());
     let Some(format) = AnimationFormat::of(output) else {
@@ -90,5 +90,5 @@ pub fn pose(
             frame: shortfall.worst.1,
         }));
     let (met, warnings) = (reaches.iter().all(|reach| reach.met), Diagnostic::of_files(&warnings));
-    Ok(Posed { met, frames: poses.len(), iterations, reaches, warnings })
+    Ok(PoseReport { met, frames: poses.len(), iterations, reaches, warnings })
 }

@@ -25,7 +25,7 @@ pub struct SampleOptions {
 
 /// What is drawn again when sampling around one world.
 #[derive(Clone, Debug, Default)]
-pub struct Refinement {
+pub struct RefineOptions {
     /// The names of bodies or groups; none stands for all. The rest stay as they are until a changed body touches them.
     pub bodies: Vec<String>,
     /// All that happens before this time is kept.
@@ -37,10 +37,10 @@ pub struct Refinement {
 /// Makes worlds by their numbers, in memory or in a store. World k is the same on every machine.
 ///
 /// ```
-/// use manyworlds::{Monitor, Refinement, SampleOptions, Sampler, Shot, Time};
+/// use manyworlds::{Monitor, RefineOptions, SampleOptions, Sampler, Shot, Time};
 ///
 /// let worlds = Shot::load("examples/die.toml")?.sample(10, 0)?;
-/// let later = Refinement { after: Some(Time::Seconds(0.2)), ..Refinement::default() };
+/// let later = RefineOptions { after: Some(Time::Seconds(0.2)), ..RefineOptions::default() };
 /// let sampler = Sampler::refining(&worlds, 7, &later, &SampleOptions::default())?;
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let store = folder.path().join("later.worlds");
@@ -99,7 +99,7 @@ impl Sampler {
     pub fn refining(
         worlds: &Worlds,
         world: u64,
-        refinement: &Refinement,
+        refinement: &RefineOptions,
         options: &SampleOptions,
     ) -> Result<Self> {
         let shot = worlds.shot();

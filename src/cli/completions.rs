@@ -13,13 +13,13 @@ Examples:
   manyworlds completions zsh > ~/.zfunc/_manyworlds
   manyworlds completions fish > ~/.config/fish/completions/manyworlds.fish
   manyworlds completions powershell >> $PROFILE")]
-pub struct Completions {
+pub struct CompletionsArgs {
     /// The shell that is to run it
     #[arg(ignore_case = true)]
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsArgs {
     pub fn run(self) -> Result<Status> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "manyworlds", &mut script);

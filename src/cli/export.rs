@@ -18,7 +18,7 @@ Examples:
   manyworlds export take.worlds -o take.csv --impacts hits.csv
   manyworlds export crate.worlds --diverse 20 -o tumble.glb
   manyworlds export crate.worlds --world 3,7,12 --clips fall -o crate.glb")]
-pub struct Export {
+pub struct ExportArgs {
     /// A .worlds file
     store: PathBuf,
     /// The world's number, as `find` lists it, or several with commas. A store of one world needs none
@@ -33,7 +33,7 @@ pub struct Export {
     choice: Choice,
 }
 
-impl Export {
+impl ExportArgs {
     pub fn run(self) -> Result<Status> {
         with_store(&self.store.clone(), |worlds| self.write(worlds))
     }

@@ -14,7 +14,7 @@ use super::{Result, Status};
 Examples:
   manyworlds extend die.worlds -n 20000
   manyworlds extend job.worlds --range 2000..3000 -o part3.worlds")]
-pub struct Extend {
+pub struct ExtendArgs {
     /// A .worlds file that `sample` or `refine` made, perhaps with --empty
     store: PathBuf,
     #[command(flatten)]
@@ -24,7 +24,7 @@ pub struct Extend {
     output: Option<PathBuf>,
 }
 
-impl Extend {
+impl ExtendArgs {
     pub fn run(self) -> Result<Status> {
         let sampler = Sampler::extending(&Worlds::open(&self.store)?, self.numbers.threads())?;
         self.numbers.fill(&sampler, self.output.as_ref().unwrap_or(&self.store))

@@ -30,14 +30,14 @@ Examples:
   manyworlds find die.worlds --criteria six.toml --rank spin --limit 10
   manyworlds find die.worlds --rank key --limit 1
   manyworlds find chair.worlds --diverse 12 --json")]
-pub struct Find {
+pub struct FindArgs {
     /// A .worlds file
     store: PathBuf,
     #[command(flatten)]
     choice: Choice,
 }
 
-impl Find {
+impl FindArgs {
     pub fn run(self) -> Result<Status> {
         let worlds = Worlds::open(&self.store)?;
         let found =

@@ -10,12 +10,12 @@ use super::{Result, Status, console};
 /// Describe a mesh, scene, skeleton, shot or store.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  manyworlds inspect mug.obj\n  manyworlds inspect die.worlds --json")]
-pub struct Inspect {
+pub struct InspectArgs {
     /// A .glb, .gltf, .obj, .ply, .stl, .bvh, .toml or .worlds file
     file: PathBuf,
 }
 
-impl Inspect {
+impl InspectArgs {
     pub fn run(self) -> Result<Status> {
         let Inspection { facts, warnings, .. } = inspect(&self.file)?;
         console::warn(warnings);

@@ -9,7 +9,7 @@ use super::{Result, Status, console, load_shot};
 /// Print how a body's state at one time changes with each parameter
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  manyworlds jacobian die.toml --body die --time 0.5")]
-pub struct Jacobian {
+pub struct JacobianArgs {
     /// A .toml shot, or a glTF scene that carries physics
     shot: PathBuf,
     /// The body whose state is differentiated
@@ -20,7 +20,7 @@ pub struct Jacobian {
     time: Time,
 }
 
-impl Jacobian {
+impl JacobianArgs {
     pub fn run(self) -> Result<Status> {
         let found = load_shot(&self.shot)?.jacobian(&self.body, self.time)?;
         console::report(&found, [self.table(&found)])?;

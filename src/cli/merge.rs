@@ -15,7 +15,7 @@ Examples:
   manyworlds merge part1.worlds part2.worlds -o heap.worlds
   manyworlds merge parts -n 10000 -o heap.worlds          every store in a folder, and no world may be missing
   manyworlds merge part3.worlds --append -o heap.worlds")]
-pub struct Merge {
+pub struct MergeArgs {
     /// The .worlds files, all of one shot, seed and engine, or folders of them
     #[arg(required = true, value_name = "STORE")]
     stores: Vec<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Merge {
     output: PathBuf,
 }
 
-impl Merge {
+impl MergeArgs {
     pub fn run(self) -> Result<Status> {
         let merged =
             merge(&self.stores, &self.output, &MergeOptions { count: self.count, append: self.append })?;

@@ -77,26 +77,26 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Studio(studio::Studio),
-    New(new::New),
-    Sample(sample::Sample),
-    Find(find::Find),
-    Refine(refine::Refine),
-    Extend(extend::Extend),
-    Merge(merge::Merge),
-    Repair(repair::Repair),
-    Solve(solve::Solve),
-    Jacobian(jacobian::Jacobian),
-    Pose(pose::Pose),
-    Track(track::Track),
-    Simulate(simulate::Simulate),
-    Export(export::Export),
-    Restart(restart::Restart),
+    Studio(studio::StudioArgs),
+    New(new::NewArgs),
+    Sample(sample::SampleArgs),
+    Find(find::FindArgs),
+    Refine(refine::RefineArgs),
+    Extend(extend::ExtendArgs),
+    Merge(merge::MergeArgs),
+    Repair(repair::RepairArgs),
+    Solve(solve::SolveArgs),
+    Jacobian(jacobian::JacobianArgs),
+    Pose(pose::PoseArgs),
+    Track(track::TrackArgs),
+    Simulate(simulate::SimulateArgs),
+    Export(export::ExportArgs),
+    Restart(restart::RestartArgs),
     #[cfg(feature = "studio")]
-    Preview(preview::Preview),
-    Inspect(inspect::Inspect),
+    Preview(preview::PreviewArgs),
+    Inspect(inspect::InspectArgs),
     Schema(schema::SchemaArgs),
-    Completions(completions::Completions),
+    Completions(completions::CompletionsArgs),
 }
 
 impl Arguments {
@@ -122,7 +122,7 @@ impl Arguments {
             Some(Command::Schema(command)) => command.run(),
             Some(Command::Completions(command)) => command.run(),
             Some(Command::Studio(command)) => command.run(),
-            None => studio::Studio::default().run(),
+            None => studio::StudioArgs::default().run(),
         }
     }
 }

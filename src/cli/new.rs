@@ -10,7 +10,7 @@ use super::{Result, Status, console};
 /// Write out an example shot to start from, or list the examples.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  manyworlds new\n  manyworlds new dice -o shots/throw.toml")]
-pub struct New {
+pub struct NewArgs {
     /// Which example; without one, they are listed
     example: Option<String>,
     /// Where to write the shot; its meshes go in a folder beside it [default: EXAMPLE.toml]
@@ -18,7 +18,7 @@ pub struct New {
     output: Option<PathBuf>,
 }
 
-impl New {
+impl NewArgs {
     pub fn run(self) -> Result<Status> {
         let Some(name) = self.example else {
             let examples = Example::all();

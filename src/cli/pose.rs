@@ -20,7 +20,7 @@ In wave.toml, with lengths in the skeleton's units:
   during = [0.5, 1]
 
 A target that is out of reach gets the nearest pose, and the exit status is 1.")]
-pub struct Pose {
+pub struct PoseArgs {
     /// A .bvh file, or a .glb or .gltf file with a skin
     skeleton: PathBuf,
     /// A TOML file of [[reach]] tables, and any [[limit]] tables
@@ -37,7 +37,7 @@ pub struct Pose {
     output: PathBuf,
 }
 
-impl Pose {
+impl PoseArgs {
     pub fn run(self) -> Result<Status> {
         let options = PoseOptions { method: self.method, clip: self.clip };
         let posed = pose(self.skeleton, self.targets, self.output, &options)?;

@@ -17,7 +17,7 @@ Examples:
   manyworlds preview take.worlds -o 'take.####.png'       a file for each frame
   manyworlds preview die.worlds --world 7 --frame 30 -o still.png
   manyworlds preview die.worlds -o sheet.png              the matches that differ most")]
-pub struct Preview {
+pub struct PreviewArgs {
     /// A store, or a shot to play as written
     file: PathBuf,
     /// A .gif or a .png. A run of # in a PNG's name stands for the frame's number
@@ -54,7 +54,7 @@ fn size(text: &str) -> std::result::Result<[u32; 2], String> {
     sides.ok_or_else(|| format!("give a width and a height, each from {least} to {most}, as in 1280x720"))
 }
 
-impl Preview {
+impl PreviewArgs {
     pub fn run(self) -> Result<Status> {
         let is_still = PreviewFormat::of(&self.output)? == PreviewFormat::Still;
         if !is_store(&self.file) {

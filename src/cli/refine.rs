@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use manyworlds::{Refinement, Sampler, Time};
+use manyworlds::{RefineOptions, Sampler, Time};
 
 use super::fill::Fill;
 use super::{Result, Status, with_store};
@@ -14,7 +14,7 @@ Examples:
   manyworlds refine die.worlds --world 7 --after 0.5 -n 1000 -o later.worlds
   manyworlds refine dice.worlds --world 7 --body die2 --body die3 -n 1000 -o two.worlds
   manyworlds refine heap.worlds --world 7 --after 2 --range 2000..3000 -o part3.worlds")]
-pub struct Refine {
+pub struct RefineArgs {
     /// A .worlds file
     store: PathBuf,
     /// The world's number, as `find` lists it. A store of one world needs none
@@ -34,9 +34,10 @@ pub struct Refine {
     fill: Fill,
 }
 
-impl Refine {
+impl RefineArgs {
     pub fn run(self) -> Result<Status> {
-        let refinement = Refinement { bodies: self.bodies, after: self.after, resimulate: self.resimulate };
+        let refinement =
+            RefineOptions { bodies: self.bodies, after: self.after, resimulate: self.resimulate };
         let sampler = with_store(&self.store, |worlds| {
             let world = self.world.map_or_else(|| worlds.only(), Ok)?;
             Sampler::refining(worlds, world, &refinement, &self.fill.options())

@@ -11,14 +11,14 @@ use super::{Result, Status, console};
 /// Check every byte of a store, and sample its damaged worlds again from their recipes.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  manyworlds repair die.worlds")]
-pub struct Repair {
+pub struct RepairArgs {
     /// A .worlds file
     store: PathBuf,
     #[command(flatten)]
     threads: Threads,
 }
 
-impl Repair {
+impl RepairArgs {
     pub fn run(self) -> Result<Status> {
         let repaired = repair(&self.store, self.threads.count(), &watch(interruption(), Some(0)))?;
         let what = match &repaired.resampled[..] {

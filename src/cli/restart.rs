@@ -13,7 +13,7 @@ use super::{Result, Status, console, load_shot, take_of, with_store};
 Examples:
   manyworlds restart heap.toml -o settled.toml
   manyworlds restart heap.worlds --world 7 --at 1086f -o settled.toml")]
-pub struct Restart {
+pub struct RestartArgs {
     /// A .worlds file, or a shot to play as it is written
     file: PathBuf,
     /// The world's number, as `find` lists it. A store of one world needs none
@@ -27,7 +27,7 @@ pub struct Restart {
     output: PathBuf,
 }
 
-impl Restart {
+impl RestartArgs {
     pub fn run(self) -> Result<Status> {
         let take = if is_store(&self.file) {
             with_store(&self.file, |worlds| take_of(worlds, self.world))?

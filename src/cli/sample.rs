@@ -15,14 +15,14 @@ Examples:
   manyworlds sample dice.toml -n 1000000 --only-matches -o sixes.worlds
   manyworlds sample heap.toml --range 2000..3000 -o part3.worlds
   manyworlds sample heap.toml --empty -o job.worlds")]
-pub struct Sample {
+pub struct SampleArgs {
     /// A .toml shot, or a glTF scene that carries physics
     shot: PathBuf,
     #[command(flatten)]
     fill: Fill,
 }
 
-impl Sample {
+impl SampleArgs {
     pub fn run(self) -> Result<Status> {
         self.fill.run(&Sampler::new(&load_shot(&self.shot)?, &self.fill.options())?)
     }

@@ -13,14 +13,14 @@ use super::{Result, Status, console, load_shot};
 Examples:
   manyworlds simulate die.toml -o die.glb
   manyworlds simulate scene.glb -o scene.usda --fps 25")]
-pub struct Simulate {
+pub struct SimulateArgs {
     /// A .toml shot, or a glTF scene that carries physics
     shot: PathBuf,
     #[command(flatten)]
     output: Output,
 }
 
-impl Simulate {
+impl SimulateArgs {
     pub fn run(self) -> Result<Status> {
         let (shot, options) = (load_shot(&self.shot)?, self.output.options());
         console::warn(shot.nothing_moves());

@@ -9,13 +9,13 @@ use super::{Result, Status};
 #[command(
     after_help = "Examples:\n  manyworlds\n  manyworlds studio die.toml\n  manyworlds studio die.worlds"
 )]
-pub struct Studio {
+pub struct StudioArgs {
     /// A shot, a store, or a glTF scene that carries physics [default: the start screen]
     #[cfg_attr(not(feature = "studio"), allow(dead_code))]
     file: Option<PathBuf>,
 }
 
-impl Studio {
+impl StudioArgs {
     #[cfg(feature = "studio")]
     pub fn run(self) -> Result<Status> {
         manyworlds::open_studio(self.file.as_deref())?;

@@ -22,7 +22,7 @@ const LISTED: usize = 8;
 /// Estimate a clean pose, velocity and spin for each row of a noisy track
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Track {
+pub struct TrackArgs {
     /// A measured motion, as CSV
     #[arg(value_name = "TRACK.csv")]
     track: PathBuf,
@@ -43,7 +43,7 @@ pub struct Track {
     body: Option<String>,
 }
 
-impl Track {
+impl TrackArgs {
     pub fn run(self) -> Result<Status> {
         let options = TrackOptions { units: self.units, up: self.up, fps: self.fps, body: self.body };
         let cleaned = clean_track(self.track, self.output, &options)?;

@@ -99,7 +99,7 @@ def test_sending_opens_the_studio_once_and_sending_again_keeps_its_edits(addon):
         bpy.ops.manyworlds.send()
     finally:
         addon.operators.Send.studios[path].cancel()
-    assert Path("opened").read_text() == f"studio {path}\n"
+    assert Path("opened").read_text() == f"studio {path} --json\n"
     shot = tomllib.loads(path.read_text())
     sent = shot["body"][0]
     assert (sent["position"], sent["density"], sent["vary"]["velocity"], sent["vary"]["spin"]) == (

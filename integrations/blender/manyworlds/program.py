@@ -35,7 +35,7 @@ class Run:
     """One command, under way. Its output goes to files, so that it never waits for a reader."""
 
     def __init__(self, *arguments: object) -> None:
-        command = [locate(), "--json", *map(str, arguments)]
+        command = [locate(), *map(str, arguments), "--json"]
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._results, self._messages = (Path(self._folder.name, name) for name in ("results", "messages"))
         self._started = time.monotonic()

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import psutil
 import pytest
@@ -48,7 +49,7 @@ def _beside_a_shot(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     Path("set/rock.toml").write_text(SHOT)
 
 
-def here(command: str) -> object:
+def here(command: str) -> Any:
     return run(*command.split())
 
 
@@ -213,7 +214,7 @@ def test_a_store_can_be_read_as_it_grows_and_an_interrupted_run_goes_on(
     with subprocess.Popen([*command, *flags], stderr=subprocess.PIPE, text=True) as process:
         try:
             wait_until(lambda: Path("farm.worlds").exists() and Path("farm.worlds").stat().st_size > 2000)
-            seen = json.loads(here("find farm.worlds --json"))
+            seen = here("find farm.worlds")
             process.send_signal(stop)
             messages = process.communicate(timeout=PATIENCE)[1]
         finally:

@@ -24,7 +24,7 @@ Ctrl-C does the same with the best world so far.";
 /// Search and steer until every goal of a shot is met
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Solve {
+pub struct SolveArgs {
     /// A .toml shot, a glTF scene that carries physics, or a store, whose shot is solved
     shot: PathBuf,
     /// Another seed finds another solution
@@ -53,7 +53,7 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()).ok_or("expected a number of seconds above 0")
 }
 
-impl Solve {
+impl SolveArgs {
     pub fn run(self) -> Result<Status> {
         let shot =
             if is_store(&self.shot) { Worlds::open(&self.shot)?.shot() } else { load_shot(&self.shot)? };
