@@ -43,7 +43,7 @@
 //! | `jacobian` | [`Shot::jacobian`] |
 //! | `export` | [`Take::export`], [`Take::export_with`], [`Worlds::export_clips`] |
 //! | `restart` | [`Take::restart`] |
-//! | `pose`, `track`, `inspect` | [`pose`], [`clean_track`], [`inspect`] |
+//! | `pose`, `track`, `inspect` | [`pose()`], [`clean_track`], [`inspect()`] |
 //! | `schema` | [`json_schema`] |
 //! | `preview`, `studio` | `Take::preview`, `Worlds::contact_sheet`, `open_studio` |
 //!
