@@ -98,3 +98,18 @@ fn a_name_in_latin_1_is_refused_in_a_shot_and_still_read_in_a_store() {
     let stored = Shot::build_stored(&source).unwrap();
     assert_eq!((stored.bodies[0].name.as_str(), &stored.source), ("Würfel", &source));
 }
+
+#[test]
+fn a_first_edition_store_shows_its_mesh_without_the_morph_weights() {
+    let corners = [0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
+    let gltf = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "weights": [2], "primitives": [{ "attributes": { "POSITION": 0 }, "targets": [{ "POSITION": 0 }] }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }], "buffers": [{ "uri": "a.bin", "byteLength": 36 }] }"#;
+    let mut source = Source::new("a.toml", format!("{WEIGHTLESS}[[body]]\nname = 'sail'\nmesh = 'a.gltf'"));
+    source.files.extend([("a.gltf".into(), gltf.as_bytes().into()), ("a.bin".into(), corners.into())]);
+    for (is_first_edition, height) in [(false, 3.0), (true, 1.0)] {
+        let shot = Shot::build_stored(&Source { is_first_edition, ..source.clone() }).unwrap();
+        assert_eq!(shot.bodies[0].mesh().bounds().unwrap().max.y, height);
+    }
+}

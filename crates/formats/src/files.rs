@@ -18,6 +18,8 @@ pub const MAX_FILE_BYTES: usize = 2_000_000_000;
 /// [`Files::in_folder`] can be read again from [`Files::embedded`] of its [`Files::contents`].
 #[derive(Clone, Default)]
 pub struct Files {
+    /// Whether glTF meshes are read as they are stored, without their skins and morph weights.
+    pub unposed: bool,
     folder: Option<PathBuf>,
     contents: BTreeMap<String, Arc<[u8]>>,
     earlier: BTreeMap<String, Arc<[u8]>>,

@@ -15,6 +15,8 @@ use crate::cache;
 use crate::mesh::SharedMesh;
 
 pub struct Assets {
+    /// See [`Files::unposed`].
+    pub unposed: bool,
     folder: Option<PathBuf>,
     /// Files that need not be read from the folder.
     known: BTreeMap<String, Arc<[u8]>>,
@@ -37,7 +39,7 @@ pub struct LoadedScene {
 
 impl Assets {
     pub fn new(folder: Option<&Path>, known: BTreeMap<String, Arc<[u8]>>) -> Self {
-        Self { folder: folder.map(PathBuf::from), known, used: BTreeMap::new() }
+        Self { unposed: false, folder: folder.map(PathBuf::from), known, used: BTreeMap::new() }
     }
 
     pub fn mesh(&mut self, path: &str) -> Result<Arc<Loaded<Arc<SharedMesh>>>> {
@@ -100,7 +102,9 @@ impl Assets {
 
     /// Files of which none counts as read yet, so that their contents come to be those of one model.
     fn afresh(&self, known: BTreeMap<String, Arc<[u8]>>) -> Files {
-        self.folder.as_ref().map(Files::in_folder).unwrap_or_default().remembering(known)
+        let mut files = self.folder.as_ref().map(Files::in_folder).unwrap_or_default().remembering(known);
+        files.unposed = self.unposed;
+        files
     }
 
     /// `part` names what is taken from a file that holds several. `parse` gives a count of triangles, and the content.
@@ -112,7 +116,7 @@ impl Assets {
     ) -> Result<Arc<Loaded<T>>> {
         let mut files = self.afresh(self.known.clone());
         // Comparing bytes is much quicker than hashing them, and free when they are the same allocation.
-        let key = cache::hash_encoded((path, part, files.read(path)?.len()));
+        let key = cache::hash_encoded((path, part, self.unposed, files.read(path)?.len()));
         let mut unchanged = |(path, old): (&String, &Arc<[u8]>)| {
             files.read(path).is_ok_and(|new| Arc::ptr_eq(&new, old) || new == *old)
         };

@@ -27,9 +27,9 @@ pub struct Source {
     pub text: String,
     /// The original bytes of each file, by the path that the text gives it.
     pub files: BTreeMap<String, Arc<[u8]>>,
-    /// Whether it comes from a store that was made while keyed angles took the shortest turn, and a scene's bodies
-    /// lost their keyframes or were left out for having no shape. Such a store's shot is still read that way, since
-    /// its cameras and its list of bodies must go with the stored motion.
+    /// Whether it comes from a store that was made while keyed angles took the shortest turn, meshes were not posed,
+    /// and a scene's bodies lost their keyframes or were left out for having no shape. Such a store's shot is still
+    /// read that way, since its cameras, its shapes and its list of bodies must go with the stored motion.
     pub is_first_edition: bool,
 }
 

@@ -57,7 +57,8 @@ pub fn shot(source: &Source, folder: Option<&Path>, is_first_edition: bool) -> R
     let raw = document.parse()?;
     let top = Table::top(document, &raw, &keys::all(keys::SHOT))?;
     let (clock, screen_duration) = timing::timing(&top)?;
-    let assets = Assets::new(folder, source.files.clone());
+    let mut assets = Assets::new(folder, source.files.clone());
+    assets.unposed = is_first_edition;
     let duration = clock.physical(screen_duration);
     let reader =
         ShotReader { document, clock, duration, assets, triangles: HashMap::new(), warnings: Vec::new() };

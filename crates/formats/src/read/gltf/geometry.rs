@@ -74,6 +74,7 @@ impl MeshLoader {
     ) -> Faulty<Mesh> {
         let (mut mesh, written) = (Mesh::default(), item(&gltf.root.meshes, "mesh", index)?);
         let morphs = if morphs.is_array() { morphs } else { &written.weights };
+        let morphs = if cx.files.unposed { &Value::Null } else { morphs };
         for primitive in &written.primitives {
             let part = self.primitive(gltf, primitive, morphs, cx).in_item("mesh", index)?;
             mesh.append(&part);

@@ -25,7 +25,7 @@ pub fn show(
     let schema::GltfNode { mesh: Some(mesh), skin, ref weights, .. } = gltf.root.nodes[node] else {
         return Ok(());
     };
-    let skin = skin.filter(|_| cx.wanted != Wanted::Skeleton);
+    let skin = skin.filter(|_| cx.wanted != Wanted::Skeleton && !cx.files.unposed);
     if skin.is_some_and(|skin| skin >= gltf.root.skins.len()) {
         cx.note("a node names a skin that the file does not have, so no joints move its mesh");
     } else if let Some(skin) = skin {
