@@ -16,6 +16,8 @@ use crate::Error;
 
 /// The store, among the takes, of the world that was in view. [`file_name`] never gives this name.
 const IN_VIEW: &str = "_in-view.worlds";
+/// The one that was in view before it.
+const EARLIER_IN_VIEW: &str = "_in-view.worlds1";
 
 const BLANK: &str = "\
 duration = 3.0
@@ -165,6 +167,10 @@ impl Save {
     pub fn write(&self) -> Result<Vec<Warning>, Error> {
         let (folder, mut kept) = (takes_folder(&self.file), Vec::new());
         let in_view = self.snapshot.choice(&self.shot).map(|choice| choice.keep(&self.shot)).transpose()?;
+        let saved = folder.join(IN_VIEW);
+        if saved.exists() && (in_view.is_none() || self.snapshot.choice != self.before.choice) {
+            write_whole(&folder.join(EARLIER_IN_VIEW), &fs::read(&saved).map_err(Error::io(&saved))?)?;
+        }
         let mut stores: BTreeMap<_, _> =
             self.snapshot.takes.iter().map(|it| (file_name(&it.name), &it.world)).collect();
         stores.extend(in_view.iter().map(|world| (IN_VIEW.to_owned(), world)));

@@ -56,6 +56,19 @@ fn takes_are_starred_named_compared_saved_and_exported() {
 }
 
 #[test]
+fn a_saved_world_that_an_edit_drops_is_kept_on_disk() {
+    let mut artist = Artist::open(DIE);
+    artist.sample();
+    star(&mut artist, 0);
+    artist.press(Modifiers::COMMAND, Key::S);
+    let saved = std::fs::read(artist.path("shot.takes/_in-view.worlds")).unwrap();
+    artist.click("die");
+    artist.fill_in("Velocity x", "-1");
+    artist.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(std::fs::read(artist.path("shot.takes/_in-view.worlds1")).unwrap(), saved);
+}
+
+#[test]
 fn a_take_keeps_its_motion_after_the_shot_is_edited() {
     let mut artist = Artist::open(DIE);
     artist.click("Keep as a take");
