@@ -210,6 +210,7 @@ const DECAY: ValueType = Number(ranged("1/s", 0.005, 0.0..=limits::DAMPING));
 
 const MATERIAL: KeySection = section("Material", &[
     key("material", "Made of", Words(&MATERIALS)).example("'wood'").even_if_fixed()
+        .excludes(&["friction", "static_friction", "bounce", "density"])
         .help("Sets the density, friction, bounce and rolling friction that are not given."),
     FRICTION, STATIC_FRICTION, BOUNCE, COMBINE, COMBINE_EACH,
     key("density", "Density", Number(ranged("kg/m³", 5.0, limits::MASS))).default("1000").excludes(&["mass"])

@@ -45,6 +45,8 @@ fn a_material_and_a_pair_are_set_in_the_inspector() {
     artist.click("die");
     artist.add_field("Material", "Made of");
     assert!((artist.body("die").mass.mass - 0.7).abs() < 1e-9);
+    let die = artist.text().split_once("name = \"die\"").unwrap().1.to_owned();
+    assert!(!die.contains("friction") && !die.contains("bounce"), "these would override the material: {die}");
     add(&mut artist, Addition::Pair);
     artist.fill_in("Friction", "0.1");
     let pair = &artist.session().shot().scene.blueprint().pairs[0];
