@@ -41,12 +41,12 @@ fn a_stack_of_new_boxes_lies_still_in_every_world_while_a_dropped_one_varies() {
 
 #[test]
 fn a_material_and_a_pair_are_set_in_the_inspector() {
-    let mut artist = Artist::open_tall(DIE);
+    let mut artist = Artist::open_tall(&format!("{DIE}friction = 0.9\nbounce = 0.9\n"));
     artist.click("die");
     artist.add_field("Material", "Made of");
     assert!((artist.body("die").mass.mass - 0.7).abs() < 1e-9);
-    let die = artist.text().split_once("name = \"die\"").unwrap().1.to_owned();
-    assert!(!die.contains("friction") && !die.contains("bounce"), "these would override the material: {die}");
+    let wood = artist.body("die").material;
+    assert_eq!((wood.friction, wood.bounce), (0.45, 0.4));
     add(&mut artist, Addition::Pair);
     artist.fill_in("Friction", "0.1");
     let pair = &artist.session().shot().scene.blueprint().pairs[0];
