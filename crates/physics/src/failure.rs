@@ -38,9 +38,9 @@ pub enum Cause {
     NotFinite = 0,
     /// The world has used up its steps, which the body's spin keeps short.
     Spin = 1,
-    /// The same, for a spring.
+    /// The world has used up its steps, which a stiff spring on the body keeps short.
     Stiffness = 2,
-    /// The same, for a body that is small, or fast, or just never rests.
+    /// The world has used up its steps, because the body is small, or fast, or never rests.
     Duration = 3,
     /// It is inside more than [`MOST_OVERLAPS`] others.
     Overlaps = 4,
@@ -69,7 +69,7 @@ impl Cause {
         }
     }
 
-    /// The way out.
+    /// What the artist can do about it.
     pub fn help(self) -> &'static str {
         match self {
             Self::NotFinite => "lessen the speeds, forces and springs that act on it",

@@ -2,37 +2,50 @@
 //!
 //! A [`Blueprint`] compiles to a [`Scene`]. A [`Simulation`] plays one world of it for some [`Parameters`],
 //! and leaves a [`Recording`]. `docs/internals/physics.md` explains the method.
-//!
 //! Internal to manyworlds: nothing here is a stable interface.
+//!
+//! Each module uses only those on the lines above its own:
+//!
+//! | modules | job |
+//! | --- | --- |
+//! | `math`, `parameter`, `failure`, `reuse` | maths over a generic scalar, the entries of u, errors, reused memory |
+//! | `shape` | collision shapes, their hierarchies and their masses |
+//! | `blueprint` | the plain description of a scene |
+//! | `motion` | one body's trajectory, inertia, damping and keyframes |
+//! | `scene`, `recording`, `solver` | the compiled scene, what a run leaves behind, and the constraint solver |
+//! | `collision` | the narrow phase |
+//! | `continuous` | the broad phase, times of impact, the queue of events, and islands |
+//! | `world`, `query` | one world's state, and questions about bodies outside any world |
+//! | `step` | one step of one island |
+//! | `simulation` | the loop over events, and derivatives |
 
 #[macro_use]
 mod reuse;
 
 mod blueprint;
 mod collision;
+mod continuous;
 mod failure;
-mod mass;
 mod math;
 mod motion;
 mod parameter;
 mod query;
-mod ray;
 mod recording;
 mod scene;
 mod shape;
 mod simulation;
 mod solver;
-mod tracker;
+mod step;
 mod world;
 
 pub use blueprint::*;
 pub use failure::{Cause, Diverged, MOST_OVERLAPS};
-pub use mass::MassProperties;
-pub use math::minimise_in_box;
-pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity, fraction_of, key_of, mix};
+pub use math::{fraction_of, key_of, minimise_in_box, mix};
+pub use motion::pose_at;
+pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity};
 pub use recording::{BodyState, Impact, Recording, Segment, Touch};
-pub use scene::{Scene, pose_at};
-pub use shape::{Mesh, Shape};
+pub use scene::Scene;
+pub use shape::{CollisionMesh, MassProperties, Part, Shape};
 pub use simulation::{Sensitivity, Simulation, Stop};
 
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].

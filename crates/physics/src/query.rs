@@ -1,37 +1,55 @@
 //! Questions about bodies outside any one simulation, answered by the engine's own collision.
 
-use crate::collision::{self, Burial, Manifold, Margins};
-use crate::math::{Pose, Quat};
+use nalgebra::{Isometry3, Vector3};
 
-use crate::tracker::{Horizon, Pair, Phase, Track, next_hit};
+use crate::collision::{self, DeepOverlap, Manifold, Margins};
+use crate::continuous::{BodyMode, Pair, Proxy, SearchWindow, next_hit};
+use crate::math::Pose;
+use crate::shape::Ray;
 use crate::{BodyState, Recording, Scene, Segment};
 
 /// Bodies from separate runs count as touching this many slops apart, to be early rather than late.
 const CAUTION: f64 = 4.0;
 
-/// The same where either is in a crowd, as a share of their reach: a crowd takes in near misses.
-const CROWD_CAUTION: f64 = 0.3;
-
-fn pose(state: &BodyState) -> Pose {
-    Pose { origin: state.position.into(), rotation: Quat::from(state.rotation).matrix() }
-}
+/// The same where either is in a heap, as a share of their reach: a heap takes in near misses.
+const HEAP_CAUTION: f64 = 0.3;
 
 impl Scene {
+    /// How many lengths of `direction` a ray goes before it meets a body that has this pose. From inside a convex
+    /// part it is 0. From inside another mesh, it is the way to the wall.
+    pub fn ray(
+        &self,
+        body: usize,
+        pose: &Isometry3<f64>,
+        origin: Vector3<f64>,
+        direction: Vector3<f64>,
+    ) -> Option<f64> {
+        let ray = Ray { origin: origin.into(), direction: direction.into() }.seen_from(&Pose::from(*pose));
+        let colliders = self.colliders[self.bodies[body].colliders.clone()].iter();
+        colliders.map(|collider| collider.cast(ray)).filter(|way| way.is_finite()).reduce(f64::min)
+    }
+
+    /// Whether a point is in the solid of a body that has this pose. A sheet encloses nothing.
+    pub fn encloses(&self, body: usize, pose: &Isometry3<f64>, point: Vector3<f64>) -> bool {
+        let own = Pose::from(*pose).own_point(point.into());
+        self.colliders[self.bodies[body].colliders.clone()].iter().any(|collider| collider.encloses(own))
+    }
+
     /// The distance between two bodies in these states, or `reach` if it is more. It may be a little
     /// too small when they are apart, and is negative when they overlap.
     pub fn clearance(&self, a: (usize, &BodyState), b: (usize, &BodyState), reach: f64) -> f64 {
-        let (poses, mut manifold) = ([pose(a.1), pose(b.1)], Manifold::default());
+        let (poses, mut manifold) = ([Pose::from(a.1.pose()), Pose::from(b.1.pose())], Manifold::default());
         let distance = |pair: Pair| {
             // Two planes, or two fixed bodies, have no scale of their own.
             let (slop, depth) =
                 if pair.scale.slop.is_finite() { (pair.scale.slop, pair.scale.depth) } else { (1e-6, 1e-3) };
             let poses = pair.bodies.map(|body| &poses[usize::from(body != a.0)]);
-            let colliders = pair.colliders.map(|collider| &self.colliders[collider]);
             // Meshes are searched outward, since the whole reach may hold all of their triangles.
             let mut margins = Margins { reach: reach.min(pair.scale.reach), slop, depth };
             loop {
-                collision::probe(colliders, poses, &margins, &mut manifold);
-                if manifold.distance < margins.reach || margins.reach >= reach || manifold.effort > 20_000 {
+                collision::probe(pair.colliders(self), poses, &margins, &mut manifold);
+                if manifold.distance < margins.reach || margins.reach >= reach || manifold.mesh_tests > 20_000
+                {
                     return manifold.distance;
                 }
                 margins.reach = reach.min(4.0 * margins.reach);
@@ -42,13 +60,12 @@ impl Scene {
 
     /// How far one of two bodies must move to get out of the other, if they are so deep in each other that
     /// `clearance` cannot tell: as when one is wholly inside a mesh.
-    pub fn burial(&self, a: (usize, &BodyState), b: (usize, &BodyState)) -> Option<f64> {
-        let poses = [pose(a.1), pose(b.1)];
+    pub fn penetration_depth(&self, a: (usize, &BodyState), b: (usize, &BodyState)) -> Option<f64> {
+        let poses = [Pose::from(a.1.pose()), Pose::from(b.1.pose())];
         let depth = |mut pair: Pair| {
             let poses = pair.bodies.map(|body| &poses[usize::from(body != a.0)]);
-            let can_part = pair.scale.slop.is_finite()
-                && Burial::is_possible(pair.colliders.map(|it| &self.colliders[it]));
-            Some(can_part.then(|| pair.find_way_out(self, poses))??.length(poses))
+            let can_part = pair.scale.slop.is_finite() && DeepOverlap::is_possible(pair.colliders(self));
+            Some(can_part.then(|| pair.find_exit_path(self, poses))??.length(poses))
         };
         self.pairs_of(a.0, b.0).filter_map(depth).reduce(f64::max)
     }
@@ -60,7 +77,7 @@ impl Scene {
         b: (usize, &Recording),
         during: [f64; 2],
     ) -> Option<f64> {
-        if self.bodies[a.0].unseen.contains(&b.0) {
+        if self.bodies[a.0].never_meets.contains(&b.0) {
             return None;
         }
         let born = |body: usize| self.blueprint().bodies[body].born;
@@ -75,16 +92,13 @@ impl Scene {
     fn pairs_of(&self, a: usize, b: usize) -> impl Iterator<Item = Pair> {
         let with =
             move |first| self.bodies[b].colliders.clone().map(move |second| Pair::new(self, [first, second]));
-        self.bodies[a]
-            .colliders
-            .clone()
-            .filter(move |_| self.bodies[a].filter.meets(&self.bodies[b].filter))
-            .flat_map(with)
-            .filter(|pair| self.colliders[pair.colliders[0]].plane().is_none())
+        let can_meet = self.bodies[a].filter.meets(&self.bodies[b].filter);
+        let pairs = self.bodies[a].colliders.clone().filter(move |_| can_meet).flat_map(with);
+        pairs.filter(|pair| self.colliders[pair.colliders[0]].plane().is_none())
     }
 
     fn first_hit(&self, pair: &mut Pair, segments: [&[Segment]; 2], [from, to]: [f64; 2]) -> Option<f64> {
-        let (mut tracks, mut now) = ([Track::default(), Track::default()], from);
+        let (mut proxies, mut now) = ([Proxy::default(), Proxy::default()], from);
         let mut followed = [usize::MAX; 2];
         while now < to {
             for side in 0..2 {
@@ -93,19 +107,17 @@ impl Scene {
                 if std::mem::replace(&mut followed[side], index) != index {
                     let (model, segment) = (&self.bodies[pair.bodies[side]], &segments[side][index]);
                     let expiry = segments[side].get(index + 1).map_or(to, |next| next.start().min(to));
-                    tracks[side].phase = if model.is_fixed { Phase::Fixed } else { Phase::Awake };
-                    tracks[side].follow(model, &segment.motion, segment.regime, expiry);
+                    proxies[side].mode = if model.is_fixed { BodyMode::Fixed } else { BodyMode::Awake };
+                    proxies[side].follow(model, &segment.motion, segment.step_kind, expiry);
                 }
             }
-            let is_crowded = tracks.iter().any(|track| track.regime.gathers());
-            let give =
-                if is_crowded { -CROWD_CAUTION * pair.scale.reach } else { -CAUTION * pair.scale.slop };
-            if let Some(hit) =
-                next_hit(self, pair, [&tracks[0], &tracks[1]], &Horizon { now, cutoff: to, give })
-            {
-                return Some(if is_crowded { (hit.time - pair.scale.step).max(from) } else { hit.time });
+            let is_heap = proxies.iter().any(|proxy| proxy.step_kind.absorbs_neighbours());
+            let overlap = if is_heap { -HEAP_CAUTION * pair.scale.reach } else { -CAUTION * pair.scale.slop };
+            let window = SearchWindow { now, cutoff: to, overlap };
+            if let Some(hit) = next_hit(self, pair, proxies.each_ref(), &window) {
+                return Some(if is_heap { (hit.time - pair.scale.step).max(from) } else { hit.time });
             }
-            now = tracks[0].expiry.min(tracks[1].expiry);
+            now = proxies[0].expiry.min(proxies[1].expiry);
         }
         None
     }

@@ -2,18 +2,18 @@
 
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
-use crate::math::{Quat, Real, Twist, Vec3};
-use crate::motion::Motion;
+use crate::math::{Pose, Quat, Real, Twist, Vec3};
+use crate::motion::Trajectory;
 
 /// A body at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodyState {
-    /// Of the origin of the body's own frame.
+    /// The position of the origin of the body's own frame.
     pub position: Vector3<f64>,
     pub rotation: UnitQuaternion<f64>,
-    /// Of the centre of mass.
+    /// The velocity of the centre of mass.
     pub velocity: Vector3<f64>,
-    /// About the world's axes.
+    /// The angular velocity, about the world's axes.
     pub spin: Vector3<f64>,
 }
 
@@ -24,17 +24,17 @@ impl BodyState {
 }
 
 /// [`BodyState`] in the engine's scalar.
-pub(crate) struct State<T> {
+pub(crate) struct RigidState<T> {
     pub position: Vec3<T>,
     pub rotation: Quat<T>,
     pub twist: Twist<T>,
 }
 
-impl<T: Real> State<T> {
+impl<T: Real> RigidState<T> {
     #[inline]
-    pub fn new(motion: &Motion<T>, center_of_mass: Vec3, time: T) -> Self {
+    pub fn new(motion: &Trajectory<T>, center_of_mass: Vec3, time: T) -> Self {
         let (center, rotation) = motion.place(time);
-        let pose = motion.pose(center, &rotation);
+        let pose = Pose::about(motion.center, center, &rotation);
         let mut twist = motion.twist(time, &pose.rotation);
         if center_of_mass != motion.center {
             twist.linear = twist.at(pose.point(center_of_mass) - center);
@@ -50,27 +50,27 @@ impl<T: Real> State<T> {
     }
 }
 
-/// How a segment came about.
+/// The kind of step that made a segment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Regime {
+pub(crate) enum StepKind {
     /// Fixed, keyed or asleep.
-    Given,
+    Kinematic,
     /// Under steady gravity and damping alone.
-    Free,
-    /// One step under contacts, joints or forces.
+    Ballistic,
+    /// One smooth step under contacts, joints or forces.
     #[default]
-    Stepped,
+    Smooth,
     /// One batched step of a few bodies that keep striking each other.
-    Huddled,
+    Cluster,
     /// One batched step of an island too large to take its impacts one by one, or to be exact about them.
-    Crowded,
+    Heap,
 }
 
-impl Regime {
+impl StepKind {
     /// Whether the island takes in the bodies that are about to touch it.
     #[inline]
-    pub fn gathers(self) -> bool {
-        matches!(self, Self::Huddled | Self::Crowded)
+    pub fn absorbs_neighbours(self) -> bool {
+        matches!(self, Self::Cluster | Self::Heap)
     }
 }
 
@@ -79,9 +79,9 @@ impl Regime {
 /// The centre of mass of a simulated body follows one parabola. Velocity jumps only between segments.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
-    pub(crate) motion: Motion,
+    pub(crate) motion: Trajectory,
     pub(crate) center_of_mass: Vec3,
-    pub(crate) regime: Regime,
+    pub(crate) step_kind: StepKind,
 }
 
 impl Segment {
@@ -92,7 +92,7 @@ impl Segment {
 
     #[inline]
     pub fn at(&self, time: f64) -> BodyState {
-        State::new(&self.motion, self.center_of_mass, time).value()
+        RigidState::new(&self.motion, self.center_of_mass, time).value()
     }
 
     /// The parabola of a simulated body's centre of mass, or of a keyed body's origin: its place, slope and
@@ -106,26 +106,26 @@ impl Segment {
     /// The rotation at the start, and its rate of change about the world's axes.
     #[inline]
     pub fn turn(&self) -> (UnitQuaternion<f64>, Vector3<f64>) {
-        let Motion { rotation, turn: [rate, ..], tumbles, .. } = self.motion;
+        let Trajectory { rotation, turn: [rate, ..], tumbles, .. } = self.motion;
         (rotation.into(), if tumbles { rotation.rotate(rate) } else { rate }.into())
     }
 
     /// Whether only steady gravity and damping act on the body.
     #[inline]
     pub fn is_free(&self) -> bool {
-        self.regime == Regime::Free
+        self.step_kind == StepKind::Ballistic
     }
 
     /// Whether keyframes are moving the body.
     #[inline]
     pub fn is_keyed(&self) -> bool {
-        self.regime == Regime::Given && !self.motion.is_still()
+        self.step_kind == StepKind::Kinematic && !self.motion.is_still()
     }
 
     /// Whether the body is exactly still: fixed, asleep, or outside its keyframes.
     #[inline]
     pub fn is_still(&self) -> bool {
-        self.regime == Regime::Given && self.motion.is_still()
+        self.step_kind == StepKind::Kinematic && self.motion.is_still()
     }
 }
 
@@ -139,9 +139,9 @@ pub struct Impact {
     pub point: Vector3<f64>,
     /// From the second body to the first.
     pub normal: Vector3<f64>,
-    /// Of approach, along the normal.
+    /// The speed of approach, along the normal.
     pub speed: f64,
-    /// Along the normal, in N·s.
+    /// The impulse along the normal, in N·s.
     pub impulse: f64,
 }
 
@@ -163,16 +163,16 @@ pub struct Recording {
     pub(crate) touches: Vec<Touch>,
 }
 
-clone_in_place!(Recording { segments, impacts, touches });
+clone_in_place! { Recording: segments, impacts, touches }
 
 impl Recording {
-    /// In order of time, from time 0. A fixed body has one. A body that was left out from the start has none.
+    /// A body's segments in order of time, from 0. A fixed body has one. A body that was left out from the start has none.
     #[inline]
     pub fn segments(&self, body: usize) -> &[Segment] {
         &self.segments[body]
     }
 
-    /// At any time that the simulation has reached. At the moment of an impact, it is the state just before.
+    /// A body's state at any time that the simulation has reached. At the moment of an impact, it is the state just before.
     ///
     /// # Panics
     /// If the body was left out from the start.

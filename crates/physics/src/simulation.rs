@@ -1,15 +1,21 @@
-//! The engine's front: plain worlds, and their derivatives.
+//! The loop over a world's events, for plain worlds and for their derivatives.
 //!
-//! Nothing here is generic, so the engine is compiled once for each scalar, in this crate.
+//! Nothing public here is generic, so the engine is compiled once for each scalar, in this crate.
 
 use std::sync::Arc;
 
 use nalgebra::SMatrix;
 
+use crate::continuous::{BodyMode, Event};
 use crate::math::{DIRECTIONS, Dual, Real};
-use crate::recording::State;
-use crate::world::{Inputs, World};
+use crate::recording::RigidState;
+use crate::reuse::Scratch;
+use crate::step::Stepper;
+use crate::world::{Inputs, WorldState};
 use crate::{BodyState, Diverged, Parameter, Parameters, Recording, Scene};
+
+/// A run asks whether to stop after this many steps of bodies, which take about a millisecond.
+const STEPS_UNASKED: u64 = 256;
 
 /// Says whether to give up a run, as at a deadline or on Ctrl-C. It is asked between events, once in some hundreds
 /// of steps, so it may read a clock.
@@ -30,13 +36,14 @@ pub struct Sensitivity {
 #[derive(Debug)]
 pub struct Simulation {
     scene: Arc<Scene>,
-    world: World<f64>,
+    world: WorldState<f64>,
+    stepper: Scratch<Stepper<f64>>,
     time: f64,
 }
 
 impl Clone for Simulation {
     fn clone(&self) -> Self {
-        Self { scene: self.scene.clone(), world: self.world.clone(), ..*self }
+        Self { scene: self.scene.clone(), world: self.world.clone(), stepper: Scratch::default(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -55,7 +62,9 @@ impl Simulation {
 
     /// At time 0, with no parameter drawn yet.
     pub fn new(scene: &Arc<Scene>) -> Self {
-        Self { scene: scene.clone(), world: World::new(scene), time: 0.0 }
+        let mut world = WorldState::default();
+        world.reset(scene);
+        Self { scene: scene.clone(), world, stepper: Scratch::default(), time: 0.0 }
     }
 
     pub fn restart(&mut self) {
@@ -77,7 +86,8 @@ impl Simulation {
 
     /// As `run_until`, and says whether it got there. If it was stopped, it can go on later to the same bits.
     pub fn run_unless(&mut self, time: f64, u: &dyn Parameters, stop: Stop) -> Result<bool, Diverged> {
-        let stopped_at = self.world.run(&self.scene, time, &Inputs::plain(u), stop)?;
+        let inputs = Inputs { u, seeds: &[], since: 0.0 };
+        let stopped_at = run(&self.scene, &mut self.world, &mut self.stepper.0, &inputs, time, stop)?;
         self.time = self.time.max(stopped_at.unwrap_or(time));
         Ok(stopped_at.is_none())
     }
@@ -116,10 +126,12 @@ impl Simulation {
         for first in (0..parameters.len().max(1)).step_by(DIRECTIONS) {
             let seeds = &parameters[first..parameters.len().min(first + DIRECTIONS)];
             let inputs = Inputs { u, seeds, since: self.time };
-            let mut world = self.world.lifted::<Dual>();
+            let (mut world, mut stepper) = (self.world.lifted::<Dual>(), Stepper::default());
             for &probe in &order {
                 let (body, time) = probes[probe];
-                if world.run(&self.scene, time.max(f64::MIN_POSITIVE), &inputs, stop)?.is_some() {
+                if run(&self.scene, &mut world, &mut stepper, &inputs, time.max(f64::MIN_POSITIVE), stop)?
+                    .is_some()
+                {
                     return Ok(None);
                 }
                 let state = world.state(&self.scene, body, time);
@@ -132,7 +144,37 @@ impl Simulation {
     }
 }
 
-fn columns(state: &State<Dual>) -> impl Iterator<Item = SMatrix<f64, 12, 1>> {
+/// Handles the events before a time. If it is stopped, it returns the time of the next.
+fn run<T: Real>(
+    scene: &Scene,
+    world: &mut WorldState<T>,
+    stepper: &mut Stepper<T>,
+    inputs: &Inputs,
+    until: f64,
+    stop: Stop,
+) -> Result<Option<f64>, Diverged> {
+    if !world.has_started && until > 0.0 {
+        world.start(scene, inputs)?;
+    }
+    let mut ask_at = 0;
+    while let Some((time, event)) = world.next_event(scene, until, inputs)? {
+        if world.detector.steps >= ask_at {
+            if stop() {
+                return Ok(Some(time));
+            }
+            ask_at = world.detector.steps + STEPS_UNASKED;
+        }
+        match event {
+            Event::Renew(body) if world.detector.proxies[body].mode == BodyMode::Keyed => {
+                world.follow_keys(scene, body, inputs)?
+            }
+            _ => stepper.step(scene, world, inputs, event)?,
+        }
+    }
+    Ok(None)
+}
+
+fn columns(state: &RigidState<Dual>) -> impl Iterator<Item = SMatrix<f64, 12, 1>> {
     // q̇ = ½ δ q, so the small turn δ is twice the vector part of q̇ q⁻¹.
     let turn = (state.rotation * state.rotation.map(Dual::value).inverse().lift()).v.scaled(2.0);
     let rows = [state.position, turn, state.twist.linear, state.twist.angular];

@@ -85,7 +85,7 @@ impl<'a> StartLayout<'a> {
     pub fn gap_under(&self, a: &Placed, b: &Placed, share: f64, time: f64) -> Option<f64> {
         let most = share * a.radius.min(b.radius);
         let is_near = a.least_gap(b) < most && self.can_touch(a.body, b.body, time);
-        let burial = || self.scene.burial((a.body, &a.state()), (b.body, &b.state()));
+        let burial = || self.scene.penetration_depth((a.body, &a.state()), (b.body, &b.state()));
         is_near
             .then(|| burial().map_or_else(|| self.gap(a, b, most.abs()), |depth| -depth))
             .filter(|&gap| gap < most)

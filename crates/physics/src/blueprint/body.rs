@@ -4,7 +4,7 @@ use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use serde::Serialize;
 
 use super::Material;
-use crate::{MassProperties, Shape};
+use crate::{MassProperties, Part};
 
 /// One rigid body. Its own frame is the one that it was modelled in, whose origin need not be its centre of mass.
 #[derive(Clone, Debug, Serialize)]
@@ -20,9 +20,9 @@ pub struct Body {
     pub role: Role,
     /// Where the body's own frame starts. An animated body starts at its keyframes instead.
     pub pose: Isometry3<f64>,
-    /// Of the centre of mass. An animated body gains this and `spin` at its release.
+    /// The velocity of the centre of mass. An animated body gains this and `spin` at its release.
     pub velocity: Vector3<f64>,
-    /// About the world's axes.
+    /// The angular velocity, about the world's axes.
     pub spin: Vector3<f64>,
     pub material: Material,
     pub vary: Vary,
@@ -54,7 +54,7 @@ pub struct CollisionFilter {
 
 impl CollisionFilter {
     pub const DEFAULT: Self = Self { groups: 1, mask: u64::MAX };
-    /// Of a body that touches nothing.
+    /// The filter of a body that touches nothing.
     pub const NONE: Self = Self { groups: 0, mask: 0 };
 
     #[inline]
@@ -63,7 +63,7 @@ impl CollisionFilter {
     }
 }
 
-/// In 1/s: left to itself, a velocity or a spin decays as exp(−damping · t).
+/// Rates in 1/s. Left to itself, a velocity or a spin decays as exp(−damping · t).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Damping {
     pub linear: f64,
@@ -111,21 +111,14 @@ impl Body {
     }
 }
 
-/// A shape, placed in its body's own frame.
-#[derive(Clone, Debug)]
-pub struct Part {
-    pub shape: Shape,
-    pub pose: Isometry3<f64>,
-}
-
 /// What moves a body.
 #[derive(Clone, Debug, Serialize)]
 pub enum Role {
-    /// Nothing does. A body with a plane among its parts must be fixed.
+    /// Nothing moves it. A body with a plane among its parts must be fixed.
     Fixed,
-    /// Physics does.
+    /// Physics moves it.
     Loose,
-    /// Its keyframes do, and from `release` on, physics. There is at least one, and their times rise.
+    /// Its keyframes move it, and physics does from `release` on. There is at least one, and their times rise.
     Animated { keyframes: Vec<Keyframe>, release: Option<f64> },
 }
 
@@ -152,11 +145,11 @@ pub struct Vary {
     pub rotation: Vector3<f64>,
     pub velocity: Vector3<f64>,
     pub spin: Vector3<f64>,
-    /// Less than the mass.
+    /// It must be less than the mass.
     pub mass: f64,
     pub friction: f64,
     pub bounce: f64,
     pub drag: f64,
-    /// Of the time at which an animated body is released.
+    /// The most by which to shift the time at which an animated body is released.
     pub release: f64,
 }

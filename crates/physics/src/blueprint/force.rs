@@ -3,6 +3,8 @@
 use nalgebra::Vector3;
 use serde::Serialize;
 
+use crate::math::{Real, Vec3};
+
 /// A force beside gravity and the air.
 #[derive(Clone, Debug, Serialize)]
 pub struct Force {
@@ -14,6 +16,12 @@ pub struct Force {
     /// From when, and until when, it acts. The end may be infinite.
     pub during: [f64; 2],
     pub kind: ForceKind,
+}
+
+impl Force {
+    pub(crate) fn acts_at(&self, time: f64) -> bool {
+        (self.during[0]..self.during[1]).contains(&time)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -45,6 +53,27 @@ pub struct Field {
     pub reach: [f64; 2],
 }
 
+impl Field {
+    pub(crate) fn force_at<T: Real>(&self, place: Vec3<T>) -> Vec3<T> {
+        let offset = place - Vec3::constant(self.center);
+        let (offset, force) = match self.flow {
+            Flow::Uniform(force) => (offset, Vec3::constant(force)),
+            Flow::Radial(strength) => (offset, offset.unit().scaled(strength)),
+            Flow::Vortex { axis, around, inward } => {
+                let offset = offset.across(Vec3::constant(axis));
+                (offset, Vec3::constant(axis).cross(offset).scaled(around) - offset.scaled(inward))
+            }
+        };
+        let (distance, [near, far]) = (offset.norm(), self.reach);
+        if distance.value() > far {
+            return Vec3::zero();
+        }
+        let base = (distance - near).at_least(0.0) + 1.0;
+        let share = libm::pow(base.value(), -self.falloff);
+        force * base.chain(share, -self.falloff * share / base.value())
+    }
+}
+
 /// Which way a field pushes, and how hard at full strength.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub enum Flow {
@@ -65,13 +94,13 @@ pub enum Flow {
 pub struct Spring {
     /// `None` is the world.
     pub other: Option<usize>,
-    /// In the own frames of the body and of the other.
+    /// Its two ends, in the own frames of the body and of the other.
     pub points: [Vector3<f64>; 2],
-    /// At rest.
+    /// Its length at rest.
     pub length: f64,
     pub stiffness: f64,
     pub damping: f64,
     pub vary_length: f64,
-    /// Less than the stiffness.
+    /// It must be less than the stiffness.
     pub vary_stiffness: f64,
 }

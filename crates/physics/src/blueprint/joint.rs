@@ -19,8 +19,8 @@ pub struct Joint {
     /// A unit vector at right angles to `axis`. The first `swing` angle is a turn about it. A universal
     /// joint's pins are this, on the base, and `axis × side`, on the body.
     pub side: Vector3<f64>,
-    /// In place of those three, for bodies that do not start where its angles are zero: its frame in the own frames
-    /// of the body and of the base. Each is at the anchor, with X along the axis and Y along the side.
+    /// Its frame in the own frames of the body and of the base, for bodies that do not start where its angles are zero.
+    /// It replaces the three fields above. Each is at the anchor, with X along the axis and Y along the side.
     pub frames: Option<[Isometry3<f64>; 2]>,
     /// The least and greatest turn about the axis, within ±π. For ball and hinge joints.
     pub twist: Option<[f64; 2]>,
@@ -49,6 +49,11 @@ impl Joint {
         self.during.iter().any(|&[from, to]| (from..to).contains(&time))
     }
 
+    /// Its body and its base.
+    pub(crate) fn ends(&self) -> [Option<usize>; 2] {
+        [Some(self.body), self.base]
+    }
+
     /// Its twist or travel, if its kind has either.
     pub(crate) fn axial(&self) -> Option<Freedom> {
         let (coordinate, limits) = match self.kind {
@@ -67,19 +72,17 @@ impl Joint {
         anchor: Vector3<f64>,
         axis: Vector3<f64>,
     ) -> Self {
-        let side = crate::math::Vec3::from(axis).perpendicular().into();
-        let (twist, swing, travel) = (None, None, None);
         Self {
             kind,
             body,
             base,
             anchor,
             axis,
-            side,
+            side: crate::math::Vec3::from(axis).perpendicular().into(),
             frames: None,
-            twist,
-            swing,
-            travel,
+            twist: None,
+            swing: None,
+            travel: None,
             friction: 0.0,
             spring: None,
             motor: None,
@@ -111,7 +114,7 @@ pub enum JointKind {
 pub enum Coordinate {
     /// Along one of the base's axes.
     Travel(usize),
-    /// About one axis. `docs/shots.md` says how three turns add up.
+    /// About one axis: an Euler angle if the limits keep the joint clear of gimbal lock, and otherwise a twist.
     Turn(usize),
     /// Between the anchors, counting only these of the base's axes.
     Distance([bool; 3]),

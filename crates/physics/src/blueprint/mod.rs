@@ -16,7 +16,7 @@ pub use body::*;
 pub use force::*;
 pub use joint::*;
 pub use material::*;
-pub use order::Order;
+pub use order::SolveOrder;
 
 /// Bodies, joints and forces, with the limits within which each may vary.
 #[derive(Clone, Debug, Serialize)]

@@ -7,7 +7,7 @@ use super::{Blueprint, ForceKind};
 
 /// Indices into a blueprint, first to last. Only ties are left as they are listed.
 #[derive(Debug)]
-pub struct Order {
+pub struct SolveOrder {
     /// From the lowest up, with the bodies of a figure together.
     pub bodies: Vec<usize>,
     /// For each body, its place among those.
@@ -17,7 +17,7 @@ pub struct Order {
 }
 
 impl Blueprint {
-    pub fn order(&self) -> Order {
+    pub fn order(&self) -> SolveOrder {
         let start = |index: usize| {
             let body = &self.bodies[self.bodies[index].leader.unwrap_or(index)];
             let (at, turn) = (body.pose.translation, body.pose.rotation);
@@ -36,11 +36,11 @@ impl Blueprint {
         joints.sort_by_key(|&it| (ranks[self.joints[it].body], self.joints[it].base.map(|base| ranks[base])));
         let mut forces = Vec::from_iter(0..self.forces.len());
         forces.sort_by_key(|&it| ranks[self.forces[it].body]);
-        Order { bodies, ranks, joints, forces }
+        SolveOrder { bodies, ranks, joints, forces }
     }
 
     /// The same scene listed in another order. Every field that holds the index of a body is renumbered here.
-    pub fn listed_in(&self, order: &Order) -> Self {
+    pub fn listed_in(&self, order: &SolveOrder) -> Self {
         let mut listed = Self {
             bodies: order.bodies.iter().map(|&it| self.bodies[it].clone()).collect(),
             joints: order.joints.iter().map(|&it| self.joints[it].clone()).collect(),

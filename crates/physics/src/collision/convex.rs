@@ -1,19 +1,19 @@
 //! One convex piece, placed in the world.
 
-use super::feature::{Feature, Kind, Locus};
-use super::manifold::{Element, Finder};
+use super::feature::{Feature, FeatureKind, Locus};
+use super::manifold::{Collector, Element};
 use crate::math::{Pose, Vec3};
-use crate::shape::{Mesh, Polytope, Solid};
+use crate::shape::{CollisionMesh, Piece, PieceShape, Polytope};
 
 pub(super) struct Convex<'a> {
     pub form: Form<'a>,
     pub pose: &'a Pose,
     /// Which of the pair's two bodies it belongs to.
     pub side: usize,
-    /// If it is a box.
+    /// Its half size, if it is a box.
     pub half_size: Option<Vec3>,
     /// If it is a triangle: its mesh, and its index there.
-    pub facet: Option<(&'a Mesh, usize)>,
+    pub facet: Option<(&'a CollisionMesh, usize)>,
 }
 
 pub(super) enum Form<'a> {
@@ -22,15 +22,35 @@ pub(super) enum Form<'a> {
     Polytope(Polytope<'a>),
 }
 
+/// Two placed pieces, sorted by the test that they need.
+pub(super) enum PiecePair<'a> {
+    Convex(Convex<'a>, Convex<'a>),
+    Mixed(Convex<'a>, &'a CollisionMesh),
+    Meshes([&'a CollisionMesh; 2]),
+    Other,
+}
+
+impl<'a> PiecePair<'a> {
+    #[inline(always)]
+    pub fn new([a, b]: [&'a Piece; 2], poses: &'a [Pose; 2]) -> Self {
+        match (Convex::new(&a.shape, &poses[0], 0), Convex::new(&b.shape, &poses[1], 1), &a.shape, &b.shape) {
+            (Some(a), Some(b), ..) => Self::Convex(a, b),
+            (Some(convex), None, _, PieceShape::Mesh(mesh))
+            | (None, Some(convex), PieceShape::Mesh(mesh), _) => Self::Mixed(convex, mesh),
+            (_, _, PieceShape::Mesh(a), PieceShape::Mesh(b)) => Self::Meshes([a, b]),
+            _ => Self::Other,
+        }
+    }
+}
+
 impl<'a> Convex<'a> {
     #[inline]
-    pub fn new(solid: &'a Solid, pose: &'a Pose, side: usize) -> Option<Self> {
-        let (form, half_size) = match solid {
-            Solid::Plane | Solid::Mesh(_) => return None,
-            &Solid::Capsule { radius, half_height } => (Form::Capsule { radius, half_height }, None),
-            &Solid::Cylinder { radius, half_height } => (Form::Cylinder { radius, half_height }, None),
-            Solid::Cuboid { half_size, hull } => (Form::Polytope(hull.polytope()), Some(*half_size)),
-            Solid::Hull(hull) => (Form::Polytope(hull.polytope()), None),
+    pub fn new(shape: &'a PieceShape, pose: &'a Pose, side: usize) -> Option<Self> {
+        let (form, half_size) = match shape {
+            PieceShape::Plane | PieceShape::Mesh(_) => return None,
+            &PieceShape::Capsule { radius, half_height } => (Form::Capsule { radius, half_height }, None),
+            &PieceShape::Cylinder { radius, half_height } => (Form::Cylinder { radius, half_height }, None),
+            PieceShape::Hull(hull) => (Form::Polytope(hull.polytope()), hull.half_size),
         };
         Some(Self { form, pose, side, half_size, facet: None })
     }
@@ -67,7 +87,6 @@ impl<'a> Convex<'a> {
     }
 
     /// Whether an element can touch something in a direction. Only a triangle's neighbours can forbid it.
-    #[inline]
     fn faces(&self, element: Element, direction: Vec3) -> bool {
         let Some((mesh, index)) = self.facet else { return true };
         let (triangle, own) = (&mesh.triangles[index], self.pose.own_direction(direction));
@@ -84,14 +103,14 @@ impl<'a> Convex<'a> {
     #[inline(always)]
     pub fn meet(
         &self,
-        finder: &Finder,
+        collector: &Collector,
         other: &Self,
-        kind: Kind,
+        kind: FeatureKind,
         loci: [Locus; 2],
         elements: [Element; 2],
     ) -> Option<Feature> {
         let feature =
-            finder.feature(self.side, kind, loci, [self.named(elements[0]), other.named(elements[1])])?;
+            collector.feature(self.side, kind, loci, [self.named(elements[0]), other.named(elements[1])])?;
         let normal = self.toward_me(&feature);
         (self.faces(elements[0], -normal) && other.faces(elements[1], normal)).then_some(feature)
     }

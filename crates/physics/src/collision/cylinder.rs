@@ -1,6 +1,7 @@
 //! The rims of a cylinder.
 
-use super::feature::{Kind, Locus};
+use super::feature::FeatureKind::{self, PointFace, RimFace};
+use super::feature::Locus;
 use crate::math::{Pose, Vec3};
 
 /// A cap that is tilted less than this (a sine) lies flat. Its lowest point then races round the rim at the
@@ -28,7 +29,7 @@ pub(super) fn rims(
     radius: f64,
     half_height: f64,
     normal: Vec3,
-    mut give: impl FnMut(Kind, Locus, u32),
+    mut give: impl FnMut(FeatureKind, Locus, u32),
 ) {
     let axis = pose.rotation.y;
     let raised = normal.across(axis);
@@ -38,16 +39,16 @@ pub(super) fn rims(
         let is_underside = axis.dot(normal) * height < 0.0;
         let toward = |side: f64| Locus::point(center + raised * (side * radius / tilt), 0.0);
         if tilt >= FLAT {
-            give(Kind::RimFace, Locus { point: center, direction: axis, radius }, first);
+            give(RimFace, Locus { point: center, direction: axis, radius }, first);
             if is_underside && tilt < LEANING {
-                give(Kind::PointFace, toward(1.0), first + 1);
+                give(PointFace, toward(1.0), first + 1);
             }
         } else if is_underside {
             for (point, index) in outline(pose, radius, height).zip(first + 3..).step_by(2) {
-                give(Kind::PointFace, Locus::point(point, 0.0), index);
+                give(PointFace, Locus::point(point, 0.0), index);
             }
             if tilt > 0.05 * FLAT {
-                give(Kind::PointFace, toward(-1.0), first + 2);
+                give(PointFace, toward(-1.0), first + 2);
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::math::{Pose, Real, Vec3};
 
 /// What the two loci of a feature are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum FeatureKind {
     PointPoint,
     PointLine,
     PointFace,
@@ -41,11 +41,22 @@ impl Locus {
     pub fn face(point: Vec3, normal: Vec3) -> Self {
         Self { point, direction: normal, radius: 0.0 }
     }
+
+    /// This line, reversed if need be so that the cross product of `first` and it points along a normal.
+    #[inline]
+    pub fn crossing(self, first: &Self, normal: Vec3) -> Self {
+        Self { direction: self.direction.toward(normal.cross(first.direction)), ..self }
+    }
+
+    #[inline]
+    pub fn placed(&self, pose: &Pose) -> Self {
+        Self { point: pose.point(self.point), direction: pose.rotation * self.direction, ..*self }
+    }
 }
 
-/// How two bodies stand to each other at one feature.
+/// The gap, normal and point of one feature.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Proximity<T = f64> {
+pub(crate) struct ContactPoint<T = f64> {
     /// Negative where they overlap.
     pub gap: T,
     /// From the second body to the first.
@@ -54,8 +65,8 @@ pub(crate) struct Proximity<T = f64> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Geometry {
-    pub kind: Kind,
+pub(crate) struct FeatureGeometry {
+    pub kind: FeatureKind,
     /// Whether the first locus belongs to the second body.
     pub swapped: bool,
     pub loci: [Locus; 2],
@@ -66,32 +77,32 @@ pub(crate) struct Geometry {
 pub(crate) struct Feature {
     /// The same for the same two elements, whenever they meet.
     pub id: u64,
-    pub geometry: Geometry,
-    pub proximity: Proximity,
+    pub geometry: FeatureGeometry,
+    pub proximity: ContactPoint,
 }
 
 /// A feature with each locus in its body's own frame, so that it can be followed as they move.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Anchored(Geometry);
+pub(crate) struct LocalFeature(FeatureGeometry);
 
-impl Geometry {
+impl FeatureGeometry {
     #[inline(always)]
-    pub fn proximity(&self) -> Proximity {
+    pub fn proximity(&self) -> ContactPoint {
         self.measure(&self.loci[0], &self.loci[1])
     }
 
     #[inline(always)]
-    fn measure<T: Real>(&self, p: &Locus<T>, q: &Locus<T>) -> Proximity<T> {
+    fn measure<T: Real>(&self, p: &Locus<T>, q: &Locus<T>) -> ContactPoint<T> {
         let (mut core, mut padding) = (p.point, p.radius);
         let normal = match self.kind {
-            Kind::PointPoint => (p.point - q.point).unit(),
-            Kind::PointLine => (p.point - q.point).across(q.direction).unit(),
-            Kind::PointFace => q.direction,
-            Kind::RimFace => {
+            FeatureKind::PointPoint => (p.point - q.point).unit(),
+            FeatureKind::PointLine => (p.point - q.point).across(q.direction).unit(),
+            FeatureKind::PointFace => q.direction,
+            FeatureKind::RimFace => {
                 (core, padding) = (core - q.direction.across(p.direction).unit().scaled(p.radius), 0.0);
                 q.direction
             }
-            Kind::LineLine => {
+            FeatureKind::LineLine => {
                 let normal = p.direction.cross(q.direction).unit();
                 let wall = normal.cross(q.direction);
                 let slant = p.direction.dot(wall);
@@ -101,7 +112,7 @@ impl Geometry {
                 normal
             }
         };
-        Proximity {
+        ContactPoint {
             gap: (core - q.point).dot(normal) - (padding + q.radius),
             normal: if self.swapped { -normal } else { normal },
             point: core - normal.scaled(padding),
@@ -111,17 +122,11 @@ impl Geometry {
     /// With each locus moved by its body's pose.
     #[inline]
     pub fn moved(&self, poses: [&Pose; 2]) -> Self {
-        let owners = self.owners(poses);
-        let moved = |i: usize| Locus {
-            point: owners[i].point(self.loci[i].point),
-            direction: owners[i].rotation * self.loci[i].direction,
-            ..self.loci[i]
-        };
-        Self { loci: [moved(0), moved(1)], ..*self }
+        let [p, q] = self.owners(poses);
+        Self { loci: [self.loci[0].placed(p), self.loci[1].placed(q)], ..*self }
     }
 
     /// The two poses, in the order of the loci.
-    #[inline]
     fn owners<'a, T>(&self, [a, b]: [&'a Pose<T>; 2]) -> [&'a Pose<T>; 2] {
         if self.swapped { [b, a] } else { [a, b] }
     }
@@ -133,30 +138,25 @@ impl Feature {
     #[inline]
     pub fn sharpness(&self) -> f64 {
         let [rim, face] = &self.geometry.loci;
-        if self.geometry.kind == Kind::RimFace {
-            1.0 / rim.direction.cross(face.direction).norm()
-        } else {
-            1.0
-        }
+        let is_rim = self.geometry.kind == FeatureKind::RimFace;
+        if is_rim { 1.0 / rim.direction.cross(face.direction).norm() } else { 1.0 }
     }
 
     /// `poses` are those of the two bodies when it was found.
     #[inline]
-    pub fn anchored(&self, poses: [&Pose; 2]) -> Anchored {
+    pub fn to_local(&self, poses: [&Pose; 2]) -> LocalFeature {
         let [p, q] = self.geometry.owners(poses);
         let own = |pose: &Pose, locus: &Locus| Locus {
             point: pose.own_point(locus.point),
             direction: pose.own_direction(locus.direction),
             radius: locus.radius,
         };
-        Anchored(Geometry {
-            loci: [own(p, &self.geometry.loci[0]), own(q, &self.geometry.loci[1])],
-            ..self.geometry
-        })
+        let loci = [own(p, &self.geometry.loci[0]), own(q, &self.geometry.loci[1])];
+        LocalFeature(FeatureGeometry { loci, ..self.geometry })
     }
 }
 
-impl Anchored {
+impl LocalFeature {
     /// As a probe at these poses would give it.
     pub fn placed(&self, id: u64, poses: [&Pose; 2]) -> Feature {
         let geometry = self.0.moved(poses);
@@ -167,7 +167,7 @@ impl Anchored {
     #[inline]
     pub fn rim<T: Real>(&self, poses: [&Pose<T>; 2]) -> Option<(Vec3, f64)> {
         let Self(geometry) = self;
-        (geometry.kind == Kind::RimFace).then(|| {
+        (geometry.kind == FeatureKind::RimFace).then(|| {
             let owners = geometry.owners(poses);
             let [axis, normal] =
                 [0, 1].map(|i| owners[i].rotation.of_constant(geometry.loci[i].direction).value());
@@ -176,7 +176,7 @@ impl Anchored {
     }
 
     #[inline]
-    pub fn proximity<T: Real>(&self, poses: [&Pose<T>; 2]) -> Proximity<T> {
+    pub fn proximity<T: Real>(&self, poses: [&Pose<T>; 2]) -> ContactPoint<T> {
         let Self(geometry) = self;
         let [p, q] = geometry.owners(poses);
         let placed = |pose: &Pose<T>, locus: &Locus, directed: bool| Locus {
@@ -184,27 +184,28 @@ impl Anchored {
             direction: if directed { pose.rotation.of_constant(locus.direction) } else { Vec3::zero() },
             radius: locus.radius,
         };
-        let first = placed(p, &geometry.loci[0], matches!(geometry.kind, Kind::RimFace | Kind::LineLine));
+        let first = placed(
+            p,
+            &geometry.loci[0],
+            matches!(geometry.kind, FeatureKind::RimFace | FeatureKind::LineLine),
+        );
         geometry.measure(&first, &placed(q, &geometry.loci[1], true))
     }
 }
 
-impl Proximity {
+impl ContactPoint {
     #[inline]
-    pub fn lift<T: Real>(&self) -> Proximity<T> {
-        Proximity { gap: T::constant(self.gap), normal: self.normal.lift(), point: self.point.lift() }
+    pub fn lift<T: Real>(&self) -> ContactPoint<T> {
+        ContactPoint { gap: T::constant(self.gap), normal: self.normal.lift(), point: self.point.lift() }
     }
 }
 
-impl<T: Real> Proximity<T> {
+impl<T: Real> ContactPoint<T> {
     /// The same derivatives on other values.
     #[inline]
-    pub fn with_value(&self, value: &Proximity) -> Self {
+    pub fn with_value(&self, value: &ContactPoint) -> Self {
         let each = |vector: Vec3<T>, value: Vec3| Vec3::from_fn(|i| vector[i].with_value(value[i]));
-        Self {
-            gap: self.gap.with_value(value.gap),
-            normal: each(self.normal, value.normal),
-            point: each(self.point, value.point),
-        }
+        let (normal, point) = (each(self.normal, value.normal), each(self.point, value.point));
+        Self { gap: self.gap.with_value(value.gap), normal, point }
     }
 }

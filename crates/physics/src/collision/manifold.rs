@@ -1,12 +1,12 @@
-//! What one look at two colliders found.
+//! The contact manifold: what one probe of two colliders found.
 
-use super::feature::{Feature, Geometry, Kind, Locus};
+use super::feature::{Feature, FeatureGeometry, FeatureKind, Locus};
 use crate::math::{Pose, Vec3};
 
 /// Normals that agree less than this (a cosine) push opposite ways.
 const OPPOSED: f64 = -0.5;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Manifold {
     pub features: Vec<Feature>,
     /// One for each pair of convex pieces that was looked at. Nothing that is missing from `features` can
@@ -18,11 +18,11 @@ pub(crate) struct Manifold {
     pub distance: f64,
     /// How far the bodies have moved against each other since the features were picked.
     pub staleness: f64,
-    /// How many triangles or vertices of meshes it took.
-    pub effort: usize,
+    /// How many triangles or vertices of meshes were tested.
+    pub mesh_tests: usize,
 }
 
-clone_in_place!(Manifold { features, clearances, poses, reach, distance, staleness, effort });
+clone_in_place! { Manifold: features, clearances, poses, reach, distance, staleness, mesh_tests }
 
 /// How far two bodies may close along a direction (from the second to the first), or in any.
 #[derive(Clone, Copy, Debug)]
@@ -38,23 +38,8 @@ pub(crate) struct Margins {
     pub reach: f64,
     /// A narrower gap counts as touching.
     pub slop: f64,
-    /// An overlap this deep is still told from having passed through.
+    /// The deepest overlap that can be told from one body having passed through the other.
     pub depth: f64,
-}
-
-impl Default for Manifold {
-    fn default() -> Self {
-        let (features, clearances) = (Vec::new(), Vec::new());
-        Self {
-            features,
-            clearances,
-            poses: [Pose::IDENTITY; 2],
-            reach: 0.0,
-            distance: 0.0,
-            staleness: 0.0,
-            effort: 0,
-        }
-    }
 }
 
 impl Manifold {
@@ -66,7 +51,7 @@ impl Manifold {
     /// Whether anything was within reach, even if it gave no feature.
     #[inline]
     pub fn is_near(&self) -> bool {
-        self.distance < self.reach || self.effort > 0
+        self.distance < self.reach || self.mesh_tests > 0
     }
 
     #[inline]
@@ -75,7 +60,7 @@ impl Manifold {
         self.clearances.clear();
         self.poses[0] = *a;
         self.poses[1] = *b;
-        (self.reach, self.distance, self.staleness, self.effort) = (reach, reach, 0.0, 0);
+        (self.reach, self.distance, self.staleness, self.mesh_tests) = (reach, reach, 0.0, 0);
     }
 
     /// Carries the same features to new poses, which have moved no point by more than `travel`.
@@ -101,10 +86,10 @@ impl Manifold {
         }
     }
 
-    /// Neighbouring triangles find the feature that they share twice.
+    /// Removes doubles, since neighbouring triangles each find the feature that they share.
     #[inline]
     pub(super) fn finish(&mut self) {
-        if self.effort > 1 && !self.features.is_sorted_by(|a, b| a.id < b.id) {
+        if self.mesh_tests > 1 && !self.features.is_sorted_by(|a, b| a.id < b.id) {
             self.features
                 .sort_unstable_by(|a, b| a.id.cmp(&b.id).then(a.proximity.gap.total_cmp(&b.proximity.gap)));
             self.features.dedup_by_key(|feature| feature.id);
@@ -121,7 +106,6 @@ pub(super) enum Element {
 }
 
 impl Element {
-    #[inline]
     fn code(self) -> u64 {
         match self {
             Self::Vertex(index) => u64::from(index) << 2,
@@ -131,8 +115,8 @@ impl Element {
     }
 }
 
-/// Adds to a manifold.
-pub(super) struct Finder<'a> {
+/// Collects a probe's results into a manifold.
+pub(super) struct Collector<'a> {
     manifold: &'a mut Manifold,
     pub margins: &'a Margins,
     /// Whether the pieces that were looked at last overlap, by more than a graze.
@@ -140,7 +124,7 @@ pub(super) struct Finder<'a> {
     pieces: u64,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> Collector<'a> {
     #[inline]
     pub fn new(manifold: &'a mut Manifold, margins: &'a Margins) -> Self {
         Self { manifold, margins, overlaps: false, pieces: 0 }
@@ -151,10 +135,10 @@ impl<'a> Finder<'a> {
         self.manifold.features.len()
     }
 
-    /// The least distance that a look sees, if it is within reach. All that was found before is lost.
-    pub fn distance_of(&mut self, look: impl FnOnce(&mut Self)) -> f64 {
+    /// The least distance that a test sees, if it is within reach. All that was found before is lost.
+    pub fn distance_of(&mut self, update_manifold: impl FnOnce(&mut Self)) -> f64 {
         self.manifold.begin([&Pose::IDENTITY; 2], self.margins.reach);
-        look(self);
+        update_manifold(self);
         self.manifold.distance
     }
 
@@ -169,15 +153,23 @@ impl<'a> Finder<'a> {
     pub fn feature(
         &self,
         side: usize,
-        kind: Kind,
+        kind: FeatureKind,
         loci: [Locus; 2],
         elements: [Element; 2],
     ) -> Option<Feature> {
-        let geometry = Geometry { kind, swapped: side == 1, loci };
+        let geometry = FeatureGeometry { kind, swapped: side == 1, loci };
         let proximity = geometry.proximity();
         let second = elements[1 - side].code().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
         let id = self.pieces.wrapping_add(elements[side].code()).wrapping_add(second);
         (proximity.gap <= self.margins.reach).then_some(Feature { id, geometry, proximity })
+    }
+
+    /// Adds the feature of two loci, if it is within reach.
+    #[inline(always)]
+    pub fn offer(&mut self, side: usize, kind: FeatureKind, loci: [Locus; 2], elements: [Element; 2]) {
+        if let Some(feature) = self.feature(side, kind, loci, elements) {
+            self.add(feature);
+        }
     }
 
     #[inline(always)]
@@ -210,7 +202,7 @@ impl<'a> Finder<'a> {
     }
 
     #[inline]
-    pub fn note_effort(&mut self) {
-        self.manifold.effort += 1;
+    pub fn count_mesh_test(&mut self) {
+        self.manifold.mesh_tests += 1;
     }
 }

@@ -1,13 +1,14 @@
 //! A capsule or a cylinder against a polytope, or against another of them.
 //!
 //! Each piece is a core with a skin, and GJK finds the axis between the cores, which stay apart while the
-//! skins touch. The patches give the features of flush faces; the outermost loci give any other.
+//! skins touch. The support faces give the features of flush faces; the outermost loci give any other.
 
+use super::clip::{self, SeparatingAxis};
 use super::convex::{Convex, Form};
-use super::feature::{Kind, Locus};
+use super::feature::FeatureKind::{LineLine, PointFace, PointLine, PointPoint};
+use super::feature::Locus;
 use super::gjk;
-use super::manifold::{Element, Finder};
-use super::patch::{self, Axis};
+use super::manifold::{Collector, Element};
 use crate::math::Vec3;
 
 /// A cylinder's skin, as a share of its radius or half its height. It rounds the rim where the rim meets
@@ -25,26 +26,22 @@ enum Outermost {
     Face(Element),
 }
 
-pub(super) fn collide(finder: &mut Finder, a: &Convex, b: &Convex) {
+pub(super) fn collide(collector: &mut Collector, a: &Convex, b: &Convex) {
     let skins = skin(a) + skin(b);
     let gap_along = |normal: Vec3| a.lowest(normal) + b.lowest(-normal);
     let between = |direction: Vec3| core_point(a, direction) - core_point(b, -direction);
     let (normal, gap) =
-        match gjk::nearest(a.pose.origin - b.pose.origin, finder.margins.reach + 2.0 * skins, between) {
+        match gjk::nearest(a.pose.origin - b.pose.origin, collector.margins.reach + 2.0 * skins, between) {
             Some(nearest) => (nearest.unit(), between(-nearest).dot(nearest.unit()) - skins),
             None => least_overlap(a, b, gap_along),
         };
-    let mut axis = Axis { gap: gap_along(normal), normal, tolerance: 0.0 };
-    let mut to_beat = axis.gap - finder.margins.slop;
+    let mut axis = SeparatingAxis { gap: gap_along(normal), normal, tolerance: 0.0 };
+    let mut to_beat = axis.gap - collector.margins.slop;
     // A rounded rim turns the axis aside at a face's border, where the true, sharp one meets the face squarely.
     for (piece, toward_first) in [(a, -1.0), (b, 1.0)] {
         if let Form::Polytope(polytope) = piece.form {
-            for face in polytope
-                .faces
-                .iter()
-                .map(|face| piece.pose.rotation * face.normal * toward_first)
-                .filter(|face| face.dot(normal) > 0.0)
-            {
+            let normals = polytope.faces.iter().map(|face| piece.pose.rotation * face.normal * toward_first);
+            for face in normals.filter(|face| face.dot(normal) > 0.0) {
                 if gap_along(face) > to_beat {
                     to_beat = gap_along(face);
                     (axis.gap, axis.normal) = (to_beat, face);
@@ -52,12 +49,12 @@ pub(super) fn collide(finder: &mut Finder, a: &Convex, b: &Convex) {
             }
         }
     }
-    axis.tolerance = finder.margins.slop + (gap - axis.gap).max(0.0);
-    if finder.note_separation(a.side, axis.gap, axis.normal)
-        && !patch::only_graze(finder, [a, b], &axis)
-        && patch::overlap(finder, [a, b], &axis) > gap + 0.1 * finder.margins.slop
+    axis.tolerance = collector.margins.slop + (gap - axis.gap).max(0.0);
+    if collector.note_separation(a.side, axis.gap, axis.normal)
+        && !clip::only_grazes(collector, [a, b], &axis)
+        && clip::overlap(collector, [a, b], &axis) > gap + 0.1 * collector.margins.slop
     {
-        add_outermost(finder, [a, b], normal, gap);
+        add_outermost(collector, [a, b], normal, gap);
     }
 }
 
@@ -118,11 +115,8 @@ fn outermost(piece: &Convex, direction: Vec3) -> Outermost {
         Form::Capsule { radius, half_height } | Form::Cylinder { radius, half_height }
             if rise.abs() < LEVEL =>
         {
-            let axis = Locus {
-                point: piece.pose.origin - piece.axis() * half_height,
-                direction: piece.axis(),
-                radius,
-            };
+            let end = piece.pose.origin - piece.axis() * half_height;
+            let axis = Locus { point: end, direction: piece.axis(), radius };
             Outermost::Line(axis, Element::Edge(0, 1), 2.0 * half_height)
         }
         Form::Capsule { .. } => Outermost::Point(Locus::point(point, radius), Element::Vertex(end)),
@@ -137,20 +131,13 @@ fn outermost(piece: &Convex, direction: Vec3) -> Outermost {
             if polytope.faces[face].normal.dot(own) > 1.0 - LEVEL * LEVEL {
                 return Outermost::Face(Element::Face(face as u32));
             }
-            let neighbours = polytope
-                .edges
-                .iter()
-                .filter(|edge| edge.ends.contains(&top))
-                .map(|edge| edge.ends[0] ^ edge.ends[1] ^ top);
-            for other in neighbours {
+            let edges = polytope.edges.iter().filter(|edge| edge.ends.contains(&top));
+            for other in edges.map(|edge| edge.ends[0] ^ edge.ends[1] ^ top) {
                 let to = piece.pose.point(polytope.vertices[other as usize]);
                 let line = Locus::line(point, to, 0.0);
                 if line.direction.dot(direction).abs() < LEVEL {
-                    return Outermost::Line(
-                        line,
-                        Element::Edge(top.into(), other.into()),
-                        (to - point).norm(),
-                    );
+                    let edge = Element::Edge(top.into(), other.into());
+                    return Outermost::Line(line, edge, (to - point).norm());
                 }
             }
             Outermost::Point(Locus::point(point, 0.0), Element::Vertex(top.into()))
@@ -158,22 +145,22 @@ fn outermost(piece: &Convex, direction: Vec3) -> Outermost {
     }
 }
 
-fn add_outermost(finder: &mut Finder, [a, b]: [&Convex; 2], normal: Vec3, gap: f64) {
+fn add_outermost(collector: &mut Collector, [a, b]: [&Convex; 2], normal: Vec3, gap: f64) {
     use Outermost::{Face, Line, Point};
     let mut add = |[a, b]: [&Convex; 2], kind, loci, elements| {
         // A feature that disagrees with the axis comes of cores that overlap.
-        let agrees = |gap_there: f64| (gap_there - gap).abs() < finder.margins.slop + 0.5 * gap.abs();
-        let feature = a.meet(finder, b, kind, loci, elements).filter(|feature| agrees(feature.proximity.gap));
-        feature.map(|feature| finder.add(feature)).is_some()
+        let agrees = |gap_there: f64| (gap_there - gap).abs() < collector.margins.slop + 0.5 * gap.abs();
+        let feature =
+            a.meet(collector, b, kind, loci, elements).filter(|feature| agrees(feature.proximity.gap));
+        feature.map(|feature| collector.add(feature)).is_some()
     };
     let (mine, theirs) = (outermost(a, -normal), outermost(b, normal));
     let added = match (&mine, &theirs) {
-        (&Point(p, i), &Point(q, j)) => add([a, b], Kind::PointPoint, [p, q], [i, j]),
-        (&Point(p, i), &Line(q, j, _)) => add([a, b], Kind::PointLine, [p, q], [i, j]),
-        (&Line(p, i, _), &Point(q, j)) => add([b, a], Kind::PointLine, [q, p], [j, i]),
+        (&Point(p, i), &Point(q, j)) => add([a, b], PointPoint, [p, q], [i, j]),
+        (&Point(p, i), &Line(q, j, _)) => add([a, b], PointLine, [p, q], [i, j]),
+        (&Line(p, i, _), &Point(q, j)) => add([b, a], PointLine, [q, p], [j, i]),
         (&Line(p, i, _), &Line(q, j, _)) if p.direction.cross(q.direction).norm() > 10.0 * LEVEL => {
-            let q = Locus { direction: q.direction.toward(normal.cross(p.direction)), ..q };
-            add([a, b], Kind::LineLine, [p, q], [i, j])
+            add([a, b], LineLine, [p, q.crossing(&p, normal)], [i, j])
         }
         (&Line(p, i, first), &Line(q, j, second)) => {
             // Side by side: the two ends of the stretch that they share, on whichever is round.
@@ -186,7 +173,7 @@ fn add_outermost(finder: &mut Finder, [a, b]: [&Convex; 2], normal: Vec3, gap: f
                 let along =
                     (q.point + q.direction * (f64::from(end) * lengths[1]) - p.point).dot(p.direction);
                 let point = Locus::point(p.point + p.direction * along.clamp(0.0, lengths[0]), p.radius);
-                add(pieces, Kind::PointLine, [point, q], [Element::Vertex(32 + end), j])
+                add(pieces, PointLine, [point, q], [Element::Vertex(32 + end), j])
             };
             [0, 1].map(end).contains(&true)
         }
@@ -202,11 +189,7 @@ fn add_outermost(finder: &mut Finder, [a, b]: [&Convex; 2], normal: Vec3, gap: f
             _ => ([a, b], normal, [element(&mine), element(&theirs)]),
         };
         let point = core_point(pieces[0], -normal) - normal * skin(pieces[0]);
-        add(
-            pieces,
-            Kind::PointFace,
-            [Locus::point(point, 0.0), Locus::face(point - normal * gap, normal)],
-            elements,
-        );
+        let loci = [Locus::point(point, 0.0), Locus::face(point - normal * gap, normal)];
+        add(pieces, PointFace, loci, elements);
     }
 }

@@ -1,15 +1,16 @@
 //! A sphere against any convex piece: one feature, at the piece's nearest point.
 
 use super::convex::{Convex, Form};
-use super::feature::{Geometry, Kind, Locus};
-use super::manifold::{Element, Finder};
+use super::feature::FeatureKind::{self, PointFace, PointLine, PointPoint};
+use super::feature::{FeatureGeometry, Locus};
+use super::manifold::{Collector, Element};
 use crate::math::Vec3;
 use crate::shape::Polytope;
 
-/// In the piece's own frame.
-type Nearest = (Kind, Locus, Element);
+/// What of a piece is nearest to a point, in the piece's own frame.
+type Nearest = (FeatureKind, Locus, Element);
 
-pub(super) fn collide(finder: &mut Finder, sphere: &Convex, radius: f64, other: &Convex) {
+pub(super) fn collide(collector: &mut Collector, sphere: &Convex, radius: f64, other: &Convex) {
     let center = other.pose.own_point(sphere.pose.origin);
     let (kind, own, element) = match (&other.form, other.half_size) {
         (&Form::Capsule { radius, half_height }, _) => on_capsule(center, radius, half_height),
@@ -17,19 +18,17 @@ pub(super) fn collide(finder: &mut Finder, sphere: &Convex, radius: f64, other: 
         (Form::Polytope(polytope), Some(half_size)) => on_box(center, polytope, half_size),
         (Form::Polytope(polytope), None) => on_polytope(center, polytope),
     };
-    let placed =
-        Locus { point: other.pose.point(own.point), direction: other.pose.rotation * own.direction, ..own };
-    let loci = [Locus::point(sphere.pose.origin, radius), placed];
-    let proximity = Geometry { kind, swapped: false, loci }.proximity();
-    if finder.note_separation(sphere.side, proximity.gap, proximity.normal)
-        && let Some(feature) = sphere.meet(finder, other, kind, loci, [Element::Vertex(0), element])
+    let loci = [Locus::point(sphere.pose.origin, radius), own.placed(other.pose)];
+    let proximity = FeatureGeometry { kind, swapped: false, loci }.proximity();
+    if collector.note_separation(sphere.side, proximity.gap, proximity.normal)
+        && let Some(feature) = sphere.meet(collector, other, kind, loci, [Element::Vertex(0), element])
     {
-        finder.add(feature);
+        collector.add(feature);
     }
 }
 
 fn side(radius: f64) -> Nearest {
-    (Kind::PointLine, Locus { point: Vec3::ZERO, direction: Vec3::Y, radius }, Element::Edge(0, 1))
+    (PointLine, Locus { point: Vec3::ZERO, direction: Vec3::Y, radius }, Element::Edge(0, 1))
 }
 
 fn on_capsule(point: Vec3, radius: f64, half_height: f64) -> Nearest {
@@ -37,7 +36,7 @@ fn on_capsule(point: Vec3, radius: f64, half_height: f64) -> Nearest {
         return side(radius);
     }
     let end = Locus::point(Vec3::Y * half_height.copysign(point.y), radius);
-    (Kind::PointPoint, end, Element::Vertex(u32::from(half_height > 0.0 && point.y < 0.0)))
+    (PointPoint, end, Element::Vertex(u32::from(half_height > 0.0 && point.y < 0.0)))
 }
 
 fn on_cylinder(point: Vec3, radius: f64, half_height: f64) -> Nearest {
@@ -48,9 +47,9 @@ fn on_cylinder(point: Vec3, radius: f64, half_height: f64) -> Nearest {
         let outward = outward.unit();
         let tangent =
             Locus { point: up * half_height + outward * radius, direction: up.cross(outward), radius: 0.0 };
-        (Kind::PointLine, tangent, Element::Vertex(cap))
+        (PointLine, tangent, Element::Vertex(cap))
     } else if above > aside {
-        (Kind::PointFace, Locus::face(up * half_height, up), Element::Face(cap))
+        (PointFace, Locus::face(up * half_height, up), Element::Face(cap))
     } else {
         side(radius)
     }
@@ -93,15 +92,15 @@ fn on_polytope(point: Vec3, polytope: &Polytope) -> Nearest {
 }
 
 fn vertex(polytope: &Polytope, index: u8) -> Nearest {
-    (Kind::PointPoint, Locus::point(polytope.vertices[index as usize], 0.0), Element::Vertex(index.into()))
+    (PointPoint, Locus::point(polytope.vertices[index as usize], 0.0), Element::Vertex(index.into()))
 }
 
 fn edge(polytope: &Polytope, [a, b]: [u8; 2]) -> Nearest {
     let line = Locus::line(polytope.vertices[a as usize], polytope.vertices[b as usize], 0.0);
-    (Kind::PointLine, line, Element::Edge(a.into(), b.into()))
+    (PointLine, line, Element::Edge(a.into(), b.into()))
 }
 
 fn face(polytope: &Polytope, index: usize) -> Nearest {
     let face = &polytope.faces[index];
-    (Kind::PointFace, Locus::face(face.normal * face.offset, face.normal), Element::Face(index as u32))
+    (PointFace, Locus::face(face.normal * face.offset, face.normal), Element::Face(index as u32))
 }

@@ -1,15 +1,15 @@
 //! A mesh's triangle, as a flat polytope with two faces.
 
+use super::clip::{self, SeparatingAxis};
 use super::convex::{Convex, Form};
-use super::feature::{Feature, Kind, Locus};
-use super::manifold::{Element, Finder};
-use super::meshes::BEHIND;
-use super::patch::{self, Axis};
+use super::feature::{Feature, FeatureKind, Locus};
+use super::manifold::{Collector, Element};
+use super::mesh_mesh::BEHIND;
 use crate::math::{Pose, Vec3};
-use crate::shape::{Edge, Face, Mesh, Polytope};
+use crate::shape::{CollisionMesh, Edge, Face, Polytope};
 
-pub(super) struct Facet<'a> {
-    mesh: &'a Mesh,
+pub(super) struct TrianglePolytope<'a> {
+    mesh: &'a CollisionMesh,
     index: usize,
     vertices: [Vec3; 3],
     faces: [Face; 2],
@@ -17,8 +17,8 @@ pub(super) struct Facet<'a> {
     edges: [Edge; 6],
 }
 
-impl<'a> Facet<'a> {
-    pub fn new(mesh: &'a Mesh, index: usize) -> Self {
+impl<'a> TrianglePolytope<'a> {
+    pub fn new(mesh: &'a CollisionMesh, index: usize) -> Self {
         let triangle = &mesh.triangles[index];
         let (vertices, normal) = (mesh.points(triangle), triangle.normal);
         let offset = vertices[0].dot(normal);
@@ -35,80 +35,52 @@ impl<'a> Facet<'a> {
     }
 
     pub fn convex(&'a self, pose: &'a Pose, side: usize) -> Convex<'a> {
-        let polytope = Polytope {
-            vertices: &self.vertices,
-            faces: &self.faces,
-            edges: &self.edges,
-            corners: &[0, 1, 2, 2, 1, 0],
-        };
-        Convex {
-            form: Form::Polytope(polytope),
-            pose,
-            side,
-            half_size: None,
-            facet: Some((self.mesh, self.index)),
-        }
+        let Self { mesh, index, vertices, faces, edges } = self;
+        let form = Form::Polytope(Polytope { vertices, faces, edges, corners: &[0, 1, 2, 2, 1, 0] });
+        Convex { form, pose, side, half_size: None, facet: Some((mesh, *index)) }
     }
 }
 
 /// Adds the features of a piece that overlaps a triangle but got none from their separating axis. The shortest
 /// way out of a small triangle is often sideways, where the next triangle is, so every other way is tried.
-pub(super) fn pierce(finder: &mut Finder, piece: &Convex, triangle: &Convex) {
+pub(super) fn pierce(collector: &mut Collector, piece: &Convex, triangle: &Convex) {
     let Some((mesh, index)) = triangle.facet else { return };
-    let (own, deepest) = (&mesh.triangles[index], -2.0 * finder.margins.depth);
+    let (own, deepest) = (&mesh.triangles[index], -2.0 * collector.margins.depth);
     let corners = mesh.points(own).map(|corner| triangle.pose.point(corner));
     let outward = triangle.pose.rotation * own.normal;
     let gap_along = |normal: Vec3| piece.lowest(normal) - corners[0].dot(normal);
     let normal = if own.solid || gap_along(outward) > gap_along(-outward) { outward } else { -outward };
     if gap_along(normal) > deepest {
-        patch::overlap(
-            finder,
-            [piece, triangle],
-            &Axis { gap: gap_along(normal), normal, tolerance: finder.margins.slop },
-        );
+        let axis = SeparatingAxis { gap: gap_along(normal), normal, tolerance: collector.margins.slop };
+        clip::overlap(collector, [piece, triangle], &axis);
     }
     let Form::Polytope(polytope) = piece.form else { return };
     let mut add = |kind, loci, elements| {
         let is_sound = |feature: &Feature| {
             feature.proximity.gap > deepest && !(own.solid && piece.toward_me(feature).dot(outward) < BEHIND)
         };
-        triangle
-            .meet(finder, piece, kind, loci, elements)
-            .filter(is_sound)
-            .into_iter()
-            .for_each(|feature| finder.add(feature));
+        if let Some(feature) = triangle.meet(collector, piece, kind, loci, elements).filter(is_sound) {
+            collector.add(feature);
+        }
     };
     for (i, j) in [(0, 1), (1, 2), (2, 0)] {
         let side = [corners[i], corners[j]];
         if polytope.outermost(piece.pose.own_point(side[0])).1 < 0.0 {
             for (face, index) in polytope.faces.iter().zip(0..) {
-                let plane = Locus::face(
-                    piece.pose.point(face.normal * face.offset),
-                    piece.pose.rotation * face.normal,
-                );
-                add(
-                    Kind::PointFace,
-                    [Locus::point(side[0], 0.0), plane],
-                    [Element::Vertex(i as u32), Element::Face(index)],
-                );
+                let plane = Locus::face(face.normal * face.offset, face.normal).placed(piece.pose);
+                let elements = [Element::Vertex(i as u32), Element::Face(index)];
+                add(FeatureKind::PointFace, [Locus::point(side[0], 0.0), plane], elements);
             }
         }
         for edge in polytope.edges {
             let ends = polytope.ends(edge).map(|end| piece.pose.point(end));
             let [first, second] = edge.normals.map(|normal| piece.pose.rotation * normal);
             let across = (side[1] - side[0]).cross(ends[1] - ends[0]).unit().toward(first + second);
-            if first.cross(across).dot(across.cross(second)) > 0.0 && patch::pass_each_other(side, ends) {
-                let (mine, mut theirs) =
-                    (Locus::line(side[0], side[1], 0.0), Locus::line(ends[0], ends[1], 0.0));
-                theirs.direction = theirs.direction.toward(across.cross(mine.direction));
-                add(
-                    Kind::LineLine,
-                    [mine, theirs],
-                    [
-                        Element::Edge(i as u32, j as u32),
-                        Element::Edge(edge.ends[0].into(), edge.ends[1].into()),
-                    ],
-                );
+            if first.cross(across).dot(across.cross(second)) > 0.0 && clip::pass_each_other(side, ends) {
+                let [mine, theirs] = [side, ends].map(|[from, to]| Locus::line(from, to, 0.0));
+                let [from, to] = edge.ends.map(u32::from);
+                let elements = [Element::Edge(i as u32, j as u32), Element::Edge(from, to)];
+                add(FeatureKind::LineLine, [mine, theirs.crossing(&mine, across)], elements);
             }
         }
     }

@@ -1,12 +1,12 @@
 //! 3 × 3 matrices.
 
-use std::ops::{Add, Mul};
+use std::ops::Mul;
 
 use nalgebra::Matrix3;
 
 use super::{Real, Vec3};
 
-/// By its columns.
+/// A matrix, stored by its columns.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mat3<T = f64> {
     pub x: Vec3<T>,
@@ -17,12 +17,14 @@ pub(crate) struct Mat3<T = f64> {
 impl<T: Real> Mat3<T> {
     #[inline]
     pub fn diagonal(value: T) -> Self {
-        let zero = T::zero();
-        Self {
-            x: Vec3::new(value, zero, zero),
-            y: Vec3::new(zero, value, zero),
-            z: Vec3::new(zero, zero, value),
-        }
+        let (zero, new) = (T::zero(), Vec3::new);
+        Self { x: new(value, zero, zero), y: new(zero, value, zero), z: new(zero, zero, value) }
+    }
+
+    /// The outer product a·bᵀ.
+    #[inline]
+    pub fn outer(a: Vec3<T>, b: Vec3<T>) -> Self {
+        Self { x: a * b.x, y: a * b.y, z: a * b.z }
     }
 
     #[inline]
@@ -62,8 +64,7 @@ impl<T: Real> Mat3<T> {
     #[inline]
     pub fn symmetric_inverse(&self) -> Self {
         let adjugate = Self { x: self.y.cross(self.z), y: self.z.cross(self.x), z: self.x.cross(self.y) };
-        let scale = self.x.dot(adjugate.x).recip();
-        adjugate.map(|column| column * scale)
+        adjugate * self.x.dot(adjugate.x).recip()
     }
 }
 
@@ -74,12 +75,6 @@ impl Mat3 {
     #[inline]
     pub fn apply<T: Real>(&self, v: Vec3<T>) -> Vec3<T> {
         Vec3::from_fn(|i| v.x * self.x[i] + v.y * self.y[i] + v.z * self.z[i])
-    }
-
-    /// Another matrix times this constant one.
-    #[inline]
-    pub fn turned_by<T: Real>(&self, rotation: &Mat3<T>) -> Mat3<T> {
-        self.map(|column| rotation.of_constant(column))
     }
 
     #[inline]
@@ -113,11 +108,4 @@ impl<T: Real> Mul for Mat3<T> {
     }
 }
 
-impl<T: Real> Add for Mat3<T> {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
-    }
-}
+componentwise!(Mat3: x, y, z);

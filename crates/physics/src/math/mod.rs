@@ -4,6 +4,41 @@
 //! either makes a dual number's value differ from the plain one in its last bit. These few types can do
 //! neither, because [`Real`] offers neither. nalgebra's types are what the crate's interface uses.
 
+/// The operators of a struct that act on each of its fields alike.
+macro_rules! componentwise {
+    ($name:ident: $($field:ident),*) => {
+        componentwise!(@binary $name, Add::add, AddAssign::add_assign: $($field),*);
+        componentwise!(@binary $name, Sub::sub, SubAssign::sub_assign: $($field),*);
+
+        impl<T: Real> std::ops::Mul<T> for $name<T> {
+            type Output = Self;
+
+            #[inline]
+            fn mul(self, factor: T) -> Self {
+                Self { $($field: self.$field * factor),* }
+            }
+        }
+    };
+    (@binary $name:ident, $op:ident::$method:ident, $assign:ident::$assign_method:ident: $($field:ident),*) => {
+        impl<T: Real> std::ops::$op for $name<T> {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self { $($field: std::ops::$op::$method(self.$field, other.$field)),* }
+            }
+        }
+
+        impl<T: Real> std::ops::$assign for $name<T> {
+            #[inline]
+            fn $assign_method(&mut self, other: Self) {
+                *self = std::ops::$op::$method(*self, other);
+            }
+        }
+    };
+}
+
+mod hash;
 mod matrix;
 mod pose;
 mod quadratic;
@@ -11,8 +46,9 @@ mod quaternion;
 mod real;
 mod vector;
 
+pub use hash::{fraction_of, key_of, mix};
 pub(crate) use matrix::Mat3;
-pub(crate) use pose::{Pose, Twist};
+pub(crate) use pose::{Placement, Pose, Twist};
 pub use quadratic::minimise_in_box;
 pub(crate) use quaternion::Quat;
 pub(crate) use real::{DIRECTIONS, Dual, Real};

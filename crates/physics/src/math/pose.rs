@@ -1,6 +1,6 @@
 //! Where a rigid frame is, and how fast it moves.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::Mul;
 
 use nalgebra::Isometry3;
 
@@ -13,7 +13,22 @@ pub(crate) struct Pose<T = f64> {
     pub rotation: Mat3<T>,
 }
 
+/// A body's pose, and the point that its twist is about.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement<T> {
+    pub pose: Pose<T>,
+    pub center: Vec3<T>,
+}
+
 impl<T: Real> Pose<T> {
+    /// The pose of a frame whose own point `center` is at `position`.
+    #[inline]
+    pub fn about(center: Vec3, position: Vec3<T>, rotation: &Quat<T>) -> Self {
+        let rotation = rotation.matrix();
+        let origin = if center == Vec3::ZERO { position } else { position - rotation.of_constant(center) };
+        Self { origin, rotation }
+    }
+
     #[inline]
     pub fn point(&self, own: Vec3) -> Vec3<T> {
         self.origin + self.rotation.of_constant(own)
@@ -46,10 +61,14 @@ impl Pose {
     /// Another pose of the same parent, in this one's own coordinates.
     #[inline]
     pub fn own_pose(&self, other: &Self) -> Self {
-        Self {
-            origin: self.own_point(other.origin),
-            rotation: other.rotation.map(|axis| self.own_direction(axis)),
-        }
+        let rotation = other.rotation.map(|axis| self.own_direction(axis));
+        Self { origin: self.own_point(other.origin), rotation }
+    }
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::IDENTITY
     }
 }
 
@@ -104,6 +123,11 @@ impl<T: Real> Twist<T> {
 }
 
 impl Twist {
+    #[inline]
+    pub fn lift<T: Real>(&self) -> Twist<T> {
+        Twist { linear: self.linear.lift(), angular: self.angular.lift() }
+    }
+
     /// The most that a point within `radius` of the centre can be moving.
     #[inline]
     pub fn top_speed(&self, radius: f64) -> f64 {
@@ -111,29 +135,4 @@ impl Twist {
     }
 }
 
-impl<T: Real> Add for Twist<T> {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
-    }
-}
-
-impl<T: Real> Sub for Twist<T> {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self { linear: self.linear - other.linear, angular: self.angular - other.angular }
-    }
-}
-
-impl<T: Real> Mul<T> for Twist<T> {
-    type Output = Self;
-
-    #[inline]
-    fn mul(self, factor: T) -> Self {
-        Self { linear: self.linear * factor, angular: self.angular * factor }
-    }
-}
+componentwise!(Twist: linear, angular);

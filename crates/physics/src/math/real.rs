@@ -77,14 +77,18 @@ pub(crate) trait Real:
     }
 
     #[inline]
+    fn at_least(self, low: f64) -> Self {
+        if self.value() < low { Self::constant(low) } else { self }
+    }
+
+    #[inline]
+    fn at_most(self, high: f64) -> Self {
+        if self.value() > high { Self::constant(high) } else { self }
+    }
+
+    #[inline]
     fn clamped(self, low: f64, high: f64) -> Self {
-        if self.value() < low {
-            Self::constant(low)
-        } else if self.value() > high {
-            Self::constant(high)
-        } else {
-            self
-        }
+        if self.value() < low { Self::constant(low) } else { self.at_most(high) }
     }
 }
 

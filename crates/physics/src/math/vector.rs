@@ -1,6 +1,6 @@
 //! Vectors.
 
-use std::ops::{Add, AddAssign, Index, Mul, Neg, Sub, SubAssign};
+use std::ops::{Index, Neg};
 
 use nalgebra::Vector3;
 
@@ -39,6 +39,11 @@ impl<T: Real> Vec3<T> {
     #[inline]
     pub fn zero() -> Self {
         Self::splat(T::zero())
+    }
+
+    #[inline]
+    pub fn constant(vector: Vector3<f64>) -> Self {
+        Vec3::from(vector).lift()
     }
 
     #[inline]
@@ -162,32 +167,7 @@ impl<T> Index<usize> for Vec3<T> {
     }
 }
 
-impl<T: Real> Add for Vec3<T> {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
-    }
-}
-
-impl<T: Real> Sub for Vec3<T> {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
-    }
-}
-
-impl<T: Real> Mul<T> for Vec3<T> {
-    type Output = Self;
-
-    #[inline]
-    fn mul(self, factor: T) -> Self {
-        Self::new(self.x * factor, self.y * factor, self.z * factor)
-    }
-}
+componentwise!(Vec3: x, y, z);
 
 impl<T: Real> Neg for Vec3<T> {
     type Output = Self;
@@ -195,19 +175,5 @@ impl<T: Real> Neg for Vec3<T> {
     #[inline]
     fn neg(self) -> Self {
         Self::new(-self.x, -self.y, -self.z)
-    }
-}
-
-impl<T: Real> AddAssign for Vec3<T> {
-    #[inline]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl<T: Real> SubAssign for Vec3<T> {
-    #[inline]
-    fn sub_assign(&mut self, other: Self) {
-        *self = *self - other;
     }
 }

@@ -2,20 +2,23 @@
 
 use std::ops::Range;
 
-use super::{Inertia, Scale};
+use nalgebra::Matrix3;
+
+use super::BodyScale;
 use crate::math::{Pose, Quat, Vec3};
+use crate::motion::{Inertia, keyed_motion};
 use crate::shape::Collider;
 use crate::{Body, CollisionFilter, Damping, Ignore, Role, key_of};
 
 #[derive(Debug)]
 pub(crate) struct BodyModel {
     pub key: u64,
-    /// Its place in the blueprint's [`Order`](crate::Order).
+    /// Its place in the blueprint's [`SolveOrder`](crate::SolveOrder).
     pub rank: usize,
     pub is_fixed: bool,
     /// The earliest that physics takes it over: never, for a body that is fixed or only keyed.
     pub release: f64,
-    /// As written.
+    /// Its pose at time 0, with nothing varied.
     pub start: Pose,
     pub start_rotation: Quat,
     pub mass: f64,
@@ -25,27 +28,31 @@ pub(crate) struct BodyModel {
     pub damping: Damping,
     pub gravity_factor: f64,
     pub filter: CollisionFilter,
-    /// A body that can move has exactly one.
+    /// Its range of the scene's colliders. A body that can move has exactly one.
     pub colliders: Range<usize>,
-    /// About the centre of mass.
+    /// The radius of its bounding sphere, about the centre of mass.
     pub radius: f64,
     /// Whether turning about its centre of mass leaves its surface where it is.
     pub is_sphere: bool,
-    pub scale: Scale,
+    pub scale: BodyScale,
     pub joints: Vec<usize>,
     pub forces: Vec<usize>,
     /// The bodies that it never collides with: those that it always ignores, or that a joint hides from it.
-    pub unseen: Vec<usize>,
+    pub never_meets: Vec<usize>,
     /// The times in which it ignores others, or they ignore it, in order of their starts.
     pub ignores: Vec<Ignore>,
-    pub ties: Vec<Tie>,
+    pub connections: Vec<Connection>,
+    /// The blueprint's `pairs` that hold it, and on which side, in order.
+    pub pair_sides: Vec<(usize, usize)>,
+    /// The times at which a force or a joint on it starts or stops, or it begins to ignore a body, in order.
+    pub changes: Vec<f64>,
     /// About how fast its stiffest spring or vortex swings it, in radians a second.
     pub spring_rate: f64,
 }
 
-/// One of a body's joints or springs, for one span of time.
+/// One of a body's joints or springs, as islands see it, for one span of time.
 #[derive(Debug)]
-pub(crate) struct Tie {
+pub(crate) struct Connection {
     /// `None` is the world.
     pub other: Option<usize>,
     pub during: [f64; 2],
@@ -56,7 +63,7 @@ impl BodyModel {
     /// `leader` is the body itself, if it has none.
     pub fn new(body: &Body, leader: &Body, all: &[Collider], colliders: Range<usize>, gravity: Vec3) -> Self {
         let (origin, start_rotation) = match &body.role {
-            Role::Animated { keyframes, .. } => super::keyed_motion(keyframes, 0.0).0.place(0.0),
+            Role::Animated { keyframes, .. } => keyed_motion(keyframes, 0.0).0.place(0.0),
             Role::Fixed | Role::Loose => (body.pose.translation.vector.into(), body.pose.rotation.into()),
         };
         let release = match body.role {
@@ -66,8 +73,9 @@ impl BodyModel {
         };
         let (own, center) = (&all[colliders.clone()], body.mass.center.into());
         let radius = own.iter().map(|collider| collider.radius_about(center)).fold(0.0, f64::max);
-        let thickness =
-            own.iter().map(|collider| collider.thickness.min(collider.wall.unwrap_or(f64::INFINITY)));
+        let thickness = own.iter().map(Collider::least_thickness).fold(f64::INFINITY, f64::min);
+        let inertia =
+            if release.is_finite() { body.mass.inertia / body.mass.mass } else { Matrix3::identity() };
         Self {
             key: key_of(&body.id),
             rank: 0,
@@ -77,38 +85,40 @@ impl BodyModel {
             start_rotation,
             mass: body.mass.mass,
             center,
-            inertia: Inertia::new(
-                if release.is_finite() {
-                    body.mass.inertia / body.mass.mass
-                } else {
-                    nalgebra::Matrix3::identity()
-                },
-                &body.locked_axes,
-            ),
+            inertia: Inertia::new(inertia, &body.locked_axes),
             damping: body.damping,
             gravity_factor: body.gravity_factor,
             filter: body.filter,
             colliders,
             radius,
             is_sphere: matches!(own, [only] if only.is_sphere_about(center)),
-            scale: Scale::new(radius, thickness.fold(f64::INFINITY, f64::min), gravity.norm()),
+            scale: BodyScale::new(radius, thickness, gravity.norm()),
             joints: Vec::new(),
             forces: Vec::new(),
-            unseen: Vec::new(),
+            never_meets: Vec::new(),
             ignores: Vec::new(),
-            ties: Vec::new(),
+            connections: Vec::new(),
+            pair_sides: Vec::new(),
+            changes: Vec::new(),
             spring_rate: 0.0,
         }
     }
 
     #[inline]
-    pub fn ties_at(&self, time: f64) -> impl Iterator<Item = &Tie> {
-        self.ties.iter().filter(move |tie| (tie.during[0]..tie.during[1]).contains(&time))
+    pub fn connections_at(&self, time: f64) -> impl Iterator<Item = &Connection> {
+        self.connections
+            .iter()
+            .filter(move |connection| (connection.during[0]..connection.during[1]).contains(&time))
+    }
+
+    #[inline]
+    pub fn next_change(&self, now: f64) -> Option<f64> {
+        self.changes.iter().copied().find(|&time| time > now)
     }
 
     /// The first moment, from `time` on, at which it does not ignore another body.
     #[inline]
-    pub fn heeds_from(&self, other: usize, time: f64) -> f64 {
+    pub fn collides_from(&self, other: usize, time: f64) -> f64 {
         let spans = self.ignores.iter().filter(|ignore| ignore.other == other).map(|ignore| ignore.during);
         spans.fold(time, |time, [from, to]| if from <= time { time.max(to) } else { time })
     }

@@ -14,14 +14,16 @@ const GIMBAL: f64 = 1.4;
 
 #[derive(Debug)]
 pub(crate) struct JointModel {
+    /// Its place in the blueprint's [`SolveOrder`](crate::SolveOrder).
+    pub rank: usize,
     /// The joint's frame in the own frame of its body, and of its base: at the anchor, with X along the
     /// axis and Y along the side. The two coincide where its angles are zero.
     pub frames: [Pose; 2],
     /// For each end: a pull of 1 N on 1 kg sways that body at about the root of this, in radians a second.
     pub leverage: [f64; 2],
-    /// The smaller body's.
+    /// That of the smaller body.
     pub slop: f64,
-    pub rules: Rules,
+    pub rules: JointRules,
     /// If its turns are Euler angles, their axes in order from the base to the body. Otherwise each is a twist.
     pub gimbal: Option<[usize; 3]>,
     /// How many ends its hard limits have, with its cone as the last.
@@ -32,8 +34,8 @@ pub(crate) struct JointModel {
 
 /// A joint's freedoms, sorted by the rows that they need.
 #[derive(Debug, Default)]
-pub(crate) struct Rules {
-    /// Beside what its kind locks.
+pub(crate) struct JointRules {
+    /// Coordinates that are held at a value, beside those that its kind locks.
     pub locks: Vec<(Coordinate, f64)>,
     pub limits: Vec<(Coordinate, [f64; 2])>,
     pub soft_limits: Vec<(Coordinate, [f64; 2], JointSpring)>,
@@ -47,11 +49,11 @@ impl JointModel {
     pub fn new(joint: &Joint, bodies: &[BodyModel]) -> Self {
         let (x, y): (Vec3, Vec3) = (joint.axis.into(), joint.side.into());
         let frame = Pose { origin: joint.anchor.into(), rotation: Mat3 { x, y, z: x.cross(y) } };
-        let ends = [Some(joint.body), joint.base].map(|end| end.map(|body| &bodies[body]));
+        let ends = joint.ends().map(|end| end.map(|body| &bodies[body]));
         let at_start = || ends.map(|end| end.map_or(frame, |body| body.start.own_pose(&frame)));
         let frames = joint.frames.map_or_else(at_start, |frames| frames.map(Pose::from));
         let slop = ends.iter().flatten().map(|body| body.scale.slop).fold(f64::INFINITY, f64::min);
-        let mut rules = Rules::default();
+        let mut rules = JointRules::default();
         joint.axial().iter().chain(&joint.freedoms).for_each(|freedom| rules.add(freedom, slop));
 
         // A taut rope is a pendulum too, and a bead in a string of them is pulled back from both sides.
@@ -66,6 +68,7 @@ impl JointModel {
         let sharpest = cones.map(|(_, [_, widest])| widest.min(PI)).chain(ellipse).reduce(f64::min);
         let limit_ends = rules.limits.iter().flat_map(|(_, ends)| ends).filter(|end| end.is_finite());
         Self {
+            rank: 0,
             leverage: [0, 1].map(|end| ends[end].map_or(0.0, |body| leverage(body, frames[end].origin))),
             frames,
             slop,
@@ -78,18 +81,18 @@ impl JointModel {
 
     /// The most rows that it can have in a step. Its kind's locks and friction make six, and its swing's spring two.
     pub fn rows(&self) -> usize {
-        let Rules { locks, soft_limits, springs, motors, .. } = &self.rules;
+        let JointRules { locks, soft_limits, springs, motors, .. } = &self.rules;
         self.stops + 8 + locks.len() + 2 * soft_limits.len() + springs.len() + motors.len()
     }
 
-    /// Whether it keeps its bodies moving.
-    pub fn runs(&self) -> bool {
+    /// Whether a motor or a damper keeps its bodies moving.
+    pub fn is_driven(&self) -> bool {
         self.rules.motors.iter().any(|(_, motor)| motor.speed != 0.0)
             || self.rules.springs.iter().any(|(_, spring)| spring.speed != 0.0 && spring.stiffness == 0.0)
     }
 }
 
-impl Rules {
+impl JointRules {
     fn add(&mut self, freedom: &Freedom, slop: f64) {
         let Freedom { coordinate, limits, softness, spring, motor } = *freedom;
         self.springs.extend(spring.map(|spring| (coordinate, spring)));
@@ -109,18 +112,12 @@ impl Rules {
             self.reach[axis] = Some(high.max(-low).min(self.reach[axis].unwrap_or(PI)));
         }
         let middle = 0.5 * (low + high);
-        match (softness, high - low < play) {
+        match (softness.map(|it| JointSpring::new(it.stiffness, it.damping, 0.0)), high - low < play) {
             (None, true) if self.locks.iter().any(|lock| lock.0 == coordinate) => {}
             (None, true) => self.locks.push((coordinate, middle)),
             (None, false) => self.limits.push((coordinate, [low, high])),
-            (Some(it), true) => {
-                self.springs.push((coordinate, JointSpring::new(it.stiffness, it.damping, middle)))
-            }
-            (Some(it), false) => self.soft_limits.push((
-                coordinate,
-                [low, high],
-                JointSpring::new(it.stiffness, it.damping, 0.0),
-            )),
+            (Some(spring), true) => self.springs.push((coordinate, JointSpring { rest: middle, ..spring })),
+            (Some(spring), false) => self.soft_limits.push((coordinate, [low, high], spring)),
         }
     }
 

@@ -1,25 +1,20 @@
 //! The compiled scene: all that never changes from one world, or one moment, to the next.
 
 mod body;
-mod inertia;
 mod joint;
-mod keyframes;
-mod limits;
 mod scale;
+mod varied;
 
 use std::collections::BTreeMap;
 
 pub(crate) use body::BodyModel;
-use body::Tie;
-pub(crate) use inertia::Inertia;
+use body::Connection;
 pub(crate) use joint::{ANGULAR_SLOP, JointModel};
-pub use keyframes::pose_at;
-pub(crate) use keyframes::{keyed_motion, keyed_motion_before};
-pub(crate) use scale::{PairScale, Scale};
+pub(crate) use scale::{BodyScale, MOST_TURN, PairScale};
 
 use crate::math::{Pose, Vec3};
-use crate::shape::{Aabb, Bvh, Collider, Shape};
-use crate::{Blueprint, Draw, Field, Flow, ForceKind, Ignore, Order, Parameter, Role, mix};
+use crate::shape::{Aabb, Bvh, Collider, Part, Shape};
+use crate::{Blueprint, Draw, Field, Flow, ForceKind, Ignore, Parameter, Role, SolveOrder, mix};
 
 /// A fixed body of up to this many parts gives each its own collider, so that a body inside a room or a
 /// tray is paired only with the walls that it is near.
@@ -30,12 +25,8 @@ const SEPARATE_PARTS: usize = 64;
 pub struct Scene {
     blueprint: Blueprint,
     pub(crate) bodies: Vec<BodyModel>,
-    /// For each body, the blueprint's pairs that hold it and on which side, in order.
-    pub(crate) pair_sides: Vec<Vec<(usize, usize)>>,
     pub(crate) joints: Vec<JointModel>,
-    /// For each joint, its place in the blueprint's [`Order`].
-    pub(crate) joint_ranks: Vec<usize>,
-    /// In the [`Order`] of their bodies.
+    /// In the [`SolveOrder`] of their bodies.
     pub(crate) colliders: Vec<Collider>,
     /// The colliders of fixed bodies, apart from planes, and a hierarchy over their places in the world.
     pub(crate) scenery: (Vec<usize>, Bvh),
@@ -60,11 +51,8 @@ impl Scene {
         for (index, body) in order.bodies.iter().map(|&index| (index, &blueprint.bodies[index])) {
             let first = colliders.len();
             let separate = matches!(body.role, Role::Fixed) && body.parts.len() <= SEPARATE_PARTS;
-            let (alone, together): (Vec<_>, Vec<_>) = body
-                .parts
-                .iter()
-                .zip(0..)
-                .partition(|(part, _)| separate || matches!(part.shape, Shape::Plane));
+            let is_alone = |(part, _): &(&Part, u32)| separate || matches!(part.shape, Shape::Plane);
+            let (alone, together): (Vec<_>, Vec<_>) = body.parts.iter().zip(0..).partition(is_alone);
             colliders.extend(alone.into_iter().map(|part| Collider::new(index, [part])));
             if !together.is_empty() {
                 colliders.push(Collider::new(index, together));
@@ -74,16 +62,12 @@ impl Scene {
         }
         bodies.iter_mut().enumerate().for_each(|(rank, body)| body.rank = rank);
         bodies.sort_by_key(|body| order.bodies[body.rank]);
-        let mut joint_ranks = vec![0; order.joints.len()];
-        order.joints.iter().enumerate().for_each(|(rank, &joint)| joint_ranks[joint] = rank);
-        let joints: Vec<_> = blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)).collect();
-        tie(&mut bodies, &blueprint, &joints, &order);
-        share_ignores(&mut bodies, &blueprint);
+        let mut joints = Vec::from_iter(blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)));
+        order.joints.iter().enumerate().for_each(|(rank, &joint)| joints[joint].rank = rank);
+        connect(&mut bodies, &blueprint, &joints, &order);
 
         let (mut scenery, mut planes) = (Vec::new(), Vec::new());
-        for (index, collider) in
-            colliders.iter().enumerate().filter(|(_, collider)| bodies[collider.body].is_fixed)
-        {
+        for (index, collider) in colliders.iter().enumerate().filter(|(_, it)| bodies[it.body].is_fixed) {
             match collider.plane() {
                 Some(plane) => planes.push((index, plane.placed(&bodies[collider.body].start))),
                 None => scenery.push(index),
@@ -92,23 +76,20 @@ impl Scene {
         let place =
             |&index: &usize| colliders[index].tree.bounds().placed(&bodies[colliders[index].body].start);
         let tree = Bvh::new(scenery.iter().map(place));
-        let spread =
-            Aabb::of_points(bodies.iter().filter(|body| !body.is_fixed).map(|body| body.start.origin))
-                .half_size();
+        let starts = bodies.iter().filter(|body| !body.is_fixed).map(|body| body.start.origin);
+        let spread = Aabb::of_points(starts).half_size();
         let sweep_axis = spread.across(Vec3::from(blueprint.gravity).unit()).abs().greatest();
 
         let force_keys: Vec<u64> = blueprint.forces.iter().map(|force| crate::key_of(&force.id)).collect();
-        let varied = limits::varied(&blueprint, &bodies, &force_keys);
+        let varied = varied::varied(&blueprint, &bodies, &force_keys);
         let limits = varied.iter().map(|(draw, limit)| (draw.parameter, *limit)).collect();
         let varied = varied.into_iter().map(|(draw, _)| draw).collect();
         Self {
-            pair_sides: pair_sides(&blueprint),
             holds: holds(&blueprint),
             has_sleepers: blueprint.bodies.iter().any(|body| body.starts_asleep),
             blueprint,
             bodies,
             joints,
-            joint_ranks,
             colliders,
             scenery: (scenery, tree),
             planes,
@@ -128,9 +109,7 @@ impl Scene {
     pub fn fingerprint(&self) -> u64 {
         let mut hash = crate::FINGERPRINT;
         for body in &self.blueprint.bodies {
-            let mass = [body.mass.mass]
-                .into_iter()
-                .chain(body.mass.center.iter().chain(&body.mass.inertia).copied());
+            let mass = [&body.mass.mass].into_iter().chain(&body.mass.center).chain(&body.mass.inertia);
             hash = mass.fold(hash, |hash, number| mix(hash, number.to_bits()));
             for part in &body.parts {
                 if let Shape::Mesh(mesh) = &part.shape {
@@ -166,16 +145,6 @@ impl Scene {
     }
 }
 
-fn pair_sides(blueprint: &Blueprint) -> Vec<Vec<(usize, usize)>> {
-    let mut sides = vec![Vec::new(); blueprint.bodies.len()];
-    for (index, pair) in blueprint.pairs.iter().enumerate() {
-        for (side, bodies) in pair.bodies.iter().enumerate() {
-            bodies.iter().for_each(|&body| sides[body].push((index, side)));
-        }
-    }
-    sides
-}
-
 fn holds(blueprint: &Blueprint) -> Vec<(f64, usize)> {
     let bodies = blueprint.bodies.iter().enumerate();
     let mut holds = Vec::from_iter(bodies.flat_map(|(at, it)| it.held.iter().map(move |span| (span[0], at))));
@@ -183,55 +152,57 @@ fn holds(blueprint: &Blueprint) -> Vec<(f64, usize)> {
     holds
 }
 
-/// Tells each body of its joints and forces, and of the bodies at their other ends.
-fn tie(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel], order: &Order) {
+/// Tells each body of the joints, forces, ignores and pair materials that it has a part in.
+fn connect(bodies: &mut [BodyModel], blueprint: &Blueprint, joints: &[JointModel], order: &SolveOrder) {
     let ends = |body: usize, other: Option<usize>| {
         [Some((body, other)), other.map(|other| (other, Some(body)))].into_iter().flatten()
     };
+    let ignore = |body: &mut BodyModel, other, during: [f64; 2]| match during {
+        [0.0, f64::INFINITY] => body.never_meets.push(other),
+        _ => body.ignores.push(Ignore { other, during }),
+    };
     for (index, joint) in order.joints.iter().map(|&index| (index, &blueprint.joints[index])) {
         for (body, other) in ends(joint.body, joint.base) {
-            bodies[body].joints.push(index);
+            let body = &mut bodies[body];
+            body.joints.push(index);
             for &during in &joint.during {
-                bodies[body].ties.push(Tie { other, during, has_limits: joints[index].stops > 0 });
-                match other.filter(|_| !joint.collide) {
-                    Some(other) if during == [0.0, f64::INFINITY] => bodies[body].unseen.push(other),
-                    Some(other) => bodies[body].ignores.push(Ignore { other, during }),
-                    None => {}
-                }
+                body.connections.push(Connection { other, during, has_limits: joints[index].stops > 0 });
+                other.filter(|_| !joint.collide).into_iter().for_each(|other| ignore(body, other, during));
             }
         }
     }
     for (index, force) in order.forces.iter().map(|&index| (index, &blueprint.forces[index])) {
-        let spring = if let ForceKind::Spring(spring) = force.kind { Some(spring) } else { None };
+        let (spring, stiffness) = match force.kind {
+            ForceKind::Spring(spring) => (Some(spring), 2.0 * spring.stiffness),
+            ForceKind::Field(Field { flow: Flow::Vortex { around, inward, .. }, .. }) => {
+                (None, around.abs() + inward.abs())
+            }
+            _ => (None, 0.0),
+        };
         for (body, other) in ends(force.body, spring.and_then(|spring| spring.other)) {
             let body = &mut bodies[body];
             body.forces.push(index);
-            if let Some(spring) = spring {
-                body.ties.push(Tie { other, during: force.during, has_limits: false });
-                body.spring_rate = body.spring_rate.max((2.0 * spring.stiffness / body.mass).sqrt());
-            } else if let ForceKind::Field(Field { flow: Flow::Vortex { around, inward, .. }, .. }) =
-                force.kind
-            {
-                body.spring_rate = body.spring_rate.max(((around.abs() + inward.abs()) / body.mass).sqrt());
-            }
+            body.changes.extend(force.during);
+            let connection = Connection { other, during: force.during, has_limits: false };
+            body.connections.extend(spring.and(Some(connection)));
+            body.spring_rate = body.spring_rate.max((stiffness / body.mass).sqrt());
         }
     }
-}
-
-/// Tells both bodies of each time in which one ignores the other.
-fn share_ignores(bodies: &mut [BodyModel], blueprint: &Blueprint) {
     for (index, body) in blueprint.bodies.iter().enumerate() {
         for &Ignore { other, during } in &body.ignores {
-            for [body, other] in [[index, other], [other, index]] {
-                if during == [0.0, f64::INFINITY] {
-                    bodies[body].unseen.push(other);
-                } else {
-                    bodies[body].ignores.push(Ignore { other, during });
-                }
-            }
+            ignore(&mut bodies[index], other, during);
+            ignore(&mut bodies[other], index, during);
+        }
+    }
+    for (index, pair) in blueprint.pairs.iter().enumerate() {
+        for (side, listed) in pair.bodies.iter().enumerate() {
+            listed.iter().for_each(|&body| bodies[body].pair_sides.push((index, side)));
         }
     }
     for body in bodies {
         body.ignores.sort_by(|a, b| a.during[0].total_cmp(&b.during[0]));
+        body.changes.extend(body.connections.iter().flat_map(|it| it.during));
+        body.changes.extend(body.ignores.iter().map(|it| it.during[0]));
+        body.changes.sort_by(f64::total_cmp);
     }
 }

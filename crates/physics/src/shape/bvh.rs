@@ -6,18 +6,18 @@ use super::Aabb;
 use crate::math::Pose;
 
 /// A search of two trees splits the first until the second's box is this many times as large, by the square of
-/// its diagonal. Each item of the first then meets few branches.
+/// its diagonal. Each item of the first then meets few subtrees.
 const SPLIT_FIRST: f64 = 9.0;
 
 /// A binary tree with one item in each leaf, split at the median so that its depth is logarithmic.
 #[derive(Clone, Debug)]
 pub(crate) struct Bvh {
     /// In depth-first order: a node's first child follows it.
-    nodes: Vec<Node>,
+    nodes: Vec<BvhNode>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct BvhNode {
     bounds: Aabb,
     /// The node that follows this one's whole subtree.
     after: u32,
@@ -36,7 +36,7 @@ impl Bvh {
 
     fn build(&mut self, items: &mut [(Aabb, u32)]) -> Aabb {
         let index = self.nodes.len();
-        self.nodes.push(Node { bounds: items[0].0, after: index as u32 + 1, item: Some(items[0].1) });
+        self.nodes.push(BvhNode { bounds: items[0].0, after: index as u32 + 1, item: Some(items[0].1) });
         if items.len() > 1 {
             let axis = Aabb::of_points(items.iter().map(|item| item.0.center())).half_size().greatest();
             let place = |item: &(Aabb, u32)| item.0.min[axis] + item.0.max[axis];
@@ -45,7 +45,7 @@ impl Bvh {
             items.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)).then(a.1.cmp(&b.1)));
             let (low, high) = items.split_at_mut(middle);
             let bounds = self.build(low).union(&self.build(high));
-            self.nodes[index] = Node { bounds, after: self.nodes.len() as u32, item: None };
+            self.nodes[index] = BvhNode { bounds, after: self.nodes.len() as u32, item: None };
         }
         self.nodes[index].bounds
     }
@@ -57,13 +57,19 @@ impl Bvh {
     /// Visits each item whose box, and every box above it, passes a test.
     #[inline]
     pub fn search(&self, passes: impl Fn(&Aabb) -> bool, visit: impl FnMut(usize)) {
-        Branch { tree: self, nodes: 0..self.nodes.len() }.search(passes, visit);
+        Subtree { tree: self, nodes: 0..self.nodes.len() }.search(passes, visit);
     }
 
-    /// Visits each item of this tree, placed by `pose` in the other's frame, with each branch of the other that
+    /// Visits each item whose box overlaps this one.
+    #[inline]
+    pub fn overlapping(&self, near: &Aabb, visit: impl FnMut(usize)) {
+        self.search(|bounds| bounds.overlaps(near), visit);
+    }
+
+    /// Visits each item of this tree, placed by `pose` in the other's frame, with each subtree of the other that
     /// it comes within `reach` of. The caller can search that with the item's true shape, which is tighter than
     /// its turned box.
-    pub fn search_pairs(&self, pose: &Pose, other: &Self, reach: f64, visit: &mut dyn FnMut(usize, Branch)) {
+    pub fn search_pairs(&self, pose: &Pose, other: &Self, reach: f64, visit: &mut dyn FnMut(usize, Subtree)) {
         if !self.nodes.is_empty() && !other.nodes.is_empty() {
             let root = self.nodes[0].bounds.placed(pose).grown(reach);
             PairSearch { trees: [self, other], pose, reach, visit }.descend(0, &root, 0);
@@ -75,13 +81,12 @@ impl Bvh {
     }
 }
 
-/// A subtree.
-pub(crate) struct Branch<'a> {
+pub(crate) struct Subtree<'a> {
     tree: &'a Bvh,
     nodes: Range<usize>,
 }
 
-impl Branch<'_> {
+impl Subtree<'_> {
     /// As [`Bvh::search`].
     #[inline]
     pub fn search(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize)) {
@@ -103,7 +108,7 @@ struct PairSearch<'a> {
     trees: [&'a Bvh; 2],
     pose: &'a Pose,
     reach: f64,
-    visit: &'a mut dyn FnMut(usize, Branch),
+    visit: &'a mut dyn FnMut(usize, Subtree),
 }
 
 impl PairSearch<'_> {
@@ -115,7 +120,7 @@ impl PairSearch<'_> {
             return;
         }
         if let Some(item) = a.item {
-            (self.visit)(item as usize, Branch { tree: second, nodes: j..b.after as usize });
+            (self.visit)(item as usize, Subtree { tree: second, nodes: j..b.after as usize });
         } else if b.item.is_some()
             || SPLIT_FIRST * a.bounds.half_size().norm_squared() > b.bounds.half_size().norm_squared()
         {

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Aabb, Bvh, Hull, Mesh, Shape};
-use crate::Part;
+use super::{Aabb, Bvh, CollisionMesh, Hull, Part, Shape};
 use crate::math::{Pose, Vec3};
 
 /// What the broad phase pairs: all the parts of a body that moves, or one part of a fixed body.
@@ -11,17 +10,17 @@ use crate::math::{Pose, Vec3};
 pub(crate) struct Collider {
     pub body: usize,
     pub pieces: Vec<Piece>,
-    /// In the body's own frame.
+    /// A hierarchy over the pieces, in the body's own frame.
     pub tree: Bvh,
-    /// Of the thinnest convex piece.
+    /// The thickness of the thinnest convex piece.
     pub thickness: f64,
-    /// Of the mesh with the thinnest walls, if there is any mesh.
+    /// The thickness of the thinnest mesh's walls, if there is any mesh.
     pub wall: Option<f64>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Piece {
-    pub solid: Solid,
+    pub shape: PieceShape,
     placing: Placing,
     /// The part's place in its body, which goes into the names of its features.
     pub index: u32,
@@ -36,9 +35,9 @@ enum Placing {
 }
 
 #[derive(Debug)]
-pub(crate) enum Solid {
+pub(crate) enum PieceShape {
     Plane,
-    /// A sphere is one of no height.
+    /// A sphere is a capsule of no height.
     Capsule {
         radius: f64,
         half_height: f64,
@@ -47,55 +46,67 @@ pub(crate) enum Solid {
         radius: f64,
         half_height: f64,
     },
-    Cuboid {
-        half_size: Vec3,
-        hull: Hull,
-    },
     Hull(Arc<Hull>),
-    Mesh(Arc<Mesh>),
+    Mesh(Arc<CollisionMesh>),
 }
 
 impl Collider {
     pub fn new<'a>(body: usize, parts: impl IntoIterator<Item = (&'a Part, u32)>) -> Self {
         let pieces: Vec<Piece> = parts.into_iter().map(|(part, index)| Piece::new(part, index)).collect();
         let tree =
-            Bvh::new(pieces.iter().map(|piece| piece.solid.bounds().placed(&piece.placed(&Pose::IDENTITY))));
-        let thickness = pieces.iter().map(|piece| piece.solid.thickness()).fold(f64::INFINITY, f64::min);
-        let wall =
-            |piece: &Piece| if let Solid::Mesh(mesh) = &piece.solid { Some(mesh.thickness) } else { None };
+            Bvh::new(pieces.iter().map(|piece| piece.shape.bounds().placed(&piece.placed(&Pose::IDENTITY))));
+        let thickness = pieces.iter().map(|piece| piece.shape.thickness()).fold(f64::INFINITY, f64::min);
+        let wall = |piece: &Piece| {
+            if let PieceShape::Mesh(mesh) = &piece.shape { Some(mesh.thickness) } else { None }
+        };
         Self { body, tree, thickness, wall: pieces.iter().filter_map(wall).reduce(f64::min), pieces }
     }
 
     /// A plane is always alone in its collider.
     #[inline]
     pub fn plane(&self) -> Option<&Piece> {
-        self.pieces.first().filter(|piece| matches!(piece.solid, Solid::Plane))
+        self.pieces.first().filter(|piece| matches!(piece.shape, PieceShape::Plane))
+    }
+
+    /// Visits each pair of its pieces and another's whose boxes are within reach. `within` is its body's pose in the
+    /// other body's frame.
+    pub fn search_pieces(&self, other: &Self, within: &Pose, reach: f64, mut visit: impl FnMut([&Piece; 2])) {
+        self.tree.search_pairs(within, &other.tree, reach, &mut |i, subtree| {
+            let piece = &self.pieces[i];
+            let near = piece.shape.bounds().placed(&piece.placed(within)).grown(reach);
+            subtree.search(|bounds| bounds.overlaps(&near), |j| visit([piece, &other.pieces[j]]));
+        });
+    }
+
+    /// The thickness of its thinnest convex piece or mesh wall.
+    pub fn least_thickness(&self) -> f64 {
+        self.thickness.min(self.wall.unwrap_or(f64::INFINITY))
     }
 
     /// How far it reaches from a point of the body's own frame.
     pub fn radius_about(&self, center: Vec3) -> f64 {
-        let reach = |piece: &Piece| piece.solid.radius_about(piece.placed(&Pose::IDENTITY).own_point(center));
+        let reach = |piece: &Piece| piece.shape.radius_about(piece.placed(&Pose::IDENTITY).own_point(center));
         self.pieces.iter().map(reach).fold(0.0, f64::max)
     }
 
     /// Whether it is one sphere about this point, which no turn changes.
     pub fn is_sphere_about(&self, center: Vec3) -> bool {
-        matches!(&self.pieces[..], [piece @ Piece { solid: Solid::Capsule { radius, half_height: 0.0 }, .. }]
+        matches!(&self.pieces[..], [piece @ Piece { shape: PieceShape::Capsule { radius, half_height: 0.0 }, .. }]
             if (piece.placed(&Pose::IDENTITY).origin - center).norm() < 1e-12 * radius)
     }
 }
 
 impl Piece {
     fn new(part: &Part, index: u32) -> Self {
-        let solid = match &part.shape {
-            Shape::Plane => Solid::Plane,
-            &Shape::Sphere { radius } => Solid::Capsule { radius, half_height: 0.0 },
-            &Shape::Capsule { radius, half_height } => Solid::Capsule { radius, half_height },
-            &Shape::Cylinder { radius, half_height } => Solid::Cylinder { radius, half_height },
-            &Shape::Cuboid { half_size } => {
-                Solid::Cuboid { half_size: half_size.into(), hull: Hull::cuboid(half_size.into()) }
+        let shape = match &part.shape {
+            Shape::Plane => PieceShape::Plane,
+            &Shape::Sphere { radius } => PieceShape::Capsule { radius, half_height: 0.0 },
+            &Shape::Capsule { radius, half_height } => PieceShape::Capsule { radius, half_height },
+            &Shape::Cylinder { radius, half_height } => PieceShape::Cylinder { radius, half_height },
+            &Shape::Cuboid { half_size } => PieceShape::Hull(Arc::new(Hull::cuboid(half_size.into()))),
+            Shape::Mesh(mesh) => {
+                mesh.convex.clone().map_or_else(|| PieceShape::Mesh(mesh.clone()), PieceShape::Hull)
             }
-            Shape::Mesh(mesh) => mesh.convex.clone().map_or_else(|| Solid::Mesh(mesh.clone()), Solid::Hull),
         };
         let pose = Pose::from(part.pose);
         let placing = match pose.origin {
@@ -103,7 +114,7 @@ impl Piece {
             Vec3::ZERO => Placing::Centered,
             origin => Placing::Shifted(origin),
         };
-        Self { solid, placing, index }
+        Self { shape, placing, index }
     }
 
     /// Its pose, given its body's.
@@ -117,8 +128,8 @@ impl Piece {
     }
 }
 
-impl Solid {
-    /// In its own frame. A plane has none.
+impl PieceShape {
+    /// Its box in its own frame. A plane has none.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         let centered = |half_size| Aabb::around(Vec3::ZERO, half_size);
@@ -128,16 +139,17 @@ impl Solid {
                 centered(Vec3::new(radius, half_height + radius, radius))
             }
             &Self::Cylinder { radius, half_height } => centered(Vec3::new(radius, half_height, radius)),
-            Self::Cuboid { half_size, .. } => centered(*half_size),
-            Self::Hull(hull) => Aabb::of_points(hull.polytope().vertices.iter().copied()),
+            Self::Hull(hull) => hull.bounds,
             Self::Mesh(mesh) => mesh.tree.bounds(),
         }
     }
 
     /// A point inside it, if it is convex.
     pub fn inner_point(&self) -> Vec3 {
-        let Self::Hull(hull) = self else { return Vec3::ZERO };
-        let vertices = hull.polytope().vertices;
+        let vertices = match self {
+            Self::Hull(hull) if hull.half_size.is_none() => hull.polytope().vertices,
+            _ => return Vec3::ZERO,
+        };
         vertices.iter().fold(Vec3::ZERO, |sum, &vertex| sum + vertex) * (1.0 / vertices.len() as f64)
     }
 
@@ -146,7 +158,6 @@ impl Solid {
             Self::Plane | Self::Mesh(_) => f64::INFINITY,
             Self::Capsule { radius, .. } => 2.0 * radius,
             Self::Cylinder { radius, half_height } => 2.0 * radius.min(*half_height),
-            Self::Cuboid { hull, .. } => hull.thickness(),
             Self::Hull(hull) => hull.thickness(),
         }
     }
@@ -158,7 +169,6 @@ impl Solid {
             Self::Plane => f64::INFINITY,
             Self::Capsule { radius, half_height } => libm::hypot(aside, above + half_height) + radius,
             Self::Cylinder { radius, half_height } => libm::hypot(aside + radius, above + half_height),
-            Self::Cuboid { hull, .. } => furthest(hull.polytope().vertices),
             Self::Hull(hull) => furthest(hull.polytope().vertices),
             Self::Mesh(mesh) => furthest(&mesh.vertices),
         }

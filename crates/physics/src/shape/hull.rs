@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Aabb;
 use crate::math::Vec3;
 
 /// The separating-axis test grows with the product of two hulls' edges. Beyond this many vertices a
@@ -14,6 +15,9 @@ const FLATNESS: f64 = 1e-5;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hull {
+    pub bounds: Aabb,
+    /// If it is a box about its origin, which has quicker tests.
+    pub half_size: Option<Vec3>,
     vertices: Vec<Vec3>,
     faces: Vec<Face>,
     edges: Vec<Edge>,
@@ -22,7 +26,7 @@ pub(crate) struct Hull {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Face {
-    /// Outward.
+    /// It points outward.
     pub normal: Vec3,
     pub offset: f64,
     /// Its range of `corners`, which go anticlockwise seen from outside.
@@ -53,7 +57,8 @@ impl Hull {
         };
         let outlines = [[1, 3, 7, 5], [0, 4, 6, 2], [2, 6, 7, 3], [0, 1, 5, 4], [4, 5, 7, 6], [0, 2, 3, 1]];
         let normals = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-        Self::new((0..8).map(vertex).collect(), normals.zip(outlines.map(Vec::from)).collect())
+        let hull = Self::new((0..8).map(vertex).collect(), normals.zip(outlines.map(Vec::from)).collect());
+        Self { half_size: Some(half_size), ..hull }
     }
 
     /// The hull that outward-facing triangles enclose, if they are few and convex.
@@ -92,7 +97,8 @@ impl Hull {
             faces.push(Face { normal, offset, corners: range.map(|end| end as u16) });
             corners.extend(outline);
         }
-        Self { vertices, faces, edges: edges.into_values().collect(), corners }
+        let (bounds, edges) = (Aabb::of_points(vertices.iter().copied()), edges.into_values().collect());
+        Self { bounds, half_size: None, vertices, faces, edges, corners }
     }
 
     #[inline]
@@ -132,10 +138,8 @@ impl Polytope<'_> {
     /// The least that any vertex comes to along a direction.
     #[inline]
     pub fn lowest(&self, direction: Vec3) -> f64 {
-        self.vertices
-            .iter()
-            .map(|v| v.dot(direction))
-            .fold(f64::INFINITY, |low, x| if x < low { x } else { low })
+        let heights = self.vertices.iter().map(|v| v.dot(direction));
+        heights.fold(f64::INFINITY, |low, x| if x < low { x } else { low })
     }
 
     /// The vertex that is furthest along a direction.
@@ -157,7 +161,6 @@ impl Polytope<'_> {
     }
 }
 
-#[inline]
 fn greatest(values: impl Iterator<Item = f64>) -> (usize, f64) {
     values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
 }

@@ -16,7 +16,7 @@ const FOLD: f64 = 1e-4;
 
 /// Triangles, ready to collide. A small convex mesh collides as a solid hull, any other by its real triangles.
 #[derive(Debug)]
-pub struct Mesh {
+pub struct CollisionMesh {
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) triangles: Vec<Triangle>,
     pub(crate) tree: Bvh,
@@ -30,7 +30,7 @@ pub struct Mesh {
     pub(crate) inward: Vec<Vec3>,
     /// One vertex of each connected surface.
     pub(crate) shells: Vec<u32>,
-    /// Of all that it was made from.
+    /// A hash of all that it was made from.
     pub(crate) hash: u64,
     /// The vertices that share an edge with vertex `i` are `rings[ring_starts[i]..ring_starts[i + 1]]`.
     rings: Vec<u32>,
@@ -47,7 +47,7 @@ pub(crate) struct Triangle {
     wings: [Option<u32>; 3],
 }
 
-impl Mesh {
+impl CollisionMesh {
     /// Coincident vertices must be merged, and no triangle may be without area. `solid` says of each triangle
     /// whether it belongs to a closed shell and is wound anticlockwise seen from outside; the others are
     /// two-sided sheets. `hull` lists the vertices of the convex hull (all of them will do, but is slower).
@@ -58,13 +58,8 @@ impl Mesh {
         hull: &[u32],
     ) -> Self {
         let indices = triangles.as_flattened().iter().chain(hull).map(|&index| u64::from(index));
-        let words = vertices
-            .iter()
-            .flatten()
-            .map(|x| x.to_bits())
-            .chain(indices)
-            .chain(solid.iter().map(|&solid| u64::from(solid)));
-        let hash = words.fold(0, crate::mix);
+        let numbers = vertices.iter().flatten().map(|x| x.to_bits());
+        let hash = numbers.chain(indices).chain(solid.iter().map(|&it| u64::from(it))).fold(0, crate::mix);
         let vertices: Vec<Vec3> = vertices.into_iter().map(Vec3::from).collect();
         let points = |corners: &[u32; 3]| corners.map(|i| vertices[i as usize]);
         let all_solid = solid.iter().all(|&solid| solid);
@@ -120,15 +115,11 @@ impl Mesh {
     /// Whether the straight way between two points goes in through some triangle. A point that is behind a face,
     /// but must enter the mesh to reach it, is beyond a thin wall or a blade, and not inside.
     pub(crate) fn is_entered(&self, from: Vec3, to: Vec3) -> bool {
-        let (way, mut enters) = (Aabb::of_points([from, to]), false);
-        self.tree.search(
-            |bounds| bounds.overlaps(&way),
-            |index| {
-                let triangle = &self.triangles[index];
-                enters |=
-                    (to - from).dot(triangle.normal) < 0.0 && self.crossing(triangle, [from, to]).is_some();
-            },
-        );
+        let mut enters = false;
+        self.tree.overlapping(&Aabb::of_points([from, to]), |index| {
+            let triangle = &self.triangles[index];
+            enters |= (to - from).dot(triangle.normal) < 0.0 && self.crossing(triangle, [from, to]).is_some();
+        });
         enters
     }
 
@@ -151,9 +142,8 @@ impl Mesh {
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         let along = points[edge] - from;
         let far_face = along.cross(self.vertices[wing as usize] - from);
-        for (point, normal) in
-            [(from, triangle.normal), (from, far_face), (from, -along), (points[edge], along)]
-        {
+        let walls = [(from, triangle.normal), (from, far_face), (from, -along), (points[edge], along)];
+        for (point, normal) in walls {
             match ends.map(|end| (end - point).dot(normal)) {
                 [a, b] if a > 0.0 && b > 0.0 => return false,
                 [a, b] if a > 0.0 => enters = enters.max(a / (a - b)),

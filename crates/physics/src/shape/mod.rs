@@ -4,17 +4,28 @@ mod aabb;
 mod bvh;
 mod collider;
 mod hull;
+mod mass;
 mod mesh;
+mod ray;
 
 use std::sync::Arc;
 
-use nalgebra::Vector3;
+use nalgebra::{Isometry3, Vector3};
 
 pub(crate) use aabb::Aabb;
 pub(crate) use bvh::Bvh;
-pub(crate) use collider::{Collider, Piece, Solid};
+pub(crate) use collider::{Collider, Piece, PieceShape};
 pub(crate) use hull::{Edge, Face, Hull, MAX_VERTICES, Polytope};
-pub use mesh::Mesh;
+pub use mass::MassProperties;
+pub use mesh::CollisionMesh;
+pub(crate) use ray::Ray;
+
+/// A shape, placed in its body's own frame.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub shape: Shape,
+    pub pose: Isometry3<f64>,
+}
 
 /// A collision shape, in its part's frame.
 #[derive(Clone, Debug)]
@@ -37,5 +48,5 @@ pub enum Shape {
     Cuboid {
         half_size: Vector3<f64>,
     },
-    Mesh(Arc<Mesh>),
+    Mesh(Arc<CollisionMesh>),
 }

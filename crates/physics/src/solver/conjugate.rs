@@ -22,17 +22,7 @@ pub(super) struct Conjugate<T> {
     energy: f64,
 }
 
-impl<T> Default for Conjugate<T> {
-    fn default() -> Self {
-        Self {
-            contacts: Vec::new(),
-            resistances: Vec::new(),
-            rows: Vec::new(),
-            twists: Vec::new(),
-            energy: 0.0,
-        }
-    }
-}
+impl_default! { Conjugate<T>: contacts, resistances, rows, twists, energy }
 
 impl<T: Real> Solver<T> {
     pub(super) fn begin_conjugate(&mut self) {
@@ -56,7 +46,7 @@ impl<T: Real> Solver<T> {
         let weight = f64::from(weight) / WEIGHTS;
         for (contact, [last, direction]) in self.contacts.iter_mut().zip(&mut self.conjugate.contacts) {
             contact.impulse += direction.scaled(weight);
-            contact.pressure = contact.impulse.dot(contact.normal);
+            contact.normal_impulse = contact.impulse.dot(contact.normal);
             (*direction, *last) = (contact.impulse - *last, contact.impulse);
         }
         for (block, [last, direction]) in self.resistances.iter_mut().zip(&mut self.conjugate.resistances) {
@@ -68,7 +58,7 @@ impl<T: Real> Solver<T> {
             (*direction, *last) = (row.impulse - *last, row.impulse);
         }
         for (twist, [last, direction]) in self.twists.iter_mut().zip(&mut self.conjugate.twists) {
-            *twist = *twist + direction.scaled(weight);
+            *twist += direction.scaled(weight);
             (*direction, *last) = (*twist - *last, *twist);
         }
     }

@@ -3,11 +3,13 @@
 //! The impulse is a vector along the world's axes and the friction cone is round. There is no tangent
 //! basis, so friction is the same in every direction, and last step's impulse needs no conversion.
 
-use super::{Effort, Mobility};
+use super::{Convergence, Mobility};
 use crate::math::{Mat3, Real, Twist, Vec3};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ContactBlock<T> {
+pub(crate) struct ContactConstraint<T> {
+    /// The caller's index of the contact.
+    pub source: usize,
     pub bodies: [usize; 2],
     /// Whether the second body is fixed, and can be left out of the sums.
     pub is_grounded: bool,
@@ -17,11 +19,11 @@ pub(crate) struct ContactBlock<T> {
     pub friction: T,
     /// The relative velocity at which it neither presses nor slips.
     pub target: Vec3<T>,
-    /// On the first body.
+    /// The impulse so far, on the first body.
     pub impulse: Vec3<T>,
     /// The part of the impulse along the normal.
-    pub pressure: T,
-    /// The change of normal speed for a unit of pressure.
+    pub normal_impulse: T,
+    /// The change of normal speed for a unit of normal impulse.
     pub compliance: f64,
     pub(super) normal_mass: T,
     /// The change of relative velocity for a unit of impulse, and the inverse of that.
@@ -31,9 +33,10 @@ pub(crate) struct ContactBlock<T> {
     slip_mass: T,
 }
 
-impl<T: Real> ContactBlock<T> {
+impl<T: Real> ContactConstraint<T> {
     #[inline(always)]
     pub fn new(
+        source: usize,
         bodies: [usize; 2],
         is_grounded: bool,
         arms: [Vec3<T>; 2],
@@ -43,10 +46,11 @@ impl<T: Real> ContactBlock<T> {
     ) -> Self {
         let mut response = point_response(&mobilities[bodies[0]], arms[0]);
         if !is_grounded {
-            response = response + point_response(&mobilities[bodies[1]], arms[1]);
+            response += point_response(&mobilities[bodies[1]], arms[1]);
         }
         let compliance = normal.dot(response * normal);
         Self {
+            source,
             bodies,
             is_grounded,
             arms,
@@ -54,7 +58,7 @@ impl<T: Real> ContactBlock<T> {
             friction,
             target: Vec3::zero(),
             impulse: Vec3::zero(),
-            pressure: T::zero(),
+            normal_impulse: T::zero(),
             compliance: compliance.value(),
             normal_mass: compliance.recip(),
             response,
@@ -63,28 +67,35 @@ impl<T: Real> ContactBlock<T> {
         }
     }
 
-    /// Starts from an impulse, if it presses.
+    /// Starts from an impulse, unless that pulls.
     #[inline]
-    pub fn warm(&mut self, impulse: Vec3<T>) {
-        let pressure = impulse.dot(self.normal);
-        if pressure.value() > 0.0 {
-            (self.impulse, self.pressure) = (impulse, pressure);
+    pub fn warm_start(&mut self, impulse: Vec3<T>) {
+        let normal_impulse = impulse.dot(self.normal);
+        if normal_impulse.value() > 0.0 {
+            (self.impulse, self.normal_impulse) = (impulse, normal_impulse);
         }
     }
 
-    /// Of the first body against the second, at the point.
+    /// The first body's velocity relative to the second's, at the point.
     #[inline]
     pub fn velocity(&self, twists: &[Twist<T>]) -> Vec3<T> {
         let first = twists[self.bodies[0]].at(self.arms[0]);
         if self.is_grounded { first } else { first - twists[self.bodies[1]].at(self.arms[1]) }
     }
 
+    /// That velocity along the normal, without derivatives. It is negative as the contact closes.
+    #[inline]
+    pub fn speed(&self, twists: &[Twist<T>]) -> f64 {
+        let of = |side: usize| twists[self.bodies[side]].value().at(self.arms[side].value());
+        self.normal.value().dot(if self.is_grounded { of(0) } else { of(0) - of(1) })
+    }
+
     #[inline(always)]
     pub(super) fn apply(&self, impulse: Vec3<T>, twists: &mut [Twist<T>], mobilities: &[Mobility<T>]) {
         let [a, b] = self.bodies;
-        twists[a] = twists[a] + mobilities[a].response_at(self.arms[0], impulse);
+        twists[a] += mobilities[a].response_at(self.arms[0], impulse);
         if !self.is_grounded {
-            twists[b] = twists[b] - mobilities[b].response_at(self.arms[1], impulse);
+            twists[b] -= mobilities[b].response_at(self.arms[1], impulse);
         }
     }
 
@@ -103,21 +114,21 @@ impl<T: Real> ContactBlock<T> {
         change.value().norm_squared()
     }
 
-    /// The same as sweeping it alone, without the way round through the bodies.
+    /// Solves it when it is the only constraint, applying the impulse to the bodies only once.
     #[inline]
     pub(super) fn solve_alone(
         &mut self,
         twists: &mut [Twist<T>],
         mobilities: &[Mobility<T>],
-        effort: Effort,
+        convergence: Convergence,
     ) {
         let (mut error, first) = (self.velocity(twists) - self.target, self.impulse);
         if self.is_idle(error) {
             return;
         }
         if !self.stick(error) {
-            let tolerance = effort.tolerance / self.compliance;
-            for _ in 0..effort.sweeps {
+            let tolerance = convergence.tolerance / self.compliance;
+            for _ in 0..convergence.sweeps {
                 let before = self.impulse;
                 self.slip(error);
                 if (self.impulse - before).value().norm_squared() < tolerance * tolerance {
@@ -129,46 +140,44 @@ impl<T: Real> ContactBlock<T> {
         self.apply(self.impulse - first, twists, mobilities);
     }
 
-    #[inline]
     fn is_idle(&self, error: Vec3<T>) -> bool {
-        self.pressure.value() == 0.0 && error.value().dot(self.normal.value()) >= 0.0
+        self.normal_impulse.value() == 0.0 && error.value().dot(self.normal.value()) >= 0.0
     }
 
     /// Takes the impulse that removes the whole error, if friction allows it.
-    #[inline]
     fn stick(&mut self, error: Vec3<T>) -> bool {
         let impulse = self.impulse - self.mass * error;
-        let pressure = impulse.dot(self.normal);
-        let (pressed, friction) = (pressure.value(), self.friction.value());
+        let normal_impulse = impulse.dot(self.normal);
+        let (pressed, friction) = (normal_impulse.value(), self.friction.value());
         let holds = pressed > 0.0
             && friction > 0.0
             && impulse.value().norm_squared() < (1.0 + friction * friction) * pressed * pressed;
         if holds {
-            (self.impulse, self.pressure) = (impulse, pressure);
+            (self.impulse, self.normal_impulse) = (impulse, normal_impulse);
         }
         holds
     }
 
-    /// One pass at the pressure, and then at the friction that it allows.
+    /// Solves the normal impulse, and then the friction that it allows.
     #[inline(always)]
     fn slip(&mut self, error: Vec3<T>) {
-        let pressure = self.pressure - error.dot(self.normal) * self.normal_mass;
-        if pressure.value() <= 0.0 {
-            (self.impulse, self.pressure) = (Vec3::zero(), T::zero());
+        let normal_impulse = self.normal_impulse - error.dot(self.normal) * self.normal_mass;
+        if normal_impulse.value() <= 0.0 {
+            (self.impulse, self.normal_impulse) = (Vec3::zero(), T::zero());
             return;
         }
-        let slip = error + (self.response * self.normal) * (pressure - self.pressure);
-        let mut drag = (self.impulse - slip * self.slip_mass).across(self.normal);
-        let (squared, most) = (drag.norm_squared(), self.friction * pressure);
+        let slip = error + (self.response * self.normal) * (normal_impulse - self.normal_impulse);
+        let mut friction = (self.impulse - slip * self.slip_mass).across(self.normal);
+        let (squared, most) = (friction.norm_squared(), self.friction * normal_impulse);
         if squared.value() >= most.value() * most.value() {
-            drag = if squared.value() > 0.0 { drag * (most * squared.sqrt().recip()) } else { Vec3::zero() };
+            friction =
+                if squared.value() > 0.0 { friction * (most * squared.sqrt().recip()) } else { Vec3::zero() };
         }
-        (self.impulse, self.pressure) = (self.normal * pressure + drag, pressure);
+        (self.impulse, self.normal_impulse) = (self.normal * normal_impulse + friction, normal_impulse);
     }
 }
 
 /// How a body's point at `arm` answers an impulse there: 1/m − [arm]× I⁻¹ [arm]×.
-#[inline]
 fn point_response<T: Real>(mobility: &Mobility<T>, arm: Vec3<T>) -> Mat3<T> {
     let turned = mobility.inverse_inertia.map(|column| column.cross(arm));
     let mut response = Mat3 {

@@ -1,16 +1,19 @@
-//! The velocity solver: projected Gauss-Seidel over contacts and rows, for impacts and for steps alike.
+//! The constraint solver: projected Gauss-Seidel over contacts and rows, for impacts and for steps alike.
 
 mod conjugate;
 mod contact;
-mod parting;
+mod position;
 mod priority;
-mod resistance;
+mod rolling_resistance;
 mod row;
 
+use std::ops::Range;
+
 use conjugate::Conjugate;
-pub(crate) use contact::ContactBlock;
-pub(crate) use resistance::ResistanceBlock;
-pub(crate) use row::{Bound, Jacobian, Row};
+pub(crate) use contact::ContactConstraint;
+pub(crate) use priority::Level;
+use rolling_resistance::RollingResistance;
+pub(crate) use row::{ConstraintRow, ImpulseBound, Jacobian};
 
 use crate::math::{Mat3, Real, Twist, Vec3};
 
@@ -36,17 +39,17 @@ impl<T: Real> Mobility<T> {
         Twist { linear: impulse.linear * self.inverse_mass, angular: self.inverse_inertia * impulse.angular }
     }
 
-    #[inline]
     fn response_at(&self, arm: Vec3<T>, impulse: Vec3<T>) -> Twist<T> {
         self.response(&Twist { linear: impulse, angular: arm.cross(impulse) })
     }
 }
 
-/// When to stop.
+/// When the solver stops.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Effort {
-    /// No sweep need follow one that changes no speed by more than this.
+pub(crate) struct Convergence {
+    /// It stops after a sweep that changes no speed by more than this.
     pub tolerance: f64,
+    /// It stops after this many in any case.
     pub sweeps: usize,
 }
 
@@ -55,33 +58,22 @@ pub(crate) struct Effort {
 pub(crate) struct Solver<T> {
     pub twists: Vec<Twist<T>>,
     pub mobilities: Vec<Mobility<T>>,
-    pub contacts: Vec<ContactBlock<T>>,
+    pub contacts: Vec<ContactConstraint<T>>,
     /// In the order of their contacts.
-    pub resistances: Vec<ResistanceBlock<T>>,
-    pub rows: Vec<Row<T>>,
-    /// The rate at which each body is moved out of overlaps; empty if none is.
-    pub drifts: Vec<Twist<T>>,
-    /// The rows that the drift keeps to: those of joints, with the rates that would close them.
-    pub seams: Vec<Row<T>>,
-    pushes: Vec<(T, T)>,
+    resistances: Vec<RollingResistance<T>>,
+    pub rows: Vec<ConstraintRow<T>>,
+    /// The result of position correction: the rate at which each body is moved. It is empty if there was none.
+    pub corrections: Vec<Twist<T>>,
+    /// The joints' rows for position correction, with the speeds that would close them.
+    pub correction_rows: Vec<ConstraintRow<T>>,
+    /// For each contact in position correction: the speed at which it should part, which is negative where there is
+    /// room to spare, and its impulse so far.
+    pub pushes: Vec<(T, T)>,
     conjugate: Conjugate<T>,
 }
 
-impl<T> Default for Solver<T> {
-    fn default() -> Self {
-        let (twists, mobilities, contacts, rows) = Default::default();
-        Self {
-            twists,
-            mobilities,
-            contacts,
-            resistances: Vec::new(),
-            rows,
-            drifts: Vec::new(),
-            seams: Vec::new(),
-            pushes: Vec::new(),
-            conjugate: Conjugate::default(),
-        }
-    }
+impl_default! { Solver<T>:
+    twists, mobilities, contacts, resistances, rows, corrections, correction_rows, pushes, conjugate
 }
 
 impl<T: Real> Solver<T> {
@@ -92,9 +84,30 @@ impl<T: Real> Solver<T> {
         self.rows.clear();
     }
 
+    /// Adds a row, made independent of the `locked` rows of its joint.
+    pub fn add_row(&mut self, row: ConstraintRow<T>, locked: Range<usize>) {
+        self.rows.push(row.prepared(&self.mobilities, &self.rows[locked]));
+    }
+
+    /// Adds rolling and spinning friction of these lengths to the latest contact, starting from an impulse.
+    #[inline]
+    pub fn add_resistance(&mut self, lengths: [f64; 2], warm: Vec3<T>) {
+        if lengths != [0.0; 2] {
+            self.resistances.extend(RollingResistance::new(&self.contacts, lengths, warm, &self.mobilities));
+        }
+    }
+
+    /// The impulse of a contact, and that of its rolling and spinning friction.
+    #[inline]
+    pub fn contact_impulse(&self, contact: usize) -> Twist<T> {
+        let found = self.resistances.binary_search_by_key(&contact, |it| it.contact);
+        let angular = found.map_or(Vec3::zero(), |at| self.resistances[at].impulse);
+        Twist { linear: self.contacts[contact].impulse, angular }
+    }
+
     /// Applies the impulses that the constraints start with, and then improves them.
-    pub fn solve(&mut self, effort: Effort) {
-        for contact in self.contacts.iter().filter(|contact| contact.pressure.value() != 0.0) {
+    pub fn solve(&mut self, convergence: Convergence) {
+        for contact in self.contacts.iter().filter(|contact| contact.normal_impulse.value() != 0.0) {
             contact.apply(contact.impulse, &mut self.twists, &self.mobilities);
         }
         for row in &self.rows {
@@ -104,14 +117,15 @@ impl<T: Real> Solver<T> {
             resistance.apply(resistance.impulse, &mut self.twists, &self.mobilities);
         }
         if let ([contact], [], []) = (&mut self.contacts[..], &self.rows[..], &self.resistances[..]) {
-            return contact.solve_alone(&mut self.twists, &self.mobilities, effort);
+            return contact.solve_alone(&mut self.twists, &self.mobilities, convergence);
         }
-        for sweep in 1..=effort.sweeps {
+        for sweep in 1..=convergence.sweeps {
             if sweep == PLAIN_SWEEPS {
                 self.begin_conjugate();
             }
             let change = self.sweep();
-            if change.greatest < effort.tolerance * effort.tolerance || sweep == effort.sweeps {
+            if change.greatest < convergence.tolerance * convergence.tolerance || sweep == convergence.sweeps
+            {
                 break;
             }
             if sweep >= PLAIN_SWEEPS {
@@ -120,9 +134,8 @@ impl<T: Real> Solver<T> {
         }
     }
 
-    #[inline]
-    fn sweep(&mut self) -> Change {
-        let mut change = Change::default();
+    fn sweep(&mut self) -> SweepChange {
+        let mut change = SweepChange::default();
         for row in &mut self.rows {
             change.add(row.relax(&mut self.twists), row.compliance);
         }
@@ -137,22 +150,19 @@ impl<T: Real> Solver<T> {
 
     /// Σ impulse · relative velocity over the contacts, for some velocities.
     pub fn power(&self, twists: &[Twist<T>]) -> T {
-        self.contacts
-            .iter()
-            .fold(T::zero(), |sum, contact| sum + contact.impulse.dot(contact.velocity(twists)))
+        self.contacts.iter().fold(T::zero(), |sum, it| sum + it.impulse.dot(it.velocity(twists)))
     }
 }
 
 /// What a sweep did.
 #[derive(Default)]
-struct Change {
+struct SweepChange {
     /// The square of the largest change of speed.
     greatest: f64,
     energy: f64,
 }
 
-impl Change {
-    #[inline]
+impl SweepChange {
     fn add(&mut self, impulse_squared: f64, compliance: f64) {
         let energy = impulse_squared * compliance;
         self.energy += energy;

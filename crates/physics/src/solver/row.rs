@@ -3,7 +3,7 @@
 use super::Mobility;
 use crate::math::{Real, Twist, Vec3};
 
-/// A speed, as weights on two bodies' twists.
+/// One row of a constraint Jacobian: the weights on two bodies' twists that give a speed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Jacobian<T>(pub [Twist<T>; 2]);
 
@@ -37,52 +37,37 @@ const REDUNDANT: f64 = 1e-12;
 
 /// What a row's impulse may be.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Bound {
-    /// Anything.
+pub(crate) enum ImpulseBound {
+    /// It may push or pull without limit.
     Locked,
-    /// A push.
+    /// It may only push.
     Limit,
-    /// Up to this, either way.
+    /// It may push or pull up to this much.
     Within(f64),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Row<T> {
+pub(crate) struct ConstraintRow<T> {
     pub bodies: [usize; 2],
     pub jacobian: Jacobian<T>,
-    pub bound: Bound,
+    pub bound: ImpulseBound,
     pub target: T,
     pub impulse: T,
     /// The change of speed for a unit of impulse.
     pub compliance: f64,
-    /// The speed that it gives way by, for a unit of impulse: a spring's.
-    softness: T,
-    response: [Twist<T>; 2],
+    /// For a spring: the speed that it gives way by, for a unit of impulse.
+    pub softness: T,
+    /// The change of each twist for a unit of impulse.
+    pub response: [Twist<T>; 2],
     /// Zero if it cannot move its bodies.
     pub mass: T,
 }
 
-impl<T: Real> Row<T> {
+impl<T: Real> ConstraintRow<T> {
     #[inline]
-    pub fn new(bodies: [usize; 2], jacobian: Jacobian<T>, bound: Bound, target: T) -> Self {
-        let zero = T::zero();
-        let response = [Twist::zero(); 2];
-        Self {
-            bodies,
-            jacobian,
-            bound,
-            target,
-            impulse: zero,
-            compliance: 0.0,
-            softness: zero,
-            response,
-            mass: zero,
-        }
-    }
-
-    #[inline]
-    pub fn softened(self, softness: T) -> Self {
-        Self { softness, ..self }
+    pub fn new(bodies: [usize; 2], jacobian: Jacobian<T>, bound: ImpulseBound, target: T) -> Self {
+        let (impulse, softness, mass, response) = (T::zero(), T::zero(), T::zero(), [Twist::zero(); 2]);
+        Self { bodies, jacobian, bound, target, impulse, compliance: 0.0, softness, response, mass }
     }
 
     /// Readies it for the solver, making it independent of some locked rows on the same bodies. The rows of
@@ -111,7 +96,7 @@ impl<T: Real> Row<T> {
     #[inline]
     pub(super) fn apply(&self, impulse: T, twists: &mut [Twist<T>]) {
         for (&body, response) in self.bodies.iter().zip(&self.response) {
-            twists[body] = twists[body] + *response * impulse;
+            twists[body] += *response * impulse;
         }
     }
 
@@ -121,9 +106,9 @@ impl<T: Real> Row<T> {
         let wanted =
             self.impulse + (self.target - self.speed(twists) - self.softness * self.impulse) * self.mass;
         let impulse = match self.bound {
-            Bound::Locked => wanted,
-            Bound::Limit => wanted.clamped(0.0, f64::INFINITY),
-            Bound::Within(most) => wanted.clamped(-most, most),
+            ImpulseBound::Locked => wanted,
+            ImpulseBound::Limit => wanted.at_least(0.0),
+            ImpulseBound::Within(most) => wanted.clamped(-most, most),
         };
         let change = impulse - std::mem::replace(&mut self.impulse, impulse);
         self.apply(change, twists);

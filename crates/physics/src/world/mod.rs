@@ -1,170 +1,131 @@
-//! One world's changing state, and the loop over its events. This half of the engine is generic over the scalar.
+//! One world's changing state, and what happens to its bodies outside a step: their start, keyframes and waking.
+//!
+//! From here on, the engine is generic over its scalar.
 
 mod budget;
-mod contacts;
-mod damping;
-mod drift;
-mod effort;
-mod forces;
-mod impact;
 mod inputs;
-mod island;
-mod joint_frame;
-mod joints;
-mod keyed;
+mod kinematic;
 mod material;
-mod pace;
-mod reduce;
 mod release;
-mod sleep;
-mod spring;
-mod squeeze;
 mod start;
-mod step;
-mod surroundings;
+mod wake;
 
 pub(crate) use inputs::Inputs;
-use island::Island;
+pub(crate) use material::rolling_resistance;
 
+use crate::continuous::Detector;
 use crate::math::{Real, Twist, Vec3};
-use crate::motion::Motion;
-use crate::recording::{Regime, State};
-use crate::reuse::Scratch;
-use crate::tracker::{Event, Phase, Tracker};
-use crate::{Cause, Diverged, Recording, Scene, Segment, Stop};
-
-/// A run asks whether to stop after this many steps of bodies, which take about a millisecond.
-const STEPS_UNASKED: u64 = 256;
+use crate::motion::Trajectory;
+use crate::recording::{RigidState, StepKind};
+use crate::{Cause, Diverged, Recording, Scene, Segment};
 
 #[derive(Debug)]
-pub(crate) struct World<T: Real> {
-    /// Only a plain world keeps one.
+pub(crate) struct WorldState<T> {
+    /// It stays empty in a dual run.
     pub recording: Recording,
-    tracker: Tracker,
-    has_started: bool,
+    pub detector: Detector,
+    pub has_started: bool,
     /// How many of the scene's `holds` have begun.
     holds_begun: usize,
-    gravity: Vec3<T>,
-    wind: Vec3<T>,
-    bodies: Vec<Dynamics<T>>,
-    /// For each pair, the features that bore a load in the last step.
-    loads: Vec<Vec<Load<T>>>,
-    /// For each joint, the force on each of its rows in the last step.
-    joint_loads: Vec<Vec<T>>,
-    /// How often each feature of each pair has bounced, in order of a key made of both.
+    pub gravity: Vec3<T>,
+    pub wind: Vec3<T>,
+    pub bodies: Vec<Dynamics<T>>,
+    /// For warm starting: the features of each pair that carried a force in the last step.
+    pub contact_cache: Vec<Vec<CachedContact<T>>>,
+    /// For warm starting: the force on each row of each joint in the last step.
+    pub joint_cache: Vec<Vec<T>>,
+    /// How often each feature of each pair has bounced, sorted by a key made of both.
     bounces: Vec<(u64, u64)>,
-    island: Scratch<Island<T>>,
 }
 
-clone_in_place!(World<T> { recording, tracker, has_started, holds_begun, gravity, wind, bodies, loads, joint_loads, bounces, island });
+clone_in_place! { WorldState<T>:
+    recording, detector, has_started, holds_begun, gravity, wind, bodies, contact_cache, joint_cache, bounces
+}
 
-/// What carries derivatives, or only the solver needs, of one body.
+/// The part of a body's state that carries derivatives, or that only the step needs.
 #[derive(Clone, Copy, Debug)]
-struct Dynamics<T> {
-    motion: Motion<T>,
-    expiry: T,
-    inverse_mass: T,
+pub(crate) struct Dynamics<T> {
+    pub motion: Trajectory<T>,
+    /// When `motion` must be renewed.
+    pub expiry: T,
+    pub inverse_mass: T,
     friction: T,
     bounce: T,
-    drag: T,
-    /// Whether its velocity may be at odds with its joints and contacts, so that they must be struck first.
-    is_jolted: bool,
-    /// The force of each of its joints in the last step, times that joint's leverage, in sum.
-    tension: f64,
-    /// How near it is to sleep.
-    calm: u32,
+    /// The coefficient of air drag.
+    pub drag: T,
+    /// Whether its velocity may break its joints and contacts, so that an impact must be solved before its next step.
+    pub needs_impact: bool,
+    /// The sum, over its joints, of the force in the last step times the joint's leverage.
+    pub tension: f64,
+    /// For how many steps it has been slow enough to sleep.
+    pub sleep_timer: u32,
     /// Whether it started asleep, and nothing has woken it yet.
     is_dormant: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Load<T> {
-    id: u64,
-    /// The force on the pair's first body, and that of rolling and spinning friction as their block scales it.
-    wrench: Twist<T>,
+pub(crate) struct CachedContact<T> {
+    pub id: u64,
+    /// The force on the pair's first body, and the torque of rolling resistance as the solver scales it.
+    pub wrench: Twist<T>,
 }
 
-impl<T: Real> World<T> {
-    /// Handles the events before a time. If it is stopped, it returns the time of the next.
-    pub fn run(
+impl<T: Real> WorldState<T> {
+    /// Gives a body its next motion, and tells collision detection and the recording of it.
+    #[inline]
+    pub fn set_motion(
         &mut self,
         scene: &Scene,
-        until: f64,
-        inputs: &Inputs,
-        stop: Stop,
-    ) -> Result<Option<f64>, Diverged> {
-        if !self.has_started && until > 0.0 {
-            self.start(scene, inputs)?;
-        }
-        let mut ask_at = 0;
-        while let Some((time, event)) = self.next_event(scene, until, inputs)? {
-            if self.tracker.steps >= ask_at {
-                if stop() {
-                    return Ok(Some(time));
-                }
-                ask_at = self.tracker.steps + STEPS_UNASKED;
-            }
-            match event {
-                Event::Renew(body) if self.tracker.tracks[body].phase == Phase::Keyed => {
-                    self.follow_keys(scene, body, inputs)?
-                }
-                _ => self.step(scene, event, inputs)?,
-            }
-        }
-        Ok(None)
-    }
-
-    /// Gives an event's island its next motion.
-    fn step(&mut self, scene: &Scene, event: Event, inputs: &Inputs) -> Result<(), Diverged> {
-        self.gather_island(scene, event);
-        if !self.fall_asleep(scene, event)? {
-            self.gather_contacts(scene);
-            self.resolve_impact(scene, inputs);
-
-            self.solve_step(scene, inputs);
-            self.rebound(scene, inputs);
-            self.move_on(scene)?;
-        }
-        self.tracker.predict(scene, &self.island.roster.bodies, self.island.now.value());
-        self.wake_dormant(scene);
-        self.charge(scene)
-    }
-
-    fn bounces_at(&self, pair: usize) -> bool {
-        let pair = &self.tracker.pairs[pair];
-        pair.hit.is_some_and(|hit| hit.speed > pair.scale.bounce_speed)
-    }
-
-    /// Makes a body's `motion` the one that collision and the recording know.
-    #[inline]
-    fn publish(&mut self, scene: &Scene, body: usize, regime: Regime, expiry: T) -> Result<(), Diverged> {
-        let motion = self.bodies[body].motion.map(T::value);
-        if !motion.is_finite() {
-            return Err(Diverged { body, time: motion.start, cause: Cause::NotFinite });
+        body: usize,
+        motion: &Trajectory<T>,
+        step_kind: StepKind,
+        expiry: T,
+    ) -> Result<(), Diverged> {
+        let plain = motion.map(T::value);
+        if !plain.is_finite() {
+            return Err(Diverged { body, time: plain.start, cause: Cause::NotFinite });
         }
         // However fast a body spins, time must pass.
-        let expiry = if expiry.value() > motion.start || regime == Regime::Given {
-            expiry
-        } else {
-            expiry.with_value(motion.start.next_up())
-        };
-        self.bodies[body].expiry = expiry;
-        self.tracker.set_motion(scene, body, &motion, regime, expiry.value());
+        let lasts = expiry.value() > plain.start || step_kind == StepKind::Kinematic;
+        let expiry = if lasts { expiry } else { expiry.with_value(plain.start.next_up()) };
+        (self.bodies[body].motion, self.bodies[body].expiry) = (*motion, expiry);
+        self.detector.proxies[body].follow(&scene.bodies[body], &plain, step_kind, expiry.value());
+        self.detector.schedule_renewal(body, expiry.value());
         if !T::IS_DUAL {
-            self.recording.begin(body, Segment { motion, center_of_mass: scene.bodies[body].center, regime });
+            let center_of_mass = scene.bodies[body].center;
+            self.recording.begin(body, Segment { motion: plain, center_of_mass, step_kind });
         }
         Ok(())
     }
 
-    /// At a time that the world has been run to.
-    pub fn state(&self, scene: &Scene, body: usize, time: f64) -> State<T> {
-        State::new(&self.bodies[body].motion, scene.bodies[body].center, T::constant(time))
+    /// Records whether the bodies of a pair touch from now on.
+    #[inline]
+    pub fn note_touch(&mut self, pair: usize, now: f64, touching: bool) {
+        if !T::IS_DUAL {
+            let pair = &mut self.detector.pairs[pair];
+            self.recording.note_touch(&mut pair.touch, pair.bodies, now, touching);
+        }
+    }
+
+    /// Counts a bounce of the feature that has this key, and returns how many it has had.
+    pub fn count_bounce(&mut self, feature: u64) -> u64 {
+        let at = self.bounces.binary_search_by_key(&feature, |count| count.0).unwrap_or_else(|at| {
+            self.bounces.insert(at, (feature, 0));
+            at
+        });
+        self.bounces[at].1 += 1;
+        self.bounces[at].1
+    }
+
+    /// A body's state at a time that the world has been run to.
+    pub fn state(&self, scene: &Scene, body: usize, time: f64) -> RigidState<T> {
+        RigidState::new(&self.bodies[body].motion, scene.bodies[body].center, T::constant(time))
     }
 }
 
-impl World<f64> {
+impl WorldState<f64> {
     /// The same world in another scalar, with no derivatives so far.
-    pub fn lifted<T: Real>(&self) -> World<T> {
+    pub fn lifted<T: Real>(&self) -> WorldState<T> {
         let lift = T::constant;
         let body = |body: &Dynamics<f64>| Dynamics {
             motion: body.motion.map(lift),
@@ -173,31 +134,23 @@ impl World<f64> {
             friction: lift(body.friction),
             bounce: lift(body.bounce),
             drag: lift(body.drag),
-            is_jolted: body.is_jolted,
+            needs_impact: body.needs_impact,
             tension: body.tension,
-            calm: body.calm,
+            sleep_timer: body.sleep_timer,
             is_dormant: body.is_dormant,
         };
-        let load = |load: &Load<f64>| Load {
-            id: load.id,
-            wrench: Twist { linear: load.wrench.linear.lift(), angular: load.wrench.angular.lift() },
-        };
-        World {
+        let contact = |it: &CachedContact<f64>| CachedContact { id: it.id, wrench: it.wrench.lift() };
+        WorldState {
             recording: Recording::default(),
-            tracker: self.tracker.clone(),
+            detector: self.detector.clone(),
             has_started: self.has_started,
             holds_begun: self.holds_begun,
             gravity: self.gravity.lift(),
             wind: self.wind.lift(),
             bodies: self.bodies.iter().map(body).collect(),
-            loads: self.loads.iter().map(|loads| loads.iter().map(load).collect()).collect(),
-            joint_loads: self
-                .joint_loads
-                .iter()
-                .map(|loads| loads.iter().copied().map(lift).collect())
-                .collect(),
+            contact_cache: self.contact_cache.iter().map(|pair| pair.iter().map(contact).collect()).collect(),
+            joint_cache: self.joint_cache.iter().map(|it| it.iter().copied().map(lift).collect()).collect(),
             bounces: self.bounces.clone(),
-            island: Scratch::default(),
         }
     }
 }

@@ -1,79 +1,61 @@
 //! A world before its first event: setting it up, leaving bodies out, and drawing its start.
 
-use super::{Dynamics, Inputs, World};
+use super::{Dynamics, Inputs, WorldState};
+use crate::continuous::BodyMode;
 use crate::math::{Real, Vec3};
-use crate::recording::Regime;
-use crate::tracker::Phase;
+use crate::recording::StepKind;
 use crate::{Diverged, Quantity, Role, Scene, Segment};
 
-impl World<f64> {
-    pub fn new(scene: &Scene) -> Self {
-        let (recording, tracker, bodies, loads, joint_loads, bounces, island) = Default::default();
-        let (gravity, wind) = (Vec3::ZERO, Vec3::ZERO);
-        let mut world = Self {
-            recording,
-            tracker,
-            has_started: false,
-            holds_begun: 0,
-            gravity,
-            wind,
-            bodies,
-            loads,
-            joint_loads,
-            bounces,
-            island,
-        };
-        world.reset(scene);
-        world
-    }
+impl_default! { WorldState<T>:
+    recording, detector, has_started, holds_begun, bodies, contact_cache, joint_cache, bounces;
+    gravity: Vec3::zero(), wind: Vec3::zero()
+}
 
+impl WorldState<f64> {
     pub fn reset(&mut self, scene: &Scene) {
         (self.has_started, self.holds_begun) = (false, 0);
-        self.tracker.reset(scene);
+        self.detector.reset(scene);
         self.recording.clear(scene.bodies.len());
         self.bodies.clear();
-        for (body, (track, model)) in self.tracker.tracks.iter().zip(&scene.bodies).enumerate() {
-            let motion = track.motion;
-            let (inverse_mass, friction, bounce, drag, is_jolted, tension, calm) = Default::default();
+        for (body, (proxy, model)) in self.detector.proxies.iter().zip(&scene.bodies).enumerate() {
+            let (motion, step_kind) = (proxy.motion, StepKind::Kinematic);
             self.bodies.push(Dynamics {
                 motion,
                 expiry: f64::INFINITY,
-                inverse_mass,
-                friction,
-                bounce,
-                drag,
-                is_jolted,
-                tension,
-                calm,
+                inverse_mass: 0.0,
+                friction: 0.0,
+                bounce: 0.0,
+                drag: 0.0,
+                needs_impact: false,
+                tension: 0.0,
+                sleep_timer: 0,
                 is_dormant: false,
             });
-            self.recording
-                .begin(body, Segment { motion, center_of_mass: model.center, regime: Regime::Given });
+            self.recording.begin(body, Segment { motion, center_of_mass: model.center, step_kind });
         }
-        self.loads.iter_mut().for_each(Vec::clear);
-        self.joint_loads.resize_with(scene.joints.len(), Vec::new);
-        for (loads, joint) in self.joint_loads.iter_mut().zip(&scene.joints) {
-            loads.clear();
-            loads.resize(joint.rows(), 0.0);
+        self.contact_cache.iter_mut().for_each(Vec::clear);
+        self.joint_cache.resize_with(scene.joints.len(), Vec::new);
+        for (forces, joint) in self.joint_cache.iter_mut().zip(&scene.joints) {
+            forces.clear();
+            forces.resize(joint.rows(), 0.0);
         }
         self.bounces.clear();
     }
 
-    /// Removes the simulated bodies that are neither kept nor tied to one that is.
+    /// Removes the simulated bodies that are neither kept nor connected to one that is.
     pub fn isolate(&mut self, scene: &Scene, keep: &dyn Fn(usize) -> bool) {
-        let can_go = |body: usize| scene.bodies[body].release.is_finite();
-        let mut kept: Vec<usize> =
-            (0..scene.bodies.len()).filter(|&body| can_go(body) && keep(body)).collect();
-        let mut stays: Vec<bool> = (0..scene.bodies.len()).map(|body| !can_go(body) || keep(body)).collect();
+        let (all, can_go) = (0..scene.bodies.len(), |body| scene.release(body).is_some());
+        let mut kept = Vec::from_iter(all.clone().filter(|&body| can_go(body) && keep(body)));
+        let mut stays = Vec::from_iter(all.clone().map(|body| !can_go(body) || keep(body)));
         while let Some(body) = kept.pop() {
-            let tied = scene.bodies[body].ties.iter().filter_map(|tie| tie.other);
-            kept.extend(tied.filter(|&other| !std::mem::replace(&mut stays[other], true)));
+            let connected = scene.bodies[body].connections.iter().filter_map(|it| it.other);
+            kept.extend(connected.filter(|&other| !std::mem::replace(&mut stays[other], true)));
         }
-        for body in (0..stays.len()).filter(|&body| !stays[body]) {
-            for &(_, pair) in &self.tracker.tracks[body].pairs {
-                self.loads.get_mut(pair).into_iter().for_each(Vec::clear);
+        for body in all.filter(|&body| !stays[body]) {
+            for &(_, pair) in &self.detector.proxies[body].pairs {
+                self.contact_cache.get_mut(pair).into_iter().for_each(Vec::clear);
             }
-            self.tracker.remove(body);
+            self.detector.remove(body);
             if !self.has_started {
                 self.recording.segments[body].clear();
             }
@@ -81,29 +63,29 @@ impl World<f64> {
     }
 }
 
-impl<T: Real> World<T> {
-    /// Draws all that has its effect from time 0. Every body that can move is then due for its first motion.
-    pub(super) fn start(&mut self, scene: &Scene, inputs: &Inputs) -> Result<(), Diverged> {
-        let blueprint = scene.blueprint();
-        let air = inputs.of(0, 0.0, [None; 2]);
+impl<T: Real> WorldState<T> {
+    /// Draws every parameter that acts from time 0. Each body that can move is then due for its first motion.
+    pub fn start(&mut self, scene: &Scene, inputs: &Inputs) -> Result<(), Diverged> {
+        let (blueprint, air) = (scene.blueprint(), inputs.of(0, 0.0, [None; 2]));
         self.has_started = true;
         self.gravity = air.vector(Quantity::Gravity, blueprint.gravity, blueprint.vary_gravity);
         self.wind = air.vector(Quantity::Wind, blueprint.wind, blueprint.vary_wind);
         for (index, (body, model)) in blueprint.bodies.iter().zip(&scene.bodies).enumerate() {
-            if self.tracker.tracks[index].phase == Phase::Absent {
+            if self.detector.proxies[index].mode == BodyMode::Absent {
                 continue;
             }
             let (own, dynamics) = (inputs.of(model.key, 0.0, [Some(index), None]), &mut self.bodies[index]);
-            dynamics.friction = own
-                .scalar::<T>(Quantity::Friction, body.material.friction, body.vary.friction)
-                .clamped(0.0, f64::INFINITY);
-            dynamics.bounce =
-                own.scalar::<T>(Quantity::Bounce, body.material.bounce, body.vary.bounce).clamped(0.0, 1.0);
+            let friction: T = own.scalar(Quantity::Friction, body.material.friction, body.vary.friction);
+            let bounce: T = own.scalar(Quantity::Bounce, body.material.bounce, body.vary.bounce);
+            (dynamics.friction, dynamics.bounce) = (friction.at_least(0.0), bounce.clamped(0.0, 1.0));
+            let still = dynamics.motion;
             match body.role {
                 Role::Fixed => {}
-                Role::Animated { .. } => self.publish(scene, index, Regime::Given, T::zero())?,
+                Role::Animated { .. } => {
+                    self.set_motion(scene, index, &still, StepKind::Kinematic, T::zero())?
+                }
                 Role::Loose if body.unheld_from(body.born) > 0.0 => {
-                    self.publish(scene, index, Regime::Given, T::constant(body.born))?
+                    self.set_motion(scene, index, &still, StepKind::Kinematic, T::constant(body.born))?
                 }
                 Role::Loose => self.release(scene, index, T::zero(), inputs)?,
             }

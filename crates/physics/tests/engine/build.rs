@@ -57,7 +57,7 @@ pub fn mesh(name: &str, vertices: Vec<Vector3<f64>>, triangles: Vec<[u32; 3]>, i
     let mass =
         if is_solid { MassProperties::polyhedron(corners) } else { MassProperties::sheet(corners, 0.002) };
     let (all, sides) = (Vec::from_iter(0..vertices.len() as u32), vec![is_solid; triangles.len()]);
-    solid(name, Shape::Mesh(Arc::new(Mesh::new(vertices, triangles, sides, &all))), mass)
+    solid(name, Shape::Mesh(Arc::new(CollisionMesh::new(vertices, triangles, sides, &all))), mass)
 }
 
 fn lathe(name: &str, profile: &[(f64, f64)], sides: u32) -> Body {

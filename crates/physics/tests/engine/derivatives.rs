@@ -8,67 +8,61 @@ use nalgebra::{SMatrix, Vector3};
 
 use crate::build::*;
 
-/// Over some worlds, each column of a body's Jacobian must match differences to `tolerance` of the largest,
-/// with every parameter that the world drew. A difference that straddles a change in the order of events
-/// means nothing, so one column in ten may miss.
+/// The nudges that are tried, as shares of a parameter's limit. A wide difference may straddle a sweep more or less
+/// of the solver, and a narrow one has more rounding, so a column need only agree with one of them.
+const NUDGES: [f64; 3] = [1e-6, 1e-7, 1e-8];
+
+/// How far a column may be from its difference, as a share of the world's largest column.
+const TOLERANCE: f64 = 1e-4;
+
+/// The parameters of a world's start and forces, and those of its first impacts.
+fn parameters_of(scene: &Scene, recording: &Recording) -> Vec<Parameter> {
+    let of_impact = |impact: &Impact| {
+        [(Quantity::ImpactTilt, 0), (Quantity::ImpactTilt, 1), (Quantity::ImpactBounce, 0)]
+            .map(|(quantity, component)| Parameter { owner: impact.key, quantity, component })
+    };
+    let varied = scene.varied().iter().map(|draw| draw.parameter);
+    let all = varied.chain(recording.impacts().iter().take(4).flat_map(of_impact));
+    all.filter(|&parameter| scene.limit(parameter) > 0.0).collect()
+}
+
+fn difference(a: BodyState, b: BodyState) -> SMatrix<f64, 12, 1> {
+    let turn = (a.rotation * b.rotation.inverse()).scaled_axis();
+    let rows = [a.position - b.position, turn, a.velocity - b.velocity, a.spin - b.spin];
+    SMatrix::from_fn(|row, _| rows[row / 3][row % 3])
+}
+
+/// Over some worlds, every column of a body's Jacobian must match central differences. None is excused: no world here
+/// is so near a change in the order of its events that every nudge straddles it.
 #[track_caller]
-fn assert_derivatives_agree(blueprint: Blueprint, body: usize, time: f64, tolerance: f64) {
+fn assert_derivatives_agree(blueprint: Blueprint, body: usize, time: f64) {
     let scene = Arc::new(Scene::new(blueprint));
-    let mut errors = Vec::new();
     for seed in 0..4 {
         let u = drawn(seed);
         let run = |nudged: Option<Parameter>, by: f64| {
+            let u = |draw: &Draw| u.share(draw) + if Some(draw.parameter) == nudged { by } else { 0.0 };
             let mut simulation = Simulation::new(&scene);
-            simulation
-                .run_until(time, &|draw: &Draw| {
-                    u.share(draw) + if Some(draw.parameter) == nudged { by } else { 0.0 }
-                })
-                .unwrap();
-            simulation
+            simulation.run_until(time, &u).unwrap();
+            simulation.recording().clone()
         };
         let plain = run(None, 0.0);
-        let of_impact = |impact: &Impact| {
-            [(Quantity::ImpactTilt, 0), (Quantity::ImpactTilt, 1), (Quantity::ImpactBounce, 0)]
-                .map(|(quantity, component)| Parameter { owner: impact.key, quantity, component })
-        };
-        let drawn = scene
-            .varied()
-            .iter()
-            .map(|draw| draw.parameter)
-            .chain(plain.recording().impacts().iter().take(4).flat_map(of_impact));
-        let parameters = Vec::from_iter(drawn.filter(|&parameter| scene.limit(parameter) > 0.0));
+        let parameters = parameters_of(&scene, &plain);
         let found =
             Simulation::new(&scene).differentiate(&u, &parameters, &[(body, time)]).unwrap().remove(0);
-        assert_eq!(found.state, plain.recording().state(body, time));
+        assert_eq!(found.state, plain.state(body, time));
         let columns = Vec::from_iter(
-            parameters.iter().zip(found.columns).map(|(&parameter, column)| column * scene.limit(parameter)),
+            parameters.iter().zip(found.columns).map(|(&it, column)| column * scene.limit(it)),
         );
         let largest = columns.iter().map(|column| column.amax()).fold(0.0, f64::max);
         for (&parameter, column) in parameters.iter().zip(&columns) {
             let error = |nudge: f64| {
-                let [a, b] = [nudge, -nudge].map(|by| run(Some(parameter), by).recording().state(body, time));
-                let rows = [
-                    a.position - b.position,
-                    (a.rotation * b.rotation.inverse()).scaled_axis(),
-                    a.velocity - b.velocity,
-                    a.spin - b.spin,
-                ];
-                (SMatrix::<f64, 12, 1>::from_fn(|row, _| rows[row / 3][row % 3] / (2.0 * nudge)) - column)
-                    .amax()
-                    / largest
+                let [a, b] = [nudge, -nudge].map(|by| run(Some(parameter), by).state(body, time));
+                (difference(a, b) / (2.0 * nudge) - column).amax() / largest
             };
-            // A wide difference may straddle a sweep more or less of the solver, and a narrow one is mostly rounding.
-            let wide = error(1e-6);
-            errors.push(if wide < tolerance { wide } else { error(1e-8) });
+            let agrees = NUDGES.into_iter().any(|nudge| error(nudge) < TOLERANCE);
+            assert!(agrees, "{parameter:?} of world {seed} is off by {:?}", NUDGES.map(error));
         }
     }
-    errors.sort_by(f64::total_cmp);
-    let error = errors[errors.len() * 9 / 10];
-    assert!(
-        error < tolerance,
-        "nine columns in ten are within {error:.1e}; the median is {:.1e}",
-        errors[errors.len() / 2]
-    );
 }
 
 /// With every entry of its start and its material varied a little.
@@ -114,8 +108,8 @@ fn derivatives_agree_through_tumbling_bounces_and_on_into_sleep() {
             .turned(v(0.3, 0.5, 0.7))
             .moving(v(1.0, 0.0, 0.0), v(1.0, 2.0, -3.0)),
     );
-    assert_derivatives_agree(bouncy(under_gravity([floor(), thrown.clone()])), 1, 0.5, 1e-4);
-    assert_derivatives_agree(bouncy(under_gravity([floor(), thrown])), 1, 3.0, 1e-2);
+    assert_derivatives_agree(bouncy(under_gravity([floor(), thrown.clone()])), 1, 0.5);
+    assert_derivatives_agree(bouncy(under_gravity([floor(), thrown])), 1, 3.0);
 }
 
 #[test]
@@ -127,7 +121,6 @@ fn derivatives_agree_through_sliding() {
         under_gravity([cuboid("table", [9.0, 1.0, 9.0]).at(v(0.0, -0.5, 0.0)).fixed(), slab]),
         1,
         0.4,
-        1e-2,
     );
 }
 
@@ -139,7 +132,7 @@ fn derivatives_agree_through_rolling() {
         capsule("b", 0.1, 0.3).turned(v(FRAC_PI_2, 0.0, 0.0)),
     ] {
         let body = loose(body.at(v(0.0, 0.11, 0.0)).moving(v(2.0, 0.0, 0.0), Vector3::zeros()));
-        assert_derivatives_agree(bouncy(under_gravity([floor(), body])), 1, 1.0, 1e-2);
+        assert_derivatives_agree(bouncy(under_gravity([floor(), body])), 1, 1.0);
     }
 }
 
@@ -154,7 +147,7 @@ fn derivatives_agree_through_rolling_friction_and_a_product_of_coefficients() {
     };
     for body in [ball("b", 0.1), cylinder("b", 0.1, 0.02).turned(v(1.4, 0.0, 0.0))] {
         let body = loose(body.at(v(0.0, 0.11, 0.0)).moving(v(2.0, 0.0, 0.0), v(0.0, 3.0, -10.0)));
-        assert_derivatives_agree(bouncy(under_gravity([floor(), Body { material, ..body }])), 1, 1.0, 1e-2);
+        assert_derivatives_agree(bouncy(under_gravity([floor(), Body { material, ..body }])), 1, 1.0);
     }
 }
 
@@ -169,7 +162,7 @@ fn derivatives_agree_from_one_body_to_another() {
     for struck in
         [ball("b", 0.1), cuboid("b", [0.2; 3]), capsule("b", 0.05, 0.2), octahedron("b", [0.1, 0.15, 0.2])]
     {
-        assert_derivatives_agree(bouncy(weightless([thrown.clone(), loose(struck)])), 1, 0.5, 1e-4);
+        assert_derivatives_agree(bouncy(weightless([thrown.clone(), loose(struck)])), 1, 0.5);
     }
 }
 
@@ -190,7 +183,7 @@ fn derivatives_agree_through_joints_and_their_limits() {
             ..Joint::new(JointKind::Hinge, 1, Some(0), v(0.3, 0.0, 0.0), Vector3::z())
         },
     ];
-    assert_derivatives_agree(blueprint, 1, 0.6, 1e-4);
+    assert_derivatives_agree(blueprint, 1, 0.6);
 }
 
 #[test]
@@ -215,12 +208,12 @@ fn derivatives_agree_through_a_rope_and_a_generic_joint_that_lets_go() {
         Joint { freedoms, during: vec![[0.0, 0.35]], ..generic(1, Some(0), 0.3) },
     ];
     blueprint.bodies[0].ignores.push(Ignore { other: 1, during: [0.0, f64::INFINITY] });
-    assert_derivatives_agree(blueprint, 1, 0.4, 1e-4);
+    assert_derivatives_agree(blueprint, 1, 0.4);
 }
 
 #[test]
 fn derivatives_agree_through_joints_that_are_stepped_in_batches() {
-    assert_derivatives_agree(snake(), 4, 0.1, 1e-4);
+    assert_derivatives_agree(snake(), 4, 0.1);
 }
 
 #[test]
@@ -231,7 +224,6 @@ fn derivatives_agree_through_meshes() {
             bouncy(under_gravity([terrain(1.0, 6, |x, z| x * x + z * z), body])),
             1,
             0.4,
-            1e-3,
         );
     }
 }
@@ -263,7 +255,7 @@ fn derivatives_agree_in_every_force() {
         during: [0.1 * f64::from(i), 0.7],
         kind,
     }));
-    assert_derivatives_agree(blueprint, 0, 0.8, 1e-4);
+    assert_derivatives_agree(blueprint, 0, 0.8);
 }
 
 #[test]
@@ -302,5 +294,5 @@ fn derivatives_agree_through_damping_keyed_gravity_a_field_and_a_hold() {
         }],
         ..under_gravity([floor(), thrown])
     };
-    assert_derivatives_agree(blueprint, 1, 0.55, 1e-3);
+    assert_derivatives_agree(blueprint, 1, 0.55);
 }

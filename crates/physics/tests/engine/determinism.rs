@@ -111,7 +111,7 @@ fn neither_names_nor_the_order_of_the_lists_change_a_bit() {
     let count = written.bodies.len();
     let (joints, forces) = (backward(written.joints.len()), backward(written.forces.len()));
     let mut other =
-        written.listed_in(&Order { bodies: backward(count), ranks: backward(count), joints, forces });
+        written.listed_in(&SolveOrder { bodies: backward(count), ranks: backward(count), joints, forces });
     let end = |blueprint: &Blueprint, u: &dyn Fn(&Draw) -> f64| {
         ends(&play_with(blueprint.clone(), 1.0, &u).simulation, count)
     };

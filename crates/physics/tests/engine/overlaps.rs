@@ -40,7 +40,7 @@ fn assert_parted(world: &Played, [a, b]: [usize; 2]) {
         assert!(!world.scene.encloses(outer, &world.end(outer).pose(), center));
     }
     assert_near(world.overlap(time), 0.0, 5e-4);
-    assert_eq!(world.scene.burial((a, &world.end(a)), (b, &world.end(b))), None);
+    assert_eq!(world.scene.penetration_depth((a, &world.end(a)), (b, &world.end(b))), None);
 }
 
 #[test]

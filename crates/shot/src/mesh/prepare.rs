@@ -15,7 +15,7 @@ const SHEET_THICKNESS: f64 = 0.01;
 const SLIVER: f64 = 1e-9;
 
 pub struct Prepared {
-    pub collider: Arc<physics::Mesh>,
+    pub collider: Arc<physics::CollisionMesh>,
     /// At a density of 1.
     pub mass: MassProperties,
     /// A hash of what collides.
@@ -93,7 +93,7 @@ impl Prepared {
 
         let (mesh, solid) = without_slivers(mesh, solid)?;
         let (key, hull) = (shape_key(&mesh), hull::corners(&mesh.vertices));
-        let collider = Arc::new(physics::Mesh::new(mesh.vertices, mesh.triangles, solid, &hull));
+        let collider = Arc::new(physics::CollisionMesh::new(mesh.vertices, mesh.triangles, solid, &hull));
         Some(Self { collider, mass, key, guesses })
     }
 }

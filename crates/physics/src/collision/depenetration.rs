@@ -1,0 +1,191 @@
+//! Colliders that are too deep in each other for features to part them.
+//!
+//! Features come from surfaces that are near each other. A body that is deep in a mesh has none, or has some that
+//! push opposite ways, as one between two parts of a body does. So it is led out along the shortest clear way.
+
+use std::cell::Cell;
+
+use super::convex::PiecePair;
+use super::feature::{FeatureKind, Locus};
+use super::manifold::{Collector, Element, Manifold, Margins};
+use super::triangle::TrianglePolytope;
+use super::{Convex, convexes};
+use crate::math::{Pose, Vec3};
+use crate::shape::{Aabb, Collider, CollisionMesh, Piece};
+
+/// An overlap of this share of `depth` counts as deep. Features can part three times as much.
+const DEEP: f64 = 0.4;
+
+/// Each distance at which a way out is tried is this many times the last.
+const GROWTH: f64 = 1.3;
+
+/// A way straight down counts as this many times as long, since a floor is likely to block it.
+const DOWNHILL: f64 = 4.0;
+
+/// How the first of two colliders gets out of the second.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ExitPath {
+    /// A point of the first, in its body's frame, and in the second's frame the place that it is bound for.
+    ends: [Vec3; 2],
+    /// In the second's frame: along the way, and up from it. That is zero if the way is straight up or down.
+    normals: [Vec3; 2],
+}
+
+/// Two colliders, either of which may be deep in the other.
+pub(crate) struct DeepOverlap<'a> {
+    pub colliders: [&'a Collider; 2],
+    pub poses: [&'a Pose; 2],
+    pub margins: Margins,
+    /// Working memory.
+    pub manifold: &'a mut Manifold,
+}
+
+impl DeepOverlap<'_> {
+    /// Whether these colliders can overlap deeply at all. Two convex pieces always have a feature that parts them.
+    pub fn is_possible(colliders: [&Collider; 2]) -> bool {
+        colliders[1].plane().is_none() && colliders.iter().any(|it| it.wall.is_some() || it.pieces.len() > 1)
+    }
+
+    /// Whether they overlap deeply, once the first is shifted.
+    pub fn holds(&mut self, shift: Vec3) -> bool {
+        let [a, b] = self.colliders;
+        let first = Pose { origin: self.poses[0].origin + shift, ..*self.poses[0] };
+        let (within, mut is_deep) = (self.poses[1].own_pose(&first), false);
+        let margins = Margins { reach: 0.0, ..self.margins };
+        let mut collector = Collector::new(self.manifold, &margins);
+        a.search_pieces(b, &within, 0.0, |pair| is_deep = is_deep || pieces(&mut collector, pair, &within));
+        is_deep
+    }
+
+    /// The shortest way out, if they overlap deeply. `up` is against gravity, or zero; `mover` is the side that is
+    /// expected to give way, and `center` its centre of mass.
+    pub fn exit_path(&mut self, up: Vec3, mover: usize, center: Vec3) -> Option<ExitPath> {
+        if !self.holds(Vec3::ZERO) {
+            return None;
+        }
+        let up = if mover == 0 { up } else { -up };
+        let bounds = [0, 1].map(|side| self.colliders[side].tree.bounds().placed(self.poses[side]));
+        let apart = bounds[0].center() - bounds[1].center();
+        let lattice = (0..27).map(|i| Vec3::new(i % 3, i / 3 % 3, i / 9).map(|step| f64::from(step - 1)));
+        let host = self.poses[1 - mover].rotation;
+        let directions = [apart, up].into_iter().chain(lattice.map(|step| host * step));
+
+        // At this distance even their boxes are apart.
+        let furthest = 2.0 * (bounds[0].half_size() + bounds[1].half_size()).norm();
+        let least = DEEP * self.margins.depth;
+        let mut cost = least;
+        while cost < DOWNHILL * GROWTH * furthest {
+            let mut best: Option<(f64, Vec3)> = None;
+            for direction in directions.clone().filter(|it| it.norm() > 1e-9).map(|it| it.unit()) {
+                let way = direction * (1.0 / (1.0 + (DOWNHILL - 1.0) * (-direction.dot(up)).max(0.0)));
+                let mut within = [cost / GROWTH, best.map_or(cost, |best| 0.99 * best.0)];
+                if !self.holds(way * within[1]) {
+                    for _ in 0..4 {
+                        let middle = 0.5 * (within[0] + within[1]);
+                        within[usize::from(!self.holds(way * middle))] = middle;
+                    }
+                    best = Some((within[1], way));
+                }
+            }
+            if let Some((length, way)) = best {
+                let (along, rail) = (way.unit(), up.across(way.unit()));
+                let rail = if rail.norm() > 0.1 { rail.unit() } else { Vec3::ZERO };
+                let goal = center + way * length + along * least;
+                return (cost > least).then(|| ExitPath {
+                    ends: [self.poses[0].own_point(center), self.poses[1].own_point(goal)],
+                    normals: [along, rail].map(|normal| self.poses[1].own_direction(normal)),
+                });
+            }
+            cost *= GROWTH;
+        }
+        None
+    }
+}
+
+impl ExitPath {
+    /// How far there is still to go.
+    pub fn length(&self, [a, b]: [&Pose; 2]) -> f64 {
+        (b.point(self.ends[1]) - a.point(self.ends[0])).dot(b.rotation * self.normals[0])
+    }
+
+    /// Fills a manifold with a feature that pushes along the way, and one that keeps the body from falling off it.
+    pub fn probe(&self, [a, b]: [&Pose; 2], margins: &Margins, manifold: &mut Manifold) {
+        manifold.begin([a, b], margins.reach);
+        let mut collector = Collector::new(manifold, margins);
+        collector.note_culling();
+        collector.begin_pieces([u32::MAX; 2]);
+        for (normal, index) in self.normals.into_iter().zip(0..).filter(|it| it.0 != Vec3::ZERO) {
+            let face = Locus::face(b.point(self.ends[1]), b.rotation * normal);
+            let loci = [Locus::point(a.point(self.ends[0]), 0.0), face];
+            collector.offer(0, FeatureKind::PointFace, loci, [Element::Vertex(0), Element::Face(index)]);
+        }
+    }
+}
+
+/// `within` is the first body's pose in the second's frame.
+fn pieces(collector: &mut Collector, [a, b]: [&Piece; 2], within: &Pose) -> bool {
+    let poses = [a.placed(within), b.placed(&Pose::IDENTITY)];
+    let depth = DEEP * collector.margins.depth;
+    match PiecePair::new([a, b], &poses) {
+        PiecePair::Convex(a, b) => convexes_overlap(collector, &a, &b),
+        PiecePair::Mixed(convex, mesh) => {
+            convex_in_mesh(collector, &convex, [a, b][convex.side], mesh, &poses[1 - convex.side])
+        }
+        PiecePair::Meshes([a, b]) => {
+            let within = poses[1].own_pose(&poses[0]);
+            core_meets(a, &within, b, depth) || core_meets(b, &within.inverse(), a, depth)
+        }
+        PiecePair::Other => false,
+    }
+}
+
+fn convexes_overlap(collector: &mut Collector, a: &Convex, b: &Convex) -> bool {
+    collector.distance_of(|collector| convexes(collector, a, b)) < -DEEP * collector.margins.depth
+}
+
+/// A sheet has no inside, and its features part it from a convex piece at any depth.
+fn convex_in_mesh(
+    collector: &mut Collector,
+    convex: &Convex,
+    piece: &Piece,
+    mesh: &CollisionMesh,
+    pose: &Pose,
+) -> bool {
+    let near = piece.shape.bounds().placed(&pose.own_pose(convex.pose));
+    let is_deep = Cell::new(mesh.encloses(pose.own_point(convex.pose.point(piece.shape.inner_point()))));
+    let passes = |bounds: &Aabb| !is_deep.get() && bounds.overlaps(&near);
+    mesh.tree.search(passes, |index| {
+        if mesh.triangles[index].solid {
+            let triangle = TrianglePolytope::new(mesh, index);
+            is_deep.set(convexes_overlap(collector, convex, &triangle.convex(pose, 1 - convex.side)));
+        }
+    });
+    is_deep.get()
+}
+
+/// Whether the core of a mesh, which is its surface moved inward by `depth`, is in another or cuts its triangles.
+fn core_meets(mesh: &CollisionMesh, within: &Pose, other: &CollisionMesh, depth: f64) -> bool {
+    let core =
+        |vertex: u32| within.point(mesh.vertices[vertex as usize] + mesh.inward[vertex as usize] * depth);
+    // Under a blade that is thinner than `depth`, the core comes out on the far side.
+    let is_own = |point: Vec3| mesh.encloses(within.own_point(point));
+    let is_sheet = |vertex: u32| mesh.inward[vertex as usize] == Vec3::ZERO;
+    let mut meets =
+        mesh.shells.iter().any(|&it| other.encloses(core(it)) && (is_sheet(it) || is_own(core(it))));
+    if !meets {
+        mesh.tree.search_pairs(within, &other.tree, depth, &mut |index, subtree| {
+            let triangle = &mesh.triangles[index];
+            if meets || !triangle.solid {
+                return;
+            }
+            let [a, b, c] = triangle.corners.map(core);
+            let near = Aabb::of_points([a, b, c]);
+            let passes = |bounds: &Aabb| bounds.overlaps(&near);
+            subtree.search(passes, |cut| {
+                let crossing = |ends| other.crossing(&other.triangles[cut], ends);
+                meets = meets || [[a, b], [b, c], [c, a]].into_iter().filter_map(crossing).any(is_own);
+            });
+        });
+    }
+    meets
+}

@@ -1,0 +1,194 @@
+//! Two colliders whose boxes overlap.
+
+mod penetration;
+
+use penetration::PinnedFeature;
+
+use super::{BodyMode, Proxy};
+use crate::Scene;
+use crate::collision::{self, DeepOverlap, ExitPath, LocalFeature, Manifold, Margins};
+use crate::math::Vec3;
+use crate::motion::MovingPose;
+use crate::scene::PairScale;
+use crate::shape::Collider;
+
+/// A probe never looks less far than this many slops, since a contact that carries a force is kept that far open.
+const LEAST_REACH: f64 = 12.0;
+
+/// A probe that takes more triangles than the first of these looks half as far the next time; one that takes
+/// fewer than the second looks twice as far again. Fine meshes have thousands within a centimetre.
+const MESH_TESTS: [usize; 2] = [192, 32];
+
+/// In a heap, features are kept until the bodies have moved this share of the pair's `depth`.
+pub(super) const STALE: f64 = 0.08;
+
+#[derive(Debug)]
+pub(crate) struct Pair {
+    /// A fixed collider is second. Otherwise they go by their bodies' ranks.
+    pub colliders: [usize; 2],
+    pub bodies: [usize; 2],
+    pub scale: PairScale,
+    pub manifold: Manifold,
+    /// The ids of the features that the solver holds until the bodies' motion changes, in rising order.
+    pub active: Vec<u64>,
+    /// The features that are kept in case they sink.
+    pub pins: Vec<PinnedFeature>,
+    /// While one is deep in the other, this stands for all their features.
+    pub(super) exit_path: Option<ExitPath>,
+    /// Whether one may be deep in the other. It is true until they are first seen not to be.
+    pub(super) may_be_deep: bool,
+    /// Whether the bodies press on each other, and so are in one island.
+    pub linked: bool,
+    pub hit: Option<Hit>,
+    /// The index of their latest span in the recording.
+    pub touch: Option<usize>,
+    /// When the manifold was found; NaN if it is void.
+    pub(super) probed: f64,
+    /// The furthest that a probe now looks.
+    pub(super) reach: f64,
+    pub(super) epoch: u64,
+    pub(super) seen: u64,
+}
+
+clone_in_place! { Pair:
+    colliders, bodies, scale, manifold, active, pins, exit_path, may_be_deep, linked, hit, touch, probed,
+    reach, epoch, seen
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub time: f64,
+    /// The feature whose gap is zero at that time, if one sets the time.
+    pub feature: Option<LocalFeature>,
+    /// The speed of approach.
+    pub speed: f64,
+}
+
+impl Pair {
+    /// The first moment, from `time` on, at which its bodies do not ignore each other.
+    #[inline]
+    pub fn collides_from(&self, scene: &Scene, time: f64) -> f64 {
+        scene.bodies[self.bodies[0]].collides_from(self.bodies[1], time)
+    }
+
+    pub fn new(scene: &Scene, mut colliders: [usize; 2]) -> Self {
+        colliders.sort_by_key(|&collider| {
+            let body = &scene.bodies[scene.colliders[collider].body];
+            (scene.colliders[collider].plane().is_some(), body.is_fixed, body.rank)
+        });
+        let shapes = colliders.map(|collider| &scene.colliders[collider]);
+        let scale = PairScale::new(scene, shapes);
+        Self {
+            colliders,
+            bodies: shapes.map(|collider| collider.body),
+            scale,
+            manifold: Manifold::default(),
+            active: Vec::new(),
+            pins: Vec::new(),
+            exit_path: None,
+            may_be_deep: DeepOverlap::is_possible(shapes),
+            linked: false,
+            hit: None,
+            touch: None,
+            probed: f64::NAN,
+            reach: scale.reach,
+            epoch: 0,
+            seen: 0,
+        }
+    }
+
+    /// Becomes a new pair, keeping its memory.
+    pub(super) fn reuse(&mut self, scene: &Scene, colliders: [usize; 2]) {
+        let new = Self { epoch: self.epoch + 1, ..Self::new(scene, colliders) };
+        self.clone_from(&new);
+    }
+
+    #[inline]
+    pub fn colliders<'a>(&self, scene: &'a Scene) -> [&'a Collider; 2] {
+        [&scene.colliders[self.colliders[0]], &scene.colliders[self.colliders[1]]]
+    }
+
+    #[inline]
+    pub fn other(&self, body: usize) -> usize {
+        self.bodies[usize::from(self.bodies[0] == body)]
+    }
+
+    #[inline]
+    pub fn is_in_contact(&self) -> bool {
+        self.linked || !self.active.is_empty()
+    }
+
+    #[inline]
+    pub fn is_active(&self, id: u64) -> bool {
+        self.active.binary_search(&id).is_ok()
+    }
+
+    fn limit_reach(&self, wanted: f64) -> f64 {
+        wanted.min(self.reach).max(LEAST_REACH * self.scale.slop)
+    }
+
+    /// Whether the manifold is of this time, and looked this far or as far as it may.
+    #[inline]
+    pub fn has_probed(&self, time: f64, reach: f64) -> bool {
+        self.probed == time && self.manifold.reach >= self.limit_reach(reach)
+    }
+
+    /// Runs the narrow phase.
+    #[inline]
+    pub fn probe(&mut self, scene: &Scene, frames: &[MovingPose; 2], time: f64, reach: f64) {
+        let margins =
+            Margins { reach: self.limit_reach(reach), slop: self.scale.slop, depth: self.scale.depth };
+        let poses = [&frames[0].pose, &frames[1].pose];
+        match &self.exit_path {
+            Some(way) => way.probe(poses, &margins, &mut self.manifold),
+            None => collision::probe(self.colliders(scene), poses, &margins, &mut self.manifold),
+        }
+        self.restore_pins();
+        self.probed = time;
+        if self.manifold.mesh_tests > MESH_TESTS[0] {
+            self.reach = 0.5 * margins.reach;
+        } else if self.manifold.mesh_tests < MESH_TESTS[1] {
+            self.reach = self.scale.reach.min(2.0 * self.reach);
+        }
+    }
+
+    /// Brings the manifold to new frames without picking its features again, if the bodies have hardly moved
+    /// since they were picked and it still reaches far enough. Most of a heap lies like that.
+    #[inline]
+    pub fn follow(&mut self, frames: &[MovingPose; 2], radii: [f64; 2], time: f64, reach: f64) -> bool {
+        let travel = |side: usize| {
+            let (old, new) = (&self.manifold.poses[side], &frames[side].pose);
+            let turn = (new.rotation.x - old.rotation.x).norm_squared()
+                + (new.rotation.y - old.rotation.y).norm_squared();
+            let shift = (frames[side].center - old.point(new.own_point(frames[side].center))).norm();
+            if turn > 0.0 { shift + turn.sqrt() * radii[side] } else { shift }
+        };
+        let travel = travel(0) + travel(1);
+        let follows = self.manifold.staleness + travel < STALE * self.scale.depth
+            && self.manifold.reach - travel >= self.limit_reach(reach);
+        if follows {
+            self.manifold.follow([&frames[0].pose, &frames[1].pose], travel);
+            self.probed = time;
+        }
+        follows
+    }
+
+    /// A gap that the colliders are at least apart, without turning them, and its direction (to the first).
+    /// It is from the first's bounding sphere to the second's, or to its plane, or to a fixed one's box.
+    #[inline]
+    pub fn coarse_gap(&self, scene: &Scene, [a, b]: [&Proxy; 2], time: f64) -> (f64, Vec3) {
+        let center = a.motion.position(time);
+        let (offset, radius) = if b.mode == BodyMode::Fixed {
+            let (collider, pose) = (&scene.colliders[self.colliders[1]], &scene.bodies[self.bodies[1]].start);
+            if let Some(plane) = collider.plane() {
+                let plane = plane.placed(pose);
+                return ((center - plane.origin).dot(plane.rotation.y) - a.bounds.radius, plane.rotation.y);
+            }
+            let (own, bounds) = (pose.own_point(center), collider.tree.bounds());
+            (pose.rotation * (own - own.max(bounds.min).min(bounds.max)), 0.0)
+        } else {
+            (center - b.motion.position(time), b.bounds.radius)
+        };
+        (offset.norm() - radius - a.bounds.radius, offset.unit())
+    }
+}

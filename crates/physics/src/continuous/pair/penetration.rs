@@ -1,0 +1,105 @@
+//! What a pair remembers of a deep overlap, so that each body comes out on the side that it should.
+//!
+//! A probe finds the shortest way out. Once a card is pressed halfway into a table of one sheet, that is through the
+//! table. So the features by which it went in are kept, and overrule any that the probe finds against them.
+
+use super::Pair;
+use crate::Scene;
+use crate::collision::{DeepOverlap, ExitPath, LocalFeature, Margins};
+use crate::math::{Pose, Vec3};
+use crate::motion::MovingPose;
+
+/// A feature that is deeper than this share of the pair's `safe_depth` has sunk.
+const SUNK: f64 = 0.25;
+
+/// A feature that is kept, in case it sinks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PinnedFeature {
+    id: u64,
+    feature: LocalFeature,
+    /// Where it was before it sank, in the frame of each body.
+    points: [Vec3; 2],
+}
+
+impl PinnedFeature {
+    /// A body that has gone more than its width past the feature, or along it, has left it behind.
+    fn holds(&self, [a, b]: [&Pose; 2], pair: &Pair) -> bool {
+        pair.has_sunk(self.feature.proximity([a, b]).gap)
+            && (a.point(self.points[0]) - b.point(self.points[1])).norm() < 2.5 * pair.scale.radius
+    }
+}
+
+impl Pair {
+    #[inline]
+    pub fn has_sunk(&self, gap: f64) -> bool {
+        gap < -SUNK * self.scale.safe_depth
+    }
+
+    /// Keeps the pins of features that have sunk, and pins those others that may sink in the step that begins.
+    /// `active` gives the id of each feature in the step, and the gap that it is expected to end with.
+    pub fn pin(&mut self, active: impl Iterator<Item = (u64, f64)>) {
+        let (mut pins, poses) = (std::mem::take(&mut self.pins), self.manifold.poses());
+        pins.retain(|pin| self.is_active(pin.id) && pin.holds(poses, self));
+        // A thin body can go through by what the step does not foresee.
+        let may_sink = |&(_, gap): &(u64, f64)| self.scale.is_thin() || self.has_sunk(2.0 * gap);
+        for (id, _) in active.filter(|it| self.exit_path.is_none() && may_sink(it)) {
+            let found =
+                self.manifold.features.iter().find(|it| it.id == id && !self.has_sunk(it.proximity.gap));
+            pins.extend(found.map(|found| PinnedFeature {
+                id,
+                feature: found.to_local(poses),
+                points: poses.map(|pose| pose.own_point(found.proximity.point)),
+            }));
+        }
+        self.pins = pins;
+    }
+
+    /// Puts the pinned features that have sunk into the manifold that has just been found.
+    pub(super) fn restore_pins(&mut self) {
+        for pin in &self.pins {
+            if pin.holds(self.manifold.poses(), self) {
+                self.manifold.insist(pin.feature.placed(pin.id, self.manifold.poses()));
+            }
+        }
+    }
+
+    /// Bodies that pass through each other may be anywhere when they stop doing so.
+    pub fn forget_penetration(&mut self, scene: &Scene) {
+        self.pins.clear();
+        self.exit_path = None;
+        self.may_be_deep = DeepOverlap::is_possible(self.colliders(scene));
+    }
+
+    /// Looks for a way out when the bodies can first collide, and follows it up until they are out.
+    pub fn update_exit_path(&mut self, scene: &Scene, frames: &[MovingPose; 2], time: f64) {
+        let poses = [&frames[0].pose, &frames[1].pose];
+        let under_way = self.exit_path.filter(|way| way.length(poses) > 2.0 * self.scale.slop);
+        self.exit_path = match under_way {
+            Some(way) => self.deep_overlap(scene, poses).holds(Vec3::ZERO).then_some(way),
+            None => self.find_exit_path(scene, poses),
+        };
+        // The search has used the manifold's memory.
+        (self.probed, self.manifold.reach) = (f64::NAN, 0.0);
+        if !self.active.is_empty() {
+            self.probe(scene, frames, time, 0.0);
+        }
+    }
+
+    pub fn find_exit_path(&mut self, scene: &Scene, poses: [&Pose; 2]) -> Option<ExitPath> {
+        let models = self.bodies.map(|body| &scene.bodies[body]);
+        let size = |side: usize| (models[side].release.is_infinite(), models[side].radius);
+        let mover = usize::from(size(1) < size(0));
+        let gravity = Vec3::from(scene.blueprint().gravity);
+        let up = if gravity == Vec3::ZERO { gravity } else { -gravity.unit() };
+        self.deep_overlap(scene, poses).exit_path(up, mover, poses[mover].point(models[mover].center))
+    }
+
+    fn deep_overlap<'a>(&'a mut self, scene: &'a Scene, poses: [&'a Pose; 2]) -> DeepOverlap<'a> {
+        DeepOverlap {
+            colliders: self.colliders(scene),
+            poses,
+            margins: Margins { reach: 0.0, slop: self.scale.slop, depth: self.scale.depth },
+            manifold: &mut self.manifold,
+        }
+    }
+}
