@@ -155,6 +155,7 @@ struct Clipper<'a, 'b> {
 
 impl Clipper<'_, '_> {
     /// The first piece's points that lie over the second's face.
+    #[inline]
     fn vertices(&mut self, [a, b]: [&Convex; 2], [mine, theirs]: [&SupportFace; 2], view: &AxisView) {
         let Some((normal, index)) = theirs.face else { return };
         if normal.dot(self.axis.normal).abs() < ALIGNED {
@@ -210,6 +211,7 @@ struct AxisView {
 }
 
 impl AxisView {
+    #[inline]
     fn flatten(&self, point: Vec3) -> [f64; 2] {
         let offset = point - self.origin;
         [offset.dot(self.axes[0]), offset.dot(self.axes[1])]
@@ -217,10 +219,12 @@ impl AxisView {
 }
 
 impl SupportFace {
+    #[inline]
     fn empty(winding: f64) -> Self {
         Self { corners: ArrayVec::new(), radius: 0.0, face: None, winding }
     }
 
+    #[inline]
     fn fill(&mut self, piece: &Convex, outward: Vec3, view: &AxisView) {
         let mut push = |point, index| {
             let (flat, height) = (view.flatten(point), point.dot(view.normal));
@@ -249,12 +253,14 @@ impl SupportFace {
         }
     }
 
+    #[inline]
     fn edges(&self) -> impl Iterator<Item = (&Corner, &Corner)> {
         let count = if self.face.is_some() { self.corners.len() } else { 1 };
         (0..count).map(|i| (&self.corners[i], self.corners.get(i + 1).unwrap_or(&self.corners[0])))
     }
 
     /// Whether a point is inside its outline, or less than `margin` outside.
+    #[inline]
     fn covers(&self, point: [f64; 2], margin: f64) -> bool {
         self.edges().all(|(p, q)| {
             let (along, offset) = (minus(q.flat, p.flat), minus(point, p.flat));
@@ -264,14 +270,17 @@ impl SupportFace {
     }
 }
 
+#[inline]
 fn minus(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
     [a[0] - b[0], a[1] - b[1]]
 }
 
+#[inline]
 fn cross(a: [f64; 2], b: [f64; 2]) -> f64 {
     a[0] * b[1] - a[1] * b[0]
 }
 
+#[inline]
 fn length_squared(a: [f64; 2]) -> f64 {
     a[0] * a[0] + a[1] * a[1]
 }

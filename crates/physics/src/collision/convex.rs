@@ -87,6 +87,7 @@ impl<'a> Convex<'a> {
     }
 
     /// Whether an element can touch something in a direction. Only a triangle's neighbours can forbid it.
+    #[inline]
     fn faces(&self, element: Element, direction: Vec3) -> bool {
         let Some((mesh, index)) = self.facet else { return true };
         let (triangle, own) = (&mesh.triangles[index], self.pose.own_direction(direction));

@@ -127,6 +127,7 @@ impl FeatureGeometry {
     }
 
     /// The two poses, in the order of the loci.
+    #[inline]
     fn owners<'a, T>(&self, [a, b]: [&'a Pose<T>; 2]) -> [&'a Pose<T>; 2] {
         if self.swapped { [b, a] } else { [a, b] }
     }

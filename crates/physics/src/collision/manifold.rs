@@ -106,6 +106,7 @@ pub(super) enum Element {
 }
 
 impl Element {
+    #[inline]
     fn code(self) -> u64 {
         match self {
             Self::Vertex(index) => u64::from(index) << 2,

@@ -87,6 +87,7 @@ impl<'a> PlacedTriangle<'a> {
     }
 
     /// Whether any of it is within reach of the other's plane.
+    #[inline]
     fn comes_near(&self, other: &Self, reach: f64) -> bool {
         let height = |i: usize| (self.points[i] - other.points[0]).dot(other.normal);
         let heights = [height(0), height(1), height(2)];

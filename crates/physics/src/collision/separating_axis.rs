@@ -20,12 +20,14 @@ struct AxisSearch {
 }
 
 impl AxisSearch {
+    #[inline]
     fn face(&mut self, gap: f64, normal: Vec3) {
         if gap > self.gap {
             (self.gap, self.normal) = (gap, normal);
         }
     }
 
+    #[inline]
     fn to_beat(&self) -> f64 {
         if self.edges.is_some() { self.gap } else { self.gap + self.bias }
     }

@@ -157,6 +157,7 @@ impl Detector {
         (height, island.bodies.iter().filter(|&&body| proxies[body].seen == member).count())
     }
 
+    #[inline]
     fn add_to_island(&mut self, body: usize, island: &mut Island) {
         let proxy = &mut self.proxies[body];
         if proxy.is_simulated() && std::mem::replace(&mut proxy.seen, self.pass) != self.pass {
@@ -165,6 +166,7 @@ impl Detector {
     }
 
     /// Adds the bodies that are linked or connected to one, and counts its links to simulated ones.
+    #[inline]
     fn flood(&mut self, scene: &Scene, body: usize, now: f64, island: &mut Island) -> usize {
         let mut links = 0;
         for at in 0..self.proxies[body].pairs.len() {

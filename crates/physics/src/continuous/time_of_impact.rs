@@ -162,6 +162,7 @@ impl ImpactSearch<'_> {
 
     /// If an active feature has sunk too far below the `initial` gap of the step, returns about what share of the time
     /// it was still sound. The solver takes each gap to change evenly, which fast sliding over a curve does not bear out.
+    #[inline]
     fn sags(&self, pair: &Pair, initial: f64) -> Option<f64> {
         let allowed = SAG * pair.scale.slop;
         if self.window.overlap != 0.0 || pair.active.is_empty() || initial - pair.manifold.distance <= allowed
@@ -180,6 +181,7 @@ impl ImpactSearch<'_> {
     }
 
     /// The first time at which the bounding volumes are near, if there is one.
+    #[inline]
     fn skip_while_far(&self, pair: &Pair, mut time: f64) -> Option<f64> {
         let [a, b] = self.proxies;
         loop {
@@ -200,14 +202,17 @@ impl ImpactSearch<'_> {
         }
     }
 
+    #[inline]
     fn frames(&self, time: f64) -> [MovingPose; 2] {
         [self.proxies[0].frame(time), self.proxies[1].frame(time)]
     }
 
+    #[inline]
     fn rim_speed(&self) -> f64 {
         self.proxies[0].bounds.rim_speed + self.proxies[1].bounds.rim_speed
     }
 
+    #[inline]
     fn predict(&self, pair: &Pair, frames: &[MovingPose; 2], time: f64) -> Prediction {
         let (scale, [a, b]) = (&pair.scale, self.proxies.map(|proxy| &proxy.bounds));
         let velocity = frames[0].rate.linear - frames[1].rate.linear;
@@ -252,6 +257,7 @@ impl ImpactSearch<'_> {
     }
 
     /// How long it is before anything that the manifold leaves out can matter; if not within `left`, twice that.
+    #[inline]
     fn clear_for(&self, pair: &Pair, velocity: Vec3, left: f64) -> f64 {
         pair.manifold.clearances.iter().fold(2.0 * left, |wait, clearance| {
             let (speed, acceleration) = match clearance.direction {
@@ -274,6 +280,7 @@ impl ImpactSearch<'_> {
     }
 
     /// The time at which a feature closes, by Newton's method from a guess, if it stays within bounds.
+    #[inline]
     fn root(&self, feature: &LocalFeature, guess: f64, [from, to]: [f64; 2], slop: f64) -> Option<f64> {
         let mut time = guess.max(from);
         for _ in 0..12 {
@@ -295,6 +302,7 @@ impl ImpactSearch<'_> {
 }
 
 /// When a gap closes, if that is before `limit`. Most do not, and need no root taken.
+#[inline]
 fn closes_within(gap: f64, speed: f64, acceleration: f64, limit: f64) -> Option<f64> {
     let may_close = gap + (speed + 0.5 * acceleration.min(0.0) * limit) * limit <= 0.0;
     may_close.then(|| time_to_close(gap, speed, acceleration)).filter(|&time| time < limit)

@@ -161,6 +161,7 @@ impl Polytope<'_> {
     }
 }
 
+#[inline]
 fn greatest(values: impl Iterator<Item = f64>) -> (usize, f64) {
     values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
 }

@@ -140,11 +140,13 @@ impl<T: Real> ContactConstraint<T> {
         self.apply(self.impulse - first, twists, mobilities);
     }
 
+    #[inline]
     fn is_idle(&self, error: Vec3<T>) -> bool {
         self.normal_impulse.value() == 0.0 && error.value().dot(self.normal.value()) >= 0.0
     }
 
     /// Takes the impulse that removes the whole error, if friction allows it.
+    #[inline]
     fn stick(&mut self, error: Vec3<T>) -> bool {
         let impulse = self.impulse - self.mass * error;
         let normal_impulse = impulse.dot(self.normal);
@@ -178,6 +180,7 @@ impl<T: Real> ContactConstraint<T> {
 }
 
 /// How a body's point at `arm` answers an impulse there: 1/m − [arm]× I⁻¹ [arm]×.
+#[inline]
 fn point_response<T: Real>(mobility: &Mobility<T>, arm: Vec3<T>) -> Mat3<T> {
     let turned = mobility.inverse_inertia.map(|column| column.cross(arm));
     let mut response = Mat3 {

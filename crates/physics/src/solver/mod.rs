@@ -39,6 +39,7 @@ impl<T: Real> Mobility<T> {
         Twist { linear: impulse.linear * self.inverse_mass, angular: self.inverse_inertia * impulse.angular }
     }
 
+    #[inline]
     fn response_at(&self, arm: Vec3<T>, impulse: Vec3<T>) -> Twist<T> {
         self.response(&Twist { linear: impulse, angular: arm.cross(impulse) })
     }
@@ -134,6 +135,7 @@ impl<T: Real> Solver<T> {
         }
     }
 
+    #[inline]
     fn sweep(&mut self) -> SweepChange {
         let mut change = SweepChange::default();
         for row in &mut self.rows {
@@ -163,6 +165,7 @@ struct SweepChange {
 }
 
 impl SweepChange {
+    #[inline]
     fn add(&mut self, impulse_squared: f64, compliance: f64) {
         let energy = impulse_squared * compliance;
         self.energy += energy;

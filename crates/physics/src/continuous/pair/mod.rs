@@ -123,6 +123,7 @@ impl Pair {
         self.active.binary_search(&id).is_ok()
     }
 
+    #[inline]
     fn limit_reach(&self, wanted: f64) -> f64 {
         wanted.min(self.reach).max(LEAST_REACH * self.scale.slop)
     }
