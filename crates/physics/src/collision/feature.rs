@@ -145,7 +145,7 @@ impl Feature {
 
     /// `poses` are those of the two bodies when it was found.
     #[inline]
-    pub fn to_local(&self, poses: [&Pose; 2]) -> LocalFeature {
+    pub fn localized(&self, poses: [&Pose; 2]) -> LocalFeature {
         let [p, q] = self.geometry.owners(poses);
         let own = |pose: &Pose, locus: &Locus| Locus {
             point: pose.own_point(locus.point),

@@ -117,16 +117,16 @@ impl ImpactSearch<'_> {
             if let Some(share) = self.sags(pair, initial).filter(|_| time > now) {
                 return Some(Hit { time: now + (time - now) * share, feature: None, speed: 0.0 });
             }
-            let to_local = |feature: usize| pair.manifold.features[feature].to_local(pair.manifold.poses());
+            let localized = |feature: usize| pair.manifold.features[feature].localized(pair.manifold.poses());
             match self.predict(pair, &frames, time) {
                 Prediction::Met { feature, depth, speed } => {
                     let slop = pair.scale.slop;
                     if depth.abs() <= ARRIVED * slop && time > now {
-                        return Some(Hit { time, feature: Some(to_local(feature)), speed });
+                        return Some(Hit { time, feature: Some(localized(feature)), speed });
                     }
                     let may_retreat = time > safe && retreats < MAX_RETREATS;
                     let root = (may_retreat && speed > pair.scale.rest_speed)
-                        .then(|| self.root(&to_local(feature), time - depth / speed, [safe, time], slop));
+                        .then(|| self.root(&localized(feature), time - depth / speed, [safe, time], slop));
                     crossed = time;
                     time = match root.flatten() {
                         Some(root) => root,
@@ -147,7 +147,7 @@ impl ImpactSearch<'_> {
                         next = self.until;
                     } else if let Some(feature) = closing {
                         let within = [time, self.until.min(time + 2.0 * wait)];
-                        next = self.root(&to_local(feature), next, within, pair.scale.slop).unwrap_or(next);
+                        next = self.root(&localized(feature), next, within, pair.scale.slop).unwrap_or(next);
                     }
                     if next >= crossed {
                         (next, retreats) = (0.5 * (time + crossed), retreats + 1);
@@ -274,7 +274,7 @@ impl ImpactSearch<'_> {
     fn presses(&self, pair: &Pair, feature: &Feature, time: f64) -> bool {
         time == self.window.now && self.window.overlap == 0.0 && {
             let [a, b] = self.frames(self.until.min(time + pair.scale.step));
-            let later = feature.to_local(pair.manifold.poses()).proximity([&a.pose, &b.pose]).gap;
+            let later = feature.localized(pair.manifold.poses()).proximity([&a.pose, &b.pose]).gap;
             later < feature.proximity.gap.min(0.0) - 0.5 * pair.scale.slop
         }
     }

@@ -98,7 +98,7 @@ impl<T: Real> Stepper<T> {
         // Nothing stops a ball on a surface with no friction.
         let resistance = rolling_resistance(scene, pair.bodies, friction.value() > 0.0);
         for found in self.candidates[..kept].iter().map(|&(at, _)| &features[at]) {
-            let feature = found.to_local(pair.manifold.poses());
+            let feature = found.localized(pair.manifold.poses());
             // The manifold has the values already. A dual run only adds their derivatives.
             let at = if T::IS_DUAL {
                 feature.proximity([&a.now.pose, &b.now.pose]).with_value(&found.proximity)

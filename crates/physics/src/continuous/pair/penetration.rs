@@ -47,7 +47,7 @@ impl Pair {
                 self.manifold.features.iter().find(|it| it.id == id && !self.has_sunk(it.proximity.gap));
             pins.extend(found.map(|found| PinnedFeature {
                 id,
-                feature: found.to_local(poses),
+                feature: found.localized(poses),
                 points: poses.map(|pose| pose.own_point(found.proximity.point)),
             }));
         }
