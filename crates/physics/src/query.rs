@@ -2,7 +2,7 @@
 
 use nalgebra::{Isometry3, Vector3};
 
-use crate::collision::{self, DeepOverlap, Manifold, Margins};
+use crate::collision::{self, Manifold, Margins};
 use crate::continuous::{BodyMode, Pair, Proxy, SearchWindow, next_hit};
 use crate::math::Pose;
 use crate::shape::Ray;
@@ -64,8 +64,7 @@ impl Scene {
         let poses = [Pose::from(a.1.pose()), Pose::from(b.1.pose())];
         let depth = |mut pair: Pair| {
             let poses = pair.bodies.map(|body| &poses[usize::from(body != a.0)]);
-            let can_part = pair.scale.slop.is_finite() && DeepOverlap::is_possible(pair.colliders(self));
-            Some(can_part.then(|| pair.find_exit_path(self, poses))??.length(poses))
+            Some(pair.scale.slop.is_finite().then(|| pair.find_exit_path(self, poses, None))??.length(poses))
         };
         self.pairs_of(a.0, b.0).filter_map(depth).reduce(f64::max)
     }

@@ -2,6 +2,8 @@
 //!
 //! Features come from surfaces that are near each other. A body that is deep in a mesh has none, or has some that
 //! push opposite ways, as one between two parts of a body does. So it is led out along the shortest clear way.
+//! So is a body whose features would push it into something else, as a book that pokes into a wall would be pushed
+//! down through the floor.
 
 use std::cell::Cell;
 
@@ -9,8 +11,9 @@ use super::convex::PiecePair;
 use super::feature::{FeatureKind, Locus};
 use super::manifold::{Collector, Element, Manifold, Margins};
 use super::triangle::TrianglePolytope;
-use super::{Convex, convexes};
+use super::{Convex, convexes, probe};
 use crate::math::{Pose, Vec3};
+use crate::scene::PairScale;
 use crate::shape::{Aabb, Collider, CollisionMesh, Piece};
 
 /// An overlap of this share of `depth` counts as deep. Features can part three times as much.
@@ -19,7 +22,7 @@ const DEEP: f64 = 0.4;
 /// Each distance at which a way out is tried is this many times the last.
 const GROWTH: f64 = 1.3;
 
-/// A way straight down counts as this many times as long, since a floor is likely to block it.
+/// A way straight down counts as this many times as long, since the body may lie on loose ones.
 const DOWNHILL: f64 = 4.0;
 
 /// How the first of two colliders gets out of the second.
@@ -28,6 +31,7 @@ pub(crate) struct ExitPath {
     /// A point of the first, in its body's frame, and in the second's frame the place that it is bound for.
     ends: [Vec3; 2],
     /// In the second's frame: along the way, and up from it. That is zero if the way is straight up or down.
+    /// The first is zero if there is no way out.
     normals: [Vec3; 2],
 }
 
@@ -35,34 +39,66 @@ pub(crate) struct ExitPath {
 pub(crate) struct DeepOverlap<'a> {
     pub colliders: [&'a Collider; 2],
     pub poses: [&'a Pose; 2],
-    pub margins: Margins,
+    pub scale: PairScale,
     /// Working memory.
     pub manifold: &'a mut Manifold,
 }
 
 impl DeepOverlap<'_> {
-    /// Whether these colliders can overlap deeply at all. Two convex pieces always have a feature that parts them.
-    pub fn is_possible(colliders: [&Collider; 2]) -> bool {
+    /// Whether features may fail to part these colliders. Two convex pieces always have a feature that parts them.
+    pub fn can_bury(colliders: [&Collider; 2]) -> bool {
         colliders[1].plane().is_none() && colliders.iter().any(|it| it.wall.is_some() || it.pieces.len() > 1)
     }
 
     /// Whether they overlap deeply, once the first is shifted.
     pub fn holds(&mut self, shift: Vec3) -> bool {
-        let [a, b] = self.colliders;
         let first = Pose { origin: self.poses[0].origin + shift, ..*self.poses[0] };
-        let (within, mut is_deep) = (self.poses[1].own_pose(&first), false);
-        let margins = Margins { reach: 0.0, ..self.margins };
+        self.is_buried(&first) || self.has_deep_features(&first)
+    }
+
+    fn margins(&self) -> Margins {
+        Margins { reach: 0.0, slop: self.scale.slop, depth: self.scale.depth }
+    }
+
+    /// Leaves the features in the manifold.
+    fn has_deep_features(&mut self, first: &Pose) -> bool {
+        probe(self.colliders, [first, self.poses[1]], &self.margins(), self.manifold);
+        self.manifold.distance < -DEEP * self.scale.safe_depth
+    }
+
+    /// The shift of the first by which their features would part them, if those are deep.
+    pub fn shift_by_features(&mut self) -> Option<Vec3> {
+        self.has_deep_features(self.poses[0]).then_some(())?;
+        let points = self.manifold.features.iter().map(|it| it.proximity);
+        points.min_by(|a, b| a.gap.total_cmp(&b.gap)).map(|it| it.normal * -it.gap)
+    }
+
+    /// Whether they are so deep in each other that features cannot be trusted, with the first at this pose.
+    pub fn is_buried(&mut self, first: &Pose) -> bool {
+        if !Self::can_bury(self.colliders) {
+            return false;
+        }
+        let ([a, b], margins) = (self.colliders, self.margins());
+        let (within, mut is_deep) = (self.poses[1].own_pose(first), false);
         let mut collector = Collector::new(self.manifold, &margins);
         a.search_pieces(b, &within, 0.0, |pair| is_deep = is_deep || pieces(&mut collector, pair, &within));
         is_deep
     }
 
-    /// The shortest way out, if they overlap deeply. `up` is against gravity, or zero; `mover` is the side that is
-    /// expected to give way, and `center` its centre of mass.
-    pub fn exit_path(&mut self, up: Vec3, mover: usize, center: Vec3) -> Option<ExitPath> {
-        if !self.holds(Vec3::ZERO) {
-            return None;
-        }
+    /// The shortest way out of a deep overlap. `up` is against gravity, or zero; `mover` is the side that is expected
+    /// to give way, and `center` its centre of mass. `is_blocked` tells whether other bodies forbid a shift of the first.
+    pub fn exit_path(
+        &mut self,
+        up: Vec3,
+        mover: usize,
+        center: Vec3,
+        mut is_blocked: impl FnMut(Vec3) -> bool,
+    ) -> Option<ExitPath> {
+        let poses = self.poses;
+        let path = |goal: Vec3, normals: [Vec3; 2]| ExitPath {
+            ends: [poses[0].own_point(center), poses[1].own_point(goal)],
+            normals: normals.map(|normal| poses[1].own_direction(normal)),
+        };
         let up = if mover == 0 { up } else { -up };
         let bounds = [0, 1].map(|side| self.colliders[side].tree.bounds().placed(self.poses[side]));
         let apart = bounds[0].center() - bounds[1].center();
@@ -72,17 +108,18 @@ impl DeepOverlap<'_> {
 
         // At this distance even their boxes are apart.
         let furthest = 2.0 * (bounds[0].half_size() + bounds[1].half_size()).norm();
-        let least = DEEP * self.margins.depth;
+        let least = DEEP * self.scale.depth;
         let mut cost = least;
         while cost < DOWNHILL * GROWTH * furthest {
             let mut best: Option<(f64, Vec3)> = None;
             for direction in directions.clone().filter(|it| it.norm() > 1e-9).map(|it| it.unit()) {
                 let way = direction * (1.0 / (1.0 + (DOWNHILL - 1.0) * (-direction.dot(up)).max(0.0)));
                 let mut within = [cost / GROWTH, best.map_or(cost, |best| 0.99 * best.0)];
-                if !self.holds(way * within[1]) {
+                let mut is_clear = |length: f64| !self.holds(way * length) && !is_blocked(way * length);
+                if is_clear(within[1]) {
                     for _ in 0..4 {
                         let middle = 0.5 * (within[0] + within[1]);
-                        within[usize::from(!self.holds(way * middle))] = middle;
+                        within[usize::from(is_clear(middle))] = middle;
                     }
                     best = Some((within[1], way));
                 }
@@ -90,21 +127,21 @@ impl DeepOverlap<'_> {
             if let Some((length, way)) = best {
                 let (along, rail) = (way.unit(), up.across(way.unit()));
                 let rail = if rail.norm() > 0.1 { rail.unit() } else { Vec3::ZERO };
-                let goal = center + way * length + along * least;
-                return (cost > least).then(|| ExitPath {
-                    ends: [self.poses[0].own_point(center), self.poses[1].own_point(goal)],
-                    normals: [along, rail].map(|normal| self.poses[1].own_direction(normal)),
-                });
+                return (cost > least).then(|| path(center + way * length + along * least, [along, rail]));
             }
             cost *= GROWTH;
         }
-        None
+        // It is walled in, and stays at its height. Its features would push it through one of the walls.
+        Some(path(center, [Vec3::ZERO, up]))
     }
 }
 
 impl ExitPath {
     /// How far there is still to go.
     pub fn length(&self, [a, b]: [&Pose; 2]) -> f64 {
+        if self.normals[0] == Vec3::ZERO {
+            return f64::INFINITY;
+        }
         (b.point(self.ends[1]) - a.point(self.ends[0])).dot(b.rotation * self.normals[0])
     }
 

@@ -10,6 +10,9 @@ use crate::motion::{Inertia, keyed_motion};
 use crate::shape::Collider;
 use crate::{Body, CollisionFilter, Damping, Ignore, Role, key_of};
 
+/// A body is a disc if its thickness is under the second of these shares of its width. It counts as at least the first.
+const DISC: [f64; 2] = [0.05, 0.5];
+
 #[derive(Debug)]
 pub(crate) struct BodyModel {
     pub key: u64,
@@ -34,6 +37,8 @@ pub(crate) struct BodyModel {
     pub radius: f64,
     /// Whether turning about its centre of mass leaves its surface where it is.
     pub is_sphere: bool,
+    /// If it is flat, as a coin is: its axis, in its own frame, and its thickness as a share of its width.
+    pub disc: Option<(Vec3, f64)>,
     pub scale: BodyScale,
     pub joints: Vec<usize>,
     pub forces: Vec<usize>,
@@ -76,6 +81,7 @@ impl BodyModel {
         let thickness = own.iter().map(Collider::least_thickness).fold(f64::INFINITY, f64::min);
         let inertia =
             if release.is_finite() { body.mass.inertia / body.mass.mass } else { Matrix3::identity() };
+        let is_sphere = matches!(own, [only] if only.is_sphere_about(center));
         Self {
             key: key_of(&body.id),
             rank: 0,
@@ -91,7 +97,8 @@ impl BodyModel {
             filter: body.filter,
             colliders,
             radius,
-            is_sphere: matches!(own, [only] if only.is_sphere_about(center)),
+            is_sphere,
+            disc: disc_of(inertia).filter(|_| !is_sphere),
             scale: BodyScale::new(radius, thickness, gravity.norm()),
             joints: Vec::new(),
             forces: Vec::new(),
@@ -128,4 +135,14 @@ impl BodyModel {
     pub fn is_plain_sphere(&self) -> bool {
         self.is_sphere && self.inertia.is_isotropic && self.joints.is_empty() && self.forces.is_empty()
     }
+}
+
+/// Judged by how the mass is spread, so that it is the same for a cylinder and for a mesh of one in any frame.
+fn disc_of(inertia: Matrix3<f64>) -> Option<(Vec3, f64)> {
+    let spread =
+        (Matrix3::identity() * (0.5 * inertia.trace()) - inertia).try_symmetric_eigen(f64::EPSILON, 64)?;
+    let mut axes = [0, 1, 2];
+    axes.sort_by(|&a, &b| spread.eigenvalues[a].total_cmp(&spread.eigenvalues[b]));
+    let share = (spread.eigenvalues[axes[0]].max(0.0) / spread.eigenvalues[axes[1]]).sqrt();
+    (share < DISC[1]).then(|| (spread.eigenvectors.column(axes[0]).into_owned().into(), share.max(DISC[0])))
 }

@@ -14,6 +14,10 @@ const KEEP_OPEN: f64 = 10.0;
 /// A smooth step leaves a gap of this many slops as it is.
 pub(super) const SETTLED: f64 = 0.5;
 
+/// A disc is on its edge while the sine of its lean is under this. A share that followed the lean smoothly would
+/// have a derivative of its own.
+const ON_EDGE: f64 = 0.7;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contact<T> {
     pub pair: usize,
@@ -48,6 +52,26 @@ impl<T: Real> Contact<T> {
     pub fn speed(&self, members: &[SolverBody<T>]) -> f64 {
         let of = |side: usize| members[self.slots[side]].plain_velocity_at(self.at.point.value());
         self.at.normal.value().dot(if self.is_grounded { of(0) } else { of(0) - of(1) })
+    }
+
+    /// Its rolling and spinning friction, given those of its pair. The lever of spinning friction is the size of the
+    /// contact patch, which on the edge of a disc is as small as the disc is thin. In full, it would resist the turn
+    /// by which a rolling coin falls into its spiral, and so steer the coin upright.
+    #[inline]
+    pub fn resistance_of(
+        &self,
+        scene: &Scene,
+        members: &[SolverBody<T>],
+        [rolling, spinning]: [f64; 2],
+    ) -> [f64; 2] {
+        let share_on_edge = |member: &SolverBody<T>| {
+            let (axis, share) = scene.bodies[member.body?].disc?;
+            let axis = member.now.pose.rotation.of_constant(axis).value();
+            (axis.dot(self.at.normal.value()).abs() < ON_EDGE).then_some(share)
+        };
+        let shares =
+            self.slots.iter().filter(|_| spinning > 0.0).filter_map(|&slot| share_on_edge(&members[slot]));
+        [rolling, spinning * shares.fold(1.0, f64::min)]
     }
 }
 
@@ -118,6 +142,7 @@ impl<T: Real> Stepper<T> {
                 is_active: false,
                 landing: None,
             });
+            contact.resistance = contact.resistance_of(scene, &self.members, resistance);
             if let Some(sticking) = static_friction
                 && contact.velocity(&self.members).across(at.normal).value().norm() < scale.rest_speed
             {

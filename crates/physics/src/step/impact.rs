@@ -129,7 +129,7 @@ impl<T: Real> Stepper<T> {
             }
             let constraint = self.constraint(index, contact.at.point, normal, |member| &member.now);
             self.solver.contacts.push_mut(constraint).target = target;
-            self.solver.add_resistance(resistance, Vec3::zero());
+            self.solver.add_resistance(contact.resistance_of(scene, &self.members, resistance), Vec3::zero());
         }
         let constraints = first..self.solver.contacts.len();
         self.impacts.extend(bounce.map(|(impact, ..)| PendingImpact { impact, constraints }));

@@ -158,3 +158,31 @@ fn rolled_coin_leans_ever_more_spirals_and_falls() {
         assert!(world.is_asleep(1));
     }
 }
+
+/// A coin 24 mm wide and 2 mm thick, just over the floor. It would stand at a lean of under 4.8°.
+fn leaning_coin(degrees: f64) -> Body {
+    let coin = round(cylinder("coin", 0.012, 0.002), 0.012);
+    coin.turned(v(FRAC_PI_2 - degrees.to_radians(), 0.0, 0.0)).at(v(0.0, 0.0122, 0.0))
+}
+
+#[test]
+fn coin_that_is_rolled_off_straight_with_a_lean_falls_flat() {
+    for length in [None, Some(2.4e-4), Some(4.8e-4)] {
+        for (lean, speed) in [8.0, 12.0, 20.0].into_iter().flat_map(|lean| [(lean, 0.6), (lean, 1.0)]) {
+            let coin = leaning_coin(lean).moving(v(speed, 0.0, 0.0), v(0.0, 0.0, -speed / 0.012));
+            let coin = with(coin, |it| (it.rolling_friction, it.spinning_friction) = (length, length));
+            let world = play(under_gravity([floor(), coin]), 16.0);
+            assert!(world.end(1).position.y < 0.0011, "{lean}° at {speed} m/s, with {length:?}");
+            assert!(world.is_asleep(1));
+        }
+    }
+}
+
+#[test]
+fn coin_that_is_spun_on_its_edge_comes_down() {
+    for (lean, spin) in [(5.0, 35.0), (5.0, 100.0), (10.0, 100.0)] {
+        let world = play(under_gravity([floor(), leaning_coin(lean).moving(STILL, v(0.0, spin, 0.0))]), 8.0);
+        assert_near(world.end(1).position.y, 0.001, 2e-5);
+        assert!(world.is_asleep(1));
+    }
+}

@@ -6,6 +6,7 @@ use manyworlds_physics::*;
 use nalgebra::Vector3;
 
 use crate::build::*;
+use crate::sheets::{CARD, grounds, keyed_sheet};
 
 /// A closed ball about Y, with a waist if it is a peanut. It has a pinhole from pole to pole.
 fn globe(radius: f64, waist: f64) -> (Vec<Vector3<f64>>, Vec<[u32; 3]>) {
@@ -89,4 +90,53 @@ fn box_that_starts_on_the_seam_of_two_parts_comes_out_of_both() {
     let bars = [-0.03, 0.03].map(|x| ([0.06, 0.2, 0.2], [x, 0.0, 0.0]));
     let world = play(weightless([compound("a", &bars), cuboid("b", [0.04; 3]).at(v(0.005, 0.0, 0.0))]), 2.0);
     assert_parted(&world, [0, 1]);
+}
+
+/// A closed mesh of a cube, which collides by its triangles.
+fn cube_mesh(size: f64) -> Body {
+    let (half, corner) = (0.5 * size, size * 0.5_f64.sqrt());
+    let (vertices, triangles) = lathed(&[(1e-4, -half), (corner, -half), (corner, half), (1e-4, half)], 4);
+    mesh("mesh", vertices, triangles, true).turned(v(0.0, 0.25 * PI, 0.0))
+}
+
+#[test]
+fn prop_that_starts_in_a_fixed_block_leaves_sideways_and_stays_on_the_ground() {
+    let props = [
+        (cuboid("book", [0.3, 0.03, 0.2]), v(0.3, 0.015, 0.0), 0.15),
+        (cuboid("card", CARD), v(0.21, 0.5 * CARD[1], 0.0), 0.5 * CARD[0]),
+        (cylinder("coin", 0.012, 0.002), v(0.2, 0.001, 0.0), 0.012),
+        (cuboid("box", [0.1; 3]), v(0.1, 0.05, 0.0), 0.05),
+        (cube_mesh(0.1), v(0.1, 0.05, 0.0), 0.05),
+    ];
+    for ground in grounds().into_iter().chain([keyed_sheet()]) {
+        for block in [cuboid("block", [0.4; 3]), cube_mesh(0.4)] {
+            for (prop, start, half) in &props {
+                let bodies =
+                    [ground.clone(), block.clone().at(v(0.0, 0.2, 0.0)).fixed(), prop.clone().at(*start)];
+                let world = play(under_gravity(bodies), 2.0);
+                let (end, case) = (world.end(2).position, [&prop.name, &block.name, &ground.name]);
+                assert!(
+                    world.times(200).all(|time| world.at(2, time).position.y > 0.5 * start.y),
+                    "{case:?}: {end}"
+                );
+                let beside = v(0.2 + half, start.y, 0.0);
+                assert!((end - beside).norm() < 0.03 && end.x > beside.x - 1e-3, "{case:?}: {end}");
+            }
+        }
+    }
+}
+
+#[test]
+fn book_that_pokes_through_a_wall_of_one_sheet_comes_back_on_its_own_side() {
+    let wall = terrain(1.0, 1, |_, _| 0.0).turned(v(0.0, 0.0, 0.5 * PI)).at(v(0.0, 0.5, 0.0));
+    let book = cuboid("book", [0.3, 0.03, 0.2]).at(v(0.1, 0.015, 0.0));
+    let world = play(under_gravity([terrain(4.0, 1, |_, _| 0.0), wall, book]), 2.0);
+    assert_near((world.end(2).position - v(0.15, 0.015, 0.0)).norm(), 0.0, 0.005);
+}
+
+#[test]
+fn box_with_no_way_out_stays_where_it_is() {
+    let lid = cuboid("lid", [3.0, 0.5, 3.0]).at(v(0.0, -0.68, 0.0)).fixed();
+    let world = play(under_gravity([room(), lid, cuboid("b", [0.1; 3]).at(v(0.0, -0.95, 0.0))]), 2.0);
+    assert_near((world.end(2).position - v(0.0, -0.95, 0.0)).norm(), 0.0, 1e-3);
 }

@@ -10,7 +10,7 @@ use crate::build::*;
 pub const CARD: [f64; 3] = [0.063, 0.0003, 0.088];
 
 /// Each has its top at y = 0.
-fn grounds() -> [Body; 4] {
+pub fn grounds() -> [Body; 4] {
     let slab = cuboid("slab", [4.0, 0.05, 4.0]).at(v(0.0, -0.025, 0.0)).fixed();
     [terrain(4.0, 1, |_, _| 0.0), terrain(1.0, 20, |_, _| 0.0), slab, floor()]
 }

@@ -1,12 +1,13 @@
 //! Two colliders whose boxes overlap.
 
+mod obstacles;
 mod penetration;
 
-use penetration::PinnedFeature;
+use penetration::{PinnedFeature, may_be_deep};
 
 use super::{BodyMode, Proxy};
 use crate::Scene;
-use crate::collision::{self, DeepOverlap, ExitPath, LocalFeature, Manifold, Margins};
+use crate::collision::{self, ExitPath, LocalFeature, Manifold, Margins};
 use crate::math::Vec3;
 use crate::motion::MovingPose;
 use crate::scene::PairScale;
@@ -86,7 +87,7 @@ impl Pair {
             active: Vec::new(),
             pins: Vec::new(),
             exit_path: None,
-            may_be_deep: DeepOverlap::is_possible(shapes),
+            may_be_deep: may_be_deep(scene, shapes),
             linked: false,
             hit: None,
             touch: None,

@@ -4,10 +4,12 @@
 //! table. So the features by which it went in are kept, and overrule any that the probe finds against them.
 
 use super::Pair;
-use crate::Scene;
-use crate::collision::{DeepOverlap, ExitPath, LocalFeature, Margins};
+use super::obstacles::Obstacles;
+use crate::collision::{DeepOverlap, ExitPath, LocalFeature};
 use crate::math::{Pose, Vec3};
 use crate::motion::MovingPose;
+use crate::shape::Collider;
+use crate::{Role, Scene};
 
 /// A feature that is deeper than this share of the pair's `safe_depth` has sunk.
 const SUNK: f64 = 0.25;
@@ -67,7 +69,7 @@ impl Pair {
     pub fn forget_penetration(&mut self, scene: &Scene) {
         self.pins.clear();
         self.exit_path = None;
-        self.may_be_deep = DeepOverlap::is_possible(self.colliders(scene));
+        self.may_be_deep = may_be_deep(scene, self.colliders(scene));
     }
 
     /// Looks for a way out when the bodies can first collide, and follows it up until they are out.
@@ -76,7 +78,7 @@ impl Pair {
         let under_way = self.exit_path.filter(|way| way.length(poses) > 2.0 * self.scale.slop);
         self.exit_path = match under_way {
             Some(way) => self.deep_overlap(scene, poses).holds(Vec3::ZERO).then_some(way),
-            None => self.find_exit_path(scene, poses),
+            None => self.find_exit_path(scene, poses, Some(time)),
         };
         // The search has used the manifold's memory.
         (self.probed, self.manifold.reach) = (f64::NAN, 0.0);
@@ -85,21 +87,51 @@ impl Pair {
         }
     }
 
-    pub fn find_exit_path(&mut self, scene: &Scene, poses: [&Pose; 2]) -> Option<ExitPath> {
-        let models = self.bodies.map(|body| &scene.bodies[body]);
-        let size = |side: usize| (models[side].release.is_infinite(), models[side].radius);
+    /// The way out of a deep overlap, unless their features will do. With a time, at which one of them is not
+    /// simulated, it is a way that is clear of all such bodies.
+    pub fn find_exit_path(
+        &mut self,
+        scene: &Scene,
+        poses: [&Pose; 2],
+        time: Option<f64>,
+    ) -> Option<ExitPath> {
+        let (models, colliders) = (self.bodies.map(|body| &scene.bodies[body]), self.colliders(scene));
+        let time = time.filter(|&time| models.iter().any(|it| it.release > time));
+        let is_immovable = |side: usize| models[side].release > time.unwrap_or(f64::MAX);
+        let size = |side: usize| (is_immovable(side), models[side].radius);
         let mover = usize::from(size(1) < size(0));
+        let mut overlap = self.deep_overlap(scene, poses);
+        let by_features = if overlap.is_buried(poses[0]) {
+            None
+        } else {
+            Some(time.and_then(|_| overlap.shift_by_features())?)
+        };
+        let ends = [colliders[mover], colliders[1 - mover]];
+        let mut obstacles = time.map(|time| Obstacles::new(scene, ends, *poses[mover], time));
+        let mut is_blocked = |shift: Vec3| {
+            obstacles.as_mut().is_some_and(|it| it.block(if mover == 0 { shift } else { -shift }))
+        };
+        if by_features.is_some_and(|shift| !is_blocked(shift)) {
+            return None;
+        }
         let gravity = Vec3::from(scene.blueprint().gravity);
         let up = if gravity == Vec3::ZERO { gravity } else { -gravity.unit() };
-        self.deep_overlap(scene, poses).exit_path(up, mover, poses[mover].point(models[mover].center))
+        overlap.exit_path(up, mover, poses[mover].point(models[mover].center), is_blocked)
     }
 
     fn deep_overlap<'a>(&'a mut self, scene: &'a Scene, poses: [&'a Pose; 2]) -> DeepOverlap<'a> {
         DeepOverlap {
             colliders: self.colliders(scene),
             poses,
-            margins: Margins { reach: 0.0, slop: self.scale.slop, depth: self.scale.depth },
+            scale: self.scale,
             manifold: &mut self.manifold,
         }
     }
+}
+
+/// Whether two colliders may need an exit path. Two loose convex ones do not, since either can give way.
+pub(super) fn may_be_deep(scene: &Scene, colliders: [&Collider; 2]) -> bool {
+    let can_stand_firm = |it: &&Collider| !matches!(scene.blueprint().bodies[it.body].role, Role::Loose);
+    DeepOverlap::can_bury(colliders)
+        || (colliders[1].plane().is_none() && colliders.iter().any(can_stand_firm))
 }

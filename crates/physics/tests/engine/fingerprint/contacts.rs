@@ -1,4 +1,4 @@
-//! Every pair of shapes, bodies that are squeezed or buried, a heap, and a chain that is stepped in batches.
+//! Every pair of shapes, bodies that are squeezed or buried, a rolled coin, a heap, and a chain that is stepped in batches.
 
 use manyworlds_physics::*;
 use rand::SeedableRng;
@@ -29,6 +29,11 @@ pub fn scenes() -> Vec<Blueprint> {
     let buried = [closed("b", 0.05, 0.4), cuboid("b", [0.05; 3])].map(|prop| {
         under_gravity([floor(), closed("a", 0.1, 0.0).at(v(0.0, 0.1, 0.0)), prop.at(v(0.03, 0.1, 0.0))])
     });
+    let block = cuboid("block", [0.4; 3]).at(v(0.0, 0.2, 0.0)).fixed();
+    let blocked = under_gravity([table(), block, cuboid("book", [0.3, 0.03, 0.2]).at(v(0.3, 0.015, 0.0))]);
+    let mut coin = cylinder("coin", 0.012, 0.002).turned(v(1.3, 0.0, 0.0)).at(v(0.0, 0.0122, 0.0));
+    coin.material.rolling_radius = Some(0.012);
+    let rolled = under_gravity([floor(), coin.moving(v(0.6, 0.0, 0.0), v(0.0, 0.0, -50.0))]);
     // It turns by more than the shortest step allows, and its drag keeps it from free flight.
     let mut rotor = cuboid("rotor", [30.0, 20.0, 10.0]).moving(v(1.0, 0.0, 0.0), v(1000.0, 10.0, 0.0));
     rotor.material.drag = 1.0;
@@ -36,5 +41,6 @@ pub fn scenes() -> Vec<Blueprint> {
         .chain(squeezed)
         .chain(buried)
         .chain([weightless([rotor]), everything(), everything(), everything(), heap, snake()])
+        .chain([blocked, rolled])
         .collect()
 }
