@@ -1,6 +1,5 @@
 //! TOML with places: typed access to tables and values, whose errors point at the line.
 
-mod table;
 mod time;
 mod value;
 
@@ -8,8 +7,7 @@ use manyworlds_formats::MeshFormat;
 use toml::de::DeTable;
 
 use crate::{Diagnostic, Place, limits};
-pub(crate) use table::Table;
-pub(crate) use value::Value;
+pub(crate) use value::{Table, Value};
 
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 

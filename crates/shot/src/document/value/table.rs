@@ -5,22 +5,23 @@ use std::str::FromStr;
 
 use toml::de::{DeTable, DeValue};
 
-use super::{Result, TomlText, Value, suggest};
+use super::Value;
+use crate::document::{Result, TomlText, suggest};
 use crate::keys::{self, KeySpec};
 use crate::{Diagnostic, limits};
 
 pub(crate) struct Table<'a> {
-    pub(super) document: TomlText<'a>,
-    pub(super) contents: Contents<'a>,
+    pub(in crate::document) document: TomlText<'a>,
+    pub(in crate::document) contents: Contents<'a>,
     pub keys: Rc<[KeySpec]>,
     pub offset: usize,
     /// The path to it within its owner, such as `vary`; empty for the owner itself.
-    pub(super) path: String,
+    pub(in crate::document) path: String,
     /// Such as `body "die"`; empty at the top level.
-    pub(super) owner: Rc<str>,
+    pub(in crate::document) owner: Rc<str>,
 }
 
-pub(super) enum Contents<'a> {
+pub(in crate::document) enum Contents<'a> {
     Full(&'a DeTable<'a>),
     /// The value of its first key, written in place of the table.
     Short(Value<'a>),
@@ -33,7 +34,7 @@ impl<'a> Table<'a> {
     }
 
     /// Refuses the first key that is not declared.
-    pub(super) fn checked(self) -> Result<Self> {
+    pub(in crate::document) fn checked(self) -> Result<Self> {
         let Contents::Full(raw) = self.contents else { return Ok(self) };
         let is_known = |name: &str| self.keys.iter().any(|it| it.name.starts_with(name) && it.head() == name);
         let Some(key) = raw.keys().filter(|key| !is_known(key.get_ref())).min_by_key(|key| key.span().start)
@@ -149,10 +150,10 @@ impl<'a> Table<'a> {
     }
 }
 
-pub(super) fn path_to(table: &str, key: &str) -> String {
+pub(in crate::document) fn path_to(table: &str, key: &str) -> String {
     if table.is_empty() { key.into() } else { format!("{table}.{key}") }
 }
 
-pub(super) fn within(owner: &str) -> String {
+pub(in crate::document) fn within(owner: &str) -> String {
     if owner.is_empty() { String::new() } else { format!(" in {owner}") }
 }

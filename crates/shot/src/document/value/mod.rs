@@ -1,5 +1,7 @@
 //! One value, read as the type that its key calls for.
 
+mod table;
+
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::str::FromStr;
@@ -8,8 +10,9 @@ use manyworlds_formats::{Color, Warning};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use toml::de::{DeTable, DeValue};
 
-use super::table::{Contents, path_to, within};
-use super::{Result, Table, TomlText, shortened, suggest};
+pub(crate) use self::table::Table;
+use self::table::{Contents, path_to, within};
+use super::{Result, TomlText, shortened, suggest};
 use crate::keys::{self, KeySpec, ValueType};
 use crate::{Diagnostic, limits};
 
