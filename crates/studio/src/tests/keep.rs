@@ -49,10 +49,11 @@ fn takes_are_starred_named_compared_saved_and_exported() {
 
     from_menu_of(&mut artist, "Take 2", "Delete");
     artist.press(Modifiers::COMMAND, Key::S);
-    assert_eq!(takes_on_disk(&artist), ["_in-view.worlds", "wide%2Fleft.worlds"]);
+    // The export has put another world in view.
+    assert_eq!(takes_on_disk(&artist), ["_in-view.worlds", "_in-view.worlds1", "wide%2Fleft.worlds"]);
     artist.press(Modifiers::COMMAND, Key::Z);
     artist.press(Modifiers::COMMAND, Key::S);
-    assert_eq!(takes_on_disk(&artist).len(), 3);
+    assert_eq!(takes_on_disk(&artist).len(), 4);
 }
 
 #[test]
