@@ -109,6 +109,7 @@ impl<T: Real> Stepper<T> {
 
     /// Damping takes the same share of what contacts and joints add over a step as it does of other forces.
     /// Otherwise a damped body would weigh less on a spring.
+    #[inline(never)]
     pub(super) fn damp_mobilities(&mut self, scene: &Scene) {
         for (&body, mobility) in self.island.bodies.iter().zip(&mut self.solver.mobilities) {
             let damping = scene.bodies[body].damping;

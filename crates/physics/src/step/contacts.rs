@@ -166,6 +166,7 @@ impl<T: Real> Stepper<T> {
     }
 
     /// Gives the solver the active contacts, warm started from the last step.
+    #[inline(never)]
     pub(super) fn add_contacts(&mut self, world: &WorldState<T>) {
         let step = self.step;
         for (index, contact) in self.contacts.iter().enumerate().filter(|(_, contact)| contact.is_active) {

@@ -9,6 +9,7 @@ use crate::{ForceKind, Quantity, Scene, VectorKeys};
 
 impl<T: Real> Stepper<T> {
     /// Sets each member's acceleration, from the forces as they are halfway through the step.
+    #[inline(never)]
     pub(super) fn apply_forces(&mut self, scene: &Scene, world: &WorldState<T>, inputs: &Inputs) {
         let (blueprint, now) = (scene.blueprint(), self.now.value());
         let gravity = mean(&blueprint.gravity_keys, world.gravity, blueprint.gravity, self.now, self.step);

@@ -16,6 +16,7 @@ const TUMBLE: f64 = 0.16;
 
 impl<T: Real> Stepper<T> {
     /// Gives the solver the twists that the bodies would end the step with if no constraint acted.
+    #[inline(never)]
     pub(super) fn integrate_velocities(&mut self, scene: &Scene) {
         for ((&body, member), twist) in
             self.island.bodies.iter().zip(&mut self.members).zip(&mut self.solver.twists)

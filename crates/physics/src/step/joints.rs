@@ -39,6 +39,7 @@ impl<T: Real> Stepper<T> {
     }
 
     /// Gives the solver every row of the joints, warm started from the last step.
+    #[inline(never)]
     pub(super) fn add_joints(&mut self, scene: &Scene, world: &WorldState<T>) {
         for at in 0..self.joints.len() {
             self.add_joint(scene, self.joints[at], &world.joint_cache[self.joints[at]]);

@@ -106,6 +106,9 @@ impl<T: Real> Stepper<T> {
     }
 
     /// Solves the velocities and then the positions. If that would tear a joint, it tries half the step.
+    ///
+    /// Its larger stages are never inlined. As one function over dual numbers, they keep LLVM's vectoriser busy for
+    /// over ten minutes in a release build.
     fn solve_constraints(&mut self, scene: &Scene, world: &WorldState<T>, inputs: &Inputs) {
         self.solver.corrections.clear();
         for retries in (0..=RETRIES).rev() {

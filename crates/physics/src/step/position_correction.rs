@@ -55,6 +55,7 @@ impl<T: Real> Stepper<T> {
         JointFrame::new(scene, index, |body| self.slot(body), placement)
     }
 
+    #[inline(never)]
     pub(super) fn joint_error(&mut self, scene: &Scene, world: &WorldState<T>) -> JointError {
         let (is_batched, mut worst) = (self.island.is_batched, JointError::Negligible);
         if self.joints.is_empty() {
@@ -81,6 +82,7 @@ impl<T: Real> Stepper<T> {
     }
 
     /// Solves for the corrections, if any overlap or joint needs one. `convergence` is that of the step's velocities.
+    #[inline(never)]
     pub(super) fn correct_positions(
         &mut self,
         scene: &Scene,

@@ -11,6 +11,7 @@ const SINKING: f64 = 2.0;
 impl<T: Real> Stepper<T> {
     /// Solves the contacts with keyed sheets again, and then those with fixed bodies. An island with joints is left
     /// as it was solved, since this would tear them.
+    #[inline(never)]
     pub(super) fn prioritize_scenery(&mut self, scene: &Scene, level: Level) {
         if !self.joints.is_empty() || self.contacts.iter().all(|contact| contact.is_grounded) {
             return;

@@ -14,6 +14,7 @@ const SOFT_TURN: f64 = 0.5;
 
 impl<T: Real> Stepper<T> {
     /// Adds the springs that are among the scene's forces.
+    #[inline(never)]
     pub(super) fn add_springs(&mut self, scene: &Scene, inputs: &Inputs) {
         for (slot, &body) in self.island.bodies.iter().enumerate() {
             for &index in &scene.bodies[body].forces {

@@ -43,6 +43,7 @@ impl<T: Real> Stepper<T> {
     }
 
     /// Finds where each member is halfway through the step, if any constraint or force will ask.
+    #[inline(never)]
     pub(super) fn find_midpoints(&mut self, scene: &Scene, world: &WorldState<T>) {
         let has_contacts = !self.island.is_batched && self.contacts.iter().any(|contact| contact.is_active);
         for member in &mut self.members {
