@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use manyworlds_physics::Recording;
 
 use crate::problem::Problem;
-use crate::problem::influence::{is_simulated, pairs, simulated, ties};
+use crate::problem::influence::{is_heap, is_simulated, pairs, simulated, ties};
 use crate::tuning::schedule::*;
 
 /// Divides the simulated bodies, given some sampled worlds and perhaps one that should be kept as it is.
 ///
 /// Two bodies go together if they are tied, or share a goal, or nearly always touch. So do two that ever touch
-/// if one has no start of its own to vary, since it can only be directed through the other. Bodies with no goal
+/// if one has no start of its own to vary, since it can only be directed through the other, or if they are in a
+/// heap, where each touches different ones in every world. Bodies with no goal
 /// among them make the first subset.
 pub(crate) fn subsets(
     problem: &Problem,
@@ -24,8 +25,10 @@ pub(crate) fn subsets(
         *counts.entry(pair).or_default() += 1;
     }
     let is_passive = |&body: &usize| scene.varied().iter().all(|draw| !draw.bodies.contains(&Some(body)));
+    let bodies = problem.bodies();
+    let in_heap = sampled.iter().any(|recording| is_heap(scene, recording, &bodies));
     counts.retain(|pair, count| {
-        *count as f64 >= INSEPARABLE * sampled.len() as f64 || pair.iter().any(is_passive)
+        in_heap || *count as f64 >= INSEPARABLE * sampled.len() as f64 || pair.iter().any(is_passive)
     });
     let kept = kept.into_iter().flat_map(|recording| pairs(scene, recording));
     divide(problem, counts.into_keys().chain(kept), Vec::new())

@@ -200,3 +200,9 @@ fn a_search_with_no_time_finishes_its_first_world_and_no_other() {
     let written = Motion::simulate(&shot, &manyworlds_worlds::Recipe::as_written()).unwrap();
     assert_eq!(end(&shot, &outcome.solutions[0], "die"), written.state(1, 3.0));
 }
+
+#[test]
+fn a_crate_of_a_heap_is_not_solved_apart_from_it() {
+    let outcome = run(&example("heap"), &SolveOptions { simulation_limit: Some(150), ..options(0) });
+    assert_eq!(outcome.ending, Ending::Solved);
+}
