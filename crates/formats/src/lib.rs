@@ -14,6 +14,7 @@ mod figure;
 mod files;
 mod mesh;
 mod names;
+mod raster;
 mod read;
 mod scene;
 mod skeleton;
@@ -32,6 +33,7 @@ pub use mesh::{
     Bounds, Color, MAX_TRIANGLES, Measures, Mesh, Shell, Surface, color_from_linear, color_to_linear,
 };
 pub use names::{composed, find_name, same_name};
+pub use raster::{MAX_PIXELS, Raster, decode_raster};
 pub use read::text::decode;
 pub use read::track::{MAX_TRACK_ROWS, Measured, Reading, TrackOptions, read_track};
 pub use read::{MeshFormat, read_mesh, read_scene, read_skeleton};

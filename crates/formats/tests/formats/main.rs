@@ -5,6 +5,7 @@ mod disk;
 mod figures;
 mod gltf;
 mod meshes;
+mod rasters;
 mod samples;
 mod shells;
 mod skeletons;
