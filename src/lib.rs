@@ -101,7 +101,7 @@ pub use restart::Restarted;
 pub use sample::{Filled, RefineOptions, SampleOptions, Sampler};
 pub use shot::Shot;
 pub use solution::{ActiveLimit, Fit, GoalReport, Solution, Stray, Usage};
-pub use solve::{SolveOptions, Solved};
+pub use solve::{LockedMotion, SolveOptions, Solved};
 pub use store::{MergeOptions, Merged, Repaired, merge, repair};
 pub use take::{SimulateOptions, State, Take};
 pub use track::{Cleaned, TrackOptions, TrackQuality, clean_track};

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::{
     Diagnostic, Ending, Error, ErrorKind, ExportOptions, Monitor, Progress, Result, Shot, Solution, Take,
-    Worlds,
+    Time, Worlds,
 };
 
 /// What to search for, and for how long. The default finds one solution with seed 0, on every core.
@@ -22,13 +22,24 @@ pub struct SolveOptions {
     pub count: usize,
     /// A world to start from, and to stay as close to as the goals allow. Its shot may be an earlier version.
     pub like: Option<Take>,
+    /// What must move exactly as in that world, or without one, as in the shot as written.
+    pub lock: LockedMotion,
     /// 0 is one for each core.
     pub threads: usize,
 }
 
+/// Motion that a search keeps bit for bit, even at the cost of a goal. The default locks nothing.
+#[derive(Clone, Debug, Default)]
+pub struct LockedMotion {
+    /// The names of bodies and groups. Any other body is locked too, until it last touches one of them.
+    pub bodies: Vec<String>,
+    /// Every body is locked up to this time.
+    pub before: Option<Time>,
+}
+
 impl Default for SolveOptions {
     fn default() -> Self {
-        Self { seed: 0, time_limit: None, count: 1, like: None, threads: 0 }
+        Self { seed: 0, time_limit: None, count: 1, like: None, lock: LockedMotion::default(), threads: 0 }
     }
 }
 
@@ -68,10 +79,22 @@ impl Shot {
             recipe: it.recipe,
             motion: it.motion,
         });
+        let locks = director::Locks {
+            bodies: self.inner.all_named(&options.lock.bodies)?,
+            before: options.lock.before.map_or(Ok(0.0), |time| self.inner.time(time))?,
+        };
         let defaults = director::SolveOptions::default();
         let simulation_limit = defaults.simulation_limit.filter(|_| time_limit.is_none());
-        let options =
-            director::SolveOptions { seed, time_limit, simulation_limit, threads, count, like, ..defaults };
+        let options = director::SolveOptions {
+            seed,
+            time_limit,
+            simulation_limit,
+            threads,
+            count,
+            like,
+            locks,
+            ..defaults
+        };
         let mut report = |&SolveProgress { simulations, found, miss, .. }: &SolveProgress| {
             monitor.report(Progress::Solving { simulations, found, wanted: count, miss })
         };

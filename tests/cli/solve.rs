@@ -167,3 +167,26 @@ fn near_misses_of_rest_are_the_worlds_that_turn_slowest() {
     let slowest = ["find", "top.worlds", "--criteria", "any.toml", "--rank", "spin", "--reverse", "--json"];
     assert_eq!(nearest, json(&folder.run(&slowest, 0).stdout)["worlds"][0]);
 }
+
+#[test]
+fn solve_misses_a_goal_rather_than_move_a_locked_body() {
+    let folder = Folder::new();
+    let rink = "duration = 1\ngravity = [0, 0, 0]
+        body = [{ name = 'cue', sphere = 0.1, velocity = [2, 0, 0], vary = { velocity = 1 } },
+                { name = 'other', sphere = 0.1, position = [1, 0.3, 0], vary = { position = 0.3 } }]\n";
+    folder.write("rink.toml", rink);
+    folder
+        .write("aimed.toml", format!("{rink}key = [{{ body = 'cue', time = 0.5, position = [1, 0.3, 0] }}]"));
+    folder.run(&["simulate", "rink.toml", "-o", "take.worlds"], 0);
+    let solve = |flags: &[&str], status| {
+        folder.run(
+            &[&["solve", "aimed.toml", "--like", "take.worlds", "-o", "out.csv"], flags].concat(),
+            status,
+        )
+    };
+    assert!(solve(&[], 0).stdout.contains("other strays"));
+    assert!(solve(&["--lock", "other", "--seconds", "0.2"], 1).stdout.contains("bit for bit: other"));
+    assert!(solve(&["--lock-before", "12f"], 2).stderr.contains("missed by motion that is locked"));
+    assert!(solve(&["--lock", "otter"], 2).stderr.contains("`other`"));
+    assert!(solve(&["--lock-before", "7"], 2).stderr.contains("outside the shot"));
+}

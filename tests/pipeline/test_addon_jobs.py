@@ -65,6 +65,24 @@ def test_an_approved_take_is_carried_onto_a_moved_table_and_a_remodelled_prop(ad
     assert (bpy.context.object, bpy.context.scene.frame_current) == (spool, first)
 
 
+def test_carrying_leaves_locked_frames_alone_and_refuses_to_move_a_locked_body(addon):
+    spool, _table = build_toss()
+    press("solve")
+    press("approve")
+    settings, approved = bpy.context.scene.manyworlds, path("spool", FRAMES)
+    next(it for it in bpy.data.objects if it.manyworlds.target.body == spool).location.x += 0.005
+
+    spool.manyworlds.locks_motion = True
+    with pytest.raises(RuntimeError, match="missed by motion that is locked"):
+        press("carry")
+
+    spool.manyworlds.locks_motion, settings.locks_frames, settings.last_locked = False, True, FRAMES[6]
+    press("carry")
+    carried = path("spool", FRAMES)
+    assert np.array_equal(carried[:7], approved[:7])
+    assert carried[-1, :2, 3] == pytest.approx((0.105, -0.05), abs=1.01e-3)
+
+
 def test_tumbles_become_named_actions_that_differ_and_end_where_they_come_to_rest(addon):
     set_material(add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE"), 0.5, 0.1)
     crate = set_material(add_box("crate", 0.3, (0, 0, 0.6), "ACTIVE"), 0.7, 0.3)

@@ -11,6 +11,17 @@ pub enum Error {
     NotSimulated(String),
     #[error("the time {time} s is outside the shot, which runs from 0 to {duration} s")]
     OutsideShot { time: f64, duration: f64 },
+    #[error(
+        "the motion of \"{0}\" is locked at that time\nhelp: unlock it, or steer another body or a later frame"
+    )]
+    Locked(String),
+    #[error("a goal is missed by motion that is locked: {0}\nhelp: lock less, or switch that goal off")]
+    LockedOut(String),
+    #[error(
+        "\"{body}\" cannot be locked: in this shot it leaves the take's motion on frame {frame}\n\
+         help: lock less, or undo the edit that reaches it"
+    )]
+    LockBroken { body: String, frame: i64 },
     #[error("interrupted before the first world was finished")]
     Interrupted,
     #[error("cannot start the threads: {0}")]

@@ -18,6 +18,7 @@ mod tuning;
 mod uses;
 
 pub use error::Error;
+pub use problem::locks::Locks;
 pub use problem::take::{Stray, Take};
 pub use search::options::{Ending, Methods, SolveOptions, SolveProgress};
 pub use uses::drag::{Drag, DragGap, DragTarget};

@@ -7,7 +7,7 @@ from typing import ClassVar
 import bpy
 from bpy.types import Context, Menu, Panel, UILayout
 
-from . import curves, operators, shot, targets, tools
+from . import curves, operators, searches, shot, targets, tools
 from .bodies import carrier
 from .state import State
 
@@ -126,6 +126,12 @@ class Take(InSidebar, Panel):
         column = layout.column(align=True)
         column.operator(operators.Approve.bl_idname, icon="SOLO_ON")
         column.operator(operators.Carry.bl_idname, icon="FORWARD")
+        if settings.approved:
+            _optional(layout, settings, "locks_frames", "last_locked")
+            if (it := tools.body_of(context)) and _own_body(it)[0] == "ACTIVE":
+                _column(layout).prop(it.manyworlds, "locks_motion", text=f"Lock {it.name}")
+            if locked := searches.locked(context.scene):
+                _paragraph(layout, context, f"Locked: {', '.join(locked)}")
 
 
 class Report(InSidebar, Panel):

@@ -12,6 +12,18 @@ from .program import Failure, Run
 SAMPLES = (25, 200)
 
 
+def locked(scene: bpy.types.Scene) -> list[str]:
+    """The names of the bodies whose motion is locked. That of an object with copies stands for them all."""
+    own = (it for it in scene.objects if it.rigid_body and not it.manyworlds.copy_name)
+    return [it.name for it in own if it.manyworlds.locks_motion]
+
+
+def _locks(scene: bpy.types.Scene) -> list[str]:
+    settings = scene.manyworlds
+    frames = [f"--lock-before={settings.last_locked}f"] if settings.locks_frames else []
+    return frames + [f"--lock={name}" for name in locked(scene)]
+
+
 class Search:
     """`finish` waits for it, changes the scene, and returns warnings."""
 
@@ -53,7 +65,7 @@ class Solving(Search):
         if not like and not shot.has_goals(self.path):
             raise Failure("There is nothing to solve for: select a body, and press Add Target")
         self.store = shot.new_take(scene, "Carry" if like else "Solve")
-        self.run = self.solve(scene, self.store, *(("--like", like) if like else ()))
+        self.run = self.solve(scene, self.store, *(("--like", like, *_locks(scene)) if like else ()))
 
     def finish(self) -> list[str]:
         """Keys the objects with the closest world, whether or not that meets the goals."""

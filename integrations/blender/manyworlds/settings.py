@@ -106,6 +106,10 @@ class SceneSettings(Known, bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
+    locks_frames: BoolProperty(
+        name="Lock Up To", description="Carrying keeps every body exactly as approved, up to a frame"
+    )
+    last_locked: IntProperty(name="Lock Up To", description="The last frame that carrying may not change")
     action_name: StringProperty(
         name="Name", description="The actions are NAME_01, NAME_02 and so on", default="tumble"
     )
@@ -248,6 +252,11 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         subtype="ANGLE",
     )
 
+    locks_motion: BoolProperty(
+        name="Lock Motion",
+        description="Carrying keeps it exactly as approved, even if a target is then missed",
+    )
+
     is_held: BoolProperty(
         name="Held",
         description="It follows its parent, constraints and keys until it is let go",
@@ -279,7 +288,7 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         type=bpy.types.Object,
         poll=_is_region,
     )
-    layout: IntProperty(name="Layout", description="Another number scatters them another way", min=0)
+    layout: IntProperty(name="Shuffle", description="Another number scatters them another way", min=0)
     turns_at_random: BoolProperty(
         name="Turn at Random", description="Otherwise each is turned as the object is", default=True
     )

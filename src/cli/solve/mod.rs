@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use manyworlds::text::is_store;
-use manyworlds::{ExportOptions, SolveOptions, Take, Worlds};
+use manyworlds::{ExportOptions, LockedMotion, SolveOptions, Take, Time, Worlds};
 
 use super::output::Output;
 use super::work::{Threads, interruption, watch};
@@ -17,6 +17,7 @@ Examples:
   manyworlds solve die.toml -o take.glb
   manyworlds solve die.toml -n 8 -o choices.worlds          eight solutions that look different
   manyworlds solve edited.toml --like take.worlds -o new.glb
+  manyworlds solve edited.toml --like take.worlds --lock ball --lock-before 12f -o new.glb
 
 If the goals cannot be met it writes its closest world, says what is missed, and exits with 1.
 Ctrl-C does the same with the best world so far.";
@@ -42,6 +43,12 @@ pub struct SolveArgs {
     /// Which world of that store, if it holds several
     #[arg(long, value_name = "ID", requires = "like")]
     world: Option<u64>,
+    /// Keep the motion of this body or group bit for bit, even if a goal is then missed. May be repeated
+    #[arg(long, value_name = "NAME", requires = "like")]
+    lock: Vec<String>,
+    /// Keep all motion up to this time bit for bit: seconds, or a frame such as 1086f
+    #[arg(long, value_name = "T", requires = "like", allow_hyphen_values = true)]
+    lock_before: Option<Time>,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -65,6 +72,7 @@ impl SolveArgs {
             time_limit: self.seconds,
             count: self.count.into(),
             like: self.like.as_deref().map(|store| self.take(store)).transpose()?,
+            lock: LockedMotion { bodies: self.lock.clone(), before: self.lock_before },
             threads: self.threads.count(),
         };
         let solved = shot.solve_with(&options, &watch(interruption(), None))?;

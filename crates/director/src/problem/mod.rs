@@ -3,6 +3,7 @@
 pub mod budget;
 pub mod frozen;
 pub mod influence;
+pub mod locks;
 pub mod names;
 pub mod objective;
 pub mod poses;
@@ -38,7 +39,10 @@ pub(crate) struct Problem {
     pub obstacles: Vec<Obstacle>,
     /// A motion to stay close to.
     pub reference: Option<PoseSamples>,
+    /// What this part of a search leaves alone. A later part may change it.
     pub kept: Option<Arc<Frozen>>,
+    /// What the artist has locked. A world that disturbs it is never shown.
+    pub locked: Option<Arc<Frozen>>,
 }
 
 /// Bodies whose motion is settled.
@@ -77,7 +81,7 @@ pub(crate) struct Trial {
     pub stray: f64,
     pub score: Score,
     pub met: bool,
-    /// Whether every pin is met.
+    /// Whether every pin is met, and all that is locked is kept.
     pub holds: bool,
     /// Whether its bodies make a heap, so that worlds must be spent a few at a time.
     pub is_heap: bool,
@@ -111,6 +115,7 @@ impl Problem {
             obstacles: Vec::new(),
             reference: None,
             kept: None,
+            locked: None,
         }
     }
 
@@ -144,7 +149,7 @@ impl Problem {
 
     /// Whether an entry stays as the base has it.
     pub fn keeps(&self, draw: &Draw) -> bool {
-        self.kept.as_ref().is_some_and(|kept| kept.holds(self.scene(), draw))
+        self.kept.iter().chain(&self.locked).any(|kept| kept.holds(self.scene(), draw))
     }
 
     /// How far a trial runs. Nothing later is simulated, unless another subset must keep clear of this one.
@@ -153,7 +158,13 @@ impl Problem {
             return self.shot.end_time();
         }
         let probes = self.reference.iter().flat_map(|it| &it.probes).map(|probe| probe.1);
-        self.objectives.iter().map(|objective| objective.window[1]).chain(probes).fold(0.0, f64::max)
+        let locked = self.locked.iter().map(|locked| locked.horizon(self.shot.end_time()));
+        self.objectives
+            .iter()
+            .map(|objective| objective.window[1])
+            .chain(probes)
+            .chain(locked)
+            .fold(0.0, f64::max)
     }
 
     /// The subset at time 0.
@@ -278,7 +289,8 @@ impl Problem {
     fn conclude(&self, recipe: Recipe, simulation: Simulation, assessments: Vec<Assessment>) -> Trial {
         let (scene, recording) = (self.scene(), simulation.recording());
         let Score { mut lacking, distance: mut miss } = score_of(&assessments);
-        let clash = self.clash(recording);
+        let unlocked = self.disturbance(&self.locked, recording);
+        let clash = self.clash(recording).or(unlocked);
         if let Some((body, time)) = clash {
             // The later it comes, the less has to change to avoid it.
             miss += size(scene, body) * (1.0 - time / self.horizon());
@@ -288,11 +300,12 @@ impl Problem {
         Trial {
             is_heap: influence::is_heap(scene, recording, &self.bodies()),
             met: clash.is_none() && assessments.iter().all(|it| it.met),
-            holds: self
-                .objectives
-                .iter()
-                .zip(&assessments)
-                .all(|(objective, it)| it.met || !objective.is_pin),
+            holds: unlocked.is_none()
+                && self
+                    .objectives
+                    .iter()
+                    .zip(&assessments)
+                    .all(|(objective, it)| it.met || !objective.is_pin),
             score: Score { lacking, distance: miss + STRAY_WEIGHT * stray },
             recipe,
             simulation,
@@ -318,7 +331,11 @@ impl Problem {
                 }
             }
         }
-        first.or_else(|| self.kept.as_ref()?.disturbance(recording, &self.bodies(), self.horizon()))
+        first.or_else(|| self.disturbance(&self.kept, recording))
+    }
+
+    fn disturbance(&self, of: &Option<Arc<Frozen>>, recording: &Recording) -> Option<(usize, f64)> {
+        of.as_ref()?.disturbance(recording, &self.bodies(), self.horizon())
     }
 
     /// The bodies, and the times by which, a trial must change to mend the first thing that goes wrong in it.

@@ -142,6 +142,17 @@ impl Take {
         self.own_index(shot, body).is_some_and(|own| self.differences(shot, own, state).next().is_none())
     }
 
+    /// The first time at which a body of `shot` differs from the take by more than rounding.
+    pub(crate) fn departure(
+        &self,
+        shot: &Shot,
+        body: usize,
+        state: &dyn Fn(f64) -> BodyState,
+    ) -> Option<f64> {
+        let mut differences = self.differences(shot, self.own_index(shot, body)?, state);
+        differences.find(|[_, distance, angle]| distance.max(*angle) > NOTICED).map(|[time, ..]| time)
+    }
+
     pub(crate) fn kept(&self, shot: &Shot, motion: &Motion) -> Vec<usize> {
         simulated(&shot.scene)
             .filter(|&body| self.is_kept(shot, body, &|time| motion.state(body, time)))

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use manyworlds_worlds::Recipe;
 
+use crate::problem::locks::Locks;
 use crate::problem::take::Take;
 
 /// What to search for, and for how long. The default finds one solution with seed 0, on every core.
@@ -21,6 +22,8 @@ pub struct SolveOptions {
     pub count: usize,
     /// A world to start from, and to stay close to.
     pub like: Option<Take>,
+    /// What must move exactly as in that world, or without one, as in the shot as written.
+    pub locks: Locks,
     /// All of them, unless they are being measured.
     pub methods: Methods,
 }
@@ -34,6 +37,7 @@ impl Default for SolveOptions {
             threads: 0,
             count: 1,
             like: None,
+            locks: Locks::default(),
             methods: Methods::ALL,
         }
     }

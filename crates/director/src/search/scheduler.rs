@@ -141,6 +141,7 @@ impl<'a> Scheduler<'a> {
             obstacles: obstacles.to_vec(),
             reference: self.options.like.as_ref().map(|take| take.pose_samples(&self.whole.shot, subset)),
             kept: None,
+            locked: self.whole.locked.clone(),
         }
     }
 

@@ -13,6 +13,7 @@ use nalgebra::UnitQuaternion;
 use crate::Error;
 use crate::methods::steer::steer_to_goals;
 use crate::problem::budget::Budget;
+use crate::problem::locks::Locks;
 use crate::problem::objective::Objective;
 use crate::problem::poses::PoseSamples;
 use crate::problem::random::Random;
@@ -20,6 +21,7 @@ use crate::problem::{Problem, Trial};
 use crate::search::Search;
 use crate::search::options::Methods;
 use crate::tuning::drag::*;
+use crate::tuning::schedule::REPORT_INTERVAL;
 
 /// Where a dragged body should be. What is left out is free.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,6 +43,8 @@ pub struct DragGap {
     pub met: bool,
     /// Whether small changes have stopped helping, so that it is time for [`Drag::search`].
     pub stuck: bool,
+    /// How many runs have been made for this target.
+    pub simulations: u64,
 }
 
 /// One grab of one body at one moment. It is `Send`: keep it on a worker thread.
@@ -52,7 +56,7 @@ pub struct Drag {
     time: f64,
     pins: Vec<Objective>,
     target: DragTarget,
-    /// The best world so far, in which every pin holds.
+    /// The best world so far, in which every pin and lock holds.
     shown: Arc<Trial>,
     /// For the present target.
     search: Search,
@@ -106,6 +110,19 @@ impl Drag {
         })
     }
 
+    /// Keeps some of the grabbed world exactly as it is. Call it before the first target is set.
+    pub fn with_locks(mut self, locks: &Locks) -> Result<Self, Error> {
+        if locks.cover(self.body, self.time) {
+            return Err(Error::Locked(self.shot.bodies[self.body].name.clone()));
+        }
+        if !locks.is_empty() {
+            let (problem, mut world) = (&mut self.search.problem, self.shown.simulation.clone());
+            problem.lock(locks, &mut world, &Budget::default())?;
+            self.shown = Arc::new(problem.adopt(self.grabbed.clone(), world));
+        }
+        Ok(self)
+    }
+
     /// Work goes on from the best world so far, and stays close to it.
     pub fn set_target(&mut self, target: DragTarget) {
         if target == self.target {
@@ -122,6 +139,7 @@ impl Drag {
         let state = |body, time| Some(self.shown.recording().state(body, time));
         problem.reference =
             Some(PoseSamples::of(PoseSamples::probes(&[self.body], [0.0, problem.horizon()], PROBES), state));
+        problem.locked = self.search.problem.locked.clone();
         let origin = problem.adopt(self.shown.recipe.clone(), self.shown.simulation.clone());
         self.search = Search::new(problem, Some(origin), Methods::ALL, self.random.fork());
         self.simulations = 0;
@@ -142,26 +160,29 @@ impl Drag {
     }
 
     /// Searches further afield, until the target is met, `limit` has passed or `cancel` is set. The motion may
-    /// change more than with `update`. `improved` is called on this thread when the world has come closer.
+    /// change more than with `update`. `progress` is called on this thread when the world has come closer, and
+    /// otherwise up to 20 times a second.
     pub fn search(
         &mut self,
         limit: Duration,
         cancel: &AtomicBool,
-        improved: &mut dyn FnMut(&Self),
+        progress: &mut dyn FnMut(&Self),
     ) -> DragGap {
         self.search.roam();
-        self.work(&Budget::until(Instant::now().checked_add(limit), cancel), improved)
+        self.work(&Budget::until(Instant::now().checked_add(limit), cancel), progress)
     }
 
-    fn work(&mut self, budget: &Budget, improved: &mut dyn FnMut(&Self)) -> DragGap {
+    fn work(&mut self, budget: &Budget, progress: &mut dyn FnMut(&Self)) -> DragGap {
+        let (earlier, mut reported) = (self.simulations, Instant::now());
         while !self.shown.met && !self.search.is_barren() && !budget.is_over() {
             self.search.round(budget);
             self.repair(budget);
-            if self.show_best() {
-                improved(self);
+            self.simulations = earlier + budget.simulations();
+            if self.show_best() || reported.elapsed() >= REPORT_INTERVAL {
+                progress(self);
+                reported = Instant::now();
             }
         }
-        self.simulations += budget.simulations();
         self.gap()
     }
 
@@ -207,6 +228,7 @@ impl Drag {
             angle: self.target.rotation.map_or(0.0, |target| turn(&state.rotation, &target).norm()),
             met,
             stuck: !met && (self.search.is_barren() || self.simulations >= PATIENCE),
+            simulations: self.simulations,
         }
     }
 

@@ -11,6 +11,7 @@ use super::carry::carry;
 use super::fit;
 use super::solution::Solution;
 use crate::Error;
+use crate::problem::budget::Budget;
 use crate::problem::objective::Objective;
 use crate::problem::poses::PoseSamples;
 use crate::problem::random::Random;
@@ -48,10 +49,11 @@ pub fn solve(
     let base = options.like.as_ref().map_or_else(Recipe::as_written, |take| take.recipe_for(shot));
     let mut problem = Problem::new(Arc::clone(shot), objectives, base);
     problem.reference = options.like.as_ref().map(|take| take.pose_samples(shot, &problem.bodies()));
+    problem.lock_for_search(&options.locks, options.like.as_ref(), &Budget::until(None, cancel))?;
     let mut scheduler = Scheduler::new(&problem, options, cancel, progress)?;
 
     let (found, closest, ending) = gather(&problem, options, &mut scheduler);
-    let worlds = match closest {
+    let worlds = match closest.filter(|closest| closest.holds) {
         _ if !found.is_empty() => most_unlike(shot, found, options.count)?,
         // A miss needs no fresh run to bear it out.
         Some(closest) => {
@@ -167,7 +169,7 @@ fn solve_once(scheduler: &mut Scheduler, further: bool, mut random: Random) -> (
             // A world that changes fewer bodies is worth a slightly greater miss.
             let is_near = |it: &Arc<Trial>| {
                 let eased = Score { distance: 0.9 * it.score.distance, ..it.score };
-                together.best().is_none_or(|best| !best.met && eased <= best.score)
+                it.holds && together.best().is_none_or(|best| !best.met && eased <= best.score)
             };
             return (apart.filter(is_near).or_else(|| together.best().cloned()), ending);
         }

@@ -6,6 +6,7 @@ mod examples;
 mod follow;
 mod jacobian;
 mod keys;
+mod locks;
 mod search;
 mod takes;
 

@@ -107,9 +107,7 @@ fn exactly(problem: &Problem, share: f64, held: bool) -> Problem {
             &Goal { when, motion: Some(Arc::new(follow)), ..objective.goal().clone() },
         ))
     };
-    Problem::new(
-        Arc::clone(&problem.shot),
-        problem.objectives.iter().filter_map(objective).collect(),
-        problem.base.clone(),
-    )
+    let objectives = problem.objectives.iter().filter_map(objective).collect();
+    let locked = problem.locked.clone();
+    Problem { locked, ..Problem::new(Arc::clone(&problem.shot), objectives, problem.base.clone()) }
 }
