@@ -8,6 +8,7 @@ mod director;
 mod frames;
 mod import;
 mod keys;
+mod many;
 mod playback;
 mod revise;
 mod selection;
@@ -16,6 +17,7 @@ mod solve;
 mod steer;
 mod time;
 mod unfinished;
+mod visibility;
 mod watchers;
 
 use std::collections::BTreeSet;
@@ -32,6 +34,7 @@ pub use import::{ImportRole, Imported, import};
 pub use keys::{KeyPlace, Moment, spot_of};
 pub use playback::{Playback, Playing};
 pub use selection::Item;
+pub use visibility::Visibility;
 
 use crate::browser::{Browser, BrowserInput};
 use crate::command::{Switch, Tool};
@@ -55,7 +58,10 @@ pub struct Session {
     pub browser: Browser,
     pub playback: Playback,
     pub director: Director,
+    /// The active one of what is selected. To set it to another item selects that one alone.
     pub selected: Item,
+    selection: many::Selection,
+    pub visibility: Visibility,
     pub tool: Tool,
     pub switches: BTreeSet<Switch>,
     pub view: Viewpoint,
@@ -93,6 +99,8 @@ impl Session {
             playback: Playback::new(jobs),
             director: Director::new(jobs),
             selected: Item::Shot,
+            selection: Default::default(),
+            visibility: Visibility::default(),
             tool: Tool::Move,
             switches: [Switch::Paths, Switch::Rejected].into(),
             view: Viewpoint::default(),
@@ -172,6 +180,7 @@ impl Session {
     /// Starts what is out of date.
     pub fn request(&mut self, settled: bool) {
         self.rebuild();
+        self.tidy_selection();
         let choice = self.choice();
         if self.playback.update(&self.stage, choice) && self.browser.measures_likeness() {
             self.browser.ask_again();

@@ -267,13 +267,13 @@ impl Session {
         foreign.map_or_else(|| self.pose(body, time), |playing| playing.motion.pose(body, time))
     }
 
-    /// Whether a body of what is drawn has appeared by the playhead.
+    /// Whether a body of what is drawn has appeared by the playhead, and is not hidden.
     pub fn is_drawn(&self, body: usize) -> bool {
         let birth = match self.unfinished() {
             Some(so_far) => so_far.simulation.recording().birth(body),
             None => self.playing().map_or_else(|| self.shot().scene.due(body), |it| it.motion.birth(body)),
         };
-        is_born(birth, self.playback.time)
+        is_born(birth, self.playback.time) && !self.is_hidden(body)
     }
 
     /// When physics takes one of the document's bodies over in the world in view. That is infinite if it finds no room.

@@ -10,7 +10,7 @@ use super::Session;
 use crate::stage::Family;
 
 /// What can be selected.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Item {
     /// The shot's own settings.
     Shot,
@@ -66,15 +66,17 @@ impl Session {
         Item::Body(self.shot().bodies[body].name.clone())
     }
 
+    /// The body that is active.
     pub fn selected_body(&self) -> Option<usize> {
         let Item::Body(name) = &self.selected else { return None };
         self.stage.body_named(name)
     }
 
-    /// The selected body, or every copy of the selected group.
-    pub fn selected_bodies(&self) -> Vec<usize> {
-        let group = || self.selected_family().map(|family| family.bodies.clone());
-        self.selected_body().map(|body| vec![body]).or_else(group).unwrap_or_default()
+    /// An item's own body, or each of its copies.
+    pub fn bodies_of(&self, item: &Item) -> Vec<usize> {
+        let Item::Body(name) = item else { return Vec::new() };
+        let copies = || self.family_named(name).map(|family| family.bodies.clone());
+        self.stage.body_named(name).map(|body| vec![body]).or_else(copies).unwrap_or_default()
     }
 
     pub fn selected_goal(&self) -> Option<&Goal> {
@@ -98,8 +100,9 @@ impl Session {
     /// The body that a new goal, joint or force is about.
     pub fn subject(&self) -> Option<usize> {
         let is_simulated = |&body: &usize| self.stage.props[body].released.is_some();
-        let (featured, watched) = (self.featured(), self.watched_bodies());
-        featured.into_iter().chain(watched).chain(self.stage.leading().iter().copied()).find(is_simulated)
+        let rest = || self.watched_bodies().into_iter().chain(self.stage.leading().iter().copied());
+        let active = self.selected_body().filter(is_simulated);
+        active.or_else(|| self.featured().into_iter().chain(rest()).find(is_simulated))
     }
 
     /// What a new goal calls a body. Any copy will do for it, unless this one is selected.

@@ -13,6 +13,7 @@ mod look;
 mod materials;
 mod outside;
 mod pose;
+mod select;
 mod set_up;
 mod sketch;
 mod time;

@@ -44,9 +44,11 @@ fn entry(
     label: RichText,
     extras: impl FnOnce(&mut Ui, &mut UiContext),
 ) -> egui::Response {
-    let response = widgets::row(ui, icon, label, cx.session.selected == item, |ui| extras(ui, cx));
-    if response.clicked() || response.secondary_clicked() {
-        cx.session.selected = item.clone();
+    let response = widgets::row(ui, icon, label, cx.session.is_selected(&item), |ui| extras(ui, cx));
+    if response.clicked() && ui.input(|input| input.modifiers.command || input.modifiers.shift) {
+        cx.session.toggle_selected(item.clone());
+    } else if response.clicked() || (response.secondary_clicked() && !cx.session.is_selected(&item)) {
+        cx.session.select([item.clone()]);
     }
     // What has been selected elsewhere, or has just been added, is brought into sight once.
     let id = egui::Id::unique("last shown in the outliner");
