@@ -130,6 +130,9 @@ fn shot(shot: &manyworlds_shot::Shot) -> Value {
         };
         let mass = body.role.is_simulated().then_some(body.mass.mass);
         let mut facts = json!({ "name": body.name, "id": body.id, "role": role, "mass": mass });
+        if let Some(layer) = shown.layer {
+            facts["layer"] = shot.layers[layer].file.as_str().into();
+        }
         if !shown.stand_ins.is_empty() {
             facts["stand_ins"] = shown.stand_ins.iter().map(stand_in).collect();
         }

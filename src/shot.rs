@@ -35,7 +35,7 @@ impl Shot {
     /// Reads a `.toml` shot with the files that it names, or a glTF scene that carries physics.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let kind = if path.as_ref().exists() { ErrorKind::Shot } else { ErrorKind::File };
-        manyworlds_shot::Shot::load(path.as_ref()).map(Self::new).map_err(Error::of_kind(kind))
+        manyworlds_worlds::load_shot(path.as_ref()).map(Self::new).map_err(Error::of_kind(kind))
     }
 
     fn new(shot: manyworlds_shot::Shot) -> Self {
@@ -97,7 +97,7 @@ impl FromStr for Shot {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Self::new(manyworlds_shot::Shot::build(&Source::new("shot", text), Some(Path::new("")))?))
+        Ok(Self::new(manyworlds_worlds::build_shot(&Source::new("shot", text), Some(Path::new("")))?))
     }
 }
 

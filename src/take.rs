@@ -1,10 +1,11 @@
 //! One world's motion.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
 use manyworlds_physics::{Simulation, Stats};
-use manyworlds_worlds::{Motion, Recipe, Worlds};
+use manyworlds_worlds::{Motion, Playable, Recipe, Worlds};
 
 use crate::{Monitor, Progress, Result, Shot, Time};
 
@@ -105,6 +106,12 @@ impl Take {
             spin: state.spin.map(f64::to_degrees).into(),
             visible: manyworlds_shot::is_born(self.motion.birth(body), time),
         })
+    }
+
+    /// The paint on each body that has any in this world, by name: red, green and blue, in sRGB.
+    pub fn paint(&self) -> BTreeMap<&str, [u8; 3]> {
+        let painted = self.shot.inner.bodies.iter().zip(self.motion.paint(&self.shot.inner));
+        painted.filter_map(|(body, color)| Some((body.name.as_str(), color?))).collect()
     }
 
     /// The file that it was read from.

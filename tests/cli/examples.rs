@@ -10,7 +10,7 @@ use nalgebra::Vector3;
 use crate::harness::{example, example_names};
 
 fn load(name: &str) -> Shot {
-    Shot::load(example(name).as_ref()).unwrap()
+    manyworlds_worlds::load_shot(example(name).as_ref()).unwrap()
 }
 
 struct Played {

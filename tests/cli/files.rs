@@ -84,7 +84,7 @@ fn a_name_is_the_same_however_its_accents_are_composed() {
     let twins = [one, two].map(|name| format!("[[body]]\nname = '{name}'\nsphere = 1\nfixed = true\n"));
     let twins = Source::new("a.toml", format!("{WEIGHTLESS}{}", twins.concat()));
     assert!(Shot::build(&twins, None).unwrap_err().message.contains("the name of an earlier body"));
-    assert_eq!(Shot::build_stored(&twins).unwrap().body(two), Ok(1));
+    assert_eq!(build_stored(&twins).unwrap().body(two), Ok(1));
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_name_in_latin_1_is_refused_in_a_shot_and_still_read_in_a_store() {
     let message = Shot::build(&source, None).unwrap_err().message;
     assert!(message.contains("a.obj:1") && message.contains("save the file as UTF-8"), "{message}");
     source.is_first_edition = true;
-    let stored = Shot::build_stored(&source).unwrap();
+    let stored = build_stored(&source).unwrap();
     assert_eq!((stored.bodies[0].name.as_str(), &stored.source), ("Würfel", &source));
 }
 
@@ -109,7 +109,11 @@ fn a_first_edition_store_shows_its_mesh_without_the_morph_weights() {
     let mut source = Source::new("a.toml", format!("{WEIGHTLESS}[[body]]\nname = 'sail'\nmesh = 'a.gltf'"));
     source.files.extend([("a.gltf".into(), gltf.as_bytes().into()), ("a.bin".into(), corners.into())]);
     for (is_first_edition, height) in [(false, 3.0), (true, 1.0)] {
-        let shot = Shot::build_stored(&Source { is_first_edition, ..source.clone() }).unwrap();
+        let shot = build_stored(&Source { is_first_edition, ..source.clone() }).unwrap();
         assert_eq!(shot.bodies[0].mesh().bounds().unwrap().max.y, height);
     }
+}
+
+fn build_stored(source: &Source) -> Result<Shot, manyworlds_shot::Diagnostic> {
+    Shot::build_stored(source, |name, _, _| panic!("the shot has a layer, {name}"))
 }

@@ -11,8 +11,10 @@ mod install;
 mod interrupt;
 mod jobs;
 mod json;
+mod layers;
 mod library;
 mod new;
+mod paint;
 mod pose;
 #[cfg(feature = "studio")]
 mod preview;

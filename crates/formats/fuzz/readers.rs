@@ -55,6 +55,7 @@ fn write_onto(scene: SceneGraph) {
             first_key: 0,
             mesh: Arc::default(),
             binding,
+            paint: None,
         }
     };
     let tracks = scene.shown().into_iter().map(track).collect();

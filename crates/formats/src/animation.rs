@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Matrix4, Similarity3, Vector3};
 
-use crate::{Figure, JointMotion, Lens, Mesh, SceneGraph, Skeleton, UpAxis};
+use crate::{Color, Figure, JointMotion, Lens, Mesh, SceneGraph, Skeleton, UpAxis};
 
 #[derive(Clone, Debug)]
 pub struct Animation {
@@ -86,6 +86,8 @@ pub struct AnimationTrack {
     /// The mesh is in the body's own frame. It is unused if the body is bound to a node.
     pub mesh: Arc<Mesh>,
     pub binding: Option<Binding>,
+    /// One colour for all of it, in place of its mesh's or its node's own.
+    pub paint: Option<Color>,
 }
 
 /// A body's state at each key. They are read as they are written, so that those of all bodies are never held at once.
@@ -186,6 +188,7 @@ impl Animation {
             first_key: 0,
             mesh: Arc::default(),
             binding: None,
+            paint: None,
         };
         let joints = 0..skeleton.joints.len();
         let local = |joint: usize| JointMotion::Local(poses.iter().map(|pose| pose[joint]).collect());

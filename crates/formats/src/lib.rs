@@ -30,7 +30,8 @@ pub use error::{Error, ErrorKind, FilePlace, Result, Warning};
 pub use figure::{Figure, JointMotion};
 pub use files::{Files, MAX_FILE_BYTES, read_file, same_file};
 pub use mesh::{
-    Bounds, Color, MAX_TRIANGLES, Measures, Mesh, Shell, Surface, color_from_linear, color_to_linear,
+    Bounds, Color, MAX_TRIANGLES, Measures, Mesh, Shell, Surface, color_from_linear, color_to_hex,
+    color_to_linear,
 };
 pub use names::{composed, find_name, same_name};
 pub use raster::{MAX_PIXELS, Raster, decode_raster};

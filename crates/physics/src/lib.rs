@@ -12,7 +12,8 @@
 //! | `shape` | collision shapes, their hierarchies and their masses |
 //! | `blueprint` | the plain description of a scene |
 //! | `motion` | one body's trajectory, inertia, damping and keyframes |
-//! | `scene`, `recording`, `solver` | the compiled scene, what a run leaves behind, and the constraint solver |
+//! | `recording` | what a run leaves behind |
+//! | `scene`, `solver` | the compiled scene, and the constraint solver |
 //! | `collision` | the narrow phase |
 //! | `continuous` | the broad phase, times of impact, the queue of events, and islands |
 //! | `world`, `query` | one world's state, and questions about bodies outside any world |
@@ -47,7 +48,7 @@ pub use failure::{Cause, Diverged, MOST_OVERLAPS};
 pub use math::{fraction_of, key_of, mix};
 pub use motion::pose_at;
 pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity};
-pub use recording::{BodyState, Impact, Recording, Segment, Segments, Touch};
+pub use recording::{BodyState, Impact, Playback, Recording, Segment, Segments, Touch};
 pub use scene::Scene;
 pub use shape::{CollisionMesh, MassProperties, Part, Revolution, Shape};
 pub use simulation::{Sensitivity, Simulation, Stop};

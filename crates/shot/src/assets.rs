@@ -1,18 +1,18 @@
-//! The mesh, scene and skeleton files that a shot names, each parsed once for each content.
+//! The files that a shot names, each parsed once for each content.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Error, ErrorKind, Files, Result, SceneGraph, Skeleton, TrackOptions, Warning, read_mesh, read_scene,
-    read_skeleton, read_track,
+    Error, ErrorKind, Files, Raster, Result, SceneGraph, Skeleton, TrackOptions, Warning, decode_raster,
+    read_mesh, read_scene, read_skeleton, read_track,
 };
 use manyworlds_track::Track;
 use serde::Serialize;
 
 use crate::mesh::SharedMesh;
-use crate::{Source, cache};
+use crate::{LayerStart, PlayedTake, Source, TakeReader, cache};
 
 pub struct Assets {
     /// Where and how files are read. It has read none itself.
@@ -97,6 +97,29 @@ impl Assets {
                 )));
             }
             Ok((rows.len(), Track::of(&rows).map_err(|cause| refuse(cause.to_string()))?))
+        })
+    }
+
+    pub fn raster(&mut self, path: &str) -> Result<Arc<Loaded<Arc<Raster>>>> {
+        self.load(path, (), |files, _| {
+            let raster = decode_raster(path, &files.read(path)?)?;
+            // So many pixels take about the room of a triangle.
+            Ok((raster.pixels.len() / 32, Arc::new(raster)))
+        })
+    }
+
+    pub fn take(
+        &mut self,
+        path: &str,
+        start: LayerStart,
+        read: TakeReader,
+    ) -> Result<Arc<Loaded<Arc<PlayedTake>>>> {
+        self.load(path, format!("{start:?}"), |files, _| {
+            let take = read(path, files.read(path)?, start)
+                .map_err(|cause| Error::new(path, ErrorKind::Unsupported(cause)))?;
+            // A segment takes about the room of two triangles.
+            let segments = take.bodies.iter().flat_map(|it| &it.motion).map(|(it, _)| it.segments().len());
+            Ok((2 * segments.sum::<usize>(), Arc::new(take)))
         })
     }
 

@@ -6,7 +6,7 @@ use manyworlds_formats::{Binding, Color, Mesh};
 use nalgebra::{Isometry3, Vector3};
 use serde::Serialize;
 
-use crate::{Region, StandIn};
+use crate::{Region, StandIn, cache};
 
 /// The side of the square that stands for a plane, in metres.
 const PLANE_SIDE: f64 = 20.0;
@@ -23,6 +23,10 @@ pub struct ShotBody {
     pub table: Option<usize>,
     /// The imported node that it stands for.
     pub binding: Option<Binding>,
+    /// The place among the file's `[[layer]]` tables of the one that plays it.
+    pub layer: Option<usize>,
+    /// What it was painted in that layer's take. [`Shot::paint`](crate::Shot::paint) gives all of a world's paint.
+    pub paint: Option<Color>,
 }
 
 /// The copies of one table, or the bodies that name one `group`.
@@ -36,6 +40,15 @@ pub struct BodyGroup {
 }
 
 impl ShotBody {
+    /// Equal for bodies that have the same [`Self::mesh`]. Never store it.
+    pub fn look_key(&self) -> u64 {
+        let part = |Visual { geometry, pose, color }: &Visual| {
+            let mesh = if let VisualShape::Mesh(mesh) = geometry { Arc::as_ptr(mesh).addr() } else { 0 };
+            cache::hash_encoded((geometry, mesh, pose, color))
+        };
+        cache::hash(Vec::from_iter(self.visuals.iter().map(part)))
+    }
+
     /// All of its visuals as one mesh, in its own frame and with their colours.
     pub fn mesh(&self) -> Arc<Mesh> {
         if let [Visual { geometry, pose, color: None }] = &self.visuals[..]

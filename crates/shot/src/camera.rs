@@ -43,6 +43,14 @@ impl Camera {
         self.zoom.as_ref().map_or(self.projection, zoomed)
     }
 
+    /// The same in a shot that starts so many physical seconds later.
+    pub(crate) fn starting_at(&self, start: f64) -> Self {
+        let mut camera = self.clone();
+        camera.keyframes.iter_mut().for_each(|key| key.time -= start);
+        camera.zoom.iter_mut().for_each(|zoom| zoom.start += zoom.speed.screen(start));
+        camera
+    }
+
     pub fn moves(&self) -> bool {
         self.keyframes.len() > 1
     }

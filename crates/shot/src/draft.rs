@@ -36,6 +36,8 @@ pub struct Draft {
     /// Where in the text messages about it point.
     pub offset: usize,
     pub objections: Vec<Objection>,
+    /// If a layer plays it: how it looks, and a hash of what collides. Its `body` is then finished already.
+    pub played: Option<(ShotBody, u64)>,
 }
 
 /// Something that a scene asks of a body and that cannot be simulated. The shot is refused for it, unless the
@@ -99,6 +101,7 @@ impl Draft {
             table: None,
             offset,
             objections: Vec::new(),
+            played: None,
         }
     }
 
@@ -112,6 +115,9 @@ impl Draft {
         clock: &Clock,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Compiled> {
+        if let Some((body, key)) = self.played.clone() {
+            return Ok(Compiled { body, physics: self.body.clone(), key });
+        }
         let (mut body, is_prop) = (self.body.clone(), self.mover.is_simulated());
         let about = |what: &str| document.at(self.offset, format!("body {:?} {what}", self.body.name));
         warnings.extend(self.objections.iter().map(|it| it.refusal.clone()));
@@ -174,6 +180,8 @@ impl Draft {
                 stand_ins,
                 table: self.table,
                 binding: self.binding,
+                layer: None,
+                paint: None,
             },
             key: cache::hash(shape_keys),
             physics: physics::Body { parts, ..body },

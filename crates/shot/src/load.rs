@@ -4,27 +4,38 @@ use std::path::{Path, PathBuf};
 
 use crate::assets::Assets;
 use crate::document::TomlText;
+use crate::layer::no_takes;
 use crate::source::read_text;
-use crate::{Diagnostic, Goal, Shot, Source, read};
+use crate::{Diagnostic, Goal, Shot, Source, TakeReader, read};
 
 impl Shot {
-    /// Reads a `.toml` shot, or a glTF scene that carries physics.
+    /// As [`Self::load_with`], for a shot that has no layers.
     pub fn load(path: &Path) -> Result<Self, Diagnostic> {
-        let mut shot = Self::build(&Source::open(path)?, path.parent())?;
+        Self::load_with(path, no_takes)
+    }
+
+    /// As [`Self::build_with`], for a shot that has no layers.
+    pub fn build(source: &Source, folder: Option<&Path>) -> Result<Self, Diagnostic> {
+        Self::build_with(source, folder, no_takes)
+    }
+
+    /// Reads a `.toml` shot, or a glTF scene that carries physics.
+    pub fn load_with(path: &Path, takes: TakeReader) -> Result<Self, Diagnostic> {
+        let mut shot = Self::build_with(&Source::open(path)?, path.parent(), takes)?;
         shot.inputs.push(path.into());
         Ok(shot)
     }
 
     /// A file that `source` lacks is read from `folder`, if there is one. Meshes are prepared once for each
     /// content, so building again from an earlier shot's `source` with edited text is quick.
-    pub fn build(source: &Source, folder: Option<&Path>) -> Result<Self, Diagnostic> {
-        let shot = read::shot(&Source { is_first_edition: false, ..source.clone() }, folder)?;
+    pub fn build_with(source: &Source, folder: Option<&Path>, takes: TakeReader) -> Result<Self, Diagnostic> {
+        let shot = read::shot(&Source { is_first_edition: false, ..source.clone() }, folder, takes)?;
         shot.may_simulate().map(|()| shot)
     }
 
     /// The shot of a store, which is built even if it has a [`Self::refusal`].
-    pub fn build_stored(source: &Source) -> Result<Self, Diagnostic> {
-        Ok(Self { source: source.clone(), ..read::shot(&source.upgraded(), None)? })
+    pub fn build_stored(source: &Source, takes: TakeReader) -> Result<Self, Diagnostic> {
+        Ok(Self { source: source.clone(), ..read::shot(&source.upgraded(), None, takes)? })
     }
 
     /// Reads the goals of a criteria file, which holds `[[want]]`, `[[avoid]]` and `[[key]]` tables and any

@@ -9,8 +9,8 @@ use manyworlds_physics::Scene;
 
 use crate::names::{BodyNames, NameIndex};
 use crate::{
-    BodyGroup, Camera, Clock, Diagnostic, FrameRate, Goal, MotionSignature, Ragdoll, ShotBody, Source, Speed,
-    Time,
+    BodyGroup, Camera, Clock, Diagnostic, FrameRate, Goal, MotionSignature, Ragdoll, ShotBody, ShotLayer,
+    ShotPaint, Source, Speed, TakeReader, Time,
 };
 
 /// What the artist has set up, checked and compiled. Bodies have the same indices here and in the scene.
@@ -34,6 +34,10 @@ pub struct Shot {
     pub cameras: Vec<Arc<Camera>>,
     /// In the file's order, with those that are switched off.
     pub goals: Vec<Goal>,
+    pub layers: Vec<ShotLayer>,
+    pub paints: Vec<ShotPaint>,
+    /// What read its layers, and can read those of an edit.
+    pub take_reader: TakeReader,
     pub import: Option<Original>,
     /// The files on disk that it was read from, which no output may overwrite.
     pub inputs: Vec<PathBuf>,

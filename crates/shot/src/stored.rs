@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use manyworlds_physics::{Blueprint, Body, Role, Scene};
 
-use crate::{BodyGroup, Diagnostic, MotionSignature, NameIndex, Ragdoll, Shot};
+use crate::{BodyGroup, Diagnostic, MotionSignature, NameIndex, Shot, ShotBody, ShotPaint};
 
 impl Shot {
     /// With only these of its bodies, in this order and in these roles. It serves to show, search and export stored
@@ -12,7 +12,9 @@ impl Shot {
     pub fn as_stored(&self, cast: Vec<(usize, Role)>) -> Self {
         let mut places = vec![None; self.bodies.len()];
         cast.iter().enumerate().for_each(|(place, (body, _))| places[*body] = Some(place));
-        let bodies = Vec::from_iter(cast.iter().map(|(body, _)| self.bodies[*body].clone()));
+        let bodies = Vec::from_iter(
+            cast.iter().map(|(body, _)| ShotBody { layer: None, ..self.bodies[*body].clone() }),
+        );
         let written = self.scene.blueprint();
         let recast = |(body, role): (usize, Role)| {
             let body = written.bodies[body].clone();
@@ -27,10 +29,9 @@ impl Shot {
             let bodies = Vec::from_iter(group.bodies.iter().filter_map(|&it| places[it]));
             (!bodies.is_empty()).then(|| BodyGroup { bodies, ..group.clone() })
         };
-        let ragdoll = |ragdoll: &Ragdoll| {
-            let bodies = places[ragdoll.bodies.start].map(|first| first..first + ragdoll.bodies.len())?;
-            let is_whole = bodies.clone().map(Some).eq(places[ragdoll.bodies.clone()].iter().copied());
-            is_whole.then(|| Ragdoll { bodies, ..ragdoll.clone() })
+        let paint = |paint: &ShotPaint| ShotPaint {
+            bodies: paint.bodies.iter().filter_map(|&it| places[it]).collect(),
+            ..paint.clone()
         };
         let cause =
             "this version finds other bodies or roles in the store's shot than its worlds were made with";
@@ -43,7 +44,10 @@ impl Shot {
             names: Arc::new(NameIndex::new(&bodies, &groups)),
             bodies,
             groups,
-            ragdolls: self.ragdolls.iter().filter_map(ragdoll).collect(),
+            ragdolls: self.ragdolls.iter().filter_map(|it| it.renumbered(&places)).collect(),
+            paints: self.paints.iter().map(paint).collect(),
+            // Their bodies play from the store, as all others do.
+            layers: Vec::new(),
             scene: Arc::new(Scene::new(blueprint)),
             warnings: [vec![refusal.refusal()], self.warnings.clone()].concat(),
             motion_key: setup.motion_key(),

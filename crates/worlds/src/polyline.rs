@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use manyworlds_formats::Color;
 use manyworlds_physics::{BodyState, Scene};
-use manyworlds_shot::{Observable, StateBounds, is_born};
+use manyworlds_shot::{Observable, Shot, StateBounds, is_born};
 use nalgebra::{Isometry3, Vector3};
 
 use crate::geometry::TimeSpan;
@@ -25,6 +26,11 @@ pub trait Playable {
 
     fn is_born(&self, scene: &Scene, body: usize, time: f64) -> bool {
         is_born(self.birth(scene, body), time)
+    }
+
+    /// The paint on each of the shot's bodies in this world.
+    fn paint(&self, shot: &Shot) -> Vec<Option<Color>> {
+        shot.paint(|body, time| self.pose(body, time), |body| self.birth(&shot.scene, body))
     }
 
     /// The path of a body's origin.

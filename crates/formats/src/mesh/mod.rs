@@ -23,6 +23,11 @@ pub fn color_from_linear(linear: [f64; 3]) -> Color {
     })
 }
 
+/// As a shot writes it: `#e0a030`.
+pub fn color_to_hex([red, green, blue]: Color) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 pub fn color_to_linear(color: Color) -> [f32; 3] {
     color.map(|c| {
         let c = f32::from(c) / 255.0;

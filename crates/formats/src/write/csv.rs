@@ -6,7 +6,7 @@ use std::path::Path;
 use nalgebra::UnitQuaternion;
 
 use super::keep_sign;
-use crate::{Animation, BodySample, ImpactRow, Result, Space, Timeline, write_whole_with};
+use crate::{Animation, BodySample, ImpactRow, Result, Space, Timeline, color_to_hex, write_whole_with};
 
 const MOTION_HEADINGS: &str = "frame,time,body,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz";
 
@@ -15,7 +15,9 @@ pub fn write_motion(out: &mut dyn Write, animation: &Animation, space: Space) ->
     let mut moving: Vec<_> = moving.map(|track| (text(&track.name), track, None)).collect();
     // Every body has a row at every frame, so one that is not yet born is marked instead.
     let hides = animation.tracks.iter().any(|track| track.first_key > 0);
-    writeln!(out, "{MOTION_HEADINGS}{}", if hides { ",visible" } else { "" })?;
+    let is_painted = moving.iter().any(|(_, track, _)| track.paint.is_some());
+    let (visible, color) = (if hides { ",visible" } else { "" }, if is_painted { ",color" } else { "" });
+    writeln!(out, "{MOTION_HEADINGS}{visible}{color}")?;
     let timeline = &animation.timeline;
     for key in 0..timeline.keys() {
         for (name, track, last) in &mut moving {
@@ -27,6 +29,9 @@ pub fn write_motion(out: &mut dyn Write, animation: &Animation, space: Space) ->
             sample(out, &state, &rotation, space)?;
             if hides {
                 write!(out, ",{}", u8::from(key >= track.first_key))?;
+            }
+            if is_painted {
+                write!(out, ",{}", track.paint.map(color_to_hex).unwrap_or_default())?;
             }
             writeln!(out)?;
         }

@@ -10,8 +10,8 @@ use super::{check_keys, keep_sign};
 use crate::error::{Fault, Faulty};
 use crate::names::UniqueNames;
 use crate::{
-    Animation, AnimationTrack, Binding, BodySamples, CameraTrack, Lens, Mesh, Original, Space, Timeline,
-    Transform, WIDEST_TURN,
+    Animation, AnimationTrack, Binding, BodySamples, CameraTrack, Color, Lens, Mesh, Original, Space,
+    Timeline, Transform, WIDEST_TURN,
 };
 
 /// Matrices that differ by less than this share of their scale are the same. Files hold single precision.
@@ -45,6 +45,8 @@ pub struct RigNode {
     /// It is hidden before this key, with all below it.
     pub first_key: usize,
     pub mesh: Option<Arc<Mesh>>,
+    /// In place of its mesh's own colours.
+    pub paint: Option<Color>,
     /// Its camera's lens: one for each key if it zooms, else one. Empty if it has no camera.
     pub lenses: Vec<Lens>,
 }
@@ -111,6 +113,7 @@ impl ExportRig {
             animated: !track.fixed,
             first_key: track.first_key,
             mesh: (!mesh.triangles.is_empty()).then_some(mesh),
+            paint: track.paint,
             ..RigNode::default()
         });
     }
@@ -150,6 +153,7 @@ impl ExportRig {
                 driven: false,
                 first_key: 0,
                 mesh: node.mesh.map(|mesh| scene.meshes[mesh].clone()),
+                paint: None,
                 lenses: times(node.zoom.is_some()).map_while(|time| node.camera_at(time)).collect(),
             });
         }
@@ -161,6 +165,11 @@ impl ExportRig {
             if let Some(binding) = &track.binding {
                 bound[binding.node] = Some((track, binding));
             }
+        }
+        // A body's paint covers the nodes below it, down to those of other bodies.
+        for node in scene.shown() {
+            let above = self.nodes[node].parent.and_then(|parent| self.nodes[parent].paint);
+            self.nodes[node].paint = bound[node].map_or(above, |(track, _)| track.paint);
         }
         for (track, binding) in scene.shown().into_iter().filter_map(|node| bound[node]) {
             self.nodes[binding.node].first_key = track.first_key;
@@ -287,10 +296,10 @@ impl ExportRig {
         let new = self.nodes.len();
         let outer = &mut self.nodes[node];
         let children = std::mem::replace(&mut outer.children, vec![new]);
-        let (mesh, lenses) = (outer.mesh.take(), std::mem::take(&mut outer.lenses));
+        let (mesh, paint, lenses) = (outer.mesh.take(), outer.paint, std::mem::take(&mut outer.lenses));
         children.iter().for_each(|&child| self.nodes[child].parent = Some(new));
         let (parent, keys) = (Some(node), vec![transform]);
-        self.nodes.push(RigNode { name, parent, children, keys, mesh, lenses, ..RigNode::default() });
+        self.nodes.push(RigNode { name, parent, children, keys, mesh, paint, lenses, ..RigNode::default() });
         self.holders[node] = new;
     }
 }

@@ -38,6 +38,7 @@ fn tumbling(name: &str, start: Isometry3<f64>, timeline: &Timeline) -> Animation
         states: (0..timeline.keys()).map(state).collect(),
         mesh,
         binding: None,
+        paint: None,
     }
 }
 

@@ -49,7 +49,9 @@ impl BroadPhase {
         let (found, model) = (&mut self.found.0, &scene.bodies[body]);
         found.clear();
         self.tree.overlapping(&bounds, |other| {
-            if other != body && self.boxes[other].overlaps(&bounds) {
+            // Two bodies that only ever follow keyframes have nothing to do with each other.
+            let can_meet = || model.release.is_finite() || scene.bodies[other].release.is_finite();
+            if other != body && self.boxes[other].overlaps(&bounds) && can_meet() {
                 found.push(scene.bodies[other].colliders.start);
             }
         });

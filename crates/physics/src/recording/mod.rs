@@ -1,10 +1,12 @@
 //! What a simulation leaves behind.
 
+mod playback;
 mod segment;
 mod segments;
 
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
+pub use playback::Playback;
 pub use segment::Segment;
 pub use segments::Segments;
 
@@ -150,12 +152,19 @@ impl Recording {
         self.touches.iter().chain(&self.waits)
     }
 
-    /// Empties it, for bodies that have these centres of mass and are due at these times.
-    pub(crate) fn clear(&mut self, bodies: impl ExactSizeIterator<Item = (Vec3, f64)>) {
+    /// Empties it, for bodies that have these centres of mass and are due at these times. One that has a playback
+    /// starts with all of that.
+    pub(crate) fn clear<'a>(
+        &mut self,
+        bodies: impl ExactSizeIterator<Item = (Vec3, f64, Option<&'a Playback>)>,
+    ) {
         self.segments.resize_with(bodies.len(), Segments::default);
         self.births.clear();
-        for (segments, (center, due)) in self.segments.iter_mut().zip(bodies) {
-            segments.reset(center);
+        for (segments, (center, due, playback)) in self.segments.iter_mut().zip(bodies) {
+            match playback {
+                Some(playback) => segments.clone_from(playback.segments()),
+                None => segments.reset(center),
+            }
             self.births.push(due);
         }
         self.waits.clear();

@@ -1,6 +1,7 @@
 //! What is constant about one body.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use nalgebra::Matrix3;
 
@@ -8,7 +9,7 @@ use super::BodyScale;
 use crate::math::{Pose, Quat, Vec3};
 use crate::motion::{Inertia, keyed_motion};
 use crate::shape::Collider;
-use crate::{Body, CollisionFilter, Damping, Ignore, Role, key_of};
+use crate::{Body, CollisionFilter, Damping, Ignore, Playback, Role, key_of};
 
 /// A body is a disc if its thickness is under the second of these shares of its width. It counts as at least the first.
 const DISC: [f64; 2] = [0.05, 0.5];
@@ -21,6 +22,8 @@ pub(crate) struct BodyModel {
     pub is_fixed: bool,
     /// The earliest that physics takes it over: never, for a body that is fixed or only keyed.
     pub release: f64,
+    /// What recordings have in place of its keyframes: see [`Scene::playing`](crate::Scene::playing).
+    pub playback: Option<Arc<Playback>>,
     /// Which of the scene's cohorts it is in, if it waits for room to be born.
     pub cohort: Option<usize>,
     /// Its pose at time 0, with nothing varied.
@@ -88,6 +91,7 @@ impl BodyModel {
             rank: 0,
             is_fixed: matches!(body.role, Role::Fixed),
             release,
+            playback: None,
             cohort: None,
             start: Pose { origin, rotation: start_rotation.matrix() },
             start_rotation,

@@ -7,6 +7,7 @@ mod scale;
 mod varied;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub(crate) use body::BodyModel;
 use body::Connection;
@@ -16,7 +17,7 @@ pub(crate) use scale::{BodyScale, MOST_TURN, PairScale};
 
 use crate::math::Pose;
 use crate::shape::{Bvh, Collider, Part, Primitives, Shape};
-use crate::{Blueprint, Draw, Field, Flow, ForceKind, Ignore, Parameter, Role, SolveOrder, mix};
+use crate::{Blueprint, Draw, Field, Flow, ForceKind, Ignore, Parameter, Playback, Role, SolveOrder, mix};
 
 /// A fixed body of up to this many parts gives each its own collider, so that a body inside a room or a
 /// tray is paired only with the walls that it is near.
@@ -40,6 +41,8 @@ pub struct Scene {
     pub(crate) cohorts: Vec<Cohort>,
     /// Whether any body starts asleep.
     pub(crate) has_sleepers: bool,
+    /// The earliest that physics takes any body over.
+    pub(crate) first_release: f64,
     varied: Vec<Draw>,
     limits: BTreeMap<Parameter, f64>,
 }
@@ -88,6 +91,7 @@ impl Scene {
             holds: holds(&blueprint),
             cohorts: cohort::cohorts(&blueprint, &mut bodies),
             has_sleepers: blueprint.bodies.iter().any(|body| body.starts_asleep),
+            first_release: bodies.iter().map(|body| body.release).fold(f64::INFINITY, f64::min),
             blueprint,
             bodies,
             joints,
@@ -98,6 +102,14 @@ impl Scene {
             varied,
             limits,
         }
+    }
+
+    /// Gives some animated bodies, which are never released, the exact motion that their keyframes stand in for. Other
+    /// bodies still meet the keyframes, so no motion changes. But recordings share the playback, and a run leaves
+    /// these bodies alone until there is something for them to touch.
+    pub fn playing(mut self, playbacks: impl IntoIterator<Item = (usize, Arc<Playback>)>) -> Self {
+        playbacks.into_iter().for_each(|(body, playback)| self.bodies[body].playback = Some(playback));
+        self
     }
 
     pub fn blueprint(&self) -> &Blueprint {

@@ -99,7 +99,7 @@ impl<T: Real> WorldState<T> {
         } else {
             self.detector.schedule_renewal(body, expiry.value());
         }
-        if !T::IS_DUAL {
+        if !T::IS_DUAL && scene.bodies[body].playback.is_none() {
             self.recording.begin(body, &plain, step_kind);
         }
         Ok(())
@@ -148,7 +148,9 @@ impl<T: Real> WorldState<T> {
 
     /// A body's state at a time that the world has been run to.
     pub fn state(&self, scene: &Scene, body: usize, time: f64) -> RigidState<T> {
-        RigidState::new(&self.bodies[body].motion, scene.bodies[body].center, T::constant(time))
+        let played = scene.bodies[body].playback.as_ref().and_then(|it| it.segments().leading_to(time));
+        let motion = played.map_or(self.bodies[body].motion, |segment| segment.motion().map(T::constant));
+        RigidState::new(&motion, scene.bodies[body].center, T::constant(time))
     }
 }
 

@@ -15,7 +15,8 @@ impl WorldState<f64> {
     pub fn reset(&mut self, scene: &Scene) {
         (self.has_started, self.holds_begun) = (false, 0);
         self.detector.reset(scene);
-        self.recording.clear(scene.bodies.iter().enumerate().map(|(body, it)| (it.center, scene.due(body))));
+        let bodies = scene.bodies.iter().enumerate();
+        self.recording.clear(bodies.map(|(body, it)| (it.center, scene.due(body), it.playback.as_deref())));
         self.bodies.clear();
         for (body, proxy) in self.detector.proxies.iter().enumerate() {
             let (motion, step_kind) = (proxy.motion, StepKind::Kinematic);
@@ -31,7 +32,9 @@ impl WorldState<f64> {
                 sleep_timer: 0,
                 is_dormant: false,
             });
-            self.recording.begin(body, &motion, step_kind);
+            if scene.bodies[body].playback.is_none() {
+                self.recording.begin(body, &motion, step_kind);
+            }
         }
         self.contact_cache.iter_mut().for_each(Vec::clear);
         self.joint_cache.resize_with(scene.joints.len(), Vec::new);
@@ -81,6 +84,13 @@ impl<T: Real> WorldState<T> {
             let still = dynamics.motion;
             match body.role {
                 Role::Fixed => {}
+                Role::Animated { ref keyframes, .. } if model.playback.is_some() => {
+                    // It joins at a keyframe, so that it meets other bodies just as if it had been there all along.
+                    let passed =
+                        &keyframes[..keyframes.partition_point(|key| key.time < scene.first_release)];
+                    let joins = passed.last().map_or(0.0, |key| key.time.max(0.0));
+                    self.set_motion(scene, index, &still, StepKind::Kinematic, T::constant(joins))?
+                }
                 Role::Animated { .. } => {
                     self.set_motion(scene, index, &still, StepKind::Kinematic, T::zero())?
                 }

@@ -15,6 +15,8 @@ pub mod goal;
 #[rustfmt::skip]
 mod joint;
 #[rustfmt::skip]
+mod layer;
+#[rustfmt::skip]
 mod ragdoll;
 #[rustfmt::skip]
 mod shot;

@@ -5,7 +5,7 @@ use super::ValueType::{self, *};
 use super::common::*;
 use super::number::*;
 use super::spec::{KeySection, KeySpec, hidden, key, section};
-use super::{body, force, goal, joint, ragdoll};
+use super::{body, force, goal, joint, layer, ragdoll};
 use crate::{FrameRate, limits};
 
 pub const SHOT: &[KeySection] = &[TIMING, MAY_VARY, SURROUNDINGS, MOTION, CRITERIA];
@@ -83,6 +83,8 @@ const MOTION: KeySection = section("Motion", &[
     hidden("torque", Tables(&[force::TORQUE])).help("A torque on one body."),
     hidden("spring", Tables(&[force::SPRING])).help("A spring between two points."),
     hidden("field", Tables(&[force::FIELD])).help("A force that depends on where a body is."),
+    hidden("layer", Tables(&[layer::LAYER])).help("An approved take, on which new bodies are simulated."),
+    hidden("paint", Tables(&[layer::PAINT])).help("Colours that make a picture appear."),
 ]);
 
 /// All that a criteria file may hold.

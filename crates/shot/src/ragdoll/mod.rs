@@ -23,7 +23,7 @@ use crate::ShotBody;
 pub struct Ragdoll {
     /// Its first body has this name too.
     pub name: String,
-    /// Its place among the file's `[[ragdoll]]` tables.
+    /// Its place among the file's `[[ragdoll]]` tables. For one that a layer plays, that is the take's file.
     pub table: usize,
     pub clip: PlacedClip,
     /// With the shot's edits.
@@ -42,6 +42,13 @@ impl Ragdoll {
             (0, _) => self.name.clone(),
             (_, joint) => format!("{}.{joint}", self.name),
         }
+    }
+
+    /// The same in a shot where each body has another place, if all of its own have one and are still in a row.
+    pub(crate) fn renumbered(&self, places: &[Option<usize>]) -> Option<Self> {
+        let bodies = places[self.bodies.start].map(|first| first..first + self.bodies.len())?;
+        let is_whole = bodies.clone().map(Some).eq(places[self.bodies.clone()].iter().copied());
+        is_whole.then(|| Self { bodies, ..self.clone() })
     }
 
     /// The axes of a segment's body, in those of its joint.

@@ -9,7 +9,9 @@ mod force;
 mod goal;
 mod ignore;
 mod joint;
+mod layer;
 mod material;
+mod paint;
 mod plain;
 mod ragdoll;
 mod ride;
@@ -35,7 +37,7 @@ use crate::document::{Result, Table, TomlText, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
 use crate::names::{self, BodyNames};
-use crate::{Clock, Diagnostic, Goal, MotionSignature, Shot, Source, advice, cache, keys, round};
+use crate::{Clock, Diagnostic, Goal, MotionSignature, Shot, Source, TakeReader, advice, cache, keys, round};
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
 const WARNINGS: usize = 40;
@@ -46,20 +48,28 @@ struct ShotReader<'a> {
     /// In physical seconds.
     duration: f64,
     assets: Assets,
+    take_reader: TakeReader,
     /// The size of each different mesh so far, by its model's key.
     triangles: HashMap<u64, usize>,
     warnings: Vec<Diagnostic>,
 }
 
-pub fn shot(source: &Source, folder: Option<&Path>) -> Result<Shot> {
+pub fn shot(source: &Source, folder: Option<&Path>, take_reader: TakeReader) -> Result<Shot> {
     let document = TomlText::of(source);
     let raw = document.parse()?;
     let top = Table::top(document, &raw, &keys::all(keys::SHOT))?;
     let (clock, screen_duration) = timing::timing(&top)?;
     let assets = Assets::of(source, folder);
     let duration = clock.physical(screen_duration);
-    let reader =
-        ShotReader { document, clock, duration, assets, triangles: HashMap::new(), warnings: Vec::new() };
+    let reader = ShotReader {
+        document,
+        clock,
+        duration,
+        assets,
+        take_reader,
+        triangles: HashMap::new(),
+        warnings: Vec::new(),
+    };
     cache::keeping(|| reader.shot(&top, source, screen_duration))
 }
 
@@ -97,7 +107,8 @@ impl ShotReader<'_> {
         let (mut drafts, mut groups) = listed
             .map_err(|error| self.warnings.iter().find(|it| it.is_refusal).cloned().unwrap_or(error))?;
         let figures = top.sections("ragdoll")?;
-        let ragdolls = self.ragdolls(&figures, &mut drafts, &mut groups, &mut blueprint.joints)?;
+        let mut ragdolls = self.ragdolls(&figures, &mut drafts, &mut groups, &mut blueprint.joints)?;
+        let layers = self.layers(top, &tables, &mut drafts, &mut groups)?;
         bodies::check_ids(&drafts, self.document)?;
         self.rides(&tables, &mut drafts, importer.as_ref(), screen_duration)?;
         vary::of_shot(top, &mut blueprint, &mut drafts)?;
@@ -110,6 +121,8 @@ impl ShotReader<'_> {
             blueprint.bodies.push(compiled.physics);
         }
         round::set_rolling_radii(&drafts, &shape_keys, &mut blueprint.bodies);
+
+        let import = layer::original(&layers, importer.as_ref().map(|it| it.original.clone()), &mut bodies);
 
         let names = BodyNames::new(&bodies, &groups);
         blueprint.pairs = material::pairs(top, &names)?;
@@ -130,20 +143,22 @@ impl ShotReader<'_> {
         if let Some(shapes) = shapes {
             arrange::apply_presets(&shapes, &mut blueprint, &drafts);
         }
-        let (mut cameras, mut import) = (Vec::new(), None);
+        let mut cameras = Vec::new();
         if let Some(importer) = importer {
             cameras = importer.cameras();
             self.warnings.extend(importer.warnings());
-            import = Some(importer.original);
         }
+        layers.iter().for_each(|it| layer::cameras(it, &mut cameras));
+        ragdolls.extend(layers.iter().flat_map(layer::ragdolls));
         camera::cameras(top, clock, &mut cameras)?;
-        let goals = goal::Context { names: &names, cameras: &cameras, clock, duration }
-            .goals(top, &mut self.assets)?;
+        let context = goal::Context { names: &names, cameras: &cameras, clock, duration };
+        let goals = context.goals(top, &mut self.assets)?;
+        let paints = self.paints(top, &context, &bodies, &ragdolls)?;
 
         self.warnings.extend(goals.iter().flat_map(|goal| goal.warnings.clone()));
 
         let setup = Arc::new(MotionSignature::new(duration, &blueprint, &shape_keys));
-        let scene = Arc::new(Scene::new(blueprint));
+        let scene = Arc::new(Scene::new(blueprint).playing(layer::playbacks(&layers)));
         self.warn_of_overlaps(&scene, &drafts, &tables);
         let inputs = self.assets.paths_on_disk();
         let source = Source { files: self.assets.used, ..source.clone() };
@@ -166,6 +181,9 @@ impl ShotReader<'_> {
             ragdolls,
             cameras,
             goals,
+            layers,
+            paints,
+            take_reader: self.take_reader,
             import,
             inputs,
             scene,

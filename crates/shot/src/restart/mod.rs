@@ -58,6 +58,7 @@ impl Shot {
             .map_err(|error| restart.refusal(format!("its text cannot be edited: {error}")))?;
         restart.timing(&mut document);
         restart.ragdolls(&mut document)?;
+        restart.layers(&mut document)?;
         restart.bodies(&mut document)?;
         let source = Source { text: document.to_string(), ..self.source.clone() };
         restart.check(&source).map(|()| source)
@@ -107,6 +108,24 @@ impl RestartWriter<'_> {
         let cause =
             format!("{:?} has left its keyframes, and `held` is still to put it back on them", body.name);
         Err(self.refusal(cause).help("choose a frame at which it is held, or one after its last span"))
+    }
+
+    /// Each layer plays on from where it is.
+    fn layers(&self, document: &mut DocumentMut) -> Result<()> {
+        let mut played = self.shot.layers.iter().flat_map(|layer| layer.bodies.clone());
+        if let Some(body) = played.find(|&body| self.is_tied(body)) {
+            let name = &self.shot.bodies[body].name;
+            return Err(
+                self.refusal(format!("a joint or a spring is written for where a layer's {name:?} starts"))
+            );
+        }
+        let mut takes = self.shot.layers.iter().map(|layer| &layer.take);
+        each(document.get_mut("layer"), &mut |table| {
+            if let Some(take) = takes.next() {
+                table.insert("start", value(take.shot.clock().screen(take.start + self.time)));
+            }
+        });
+        Ok(())
     }
 
     fn bodies(&self, document: &mut DocumentMut) -> Result<()> {
@@ -282,7 +301,8 @@ impl RestartWriter<'_> {
 
     /// Builds the new shot, and refuses it unless every body starts where it was.
     fn check(&self, source: &Source) -> Result<()> {
-        let new = Shot::build(source, None).map_err(|error| self.refusal(error.message))?;
+        let new = Shot::build_with(source, None, self.shot.take_reader)
+            .map_err(|error| self.refusal(error.message))?;
         let (layout, names) = (StartLayout::of(&new.scene), BodyNames::of(&new));
         for (body, old) in self.shot.bodies.iter().enumerate() {
             let most = if self.shot.ragdolls.iter().any(|it| it.bodies.contains(&body)) {

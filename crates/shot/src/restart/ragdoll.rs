@@ -10,7 +10,7 @@ use crate::{PlacedClip, Ragdoll, rests};
 
 impl RestartWriter<'_> {
     pub(super) fn ragdolls(&self, document: &mut DocumentMut) -> Result<()> {
-        if self.shot.ragdolls.is_empty() {
+        if !document.contains_key("ragdoll") {
             return Ok(());
         }
         let tables = tables(document, "ragdoll").into_iter().flat_map(|tables| tables.iter_mut());

@@ -45,7 +45,7 @@ impl Shift {
     /// Returns `false` for spans that are all past.
     fn value(&self, place: &mut Value, of: ValueType) -> bool {
         match (of, time(place)) {
-            (ValueType::Time, _) => _ = self.hold(place),
+            (ValueType::Time | ValueType::Moment, _) => _ = self.hold(place),
             // Keyframes before the new start stay, since they still shape the curve.
             (ValueType::AnyTime, Some(Time::Seconds(seconds))) => replace(place, seconds - self.seconds),
             (ValueType::Span | ValueType::List(ValueType::Span), _) => {

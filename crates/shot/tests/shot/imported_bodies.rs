@@ -129,7 +129,7 @@ fn body_with_no_collider_has_mass_and_touches_nothing() {
     let with = |link: &Value, text: &str| source(json!([link, floor_with(json!({}))]), &[], json!({}), text);
     assert_near(end(&with(&link, push)).unwrap().velocity, [4.0, -19.62, 0.0]);
 
-    let stored = Shot::build_stored(&Source { is_first_edition: true, ..with(&link, "") }).unwrap();
+    let stored = crate::build_stored(&Source { is_first_edition: true, ..with(&link, "") }).unwrap();
     assert_eq!((stored.bodies.len(), stored.refusal().is_some()), (1, true));
 
     link["mesh"] = json!(0);
@@ -158,7 +158,7 @@ fn what_one_rigid_body_cannot_do_is_refused_until_its_table_settles_it() {
     ] {
         let with = |text: &str| source(nodes.clone(), keys, library.clone(), text);
         let error = end(&with("")).unwrap_err();
-        assert!(error.message.contains(cause) && Shot::build_stored(&with("")).is_ok(), "{error}");
+        assert!(error.message.contains(cause) && crate::build_stored(&with("")).is_ok(), "{error}");
         end(&with(&format!("[[body]]\nname = 'crate'\n{way_out}"))).unwrap();
     }
     let error =

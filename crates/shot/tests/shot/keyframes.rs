@@ -56,7 +56,7 @@ fn quaternions_and_the_angles_of_a_first_edition_store_take_the_shortest_turn() 
     assert_eq!(halfway(build(&turning("[0, 0, 0]", "[0, 0.7071, 0, -0.7071]", ""), &[])), -45.0);
     let text = format!("duration = 2\n{}", turning("[0, 0, 0]", "[0, 270, 0]", ""));
     let stored = Source { is_first_edition: true, ..Source::new("shot.toml", text) };
-    assert_eq!(halfway(Shot::build_stored(&stored).unwrap()), -45.0);
+    assert_eq!(halfway(crate::build_stored(&stored).unwrap()), -45.0);
     assert_eq!(halfway(Shot::build(&stored, None).unwrap()), 135.0);
 }
 

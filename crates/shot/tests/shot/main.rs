@@ -37,6 +37,10 @@ fn build(text: &str, files: &[(&str, &str)]) -> Shot {
     try_build(text, files).unwrap_or_else(|error| panic!("{error}"))
 }
 
+fn build_stored(source: &Source) -> Result<Shot, Diagnostic> {
+    Shot::build_stored(source, |name, _, _| panic!("the shot has a layer, {name}"))
+}
+
 fn warnings(shot: &Shot) -> String {
     Vec::from_iter(shot.warnings.iter().map(Diagnostic::to_string)).join("\n")
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use manyworlds_formats::{Warning, write_whole};
 use manyworlds_shot::{Diagnostic, Shot, Source};
-use manyworlds_worlds::{Motion, Plan, Worlds};
+use manyworlds_worlds::{Motion, Plan, Worlds, build_shot, load_shot};
 use toml_edit::DocumentMut;
 
 use super::edit::Edit;
@@ -68,7 +68,7 @@ impl Project {
 
     pub fn built_in(source: &Source) -> Result<Self, Error> {
         let location = Location { title: stem(Path::new(&source.name)), ..Location::default() };
-        Ok(Self::new(location, Arc::new(Shot::build(source, None)?)))
+        Ok(Self::new(location, Arc::new(build_shot(source, None)?)))
     }
 
     pub fn blank() -> Result<Self, Error> {
@@ -79,7 +79,7 @@ impl Project {
     pub fn restarted(location: &Location, shot: &Shot, motion: &Motion, frame: usize) -> Result<Self, Error> {
         let source =
             shot.restarted(frame, |body, time| motion.state(body, time), |body| motion.birth(body))?;
-        let shot = Arc::new(Shot::build(&source, location.folder.as_deref())?);
+        let shot = Arc::new(build_shot(&source, location.folder.as_deref())?);
         let title = format!("{}-from-{}", location.title, shot.start_frame);
         let location = Location { title, file: None, origin: None, ..location.clone() };
         Ok(Self { unsaved: true, ..Self::new(location, shot) })
@@ -102,12 +102,12 @@ impl Project {
             }
             return Ok(project);
         }
-        let shot = Arc::new(Shot::load(path)?);
+        let shot = Arc::new(load_shot(path)?);
         if has_extension(path, &["gltf", "glb"]) {
             let mut toml: DocumentMut = shot.source.text.parse().unwrap_or_default();
             let_vary(&toml).into_iter().for_each(|edit| edit.apply(&mut toml));
             let source = Source { text: toml.to_string(), ..shot.source.clone() };
-            return Ok(Self::new(elsewhere, Arc::new(Shot::build(&source, path.parent())?)));
+            return Ok(Self::new(elsewhere, Arc::new(build_shot(&source, path.parent())?)));
         }
         let mut project = Self::new(Location::of(&whole), shot);
         project.read_takes(&whole);
@@ -266,7 +266,7 @@ pub fn file_name(take: &str) -> String {
 
 /// Builds a shot whose text may name files by their whole paths, as one that has no folder yet does.
 pub fn build(source: &Source, folder: Option<&Path>) -> Result<Shot, Diagnostic> {
-    Shot::build(source, Some(folder.unwrap_or(Path::new(""))))
+    build_shot(source, Some(folder.unwrap_or(Path::new(""))))
 }
 
 fn take_name(stem: &str) -> String {

@@ -10,7 +10,7 @@ use manyworlds_formats::{
 use manyworlds_physics::{Impact, Role};
 use manyworlds_shot::{Camera, Clock, Shot, ShotBody, is_born, rests};
 
-use crate::Motion;
+use crate::{Motion, Playable};
 
 /// How near a shot's camera sees, in metres: close enough for a shot of a die.
 const NEAR: f64 = 0.01;
@@ -19,7 +19,8 @@ const NEAR: f64 = 0.01;
 pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> Animation {
     let clock = &shot.clock();
     // The copies that one table makes share a mesh, so that they are written as instances of it.
-    let mut meshes = BTreeMap::new();
+    // So do painted bodies, and those of layers, that have one look.
+    let (mut meshes, mut looks, paint) = (BTreeMap::new(), BTreeMap::new(), motion.paint(shot));
     let keys = Arc::<[f64]>::from_iter(times(&timeline, clock, false));
     let track = |(index, body): (usize, &ShotBody)| {
         let (birth, motion, times) = (motion.birth(index), motion.clone(), keys.clone());
@@ -34,10 +35,14 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
             first_key: keys.partition_point(|&time| !is_born(birth, time)),
             mesh: match body.table {
                 _ if body.binding.is_some() => Arc::default(),
+                _ if body.layer.is_some() || paint[index].is_some() => {
+                    Arc::clone(looks.entry(body.look_key()).or_insert_with(|| body.mesh()))
+                }
                 Some(table) => Arc::clone(meshes.entry(table).or_insert_with(|| body.mesh())),
                 None => body.mesh(),
             },
             binding: body.binding,
+            paint: paint[index],
         }
     };
     let pose = |body: usize, time: f64| motion.state(body, time).pose();
@@ -76,7 +81,7 @@ pub fn impacts(shot: &Shot, impacts: &[Impact], timeline: &Timeline) -> Vec<form
             impulse,
         }
     };
-    impacts.iter().filter(|impact| impact.time <= end).map(named).collect()
+    shot.with_layer_impacts(impacts).iter().filter(|impact| impact.time <= end).map(named).collect()
 }
 
 pub fn is_fixed(shot: &Shot, body: usize) -> bool {

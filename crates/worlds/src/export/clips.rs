@@ -61,6 +61,10 @@ pub fn export_clips(
         clips.push(ExportedClip { name: name.clone(), world, frames });
         animations.push(Animation { name, ..whole });
     }
+    if !shot.paints.is_empty() && ids.len() > 1 {
+        let doubt = "all clips have the first one's paint, so only that one shows the picture: export each world to a file of its own";
+        warnings.push(Warning::new(path.display(), doubt));
+    }
     Error::if_cancelled(&options.cancel)?;
     formats::write_clips(path, format, &animations, options.conversion.space())?;
     Ok((clips, warnings))

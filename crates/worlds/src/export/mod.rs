@@ -133,7 +133,8 @@ impl ExportSource<'_> {
         doubts.extend(shot.born_inside(birth, |body, time| motion.state(body, time)));
         doubts.extend(shot.never_born(birth));
         if options.trim {
-            let mut simulated = (0..shot.bodies.len()).filter(|&body| shot.scene.release(body).is_some());
+            let mut simulated = (0..shot.bodies.len())
+                .filter(|&body| shot.scene.release(body).is_some() || shot.bodies[body].layer.is_some());
             // One that is born at rest has been still all along, but has yet to appear.
             let births = (0..shot.bodies.len()).map(birth);
             let last_birth = births.filter(|&born| born <= shot.duration).fold(0.0, f64::max);

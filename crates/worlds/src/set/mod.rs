@@ -49,7 +49,11 @@ impl Worlds {
 
     /// Reads a store's header and the frames of its chunks. The rest is read when it is needed.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let disk = Arc::new(StoreFile::open(path)?);
+        Self::read(StoreFile::open(path)?)
+    }
+
+    pub(crate) fn read(disk: StoreFile) -> Result<Self, Error> {
+        let disk = Arc::new(disk);
         let index = StoreIndex::open(&disk)?;
         let chunk = |&(offset, frame): &_| Arc::new(Chunk::on_disk(Arc::clone(&disk), offset, frame));
         let (shot, chunks) = (Arc::new(index.shot(&disk, None)?), index.chunks.iter().map(chunk).collect());

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::ChunkFrame;
@@ -19,8 +19,15 @@ const MOST_RESIDENT: usize = 720_000_000;
 #[derive(Debug)]
 pub(crate) struct StoreFile {
     pub path: PathBuf,
-    file: Mutex<File>,
+    bytes: StoreBytes,
     resident: AtomicUsize,
+}
+
+#[derive(Debug)]
+enum StoreBytes {
+    OnDisk(Mutex<File>),
+    /// Those of a layer's take, which its shot carries.
+    InMemory(Arc<[u8]>),
 }
 
 impl StoreFile {
@@ -39,7 +46,17 @@ impl StoreFile {
     }
 
     pub(super) fn new(path: &Path, file: File) -> Self {
-        Self { path: path.into(), file: Mutex::new(file), resident: AtomicUsize::new(0) }
+        Self { path: path.into(), bytes: StoreBytes::OnDisk(Mutex::new(file)), resident: AtomicUsize::new(0) }
+    }
+
+    /// `path` is only what messages call it.
+    pub fn in_memory(path: &Path, bytes: Arc<[u8]>) -> Self {
+        Self { path: path.into(), bytes: StoreBytes::InMemory(bytes), resident: AtomicUsize::new(0) }
+    }
+
+    /// Whether some writer holds it.
+    pub(super) fn is_locked(&self) -> bool {
+        matches!(self.bytes, StoreBytes::OnDisk(_)) && is_locked(&self.path)
     }
 
     pub fn name(&self) -> String {
@@ -48,15 +65,25 @@ impl StoreFile {
 
     /// In bytes, now.
     pub(super) fn length(&self) -> io::Result<u64> {
-        Ok(self.file.lock().unwrap_or_else(PoisonError::into_inner).metadata()?.len())
+        Ok(match &self.bytes {
+            StoreBytes::OnDisk(file) => file.lock().unwrap_or_else(PoisonError::into_inner).metadata()?.len(),
+            StoreBytes::InMemory(all) => all.len() as u64,
+        })
     }
 
     /// Up to `length` bytes, which is never more than a chunk that the file was seen to hold.
     pub(super) fn read(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(length);
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(offset))?;
-        (&mut *file).take(length as u64).read_to_end(&mut bytes)?;
+        match &self.bytes {
+            StoreBytes::OnDisk(file) => {
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.seek(SeekFrom::Start(offset))?;
+                (&mut *file).take(length as u64).read_to_end(&mut bytes)?
+            }
+            StoreBytes::InMemory(all) => {
+                all.get(offset as usize..).unwrap_or_default().take(length as u64).read_to_end(&mut bytes)?
+            }
+        };
         Ok(bytes)
     }
 

@@ -7,7 +7,7 @@ use manyworlds_shot::{Shot, Source};
 
 use super::frame::{CAST, ChunkFrame, PARITY, SHOT, Tag, WORLDS};
 use super::preamble::Preamble;
-use super::{StoreFile, StoreHeader, bodies, file, source};
+use super::{StoreFile, StoreHeader, bodies, source};
 use crate::Error;
 
 /// What a store holds, and where.
@@ -35,7 +35,7 @@ impl StoreIndex {
     pub fn open(disk: &StoreFile) -> Result<Self, Error> {
         let mut index = Self::read(disk)?;
         if index.unfinished.is_some() {
-            index.unfinished = if file::is_locked(&disk.path) { None } else { return Self::read(disk) };
+            index.unfinished = if disk.is_locked() { None } else { return Self::read(disk) };
         }
         Ok(index)
     }
@@ -131,7 +131,7 @@ impl StoreIndex {
     pub fn shot(&self, disk: &StoreFile, known: Option<&Shot>) -> Result<Shot, Error> {
         let shot = match known.filter(|known| source::is_same(&known.source, &self.source)) {
             Some(known) => known.clone(),
-            None => Shot::build_stored(&self.source).map_err(|mut diagnostic| {
+            None => Shot::build_stored(&self.source, crate::layer::read_take).map_err(|mut diagnostic| {
                 diagnostic.file = format!("{} in {}", diagnostic.file, disk.name());
                 diagnostic
             })?,

@@ -5,6 +5,7 @@ mod buffer;
 mod figure;
 mod merge;
 mod original;
+mod paint;
 
 use std::sync::Arc;
 
@@ -68,6 +69,7 @@ fn stage(animation: &Animation, rig: &ExportRig, space: Space) -> Faulty<(File, 
         original::update_nodes(&mut file, &original.scene, rig);
         original::convert_lengths(&mut file, rig.unit_scale);
     }
+    paint::apply(&mut file, rig);
     let add = |figure| figure::add(&mut file, figure, &animation.timeline, space);
     let figures: Vec<figure::Added> = animation.figures.iter().map(add).collect::<Faulty<_>>()?;
     let roots = rig.roots.iter().chain(figures.iter().flat_map(|figure| &figure.roots));
@@ -117,10 +119,7 @@ fn add_mesh(file: &mut File, name: &str, mesh: &Mesh, influences: &[SkinWeights]
         attributes["JOINTS_0"] = file.joints(&joints).into();
         attributes["WEIGHTS_0"] = file.attribute(&weights).into();
     }
-    let [r, g, b] = only_color.map_or([1.0; 3], color_to_linear);
-    let pbr = json!({ "baseColorFactor": [r, g, b, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6 });
-    let material =
-        file.push("materials", json!({ "name": name, "pbrMetallicRoughness": pbr, "doubleSided": true }));
+    let material = paint::add_material(file, name, only_color.unwrap_or([u8::MAX; 3]));
     let primitive =
         json!({ "attributes": attributes, "indices": file.indices(&indices), "material": material });
     Some(file.push("meshes", json!({ "name": name, "primitives": [primitive] })))

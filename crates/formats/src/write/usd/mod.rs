@@ -141,7 +141,9 @@ impl UsdWriter<'_> {
         self.visibility(node.first_key)?;
         if let Some(mesh) = &node.mesh {
             let name = self.names.unique(&format!("{prim}_mesh"));
-            self.mesh(&name, &mesh.welded(), &[], |_| Ok(()))?;
+            let mut mesh = mesh.welded();
+            node.paint.into_iter().for_each(|color| mesh.paint(color));
+            self.mesh(&name, &mesh, &[], |_| Ok(()))?;
         }
         if !node.lenses.is_empty() {
             let name = self.names.unique(&format!("{prim}_camera"));

@@ -105,7 +105,7 @@ impl Context<'_> {
         Ok(Some(Sight { camera: self.camera(&camera)?, share, is_hidden, through }))
     }
 
-    fn camera(&self, value: &Value) -> Result<Arc<Camera>> {
+    pub fn camera(&self, value: &Value) -> Result<Arc<Camera>> {
         if value.is_table() {
             return camera::camera(&value.table()?, "", self.clock).map(Arc::new);
         }

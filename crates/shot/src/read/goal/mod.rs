@@ -88,7 +88,7 @@ impl Context<'_> {
         }
     }
 
-    fn time(&self, value: &Value) -> Result<f64> {
+    pub fn time(&self, value: &Value) -> Result<f64> {
         if value.is_word("end") {
             return Ok(self.duration);
         }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{self, Align2, RichText, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
-use manyworlds_shot::{Shot, Source};
-use manyworlds_worlds::{Motion, Recipe};
+use manyworlds_shot::Source;
+use manyworlds_worlds::{Motion, Recipe, build_shot};
 
 use super::Answer;
 use crate::command::{FileAction, UiCommand};
@@ -79,7 +79,7 @@ fn card(ui: &mut Ui, cx: &mut UiContext, example: &Source, width: f32) -> bool {
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Example: {title}")));
     let (image, palette, source) = (rect.with_max_y(rect.top() + height), cx.palette, example.clone());
     cx.gallery.paint(ui, image, &example.name, move || {
-        let shot = Arc::new(Shot::build(&source, None)?);
+        let shot = Arc::new(build_shot(&source, None)?);
         let motion = Motion::simulate(&shot, &Recipe::as_written())?;
         Ok(still(&Stage::new(shot, None), &motion, None, gallery::ASPECT.into(), palette))
     });
