@@ -28,6 +28,8 @@ pub struct Joint {
     pub swing: Option<[f64; 2]>,
     /// The least and greatest travel of a slider.
     pub travel: Option<[f64; 2]>,
+    /// The restitution of its hard limits, from 0 to 1.
+    pub bounce: f64,
     /// The torque that resists turning; on a slider, the force that resists sliding.
     pub friction: f64,
     /// Pulls swing to zero, and twist or travel to its `rest`.
@@ -83,6 +85,7 @@ impl Joint {
             twist: None,
             swing: None,
             travel: None,
+            bounce: 0.0,
             friction: 0.0,
             spring: None,
             motor: None,

@@ -48,7 +48,14 @@ impl<T: Real> System<T> {
         value.jacobian.of(joint.slots.map(|slot| &self.members[slot].twist))
     }
 
-    /// Only what is rigid takes part in an impact. Limits do not bounce.
+    /// The speed at which a joint would leave a limit that it met now, if that is a bounce.
+    fn rebound(&self, joint: &JointFrame<T>, limit: &JointValue<T>) -> Option<T> {
+        let approach = (joint.joint.bounce > 0.0).then(|| -self.rate(joint, limit))?;
+        let least = joint.model.bounce_speeds[usize::from(!limit.is_length)];
+        (approach.value() > least).then(|| approach * joint.joint.bounce)
+    }
+
+    /// Only what is rigid takes part in an impact.
     pub fn add_joints_to_impact(&mut self, scene: &Scene) {
         for &index in &self.joints {
             let (joint, first) = (self.joint(scene, index, |member| &member.now), self.solver.rows.len());
@@ -58,7 +65,8 @@ impl<T: Real> System<T> {
             let locked = first..self.solver.rows.len();
             self.solver.tree.add_joint(locked.clone());
             for limit in joint.limits().filter(|limit| limit.value.value() < joint.slop_of(limit)) {
-                self.solver.add_row(joint.row(&limit, Limit, T::zero()), locked.clone());
+                let rebound = self.rebound(&joint, &limit).unwrap_or_else(T::zero);
+                self.solver.add_row(joint.row(&limit, Limit, rebound), locked.clone());
             }
         }
         self.solver.tree.factor(&self.solver.rows, &self.solver.mobilities);
@@ -114,6 +122,13 @@ impl<T: Real> System<T> {
             {
                 let mut row = rigid(self, &now, &midway, Limit);
                 row.target -= now.value.at_least(0.0) * (if is_euler { 1.0 } else { SETTLING } / step);
+                // A heap has no exact impacts, so there a limit bounces in the substep that would reach it.
+                if is_euler
+                    && let Some(rebound) = self.rebound(&joint, &now)
+                    && room < -self.rate(&joint, &now).value() * step
+                {
+                    row.target = rebound;
+                }
                 add(self, place, row, locks);
             }
         }

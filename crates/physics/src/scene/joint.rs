@@ -25,6 +25,8 @@ pub(crate) struct JointModel {
     pub is_rope: bool,
     /// That of the smaller body.
     pub slop: f64,
+    /// Slower approaches to a limit do not bounce: of a length in m/s, and of an angle in radians a second.
+    pub bounce_speeds: [f64; 2],
     pub rules: JointRules,
     /// If its turns are Euler angles, their axes in order from the base to the body. Otherwise each is a twist.
     pub gimbal: Option<[usize; 3]>,
@@ -55,6 +57,13 @@ impl JointModel {
         let at_start = || ends.map(|end| end.map_or(frame, |body| body.start.own_pose(&frame)));
         let frames = joint.frames.map_or_else(at_start, |frames| frames.map(Pose::from));
         let slop = ends.iter().flatten().map(|body| body.scale.slop).fold(f64::INFINITY, f64::min);
+        let slowest = |of: fn(&BodyModel) -> f64| {
+            ends.iter()
+                .flatten()
+                .filter(|body| !body.is_fixed)
+                .map(|body| of(body))
+                .fold(f64::INFINITY, f64::min)
+        };
         let mut rules = JointRules::default();
         joint.axial().iter().chain(&joint.freedoms).for_each(|freedom| rules.add(freedom, slop));
 
@@ -75,6 +84,10 @@ impl JointModel {
             is_rope: rope > 0.0,
             frames,
             slop,
+            bounce_speeds: [
+                slowest(|it| it.scale.bounce_speed),
+                slowest(|it| it.scale.bounce_speed / it.radius),
+            ],
             gimbal: rules.gimbal().filter(|_| joint.kind == JointKind::Generic && sharpest.is_none()),
             stops: limit_ends.count() + usize::from(joint.swing.is_some()),
             sharpest: sharpest.map(|radius| radius.max(0.05)),

@@ -97,6 +97,50 @@ fn slider_falls_along_its_axis_alone_and_stops_at_the_end_of_its_travel() {
 }
 
 #[test]
+fn slider_that_falls_on_a_bouncing_limit_rises_by_the_square_of_its_restitution_and_comes_to_rest() {
+    let joint = Joint { travel: Some([-1.0, 1.0]), bounce: 0.6, ..to_world(JointKind::Slider, Vector3::y()) };
+    let world = play(joined(under_gravity([cuboid("b", [0.2, 0.1, 0.3])]), joint), 3.0);
+    let fall = (2.0 / G).sqrt();
+    assert_near(world.at(0, 1.6 * fall).position.y, 0.36 - 1.0, 2e-3);
+    assert_near(world.end(0).position.y, -1.0, 1e-3);
+    assert!(world.is_asleep(0));
+}
+
+#[test]
+fn door_leaves_each_stop_with_its_restitutions_share_of_its_spin() {
+    let mut door = cuboid("door", [0.8, 2.0, 0.04]).at(v(0.4, 0.0, 0.0));
+    (door.spin, door.velocity) = (v(0.0, 2.0, 0.0), v(0.0, 0.0, -0.8));
+    let joint = Joint { twist: Some([0.0, 1.0]), bounce: 0.7, ..to_world(JointKind::Hinge, Vector3::y()) };
+    let world = play(joined(under_gravity([door]), joint), 1.6);
+    for (time, spin) in [(0.4, 2.0), (0.8, -1.4), (1.5, 0.98)] {
+        assert_near(world.at(0, time).spin.y, spin, 2e-3);
+    }
+}
+
+#[test]
+fn limit_bounces_in_a_heap_too() {
+    // Couplings that are all near their limits make the train a heap.
+    let wagon = |at: usize| {
+        let mut body = ball(&format!("w{at}"), 0.05).at(v(-0.2 * at as f64, 0.0, 0.0));
+        body.velocity = v(1.0, 0.0, 0.0);
+        body.weighing(if at == 0 { 100.0 } else { 1.0 })
+    };
+    let coupling = |at: usize| Joint {
+        twist: Some([-0.02, 0.02]),
+        ..Joint::new(JointKind::Hinge, at, Some(at - 1), v(0.1 - 0.2 * at as f64, 0.0, 0.0), Vector3::z())
+    };
+    let buffer =
+        Joint { travel: Some([-1.0, 0.2]), bounce: 0.5, ..to_world(JointKind::Slider, Vector3::x()) };
+    let joints = (1..30).map(coupling).chain([buffer]).collect();
+    let train =
+        Blueprint { joints, gravity: Vector3::zeros(), ..under_gravity(Vec::from_iter((0..30).map(wagon))) };
+    let world = play(train, 0.4);
+    assert!(world.simulation.stats().counts().any(|it| it.0 == "steps of heaps" && it.1 > 0));
+    assert_near(world.end(0).velocity.x, -0.5, 0.01);
+    assert_near(world.end(0).position.x, 0.1, 0.01);
+}
+
+#[test]
 fn universal_joint_turns_its_output_shaft_by_cardans_law() {
     let bend = 0.5_f64;
     let output = v(bend.cos(), bend.sin(), 0.0);

@@ -116,6 +116,7 @@ pub fn changes() -> Vec<Change> {
             twist: *twist = None,
             swing: *swing = None,
             travel: *travel = None,
+            bounce: *bounce = 0.5,
             friction: *friction *= 0.5,
             spring: *spring = None,
             motor: *motor = None,
