@@ -216,6 +216,8 @@ def test_the_panels_offer_what_suits_the_active_object(addon):
     press("let_go")
     shown = draw_panels(addon)
     assert {"vary_release", "region", "last_born"} <= set(shown) and "velocity" not in shown
+    for crate.manyworlds.pattern, names in addon.patterns.SETTINGS.items():
+        assert {*names, "gap", "manyworlds.show_copies"} <= set(draw_panels(addon))
     target = add_target(crate, (0, 0, 0), when="FRAME", turn="UP").manyworlds.target
     shown = draw_panels(addon)
     assert {"frame", "tolerance", "angle", "each"} <= set(shown) and "vary_spin" not in shown

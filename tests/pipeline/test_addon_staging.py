@@ -286,3 +286,58 @@ def test_staging_that_cannot_work_is_named(addon):
         setattr(owner, name, value)
         with pytest.raises(RuntimeError, match=message):
             press("solve")
+
+
+def build_bricks(pattern, size=(0.4, 0.2, 0.1), **settings):
+    bpy.context.scene.frame_end = 1013
+    add_box("ground", (10, 10, 1), (0, 0, -0.5), "PASSIVE")
+    brick = add_box("brick", size, (1, 2, size[2] / 2), "ACTIVE")
+    brick.rigid_body.collision_shape = "BOX"
+    for name, value in {"pattern": pattern, **settings}.items():
+        setattr(brick.manyworlds, name, value)
+    return brick
+
+
+def bricks():
+    return [it.name for it in bpy.context.scene.objects if it.name.startswith("brick")]
+
+
+def test_a_pyramid_stands_where_its_object_does_and_becomes_objects_on_a_restart(addon):
+    brick = build_bricks("PYRAMID", high=2, has_gap=True, gap=0.02)
+    brick.rotation_euler.z = np.pi / 2
+    press("show_copies", brick)
+    expected = np.array([(1, 1.79, 0.05), (1, 2.21, 0.05), (1, 2, 0.15)])
+    for frame in 1001, 1013:
+        assert np.array([pose(it, frame).translation for it in bricks()]) == pytest.approx(expected, abs=1e-4)
+    press("restart")
+    assert len(play_as_written(addon).keys() - {"ground"}) == 3 and not brick.manyworlds.has_copies
+
+
+def test_dominoes_stand_on_a_bevelled_circle_and_face_along_it(addon):
+    domino = build_bricks("CURVE", (0.02, 0.05, 0.1), count=12)
+    with pytest.raises(RuntimeError, match="no curve to follow"):
+        press("show_copies", domino)
+    bpy.ops.curve.primitive_bezier_circle_add(radius=0.5, location=(-1, 0, 0))
+    domino.manyworlds.curve, bpy.context.object.data.bevel_depth = bpy.context.object, 0.01
+    press("show_copies", domino)
+    assert len(bricks()) == 12
+    for matrix in (pose(it, 1013) for it in bricks()):
+        outward = matrix.translation - Vector((-1, 0, 0.05))
+        assert (outward.length, outward.z) == pytest.approx((0.5, 0), abs=1e-3)
+        assert matrix.col[0].xyz.dot(outward) == pytest.approx(0, abs=5e-3)
+
+
+def test_copies_are_strewn_over_the_body_that_they_are_on(addon):
+    table = add_box("table", (2, 2, 0.1), (-2, 0, 1), "PASSIVE")
+    press("show_copies", build_bricks("SURFACE", count=5, ground=table))
+    places = np.array([pose(it, 1013).translation for it in bricks()])
+    assert places[:, 2] == pytest.approx([1.1] * 5, abs=1e-4) and abs(places[:, 0] + 2).max() < 1
+
+
+def test_a_constraints_limit_bounces_by_its_share(addon):
+    bpy.context.scene.use_gravity, bpy.context.scene.frame_end = False, 1025
+    wall = add_box("wall", 0.1, (0, 5, 0), "PASSIVE")
+    drawer = undamped(add_box("drawer", 0.1, (0, 0, 0), "ACTIVE"))
+    drawer.manyworlds.velocity = (1, 0, 0)
+    add_constraint("SLIDER", wall, drawer, **limits(lin_x=(-1, 0.5))).manyworlds.limit_bounce = 0.4
+    assert play_as_written(addon)["drawer"].positions[-1][0] == pytest.approx(0.5 - 0.4 * 0.5, abs=1e-3)

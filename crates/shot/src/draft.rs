@@ -10,7 +10,7 @@ use crate::document::{Result, TomlText};
 use crate::piece::{DraftShape, ShapeSource};
 use crate::preset::PresetChoice;
 use crate::scatter::Scatter;
-use crate::{Clock, Diagnostic, ShotBody, cache, limits, trace};
+use crate::{Arrangement, Clock, Diagnostic, ShotBody, VisualShape, cache, limits, trace};
 
 #[derive(Clone)]
 pub struct Draft {
@@ -29,6 +29,8 @@ pub struct Draft {
     pub variation: PresetChoice,
     /// If its place is still to be found.
     pub scatter: Option<Arc<Scatter>>,
+    /// The pattern that it is a copy in.
+    pub arrangement: Option<Arc<Arrangement>>,
     /// The pose for which its joints and springs are written, if that is not its start.
     pub rest: Option<Isometry3<f64>>,
     pub binding: Option<Binding>,
@@ -96,6 +98,7 @@ impl Draft {
             keyframes: Vec::new(),
             variation: PresetChoice::default(),
             scatter: None,
+            arrangement: None,
             rest: None,
             binding: None,
             table: None,
@@ -107,6 +110,22 @@ impl Draft {
 
     pub fn colliding(&self) -> &[DraftShape] {
         self.collider.as_ref().unwrap_or(&self.shown)
+    }
+
+    /// Gives a plain box other sizes, of the same stuff. Returns whether it is one.
+    pub fn resize_box(&mut self, new: Vector3<f64>) -> bool {
+        let ([DraftShape { form: ShapeSource::Primitive(VisualShape::Box { size }), .. }], None) =
+            (&mut self.shown[..], &self.collider)
+        else {
+            return false;
+        };
+        let factors = new.component_div(&std::mem::replace(size, new));
+        if let Weight::Mass(mass) = &mut self.weight {
+            *mass *= factors.product();
+        }
+        self.body.vary.mass *= factors.product();
+        self.center_of_mass = self.center_of_mass.map(|center| center.component_mul(&factors));
+        true
     }
 
     pub fn compile(

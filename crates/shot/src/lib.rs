@@ -4,6 +4,7 @@
 //! metres, kilograms, seconds and radians.
 
 mod advice;
+mod arrangement;
 mod assets;
 mod body;
 pub mod box_tree;
@@ -39,6 +40,7 @@ mod speed;
 mod stored;
 mod trace;
 
+pub use arrangement::{Arrangement, ArrangementCurve, ArrangementKind};
 pub use body::{BodyGroup, ShotBody, Visual, VisualShape};
 pub use camera::Camera;
 pub use clock::{Clock, Time, is_born};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use manyworlds_formats::{Color, Mesh};
+use manyworlds_formats::{Bounds, Color, Mesh};
 use manyworlds_physics::{MassProperties, Shape};
-use nalgebra::Isometry3;
+use nalgebra::{Isometry3, Point3, Vector3};
 
 use crate::mesh::SharedMesh;
 use crate::{Visual, VisualShape, cache};
@@ -48,6 +48,28 @@ impl DraftShape {
 
     pub fn is_plane(&self) -> bool {
         matches!(self.form, ShapeSource::Primitive(VisualShape::Plane))
+    }
+
+    /// Its least box along the world's axes, on a body that has this pose. `None` for a plane.
+    pub fn bounds(&self, body: &Isometry3<f64>) -> Option<Bounds> {
+        let pose = body * self.pose;
+        let axis = (pose * Vector3::y()).abs();
+        let half = match &self.form {
+            ShapeSource::Mesh(model, _) => {
+                return Bounds::of(model.mesh.vertices.iter().map(|&it| (pose * Point3::from(it)).coords));
+            }
+            ShapeSource::Primitive(shape) => match *shape {
+                VisualShape::Sphere { radius } => Vector3::repeat(radius),
+                VisualShape::Box { size } => pose.rotation.to_rotation_matrix().matrix().abs() * size / 2.0,
+                VisualShape::Capsule { radius, height } => (axis * height / 2.0).add_scalar(radius),
+                VisualShape::Cylinder { radius, height } => {
+                    let across = Vector3::new(axis.yz().norm(), axis.xz().norm(), axis.xy().norm());
+                    axis * height / 2.0 + across * radius
+                }
+                _ => return None,
+            },
+        };
+        Some(Bounds { min: pose.translation.vector - half, max: pose.translation.vector + half })
     }
 
     pub fn visual(&self) -> Visual {

@@ -1,9 +1,12 @@
 //! Places for copies of a body, clear of each other and of the set.
 
+use std::f64::consts::TAU;
+
 use manyworlds_physics::{Body, Role, Scene, fraction_of, key_of, mix};
 use nalgebra::{Isometry3, Quaternion, SVector, UnitQuaternion, Vector3};
 
 use crate::Region;
+use crate::arrangement::Footing;
 use crate::box_tree::{BoxTree, around};
 use crate::layout::{Placed, StartLayout};
 
@@ -15,13 +18,22 @@ const RESTING: f64 = 1e-3;
 const FLIGHT_STEPS: usize = 64;
 
 /// How one copy is placed.
-#[derive(Clone, Debug)]
 pub struct Scatter {
     /// Where its origin goes: a box or a sphere.
     pub region: Region,
     /// Whether it is turned at random.
     pub turns: bool,
     pub seed: u64,
+    /// What it is set down on from the top of the region, with any heading.
+    pub ground: Option<Ground>,
+}
+
+pub struct Ground {
+    pub footing: Footing,
+    /// The steepest that may be under a copy, in radians.
+    pub slope: f64,
+    /// The least room between copies, in metres.
+    pub gap: f64,
 }
 
 /// Places each body that has a scatter, in order. The error is the first that does not fit.
@@ -101,7 +113,8 @@ impl Room<'_> {
         let beyond = self.expect(self.layout.at(copy, births[0]), 0.0).reach() + lever;
         let near = |other: usize| {
             let (center, radius) = self.in_the_way(other, copy, births);
-            (-scatter.region.margin(&center, births[0]) <= beyond + radius)
+            // A copy that is set down may leave its region.
+            (scatter.ground.is_some() || -scatter.region.margin(&center, births[0]) <= beyond + radius)
                 .then(|| (other, around(&center, radius)))
         };
         let placed = (0..self.flights.len()).filter(|&other| self.flights[other].is_some());
@@ -157,15 +170,22 @@ impl Room<'_> {
             })
         };
         let key = mix(key_of(&own.id), scatter.seed);
-        let poses = (0..TRIES).map(|attempt| scatter.draw(mix(key, attempt), &own.pose));
+        let poses = (0..TRIES).filter_map(|attempt| {
+            let pose = scatter.draw(mix(key, attempt), &own.pose);
+            let Some(ground) = &scatter.ground else { return Some(pose) };
+            let stance = ground.footing.stand(self.layout, body, &pose)?;
+            stance.slope.is_some_and(|slope| slope <= ground.slope + 1e-6).then_some(stance.pose)
+        });
         poses.map(|pose| self.expect(self.layout.place(body, pose), 0.0)).find(fits)
     }
 
     /// After a free flight of `age` seconds from its start.
     fn expect(&self, start: Placed, age: f64) -> Expected {
         let body = &self.layout.bodies[start.body];
+        let ground = self.scatters[start.body].and_then(|it| it.ground.as_ref());
+        let margin = ground.map_or(0.0, |it| it.gap / 2.0);
         if !matches!(body.role, Role::Loose) {
-            return Expected { placed: start, shift: 0.0, turn: 0.0 };
+            return Expected { placed: start, shift: margin, turn: 0.0 };
         }
         let (vary, mut placed) = (&body.vary, start);
         let flown = (body.velocity + self.layout.scene.blueprint().gravity * (age / 2.0)) * age;
@@ -173,7 +193,7 @@ impl Room<'_> {
         placed.pose.translation.vector += flown;
         let swing = vary.rotation.norm().min(2.0) * body.mass.center.norm();
         let angle = vary.rotation.norm() + (body.spin.norm() + vary.spin.norm()) * age;
-        let shift = vary.position.norm() + vary.velocity.norm() * age + swing;
+        let shift = vary.position.norm() + vary.velocity.norm() * age + swing + margin;
         Expected { placed, shift, turn: angle.min(1.0) * placed.radius }
     }
 
@@ -235,6 +255,11 @@ impl Scatter {
             Region::Sphere { center, radius } => center + in_ball(mix(key, 0)) * radius,
             Region::Frustum { .. } => written.translation.vector,
         };
+        if let (Some(_), Region::Box { max, .. }) = (&self.ground, &self.region) {
+            let heading = UnitQuaternion::new(Vector3::y() * (TAU * fraction_of(mix(key, 1))));
+            let above = Vector3::new(position.x, max.y, position.z);
+            return Isometry3::from_parts(above.into(), heading * written.rotation);
+        }
         // The direction of a point in the four-dimensional ball is an even draw among rotations.
         let turned = || UnitQuaternion::new_normalize(Quaternion::from(in_ball::<4>(mix(key, 1))));
         Isometry3::from_parts(position.into(), if self.turns { turned() } else { written.rotation })

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use manyworlds_formats::Original;
 use manyworlds_physics::Scene;
+use nalgebra::Vector3;
 
 use crate::names::{BodyNames, NameIndex};
 use crate::{
-    BodyGroup, Camera, Clock, Diagnostic, FrameRate, Goal, MotionSignature, Ragdoll, ShotBody, ShotLayer,
-    ShotPaint, Source, Speed, TakeReader, Time,
+    Arrangement, BodyGroup, Camera, Clock, Diagnostic, FrameRate, Goal, MotionSignature, Ragdoll, ShotBody,
+    ShotLayer, ShotPaint, Source, Speed, TakeReader, Time, Visual, VisualShape,
 };
 
 /// What the artist has set up, checked and compiled. Bodies have the same indices here and in the scene.
@@ -29,6 +30,8 @@ pub struct Shot {
     pub bodies: Vec<ShotBody>,
     /// Names that stand for several bodies.
     pub groups: Vec<BodyGroup>,
+    /// Of the tables that have `arrange`.
+    pub arrangements: Vec<Arc<Arrangement>>,
     pub names: Arc<NameIndex>,
     pub ragdolls: Vec<Ragdoll>,
     pub cameras: Vec<Arc<Camera>>,
@@ -95,6 +98,21 @@ impl Shot {
 
     fn unknown(&self, name: &str, names: &BodyNames) -> Diagnostic {
         Diagnostic::new(&self.source.name, format!("no body is named {name:?}")).help(names.help(name))
+    }
+
+    /// The pattern that a body is a copy in.
+    pub fn arrangement_of(&self, body: usize) -> Option<&Arc<Arrangement>> {
+        let place = self.arrangements.binary_search_by_key(&self.bodies[body].table?, |it| it.table);
+        Some(&self.arrangements[place.ok()?])
+    }
+
+    /// The sizes of a brick that its pattern has cut short.
+    pub fn own_box(&self, body: usize) -> Option<Vector3<f64>> {
+        let whole = self.arrangement_of(body)?.brick?;
+        match self.bodies[body].visuals[..] {
+            [Visual { geometry: VisualShape::Box { size }, .. }] if size != whole => Some(size),
+            _ => None,
+        }
     }
 
     pub fn clock(&self) -> Clock {

@@ -17,7 +17,7 @@ pub struct Precision {
 impl Precision {
     /// For the curves of another program, which it keeps in single precision.
     pub const IMPORTED: Self = Self { tolerance: 2e-5, finest: 1e-3 };
-    /// For a turn about several axes at once.
+    /// For a turn about several axes at once, and for a motion that is eased.
     pub const ANGLES: Self = Self { tolerance: 2e-5, finest: 1e-4 };
     /// For the bend that a change of speed puts in a straight line.
     const RETIMED: Self = Self { tolerance: 1e-6, finest: 1e-6 };

@@ -20,6 +20,7 @@ GROUPS = (
         "ride",
         "count",
         "scatter",
+        "arrange",
         "copies",
     },
     {"mass", "density"},

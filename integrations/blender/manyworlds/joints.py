@@ -92,6 +92,8 @@ class Joints:
                 tables.append(tables[-1])
             else:
                 joint = self._joint(empty, settings[1], now) if now.enabled else {}
+                if joint and joint["kind"] != "fixed" and empty.manyworlds.limit_bounce:
+                    joint["bounce"] = space.rounded(empty.manyworlds.limit_bounce)
                 tables.append(joint and common | joint)
         return reader.playback.timed(empty.name, tables)
 
@@ -125,7 +127,7 @@ class Joints:
             return {}
         if sum(turns) == 1:
             raise Failure(f'"{it.name}" has its rotation locked on one axis: unlock it, or lock a second one')
-        if it.manyworlds.count > 1 or self.reader.is_carried(it):
+        if it.manyworlds.has_copies or self.reader.is_carried(it):
             raise Failure(
                 f'"{it.name}" has copies or is Animated, so its transform cannot be locked: unlock it'
             )

@@ -90,6 +90,22 @@ class Bring(Undoable, Operator):
         return warnings
 
 
+class ShowCopies(Undoable, Operator):
+    bl_idname = "manyworlds.show_copies"
+    bl_label = "Show Copies"
+    bl_description = "Lay the copies out, and key the scene as it plays with nothing varied"
+
+    def execute(self, context: Context) -> set[str]:
+        return _attempt(self, lambda: self._show(context.scene))
+
+    def _show(self, scene: bpy.types.Scene) -> list[str]:
+        path, warnings = shot.write(scene)
+        store = shot.new_take(scene, "Plain")
+        run = Run("simulate", path, "-o", store)
+        run.result()
+        return warnings + run.warnings() + take.apply(scene, store)
+
+
 class InBackground(Undoable):
     """A button whose search goes on while the artist works."""
 
@@ -264,4 +280,16 @@ class TakesAsActions(Undoable, Operator):
         return actions.make(scene, f"takes of {scene.name}", [actions.Clip(it.stem, it) for it in stores])
 
 
-CLASSES = (Send, Bring, Solve, Carry, MakeActions, Cancel, Clear, Restart, Approve, TakesAsActions)
+CLASSES = (
+    Send,
+    Bring,
+    ShowCopies,
+    Solve,
+    Carry,
+    MakeActions,
+    Cancel,
+    Clear,
+    Restart,
+    Approve,
+    TakesAsActions,
+)

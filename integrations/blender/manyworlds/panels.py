@@ -7,7 +7,7 @@ from typing import ClassVar
 import bpy
 from bpy.types import Context, Menu, Panel, UILayout
 
-from . import curves, operators, searches, shot, targets, tools
+from . import curves, operators, patterns, searches, shot, targets, tools
 from .bodies import carrier
 from .state import State
 
@@ -221,11 +221,30 @@ class Copies(OfSimulated, Closed, Panel):
 
     def draw(self, context: Context) -> None:
         own = tools.body_of(context).manyworlds
-        are_many = own.count > 1
-        _fields(self.layout, own, "count", *(["region", "layout", "turns_at_random"] if are_many else []))
-        if not own.region:
-            self.layout.operator(tools.AddRegion.bl_idname, icon="CUBE")
+        are_many = own.has_copies
+        _fields(self.layout, own, "pattern")
+        if own.pattern in patterns.SETTINGS:
+            _fields(self.layout, own, *patterns.SETTINGS[own.pattern])
+            _optional(self.layout, own, "has_gap", "gap")
+        else:
+            _fields(self.layout, own, "count", *(["region", "layout", "turns_at_random"] if are_many else []))
+            if not own.region:
+                self.layout.operator(tools.AddRegion.bl_idname, icon="CUBE")
         _fields(self.layout, own, "is_born", own.is_born and "born", own.is_born and are_many and "last_born")
+        if are_many:
+            self.layout.operator(operators.ShowCopies.bl_idname, icon="MOD_ARRAY")
+
+
+class Joint(InSidebar, Panel):
+    bl_idname = "MANYWORLDS_PT_joint"
+    bl_label = "Joint"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.object and context.object.rigid_body_constraint)
+
+    def draw(self, context: Context) -> None:
+        _fields(self.layout, context.object.manyworlds, "limit_bounce")
 
 
 class Target(InSidebar, Panel):
@@ -245,7 +264,7 @@ class Target(InSidebar, Panel):
         _fields(layout, target, not target.collection and "body", "collection")
         if not targets.is_target(context.object):
             return
-        is_group = bool(target.collection) or target.body.manyworlds.count > 1
+        is_group = bool(target.collection) or target.body.manyworlds.has_copies
         is_bounce, has_frame = target.when in targets.AT_BOUNCE, target.when in targets.ON_FRAME
         _fields(layout, target, is_group and "each", "when", is_bounce and "bounce", has_frame and "frame")
         _optional(layout, target, "counts_bounces", "bounces")
@@ -276,4 +295,4 @@ class Options(Closed, Panel):
         _fields(self.layout, settings, "folder", "approved")
 
 
-CLASSES = (Takes, Main, Take, Report, Body, Throw, Ignore, Copies, Target, Actions, Options)
+CLASSES = (Takes, Main, Take, Report, Body, Throw, Ignore, Copies, Joint, Target, Actions, Options)

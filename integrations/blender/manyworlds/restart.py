@@ -101,7 +101,7 @@ def _set_free(scene: bpy.types.Scene, it: bpy.types.Object, start: Table) -> Non
     own = it.manyworlds
     own.velocity = space.direction_back(start.get("velocity", (0, 0, 0))) / space.metres_a_unit(scene)
     own.spin = space.direction_back(start.get("spin", (0, 0, 0))) * radians(1)
-    own.count, own.is_held, own.is_born = 1, False, "born" in start
+    own.pattern, own.count, own.is_held, own.is_born = "SCATTER", 1, False, "born" in start
     if own.is_born:
         own.born = scene.frame_start + start["born"] * space.frame_rate(scene)
     elif own.vary == "CUSTOM":

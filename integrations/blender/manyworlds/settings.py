@@ -27,6 +27,17 @@ PRESETS = [
 ]
 # Those of the program. A .blend file keeps the number of each, so a new one goes last.
 MATERIALS = "aluminium cardboard ceramic clay cloth concrete foam glass ice plastic rubber steel stone wood"
+PATTERNS = [
+    ("SCATTER", "Scatter", "At random, within a region"),
+    ("ROW", "Row", "A row along the object's X, with the object's place in its middle"),
+    ("GRID", "Grid", "A block of rows and layers"),
+    ("WALL", "Wall", "A brick wall in a running bond, along the object's X"),
+    ("RING", "Round Tower", "A round wall in a running bond"),
+    ("PYRAMID", "Pyramid", "Layers that each have one fewer than the last"),
+    ("TOWER", "Tower", "A stack. With several across, its layers lie crosswise"),
+    ("CURVE", "Along Curve", "Standing on a curve and turned to follow it, as dominoes are"),
+    ("SURFACE", "Over Surface", "Strewn over another body, and resting on it"),
+]
 
 
 class Preferences(bpy.types.AddonPreferences):
@@ -212,6 +223,14 @@ def _is_region(self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bo
     return candidate.type in ("EMPTY", "MESH") and candidate != self.id_data
 
 
+def _is_curve(_self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
+    return bool(candidate.type == "CURVE")
+
+
+def _is_another_body(self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
+    return _is_body(self, candidate) and _is_another(self, candidate)
+
+
 def _release_in_range(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     if self.is_held and not context.scene.frame_start <= self.release <= context.scene.frame_end:
         self.release = context.scene.frame_current
@@ -281,7 +300,49 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
     ignore_ends: BoolProperty(name="Until", description="After a frame, it collides with them again")
     ignore_until: IntProperty(name="Until", description="The last frame on which it passes through them")
 
-    count: IntProperty(name="Count", description="How many there are of it", default=1, min=1, max=100_000)
+    pattern: EnumProperty(name="Arrange", description="How its copies are laid out", items=PATTERNS)
+    count: IntProperty(
+        name="Count",
+        description="How many there are of it. Along a curve, 1 stands for as many as fit",
+        default=1,
+        min=1,
+        max=100_000,
+    )
+    across: IntProperty(name="Across", description="How many lie side by side", default=5, min=1, max=100_000)
+    deep: IntProperty(
+        name="Deep", description="How many lie one behind another", default=5, min=1, max=100_000
+    )
+    high: IntProperty(name="High", description="How many layers there are", default=5, min=1, max=100_000)
+    square: BoolProperty(name="Square", description="Each layer is a square, and not a row")
+    has_gap: BoolProperty(name="Gap", description="Set the gap, in place of one that suits the object's size")
+    gap: FloatProperty(
+        name="Gap",
+        description="The room between neighbours",
+        min=0,
+        step=0.1,
+        precision=4,
+        subtype="DISTANCE",
+    )
+    curve: PointerProperty(
+        name="Curve",
+        description="The copies stand on its first spline. Where that runs along X, they are turned as the object is",
+        type=bpy.types.Object,
+        poll=_is_curve,
+    )
+    ground: PointerProperty(
+        name="On",
+        description="Each copy is set down on this body",
+        type=bpy.types.Object,
+        poll=_is_another_body,
+    )
+    slope: FloatProperty(
+        name="Steepest",
+        description="Steeper parts stay bare",
+        default=radians(15),
+        min=0,
+        max=radians(79),
+        subtype="ANGLE",
+    )
     region: PointerProperty(
         name="Region",
         description="The copies start within this object's bounds, or within the ball of a sphere empty",
@@ -331,6 +392,13 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         poll=_is_mesh_below,
     )
     target: PointerProperty(type=Target)
+    limit_bounce: FloatProperty(
+        name="Limit Bounce",
+        description="The share of its speed that the joint keeps when it meets one of the constraint's limits",
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
 
     # While a take is on the object: the rest of what it replaced, as JSON, and its own action.
     before_take: StringProperty(options={"HIDDEN"})
@@ -341,6 +409,10 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
     # Once a joined body or its constraint has been started from a later frame: the world matrix, as JSON,
     # from which the joint's anchor and limits are measured.
     rest: StringProperty(options={"HIDDEN"})
+
+    @property
+    def has_copies(self) -> bool:
+        return bool(self.count > 1 or self.pattern != "SCATTER")
 
 
 CLASSES = (Preferences, Finding, SceneSettings, Target, ObjectSettings)

@@ -49,7 +49,9 @@ def takes(scene: bpy.types.Scene) -> list[Path]:
 
 def starred(scene: bpy.types.Scene) -> list[Path]:
     """The takes that the studio has saved by name, in the order of their names."""
-    return sorted(it for it in takes(scene) if not re.fullmatch(rf"{IN_VIEW}|(Solve|Carry) \d+", it.stem))
+    return sorted(
+        it for it in takes(scene) if not re.fullmatch(rf"{IN_VIEW}|(Solve|Carry|Plain) \d+", it.stem)
+    )
 
 
 def new_take(scene: bpy.types.Scene, word: str) -> Path:

@@ -6,7 +6,7 @@ from operator import and_
 import bpy
 from mathutils import Vector
 
-from . import space
+from . import patterns, space
 from .bodies import Reader, Table, carrier
 from .program import Failure
 from .space import ancestry, rewind
@@ -30,9 +30,11 @@ def keys(reader: Reader, it: bpy.types.Object, apart: set[frozenset[bpy.types.Ob
         "born": _born(reader, it),
         "ignore": _ignored(reader, it, apart),
     }
-    if it.manyworlds.count > 1:
+    if it.manyworlds.has_copies:
         if reader.is_carried(it):
-            raise Failure(f'"{it.name}" is held, so it cannot have copies: set its Count to 1')
+            raise Failure(f'"{it.name}" is held, so it cannot have copies: choose Scatter, with a Count of 1')
+        if it.manyworlds.pattern != "SCATTER":
+            return table | patterns.keys(reader, it)
         table |= {"count": it.manyworlds.count, "scatter": _region(reader, it), "position": None}
         if it.manyworlds.turns_at_random:
             table["rotation"] = None
@@ -64,7 +66,7 @@ def _born(reader: Reader, it: bpy.types.Object) -> list[str] | str | None:
     own = it.manyworlds
     if not own.is_born:
         return None
-    frames = sorted([own.born, own.last_born]) if own.count > 1 else [own.born]
+    frames = sorted([own.born, own.last_born]) if own.has_copies else [own.born]
     space.check_simulated(reader.scene, max(frames[-1], reader.frames[0]), f'"{it.name}" appears')
     times = [space.time_of(max(frame, reader.frames[0])) for frame in frames]
     return times if len(set(times)) > 1 else times[0]
@@ -97,7 +99,7 @@ def _ignored(
         listed |= {part for part in reader.rigid if own.ignore in (*ancestry(part), carrier(part)[0])}
     owners = {reader.owners.get(part) for part in listed}
     # Copies may pass through each other.
-    named = [other.name for other in bodies if other in owners and (other != it or own.count > 1)]
+    named = [other.name for other in bodies if other in owners and (other != it or own.has_copies)]
 
     times: dict[tuple[int, int], list[str]] = {}
     always = reader.frames[0], reader.frames[-1]

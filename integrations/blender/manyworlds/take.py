@@ -105,7 +105,7 @@ def _led_in(scene: bpy.types.Scene, moved: dict[bpy.types.Object, Track]) -> dic
     """The tracks of those that move by themselves before the simulation starts, with that motion in front."""
     first = int(min(track.frames[0] for track in moved.values()))
     frames = [float(frame) for frame in range(scene.frame_start, min(first, scene.frame_end) + 1)]
-    poses: dict[bpy.types.Object, list[Matrix]] = {it: [] for it in moved if it.manyworlds.count == 1}
+    poses: dict[bpy.types.Object, list[Matrix]] = {it: [] for it in moved if not it.manyworlds.has_copies}
     for frame in frames if len(frames) > 1 else ():
         space.go_to(scene, frame)
         for it, own in poses.items():

@@ -4,6 +4,7 @@ use manyworlds_physics::Combine;
 
 use super::Presence::*;
 use super::ValueType::{self, *};
+use super::arrangement::{ARRANGE, SEED};
 use super::common::*;
 use super::number::*;
 use super::spec::{BodySlot as Slot, KeySection, KeySpec, hidden, key, section};
@@ -25,26 +26,28 @@ const START: KeySection = section("Start", &[
         .help("Nothing moves it."),
     POSITION.unless(PLACED), ROTATION.unless(PLACED),
     VELOCITY.shown(Always).unless(KEYED), SPIN.shown(Always).unless(KEYED),
-    ANIMATION.excludes(&["velocity", "spin"]).unless(&["ride", "track", "count", "copies"]).takes(RELEASED)
+    ANIMATION.excludes(&["velocity", "spin"]).unless(&["ride", "track", "count", "copies", "arrange"])
+        .takes(RELEASED)
         .help("Keyframes that it follows. Nothing pushes it off them."),
     key("ride", "Rides on", ShortTable(RIDE)).example("$carrier")
-        .needs(&["carriers"]).unless(&["track", "count", "copies"])
+        .needs(&["carriers"]).unless(&["track", "count", "copies", "arrange"])
         .excludes(&["animation", "velocity", "spin"])
         .brings(&[("release", "$later")]).takes(RELEASED)
         .help("It keeps its offset from an animated body, node or bone."),
     TRACK.help("A measured motion that it follows, and goes on from."),
     RELEASE.needs(&["animation", "ride", "imported"]).unless(&["track"]),
     key("count", "Copies", Whole(ranged("", 1.0, 1.0..=limits::TABLES as f64))).example("20")
-        .unless(&["animation", "ride", "keyed", "copies"]).brings(&[("scatter", "$scatter")])
+        .unless(&["animation", "ride", "keyed", "copies", "arrange"]).brings(&[("scatter", "$scatter")])
         .takes(&["scatter", "born"])
         .help("Makes so many copies, `name.1`, `name.2` and so on. Each varies on its own."),
     key("scatter", "Region", Table(SCATTER)).shown(Given)
         .help("Where the copies go, with no overlap. Without a `rotation`, each is turned at random."),
+    ARRANGE,
     hidden("copies", List(&BodyCopy))
         .help("In place of `count` and `scatter`, lists each copy with a start of its own."),
-    BORN.unless(&["count", "keyed"]),
-    key("born", "Born over", Span).example("[$first, $later]").needs(&["count"])
-        .help("With `count`, the copies appear one after another, evenly in physical time."),
+    BORN.unless(&["count", "arrange", "keyed"]),
+    key("born", "Born over", Span).example("[$first, $later]").needs(&["count", "arrange"])
+        .help("With `count` or `arrange`, the copies appear one after another, evenly in physical time."),
     ASLEEP,
     key("held", "Held", List(&Span)).example("[[$later, 'end']]").unless(&["ride", "track"])
         .help("Spans in which physics does not move it."),
@@ -58,6 +61,8 @@ const START: KeySection = section("Start", &[
 
 /// With the limits of variation, these are the keys in which copies may differ.
 pub const OWN_START: &[KeySpec] = &[POSITION, ROTATION, VELOCITY, SPIN, BORN, ASLEEP, REST];
+pub const OWN_BOX: KeySpec = hidden("box", Numbers(3, LENGTH))
+    .help("Sizes of its own, if the body is a box. A `mass` goes with the volume.");
 
 pub const VELOCITY: KeySpec = key("velocity", "Velocity", Numbers(3, SPEED)).default(ZERO)
     .sets(Slot::Vector(|body| &mut body.velocity))
@@ -105,9 +110,7 @@ pub const IGNORE_SEVERAL: KeySpec = hidden("ignore", List(&IGNORED))
     .help("Several of those, each for a time of its own.");
 
 const SCATTER: &[KeySpec] = &[
-    MIN, MAX, CENTER, RADIUS,
-    key("seed", "Layout", Whole(ranged("", 1.0, 0.0..=i32::MAX as f64))).default("0").shown(Always)
-        .help("Each number scatters them another way."),
+    MIN, MAX, CENTER, RADIUS, SEED,
 ];
 
 pub const MAY_VARY: KeySection = section("May vary", &[

@@ -31,10 +31,15 @@ pub const PRESET_IN_TABLE: KeySpec = hidden("vary.preset", Preset)
 
 pub const KEY_TIME: KeySpec = key("time", "Frame", AnyTime).required()
     .help("The time of this keyframe, later than that of the one before.");
+/// Whether a body is at rest as it arrives at a keyframe, and as it leaves.
+pub const EASES: [(&str, [bool; 2]); 4] =
+    [("none", [false, false]), ("in", [true, false]), ("out", [false, true]), ("both", [true, true])];
 pub const ANIMATION: KeySpec = key("animation", "Keyframes", List(&Table(&[
     KEY_TIME,
     POSITION.otherwise("from the keyframes around it").example(ZERO),
     ROTATION.otherwise("from the keyframes around it").example(ZERO),
+    key("ease", "Ease", Words(&super::words(&EASES))).default("\"none\"").shown(Always)
+        .help("With `in` it slows to a stop as it arrives here, and with `out` it leaves from rest."),
 ]))).example("[{ time = $now, position = $start, rotation = $turn }]")
     .help("Keyframes that it follows.");
 

@@ -5,6 +5,8 @@
 
 // A declaration reads best as two lines: the key, and then its help.
 #[rustfmt::skip]
+mod arrangement;
+#[rustfmt::skip]
 mod body;
 #[rustfmt::skip]
 mod common;
@@ -28,6 +30,7 @@ use toml_edit::Value;
 
 pub use body::{BODY, MATERIALS, SHAPE_KEYS};
 pub(crate) use body::{COLLIDER_KEYS, COMBINE_RULES, MESH_OPTIONS, SHAPES};
+pub use common::EASES;
 pub(crate) use joint::{FREEDOM_WORDS, JOINT_KINDS};
 pub use number::{NumberSpec, ranged};
 pub use ragdoll::{LIMB, RAGDOLL};
@@ -110,7 +113,7 @@ impl ValueType {
             Self::List(item) | Self::Map(item) => item.keys(),
             Self::Tables(sections) => all(sections),
             Self::Part => [body::PLACED_SHAPE, &[body::COLOR.shown(Presence::Optional)]].concat(),
-            Self::BodyCopy => [body::OWN_START, body::MAY_VARY.keys].concat(),
+            Self::BodyCopy => [body::OWN_START, &[body::OWN_BOX], body::MAY_VARY.keys].concat(),
             Self::CameraName => shot::CAMERA.iter().copied().filter(|key| key.name != "name").collect(),
             Self::SomeAxes(count, spec) => {
                 ["x", "y", "z"][..count].iter().map(|axis| key(axis, "", Self::Number(spec))).collect()

@@ -5,6 +5,7 @@ use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
+use crate::keys::EASES;
 use crate::trace::{self, Precision};
 use crate::{Clock, limits};
 
@@ -29,12 +30,13 @@ pub fn keyframes(
     release: Option<f64>,
 ) -> Result<Vec<Keyframe>> {
     let (mut written, mut placed, mut turned) = (Vec::new(), Vec::new(), Vec::new());
-    let mut last_angles = None;
+    let (mut last_angles, mut eases) = (None, Vec::new());
     for item in value.list(1..=limits::KEYFRAMES)? {
         let table = item.table()?;
         let (time, mut pose) = (table.need("time")?.later_than(written.last().copied(), clock)?, *rest);
         place(&table, &mut pose)?;
         written.push(time);
+        eases.push((time, table.read("ease", |it| it.choice(&EASES))?.unwrap_or_default()));
         placed.extend(table.has("position").then_some(keyframe(time, &pose)));
         let Some(rotation) = table.get("rotation") else { continue };
         let angles = rotation.vector().ok().filter(|_| !value.is_first_edition()).map(|it| (time, it));
@@ -58,7 +60,34 @@ pub fn keyframes(
     let among = |keys: &[Keyframe], time| if keys.is_empty() { *rest } else { pose_at(keys, time) };
     let at =
         |time| Keyframe { rotation: among(&turned, time).rotation, ..keyframe(time, &among(&placed, time)) };
-    Ok(times.into_iter().map(at).collect())
+    let keyframes = eased(times.into_iter().map(at).collect(), &eases, release);
+    keyframes
+        .ok_or_else(|| value.error(format!("eases too often to follow with {} keyframes", limits::KEYFRAMES)))
+}
+
+/// The same path, at a pace that starts or ends at rest where `eases` says so for a written keyframe's time. `None`
+/// if that takes too many keyframes.
+fn eased(even: Vec<Keyframe>, eases: &[(f64, [bool; 2])], release: Option<f64>) -> Option<Vec<Keyframe>> {
+    let mut keyframes = vec![*even.first()?];
+    for (&(start, [_, leaves]), &(end, [arrives, _])) in eases.iter().zip(&eases[1..]) {
+        if leaves || arrives {
+            // A cubic whose slope at each end is 0 if it is eased there, and else 1.
+            let [first, last] = [leaves, arrives].map(|is_eased| f64::from(!is_eased));
+            let pace = |s: f64| s * s * (3.0 - 2.0 * s) + s * (1.0 - s) * (first * (1.0 - s) - last * s);
+            let pose =
+                |time: f64| pose_at(&even, start + (end - start) * pace((time - start) / (end - start)));
+            keyframes.extend(
+                &trace::trace(&trace::between(&[], [start, end], release), Precision::ANGLES, pose)[1..],
+            );
+        } else {
+            let [from, to] = [start, end].map(|time| even.partition_point(|key| key.time <= time));
+            keyframes.extend(&even[from..to]);
+        }
+        if keyframes.len() > limits::KEYFRAMES.max(even.len()) {
+            return None;
+        }
+    }
+    Some(keyframes)
 }
 
 /// The keyframes that must come between two, for shortest turns to follow angles that each change evenly.

@@ -1,29 +1,36 @@
 //! What can be settled only once the bodies have their shapes: where copies go, what presets come to, and the
 //! frames of joints that do not start at rest.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use manyworlds_physics::{Blueprint, Body, Scene};
 use nalgebra::{Isometry3, UnitQuaternion};
 
-use crate::BodyGroup;
+use super::pattern;
+use crate::Arrangement;
 use crate::document::{Result, Table};
 use crate::draft::{Draft, own_frames};
 use crate::layout::StartLayout;
+use crate::names::BodyNames;
 use crate::preset::{self, Preset, Support};
 use crate::scatter::scatter;
 
 /// The bodies' shapes, if anything here needs them.
-pub fn shapes(blueprint: &Blueprint, drafts: &[Draft]) -> Option<Scene> {
+pub fn shapes(blueprint: &Blueprint, drafts: &[Draft], tables: &[Table]) -> Option<Scene> {
     let needs = |draft: &Draft| draft.scatter.is_some() || draft.variation.preset > Some(Preset::None);
-    drafts.iter().any(needs).then(|| Scene::new(blueprint.clone()))
+    (drafts.iter().any(needs) || tables.iter().any(pattern::has_footing))
+        .then(|| Scene::new(blueprint.clone()))
 }
 
 pub fn place_copies(
     scene: &Scene,
     bodies: &mut [Body],
-    drafts: &[Draft],
+    drafts: &mut [Draft],
     tables: &[Table],
-    groups: &[BodyGroup],
+    names: &BodyNames,
 ) -> Result<()> {
+    pattern::set_down(scene, bodies, drafts, tables, names)?;
     if drafts.iter().all(|draft| draft.scatter.is_none()) {
         return Ok(());
     }
@@ -31,11 +38,12 @@ pub fn place_copies(
     apply(scene, bodies, drafts, &vec![Support::Air; drafts.len()]);
     let scatters = Vec::from_iter(drafts.iter().map(|draft| draft.scatter.as_deref()));
     let Err(body) = scatter(scene, bodies, &scatters) else { return Ok(()) };
-    let place =
-        |group: &BodyGroup| Some((group.bodies.iter().position(|&it| it == body)?, group.bodies.len()));
-    let (placed, count) = groups.iter().filter(|it| it.scatter.is_some()).find_map(place).unwrap_or((0, 1));
-    let region = tables[drafts[body].table.unwrap_or(0)].need("scatter")?;
+    let siblings = |among: &[Draft]| among.iter().filter(|it| it.table == drafts[body].table).count();
+    let (placed, count) = (siblings(&drafts[..body]), siblings(drafts));
+    let table = &tables[drafts[body].table.unwrap_or(0)];
+    let region = table.need(if table.has("arrange") { "arrange" } else { "scatter" })?;
     let help = match placed {
+        _ if table.has("arrange") => "lower its `count` or `gap`, or raise its `slope` or `area`",
         0 => "the region is inside other bodies: move it clear of them",
         _ if bodies[body].vary.position.norm() > 0.0 => {
             "widen it, or lower `count` or `vary.position`, for which the copies leave each other room"
@@ -43,6 +51,12 @@ pub fn place_copies(
         _ => "widen it, lower `count`, or spread the births over more time: `born = [from, to]`",
     };
     Err(region.error(format!("has room for only {placed} of the {count} copies")).help(help))
+}
+
+/// In the order of their tables.
+pub fn arrangements(drafts: &[Draft]) -> Vec<Arc<Arrangement>> {
+    let each = drafts.iter().filter_map(|draft| draft.arrangement.as_ref());
+    BTreeMap::from_iter(each.map(|it| (it.table, it))).into_values().cloned().collect()
 }
 
 pub fn apply_presets(scene: &Scene, blueprint: &mut Blueprint, drafts: &[Draft]) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use manyworlds_formats::composed;
 
-use super::{ShotReader, body};
+use super::{ShotReader, body, pattern};
 use crate::document::{Result, Table, TomlText, Value, suggest};
 use crate::draft::{Draft, Mover};
 use crate::keys::SHAPES;
@@ -103,7 +103,7 @@ pub fn check_ids(drafts: &[Draft], document: TomlText) -> Result<()> {
 
 /// None, if the table is of one body.
 fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
-    let Some((key, value)) = table.one_of(&["count", "copies"])? else {
+    let Some((key, value)) = table.one_of(&["count", "copies", "arrange"])? else {
         table.forbid(&["scatter"], "needs `count`, the number of copies")?;
         return Ok(Vec::new());
     };
@@ -125,31 +125,42 @@ fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
             if draft.mover == Mover::Nothing {
                 own.forbid(&["velocity", "spin", "born", "vary"], "cannot go with a fixed body")?;
             }
-            body::start(&own, &mut copy, clock).map(|()| copy)
+            body::start(&own, &mut copy, clock)?;
+            match own.get("box") {
+                Some(size) if !copy.resize_box(size.amounts()?) => {
+                    Err(size.error("needs a body that is a `box`, with no `collider`"))
+                }
+                _ => Ok(copy),
+            }
         };
         return value.list(1..=limits::TABLES)?.iter().enumerate().map(placed).collect();
     }
 
-    let count = value.amount()? as usize;
-    let help = "add `scatter = { min = [x, y, z], max = [x, y, z] }`";
-    let region = table.get("scatter").ok_or_else(|| value.error("needs a region to fill").help(help))?;
-    if draft.colliding().iter().any(|piece| piece.is_plane()) {
-        return Err(region.error("cannot place a plane, which has no end"));
-    }
-    let scatter = Arc::new(scatter(&region, !table.has("rotation"))?);
+    let mut copies = if key == "arrange" {
+        table.forbid(&["scatter"], "cannot go with `arrange`, which places each copy")?;
+        pattern::arranged(&value, draft, copy)?
+    } else {
+        let count = value.amount()? as usize;
+        let help = "add `scatter = { min = [x, y, z], max = [x, y, z] }`";
+        let region = table.get("scatter").ok_or_else(|| value.error("needs a region to fill").help(help))?;
+        if draft.colliding().iter().any(|piece| piece.is_plane()) {
+            return Err(region.error("cannot place a plane, which has no end"));
+        }
+        let scatter = Arc::new(scatter(&region, !table.has("rotation"))?);
+        (0..count).map(|index| Draft { scatter: Some(scatter.clone()), ..copy(index) }).collect()
+    };
     let births = table.get("born").filter(Value::is_list).map(|it| it.interval(|it| it.time(clock)));
     let [first, last] = births.transpose()?.unwrap_or([draft.body.born; 2]);
-    let scattered = |index: usize| {
-        let mut copy = Draft { scatter: Some(scatter.clone()), ..copy(index) };
-        copy.body.born = first + (last - first) * (index as f64 / (count - 1).max(1) as f64);
-        copy
-    };
-    Ok((0..count).map(scattered).collect())
+    let steps = (copies.len() - 1).max(1) as f64;
+    for (index, copy) in copies.iter_mut().enumerate() {
+        copy.body.born = first + (last - first) * (index as f64 / steps);
+    }
+    Ok(copies)
 }
 
 fn scatter(value: &Value, turns: bool) -> Result<Scatter> {
     let table = value.table()?;
-    Ok(Scatter { region: solid_region(&table)?, turns, seed: table.amount("seed")? as u64 })
+    Ok(Scatter { region: solid_region(&table)?, turns, seed: table.amount("seed")? as u64, ground: None })
 }
 
 /// `{ min, max }` or `{ center, radius }`.

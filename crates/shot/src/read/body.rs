@@ -119,8 +119,10 @@ pub fn start(table: &Table, draft: &mut Draft, clock: &Clock) -> Result<()> {
     animation::place(table, &mut body.pose)?;
     plain::read(table, body)?;
     match table.get("born") {
-        Some(span) if span.is_list() && table.has("count") => {}
-        Some(span) if span.is_list() => return Err(span.error("can be a span only with `count`")),
+        Some(span) if span.is_list() && table.has_any(&["count", "arrange"]) => {}
+        Some(span) if span.is_list() => {
+            return Err(span.error("can be a span only with `count` or `arrange`"));
+        }
         Some(time) => body.born = time.time(clock)?,
         None => {}
     }

@@ -24,6 +24,7 @@ pub fn joint(table: &Table, names: &BodyNames, bodies: &[Body], clock: &Clock) -
     let read = if word.is_word("rope") { rope } else { anchored };
     let mut joint = read(table, kind, bodies, body, base)?;
     table.set("during", &mut joint.during, |it| it.windows(clock))?;
+    table.set("bounce", &mut joint.bounce, Value::amount)?;
     table.set("collide", &mut joint.collide, Value::flag)?;
     Ok(joint)
 }

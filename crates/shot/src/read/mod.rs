@@ -12,6 +12,7 @@ mod joint;
 mod layer;
 mod material;
 mod paint;
+mod pattern;
 mod plain;
 mod ragdoll;
 mod ride;
@@ -131,9 +132,9 @@ impl ShotReader<'_> {
         let of_limbs =
             ragdolls.iter().flat_map(|it| it.bodies.clone().map(|body| (body, &figures[it.table])));
         ignore::ignores(of_bodies.chain(of_limbs), &names, clock, &mut blueprint.bodies)?;
-        let shapes = arrange::shapes(&blueprint, &drafts);
+        let shapes = arrange::shapes(&blueprint, &drafts, &tables);
         if let Some(shapes) = &shapes {
-            arrange::place_copies(shapes, &mut blueprint.bodies, &drafts, &tables, &groups)?;
+            arrange::place_copies(shapes, &mut blueprint.bodies, &mut drafts, &tables, &names)?;
         }
         arrange::at_rest(&mut blueprint, &drafts, |blueprint| {
             self.connect(top, &names, blueprint)?;
@@ -178,6 +179,7 @@ impl ShotReader<'_> {
             names: names.index,
             bodies,
             groups,
+            arrangements: arrange::arrangements(&drafts),
             ragdolls,
             cameras,
             goals,

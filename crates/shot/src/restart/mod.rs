@@ -143,8 +143,11 @@ impl RestartWriter<'_> {
         }
         for (table, members) in tables.iter_mut().zip(members) {
             match members[..] {
-                [only] if !table.contains_key("count") && !table.contains_key("copies") => {
+                [only] if !["count", "copies", "arrange"].iter().any(|key| table.contains_key(key)) => {
                     self.body(table, only)?
+                }
+                // Scenery stays a pattern, unless what it was set down on may have moved.
+                [first, ..] if is_unmoved_pattern(table, &self.shot.scene.blueprint().bodies[first].role) => {
                 }
                 _ => self.copies(table, &members)?,
             }
@@ -212,7 +215,7 @@ impl RestartWriter<'_> {
         hold_start(table);
     }
 
-    /// Lists each copy, since a scatter would draw them again.
+    /// Lists each copy, since a scatter or a pattern would place them again.
     fn copies(&self, table: &mut Table, members: &[usize]) -> Result<()> {
         let bodies = &self.shot.scene.blueprint().bodies;
         let mut listed = Vec::new();
@@ -228,6 +231,9 @@ impl RestartWriter<'_> {
                     copy.get_or_insert(*key, shared);
                 }
             }
+            if let Some(size) = self.shot.own_box(body) {
+                copy.insert("box", size.iter().copied().collect());
+            }
             set_pose(&mut copy, &bodies[body].pose);
             self.body(&mut copy, body)?;
             copy.fmt();
@@ -235,8 +241,10 @@ impl RestartWriter<'_> {
         }
         copies.set_trailing("\n");
         copies.set_trailing_comma(true);
-        let shared =
-            ["count", "scatter", "copies", "born", "position", "rotation", "velocity", "spin", "rest"];
+        let shared = [
+            "count", "scatter", "arrange", "copies", "born", "position", "rotation", "velocity", "spin",
+            "rest",
+        ];
         shared.iter().for_each(|key| drop(table.remove(key)));
         if all_free {
             hold_start(table)
@@ -317,6 +325,10 @@ impl RestartWriter<'_> {
         }
         Ok(())
     }
+}
+
+fn is_unmoved_pattern(table: &Table, role: &Role) -> bool {
+    matches!(role, Role::Fixed) && table.get("arrange").is_some_and(|it| it.get("on").is_none())
 }
 
 /// `most` is in metres and in radians.

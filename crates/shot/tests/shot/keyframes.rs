@@ -68,3 +68,18 @@ fn turns_beyond_counting_are_refused() {
     let error = try_build(&format!("[[camera]]\nname = 'c'\nanimation = [{keys}]"), &[]).unwrap_err();
     assert!(error.message.contains("turns too far"), "{error}");
 }
+
+#[test]
+fn an_eased_span_follows_a_cubic_that_is_level_at_each_eased_end() {
+    // Hermite's cubics, a quarter of the way along.
+    for (first, last, share) in [("out", "in", 0.15625), ("both", "out", 0.109375), ("in", "both", 0.296875)]
+    {
+        let keys = format!(
+            "{{ time = 0, position = [0, 0, 0], ease = '{first}' }}, {{ time = 1, position = [2, 0, 0], ease = '{last}' }}"
+        );
+        let shot = build(&format!("[[body]]\nname = 'b'\nsphere = 0.1\nanimation = [{keys}]"), &[]);
+        let recording = crate::restart::play(&shot);
+        assert!((recording.state(0, 0.25).position.x - 2.0 * share).abs() < 1e-4, "{first} {last}");
+        assert!((recording.state(0, 1.0).position.x - 2.0).abs() < 1e-9);
+    }
+}

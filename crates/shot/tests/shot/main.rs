@@ -1,5 +1,6 @@
 //! Shots, from their text to what the engine is given.
 
+mod arrangements;
 mod bodies;
 mod clock;
 mod copies;

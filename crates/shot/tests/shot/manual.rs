@@ -8,7 +8,8 @@ use std::path::Path;
 
 use manyworlds_shot::keys::{self, Absent, KeySpec, NumberSpec, ValueType};
 
-const PAGES: [&str; 4] = ["shots.md", "guides/ragdolls.md", "guides/staging.md", "guides/tracks.md"];
+const PAGES: [&str; 5] =
+    ["shots.md", "guides/arranging.md", "guides/ragdolls.md", "guides/staging.md", "guides/tracks.md"];
 const OPENING: &str = "<!-- keys of ";
 const CLOSING: &str = "<!-- end of keys -->";
 

@@ -29,7 +29,7 @@ fn restart(shot: &Shot, frame: usize) -> Result<Shot, Diagnostic> {
 
 /// Each body and camera is where it was, on each frame that both shots have.
 #[track_caller]
-fn assert_goes_on(text: &str, frame: usize, tolerance: f64) -> Shot {
+pub fn assert_goes_on(text: &str, frame: usize, tolerance: f64) -> Shot {
     let old = build(text, &[("arm.bvh", BVH)]);
     let new = restart(&old, frame).unwrap_or_else(|error| panic!("{error}"));
     let (before, after) = (play(&old), play(&new));
