@@ -131,13 +131,16 @@ pub fn overlaps(scene: &Scene, at: impl Fn(usize, String) -> Diagnostic) -> Vec<
         }
     };
     let describe = |&(a, b, depth): &(usize, usize, f64)| {
-        let message =
-            format!("body {:?} starts {} inside {:?}", bodies[b].name, length(depth), bodies[a].name);
-        at(b, message).help("they will be eased apart; move one to choose how")
+        let cause = format!("starts {} inside {:?}", length(depth), bodies[a].name);
+        let warning = at(b, format!("body {:?} {cause}", bodies[b].name)).about([&bodies[b].name]);
+        warning.worded(format!("it {cause}")).help("they will be eased apart; move one to choose how")
     };
     let mut warnings: Vec<_> = pairs.iter().take(OVERLAPS_LISTED).map(describe).collect();
     if let Some(&(_, body, _)) = pairs.get(OVERLAPS_LISTED) {
-        warnings.push(at(body, format!("{} more pairs overlap at the start", pairs.len() - OVERLAPS_LISTED)));
+        let rest = &pairs[OVERLAPS_LISTED..];
+        let names =
+            BTreeSet::from_iter(rest.iter().map(|pair| pair.1)).into_iter().map(|it| &bodies[it].name);
+        warnings.push(at(body, format!("{} more pairs overlap at the start", rest.len())).about(names));
     }
     warnings
 }

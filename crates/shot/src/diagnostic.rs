@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::ArtistNote;
+
 /// What is wrong with a shot, or doubtful in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -12,6 +14,7 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Whether it tells of something that cannot be simulated rightly. See [`Self::refusal`].
     pub is_refusal: bool,
+    pub note: Box<ArtistNote>,
 }
 
 /// A place in a text. Both count from 1, and columns count characters.
@@ -31,7 +34,14 @@ impl Place {
 
 impl Diagnostic {
     pub(crate) fn new(file: &str, message: impl Into<String>) -> Self {
-        Self { message: message.into(), file: file.into(), place: None, help: None, is_refusal: false }
+        Self {
+            message: message.into(),
+            file: file.into(),
+            place: None,
+            help: None,
+            is_refusal: false,
+            note: Box::default(),
+        }
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {

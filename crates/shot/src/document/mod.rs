@@ -53,7 +53,8 @@ impl<'a> TomlText<'a> {
     /// and so has no places.
     pub fn at(self, offset: usize, message: impl Into<String>) -> Diagnostic {
         let place = MeshFormat::of(self.name).is_none().then(|| Place::of(self.text, offset));
-        Diagnostic { place, ..Diagnostic::new(self.name, message) }
+        let note = Box::new(crate::ArtistNote { offset: Some(offset), ..Default::default() });
+        Diagnostic { place, note, ..Diagnostic::new(self.name, message) }
     }
 }
 

@@ -162,7 +162,8 @@ impl<'a> Importer<'a> {
             let name = &self.original.scene.nodes[nodes[0]].name;
             let others = listed(&self.original.scene, nodes[1..].iter().copied());
             let others = others.map(|names| format!(" (likewise {names})")).unwrap_or_default();
-            self.file.remark(format!("node {name:?} {what}{others}"))
+            let names = nodes.iter().map(|&node| &self.original.scene.nodes[node].name);
+            self.file.remark(format!("node {name:?} {what}{others}")).about(names)
         };
         self.warnings.iter().cloned().chain(self.remarks.iter().map(remark)).collect()
     }

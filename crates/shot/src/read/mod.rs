@@ -169,6 +169,7 @@ impl ShotReader<'_> {
             let left_out = warnings.split_off(WARNINGS - 1).len();
             warnings.push(Diagnostic::new(&source.name, format!("{left_out} more warnings are not shown")));
         }
+        crate::note::complete(&mut warnings, top, &bodies, &ragdolls);
         Ok(Shot {
             source,
             duration,

@@ -27,7 +27,8 @@ impl ShotReader<'_> {
                 "born" => format!("comes after the shot's {end} s, so a body never appears"),
                 _ => format!("has no effect: it comes after the shot's {end} s"),
             };
-            self.warnings.push(value.error(cause).help("a number is in seconds: write a frame as \"1086f\""));
+            let warning = value.error(cause).help("a number is in seconds: write a frame as \"1086f\"");
+            self.warnings.push(warning.advised("choose an earlier frame, or lengthen the shot"));
         }
     }
 }

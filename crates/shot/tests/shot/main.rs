@@ -15,6 +15,7 @@ mod keys;
 mod manual;
 mod materials;
 mod meshes;
+mod notes;
 mod presets;
 mod ragdolls;
 mod restart;

@@ -32,7 +32,11 @@ pub(crate) struct Value<'a> {
 impl<'a> Value<'a> {
     /// A message about this value. `what` follows its name.
     pub fn error(&self, what: impl AsRef<str>) -> Diagnostic {
-        self.remark(format!("`{}`{} {}", self.path, within(&self.owner), what.as_ref()))
+        self.remark(format!("`{}`{} {}", self.path, within(&self.owner), what.as_ref())).worded(format!(
+            "{} {}",
+            crate::note::label(&self.siblings, self.name),
+            what.as_ref()
+        ))
     }
 
     /// A message at this value's place, which names its own subject.

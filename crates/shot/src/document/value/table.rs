@@ -146,7 +146,9 @@ impl<'a> Table<'a> {
             ("", owner) => owner.into(),
             (path, owner) => format!("`{path}`{}", within(owner)),
         };
-        self.document.at(self.offset, format!("{subject} {}", what.as_ref()))
+        self.document
+            .at(self.offset, format!("{subject} {}", what.as_ref()))
+            .worded(format!("it {}", what.as_ref()))
     }
 }
 
