@@ -145,9 +145,12 @@ impl From<manyworlds_director::Error> for Error {
         let kind = match error {
             Worlds(error) => return error.into(),
             NoGoals => ErrorKind::Shot,
-            NotSimulated(_) | OutsideShot { .. } | Locked(_) | LockedOut(_) | LockBroken { .. } => {
-                ErrorKind::Request
-            }
+            NotSimulated(_)
+            | OutsideShot { .. }
+            | Locked(_)
+            | TouchesLocked(_)
+            | LockedOut(_)
+            | LockBroken { .. } => ErrorKind::Request,
             Interrupted => ErrorKind::Cancelled,
             Threads(_) => ErrorKind::System,
         };

@@ -15,6 +15,10 @@ pub enum Error {
         "the motion of \"{0}\" is locked at that time\nhelp: unlock it, or steer another body or a later frame"
     )]
     Locked(String),
+    #[error(
+        "\"{0}\" goes on to touch a body whose motion is locked\nhelp: lock less, or steer it after they part"
+    )]
+    TouchesLocked(String),
     #[error("a goal is missed by motion that is locked: {0}\nhelp: lock less, or switch that goal off")]
     LockedOut(String),
     #[error(

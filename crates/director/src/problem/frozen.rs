@@ -35,6 +35,11 @@ impl Frozen {
         if self.bodies.is_empty() { self.before } else { end }
     }
 
+    /// Whether a body's state at a time has a bearing on the bodies that are kept.
+    pub fn rests_on(&self, body: usize, time: f64) -> bool {
+        self.influence.reaches_at(body, time)
+    }
+
     pub fn holds(&self, scene: &Scene, draw: &Draw) -> bool {
         draw.time < self.before || !self.bodies.is_empty() && self.influence.includes(scene, draw)
     }

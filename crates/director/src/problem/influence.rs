@@ -92,6 +92,10 @@ impl Influence {
         self.until[body].is_finite()
     }
 
+    pub fn reaches_at(&self, body: usize, time: f64) -> bool {
+        time <= self.until[body]
+    }
+
     pub fn bodies(&self) -> impl Iterator<Item = usize> {
         (0..self.until.len()).filter(|&body| self.reaches(body))
     }

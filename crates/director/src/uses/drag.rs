@@ -118,6 +118,9 @@ impl Drag {
         if !locks.is_empty() {
             let (problem, mut world) = (&mut self.search.problem, self.shown.simulation.clone());
             problem.lock(locks, &mut world, &Budget::default())?;
+            if problem.locked.as_ref().is_some_and(|locked| locked.rests_on(self.body, self.time)) {
+                return Err(Error::TouchesLocked(self.shot.bodies[self.body].name.clone()));
+            }
             self.shown = Arc::new(problem.adopt(self.grabbed.clone(), world));
         }
         Ok(self)

@@ -96,6 +96,16 @@ fn a_drag_leaves_locked_frames_alone_and_cannot_grab_them() {
 }
 
 #[test]
+fn a_body_can_be_grabbed_only_once_it_has_parted_from_a_locked_one() {
+    // The cue reaches it after 0.15 s.
+    let shot = rink("[[body]]\nname = 'struck'\nsphere = 0.1\nposition = [0.5, 0, 0]\nbounce = 1");
+    let locks = Locks { bodies: vec![2], before: 0.0 };
+    let grab = |time| Drag::begin(Arc::clone(&shot), &Recipe::as_written(), 0, time, &[])?.with_locks(&locks);
+    assert!(matches!(grab(0.1), Err(Error::TouchesLocked(name)) if name == "cue"));
+    assert!(grab(0.9).is_ok());
+}
+
+#[test]
 fn locks_that_leave_no_hope_are_refused_at_once() {
     let options = locking(&rink(""), &Recipe::as_written(), bystander());
     let refusal = |after| solve(&after, &options, &AtomicBool::new(false), &mut |_| {}).unwrap_err();
