@@ -112,8 +112,13 @@ impl Worlds {
         name: Option<&str>,
         options: &ExportOptions,
     ) -> Result<Exported> {
-        let (clips, warnings) =
-            export::export_clips(path.as_ref(), &self.0, worlds, name, &options.sparing(self.0.path()))?;
+        let (clips, warnings) = export::export_clips(
+            path.as_ref(),
+            &self.0,
+            worlds,
+            export::ClipNames::Numbered(name),
+            &options.sparing(self.0.path()),
+        )?;
         let clips =
             clips.into_iter().map(|it| ExportedClip { name: it.name, world: it.world, frames: it.frames });
         Ok(Exported { clips: clips.collect(), warnings: Diagnostic::of_files(&warnings) })

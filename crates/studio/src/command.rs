@@ -34,6 +34,7 @@ pub enum UiCommand {
     SolveAfresh,
     SolveSeveral,
     Carry,
+    LockMotion(LockScope),
     Stop,
     Star,
     AsWritten,
@@ -61,6 +62,15 @@ pub enum FileAction {
     SaveWorlds,
 }
 
+/// What to keep as it is while the motion is dragged or solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockScope {
+    Selection,
+    Others,
+    UpToNow,
+    Nothing,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ViewSide {
     Front,
@@ -77,6 +87,8 @@ pub enum Switch {
     Rejected,
     Ghosts,
     Heat,
+    SpeedGraph,
+    SideBySide,
     Snap,
     Loop,
     Orthographic,
@@ -178,6 +190,8 @@ pub const SHORTCUTS: &[(UiCommand, Modifiers, Key)] = &[
     (UiCommand::Sample, NONE, Key::F5),
     (UiCommand::Solve, NONE, Key::F6),
     (UiCommand::Refine, NONE, Key::M),
+    (UiCommand::LockMotion(LockScope::Others), SHIFT, Key::K),
+    (UiCommand::Toggle(Switch::SpeedGraph), NONE, Key::V),
     (UiCommand::Stop, NONE, Key::Escape),
     (UiCommand::Star, SHIFT, Key::S),
     (UiCommand::Play, NONE, Key::Space),

@@ -31,7 +31,7 @@ pub use eframe::egui;
 use manyworlds_shot::Source;
 
 pub use app::{Startup, Studio, StudioConfig};
-pub use command::{Addition, FileAction, Switch, Tool, UiCommand, ViewSide};
+pub use command::{Addition, FileAction, LockScope, Switch, Tool, UiCommand, ViewSide};
 pub use error::Error;
 
 /// Opens the window, and returns once it has been closed.

@@ -349,7 +349,7 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         type=bpy.types.Object,
         poll=_is_region,
     )
-    layout: IntProperty(name="Shuffle", description="Another number scatters them another way", min=0)
+    layout: IntProperty(name="Seed", description="Another number scatters them another way", min=0)
     turns_at_random: BoolProperty(
         name="Turn at Random", description="Otherwise each is turned as the object is", default=True
     )

@@ -108,6 +108,7 @@ impl Studio {
             UiCommand::Carry => {
                 session.carriable().cloned().into_iter().for_each(|old| session.solve(SolveMode::Carry(old)))
             }
+            UiCommand::LockMotion(scope) => session.lock_motion(scope),
             UiCommand::Stop => {
                 session.browser.stop();
                 session.director.stop();

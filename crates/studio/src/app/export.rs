@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use manyworlds_shot::Shot;
 use manyworlds_worlds::Worlds;
-use manyworlds_worlds::export::{self, ExportSource};
+use manyworlds_worlds::export::{self, ClipNames, ExportSource};
 
 use super::Studio;
 use super::files::{Done, lines};
@@ -27,29 +27,34 @@ impl Studio {
 
     pub(super) fn export_to(&mut self, path: PathBuf) {
         let (session, batch, count) = (&self.session, self.export.batch, self.export.clips);
-        let (choice, shot) = (session.choice(), session.shot().clone());
+        let (choice, title, shot) = (session.choice(), session.title(), session.shot().clone());
         let options = export::ExportOptions { inputs: session.inputs(), ..self.export.options(&path) };
         let (tally, takes) = (session.browser.tally.clone(), session.document.now().takes.clone());
         let order = session.browser.summary.as_ref().map_or(SheetOrder::Different, |summary| summary.order);
         self.file_job(format!("Exporting {}…", name_of(&path)), move || {
-            let clips = |worlds: &Worlds, ids: Vec<u64>| {
-                let (clips, warnings) = export::export_clips(&path, worlds, &ids, None, &options)?;
+            let clips = |worlds: &Worlds, ids: Vec<u64>, names: ClipNames| {
+                let (clips, warnings) = export::export_clips(&path, worlds, &ids, names, &options)?;
                 Ok::<_, Error>((format!("{} clips", clips.len()), warnings))
             };
             let (what, warnings) = match (batch, tally) {
                 (ExportScope::Matches, Some(tally)) => {
                     let ids = order.first(&tally, count).into_iter().map(|it| it.0);
-                    clips(&tally.measurer.worlds, ids.collect())?
+                    clips(&tally.measurer.worlds, ids.collect(), ClipNames::Numbered(None))?
                 }
                 (ExportScope::Takes, _) => {
-                    clips(&together(&takes, shot)?, (0..takes.len() as u64).collect())?
+                    let names = Vec::from_iter(takes.iter().map(|take| take.name.clone()));
+                    clips(
+                        &together(&takes, shot)?,
+                        (0..takes.len() as u64).collect(),
+                        ClipNames::Own(&names),
+                    )?
                 }
                 _ => {
                     let subject =
                         choice.frozen().map_or(ExportSource::Recipe(&shot, &choice.recipe), |kept| {
                             ExportSource::Stored(kept, 0)
                         });
-                    (format!("“{}”", choice.title), export::export(&path, subject, &options)?)
+                    (format!("“{title}”"), export::export(&path, subject, &options)?)
                 }
             };
             Ok(Done::News(format!("Exported {what} to {}{}", name_of(&path), lines(&warnings))))

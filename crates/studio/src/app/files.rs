@@ -11,10 +11,10 @@ use crate::Error;
 use crate::command::{FileAction, UiCommand};
 use crate::document::project::{self, Location, Project, Save, name_of};
 use crate::document::recovery::Backup;
-use crate::document::{Snapshot, references};
+use crate::document::{SavedTake, Snapshot, references};
 use crate::session::{self, ImportRole, Imported, Session};
 use crate::stage::Stage;
-use crate::ui::dialogs::{Answer, Dialog, Picker};
+use crate::ui::dialogs::{Answer, Dialog, ExportScope, Picker};
 use crate::viewport::Framing;
 
 /// The most warnings that a notice lists. Each clip of an export may have the same one.
@@ -105,6 +105,7 @@ impl Studio {
 
     /// Carries out a command that gives up the document, once the artist has agreed to that.
     pub(super) fn leave(&mut self, command: UiCommand) {
+        self.remember_workspace();
         self.given_up = (command == UiCommand::Open).then(|| self.session.document.now().clone());
         match command {
             UiCommand::New => self.open(None, Project::blank),
@@ -159,20 +160,25 @@ impl Studio {
         self.export = Default::default();
         self.last_folder = None;
         self.autosave.supersede(backup);
+        self.resume_workspace();
     }
 
     pub(super) fn pick(&mut self, purpose: FileAction) {
         let location = &self.session.location;
+        // An exported take has its own name, so that the next does not replace it.
+        let take = self.session.starred().filter(|_| self.export.batch == ExportScope::InView);
+        let own_name = |take: &SavedTake| project::stem(Path::new(&project::file_name(&take.name)));
+        let exported =
+            take.map_or(location.title.clone(), |it| format!("{} {}", location.title, own_name(it)));
         let (extensions, name) = match purpose {
             FileAction::Open => (vec!["toml", "worlds", "glb", "gltf"], None),
             FileAction::Import => (MESHES.into(), None),
             FileAction::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
             FileAction::Save => (vec!["toml"], Some(&location.title)),
             FileAction::SaveWorlds => (vec!["worlds"], Some(&location.title)),
-            FileAction::Export => (
-                [self.export.extension()].into_iter().chain(export::EXTENSIONS).collect(),
-                Some(&location.title),
-            ),
+            FileAction::Export => {
+                ([self.export.extension()].into_iter().chain(export::EXTENSIONS).collect(), Some(&exported))
+            }
         };
         let name = name.map_or_else(String::new, |name| format!("{name}.{}", extensions[0]));
         let own = location
@@ -233,8 +239,9 @@ impl Studio {
         (session.location, session.document.saved) = (new, snapshot);
         self.settings.remember(file);
         self.notices.info(format!("Saved {}{remarks}", name_of(file)));
-        if let Some(command) = self.after_saving.take() {
-            self.leave(command);
+        match self.after_saving.take() {
+            Some(command) => self.leave(command),
+            None => self.remember_workspace(),
         }
     }
 }

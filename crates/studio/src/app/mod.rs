@@ -3,6 +3,7 @@
 mod commands;
 mod export;
 mod files;
+mod workspace;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -105,7 +106,7 @@ impl Studio {
         context.set_theme(settings.theme);
         context.set_zoom_factor(settings.zoom);
         let backup = Backup::find(&setup.data_folder.join(RECOVERY)).map(Dialog::Recover);
-        Self {
+        let mut studio = Self {
             session: Session::new(&jobs, project, stage),
             viewport: Viewport::new(&jobs, gpu),
             gallery: Gallery::new(&jobs, gpu.is_some()),
@@ -128,7 +129,9 @@ impl Studio {
             stored_settings,
             jobs,
             failures,
-        }
+        };
+        studio.resume_workspace();
+        studio
     }
 
     /// Queues a command for the next frame.

@@ -1,10 +1,12 @@
 //! The sampled worlds, and all that is worked out from them. Nothing here waits for a result.
 
 mod cloud;
+mod focus;
 mod statistic;
 mod summary;
 mod tally;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,13 +14,13 @@ use manyworlds_shot::{Goal, Shot};
 use manyworlds_worlds::{Count, Motion, Plan, Progress, Sampler, WorldFilter, Worlds};
 
 pub use cloud::{Cloud, Paths, Style};
-pub use statistic::{Brush, Statistic, grouped};
+pub use statistic::{Brush, Statistic, grouped, span};
 pub use summary::{MatchSummary, SheetOrder, SummaryOptions, Tab};
 use tally::MatchTally;
 
 use crate::Error;
 use crate::palette::Palette;
-use crate::worker::{JobSystem, Worker};
+use crate::worker::{JobContext, JobSystem, Worker};
 use statistic::Measurer;
 
 /// How often the contact sheet and the charts are made again while worlds stream in.
@@ -162,18 +164,29 @@ impl Browser {
         let shot = shot.clone();
         self.cancel_reading();
         self.progress = Some(Progress { planned: count, ..Progress::default() });
+        self.sampler.start(move |job| sample(shot, plan, worlds, count, job));
+    }
+
+    /// The set that was sampled, even while variations or solutions are shown in its place.
+    pub fn sampled(&self) -> Option<&Arc<Worlds>> {
+        self.parent.as_ref().or(self.outdated.as_ref()).or(self.worlds.as_ref())
+    }
+
+    /// Brings back so many worlds from a store. If they are not there, or the shot or the engine has changed since,
+    /// it samples as many.
+    pub fn reopen(&mut self, shot: &Arc<Shot>, store: PathBuf, count: u64) {
+        let shot = shot.clone();
+        (self.progress, self.store_has_changed) =
+            (Some(Progress { planned: count, ..Progress::default() }), false);
         self.sampler.start(move |job| {
-            let sampler =
-                Sampler::unless(shot, plan, WorldFilter::All, background_threads(), &|| job.is_cancelled())?;
-            if let Some(message) = sampler.nothing_varies() {
-                return Err(Error::Refused(message));
+            match Worlds::open(&store)
+                .ok()
+                .filter(|it| it.count() == count && it.replays() && it.outlasts(&shot))
+            {
+                Some(worlds) => job.send((worlds, Progress::default())),
+                None if shot.nothing_varies().is_some() => {}
+                None => sample(shot, Plan::Sampled { seed: 0 }, None, count, job)?,
             }
-            let mut worlds = worlds.map_or_else(|| sampler.empty(), Arc::unwrap_or_clone);
-            let first = worlds.ranges().last().map_or(0, |range| range.end);
-            let mut grown = |worlds: &Worlds, progress| job.send((worlds.clone(), progress));
-            let progress =
-                sampler.grow(&mut worlds, first..first.saturating_add(count), &job.cancel, &mut grown)?;
-            job.send((worlds, progress));
             Ok(())
         });
     }
@@ -325,4 +338,25 @@ impl Browser {
             || self.cloud_worker.is_busy()
             || self.summary_worker.is_busy()
     }
+}
+
+/// Adds so many to some worlds, or else begins a set, and sends it as it grows.
+fn sample(
+    shot: Arc<Shot>,
+    plan: Plan,
+    worlds: Option<Arc<Worlds>>,
+    count: u64,
+    job: &JobContext<(Worlds, Progress)>,
+) -> Result<(), Error> {
+    let sampler =
+        Sampler::unless(shot, plan, WorldFilter::All, background_threads(), &|| job.is_cancelled())?;
+    if let Some(message) = sampler.nothing_varies() {
+        return Err(Error::Refused(message));
+    }
+    let mut worlds = worlds.map_or_else(|| sampler.empty(), Arc::unwrap_or_clone);
+    let first = worlds.ranges().last().map_or(0, |range| range.end);
+    let mut grown = |worlds: &Worlds, progress| job.send((worlds.clone(), progress));
+    let progress = sampler.grow(&mut worlds, first..first.saturating_add(count), &job.cancel, &mut grown)?;
+    job.send((worlds, progress));
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use manyworlds_shot::GoalKind;
 use nalgebra::{Isometry3, Vector3};
 
+use super::focus::SheetFocus;
 use super::statistic::{Statistic, span};
 use super::tally::MatchTally;
 use crate::palette::{Palette, tint};
@@ -60,6 +61,7 @@ pub struct MatchSummary {
     pub order: SheetOrder,
     /// Each world's id, and its figure.
     pub sheet: Vec<(u64, String)>,
+    pub focus: Arc<SheetFocus>,
     /// Whether nothing matches, so that the sheet has the nearest misses.
     pub misses: bool,
     pub points: Vec<Dot>,
@@ -90,7 +92,11 @@ impl MatchSummary {
         let misses = tally.matches.count() == 0;
         let counts = measurer.worlds.find(&keys).counts;
         let on = |tab| request.tab == tab;
+        // The first worlds, and not the sheet's, so that the thumbnails stay put as more are sampled or sorted.
+        let judged = if tally.shown.count() > 1 { tally.shown.ids() } else { measurer.worlds.all().ids() };
+        let judged = &judged[..if on(Tab::Sheet) { judged.len().min(SHEET) } else { 0 }];
         Self {
+            focus: Arc::new(SheetFocus::of(&measurer.worlds, judged)),
             order,
             misses,
             sheet: if on(Tab::Sheet) { sheet(tally, order, misses) } else { Vec::new() },

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use manyworlds_formats::{Warning, write_whole};
 use manyworlds_shot::{Diagnostic, Shot, Source};
-use manyworlds_worlds::{Motion, Plan, Worlds, build_shot, load_shot};
+use manyworlds_worlds::{Motion, Plan, Recipe, Worlds, build_shot, load_shot};
 use toml_edit::DocumentMut;
 
 use super::edit::Edit;
@@ -132,7 +132,13 @@ impl Project {
         if is_take(path) {
             self.snapshot.takes.push(take);
         } else {
-            let take = SavedTake { name: "Saved world".into(), ..take };
+            let name = match take.world.0.recipe(0)? {
+                Recipe { sample: Some(sample), layers } if layers.is_empty() => {
+                    format!("World {}", sample.number)
+                }
+                _ => "Saved world".into(),
+            };
+            let take = SavedTake { name, ..take };
             self.snapshot.choice = Some(ChosenWorld::of_take(&take, &self.shot)?);
         }
         Ok(())

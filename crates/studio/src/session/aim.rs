@@ -5,7 +5,7 @@ use manyworlds_shot::{GoalKind, VisualShape};
 use nalgebra::{Point3, Vector3};
 use toml_edit::Value;
 
-use super::author::{camera_table, round, to_step};
+use super::author::{round, to_step};
 use super::{Item, KeyPlace, Moment, Session};
 use crate::command::Addition;
 use crate::document::edit::{Edit, number, numbers, table};
@@ -119,12 +119,13 @@ impl Session {
         self.pursue(place.index);
     }
 
-    /// Makes or changes the goal of a rectangle that is being drawn. `rect` is in shares of the picture: that of the
-    /// camera which is looked through, or else the viewport, whose shape `aspect` is.
-    pub fn draw_rectangle(&mut self, kind: GoalKind, index: usize, aspect: f64, rect: [f64; 4]) {
-        let own = || camera_table(&self.view, aspect).into();
-        let camera = self.looked_through().map_or_else(own, |camera| Value::from(&camera.name));
-        let inside = Value::from(table([("camera", camera), ("rect", numbers(&rect))]));
+    /// A region that is a rectangle of the picture of the camera which is looked through, in shares of that.
+    pub fn part_of_picture(&self, rect: [f64; 4]) -> Option<Value> {
+        Some(table([("camera", Value::from(&self.looked_through()?.name)), ("rect", numbers(&rect))]).into())
+    }
+
+    /// Makes or changes the goal of a region that is being drawn.
+    pub fn draw_region(&mut self, kind: GoalKind, index: usize, inside: Value) {
         let edit = if index < self.document.count(kind.word()) {
             Edit::set(&format!("{}.{index}", kind.word()), "inside", inside)
         } else {
@@ -134,7 +135,7 @@ impl Session {
             let body = if let [name] = names[..] { name.into() } else { Value::from_iter(names) };
             Edit::Append(kind.word().into(), table([("body", body), ("inside", inside)]))
         };
-        self.document.edit("draw a rectangle", [edit]);
+        self.document.edit("draw a region", [edit]);
     }
 }
 

@@ -14,7 +14,7 @@ impl Session {
     /// Gives up a take's stored motion for what its recipe does in the shot as it is now.
     pub fn simulate_again(&mut self) {
         let choice = self.choice();
-        let title = format!("{}, simulated again", choice.title);
+        let title = format!("{}, simulated again", self.title());
         self.choose(Some(ChosenWorld::new(title, choice.recipe, self.shot())));
     }
 
@@ -62,14 +62,35 @@ impl Session {
 
     /// The take that is the world in view, if it has been starred.
     pub fn starred(&self) -> Option<&SavedTake> {
-        let choice = self.choice();
-        self.document.now().takes.iter().find(|take| {
-            let is_replay =
-                || choice.frozen().is_none() && take.world.0.shot().setup.agrees_with(&choice.setup);
-            Some(&take.world) == choice.kept.as_ref()
-                || (is_replay()
-                    && ChosenWorld::of_take(take, self.shot()).is_ok_and(|it| it.recipe == choice.recipe))
-        })
+        self.take_of(&self.choice())
+    }
+
+    /// The take that is some world, of this shot or of an earlier edit.
+    pub fn take_of(&self, choice: &ChosenWorld) -> Option<&SavedTake> {
+        let takes = &self.document.now().takes;
+        let is_replay = |take: &&SavedTake| {
+            let (own, Ok(mut recipe)) = (&take.world.0.shot().setup, take.world.0.recipe(0)) else {
+                return false;
+            };
+            recipe.renumber(own, &choice.setup);
+            recipe == choice.recipe && choice.frozen().is_none() && own.agrees_with(&choice.setup)
+        };
+        let is_stored = |take: &&SavedTake| Some(&take.world) == choice.kept.as_ref();
+        // The world that was in view when the shot was saved is read back from a file of its own.
+        let is_copy = |take: &&SavedTake| {
+            choice.frozen().is_some() && choice.kept.as_ref().is_some_and(|it| it.is_like(&take.world))
+        };
+        takes.iter().find(is_stored).or_else(|| takes.iter().find(|it| is_replay(it) || is_copy(it)))
+    }
+
+    /// What a world is called everywhere. Once it is a take, that is the take's name, however it was found.
+    pub fn name_of(&self, choice: &ChosenWorld) -> String {
+        self.take_of(choice).map_or(&choice.title, |take| &take.name).clone()
+    }
+
+    /// The name of the world in view.
+    pub fn title(&self) -> String {
+        self.name_of(&self.choice())
     }
 
     pub fn star(&mut self) {
@@ -97,7 +118,7 @@ impl Session {
             None => Ok(choice.recipe),
             Some(_) => Err(Error::Refused(format!(
                 "“{}” is stored motion, which simulating would change\nhelp: to work on from it, press “Simulate again” in the viewport",
-                choice.title
+                self.title()
             ))),
         }
     }

@@ -8,7 +8,8 @@ use manyworlds_director::{Drag, DragGap, SolveOutcome, Stray};
 use manyworlds_physics::BodyState;
 use manyworlds_worlds::{Recipe, Worlds};
 
-use super::{KeyPlace, Playing};
+use super::locks::MotionLocks;
+use super::{KeyPlace, Playing, SearchProgress};
 use crate::document::ChosenWorld;
 use crate::worker::{JobSystem, Worker};
 
@@ -32,6 +33,17 @@ pub enum SolveMode {
     Finish,
     /// Close to a world of the shot as it was before an edit.
     Carry(Arc<Playing>),
+}
+
+impl SolveMode {
+    /// What is said while it goes on.
+    pub(super) fn task(&self) -> &'static str {
+        match self {
+            Self::Near | Self::Afresh | Self::Several | Self::Finish => "Solving",
+            Self::Sketched => "Fitting the sketch",
+            Self::Carry(_) => "Carrying",
+        }
+    }
 }
 
 /// How a world differs from the one that it was carried over from.
@@ -68,9 +80,11 @@ pub struct Director {
     /// Whether the pointer that began the drag is still down.
     pub is_held: bool,
     pub gap: Option<DragGap>,
-    pub searching: bool,
-    /// While solving: how many simulations so far, and the best world's miss in metres.
-    pub solving: Option<(u64, f64)>,
+    /// The wider search of a drag, while it goes on.
+    pub searching: Option<SearchProgress>,
+    /// Any other search, while it goes on.
+    pub solving: Option<SearchProgress>,
+    pub locks: MotionLocks,
     /// The world that was last carried onto an edited shot.
     pub carried: Option<Carried>,
     /// A key that a drag cannot follow exactly. Once all is still, it is solved for, if the world misses it.
@@ -88,7 +102,8 @@ impl Director {
             grab: None,
             is_held: false,
             gap: None,
-            searching: false,
+            searching: None,
+            locks: MotionLocks::default(),
             solving: None,
             carried: None,
             pursued: None,
@@ -133,6 +148,6 @@ impl Director {
     pub fn abandon(&mut self) {
         self.worker.discard();
         self.pursued = None;
-        (self.grab, self.gap, self.searching, self.solving) = (None, None, false, None);
+        (self.grab, self.gap, self.searching, self.solving) = (None, None, None, None);
     }
 }

@@ -75,7 +75,7 @@ pub fn import(
     }
     let is_new = |warning: &&Diagnostic| stage.shot.warnings.iter().all(|old| old.message != warning.message);
     let warnings =
-        shot.warnings.iter().filter(is_new).map(|warning| warning.message.clone()).take(3).collect();
+        shot.warnings.iter().filter(is_new).map(|warning| warning.note.cause.clone()).take(3).collect();
     let tried = Stage::new(Arc::new(shot), Some(stage));
     if let (ImportRole::Prop, Some(bounds)) =
         (role, tried.body_named(&name).and_then(|body| tried.props[body].bounds))
@@ -121,7 +121,7 @@ impl Session {
         imported.item.iter().for_each(|item| self.selected = item.clone());
         if !imported.warnings.is_empty() {
             let warnings = imported.warnings.join("\n");
-            self.news.push(format!("Added, with warnings. They stay under Shot settings\n{warnings}"));
+            self.news.push(format!("Added, with warnings. They stay at the viewport's top left\n{warnings}"));
         }
         self.seek(0.0);
     }

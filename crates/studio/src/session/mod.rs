@@ -8,8 +8,10 @@ mod director;
 mod frames;
 mod import;
 mod keys;
+mod locks;
 mod many;
 mod playback;
+mod progress;
 mod revise;
 mod selection;
 mod sketch;
@@ -19,6 +21,7 @@ mod time;
 mod unfinished;
 mod visibility;
 mod watchers;
+mod workspace;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -33,6 +36,7 @@ pub use director::{Director, Sketching, SolveMode};
 pub use import::{ImportRole, Imported, import};
 pub use keys::{KeyPlace, Moment, spot_of};
 pub use playback::{Playback, Playing};
+pub use progress::SearchProgress;
 pub use selection::Item;
 pub use visibility::Visibility;
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use manyworlds_director::{SolveOptions, solve};
+use manyworlds_director::{SolveOptions, SolveProgress, solve};
 use manyworlds_physics::{BodyState, Role, Scene};
 use manyworlds_shot::{Goal, GoalKind, Shot};
 use nalgebra::{Point3, Vector3};
 use toml_edit::{Array, Value};
 
 use super::director::{DirectorEvent, SKETCH_LABEL, SKETCH_SIMULATIONS, Sketching};
-use super::{Item, Session, SolveMode, round};
+use super::{Item, SearchProgress, Session, SolveMode, round};
 use crate::browser::background_threads;
 use crate::document::edit::{Edit, number, numbers, table};
 use crate::view::Bounds;
@@ -79,16 +79,17 @@ impl Session {
         thrown.vary.spin = Vector3::repeat(REACH.1);
 
         self.director.abandon();
-        self.director.solving = Some((0, f64::INFINITY));
+        let simulation_limit = Some(SKETCH_SIMULATIONS);
+        let options =
+            SolveOptions { threads: background_threads(), simulation_limit, ..SolveOptions::default() };
+        self.director.solving = Some(SearchProgress::new("Aiming along the sketch", &options));
         self.director.worker.start(move |job| {
             let free =
                 Shot { scene: Arc::new(Scene::new(blueprint)), goals: vec![goal], ..Shot::clone(&shot) };
-            let options = SolveOptions {
-                threads: background_threads(),
-                simulation_limit: Some(SKETCH_SIMULATIONS),
-                ..SolveOptions::default()
-            };
-            let outcome = solve(&Arc::new(free), &options, &job.cancel, &mut |_| {})?;
+            // Its worlds are those of another shot, and cannot be shown.
+            let mut report =
+                |it: &SolveProgress| job.send(DirectorEvent::Solving(SolveProgress { best: None, ..*it }));
+            let outcome = solve(&Arc::new(free), &options, &job.cancel, &mut report)?;
             if let Some(best) = outcome.solutions.first().filter(|it| it.motion.birth(body).is_finite()) {
                 job.send(DirectorEvent::Aimed(name, best.motion.state(body, best.motion.birth(body) + 1e-9)));
             }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use manyworlds_director::{Ending, SolveOptions, SolveOutcome, SolveProgress, Stray, Take, solve};
 use manyworlds_shot::{Goal, GoalKind};
-use manyworlds_worlds::{Recipe, Worlds};
+use manyworlds_worlds::{Motion, Recipe, Worlds};
 
 use super::director::{Carried, DirectorEvent, SEARCH, SKETCH_LABEL, SKETCH_SIMULATIONS, SolveMode};
-use super::{Playing, Session};
+use super::{Playing, SearchProgress, Session};
 use crate::Error;
 use crate::browser::{background_threads, grouped};
 use crate::document::ChosenWorld;
@@ -53,13 +53,22 @@ impl Session {
             recipe: it.choice.recipe.clone(),
             motion: it.motion.clone(),
         });
-        let count = if matches!(search, SolveMode::Several) { 8 } else { 1 };
+        // Locks are on the world in view, so every search must then start from that.
+        let locks = self.motion_locks();
+        let is_bound = !locks.is_empty() && like.is_none() && choice != ChosenWorld::as_written(&shot);
+        let count = match search {
+            SolveMode::Several => 8,
+            // The first solution of a search from a world that meets the goals is that world.
+            SolveMode::Afresh if is_bound && !misses => 2,
+            _ => 1,
+        };
         let mut options = SolveOptions {
             seed: self.director.seed,
             threads: background_threads(),
             time_limit: matches!(search, SolveMode::Finish).then_some(SEARCH),
             count,
             like,
+            locks,
             ..SolveOptions::default()
         };
         let is_quiet = matches!(search, SolveMode::Finish | SolveMode::Carry(_));
@@ -69,13 +78,21 @@ impl Session {
         }
         self.director.abandon();
         self.director.seed += 1;
-        self.director.solving = Some((0, f64::INFINITY));
+        self.director.solving = Some(SearchProgress::new(search.task(), &options));
         self.document.seal();
         self.director.worker.start(move |job| {
-            let outcome = solve(&shot, &options, &job.cancel, &mut |progress| {
+            if is_bound {
+                let (shot, motion) = choice.motion(&shot, |it| Motion::simulate(&shot, &it.recipe))?;
+                options.like = Some(Take { shot, recipe: choice.recipe, motion });
+            }
+            let mut outcome = solve(&shot, &options, &job.cancel, &mut |progress| {
                 let best = progress.best.clone().filter(|_| !is_quiet);
                 job.send(DirectorEvent::Solving(SolveProgress { best, ..progress.clone() }))
             })?;
+            if matches!(search, SolveMode::Afresh) {
+                outcome.solutions.sort_by_key(|solution| solution.strays.is_empty());
+                outcome.solutions.truncate(1);
+            }
             let recipes: Vec<_> = outcome.solutions.iter().map(|it| it.recipe.clone()).collect();
             let several = (recipes.len() > 1).then(|| Worlds::takes(shot, recipes)).transpose()?;
             job.send(DirectorEvent::Solved(search, outcome, several));
@@ -98,12 +115,7 @@ impl Session {
 
     /// Shows a world that was carried over, beside the one that it came from.
     fn show_carried(&mut self, old: &Arc<Playing>, recipe: &Recipe, mut strays: Vec<Stray>) {
-        let is_it = |world: &Worlds| {
-            world.shot().motion_key == old.stage.shot.motion_key
-                && world.recipe(0).is_ok_and(|it| it == old.choice.recipe)
-        };
-        let take = self.document.now().takes.iter().find(|take| is_it(&take.world.0));
-        let from = take.map_or(&old.choice.title, |take| &take.name).clone();
+        let from = self.name_of(&old.choice);
         self.show_solution(&format!("{}, carried", from.trim_end_matches(", carried")), recipe.clone());
         strays.sort_by(|a, b| b.distance.total_cmp(&a.distance));
         self.director.carried = Some(Carried { choice: self.choice(), from, strays });
@@ -150,6 +162,7 @@ impl Session {
             _ if self.director.answers_sketch && limits.is_empty() => {
                 "let the body's bounce or friction vary, bend the path, or raise its tolerance".into()
             }
+            _ if !self.motion_locks().is_empty() => "lock less of the motion, or loosen a goal".into(),
             Ending::NothingVaries => "select a moving body, and pick a preset under “May vary”".into(),
             _ if limits.is_empty() => "loosen a goal, or let more vary".into(),
             _ => format!("it is pressed against these limits: {}", limits.join(", ")),

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use manyworlds_director::{Drag, DragTarget};
+use manyworlds_director::{Drag, DragTarget, SolveOptions};
 use manyworlds_shot::{Goal, GoalKind};
 use manyworlds_worlds::Recipe;
 
 use super::director::{DirectorEvent, SEARCH};
-use super::{KeyPlace, Moment, Session};
+use super::{KeyPlace, Moment, SearchProgress, Session};
+use crate::Error;
 use crate::document::ChosenWorld;
 use crate::worker::JobContext;
 
@@ -23,7 +24,14 @@ impl Session {
     /// Says whether the world in view can be steered, and if not, tells the artist why.
     pub fn begin_steering(&mut self, place: KeyPlace) -> bool {
         self.director.abandon();
-        match self.replayable() {
+        let unlocked = match self.motion_locks().cover(place.body, place.time) {
+            true => Err(Error::Refused(format!(
+                "the motion of “{}” is locked on this frame\nhelp: to steer it, unlock it at the viewport's top left",
+                self.shot().bodies[place.body].name
+            ))),
+            false => Ok(()),
+        };
+        match unlocked.and(self.replayable()) {
             Ok(_) => (self.director.grab, self.director.is_held) = (Some((place, Arc::default())), true),
             Err(error) => self.jobs.report(error),
         }
@@ -33,7 +41,7 @@ impl Session {
     /// Sends the grabbed key's body after a target. Every other goal that the world meets stays met.
     pub fn steer(&mut self, mut target: DragTarget) {
         let Some((place, drag)) = self.director.grab.clone() else { return };
-        let (shot, recipe) = (self.shot().clone(), self.choice().recipe);
+        let (shot, recipe, locks) = (self.shot().clone(), self.choice().recipe, self.motion_locks());
         // A drag knows only times. To be as low at the same time is nearly to bounce there.
         if let Moment::Bounce(_) = place.moment {
             target.position[1].get_or_insert(self.pose(place.body, place.time).translation.y);
@@ -47,7 +55,9 @@ impl Session {
                 None => {
                     let pins: Vec<_> =
                         shot.goals.iter().filter_map(|goal| pin(goal, place, &target)).collect();
-                    slot.insert(Drag::begin(shot, &recipe, place.body, place.time, &pins)?)
+                    slot.insert(
+                        Drag::begin(shot, &recipe, place.body, place.time, &pins)?.with_locks(&locks)?,
+                    )
                 }
             };
             drag.set_target(target);
@@ -76,7 +86,7 @@ impl Session {
 
     /// Shows a steered world, as part of the undo step that moved the key.
     pub(super) fn show_steered(&mut self, recipe: Recipe) {
-        let title = format!("{}, steered", self.choice().title.trim_end_matches(", steered"));
+        let title = format!("{}, steered", self.title().trim_end_matches(", steered"));
         let choice = ChosenWorld::new(title, recipe, self.shot());
         self.document.amend(|now| now.choice = Some(choice));
     }
@@ -85,11 +95,21 @@ impl Session {
         for report in self.director.worker.results() {
             match report {
                 DirectorEvent::Dragged { recipe, gap, searching } => {
-                    (self.director.gap, self.director.searching) = (Some(gap), searching);
+                    let limits = || SolveOptions { time_limit: Some(SEARCH), ..SolveOptions::default() };
+                    let begin = || SearchProgress::new("Out of easy reach, searching further", &limits());
+                    let progress = self.director.searching.take();
+                    self.director.searching = searching.then(|| progress.unwrap_or_else(begin));
+                    self.director
+                        .searching
+                        .iter_mut()
+                        .for_each(|it| it.note(gap.simulations, gap.distance, 0));
+                    self.director.gap = Some(gap);
                     self.show_steered(recipe);
                 }
                 DirectorEvent::Solving(progress) => {
-                    self.director.solving = Some((progress.simulations, progress.miss));
+                    if let Some(solving) = &mut self.director.solving {
+                        solving.note(progress.simulations, progress.miss, progress.found);
+                    }
                     progress.best.into_iter().for_each(|best| self.show_solution("Closest so far", best));
                 }
                 DirectorEvent::Solved(search, outcome, several) => {
@@ -99,7 +119,7 @@ impl Session {
             }
         }
         if !self.director.worker.is_busy() {
-            (self.director.searching, self.director.solving) = (false, None);
+            (self.director.searching, self.director.solving) = (None, None);
         }
     }
 }

@@ -46,20 +46,6 @@ fn a_region_filters_while_it_is_moved_and_can_be_switched_off() {
 }
 
 #[test]
-fn an_avoid_rectangle_rejects_the_paths_that_cross_it_on_screen() {
-    let mut artist = Artist::open(DIE);
-    artist.sample();
-    artist.press(Modifiers::SHIFT, Key::B);
-    let rect = eframe::egui::Rect::from_center_size(artist.on_screen([0.7, 0.05, 0.25]), vec2(120.0, 50.0));
-    artist.drag(rect.max, rect.min);
-    let crosses = |motion: &Motion| {
-        (0..600)
-            .any(|step| rect.contains(artist.on_screen(motion.state(1, f64::from(step) / 400.0).position)))
-    };
-    assert_matches(&artist, motions(&artist).filter(|motion| !crosses(motion)).count());
-}
-
-#[test]
 fn a_path_previews_under_the_pointer_and_plays_when_clicked() {
     let mut artist = Artist::open(DIE);
     artist.sample();

@@ -31,7 +31,8 @@ fn takes_are_exported_as_clips_until_the_shot_is_edited() {
     for button in ["Keep as a take", "Solve", "Keep as a take"] {
         artist.click(button);
     }
-    assert_eq!(export_clips(&mut artist, "The 2 takes, as clips", None), 2);
+    assert_eq!(export_clips(&mut artist, "The 2 takes, as clips", None), 0);
+    assert!(["\"Take 1\"", "\"Take 2\""].iter().all(|name| artist.read("roll.gltf").contains(name)));
 
     artist.fill_in("Gravity y", "-5");
     artist.press(Modifiers::COMMAND, Key::E);

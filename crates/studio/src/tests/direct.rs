@@ -94,7 +94,7 @@ fn a_drag_beyond_the_limits_shows_its_gap_and_searches_until_stopped() {
     let [start, end] = [from, from + Vector3::x() * 0.4].map(|point| artist.on_screen(point));
     artist.hold(PointerButton::Primary, start, &[start.lerp(end, 0.5), end]);
     artist.harness.drop_at(end);
-    artist.wait_for(|artist| artist.shows("searching further"));
+    artist.wait_for(|artist| artist.shows("searching further: ") && artist.shows("Progress of the search"));
     artist.press(Modifiers::NONE, Key::Escape);
     // At most 0.5 m/s more, for a quarter of a second.
     let gap = artist.session().director.gap.unwrap();

@@ -67,7 +67,7 @@ fn a_world_is_carried_onto_an_edit_with_a_report_of_what_strays() {
     let pea = artist.position_at("pea", 1.5);
     artist.click("ball");
     artist.fill_in("Position x", "0.1");
-    assert!(!artist.meets_the_goals() && artist.shows("The edit left “Solved” behind"));
+    assert!(!artist.meets_the_goals() && artist.shows("The edit left “Take 1” behind"));
 
     for is_from_the_take in [false, true] {
         if is_from_the_take {

@@ -100,6 +100,7 @@ fn view_menu(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
     cx.menu_items(ui, [Switch::Orthographic, Switch::Camera].map(C::Toggle));
     ui.separator();
     cx.menu_items(ui, [Switch::Paths, Switch::Rejected, Switch::Ghosts, Switch::Heat].map(C::Toggle));
+    cx.menu_items(ui, [Switch::SpeedGraph, Switch::SideBySide].map(C::Toggle));
     cx.menu_item(ui, C::AsWritten);
     ui.separator();
     use ThemePreference::{Dark, Light, System};
@@ -149,11 +150,14 @@ fn sample(ui: &mut Ui, cx: &mut UiContext) {
 
 fn solve(ui: &mut Ui, cx: &mut UiContext) {
     widgets::bare_menu(ui, icons::MENU, "More ways to solve", |ui| {
-        cx.menu_items(ui, [C::Solve, C::SolveAfresh, C::SolveSeveral])
+        cx.menu_items(ui, [C::Solve, C::SolveAfresh, C::SolveSeveral]);
+        ui.separator();
+        super::locks::menu(ui, cx);
     });
-    if cx.session.director.solving.is_none() {
+    let share = cx.session.director.solving.as_ref().map(|progress| progress.share());
+    if share.is_none() {
         start(ui, cx, C::Solve);
-    } else if stop(ui, cx, "Stop solving", None) {
+    } else if stop(ui, cx, "Stop solving", share) {
         cx.session.director.stop();
     }
 }

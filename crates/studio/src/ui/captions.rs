@@ -1,7 +1,7 @@
 //! The icon, the label and the tip of each command.
 
 use super::icons;
-use crate::command::{Addition, Switch, Tool, UiCommand};
+use crate::command::{Addition, LockScope, Switch, Tool, UiCommand};
 
 /// How a command is shown.
 pub struct About {
@@ -63,6 +63,7 @@ impl UiCommand {
                 "Carry it over",
                 "Find the world of the shot as it is now that is most like this one, and meets the goals",
             ),
+            Self::LockMotion(scope) => scope.about(),
             Self::Stop => {
                 (icons::STOP, "Stop", "Stop simulating, sampling or searching, and keep what has been found")
             }
@@ -92,6 +93,27 @@ impl UiCommand {
 /// An icon, a label and a tip.
 type Caption = (&'static str, &'static str, &'static str);
 
+impl LockScope {
+    fn about(self) -> Caption {
+        match self {
+            Self::Others => (
+                icons::PINNED,
+                "Keep the rest as it is",
+                "Lock the motion of every body but the selected ones, while you drag or solve",
+            ),
+            Self::Selection => (
+                "",
+                "Lock the selection's motion",
+                "No drag or search changes it, or lets another body knock it",
+            ),
+            Self::UpToNow => {
+                ("", "Lock up to this frame", "Drags and searches change only what happens later")
+            }
+            Self::Nothing => ("", "Unlock all motion", ""),
+        }
+    }
+}
+
 impl Switch {
     fn about(self) -> Caption {
         match self {
@@ -101,6 +123,12 @@ impl Switch {
             Self::Rejected => ("", "Rejected paths", "Show, faded, the worlds that miss a goal"),
             Self::Ghosts => (icons::GHOSTS, "Ghosts", "Play the matching worlds together"),
             Self::Heat => (icons::HEAT, "Heat map", "Show where the body ends"),
+            Self::SpeedGraph => {
+                (icons::BOUNCE, "Speed graph", "How fast the selected body moves, frame by frame")
+            }
+            Self::SideBySide => {
+                (icons::COMPARE, "Side by side", "Show the take that is compared in a view of its own")
+            }
             Self::Snap => (icons::SNAP, "Snap", "To the grid, and to 15°. Holding Ctrl does the opposite"),
             Self::Loop => (icons::ROTATE, "Loop", "Play again and again"),
             Self::Orthographic => ("", "Orthographic", ""),
@@ -172,8 +200,8 @@ impl Tool {
             Self::Pose => {
                 (icons::FIGURE, "Pose", "Drag a hand, a foot or the end of a chain to set its start pose")
             }
-            Self::Want => (icons::WANT, "Want", "Draw a rectangle that the body must pass through"),
-            Self::Avoid => (icons::AVOID, "Avoid", "Draw a rectangle that the body must keep out of"),
+            Self::Want => (icons::WANT, "Want", "Draw a box that the body must pass through"),
+            Self::Avoid => (icons::AVOID, "Avoid", "Draw a box that the body must keep out of"),
             Self::Sketch => (icons::SKETCH, "Sketch", "Draw a path, and the body is thrown to follow it"),
             Self::Key => (icons::KEY, "Key", "Click where the body must be"),
             Self::Place => {

@@ -26,7 +26,7 @@ fn plot<'a>(ui: &Ui, cx: &UiContext, across: Statistic, up: Option<Statistic>) -
 }
 
 /// Three to six round numbers.
-fn marks(input: GridInput) -> Vec<GridMark> {
+pub fn marks(input: GridInput) -> Vec<GridMark> {
     let (low, high) = input.bounds;
     let power = 10_f64.powf(((high - low) / 5.0).log10().floor());
     let mut steps = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power).into_iter();

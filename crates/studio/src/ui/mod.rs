@@ -7,12 +7,15 @@ pub mod dialogs;
 pub mod gallery;
 pub mod icons;
 pub mod inspector;
+pub mod locks;
 pub mod notices;
 pub mod outliner;
+pub mod speed;
 pub mod text;
 pub mod theme;
 pub mod timeline;
 pub mod titles;
+pub mod warnings;
 pub mod widgets;
 pub mod worlds;
 
@@ -58,6 +61,7 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
             let bounces = session.subject().is_some_and(|body| !session.bounces(body).is_empty());
             is_valid().and(unless(bounces, "Select a body that bounces"))
         }
+        C::LockMotion(scope) => session.may_lock_motion(*scope),
         C::Carry => {
             is_valid().and(unless(session.carriable().is_some(), "Play a take from before an edit first"))
         }

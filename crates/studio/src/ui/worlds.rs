@@ -1,10 +1,11 @@
 //! The panel of sampled worlds: a contact sheet, and charts.
 
-use eframe::egui::{self, Align2, Button, FontId, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
+use eframe::egui::{self, Align2, Button, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
 
 use super::{UiContext, charts, gallery, icons, widgets};
 use crate::browser::{MatchSummary, SheetOrder, Statistic, Tab};
 use crate::command::UiCommand;
+use crate::document::ChosenWorld;
 use crate::palette::Palette;
 use crate::stage::still;
 
@@ -77,12 +78,14 @@ fn sheet(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(GAP, GAP);
         for row in summary.sheet.chunks(columns as usize) {
-            ui.horizontal(|ui| row.iter().for_each(|(id, figure)| thumbnail(ui, cx, *id, figure, width)));
+            ui.horizontal(|ui| {
+                row.iter().for_each(|(id, figure)| thumbnail(ui, cx, summary, *id, figure, width))
+            });
         }
     });
 }
 
-fn thumbnail(ui: &mut Ui, cx: &mut UiContext, id: u64, figure: &str, width: f32) {
+fn thumbnail(ui: &mut Ui, cx: &mut UiContext, summary: &MatchSummary, id: u64, figure: &str, width: f32) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(width, (width / gallery::ASPECT).round()), Sense::click());
     let (title, palette) = (cx.session.title_of(id), cx.palette);
@@ -90,12 +93,16 @@ fn thumbnail(ui: &mut Ui, cx: &mut UiContext, id: u64, figure: &str, width: f32)
     let Some(worlds) = cx.session.browser.worlds.clone().filter(|_| ui.is_rect_visible(rect)) else {
         return;
     };
-    let is_chosen = worlds.recipe(id).is_ok_and(|recipe| recipe == cx.session.choice().recipe);
-    let stage = cx.session.stage.clone();
-    cx.gallery.paint(ui, rect, (cx.session.browser.epoch, stage.looks, id), move || {
-        Ok(still(&stage, &worlds.world(id)?, None, gallery::ASPECT.into(), palette))
+    let (stage, focus) = (cx.session.stage.clone(), summary.focus.clone());
+    let choice = worlds.recipe(id).ok().map(|recipe| ChosenWorld::new(title, recipe, &stage.shot));
+    let is_chosen = choice.as_ref().is_some_and(|it| it.recipe == cx.session.choice().recipe);
+    let take = choice.and_then(|it| cx.session.take_of(&it));
+    let name = take.map_or(id.to_string(), |take| format!("{} {}", icons::STARRED, take.name));
+    cx.gallery.paint(ui, rect, (cx.session.browser.epoch, stage.looks, focus.key(), id), move || {
+        let (world, aspect) = (worlds.world(id)?, gallery::ASPECT.into());
+        Ok(still(&stage, &world, focus.view(&stage.shot, &world, aspect), aspect, palette))
     });
-    caption(ui, palette, rect, Align2::RIGHT_TOP, &id.to_string());
+    caption(ui, palette, rect, Align2::RIGHT_TOP, &name);
     caption(ui, palette, rect, Align2::LEFT_BOTTOM, figure);
     if is_chosen || response.hovered() {
         let color = if is_chosen { palette.accent } else { palette.weak };
@@ -111,7 +118,9 @@ fn thumbnail(ui: &mut Ui, cx: &mut UiContext, id: u64, figure: &str, width: f32)
 /// Writes text on a plate, so that it can be read over any picture.
 fn caption(ui: &Ui, palette: &Palette, picture: egui::Rect, corner: Align2, text: &str) {
     if !text.is_empty() {
-        let galley = ui.painter().layout_no_wrap(text.into(), FontId::proportional(10.0), palette.text);
+        let text = egui::WidgetText::from(egui::RichText::new(text).size(10.0).color(palette.text));
+        let (cut, room) = (Some(egui::TextWrapMode::Truncate), picture.width() - 12.0);
+        let galley = text.into_galley(ui, cut, room, egui::TextStyle::Small);
         let plate = corner.align_size_within_rect(galley.size() + vec2(6.0, 1.0), picture.shrink(3.0));
         ui.painter().rect_filled(plate, 3.0, palette.panel.gamma_multiply(0.7));
         ui.painter().galley(plate.center() - galley.size() / 2.0, galley, palette.text);

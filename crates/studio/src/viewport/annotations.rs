@@ -1,40 +1,32 @@
 //! Marks and labels that are pinned to places in the scene.
 
-use eframe::egui::{
-    Align2, Color32, FontId, Painter, Pos2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
-    pos2, vec2,
-};
+use eframe::egui::{Painter, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
 use manyworlds_physics::{ForceKind, Joint};
-use manyworlds_shot::{Follow, Goal, GoalKind, When, length};
+use manyworlds_shot::{Follow, Goal, GoalKind, Region, When, length};
 use nalgebra::{Point3, Vector3};
 
 use super::gizmo::arrow;
+use super::labels::{LabelLink, SceneLabel};
+use super::subject::GizmoTarget;
 use crate::command::Tool;
 use crate::session::{Item, Moment};
 use crate::stage::box_edges;
 use crate::ui::titles::goal_title;
-use crate::ui::{UiContext, grouped, icons};
+use crate::ui::{UiContext, grouped, icons, warnings};
 use crate::view::{Bounds, Screen};
 
-pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
+/// Of the bodies that have a warning or a lock, no more are labelled.
+const MOST_BODIES: usize = 8;
+
+/// Paints the marks, and gives their labels.
+pub fn show(ui: &Ui, cx: &UiContext, screen: &Screen) -> Vec<SceneLabel> {
     let stage = cx.session.stage.clone();
     rigging(ui.painter(), cx, screen);
-    let mut taken = Vec::new();
-    let mut label = |cx: &mut UiContext, goal: &Goal, at: Pos2, text: String| {
-        if !screen.rect.contains(at) {
-            return;
-        }
-        let rect = tag(ui.painter(), cx, at, &text, cx.goal_look(goal.kind).1, &taken);
-        taken.push(rect);
-        if are_clickable {
-            let response = ui.interact(rect, ui.make_persistent_id(("label", taken.len())), Sense::CLICK);
-            response.widget_info(|| {
-                WidgetInfo::labeled(Role::Button, true, format!("Select {}", goal_title(cx.session, goal)))
-            });
-            if response.on_hover_text(&goal.label).clicked() {
-                cx.session.selected = Item::of(goal);
-            }
-        }
+    let mut labels = Vec::new();
+    let mut label = |cx: &UiContext, goal: &Goal, at: Pos2, text: String| {
+        let name = format!("Select {}", goal_title(cx.session, goal));
+        let link = Some(LabelLink { item: Item::of(goal), name, tip: goal.label.clone() });
+        labels.push(SceneLabel { at, text, color: cx.goal_look(goal.kind).1, link });
     };
     for marker in &stage.markers {
         let (goal, points) =
@@ -45,7 +37,8 @@ pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
         let count = cx.session.browser.count_of(goal);
         let count = count.map_or_else(String::new, |count| format!("  {}", grouped(count.left)));
         let (icon, name) = (cx.goal_look(goal.kind).0, goal.name.as_deref().unwrap_or(goal.kind.word()));
-        label(cx, goal, top, format!("{icon} {name}{count}"));
+        let seen = if let Region::Frustum { .. } = marker.region { " in the picture" } else { "" };
+        label(cx, goal, top, format!("{icon} {name}{seen}{count}"));
     }
     for goal in stage.shot.goals.iter().filter(|goal| goal.enabled) {
         if let Some(top) = goal.follow().and_then(|follow| path(ui.painter(), cx, screen, goal, follow)) {
@@ -69,6 +62,46 @@ pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_clickable: bool) {
             label(cx, key, pos2(outline.center().x, outline.bottom() + 27.0), text);
         }
     }
+    labels.extend(of_bodies(cx, screen));
+    labels.extend(of_throw(cx, screen));
+    labels
+}
+
+/// Over each body that has a warning, and each whose motion is locked.
+fn of_bodies(cx: &UiContext, screen: &Screen) -> Vec<SceneLabel> {
+    let session = &*cx.session;
+    let label = |body: usize, text: &str, color, (name, tip): (&str, String)| {
+        let corners = session.stage.props[body].corners(&session.drawn_pose(body));
+        let corners = Vec::from_iter(corners.filter_map(|corner| screen.project(&corner)));
+        let name = format!("{name} {}", session.shot().bodies[body].name);
+        let link = Some(LabelLink { item: session.item_of(body), name, tip });
+        let is_seen = !corners.is_empty() && session.is_drawn(body) && !session.is_hidden(body);
+        is_seen.then(|| SceneLabel {
+            at: Rect::from_points(&corners).center_top(),
+            text: text.into(),
+            color,
+            link,
+        })
+    };
+    let warned = warnings::by_body(session, MOST_BODIES).into_iter();
+    let warned = warned.map(|(body, tip)| label(body, icons::WARNING, cx.palette.key, ("Warning on", tip)));
+    // Labels on many would hide them, and the chip that counts them says enough.
+    let locked = Some(session.motion_locks().bodies).filter(|it| it.len() <= MOST_BODIES).unwrap_or_default();
+    let about = || ("Locked motion of", "Its motion is locked".into());
+    let locked = locked.into_iter().map(|body| label(body, icons::PINNED, cx.palette.text, about()));
+    warned.chain(locked).flatten().collect()
+}
+
+/// The speed of a throw that is being aimed.
+fn of_throw(cx: &UiContext, screen: &Screen) -> Option<SceneLabel> {
+    let is_aimed = cx.session.tool == Tool::Throw && !cx.session.playback.running;
+    let body = cx.session.selected_body().filter(|_| is_aimed)?;
+    let (GizmoTarget::Throw { .. }, gizmo) = GizmoTarget::of(cx.session)? else { return None };
+    let physical = &cx.session.shot().scene.blueprint().bodies[body];
+    let limit = (physical.vary.velocity.max() * 1e3).round() / 1e3;
+    let text = format!("{:.2} m/s  ± {limit}", physical.velocity.norm());
+    let at = screen.project(&gizmo.centre)? + vec2(64.0, -34.0);
+    Some(SceneLabel { at, text, color: cx.palette.outline, link: None })
 }
 
 /// Draws a path to follow, with its marks while it is selected, and gives its highest place on the screen.
@@ -83,19 +116,6 @@ fn path(painter: &Painter, cx: &UiContext, screen: &Screen, goal: &Goal, follow:
         painter.circle_filled(place, 2.5, color);
     }
     places.into_iter().flatten().min_by(|a, b| a.y.total_cmp(&b.y))
-}
-
-/// A small label just above a place, moved up until it is clear of others.
-fn tag(painter: &Painter, cx: &UiContext, at: Pos2, text: &str, color: Color32, taken: &[Rect]) -> Rect {
-    let galley = painter.layout_no_wrap(text.into(), FontId::proportional(11.5), color);
-    let mut rect = Align2::CENTER_BOTTOM.anchor_size(at - vec2(0.0, 4.0), galley.size() + vec2(12.0, 5.0));
-    while taken.iter().any(|other| other.intersects(rect)) {
-        rect = rect.translate(vec2(0.0, -7.0));
-    }
-    let (fill, edge) = (cx.palette.panel.gamma_multiply(0.9), Stroke::new(1.0, color.gamma_multiply(0.6)));
-    painter.rect(rect, 5.0, fill, edge, StrokeKind::Inside);
-    painter.galley(rect.center() - galley.size() / 2.0, galley, color);
-    rect
 }
 
 /// If the selected or dragged key is missed, draws a line to where the body is, and returns words for its label.
@@ -122,7 +142,7 @@ fn gap(painter: &Painter, cx: &UiContext, screen: &Screen, key: &Goal) -> Option
     }
     let is_moved = distance > 1e-3 || angle < 0.017;
     let amount = if is_moved { length(distance) } else { format!("{:.0}°", angle.to_degrees()) };
-    let searching = if is_dragged && session.director.searching { ", searching…" } else { "" };
+    let searching = if is_dragged && session.director.searching.is_some() { ", searching…" } else { "" };
     Some(format!("  {amount} off{searching}"))
 }
 
@@ -198,8 +218,5 @@ pub fn throw(
     }
     if let Some(ends) = line([start, tip]) {
         arrow(painter, ends, Stroke::new(3.5, color));
-        let limit = (physical.vary.velocity.max() * 1e3).round() / 1e3;
-        let text = format!("{:.2} m/s  ± {limit}", physical.velocity.norm());
-        tag(painter, cx, ends[1] + vec2(64.0, -34.0), &text, color, &[]);
     }
 }

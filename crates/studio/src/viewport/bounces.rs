@@ -1,6 +1,6 @@
 //! The numbered marks on a path, one for each bounce.
 
-use eframe::egui::{Painter, Pos2, vec2};
+use eframe::egui::{Painter, Pos2, Rect, Vec2, vec2};
 
 use crate::command::{Switch, Tool};
 use crate::session::{KeyPlace, Moment, Session};
@@ -26,6 +26,12 @@ fn marks(session: &Session, screen: &Screen) -> Vec<(Pos2, KeyPlace)> {
         }
     }
     marks
+}
+
+/// The room that the marks take.
+pub fn rects(session: &Session, screen: &Screen) -> Vec<Rect> {
+    let size = Vec2::splat(2.0 * widgets::BADGE + 2.0);
+    marks(session, screen).into_iter().map(|mark| Rect::from_center_size(mark.0, size)).collect()
 }
 
 pub fn under(session: &Session, screen: &Screen, pointer: Pos2) -> Option<KeyPlace> {

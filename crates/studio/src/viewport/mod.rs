@@ -1,15 +1,18 @@
 //! The 3D view.
 
 mod annotations;
+mod beside;
 mod bounces;
 mod budget;
 mod canvas;
 mod edits;
 mod gizmo;
+mod labels;
 mod navigation;
 mod overlay;
 mod picking;
 mod pointer;
+mod regions;
 mod scenery;
 mod status;
 mod subject;
@@ -53,6 +56,7 @@ pub struct Viewport {
     navigator: navigation::Navigator,
     /// There is none without a GPU.
     canvas: Option<Canvas>,
+    beside: beside::SecondView,
     budget: SegmentBudget,
     /// Whether the last frame asked for the next at once, so that the time between them is the GPU's.
     was_animating: bool,
@@ -66,6 +70,7 @@ impl Viewport {
     pub fn new(jobs: &JobSystem, gpu: Option<&RenderState>) -> Self {
         Self {
             canvas: gpu.map(Canvas::new),
+            beside: beside::SecondView::new(gpu),
             rect: Rect::from_min_size(Pos2::ZERO, Vec2::new(800.0, 600.0)),
             framing: Some(Framing::Everything),
             dragging: None,
@@ -91,8 +96,13 @@ impl Viewport {
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
-        let (rect, response) =
-            ui.allocate_exact_size(ui.available_size().max(Vec2::splat(1.0)), Sense::CLICK | Sense::DRAG);
+        crate::ui::speed::show(ui, cx);
+        let whole = Rect::from_min_size(ui.cursor().min, ui.available_size().max(Vec2::splat(1.0)));
+        let (rect, second) = beside::split(cx.session, whole);
+        if self.beside.show(ui, cx, second) {
+            self.framing = self.framing.or(Some(Framing::IfNeeded));
+        }
+        let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
         ui.set_clip_rect(rect);
         self.rect = rect;
         self.pointed = self.pick_worker.latest().unwrap_or(self.pointed);
@@ -107,14 +117,18 @@ impl Viewport {
         }
         through::paint(ui.painter(), cx, rect);
         if !cx.session.is_foreign() {
-            annotations::show(ui, cx, &screen, cx.session.tool.has_gizmo() && lit.is_none());
+            regions::paint(ui.painter(), cx, &screen);
+            let labels = annotations::show(ui, cx, &screen);
             bounces::paint(ui.painter(), cx, &screen);
             self.paint_gizmo(ui, cx, &screen, lit);
+            labels::show(ui, cx, &screen, labels, cx.session.tool.has_gizmo() && lit.is_none());
             if let Some((PointerDrag::Tool(gesture), ..)) = &self.dragging {
                 gesture.paint(ui.painter(), cx, &screen);
             }
         }
-        overlay::show(ui, cx, rect);
+        ui.set_clip_rect(whole);
+        self.beside.paint(ui, cx, rect, second);
+        overlay::show(ui, cx, whole);
     }
 
     fn place_view(&mut self, session: &mut Session, response: &Response) {

@@ -9,7 +9,7 @@ use crate::browser::Statistic;
 use crate::command::{Switch, Tool, UiCommand, ViewSide};
 use crate::palette::AXES;
 use crate::session::{Item, Session};
-use crate::ui::{UiContext, grouped, icons, theme, widgets};
+use crate::ui::{UiContext, grouped, icons, locks, theme, widgets};
 
 const INSET: f32 = 10.0;
 
@@ -75,6 +75,7 @@ fn switches(ui: &mut Ui, cx: &mut UiContext) {
     let mut commands = vec![UiCommand::FrameAll, UiCommand::Toggle(Switch::Snap)];
     commands.extend((!cx.session.shot().cameras.is_empty()).then_some(UiCommand::Toggle(Switch::Camera)));
     commands.push(UiCommand::Toggle(Switch::Paths));
+    commands.push(UiCommand::Toggle(Switch::SpeedGraph));
     if cx.session.browser.worlds.is_some() {
         commands.extend([Switch::Ghosts, Switch::Heat].map(UiCommand::Toggle));
     }
@@ -82,6 +83,7 @@ fn switches(ui: &mut Ui, cx: &mut UiContext) {
         widgets::chip(cx.palette).inner_margin(3).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             commands.into_iter().for_each(|command| _ = cx.icon_button(ui, command));
+            locks::button(ui, cx);
         });
     });
 }

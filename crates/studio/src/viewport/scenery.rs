@@ -51,7 +51,8 @@ pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per
         goals(&mut picture, session, palette);
     }
     rigging(&mut picture, session, screen, palette);
-    if let Some(compared) = &session.playback.compared {
+    if let Some(compared) = session.playback.compared.as_ref().filter(|_| !session.is_on(Switch::SideBySide))
+    {
         beside(&mut picture, session, compared, palette);
     }
     if let Some(playing) = session.playing().filter(|_| session.is_on(Switch::Paths)) {

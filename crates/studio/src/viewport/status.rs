@@ -3,9 +3,9 @@
 use eframe::egui::{self, Label, RichText, Sense, Ui, vec2};
 use manyworlds_shot::length;
 
-use crate::command::UiCommand;
-use crate::session::Item;
-use crate::ui::{UiContext, bar, grouped, icons, theme, widgets};
+use crate::command::{Switch, UiCommand};
+use crate::session::{Item, SearchProgress};
+use crate::ui::{UiContext, bar, icons, locks, theme, warnings, widgets};
 
 /// The most bodies that are listed as straying from a carried take. The rest are counted.
 const MOST_STRAYS: usize = 6;
@@ -17,7 +17,10 @@ fn chip(ui: &mut Ui, cx: &mut UiContext, content: impl FnOnce(&mut Ui, &mut UiCo
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     let choice = cx.session.choice();
     chip(ui, cx, |ui, cx| {
-        ui.add(Label::new(RichText::new(&choice.title).font(theme::bold(12.5)).strong()).truncate());
+        if cx.session.starred().is_some() {
+            ui.colored_label(cx.palette.key, icons::STARRED);
+        }
+        ui.add(Label::new(RichText::new(cx.session.title()).font(theme::bold(12.5)).strong()).truncate());
         if let Some(usage) = cx.session.playing().map(|it| it.usage).filter(|usage| usage.most > 0.0) {
             let (rect, _) = ui.allocate_exact_size(vec2(48.0, 5.0), Sense::hover());
             widgets::meter(ui, rect, usage.typical as f32, cx.palette.ramp(usage.typical));
@@ -46,7 +49,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
                 cx.session.simulate_again();
             }
         });
-    } else if let Some(title) = cx.session.carriable().map(|old| old.choice.title.clone()) {
+    } else if let Some(title) = cx.session.carriable().map(|old| cx.session.name_of(&old.choice)) {
         chip(ui, cx, |ui, cx| {
             ui.add(Label::new(format!("The edit left “{title}” behind")).truncate());
             cx.button(ui, UiCommand::Carry);
@@ -55,39 +58,50 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             }
         });
     }
+    warnings::chip(ui, cx);
+    locks::chip(ui, cx);
     camera(ui, cx);
     strays(ui, cx);
     if let Some(compared) = cx.session.playback.compared.clone() {
         chip(ui, cx, |ui, cx| {
-            let text = format!("{} Beside {}", icons::COMPARE, compared.choice.title);
+            let text = format!("{} Beside {}", icons::COMPARE, cx.session.name_of(&compared.choice));
             ui.colored_label(cx.palette.compared, text);
             ui.weak(format!("{:.0}% of limits", compared.usage.typical * 100.0));
+            let (command, is_on) =
+                (UiCommand::Toggle(Switch::SideBySide), cx.session.is_on(Switch::SideBySide));
+            cx.add(ui, command, egui::Button::new("Side by side").small().selected(is_on));
             if close(ui, "Stop comparing") {
                 cx.session.compare(None);
             }
         });
     }
-    let work = match cx.session.director.solving {
-        Some((simulations, miss)) if miss.is_finite() => {
-            Some(format!("Solving: {} simulations, {} to go", grouped(simulations), length(miss)))
-        }
-        Some(_) => Some("Solving…".into()),
-        None if cx.session.director.searching => Some("Out of easy reach: searching further".into()),
-        None => is_slow(ui, "steering", cx.session.director.is_working()).then(|| "Steering…".into()),
-    };
+    let director = &cx.session.director;
+    let search = director.solving.clone().or_else(|| director.searching.clone());
+    let is_steering = is_slow(ui, "steering", director.is_working());
     let is_slow = is_slow(ui, "simulating", cx.session.playback.is_simulating());
     if let Some(reached) = cx.session.playback.reached() {
         chip(ui, cx, |ui, cx| unfinished(ui, cx, reached));
-    } else if is_slow && work.is_none() {
+    } else if is_slow && search.is_none() && !is_steering {
         chip(ui, cx, |ui, _| _ = ui.weak("Simulating…"));
     }
-    if let Some(work) = work {
-        chip(ui, cx, |ui, cx| {
-            ui.colored_label(cx.palette.accent, icons::SOLVE);
-            ui.label(work);
-            cx.add(ui, UiCommand::Stop, egui::Button::new("Stop").small());
-        });
+    if search.is_some() || is_steering {
+        chip(ui, cx, |ui, cx| searching(ui, cx, search.as_ref()));
     }
+}
+
+/// The button comes first, so that it stays put while the figures change.
+fn searching(ui: &mut Ui, cx: &mut UiContext, search: Option<&SearchProgress>) {
+    cx.add(ui, UiCommand::Stop, egui::Button::new("Stop").small());
+    let Some(search) = search else { return drop(ui.label("Steering…")) };
+    let (rect, response) = ui.allocate_exact_size(vec2(56.0, 5.0), Sense::hover());
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::Role::ProgressIndicator, true, "Progress of the search")
+    });
+    widgets::meter(ui, rect, search.share(), cx.palette.accent);
+    ui.weak(format!("{} s", search.seconds()));
+    ui.add(Label::new(search.words()).truncate());
+    // The clock goes on while a long step reports nothing.
+    ui.ctx().request_repaint_after_secs(0.25);
 }
 
 /// How far the world in view has been simulated, and a button to stop there or to go on.

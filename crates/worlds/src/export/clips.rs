@@ -19,12 +19,21 @@ pub struct ExportedClip {
     pub frames: usize,
 }
 
-/// Writes the worlds in this order, as `NAME_01`, `NAME_02` and so on. Without a name, the file's is taken.
+/// What the clips of a file are called.
+#[derive(Clone, Copy)]
+pub enum ClipNames<'a> {
+    /// `NAME_01`, `NAME_02` and so on. Without a name, the file's is taken.
+    Numbered(Option<&'a str>),
+    /// One for each world.
+    Own(&'a [String]),
+}
+
+/// Writes the worlds in this order.
 pub fn export_clips(
     path: &Path,
     worlds: &Worlds,
     ids: &[u64],
-    name: Option<&str>,
+    names: ClipNames,
     options: &ExportOptions,
 ) -> Result<(Vec<ExportedClip>, Vec<Warning>), Error> {
     let (shot, options) = (worlds.shot(), &ExportOptions { trim: true, ..options.clone() });
@@ -43,7 +52,7 @@ pub fn export_clips(
     if options.impacts.is_some() {
         return refusal("impacts are listed for one world at a time");
     }
-    if name.is_some_and(|name| name.trim().is_empty()) {
+    if matches!(names, ClipNames::Numbered(Some(name)) if name.trim().is_empty()) {
         return refusal("the clips' name is empty");
     }
     options.check(path, shot)?;
@@ -55,7 +64,10 @@ pub fn export_clips(
         let played = ExportSource::Stored(worlds, world).play(path, options, ids.len())?;
         let frames = played.timeline.frames;
         let whole = animation::sample(path, shot, &played.motion, played.timeline);
-        let name = format!("{}_{:0digits$}", name.unwrap_or(&whole.name), index + 1);
+        let name = match names {
+            ClipNames::Numbered(name) => format!("{}_{:0digits$}", name.unwrap_or(&whole.name), index + 1),
+            ClipNames::Own(names) => names[index].clone(),
+        };
         let warning = |it| Warning::new(path.display(), format!("{name}: {it}"));
         warnings.extend(played.doubts.iter().map(warning));
         clips.push(ExportedClip { name: name.clone(), world, frames });

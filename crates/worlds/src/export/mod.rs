@@ -15,7 +15,7 @@ use manyworlds_shot::{FrameRate, Shot};
 
 use crate::layout::horizon;
 use crate::{Error, Fidelity, Motion, Recipe, Worlds, set};
-pub use clips::{ExportedClip, MAX_CLIPS, export_clips};
+pub use clips::{ClipNames, ExportedClip, MAX_CLIPS, export_clips};
 
 /// The extensions that can be written, without the dot.
 pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "usda", "bvh", "csv", "worlds"];

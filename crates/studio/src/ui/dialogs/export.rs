@@ -72,7 +72,7 @@ impl ExportChoices {
         let matches = session.browser.tally.as_ref().map_or(0, |tally| tally.shown.count());
         let takes = session.document.now().takes.len();
         let offers = [
-            (ExportScope::InView, true, format!("“{}”", session.choice().title)),
+            (ExportScope::InView, true, format!("“{}”", session.title())),
             (ExportScope::Matches, matches > 1, "Matches, as clips".into()),
             (ExportScope::Takes, takes > 1, format!("The {takes} takes, as clips")),
         ];

@@ -73,8 +73,19 @@ impl Dialog {
                 Self::Recover(backup) => recover(ui, cx, backup),
             }
         });
+        raise_lists(context, modal.response.layer_id);
         let is_dismissed = modal.should_close();
         modal.inner.or(is_dismissed.then_some(Answer::Cancel))
+    }
+}
+
+/// A press brings a dialog to the front. If the release that opens one of its lists comes in the same frame, as a quick
+/// click's does, the list would stay behind it.
+fn raise_lists(context: &egui::Context, dialog: egui::LayerId) {
+    if egui::Popup::is_any_open(context) {
+        let layers = context.memory(|memory| memory.areas().visible_layer_ids());
+        let lists = layers.into_iter().filter(|layer| layer.order == dialog.order && *layer != dialog);
+        lists.for_each(|list| context.set_sublayer(dialog, list));
     }
 }
 

@@ -197,12 +197,7 @@ fn summary(ui: &mut Ui, cx: &mut UiContext, item: &Item) {
             }
         });
     }
-    if *item == Item::Shot {
-        for warning in &cx.session.shot().warnings {
-            let help = warning.help.as_ref().map_or_else(String::new, |help| format!(": {help}"));
-            ui.colored_label(cx.palette.key, format!("{} {}{help}", icons::WARNING, warning.message));
-        }
-    }
+    super::warnings::of_item(ui, cx, item);
 }
 
 /// How the world in view, and the sampled ones, stand to a goal.

@@ -44,7 +44,10 @@ fn entry(
     label: RichText,
     extras: impl FnOnce(&mut Ui, &mut UiContext),
 ) -> egui::Response {
-    let response = widgets::row(ui, icon, label, cx.session.is_selected(&item), |ui| extras(ui, cx));
+    let response = widgets::row(ui, icon, label, cx.session.is_selected(&item), |ui| {
+        extras(ui, cx);
+        super::warnings::sign(ui, cx, &item);
+    });
     if response.clicked() && ui.input(|input| input.modifiers.command || input.modifiers.shift) {
         cx.session.toggle_selected(item.clone());
     } else if response.clicked() || (response.secondary_clicked() && !cx.session.is_selected(&item)) {

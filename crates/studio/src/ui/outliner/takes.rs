@@ -2,7 +2,7 @@
 
 use eframe::egui::{RichText, Ui};
 
-use crate::command::UiCommand;
+use crate::command::{Switch, UiCommand};
 use crate::document::SavedTake;
 use crate::ui::{UiContext, icons, widgets};
 
@@ -34,6 +34,10 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         let tip = "Click to play, double-click to rename, right-click for more";
         response.on_hover_text(tip).context_menu(|ui| {
             begins_renaming |= ui.button("Rename").clicked();
+            if ui.button("Compare side by side").clicked() {
+                cx.session.compare(Some(take));
+                cx.session.switches.insert(Switch::SideBySide);
+            }
             if ui.button("Export…").clicked() {
                 cx.session.choose_take(take);
                 cx.commands.push(UiCommand::Export);
@@ -67,12 +71,7 @@ fn rename(ui: &mut Ui, cx: &mut UiContext, takes: &[SavedTake], index: usize) ->
         if others.any(|(_, it)| it.name.to_lowercase() == name.to_lowercase()) {
             cx.session.news.push(format!("Another take is already named “{name}”"));
         } else if !name.is_empty() {
-            cx.session.document.change("rename a take", |now| {
-                let shown =
-                    now.choice.as_mut().filter(|choice| choice.kept.as_ref() == Some(&takes[index].world));
-                shown.into_iter().for_each(|choice| choice.title = name.clone());
-                now.takes[index].name = name;
-            });
+            cx.session.document.change("rename a take", |now| now.takes[index].name = name);
         }
     }
     ui.ctx().text_edit_focused()

@@ -1,6 +1,7 @@
 //! The tools that have the pointer to themselves. Each has a line in the matches here.
 
 mod click;
+mod depth;
 mod pose;
 mod rectangle;
 mod sketch;
@@ -31,8 +32,8 @@ pub fn begin(session: &mut Session, screen: &Screen, at: Pos2) -> Option<Box<dyn
     session.director.end_drag();
     match session.tool {
         Tool::Pose => pose::begin(session, screen, at),
-        Tool::Want => rectangle::begin(session, GoalKind::Want, at),
-        Tool::Avoid => rectangle::begin(session, GoalKind::Avoid, at),
+        Tool::Want => rectangle::begin(session, screen, GoalKind::Want, at),
+        Tool::Avoid => rectangle::begin(session, screen, GoalKind::Avoid, at),
         Tool::Sketch => sketch::begin(session, screen, at),
         _ => None,
     }
@@ -50,9 +51,9 @@ pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
 /// What to do with the current tool, if it is one of these.
 pub fn advice(session: &Session) -> Option<&'static str> {
     Some(match session.tool {
-        Tool::Pose => "Drag a hand, a foot or a job of a chain, and the joints above it follow",
-        Tool::Want => "Drag a rectangle that the body must pass through",
-        Tool::Avoid => "Drag a rectangle that the body must keep out of",
+        Tool::Pose => "Drag a hand, a foot or a link of a chain, and the joints above it follow",
+        Tool::Want => "Drag over the paths, for a box that the body must pass through",
+        Tool::Avoid => "Drag over the paths, for a box that the body must keep out of",
         Tool::Place if session.playback.time == 0.0 => {
             "Click where in the picture the body must come to rest"
         }
