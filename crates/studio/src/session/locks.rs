@@ -19,12 +19,16 @@ pub struct MotionLocks {
 impl Session {
     /// For the shot as it is now.
     pub fn motion_locks(&self) -> Locks {
-        let MotionLocks { bodies: ids, frames } = &self.director.locks;
+        let ids = &self.director.locks.bodies;
         let all = if ids.is_empty() { &[] } else { &self.shot().scene.blueprint().bodies[..] };
         let is_locked =
             |&body: &usize| self.stage.props[body].released.is_some() && ids.contains(&all[body].id);
-        let before = self.clock().time_of(*frames).min(self.last_time());
-        Locks { bodies: (0..all.len()).filter(is_locked).collect(), before }
+        Locks { bodies: (0..all.len()).filter(is_locked).collect(), before: self.locked_until() }
+    }
+
+    /// The time up to which every body is locked, or else 0.
+    pub fn locked_until(&self) -> f64 {
+        self.clock().time_of(self.director.locks.frames.min(self.shot().last_frame()))
     }
 
     /// The selected bodies that physics moves. A figure is locked whole.

@@ -2,6 +2,7 @@
 
 mod events;
 mod goals;
+mod locked;
 
 use eframe::egui::{
     self, Align, Align2, Button, Color32, FontId, Layout, PointerButton, Pos2, Rect, Response, Sense, Stroke,
@@ -69,6 +70,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             ui.painter().rect_filled(rect, 6.0, cx.palette.sunken);
             slow_motion(ui, cx, axis);
             ruler(ui, cx, axis);
+            locked::paint(ui, cx, axis);
             events::held(ui, cx, axis);
             events::unsimulated(ui, cx, axis);
             events::impacts(ui, cx, axis);
