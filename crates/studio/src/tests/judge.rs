@@ -110,6 +110,8 @@ fn a_dialogs_list_opens_in_front_of_it_on_a_click_within_one_frame() {
         artist.harness.input_mut().events.extend(click);
         artist.settle();
         artist.click(format);
+        // This puts the dialog in front of the list, which is now closed.
+        artist.click("Z up");
     }
     artist.click("Choose file…");
     artist.press(Modifiers::NONE, Key::Enter);
