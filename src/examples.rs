@@ -27,7 +27,10 @@ impl Example {
         let example = |&(file, text): &(&str, &[u8])| {
             let name = file.strip_suffix(".toml").filter(|name| !name.contains('/'))?;
             let text = String::from_utf8_lossy(text);
-            let named = FILES.iter().filter(|(path, _)| text.contains(&format!("\"{path}\"")));
+            // A mesh's materials and texture have its name, with other extensions.
+            let is_named = |stem: &str| stem.contains('/') && text.contains(&format!("\"{stem}."));
+            let named =
+                FILES.iter().filter(|(path, _)| path.rsplit_once('.').is_some_and(|it| is_named(it.0)));
             let files = named.map(|&(path, content)| (path.into(), content.into())).collect();
             let source = Source { files, ..Source::new(file, text) };
             Some(Self { name: name.into(), summary: source.summary().into(), source })

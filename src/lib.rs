@@ -45,7 +45,7 @@
 //! | `restart` | [`Take::restart`] |
 //! | `pose`, `track`, `inspect` | [`pose()`], [`clean_track`], [`inspect()`] |
 //! | `schema` | [`json_schema`] |
-//! | `preview`, `studio` | `Take::preview`, `Worlds::contact_sheet`, `open_studio` |
+//! | `preview`, `studio` | `Take::preview`, `Take::filmstrip`, `Worlds::contact_sheet`, `open_studio` |
 //!
 //! Nothing here prints. A failure is an [`Error`] with a kind, warnings are returned as [`Diagnostic`]s, and long
 //! work takes a [`Monitor`] that hears its progress and can cancel it. Results serialize with serde to what the

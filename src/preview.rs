@@ -1,25 +1,24 @@
 //! Pictures with no window.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manyworlds_formats::same_name;
-use manyworlds_shot::{Camera, Shot};
-use manyworlds_studio::preview::{Look, Previewer, numbered, write_png};
+use manyworlds_shot::Camera;
+use manyworlds_studio::preview::{Look, Playblast, PlayblastFormat, Previewer};
 use manyworlds_worlds::check_output;
 use serde::Serialize;
 
-use crate::text::has_extension;
-use crate::{Diagnostic, Error, ErrorKind, Monitor, Progress, Query, Result, Take, Worlds};
+use crate::{Diagnostic, Error, ErrorKind, Monitor, Progress, Query, Result, Shot, Take, Worlds};
 
-const MOST_SHEET_PIXELS: u64 = 200_000_000;
+/// The size of a cell of a sheet or a strip, in pixels, unless another is asked for.
+const CELL: [u32; 2] = [320, 200];
 
 /// How pictures look.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct PreviewOptions {
-    /// In pixels, of a frame or of one cell of a sheet. By default 960 by 540, for a GIF 640 by 360, and for a cell
-    /// 320 by 200.
+    /// In pixels, of a frame or of one cell of a sheet or a strip. By default 960 by 540, for a GIF 640 by 360, and for
+    /// a cell 320 by 200.
     pub size: Option<[u32; 2]>,
     /// The name of one of the shot's cameras. Without one, the view holds all the motion.
     pub camera: Option<String>,
@@ -27,6 +26,35 @@ pub struct PreviewOptions {
     pub paths: bool,
     /// Uses the light theme.
     pub light: bool,
+    /// Draws the grid on the floor.
+    pub grid: bool,
+    /// Writes each frame's number in its corner. It is on by default.
+    pub numbers: bool,
+    /// Shows the camera's plate, if it has one. It is on by default.
+    pub plate: bool,
+    /// The number of the first frame to draw, if not the shot's first.
+    pub from: Option<i64>,
+    /// The number of the last frame to draw, if not the shot's last.
+    pub to: Option<i64>,
+    /// The seconds for which a GIF or a film stays on its last frame, up to 60.
+    pub hold: f64,
+}
+
+impl Default for PreviewOptions {
+    fn default() -> Self {
+        Self {
+            size: None,
+            camera: None,
+            paths: false,
+            light: false,
+            grid: false,
+            numbers: true,
+            plate: true,
+            from: None,
+            to: None,
+            hold: 0.0,
+        }
+    }
 }
 
 /// What a preview's name asks for.
@@ -35,6 +63,8 @@ pub struct PreviewOptions {
 pub enum PreviewFormat {
     /// A `.gif` of every frame.
     Gif,
+    /// An `.mp4`, a `.mov` or a `.webm`. It needs the program ffmpeg, on the `PATH` or named by `MANYWORLDS_FFMPEG`.
+    Film,
     /// A `.png` for each frame, whose number replaces a run of `#` in the name.
     Frames,
     /// One `.png`.
@@ -52,28 +82,33 @@ pub struct ContactSheet {
 }
 
 impl PreviewFormat {
-    /// It is an error if the name ends in neither `.png` nor `.gif`.
+    /// It is an error if the name has none of their endings.
     pub fn of(path: &Path) -> Result<Self> {
-        if has_extension(path, "gif") {
-            Ok(Self::Gif)
-        } else if has_extension(path, "png") {
-            Ok(if numbered(path, 0).is_some() { Self::Frames } else { Self::Still })
-        } else {
-            let cause = "a preview's name ends in .png or .gif";
-            Err(Error::new(ErrorKind::Format, Diagnostic::in_file(path.display(), cause)))
-        }
+        Ok(match format_of(path)? {
+            PlayblastFormat::Gif => Self::Gif,
+            PlayblastFormat::Film => Self::Film,
+            PlayblastFormat::Frames => Self::Frames,
+            PlayblastFormat::Cells => Self::Still,
+        })
     }
+}
+
+fn format_of(path: &Path) -> Result<PlayblastFormat> {
+    let cause = "a preview's name ends in .png or .gif, or for a film in .mp4, .mov or .webm";
+    PlayblastFormat::of(path)
+        .ok_or_else(|| Error::new(ErrorKind::Format, Diagnostic::in_file(path.display(), cause)))
 }
 
 impl PreviewOptions {
     /// The least and the most pixels that a side may have. Every GPU can draw that much.
     pub const SIDES: [u32; 2] = [16, 8192];
 
-    fn previewer(&self, shot: &Arc<Shot>, [width, height]: [u32; 2]) -> Result<Previewer> {
+    fn previewer(&self, shot: &Shot, [width, height]: [u32; 2]) -> Result<Previewer> {
+        let cameras = &shot.inner.cameras;
         let named = |name: &String| {
-            let names = Vec::from_iter(shot.cameras.iter().map(|camera| camera.name.as_str())).join(", ");
+            let names = Vec::from_iter(cameras.iter().map(|camera| camera.name.as_str())).join(", ");
             let names = if names.is_empty() { "none" } else { &names };
-            let camera = shot.cameras.iter().find(|camera| same_name(&camera.name, name)).cloned();
+            let camera = cameras.iter().find(|camera| same_name(&camera.name, name)).cloned();
             camera.ok_or_else(|| {
                 Error::request(format_args!("no camera is named {name:?}: the shot has {names}"))
             })
@@ -84,13 +119,22 @@ impl PreviewOptions {
         if !size.iter().all(|side| (least..=most).contains(side)) {
             return Err(Error::request(format_args!("a picture's sides run from {least} to {most} pixels")));
         }
-        Ok(Previewer::new(shot.clone(), Look { size, light: self.light, camera, paths: self.paths })?)
+        let Self { light, plate, paths, grid, numbers, .. } = *self;
+        let look = Look { size, light, camera, plate, folder: plate_folder(shot), paths, grid, numbers };
+        Ok(Previewer::new(shot.inner.clone(), look)?)
     }
+}
+
+/// That of the shot's file. A store does not carry plates, so its shot is taken to lie beside it, or beside the folder
+/// of takes that it is in.
+fn plate_folder(shot: &Shot) -> PathBuf {
+    let folder = Path::new(&shot.file).parent().unwrap_or(Path::new(""));
+    folder.parent().filter(|_| crate::text::has_extension(folder, "takes")).unwrap_or(folder).into()
 }
 
 impl Take {
     /// Draws the motion as its [`PreviewFormat`] asks. A still is of the last frame, unless `frame` gives another's
-    /// number.
+    /// number. If it fails or is cancelled, no file is written or changed.
     pub fn preview(
         &self,
         path: impl AsRef<Path>,
@@ -98,42 +142,69 @@ impl Take {
         options: &PreviewOptions,
         monitor: &Monitor,
     ) -> Result<()> {
-        let (path, shot) = (path.as_ref(), &self.shot.inner);
-        let (first, last, format) =
-            (i64::from(shot.start_frame), shot.last_frame(), PreviewFormat::of(path)?);
-        let is_gif = format == PreviewFormat::Gif;
-        let frames = match frame.map(|number| usize::try_from(number.saturating_sub(first))) {
-            Some(_) if is_gif => return Err(Error::request("--frame needs a .png: a GIF has every frame")),
-            Some(Ok(frame)) if frame <= last => frame..=frame,
-            Some(_) => {
-                return Err(Error::request(format!(
-                    "the shot's frames run from {first} to {}",
-                    first + last as i64
-                )));
-            }
-            None if format == PreviewFormat::Still => last..=last,
-            None => 0..=last,
-        };
-        let path_of =
-            |frame: usize| numbered(path, first + frame as i64).filter(|_| !is_gif).unwrap_or(path.into());
-        let inputs = Vec::from_iter(self.store().map(PathBuf::from));
-        frames.clone().try_for_each(|frame| check_output(&path_of(frame), shot, &inputs))?;
-
-        let mut previewer = options.previewer(shot, if is_gif { [640, 360] } else { [960, 540] })?;
-        let total = frames.clone().count() as u64;
-        let drawn = |done: usize| {
-            monitor.report(Progress::Drawing { done: done as u64, total });
-            monitor.check()
-        };
-        if is_gif {
-            let written =
-                previewer.write_gif(&self.motion, path, |done| drawn(done).map_err(io::Error::other));
-            return written.map_err(|error| monitor.check().err().unwrap_or(error.into()));
+        let (path, format) = (path.as_ref(), format_of(path.as_ref())?);
+        if frame.is_some() && matches!(format, PlayblastFormat::Gif | PlayblastFormat::Film) {
+            return Err(Error::request("--frame needs a .png: a GIF or a film has every frame"));
         }
-        (1..).zip(frames).try_for_each(|(done, frame)| {
-            write_png(&previewer.frame(&self.motion, frame)?, &path_of(frame))?;
-            drawn(done)
-        })
+        let options =
+            PreviewOptions { from: frame.or(options.from), to: frame.or(options.to), ..options.clone() };
+        let size = if format == PlayblastFormat::Gif { [640, 360] } else { [960, 540] };
+        self.playblast(path, 1, size, &options, monitor)
+    }
+
+    /// Draws `count` evenly spaced frames side by side, as one PNG. Unless the options end it sooner, it ends where all
+    /// has come to rest.
+    pub fn filmstrip(
+        &self,
+        path: impl AsRef<Path>,
+        count: usize,
+        options: &PreviewOptions,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        if format_of(path.as_ref())? != PlayblastFormat::Cells || !(2..=1024).contains(&count) {
+            return Err(Error::request("a filmstrip is one .png, of 2 to 1,024 frames"));
+        }
+        self.playblast(path.as_ref(), count, CELL, options, monitor)
+    }
+
+    fn playblast(
+        &self,
+        path: &Path,
+        cells: usize,
+        size: [u32; 2],
+        options: &PreviewOptions,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let (shot, format, hold) = (&self.shot.inner, format_of(path)?, options.hold);
+        let (first, last) =
+            (i64::from(shot.start_frame), i64::from(shot.start_frame) + shot.last_frame() as i64);
+        let (from, to) = (options.from.unwrap_or(first), options.to.unwrap_or(last));
+        if [from, to].iter().any(|number| !(first..=last).contains(number)) {
+            return Err(Error::request(format_args!("the shot's frames run from {first} to {last}")));
+        }
+        if from > to {
+            return Err(Error::request(format_args!("the first frame, {from}, comes after the last, {to}")));
+        }
+        let longest = Playblast::LONGEST_HOLD;
+        let moves = matches!(format, PlayblastFormat::Gif | PlayblastFormat::Film);
+        if !(0.0..=if moves { longest } else { 0.0 }).contains(&hold) {
+            return Err(Error::request(format_args!(
+                "--hold is for a GIF or a film, and from 0 to {longest} seconds"
+            )));
+        }
+        let (frames, inputs) =
+            ((from - first) as usize..=(to - first) as usize, self.store().map(PathBuf::from));
+        let job =
+            Playblast { path: path.into(), format, frames, cells, hold, inputs: Vec::from_iter(inputs) };
+        let mut reported = None;
+        let made = options.previewer(&self.shot, size)?.playblast(&self.motion, &job, &mut |done, total| {
+            if reported.replace(done) != Some(done) {
+                monitor.report(Progress::Drawing { done: done as u64, total: total as u64 });
+            }
+            !monitor.is_cancelled()
+        });
+        // Ctrl-C reaches ffmpeg too, which then seems to have failed.
+        made.map_err(|error| monitor.check().err().unwrap_or(error.into()))
     }
 }
 
@@ -149,11 +220,10 @@ impl Worlds {
         if PreviewFormat::of(path)? != PreviewFormat::Still {
             return Err(Error::request("a contact sheet is one .png"));
         }
-        check_output(path, shot, &Vec::from_iter(self.0.path().map(PathBuf::from)))?;
-        let [width, height] = options.size.unwrap_or([320, 200]).map(u64::from);
-        if (width * height).saturating_mul(count as u64) > MOST_SHEET_PIXELS {
-            return Err(Error::request("the sheet would be over 200 megapixels: lower --size or --count"));
+        if options.from.is_some() || options.to.is_some() || options.hold != 0.0 {
+            return Err(Error::request("--from, --to and --hold are for one world: choose it with --world"));
         }
+        check_output(path, shot, &Vec::from_iter(self.0.path().map(PathBuf::from)))?;
         let (chosen, criteria, _) = self.answer(&Query { diverse: Some(count), ..Query::default() })?;
         let met = !chosen.worlds.is_empty();
         let worlds = match met {
@@ -163,7 +233,7 @@ impl Worlds {
         if worlds.is_empty() {
             return Err(Error::request(format_args!("{} holds no world to draw", self.name())));
         }
-        write_png(&options.previewer(shot, [320, 200])?.sheet(&self.0, &worlds)?, path)?;
+        options.previewer(&self.shot(), CELL)?.contact_sheet(&self.0, &worlds, path)?;
         Ok(ContactSheet { worlds, met })
     }
 }

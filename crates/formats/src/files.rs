@@ -91,12 +91,7 @@ impl Files {
         if has_scheme(&reference) || reference.starts_with("//") {
             return Err(Error::new(reference, ErrorKind::NotLocal));
         }
-        let from = tidy(from);
-        let is_absolute = reference.starts_with('/') || reference.get(1..2) == Some(":");
-        let path = match from.rsplit_once('/') {
-            Some((folder, _)) if !is_absolute => tidy(&format!("{folder}/{reference}")),
-            _ => tidy(&reference),
-        };
+        let path = referred_path(from, &reference);
         let is_new = !self.contents.contains_key(&path);
         let bytes = self.read(&path)?;
         if accept(&bytes) {
@@ -124,7 +119,40 @@ pub fn same_file(a: &Path, b: &Path) -> bool {
     resolve(a).is_some_and(|a| Some(a) == resolve(b))
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
+/// The path with its name's last run of `#` made into a frame's number, or `None` if the name has no `#`.
+pub fn numbered(path: &Path, number: i64) -> Option<PathBuf> {
+    let (before, after) = path.file_name()?.to_str()?.rsplit_once('#')?;
+    let start = before.trim_end_matches('#');
+    let width = before.len() - start.len() + 1;
+    Some(path.with_file_name(format!("{start}{number:0width$}{after}")))
+}
+
+/// The numbers for which [`numbered`] gives a file that is there, rising.
+pub fn numbers_on_disk(path: &Path) -> Vec<i64> {
+    let number_of = |entry: fs::DirEntry| {
+        let (before, after) = path.file_name()?.to_str()?.rsplit_once('#')?;
+        let name = entry.file_name();
+        let number =
+            name.to_str()?.strip_prefix(before.trim_end_matches('#'))?.strip_suffix(after)?.parse().ok()?;
+        (numbered(path, number)?.file_name()? == name).then_some(number)
+    };
+    let mut numbers =
+        Vec::from_iter(fs::read_dir(folder_of(path)).into_iter().flatten().flatten().filter_map(number_of));
+    numbers.sort_unstable();
+    numbers
+}
+
+/// The path of a file that the file `from` refers to.
+pub(crate) fn referred_path(from: &str, reference: &str) -> String {
+    let is_absolute = reference.starts_with(['/', '\\']) || reference.get(1..2) == Some(":");
+    match tidy(from).rsplit_once('/') {
+        Some((folder, _)) if !is_absolute => tidy(&format!("{folder}/{reference}")),
+        _ => tidy(reference),
+    }
+}
+
+/// The current folder, for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 

@@ -28,10 +28,10 @@ pub use animation::{
 };
 pub use error::{Error, ErrorKind, FilePlace, Result, Warning};
 pub use figure::{Figure, JointMotion};
-pub use files::{Files, MAX_FILE_BYTES, read_file, same_file};
+pub use files::{Files, MAX_FILE_BYTES, folder_of, numbered, numbers_on_disk, read_file, same_file};
 pub use mesh::{
-    Bounds, Color, MAX_TRIANGLES, Measures, Mesh, Shell, Surface, color_from_linear, color_to_hex,
-    color_to_linear,
+    Bounds, Color, MAX_TRIANGLES, Mapping, Measures, Mesh, MeshMaterial, Shell, Surface, Texture,
+    TextureImage, Wrap, color_from_linear, color_to_hex, color_to_linear,
 };
 pub use names::{composed, find_name, same_name};
 pub use raster::{MAX_PIXELS, Raster, decode_raster};

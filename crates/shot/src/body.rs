@@ -73,7 +73,7 @@ impl ShotBody {
 pub struct Visual {
     pub geometry: VisualShape,
     pub pose: Isometry3<f64>,
-    /// As the shot gives it. Without one, a mesh has its file's colours, if any.
+    /// As the shot gives it. Without one, a mesh has its file's colours and textures, if any.
     pub color: Option<Color>,
 }
 

@@ -1,6 +1,8 @@
 //! Cameras, still or keyframed.
 
-use manyworlds_formats::{Curve, Projection};
+use std::path::{Path, PathBuf};
+
+use manyworlds_formats::{Curve, Lens, Projection, numbered};
 use manyworlds_physics::{Keyframe, pose_at};
 use nalgebra::{Isometry3, Point3, Vector3};
 
@@ -17,6 +19,26 @@ pub struct Camera {
     pub(crate) zoom: Option<Zoom>,
     /// The picture's width over its height.
     pub aspect: f64,
+    /// In millimetres, if the shot gives it, or a focal length.
+    pub sensor_width: Option<f64>,
+    pub plate: Option<Plate>,
+}
+
+/// What is shown behind the scene. It may be a long sequence, so a shot neither reads it nor carries it into a store.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plate {
+    /// As the shot gives it. A run of `#` in its name stands for a frame's number.
+    pub file: String,
+    /// What is added to the number of one of the shot's frames to give that of the plate's.
+    pub offset: i32,
+}
+
+impl Plate {
+    /// The file for the shot's frame of this number. `folder` is the shot's.
+    pub fn path(&self, folder: &Path, number: i64) -> PathBuf {
+        let path = folder.join(self.file.replace('\\', "/"));
+        numbered(&path, number + i64::from(self.offset)).unwrap_or(path)
+    }
 }
 
 /// The angle or the height of a view, over time.
@@ -27,6 +49,13 @@ pub(crate) struct Zoom {
     /// The curve's time at the start of the shot.
     pub start: f64,
     pub speed: Speed,
+    /// If the curve is of focal lengths instead, the height of the sensor in their unit.
+    pub sensor_height: Option<f64>,
+}
+
+/// The vertical angle of view of a lens, in radians.
+pub(crate) fn angle_of_view(sensor_height: f64, focal_length: f64) -> f64 {
+    2.0 * libm::atan(sensor_height / 2.0 / focal_length)
 }
 
 impl Camera {
@@ -38,9 +67,17 @@ impl Camera {
 
     /// In radians and metres.
     pub fn projection(&self, time: f64) -> Projection {
-        let zoomed =
-            |zoom: &Zoom| self.projection.zoomed(zoom.curve.value(zoom.start + zoom.speed.screen(time)));
-        self.zoom.as_ref().map_or(self.projection, zoomed)
+        let Some(zoom) = &self.zoom else { return self.projection };
+        let value = zoom.curve.value(zoom.start + zoom.speed.screen(time));
+        self.projection.zoomed(zoom.sensor_height.map_or(value, |height| angle_of_view(height, value)))
+    }
+
+    /// In millimetres. An orthographic camera has none.
+    pub fn focal_length(&self, time: f64) -> Option<f64> {
+        let (projection, width) =
+            (self.projection(time), self.sensor_width.unwrap_or(Lens::usual_sensor_width(self.aspect)));
+        matches!(projection, Projection::Perspective { .. })
+            .then(|| projection.focal_length(width / self.aspect))
     }
 
     /// The same in a shot that starts so many physical seconds later.

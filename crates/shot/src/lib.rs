@@ -43,7 +43,7 @@ mod trace;
 
 pub use arrangement::{Arrangement, ArrangementCurve, ArrangementKind};
 pub use body::{BodyGroup, ShotBody, Visual, VisualShape};
-pub use camera::Camera;
+pub use camera::{Camera, Plate};
 pub use clock::{Clock, Time, is_born};
 pub use diagnostic::{Diagnostic, Place, length};
 pub use goal::*;

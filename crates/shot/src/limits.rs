@@ -33,3 +33,6 @@ pub const TEXT_BYTES: usize = 64_000_000;
 pub const SEGMENTS: usize = 200;
 /// The height of a ragdoll, in metres.
 pub const FIGURE: RangeInclusive<f64> = 0.01..=1000.0;
+
+/// In frames, either way.
+pub const PLATE_OFFSET: i32 = 100_000_000;

@@ -15,6 +15,8 @@ pub enum UiCommand {
     Import,
     ImportRagdoll,
     Export,
+    Playblast,
+    Plate,
     SaveWorlds,
     Quit,
     /// What a file dialog, or a dropped file, comes to.
@@ -60,6 +62,10 @@ pub enum FileAction {
     Ragdoll,
     Export,
     SaveWorlds,
+    Playblast,
+    /// A playblast as numbered frames.
+    Frames,
+    Plate,
 }
 
 /// What to keep as it is while the motion is dragged or solved.
@@ -168,6 +174,8 @@ pub const SHORTCUTS: &[(UiCommand, Modifiers, Key)] = &[
     (UiCommand::SaveAs, BOTH, Key::S),
     (UiCommand::Import, CTRL, Key::I),
     (UiCommand::Export, CTRL, Key::E),
+    (UiCommand::Playblast, BOTH, Key::E),
+    (UiCommand::Playblast, CTRL, Key::F12),
     (UiCommand::Quit, CTRL, Key::Q),
     (UiCommand::Undo, CTRL, Key::Z),
     (UiCommand::Redo, BOTH, Key::Z),

@@ -26,6 +26,9 @@ pub enum Error {
     /// A request that cannot be carried out as it stands.
     #[error("{0}")]
     Refused(String),
+    /// ffmpeg is missing, or has failed.
+    #[error("{0}")]
+    Encoder(String),
     #[error("there is no display to open the studio on\n{WITHOUT_A_DISPLAY}")]
     NoDisplay,
     #[error("the studio's window could not be opened: {0}\n{WITHOUT_A_DISPLAY}")]

@@ -25,11 +25,12 @@ GROUPS = (
     },
     {"mass", "density"},
     {"time", "during", "bounce", "settles"},
-    {"fov", "height"},
+    {"fov", "focal_length", "height"},
     {"visible", "hidden"},
 )
 # Lists whose tables have no names, and so change hands as a whole.
-UNNAMED = {"parts", "animation", "speed", "fov", "height", "copies", "ignore", "gravity", "wind"}
+UNNAMED = {"parts", "animation", "speed", "copies", "ignore", "gravity", "wind"}
+UNNAMED |= {"fov", "focal_length", "height"}
 # The keys whose values may be the names of bodies, cameras or tables.
 NAMING = {"name", "body", "bodies", "ignore", "ride", "on", "hits", "hits_in_order", "through"}
 NAMING |= {"camera", "toward", "in_view", "out_of_view", "visible", "hidden"}

@@ -1,12 +1,18 @@
-//! Triangles with colours, and what can be said about them.
+//! Triangles with colours and textures, and what can be said about them.
 
+mod material;
 mod normals;
 mod primitives;
 mod surface;
 mod weld;
 
-use nalgebra::{Matrix4, Vector3};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
+use nalgebra::{Matrix4, Vector3};
+use rustc_hash::{FxHashMap, FxHasher};
+
+pub use material::{Mapping, MeshMaterial, Texture, TextureImage, Wrap};
 pub use surface::{Measures, Shell, Surface};
 
 /// No mesh or scene with more is read. Each instance of a mesh counts.
@@ -43,6 +49,10 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// Colours for the corners of each triangle, so that welding loses none. Empty for a mesh with no colours.
     pub colors: Vec<[Color; 3]>,
+    /// The file's own normals for those corners, of unit length, or zero where it has none. Empty if it has none at all.
+    pub normals: Vec<[Vector3<f32>; 3]>,
+    /// One for each triangle, or empty if none has one.
+    pub mappings: Vec<Option<Mapping>>,
 }
 
 /// A box along the axes.
@@ -74,6 +84,11 @@ impl Mesh {
     /// What the uncoloured part of a coloured mesh is given.
     pub const GREY: Color = [200; 3];
 
+    /// With nothing but its shape.
+    pub fn bare(vertices: Vec<Vector3<f64>>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { vertices, triangles, ..Self::default() }
+    }
+
     pub fn corners(&self, triangle: usize) -> [Vector3<f64>; 3] {
         self.triangles[triangle].map(|vertex| self.vertices[vertex as usize])
     }
@@ -87,7 +102,13 @@ impl Mesh {
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Self {
         let (linear, shift) = (matrix.fixed_view::<3, 3>(0, 0).into_owned(), matrix.column(3).xyz());
         let vertices = self.vertices.iter().map(|vertex| linear * vertex + shift).collect();
-        let mut mesh = Self { vertices, triangles: self.triangles.clone(), colors: self.colors.clone() };
+        let mut mesh = Self {
+            vertices,
+            triangles: self.triangles.clone(),
+            colors: self.colors.clone(),
+            normals: self.normals_under(&linear),
+            mappings: self.mappings.clone(),
+        };
         if linear.determinant() < 0.0 {
             (0..mesh.triangles.len()).for_each(|triangle| mesh.turn_over(triangle));
         }
@@ -95,19 +116,52 @@ impl Mesh {
     }
 
     pub fn append(&mut self, other: &Self) {
-        if !self.colors.is_empty() || !other.colors.is_empty() {
-            self.colors.resize(self.triangles.len(), [Self::GREY; 3]);
-            self.colors.extend(&other.colors);
-            self.colors.resize(self.triangles.len() + other.triangles.len(), [Self::GREY; 3]);
+        fn join<T: Clone>(own: &mut Vec<T>, other: &[T], [before, added]: [usize; 2], absent: T) {
+            if !own.is_empty() || !other.is_empty() {
+                own.resize(before, absent.clone());
+                own.extend_from_slice(other);
+                own.resize(before + added, absent);
+            }
         }
+        let counts = [self.triangles.len(), other.triangles.len()];
+        join(&mut self.colors, &other.colors, counts, [Self::GREY; 3]);
+        join(&mut self.normals, &other.normals, counts, [Vector3::zeros(); 3]);
+        join(&mut self.mappings, &other.mappings, counts, None);
         let first = self.vertices.len() as u32;
         self.vertices.extend(&other.vertices);
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
     }
 
-    /// Gives every corner one colour.
+    /// Gives every corner one colour, in place of any material.
     pub fn paint(&mut self, color: Color) {
         self.colors = vec![[color; 3]; self.triangles.len()];
+        self.mappings = Vec::new();
+    }
+
+    pub fn mapping(&self, triangle: usize) -> Option<&Mapping> {
+        self.mappings.get(triangle)?.as_ref()
+    }
+
+    /// The triangles of each material, and those that have none, in the order in which they first come.
+    pub fn by_material(&self) -> Vec<(Option<&Arc<MeshMaterial>>, Vec<usize>)> {
+        let (mut parts, mut places) = (Vec::new(), FxHashMap::default());
+        for triangle in 0..self.triangles.len() {
+            let material = self.mapping(triangle).map(|mapping| &mapping.material);
+            let place = *places.entry(material.map(Arc::as_ptr)).or_insert_with(|| {
+                parts.push((material, Vec::new()));
+                parts.len() - 1
+            });
+            parts[place].1.push(triangle);
+        }
+        parts
+    }
+
+    /// A hash of all but its shape. Never store it.
+    pub fn look_key(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        (&self.colors, &self.mappings).hash(&mut hasher);
+        self.normals.as_flattened().iter().flatten().for_each(|part| hasher.write_u32(part.to_bits()));
+        hasher.finish()
     }
 
     /// The colour of the whole mesh, if it has just one.
@@ -118,9 +172,9 @@ impl Mesh {
 
     pub(crate) fn turn_over(&mut self, triangle: usize) {
         self.triangles[triangle].swap(1, 2);
-        if let Some(colors) = self.colors.get_mut(triangle) {
-            colors.swap(1, 2);
-        }
+        self.colors.get_mut(triangle).into_iter().for_each(|colors| colors.swap(1, 2));
+        self.normals.get_mut(triangle).into_iter().for_each(|normals| normals.swap(1, 2));
+        self.mappings.get_mut(triangle).into_iter().flatten().for_each(|mapping| mapping.uvs.swap(1, 2));
     }
 
     pub fn drop_unused_vertices(&mut self) {

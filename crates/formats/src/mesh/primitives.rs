@@ -15,14 +15,14 @@ impl Mesh {
         let corner = |bits: u32| Vector3::from_fn(|axis, _| size[axis] * (f64::from(bits >> axis & 1) - 0.5));
         let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         let triangles = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        Self { vertices: (0..8).map(corner).collect(), triangles, colors: Vec::new() }
+        Self::bare((0..8).map(corner).collect(), triangles)
     }
 
     /// At y = 0, facing up.
     pub fn rectangle(size_x: f64, size_z: f64) -> Self {
         let corners = [(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)];
         let vertices = corners.map(|(x, z)| Vector3::new(x * size_x, 0.0, z * size_z)).to_vec();
-        Self { vertices, triangles: vec![[0, 1, 2], [0, 2, 3]], colors: Vec::new() }
+        Self::bare(vertices, vec![[0, 1, 2], [0, 2, 3]])
     }
 
     pub fn sphere(radius: f64) -> Self {

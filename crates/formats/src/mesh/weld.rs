@@ -27,6 +27,8 @@ impl Mesh {
             if a != b && b != c && c != a {
                 mesh.triangles.push([a, b, c]);
                 mesh.colors.extend(self.colors.get(index));
+                mesh.normals.extend(self.normals.get(index));
+                mesh.mappings.extend(self.mappings.get(index).cloned());
             }
         }
         mesh.drop_unused_vertices();

@@ -4,6 +4,7 @@
 
 mod bvh;
 mod gltf;
+mod mtl;
 mod obj;
 mod ply;
 mod polygons;
@@ -51,7 +52,7 @@ impl MeshFormat {
 }
 
 /// Reads any of the [`MeshFormat`]s as one mesh with at least one triangle, in the file's own units and axes.
-/// A scene's node transforms are applied. Textures are not read.
+/// A scene's node transforms are applied.
 pub fn read_mesh(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<Mesh> {
     let mesh = read(files, path, Wanted::Mesh, warnings)?.flattened();
     if mesh.triangles.is_empty() {
@@ -61,7 +62,7 @@ pub fn read_mesh(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> 
 }
 
 /// Reads any of the [`MeshFormat`]s as a scene. An OBJ file gives a node for each object, and an STL or PLY file
-/// one node. A glTF file's textures are read too, to be written out again.
+/// one node. All of a glTF file's pictures are read, to be written out again.
 pub fn read_scene(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<SceneGraph> {
     read(files, path, Wanted::Scene, warnings)
 }

@@ -1,15 +1,17 @@
-//! Wavefront OBJ, and the colours of its material files.
+//! Wavefront OBJ.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::polygons::Polygons;
-use super::{ReadContext, text};
+use super::ReadContext;
+use super::mtl::{FaceMaterial, Libraries};
+use super::polygons::{CornerLook, Polygons};
+use super::text::{self, split_keyword, words};
 use crate::error::{Fault, Faulty, Locate, within_limit};
-use crate::{Color, FilePlace, Mesh, color_from_linear, composed, scene::MAX_NODES};
+use crate::{FilePlace, Mesh, scene::MAX_NODES};
 
-/// Statements that do not bear on shape or colour.
-const HARMLESS: [&str; 9] = ["vt", "vn", "vp", "s", "mg", "lod", "usemap", "maplib", "end"];
+/// Statements that do not bear on shape or looks.
+const HARMLESS: [&str; 7] = ["vp", "s", "mg", "lod", "usemap", "maplib", "end"];
 
 /// Reads the file's objects by name, or its groups if it names no objects.
 pub fn read(bytes: &[u8], cx: &mut ReadContext) -> Faulty<Vec<(String, Mesh)>> {
@@ -40,30 +42,18 @@ fn is_continued(line: &str) -> bool {
     line.trim_end().ends_with('\\') && !line.trim_start().starts_with('#')
 }
 
-/// The first word, in lower case, and the rest.
-fn split_keyword(line: &str) -> (Cow<'_, str>, &str) {
-    let line = line.trim();
-    let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let has_capitals = keyword.bytes().any(|byte| byte.is_ascii_uppercase());
-    (if has_capitals { keyword.to_ascii_lowercase().into() } else { keyword.into() }, rest.trim_start())
-}
-
-fn words(rest: &str) -> impl Iterator<Item = &str> {
-    rest.split('#').next().unwrap_or("").split_whitespace()
-}
-
 #[derive(Default)]
 struct ObjReader {
     polygons: Polygons,
     /// Each name, with the number of faces before it.
     objects: Vec<(String, usize)>,
     groups: Vec<(String, usize)>,
-    materials: BTreeMap<String, Color>,
-    libraries: Vec<String>,
-    color: Option<Color>,
+    libraries: Libraries,
+    material: FaceMaterial,
     /// The highest vertex that a face names, and where. A face may come before its vertices.
     highest: (u32, usize),
     corners: Vec<u32>,
+    looks: Vec<CornerLook>,
     line: usize,
     /// Whether this is the last line, and has no line break.
     may_be_cut: bool,
@@ -77,11 +67,16 @@ impl ObjReader {
         }
         match &*keyword {
             "v" => self.vertex(rest)?,
+            "vt" => {
+                let [right, up] = lenient(rest);
+                self.polygons.uvs.push([right as f32, 1.0 - up as f32]);
+            }
+            "vn" => self.polygons.normals.push(Mesh::unit_normal(lenient::<3>(rest).into())),
             "f" | "fo" => self.face(rest, cx)?,
             "o" => self.objects.push((rest.into(), self.polygons.face_count())),
             "g" => self.groups.push((rest.into(), self.polygons.face_count())),
-            "usemtl" => self.color = self.materials.get(&composed(rest)).copied(),
-            "mtllib" => self.library(rest, cx),
+            "usemtl" => self.material = self.libraries.material(rest, cx),
+            "mtllib" => self.libraries.read(rest, cx),
             "l" | "p" | "curv" | "curv2" => cx.note("lines or points were ignored"),
             "surf" => cx.refuse(
                 Fault::unsupported("a free-form surface cannot be read: convert it to polygons")
@@ -114,47 +109,28 @@ impl ObjReader {
 
     fn face(&mut self, rest: &str, cx: &mut ReadContext) -> Faulty<()> {
         self.corners.clear();
+        self.looks.clear();
         for word in words(rest) {
-            let vertex = match word.split('/').next().unwrap_or("").parse::<i64>() {
-                Ok(back @ ..0) => u32::try_from(self.polygons.vertices.len() as i64 + back).ok(),
-                Ok(number) => u32::try_from(number - 1).ok(),
-                Err(_) => None,
-            };
-            let Some(vertex) = vertex else {
+            let mut indices = word.split('/');
+            let Some(vertex) = index_of(indices.next(), self.polygons.vertices.len()) else {
                 bail!("the corner {} names no vertex: they count from 1, or back from -1", text::quoted(word))
             };
             if vertex >= self.highest.0 {
                 self.highest = (vertex, self.line);
             }
             self.corners.push(vertex);
+            let uv = index_of(indices.next(), self.polygons.uvs.len());
+            self.looks.push(CornerLook { uv, normal: index_of(indices.next(), self.polygons.normals.len()) });
         }
         match self.corners.len() {
-            3.. => return self.polygons.add_face(&self.corners, self.color),
+            3.. => {
+                self.polygons.add_face(&self.corners, self.material.color)?;
+                self.polygons.dress_face(&self.looks, self.material.textured.clone());
+            }
             _ if self.may_be_cut => bail!("the file ends in the middle of a face"),
             _ => cx.note("a face of fewer than three corners was ignored"),
         }
         Ok(())
-    }
-
-    /// The format parts several names with spaces, but most programs write one name, spaces and all.
-    fn library(&mut self, rest: &str, cx: &mut ReadContext) {
-        /// More than any model has. It bounds the reading of files.
-        const MOST: usize = 64;
-        let is_list = rest.split_whitespace().all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
-        let names = if is_list { rest.split_whitespace().collect() } else { vec![rest.trim_matches('"')] };
-        for name in names {
-            if self.libraries.len() >= MOST || self.libraries.iter().any(|seen| seen == name) {
-                continue;
-            }
-            self.libraries.push(name.into());
-            let has_materials = |bytes: &[u8]| text::decode(bytes).0.to_ascii_lowercase().contains("newmtl");
-            match cx.files.read_referred(cx.path, name, has_materials) {
-                Ok(bytes) => self.materials.extend(diffuse_colors(&text::decode(&bytes).0)),
-                Err(error) => {
-                    cx.note(format!("the colours of {} were left out: {}", text::quoted(name), error.cause))
-                }
-            }
-        }
     }
 
     fn finish(self) -> Faulty<Vec<(String, Mesh)>> {
@@ -187,18 +163,16 @@ impl ObjReader {
     }
 }
 
-fn diffuse_colors(library: &str) -> Vec<(String, Color)> {
-    let (mut colors, mut name) = (Vec::new(), "");
-    for (keyword, rest) in text::lines(library).map(|(_, line)| split_keyword(line)) {
-        if keyword == "newmtl" {
-            name = rest;
-        } else if keyword == "kd" {
-            match words(rest).map_while(|word| text::number(word).ok()).collect::<Vec<_>>()[..] {
-                [r, g, b, ..] => colors.push((composed(name), color_from_linear([r, g, b]))),
-                [grey] => colors.push((composed(name), color_from_linear([grey; 3]))),
-                _ => {}
-            }
-        }
+/// The index that a corner gives to one of a list that has `count` so far.
+fn index_of(word: Option<&str>, count: usize) -> Option<u32> {
+    match word?.parse::<i64>().ok()? {
+        back @ ..0 => u32::try_from(count as i64 + back).ok(),
+        number => u32::try_from(number - 1).ok(),
     }
-    colors
+}
+
+/// The first numbers of a statement that bears only on looks. One that is damaged counts as 0.
+fn lenient<const N: usize>(rest: &str) -> [f64; N] {
+    let mut numbers = words(rest).map(|word| text::number(word).ok().filter(|it| (*it as f32).is_finite()));
+    [(); N].map(|()| numbers.next().flatten().unwrap_or(0.0))
 }

@@ -1,12 +1,13 @@
 //! Faces of any number of corners, and their triangulation.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use earcut::Earcut;
 use nalgebra::Vector3;
 
 use crate::error::{Faulty, within_limit};
-use crate::{Color, MAX_TRIANGLES, Mesh};
+use crate::{Color, MAX_TRIANGLES, Mapping, Mesh, MeshMaterial};
 
 /// The work of clipping ears can grow with the square of this, or worse for a face that crosses itself.
 const MOST_CORNERS_OF_A_CONCAVE_FACE: usize = 10_000;
@@ -17,14 +18,26 @@ pub struct Polygons {
     pub vertices: Vec<Vector3<f64>>,
     /// The colours of the first vertices; the rest have none. A vertex's colour overrides its face's.
     pub vertex_colors: Vec<Option<Color>>,
+    pub uvs: Vec<[f32; 2]>,
+    pub normals: Vec<Vector3<f32>>,
     corners: Vec<u32>,
+    /// Those of the first corners; the rest have none.
+    looks: Vec<CornerLook>,
     faces: Vec<Polygon>,
+}
+
+/// A corner's indices into the texture coordinates and the normals. One that is out of range counts as none.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct CornerLook {
+    pub uv: Option<u32>,
+    pub normal: Option<u32>,
 }
 
 struct Polygon {
     /// Where its corners end. They start where those of the face before end.
     end: u32,
     color: Option<Color>,
+    textured: Option<Arc<MeshMaterial>>,
 }
 
 impl Polygons {
@@ -44,8 +57,19 @@ impl Polygons {
         let triangles = self.corners.len() + corners.len() - 2 * (self.faces.len() + 1);
         within_limit(triangles, MAX_TRIANGLES, "triangles")?;
         self.corners.extend(corners);
-        self.faces.push(Polygon { end: self.corners.len() as u32, color });
+        self.faces.push(Polygon { end: self.corners.len() as u32, color, textured: None });
         Ok(())
+    }
+
+    /// Gives more to the face that was added last. `looks` has one for each of its corners.
+    pub fn dress_face(&mut self, looks: &[CornerLook], textured: Option<Arc<MeshMaterial>>) {
+        if let Some(face) =
+            self.faces.last_mut().filter(|_| looks.iter().any(|it| *it != CornerLook::default()))
+        {
+            face.textured = textured;
+            self.looks.resize(self.corners.len() - looks.len(), CornerLook::default());
+            self.looks.extend(looks);
+        }
     }
 
     pub fn face_count(&self) -> usize {
@@ -75,12 +99,9 @@ impl Polygons {
             points.clear();
             points.extend(corners.iter().map(|&vertex| self.vertices[vertex as usize]));
             cut(&points, &mut cuts)?;
-            for triangle in cuts.iter().map(|cut| cut.map(|corner| corners[corner] as usize)) {
-                let colors = triangle.map(|v| self.vertex_colors.get(v).copied().flatten().or(face.color));
-                if colors != [None; 3] {
-                    mesh.colors.resize(mesh.triangles.len(), [Mesh::GREY; 3]);
-                    mesh.colors.push(colors.map(|color| color.unwrap_or(Mesh::GREY)));
-                }
+            for cut in &cuts {
+                self.add_looks(&mut mesh, face, cut.map(|corner| start as usize + corner));
+                let triangle = cut.map(|corner| corners[corner] as usize);
                 mesh.triangles.push(triangle.map(|vertex| {
                     if renumbered[vertex] == u32::MAX {
                         renumbered[vertex] = used.len() as u32;
@@ -90,12 +111,39 @@ impl Polygons {
                 }));
             }
         }
-        if !mesh.colors.is_empty() {
-            mesh.colors.resize(mesh.triangles.len(), [Mesh::GREY; 3]);
-        }
+        let count = |given: usize| if given > 0 { mesh.triangles.len() } else { 0 };
+        mesh.colors.resize(count(mesh.colors.len()), [Mesh::GREY; 3]);
+        mesh.normals.resize(count(mesh.normals.len()), [Vector3::zeros(); 3]);
+        mesh.mappings.resize(count(mesh.mappings.len()), None);
         mesh.vertices = used.iter().map(|&vertex| self.vertices[vertex]).collect();
         used.iter().for_each(|&vertex| renumbered[vertex] = u32::MAX);
         Ok(mesh)
+    }
+
+    /// Those of the mesh's next triangle, which has these of all the faces' corners.
+    fn add_looks(&self, mesh: &mut Mesh, face: &Polygon, corners: [usize; 3]) {
+        let (before, looks) =
+            (mesh.triangles.len(), corners.map(|it| self.looks.get(it).copied().unwrap_or_default()));
+        let mut color = face.color;
+        if let Some(material) = face.textured.clone()
+            && let [Some(&a), Some(&b), Some(&c)] = looks.map(|look| self.uvs.get(look.uv? as usize))
+        {
+            mesh.mappings.resize(before, None);
+            mesh.mappings.push(Some(Mapping { material, uvs: [a, b, c] }));
+            // A texture takes the place of its material's colour, which Maya then writes as black.
+            color = Some([u8::MAX; 3]);
+        }
+        let colors =
+            corners.map(|it| self.vertex_colors.get(self.corners[it] as usize).copied().flatten().or(color));
+        if colors != [None; 3] {
+            mesh.colors.resize(before, [Mesh::GREY; 3]);
+            mesh.colors.push(colors.map(|color| color.unwrap_or(Mesh::GREY)));
+        }
+        let normals = looks.map(|look| self.normals.get(look.normal? as usize).copied());
+        if normals != [None; 3] {
+            mesh.normals.resize(before, [Vector3::zeros(); 3]);
+            mesh.normals.push(normals.map(Option::unwrap_or_default));
+        }
     }
 }
 

@@ -49,3 +49,16 @@ pub fn quoted(word: &str) -> String {
     let advice = if is_garbled(word) { " (not UTF-8: save the file as UTF-8)" } else { "" };
     format!("`{shown}{}`{advice}", if word.chars().nth(LONGEST).is_some() { "…" } else { "" })
 }
+
+/// The first word, in lower case, and the rest.
+pub fn split_keyword(line: &str) -> (Cow<'_, str>, &str) {
+    let line = line.trim();
+    let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let has_capitals = keyword.bytes().any(|byte| byte.is_ascii_uppercase());
+    (if has_capitals { keyword.to_ascii_lowercase().into() } else { keyword.into() }, rest.trim_start())
+}
+
+/// Those before any comment.
+pub fn words(rest: &str) -> impl Iterator<Item = &str> {
+    rest.split('#').next().unwrap_or("").split_whitespace()
+}

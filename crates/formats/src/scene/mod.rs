@@ -66,6 +66,8 @@ pub struct Lens {
     pub projection: Projection,
     /// Width over height.
     pub aspect: Option<f64>,
+    /// In millimetres, if it is known.
+    pub sensor_width: Option<f64>,
     pub near: f64,
     pub far: Option<f64>,
 }
@@ -89,6 +91,11 @@ impl Projection {
         }
     }
 
+    /// The focal length that gives a perspective view on a sensor of this height, in that height's unit.
+    pub fn focal_length(self, sensor_height: f64) -> f64 {
+        sensor_height / self.height_at(1.0)
+    }
+
     /// The height of the picture, this far in front of the camera. Behind a perspective camera it is negative.
     pub fn height_at(self, depth: f64) -> f64 {
         match self {
@@ -99,6 +106,12 @@ impl Projection {
 }
 
 impl Lens {
+    /// The width of a sensor that is not known, in millimetres: 36 on the longer side of a picture of this aspect, as
+    /// in Blender, Maya and a full-frame camera.
+    pub fn usual_sensor_width(aspect: f64) -> f64 {
+        36.0 * aspect.min(1.0)
+    }
+
     /// A copy with its lengths multiplied.
     pub(crate) fn scaled(self, scale: f64) -> Self {
         let projection = match self.projection {

@@ -92,5 +92,5 @@ fn octahedron(head: Vector3<f64>, along: Vector3<f64>) -> Mesh {
     let (u, v) = (across * along.norm() * BONE_WIDTH, along.cross(&across) * BONE_WIDTH);
     let waist = [u, v, -u, -v].map(|side| head + along * BONE_WAIST + side);
     let triangles = (0..4).flat_map(|n| [[4, (n + 1) % 4, n], [5, n, (n + 1) % 4]]).collect();
-    Mesh { vertices: waist.into_iter().chain([head, head + along]).collect(), triangles, colors: Vec::new() }
+    Mesh::bare(waist.into_iter().chain([head, head + along]).collect(), triangles)
 }

@@ -9,5 +9,6 @@ mod rasters;
 mod samples;
 mod shells;
 mod skeletons;
+mod textures;
 mod tracks;
 mod writing;

@@ -58,7 +58,7 @@ fn a_soup_with_rounding_noise_and_mixed_winding_becomes_one_solid() {
         let is_turned = random.random_bool(0.6);
         turned += usize::from(is_turned);
         let triangles = vec![if is_turned { [2, 1, 0] } else { [0, 1, 2] }];
-        soup.append(&Mesh { vertices: noisy.into(), triangles, colors: Vec::new() });
+        soup.append(&Mesh::bare(noisy.into(), triangles));
     }
     let surface = Surface::new(&soup);
     assert_eq!(

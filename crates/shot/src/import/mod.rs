@@ -147,11 +147,20 @@ impl<'a> Importer<'a> {
                 curve: curve.scaled(scale),
                 start: self.original.start,
                 speed: self.options.clock.speed.clone(),
+                sensor_height: None,
             });
             let (name, aspect) =
                 (scene.nodes[node].name.clone(), camera.aspect.unwrap_or(Camera::USUAL_ASPECT));
             let keyframes = trace::to_physical(&self.keyframes(node), &self.options.clock, None);
-            Some(Arc::new(Camera { name, keyframes, projection, zoom, aspect }))
+            Some(Arc::new(Camera {
+                name,
+                keyframes,
+                projection,
+                zoom,
+                aspect,
+                sensor_width: None,
+                plate: None,
+            }))
         };
         scene.shown().into_iter().filter_map(camera).collect()
     }

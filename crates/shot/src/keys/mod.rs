@@ -114,7 +114,9 @@ impl ValueType {
             Self::Tables(sections) => all(sections),
             Self::Part => [body::PLACED_SHAPE, &[body::COLOR.shown(Presence::Optional)]].concat(),
             Self::BodyCopy => [body::OWN_START, &[body::OWN_BOX], body::MAY_VARY.keys].concat(),
-            Self::CameraName => shot::CAMERA.iter().copied().filter(|key| key.name != "name").collect(),
+            Self::CameraName => {
+                shot::CAMERA.iter().copied().filter(|key| !["name", "plate"].contains(&key.name)).collect()
+            }
             Self::SomeAxes(count, spec) => {
                 ["x", "y", "z"][..count].iter().map(|axis| key(axis, "", Self::Number(spec))).collect()
             }

@@ -97,6 +97,8 @@ pub const CRITERIA: KeySection = section("Criteria", &[
 ]);
 
 const FOV: ValueType = Number(ranged("°", 0.2, 0.01..=179.0));
+const FOCAL_LENGTH: ValueType = Number(ranged("mm", 0.2, 0.1..=1e5));
+const PLATE_OFFSET: f64 = limits::PLATE_OFFSET as f64;
 
 pub const CAMERA: &[KeySpec] = &[
     hidden("name", Text).required()
@@ -106,12 +108,17 @@ pub const CAMERA: &[KeySpec] = &[
         .help("How it is turned. Unturned, it looks along −Z with +Y up."),
     key("look_at", "Look at", PLACE).example("$here").one_of(&["rotation"])
         .help("In place of `rotation`, a point that it faces at each keyframe."),
-    key("fov", "Field of view", FOV).default("40").example("$fov").one_of(&["height"])
+    key("fov", "Field of view", FOV).default("40").example("$fov").one_of(&["focal_length", "height"])
         .help("The angle of view, from bottom to top."),
-    key("height", "Ortho height", Number(LENGTH)).example("$height").one_of(&["fov"])
+    key("focal_length", "Focal length", FOCAL_LENGTH).example("$lens").one_of(&["fov", "height"])
+        .help("In place of `fov`, the focal length of its lens."),
+    key("height", "Ortho height", Number(LENGTH)).example("$height").one_of(&["fov", "focal_length"])
         .help("In place of `fov`, the height of an orthographic view."),
     key("fov", "Zoom keys", List(&Table(&[KEY_TIME, keyed("fov", "Angle", FOV)])))
-        .example("[{ time = $now, fov = $fov }]").shown(OneOf).unless(&["height"])
+        .example("[{ time = $now, fov = $fov }]").shown(OneOf).unless(&["focal_length", "height"])
+        .help(EVENLY),
+    key("focal_length", "Zoom keys", List(&Table(&[KEY_TIME, keyed("focal_length", "Length", FOCAL_LENGTH)])))
+        .example("[{ time = $now, focal_length = $lens }]").shown(OneOf).needs(&["focal_length"])
         .help(EVENLY),
     key("height", "Zoom keys", List(&Table(&[KEY_TIME, keyed("height", "Height", Number(LENGTH))])))
         .example("[{ time = $now, height = $height }]").shown(OneOf).needs(&["height"])
@@ -119,5 +126,14 @@ pub const CAMERA: &[KeySpec] = &[
     key("aspect", "Aspect", Number(ranged("", 0.005, 0.01..=100.0))).otherwise("16/9").example("1.7778")
         .shown(Always)
         .help("The picture's width over its height."),
+    key("sensor_width", "Sensor width", Number(ranged("mm", 0.1, 0.01..=1e4))).example("36").unless(&["height"])
+        .otherwise("36 on the picture's longer side")
+        .help("The width of the film that the picture covers."),
+    key("plate", "Plate", ShortTable(&[
+        FILE.label("Plate").help("A PNG or a JPEG. A run of `#` in its name stands for the frame's number."),
+        key("offset", "Frame offset", Whole(ranged("", 0.2, -PLATE_OFFSET..=PLATE_OFFSET))).default("0")
+            .help("Added to the shot's frame numbers to give the plate's."),
+    ])).shown(Removable)
+        .help("A picture, or numbered frames, to show behind the scene."),
     ANIMATION,
 ];

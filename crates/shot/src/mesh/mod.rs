@@ -20,7 +20,7 @@ pub use stand_in::StandIn;
 
 pub struct SharedMesh {
     pub mesh: Arc<Mesh>,
-    /// A hash of its triangles and colours.
+    /// A hash of its triangles and their looks.
     pub key: u64,
     pub bounds: Option<Bounds>,
     /// As a set, and as a prop.
@@ -29,7 +29,7 @@ pub struct SharedMesh {
 
 impl SharedMesh {
     pub fn new(mesh: Arc<Mesh>) -> Arc<Self> {
-        Arc::new(Self::keyed(cache::hash((shape_key(&mesh), &mesh.colors)), mesh))
+        Arc::new(Self::keyed(cache::hash((shape_key(&mesh), mesh.look_key())), mesh))
     }
 
     /// The one model that `make` gives for this key, which is a hash of all that it depends on.
@@ -55,11 +55,11 @@ impl SharedMesh {
             let (vertices, triangles) = DiskCache::of_user().get_or_make("hull", &whole, || {
                 let mut mesh = whole.welded();
                 if let Some(triangles) = hull::faces(&mesh.vertices) {
-                    mesh = Mesh { vertices: mesh.vertices, triangles, colors: Vec::new() }.welded();
+                    mesh = Mesh::bare(mesh.vertices, triangles).welded();
                 }
                 (mesh.vertices, mesh.triangles)
             });
-            Mesh { vertices, triangles, colors: Vec::new() }
+            Mesh::bare(vertices, triangles)
         })
     }
 
@@ -80,7 +80,7 @@ pub fn stand_in_of(mesh: &Mesh) -> Option<StandIn> {
     Prepared::new(mesh, true).map(|prepared| prepared.stand_in)
 }
 
-/// A hash of the triangles, without their colours.
+/// A hash of the triangles, without their looks.
 fn shape_key(mesh: &Mesh) -> u64 {
     let mut hasher = DefaultHasher::new();
     mesh.vertices.iter().flatten().for_each(|coordinate| hasher.write_u64(coordinate.to_bits()));

@@ -56,7 +56,7 @@ impl Prepared {
             (None, Some(error), triangles) => StandIn::Simplified { triangles, error },
             (None, None, triangles) => StandIn::Real { triangles },
         };
-        let mesh = Mesh { vertices, triangles, colors: Vec::new() };
+        let mesh = Mesh::bare(vertices, triangles);
         let key = cache::hash_encoded((shape_key(&mesh), &round));
         let mut collider = physics::CollisionMesh::new(mesh.vertices, mesh.triangles, solid, &hull);
         if let Some(round) = round {
@@ -68,7 +68,7 @@ impl Prepared {
 
 impl Preparation {
     pub(super) fn new(mesh: &Mesh, is_prop: bool) -> Option<Self> {
-        let mut surface = Surface::new(&Mesh { colors: Vec::new(), ..mesh.clone() });
+        let mut surface = Surface::new(&Mesh::bare(mesh.vertices.clone(), mesh.triangles.clone()));
         if !surface.closed
             && let Some(single) = without_doubles(&surface.mesh)
         {
@@ -169,10 +169,8 @@ fn without_doubles(mesh: &Mesh) -> Option<Mesh> {
         kept.extend(group.iter().find(|other| !two_sided && other.2 != group[0].2).map(|other| other.1));
     }
     kept.sort_unstable();
-    (kept.len() < sorted.len()).then(|| Mesh {
-        vertices: mesh.vertices.clone(),
-        triangles: kept.into_iter().map(|index| mesh.triangles[index]).collect(),
-        colors: Vec::new(),
+    (kept.len() < sorted.len()).then(|| {
+        Mesh::bare(mesh.vertices.clone(), kept.into_iter().map(|index| mesh.triangles[index]).collect())
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod arrangements;
 mod bodies;
+mod cameras;
 mod clock;
 mod copies;
 mod errors;

@@ -134,10 +134,7 @@ fn any_soup_of_triangles_has_sound_inertia() {
         let corners = |it| {
             [0, 1 + random(it, 4, 3), 4 + random(it, 5, 3)].map(|step| ((random(it, 6, 7) + step) % 7) as u32)
         };
-        weigh(
-            &Mesh { vertices, triangles: (0..2 + seed % 30).map(corners).collect(), colors: Vec::new() },
-            "",
-        );
+        weigh(&Mesh::bare(vertices, (0..2 + seed % 30).map(corners).collect()), "");
     }
 }
 
@@ -150,7 +147,7 @@ fn a_dense_prop_or_its_hull_weighs_as_the_real_mesh_and_rests_where_it_is_put() 
     let mesh = Mesh {
         vertices: rim.chain([Vector3::y(), Vector3::zeros()]).collect(),
         triangles: (0..sides).flat_map(faces).collect(),
-        colors: Vec::new(),
+        ..Mesh::default()
     };
     for options in ["", "collider = 'hull'"] {
         let floor = "[[body]]\nname = 'floor'\nplane = true";

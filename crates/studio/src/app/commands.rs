@@ -3,6 +3,7 @@
 use eframe::egui::{self, Event, ViewportCommand};
 
 use super::Studio;
+use super::files::PICTURES;
 use crate::command::{Addition, FileAction, SHORTCUTS, Switch, Tool, UiCommand};
 use crate::document::project::has_extension;
 use crate::session::{ImportRole, Item, SolveMode};
@@ -20,6 +21,8 @@ impl Studio {
         for file in context.input(|input| input.raw.dropped_files.clone()) {
             let purpose = if has_extension(file.path(), &["toml", "worlds"]) {
                 FileAction::Open
+            } else if has_extension(file.path(), &PICTURES) {
+                FileAction::Plate
             } else {
                 FileAction::Import
             };
@@ -71,6 +74,16 @@ impl Studio {
             UiCommand::Welcome => self.dialog = Some(Dialog::Welcome),
             UiCommand::Shortcuts => self.dialog = Some(Dialog::Shortcuts),
             UiCommand::Export => self.dialog = Some(Dialog::Export),
+            UiCommand::Playblast if self.playblaster.is_busy() => {
+                self.notices.info("A playblast is under way".into())
+            }
+            UiCommand::Playblast => {
+                self.playblaster.choices.begin(session, self.viewport.rect.aspect_ratio().into());
+                self.dialog = Some(Dialog::Playblast);
+            }
+            UiCommand::WithFile(FileAction::Playblast | FileAction::Frames, path) => self.playblast_to(path),
+            UiCommand::Plate => self.pick(FileAction::Plate),
+            UiCommand::WithFile(FileAction::Plate, path) => session.set_plate(&path),
             UiCommand::Save => self.save(None),
             UiCommand::SaveAs => self.pick(FileAction::Save),
             UiCommand::Import => self.pick(FileAction::Import),
@@ -113,6 +126,7 @@ impl Studio {
                 session.browser.stop();
                 session.director.stop();
                 session.playback.stop();
+                self.playblaster.cancel();
                 self.notices.dismiss();
                 if !session.tool.has_gizmo() {
                     session.tool = Tool::Move;

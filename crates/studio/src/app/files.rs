@@ -20,6 +20,7 @@ use crate::viewport::Framing;
 /// The most warnings that a notice lists. Each clip of an export may have the same one.
 const MOST_WARNINGS: usize = 4;
 const MESHES: [&str; 6] = ["glb", "gltf", "obj", "stl", "ply", "bvh"];
+pub(super) const PICTURES: [&str; 3] = ["png", "jpg", "jpeg"];
 
 pub enum Done {
     /// A project has been read, perhaps from this backup.
@@ -81,7 +82,7 @@ impl Studio {
         match answer {
             Answer::Cancel => (self.after_saving, self.given_up) = (None, None),
             Answer::Run(command) => self.commands.push(command),
-            Answer::ChooseExportFile => self.pick(FileAction::Export),
+            Answer::ChooseFile(purpose) => self.pick(purpose),
             Answer::Import(path, role) => {
                 let (stage, folder) = (self.session.stage.clone(), self.session.location.folder.clone());
                 self.last_folder = path.parent().map(Path::to_owned);
@@ -176,6 +177,10 @@ impl Studio {
             FileAction::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
             FileAction::Save => (vec!["toml"], Some(&location.title)),
             FileAction::SaveWorlds => (vec!["worlds"], Some(&location.title)),
+            FileAction::Playblast | FileAction::Frames => {
+                (self.playblaster.choices.extensions(), Some(&exported))
+            }
+            FileAction::Plate => (PICTURES.into(), None),
             FileAction::Export => {
                 ([self.export.extension()].into_iter().chain(export::EXTENSIONS).collect(), Some(&exported))
             }

@@ -3,6 +3,7 @@
 mod commands;
 mod export;
 mod files;
+mod playblast;
 mod workspace;
 
 use std::collections::VecDeque;
@@ -69,6 +70,7 @@ pub struct Studio {
     notices: Notices,
     dialog: Option<Dialog>,
     export: ExportChoices,
+    playblaster: playblast::Playblaster,
     commands: Vec<UiCommand>,
     pub(crate) autosave: Autosave,
     file_worker: Worker<files::Done>,
@@ -113,6 +115,7 @@ impl Studio {
             notices: Notices::default(),
             dialog: backup.or(setup.file.is_none().then_some(Dialog::Welcome)),
             export: ExportChoices::default(),
+            playblaster: playblast::Playblaster::new(&jobs),
             commands: Vec::new(),
             autosave: Autosave::new(&setup.data_folder.join(RECOVERY), &jobs),
             file_worker: jobs.worker(),
@@ -145,6 +148,7 @@ impl Studio {
         let is_waiting = !self.has_fonts
             || !self.commands.is_empty()
             || self.file_worker.is_busy()
+            || self.playblaster.is_busy()
             || (!self.to_import.is_empty() && self.dialog.is_none());
         is_waiting || self.session.is_busy() || self.viewport.is_busy() || self.gallery.is_busy()
     }
@@ -237,6 +241,7 @@ impl Studio {
         if cx.session.is_on(Switch::Text) {
             ui::text::show(&context, cx.session);
         }
+        cx.session.news.extend(self.playblaster.show(&context, palette, self.viewport.rect));
         cx.session.news.drain(..).for_each(|news| self.notices.info(news));
         self.failures.try_iter().for_each(|failure| self.notices.error(failure.to_string()));
         let file_job = Some(self.file_job.as_str())
@@ -246,6 +251,7 @@ impl Studio {
             examples: &self.setup.examples,
             recent: &self.settings.recent,
             export: &mut self.export,
+            playblast: &mut self.playblaster.choices,
         };
         if let Some(answer) = self.dialog.as_mut().and_then(|dialog| dialog.show(&context, cx, data)) {
             self.dialog = None;

@@ -177,7 +177,7 @@ fn heat(tally: &MatchTally, palette: &Palette) -> Option<Drawable> {
     let cells = (0..CELLS).flat_map(|i| (0..CELLS).map(move |j| (i, j)));
     let corners =
         cells.flat_map(|(i, j)| [(i, j), (i, j + 1), (i + 1, j + 1), (i, j), (i + 1, j + 1), (i + 1, j)]);
-    let mesh = Arc::new(GpuMesh { vertices: corners.map(vertex).collect() });
+    let mesh = Arc::new(GpuMesh::new(corners.map(vertex).collect()));
     let pose = Isometry3::translation(corner[0], height, corner[1]);
     Some(Drawable::new(&mesh, pose, Vector3::repeat(cell), WHITE, Shading::Flat))
 }

@@ -8,7 +8,7 @@ use toml_edit::{DocumentMut, Item, KeyMut, Value};
 /// Keys whose text, or list of texts, names bodies.
 pub const BODIES: &[&str] = &["body", "bodies", "hits", "hits_in_order", "ride", "on", "ignore", "through"];
 pub const CAMERAS: &[&str] = &["camera", "toward", "in_view", "out_of_view", "visible", "hidden"];
-const FILES: &[&str] = &["mesh", "import", "file", "skeleton", "track"];
+const FILES: &[&str] = &["mesh", "import", "file", "skeleton", "track", "plate"];
 
 struct Respell<'a, F>(&'a [&'a str], F);
 
@@ -66,7 +66,8 @@ pub fn moved(text: &str, from: Option<&Path>, to: &Path) -> String {
 /// Where a file that a shot in `folder` names is, if it is anywhere.
 pub fn on_disk(name: &str, folder: Option<&Path>) -> Option<PathBuf> {
     let path = folder.map_or_else(|| name.into(), |folder| folder.join(name));
-    (path.is_absolute() && path.is_file()).then_some(path)
+    let is_frames = || !manyworlds_formats::numbers_on_disk(&path).is_empty();
+    (path.is_absolute() && (path.is_file() || is_frames())).then_some(path)
 }
 
 /// Relative if the file and the folder share more than the root, so that a project can be moved as a whole.

@@ -33,7 +33,7 @@ impl Offscreen {
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| RenderError::NoDriver(error.to_string()))?;
-        Ok(Self { renderer: Renderer::new(&device), device, queue })
+        Ok(Self { renderer: Renderer::new(&device, &queue), device, queue })
     }
 
     /// Waits for the GPU.

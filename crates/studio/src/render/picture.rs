@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Isometry3, Point3, Vector3};
 
+use super::{Backdrop, GpuTexture};
 use crate::view::{Bounds, Viewpoint};
 
 /// sRGB, with straight alpha.
@@ -18,6 +19,9 @@ pub struct Picture {
     pub view: Viewpoint,
     /// The colours at the top of the image, and at the horizon.
     pub sky: [Rgba; 2],
+    pub backdrop: Option<Backdrop>,
+    /// Whether the grounds have one.
+    pub has_grid: bool,
     /// All that may cast a shadow.
     pub lit: Bounds,
     pub grounds: Vec<Ground>,
@@ -32,7 +36,7 @@ impl Picture {
     }
 }
 
-/// An endless plane, y = 0 of its pose, with a grid.
+/// An endless plane, y = 0 of its pose.
 #[derive(Clone, PartialEq)]
 pub struct Ground {
     pub pose: Isometry3<f64>,
@@ -52,21 +56,13 @@ pub struct Vertex {
 #[derive(Debug, Default)]
 pub struct GpuMesh {
     pub vertices: Vec<Vertex>,
+    /// It shows only while the mesh is opaque.
+    pub texture: Option<GpuTexture>,
 }
 
 impl GpuMesh {
-    /// White where it has no colours of its own.
-    pub fn shaded(mesh: &manyworlds_formats::Mesh) -> Self {
-        let mut vertices = Vec::with_capacity(3 * mesh.triangles.len());
-        for (triangle, normals) in mesh.corner_normals().into_iter().enumerate() {
-            let colors = mesh.colors.get(triangle).copied().unwrap_or([[u8::MAX; 3]; 3]);
-            for ((position, normal), [r, g, b]) in mesh.corners(triangle).into_iter().zip(normals).zip(colors)
-            {
-                let (position, color) = (position.cast().into(), [r, g, b, u8::MAX]);
-                vertices.push(Vertex { position, normal: normal.into(), color });
-            }
-        }
-        Self { vertices }
+    pub fn new(vertices: Vec<Vertex>) -> Self {
+        Self { vertices, texture: None }
     }
 }
 

@@ -24,18 +24,21 @@ const INSTANCES: Option<VertexBufferLayout> = buffer(
     Instance,
     &vertex_attr_array![3 => Float32x3, 4 => Float32x4, 5 => Float32x3, 6 => Unorm8x4, 7 => Uint32],
 );
+const UVS: Option<VertexBufferLayout> = buffer(Vertex, &vertex_attr_array![8 => Float32x2]);
 const POINTS: Option<VertexBufferLayout> = buffer(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4]);
 const SEGMENTS: Option<VertexBufferLayout> =
     buffer(Instance, &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4, 2 => Float32x3, 3 => Unorm8x4]);
 
 pub struct Pipelines {
     pub uniform_layout: wgpu::BindGroupLayout,
-    pub shadow_layout: wgpu::BindGroupLayout,
+    pub surroundings_layout: wgpu::BindGroupLayout,
+    pub texture_layout: wgpu::BindGroupLayout,
     pub shadow: wgpu::RenderPipeline,
     pub sky: wgpu::RenderPipeline,
     pub ground: wgpu::RenderPipeline,
     pub grid: wgpu::RenderPipeline,
     pub opaque: wgpu::RenderPipeline,
+    pub textured: wgpu::RenderPipeline,
     pub translucent: wgpu::RenderPipeline,
     pub hairline: wgpu::RenderPipeline,
     pub line: wgpu::RenderPipeline,
@@ -88,23 +91,33 @@ impl Pipelines {
         let module = device.create_shader_module(wgpu::include_wgsl!("scene.wgsl"));
         let ty = wgpu::BufferBindingType::Uniform;
         let uniform = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let depth = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
+        let texture = |sample_type| wgpu::BindingType::Texture {
+            sample_type,
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        let floats = |filterable| texture(wgpu::TextureSampleType::Float { filterable });
+        let [comparison, filter] =
+            [wgpu::SamplerBindingType::Comparison, wgpu::SamplerBindingType::Filtering]
+                .map(wgpu::BindingType::Sampler);
         let uniform_layout = bind_group_layout(device, &[uniform]);
-        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let shadow_layout = bind_group_layout(device, &[depth, sampler]);
-        let groups = [Some(&uniform_layout), Some(&shadow_layout), Some(&uniform_layout)];
+        let depth = texture(wgpu::TextureSampleType::Depth);
+        let surroundings_layout =
+            bind_group_layout(device, &[depth, comparison, floats(false), floats(true), filter]);
+        let texture_layout = bind_group_layout(device, &[floats(true), filter]);
 
         let make = |vertex: &str,
                     fragment: &str,
                     buffers: &[Option<VertexBufferLayout>],
                     topology,
                     mode: DrawMode| {
-            let draws_lines = buffers == [POINTS] || buffers == [SEGMENTS];
-            let used = if mode == DrawMode::Shadow { 1 } else { 2 + usize::from(draws_lines) };
+            let own = match vertex {
+                "textured_vertex" => Some(&texture_layout),
+                "hairline_vertex" | "line_vertex" | "outline_vertex" => Some(&uniform_layout),
+                _ => None,
+            };
+            let groups = [Some(&uniform_layout), Some(&surroundings_layout), own];
+            let used = if mode == DrawMode::Shadow { 1 } else { 2 + usize::from(own.is_some()) };
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &groups[..used],
                 ..Default::default()
@@ -133,20 +146,22 @@ impl Pipelines {
             })
         };
         use PrimitiveTopology::{LineList, TriangleList, TriangleStrip};
-        let solids = [CORNERS, INSTANCES];
+        let (solids, textured) = ([CORNERS, INSTANCES], [CORNERS, INSTANCES, UVS]);
         Self {
             shadow: make("shadow_vertex", "", &solids, TriangleList, DrawMode::Shadow),
             sky: make("sky_vertex", "sky_fragment", &[], TriangleList, DrawMode::Opaque),
             ground: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, DrawMode::Opaque),
             grid: make("ground_vertex", "ground_fragment", &[INSTANCES], TriangleStrip, DrawMode::Blended),
             opaque: make("solid_vertex", "solid_fragment", &solids, TriangleList, DrawMode::Opaque),
+            textured: make("textured_vertex", "textured_fragment", &textured, TriangleList, DrawMode::Opaque),
             translucent: make("solid_vertex", "solid_fragment", &solids, TriangleList, DrawMode::Blended),
             hairline: make("hairline_vertex", "tinted_fragment", &[POINTS], LineList, DrawMode::Blended),
             line: make("line_vertex", "tinted_fragment", &[SEGMENTS], TriangleStrip, DrawMode::Blended),
-            silhouette: make("solid_vertex", "solid_fragment", &solids, TriangleList, DrawMode::Mask),
+            silhouette: make("silhouette_vertex", "tinted_fragment", &solids, TriangleList, DrawMode::Mask),
             outline: make("outline_vertex", "tinted_fragment", &solids, TriangleList, DrawMode::Masked),
             uniform_layout,
-            shadow_layout,
+            surroundings_layout,
+            texture_layout,
         }
     }
 }

@@ -1,65 +1,19 @@
 //! The two passes of a picture: shadows, then everything else.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use eframe::wgpu;
-use nalgebra::{Isometry3, Matrix4, Point3, Vector3};
+use bytemuck::Pod;
+use eframe::wgpu::{self, BindingResource};
+use manyworlds_formats::Wrap;
 
-use super::cache::{BufferCache, upload};
+use super::batches::{Batches, DrawCall};
+use super::cache::{GpuCache, VertexChunk, upload, upload_image, upload_vertices};
 use super::pipelines::{COLOR, DEPTH, Pipelines, SAMPLES, SHADOW};
-use super::{Drawable, GpuMesh, LineSegment, Picture, Rgba};
+use super::uniforms::{fractions, shadow_side, uniforms};
+use super::{GpuImage, GpuMesh, LineSegment, Picture};
 
-/// The direction towards the sun: high, so that a shadow tells where a body is above the ground.
-const SUN: Vector3<f64> = Vector3::new(-0.27, 0.9, 0.342);
 /// Copies of a solid that make its outline.
-const NUDGES: u32 = 8;
-
-/// The layout must match `Uniforms` in `scene.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Uniforms {
-    clip_from_world: [[f32; 4]; 4],
-    shadow_from_world: [[f32; 4]; 4],
-    eye: [f32; 4],
-    focus: [f32; 4],
-    sun: [f32; 4],
-    sky: [[f32; 4]; 2],
-    screen: [f32; 4],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Instance {
-    position: [f32; 3],
-    rotation: [f32; 4],
-    scale: [f32; 3],
-    color: Rgba,
-    /// A [`super::Shading`], or for an outline, the direction in which this copy is nudged.
-    shading: u32,
-}
-
-impl Instance {
-    fn new(pose: &Isometry3<f64>, scale: &Vector3<f64>, color: Rgba, shading: u32) -> Self {
-        let (position, rotation) =
-            (pose.translation.vector.cast().into(), pose.rotation.coords.cast().into());
-        Self { position, rotation, scale: scale.cast().into(), color, shading }
-    }
-
-    fn of(solid: &Drawable) -> [Self; 1] {
-        [Self::new(&solid.pose, &solid.scale, solid.color, solid.shading as u32)]
-    }
-
-    fn outline_of(solid: &Drawable) -> impl Iterator<Item = Self> + use<> {
-        let [own] = Self::of(solid);
-        let color = solid.outline.unwrap_or_default();
-        (0..NUDGES).map(move |shading| Self { color, shading, ..own })
-    }
-}
-
-/// Instances of one mesh, drawn in one call.
-type DrawCall<'a> = (&'a Arc<GpuMesh>, Range<u32>);
+const NUDGES: u8 = 8;
 
 struct RenderTargets {
     size: [u32; 2],
@@ -67,21 +21,44 @@ struct RenderTargets {
     samples: wgpu::TextureView,
     depth: wgpu::TextureView,
     shadow: wgpu::TextureView,
-    shadow_group: wgpu::BindGroup,
 }
 
 pub struct Renderer {
     device: wgpu::Device,
+    queue: wgpu::Queue,
     pipelines: Pipelines,
     targets: Option<RenderTargets>,
-    meshes: BufferCache<GpuMesh>,
-    segments: BufferCache<[LineSegment]>,
+    shadow_sampler: wgpu::Sampler,
+    backdrop_sampler: wgpu::Sampler,
+    /// What is bound where a picture has no backdrop.
+    blank: Arc<GpuImage>,
+    meshes: GpuCache<GpuMesh, Vec<VertexChunk>>,
+    /// A mesh's texture coordinates, and its picture.
+    textures: GpuCache<GpuMesh, (Vec<VertexChunk>, wgpu::BindGroup)>,
+    images: GpuCache<GpuImage, wgpu::TextureView>,
+    segments: GpuCache<[LineSegment], Vec<VertexChunk>>,
 }
 
 impl Renderer {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let (meshes, segments) = (BufferCache::new(), BufferCache::new());
-        Self { device: device.clone(), pipelines: Pipelines::new(device), targets: None, meshes, segments }
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            pipelines: Pipelines::new(device),
+            targets: None,
+            shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::LessEqual),
+                ..Default::default()
+            }),
+            backdrop_sampler: image_sampler(device, [Wrap::Clamp; 2], false),
+            blank: Arc::new(GpuImage::of_color([0; 4])),
+            meshes: GpuCache::new(),
+            textures: GpuCache::new(),
+            images: GpuCache::new(),
+            segments: GpuCache::new(),
+        }
     }
 
     /// Records the drawing of a picture, `size` pixels large, and gives the sRGB texture that will hold it.
@@ -95,18 +72,8 @@ impl Renderer {
         let size = size.map(|side| side.clamp(1, self.device.limits().max_texture_dimension_2d));
         let targets =
             self.targets.take().filter(|old| old.size == size).unwrap_or_else(|| self.targets(size));
-        let frame = self.uniform(&[frame(picture, size, pixels_per_point)]);
-
-        let unit = Vector3::repeat(1.0);
-        let mut instances: Vec<_> =
-            picture.grounds.iter().map(|g| Instance::new(&g.pose, &unit, g.color, 0)).collect();
-        let those = |keep: fn(&Drawable) -> bool| picture.solids.iter().filter(move |solid| keep(solid));
-        let opaque = batch(&mut instances, those(Drawable::is_opaque), Instance::of);
-        let translucent = batch(&mut instances, those(|solid| !solid.is_opaque()), Instance::of);
-        let silhouettes = batch(&mut instances, those(|solid| solid.outline.is_some()), Instance::of);
-        let outlines = batch(&mut instances, those(|solid| solid.outline.is_some()), Instance::outline_of);
-        // An empty buffer cannot be bound.
-        instances.push(Instance::zeroed());
+        let frame = self.uniform(&[uniforms(picture, size, pixels_per_point)]);
+        let Batches { instances, opaque, translucent, outlined } = Batches::of(picture);
         let instances = upload(&self.device, &instances, wgpu::BufferUsages::VERTEX);
 
         let mut pass = begin_shadows(encoder, &targets);
@@ -116,17 +83,21 @@ impl Renderer {
 
         let mut pass = begin_scene(encoder, &targets);
         pass.set_bind_group(0, &frame, &[]);
-        pass.set_bind_group(1, &targets.shadow_group, &[]);
+        pass.set_bind_group(1, &self.surroundings(picture, &targets), &[]);
         pass.set_stencil_reference(1);
-        self.solids(&mut pass, |p| &p.opaque, &opaque, &instances);
+        let (textured, plain): (Vec<_>, Vec<_>) =
+            opaque.into_iter().partition(|call| call.0.texture.is_some());
+        self.solids(&mut pass, |p| &p.opaque, &plain, &instances);
+        self.textured_solids(&mut pass, &textured, &instances);
         self.backdrop(&mut pass, picture, &instances);
         self.lines(&mut pass, picture);
         self.solids(&mut pass, |p| &p.translucent, &translucent, &instances);
-        self.solids(&mut pass, |p| &p.silhouette, &silhouettes, &instances);
-        self.solids(&mut pass, |p| &p.outline, &outlines, &instances);
+        self.outlines(&mut pass, &outlined, &instances);
         drop(pass);
 
         self.meshes.free_unused();
+        self.textures.free_unused();
+        self.images.free_unused();
         self.segments.free_unused();
         self.targets.insert(targets).image.clone()
     }
@@ -135,16 +106,53 @@ impl Renderer {
         &mut self,
         pass: &mut wgpu::RenderPass,
         pipeline: fn(&Pipelines) -> &wgpu::RenderPipeline,
-        batches: &[DrawCall],
+        calls: &[DrawCall],
         instances: &wgpu::Buffer,
     ) {
         pass.set_pipeline(pipeline(&self.pipelines));
         pass.set_vertex_buffer(1, instances.slice(..));
-        for (mesh, range) in batches {
-            for piece in self.meshes.get(&self.device, mesh, &mesh.vertices) {
+        for (mesh, range) in calls {
+            for piece in self.meshes.get(mesh, || upload_vertices(&self.device, &mesh.vertices)) {
                 pass.set_vertex_buffer(0, piece.buffer.slice(..));
                 pass.draw(0..piece.count, range.clone());
             }
+        }
+    }
+
+    fn textured_solids(&mut self, pass: &mut wgpu::RenderPass, calls: &[DrawCall], instances: &wgpu::Buffer) {
+        let device = &self.device;
+        pass.set_pipeline(&self.pipelines.textured);
+        pass.set_vertex_buffer(1, instances.slice(..));
+        for (mesh, range) in calls {
+            let Some(texture) = &mesh.texture else { continue };
+            let (uvs, group) = self.textures.get(mesh, || {
+                let image =
+                    self.images.get(&texture.image, || upload_image(device, &self.queue, &texture.image));
+                let sampler = image_sampler(device, texture.wrap, texture.is_pixelated);
+                let resources = [BindingResource::TextureView(image), BindingResource::Sampler(&sampler)];
+                (
+                    upload_vertices(device, &texture.uvs),
+                    bind(device, &self.pipelines.texture_layout, &resources),
+                )
+            });
+            pass.set_bind_group(2, group, &[]);
+            for (piece, uvs) in
+                self.meshes.get(mesh, || upload_vertices(device, &mesh.vertices)).iter().zip(uvs)
+            {
+                pass.set_vertex_buffer(0, piece.buffer.slice(..));
+                pass.set_vertex_buffer(2, uvs.buffer.slice(..));
+                pass.draw(0..piece.count, range.clone());
+            }
+        }
+    }
+
+    /// Each solid is drawn again, nudged each way, wherever none of them is.
+    fn outlines(&mut self, pass: &mut wgpu::RenderPass, calls: &[DrawCall], instances: &wgpu::Buffer) {
+        self.solids(pass, |p| &p.silhouette, calls, instances);
+        for nudge in (0..NUDGES).filter(|_| !calls.is_empty()) {
+            let (sin, cos) = (std::f32::consts::TAU * f32::from(nudge) / f32::from(NUDGES)).sin_cos();
+            pass.set_bind_group(2, &self.uniform(&[cos, sin, 0.0, 0.0]), &[]);
+            self.solids(pass, |p| &p.outline, calls, instances);
         }
     }
 
@@ -169,7 +177,8 @@ impl Renderer {
             let thick = lines.width > 0.0;
             pass.set_pipeline(if thick { &self.pipelines.line } else { &self.pipelines.hairline });
             pass.set_bind_group(2, &self.uniform(&[fractions(lines.tint), [lines.width; 4]]), &[]);
-            for piece in self.segments.get(&self.device, &lines.segments, &lines.segments) {
+            for piece in self.segments.get(&lines.segments, || upload_vertices(&self.device, &lines.segments))
+            {
                 pass.set_vertex_buffer(0, piece.buffer.slice(..));
                 if thick { pass.draw(0..4, 0..piece.count) } else { pass.draw(0..2 * piece.count, 0..1) }
             }
@@ -178,13 +187,22 @@ impl Renderer {
 
     fn uniform<E: Pod>(&self, contents: &[E]) -> wgpu::BindGroup {
         let buffer = upload(&self.device, contents, wgpu::BufferUsages::UNIFORM);
-        self.bind(&self.pipelines.uniform_layout, &[buffer.as_entire_binding()])
+        bind(&self.device, &self.pipelines.uniform_layout, &[buffer.as_entire_binding()])
     }
 
-    fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
-        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-        let entries: Vec<_> = (0..).zip(resources.iter().cloned()).map(entry).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    /// The shadow map, to compare with and to read, and the backdrop.
+    fn surroundings(&mut self, picture: &Picture, targets: &RenderTargets) -> wgpu::BindGroup {
+        let backdrop = picture.backdrop.as_ref().map_or(&self.blank, |backdrop| &backdrop.image);
+        let resources = [
+            BindingResource::TextureView(&targets.shadow),
+            BindingResource::Sampler(&self.shadow_sampler),
+            BindingResource::TextureView(&targets.shadow),
+            BindingResource::TextureView(
+                self.images.get(backdrop, || upload_image(&self.device, &self.queue, backdrop)),
+            ),
+            BindingResource::Sampler(&self.backdrop_sampler),
+        ];
+        bind(&self.device, &self.pipelines.surroundings_layout, &resources)
     }
 
     fn targets(&self, size: [u32; 2]) -> RenderTargets {
@@ -202,74 +220,40 @@ impl Renderer {
             });
             texture.create_view(&Default::default())
         };
-        let shadow = texture([shadow_side(size); 2], SHADOW, 1, Usage::TEXTURE_BINDING);
-        let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::LessEqual),
-            ..Default::default()
-        });
-        let resources =
-            [wgpu::BindingResource::TextureView(&shadow), wgpu::BindingResource::Sampler(&sampler)];
-        let shadow_group = self.bind(&self.pipelines.shadow_layout, &resources);
         RenderTargets {
             size,
             image: texture(size, COLOR, 1, Usage::TEXTURE_BINDING | Usage::COPY_SRC),
             samples: texture(size, COLOR, SAMPLES, Usage::empty()),
             depth: texture(size, DEPTH, SAMPLES, Usage::empty()),
-            shadow,
-            shadow_group,
+            shadow: texture([shadow_side(size); 2], SHADOW, 1, Usage::TEXTURE_BINDING),
         }
     }
 }
 
-fn batch<'a, I: IntoIterator<Item = Instance>>(
-    instances: &mut Vec<Instance>,
-    solids: impl Iterator<Item = &'a Drawable>,
-    expand: impl Fn(&Drawable) -> I,
-) -> Vec<DrawCall<'a>> {
-    let mut solids: Vec<_> = solids.collect();
-    // The size comes first so that, as far as it can be, the order of blending is the same in every run.
-    solids.sort_by_key(|solid| (solid.mesh.vertices.len(), Arc::as_ptr(&solid.mesh)));
-    let same_mesh = solids.chunk_by(|a, b| Arc::ptr_eq(&a.mesh, &b.mesh));
-    let batches = same_mesh.map(|solids| {
-        let start = instances.len() as u32;
-        instances.extend(solids.iter().flat_map(|solid| expand(solid)));
-        (&solids[0].mesh, start..instances.len() as u32)
+fn bind(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: &[BindingResource],
+) -> wgpu::BindGroup {
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries: Vec<_> = (0..).zip(resources.iter().cloned()).map(entry).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+fn image_sampler(device: &wgpu::Device, wrap: [Wrap; 2], is_pixelated: bool) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
     });
-    batches.collect()
-}
-
-fn shadow_side(size: [u32; 2]) -> u32 {
-    (size[0].max(size[1]) * 3 / 2).next_power_of_two().clamp(256, 2048)
-}
-
-fn fractions(color: Rgba) -> [f32; 4] {
-    color.map(|channel| f32::from(channel) / 255.0)
-}
-
-fn frame(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Uniforms {
-    let view = &picture.view;
-    // The shadow map is spent on the scene, or on what is near the focus if that is less.
-    let (centre, radius) = match picture.lit.radius() {
-        radius if radius < 1.5 * view.distance => (picture.lit.centre(), 1.05 * radius.max(1e-3)),
-        _ => (view.focus(), 1.5 * view.distance),
-    };
-    let depth = 2.0 * (radius + picture.lit.radius());
-    let sun = Isometry3::look_at_rh(&(centre + SUN * depth), &centre, &Vector3::x());
-    let fit = Matrix4::new_nonuniform_scaling(&Vector3::new(1.0 / radius, 1.0 / radius, -0.5 / depth));
-    let texel = 1.0 / f64::from(shadow_side(size));
-    let eye = if view.orthographic { (-view.forward()).push(0.0) } else { view.eye().coords.push(1.0) };
-    let with = |point: Point3<f64>, w: f64| point.coords.push(w).cast().into();
-    Uniforms {
-        clip_from_world: view.clip_from_world(f64::from(size[0]) / f64::from(size[1])).cast().into(),
-        shadow_from_world: (fit * sun.to_homogeneous()).cast().into(),
-        eye: eye.cast().into(),
-        focus: with(view.focus(), view.distance),
-        sun: with(SUN.into(), 2.0 * radius * texel),
-        sky: picture.sky.map(fractions),
-        screen: [size[0] as f32, size[1] as f32, pixels_per_point, texel as f32],
-    }
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: if is_pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    })
 }
 
 fn cleared<V>(value: V, store: wgpu::StoreOp) -> wgpu::Operations<V> {

@@ -13,16 +13,30 @@ struct Uniforms {
     horizon: vec4<f32>,
     // Width and height in pixels, pixels for each point, and the size of a shadow texel in its texture.
     screen: vec4<f32>,
+    // The width and height of the backdrop in pixels, which are 0 if there is none, and 1 if there is a grid.
+    backdrop: vec4<f32>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Uniforms;
 @group(1) @binding(0) var shadow_map: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
+// The same map: OpenGL cannot read a texture that it compares with.
+@group(1) @binding(2) var shadow_depths: texture_2d<f32>;
+@group(1) @binding(3) var backdrop_image: texture_2d<f32>;
+@group(1) @binding(4) var backdrop_sampler: sampler;
 
 const DIE = 1u;
 const BALL = 2u;
 const FLAT = 3u;
 const HATCHED = 4u;
+
+// How much a shadow's edge spreads each way, for each metre from what casts it.
+const SUN_SPREAD = 0.07;
+// The least and the most that it spreads: in texels, and as a share of the shadow map's side.
+const SHARPEST = 1.3;
+const SOFTEST = 0.016;
+const SEARCHES = 12;
+const COMPARISONS = 24;
 
 fn to_linear(color: vec3<f32>) -> vec3<f32> {
     return color * color;
@@ -32,8 +46,19 @@ fn to_srgb(color: vec3<f32>) -> vec3<f32> {
     return sqrt(color);
 }
 
-fn backdrop(pixel: vec2<f32>) -> vec3<f32> {
+fn sky(pixel: vec2<f32>) -> vec3<f32> {
     return mix(frame.sky.rgb, frame.horizon.rgb, min(2.0 * pixel.y / frame.screen.y, 1.0));
+}
+
+// It is clear outside its own rectangle.
+fn backdrop(pixel: vec2<f32>) -> vec4<f32> {
+    let size = frame.backdrop.xy;
+    let offset = pixel - 0.5 * frame.screen.xy;
+    if any(abs(offset) >= 0.5 * size) {
+        return vec4(0.0);
+    }
+    let shrink = vec2<f32>(textureDimensions(backdrop_image)) / size;
+    return textureSampleLevel(backdrop_image, backdrop_sampler, offset / size + 0.5, log2(min(shrink.x, shrink.y)) - 0.25);
 }
 
 fn towards_eye(world: vec3<f32>) -> vec3<f32> {
@@ -45,19 +70,52 @@ fn lifted(world: vec3<f32>) -> vec4<f32> {
     return frame.clip_from_world * vec4(world + towards_eye(world) * frame.focus.w * 0.002, 1.0);
 }
 
+// The same turn for every point of a spiral that covers a disc evenly. It has no noise, which would bloat a film.
+fn next_on_spiral(way: vec2<f32>) -> vec2<f32> {
+    return mat2x2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * way;
+}
+
+// A place or a step in the world, as one in the shadow map: across, down and in depth.
+fn in_shadow_map(world: vec4<f32>) -> vec3<f32> {
+    return (frame.shadow_from_world * world).xyz * vec3(0.5, -0.5, 1.0) + vec3(0.5, 0.5, 0.0) * world.w;
+}
+
+// Percentage-closer soft shadows (Fernando, 2005): find how far away the blockers are, and blur by as much. The
+// samples lie in the surface's own plane, so that a slope does not shadow itself.
 fn sunlight(world: vec3<f32>, normal: vec3<f32>) -> f32 {
-    let p = (frame.shadow_from_world * vec4(world + normal * 2.5 * frame.sun.w, 1.0)).xyz;
-    if max(abs(p.x), abs(p.y)) > 0.995 || p.z < 0.0 {
+    let texel = frame.sun.w;
+    var centre = in_shadow_map(vec4(world + normal * 2.0 * texel, 1.0));
+    if any(abs(centre.xy - 0.5) > vec2(0.4975)) || centre.z < 0.0 {
         return 1.0;
     }
-    let uv = vec2(0.5, -0.5) * p.xy + 0.5;
-    let depth = min(p.z, 0.9999);
-    let a = vec2(1.1, 0.4) * frame.screen.w;
-    let b = vec2(-a.y, a.x);
-    return 0.25 * (textureSampleCompareLevel(shadow_map, shadow_sampler, uv + a, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - a, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + b, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - b, depth));
+    centre.z = min(centre.z, 0.99);
+    let tangent = normalize(cross(normal, select(vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0), abs(normal.x) > 0.7)));
+    let plane = mat2x3(in_shadow_map(vec4(tangent, 0.0)), in_shadow_map(vec4(cross(normal, tangent), 0.0)));
+    let side = 1.0 / frame.screen.w;
+    let widest = max(SOFTEST * side, SHARPEST) * texel;
+
+    var way = vec2(1.0, 0.0);
+    var blockers = 0.0;
+    var gaps = 0.0;
+    for (var index = 0; index < SEARCHES; index++) {
+        let at = centre + plane * way * widest * sqrt(f32(index) / f32(SEARCHES - 1));
+        let gap = at.z - textureLoad(shadow_depths, vec2<i32>(clamp(at.xy * side, vec2(0.0), vec2(side - 1.0))), 0).r;
+        blockers += select(0.0, 1.0, gap > 0.0);
+        gaps += max(gap, 0.0);
+        way = next_on_spiral(way);
+    }
+    if blockers == 0.0 {
+        return 1.0;
+    }
+    let metres = gaps / blockers / -in_shadow_map(vec4(frame.sun.xyz, 0.0)).z;
+    let radius = clamp(SUN_SPREAD * metres, SHARPEST * texel, widest);
+    var light = 0.0;
+    for (var index = 0; index < COMPARISONS; index++) {
+        let at = centre + plane * way * radius * sqrt((f32(index) + 0.5) / f32(COMPARISONS));
+        light += textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy, at.z);
+        way = next_on_spiral(way);
+    }
+    return light / f32(COMPARISONS);
 }
 
 // Sky
@@ -69,7 +127,8 @@ fn sky_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32>
 
 @fragment
 fn sky_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
-    return vec4(backdrop(pixel.xy), 1.0);
+    let behind = backdrop(pixel.xy);
+    return vec4(mix(sky(pixel.xy), behind.rgb, behind.a), 1.0);
 }
 
 // Solids
@@ -96,6 +155,7 @@ struct Surface {
     @location(3) color: vec4<f32>,
     @location(4) @interpolate(flat) shading: u32,
     @location(5) @interpolate(flat) rotation: vec4<f32>,
+    @location(6) uv: vec2<f32>,
 }
 
 fn turn(q: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
@@ -111,15 +171,24 @@ fn shadow_vertex(corner: Corner, instance: Instance) -> @builtin(position) vec4<
     return frame.shadow_from_world * vec4(place(corner, instance), 1.0);
 }
 
-@vertex
-fn solid_vertex(corner: Corner, instance: Instance) -> Surface {
+fn surface(corner: Corner, instance: Instance, uv: vec2<f32>) -> Surface {
     let world = place(corner, instance);
     var clip = frame.clip_from_world * vec4(world, 1.0);
     if instance.shading >= FLAT {
         clip = lifted(world);
     }
     let normal = turn(instance.rotation, corner.normal / instance.scale);
-    return Surface(clip, world, normal, corner.position, corner.color * instance.color, instance.shading, instance.rotation);
+    return Surface(clip, world, normal, corner.position, corner.color * instance.color, instance.shading, instance.rotation, uv);
+}
+
+@vertex
+fn solid_vertex(corner: Corner, instance: Instance) -> Surface {
+    return surface(corner, instance, vec2(0.0));
+}
+
+@vertex
+fn textured_vertex(corner: Corner, instance: Instance, @location(8) uv: vec2<f32>) -> Surface {
+    return surface(corner, instance, uv);
 }
 
 // The distance to the nearest pip of a face of the unit cube. +Y is 6, +X is 2, +Z is 3; opposite faces sum to 7.
@@ -141,8 +210,8 @@ fn pip_distance(p: vec3<f32>) -> f32 {
     return min(min(centre, diagonal), min(corners, sides));
 }
 
-@fragment
-fn solid_fragment(in: Surface) -> @location(0) vec4<f32> {
+// `base` multiplies the surface's own colour.
+fn shade(in: Surface, base: vec3<f32>) -> vec4<f32> {
     let blur = 0.5 * length(fwidth(in.own));
     let facet = cross(dpdx(in.world), dpdy(in.world));
     if in.shading == FLAT {
@@ -161,7 +230,7 @@ fn solid_fragment(in: Surface) -> @location(0) vec4<f32> {
         discard;
     }
     let sun = sunlight(in.world, normal);
-    var color = to_linear(in.color.rgb);
+    var color = to_linear(in.color.rgb * base);
     let dark = dot(color, vec3(0.3, 0.6, 0.1)) < 0.25;
     if in.shading == DIE {
         let pip = 1.0 - smoothstep(0.185 - blur, 0.185 + blur, pip_distance(in.own));
@@ -178,7 +247,29 @@ fn solid_fragment(in: Surface) -> @location(0) vec4<f32> {
     return vec4(to_srgb(color * light + shine), in.color.a);
 }
 
-// Outlines: the solid is drawn again, nudged each way, wherever the solid itself is not.
+@fragment
+fn solid_fragment(in: Surface) -> @location(0) vec4<f32> {
+    return shade(in, vec3(1.0));
+}
+
+@group(2) @binding(0) var base_image: texture_2d<f32>;
+@group(2) @binding(1) var base_sampler: sampler;
+
+@fragment
+fn textured_fragment(in: Surface) -> @location(0) vec4<f32> {
+    // A little sharper than is safe from shimmer, so that lettering can be read on a surface that turns away.
+    let base = textureSampleBias(base_image, base_sampler, in.uv, -0.5);
+    let color = shade(in, base.rgb);
+    if base.a < 0.5 {
+        discard;
+    }
+    return color;
+}
+
+// Outlines
+
+// The direction on screen in which this copy of the solids is moved.
+@group(2) @binding(0) var<uniform> nudge: vec4<f32>;
 
 struct Tinted {
     @builtin(position) clip: vec4<f32>,
@@ -186,11 +277,15 @@ struct Tinted {
 }
 
 @vertex
+fn silhouette_vertex(corner: Corner, instance: Instance) -> Tinted {
+    return Tinted(frame.clip_from_world * vec4(place(corner, instance), 1.0), instance.color);
+}
+
+@vertex
 fn outline_vertex(corner: Corner, instance: Instance) -> Tinted {
     let clip = frame.clip_from_world * vec4(place(corner, instance), 1.0);
-    let angle = f32(instance.shading) * 0.7853982;
-    let nudge = vec2(cos(angle), sin(angle)) * 4.0 * frame.screen.z / frame.screen.xy;
-    return Tinted(vec4(clip.xy + nudge * clip.w, clip.zw), instance.color);
+    let offset = nudge.xy * 4.0 * frame.screen.z / frame.screen.xy;
+    return Tinted(vec4(clip.xy + offset * clip.w, clip.zw), instance.color);
 }
 
 @fragment
@@ -209,7 +304,7 @@ fn ground_vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Surfa
     let own = vec3(centre.x + corner.x * reach, 0.0, centre.z + corner.y * reach);
     let world = instance.position + turn(instance.rotation, own);
     let normal = turn(instance.rotation, vec3(0.0, 1.0, 0.0));
-    return Surface(frame.clip_from_world * vec4(world, 1.0), world, normal, own, instance.color, 0u, instance.rotation);
+    return Surface(frame.clip_from_world * vec4(world, 1.0), world, normal, own, instance.color, 0u, instance.rotation, vec2(0.0));
 }
 
 // How much of a pixel is covered by lines `step` metres apart. They fade before they would shimmer.
@@ -231,12 +326,16 @@ fn ground_fragment(in: Surface) -> @location(0) vec4<f32> {
     var mark = vec4(ink, 0.13 * lines);
     mark = mix(mark, vec4(0.9, 0.3, 0.32, 0.45), axes.y);
     mark = mix(mark, vec4(0.3, 0.5, 0.95, 0.45), axes.x);
+    mark.a *= frame.backdrop.z;
     let near = 1.0 - smoothstep(0.8, 7.0, distance(in.world, frame.focus.xyz) / frame.focus.w);
     if in.color.a == 0.0 {
         return vec4(mark.rgb, mark.a * near);
     }
-    let shade = mix(select(0.6, 0.76, frame.horizon.g > 0.5), 1.0, sunlight(in.world, in.normal));
-    return vec4(mix(backdrop(in.clip.xy), mix(in.color.rgb, mark.rgb, mark.a) * shade, near * near), 1.0);
+    let sun = sunlight(in.world, in.normal);
+    let shadow = mix(select(0.6, 0.76, frame.horizon.g > 0.5), 1.0, sun);
+    let own = mix(sky(in.clip.xy), mix(in.color.rgb, mark.rgb, mark.a) * shadow, near * near);
+    let behind = backdrop(in.clip.xy);
+    return vec4(mix(own, mix(behind.rgb, mark.rgb, mark.a * near) * mix(0.6, 1.0, sun), behind.a), 1.0);
 }
 
 // Lines

@@ -1,5 +1,6 @@
 //! Adding bodies, forces and cameras to the shot.
 
+use manyworlds_formats::{Lens, Projection};
 use manyworlds_shot::Camera;
 use nalgebra::{Point3, Vector3};
 use toml_edit::{DocumentMut, InlineTable, Value};
@@ -66,6 +67,12 @@ impl Session {
                 let name = fresh_name("camera", |name| self.shot().cameras.iter().any(|it| it.name == name));
                 let mut camera = table([("name", name.into())]);
                 camera.extend(camera_table(&self.view, Camera::USUAL_ASPECT));
+                if camera.remove("fov").is_some() {
+                    let sensor = Lens::usual_sensor_width(Camera::USUAL_ASPECT) / Camera::USUAL_ASPECT;
+                    let length =
+                        Projection::Perspective { fov: self.view.field_of_view }.focal_length(sensor);
+                    camera.insert("focal_length", number(length.round().max(1.0)));
+                }
                 self.append("camera", camera);
             }
             A::Pair => {

@@ -10,6 +10,7 @@ mod import;
 mod keys;
 mod locks;
 mod many;
+mod plate;
 mod playback;
 mod progress;
 mod revise;

@@ -140,5 +140,5 @@ fn hull(corners: &[Point3<f64>; 8]) -> Arc<GpuMesh> {
         let corner: usize = (0..3).map(|axis| usize::from(vertex.position[axis] > 0.0) << axis).sum();
         Vertex { position: corners[corner].cast().into(), ..*vertex }
     };
-    Arc::new(GpuMesh { vertices: CUBE.vertices.iter().map(moved).collect() })
+    Arc::new(GpuMesh::new(CUBE.vertices.iter().map(moved).collect()))
 }

@@ -2,8 +2,10 @@
 
 mod family;
 mod marker;
+mod plate;
 mod shapes;
 mod still;
+mod textures;
 
 use std::sync::Arc;
 
@@ -14,6 +16,7 @@ use nalgebra::{Isometry3, Point3, Vector3};
 
 pub use family::Family;
 pub use marker::{Marker, box_edges};
+pub use plate::{backdrop, read_plate};
 pub use still::{path_segments, still, traced};
 
 use crate::palette::{Palette, tint};
@@ -65,7 +68,7 @@ pub enum Paint {
 impl Stage {
     /// Meshes that `earlier` has are not made again.
     pub fn new(shot: Arc<Shot>, earlier: Option<&Self>) -> Self {
-        let mut shapes = ShapeMeshes::default();
+        let mut shapes = ShapeMeshes::new(&shot, earlier.map(|it| &it.shapes));
         let (mut props, mut moving) = (Vec::new(), 0..);
         let families = family::families(&shot);
         let mut family_of = vec![None; shot.bodies.len()];
@@ -100,9 +103,8 @@ impl Stage {
                     continue;
                 }
                 let alone = moves && !is_limb && body.visuals.len() == 1;
-                let (solid, bounds) = shapes.solid(visual, alone, color, earlier.map(|it| &it.shapes));
+                let bounds = shapes.add(&mut prop.solids, visual, alone, color, earlier.map(|it| &it.shapes));
                 prop.bounds = Some(prop.bounds.map_or(bounds, |all| all.union(bounds)));
-                prop.solids.push(solid);
             }
             props.push(prop);
         }
@@ -138,11 +140,16 @@ impl Stage {
 
     /// These bodies, and the rest of each figure that one of them leads.
     pub fn with_limbs(&self, bodies: &[usize]) -> Vec<usize> {
-        let whole = |&body: &usize| match self.family(body) {
-            Some(family) if family.ragdoll.is_some() && family.bodies[0] == body => family.bodies.clone(),
-            _ => vec![body],
-        };
-        bodies.iter().flat_map(whole).collect()
+        let mut all = Vec::with_capacity(bodies.len());
+        for &body in bodies {
+            match self.family(body) {
+                Some(family) if family.ragdoll.is_some() && family.bodies[0] == body => {
+                    all.extend(&family.bodies)
+                }
+                _ => all.push(body),
+            }
+        }
+        all
     }
 
     pub fn family(&self, body: usize) -> Option<&Family> {
@@ -165,6 +172,8 @@ impl Stage {
         let mut picture = Picture {
             view,
             sky,
+            backdrop: None,
+            has_grid: true,
             lit: self.bounds,
             grounds: vec![],
             solids: Vec::with_capacity(self.props.len()),
@@ -173,7 +182,10 @@ impl Stage {
         for (body, prop) in self.props.iter().enumerate().filter(|it| is_born(it.0)) {
             let (pose, paint) = place(body);
             self.add(&mut picture, body, &pose, paint);
-            picture.lit = Bounds::of(prop.corners(&pose)).map_or(picture.lit, |own| picture.lit.union(own));
+            if let Some(own) = prop.bounds.filter(|_| prop.moves) {
+                picture.lit =
+                    picture.lit.union(Bounds::around(pose * own.centre(), Vector3::repeat(own.radius())));
+            }
             for (plane, color) in &prop.planes {
                 let pose = pose * plane;
                 // From underneath, a solid floor would hide the whole shot.

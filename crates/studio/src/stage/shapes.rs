@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use manyworlds_formats::Color;
-use manyworlds_shot::{Visual, VisualShape};
+use manyworlds_formats::{Color, Mesh, Texture};
+use manyworlds_shot::{Shot, Visual, VisualShape};
 use nalgebra::{Isometry3, Point3, Vector3};
 
-use crate::render::{Drawable, GpuMesh, Rgba, Shading, WHITE};
+use super::textures::TextureImages;
+use crate::render::{Drawable, GpuMesh, GpuTexture, Rgba, Shading, Vertex, WHITE};
 use crate::view::{Bounds, Ray};
 
 pub static CUBE: LazyLock<Arc<GpuMesh>> =
@@ -22,7 +23,26 @@ const PROP_COLORS: [Color; 6] =
 const SET_COLOR: Color = [126, 134, 150];
 
 fn mesh(geometry: &VisualShape) -> Arc<GpuMesh> {
-    Arc::new(GpuMesh::shaded(&geometry.mesh()))
+    let mesh = geometry.mesh();
+    Arc::new(shaded(&mesh, &mesh.corner_normals(), 0..mesh.triangles.len(), false))
+}
+
+/// Some of a mesh's triangles. They are white unless they are `colored`, and have colours of their own.
+fn shaded(
+    mesh: &Mesh,
+    normals: &[[Vector3<f32>; 3]],
+    triangles: impl Iterator<Item = usize>,
+    colored: bool,
+) -> GpuMesh {
+    let corners = |triangle: usize| {
+        let (places, colors) = (mesh.corners(triangle), mesh.colors.get(triangle).filter(|_| colored));
+        [0, 1, 2].map(|corner| Vertex {
+            position: places[corner].cast().into(),
+            normal: normals[triangle][corner].into(),
+            color: colors.map_or(WHITE, |colors| opaque(colors[corner])),
+        })
+    };
+    GpuMesh::new(triangles.flat_map(corners).collect())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,57 +53,92 @@ enum ShapeKey {
     Mesh(usize, bool),
 }
 
-#[derive(Default)]
-pub struct ShapeMeshes(HashMap<ShapeKey, (Arc<GpuMesh>, Bounds)>);
+/// A mesh for each texture of a shape, and the bounds of them all.
+type ShapeParts = (Vec<Arc<GpuMesh>>, Bounds);
+
+pub struct ShapeMeshes {
+    shapes: HashMap<ShapeKey, ShapeParts>,
+    images: TextureImages,
+}
 
 impl ShapeMeshes {
-    /// A visual's drawable, and its bounds in the body's frame. A cube or a sphere that moves `alone` gets marks
-    /// that show how it turns.
-    pub fn solid(
+    pub fn new(shot: &Shot, earlier: Option<&Self>) -> Self {
+        let meshes = shot.bodies.iter().flat_map(|body| &body.visuals).filter_map(own_look);
+        Self { shapes: HashMap::new(), images: TextureImages::new(meshes, earlier.map(|it| &it.images)) }
+    }
+
+    /// Adds a visual's drawables, and gives its bounds in the body's frame. A cube or a sphere that moves `alone` gets
+    /// marks that show how it turns.
+    pub fn add(
         &mut self,
+        solids: &mut Vec<Drawable>,
         visual: &Visual,
         alone: bool,
         color: Color,
         earlier: Option<&Self>,
-    ) -> (Drawable, Bounds) {
+    ) -> Bounds {
         let unit = Bounds::around(Point3::origin(), Vector3::repeat(1.0));
-        let has_own_colors = visual.color.is_none()
-            && matches!(&visual.geometry, VisualShape::Mesh(mesh) if !mesh.colors.is_empty());
+        let has_own_colors = own_look(visual).is_some();
         let color = opaque(if has_own_colors { [u8::MAX; 3] } else { visual.color.unwrap_or(color) });
         let mut made = |key| {
-            let shape = self.0.entry(key).or_insert_with(|| {
-                earlier.and_then(|earlier| earlier.0.get(&key).cloned()).unwrap_or_else(|| {
+            let parts = self.shapes.entry(key).or_insert_with(|| {
+                earlier.and_then(|earlier| earlier.shapes.get(&key).cloned()).unwrap_or_else(|| {
                     let mesh = visual.geometry.mesh();
-                    let mut shaded = GpuMesh::shaded(&mesh);
-                    if !has_own_colors {
-                        shaded.vertices.iter_mut().for_each(|it| it.color = WHITE);
-                    }
-                    (Arc::new(shaded), Bounds::of(mesh.vertices.iter().map(|&it| it.into())).unwrap_or(unit))
+                    let bounds = Bounds::of(mesh.vertices.iter().map(|&it| it.into())).unwrap_or(unit);
+                    (parts(&mesh, has_own_colors.then_some(&self.images)), bounds)
                 })
             });
-            (shape.clone(), Vector3::repeat(1.0), Shading::Plain)
+            (parts.clone(), Vector3::repeat(1.0), Shading::Plain)
         };
         let marked = |shading, suits: bool| if alone && suits { shading } else { Shading::Plain };
-        let ((mesh, bounds), scale, shading) = match &visual.geometry {
-            VisualShape::Plane => ((CUBE.clone(), unit), Vector3::zeros(), Shading::Plain),
+        let shared = |mesh: &Arc<GpuMesh>| (vec![mesh.clone()], unit);
+        let ((meshes, bounds), scale, shading) = match &visual.geometry {
+            VisualShape::Plane => (shared(&CUBE), Vector3::zeros(), Shading::Plain),
             VisualShape::Box { size } => {
-                ((CUBE.clone(), unit), size / 2.0, marked(Shading::Die, size.min() > 0.99 * size.max()))
+                (shared(&CUBE), size / 2.0, marked(Shading::Die, size.min() > 0.99 * size.max()))
             }
             VisualShape::Sphere { radius } => {
-                ((SPHERE.clone(), unit), Vector3::repeat(*radius), marked(Shading::Ball, true))
+                (shared(&SPHERE), Vector3::repeat(*radius), marked(Shading::Ball, true))
             }
             VisualShape::Cylinder { radius, height } => {
-                ((CYLINDER.clone(), unit), Vector3::new(*radius, height / 2.0, *radius), Shading::Plain)
+                (shared(&CYLINDER), Vector3::new(*radius, height / 2.0, *radius), Shading::Plain)
             }
             VisualShape::Capsule { radius, height } => {
                 made(ShapeKey::Capsule([radius.to_bits(), height.to_bits()]))
             }
             VisualShape::Mesh(mesh) => made(ShapeKey::Mesh(Arc::as_ptr(mesh).addr(), has_own_colors)),
         };
+        solids.extend(meshes.iter().map(|mesh| Drawable::new(mesh, visual.pose, scale, color, shading)));
         let corners =
             bounds.corners().map(|corner| visual.pose * Point3::from(corner.coords.component_mul(&scale)));
-        (Drawable::new(&mesh, visual.pose, scale, color, shading), Bounds::of(corners).unwrap_or(unit))
+        Bounds::of(corners).unwrap_or(unit)
     }
+}
+
+/// A visual's mesh, if that shows its file's colours and textures.
+fn own_look(visual: &Visual) -> Option<&Arc<Mesh>> {
+    let VisualShape::Mesh(mesh) = &visual.geometry else { return None };
+    (visual.color.is_none() && !mesh.colors.is_empty()).then_some(mesh)
+}
+
+/// Without `images`, it is one white part.
+fn parts(mesh: &Mesh, images: Option<&TextureImages>) -> Vec<Arc<GpuMesh>> {
+    let (normals, mut parts, mut plain) = (mesh.corner_normals(), Vec::new(), Vec::new());
+    for (material, triangles) in mesh.by_material() {
+        let Some((texture, images)) = material.and_then(|it| it.texture.as_ref()).zip(images) else {
+            plain.extend(triangles);
+            continue;
+        };
+        let corners = triangles.iter().filter_map(|&it| mesh.mapping(it)).flat_map(|mapping| mapping.uvs);
+        let (uvs, &Texture { wrap, is_pixelated, .. }) =
+            (corners.map(|uv| texture.place(uv)).collect(), texture);
+        let texture = Some(GpuTexture { image: images.of(texture), uvs, wrap, is_pixelated });
+        parts.push(GpuMesh { texture, ..shaded(mesh, &normals, triangles.into_iter(), true) });
+    }
+    if !plain.is_empty() {
+        parts.push(shaded(mesh, &normals, plain.into_iter(), images.is_some()));
+    }
+    parts.into_iter().map(Arc::new).collect()
 }
 
 /// `turn` is the body's place among those that move.

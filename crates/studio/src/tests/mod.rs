@@ -19,6 +19,7 @@ mod regions;
 mod reopen;
 mod select;
 mod set_up;
+mod show;
 mod sketch;
 mod time;
 mod warnings;

@@ -71,7 +71,8 @@ fn file_menu(ui: &mut Ui, cx: &mut UiContext, settings: &Settings) {
         })
     });
     cx.menu_item(ui, C::Welcome);
-    for group in [&[C::Save, C::SaveAs, C::SaveWorlds][..], &[C::Import, C::Export], &[C::Quit]] {
+    for group in [&[C::Save, C::SaveAs, C::SaveWorlds][..], &[C::Import, C::Export, C::Playblast], &[C::Quit]]
+    {
         ui.separator();
         cx.menu_items(ui, group.iter().cloned());
     }
@@ -82,6 +83,7 @@ pub fn scene_menu(ui: &mut Ui, cx: &mut UiContext) {
     cx.menu_items(ui, [A::Die, A::Box, A::Sphere, A::Capsule, A::Cylinder, A::Plane].map(C::Add));
     ui.separator();
     cx.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
+    cx.menu_item(ui, C::Plate);
 }
 
 pub fn goal_menu(ui: &mut Ui, cx: &mut UiContext) {

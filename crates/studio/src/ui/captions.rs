@@ -32,6 +32,14 @@ impl UiCommand {
             ),
             Self::ImportRagdoll => (icons::FIGURE, "Ragdoll…", "From a BVH file, or a glTF file with a skin"),
             Self::Export => (icons::EXPORT, "Export…", "Write the world in view, or several as clips"),
+            Self::Playblast => {
+                (icons::CLIPS, "Playblast…", "Save the world in view as a GIF, a film, frames or a filmstrip")
+            }
+            Self::Plate => (
+                icons::FRAME,
+                "Plate…",
+                "A picture, or numbered frames, behind the scene as a camera sees it",
+            ),
             Self::SaveWorlds => ("", "Save sampled worlds…", "As a store, which holds the shot too"),
             Self::Quit => ("", "Quit", ""),
             Self::Undo => ("", "Undo", ""),

@@ -23,7 +23,7 @@ use eframe::egui::{Button, Color32, Response, RichText, Ui, vec2};
 use manyworlds_shot::GoalKind;
 
 pub use crate::browser::grouped;
-use crate::command::{Addition, Switch, Tool, UiCommand};
+use crate::command::{Addition, FileAction, Switch, Tool, UiCommand};
 use crate::palette::Palette;
 use crate::session::{Item, Session};
 use gallery::Gallery;
@@ -75,6 +75,7 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
             is_valid().and(unless(session.playback.time > 0.0, "Scrub to the frame to start from first"))
         }
         C::Export | C::Star => is_valid(),
+        C::Playblast | C::Plate | C::WithFile(FileAction::Plate, _) => is_valid(),
         C::SaveWorlds | C::ClearWorlds => {
             unless(session.browser.worlds.is_some(), "Sample some worlds first")
         }

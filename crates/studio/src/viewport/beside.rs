@@ -6,6 +6,7 @@ use manyworlds_worlds::Playable;
 
 use super::canvas::Canvas;
 use super::navigation::Navigator;
+use super::plate::PlateFrame;
 use super::through;
 use crate::command::Switch;
 use crate::palette::{Palette, tint};
@@ -56,14 +57,22 @@ impl SecondView {
     }
 
     /// Call once the view is settled for this frame.
-    pub fn paint(&mut self, ui: &Ui, cx: &UiContext, first: Rect, second: Option<Rect>) {
+    pub fn paint(
+        &mut self,
+        ui: &Ui,
+        cx: &UiContext,
+        first: Rect,
+        second: Option<Rect>,
+        plate: Option<&PlateFrame>,
+    ) {
         let Some((rect, take)) = second.zip(cx.session.playback.compared.as_ref()) else { return };
         let painter = ui.painter_at(rect);
         if let Some(gpu) = &self.gpu {
             let canvas = self.canvas.get_or_insert_with(|| Canvas::new(gpu));
-            canvas.paint(&painter, rect, picture(cx.session, take, cx.palette));
+            let backdrop = plate.and_then(|plate| through::backdrop(cx.session, rect, plate));
+            canvas.paint(&painter, rect, Picture { backdrop, ..picture(cx.session, take, cx.palette) });
         }
-        through::paint(&painter, cx, rect);
+        through::paint(&painter, cx, rect, plate);
         ui.painter().vline(rect.left(), rect.y_range(), Stroke::new(2.0, cx.palette.panel));
         name(ui, cx.palette, first, cx.session.title(), cx.palette.strong);
         name(ui, cx.palette, rect, cx.session.name_of(&take.choice), cx.palette.compared);

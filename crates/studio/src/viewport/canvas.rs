@@ -19,7 +19,7 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(gpu: &RenderState) -> Self {
-        Self { gpu: gpu.clone(), renderer: Renderer::new(&gpu.device), drawn: None }
+        Self { gpu: gpu.clone(), renderer: Renderer::new(&gpu.device, &gpu.queue), drawn: None }
     }
 
     pub fn paint(&mut self, painter: &Painter, rect: Rect, picture: Picture) {

@@ -11,6 +11,7 @@ mod labels;
 mod navigation;
 mod overlay;
 mod picking;
+mod plate;
 mod pointer;
 mod regions;
 mod scenery;
@@ -58,6 +59,7 @@ pub struct Viewport {
     canvas: Option<Canvas>,
     beside: beside::SecondView,
     budget: SegmentBudget,
+    plate: plate::PlateReader,
     /// Whether the last frame asked for the next at once, so that the time between them is the GPU's.
     was_animating: bool,
     /// The pointer, the view and the browser's epoch for which a path was last looked for, and what was found.
@@ -80,6 +82,7 @@ impl Viewport {
             budget: SegmentBudget::new(
                 gpu.map_or(DeviceType::Other, |gpu| gpu.adapter.get_info().device_type),
             ),
+            plate: plate::PlateReader::new(jobs),
             was_animating: false,
             probed: None,
             pointed: None,
@@ -88,7 +91,7 @@ impl Viewport {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.pick_worker.is_busy() || self.framing.is_some()
+        self.pick_worker.is_busy() || self.plate.is_busy() || self.framing.is_some()
     }
 
     pub fn is_dragging(&self) -> bool {
@@ -111,11 +114,14 @@ impl Viewport {
         let screen = Screen::new(cx.session.view, rect);
         self.pace(ui, cx, &response);
 
-        let picture = scenery::picture(cx.session, &screen, cx.palette, ui.pixels_per_point());
+        let plate = self.plate.update(cx.session).cloned();
+        let plate = plate.as_ref();
+        let mut picture = scenery::picture(cx.session, &screen, cx.palette, ui.pixels_per_point());
+        picture.backdrop = plate.and_then(|plate| through::backdrop(cx.session, rect, plate));
         if let Some(canvas) = &mut self.canvas {
             canvas.paint(ui.painter(), rect, picture);
         }
-        through::paint(ui.painter(), cx, rect);
+        through::paint(ui.painter(), cx, rect, plate);
         if !cx.session.is_foreign() {
             regions::paint(ui.painter(), cx, &screen);
             let labels = annotations::show(ui, cx, &screen);
@@ -127,7 +133,7 @@ impl Viewport {
             }
         }
         ui.set_clip_rect(whole);
-        self.beside.paint(ui, cx, rect, second);
+        self.beside.paint(ui, cx, rect, second, plate);
         overlay::show(ui, cx, whole);
     }
 
@@ -165,7 +171,7 @@ impl Viewport {
                 (framing != Framing::Selection && is_unfinished).then_some((session.view, framing));
         }
         // Moving the view leaves the camera, from where that is.
-        if session.view != before || session.camera().is_none() {
+        if session.view != before || session.camera().is_none() && session.is_built() {
             session.switches.remove(&Switch::Camera);
         }
         if matches!(session.tool, Tool::Place | Tool::Face) && !session.is_on(Switch::Camera) {

@@ -1,7 +1,5 @@
 //! The viewport's picture of a session.
 
-use std::collections::BTreeSet;
-
 use eframe::egui::Color32;
 use manyworlds_physics::ForceKind;
 use manyworlds_shot::Camera;
@@ -29,9 +27,10 @@ pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per
         Some(goal) => vec![session.body_of(goal)],
         None => session.selected_bodies(),
     };
-    let outlined = BTreeSet::from_iter(scene.with_limbs(&selected));
-    let paint = |body| {
-        if outlined.contains(&body) { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own }
+    let mut is_outlined = vec![false; scene.props.len()];
+    scene.with_limbs(&selected).into_iter().for_each(|body| is_outlined[body] = true);
+    let paint = |body: usize| {
+        if is_outlined[body] { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own }
     };
     let mut picture = scene.picture(
         screen.view,
@@ -131,7 +130,6 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
         picture.lines.push(lines(&cloud.shown, Color32::WHITE, strength));
     }
     let (shown, physics) = (session.stage.with_limbs(&bodies), &session.shot().scene);
-    let at_the_end = shown.iter().map(|&body| (body, session.shot().duration)).collect::<Vec<_>>();
     if session.is_on(Switch::Ghosts) {
         let triangles: usize =
             shown.iter().map(|&body| session.stage.props[body].triangles().max(LEAST_TRIANGLES)).sum();
@@ -148,6 +146,7 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
     if let Some(world) = hovered.and_then(|id| browser.worlds.as_ref()?.world(id).ok()) {
         picture.lines.push(session.stage.path_lines(&world, &bodies, 2.5, tint(palette.outline, 1.0)));
         let ghost = Paint::Ghost(tint(palette.outline, 0.85));
+        let at_the_end = shown.iter().map(|&body| (body, session.shot().duration));
         let ghosts = shown.iter().map(|&body| (body, time)).filter(|_| time > 0.0).chain(at_the_end);
         for (body, time) in ghosts.filter(|&(body, time)| world.is_born(physics, body, time)) {
             session.stage.add(picture, body, &world.pose(body, time), ghost);

@@ -1,8 +1,10 @@
 //! The view through one of the shot's cameras, and what is drawn in its picture.
 
-use eframe::egui::{Color32, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
+use eframe::egui::{Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 use manyworlds_shot::{Goal, Spot};
 
+use super::plate::PlateFrame;
+use crate::render::Backdrop;
 use crate::session::{Item, Session, spot_of};
 use crate::ui::UiContext;
 
@@ -31,8 +33,15 @@ pub fn follow(session: &mut Session, viewport: Rect) {
     session.view = view;
 }
 
-/// Darkens all around the picture, and marks its thirds and the places that goals name in it.
-pub fn paint(painter: &Painter, cx: &UiContext, viewport: Rect) {
+/// The plate, behind the picture.
+pub fn backdrop(session: &Session, viewport: Rect, plate: &PlateFrame) -> Option<Backdrop> {
+    let share = picture(session, viewport)?.height() / viewport.height();
+    Some(crate::stage::backdrop(plate.clone().ok()?, session.looked_through()?, share.into()))
+}
+
+/// Darkens all around the picture, marks its thirds and the places that goals name in it, and says why a plate is
+/// missing.
+pub fn paint(painter: &Painter, cx: &UiContext, viewport: Rect, plate: Option<&PlateFrame>) {
     let session = &*cx.session;
     let Some((camera, picture)) = session.looked_through().zip(picture(session, viewport)) else { return };
     let mask = Stroke::new(viewport.size().max_elem(), Color32::from_black_alpha(130));
@@ -41,6 +50,11 @@ pub fn paint(painter: &Painter, cx: &UiContext, viewport: Rect) {
     for third in [1.0, 2.0].map(|it| picture.lerp_inside(vec2(it, it) / 3.0)) {
         painter.vline(third.x, picture.y_range(), faint);
         painter.hline(picture.x_range(), third.y, faint);
+    }
+    if let Some(Err(why)) = plate {
+        let (text, font) = (format!("No plate: {why}"), FontId::proportional(12.0));
+        let galley = painter.layout(text, font, cx.palette.key, picture.width() - 20.0);
+        painter.galley(picture.left_bottom() + vec2(10.0, -8.0 - galley.size().y), galley, cx.palette.key);
     }
     for goal in session.scene().shot.goals.iter().filter(|goal| goal.enabled) {
         if let Some(spot) = spot_of(goal).filter(|spot| spot.camera.name == camera.name) {

@@ -101,6 +101,7 @@ fn view(camera: &Camera, timeline: &Timeline, clock: &Clock) -> CameraTrack {
     let lens = |time: f64| formats::Lens {
         projection: camera.projection(time),
         aspect: Some(camera.aspect),
+        sensor_width: camera.sensor_width,
         near: NEAR,
         far: None,
     };

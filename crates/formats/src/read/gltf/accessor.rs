@@ -142,6 +142,10 @@ impl<'a> Morphs<'a> {
         Ok(Self(morphs))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn moved(&self, vertex: usize, position: [f64; 3]) -> [f64; 3] {
         let shifts = self.0.iter().map(|(weight, shifts)| Vector3::from(shifts.get::<3>(vertex)) * *weight);
         shifts.fold(Vector3::from(position), |position, shift| position + shift).into()

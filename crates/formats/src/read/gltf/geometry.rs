@@ -1,6 +1,6 @@
-//! The triangles and colours of glTF meshes.
+//! The triangles, colours and texture coordinates of glTF meshes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
@@ -12,7 +12,7 @@ use super::accessor::{Morphs, scalar_of};
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::read::{ReadContext, Wanted, coordinate};
-use crate::{Bounds, MAX_TRIANGLES, Mesh, color_from_linear};
+use crate::{Bounds, MAX_TRIANGLES, Mapping, Mesh, MeshMaterial, color_from_linear};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -34,11 +34,25 @@ pub struct MeshLoader {
     triangles: usize,
     /// While a skinned mesh is decoded, those of its vertices so far.
     weights: Option<Vec<Weights>>,
+    /// By the file's index, whether it is written back by that, and whether its primitive has texture coordinates.
+    materials: BTreeMap<(usize, bool, bool), Arc<MeshMaterial>>,
 }
+
+/// How a primitive looks, apart from its vertices' own colours and normals.
+struct PrimitiveLook {
+    tint: Option<[f64; 3]>,
+    material: Option<Arc<MeshMaterial>>,
+    /// The name of the attribute that places the material.
+    uv_set: String,
+}
+
+/// The value of an attribute at a vertex, with zeros for any components that it lacks.
+type Attribute<'a> = Box<dyn Fn(usize) -> [f64; 3] + 'a>;
 
 impl MeshLoader {
     pub fn new(gltf: &Gltf) -> Self {
-        Self { list: Vec::new(), places: vec![None; gltf.root.meshes.len()], triangles: 0, weights: None }
+        let places = vec![None; gltf.root.meshes.len()];
+        Self { list: Vec::new(), places, triangles: 0, weights: None, materials: BTreeMap::new() }
     }
 
     /// The place in the list of one of the file's meshes.
@@ -109,10 +123,7 @@ impl MeshLoader {
             cx.note("lines or points were ignored");
             return Ok(Mesh::default());
         };
-        let material =
-            primitive.material.map(|index| item(&gltf.root.materials, "material", index)).transpose()?;
-        let tint = material.and_then(|material| material.pbr_metallic_roughness.base_color_factor);
-        let tint = tint.map(|[r, g, b, _]| [r, g, b]);
+        let look = self.look(gltf, primitive, cx)?;
         let is_skin = cx.wanted == Wanted::Skeleton && self.weights.is_some();
         if is_skin && primitive.attributes.contains_key("JOINTS_1") {
             cx.note("in a USD export, only the first four joints of a vertex move it");
@@ -120,7 +131,7 @@ impl MeshLoader {
         let mut morphs =
             |vertices| cx.or_refuse(Morphs::new(gltf, primitive, morphs, vertices)).unwrap_or_default();
         if let Some(draco) = &primitive.extensions.draco {
-            return self.draco(gltf, primitive, draco, tint, morphs);
+            return self.draco(gltf, primitive, draco, &look, morphs);
         }
         let positions = gltf.accessor(positions, &["VEC3"])?;
         let colors =
@@ -141,8 +152,17 @@ impl MeshLoader {
         let morphs = morphs(positions.count);
         let position = |vertex: usize| morphs.moved(vertex, positions.get(vertex));
         let color = colors.as_ref().map(|colors| |vertex: usize| colors.get(vertex));
-        let (mesh, used) =
-            assemble((0..count).map(triangle).collect(), positions.count, position, color, tint)?;
+        let (mut mesh, used) =
+            assemble((0..count).map(triangle).collect(), positions.count, position, color, look.tint)?;
+        let attribute = |name: &str, kind: &str| {
+            let accessor = gltf.accessor(*primitive.attributes.get(name)?, &[kind]).ok();
+            let accessor = accessor.filter(|accessor| accessor.count >= positions.count)?;
+            let uv = |[u, v]: [f64; 2]| [u, v, 0.0];
+            let is_uv = kind == "VEC2";
+            Some(Box::new(move |at| if is_uv { uv(accessor.get(at)) } else { accessor.get(at) }) as Attribute)
+        };
+        let normals = attribute("NORMAL", "VEC3").filter(|_| self.keeps_normals(&morphs));
+        look.dress(&mut mesh, &used, normals, attribute(&look.uv_set, "VEC2"));
         if let Some(all) = &mut self.weights {
             let [joints, weights] = WEIGHTS.map(|name| {
                 let accessor =
@@ -157,12 +177,42 @@ impl MeshLoader {
         Ok(mesh)
     }
 
+    /// The file's normals are those from before any joint or morph target moves the vertices.
+    fn keeps_normals(&self, morphs: &Morphs) -> bool {
+        self.weights.is_none() && morphs.is_empty()
+    }
+
+    fn look(
+        &mut self,
+        gltf: &Gltf,
+        primitive: &schema::Primitive,
+        cx: &ReadContext,
+    ) -> Faulty<PrimitiveLook> {
+        let Some(index) = primitive.material else {
+            return Ok(PrimitiveLook { tint: None, material: None, uv_set: String::new() });
+        };
+        let factor = item(&gltf.root.materials, "material", index)?.pbr_metallic_roughness.base_color_factor;
+        let base = gltf.textures.get(index).and_then(Option::as_ref);
+        let (uv_set, has) = (format!("TEXCOORD_{}", base.map_or(0, |base| base.1)), |name: &str| {
+            primitive.attributes.contains_key(name)
+        });
+        let (has_uvs, is_imported) =
+            (has(&uv_set), cx.wanted == Wanted::Scene && !has("COLOR_0") && !has("TEXCOORD_1"));
+        let texture = base.filter(|_| has_uvs).map(|base| base.0.clone());
+        let tint = factor.map(|[r, g, b, _]| [r, g, b]).or(texture.as_ref().map(|_| [1.0; 3]));
+        let material = (is_imported || texture.is_some()).then(|| {
+            let new = || Arc::new(MeshMaterial { texture, imported: is_imported.then_some(index), has_uvs });
+            self.materials.entry((index, is_imported, has_uvs)).or_insert_with(new).clone()
+        });
+        Ok(PrimitiveLook { tint, material, uv_set })
+    }
+
     fn draco<'a>(
         &mut self,
         gltf: &Gltf,
         primitive: &schema::Primitive,
         draco: &schema::Draco,
-        tint: Option<[f64; 3]>,
+        look: &PrimitiveLook,
         morphs: impl FnOnce(usize) -> Morphs<'a>,
     ) -> Faulty<Mesh> {
         let bytes = item(&gltf.views, "buffer view", draco.buffer_view)?;
@@ -191,7 +241,10 @@ impl MeshLoader {
         let morphs = morphs(points);
         let position = |point: usize| morphs.moved(point, position(point));
         let triangles = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
-        let (assembled, used) = assemble(triangles, points, position, attribute("COLOR_0"), tint)?;
+        let (mut assembled, used) = assemble(triangles, points, position, attribute("COLOR_0"), look.tint)?;
+        let boxed = |name: &str| attribute(name).map(|values| Box::new(values) as Attribute);
+        let normals = boxed("NORMAL").filter(|_| self.keeps_normals(&morphs));
+        look.dress(&mut assembled, &used, normals, boxed(&look.uv_set));
         if let Some(all) = &mut self.weights {
             let [joints, weights] = WEIGHTS.map(|name| {
                 let attribute = draco.attributes.get(name).and_then(|&id| mesh.attribute_by_unique_id(id));
@@ -204,6 +257,27 @@ impl MeshLoader {
             all.extend(used.iter().map(of));
         }
         Ok(assembled)
+    }
+}
+
+impl PrimitiveLook {
+    /// `used` has the index in the attributes of each of the mesh's vertices.
+    fn dress(&self, mesh: &mut Mesh, used: &[u32], normals: Option<Attribute>, uvs: Option<Attribute>) {
+        if let Some(normals) = normals {
+            let normals =
+                Vec::from_iter(used.iter().map(|&it| Mesh::unit_normal(normals(it as usize).into())));
+            mesh.normals =
+                mesh.triangles.iter().map(|triangle| triangle.map(|it| normals[it as usize])).collect();
+        }
+        if let Some(material) = self.material.as_ref().filter(|material| material.has_uvs == uvs.is_some()) {
+            let uv = |vertex: u32| {
+                let [u, v, _] = uvs.as_ref().map_or([0.0; 3], |uvs| uvs(used[vertex as usize] as usize));
+                [u as f32, v as f32].map(|it| if it.is_finite() { it } else { 0.0 })
+            };
+            let mapping =
+                |triangle: &[u32; 3]| Some(Mapping { material: material.clone(), uvs: triangle.map(uv) });
+            mesh.mappings = mesh.triangles.iter().map(mapping).collect();
+        }
     }
 }
 
@@ -275,8 +349,7 @@ fn assemble(
         let [x, y, z] = position(index as usize).map(coordinate);
         Ok(Vector3::new(x?, y?, z?))
     };
-    let mut mesh =
-        Mesh { vertices: used.iter().map(vertex).collect::<Faulty<_>>()?, triangles, colors: Vec::new() };
+    let mut mesh = Mesh::bare(used.iter().map(vertex).collect::<Faulty<_>>()?, triangles);
     if let Some(color) = color {
         let tinted = |color: [f64; 3]| tint.map_or(color, |tint| [0, 1, 2].map(|c| color[c] * tint[c]));
         let colors: Vec<_> =

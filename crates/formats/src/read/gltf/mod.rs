@@ -5,8 +5,8 @@ mod geometry;
 mod joint;
 mod keyframes;
 mod khr;
+mod material;
 mod physics;
-
 mod posed;
 mod schema;
 mod skeleton;
@@ -53,6 +53,8 @@ const COSMETIC: [&str; 4] = ["_materials_", "_texture_", "_lights_", "_xmp"];
 struct Gltf {
     root: Root,
     views: Vec<Bytes>,
+    /// One for each material. A skeleton needs none.
+    textures: Vec<material::BaseTexture>,
     values: Cell<usize>,
 }
 
@@ -97,7 +99,12 @@ fn read_document(
         let node = |mesh| schema::GltfNode { mesh: Some(mesh), ..Default::default() };
         root.nodes.extend((0..root.meshes.len()).map(node));
     }
-    let gltf = Gltf { views: views::read(&root, binary.as_ref(), cx)?, root, values: Cell::new(0) };
+    let (views, bases, is_carried) =
+        (views::read(&root, binary.as_ref(), cx)?, material::base_images(&root), cx.wanted != Wanted::Mesh);
+    let images = views::read_images(&root, |image| is_carried || bases.contains(&image), cx);
+    let textures =
+        if cx.wanted == Wanted::Skeleton { Vec::new() } else { material::read(&root, &views, &images, cx) };
+    let gltf = Gltf { root, views, textures, values: Cell::new(0) };
     let mut meshes = MeshLoader::new(&gltf);
     let mut scene = hierarchy(&gltf, &mut meshes, cx)?;
     if cx.wanted == Wanted::Scene {
@@ -105,9 +112,8 @@ fn read_document(
             physics::read(&gltf, index, &mut scene, &mut meshes, cx).in_item("node", index)?;
         }
     }
-    if cx.wanted != Wanted::Mesh {
+    if is_carried {
         let other_channels = keyframes::read(&gltf, &mut scene.nodes, cx)?;
-        let images = views::read_images(&gltf.root, cx);
         let bounds = geometry::filtered_bounds(&gltf);
         let source =
             GltfSource { json: json.into(), views: gltf.views.clone(), images, other_channels, bounds };
@@ -268,12 +274,14 @@ fn read_camera(camera: &schema::GltfCamera) -> Faulty<Lens> {
         (Some(lens), _) if lens.yfov > 0.0 && lens.yfov < std::f64::consts::PI => Ok(Lens {
             projection: Projection::Perspective { fov: lens.yfov },
             aspect: lens.aspect_ratio.filter(|&aspect| aspect > 0.0),
+            sensor_width: None,
             near: lens.znear,
             far: lens.zfar,
         }),
         (None, Some(lens)) if (lens.xmag / lens.ymag).is_normal() => Ok(Lens {
             projection: Projection::Orthographic { height: 2.0 * lens.ymag.abs() },
             aspect: Some((lens.xmag / lens.ymag).abs()),
+            sensor_width: None,
             near: lens.znear,
             far: Some(lens.zfar),
         }),

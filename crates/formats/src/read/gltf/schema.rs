@@ -28,6 +28,8 @@ pub struct Root {
     pub skins: Vec<GltfSkin>,
     pub materials: Vec<GltfMaterial>,
     pub images: Vec<Image>,
+    pub textures: Value,
+    pub samplers: Value,
     pub cameras: Vec<GltfCamera>,
     pub animations: Vec<GltfAnimation>,
     pub accessors: Vec<GltfAccessor>,
@@ -112,17 +114,21 @@ pub struct Draco {
 #[serde(default, rename_all = "camelCase")]
 pub struct GltfMaterial {
     pub pbr_metallic_roughness: Pbr,
+    pub alpha_mode: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Pbr {
     pub base_color_factor: Option<[f64; 4]>,
+    pub base_color_texture: Value,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Image {
     pub uri: Option<String>,
+    pub buffer_view: Value,
 }
 
 #[derive(Deserialize)]

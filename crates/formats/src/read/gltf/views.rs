@@ -96,17 +96,24 @@ fn unpack(packed: &schema::Meshopt, source: &[u8], total: &mut usize) -> Faulty<
     Ok(Bytes::new(bytes))
 }
 
-/// For each image that has a URI and could be read, its media type and bytes.
-pub fn read_images(root: &Root, cx: &mut ReadContext) -> Vec<Option<(&'static str, Bytes)>> {
-    let read =
-        |image: &schema::Image| match fetch(image.uri.as_ref()?, cx, |bytes| media_type(bytes).is_some()) {
-            Ok(bytes) => Some((media_type(&bytes)?, bytes)),
-            Err(fault) => {
-                cx.note(format!("a texture was left out: {}", fault.into_cause()));
-                None
-            }
-        };
-    root.images.iter().map(read).collect()
+/// For each image that is wanted, has a URI and could be read, its media type and bytes.
+pub fn read_images(
+    root: &Root,
+    is_wanted: impl Fn(usize) -> bool,
+    cx: &mut ReadContext,
+) -> Vec<Option<(&'static str, Bytes)>> {
+    let read = |(index, image): (usize, &schema::Image)| match fetch(
+        image.uri.as_ref().filter(|_| is_wanted(index))?,
+        cx,
+        |bytes| media_type(bytes).is_some(),
+    ) {
+        Ok(bytes) => Some((media_type(&bytes)?, bytes)),
+        Err(fault) => {
+            cx.note(format!("a texture was left out: {}", fault.into_cause()));
+            None
+        }
+    };
+    root.images.iter().enumerate().map(read).collect()
 }
 
 fn media_type(image: &[u8]) -> Option<&'static str> {

@@ -4,7 +4,10 @@ use std::io::{self, Write};
 
 use base64::Engine;
 use nalgebra::Matrix4;
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
+
+use crate::TextureImage;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
@@ -17,11 +20,15 @@ pub struct File {
     pub json: Value,
     /// Its length is a multiple of 4.
     buffer: Vec<u8>,
+    /// How many of its first materials are those of an imported scene.
+    pub imported_materials: usize,
+    /// The index of each image that has been added, by its key.
+    images: FxHashMap<u64, usize>,
 }
 
 impl File {
     pub fn new(json: Value) -> Self {
-        Self { json, buffer: Vec::new() }
+        Self { json, buffer: Vec::new(), imported_materials: 0, images: FxHashMap::default() }
     }
 
     /// Adds to one of the document's arrays, and returns the index.
@@ -64,6 +71,17 @@ impl File {
         self.buffer.extend(bytes);
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
         self.push("bufferViews", view)
+    }
+
+    /// Its index. It is stored once, however many textures use it.
+    pub fn image(&mut self, image: &TextureImage) -> usize {
+        if !self.images.contains_key(&image.key) {
+            let json =
+                json!({ "bufferView": self.store(&image.bytes, json!({})), "mimeType": image.media_type });
+            let index = self.push("images", json);
+            self.images.insert(image.key, index);
+        }
+        self.images[&image.key]
     }
 
     /// An accessor of the values or times of keys.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::buffer::File;
 use super::original::{carry_over, node, set_transform};
-use super::{add_mesh, merge};
+use super::{merge, mesh::add_mesh};
 use crate::error::Faulty;
 use crate::scene::source::GltfSource;
 use crate::write::armature::{self, Armature};

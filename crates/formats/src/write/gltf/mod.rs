@@ -4,6 +4,7 @@ mod animation;
 mod buffer;
 mod figure;
 mod merge;
+mod mesh;
 mod original;
 mod paint;
 
@@ -13,10 +14,10 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use self::buffer::File;
+use self::mesh::add_mesh;
 use super::rig::ExportRig;
 use crate::error::{Fault, Faulty};
-use crate::skeleton::SkinWeights;
-use crate::{Animation, Lens, Mesh, Projection, Space, Transform, color_to_linear};
+use crate::{Animation, Lens, Projection, Space, Transform};
 
 /// The node and the keys of each joint of the figures.
 type Joints = Vec<(usize, Vec<Transform>)>;
@@ -46,6 +47,7 @@ fn stage(animation: &Animation, rig: &ExportRig, space: Space) -> Faulty<(File, 
         Some((_, source)) => original::carry_over(source)?,
         None => File::new(json!({ "asset": { "version": "2.0" } })),
     };
+    file.imported_materials = file.count("materials");
     file.json["asset"]["generator"] = concat!("manyworlds ", env!("CARGO_PKG_VERSION")).into();
     let carried = original.map_or(&[][..], |_| &rig.holders);
     // Nodes that take over the contents of an original one get them from the original's JSON.
@@ -87,51 +89,19 @@ fn show(file: &mut File, name: &str, roots: &[usize]) {
     }
 }
 
-/// `None` if it has no triangles. `influences` has one for each vertex of a skin, and is empty otherwise.
-fn add_mesh(file: &mut File, name: &str, mesh: &Mesh, influences: &[SkinWeights]) -> Option<usize> {
-    mesh.triangles.first()?;
-    let only_color = mesh.only_color().or(mesh.colors.is_empty().then_some(Mesh::GREY));
-    // Corners that agree in everything become one vertex.
-    let mut known = FxHashMap::default();
-    let (mut positions, mut normals, mut colors, mut indices) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut joints, mut weights) = (Vec::new(), Vec::new());
-    let corner_normals = mesh.corner_normals();
-    for (corner, (&vertex, normal)) in
-        mesh.triangles.as_flattened().iter().zip(corner_normals.as_flattened()).enumerate()
-    {
-        let color = only_color.is_none().then(|| mesh.colors.as_flattened()[corner]);
-        indices.push(*known.entry((vertex, normal.map(f32::to_bits), color)).or_insert_with(|| {
-            positions.push(<[f32; 3]>::from(mesh.vertices[vertex as usize].cast::<f32>()));
-            normals.push(<[f32; 3]>::from(*normal));
-            colors.extend(color.map(color_to_linear));
-            joints.extend(influences.get(vertex as usize).map(|influence| influence.joints));
-            weights.extend(influences.get(vertex as usize).map(|influence| influence.weights));
-            positions.len() as u32 - 1
-        }));
-    }
-    let mut attributes =
-        json!({ "POSITION": file.attribute(&positions), "NORMAL": file.attribute(&normals) });
-    if !colors.is_empty() {
-        attributes["COLOR_0"] = file.attribute(&colors).into();
-    }
-    if !joints.is_empty() {
-        attributes["JOINTS_0"] = file.joints(&joints).into();
-        attributes["WEIGHTS_0"] = file.attribute(&weights).into();
-    }
-    let material = paint::add_material(file, name, only_color.unwrap_or([u8::MAX; 3]));
-    let primitive =
-        json!({ "attributes": attributes, "indices": file.indices(&indices), "material": material });
-    Some(file.push("meshes", json!({ "name": name, "primitives": [primitive] })))
-}
-
 fn camera_json(name: &str, camera: &Lens) -> Value {
     match camera.projection {
         Projection::Perspective { fov } => {
             let mut lens = json!({ "yfov": fov, "znear": camera.near });
             camera.aspect.into_iter().for_each(|aspect| lens["aspectRatio"] = aspect.into());
             camera.far.into_iter().for_each(|far| lens["zfar"] = far.into());
-            json!({ "name": name, "type": "perspective", "perspective": lens })
+            let mut json = json!({ "name": name, "type": "perspective", "perspective": lens });
+            // glTF itself has only the angle.
+            if let Some(width) = camera.sensor_width {
+                let focal_length = camera.projection.focal_length(width / camera.aspect.unwrap_or(1.0));
+                json["extras"] = json!({ "focal_length": focal_length as f32, "sensor_width": width });
+            }
+            json
         }
         Projection::Orthographic { height } => {
             let (xmag, ymag) = (height / 2.0 * camera.aspect.unwrap_or(1.0), height / 2.0);

@@ -3,8 +3,8 @@
 use nalgebra::Matrix4;
 use serde_json::{Value, json};
 
-use super::add_mesh;
 use super::buffer::File;
+use super::mesh::add_mesh;
 use crate::MAX_FILE_BYTES;
 use crate::error::{Fault, Faulty, within_limit};
 use crate::scene::source::GltfSource;

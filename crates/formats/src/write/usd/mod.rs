@@ -11,10 +11,6 @@ use super::rig::{ExportRig, RigNode};
 use crate::names::UniqueNames;
 use crate::{Animation, Lens, Mesh, Projection, Space, Timeline, Transform, color_to_linear};
 
-/// The longer side of a camera's film back, in metres. glTF has only angles of view, and this is the sensor that
-/// Blender, Maya and a full-frame camera work them out from.
-const FILM: f64 = 0.036;
-
 pub fn write(out: &mut dyn Write, animation: &Animation, mut rig: ExportRig, space: Space) -> io::Result<()> {
     rig.bake_units();
     let mut names = UniqueNames::new('_');
@@ -222,6 +218,13 @@ impl UsdWriter<'_> {
             if only.is_some() { (only.as_slice(), "") } else { (mesh.colors.as_flattened(), EACH_CORNER) };
         let colors = colors.iter().map(|&color| triple(color_to_linear(color)));
         self.array("color3f[] primvars:displayColor", colors, metadata)?;
+        if mesh.mappings.iter().flatten().any(|mapping| mapping.material.has_uvs) {
+            let uvs =
+                mesh.mappings.iter().flat_map(|mapping| mapping.as_ref().map_or([[0.0; 2]; 3], |it| it.uvs));
+            // USD counts up from the bottom of a picture.
+            let places = uvs.map(|[right, down]| format!("({right:?}, {:?})", 1.0 - down));
+            self.array("texCoord2f[] primvars:st", places, EACH_CORNER)?;
+        }
         self.line(format!("rel material:binding = <{}>", self.material))?;
         self.line("uniform bool doubleSided = 1")?;
         // The default would round a box into a blob.
@@ -234,14 +237,16 @@ impl UsdWriter<'_> {
     fn camera(&mut self, name: &str, lenses: &[Lens]) -> io::Result<()> {
         self.open(format_args!("def Camera \"{name}\" {{"))?;
         let (camera, aspect) = (&lenses[0], lenses[0].aspect.unwrap_or(16.0 / 9.0));
-        let film = 10.0 * FILM / aspect.max(1.0) * self.space.units_a_metre();
+        let millimetres = camera.sensor_width.unwrap_or(Lens::usual_sensor_width(aspect)) / aspect;
+        let film = 10.0 * (millimetres / 1000.0) * self.space.units_a_metre();
         let is_flat = matches!(camera.projection, Projection::Orthographic { .. });
         let height = |key: usize| lenses[key].projection.height_at(1.0);
         let float = |value: f64| format!("{:?}", value as f32);
         let keys = &Vec::from_iter((0..lenses.len()).filter(|_| lenses.len() > 1))[..];
         match is_flat {
             true => self.line("token projection = \"orthographic\"")?,
-            false => self.samples("float focalLength", keys, |key| float(film / height(key)))?,
+            false => self
+                .samples("float focalLength", keys, |key| float(lenses[key].projection.focal_length(film)))?,
         }
         for (side, share) in [("horizontal", aspect), ("vertical", 1.0)] {
             let aperture = |key| float(share * if is_flat { 10.0 * height(key) } else { film });

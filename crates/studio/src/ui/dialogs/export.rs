@@ -8,6 +8,7 @@ use manyworlds_shot::{FrameRate, Shot};
 use manyworlds_worlds::export::{ExportOptions, MAX_CLIPS, MAX_SUBFRAMES};
 
 use super::{Answer, buttons};
+use crate::command::FileAction;
 use crate::document::project::has_extension;
 use crate::session::Session;
 use crate::ui::{UiContext, grouped, widgets};
@@ -178,11 +179,15 @@ impl ExportChoices {
         let pressed = buttons(ui, cx, &["Choose file…", "Cancel"])?;
         let is_enter = ui.input(|input| input.key_pressed(egui::Key::Enter));
         let ends_typing = was_typing && is_enter && ui.memory(|it| it.focused().is_none());
-        (!ends_typing).then_some(if pressed == 0 { Answer::ChooseExportFile } else { Answer::Cancel })
+        (!ends_typing).then_some(if pressed == 0 {
+            Answer::ChooseFile(FileAction::Export)
+        } else {
+            Answer::Cancel
+        })
     }
 }
 
-fn line(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui)) {
+pub(super) fn line(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         widgets::cell(ui, 96.0, |ui| ui.label(label));
         widgets::cell(ui, ui.available_width(), content);

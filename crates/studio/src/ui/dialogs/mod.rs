@@ -3,6 +3,7 @@
 mod export;
 mod help;
 mod picker;
+mod playblast;
 mod welcome;
 
 use std::path::PathBuf;
@@ -12,9 +13,10 @@ use manyworlds_shot::Source;
 
 pub use export::{ExportChoices, ExportScope};
 pub use picker::Picker;
+pub use playblast::{PlayblastChoices, PlayblastView};
 
 use super::{UiContext, icons, theme, widgets};
-use crate::command::UiCommand;
+use crate::command::{FileAction, UiCommand};
 use crate::document::project::{has_extension, stem};
 use crate::document::recovery::Backup;
 use crate::session::{ImportRole, Session};
@@ -23,6 +25,7 @@ pub enum Dialog {
     Welcome,
     Shortcuts,
     Export,
+    Playblast,
     Pick(Picker),
     /// What is this file to be in the shot?
     Role(PathBuf),
@@ -35,7 +38,7 @@ pub enum Dialog {
 pub enum Answer {
     Cancel,
     Run(UiCommand),
-    ChooseExportFile,
+    ChooseFile(FileAction),
     Import(PathBuf, ImportRole),
     SaveThen(UiCommand),
     DiscardThen(UiCommand),
@@ -48,6 +51,7 @@ pub struct DialogData<'a> {
     pub examples: &'a [Source],
     pub recent: &'a [PathBuf],
     pub export: &'a mut ExportChoices,
+    pub playblast: &'a mut PlayblastChoices,
 }
 
 impl Dialog {
@@ -67,6 +71,7 @@ impl Dialog {
                 Self::Welcome => welcome::show(ui, cx, data.examples, data.recent),
                 Self::Shortcuts => help::show(ui),
                 Self::Export => data.export.show(ui, cx),
+                Self::Playblast => data.playblast.show(ui, cx),
                 Self::Pick(picker) => picker.show(ui, cx),
                 Self::Role(path) => role(ui, cx.session, path),
                 Self::Unsaved(command) => unsaved(ui, cx, command),

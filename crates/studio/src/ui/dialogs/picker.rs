@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Key, RichText, TextEdit, Ui};
+use manyworlds_formats::{numbered, numbers_on_disk};
 
 use super::{Answer, buttons};
 use crate::command::{FileAction, UiCommand};
@@ -47,18 +48,34 @@ impl Picker {
             FileAction::Save => ("Save the shot", "Save"),
             FileAction::SaveWorlds => ("Save the sampled worlds", "Save"),
             FileAction::Export => ("Export", "Export"),
+            FileAction::Playblast | FileAction::Frames => ("Save the playblast", "Save"),
+            FileAction::Plate => ("Choose a plate, or any one of its frames", "Choose"),
         }
     }
 
     fn writes(&self) -> bool {
-        !matches!(self.purpose, FileAction::Open | FileAction::Import | FileAction::Ragdoll)
+        !matches!(
+            self.purpose,
+            FileAction::Open | FileAction::Import | FileAction::Ragdoll | FileAction::Plate
+        )
     }
 
     fn completed(&self, mut path: PathBuf) -> PathBuf {
         if self.writes() && !has_extension(&path, &self.extensions) {
             path.add_extension(self.extensions[0]);
         }
+        if self.purpose == FileAction::Frames
+            && has_extension(&path, &["png"])
+            && numbered(&path, 0).is_none()
+        {
+            path.set_extension("####.png");
+        }
         path
+    }
+
+    fn replaces_frames(&self, path: &Path) -> bool {
+        matches!(self.purpose, FileAction::Playblast | FileAction::Frames)
+            && !numbers_on_disk(path).is_empty()
     }
 
     /// Waits for the system's own dialog. A name that it did not check for replacing is handed back to this one.
@@ -75,7 +92,7 @@ impl Picker {
             return (asked.elapsed().as_millis() < 400).then_some(Err(self));
         };
         let path = self.completed(file.path().into());
-        if path != file.path() && path.exists() {
+        if path != file.path() && path.exists() || self.replaces_frames(&path) {
             self.name = path.display().to_string();
             return Some(Err(self));
         }
@@ -112,8 +129,9 @@ impl Picker {
         let mut is_submitted = self.files(ui, cx);
 
         let id = ui.make_persistent_id("file name");
-        // A dialog's first pass only measures it, and nothing in it can take the keyboard.
-        if !ui.is_sizing_pass() && std::mem::take(&mut self.needs_focus) {
+        // Nothing in a dialog can take the keyboard while it is measured, or while the last one still counts as on top.
+        self.needs_focus &= !ui.memory(|memory| memory.has_focus(id));
+        if self.needs_focus && !ui.is_sizing_pass() {
             widgets::select_text(ui, id, self.name.chars().count());
         }
         let edit = TextEdit::singleline(&mut self.name).id(id).hint_text("A name, or a whole path");
@@ -185,7 +203,10 @@ impl Picker {
             format!("There is no file named {name}")
         } else if !path.parent().is_some_and(Path::is_dir) {
             "That folder does not exist".into()
-        } else if self.writes() && path.exists() && self.replaces.as_ref() != Some(&path) {
+        } else if self.writes()
+            && (path.exists() || self.replaces_frames(&path))
+            && self.replaces.as_ref() != Some(&path)
+        {
             self.replaces = Some(path);
             format!("{name} is already there")
         } else {

@@ -138,6 +138,7 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
     };
     words.extend([
         ("$fov", fov),
+        ("$lens", rough(session.selected_camera().and_then(|it| it.focal_length(time)).unwrap_or(50.0))),
         ("$height", number(height)),
         ("$start", numbers(&pose.translation.vector)),
         ("$here", numbers(&here)),

@@ -1,0 +1,116 @@
+//! What covers a mesh's triangles, beside their colours.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::FxHasher;
+
+use crate::error::Faulty;
+use crate::raster::{self, Orientation};
+use crate::scene::source::Bytes;
+use crate::{Raster, Result};
+
+/// A triangle's material, and where its corners lie in that material's pictures.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mapping {
+    pub material: Arc<MeshMaterial>,
+    /// As in glTF: from 0 at a picture's left and top to 1 at its right and bottom.
+    pub uvs: [[f32; 2]; 3],
+}
+
+#[derive(Debug, PartialEq, Hash)]
+pub struct MeshMaterial {
+    /// It multiplies the mesh's colours.
+    pub texture: Option<Texture>,
+    /// Its index in the imported glTF scene, if the mapping is all that it needs. An export onto that scene then
+    /// refers to it, and so keeps what is not read here, such as a normal map.
+    pub(crate) imported: Option<usize>,
+    /// Whether the file gives the corners any place in a picture.
+    pub(crate) has_uvs: bool,
+}
+
+/// A picture of a surface's base colour, and how it is laid on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    pub image: Arc<TextureImage>,
+    /// Across, and down.
+    pub wrap: [Wrap; 2],
+    /// Whether its pixels are to show as squares.
+    pub is_pixelated: bool,
+    /// Whether the surface has holes where the picture is clear.
+    pub is_cut_out: bool,
+    /// The rows of the affine map from a mapping's coordinates to the picture's.
+    pub(crate) transform: [[f32; 3]; 2],
+}
+
+/// What lies beyond a picture's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+/// A PNG or a JPEG as its file has it. Only what draws it needs to decode it.
+#[derive(Debug)]
+pub struct TextureImage {
+    /// A hash of its bytes.
+    pub key: u64,
+    /// In pixels.
+    pub size: [u32; 2],
+    pub(crate) media_type: &'static str,
+    pub(crate) bytes: Bytes,
+}
+
+impl Wrap {
+    /// The numbers by which glTF's samplers name them.
+    pub(crate) const IN_GLTF: [(Self, u64); 3] =
+        [(Self::Repeat, 10497), (Self::Mirror, 33648), (Self::Clamp, 33071)];
+}
+
+impl Texture {
+    /// The number by which a glTF sampler asks for square pixels.
+    pub(crate) const NEAREST_IN_GLTF: u64 = 9728;
+
+    pub(crate) fn new(image: Arc<TextureImage>) -> Self {
+        let transform = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        Self { image, wrap: [Wrap::Repeat; 2], is_pixelated: false, is_cut_out: false, transform }
+    }
+
+    /// Where in the picture one of a mapping's corners is.
+    pub fn place(&self, [u, v]: [f32; 2]) -> [f32; 2] {
+        self.transform.map(|[a, b, c]| a * u + b * v + c).map(|it| if it.is_finite() { it } else { 0.0 })
+    }
+}
+
+impl TextureImage {
+    pub(crate) fn new(bytes: Bytes) -> Faulty<Self> {
+        let (media_type, size) = raster::inspect(&bytes)?;
+        let mut hasher = FxHasher::default();
+        hasher.write(&bytes);
+        Ok(Self { key: hasher.finish(), size, media_type, bytes })
+    }
+
+    pub fn decode(&self) -> Result<Raster> {
+        raster::decode(&self.bytes, Orientation::AsStored).map_err(|fault| fault.in_file("a texture"))
+    }
+}
+
+impl PartialEq for TextureImage {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Hash for Texture {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let transform = self.transform.map(|row| row.map(f32::to_bits));
+        (self.image.key, self.wrap, self.is_pixelated, self.is_cut_out, transform).hash(hasher);
+    }
+}
+
+impl Hash for Mapping {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.material, self.uvs.map(|uv| uv.map(f32::to_bits))).hash(hasher);
+    }
+}
