@@ -3,7 +3,7 @@
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{BodyState, RigidState, StepKind};
-use crate::math::{Quat, Vec3};
+use crate::math::{Mat3, Quat, Vec3};
 use crate::motion::Trajectory;
 
 /// The terms of a [`Trajectory`] whose pose changes at one steady rate. They are all that a body in a heap has.
@@ -120,6 +120,20 @@ impl Segment<'_> {
     #[inline]
     pub fn at(&self, time: f64) -> BodyState {
         RigidState::new(&self.motion(), *self.center_of_mass, time).value()
+    }
+
+    /// The rotation of `at`, without the rest.
+    #[inline]
+    pub fn rotation_at(&self, time: f64) -> UnitQuaternion<f64> {
+        self.motion().place(time).1.into()
+    }
+
+    /// The spin of `at`, without the rest.
+    #[inline]
+    pub fn spin_at(&self, time: f64) -> Vector3<f64> {
+        let motion = self.motion();
+        let rotation = if motion.tumbles { motion.place(time).1.matrix() } else { Mat3::IDENTITY };
+        motion.twist(time, &rotation).angular.into()
     }
 
     /// The parabola of a simulated body's centre of mass, or of a keyed body's origin: its place, slope and

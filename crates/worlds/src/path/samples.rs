@@ -116,17 +116,17 @@ impl PathSamples {
     /// Adds poses inside a span, so that the body turns evenly and not too far from each to the next.
     fn add_poses_within(&mut self, segment: Segment, span: TimeSpan, mut spin: Vector3<f64>, leeway: f64) {
         for [from, to] in parts(span, spin.norm() * (span[1] - span[0]) / WIDEST_TURN) {
-            let last = segment.at(to);
-            let stray = (last.spin - spin).norm() * (to - from) / 8.0;
+            let last = segment.spin_at(to);
+            let stray = (last - spin).norm() * (to - from) / 8.0;
             // Over a wide turn the spin may have swung out and back, so the two ends tell too little.
             let wide = if stray > 1e-3 * leeway { spin.norm() * (to - from) / 0.5 } else { 0.0 };
             for [time, _] in parts([from, to], greater((2.0 * stray / leeway).sqrt(), wide)).skip(1) {
-                self.add_pose(time, *segment.at(time).rotation);
+                self.add_pose(time, *segment.rotation_at(time));
             }
             if to < span[1] {
-                self.add_pose(to, *last.rotation);
+                self.add_pose(to, *segment.rotation_at(to));
             }
-            spin = last.spin;
+            spin = last;
         }
     }
 
