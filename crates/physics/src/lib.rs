@@ -22,6 +22,8 @@
 //! | `simulation` | the loop over events, and derivatives |
 
 #[macro_use]
+mod math;
+#[macro_use]
 mod reuse;
 
 mod blueprint;
@@ -30,7 +32,6 @@ mod continuous;
 mod dynamics;
 mod failure;
 mod heap;
-mod math;
 mod motion;
 mod parameter;
 mod query;
@@ -57,4 +58,4 @@ pub use stats::Stats;
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///
 /// It is the hash of the worlds in `tests/engine/fingerprint`, which fails until it is brought up to date.
-pub const FINGERPRINT: u64 = 0x40c6_778e_dd33_ded6;
+pub const FINGERPRINT: u64 = 0x21b0_5b52_e6d5_2850;

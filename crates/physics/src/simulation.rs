@@ -240,7 +240,5 @@ fn columns(state: &RigidState<Dual>) -> impl Iterator<Item = SMatrix<f64, 12, 1>
     // q̇ = ½ δ q, so the small turn δ is twice the vector part of q̇ q⁻¹.
     let turn = (state.rotation * state.rotation.map(Dual::value).inverse().lift()).v.scaled(2.0);
     let rows = [state.position, turn, state.twist.linear, state.twist.angular];
-    (0..DIRECTIONS).map(move |direction| {
-        SMatrix::from_fn(|row, _| rows[row / 3][row % 3].eps.0.map_or(0.0, |eps| eps[direction]))
-    })
+    (0..DIRECTIONS).map(move |direction| SMatrix::from_fn(|row, _| rows[row / 3][row % 3].slopes[direction]))
 }

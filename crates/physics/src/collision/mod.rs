@@ -1,5 +1,6 @@
 //! The narrow phase: the features by which two colliders touch, or soon may. All of it is plain `f64`.
 
+mod chord;
 mod clip;
 mod convex;
 mod depenetration;
@@ -18,6 +19,7 @@ mod support_face;
 mod torus;
 mod triangle;
 
+pub(crate) use chord::Chord;
 use convex::{Convex, Form, PiecePair};
 pub(crate) use depenetration::{DeepOverlap, ExitPath};
 use feature::Locus;

@@ -21,6 +21,11 @@ struct AxisSearch {
 
 impl AxisSearch {
     #[inline]
+    fn new(bias: f64) -> Self {
+        Self { gap: f64::NEG_INFINITY, normal: Vec3::Y, edges: None, bias }
+    }
+
+    #[inline]
     fn face(&mut self, gap: f64, normal: Vec3) {
         if gap > self.gap {
             (self.gap, self.normal) = (gap, normal);
@@ -35,12 +40,7 @@ impl AxisSearch {
 
 pub(super) fn collide(collector: &mut Collector, [a, b]: [&Convex; 2], polytopes: [&Polytope; 2]) {
     let within = b.pose.own_pose(a.pose);
-    let mut search = AxisSearch {
-        gap: f64::NEG_INFINITY,
-        normal: Vec3::Y,
-        edges: None,
-        bias: 0.1 * collector.margins.slop,
-    };
+    let mut search = AxisSearch::new(0.1 * collector.margins.slop);
     match (a.half_size, b.half_size) {
         (Some(a), Some(b)) => boxes(&mut search, a, b, &within, collector.margins.reach),
         _ => hulls(&mut search, polytopes, &within, collector.margins.reach),
@@ -62,6 +62,13 @@ pub(super) fn collide(collector: &mut Collector, [a, b]: [&Convex; 2], polytopes
             clip::edges(collector, [a, b], &axis, edges);
         }
     }
+}
+
+/// The axis that best separates two boxes of these half sizes, in the second's frame and pointing to the first.
+pub(super) fn of_boxes(a: Vec3, b: Vec3, within: &Pose) -> Vec3 {
+    let mut search = AxisSearch::new(0.0);
+    boxes(&mut search, a, b, within, f64::INFINITY);
+    search.normal
 }
 
 /// The fifteen axes of two boxes.

@@ -144,12 +144,28 @@ impl Proxy {
 
     #[inline(always)]
     pub fn frame(&self, time: f64) -> MovingPose {
-        if self.bounds.is_still || self.known.0 == time { self.known.1 } else { self.motion.frame(time) }
+        *self.frame_in(time, &mut None)
+    }
+
+    /// The same without a copy. A frame that has to be worked out is put in `memory`.
+    #[inline(always)]
+    pub fn frame_in<'a>(&'a self, time: f64, memory: &'a mut Option<MovingPose>) -> &'a MovingPose {
+        #[inline(never)]
+        fn work_out<'a>(
+            motion: &Trajectory,
+            time: f64,
+            memory: &'a mut Option<MovingPose>,
+        ) -> &'a MovingPose {
+            memory.insert(motion.later_frame(time))
+        }
+
+        let is_known = self.bounds.is_still || self.known.0 == time;
+        if is_known { &self.known.1 } else { work_out(&self.motion, time, memory) }
     }
 
     /// A box that holds the body, whose own box is given, until its motion expires.
     pub(super) fn swept(&self, own: &Aabb) -> Aabb {
-        let (motion, frame) = (&self.motion, self.frame(self.motion.start));
+        let (motion, frame) = (&self.motion, &self.known.1);
         let span = if self.bounds.is_still { 0.0 } else { self.expiry - motion.start };
         // A parabola stays inside the triangle of its ends and the crossing of their tangents.
         let [_, slope, bend] = motion.path;

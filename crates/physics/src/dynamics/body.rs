@@ -81,7 +81,7 @@ impl<T: Real> SolverBody<T> {
     /// The velocity of its point that is at a place in the world.
     #[inline]
     pub fn velocity_at(&self, point: Vec3<T>) -> Vec3<T> {
-        self.twist.at(point - self.now.center)
+        wide!(self.twist.at(point - self.now.center))
     }
 
     /// The same without derivatives.

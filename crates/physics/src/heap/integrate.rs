@@ -19,19 +19,19 @@ impl<T: Real> HeapStepper<T> {
         }
         for (body, member) in self.system.simulated() {
             let slot = self.system.slot(Some(body));
-            let still = Trajectory::still(now, scene.bodies[body].center, member.now.center, member.rotation);
+            let mut motion =
+                Trajectory::still(now, scene.bodies[body].center, member.now.center, member.rotation);
             cx.world.bodies[body].needs_impact = false;
             if !self.slots[slot].freezes {
-                let motion =
-                    still.accelerating(&member.twist, &(member.predicted - member.twist).scaled(rate));
-                let motion = motion.gliding(&(self.shifts[slot] + Twist::zero()).scaled(rate));
+                motion.accelerate(&member.twist, &(member.predicted - member.twist).scaled(rate));
+                motion.glide(&(self.shifts[slot] + Twist::zero()).scaled(rate));
                 cx.world.set_motion(scene, body, &motion, StepKind::Heap, self.heap.end)?;
             } else {
                 let proxy = &mut cx.world.detector.proxies[body];
                 (proxy.mode, proxy.heap) = (BodyMode::Frozen, None);
                 let expiry =
                     T::constant(cx.world.next_change(scene, std::slice::from_ref(&body), now.value()));
-                cx.world.set_motion(scene, body, &still, StepKind::Kinematic, expiry)?;
+                cx.world.set_motion(scene, body, &motion, StepKind::Kinematic, expiry)?;
                 cx.stats.add(Count::Frozen, 1);
             }
         }

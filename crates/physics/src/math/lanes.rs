@@ -88,7 +88,7 @@ macro_rules! operator {
         impl<T: Real> $op for Single<T> {
             type Output = Self;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self, other: Self) -> Self {
                 Self(self.0.$method(other.0))
             }
@@ -103,7 +103,7 @@ macro_rules! operator {
             }
 
             impl<T: Real> $assign for Single<T> {
-                #[inline]
+                #[inline(always)]
                 fn $assign_method(&mut self, other: Self) {
                     *self = self.$method(other);
                 }
@@ -236,7 +236,7 @@ impl<T: Real> Lanes for Single<T> {
 
     #[inline]
     fn enable(self, work: impl FnOnce()) {
-        work();
+        T::wide(work);
     }
 }
 

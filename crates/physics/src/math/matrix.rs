@@ -53,20 +53,22 @@ impl<T: Real> Mat3<T> {
     /// Times a constant vector.
     #[inline]
     pub fn of_constant(&self, v: Vec3) -> Vec3<T> {
-        self.x.scaled(v.x) + self.y.scaled(v.y) + self.z.scaled(v.z)
+        wide!(self.x.scaled(v.x) + self.y.scaled(v.y) + self.z.scaled(v.z))
     }
 
     /// The transpose times a vector: for a rotation, the turn back.
     #[inline]
     pub fn transposed_mul(&self, v: Vec3<T>) -> Vec3<T> {
-        Vec3::new(self.x.dot(v), self.y.dot(v), self.z.dot(v))
+        wide!(Vec3::new(self.x.dot(v), self.y.dot(v), self.z.dot(v)))
     }
 
     /// The inverse, if this is symmetric.
     #[inline]
     pub fn symmetric_inverse(&self) -> Self {
-        let adjugate = Self { x: self.y.cross(self.z), y: self.z.cross(self.x), z: self.x.cross(self.y) };
-        adjugate * self.x.dot(adjugate.x).recip()
+        wide!({
+            let adjugate = Self { x: self.y.cross(self.z), y: self.z.cross(self.x), z: self.x.cross(self.y) };
+            adjugate * self.x.dot(adjugate.x).recip()
+        })
     }
 }
 
@@ -76,7 +78,11 @@ impl Mat3 {
     /// This constant matrix times a vector of the engine's scalar.
     #[inline]
     pub fn apply<T: Real>(&self, v: Vec3<T>) -> Vec3<T> {
-        Vec3::from_fn(|i| v.x * self.x[i] + v.y * self.y[i] + v.z * self.z[i])
+        wide!(Vec3::new(
+            v.x * self.x.x + v.y * self.y.x + v.z * self.z.x,
+            v.x * self.x.y + v.y * self.y.y + v.z * self.z.y,
+            v.x * self.x.z + v.y * self.y.z + v.z * self.z.z,
+        ))
     }
 
     #[inline]
@@ -106,7 +112,7 @@ impl<T: Real> Mul for Mat3<T> {
 
     #[inline]
     fn mul(self, other: Self) -> Self {
-        Self { x: self * other.x, y: self * other.y, z: self * other.z }
+        wide!(Self { x: self * other.x, y: self * other.y, z: self * other.z })
     }
 }
 

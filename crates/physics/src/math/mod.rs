@@ -38,6 +38,17 @@ macro_rules! componentwise {
     };
 }
 
+/// Evaluates an expression in the scalar `T` by [`Real::wide`].
+macro_rules! wide {
+    ($work:expr) => {
+        T::wide(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+
+mod dual;
 mod hash;
 mod lanes;
 mod matrix;
@@ -47,12 +58,13 @@ mod real;
 mod shared;
 mod vector;
 
+pub(crate) use dual::{DIRECTIONS, Dual};
 pub use hash::{fraction_of, key_of, mix};
 pub(crate) use lanes::{Lanes, MOST_LANES, WithLanes};
 pub(crate) use matrix::Mat3;
 pub(crate) use pose::{Placement, Pose, Twist};
 pub(crate) use quaternion::Quat;
-pub(crate) use real::{DIRECTIONS, Dual, Number, Real};
+pub(crate) use real::{Number, Real};
 pub(crate) use shared::SharedTwist;
 pub(crate) use vector::Vec3;
 

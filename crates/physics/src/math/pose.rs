@@ -40,7 +40,7 @@ impl<T: Real> Pose<T> {
 
     #[inline]
     pub fn point(&self, own: Vec3) -> Vec3<T> {
-        self.origin + self.rotation.of_constant(own)
+        wide!(self.origin + self.rotation.of_constant(own))
     }
 
     #[inline]
@@ -112,9 +112,9 @@ impl<T: Number> Twist<T> {
 }
 
 impl<T: Real> Twist<T> {
-    #[inline]
+    #[inline(always)]
     pub fn zero() -> Self {
-        Self { linear: Vec3::zero(), angular: Vec3::zero() }
+        const { Self { linear: Vec3::zero(), angular: Vec3::zero() } }
     }
 
     #[inline]
@@ -122,7 +122,7 @@ impl<T: Real> Twist<T> {
         self.linear.dot(other.linear) + self.angular.dot(other.angular)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scaled(&self, factor: f64) -> Self {
         Self { linear: self.linear.scaled(factor), angular: self.angular.scaled(factor) }
     }

@@ -16,23 +16,29 @@ pub(crate) struct Quat<T = f64> {
 const COS: [f64; 6] = [1.0, -1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -1.0 / 3_628_800.0];
 const SINC: [f64; 6] = [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5_040.0, 1.0 / 362_880.0, -1.0 / 39_916_800.0];
 
+#[inline(always)]
+fn series<T: Real>(c: &[f64; 6], at: T) -> T {
+    let (x, x2) = (at.value(), at.value() * at.value());
+    let slope = (((5.0 * c[5] * x + 4.0 * c[4]) * x + 3.0 * c[3]) * x + 2.0 * c[2]) * x + c[1];
+    at.chain(((x * c[5] + c[4]) * x2 + (x * c[3] + c[2])) * x2 + (x * c[1] + c[0]), slope)
+}
+
 impl<T: Real> Quat<T> {
     /// The turn by a rotation vector. Small turns use a series in the squared angle, which is quicker, and
     /// has the right derivative at zero, where the angle itself has none.
     #[inline]
     pub fn exp(turn: Vec3<T>) -> Self {
-        let half = turn.scaled(0.5);
-        let x2 = half.norm_squared();
-        if x2.value() <= 1.0 / 16.0 {
-            let x4 = x2 * x2;
-            let series =
-                |c: &[f64; 6]| ((x2 * c[5] + c[4]) * x4 + (x2 * c[3] + c[2])) * x4 + (x2 * c[1] + c[0]);
-            Self { v: half * series(&SINC), w: series(&COS) }
-        } else {
-            let x = x2.sqrt();
-            let (sin, cos) = x.sin_cos();
-            Self { v: half * (sin * x.recip()), w: cos }
-        }
+        wide!({
+            let half = turn.scaled(0.5);
+            let x2 = half.norm_squared();
+            if x2.value() <= 1.0 / 16.0 {
+                Self { v: half * series(&SINC, x2), w: series(&COS, x2) }
+            } else {
+                let x = x2.sqrt();
+                let (sin, cos) = x.sin_cos();
+                Self { v: half * (sin * x.recip()), w: cos }
+            }
+        })
     }
 
     #[inline]
@@ -43,27 +49,33 @@ impl<T: Real> Quat<T> {
     /// Takes out the rounding that products leave in the length.
     #[inline]
     pub fn renormalized(&self) -> Self {
-        let scale = (self.v.norm_squared() + self.w * self.w) * -0.5 + 1.5;
-        Self { v: self.v * scale, w: self.w * scale }
+        wide!({
+            let scale = (self.v.norm_squared() + self.w * self.w) * -0.5 + 1.5;
+            Self { v: self.v * scale, w: self.w * scale }
+        })
     }
 
     #[inline]
     pub fn rotate(&self, p: Vec3<T>) -> Vec3<T> {
-        let t = self.v.cross(p).scaled(2.0);
-        p + t * self.w + self.v.cross(t)
+        wide!({
+            let t = self.v.cross(p).scaled(2.0);
+            p + t * self.w + self.v.cross(t)
+        })
     }
 
     #[inline]
     pub fn matrix(&self) -> Mat3<T> {
-        let (v, d) = (self.v, self.v.scaled(2.0));
-        let (xx, yy, zz) = (v.x * d.x, v.y * d.y, v.z * d.z);
-        let (xy, xz, yz) = (v.x * d.y, v.x * d.z, v.y * d.z);
-        let w = d * self.w;
-        Mat3 {
-            x: Vec3::new(-(yy + zz) + 1.0, xy + w.z, xz - w.y),
-            y: Vec3::new(xy - w.z, -(xx + zz) + 1.0, yz + w.x),
-            z: Vec3::new(xz + w.y, yz - w.x, -(xx + yy) + 1.0),
-        }
+        wide!({
+            let (v, d) = (self.v, self.v.scaled(2.0));
+            let (xx, yy, zz) = (v.x * d.x, v.y * d.y, v.z * d.z);
+            let (xy, xz, yz) = (v.x * d.y, v.x * d.z, v.y * d.z);
+            let w = d * self.w;
+            Mat3 {
+                x: Vec3::new(-(yy + zz) + 1.0, xy + w.z, xz - w.y),
+                y: Vec3::new(xy - w.z, -(xx + zz) + 1.0, yz + w.x),
+                z: Vec3::new(xz + w.y, yz - w.x, -(xx + yy) + 1.0),
+            }
+        })
     }
 
     #[inline]
@@ -109,9 +121,9 @@ impl<T: Real> Mul for Quat<T> {
 
     #[inline]
     fn mul(self, other: Self) -> Self {
-        Self {
+        wide!(Self {
             v: other.v * self.w + self.v * other.w + self.v.cross(other.v),
             w: self.w * other.w - self.v.dot(other.v),
-        }
+        })
     }
 }

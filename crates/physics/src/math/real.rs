@@ -4,16 +4,10 @@ use std::fmt::Debug;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 use std::sync::Mutex;
 
-use num_dual::DualSVec64;
-
+use super::dual::with_avx;
 use super::lanes::{Single, with_widest};
 use super::shared::AtomicTwist;
-use super::{SharedTwist, Twist, WithLanes};
-
-/// How many derivatives a [`Dual`] carries: one body's start position, rotation, velocity and spin.
-pub(crate) const DIRECTIONS: usize = 12;
-
-pub(crate) type Dual = DualSVec64<DIRECTIONS>;
+use super::{Dual, SharedTwist, Twist, WithLanes};
 
 /// What vectors and matrices need of their entries: a [`Real`], or several in [`Lanes`](super::Lanes).
 pub(crate) trait Number:
@@ -37,8 +31,8 @@ impl Number for Dual {}
 
 /// `f64`, or a dual number whose value goes through exactly the same operations.
 ///
-/// There is no division: num-dual computes `a / b` as `a * (1 / b)`, so both scalars do. There is no
-/// ordering either: every choice is made on [`Real::value`].
+/// There is no division, which a dual number would need for each derivative: both scalars multiply by `recip`.
+/// There is no ordering either: every choice is made on [`Real::value`].
 pub(crate) trait Real:
     Number + Add<f64, Output = Self> + Sub<f64, Output = Self> + Mul<f64, Output = Self>
 {
@@ -47,6 +41,8 @@ pub(crate) trait Real:
 
     /// Whether there are derivatives. Work that changes nothing else may be skipped without them.
     const IS_DUAL: bool;
+
+    const ZERO: Self;
 
     fn constant(value: f64) -> Self;
 
@@ -58,12 +54,18 @@ pub(crate) trait Real:
     /// Runs work on as many of it at once as the processor can take.
     fn with_lanes<W: WithLanes<Self>>(work: W) -> W::Output;
 
+    /// Runs arithmetic with the instructions that suit it. They hold only for what is inlined into `work`.
+    #[inline(always)]
+    fn wide<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
     /// `f(self)`, from the value of `f` and its slope there.
     fn chain(self, value: f64, slope: f64) -> Self;
 
     #[inline]
     fn zero() -> Self {
-        Self::constant(0.0)
+        Self::ZERO
     }
 
     /// The same derivatives on another value.
@@ -118,6 +120,8 @@ impl Real for f64 {
 
     const IS_DUAL: bool = false;
 
+    const ZERO: Self = 0.0;
+
     fn with_lanes<W: WithLanes<Self>>(work: W) -> W::Output {
         with_widest(work)
     }
@@ -148,26 +152,33 @@ impl Real for Dual {
 
     const IS_DUAL: bool = true;
 
+    const ZERO: Self = Self { slopes: [0.0; _], value: 0.0 };
+
     fn with_lanes<W: WithLanes<Self>>(work: W) -> W::Output {
         work.with_lanes(Single(Self::zero()))
     }
 
+    #[inline(always)]
+    fn wide<R>(work: impl FnOnce() -> R) -> R {
+        with_avx(work)
+    }
+
     #[inline]
     fn constant(value: f64) -> Self {
-        Self::from_re(value)
+        Self::new(value, |_| 0.0)
     }
 
     fn variable(value: f64, direction: usize) -> Self {
-        Self::from_re(value).derivative(direction)
+        Self::new(value, |i| f64::from(i == direction))
     }
 
     #[inline]
     fn value(self) -> f64 {
-        self.re
+        self.value
     }
 
-    #[inline]
+    #[inline(always)]
     fn chain(self, value: f64, slope: f64) -> Self {
-        Self::new(value, self.eps * slope)
+        Self::new(value, |i| self.slopes[i] * slope)
     }
 }

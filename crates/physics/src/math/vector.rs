@@ -63,9 +63,9 @@ impl<T: Number> Vec3<T> {
 }
 
 impl<T: Real> Vec3<T> {
-    #[inline]
-    pub fn zero() -> Self {
-        Self::splat(T::zero())
+    #[inline(always)]
+    pub const fn zero() -> Self {
+        const { Self::splat(T::ZERO) }
     }
 
     #[inline]
@@ -78,10 +78,16 @@ impl<T: Real> Vec3<T> {
         self.map(T::value)
     }
 
-    /// Times a constant.
+    /// The same derivatives on other values.
     #[inline]
+    pub fn with_value(&self, value: Vec3) -> Self {
+        Self::from_fn(|i| self[i].with_value(value[i]))
+    }
+
+    /// Times a constant.
+    #[inline(always)]
     pub fn scaled(&self, factor: f64) -> Self {
-        self.map(|component| component * factor)
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
 
     #[inline]
@@ -111,9 +117,9 @@ impl Vec3 {
     pub const AXES: [Self; 3] = [Self::X, Self::Y, Self::Z];
 
     /// As a constant of the engine's scalar.
-    #[inline]
+    #[inline(always)]
     pub fn lift<T: Real>(&self) -> Vec3<T> {
-        self.map(T::constant)
+        Vec3::new(T::constant(self.x), T::constant(self.y), T::constant(self.z))
     }
 
     #[inline]

@@ -36,32 +36,41 @@ impl<T: Real> Trajectory<T> {
     /// A body at rest, with its own point `center` at `position`.
     #[inline(always)]
     pub fn still(start: T, center: Vec3, position: Vec3<T>, rotation: Quat<T>) -> Self {
-        let zero = Vec3::zero();
-        let (velocity, turn, spin) = ([zero; 2], [zero; 4], [zero; 4]);
-        Self { start, center, path: [position, zero, zero], velocity, rotation, turn, spin, tumbles: false }
+        Self {
+            start,
+            center,
+            path: [position, Vec3::zero(), Vec3::zero()],
+            velocity: const { [Vec3::zero(); 2] },
+            rotation,
+            turn: const { [Vec3::zero(); 4] },
+            spin: const { [Vec3::zero(); 4] },
+            tumbles: false,
+        }
     }
 
-    /// From the same place, with a constant acceleration. The rotation is the Magnus series of the spin.
+    /// Gives it a constant acceleration, from the same place. The rotation is the Magnus series of the spin.
     #[inline(always)]
-    pub fn accelerating(mut self, twist: &Twist<T>, acceleration: &Twist<T>) -> Self {
-        let (spin, rate) = (twist.angular, acceleration.angular);
-        (self.path[1], self.path[2]) = (twist.linear, acceleration.linear.scaled(0.5));
-        self.velocity = [twist.linear, acceleration.linear];
-        (self.turn[0], self.turn[1], self.turn[2]) =
-            (spin, rate.scaled(0.5), rate.cross(spin).scaled(1.0 / 12.0));
-        (self.spin[0], self.spin[1]) = (spin, rate);
-        self
+    pub fn accelerate(&mut self, twist: &Twist<T>, acceleration: &Twist<T>) {
+        wide!({
+            let (spin, rate) = (twist.angular, acceleration.angular);
+            (self.path[1], self.path[2]) = (twist.linear, acceleration.linear.scaled(0.5));
+            self.velocity = [twist.linear, acceleration.linear];
+            (self.turn[0], self.turn[1], self.turn[2]) =
+                (spin, rate.scaled(0.5), rate.cross(spin).scaled(1.0 / 12.0));
+            (self.spin[0], self.spin[1]) = (spin, rate);
+        })
     }
 
     /// From the same place, at a steady twist.
-    pub fn moving(self, twist: &Twist<T>) -> Self {
-        self.accelerating(twist, &Twist::zero())
+    pub fn moving(mut self, twist: &Twist<T>) -> Self {
+        self.accelerate(twist, &Twist::zero());
+        self
     }
 
-    /// With a spin that follows Euler's equations, by their Taylor series. `spin` and `forced` (the torque
+    /// Makes its spin follow Euler's equations, by their Taylor series. `spin` and `forced` (the torque
     /// over the inertia) are along the body's own axes. The error grows with the fifth power of the turn.
     #[inline]
-    pub fn tumbling(mut self, inertia: &Inertia, spin: Vec3<T>, forced: Vec3<T>) -> Self {
+    pub fn tumble(&mut self, inertia: &Inertia, spin: Vec3<T>, forced: Vec3<T>) {
         let (w0, l0) = (spin, inertia.momentum(spin));
         let w1 = inertia.spin(l0.cross(w0)) + forced;
         let l1 = inertia.momentum(w1);
@@ -74,29 +83,26 @@ impl<T: Real> Trajectory<T> {
         self.turn = [w0, w1.scaled(0.5), magnus(w2, 3.0, w1), magnus(w3, 4.0, w2)];
         self.spin = [w0, w1, w2, w3];
         self.tumbles = true;
-        self
     }
 
-    /// With the pose moving at one steady rate, whatever the velocity does.
+    /// Makes the pose move at one steady rate, whatever the velocity does.
     #[inline]
-    pub fn gliding(mut self, rate: &Twist<T>) -> Self {
+    pub fn glide(&mut self, rate: &Twist<T>) {
         let zero = Vec3::zero();
         (self.path[1], self.path[2], self.turn) = (rate.linear, zero, [rate.angular, zero, zero, zero]);
-        self
     }
 
-    /// With a position correction, which moves the body and leaves its velocity alone.
+    /// Adds a position correction, which moves the body and leaves its velocity alone.
     #[inline]
-    pub fn corrected(mut self, rate: &Twist<T>) -> Self {
+    pub fn correct(&mut self, rate: &Twist<T>) {
         self.path[1] += rate.linear;
         self.turn[0] +=
             if self.tumbles { self.rotation.inverse().rotate(rate.angular) } else { rate.angular };
-        self
     }
 
     #[inline]
     pub fn position(&self, time: T) -> Vec3<T> {
-        polynomial(&self.path, time - self.start)
+        polynomial::<3, _>(&self.path, time - self.start)
     }
 
     /// The position of `center`, and the rotation.
@@ -104,9 +110,9 @@ impl<T: Real> Trajectory<T> {
     pub fn place(&self, time: T) -> (Vec3<T>, Quat<T>) {
         let elapsed = time - self.start;
         let rotation = if self.tumbles {
-            self.rotation * Quat::exp(polynomial(&self.turn, elapsed) * elapsed)
+            self.rotation * Quat::exp(polynomial::<4, _>(&self.turn, elapsed) * elapsed)
         } else {
-            Quat::exp(polynomial(&self.turn[..3], elapsed) * elapsed) * self.rotation
+            Quat::exp(polynomial::<3, _>(&self.turn, elapsed) * elapsed) * self.rotation
         };
         (self.position(time), rotation)
     }
@@ -116,11 +122,11 @@ impl<T: Real> Trajectory<T> {
     pub fn twist(&self, time: T, rotation: &Mat3<T>) -> Twist<T> {
         let elapsed = time - self.start;
         let angular = if self.tumbles {
-            *rotation * polynomial(&self.spin, elapsed)
+            *rotation * polynomial::<4, _>(&self.spin, elapsed)
         } else {
-            polynomial(&self.spin[..2], elapsed)
+            polynomial::<2, _>(&self.spin, elapsed)
         };
-        Twist { linear: polynomial(&self.velocity, elapsed), angular }
+        Twist { linear: polynomial::<2, _>(&self.velocity, elapsed), angular }
     }
 
     pub fn map<U: Real>(&self, f: impl Fn(T) -> U + Copy) -> Trajectory<U> {
@@ -147,13 +153,16 @@ impl Trajectory {
 
     #[inline]
     pub fn frame(&self, time: f64) -> MovingPose {
-        if time == self.start {
-            return self.first_frame();
-        }
+        if time == self.start { self.first_frame() } else { self.later_frame(time) }
+    }
+
+    /// The frame at any time but the start.
+    #[inline(always)]
+    pub fn later_frame(&self, time: f64) -> MovingPose {
         let (center, rotation) = self.place(time);
         let (pose, elapsed) = (Pose::about(self.center, center, &rotation), time - self.start);
         let angular = if self.tumbles {
-            pose.rotation * (polynomial(&self.spin, elapsed) + (self.turn[0] - self.spin[0]))
+            pose.rotation * (polynomial::<4, _>(&self.spin, elapsed) + (self.turn[0] - self.spin[0]))
         } else {
             self.turn[0] + self.turn[1] * (2.0 * elapsed)
         };
@@ -188,8 +197,14 @@ impl MovingPose {
     }
 }
 
+/// The sum of the first `N` terms.
 #[inline]
-fn polynomial<T: Real>(terms: &[Vec3<T>], x: T) -> Vec3<T> {
-    let (highest, rest) = (terms[terms.len() - 1], &terms[..terms.len() - 1]);
-    rest.iter().rfold(highest, |sum, &term| sum * x + term)
+fn polynomial<const N: usize, T: Real>(terms: &[Vec3<T>], x: T) -> Vec3<T> {
+    wide!({
+        let mut sum = terms[N - 1];
+        for &term in terms[..N - 1].iter().rev() {
+            sum = sum * x + term;
+        }
+        sum
+    })
 }

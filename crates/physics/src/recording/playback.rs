@@ -35,8 +35,8 @@ impl Playback {
             return self.hold(from, &first);
         }
         let twist = |it: &BodyState| Twist { linear: it.velocity.into(), angular: it.spin.into() };
-        let mut motion =
-            self.still(from, &first).accelerating(&twist(&first), &((twist(&last) - twist(&first)) * rate));
+        let mut motion = self.still(from, &first);
+        motion.accelerate(&twist(&first), &((twist(&last) - twist(&first)) * rate));
 
         let [half, whole] = [state(0.5), last].map(|it| self.center_of(&it) - motion.path[0]);
         let bend = (whole - half * 2.0) * 2.0;

@@ -60,6 +60,12 @@ impl Bvh {
         Subtree { tree: self, nodes: 0..self.nodes.len() }.search(passes, visit);
     }
 
+    /// The same, visiting the items' boxes.
+    #[inline]
+    pub fn search_boxes(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(&Aabb)) {
+        Subtree { tree: self, nodes: 0..self.nodes.len() }.walk(passes, |_, bounds| visit(bounds));
+    }
+
     /// Visits each item whose box overlaps this one.
     #[inline]
     pub fn overlapping(&self, near: &Aabb, visit: impl FnMut(usize)) {
@@ -90,11 +96,16 @@ impl Subtree<'_> {
     /// As [`Bvh::search`].
     #[inline]
     pub fn search(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize)) {
+        self.walk(passes, |item, _| visit(item));
+    }
+
+    #[inline]
+    fn walk(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize, &Aabb)) {
         let (nodes, mut index) = (&self.tree.nodes[..self.nodes.end], self.nodes.start);
         while let Some(node) = nodes.get(index) {
             if passes(&node.bounds) {
                 if let Some(item) = node.item {
-                    visit(item as usize);
+                    visit(item as usize, &node.bounds);
                 }
                 index += 1;
             } else {

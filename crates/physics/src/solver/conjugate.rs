@@ -45,22 +45,25 @@ impl<T: Real> Solver<T> {
 
     /// Goes on along the search direction, by a [`conjugate_weight`].
     pub fn extrapolate(&mut self, weight: f64) {
-        for (contact, [last, direction]) in self.contacts.iter_mut().zip(&mut self.conjugate.contacts) {
-            contact.impulse += direction.scaled(weight);
-            contact.normal_impulse = contact.impulse.dot(contact.normal);
-            (*direction, *last) = (contact.impulse - *last, contact.impulse);
-        }
-        for (block, [last, direction]) in self.resistances.iter_mut().zip(&mut self.conjugate.resistances) {
-            block.impulse += direction.scaled(weight);
-            (*direction, *last) = (block.impulse - *last, block.impulse);
-        }
-        for (row, [last, direction]) in self.rows.iter_mut().zip(&mut self.conjugate.rows) {
-            row.impulse += *direction * weight;
-            (*direction, *last) = (row.impulse - *last, row.impulse);
-        }
-        for (twist, [last, direction]) in self.twists.iter_mut().zip(&mut self.conjugate.twists) {
-            *twist += direction.scaled(weight);
-            (*direction, *last) = (*twist - *last, *twist);
-        }
+        wide!({
+            for (contact, [last, direction]) in self.contacts.iter_mut().zip(&mut self.conjugate.contacts) {
+                contact.impulse += direction.scaled(weight);
+                contact.normal_impulse = contact.impulse.dot(contact.normal);
+                (*direction, *last) = (contact.impulse - *last, contact.impulse);
+            }
+            for (block, [last, direction]) in self.resistances.iter_mut().zip(&mut self.conjugate.resistances)
+            {
+                block.impulse += direction.scaled(weight);
+                (*direction, *last) = (block.impulse - *last, block.impulse);
+            }
+            for (row, [last, direction]) in self.rows.iter_mut().zip(&mut self.conjugate.rows) {
+                row.impulse += *direction * weight;
+                (*direction, *last) = (row.impulse - *last, row.impulse);
+            }
+            for (twist, [last, direction]) in self.twists.iter_mut().zip(&mut self.conjugate.twists) {
+                *twist += direction.scaled(weight);
+                (*direction, *last) = (*twist - *last, *twist);
+            }
+        })
     }
 }

@@ -28,7 +28,9 @@ pub(crate) struct ContactConstraint<T> {
     pub(super) normal_mass: T,
     /// The change of relative velocity for a unit of impulse, and the inverse of that.
     response: Mat3<T>,
-    mass: Mat3<T>,
+    mass: Mat3,
+    /// That change for a unit of impulse along the normal.
+    normal_response: Vec3<T>,
     /// One number for all directions of slip: a matrix here would turn friction away from the slip.
     slip_mass: T,
 }
@@ -44,27 +46,31 @@ impl<T: Real> ContactConstraint<T> {
         friction: T,
         mobilities: &[Mobility<T>],
     ) -> Self {
-        let mut response = point_response(&mobilities[bodies[0]], arms[0]);
-        if !is_grounded {
-            response += point_response(&mobilities[bodies[1]], arms[1]);
-        }
-        let compliance = normal.dot(response * normal);
-        Self {
-            source,
-            bodies,
-            is_grounded,
-            arms,
-            normal,
-            friction,
-            target: Vec3::zero(),
-            impulse: Vec3::zero(),
-            normal_impulse: T::zero(),
-            compliance: compliance.value(),
-            normal_mass: compliance.recip(),
-            response,
-            mass: response.symmetric_inverse(),
-            slip_mass: (response.trace() - compliance).recip() * 2.0,
-        }
+        wide!({
+            let mut response = point_response(&mobilities[bodies[0]], arms[0]);
+            if !is_grounded {
+                response += point_response(&mobilities[bodies[1]], arms[1]);
+            }
+            let normal_response = response * normal;
+            let compliance = normal.dot(normal_response);
+            Self {
+                source,
+                bodies,
+                is_grounded,
+                arms,
+                normal,
+                friction,
+                target: Vec3::zero(),
+                impulse: Vec3::zero(),
+                normal_impulse: T::zero(),
+                compliance: compliance.value(),
+                normal_mass: compliance.recip(),
+                response,
+                mass: response.map(|column| column.value()).symmetric_inverse(),
+                normal_response,
+                slip_mass: (response.trace() - compliance).recip() * 2.0,
+            }
+        })
     }
 
     /// Starts from an impulse, unless that pulls.
@@ -79,8 +85,10 @@ impl<T: Real> ContactConstraint<T> {
     /// The first body's velocity relative to the second's, at the point.
     #[inline]
     pub fn velocity(&self, twists: &[Twist<T>]) -> Vec3<T> {
-        let first = twists[self.bodies[0]].at(self.arms[0]);
-        if self.is_grounded { first } else { first - twists[self.bodies[1]].at(self.arms[1]) }
+        wide!({
+            let first = twists[self.bodies[0]].at(self.arms[0]);
+            if self.is_grounded { first } else { first - twists[self.bodies[1]].at(self.arms[1]) }
+        })
     }
 
     /// The same without derivatives.
@@ -98,26 +106,30 @@ impl<T: Real> ContactConstraint<T> {
 
     #[inline(always)]
     pub(super) fn apply(&self, impulse: Vec3<T>, twists: &mut [Twist<T>], mobilities: &[Mobility<T>]) {
-        let [a, b] = self.bodies;
-        twists[a] += mobilities[a].response_at(self.arms[0], impulse);
-        if !self.is_grounded {
-            twists[b] -= mobilities[b].response_at(self.arms[1], impulse);
-        }
+        wide!({
+            let [a, b] = self.bodies;
+            twists[a] += mobilities[a].response_at(self.arms[0], impulse);
+            if !self.is_grounded {
+                twists[b] -= mobilities[b].response_at(self.arms[1], impulse);
+            }
+        })
     }
 
     /// Improves the impulse, and returns the square of its change.
     #[inline]
     pub(super) fn relax(&mut self, twists: &mut [Twist<T>], mobilities: &[Mobility<T>]) -> f64 {
-        if self.is_idle(twists) {
-            return 0.0;
-        }
-        let (error, before) = (self.velocity(twists) - self.target, self.impulse);
-        if !self.stick(error) {
-            self.slip(error);
-        }
-        let change = self.impulse - before;
-        self.apply(change, twists, mobilities);
-        change.value().norm_squared()
+        wide!({
+            if self.is_idle(twists) {
+                return 0.0;
+            }
+            let (error, before) = (self.velocity(twists) - self.target, self.impulse);
+            if !self.stick(error) {
+                self.slip(error);
+            }
+            let change = self.impulse - before;
+            self.apply(change, twists, mobilities);
+            change.value().norm_squared()
+        })
     }
 
     /// Solves it when it is the only constraint, applying the impulse to the bodies only once.
@@ -128,22 +140,24 @@ impl<T: Real> ContactConstraint<T> {
         mobilities: &[Mobility<T>],
         convergence: Convergence,
     ) {
-        if self.is_idle(twists) {
-            return;
-        }
-        let (mut error, first) = (self.velocity(twists) - self.target, self.impulse);
-        if !self.stick(error) {
-            let tolerance = convergence.tolerance / self.compliance;
-            for _ in 0..convergence.sweeps {
-                let before = self.impulse;
-                self.slip(error);
-                if (self.impulse - before).value().norm_squared() < tolerance * tolerance {
-                    break;
-                }
-                error += self.response * (self.impulse - before);
+        wide!({
+            if self.is_idle(twists) {
+                return;
             }
-        }
-        self.apply(self.impulse - first, twists, mobilities);
+            let (mut error, first) = (self.velocity(twists) - self.target, self.impulse);
+            if !self.stick(error) {
+                let tolerance = convergence.tolerance / self.compliance;
+                for _ in 0..convergence.sweeps {
+                    let before = self.impulse;
+                    self.slip(error);
+                    if (self.impulse - before).value().norm_squared() < tolerance * tolerance {
+                        break;
+                    }
+                    error += self.response * (self.impulse - before);
+                }
+            }
+            self.apply(self.impulse - first, twists, mobilities);
+        })
     }
 
     #[inline]
@@ -153,15 +167,18 @@ impl<T: Real> ContactConstraint<T> {
     }
 
     /// Takes the impulse that removes the whole error, if friction allows it. Only then are its derivatives worked out.
-    #[inline]
+    #[inline(always)]
     fn stick(&mut self, error: Vec3<T>) -> bool {
-        let impulse = self.impulse.value() - self.mass.map(|column| column.value()) * error.value();
+        let change = self.mass * error.value();
+        let impulse = self.impulse.value() - change;
         let (pressed, friction) = (impulse.dot(self.normal.value()), self.friction.value());
         let holds = pressed > 0.0
             && friction > 0.0
             && impulse.norm_squared() < (1.0 + friction * friction) * pressed * pressed;
         if holds {
-            self.impulse -= self.mass * error;
+            // The change solves `response · change = error`, so its derivatives need none of the inverse's.
+            let slopes = || self.mass.apply(error - self.response.of_constant(change));
+            self.impulse -= if T::IS_DUAL { slopes().with_value(change) } else { change.lift() };
             self.normal_impulse = self.impulse.dot(self.normal);
         }
         holds
@@ -175,7 +192,7 @@ impl<T: Real> ContactConstraint<T> {
             (self.impulse, self.normal_impulse) = (Vec3::zero(), T::zero());
             return;
         }
-        let slip = error + (self.response * self.normal) * (normal_impulse - self.normal_impulse);
+        let slip = error + self.normal_response * (normal_impulse - self.normal_impulse);
         let mut friction = (self.impulse - slip * self.slip_mass).across(self.normal);
         let (squared, most) = (friction.norm_squared(), self.friction * normal_impulse);
         if squared.value() >= most.value() * most.value() {
@@ -189,14 +206,17 @@ impl<T: Real> ContactConstraint<T> {
 /// How a body's point at `arm` answers an impulse there: 1/m − [arm]× I⁻¹ [arm]×.
 #[inline]
 fn point_response<T: Real>(mobility: &Mobility<T>, arm: Vec3<T>) -> Mat3<T> {
-    let turned = mobility.inverse_inertia.map(|column| column.cross(arm));
-    let mut response = Mat3 {
-        x: turned.y * arm.z - turned.z * arm.y,
-        y: turned.z * arm.x - turned.x * arm.z,
-        z: turned.x * arm.y - turned.y * arm.x,
-    };
-    response.x.x += mobility.inverse_mass;
-    response.y.y += mobility.inverse_mass;
-    response.z.z += mobility.inverse_mass;
-    response
+    wide!({
+        let Mat3 { x, y, z } = &mobility.inverse_inertia;
+        let turned = Mat3 { x: x.cross(arm), y: y.cross(arm), z: z.cross(arm) };
+        let mut response = Mat3 {
+            x: turned.y * arm.z - turned.z * arm.y,
+            y: turned.z * arm.x - turned.x * arm.z,
+            z: turned.x * arm.y - turned.y * arm.x,
+        };
+        response.x.x += mobility.inverse_mass;
+        response.y.y += mobility.inverse_mass;
+        response.z.z += mobility.inverse_mass;
+        response
+    })
 }

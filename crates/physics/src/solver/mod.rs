@@ -38,7 +38,7 @@ impl<T: Real> Mobility<T> {
         Self { inverse_mass: T::zero(), inverse_inertia: Mat3::diagonal(T::zero()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn response(&self, impulse: &Twist<T>) -> Twist<T> {
         Twist { linear: impulse.linear * self.inverse_mass, angular: self.inverse_inertia * impulse.angular }
     }
@@ -51,7 +51,7 @@ impl<T: Real> Mobility<T> {
         share
     }
 
-    #[inline]
+    #[inline(always)]
     fn response_at(&self, arm: Vec3<T>, impulse: Vec3<T>) -> Twist<T> {
         self.response(&Twist { linear: impulse, angular: arm.cross(impulse) })
     }

@@ -62,9 +62,11 @@ impl<T: Real> RollingResistance<T> {
 
     #[inline]
     pub(super) fn apply(&self, impulse: Vec3<T>, twists: &mut [Twist<T>], mobilities: &[Mobility<T>]) {
-        let ([a, b], angular) = (self.bodies, self.lengths * impulse);
-        twists[a].angular += mobilities[a].inverse_inertia * angular;
-        twists[b].angular += mobilities[b].inverse_inertia * -angular;
+        wide!({
+            let ([a, b], angular) = (self.bodies, self.lengths * impulse);
+            twists[a].angular += mobilities[a].inverse_inertia * angular;
+            twists[b].angular += mobilities[b].inverse_inertia * -angular;
+        })
     }
 
     /// Improves the impulse, and returns the square of its change.
@@ -75,18 +77,20 @@ impl<T: Real> RollingResistance<T> {
         mobilities: &[Mobility<T>],
         contacts: &[ContactConstraint<T>],
     ) -> f64 {
-        let most = contacts[self.contact].normal_impulse.at_least(0.0);
-        let is_within = |impulse: Vec3<T>| impulse.value().norm_squared() <= most.value() * most.value();
-        let error = self.lengths * (twists[self.bodies[0]].angular - twists[self.bodies[1]].angular);
-        let mut impulse = self.impulse - self.mass * error;
-        if !is_within(impulse) {
-            impulse = self.impulse - error * self.slip_mass;
+        wide!({
+            let most = contacts[self.contact].normal_impulse.at_least(0.0);
+            let is_within = |impulse: Vec3<T>| impulse.value().norm_squared() <= most.value() * most.value();
+            let error = self.lengths * (twists[self.bodies[0]].angular - twists[self.bodies[1]].angular);
+            let mut impulse = self.impulse - self.mass * error;
             if !is_within(impulse) {
-                impulse = impulse * (most * impulse.norm().recip());
+                impulse = self.impulse - error * self.slip_mass;
+                if !is_within(impulse) {
+                    impulse = impulse * (most * impulse.norm().recip());
+                }
             }
-        }
-        let change = impulse - std::mem::replace(&mut self.impulse, impulse);
-        self.apply(change, twists, mobilities);
-        change.value().norm_squared()
+            let change = impulse - std::mem::replace(&mut self.impulse, impulse);
+            self.apply(change, twists, mobilities);
+            change.value().norm_squared()
+        })
     }
 }

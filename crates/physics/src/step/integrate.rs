@@ -44,14 +44,14 @@ impl<T: Real> Stepper<T> {
             if !is_ballistic {
                 acceleration += (self.system.solver.twists[slot] - member.predicted).scaled(1.0 / step);
             }
-            motion = motion.accelerating(&member.twist, &acceleration);
+            motion.accelerate(&member.twist, &acceleration);
             if !model.inertia.has_steady_spin {
                 let spin = member.now.pose.own_direction(member.twist.angular);
                 let forced = member.midway.pose.own_direction(acceleration.angular);
-                motion = motion.tumbling(&model.inertia, spin, forced);
+                motion.tumble(&model.inertia, spin, forced);
             }
             if let Some(correction) = self.system.solver.corrections.get(slot) {
-                motion = motion.corrected(correction);
+                motion.correct(correction);
             }
             let (step_kind, expiry) = if is_ballistic {
                 let mut span =

@@ -20,6 +20,7 @@ mod mass;
 mod materials;
 mod meshes;
 mod narrow_phase;
+mod near_misses;
 mod overlaps;
 mod properties;
 mod rays;

@@ -132,35 +132,37 @@ pub(crate) struct LocalFeature(FeatureGeometry);
 
 #[inline(always)]
 fn measure<T: Real>(kind: FeatureKind, swapped: bool, p: &Locus<T>, q: &Locus<T>) -> ContactPoint<T> {
-    let (mut core, mut foot) = (p.point, q.point);
-    let normal = match kind {
-        FeatureKind::PointPoint => (p.point - q.point).unit(),
-        FeatureKind::PointLine => (p.point - q.point).across(q.direction).unit(),
-        FeatureKind::PointFace => q.direction,
-        FeatureKind::RimFace => {
-            core -= q.direction.across(p.direction).unit().scaled(p.spread);
-            q.direction
-        }
-        FeatureKind::LineLine => {
-            let normal = p.direction.cross(q.direction).unit();
-            let wall = normal.cross(q.direction);
-            let slant = p.direction.dot(wall);
-            if slant.value().abs() > 1e-9 {
-                core += p.direction * ((q.point - p.point).dot(wall) * slant.recip());
+    wide!({
+        let (mut core, mut foot) = (p.point, q.point);
+        let normal = match kind {
+            FeatureKind::PointPoint => (p.point - q.point).unit(),
+            FeatureKind::PointLine => (p.point - q.point).across(q.direction).unit(),
+            FeatureKind::PointFace => q.direction,
+            FeatureKind::RimFace => {
+                core -= q.direction.across(p.direction).unit().scaled(p.spread);
+                q.direction
             }
-            normal
+            FeatureKind::LineLine => {
+                let normal = p.direction.cross(q.direction).unit();
+                let wall = normal.cross(q.direction);
+                let slant = p.direction.dot(wall);
+                if slant.value().abs() > 1e-9 {
+                    core += p.direction * ((q.point - p.point).dot(wall) * slant.recip());
+                }
+                normal
+            }
+            kind => {
+                let normal;
+                [core, foot, normal] = curved::nearest(kind, p, q);
+                normal
+            }
+        };
+        ContactPoint {
+            gap: (core - foot).dot(normal) - (p.radius + q.radius),
+            normal: if swapped { -normal } else { normal },
+            point: core - normal.scaled(p.radius),
         }
-        kind => {
-            let normal;
-            [core, foot, normal] = curved::nearest(kind, p, q);
-            normal
-        }
-    };
-    ContactPoint {
-        gap: (core - foot).dot(normal) - (p.radius + q.radius),
-        normal: if swapped { -normal } else { normal },
-        point: core - normal.scaled(p.radius),
-    }
+    })
 }
 
 impl FeatureGeometry {
@@ -266,8 +268,7 @@ impl<T: Real> ContactPoint<T> {
     /// The same derivatives on other values.
     #[inline]
     pub fn with_value(&self, value: &ContactPoint) -> Self {
-        let each = |vector: Vec3<T>, value: Vec3| Vec3::from_fn(|i| vector[i].with_value(value[i]));
-        let (normal, point) = (each(self.normal, value.normal), each(self.point, value.point));
+        let (normal, point) = (self.normal.with_value(value.normal), self.point.with_value(value.point));
         Self { gap: self.gap.with_value(value.gap), normal, point }
     }
 }

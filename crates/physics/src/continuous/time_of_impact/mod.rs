@@ -4,6 +4,8 @@
 //! how long the pair is sure to stay clear. Once one feature is about to close, Newton's method finds the
 //! moment, and one more probe confirms it. A feature that is found already crossed is followed back.
 
+mod bounds;
+
 use super::{Hit, Pair, Proxy};
 use crate::Scene;
 use crate::collision::{Feature, LocalFeature};
@@ -12,9 +14,6 @@ use crate::motion::MovingPose;
 
 /// A gap of this many slops is zero.
 const ARRIVED: f64 = 1e-6;
-
-/// Bounding volumes are followed until they are this share of the smaller radius apart.
-const NEAR: f64 = 0.1;
 
 /// Between pieces, features cost several times what their separation does, and so are looked for only within
 /// this share of the smaller radius.
@@ -101,12 +100,16 @@ impl ImpactSearch<'_> {
         // The pair is clear up to `safe`, and was found crossed at `crossed`.
         let (mut time, mut safe, mut crossed, mut retreats) = (now, now, f64::INFINITY, 0);
         let initial = if pair.probed == now { pair.manifold.distance.min(0.0) } else { 0.0 };
+        let memory = &mut [None, None];
         for _ in 0..MAX_PROBES {
-            if pair.probed != time && time == safe {
-                time = self.skip_while_far(pair, time)?;
+            if time == safe {
+                if pair.probed != time {
+                    time = self.skip_while_spheres_are_apart(pair, time)?;
+                }
+                time = self.skip_while_boxes_are_apart(pair, time)?;
                 safe = time;
             }
-            let frames = self.frames(time);
+            let frames = self.frames(time, memory);
             if pair.probed != time {
                 let left = (self.until - time).max(pair.scale.step);
                 let speed = (frames[0].rate.linear - frames[1].rate.linear).norm() + self.rim_speed();
@@ -118,7 +121,7 @@ impl ImpactSearch<'_> {
                 return Some(Hit { time: now + (time - now) * share, feature: None, speed: 0.0 });
             }
             let localized = |feature: usize| pair.manifold.features[feature].localized(pair.manifold.poses());
-            match self.predict(pair, &frames, time) {
+            match self.predict(pair, frames, time) {
                 Prediction::Met { feature, depth, speed } => {
                     let slop = pair.scale.slop;
                     if depth.abs() <= ARRIVED * slop && time > now {
@@ -180,31 +183,9 @@ impl ImpactSearch<'_> {
         (!self.is_plane || !pair.active.is_empty()) && pair.manifold.is_near()
     }
 
-    /// The first time at which the bounding volumes are near, if there is one.
-    #[inline]
-    fn skip_while_far(&self, pair: &Pair, mut time: f64) -> Option<f64> {
-        let [a, b] = self.proxies;
-        loop {
-            let (gap, direction) = pair.coarse_gap(self.scene, self.proxies, time);
-            let gap = gap + self.window.overlap.min(0.0);
-            if gap <= 2.0 * pair.scale.slop {
-                return Some(time);
-            }
-            let speed = (a.motion.slope(time) - b.motion.slope(time)).dot(direction);
-            let next = time + time_to_close(gap, speed, self.acceleration.dot(direction));
-            if next > self.until.min(self.window.cutoff) {
-                return None;
-            }
-            if gap < NEAR * pair.scale.radius || self.is_plane || next == time {
-                return Some(next);
-            }
-            time = next;
-        }
-    }
-
-    #[inline]
-    fn frames(&self, time: f64) -> [MovingPose; 2] {
-        [self.proxies[0].frame(time), self.proxies[1].frame(time)]
+    #[inline(always)]
+    fn frames<'a>(&'a self, time: f64, [a, b]: &'a mut [Option<MovingPose>; 2]) -> [&'a MovingPose; 2] {
+        [self.proxies[0].frame_in(time, a), self.proxies[1].frame_in(time, b)]
     }
 
     #[inline]
@@ -213,7 +194,7 @@ impl ImpactSearch<'_> {
     }
 
     #[inline]
-    fn predict(&self, pair: &Pair, frames: &[MovingPose; 2], time: f64) -> Prediction {
+    fn predict(&self, pair: &Pair, frames: [&MovingPose; 2], time: f64) -> Prediction {
         let (scale, [a, b]) = (&pair.scale, self.proxies.map(|proxy| &proxy.bounds));
         let velocity = frames[0].rate.linear - frames[1].rate.linear;
         // Turning bends a gap by the points' own acceleration, and by swinging the normal.
@@ -273,7 +254,8 @@ impl ImpactSearch<'_> {
     /// once: a box that starts on another must not fall into it first.
     fn presses(&self, pair: &Pair, feature: &Feature, time: f64) -> bool {
         time == self.window.now && self.window.overlap == 0.0 && {
-            let [a, b] = self.frames(self.until.min(time + pair.scale.step));
+            let memory = &mut [None, None];
+            let [a, b] = self.frames(self.until.min(time + pair.scale.step), memory);
             let later = feature.localized(pair.manifold.poses()).proximity([&a.pose, &b.pose]).gap;
             later < feature.proximity.gap.min(0.0) - 0.5 * pair.scale.slop
         }
@@ -282,9 +264,9 @@ impl ImpactSearch<'_> {
     /// The time at which a feature closes, by Newton's method from a guess, if it stays within bounds.
     #[inline]
     fn root(&self, feature: &LocalFeature, guess: f64, [from, to]: [f64; 2], slop: f64) -> Option<f64> {
-        let mut time = guess.max(from);
+        let (mut time, memory) = (guess.max(from), &mut [None, None]);
         for _ in 0..12 {
-            let [a, b] = self.frames(time);
+            let [a, b] = self.frames(time, memory);
             let proximity = feature.proximity([&a.pose, &b.pose]);
             let gap = proximity.gap + self.window.overlap;
             let speed = proximity.normal.dot(a.velocity_at(proximity.point) - b.velocity_at(proximity.point));
