@@ -27,6 +27,7 @@ pub enum UiCommand {
     Redo,
     Duplicate,
     Delete,
+    Edit(EditAction),
     Add(Addition),
     Use(Tool),
     Sample,
@@ -54,12 +55,52 @@ pub enum UiCommand {
     Shortcuts,
 }
 
+/// What can be done with a selection of any size.
+#[derive(Clone, Debug, PartialEq)]
+pub enum EditAction {
+    SelectAll,
+    SelectNone,
+    InvertSelection,
+    SelectGroup,
+    Search,
+    Cut,
+    Copy,
+    /// Asks the system for the clipboard's text, which comes back as `Insert`.
+    Paste,
+    Insert(String),
+    Group,
+    Ungroup,
+    Hide,
+    Isolate,
+    ShowAll,
+    Lock,
+    UnlockAll,
+    Drop,
+    /// Along an axis.
+    Align(usize, Extreme),
+    Distribute(usize),
+    /// Adds a table of this kind, with no more than the keys that it needs.
+    AddTable(&'static str),
+    /// Asks for the file that an edit in the inspector waits for.
+    PickFile,
+}
+
+/// The part of a body that is brought into line, along some axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extreme {
+    Least,
+    Middle,
+    Most,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileAction {
     Open,
     Save,
     Import,
     Ragdoll,
+    /// The file of a key in the inspector.
+    Field,
     Export,
     SaveWorlds,
     Playblast,
@@ -96,6 +137,7 @@ pub enum Switch {
     SpeedGraph,
     SideBySide,
     Snap,
+    Surface,
     Loop,
     Orthographic,
     Camera,
@@ -134,6 +176,7 @@ pub enum Addition {
 /// What the left button does in the viewport.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
+    Select,
     Move,
     Rotate,
     Scale,
@@ -151,7 +194,7 @@ pub enum Tool {
 impl Tool {
     /// The tools of the top bar, in groups.
     pub(crate) const BAR: [&[Self]; 2] = [
-        &[Self::Move, Self::Rotate, Self::Scale, Self::Throw, Self::Pose],
+        &[Self::Select, Self::Move, Self::Rotate, Self::Scale, Self::Throw, Self::Pose],
         &[Self::Want, Self::Avoid, Self::Key, Self::Sketch],
     ];
 
@@ -164,6 +207,7 @@ impl Tool {
 const NONE: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const CTRL: Modifiers = Modifiers::COMMAND;
+const ALT: Modifiers = Modifiers::ALT;
 const BOTH: Modifiers = CTRL.plus(SHIFT);
 
 /// A command's first entry is the one that menus show. Those after it are Maya's, or other habits.
@@ -184,6 +228,24 @@ pub const SHORTCUTS: &[(UiCommand, Modifiers, Key)] = &[
     (UiCommand::Duplicate, SHIFT, Key::D),
     (UiCommand::Delete, NONE, Key::Delete),
     (UiCommand::Delete, NONE, Key::X),
+    (UiCommand::Edit(EditAction::Cut), CTRL, Key::X),
+    (UiCommand::Edit(EditAction::Copy), CTRL, Key::C),
+    (UiCommand::Edit(EditAction::Paste), CTRL, Key::V),
+    (UiCommand::Edit(EditAction::SelectAll), CTRL, Key::A),
+    (UiCommand::Edit(EditAction::SelectNone), ALT, Key::A),
+    (UiCommand::Edit(EditAction::InvertSelection), BOTH, Key::A),
+    (UiCommand::Edit(EditAction::SelectGroup), NONE, Key::L),
+    (UiCommand::Edit(EditAction::Search), CTRL, Key::F),
+    (UiCommand::Edit(EditAction::Group), CTRL, Key::G),
+    (UiCommand::Edit(EditAction::Ungroup), BOTH, Key::G),
+    (UiCommand::Edit(EditAction::Hide), CTRL, Key::H),
+    (UiCommand::Edit(EditAction::Isolate), NONE, Key::Slash),
+    (UiCommand::Edit(EditAction::Isolate), SHIFT, Key::Slash),
+    (UiCommand::Edit(EditAction::ShowAll), ALT, Key::H),
+    (UiCommand::Edit(EditAction::Lock), CTRL, Key::L),
+    (UiCommand::Edit(EditAction::UnlockAll), ALT, Key::L),
+    (UiCommand::Edit(EditAction::Drop), NONE, Key::End),
+    (UiCommand::Use(Tool::Select), NONE, Key::Q),
     (UiCommand::Use(Tool::Move), NONE, Key::G),
     (UiCommand::Use(Tool::Move), NONE, Key::W),
     (UiCommand::Use(Tool::Rotate), NONE, Key::R),

@@ -6,6 +6,7 @@
 //! be undone and saved. `session` keeps all that follows from it up to date, on `worker` threads, with `browser`
 //! for the sampled worlds. `ui` and `viewport` are the widgets, and `app` turns their commands into work.
 
+mod amount;
 mod app;
 mod browser;
 mod command;
@@ -31,7 +32,7 @@ pub use eframe::egui;
 use manyworlds_shot::Source;
 
 pub use app::{Startup, Studio, StudioConfig};
-pub use command::{Addition, FileAction, LockScope, Switch, Tool, UiCommand, ViewSide};
+pub use command::{Addition, EditAction, Extreme, FileAction, LockScope, Switch, Tool, UiCommand, ViewSide};
 pub use error::Error;
 
 /// Opens the window, and returns once it has been closed.

@@ -34,16 +34,18 @@ const START: KeySection = section("Start", &[
         .excludes(&["animation", "velocity", "spin"])
         .brings(&[("release", "$later")]).takes(RELEASED)
         .help("It keeps its offset from an animated body, node or bone."),
-    TRACK.help("A measured motion that it follows, and goes on from."),
+    TRACK.shown(Removable).unless(&["count", "copies", "arrange"]).excludes(&["animation", "ride", "velocity", "spin"])
+        .help("A measured motion that it follows, and goes on from."),
     RELEASE.needs(&["animation", "ride", "imported"]).unless(&["track"]),
     key("count", "Copies", Whole(ranged("", 1.0, 1.0..=limits::TABLES as f64))).example("20")
         .unless(&["animation", "ride", "keyed", "copies", "arrange"]).brings(&[("scatter", "$scatter")])
         .takes(&["scatter", "born"])
         .help("Makes so many copies, `name.1`, `name.2` and so on. Each varies on its own."),
-    key("scatter", "Region", Table(SCATTER)).shown(Given)
+    key("scatter", "Region", Table(SCATTER)).shown(Given).example("$scatter").needs(&["count"])
         .help("Where the copies go, with no overlap. Without a `rotation`, each is turned at random."),
     ARRANGE,
-    hidden("copies", List(&BodyCopy))
+    key("copies", "Listed copies", List(&BodyCopy)).shown(Removable).example("[{ position = $start }]")
+        .unless(&["animation", "ride", "track", "count", "arrange"]).even_if_fixed()
         .help("In place of `count` and `scatter`, lists each copy with a start of its own."),
     BORN.unless(&["count", "arrange", "keyed"]),
     key("born", "Born over", Span).example("[$first, $later]").needs(&["count", "arrange"])
@@ -51,10 +53,10 @@ const START: KeySection = section("Start", &[
     ASLEEP,
     key("held", "Held", List(&Span)).example("[[$later, 'end']]").unless(&["ride", "track"])
         .help("Spans in which physics does not move it."),
-    key("held", "Held", Span).shown(Removable)
+    key("held", "Held once", Span).shown(Removable).example("[$later, 'end']").unless(&["ride", "track"])
         .help("One such span."),
     IGNORE, IGNORE_SEVERAL, REST,
-    key("group", "Group", Text).shown(Removable)
+    key("group", "Group", Text).example("$group").even_if_fixed()
         .help("Puts it in a group, whose name stands for all of its members."),
     ID,
 ]);
@@ -76,11 +78,12 @@ const ASLEEP: KeySpec = key("asleep", "Asleep", Flag).default("false").example("
     .help("It stays where it starts until something touches it.");
 const BORN: KeySpec = key("born", "Born", Time).default("0").example("$now")
     .help("When it appears. It waits longer if its place is taken.");
-const REST: KeySpec = hidden("rest", Table(&[POSITION, ROTATION])).otherwise("its start")
+const REST: KeySpec = key("rest", "Rest pose", Table(&[POSITION, ROTATION])).otherwise("its start")
+    .example("{ position = $start, rotation = $turn }").even_if_fixed()
     .help("The pose for which its joints and springs are written.");
 pub const RELEASE: KeySpec = key("release", "Release", Time).example("$later").takes(RELEASED)
     .help("When physics takes it over from its keyframes or its ride.");
-pub const ID: KeySpec = key("id", "Id", Text).otherwise("its name").shown(Removable)
+pub const ID: KeySpec = key("id", "Id", Text).otherwise("its name").shown(Removable).example("$id")
     .help("Its variation is drawn by this, so that a new name keeps every world.");
 
 const RIDE: &[KeySpec] = &[
@@ -88,13 +91,13 @@ const RIDE: &[KeySpec] = &[
         .help("An animated body or node, a ragdoll's limb before its release, or a joint of `skeleton`."),
     key("skeleton", "Skeleton", ShortTable(&[
         FILE, CLIP, CLIP_START, UNITS, UP, SCALE, POSITION.shown(Optional), ROTATION.shown(Optional),
-    ])).shown(Given)
+    ])).shown(Given).excludes(&["on"]).brings(&[("on", "$bone")])
         .help("A BVH or glTF file. It is not drawn, and does not collide."),
-    key("position", "Offset", PLACE).otherwise("the body's own place, or 0").shown(Given)
+    key("position", "Offset", PLACE).otherwise("the body's own place, or 0").shown(Removable)
         .help("The offset, in the carrier's own axes."),
-    key("rotation", "Turn", Rotation).otherwise("the body's own turn, or 0").shown(Given)
+    key("rotation", "Turn", Rotation).otherwise("the body's own turn, or 0").shown(Removable)
         .help("The turn against the carrier."),
-    key("from", "From", Time).default("0").shown(Given)
+    key("from", "From", Time).default("0").shown(Removable)
         .help("When it is picked up. Until then it is still."),
 ];
 
@@ -106,11 +109,12 @@ const IGNORED: ValueType = ShortTable(&[
 ]);
 pub const IGNORE: KeySpec = key("ignore", "Ignores", IGNORED).example("$ignored")
     .help("Bodies that it passes through, as a thrown prop passes through fingers.");
-pub const IGNORE_SEVERAL: KeySpec = hidden("ignore", List(&IGNORED))
+pub const IGNORE_SEVERAL: KeySpec = key("ignore", "Ignores in turn", List(&IGNORED)).shown(Removable)
+    .example("[{ bodies = $ignored, during = [$first, 'end'] }]")
     .help("Several of those, each for a time of its own.");
 
 const SCATTER: &[KeySpec] = &[
-    MIN, MAX, CENTER, RADIUS, SEED,
+    MIN, MAX, REGION_CENTER, REGION_RADIUS, SEED,
 ];
 
 pub const MAY_VARY: KeySection = section("May vary", &[
@@ -191,9 +195,10 @@ const CYLINDER: KeySpec = shape("cylinder", "Cylinder", Table(&[
         .help("Its full height."),
 ])).example("{ radius = 0.05, height = 0.1 }")
     .help("A cylinder along Y.");
-const PLANE: KeySpec = hidden("plane", Flag)
+const PLANE: KeySpec = shape("plane", "Plane", Flag).shown(Given)
     .help("The solid half-space below the body's own y = 0. It is always fixed.");
 const MESH: KeySpec = key("mesh", "Mesh", Text).shown(Given).even_if_fixed()
+    .excludes(&["box", "sphere", "capsule", "cylinder", "plane", "parts"])
     .help("A glTF, GLB, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too.");
 const MESH_SCALE: KeySpec = of_mesh(KeySpec { value: PerAxis(FACTOR), ..SCALE });
 const MESH_UNITS: KeySpec = of_mesh(UNITS);
@@ -239,11 +244,11 @@ const MATERIAL: KeySection = section("Material", &[
             .help("The rate at which its spin dies away."),
     ])).example("{ linear = 0.04, angular = 0.1 }")
         .help("Its velocity and spin die away as exp(−rate · t), whatever its mass."),
-    key("damping", "Damping", DECAY).default("0").shown(Removable)
+    key("damping", "Even damping", DECAY).default("0").shown(Removable)
         .help("One rate for both."),
     key("lock_rotation", "Lock turning", List(&Flag)).example("[true, false, true]")
         .help("Whether each of its own X, Y and Z is locked. Nothing changes its spin about a locked axis."),
-    key("lock_rotation", "Lock turning", Flag).default("false").shown(Removable)
+    key("lock_rotation", "No turning", Flag).default("false").example("true").shown(Removable)
         .help("Locks all three."),
 ]);
 

@@ -22,7 +22,7 @@ pub const BODY_NAME: KeySpec = key("body", "Body", BodyName).required()
     .help("The body that it applies to.");
 pub const ANCHORS: KeySpec = key("anchors", "Anchors", Two(&[
     key("0", "From", PLACE).shown(Given), key("1", "To", PLACE).shown(Given),
-])).otherwise("the two centres of mass").shown(Given)
+])).otherwise("the two centres of mass").shown(Given).example("[$start, $most]")
     .help("Its ends at the start, in the order of `bodies`. With one body, the second is on the world.");
 pub const PRESET: KeySpec = key("vary", "Preset", Preset).shown(Always)
     .help("A preset: limits that suit the body's size and speed.");
@@ -43,14 +43,21 @@ pub const ANIMATION: KeySpec = key("animation", "Keyframes", List(&Table(&[
 ]))).example("[{ time = $now, position = $start, rotation = $turn }]")
     .help("Keyframes that it follows.");
 
+const NOT_A_BOX: &[&str] = &["center", "radius", "camera", "rect"];
+const NOT_A_SPHERE: &[&str] = &["min", "max", "camera", "rect"];
+
 pub const MIN: KeySpec = key("min", "From", PLACE).shown(Given)
+    .example("$least").excludes(NOT_A_BOX).brings(&[("max", "$most")])
     .help("The lowest corner of a box.");
 pub const MAX: KeySpec = key("max", "To", PLACE).shown(Given)
+    .example("$most").excludes(NOT_A_BOX).brings(&[("min", "$least")])
     .help("Its highest corner.");
 pub const CENTER: KeySpec = key("center", "Centre", PLACE).shown(Given)
     .help("The centre of a sphere.");
 pub const RADIUS: KeySpec = key("radius", "Radius", Number(LENGTH)).shown(Given)
     .help("Its radius.");
+pub const REGION_CENTER: KeySpec = CENTER.example("$middle").excludes(NOT_A_SPHERE).brings(&[("radius", "$around")]);
+pub const REGION_RADIUS: KeySpec = RADIUS.example("$around").excludes(NOT_A_SPHERE).brings(&[("center", "$middle")]);
 
 pub const FILE: KeySpec = key("file", "File", Text).required()
     .help("Its path, from the shot's own file.");

@@ -23,7 +23,8 @@ pub const CRITERION: &[KeySection] = &[section("All at one moment", &[
         .help("It touches any of these."),
     key("times", "Times", COUNT_FROM_1).otherwise("at least once").example("1").needs(&["hits"])
         .help("How often it `hits`. Touches of one body under 0.04 s apart count as one."),
-    key("times", "Times", Table(&bounds(COUNT_FROM_1, ["1", "9"]))).shown(Removable)
+    key("times", "Times between", Table(&bounds(COUNT_FROM_1, ["1", "9"]))).shown(Removable)
+        .example("{ min = 1 }").needs(&["hits"])
         .help("The least and the most times."),
     key("hits_in_order", "Hits in order", GROUPS).example("[$other]").excludes(&["hits", "times"])
         .help("It touches each of these in turn. Other conditions hold while it touches the last."),
@@ -59,10 +60,11 @@ pub const KEY: &[KeySection] = &[section("Target", &[
 ]), EVENTS];
 
 pub const FOLLOW: &[KeySection] = &[section("Path", &[
-    BODY_NAME, TRACK,
-    hidden("path", List(&PLACE))
+    BODY_NAME, TRACK.excludes(&["path"]),
+    key("path", "Points", List(&PLACE)).shown(Given).example("[$start, $middle]").excludes(&["track", "timing"])
         .help("In place of a track, points that the body must pass. It may go any way between them."),
-    hidden("path", List(&Table(&[KEY_TIME, POSITION.required()])))
+    key("path", "Timed points", List(&Table(&[KEY_TIME, POSITION.required()]))).shown(Given).excludes(&["track"])
+        .example("[{ time = $first, position = $start }, { time = $end, position = $middle }]")
         .help("The same, each with its time."),
     TOLERANCE.otherwise("2% of the path's size, and at least 3 times a track's noise").example("0.05")
         .help("How far from the path the body may typically be."),
@@ -81,7 +83,7 @@ const BODIES: KeySpec = key("body", "Body", GROUPS).required()
     .help("A body, a group or a list. Any of them may meet the goal.");
 const EVERY: KeySpec = key("all", "Every body", Flag).default("false").example("true")
     .help("Each of the bodies must meet it, at its own moment.");
-const ENABLED: KeySpec = hidden("enabled", Flag).default("true")
+const ENABLED: KeySpec = key("enabled", "In use", Flag).default("true").shown(Removable)
     .help("With `false`, the goal is kept in the file and asks nothing.");
 const WINDOW: KeySpec = hidden("during", Span)
     .help("In place of one time, a span at some moment of which it must hold.");
@@ -91,7 +93,7 @@ const ANGLE: KeySpec = key("angle", "Angle", Number(ranged("°", 0.1, 1e-9..=COO
 const VECTOR: ValueType = Numbers(3, signed("", 0.01));
 const FACE_UP: KeySpec = key("up", "Face up", Face).example("'+y'").excludes(&["rotation"])
     .help("This axis of the body points up.");
-const AXIS_UP: KeySpec = key("up", "Axis up", VECTOR).shown(Removable)
+const AXIS_UP: KeySpec = key("up", "Axis up", VECTOR).shown(Removable).example("[0, 1, 0]").excludes(&["rotation"])
     .help("The same for any direction in the body.");
 const TURNED: KeySpec = key("rotation", "Rotation", Rotation).example("$turn").excludes(&["up"])
     .help("The body is turned so.");
@@ -110,10 +112,11 @@ const FACING: KeySpec = key("facing", "Facing", Table(&[
 /// From 0 at a picture's left or top to 1 at its right or bottom. It may lie beyond the picture.
 const ON_SCREEN: NumberSpec = ranged("", 0.002, -10.0..=10.0);
 const REGION: ValueType = Table(&[
-    MIN, MAX, CENTER, RADIUS,
-    key("camera", "Seen from", CameraName).shown(Given)
+    MIN, MAX, REGION_CENTER, REGION_RADIUS,
+    key("camera", "Seen from", CameraName).shown(Given).needs(&["cameras"])
+        .excludes(&["min", "max", "center", "radius"])
         .help("The region is all that this camera shows."),
-    key("rect", "Rectangle", Numbers(4, ON_SCREEN)).default("[0, 0, 1, 1]").shown(Given)
+    key("rect", "Rectangle", Numbers(4, ON_SCREEN)).default("[0, 0, 1, 1]").shown(Given).needs(&["camera"])
         .help("A part of its picture: left, top, right and bottom, from 0 at the top left to 1."),
 ]);
 const SEEN_BY: KeySpec = key("camera", "Camera", CameraName).required().example("$camera")
@@ -159,12 +162,12 @@ pub const EVENTS: KeySection = section("Events", &[
         .help("The goal's moment is this bounce, as the body arrives. `hits` says what it must bounce on."),
     key("settles", "Settles on", Time).example("$rest").excludes(OTHER_MOMENTS)
         .help("The goal's moment is when it comes to rest for good, which it must do on this frame."),
-    key("settles", "Settles in", Span).shown(Removable)
+    key("settles", "Settles in", Span).shown(Removable).excludes(OTHER_MOMENTS)
         .help("It does so within this span."),
-    key("settles", "As it settles", Flag).shown(Removable)
+    key("settles", "As it settles", Flag).shown(Removable).excludes(OTHER_MOMENTS)
         .help("It does so at the goal's own time, or at any."),
     key("bounces", "Bounces", COUNT).example("2")
         .help("How often it bounces, as a viewer would count."),
-    key("bounces", "Bounces", Table(&bounds(COUNT, ["1", "9"]))).shown(Removable)
+    key("bounces", "Bounces between", Table(&bounds(COUNT, ["1", "9"]))).shown(Removable).example("{ min = 1 }")
         .help("The least and the most bounces."),
 ]);

@@ -6,7 +6,7 @@ use super::Presence::*;
 use super::ValueType::{self, *};
 use super::common::*;
 use super::number::*;
-use super::spec::{KeySection, KeySpec, hidden, key, section};
+use super::spec::{KeySection, KeySpec, key, section};
 use super::words;
 
 pub const JOINT_KINDS: [(&str, JointKind); 7] = [
@@ -35,7 +35,8 @@ pub const JOINT: KeySection = section("Joint", &[
     key("length", "Length", Number(unsigned("m", 0.005))).otherwise("as at the start").example("1.0")
         .of_kinds(&["rope"])
         .help("The greatest distance between the anchors."),
-    key("length", "Length", Numbers(2, unsigned("m", 0.005))).shown(Removable).of_kinds(&["rope"])
+    key("length", "Length range", Numbers(2, unsigned("m", 0.005))).shown(Removable).example("[0.0, 1.0]")
+        .of_kinds(&["rope"])
         .help("The least and the greatest. Equal ends make a rod."),
     SOFT.of_kinds(&["rope"])
         .help("Makes it elastic beyond its length."),
@@ -63,7 +64,7 @@ pub const JOINT: KeySection = section("Joint", &[
     key("collide", "Collide", Flag).otherwise("only on a rope").example("true")
         .help("Whether its bodies collide with each other while it holds."),
     DURING.help("When it holds."),
-    key("during", "Frames", List(&Span)).shown(Removable)
+    key("during", "Spans", List(&Span)).shown(Removable)
         .help("Several such spans, between which it lets go."),
 ]);
 
@@ -71,9 +72,9 @@ pub const TWIST: KeySpec = key("twist", "Twist limits", Numbers(2, ranged("°", 
     .example("[-45, 45]")
     .help("The least and the greatest turn about the axis, or a hinge's angle.");
 const HALF_ANGLE: NumberSpec = ranged("°", 0.5, 0.0..=179.0);
-pub const SWING: KeySpec = key("swing", "Swing limits", Numbers(2, HALF_ANGLE)).example("45")
+pub const SWING: KeySpec = key("swing", "Swing limits", Numbers(2, HALF_ANGLE)).example("[45, 45]")
     .help("The half-angles of a cone that the axis stays in. The first is for turns about `side`.");
-pub const SWING_EVENLY: KeySpec = hidden("swing", Number(HALF_ANGLE))
+pub const SWING_EVENLY: KeySpec = key("swing", "Swing cone", Number(HALF_ANGLE)).shown(Removable).example("45")
     .help("The half-angle of a round cone.");
 
 const STIFFNESS: KeySpec = key("stiffness", "Stiffness", Number(strength("", 0.05))).default("0")

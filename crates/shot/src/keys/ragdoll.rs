@@ -22,11 +22,11 @@ pub const RAGDOLL: &[KeySection] = &[
         key("height", "Height", Number(LENGTH)).otherwise("as in its file").shown(Always)
             .excludes(&["units", "scale"])
             .help("From sole to crown, in place of `units` and `scale`."),
-        UNITS.shown(Removable), SCALE.shown(Removable), UP,
+        UNITS.shown(Removable).excludes(&["height"]), SCALE.shown(Removable).excludes(&["height"]), UP,
         POSITION.help("Where the clip's origin goes."), ROTATION, COLOR,
         key("pose", "Pose", Map(&Rotation)).shown(Removable)
             .help("Turns joints in their own axes, on every frame of the clip."),
-        hidden("joints", Map(&Table(LIMB.keys)))
+        key("joints", "Limbs", Map(&Table(LIMB.keys))).shown(Removable)
             .help("Changes the limbs that these joints carry."),
         ID,
     ]),

@@ -21,7 +21,7 @@ const TIMING: KeySection = section("Timing", &[
         .help("How long it lasts on screen."),
     key("fps", "Frame rate", Number(ranged("fps", 0.1, 0.001..=FrameRate::MOST))).default("24").shown(Always)
         .help("It sets where the motion is sampled, and never changes it."),
-    hidden("fps", Text)
+    key("fps", "Frame ratio", Text).shown(Given).example("'24000/1001'")
         .help("A ratio, such as `\"24000/1001\"`. 23.976, 29.97 and 59.94 stand for the exact ratios."),
     key("speed", "Speed", RATE).default("1").shown(Always)
         .help("Physical seconds for each second on screen. Below 1 is slow motion."),

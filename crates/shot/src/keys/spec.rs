@@ -71,11 +71,11 @@ pub enum Presence {
     Optional,
     /// Added from a menu, and removed only by adding another in its place.
     OneOf,
-    /// Shown only where the file has it.
+    /// Shown where the file has it, and added from the end of the menu, under "More".
     Given,
     /// The same, and it can be removed.
     Removable,
-    /// It has no row: the studio edits it in another way, or only as text.
+    /// The same, under its own name, unless the studio sets it in another place, as it does a name or a whole table.
     Hidden,
 }
 
@@ -106,7 +106,7 @@ pub const fn key(name: &'static str, label: &'static str, value: ValueType) -> K
     KeySpec { name, value, absent: Absent::Nothing, help: "", kinds: &[], slot: None, row }
 }
 
-/// A key that has no row in the inspector.
+/// A key that needs no label in the inspector.
 pub(super) const fn hidden(name: &'static str, value: ValueType) -> KeySpec {
     key(name, "", value).shown(Presence::Hidden)
 }

@@ -31,6 +31,7 @@ impl Studio {
         if self.dialog.is_some() || self.viewport.is_dragging() || egui::Popup::is_any_open(context) {
             return;
         }
+        self.read_editing_input(context);
         // A field has all keys but those for files. A widget that was reached by Tab has the plain ones.
         let is_typing = context.text_edit_focused();
         let has_focus = context.memory(|memory| memory.focused().is_some());
@@ -103,11 +104,16 @@ impl Studio {
                 session.director.abandon();
                 if command == UiCommand::Undo { session.document.undo() } else { session.document.redo() }
             }
-            UiCommand::Duplicate => session.duplicate(),
+            UiCommand::Duplicate => session.duplicate().err().into_iter().for_each(|it| self.jobs.report(it)),
+            UiCommand::Edit(action) => self.edit(action).unwrap_or_else(|error| self.jobs.report(error)),
+            UiCommand::WithFile(FileAction::Field, path) => {
+                session.give_file(&path).unwrap_or_else(|error| self.jobs.report(error))
+            }
             UiCommand::Delete => session.delete(),
             UiCommand::Add(addition) => {
+                let was_empty = session.stage.props.iter().all(|prop| prop.bounds.is_none());
                 session.add(addition);
-                if matches!(session.selected, Item::Body(_)) && addition != Addition::Plane {
+                if matches!(session.selected, Item::Body(_)) && addition != Addition::Plane && was_empty {
                     self.viewport.framing = Some(Framing::IfNeeded);
                 }
             }

@@ -175,6 +175,9 @@ impl Studio {
             FileAction::Open => (vec!["toml", "worlds", "glb", "gltf"], None),
             FileAction::Import => (MESHES.into(), None),
             FileAction::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
+            FileAction::Field => {
+                (self.session.wanted_file.iter().flat_map(|it| it.extensions.clone()).collect(), None)
+            }
             FileAction::Save => (vec!["toml"], Some(&location.title)),
             FileAction::SaveWorlds => (vec!["worlds"], Some(&location.title)),
             FileAction::Playblast | FileAction::Frames => {

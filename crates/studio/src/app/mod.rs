@@ -1,6 +1,7 @@
 //! The window: its panels, and the order of the work in one frame.
 
 mod commands;
+mod editing;
 mod export;
 mod files;
 mod playblast;
@@ -175,7 +176,7 @@ impl Studio {
         if !std::mem::replace(&mut self.has_fonts, true) {
             return context.request_repaint();
         }
-        let is_dragging = context.input(|input| input.pointer.any_down());
+        let is_dragging = context.input(|input| input.pointer.any_down()) || self.viewport.is_transforming();
         self.session.advance(context.input(|input| input.stable_dt).min(0.25).into());
         self.poll_files();
         self.session.update(!is_dragging);
@@ -187,12 +188,15 @@ impl Studio {
         // A search that began before an edit was built would be stopped by it, so it waits.
         use UiCommand::{Carry, Solve, SolveAfresh, SolveSeveral};
         let solves = |it: &UiCommand| matches!(it, Solve | SolveAfresh | SolveSeveral | Carry);
-        while self.commands.first().is_some_and(|it| self.session.is_built() || !solves(it)) {
+        // So does what acts on the selection, which may be bodies that are not built yet.
+        let edits =
+            |it: &UiCommand| matches!(it, UiCommand::Edit(_) | UiCommand::Duplicate | UiCommand::Delete);
+        while self.commands.first().is_some_and(|it| self.session.is_built() || !(solves(it) || edits(it))) {
             let command = self.commands.remove(0);
             self.run(command);
             context.request_repaint();
         }
-        if !is_dragging && !context.text_edit_focused() {
+        if !is_dragging && !self.viewport.is_transforming() && !context.text_edit_focused() {
             self.session.document.seal();
         }
         // What this frame changed is sent to the workers now, and not a frame later.

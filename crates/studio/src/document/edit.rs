@@ -41,7 +41,7 @@ impl Edit {
 }
 
 pub fn join(table: &str, key: &str) -> String {
-    if table.is_empty() { key.into() } else { format!("{table}.{key}") }
+    if table.is_empty() || key.is_empty() { format!("{table}{key}") } else { format!("{table}.{key}") }
 }
 
 /// Any name as one step of a path, though it has dots or is a number, as a joint's may.

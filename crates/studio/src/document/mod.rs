@@ -11,7 +11,7 @@ use std::sync::Arc;
 use manyworlds_formats::same_name;
 use manyworlds_shot::{MotionSignature, Shot};
 use manyworlds_worlds::{Motion, Recipe, Worlds};
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
 use crate::Error;
 use edit::Edit;
@@ -133,6 +133,8 @@ pub struct ShotDocument {
     forgotten: usize,
     /// Whether the last step is still being made, as in a drag.
     open: bool,
+    /// While edits are gathered into one, whether there has been any. `toml` is then ahead of the text.
+    gathering: Option<bool>,
     /// What is on disk, or was when the document was opened.
     pub saved: Snapshot,
 }
@@ -160,6 +162,12 @@ impl ShotDocument {
 
     pub fn value(&self, table: &str, key: &str) -> Option<&Value> {
         self.get(&edit::join(table, key))?.as_value()
+    }
+
+    /// A copy of the table at a path, however it is spelled.
+    pub fn table(&self, path: &str) -> Option<InlineTable> {
+        let Value::InlineTable(table) = self.get(path)?.clone().into_value().ok()? else { return None };
+        Some(table)
     }
 
     /// The length of an array of tables, however it is spelled.
@@ -204,9 +212,37 @@ impl ShotDocument {
     }
 
     pub fn edit(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) {
-        let Some(mut toml) = self.toml.clone() else { return };
-        edits.into_iter().for_each(|edit| edit.apply(&mut toml));
-        self.change(label, |now| now.text = toml.to_string().into());
+        let is_first = self.gather();
+        if let Some(toml) = &mut self.toml {
+            for edit in edits {
+                edit.apply(toml);
+                self.gathering = Some(true);
+            }
+        }
+        if is_first {
+            self.write_gathered(label);
+        }
+    }
+
+    /// From now until [`Self::write_gathered`], edits can be read back but do not reach the text, which is slow to
+    /// write out for each of many bodies. Returns false if they are being gathered already.
+    pub fn gather(&mut self) -> bool {
+        let is_first = self.gathering.is_none();
+        self.gathering.get_or_insert(false);
+        is_first
+    }
+
+    /// Gives up what has been gathered, and returns what it would have come to.
+    pub fn take_gathered(&mut self) -> Option<DocumentMut> {
+        self.gathering = None;
+        std::mem::replace(&mut self.toml, self.now.text.parse().ok())
+    }
+
+    pub fn write_gathered(&mut self, label: &str) {
+        if let (Some(true), Some(toml)) = (self.gathering.take(), &self.toml) {
+            let text = toml.to_string();
+            self.change(label, |now| now.text = text.into());
+        }
     }
 
     /// Makes edits that begin a new undo step.

@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use toml_edit::visit_mut::{VisitMut, visit_table_like_kv_mut};
-use toml_edit::{DocumentMut, Item, KeyMut, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, KeyMut, Value};
 
 /// Keys whose text, or list of texts, names bodies.
 pub const BODIES: &[&str] = &["body", "bodies", "hits", "hits_in_order", "ride", "on", "ignore", "through"];
 pub const CAMERAS: &[&str] = &["camera", "toward", "in_view", "out_of_view", "visible", "hidden"];
-const FILES: &[&str] = &["mesh", "import", "file", "skeleton", "track", "plate"];
+pub const FILES: &[&str] = &["mesh", "import", "file", "skeleton", "track", "plate", "take", "picture"];
 
 struct Respell<'a, F>(&'a [&'a str], F);
 
@@ -30,7 +30,9 @@ impl<F: FnMut(&str) -> Option<String>> VisitMut for Respell<'_, F> {
             self.value(value);
         }
         // A track's `body` is a name in its own file, and not one of the shot's.
-        if key.get() != "track" || !self.0.contains(&"body") {
+        // Nor is the bone that is ridden on.
+        let is_foreign = key.get() == "track" || (key.get() == "ride" && item.get("skeleton").is_some());
+        if !is_foreign || !self.0.contains(&"body") {
             visit_table_like_kv_mut(self, key, item);
         }
     }
@@ -41,14 +43,19 @@ pub fn respell(toml: &mut DocumentMut, keys: &[&str], new: impl FnMut(&str) -> O
     Respell(keys, new).visit_document_mut(toml);
 }
 
-/// Whether a table names something, at any depth, under one of these keys.
-pub fn names(table: &Item, keys: &[&str], name: &str) -> bool {
-    let mut found = false;
-    let look = |it: &str| {
-        found |= it == name;
+/// The same in one table.
+pub fn respell_table(table: &mut InlineTable, keys: &[&str], new: impl FnMut(&str) -> Option<String>) {
+    Respell(keys, new).visit_inline_table_mut(table);
+}
+
+/// All that a table names, at any depth, under these keys.
+pub fn named(table: &Item, keys: &[&str]) -> Vec<String> {
+    let mut found = Vec::new();
+    let note = |name: &str| {
+        found.push(name.to_owned());
         None
     };
-    Respell(keys, look).visit_item_mut(&mut table.clone());
+    Respell(keys, note).visit_item_mut(&mut table.clone());
     found
 }
 

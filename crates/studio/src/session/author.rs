@@ -3,27 +3,16 @@
 use manyworlds_formats::{Lens, Projection};
 use manyworlds_shot::Camera;
 use nalgebra::{Point3, Vector3};
-use toml_edit::{DocumentMut, InlineTable, Value};
+use toml_edit::{InlineTable, Value};
 
-use super::{Item, Session};
+use super::resting::overlap;
+use super::{Item, Mark, Session};
 use crate::command::{Addition, Tool};
 use crate::document::edit::{self, Edit, number, numbers, table};
-use crate::stage::Stage;
-use crate::view::{Bounds, Viewpoint};
+use crate::view::{Bounds, Ray, Viewpoint};
 
-/// Places a new loose body above all else, with the shot's preset or else one of its own. A preset follows the body
-/// wherever it is put, so one that is set down lies still, which limits in numbers would not let it.
-pub(super) fn let_fall(body: &mut InlineTable, stage: &Stage, own: &Bounds) {
-    let size = 2.0 * own.half_size().max();
-    let is_empty = stage.props.iter().all(|prop| prop.bounds.is_none());
-    let (centre, top) = (stage.bounds.centre(), if is_empty { 0.0 } else { stage.bounds.max.y.max(0.0) });
-    let position = Point3::new(centre.x, top + 3.0 * size + own.half_size().y, centre.z) - own.centre();
-    body.insert("position", numbers(&position.map(|it| to_step(it, round(size) / 10.0))));
-    let toml: DocumentMut = stage.shot.source.text.parse().unwrap_or_default();
-    if !toml.get("vary").is_some_and(|vary| vary.is_str() || vary.get("preset").is_some()) {
-        body.insert("vary", "natural".into());
-    }
-}
+/// The least and the most of the view's height that a new body takes up.
+const SHARE_OF_VIEW: [f64; 2] = [0.02, 0.2];
 
 /// To one significant figure.
 pub fn round(value: f64) -> f64 {
@@ -49,7 +38,7 @@ impl Session {
         self.document.edit(label, new.into_iter().chain(edits(&path)));
     }
 
-    pub(super) fn append(&mut self, kind: &'static str, table: InlineTable) {
+    pub fn append(&mut self, kind: &'static str, table: InlineTable) {
         let name = table.get("name").and_then(Value::as_str).filter(|_| ["body", "ragdoll"].contains(&kind));
         self.selected =
             name.map_or(Item::Table(kind, self.document.count(kind)), |name| Item::Body(name.into()));
@@ -88,12 +77,57 @@ impl Session {
         }
     }
 
+    /// The place at the middle of the view: on whatever is there, or else at the focus.
+    fn workplace(&self) -> Point3<f64> {
+        let (view, props) = (&self.view, &self.stage.props);
+        let ray = Ray { origin: view.eye(), direction: view.forward() };
+        let shown = (0..props.len()).filter(|&body| !self.is_marked(Mark::Hidden, body));
+        let hit = shown.filter_map(|body| props[body].hit(&props[body].start, &ray)).reduce(f64::min);
+        let mut place = ray.at(hit.filter(|&way| way < 2.0 * view.distance).unwrap_or(view.distance));
+        if props.iter().any(|prop| prop.bounds.is_none()) {
+            place.y = place.y.max(0.0);
+        }
+        place
+    }
+
+    /// Places a new loose body a little above where the artist is looking, with the shot's preset or else one of its
+    /// own. A preset follows the body wherever it is put, so one that is set down lies still, which limits in numbers
+    /// would not let it.
+    pub(super) fn let_fall(&self, own: &Bounds) -> InlineTable {
+        let (half, size) = (own.half_size(), 2.0 * own.half_size().max());
+        let (step, fall) = (round(size) / 10.0, (3.0 * size).min(0.2 * self.view_height()));
+        let mut centre = self.workplace().map(|it| to_step(it, 10.0 * step)) + Vector3::y() * (fall + half.y);
+        let mut others = self.obstacles(size);
+        others.sort_by(|a, b| a.min.y.total_cmp(&b.min.y));
+        for other in others {
+            if overlap(&Bounds::around(centre, half.add_scalar(step)), &other) {
+                centre.y = other.max.y + half.y + 3.0 * step;
+            }
+        }
+        let mut keys = table([("position", numbers(&(centre - own.centre()).map(|it| to_step(it, step))))]);
+        if !self.document.get("vary").is_some_and(|vary| vary.is_str() || vary.get("preset").is_some()) {
+            keys.insert("vary", "natural".into());
+        }
+        keys
+    }
+
+    /// In metres, at its focus.
+    fn view_height(&self) -> f64 {
+        2.0 * self.view.distance * (self.view.field_of_view / 2.0).tan()
+    }
+
+    /// That of the selected body, or of the last that moves, as far as it can be seen well.
+    fn fitting_size(&self) -> f64 {
+        let props = &self.stage.props;
+        let models = self.selected_body().into_iter().chain((0..props.len()).rev());
+        let model = models.filter(|&body| props[body].moves).find_map(|body| props[body].bounds);
+        let size = model.map_or(0.1, |bounds| 2.0 * bounds.half_size().mean());
+        let [least, most] = SHARE_OF_VIEW.map(|share| share * self.view_height());
+        round(size.clamp(least, most))
+    }
+
     fn add_body(&mut self, addition: Addition) {
-        let fixed = self.stage.props.iter().filter(|prop| !prop.moves).filter_map(|prop| prop.bounds);
-        let moving = self.stage.props.iter().filter(|prop| prop.moves).filter_map(|prop| prop.bounds);
-        let sizes =
-            moving.map(|it| 2.0 * it.half_size().max()).chain(fixed.map(|it| 0.2 * it.half_size().max()));
-        let size = round(sizes.into_iter().next().unwrap_or(0.1));
+        let size = self.fitting_size();
         let round_shape = |radius: f64, height: f64| {
             Value::from(table([("radius", number(radius)), ("height", number(height))]))
         };
@@ -112,7 +146,9 @@ impl Session {
             body.insert("rotation", [20, 30, 40].into_iter().collect());
         }
         if addition != Addition::Plane {
-            let_fall(&mut body, &self.stage, &Bounds::around(Point3::origin(), Vector3::repeat(size / 2.0)));
+            // Half of a box's length, or of a capsule's.
+            let reach = if matches!(addition, Addition::Sphere | Addition::Cylinder) { 0.5 } else { 0.75 };
+            body.extend(self.let_fall(&Bounds::around(Point3::origin(), Vector3::repeat(reach * size))));
         }
         self.append("body", body);
         self.seek(0.0);

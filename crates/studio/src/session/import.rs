@@ -7,13 +7,14 @@ use manyworlds_shot::keys::SHAPE_KEYS;
 use manyworlds_shot::{Diagnostic, Ragdoll, Shot, Source};
 use toml_edit::{DocumentMut, InlineTable, Value};
 
-use super::author::{fresh_name, let_fall, round, to_step};
+use super::author::{fresh_name, round, to_step};
 use super::{Item, Session};
 use crate::Error;
 use crate::document::edit::{self, Edit, number, table};
 use crate::document::project::{self, let_vary};
 use crate::document::references;
 use crate::stage::Stage;
+use crate::view::Bounds;
 
 /// What a file is to be in the shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub struct Imported {
     edits: Vec<Edit>,
     /// What to select, if that changes.
     item: Option<Item>,
+    /// The box around a prop, which is yet to be placed.
+    prop: Option<Bounds>,
     /// What had to be guessed or ignored in it.
     warnings: Vec<String>,
 }
@@ -77,17 +80,16 @@ pub fn import(
     let warnings =
         shot.warnings.iter().filter(is_new).map(|warning| warning.note.cause.clone()).take(3).collect();
     let tried = Stage::new(Arc::new(shot), Some(stage));
-    if let (ImportRole::Prop, Some(bounds)) =
-        (role, tried.body_named(&name).and_then(|body| tried.props[body].bounds))
-    {
-        let_fall(&mut new, stage, &bounds);
-    }
+    let prop = tried
+        .body_named(&name)
+        .and_then(|body| tried.props[body].bounds)
+        .filter(|_| role == ImportRole::Prop);
     let item = match role {
         ImportRole::Scene => Some(Item::Shot),
         ImportRole::Look(_) => None,
         ImportRole::Prop | ImportRole::Set | ImportRole::Ragdoll => Some(Item::Body(name)),
     };
-    Ok(Imported { warnings, edits: edits(&new), item })
+    Ok(Imported { warnings, edits: edits(&new), item, prop })
 }
 
 /// Writes down the height that was taken, and releases the figure half way through its clip or the shot.
@@ -117,7 +119,11 @@ fn new_look(toml: &DocumentMut, body: &str, file: &str) -> Vec<Edit> {
 
 impl Session {
     pub fn accept(&mut self, imported: &Imported) {
-        self.document.commit("add a file", imported.edits.clone());
+        let mut edits = imported.edits.clone();
+        if let (Some(bounds), Some(Edit::Append(_, body))) = (&imported.prop, edits.last_mut()) {
+            body.extend(self.let_fall(bounds));
+        }
+        self.document.commit("add a file", edits);
         imported.item.iter().for_each(|item| self.selected = item.clone());
         if !imported.warnings.is_empty() {
             let warnings = imported.warnings.join("\n");

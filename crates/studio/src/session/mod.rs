@@ -4,8 +4,10 @@ mod aim;
 mod author;
 mod camera;
 mod choose;
+mod clipboard;
 mod director;
 mod frames;
+mod groups;
 mod import;
 mod keys;
 mod locks;
@@ -13,6 +15,7 @@ mod many;
 mod plate;
 mod playback;
 mod progress;
+mod resting;
 mod revise;
 mod selection;
 mod sketch;
@@ -21,6 +24,7 @@ mod steer;
 mod time;
 mod unfinished;
 mod visibility;
+mod wanted_file;
 mod watchers;
 mod workspace;
 
@@ -39,7 +43,8 @@ pub use keys::{KeyPlace, Moment, spot_of};
 pub use playback::{Playback, Playing};
 pub use progress::SearchProgress;
 pub use selection::Item;
-pub use visibility::Visibility;
+pub use visibility::{Mark, Visibility};
+pub use wanted_file::{BONE_TO_COME, FILE_TO_COME, WantedFile, bones_of};
 
 use crate::browser::{Browser, BrowserInput};
 use crate::command::{Switch, Tool};
@@ -67,6 +72,8 @@ pub struct Session {
     pub selected: Item,
     selection: many::Selection,
     pub visibility: Visibility,
+    /// An edit that waits for the artist to pick a file.
+    pub wanted_file: Option<WantedFile>,
     pub tool: Tool,
     pub switches: BTreeSet<Switch>,
     pub view: Viewpoint,
@@ -106,6 +113,7 @@ impl Session {
             selected: Item::Shot,
             selection: Default::default(),
             visibility: Visibility::default(),
+            wanted_file: None,
             tool: Tool::Move,
             switches: [Switch::Paths, Switch::Rejected].into(),
             view: Viewpoint::default(),

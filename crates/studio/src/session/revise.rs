@@ -1,54 +1,23 @@
-//! Placing, duplicating, deleting and renaming what is selected.
+//! Placing, deleting and renaming what is selected.
+
+use std::collections::BTreeSet;
 
 use manyworlds_shot::GoalKind;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use toml_edit::{Array, Value};
 
-use super::author::{fresh_name, round};
 use super::{Item, Session};
 use crate::Error;
 use crate::document::edit::{self, Edit, as_numbers, numbers};
 use crate::document::references;
-use crate::view::Bounds;
 
 /// The kinds of table that name bodies, beside goals.
-const DEPENDENTS: [&str; 6] = ["pair", "joint", "push", "torque", "spring", "field"];
+pub(super) const DEPENDENTS: [&str; 6] = ["pair", "joint", "push", "torque", "spring", "field"];
 
 /// The kinds of force, in the order in which a blueprint lists them.
 const FORCES: [&str; 3] = ["push", "torque", "spring"];
 
 impl Session {
-    pub fn duplicate(&mut self) {
-        let table = self.table_of(&self.selected).and_then(|path| self.document.get(&path).cloned());
-        let Some(Ok(Value::InlineTable(mut copy))) = table.map(toml_edit::Item::into_value) else { return };
-        let kind = match self.selected {
-            Item::Table(kind, _) => kind,
-            _ if self.selected_family().is_some_and(|family| family.ragdoll.is_some()) => "ragdoll",
-            _ => "body",
-        };
-        copy.remove("id");
-        if let Some(name) = copy.get("name").and_then(Value::as_str) {
-            let names = |name: &str| {
-                self.document.get(kind).is_some_and(|all| references::names(all, &["name"], name))
-            };
-            copy.insert("name", fresh_name(name, |name| names(name) || self.shot().is_taken(name)).into());
-        }
-        // A copy in the same place would be inside the original.
-        let bodies =
-            self.selected_family().map_or_else(|| self.selected_bodies(), |family| family.bodies.clone());
-        let props = bodies.iter().map(|&body| &self.stage.props[body]);
-        let bounds = Bounds::of(props.flat_map(|prop| prop.corners(&prop.start)));
-        let is_placed = !["animation", "ride", "scatter", "copies"].iter().any(|key| copy.contains_key(key));
-        if let Some(&body) = bodies.first().filter(|_| is_placed) {
-            let written = copy.get("position").and_then(|it| as_numbers(it, 3)).map(Vector3::from_vec);
-            let start = self.stage.props[body].start.translation.vector;
-            let own = if kind == "body" { start } else { Vector3::zeros() };
-            let aside = Vector3::z() * bounds.map_or(0.0, |it| round(2.6 * it.radius()));
-            copy.insert("position", numbers(&(written.unwrap_or(own) + aside)));
-        }
-        self.append(kind, copy);
-    }
-
     /// Sets these of the `position` and `rotation` of a body or a camera. If it is animated, they are those of its
     /// keyframe at the playhead.
     pub fn place(&mut self, label: &str, item: &Item, pose: &Isometry3<f64>, keys: &[&str]) {
@@ -81,6 +50,30 @@ impl Session {
             edits.splice(..0, self.without_look_at(&table));
         }
         self.document.edit(label, edits);
+    }
+
+    /// If a path is that of the `position` or `rotation` of the active table, and that has keyframes, sets it in the
+    /// keyframe at the playhead and returns true. Angles are kept as they were typed, whole turns and all.
+    pub fn type_pose(&mut self, table: &str, path: &str, value: &Value) -> bool {
+        let (item, time, keyframes) =
+            (self.selected.clone(), self.playback.time, edit::join(table, "animation"));
+        let key = ["position", "rotation"].into_iter().find(|key| edit::join(table, key) == path);
+        let camera = || self.selected_camera().map(|camera| camera.pose(time));
+        let pose = self.selected_body().map(|body| self.set_up_pose(body)).or_else(camera);
+        let Some((key, pose)) = key.zip(pose).filter(|_| self.document.get(&keyframes).is_some()) else {
+            return false;
+        };
+        self.place("", &item, &pose, &[key]);
+        let is_now = |path: &String| {
+            self.document
+                .value(path, "time")
+                .and_then(|it| self.time_of(it))
+                .is_some_and(|it| self.is_same_time(it, time))
+        };
+        let keyframe =
+            (0..self.document.count(&keyframes)).map(|index| format!("{keyframes}.{index}")).find(is_now);
+        self.document.edit("", keyframe.map(|keyframe| Edit::set(&keyframe, key, value.clone())));
+        true
     }
 
     /// The angles of a rotation that are nearest to what a table's keyframes have at a time.
@@ -123,28 +116,22 @@ impl Session {
         (0..).map_while(turned).chain([Edit::remove(table, "look_at")]).collect()
     }
 
-    /// All that the selected table gives a name: a body, or a family and each of its bodies.
-    fn selected_names(&self) -> Vec<String> {
-        let Item::Body(name) = &self.selected else { return Vec::new() };
-        let Some(family) = self.selected_family() else { return vec![name.clone()] };
-        let bodies = family.bodies.iter().map(|&body| self.shot().bodies[body].name.clone());
-        bodies.chain([family.name.clone(), format!("{}.*", family.name)]).collect()
-    }
-
     /// A goal that names other bodies too loses only this one, and a body that rode on it is let go.
     pub fn delete(&mut self) {
-        let Some(path) = self.table_of(&self.selected) else { return };
-        let (names, document) = (self.selected_names(), &self.document);
+        let held =
+            Vec::from_iter(self.selected_items().filter_map(|item| Some((item, self.table_of(item)?))));
+        let (names, document) = (self.names_and_groups(held.iter().map(|it| it.0)), &self.document);
         let is_named = |path: &str, keys| {
-            let names_one = |item| names.iter().any(|name| references::names(item, keys, name));
-            document.get(path).is_some_and(names_one)
+            document
+                .get(path)
+                .is_some_and(|item| references::named(item, keys).iter().any(|it| names.contains(it)))
         };
         // What is left of a list of names, if it has lost any.
         let without = |table: &str, key: &str| {
             let all = listed(document.value(table, key)?);
             let is_gone = |it: &Value| {
                 let named = listed(it.as_inline_table().and_then(|it| it.get("bodies")).unwrap_or(it));
-                named.iter().any(|it| names.iter().any(|name| it.as_str() == Some(name)))
+                named.iter().any(|it| it.as_str().is_some_and(|it| names.contains(it)))
             };
             let left = all.iter().copied().filter(|it| !is_gone(it));
             let left: Array = left.map(|it| it.clone().decorated("", "")).collect();
@@ -152,29 +139,37 @@ impl Session {
                 .then(|| if left.is_empty() { Edit::remove(table, key) } else { Edit::set(table, key, left) })
         };
         let tables =
-            |kind: &'static str| (0..document.count(kind)).rev().map(move |index| format!("{kind}.{index}"));
-        let mut edits = Vec::new();
+            |kind: &'static str| (0..document.count(kind)).map(move |index| format!("{kind}.{index}"));
+        let (mut edits, mut gone) = (Vec::new(), Vec::from_iter(held.into_iter().map(|it| it.1)));
         for table in tables("body").chain(tables("ragdoll")) {
             edits.extend(without(&table, "ignore"));
             if is_named(&table, &["ride", "on"]) {
                 edits.extend(["ride", "release", "vary.release"].map(|key| Edit::remove(&table, key)));
             }
         }
-        for table in DEPENDENTS.into_iter().chain(GoalKind::ALL.map(GoalKind::word)).flat_map(tables) {
+        for table in
+            DEPENDENTS.into_iter().chain(["paint"]).chain(GoalKind::ALL.map(GoalKind::word)).flat_map(tables)
+        {
             // A field goes on acting on its other bodies.
             let is_field = table.starts_with("field.");
             let fewer = without(&table, if is_field { "bodies" } else { "body" });
             if matches!(fewer, Some(Edit::Remove(_)))
                 || (!is_field && is_named(&table, &["bodies", "hits", "hits_in_order"]))
             {
-                edits.push(Edit::Remove(table));
+                gone.push(table);
             } else {
                 edits.extend(fewer);
                 edits.extend(without(&table, "visible.through"));
                 edits.extend(without(&table, "hidden.through"));
             }
         }
-        edits.push(Edit::Remove(path));
+        // From the last to the first, since each moves up those after it.
+        let places = gone.iter().filter_map(|path| {
+            let (kind, index) = path.split_once('.')?;
+            Some((kind, index.parse::<usize>().ok()?))
+        });
+        let places = BTreeSet::from_iter(places).into_iter().rev();
+        edits.extend(places.map(|(kind, index)| Edit::Remove(format!("{kind}.{index}"))));
         self.director.abandon();
         self.document.commit("delete", edits);
         self.selected = Item::Shot;
@@ -206,11 +201,9 @@ impl Session {
             _ => {}
         }
         let keys = if is_body { references::BODIES } else { references::CAMERAS };
-        let names = if is_body { self.selected_names() } else { vec![old.into()] };
+        let names = if is_body { self.names_given([&self.selected]) } else { [old.into()].into() };
         references::respell(&mut toml, keys, |name| {
-            name.strip_prefix(old)
-                .filter(|_| names.iter().any(|it| it == name))
-                .map(|rest| format!("{new}{rest}"))
+            name.strip_prefix(old).filter(|_| names.contains(name)).map(|rest| format!("{new}{rest}"))
         });
         self.document.change("rename", |now| now.text = toml.to_string().into());
         if is_body {

@@ -1,6 +1,6 @@
 //! What is selected, the table that holds it, and the bodies that it is about.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use manyworlds_physics::Joint;
 use manyworlds_shot::Goal;
@@ -60,6 +60,41 @@ impl Session {
     pub fn selected_family(&self) -> Option<&Family> {
         let Item::Body(name) = &self.selected else { return None };
         self.family_named(name)
+    }
+
+    /// The kind of table that holds an item, or would. It is empty for the shot's own settings.
+    pub fn kind_of(&self, item: &Item) -> &'static str {
+        match item {
+            Item::Shot => "",
+            Item::Body(name) if self.family_named(name).is_some_and(|it| it.ragdoll.is_some()) => "ragdoll",
+            Item::Body(_) => "body",
+            Item::Table(kind, _) => kind,
+        }
+    }
+
+    /// All that the tables of these items give a name: a body, or a family and each of its bodies.
+    pub(super) fn names_given<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> HashSet<String> {
+        let mut names = HashSet::new();
+        for item in items {
+            let Item::Body(name) = item else { continue };
+            if let Some(family) = self.family_named(name).filter(|_| !names.contains(name)) {
+                names.extend(family.bodies.iter().map(|&body| self.shot().bodies[body].name.clone()));
+                names.extend([family.name.clone(), format!("{}.*", family.name)]);
+            }
+            names.insert(name.clone());
+        }
+        names
+    }
+
+    /// The same, with each group that has no other members.
+    pub(super) fn names_and_groups<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> HashSet<String> {
+        let (mut names, shot) = (self.names_given(items), self.shot());
+        for group in &shot.groups {
+            if group.bodies.iter().all(|&body| names.contains(&shot.bodies[body].name)) {
+                names.insert(group.name.clone());
+            }
+        }
+        names
     }
 
     pub fn item_of(&self, body: usize) -> Item {

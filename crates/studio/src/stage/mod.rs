@@ -69,7 +69,7 @@ impl Stage {
     /// Meshes that `earlier` has are not made again.
     pub fn new(shot: Arc<Shot>, earlier: Option<&Self>) -> Self {
         let mut shapes = ShapeMeshes::new(&shot, earlier.map(|it| &it.shapes));
-        let (mut props, mut moving) = (Vec::new(), 0..);
+        let mut props = Vec::new();
         let families = family::families(&shot);
         let mut family_of = vec![None; shot.bodies.len()];
         for (index, family) in families.iter().enumerate() {
@@ -85,7 +85,7 @@ impl Stage {
             let is_limb = family.is_some_and(|family| families[family].ragdoll.is_some());
             // A figure is of one colour.
             if physical.leader.is_none() {
-                color = shapes::default_color(if moves { moving.next() } else { None });
+                color = shapes::default_color(moves.then_some(physical.id.as_str()));
             }
             let mut prop = Prop {
                 solids: Vec::new(),

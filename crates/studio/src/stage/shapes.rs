@@ -17,7 +17,7 @@ pub static SPHERE: LazyLock<Arc<GpuMesh>> = LazyLock::new(|| mesh(&VisualShape::
 static CYLINDER: LazyLock<Arc<GpuMesh>> =
     LazyLock::new(|| mesh(&VisualShape::Cylinder { radius: 1.0, height: 2.0 }));
 
-/// The colours that moving bodies get in turn, if they have none of their own.
+/// The colours that moving bodies get, if they have none of their own.
 const PROP_COLORS: [Color; 6] =
     [[240, 232, 216], [236, 168, 96], [124, 186, 222], [222, 138, 150], [160, 204, 150], [186, 164, 228]];
 const SET_COLOR: Color = [126, 134, 150];
@@ -141,9 +141,9 @@ fn parts(mesh: &Mesh, images: Option<&TextureImages>) -> Vec<Arc<GpuMesh>> {
     parts.into_iter().map(Arc::new).collect()
 }
 
-/// `turn` is the body's place among those that move.
-pub fn default_color(turn: Option<usize>) -> Color {
-    turn.map_or(SET_COLOR, |turn| PROP_COLORS[turn % PROP_COLORS.len()])
+/// A moving body's goes by its id alone, so no other body changes it, and bodies that are numbered take turns.
+pub fn default_color(id: Option<&str>) -> Color {
+    id.map_or(SET_COLOR, |id| PROP_COLORS[id.bytes().map(usize::from).sum::<usize>() % PROP_COLORS.len()])
 }
 
 pub fn opaque([r, g, b]: Color) -> Rgba {

@@ -43,7 +43,8 @@ fn a_stack_of_new_boxes_lies_still_in_every_world_while_a_dropped_one_varies() {
 fn a_material_and_a_pair_are_set_in_the_inspector() {
     let mut artist = Artist::open_tall(&format!("{DIE}friction = 0.9\nbounce = 0.9\n"));
     artist.click("die");
-    artist.add_field("Material", "Made of");
+    artist.click("Made of");
+    artist.click("wood");
     assert!((artist.body("die").mass.mass - 0.7).abs() < 1e-9);
     let wood = artist.body("die").material;
     assert_eq!((wood.friction, wood.bounce), (0.45, 0.4));

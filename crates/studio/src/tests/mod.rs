@@ -1,6 +1,6 @@
 //! The whole window, driven by pointer and key events as an artist would drive it.
 
-mod artist;
+pub mod artist;
 mod browse;
 mod camera;
 mod cast;
@@ -8,10 +8,12 @@ mod crowd;
 mod deliver;
 mod direct;
 mod events;
+mod fields;
 mod judge;
 mod keep;
 mod locks;
 mod look;
+mod many;
 mod materials;
 mod outside;
 mod pose;

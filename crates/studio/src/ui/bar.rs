@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align, Button, Layout, RichText, ThemePreference, Ui, vec2};
 
 use super::{UiContext, grouped, icons, theme, widgets};
-use crate::command::{Addition as A, FileAction, Switch, Tool, UiCommand as C, ViewSide};
+use crate::command::{Addition as A, EditAction, FileAction, Switch, Tool, UiCommand as C, ViewSide};
 use crate::settings::Settings;
 
 /// Below this width, in points, the tools lose their labels.
@@ -19,9 +19,9 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
         menu(ui, "Edit", |ui| {
             cx.menu_items(ui, [C::Undo, C::Redo]);
             ui.separator();
-            cx.menu_items(ui, [C::Duplicate, C::Delete]);
+            super::edit_menu::show(ui, cx);
             ui.separator();
-            cx.menu_items(ui, [C::Toggle(Switch::Snap), C::Toggle(Switch::Text)]);
+            cx.menu_items(ui, [C::Toggle(Switch::Snap), C::Toggle(Switch::Surface), C::Toggle(Switch::Text)]);
         });
         menu(ui, "Add", |ui| {
             scene_menu(ui, cx);
@@ -84,6 +84,7 @@ pub fn scene_menu(ui: &mut Ui, cx: &mut UiContext) {
     ui.separator();
     cx.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
     cx.menu_item(ui, C::Plate);
+    cx.menu_items(ui, super::edit_menu::PLAIN_TABLES.map(|kind| C::Edit(EditAction::AddTable(kind))));
 }
 
 pub fn goal_menu(ui: &mut Ui, cx: &mut UiContext) {
@@ -123,7 +124,7 @@ fn tool(ui: &mut Ui, cx: &mut UiContext, tool: Tool, is_roomy: bool) {
         _ => RichText::new(about.icon),
     };
     let is_on = cx.session.tool == tool;
-    let button = if is_roomy {
+    let button = if is_roomy && tool != Tool::Select {
         Button::selectable(is_on, (icon, about.label))
     } else {
         Button::selectable(is_on, icon)

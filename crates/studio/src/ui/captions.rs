@@ -44,8 +44,11 @@ impl UiCommand {
             Self::Quit => ("", "Quit", ""),
             Self::Undo => ("", "Undo", ""),
             Self::Redo => ("", "Redo", ""),
-            Self::Duplicate => ("", "Duplicate", ""),
+            Self::Duplicate => {
+                ("", "Duplicate", "With their joints and forces. Shift + D also moves the copies")
+            }
             Self::Delete => (icons::TRASH, "Delete", "A body takes its joints, forces and goals with it"),
+            Self::Edit(action) => action.about(),
             Self::Add(addition) => addition.about(),
             Self::Use(tool) => tool.about(),
             Self::Sample => (
@@ -138,6 +141,11 @@ impl Switch {
                 (icons::COMPARE, "Side by side", "Show the take that is compared in a view of its own")
             }
             Self::Snap => (icons::SNAP, "Snap", "To the grid, and to 15°. Holding Ctrl does the opposite"),
+            Self::Surface => (
+                icons::SURFACE,
+                "Snap to surfaces",
+                "A body that you drag lies flat on whatever is under the pointer",
+            ),
             Self::Loop => (icons::ROTATE, "Loop", "Play again and again"),
             Self::Orthographic => ("", "Orthographic", ""),
             Self::Camera => {
@@ -193,6 +201,11 @@ impl Addition {
 impl Tool {
     fn about(self) -> Caption {
         match self {
+            Self::Select => (
+                icons::SELECT,
+                "Select",
+                "Drag a box around bodies. With any other tool, hold Shift and drag",
+            ),
             Self::Move => (
                 icons::MOVE,
                 "Move",

@@ -4,6 +4,7 @@ pub mod bar;
 mod captions;
 mod charts;
 pub mod dialogs;
+pub mod edit_menu;
 pub mod gallery;
 pub mod icons;
 pub mod inspector;
@@ -25,7 +26,7 @@ use manyworlds_shot::GoalKind;
 pub use crate::browser::grouped;
 use crate::command::{Addition, FileAction, Switch, Tool, UiCommand};
 use crate::palette::Palette;
-use crate::session::{Item, Session};
+use crate::session::Session;
 use gallery::Gallery;
 
 /// What every panel works with.
@@ -47,10 +48,9 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
     match command {
         C::Undo => unless(session.document.undo_label().is_some(), "Nothing to undo"),
         C::Redo => unless(session.document.redo_label().is_some(), "Nothing to redo"),
-        C::Delete | C::Duplicate => {
-            let is_own = session.selected != Item::Shot && session.table_of(&session.selected).is_some();
-            unless(is_own, "Select something that the shot itself holds")
-        }
+        C::Delete | C::Duplicate => edit_menu::holds_something(session),
+        C::Edit(action) => action.availability(session),
+        C::Use(Tool::Select) => Ok(()),
         C::Add(A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane | A::Camera)
         | C::Import
         | C::ImportRagdoll => is_valid(),

@@ -7,7 +7,7 @@ use super::icons;
 use crate::session::{Moment, Session};
 
 /// The tables that the scene's list shows after the bodies.
-pub const TABLES: [(&str, &str); 7] = [
+pub const TABLES: [(&str, &str); 9] = [
     ("pair", icons::PARTS),
     ("joint", icons::JOINT),
     ("push", icons::FORCE),
@@ -15,6 +15,8 @@ pub const TABLES: [(&str, &str); 7] = [
     ("spring", icons::FORCE),
     ("field", icons::FORCE),
     ("camera", icons::CAMERA),
+    ("layer", icons::CLIPS),
+    ("paint", icons::HEAT),
 ];
 
 /// Each face's axis, in the order of a die's pips. `scene.wgsl` draws them so.

@@ -80,6 +80,19 @@ pub fn row(
     selected: bool,
     extras: impl FnOnce(&mut Ui),
 ) -> Response {
+    row_within(ui, 0, icon, label, selected, extras)
+}
+
+/// A row that is inside so many others.
+pub fn row_within(
+    ui: &mut Ui,
+    depth: u8,
+    icon: RichText,
+    label: RichText,
+    selected: bool,
+    extras: impl FnOnce(&mut Ui),
+) -> Response {
+    let indent = 12.0 * f32::from(depth);
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::ListBoxOption, true, selected, label.text()));
     if !ui.is_rect_visible(rect) {
@@ -95,7 +108,7 @@ pub fn row(
     ui.spacing_mut().item_spacing.x = 4.0;
     extras(&mut ui);
     let left = ui.available_rect_before_wrap();
-    for (text, from) in [(icon, 0.0), (label, 22.0)] {
+    for (text, from) in [(icon, indent), (label, indent + 22.0)] {
         let room = (left.width() - from).max(0.0);
         let wrap = Some(egui::TextWrapMode::Truncate);
         let galley = egui::WidgetText::from(text).into_galley(&ui, wrap, room, egui::TextStyle::Body);
@@ -168,7 +181,7 @@ pub fn choose<S: AsRef<str>>(
             }
         }
     };
-    combo.show_ui(ui, list).response.accessible_name(name);
+    combo.height(420.0).show_ui(ui, list).response.accessible_name(name);
     picked
 }
 

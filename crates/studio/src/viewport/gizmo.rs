@@ -51,7 +51,7 @@ impl Gizmo {
         Self { mode, centre: centre.into(), axes: UnitQuaternion::identity(), level: true }
     }
 
-    fn axis(&self, axis: usize) -> Vector3<f64> {
+    pub fn axis(&self, axis: usize) -> Vector3<f64> {
         self.axes * Vector3::ith(axis, 1.0)
     }
 

@@ -6,8 +6,12 @@ mod bounces;
 mod budget;
 mod canvas;
 mod edits;
+mod ensemble;
 mod gizmo;
+mod key_transform;
 mod labels;
+mod line_up;
+mod marquee;
 mod navigation;
 mod overlay;
 mod picking;
@@ -23,6 +27,7 @@ mod tools;
 use eframe::egui::{Pos2, Rect, Response, Sense, Ui, Vec2};
 use eframe::{egui_wgpu::RenderState, wgpu::DeviceType};
 
+pub use line_up::{align, distribute, drop_to_rest};
 pub use navigation::look_from;
 
 use crate::command::{Switch, Tool};
@@ -33,6 +38,7 @@ use crate::worker::{JobSystem, Worker};
 use budget::SegmentBudget;
 use canvas::Canvas;
 use gizmo::{GizmoDelta, Handle};
+use key_transform::KeyTransform;
 use pointer::PointerDrag;
 use subject::GizmoTarget;
 
@@ -50,6 +56,8 @@ pub struct Viewport {
     pub framing: Option<Framing>,
     /// The drag under way, where it began, and the document's undo depth then.
     dragging: Option<(PointerDrag, Pos2, usize)>,
+    /// The move that G, R or S has begun.
+    transform: Option<KeyTransform>,
     /// The view as it was last framed, until the first cloud has been fitted into it too.
     framed: Option<Viewpoint>,
     /// The view as it was framed on an unfinished world, which is framed again once it is whole.
@@ -76,6 +84,7 @@ impl Viewport {
             rect: Rect::from_min_size(Pos2::ZERO, Vec2::new(800.0, 600.0)),
             framing: Some(Framing::Everything),
             dragging: None,
+            transform: None,
             framed: None,
             framed_early: None,
             navigator: Default::default(),
@@ -109,6 +118,7 @@ impl Viewport {
         ui.set_clip_rect(rect);
         self.rect = rect;
         self.pointed = self.pick_worker.latest().unwrap_or(self.pointed);
+        let was_transforming = self.is_transforming();
         let lit = self.point(ui, cx.session, &Screen::new(cx.session.view, rect), &response);
         self.place_view(cx.session, &response);
         let screen = Screen::new(cx.session.view, rect);
@@ -135,6 +145,12 @@ impl Viewport {
         ui.set_clip_rect(whole);
         self.beside.paint(ui, cx, rect, second, plate);
         overlay::show(ui, cx, whole);
+        match &self.transform {
+            Some(transform) => transform.paint(ui, cx, &screen),
+            // A right click has just cancelled it.
+            None if was_transforming => {}
+            None => _ = response.context_menu(|ui| crate::ui::edit_menu::show(ui, cx)),
+        }
     }
 
     fn place_view(&mut self, session: &mut Session, response: &Response) {
@@ -200,16 +216,18 @@ impl Viewport {
         if let (Tool::Throw, Some(body)) = (cx.session.tool, cx.session.selected_body()) {
             cx.session.want_spread(body);
         }
-        let Some((subject, mut gizmo)) = GizmoTarget::of(cx.session).filter(|_| !cx.session.playback.running)
-        else {
-            return;
-        };
-        if let (GizmoTarget::Throw { seconds, .. }, Some(body)) = (&subject, cx.session.selected_body()) {
+        let is_shown = !cx.session.playback.running && !self.is_transforming();
+        let Some(mut gizmo) = ensemble::gizmo(cx.session).filter(|_| is_shown) else { return };
+        if cx.session.tool == Tool::Throw
+            && let Some((GizmoTarget::Throw { seconds, .. }, _)) = &GizmoTarget::of(cx.session)
+            && let Some(body) = cx.session.selected_body()
+        {
             annotations::throw(ui.painter(), cx, screen, body, gizmo.centre, *seconds);
         }
         // The handles stay with the pointer even when the body cannot.
         if let Some((PointerDrag::Handle { gizmo: held, handle, last: Some((to, snap)), .. }, from, _)) =
             &self.dragging
+            && !cx.session.is_on(Switch::Surface)
             && let Some(GizmoDelta::Shift(shift)) = held.change(*handle, screen, [*from, *to], *snap)
         {
             gizmo.centre = held.centre + shift;

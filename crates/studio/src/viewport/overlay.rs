@@ -72,7 +72,8 @@ fn compass(ui: &mut Ui, cx: &mut UiContext) {
 }
 
 fn switches(ui: &mut Ui, cx: &mut UiContext) {
-    let mut commands = vec![UiCommand::FrameAll, UiCommand::Toggle(Switch::Snap)];
+    let mut commands =
+        vec![UiCommand::FrameAll, UiCommand::Toggle(Switch::Snap), UiCommand::Toggle(Switch::Surface)];
     commands.extend((!cx.session.shot().cameras.is_empty()).then_some(UiCommand::Toggle(Switch::Camera)));
     commands.push(UiCommand::Toggle(Switch::Paths));
     commands.push(UiCommand::Toggle(Switch::SpeedGraph));

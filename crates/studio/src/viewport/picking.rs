@@ -1,6 +1,6 @@
 //! What lies under the pointer, and what a click there does.
 
-use eframe::egui::Pos2;
+use eframe::egui::{Modifiers, Pos2};
 use nalgebra::Isometry3;
 
 use crate::command::{Switch, Tool};
@@ -23,7 +23,7 @@ pub fn draggable(session: &Session, screen: &Screen, at: Pos2) -> Option<Item> {
     let near = |body: usize, pose: Isometry3<f64>| {
         stage.props[body].near(&pose, &ray, SLACK * screen.metres_a_point(&pose.translation.vector.into()))
     };
-    let born = stage.moving().filter(|&body| session.is_drawn(body));
+    let born = stage.moving().filter(|&body| session.is_drawn(body) && session.is_pickable(body));
     let bodies = born.filter_map(|body| Some((body, near(body, session.drawn_pose(body))?)));
     // In a heap, or among limbs, boxes overlap: a body whose own surface is under the pointer comes first.
     let rank = |(body, near): (usize, f64)| {
@@ -38,27 +38,35 @@ pub fn draggable(session: &Session, screen: &Screen, at: Pos2) -> Option<Item> {
 
 /// The nearest body that a ray hits, apart from one, and how far along the ray it is.
 pub fn surface(session: &Session, screen: &Screen, at: Pos2, but: Option<usize>) -> Option<(usize, f64)> {
+    surface_among(session, screen, at, |body| Some(body) != but)
+}
+
+pub fn surface_among(
+    session: &Session,
+    screen: &Screen,
+    at: Pos2,
+    counts: impl Fn(usize) -> bool,
+) -> Option<(usize, f64)> {
     let (props, ray) = (&session.scene().props, screen.ray(at));
-    let hits = (0..props.len()).filter(|&body| Some(body) != but && session.is_drawn(body));
+    let hits = (0..props.len()).filter(|&body| counts(body) && session.is_drawn(body));
     let hits = hits.filter_map(|body| Some((body, props[body].hit(&session.drawn_pose(body), &ray)?)));
     hits.min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
-    if let Some(item) = draggable(session, screen, at) {
-        session.selected = item;
-    } else if let Some(id) = session
-        .browser
-        .cloud
-        .as_ref()
-        .filter(|_| shows_paths(session))
-        .and_then(|cloud| cloud.pick(screen, at))
-    {
-        session.choose_world(id);
-    } else if !session.is_foreign() {
-        // A floor is everywhere, so a click on it lets go of the selection.
-        let hit = surface(session, screen, at, None).map(|hit| hit.0);
-        let body = hit.filter(|&body| session.stage.props[body].bounds.is_some());
-        session.selected = body.map_or(Item::Shot, |body| session.item_of(body));
+/// With Shift or Ctrl, it adds what is there to the selection, or takes it out.
+pub fn click(session: &mut Session, screen: &Screen, at: Pos2, keys: Modifiers) {
+    let (moving, is_adding) = (draggable(session, screen, at), keys.shift || keys.command);
+    let cloud =
+        session.browser.cloud.as_ref().filter(|_| moving.is_none() && !is_adding && shows_paths(session));
+    if let Some(id) = cloud.and_then(|cloud| cloud.pick(screen, at)) {
+        return session.choose_world(id);
+    } else if session.is_foreign() {
+        return;
     }
+    // A floor is everywhere, so a click on it lets go of the selection.
+    let item = moving.or_else(|| {
+        let (body, _) = surface_among(session, screen, at, |body| session.is_pickable(body))?;
+        session.stage.props[body].bounds.map(|_| session.item_of(body))
+    });
+    if is_adding { session.toggle_selected(item.as_slice()) } else { session.select(item) }
 }

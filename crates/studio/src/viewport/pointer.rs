@@ -1,21 +1,22 @@
 //! What the pointer is on, and what a drag of the left button does.
 
-use eframe::egui::{CursorIcon, Event, Key, PointerButton, Pos2, Response, Ui};
+use eframe::egui::{CursorIcon, Event, Key, Modifiers, PointerButton, Pos2, Response, Ui};
 
+use super::ensemble::{self, Grip};
 use super::gizmo::{Gizmo, Handle, Mode};
 use super::subject::GizmoTarget;
 use super::tools::{self, Gesture};
-use super::{Viewport, bounces, picking};
-use crate::command::Switch;
+use super::{Viewport, bounces, marquee, picking};
+use crate::command::{Switch, Tool};
 use crate::session::Session;
 use crate::view::{Screen, Viewpoint};
 
 /// What a drag of the left button is doing.
 pub enum PointerDrag {
     Orbit,
-    /// `last` is the pointer, and whether it snapped, when the subject was last changed.
+    /// `last` is the pointer, and whether it snapped, when the grip was last changed.
     Handle {
-        subject: Box<GizmoTarget>,
+        grip: Grip,
         gizmo: Gizmo,
         handle: Handle,
         last: Option<(Pos2, bool)>,
@@ -32,9 +33,12 @@ impl Viewport {
         screen: &Screen,
         response: &Response,
     ) -> Option<Handle> {
+        if self.follow_transform(ui, session, screen, response) {
+            return None;
+        }
         let (origin, keys) = ui.input(|input| (input.pointer.press_origin(), input.modifiers));
         if let Some(origin) = origin.filter(|_| response.drag_started_by(PointerButton::Primary)) {
-            let dragging = if keys.alt { None } else { begin_drag(session, screen, origin) };
+            let dragging = if keys.alt { None } else { begin_drag(session, screen, origin, keys) };
             self.dragging = Some((dragging.unwrap_or(PointerDrag::Orbit), origin, session.document.depth()));
         }
         let probed = self.probed.take();
@@ -44,12 +48,14 @@ impl Viewport {
         let pointer = response.hover_pos().or(response.interact_pointer_pos())?;
         if !session.tool.has_gizmo() {
             ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
-            if response.clicked() {
-                tools::click(session, screen, pointer);
+            match session.tool {
+                _ if !response.clicked() => {}
+                Tool::Select => picking::click(session, screen, pointer, keys),
+                _ => tools::click(session, screen, pointer),
             }
             return None;
         }
-        let handle = GizmoTarget::of(session).and_then(|(_, gizmo)| gizmo.hit(screen, pointer));
+        let handle = ensemble::gizmo(session).and_then(|gizmo| gizmo.hit(screen, pointer));
         if let Some(bounce) = bounces::under(session, screen, pointer).filter(|_| handle.is_none()) {
             ui.ctx().set_cursor_icon(CursorIcon::Grab);
             response.clone().on_hover_text_at_pointer("Drag to move this bounce");
@@ -65,7 +71,7 @@ impl Viewport {
             self.probe(ui, session, screen, pointer, probed);
         }
         if response.clicked() && (handle.is_none() || is_on_body) {
-            picking::click(session, screen, pointer);
+            picking::click(session, screen, pointer, keys);
         }
         handle
     }
@@ -86,13 +92,12 @@ impl Viewport {
                 session.director.abandon();
                 session.document.revert_to(*depth);
             }
-            (PointerDrag::Handle { subject, gizmo, handle, last }, Some(to)) => {
+            (PointerDrag::Handle { grip, gizmo, handle, last }, Some(to)) => {
                 let snap = session.is_on(Switch::Snap) != keys.command;
                 // Letting go of Ctrl with the button must not undo the snap.
                 let is_new = last.is_none_or(|last| last.0 != to || (last.1 != snap && response.dragged()));
-                if let Some(change) = gizmo.change(*handle, screen, [*from, to], snap).filter(|_| is_new) {
+                if is_new && grip.follow(session, screen, gizmo, *handle, [*from, to], snap) {
                     *last = Some((to, snap));
-                    subject.apply(session, change);
                 }
                 ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
                 lit = Some(*handle);
@@ -141,26 +146,36 @@ impl Viewport {
     }
 }
 
-fn begin_drag(session: &mut Session, screen: &Screen, at: Pos2) -> Option<PointerDrag> {
-    if !session.tool.has_gizmo() {
+fn begin_drag(session: &mut Session, screen: &Screen, at: Pos2, keys: Modifiers) -> Option<PointerDrag> {
+    let marquee = |session: &Session| marquee::begin(session, at, keys).map(PointerDrag::Tool);
+    if session.tool == Tool::Select {
+        return marquee(session);
+    } else if !session.tool.has_gizmo() {
         return tools::begin(session, screen, at).map(PointerDrag::Tool);
     }
-    let on_handle = GizmoTarget::of(session).and_then(|(_, gizmo)| gizmo.hit(screen, at));
-    let (subject, gizmo) = match (on_handle, bounces::under(session, screen, at)) {
-        (Some(_), _) => GizmoTarget::of(session)?,
+    let on_handle = ensemble::gizmo(session).and_then(|gizmo| gizmo.hit(screen, at));
+    let (grip, gizmo) = match (on_handle, bounces::under(session, screen, at)) {
+        (Some(_), _) => Grip::take(session)?,
+        _ if keys.shift => return marquee(session),
         (None, Some(bounce)) => {
-            GizmoTarget::steered(session, bounce, session.pose(bounce.body, bounce.time), Mode::Move)
+            let (target, gizmo) =
+                GizmoTarget::steered(session, bounce, session.pose(bounce.body, bounce.time), Mode::Move);
+            target.begin(session).then(|| (Grip::One(target.into()), gizmo))?
         }
         (None, None) => {
-            session.selected = picking::draggable(session, screen, at)?;
+            let Some(item) = picking::draggable(session, screen, at) else {
+                return marquee(session).filter(|_| keys.command);
+            };
+            let is_among_many = session.has_many_selected()
+                && session.bodies_of(&item).first().is_some_and(|it| session.selected_bodies().contains(it));
+            if !is_among_many {
+                session.select([item]);
+            } else if session.is_selected(&item) {
+                session.select_more([item]);
+            }
             session.seek(session.playback.time);
-            GizmoTarget::of(session)?
+            Grip::take(session)?
         }
     };
-    subject.begin(session).then(|| PointerDrag::Handle {
-        subject: subject.into(),
-        gizmo,
-        handle: on_handle.unwrap_or(Handle::Free),
-        last: None,
-    })
+    Some(PointerDrag::Handle { grip, gizmo, handle: on_handle.unwrap_or(Handle::Free), last: None })
 }

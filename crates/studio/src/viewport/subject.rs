@@ -14,6 +14,7 @@ use crate::session::{Item, KeyPlace, Moment, Session};
 use crate::stage::{Family, Marker};
 
 /// What a gizmo acts on, as it was when the drag began.
+#[derive(Clone)]
 pub enum GizmoTarget {
     /// The start pose of a body or a camera, or if it is animated, its keyframe at the playhead.
     Placed {

@@ -6,12 +6,14 @@ use super::Answer;
 use crate::command::SHORTCUTS;
 use crate::ui::{icons, widgets};
 
-const MOUSE: [(&str, &str); 10] = [
+const MOUSE: &[(&str, &str)] = &[
     ("Orbit", "Drag the background, or with the middle button, or Alt + left"),
     ("Pan", "Drag with the right button, or Shift + middle, or Alt + middle"),
     ("Zoom", "The wheel, or Ctrl + middle, or Alt + right"),
     ("Trackpad", "Two fingers orbit, and with Shift they pan. Pinch to zoom"),
     ("Select", "Click a body, a key's ghost or a region's label"),
+    ("Select many", "Shift or Ctrl + click. Shift + drag adds a box, and Ctrl + drag takes one away"),
+    ("Move by keys", "G, R or S, then X, Y or Z, then a number and Enter"),
     ("Play a world", "Click its path, its thumbnail or its dot"),
     ("Place a body", "Drag it on the first frame"),
     ("Steer the motion", "Drag the body on any later frame"),
@@ -35,7 +37,7 @@ pub fn show(ui: &mut Ui) -> Option<Answer> {
 }
 
 fn mouse(ui: &mut Ui) {
-    for (action, how) in MOUSE {
+    for &(action, how) in MOUSE {
         ui.label(action);
         ui.weak(how);
         ui.end_row();

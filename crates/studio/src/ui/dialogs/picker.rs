@@ -45,6 +45,7 @@ impl Picker {
             FileAction::Open => ("Open a shot, a store or a scene", "Open"),
             FileAction::Import => ("Add a mesh or a scene", "Add"),
             FileAction::Ragdoll => ("Add a ragdoll, from a skeleton", "Add"),
+            FileAction::Field => ("Choose a file", "Choose"),
             FileAction::Save => ("Save the shot", "Save"),
             FileAction::SaveWorlds => ("Save the sampled worlds", "Save"),
             FileAction::Export => ("Export", "Export"),
@@ -56,7 +57,11 @@ impl Picker {
     fn writes(&self) -> bool {
         !matches!(
             self.purpose,
-            FileAction::Open | FileAction::Import | FileAction::Ragdoll | FileAction::Plate
+            FileAction::Open
+                | FileAction::Import
+                | FileAction::Ragdoll
+                | FileAction::Plate
+                | FileAction::Field
         )
     }
 

@@ -3,7 +3,7 @@
 use manyworlds_formats::Projection;
 use manyworlds_physics::Role;
 use manyworlds_shot::keys;
-use nalgebra::Vector3;
+use nalgebra::{Isometry3, Vector3};
 use toml_edit::{InlineTable, Value};
 
 use crate::document::edit::{self, number, numbers};
@@ -13,7 +13,15 @@ use crate::view::Bounds;
 /// What the selection has in the compiled shot, as an imported body has its node's pose, and a preset its limits.
 pub fn actual(session: &Session) -> InlineTable {
     let blueprint = session.shot().scene.blueprint();
-    let family = session.selected_family();
+    let (family, time) = (session.selected_family(), session.playback.time);
+    let table = session.table_of(&session.selected);
+    let keyed = |pose: Isometry3<f64>| {
+        let angles = session.keyed_degrees(table.as_deref(), time, &pose.rotation);
+        edit::table([("position", numbers(&pose.translation.vector)), ("rotation", numbers(&angles))])
+    };
+    if let Some(camera) = session.selected_camera() {
+        return keyed(camera.pose(time));
+    }
     let Some(body) = family.map(|family| family.bodies[0]).or(session.selected_body()) else {
         let tilt = number(blueprint.impact.tilt.to_degrees());
         return edit::table([("impact.normal", tilt), ("impact.bounce", number(blueprint.impact.bounce))]);
@@ -36,12 +44,15 @@ pub fn actual(session: &Session) -> InlineTable {
         ]),
         None => edit::table([
             ("fixed", (!prop.moves).into()),
-            ("position", numbers(&prop.start.translation.vector)),
-            ("rotation", numbers(&edit::degrees(&prop.start.rotation))),
+            ("material", "not named".into()),
+            ("mass", rough(physical.mass.mass)),
             ("velocity", numbers(&physical.velocity)),
             ("spin", numbers(&physical.spin.map(f64::to_degrees))),
         ]),
     });
+    if !actual.contains_key("height") {
+        actual.extend(keyed(session.set_up_pose(body)));
+    }
     actual
 }
 
@@ -117,6 +128,8 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
         ("$end", session.time_value(shot.duration)),
         ("$eye", numbers(&session.view.eye().coords)),
         ("$name", "unnamed".into()),
+        ("$group", session.fresh_group().into()),
+        ("$id", of_selection("name").unwrap_or("unnamed".into())),
         ("$gravity", numbers(&shot.scene.blueprint().gravity)),
         ("$wind", numbers(&shot.scene.blueprint().wind)),
         ("$watched", body.map_or("", |body| &shot.bodies[body].name).into()),

@@ -1,34 +1,65 @@
 //! A widget for each kind of value. Each gives the new value if the artist has changed it.
 
+use std::cell::Cell;
+use std::sync::Arc;
+
 use eframe::egui::{self, Button, DragValue, Rect, Ui, vec2};
+use manyworlds_formats::Files;
 use manyworlds_shot::keys::{NumberSpec, ValueType, ranged};
 use toml_edit::Value;
 
 use super::defaults;
+use super::peers::MOST_PARTS;
+use crate::amount::amount;
 use crate::document::edit::{self, as_number, as_numbers};
 use crate::palette::AXES;
-use crate::session::Session;
+use crate::session::{Session, bones_of};
 use crate::ui::titles::{FACES, face_name};
 use crate::ui::{icons, widgets};
 
 const GAP: f32 = 3.0;
 /// A positive number is dragged no lower than this, since edits are rounded to six places.
 const LEAST: f64 = 1e-5;
+/// Stands for a value in which the selected tables differ.
+const MIXED: &str = "–";
 const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 
 pub struct Editor<'a> {
     pub session: &'a Session,
     /// What a screen reader calls it.
     pub name: &'a str,
-    pub is_die: bool,
+    /// Whether the selected tables differ in each of its numbers, or in all of any other value.
+    pub mixed: [bool; MOST_PARTS],
+    /// The one of several numbers that has been changed.
+    pub touched: Cell<Option<usize>>,
+}
+
+fn complaint() -> egui::Id {
+    egui::Id::unique("why a number was refused")
+}
+
+/// Why the last text that was typed for a number was refused.
+pub fn take_complaint(ui: &Ui) -> Option<String> {
+    ui.data_mut(|data| data.remove_temp(complaint()))
+}
+
+/// The numbers that a value is shown as, if it is several side by side.
+pub fn parts_of(kind: ValueType, value: &Value) -> Option<Vec<f64>> {
+    match kind {
+        ValueType::Numbers(count, _) => as_numbers(value, count),
+        ValueType::PerAxis(_) | ValueType::Direction => as_numbers(value, 3),
+        ValueType::Rotation => angles(value),
+        _ => None,
+    }
 }
 
 impl Editor<'_> {
     pub fn show(&self, ui: &mut Ui, kind: ValueType, value: &Value) -> Option<Value> {
         ui.spacing_mut().item_spacing.x = GAP;
         self.shaped(ui, kind, value).unwrap_or_else(|| {
-            let text =
-                widgets::text_field(ui, self.name, value.clone().decorated("", "").to_string().trim(), "")?;
+            let (name, text) =
+                (format!("{} as text", self.name), value.clone().decorated("", "").to_string());
+            let text = widgets::text_field(ui, &name, text.trim(), "")?;
             Some(text.parse().unwrap_or_else(|_| text.into()))
         })
     }
@@ -44,6 +75,7 @@ impl Editor<'_> {
                 self.numbers(ui, vec![as_number(value)?], spec).map(|it| (it[0].round() as i64).into())
             }
             ClipTime => self.shaped(ui, Number(ranged("s", 0.01, -1e6..=1e6)), value)?,
+            Direction if value.is_str() => self.face(ui, &value.as_str()?.to_lowercase()),
             Direction => self.shaped(ui, Numbers(3, ranged("", 0.01, -1e6..=1e6)), value)?,
             Numbers(count, spec) => {
                 self.numbers(ui, as_numbers(value, count)?, spec).map(|it| edit::numbers(&it))
@@ -62,32 +94,54 @@ impl Editor<'_> {
                 .map(|it| self.session.screen_value(it[0], value.is_str())),
             Flag => {
                 let mut flag = value.as_bool()?;
-                ui.add(egui::Checkbox::without_text(&mut flag))
+                ui.add(egui::Checkbox::without_text(&mut flag).indeterminate(self.mixed[0]))
                     .accessible_name(self.name)
                     .changed()
                     .then(|| flag.into())
             }
+            List(Flag) => {
+                let mut flags: Vec<bool> =
+                    value.as_array()?.iter().map(Value::as_bool).collect::<Option<_>>()?;
+                let boxes = flags.iter_mut().zip(AXIS_NAMES).map(|(flag, axis)| {
+                    ui.checkbox(flag, axis.to_uppercase())
+                        .accessible_name(format!("{} {axis}", self.name))
+                        .changed()
+                });
+                (boxes.filter(|&is_changed| is_changed).count() > 0).then(|| flags.into_iter().collect())
+            }
+            Text if self.mixed[0] => widgets::text_field(ui, self.name, "", MIXED).map(Value::from),
             Text => widgets::text_field(ui, self.name, value.as_str()?, "").map(Value::from),
             Words(words) => self.word(ui, value.as_str()?, words.iter().copied()),
             BodyName => self.word(ui, value.as_str()?, bodies()),
-            CameraName if value.is_inline_table() => {
-                ui.weak("where it was drawn");
-                None
-            }
             CameraName => {
                 self.word(ui, value.as_str()?, shot.cameras.iter().map(|camera| camera.name.as_str()))
             }
-            Carrier => match (value.as_str()?, defaults::carriers(self.session)) {
-                (name, carriers) if carriers.contains(&name) => self.word(ui, name, carriers.iter().copied()),
-                // It is a bone.
-                (name, _) => widgets::text_field(ui, self.name, name, "").map(Value::from),
+            Carrier => match self.bones(ui) {
+                Some(bones) => self.word(ui, value.as_str()?, bones.iter().map(String::as_str)),
+                None => self.word(ui, value.as_str()?, defaults::carriers(self.session).into_iter()),
             },
             Bodies(most) => self.bodies(ui, value, most)?,
             Color => {
                 let [r, g, b, _] = egui::Color32::from_hex(value.as_str()?).ok()?.to_array();
                 let mut color = [r, g, b];
                 ui.spacing_mut().interact_size.x = ui.available_width();
-                let is_changed = ui.color_edit_button_srgb(&mut color).accessible_name(self.name).changed();
+                let swatch = ui.color_edit_button_srgb(&mut color).accessible_name(self.name);
+                if self.mixed[0] {
+                    let (middle, font) = (swatch.rect.center(), egui::FontId::proportional(12.5));
+                    ui.painter().rect_filled(
+                        swatch.rect.shrink(4.0),
+                        2.0,
+                        ui.visuals().widgets.inactive.weak_bg_fill,
+                    );
+                    ui.painter().text(
+                        middle,
+                        egui::Align2::CENTER_CENTER,
+                        MIXED,
+                        font,
+                        ui.visuals().text_color(),
+                    );
+                }
+                let is_changed = swatch.changed();
                 is_changed.then(|| format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]).into())
             }
             Face => self.face(ui, &value.as_str()?.to_lowercase()),
@@ -95,11 +149,26 @@ impl Editor<'_> {
         })
     }
 
+    /// Those of the skeleton that the selected body rides on, if it does.
+    fn bones(&self, ui: &Ui) -> Option<Arc<[String]>> {
+        let (document, table) = (&self.session.document, self.session.table_of(&self.session.selected)?);
+        let file = ["ride.skeleton.file", "ride.skeleton"]
+            .iter()
+            .find_map(|key| document.value(&table, key)?.as_str())?;
+        let files = &self.session.shot().source.files;
+        let id = egui::Id::unique(("bones", file, Vec::from_iter(files.values().map(|bytes| bytes.len()))));
+        let read = || bones_of(&mut Files::embedded(files.clone()), file).unwrap_or_default().into();
+        Some(ui.data_mut(|data| data.get_temp_mut_or_insert_with::<Arc<[String]>>(id, read).clone()))
+    }
+
     pub(super) fn numbers(&self, ui: &mut Ui, mut values: Vec<f64>, spec: NumberSpec) -> Option<Vec<f64>> {
         let (count, mut is_changed) = (values.len(), false);
         let width = share_of(ui, count);
         for (index, value) in values.iter_mut().enumerate() {
-            is_changed |= self.number(ui, value, spec, width, (index, count));
+            if self.number(ui, value, spec, width, (index, count)) {
+                is_changed = true;
+                self.touched.set(Some(index).filter(|_| count > 1));
+            }
         }
         is_changed.then_some(values)
     }
@@ -113,18 +182,40 @@ impl Editor<'_> {
         (index, count): (usize, usize),
     ) -> bool {
         let [least, most] = spec.range;
-        let digits = if count > 2 { 4 } else { 6 };
+        // One more for the 0 before the point.
+        let digits = (if count > 2 { 4 } else { 6 }) + usize::from(value.abs() < 1.0);
         let space = if spec.unit.starts_with(['°', '×']) || spec.unit.is_empty() { "" } else { " " };
-        let drag = DragValue::new(value)
-            .speed(spec.step)
-            .range(if least > 0.0 { least.max(LEAST) } else { least }..=most)
-            .clamp_existing_to_range(false)
-            .update_while_editing(false)
-            .custom_formatter(move |value, _| short(value, digits))
-            .suffix(if count > 2 { String::new() } else { format!("{space}{}", spec.unit) });
+        let is_mixed =
+            if count == 1 { self.mixed.contains(&true) } else { self.mixed.get(index) == Some(&true) };
+        let (context, whole, is_typed) = (ui.ctx().clone(), short(*value, 12), Cell::new(false));
+        let parse = |text: &str| {
+            if text.trim().is_empty() || (!is_mixed && text == whole) {
+                return None;
+            }
+            let parsed = amount(text, spec.unit).inspect(|_| is_typed.set(true));
+            parsed.map_err(|why| context.data_mut(|data| data.insert_temp(complaint(), why))).ok()
+        };
+        let field = |ui: &mut Ui| {
+            let is_open = ui.memory(|memory| memory.has_focus(ui.next_auto_id()));
+            let is_dragged = ui.ctx().is_being_dragged(ui.next_auto_id());
+            let format = move |value, _| match (is_open, is_mixed && !is_dragged) {
+                (true, true) => String::new(),
+                (false, true) => MIXED.into(),
+                (_, false) => short(value, if is_open { 12 } else { digits }),
+            };
+            let drag = DragValue::new(value)
+                .speed(spec.step)
+                .range(if least > 0.0 { least.max(LEAST) } else { least }..=most)
+                .clamp_existing_to_range(false)
+                .update_while_editing(false)
+                .custom_formatter(format)
+                .custom_parser(parse)
+                .suffix(if count > 2 || is_mixed { String::new() } else { format!("{space}{}", spec.unit) });
+            ui.add(drag.clip_text(true))
+        };
         let response = widgets::cell(ui, width, |ui| {
             ui.spacing_mut().button_padding.x = 2.0;
-            ui.add_sized(ui.available_size(), drag.clip_text(true))
+            ui.add_sized(ui.available_size(), field)
         });
         let name = match count {
             1 => self.name.into(),
@@ -135,12 +226,13 @@ impl Editor<'_> {
             let mark = Rect::from_center_size(response.rect.left_center() + vec2(1.0, 0.0), vec2(2.0, 12.0));
             ui.painter().rect_filled(mark, 1.0, AXES[index]);
         }
-        let tip = if spec.unit.is_empty() {
-            "Drag, or click to type".into()
-        } else {
-            format!("In {}. Drag, or click to type", spec.unit)
+        let tip = match spec.unit {
+            _ if is_mixed => "They differ in this. Type a number to give it to all".into(),
+            "" => "Drag, or click to type a number or a sum".into(),
+            unit => format!("In {unit}. Drag, or click to type a number or a sum, in any unit"),
         };
-        response.accessible_name(name).on_hover_text(tip).changed()
+        // The active table may have had the typed number already.
+        response.accessible_name(name).on_hover_text(tip).changed() || (is_mixed && is_typed.get())
     }
 
     fn per_axis(&self, ui: &mut Ui, values: Vec<f64>, is_split: bool, spec: NumberSpec) -> Option<Value> {
@@ -194,7 +286,7 @@ impl Editor<'_> {
         shown: &str,
         words: impl Iterator<Item = &'a str> + Clone,
     ) -> Option<Value> {
-        widgets::choose(ui, self.name, shown, words.clone())
+        widgets::choose(ui, self.name, if self.mixed[0] { MIXED } else { shown }, words.clone())
             .and_then(|place| words.clone().nth(place))
             .map(Value::from)
     }
@@ -231,10 +323,12 @@ impl Editor<'_> {
 
     fn face(&self, ui: &mut Ui, word: &str) -> Option<Value> {
         let (width, mut picked) = (share_of(ui, 6), None);
+        let is_die =
+            self.session.watched_bodies().iter().all(|&body| self.session.stage.props[body].is_die());
         ui.spacing_mut().button_padding.x = 0.0;
-        for face in if self.is_die { [0, 1, 2, 3, 4, 5] } else { [1, 4, 5, 0, 2, 3] } {
+        for face in if is_die { [0, 1, 2, 3, 4, 5] } else { [1, 4, 5, 0, 2, 3] } {
             let (own, axis) = FACES[face];
-            let label = face_name(&axis.into(), self.is_die);
+            let label = face_name(&axis.into(), is_die);
             let button =
                 Button::new(&label).selected(own.trim_start_matches('+') == word.trim_start_matches('+'));
             let response = ui.add_sized(vec2(width, ui.spacing().interact_size.y), button);

@@ -1,57 +1,66 @@
-//! Lays out a table's fields, and gathers the edits that the artist makes in them.
+//! Lays out a table's fields, and notes the changes that the artist makes in them.
+
+use std::borrow::Cow;
+use std::cell::{Cell, OnceCell};
 
 use eframe::egui::{self, Label, RichText, Ui};
 use manyworlds_shot::keys::{self, KeySpec, Presence, ValueType};
 use toml_edit::{InlineTable, Item, Value};
 
-use super::defaults;
+use super::changes::FieldChange;
 use super::editors::Editor;
-use crate::document::edit::{self, Edit, join};
-use crate::session::Session;
+use super::peers::{Agreement, Peers};
+use super::{defaults, examples};
+use crate::document::edit::{Edit, join};
+use crate::document::references::FILES;
+use crate::session::{FILE_TO_COME, Session};
 use crate::ui::{icons, theme, widgets};
 
 const LABEL_WIDTH: f32 = 80.0;
-/// Of a list. Longer ones are edited as text.
-const MOST_ENTRIES: usize = 100;
+
+/// The facts about the selection that a key may need, beside other keys.
+pub const FACTS: [&str; 6] = ["imported", "keyed", "cameras", "carriers", "twists", "swings"];
 
 pub struct KeyForm<'a> {
     pub(super) session: &'a Session,
     /// The path of the selected table.
     pub(super) table: &'a str,
-    actual: InlineTable,
-    /// Facts that a field may need, beside the table's keys.
-    facts: Vec<&'static str>,
-    is_die: bool,
+    pub(super) actual: InlineTable,
+    /// The other tables that are edited with it.
+    pub(super) peers: Option<&'a Peers>,
+    /// Whether each of [`FACTS`] holds. Some take a look at every body, so each waits until it is asked for.
+    pub(super) facts: [OnceCell<bool>; FACTS.len()],
+    /// The tables around the row being drawn that are written as one value, each with the key of that value.
+    pub(super) shorthands: Vec<(String, &'static str)>,
+    /// What drawing it comes to. Each is then made in a form of each selected table, where it comes to edits.
+    pub changes: Vec<FieldChange>,
     pub edits: Vec<Edit>,
-    /// For undo.
-    pub label: String,
 }
 
 impl<'a> KeyForm<'a> {
     /// `actual` has the values of keys that the table leaves out.
     pub fn new(session: &'a Session, table: &'a str, actual: InlineTable) -> Self {
-        let body = session.selected_body();
-        let is_imported = body.is_some_and(|body| session.shot().bodies[body].binding.is_some());
-        let facts = [
-            ("imported", is_imported),
-            ("keyed", body.is_some_and(|body| !session.stage.props[body].is_loose)),
-            ("cameras", !session.shot().cameras.is_empty()),
-            ("carriers", body.is_some() && !defaults::carriers(session).is_empty()),
-            ("twists", actual.contains_key("twist")),
-            ("swings", actual.contains_key("swing")),
-        ];
-        Self {
-            session,
-            table,
-            actual,
-            facts: facts.iter().filter(|fact| fact.1).map(|fact| fact.0).collect(),
-            is_die: session.watched_bodies().iter().all(|&body| session.stage.props[body].is_die()),
-            edits: Vec::new(),
-            label: String::new(),
-        }
+        let (shorthands, changes, edits) = Default::default();
+        Self { session, table, actual, peers: None, facts: Default::default(), shorthands, changes, edits }
+    }
+
+    fn is_so(&self, fact: &str) -> bool {
+        let Some(index) = FACTS.iter().position(|it| *it == fact) else { return false };
+        let (session, body) = (self.session, self.session.selected_body());
+        *self.facts[index].get_or_init(|| match fact {
+            "imported" => body.is_some_and(|body| session.shot().bodies[body].binding.is_some()),
+            "keyed" => body.is_some_and(|body| !session.stage.props[body].is_loose),
+            "cameras" => !session.shot().cameras.is_empty(),
+            "carriers" => body.is_some() && !defaults::carriers(session).is_empty(),
+            "twists" => self.actual.contains_key("twist"),
+            _ => self.actual.contains_key("swing"),
+        })
     }
 
     pub fn section(&mut self, ui: &mut Ui, title: &str, fields: &[KeySpec]) {
+        if title.is_empty() {
+            return self.fields(ui, self.table, fields);
+        }
         ui.add_space(4.0);
         let id = egui::Id::unique(("folded section", title));
         let mut is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
@@ -70,276 +79,237 @@ impl<'a> KeyForm<'a> {
         }
     }
 
-    pub(super) fn item(&self, table: &str, key: &str) -> Option<&Item> {
+    pub(super) fn item(&self, table: &str, key: &str) -> Option<&'a Item> {
         self.session.document.get(&join(table, key))
     }
 
-    /// Whether the table has the field's key in another of its forms.
+    /// As it is written. That of a table's first key may stand for the whole table.
+    pub(super) fn value(&self, table: &str, key: &str) -> Option<Cow<'a, Value>> {
+        let is_short = self.shorthands.last().is_some_and(|it| it.0 == table && it.1 == key);
+        written(self.item(table, if is_short { "" } else { key })?)
+    }
+
+    /// As it is shown. Where there are keyframes, the pose is that at the playhead.
+    pub(super) fn current(&self, table: &str, field: &KeySpec) -> Cow<'a, Value> {
+        let actual = || self.actual.get(field.name).filter(|_| table == self.table).cloned().map(Cow::Owned);
+        let written = self.value(table, field.name).filter(|_| !self.is_keyframed(table, field));
+        written.or_else(actual).unwrap_or_else(|| Cow::Owned(examples::initial(self.session, table, field)))
+    }
+
+    pub(super) fn is_keyframed(&self, table: &str, field: &KeySpec) -> bool {
+        table == self.table
+            && ["position", "rotation"].contains(&field.name)
+            && self.item(table, "animation").is_some()
+    }
+
+    /// Whether the table has the field's key in another of its forms. Of several that fit, it is in the first.
     fn is_otherwise(&self, table: &str, field: &KeySpec, fields: &[KeySpec]) -> bool {
-        self.value(table, field.name).is_some_and(|value| {
-            !field.value.fits(&value) && keys::forms(fields, field.name).any(|form| form.value.fits(&value))
-        })
+        let Some(value) = self.value(table, field.name) else { return false };
+        let Some(first) = keys::forms(fields, field.name).find(|form| form.value.fits(&value)) else {
+            return false;
+        };
+        !field.value.fits(&value) || (field.row.presence != Presence::Always && !is_same_form(first, field))
     }
 
-    pub(super) fn value(&self, table: &str, key: &str) -> Option<Value> {
-        self.item(table, key)?.clone().into_value().ok()
-    }
-
-    fn applies(&self, table: &str, field: &KeySpec) -> bool {
-        let holds = |need: &&str| self.item(table, need).is_some() || self.facts.contains(need);
+    pub(super) fn applies(&self, table: &str, field: &KeySpec) -> bool {
+        let holds = |need: &&str| self.item(table, need).is_some() || self.is_so(need);
         field.applies_to_kind(self.item(table, "kind").and_then(Item::as_str).unwrap_or_default())
             && (field.row.needs.is_empty() || field.row.needs.iter().any(holds))
             && !field.row.unless.iter().any(holds)
     }
 
-    /// What it shows while it is absent, and gets when it is added.
-    pub(super) fn initial(&self, field: &KeySpec) -> Value {
-        let mut text = field.row.example.or(field.default_text()).unwrap_or("0").replace('\'', "\"");
-        if text.contains('$') {
-            for (word, value) in defaults::words(self.session) {
-                text = text.replace(word, &value);
-            }
-        }
-        text.parse().unwrap_or_else(|_| Value::from(0))
+    pub(super) fn agreement(&self, table: &str, field: &KeySpec) -> Agreement {
+        self.peers.map_or_else(Agreement::default, |peers| peers.agreement(self, table, field))
     }
 
-    pub(super) fn set(&mut self, table: &str, field: &KeySpec, value: Value) {
-        let is_new = self.value(table, field.name).is_none_or(|old| !field.value.fits(&old));
-        if value.as_bool().unwrap_or(is_new) {
-            self.edits.extend(
-                field
-                    .row
-                    .excludes
-                    .iter()
-                    .filter(|key| **key != field.name)
-                    .map(|key| Edit::remove(table, key)),
-            );
-        }
-        self.keep_preset(table, field);
-        self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.name == "name"));
-        self.edits.push(Edit::set(table, field.name, value));
-        self.label = format!("change {}", field.row.label.trim_end_matches(" ±").to_lowercase());
-    }
-
-    pub fn addable(&self, table: &str, fields: &[KeySpec]) -> Vec<KeySpec> {
+    /// The fields that a table could have and has not: the usual ones, and then the rest.
+    pub fn addable(&self, table: &str, fields: &[KeySpec]) -> [Vec<KeySpec>; 2] {
         let is_absent = |field: &KeySpec| {
-            matches!(field.row.presence, Presence::Optional | Presence::OneOf)
-                && self.item(table, field.name).is_none()
+            field.row.presence != Presence::Always
+                && (self.value(table, field.name).is_none() || self.agreement(table, field).is_lacking)
         };
-        let is_given = |field: &KeySpec| matches!(field.row.presence, Presence::Given | Presence::Removable);
-        let is_addable = |field: &&KeySpec| {
-            is_absent(field) || (self.is_otherwise(table, field, fields) && !is_given(field))
-        };
-        fields.iter().filter(is_addable).filter(|field| self.applies(table, field)).copied().collect()
+        let is_addable = |field: &&KeySpec| is_absent(field) || self.is_otherwise(table, field, fields);
+        let addable =
+            fields.iter().filter(|field| has_row(field, fields) && self.suits_all(field)).filter(is_addable);
+        let is_usual =
+            |it: &KeySpec| matches!(it.row.presence, Presence::Optional | Presence::OneOf | Presence::Always);
+        let (mut usual, rest): (Vec<_>, _) =
+            addable.filter(|it| self.applies(table, it)).copied().partition(is_usual);
+        let ride = fields.iter().find(|it| it.name == "ride" && self.item(table, "ride").is_none());
+        usual.extend(ride.map(examples::ride_on_a_bone).filter(|it| self.applies(table, it)));
+        [usual, rest]
     }
 
-    pub fn add(&mut self, table: &str, field: &KeySpec) {
-        self.set(table, field, self.initial(field));
-        for &(key, initial) in field.row.brings {
-            if self.item(table, key).is_none() {
-                self.edits.push(Edit::set(table, key, self.initial(&field.example(initial))));
-            }
-        }
+    /// No two tables may share a name, and their lists have nothing to do with each other.
+    fn suits_all(&self, field: &KeySpec) -> bool {
+        let is_list = matches!(
+            field.value,
+            ValueType::List(ValueType::Table(_) | ValueType::BodyCopy | ValueType::Part)
+        );
+        self.peers.is_none() || !(is_list || ["name", "id"].contains(&field.name))
     }
 
-    fn add_menu(&mut self, ui: &mut Ui, table: &str, title: &str, fields: &[KeySpec]) {
-        let addable = self.addable(table, fields);
-        if addable.is_empty() {
+    pub(super) fn add_menu(&mut self, ui: &mut Ui, table: &str, title: &str, fields: &[KeySpec]) {
+        let [usual, rest] = self.addable(table, fields);
+        if usual.is_empty() && rest.is_empty() {
             return;
         }
-        widgets::bare_menu(ui, icons::PLUS, &format!("Add to “{title}”"), |ui| {
-            for field in &addable {
-                let label =
-                    if field.row.presence == Presence::OneOf || self.is_otherwise(table, field, fields) {
-                        format!("Use {}", field.row.label.to_lowercase())
-                    } else {
-                        field.row.label.into()
-                    };
-                if explained(ui.button(label), field).clicked() {
-                    self.add(table, field);
+        let mut offer = |ui: &mut Ui, offered: &[KeySpec]| {
+            for &field in offered {
+                let is_instead =
+                    field.row.presence == Presence::OneOf || self.is_otherwise(table, &field, fields);
+                let label = label_of(&field);
+                let label = if is_instead { format!("Use {}", label.to_lowercase()) } else { label };
+                if explained(ui.button(label), &field).clicked() {
+                    self.change(table, change_of(&field), move |form, table| form.add(table, &field));
                 }
+            }
+        };
+        widgets::bare_menu(ui, icons::PLUS, &format!("Add to “{title}”"), |ui| {
+            offer(ui, if usual.is_empty() { &rest } else { &usual });
+            if !usual.is_empty() && !rest.is_empty() {
+                ui.separator();
+                ui.menu_button("More", |ui| offer(ui, &rest));
             }
         });
     }
 
-    fn fields(&mut self, ui: &mut Ui, table: &str, fields: &[KeySpec]) {
-        for field in fields {
-            let written = self.value(table, field.name);
+    pub(super) fn fields(&mut self, ui: &mut Ui, table: &str, fields: &[KeySpec]) {
+        for field in fields.iter().filter(|field| has_row(field, fields)) {
             let is_shown_anyway = field.row.presence == Presence::Always && self.applies(table, field);
-            if (written.is_none() && !is_shown_anyway) || self.is_otherwise(table, field, fields) {
-                continue;
+            let is_written = self.value(table, field.name).is_some();
+            let is_shown = is_shown_anyway || (is_written && !self.agreement(table, field).is_lacking);
+            if is_shown && self.suits_all(field) && !self.is_otherwise(table, field, fields) {
+                ui.push_id((table, field.name, field.row.label), |ui| {
+                    self.field(ui, table, field, &label_of(field), fields)
+                });
             }
-            let actual = self.actual.get(field.name).filter(|_| table == self.table).cloned();
-            let value = written.or(actual).unwrap_or_else(|| self.initial(field));
-            ui.push_id((table, field.name, field.row.label), |ui| match (field.value, &value) {
-                (ValueType::Moment, _) => self.when(ui, table, field),
-                (ValueType::Preset, _) => self.preset(ui, table, field),
-                (ValueType::Table(inner) | ValueType::ShortTable(inner), Value::InlineTable(_)) => {
-                    self.group(ui, table, field, &shown(inner))
-                }
-                (ValueType::ShortTable(inner), _) if field.value.fits(&value) => {
-                    self.shorthand(ui, table, field, inner, &value)
-                }
-                (ValueType::Two(both), _) => self.fields(ui, &join(table, field.name), both),
-                (ValueType::List(ValueType::Table(_) | ValueType::Part), Value::Array(entries)) => {
-                    self.list(ui, table, field, &shown(&field.value.keys()), entries)
-                }
-                _ => {
-                    let new = self.row(ui, table, field, |form, ui| form.editor(ui, field, &value));
-                    if let Some(new) = new {
-                        self.drop_what_a_joint_lacks(table, fields, field, &new);
-                        self.set(table, field, new);
-                    }
-                }
-            });
         }
     }
 
-    pub(super) fn editor(&self, ui: &mut Ui, field: &KeySpec, value: &Value) -> Option<Value> {
-        Editor { session: self.session, name: field.row.label, is_die: self.is_die }.show(
-            ui,
-            field.value,
-            value,
-        )
+    /// The row, or the rows, of one field among these.
+    pub(super) fn field(
+        &mut self,
+        ui: &mut Ui,
+        table: &str,
+        field: &KeySpec,
+        label: &str,
+        fields: &[KeySpec],
+    ) {
+        use ValueType::*;
+        let value = self.current(table, field);
+        match (field.value, &*value) {
+            (Moment, _) => self.when(ui, table, field),
+            (Preset, _) => self.preset(ui, table, field),
+            (Table(_) | ShortTable(_), Value::InlineTable(_)) => self.group(ui, table, field, label),
+            (ShortTable(inner), _) if field.value.fits(&value) => {
+                self.shorthand(ui, table, field, label, inner)
+            }
+            (CameraName, Value::InlineTable(_)) => self.own_camera(ui, table, field, label),
+            (Two(both), _) if self.item(table, field.name).is_some() => {
+                self.fields(ui, &join(table, field.name), both)
+            }
+            (List(item), Value::Array(entries)) if !matches!(item, Flag) => {
+                self.list(ui, table, field, label, *item, entries)
+            }
+            (Map(item), Value::InlineTable(entries)) => self.map(ui, table, field, label, *item, entries),
+            _ => {
+                let new = self.row(ui, table, field, label, |form, ui| form.editor(ui, table, field, label));
+                if let Some((new, part)) = new {
+                    let (field, fields) = (*field, fields.to_vec());
+                    self.change(table, change_of(&field), move |form, table| {
+                        form.enter(table, &field, &fields, &new, part)
+                    });
+                }
+            }
+        }
     }
 
-    /// The label, the content, and for an optional field, a button that removes it.
+    /// Gives the new value, and if only one of its numbers is meant, which.
+    pub(super) fn editor(
+        &self,
+        ui: &mut Ui,
+        table: &str,
+        field: &KeySpec,
+        name: &str,
+    ) -> Option<(Value, Option<usize>)> {
+        let (mixed, value) = (self.agreement(table, field).mixed, self.current(table, field));
+        let editor = Editor { session: self.session, name, mixed, touched: Cell::new(None) };
+        // Such a flag says which of several things the table is. Another of those takes its place.
+        if matches!(field.value, ValueType::Flag) && field.row.excludes.contains(&field.name) {
+            ui.weak("Yes");
+            return None;
+        }
+        let is_file = FILES.contains(&field.name) && value.is_str();
+        let width = ui.available_width() - if is_file { 22.0 } else { 0.0 };
+        let new = widgets::cell(ui, width, |ui| editor.show(ui, field.value, &value));
+        let browses =
+            is_file && widgets::bare_button(ui, icons::OPEN, &format!("Choose a file for {name}")).clicked();
+        browses.then(|| FILE_TO_COME.into()).or(new).map(|new| (new, editor.touched.get()))
+    }
+
+    /// The label, the content, and for a field that need not be there, a button that removes it.
     pub(super) fn row<R>(
         &mut self,
         ui: &mut Ui,
         table: &str,
         field: &KeySpec,
+        label: &str,
         content: impl FnOnce(&mut Self, &mut Ui) -> R,
     ) -> R {
         let indent = ui.max_rect().left() - ui.clip_rect().left();
         let row = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             widgets::cell(ui, LABEL_WIDTH + 4.0 - indent.clamp(0.0, 30.0), |ui| {
-                explained(ui.add(Label::new(field.row.label).truncate()), field)
+                explained(ui.add(Label::new(label).truncate()), field)
             });
-            let is_optional = matches!(field.row.presence, Presence::Optional | Presence::Removable);
-            let result =
-                widgets::cell(ui, ui.available_width() - if is_optional { 22.0 } else { 0.0 }, |ui| {
-                    content(self, ui)
-                });
-            let remove = format!("Remove {}", field.row.label.to_lowercase());
+            let is_optional = match field.row.presence {
+                Presence::Hidden => field.absent != keys::Absent::Error,
+                presence => matches!(presence, Presence::Optional | Presence::Removable),
+            };
+            let width = ui.available_width() - if is_optional { 22.0 } else { 0.0 };
+            let result = widgets::cell(ui, width, |ui| content(self, ui));
+            let (remove, field) = (format!("Remove {}", label.to_lowercase()), *field);
             if is_optional
                 && widgets::bare_button(ui, RichText::new(icons::CLOSE).weak().small(), &remove).clicked()
             {
-                self.edits.extend(self.session.keep_id_of_force(table).filter(|_| field.name == "name"));
-                self.edits.push(Edit::remove(table, field.name));
-                self.edits.extend(field.row.takes.iter().map(|key| Edit::remove(table, key)));
-                self.keep_timed(table, field);
-                self.label = remove.to_lowercase();
+                self.change(table, remove.to_lowercase(), move |form, table| form.remove(table, &field));
             }
             result
         };
         ui.horizontal(row).inner
     }
+}
 
-    fn group(&mut self, ui: &mut Ui, table: &str, field: &KeySpec, inner: &[KeySpec]) {
-        let path = join(table, field.name);
-        self.row(ui, table, field, |form, ui| {
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                form.add_menu(ui, &path, field.row.label, inner)
-            })
-        });
-        ui.indent(field.name, |ui| self.fields(ui, &path, inner));
-    }
+pub(super) fn written(item: &Item) -> Option<Cow<'_, Value>> {
+    item.as_value().map(Cow::Borrowed).or_else(|| item.clone().into_value().ok().map(Cow::Owned))
+}
 
-    /// A group that is written as its first field alone, as `import = "file"` is.
-    fn shorthand(&mut self, ui: &mut Ui, table: &str, field: &KeySpec, inner: &[KeySpec], value: &Value) {
-        let Some((first, rest)) = inner.split_first() else { return };
-        let mut whole = edit::table([(first.name, value.clone().decorated("", ""))]);
-        if let Some(new) = self.row(ui, table, field, |form, ui| form.editor(ui, first, value)) {
-            self.set(table, field, new);
-        }
-        for other in rest.iter().filter(|other| other.row.presence == Presence::Always) {
-            let value = self.initial(other);
-            if let Some(new) = ui
-                .indent(other.name, |ui| {
-                    self.row(ui, table, other, |form, ui| form.editor(ui, other, &value))
-                })
-                .inner
-            {
-                whole.insert(other.name, new);
-                whole.fmt();
-                self.set(table, field, whole.clone().into());
-            }
-        }
-    }
+fn is_same_form(a: &KeySpec, b: &KeySpec) -> bool {
+    (a.row.label, a.help) == (b.row.label, b.help)
+}
 
-    fn list(
-        &mut self,
-        ui: &mut Ui,
-        table: &str,
-        field: &KeySpec,
-        inner: &[KeySpec],
-        entries: &toml_edit::Array,
-    ) {
-        let path = join(table, field.name);
-        if self.row(ui, table, field, |_, ui| ui.button((icons::PLUS, "Add")).clicked()) {
-            let first = self
-                .initial(field)
-                .as_array()
-                .and_then(|array| array.get(0)?.as_inline_table().cloned())
-                .unwrap_or_default();
-            self.edits.push(self.entry(&path, entries, first));
-            self.label = format!("add to {}", field.row.label.to_lowercase());
-        }
-        for index in 0..entries.len().min(MOST_ENTRIES) {
-            let (entry, title) = (
-                format!("{path}.{index}"),
-                format!("{} {}", field.row.label.trim_end_matches('s'), index + 1),
-            );
-            let time = self.item(&entry, "time").and_then(|it| self.session.screen_time_of(it.as_value()?));
-            let shot = self.session.shot();
-            let frame = time.map(|it| (it * shot.fps.per_second()).round() + f64::from(shot.start_frame));
-            let heading = frame.map_or_else(|| title.clone(), |frame| format!("Frame {frame}"));
-            egui::CollapsingHeader::new(heading).id_salt(&title).default_open(inner.len() <= 2).show(
-                ui,
-                |ui| {
-                    self.fields(ui, &entry, inner);
-                    ui.horizontal(|ui| {
-                        self.add_menu(ui, &entry, &title, inner);
-                        if entries.len() > 1
-                            && widgets::bare_button(ui, icons::TRASH, &format!("Remove {title}")).clicked()
-                        {
-                            self.edits.push(Edit::Remove(entry.clone()));
-                            self.label = format!("remove {}", title.to_lowercase());
-                        }
-                    });
-                },
-            );
-        }
-        if entries.len() > MOST_ENTRIES {
-            widgets::hint(ui, "For the rest, choose Edit → Shot as text.");
-        }
-    }
+/// Every key has one, but for those that are set in another place: a name in the title, a whole table in the Add
+/// menu, a preset by its buttons, and a goal's span under "When".
+pub fn has_row(field: &KeySpec, fields: &[KeySpec]) -> bool {
+    let has_moment = || fields.iter().any(|it| matches!(it.value, ValueType::Moment));
+    field.row.presence != Presence::Hidden
+        || !(field.name == "name"
+            || matches!(field.value, ValueType::Tables(_) | ValueType::Preset)
+            || (field.name == "during" && has_moment()))
+}
 
-    /// An entry with a time goes at the playhead, or else on the first frame after it that has none.
-    fn entry(&self, path: &str, entries: &toml_edit::Array, mut new: InlineTable) -> Edit {
-        let (clock, mut index) = (self.session.clock(), 0);
-        if !new.contains_key("time") {
-            return Edit::Append(path.into(), new);
-        }
-        let (mut seconds, frame) = (clock.screen(self.session.playback.time), clock.fps.time_of(1));
-        let times =
-            entries.iter().filter_map(|it| self.session.screen_time_of(it.as_inline_table()?.get("time")?));
-        for taken in times {
-            if (taken - seconds).abs() < frame / 2.0 {
-                seconds += frame;
-            }
-            index += usize::from(taken < seconds);
-        }
-        new.insert("time", self.session.screen_value(seconds, false));
-        Edit::Insert(path.into(), index, new)
+/// A key that is declared with none goes by its name.
+pub fn label_of(field: &KeySpec) -> String {
+    match field.row.label {
+        "" => super::capitalised(&field.name.replace(['_', '.'], " ")),
+        label => label.into(),
     }
 }
 
-/// Those that have rows.
-pub fn shown(keys: &[KeySpec]) -> Vec<KeySpec> {
-    keys.iter().filter(|key| key.row.presence != Presence::Hidden).copied().collect()
+/// For undo.
+pub(super) fn change_of(field: &KeySpec) -> String {
+    format!("change {}", label_of(field).trim_end_matches([' ', '±', '…']).to_lowercase())
 }
 
 fn explained(response: egui::Response, field: &KeySpec) -> egui::Response {

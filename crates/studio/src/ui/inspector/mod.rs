@@ -1,22 +1,34 @@
 //! The panel that shows and edits whatever is selected.
 
+mod changes;
+#[cfg(test)]
+mod coverage;
 mod defaults;
 mod editors;
+mod examples;
 mod form;
+mod many;
+mod nested;
+mod peers;
 mod special;
 mod times;
 
 use eframe::egui::{self, Label, RichText, Ui};
-use manyworlds_shot::keys::{self, KeySpec, ValueType};
+use manyworlds_shot::keys::{self, KeySpec, Presence, ValueType};
 use manyworlds_shot::{Goal, GoalKind};
-use toml_edit::Value;
+use toml_edit::{InlineTable, Value};
 
 use super::titles::{TABLES, body_icon, goal_title};
 use super::{UiContext, grouped, icons, theme, widgets};
-use crate::command::{Addition, Switch, UiCommand};
-use crate::document::edit;
-use crate::session::{Item, Session};
-use form::{KeyForm, shown};
+use crate::command::{Addition, EditAction, Switch, UiCommand};
+use crate::document::edit::{self, Edit};
+use crate::session::{FILE_TO_COME, Item, Session};
+use changes::FieldChange;
+use form::KeyForm;
+use peers::Peers;
+
+/// The keys that come first, and are shown even where they are not written.
+const IN_PLAIN_VIEW: [&str; 2] = ["material", "mass"];
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     if cx.session.document.toml().is_none() {
@@ -30,29 +42,107 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         }
         return;
     };
-    title(ui, cx, &item, &table);
+    let (peers, is_many) = (Peers::of(ui, cx.session), cx.session.has_many_selected());
+    if is_many {
+        many::title(ui, cx)
+    } else {
+        title(ui, cx, &item, &table)
+    }
     egui::ScrollArea::vertical().id_salt(&table).auto_shrink(false).show(ui, |ui| {
         ui.set_width(ui.available_width() - 6.0);
         ui.spacing_mut().item_spacing.y = 3.0;
-        summary(ui, cx, &item);
-        if let Some((joint, actual)) = defaults::limb(cx.session) {
-            let path = format!("{table}.joints.{}", edit::quoted(joint));
+        if is_many {
+            many::summary(ui, cx, peers.as_deref())
+        } else {
+            summary(ui, cx, &item)
+        }
+        if let Some((path, actual)) = limb_table(cx.session) {
             let mut form = KeyForm::new(cx.session, &path, actual);
-            form.section(ui, keys::LIMB.title, &shown(keys::LIMB.keys));
-            let KeyForm { edits, label, .. } = form;
-            if !edits.is_empty() {
-                cx.session.document.edit(&label, edits);
-            }
+            form.section(ui, keys::LIMB.title, keys::LIMB.keys);
+            let (changes, items) = (form.changes, Vec::from_iter(cx.session.selected_items().cloned()));
+            changes.iter().for_each(|change| make(cx, change, &items, limb_table));
         }
         let mut form = KeyForm::new(cx.session, &table, defaults::actual(cx.session));
+        form.peers = peers.as_deref();
         sections(cx.session).iter().for_each(|(title, keys)| form.section(ui, title, keys));
-        let KeyForm { edits, label, .. } = form;
-        match &item {
-            _ if edits.is_empty() => {}
-            Item::Body(name) => cx.session.edit_body(&label, name, |_| edits),
-            _ => cx.session.document.edit(&label, edits),
+        for change in form.changes {
+            let own_table = |session: &Session| Some((self::table(session)?, defaults::actual(session)));
+            make(cx, &change, &peers::alike(cx.session), own_table);
         }
     });
+    cx.session.news.extend(editors::take_complaint(ui));
+}
+
+fn wants_a_file(value: &Value) -> bool {
+    value.to_string().contains(Value::from(FILE_TO_COME).to_string().trim())
+}
+
+/// Adds a table that is about the selected bodies, and gives the command that asks for its file, if it needs one.
+pub fn add_table(session: &mut Session, kind: &'static str) -> Option<UiCommand> {
+    let fields = keys::inside(&keys::all(keys::SHOT), kind);
+    let names = session.names_of(&session.selected_bodies());
+    let value = |field: &KeySpec| match field.value {
+        ValueType::Bodies(_) if !names.is_empty() => Value::from_iter(names.iter().copied()),
+        _ => examples::initial(session, "", field),
+    };
+    let new: InlineTable =
+        fields.iter().filter(|it| it.absent == keys::Absent::Error).map(|it| (it.name, value(it))).collect();
+    if !wants_a_file(&new.clone().into()) {
+        session.append(kind, new);
+        return None;
+    }
+    let add = |session: &mut Session| session.document.edit("", [Edit::Append(kind.into(), new)]);
+    session.want_file(&format!("add a {kind}"), kind, add);
+    Some(UiCommand::Edit(EditAction::PickFile))
+}
+
+fn limb_table(session: &Session) -> Option<(String, InlineTable)> {
+    let (joint, actual) = defaults::limb(session)?;
+    Some((format!("{}.joints.{}", table(session)?, edit::quoted(joint)), actual))
+}
+
+/// Makes a change, as one edit, in the table that `locate` finds for each of these items.
+fn make(
+    cx: &mut UiContext,
+    change: &FieldChange,
+    items: &[Item],
+    locate: fn(&Session) -> Option<(String, InlineTable)>,
+) {
+    let edits_of = |session: &Session| {
+        let (table, actual) = locate(session)?;
+        let mut form = KeyForm::new(session, &table, actual);
+        (change.make)(&mut form);
+        Some((std::mem::take(&mut form.edits), table))
+    };
+    let make_all = |session: &mut Session| {
+        for item in items {
+            session.with_only(item, |session| {
+                edits_of(session).into_iter().for_each(|(edits, table)| apply(session, &table, edits))
+            });
+        }
+    };
+    let wanting = |edit: Edit| {
+        if let Edit::Set(path, value) = edit { wants_a_file(&value).then_some(path) } else { None }
+    };
+    match edits_of(cx.session).and_then(|(edits, _)| edits.into_iter().rev().find_map(wanting)) {
+        Some(path) => {
+            cx.session.want_file(&change.label, &path, make_all);
+            cx.commands.push(UiCommand::Edit(EditAction::PickFile));
+        }
+        None => cx.session.together(&change.label, make_all),
+    }
+}
+
+/// Edits the active item's table. Where that has keyframes, its pose is set in the one at the playhead.
+fn apply(session: &mut Session, table: &str, edits: Vec<Edit>) {
+    let item = session.selected.clone();
+    for edit in edits {
+        match (&item, edit) {
+            (_, Edit::Set(path, value)) if session.type_pose(table, &path, &value) => {}
+            (Item::Body(name), edit) => session.edit_body("", name, |_| vec![edit]),
+            (_, edit) => session.document.edit("", [edit]),
+        }
+    }
 }
 
 /// The selection's path, or for an imported body that has no table yet, the path that it will have.
@@ -61,37 +151,63 @@ fn table(session: &Session) -> Option<String> {
     session.table_of(&session.selected).or_else(new)
 }
 
-/// The titles and the keys of the selection's sections.
-fn sections(session: &Session) -> Vec<(&'static str, Vec<KeySpec>)> {
-    let sections = match session.selected {
-        Item::Shot => keys::SHOT,
-        Item::Body(_) if session.selected_family().is_some_and(|it| it.ragdoll.is_some()) => keys::RAGDOLL,
-        Item::Body(_) => keys::BODY,
-        Item::Table(kind, _) => match keys::forms(&keys::all(keys::SHOT), kind).next().map(|key| key.value) {
-            Some(ValueType::Tables(sections)) => sections,
-            _ => &[],
-        },
-    };
-    let is_fixed = matches!(session.selected, Item::Body(_))
-        && session.selected_bodies().first().is_some_and(|&body| !session.stage.props[body].moves);
-    let rows = |keys| Vec::from_iter(shown(keys).into_iter().filter(|key| key.row.is_for_fixed || !is_fixed));
-    let title = |title| if is_fixed && title == "Start" { "Place" } else { title };
-    let sections = sections.iter().map(|section| (title(section.title), rows(section.keys)));
-    sections.filter(|(_, keys)| !keys.is_empty()).collect()
+fn is_fixed(session: &Session) -> bool {
+    let first = session.selected_body().or(session.selected_family().map(|family| family.bodies[0]));
+    first.is_some_and(|body| !session.stage.props[body].moves)
 }
 
-/// Each field that the selection's menus offer, with the edits that add it.
+/// The titles and the keys of the active table's sections. The first may have no title.
+fn sections(session: &Session) -> Vec<(&'static str, Vec<KeySpec>)> {
+    let kind = session.kind_of(&session.selected);
+    let sections = match keys::forms(&keys::all(keys::SHOT), kind).next().map(|key| key.value) {
+        Some(ValueType::Tables(sections)) => sections,
+        _ => keys::SHOT,
+    };
+    let (is_fixed, table) = (is_fixed(session), table(session).unwrap_or_default());
+    let is_written = |key: &str| session.document.get(&edit::join(&table, key)).is_some();
+    // An imported body's keyframes belong to its own file.
+    let is_played = session.selected_body().is_some_and(|body| {
+        let prop = &session.stage.props[body];
+        session.shot().bodies[body].binding.is_some()
+            && prop.moves
+            && !prop.is_loose
+            && !is_written("animation")
+    });
+    let has_effect = |key: &&KeySpec| {
+        let is_idle = (is_fixed && !key.row.is_for_fixed)
+            || (is_played && ["position", "rotation"].contains(&key.name));
+        !is_idle || is_written(key.name) && !is_fixed
+    };
+    let is_first =
+        |key: &KeySpec| matches!(session.selected, Item::Body(_)) && IN_PLAIN_VIEW.contains(&key.name);
+    let all = keys::all(sections);
+    let first = all.iter().filter(has_effect).filter(|key| is_first(key)).map(|key| {
+        key.shown(if is_written(key.name) && !session.has_many_selected() {
+            Presence::Optional
+        } else {
+            Presence::Always
+        })
+    });
+    let rest = sections.iter().map(|section| {
+        let title = if is_fixed && section.title == "Start" { "Place" } else { section.title };
+        (title, Vec::from_iter(section.keys.iter().filter(has_effect).filter(|key| !is_first(key)).copied()))
+    });
+    let has_rows = |(_, keys): &(_, Vec<KeySpec>)| keys.iter().any(|key| form::has_row(key, keys));
+    [("", first.collect())].into_iter().chain(rest).filter(has_rows).collect()
+}
+
+/// Each field that the selection's menus offer first, with the edits that add it, but for those that ask for a file.
 #[cfg(test)]
-pub fn addable_fields(session: &Session) -> Vec<(&'static str, Vec<crate::document::edit::Edit>)> {
+pub fn addable_fields(session: &Session) -> Vec<(&'static str, Vec<Edit>)> {
     let table = table(session).unwrap();
     let mut form = KeyForm::new(session, &table, defaults::actual(session));
-    let fields: Vec<_> =
-        sections(session).iter().flat_map(|section| form.addable(&table, &section.1)).collect();
+    let usual = |section: &(_, Vec<KeySpec>)| form.addable(&table, &section.1)[0].clone();
+    let fields = Vec::from_iter(sections(session).iter().flat_map(usual));
     let added = |field: KeySpec| {
         form.add(&table, &field);
         (field.row.label, std::mem::take(&mut form.edits))
     };
-    fields.into_iter().map(added).collect()
+    fields.into_iter().map(added).filter(|(_, edits)| !format!("{edits:?}").contains("\\u{1}file")).collect()
 }
 
 fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {

@@ -5,12 +5,16 @@ use manyworlds_shot::keys::{KeySpec, Presence, ValueType, key};
 use nalgebra::Vector3;
 use toml_edit::{Item, Value};
 
+use super::examples;
 use super::form::KeyForm;
 use crate::document::edit::{self, Edit};
 use crate::ui::widgets;
 
 /// A key that has one of these needs no time.
 const EVENTS: [&str; 3] = ["bounce", "bounces", "settles"];
+
+/// The limits that a preset stands for.
+const OWN: [&str; 2] = ["vary.velocity", "vary.spin"];
 
 impl KeyForm<'_> {
     /// That of the table's own `vary`, or with none, the shot's.
@@ -21,10 +25,11 @@ impl KeyForm<'_> {
 
     /// Picking one gives up the limits that it stands for, and keeps any others.
     pub(super) fn preset(&mut self, ui: &mut Ui, table: &str, field: &KeySpec) {
-        const OWN: [&str; 2] = ["vary.velocity", "vary.spin"];
-        let is_custom = OWN.iter().any(|key| self.item(table, key).is_some());
+        let shared = self.agreement(table, field);
+        let differs = shared.mixed[0] || (shared.is_lacking && self.item(table, "vary").is_some());
+        let is_custom = differs || OWN.iter().any(|key| self.item(table, key).is_some());
         let current = self.preset_of(table).filter(|_| !is_custom).unwrap_or_default();
-        let picked = self.row(ui, table, field, |_, ui| {
+        let picked = self.row(ui, table, field, field.row.label, |_, ui| {
             ui.spacing_mut().button_padding.x = 0.0;
             ui.spacing_mut().item_spacing.x = 3.0;
             let size = vec2(((ui.available_width() - 6.0) / 3.0).floor(), ui.spacing().interact_size.y);
@@ -35,7 +40,14 @@ impl KeyForm<'_> {
             ["Subtle", "Natural", "Loose"].into_iter().filter(press).last()
         });
         let Some(word) = picked.map(str::to_lowercase) else { return };
-        let word = if word == current { "none" } else { &word };
+        let word = if word == current { "none".into() } else { word };
+        self.change(table, "pick a preset".into(), move |form, table| form.set_preset(table, &word));
+    }
+
+    fn set_preset(&mut self, table: &str, word: &str) {
+        if super::is_fixed(self.session) {
+            return;
+        }
         let is_other = |(key, _): (&str, &Item)| !["velocity", "spin", "preset"].contains(&key);
         if self
             .item(table, "vary")
@@ -50,7 +62,6 @@ impl KeyForm<'_> {
         if table.is_empty() {
             self.edits.push(Edit::remove("", "impact"));
         }
-        self.label = "pick a preset".into();
     }
 
     /// A limit of its own goes beside the preset that a body has had so far.
@@ -80,12 +91,8 @@ impl KeyForm<'_> {
         let value = |key| self.value(table, key);
         let (mode, detail) = match (value(field.name), value("during")) {
             (Some(time), _) if time.as_str().is_some_and(|it| it.eq_ignore_ascii_case("end")) => (0, None),
-            (Some(time), _) => {
-                (1, Some((key(field.name, "Frame", ValueType::Time).shown(Presence::Always), time)))
-            }
-            (None, Some(window)) => {
-                (2, Some((key("during", "Frames", ValueType::Span).shown(Presence::Always), window)))
-            }
+            (Some(_), _) => (1, Some(key(field.name, "Frame", ValueType::Time).shown(Presence::Always))),
+            (None, Some(_)) => (2, Some(key("during", "Frames", ValueType::Span).shown(Presence::Always))),
             (None, None) => (3, None),
         };
         if value("settles").is_some_and(|it| !it.is_bool()) {
@@ -96,27 +103,27 @@ impl KeyForm<'_> {
         let first = usize::from(bounce || settles);
         let words =
             &WORDS[first..if field.name == "time" && !(bounce || bounces || settles) { 3 } else { 4 }];
-        if let Some(place) =
-            self.row(ui, table, field, |_, ui| widgets::choose(ui, field.row.label, WORDS[mode], words))
-        {
+        if let Some(place) = self.row(ui, table, field, field.row.label, |_, ui| {
+            widgets::choose(ui, field.row.label, WORDS[mode], words)
+        }) {
             let (session, now) = (self.session, self.session.playback.time);
-            self.edits.extend([Edit::remove(table, field.name), Edit::remove(table, "during")]);
-            self.edits.extend(match first + place {
-                0 => Some(Edit::set(table, field.name, "end")),
-                1 => Some(Edit::set(table, field.name, session.time_value(now))),
-                2 => Some(Edit::set(
-                    table,
+            let new = match first + place {
+                0 => Some((field.name, Value::from("end"))),
+                1 => Some((field.name, session.time_value(now))),
+                2 => Some((
                     "during",
                     session.window_value([-6, 6].map(|frames| session.frames_after(now, frames))),
                 )),
                 _ => None,
+            };
+            let name = field.name;
+            self.change(table, "retime a goal".into(), move |form, table| {
+                form.edits.extend([Edit::remove(table, name), Edit::remove(table, "during")]);
+                form.edits.extend(new.clone().map(|(key, value)| Edit::set(table, key, value)));
             });
-            self.label = "retime a goal".into();
         }
-        if let Some((field, value)) = detail
-            && let Some(new) = self.row(ui, table, &field, |form, ui| form.editor(ui, &field, &value))
-        {
-            self.set(table, &field, new);
+        if let Some(detail) = detail {
+            self.field(ui, table, &detail, detail.row.label, &[]);
         }
     }
 
@@ -143,7 +150,9 @@ impl KeyForm<'_> {
         let absent = fields.iter().filter(|other| {
             ["axis", "anchor"].contains(&other.name) && self.item(table, other.name).is_none()
         });
-        let added: Vec<_> = absent.map(|other| Edit::set(table, other.name, self.initial(other))).collect();
+        let added: Vec<_> = absent
+            .map(|other| Edit::set(table, other.name, examples::initial(self.session, table, other)))
+            .collect();
         self.edits.extend(added);
     }
 }

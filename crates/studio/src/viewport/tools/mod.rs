@@ -51,6 +51,7 @@ pub fn click(session: &mut Session, screen: &Screen, at: Pos2) {
 /// What to do with the current tool, if it is one of these.
 pub fn advice(session: &Session) -> Option<&'static str> {
     Some(match session.tool {
+        Tool::Select => "Drag a box around bodies. Shift adds to the selection, and Ctrl takes from it",
         Tool::Pose => "Drag a hand, a foot or a link of a chain, and the joints above it follow",
         Tool::Want => "Drag over the paths, for a box that the body must pass through",
         Tool::Avoid => "Drag over the paths, for a box that the body must keep out of",
@@ -68,6 +69,10 @@ pub fn advice(session: &Session) -> Option<&'static str> {
         Tool::Sketch => "Draw from the body along the way that it should go, bounces and all",
         Tool::Key if session.playback.time == 0.0 => "Click where the body must come to rest",
         Tool::Key => "Click where the body must be on this frame",
+        _ if session.visibility.is_isolating() => "The other bodies are hidden. Press / to see them again",
+        Tool::Move | Tool::Rotate if session.has_many_selected() && session.playback.time == 0.0 => {
+            "Drag to place them together. Right-click to group, align or drop them"
+        }
         Tool::Move | Tool::Rotate | Tool::Scale | Tool::Throw => return None,
     })
 }
