@@ -59,7 +59,7 @@ impl Playblaster {
         if self.is_busy() {
             let area =
                 egui::Area::new(egui::Id::unique("playblast")).order(egui::Order::Middle).fade_in(false);
-            let area = area.pivot(Align2::CENTER_TOP).fixed_pos(viewport.center_top() + vec2(0.0, 52.0));
+            let area = area.pivot(Align2::RIGHT_TOP).fixed_pos(viewport.right_top() + vec2(-56.0, 92.0));
             area.show(context, |ui| {
                 widgets::chip(palette).show(ui, |ui| ui.horizontal(|ui| self.progress(ui, palette)))
             });

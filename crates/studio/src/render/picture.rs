@@ -24,6 +24,8 @@ pub struct Picture {
     pub has_grid: bool,
     /// All that may cast a shadow.
     pub lit: Bounds,
+    /// The most that a shadow's edge spreads each way, in metres. A body much smaller than this leaves a patchy shadow.
+    pub penumbra: f64,
     pub grounds: Vec<Ground>,
     pub solids: Vec<Drawable>,
     /// Drawn in order, after the opaque solids.

@@ -13,8 +13,12 @@ struct Uniforms {
     horizon: vec4<f32>,
     // Width and height in pixels, pixels for each point, and the size of a shadow texel in its texture.
     screen: vec4<f32>,
-    // The width and height of the backdrop in pixels, which are 0 if there is none, and 1 if there is a grid.
-    backdrop: vec4<f32>,
+    // The width and height of the backdrop in pixels, which are 0 if there is none.
+    backdrop: vec2<f32>,
+    // 1 or 0.
+    has_grid: f32,
+    // The most that a shadow's edge spreads each way, in metres.
+    penumbra: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Uniforms;
@@ -52,7 +56,7 @@ fn sky(pixel: vec2<f32>) -> vec3<f32> {
 
 // It is clear outside its own rectangle.
 fn backdrop(pixel: vec2<f32>) -> vec4<f32> {
-    let size = frame.backdrop.xy;
+    let size = frame.backdrop;
     let offset = pixel - 0.5 * frame.screen.xy;
     if any(abs(offset) >= 0.5 * size) {
         return vec4(0.0);
@@ -84,7 +88,7 @@ fn in_shadow_map(world: vec4<f32>) -> vec3<f32> {
 // samples lie in the surface's own plane, so that a slope does not shadow itself.
 fn sunlight(world: vec3<f32>, normal: vec3<f32>) -> f32 {
     let texel = frame.sun.w;
-    var centre = in_shadow_map(vec4(world + normal * 2.0 * texel, 1.0));
+    var centre = in_shadow_map(vec4(world + normal * 1.5 * texel, 1.0));
     if any(abs(centre.xy - 0.5) > vec2(0.4975)) || centre.z < 0.0 {
         return 1.0;
     }
@@ -92,7 +96,7 @@ fn sunlight(world: vec3<f32>, normal: vec3<f32>) -> f32 {
     let tangent = normalize(cross(normal, select(vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0), abs(normal.x) > 0.7)));
     let plane = mat2x3(in_shadow_map(vec4(tangent, 0.0)), in_shadow_map(vec4(cross(normal, tangent), 0.0)));
     let side = 1.0 / frame.screen.w;
-    let widest = max(SOFTEST * side, SHARPEST) * texel;
+    let widest = max(min(SOFTEST * side * texel, frame.penumbra), SHARPEST * texel);
 
     var way = vec2(1.0, 0.0);
     var blockers = 0.0;
@@ -326,7 +330,7 @@ fn ground_fragment(in: Surface) -> @location(0) vec4<f32> {
     var mark = vec4(ink, 0.13 * lines);
     mark = mix(mark, vec4(0.9, 0.3, 0.32, 0.45), axes.y);
     mark = mix(mark, vec4(0.3, 0.5, 0.95, 0.45), axes.x);
-    mark.a *= frame.backdrop.z;
+    mark.a *= frame.has_grid;
     let near = 1.0 - smoothstep(0.8, 7.0, distance(in.world, frame.focus.xyz) / frame.focus.w);
     if in.color.a == 0.0 {
         return vec4(mark.rgb, mark.a * near);

@@ -1,7 +1,7 @@
 //! What the shaders know of a whole picture: its view, its sun and its sky.
 
 use bytemuck::{Pod, Zeroable};
-use nalgebra::{Isometry3, Matrix4, Point3, Vector3};
+use nalgebra::{Isometry3, Matrix4, Point3, UnitQuaternion, Vector3};
 
 use super::{Picture, Rgba};
 
@@ -19,7 +19,9 @@ pub struct Uniforms {
     sun: [f32; 4],
     sky: [[f32; 4]; 2],
     screen: [f32; 4],
-    backdrop: [f32; 4],
+    backdrop: [f32; 2],
+    has_grid: f32,
+    penumbra: f32,
 }
 
 pub fn shadow_side(size: [u32; 2]) -> u32 {
@@ -32,9 +34,11 @@ pub fn fractions(color: Rgba) -> [f32; 4] {
 
 pub fn uniforms(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Uniforms {
     let view = &picture.view;
+    let to_sun = UnitQuaternion::face_towards(&SUN, &Vector3::x()).inverse().to_rotation_matrix();
+    let as_the_sun_sees = (to_sun.matrix().abs() * picture.lit.half_size()).xy().max();
     // The shadow map is spent on the scene, or on what is near the focus if that is less.
-    let (centre, radius) = match picture.lit.radius() {
-        radius if radius < 1.5 * view.distance => (picture.lit.centre(), 1.05 * radius.max(1e-3)),
+    let (centre, radius) = match as_the_sun_sees {
+        radius if radius < 1.5 * view.distance => (picture.lit.centre(), 1.08 * radius.max(1e-3)),
         _ => (view.focus(), 1.5 * view.distance),
     };
     let depth = 2.0 * (radius + picture.lit.radius());
@@ -44,7 +48,7 @@ pub fn uniforms(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Uni
     let eye = if view.orthographic { (-view.forward()).push(0.0) } else { view.eye().coords.push(1.0) };
     let with = |point: Point3<f64>, w: f64| point.coords.push(w).cast().into();
     let pixels = |height: f64| (height * f64::from(size[1])) as f32;
-    let [wide, tall] =
+    let backdrop =
         picture.backdrop.as_ref().map_or([0.0; 2], |it| [it.height * it.aspect, it.height].map(pixels));
     Uniforms {
         clip_from_world: view.clip_from_world(f64::from(size[0]) / f64::from(size[1])).cast().into(),
@@ -54,6 +58,8 @@ pub fn uniforms(picture: &Picture, size: [u32; 2], pixels_per_point: f32) -> Uni
         sun: with(SUN.into(), 2.0 * radius * texel),
         sky: picture.sky.map(fractions),
         screen: [size[0] as f32, size[1] as f32, pixels_per_point, texel as f32],
-        backdrop: [wide, tall, f32::from(picture.has_grid), 0.0],
+        backdrop,
+        has_grid: picture.has_grid.into(),
+        penumbra: picture.penumbra as f32,
     }
 }

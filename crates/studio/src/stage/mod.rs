@@ -38,6 +38,8 @@ pub struct Stage {
     /// A hash of the bodies' colours.
     pub looks: u64,
     leading: Vec<usize>,
+    /// The median radius of the bodies that move, in metres.
+    usual_radius: f64,
     shapes: ShapeMeshes,
 }
 
@@ -117,6 +119,10 @@ impl Stage {
         };
         let has_leaders = moving.clone().any(|body| leads(&body));
         let leading = moving.filter(|body| !has_leaders || leads(body)).collect();
+        let mut radii =
+            Vec::from_iter(props.iter().filter(|it| it.moves).filter_map(|it| Some(it.bounds?.radius())));
+        radii.sort_by(f64::total_cmp);
+        let usual_radius = radii.get(radii.len() / 2).copied().unwrap_or(bounds.radius());
         Self {
             markers: marker::markers(&shot, &bounds),
             shot,
@@ -125,6 +131,7 @@ impl Stage {
             bounds,
             looks,
             leading,
+            usual_radius,
             shapes,
         }
     }
@@ -175,6 +182,7 @@ impl Stage {
             backdrop: None,
             has_grid: true,
             lit: self.bounds,
+            penumbra: 0.5 * self.usual_radius,
             grounds: vec![],
             solids: Vec::with_capacity(self.props.len()),
             lines: vec![],
@@ -246,7 +254,13 @@ impl Prop {
 
     /// How far along a ray its box begins, once that is grown by `slack` metres.
     pub fn near(&self, pose: &Isometry3<f64>, ray: &Ray, slack: f64) -> Option<f64> {
-        let (bounds, origin) = (self.bounds?, pose.inverse_transform_point(&ray.origin));
+        // Nearly all of a crowd are ruled out by their spheres, before anything is turned.
+        let (bounds, offset) = (self.bounds?, pose.translation.vector - ray.origin.coords);
+        let reach = bounds.min.coords.abs().sup(&bounds.max.coords.abs()).add_scalar(slack);
+        if offset.cross(&ray.direction).norm_squared() > reach.norm_squared() {
+            return None;
+        }
+        let origin = pose.inverse_transform_point(&ray.origin);
         let direction = pose.inverse_transform_vector(&ray.direction);
         let low = (bounds.min - origin).add_scalar(-slack).component_div(&direction);
         let high = (bounds.max - origin).add_scalar(slack).component_div(&direction);
