@@ -1,5 +1,7 @@
 //! The entries of u: everything in which one world of a scene differs from another.
 
+use crate::Relabelling;
+
 /// One entry of u. It depends on ids alone, never on indices, so it means the same in an edited scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Parameter {
@@ -72,6 +74,11 @@ pub struct Draw {
 pub trait Parameters {
     /// The entry as a share of its limit, from −1 to 1. The same draw must always give the same share.
     fn share(&self, draw: &Draw) -> f64;
+
+    /// Of the body that has this key. It is ignored unless the scene [allows](crate::Scene::relabellings) it.
+    fn relabelling(&self, _body: u64) -> Relabelling {
+        Relabelling::NONE
+    }
 }
 
 impl<F: Fn(&Draw) -> f64> Parameters for F {

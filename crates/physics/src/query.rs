@@ -67,6 +67,16 @@ impl Scene {
         self.pairs_of(a.0, b.0).filter_map(depth).reduce(f64::max)
     }
 
+    /// Whether two bodies can collide at all.
+    pub fn can_meet(&self, a: usize, b: usize) -> bool {
+        self.bodies[a].filter.meets(&self.bodies[b].filter) && !self.bodies[a].never_meets.contains(&b)
+    }
+
+    /// Whether two bodies pass through each other at a time, although they can meet.
+    pub fn ignores(&self, a: usize, b: usize, time: f64) -> bool {
+        self.bodies[a].ignores.iter().any(|it| it.other == b && (it.during[0]..it.during[1]).contains(&time))
+    }
+
     /// The first time in `during` at which two bodies from separate runs would touch, or one would have kept the
     /// other from being born. It errs early.
     pub fn first_touch(

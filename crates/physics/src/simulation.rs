@@ -13,7 +13,7 @@ use crate::recording::RigidState;
 use crate::stats::{Stage, Stats};
 use crate::step::Stepper;
 use crate::world::{Inputs, WorldState};
-use crate::{BodyState, Diverged, Parameter, Parameters, Recording, Scene};
+use crate::{BodyState, Diverged, Parameter, Parameters, Recording, Relabelling, Scene};
 
 /// A run asks whether to stop after this many steps of bodies, which take about a millisecond.
 const STEPS_UNASKED: u64 = 256;
@@ -138,6 +138,16 @@ impl Simulation {
         self.time
     }
 
+    /// The steps of all its bodies so far, in sum. Unlike a clock, it measures cost alike on every machine.
+    pub fn work(&self) -> u64 {
+        self.world.detector.work()
+    }
+
+    /// Shows a body, from its start on, under one of its [`Scene::relabellings`].
+    pub fn relabel(&mut self, body: usize, relabelling: Relabelling) {
+        self.world.recording.segments[body].relabelling = relabelling;
+    }
+
     pub fn recording(&self) -> &Recording {
         &self.world.recording
     }
@@ -178,8 +188,11 @@ impl Simulation {
                     return Ok(None);
                 }
                 let state = world.state(&self.scene, body, time);
-                let sensitivity = found[probe]
-                    .get_or_insert_with(|| Sensitivity { state: state.value(), columns: Vec::new() });
+                let sensitivity = found[probe].get_or_insert_with(|| {
+                    let state = state.value();
+                    let rotation = self.scene.relabelling(body, u).of(state.rotation);
+                    Sensitivity { state: BodyState { rotation, ..state }, columns: Vec::new() }
+                });
                 sensitivity.columns.extend(columns(&state).take(seeds.len()));
             }
         }

@@ -5,6 +5,9 @@
 
 use super::{Blueprint, ForceKind};
 
+/// The rank of a body that an excerpt does not have.
+const LEFT_OUT: usize = usize::MAX;
+
 /// Indices into a blueprint, first to last. Only ties are left as they are listed.
 #[derive(Debug)]
 pub struct SolveOrder {
@@ -39,6 +42,16 @@ impl Blueprint {
         SolveOrder { bodies, ranks, joints, forces }
     }
 
+    /// The scene with only some of its bodies, which are in ascending order. It must hold all that they are tied to
+    /// or led by. Those bodies then move as they do in the whole, for as long as no other comes near them.
+    pub fn excerpt(&self, bodies: &[usize]) -> Self {
+        let mut ranks = vec![LEFT_OUT; self.bodies.len()];
+        bodies.iter().enumerate().for_each(|(rank, &body)| ranks[body] = rank);
+        let joints = (0..self.joints.len()).filter(|&it| ranks[self.joints[it].body] != LEFT_OUT).collect();
+        let forces = (0..self.forces.len()).filter(|&it| ranks[self.forces[it].body] != LEFT_OUT).collect();
+        self.listed_in(&SolveOrder { bodies: bodies.to_vec(), ranks, joints, forces })
+    }
+
     /// The same scene listed in another order. Every field that holds the index of a body is renumbered here.
     pub fn listed_in(&self, order: &SolveOrder) -> Self {
         let mut listed = Self {
@@ -50,10 +63,12 @@ impl Blueprint {
         let renumber = |body: &mut usize| *body = order.ranks[*body];
         for body in &mut listed.bodies {
             body.leader.iter_mut().chain(body.ignores.iter_mut().map(|it| &mut it.other)).for_each(renumber);
+            body.ignores.retain(|it| it.other != LEFT_OUT);
             body.ignores.sort_by_key(|it| it.other);
         }
         for side in listed.pairs.iter_mut().flat_map(|pair| &mut pair.bodies) {
             side.iter_mut().for_each(renumber);
+            side.retain(|&body| body != LEFT_OUT);
             side.sort_unstable();
         }
         for joint in &mut listed.joints {

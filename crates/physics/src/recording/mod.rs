@@ -10,6 +10,7 @@ pub use playback::Playback;
 pub use segment::Segment;
 pub use segments::Segments;
 
+use crate::Relabelling;
 use crate::math::{Pose, Quat, Real, Twist, Vec3};
 use crate::motion::Trajectory;
 
@@ -124,6 +125,11 @@ impl Recording {
     #[inline]
     pub fn state(&self, body: usize, time: f64) -> BodyState {
         self.segments(body).leading_to(time).expect("the body is in this run").at(time)
+    }
+
+    /// It has already been applied to the body's states.
+    pub fn relabelling(&self, body: usize) -> Relabelling {
+        self.segments[body].relabelling
     }
 
     /// In order of time.

@@ -3,6 +3,7 @@
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{BodyState, RigidState, StepKind};
+use crate::Relabelling;
 use crate::math::{Mat3, Quat, Vec3};
 use crate::motion::Trajectory;
 
@@ -88,6 +89,7 @@ pub struct Segment<'a> {
     pub(super) glide: &'a Glide,
     pub(super) higher: Option<&'a HigherTerms>,
     pub(super) center_of_mass: &'a Vec3,
+    pub(super) relabelling: Relabelling,
 }
 
 impl Segment<'_> {
@@ -119,13 +121,14 @@ impl Segment<'_> {
 
     #[inline]
     pub fn at(&self, time: f64) -> BodyState {
-        RigidState::new(&self.motion(), *self.center_of_mass, time).value()
+        let state = RigidState::new(&self.motion(), *self.center_of_mass, time).value();
+        BodyState { rotation: self.relabelling.of(state.rotation), ..state }
     }
 
     /// The rotation of `at`, without the rest.
     #[inline]
     pub fn rotation_at(&self, time: f64) -> UnitQuaternion<f64> {
-        self.motion().place(time).1.into()
+        self.relabelling.of(self.motion().place(time).1.into())
     }
 
     /// The spin of `at`, without the rest.
@@ -148,7 +151,7 @@ impl Segment<'_> {
     #[inline]
     pub fn turn(&self) -> (UnitQuaternion<f64>, Vector3<f64>) {
         let Trajectory { rotation, turn: [rate, ..], tumbles, .. } = self.motion();
-        (rotation.into(), if tumbles { rotation.rotate(rate) } else { rate }.into())
+        (self.relabelling.of(rotation.into()), if tumbles { rotation.rotate(rate) } else { rate }.into())
     }
 
     /// Whether only steady gravity and damping act on the body.

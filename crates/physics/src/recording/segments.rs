@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::StepKind;
 use super::segment::{Glide, HigherTerms, Segment};
+use crate::Relabelling;
 use crate::math::Vec3;
 use crate::motion::Trajectory;
 
@@ -76,13 +77,14 @@ impl Run {
 pub struct Segments {
     runs: Vec<Run>,
     center_of_mass: Vec3,
+    pub(crate) relabelling: Relabelling,
     /// Chunks that no branch uses, kept for their memory.
     spare: Vec<Arc<SegmentChunk>>,
 }
 
 impl Clone for Segments {
     fn clone(&self) -> Self {
-        Self { runs: self.runs.clone(), center_of_mass: self.center_of_mass, spare: Vec::new() }
+        Self { runs: self.runs.clone(), spare: Vec::new(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -92,7 +94,7 @@ impl Clone for Segments {
         self.keep_runs(common);
         self.runs.iter_mut().zip(&source.runs).for_each(|(own, run)| own.numbers = run.numbers.clone());
         self.runs.extend_from_slice(&source.runs[common..]);
-        self.center_of_mass = source.center_of_mass;
+        (self.center_of_mass, self.relabelling) = (source.center_of_mass, source.relabelling);
     }
 }
 
@@ -160,7 +162,7 @@ impl Segments {
     #[inline]
     fn segment<'a>(&'a self, run: &'a Run, glide: &'a Glide) -> Segment<'a> {
         let higher = glide.is_curved.then(|| &run.chunk.higher[glide.curved_before as usize]);
-        Segment { glide, higher, center_of_mass: &self.center_of_mass }
+        Segment { glide, higher, center_of_mass: &self.center_of_mass, relabelling: self.relabelling }
     }
 
     pub(crate) fn clear(&mut self) {
@@ -169,7 +171,7 @@ impl Segments {
 
     pub(super) fn reset(&mut self, center_of_mass: Vec3) {
         self.clear();
-        self.center_of_mass = center_of_mass;
+        (self.center_of_mass, self.relabelling) = (center_of_mass, Relabelling::NONE);
     }
 
     /// Adds a segment. One that has had no time to run gives way to it.

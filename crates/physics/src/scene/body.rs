@@ -1,7 +1,7 @@
 //! What is constant about one body.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::Matrix3;
 
@@ -9,7 +9,7 @@ use super::BodyScale;
 use crate::math::{Pose, Quat, Vec3};
 use crate::motion::{Inertia, keyed_motion};
 use crate::shape::Collider;
-use crate::{Body, CollisionFilter, Damping, Ignore, Playback, Role, key_of};
+use crate::{Body, CollisionFilter, Damping, Ignore, Playback, Relabelling, Role, key_of};
 
 /// A body is a disc if its thickness is under the second of these shares of its width. It counts as at least the first.
 const DISC: [f64; 2] = [0.05, 0.5];
@@ -44,6 +44,8 @@ pub(crate) struct BodyModel {
     pub is_sphere: bool,
     /// If it is flat, as a coin is: its axis, in its own frame, and its thickness as a share of its width.
     pub disc: Option<(Vec3, f64)>,
+    /// The turns that leave it as it is. Only the director asks for them.
+    pub symmetries: OnceLock<Vec<Relabelling>>,
     pub scale: BodyScale,
     pub joints: Vec<usize>,
     pub forces: Vec<usize>,
@@ -106,6 +108,7 @@ impl BodyModel {
             is_sphere,
             disc: disc_of(inertia).filter(|_| !is_sphere),
             scale: BodyScale::new(radius, thickness, gravity.norm()),
+            symmetries: OnceLock::new(),
             joints: Vec::new(),
             forces: Vec::new(),
             never_meets: Vec::new(),

@@ -4,6 +4,7 @@ mod body;
 mod cohort;
 mod joint;
 mod scale;
+mod symmetry;
 mod varied;
 
 use std::collections::BTreeMap;
@@ -130,6 +131,11 @@ impl Scene {
             }
         }
         hash
+    }
+
+    /// What owns a body's entries of u: the hash of its id.
+    pub fn key(&self, body: usize) -> u64 {
+        self.bodies[body].key
     }
 
     /// The radius of a sphere about the centre of mass that holds the body; infinite for a plane.

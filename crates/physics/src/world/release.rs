@@ -23,6 +23,9 @@ impl<T: Real> WorldState<T> {
         let mass: T = own.scalar(Quantity::Mass, model.mass, written.vary.mass);
         let drag: T = own.scalar(Quantity::Drag, written.material.drag, written.vary.drag);
         (self.bodies[body].inverse_mass, self.bodies[body].drag) = (mass.recip(), drag.at_least(0.0));
+        if !T::IS_DUAL {
+            self.recording.segments[body].relabelling = scene.relabelling(body, inputs.u);
+        }
         if written.starts_asleep {
             self.start_asleep(scene, body, &still)
         } else {

@@ -4,7 +4,7 @@ mod rotation;
 
 use std::collections::BTreeMap;
 
-use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Scene, fraction_of, mix};
+use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Relabelling, Scene, fraction_of, mix};
 use manyworlds_shot::MotionSignature;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ pub enum Layer {
     Refined(Scope, Sample),
     /// These entries have these shares of their limits.
     Steered(#[serde(with = "entries")] BTreeMap<Parameter, f64>),
+    /// The bodies with these keys are shown under the [`Relabelling`]s with these numbers.
+    Relabelled(BTreeMap<u64, u8>),
 }
 
 /// The entries of u that a refinement draws again.
@@ -107,6 +109,18 @@ impl Recipe {
             _ => self.layers.push(Layer::Steered(entries.collect())),
         }
     }
+
+    /// Sets which face is which, for the body that has this key.
+    pub fn relabel(&mut self, body: u64, relabelling: Relabelling) {
+        let chosen = self.layers.iter_mut().find_map(|layer| match layer {
+            Layer::Relabelled(chosen) => Some(chosen),
+            Layer::Refined(..) | Layer::Steered(_) => None,
+        });
+        match chosen {
+            Some(chosen) => drop(chosen.insert(body, relabelling.number())),
+            None => self.layers.push(Layer::Relabelled(BTreeMap::from([(body, relabelling.number())]))),
+        }
+    }
 }
 
 impl Parameters for Recipe {
@@ -114,8 +128,17 @@ impl Parameters for Recipe {
         let layered = self.layers.iter().enumerate().rev().find_map(|(index, layer)| match layer {
             Layer::Refined(scope, sample) => scope.covers(draw).then(|| sample.share(index + 1, draw)),
             Layer::Steered(steered) => steered.get(&draw.parameter).copied(),
+            Layer::Relabelled(_) => None,
         });
         layered.unwrap_or_else(|| self.sample.map_or(0.0, |sample| sample.share(0, draw)))
+    }
+
+    fn relabelling(&self, body: u64) -> Relabelling {
+        let number = self.layers.iter().find_map(|layer| match layer {
+            Layer::Relabelled(chosen) => chosen.get(&body),
+            Layer::Refined(..) | Layer::Steered(_) => None,
+        });
+        number.and_then(|&it| Relabelling::from_number(it)).unwrap_or_default()
     }
 }
 
@@ -124,7 +147,8 @@ pub fn draws<'a>(scene: &'a Scene, recording: &'a Recording) -> impl Iterator<It
     draws_of(scene, recording.impacts())
 }
 
-fn draws_of<'a>(scene: &'a Scene, impacts: &'a [Impact]) -> impl Iterator<Item = Draw> + 'a {
+/// The scene's own entries, then those of some impacts.
+pub fn draws_of<'a>(scene: &'a Scene, impacts: &'a [Impact]) -> impl Iterator<Item = Draw> + 'a {
     use manyworlds_physics::Quantity::{ImpactBounce, ImpactTilt};
     let limits = scene.blueprint().impact;
     let entries =
