@@ -128,6 +128,7 @@ impl Solved {
             Ending::Solved => "a fresh simulation does not bear the search out",
             Ending::NoOthers => "the others look the same; wider limits or looser goals give more",
             Ending::NothingVaries => "nothing that may vary has any effect",
+            Ending::OutOfReach => "a place is out of reach; move the bodies nearer, or widen their limits",
             Ending::Stalled => "the miss has stopped falling; widen the limits, or search on with --seconds",
             Ending::OutOfTime => "time ran out; allow more with --seconds, or widen the limits",
             Ending::OutOfSimulations => "the search gave up; allow more with --seconds, or widen the limits",

@@ -6,12 +6,15 @@
 //! 1. `problem` turns the goals into residuals, and scores one world by them.
 //! 2. `methods` are the ways to get a better world.
 //! 3. `search` gives the methods jobs, within a budget.
-//! 4. `uses` are [`solve`], [`Drag`], fitting a path and carrying a take.
+//! 4. `plan` divides a shot of many bodies into problems that are small enough to search.
+//! 5. `uses` are [`solve`], [`Drag`], fitting a path and carrying a take.
 //!
 //! `tuning` has every constant. Internal to manyworlds: nothing here is a stable interface.
 
+macro_rules! trace { ($($t:tt)*) => { if std::env::var("TRACE").is_ok() { eprintln!($($t)*) } } }
 mod error;
 mod methods;
+mod plan;
 mod problem;
 mod search;
 mod tuning;

@@ -28,6 +28,8 @@ pub mod score {
     pub const UNSETTLED: f64 = 0.3;
     /// Pinned goals weigh this much more than the target of a drag, so that the target gives way first.
     pub const PIN_WEIGHT: f64 = 3.0;
+    /// A body is relabelled only if that gains more than rounding, or its faces would change from one step to the next.
+    pub const RELABELLING_GAIN: f64 = 1e-6;
 }
 
 /// Bounces, coming to rest, and being seen.
@@ -53,12 +55,77 @@ pub mod events {
     pub const HARD_IMPACT: f64 = 0.25;
 }
 
-/// When bodies count as a heap, in which any early change alters all that follows.
-pub mod heap {
-    /// A heap has more bodies than a figure or a rack of balls,
-    pub const HEAP: usize = 24;
-    /// and more touching pairs for each than a chain or a row of dominoes.
-    pub const PAIRS_EACH: usize = 2;
+/// When touches count as a tangle, in which any early change alters all that follows.
+pub mod tangle {
+    /// A tangle has more loops of touches than a figure or a rack of balls. A chain or a row of dominoes has none.
+    pub const LOOPS: usize = 24;
+    /// A body of a tangle that touches more others than this in a few worlds cannot be taken out of it.
+    pub const PARTNERS: usize = 4;
+}
+
+/// Keeping clear of bodies that have been placed. Lengths are in radii of the smaller body.
+pub mod obstacles {
+    /// A gap below this is kept from shrinking, so that a step does not trade the miss for a touch.
+    pub const NEAR: f64 = 0.1;
+    /// The gap that is aimed for.
+    pub const ROOM: f64 = 0.03;
+    /// What a metre of overlap counts as. A miss is mended by shifting a tumble, and an overlap often is not.
+    pub const WEIGHT: f64 = 2.0;
+    /// The least way that two bodies go between two looks. A shallower graze is left for a run of both to find.
+    pub const FINEST: f64 = 0.1;
+}
+
+/// Giving the bodies of a formation their places.
+pub mod cast {
+    /// How many unaimed runs tell where a body tends to end.
+    pub const REHEARSALS: u64 = 4;
+    /// What it costs to send a body anywhere but where it ends already, as the square of a share of its reach.
+    pub const MOVING: f64 = 1.0;
+    /// How much more each square of a share beyond its reach costs. A lucky tumble goes a little further.
+    pub const OVERREACH: f64 = 10.0;
+    /// Costs are counted in whole parts of this, and one that is not to be chosen is this many.
+    pub const UNIT: f64 = 1e6;
+    pub const BARRED: i64 = 1 << 44;
+    /// How many of the farthest places are tried before any is placed, with what effort, and how often the places are
+    /// given out at most.
+    pub const AUDITIONS: usize = 4;
+    pub const ALLOWANCE: u64 = 1500;
+    pub const RECASTS: usize = 3;
+    /// A body that stays this far from its place is out of reach. One that comes nearer may only need more search.
+    pub const FAR_IN_RADII: f64 = 1.0;
+}
+
+/// Placing subsets one after another.
+pub mod place {
+    /// How many are searched at once. It is fixed, so that the threads change nothing.
+    pub const AT_ONCE: usize = 16;
+    /// They are chosen among this many that are next in the order,
+    pub const LOOKAHEAD: usize = 32;
+    /// such that the circles of this size round their marks do not meet. A tumble seldom goes further.
+    pub const GROUND_IN_RADII: f64 = 3.0;
+    /// A heap heeds bodies that come this near, in radii.
+    pub const HEEDED: f64 = 0.6;
+    /// The effort that starting a search again counts as, so that it cannot do so for ever.
+    pub const RESTART: u64 = 20;
+}
+
+/// Mending the end of a tangled world.
+pub mod mend {
+    /// The least and the most states that are saved of it, and the bodies in all of them, which bound the memory.
+    pub const CHECKPOINTS: [usize; 2] = [6, 48];
+    pub const SAVED_BODIES: usize = 48_000;
+    /// The effort for one fault, which doubles each time that it is not mended, but only so often.
+    pub const FIRST_ALLOWANCE: u64 = 150;
+    pub const DOUBLINGS: u32 = 3;
+    /// It is shared among about this many checkpoints.
+    pub const OPENINGS: usize = 3;
+    /// The least number of searches at once, and among how many of a group's closest bodies they are chosen.
+    pub const AT_ONCE: usize = 2;
+    pub const RIVALS: usize = 4;
+    /// A checkpoint is too late unless the limits of the body's impacts after it could move it by this share of its miss.
+    pub const REACH: f64 = 1.0;
+    /// Bodies this near to its way are simulated with it, since it may come to touch them.
+    pub const NEAR_IN_RADII: f64 = 2.0;
 }
 
 /// The linear model of a world.
@@ -80,8 +147,12 @@ pub mod linear {
     pub const AMPLE_TIME: f64 = 2.0;
     /// unless it has this part of the hardest one's speed.
     pub const HARD: f64 = 0.1;
-    /// The most passes of derivatives for one step. Beyond it, sampling would be cheaper.
-    pub const MOST_PASSES: usize = 12;
+    /// Each moment that a goal looks at gets passes of derivatives, up to this many moments for each body.
+    pub const MOMENTS: usize = 3;
+    /// The most steps of bodies in the passes for one model. Beyond it, sampling would be cheaper.
+    pub const MODEL_STEPS: u64 = 200_000;
+    /// About how many plain runs a pass costs. Most start late, and leave some bodies out.
+    pub const PASS_COST: u64 = 4;
     /// With more starts than three bodies have, those of other bodies come after the impacts, or they would fill
     /// every pass.
     pub const CROWD: usize = 36;
@@ -143,8 +214,6 @@ pub mod pool {
     pub const CYCLE: usize = 8;
     /// How many worlds one job samples. Only the best becomes a candidate, since most are hopeless.
     pub const BATCH: usize = 24;
-    /// The same for a heap, where a round should not go on for long after a world has met the goals.
-    pub const HEAP_BATCH: usize = 6;
     /// How many steps of steering, or batches of branches, make one job, between which the pool is ranked again.
     pub const STEPS: usize = 3;
     /// Near a take, the jobs after which a share may move as far as it likes. Small changes are tried first.
@@ -168,13 +237,14 @@ pub mod schedule {
     pub const SURVEY: usize = 8;
     /// Bodies that touch in this part of those worlds could hardly be kept apart.
     pub const INSEPARABLE: f64 = 0.75;
-    /// The simulations that each subset gets at first: more than one body usually needs. They triple for each further try.
+    /// The effort that each subset gets at first, which is more than one body usually needs, and its growth each turn.
     pub const FIRST_ALLOWANCE: u64 = 3000;
-    /// Once goals are met, the least number of simulations to spend on coming closer to a take, since the first world
+    pub const GROWTH: u64 = 3;
+    /// With more goals than this, a search over whole worlds waits for as long as placing makes any gain.
+    pub const FEW_FAULTS: usize = 8;
+    /// Once goals are met, the least effort to spend on coming closer to a take, since the first world
     /// to meet them is seldom the closest.
     pub const POLISH: u64 = 300;
-    /// The same for a heap, whose worlds are dear and cannot come much closer.
-    pub const HEAP_POLISH: u64 = 16;
     /// The most that a share moves from a take's to start a further solution, which should differ and yet recall it.
     pub const FURTHER: f64 = 0.5;
     /// For several solutions, this many times as many are found, so that the most unlike can be kept.
@@ -197,10 +267,12 @@ pub mod limits {
     pub const REPORT: Duration = Duration::from_millis(500);
     /// A world is a gain if it takes this part off the miss. A goal out of reach goes on giving smaller ones.
     pub const LEAST_GAIN: f64 = 0.02;
-    /// The least number of simulations without gain that ends a search: several times what any example needs in all.
+    /// The least effort without gain that ends a search: several times what any example needs in all.
     pub const PATIENCE: u64 = 20_000;
-    /// The same for a heap, whose worlds cost a thousand times as much.
-    pub const HEAP_PATIENCE: u64 = 1000;
+    /// A run counts as one more effort for each of this many steps of bodies, which take a few milliseconds.
+    pub const STEPS_AN_EFFORT: u64 = 2000;
+    /// The limit on simulations is for this many goals, and grows in step with more.
+    pub const GOALS_A_LIMIT: usize = 10;
 }
 
 /// Least squares in stages, and the fit to a path.

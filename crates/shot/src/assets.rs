@@ -74,6 +74,19 @@ impl Assets {
         })
     }
 
+    pub fn picture(&mut self, path: &str) -> Result<Arc<Loaded<Raster>>> {
+        self.load(path, (), |files, _| {
+            let picture = decode_raster(path, &files.read(path)?)?;
+            // A triangle takes about the room of this many pixels.
+            Ok((picture.pixels.len() / 16, picture))
+        })
+    }
+
+    /// A file as it is.
+    pub fn bytes(&mut self, path: &str) -> Result<Arc<Loaded<Arc<[u8]>>>> {
+        self.load(path, (), |files, _| Ok((0, files.read(path)?)))
+    }
+
     /// Cleaned, and cut to a `range` of its own times.
     pub fn track(
         &mut self,

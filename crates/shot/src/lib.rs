@@ -14,6 +14,7 @@ mod clock;
 mod diagnostic;
 mod document;
 mod draft;
+mod excerpt;
 mod goal;
 mod import;
 pub mod keys;
@@ -38,6 +39,7 @@ mod shot;
 mod signature;
 mod source;
 mod speed;
+mod stipple;
 mod stored;
 mod trace;
 

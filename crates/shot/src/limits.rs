@@ -36,3 +36,7 @@ pub const FIGURE: RangeInclusive<f64> = 0.01..=1000.0;
 
 /// In frames, either way.
 pub const PLATE_OFFSET: i32 = 100_000_000;
+/// Of one formation's bodies, and so of its places. Giving each a place takes time that grows with the cube of this.
+pub const FORMATION: usize = 4000;
+/// Of one formation's text.
+pub const LETTERS: usize = 400;

@@ -62,6 +62,13 @@ impl<'a> BodyNames<'a> {
         &self.bodies[body].name
     }
 
+    /// Of the sphere that holds what is shown of a body, about the middle of its box.
+    pub fn diameter(&self, body: usize) -> f64 {
+        let mesh = self.bodies[body].mesh();
+        let middle = mesh.bounds().map(|it| it.center()).unwrap_or_default();
+        2.0 * mesh.vertices.iter().map(|vertex| (vertex - middle).norm()).fold(0.0, f64::max)
+    }
+
     pub fn find(&self, name: &str) -> Option<usize> {
         self.index.body(name).or_else(|| find_name(self.bodies.iter().map(|body| &body.name), name))
     }

@@ -36,7 +36,16 @@ impl MotionSignature {
         }
         bare.forces.iter_mut().for_each(|force| force.name.clear());
         let key = cache::hash_encoded((bare, Vec::from_iter(order.bodies.iter().map(|&it| shape_keys[it]))));
-        let ids = Vec::from_iter(blueprint.bodies.iter().map(|body| key_of(&body.id)));
+        Self::of(key, keyframes, duration, blueprint.bodies.iter().map(|body| key_of(&body.id)).collect())
+    }
+
+    /// Of some of its bodies alone. It agrees only with itself.
+    pub(crate) fn excerpt(&self, bodies: &[usize]) -> Self {
+        let key = cache::hash_encoded((self.motion_key(), bodies));
+        Self::of(key, Vec::new(), self.duration, bodies.iter().map(|&body| self.ids[body]).collect())
+    }
+
+    fn of(key: u64, keyframes: Vec<Vec<(f64, u64)>>, duration: f64, ids: Vec<u64>) -> Self {
         let mut by_id = Vec::from_iter(0..ids.len());
         by_id.sort_by_key(|&body| ids[body]);
         Self { key, keyframes, duration, ids, by_id }

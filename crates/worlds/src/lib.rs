@@ -40,7 +40,7 @@ pub use layout::Tolerance;
 pub use motion::{Fidelity, Motion};
 pub use polyline::{Playable, Polyline};
 pub use ranges::describe_ranges;
-pub use recipe::{Layer, Plan, Recipe, Sample, Scope, Usage, draws};
+pub use recipe::{Layer, Plan, Recipe, Sample, Scope, Usage, draws, draws_of};
 pub use repair::{Repaired, repair};
 pub use sampler::{Filled, Progress, Sampler};
 pub use set::{Count, Found, Metric, Miss, Selection, Worlds, check_output};

@@ -34,7 +34,7 @@ fn logarithm(score: Score) -> f64 {
 impl Candidate {
     pub fn new(problem: &Problem, trial: Arc<Trial>, uses_derivatives: bool, is_patient: bool) -> Self {
         let steering = uses_derivatives.then(|| Steering::new(problem, &trial, is_patient));
-        Self { climb: HillClimb::new(&trial), trial, fatigue: 0.0, uses_derivatives, steering }
+        Self { climb: HillClimb::new(problem, &trial), trial, fatigue: 0.0, uses_derivatives, steering }
     }
 
     /// Less goes first.

@@ -5,7 +5,6 @@ use manyworlds_worlds::Scope;
 use super::linear::entries::worth_changing;
 use super::sample::Branch;
 use crate::problem::budget::Budget;
-use crate::problem::influence::Influence;
 use crate::problem::random::Random;
 use crate::problem::{Problem, Score, Trial};
 use crate::tuning::climb::*;
@@ -21,12 +20,14 @@ pub(crate) struct HillClimb {
     depth: f64,
     /// The most that a share moves in a nudge.
     nudge: f64,
+    is_tangled: bool,
 }
 
 impl HillClimb {
-    /// A heap that is drawn again from early on keeps nothing of its parent, so there it starts late.
-    pub fn new(trial: &Trial) -> Self {
-        Self { depth: if trial.is_heap { 0.85 } else { 0.2 }, nudge: 0.2 }
+    /// A tangle that is drawn again from early on keeps nothing of its parent, so there it starts late.
+    pub fn new(problem: &Problem, trial: &Trial) -> Self {
+        let is_tangled = problem.is_tangled(trial);
+        Self { depth: if is_tangled { 0.85 } else { 0.2 }, nudge: 0.2, is_tangled }
     }
 
     /// One batch: a better world, if it has one. No share moves by more than `loosest`.
@@ -41,8 +42,8 @@ impl HillClimb {
         let (moments, bodies) = openings(problem, trial, random);
         // Where there are few impacts, or the motion is tame, small changes to all of it do better.
         let nudges = moments.len() < 3 || random.fraction() < NUDGES;
-        // A heap is not tame from any earlier moment, however small the change.
-        let at = if nudges && !trial.is_heap {
+        // A tangle is not tame from any earlier moment, however small the change.
+        let at = if nudges && !self.is_tangled {
             random.below((moments.len() as f64 * self.depth) as usize)
         } else {
             ((self.depth * moments.len() as f64 + random.fraction() - 0.5) as usize).min(moments.len() - 1)
@@ -58,7 +59,7 @@ impl HillClimb {
         if nudges {
             self.nudge = (self.nudge * libm::exp2(widen)).clamp(1e-5, 1.0);
         }
-        if !nudges || trial.is_heap {
+        if !nudges || self.is_tangled {
             self.depth = (self.depth - widen * (1.0 / moments.len() as f64).max(0.04)).clamp(0.0, 1.0);
         }
         batch.best
@@ -69,7 +70,7 @@ impl HillClimb {
 fn openings(problem: &Problem, trial: &Trial, random: &mut Random) -> (Vec<f64>, Vec<usize>) {
     let fault = problem.first_fault(trial);
     let mut draws = problem.draws(trial, Some(&fault));
-    let influence = Influence::on(problem.scene(), trial.recording(), &fault);
+    let influence = problem.influence(trial, &fault);
     let mut bodies: Vec<usize> = influence.bodies().collect();
     // What is wrong may be that some other body does not touch these.
     if draws.is_empty()

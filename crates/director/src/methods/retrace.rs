@@ -17,7 +17,7 @@ use crate::problem::{Problem, Trial};
 use crate::tuning::carry::*;
 
 /// The world that follows the take best, for a search to start from, and the problem with the take bent as it was
-/// for that world. In a heap no fit outlasts the first collisions, so none is tried.
+/// for that world. In a tangle no fit outlasts the first collisions, so none is tried.
 pub(crate) fn retrace(
     take: &Take,
     part: &Problem,
@@ -29,7 +29,7 @@ pub(crate) fn retrace(
     let warp = |&body: &usize| Some((body, Warp::of(take, &part.shot, &part.objectives, body)?));
     let warps: BTreeMap<usize, Warp> = part.subset.iter().filter_map(warp).collect();
     let is_warped = !origin.met && warps.values().any(|warp| warp.size() > 0.0);
-    if part.is_faithful(origin) && !is_warped || origin.is_heap {
+    if part.is_faithful(origin) && !is_warped || part.is_tangled(origin) {
         return None;
     }
     let follow = |((stages, pace), mut random): ((usize, f64), Random)| {
@@ -66,7 +66,7 @@ fn fit_in_stages(
         let until = *times.get((times.len() * stage).div_ceil(stages).checked_sub(1)?)?;
         Some(Problem {
             objectives: Vec::new(),
-            obstacles: Vec::new(),
+            obstacles: None,
             reference: Some(motion.until(until)),
             ..problem.clone()
         })

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::problem::budget::Budget;
 use crate::problem::random::{Random, Redraw};
 use crate::problem::{Problem, Score, Trial};
+use crate::tuning::schedule::FURTHER;
 
 /// A way to draw worlds around a parent.
 pub(crate) struct Branch<'a> {
@@ -66,4 +67,10 @@ impl Branch<'_> {
 /// The one that is met, or else that has the least score; the first of equals.
 pub(crate) fn best_of(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
     trials.reduce(|best, it| if (!it.met, it.score) < (!best.met, best.score) { it } else { best })
+}
+
+/// A random world to start a search from.
+pub(crate) fn elsewhere(problem: &Problem, random: &mut Random, budget: &Budget) -> Option<Trial> {
+    let (amount, seed) = (if problem.reference.is_some() { FURTHER } else { 1.0 }, random.word());
+    problem.try_world(&Redraw { parent: &problem.base, scope: &problem.scope(0.0), amount, seed }, budget)
 }

@@ -21,7 +21,7 @@ pub(crate) struct Steering {
 
 impl Steering {
     pub fn new(problem: &Problem, trial: &Trial, is_patient: bool) -> Self {
-        let residuals = trial.assessments.iter().flat_map(|it| &it.residuals);
+        let residuals = problem.terms(trial).flat_map(|(_, it)| &it.residuals);
         let radius = residuals.map(|residual| size(problem.scene(), residual.body)).fold(0.0, f64::max);
         // Most of a path's miss may be there to stay, so that no step promises much.
         let is_patient = is_patient
@@ -46,8 +46,10 @@ impl Steering {
     /// One Gauss-Newton step with a trust region: a world that misses by less, if it finds one.
     pub fn step(&mut self, problem: &Problem, trial: &Trial, budget: &Budget) -> Option<Trial> {
         let is_toppled = trial.assessments.iter().any(|it| it.is_toppled);
-        // In a heap a pass costs as much as a dozen worlds, and seldom finds a step.
-        if !self.is_patient && (is_toppled || problem.is_in_heap(trial, &problem.first_fault(trial))) {
+        // In a tangle a pass costs as much as a dozen worlds, and seldom finds a step.
+        if !self.is_patient
+            && (is_toppled || problem.tangled_until(trial, &problem.first_fault(trial)).is_some())
+        {
             return self.give_up();
         }
         let Some(model) = LinearModel::of(problem, trial, None, self.is_patient || self.slow > 0, budget)
@@ -120,10 +122,10 @@ fn take(
 /// How each residual that `from` must change, or keep firmly, differs in another world at the same moment.
 fn change_of_residuals(problem: &Problem, from: &Trial, to: &Trial) -> DVector<f64> {
     let mut changes = Vec::new();
-    for (objective, assessment) in problem.objectives.iter().zip(&from.assessments) {
+    for (term, assessment) in problem.terms(from) {
         for residual in &assessment.residuals {
             let measure = |trial: &Trial| {
-                objective.measure(problem.scene(), residual, residual.time, &|body| {
+                term.measure(problem.scene(), residual, residual.time, &|body| {
                     trial.recording().state(body, residual.time)
                 })
             };
@@ -135,7 +137,8 @@ fn change_of_residuals(problem: &Problem, from: &Trial, to: &Trial) -> DVector<f
 
 /// Moves a world that meets its goals closer to the problem's reference, while it goes on meeting them.
 pub(crate) fn draw_closer(problem: &Problem, trial: &Trial, budget: &Budget) -> Option<Trial> {
-    let reference = problem.reference.as_ref().filter(|it| !problem.is_in_heap(trial, &it.probes))?;
+    let reference =
+        problem.reference.as_ref().filter(|it| problem.tangled_until(trial, &it.probes).is_none())?;
     let model = LinearModel::of(problem, trial, Some(&reference.probes), true, budget)?;
     let offsets = offsets(reference, problem.scene(), trial.recording());
     let mut step = model.step(&DVector::zeros(model.draws.len()), &model.excess, Some(&offsets), PULL);

@@ -12,6 +12,8 @@ use manyworlds_physics::{Parameters, Simulation};
 pub(crate) struct Budget<'a> {
     simulations: AtomicU64,
     passes: AtomicU64,
+    /// The engine's steps of bodies.
+    work: AtomicU64,
     cancel: Option<&'a AtomicBool>,
     deadline: Option<Instant>,
     end_of_frame: Option<Instant>,
@@ -36,6 +38,13 @@ impl<'a> Budget<'a> {
         Self { cancel: self.cancel, deadline: self.deadline, ..Self::default() }
     }
 
+    /// Counts what was done [aside](Self::aside), after all.
+    pub fn absorb(&self, other: &Budget) {
+        self.simulations.fetch_add(other.simulations(), Relaxed);
+        self.passes.fetch_add(other.passes(), Relaxed);
+        self.count_work(other.work.load(Relaxed));
+    }
+
     /// For the report on a search, which gets a moment even if that was stopped.
     pub fn for_report(&self) -> Self {
         match self.is_stopped() {
@@ -44,15 +53,20 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// Does one simulation that only cancelling stops.
+    /// Does work that only cancelling stops.
     pub fn untimed<T>(&self, simulate: impl FnOnce(&Self) -> T) -> T {
-        self.count_simulation();
-        simulate(&Self { cancel: self.cancel, ..Self::default() })
+        let untimed = Self { cancel: self.cancel, ..Self::default() };
+        let outcome = simulate(&untimed);
+        self.absorb(&untimed);
+        outcome
     }
 
     /// Runs a world on. It gives nothing if the world fails, or is abandoned.
     pub fn run(&self, simulation: &mut Simulation, until: f64, u: &dyn Parameters) -> Option<()> {
-        simulation.run_unless(until, u, &|| self.is_overdue()).ok()?.then_some(())
+        let before = simulation.work();
+        let outcome = simulation.run_unless(until, u, &|| self.is_overdue());
+        self.count_work(simulation.work() - before);
+        outcome.ok()?.then_some(())
     }
 
     /// Whether to abandon even a world that is under way.
@@ -67,6 +81,15 @@ impl<'a> Budget<'a> {
     pub fn count_pass(&self) {
         self.count_simulation();
         self.passes.fetch_add(1, Relaxed);
+    }
+
+    pub fn count_work(&self, steps: u64) {
+        self.work.fetch_add(steps, Relaxed);
+    }
+
+    /// What allowances are counted in: a die's run is 1, and a heap's as many as it costs.
+    pub fn effort(&self) -> u64 {
+        self.simulations() + self.work.load(Relaxed) / STEPS_AN_EFFORT
     }
 
     /// Runs of every kind.

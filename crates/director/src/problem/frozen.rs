@@ -1,6 +1,6 @@
 //! Motion that is locked, or that an edit has not reached, and the entries of u that keep it as it is.
 
-use manyworlds_physics::{Draw, Recording, Scene};
+use manyworlds_physics::{Draw, Recording, Scene, Segments};
 
 use crate::problem::influence::Influence;
 use crate::tuning::carry::*;
@@ -12,13 +12,14 @@ pub(crate) struct Frozen {
     before: f64,
     influence: Influence,
     /// Their motion, unless other bodies may knock them.
-    guarded: Option<Recording>,
+    guarded: Option<Vec<Segments>>,
 }
 
 impl Frozen {
     /// These bodies move exactly as in the recording. So does another, until it last touches one of them.
     pub fn exactly(scene: &Scene, recording: &Recording, bodies: Vec<usize>) -> Self {
-        Self { guarded: Some(recording.clone()), ..Self::unless_knocked(scene, recording, bodies) }
+        let all = (0..scene.blueprint().bodies.len()).map(|body| recording.segments(body).clone());
+        Self { guarded: Some(all.collect()), ..Self::unless_knocked(scene, recording, bodies) }
     }
 
     pub fn unless_knocked(scene: &Scene, recording: &Recording, bodies: Vec<usize>) -> Self {
@@ -28,6 +29,16 @@ impl Frozen {
 
     pub fn and_all_before(self, before: f64) -> Self {
         Self { before, ..self }
+    }
+
+    /// For an excerpt that has these bodies.
+    pub fn excerpt(&self, bodies: &[usize]) -> Self {
+        Self {
+            bodies: self.bodies.iter().filter_map(|body| bodies.binary_search(body).ok()).collect(),
+            before: self.before,
+            influence: self.influence.excerpt(bodies),
+            guarded: self.guarded.as_ref().map(|all| bodies.iter().map(|&body| all[body].clone()).collect()),
+        }
     }
 
     /// How far a world must run to show that it keeps all this.
@@ -47,7 +58,9 @@ impl Frozen {
     /// The first of some bodies that leaves its guarded motion before `end`, and about when.
     pub fn disturbance(&self, recording: &Recording, among: &[usize], end: f64) -> Option<(usize, f64)> {
         let guarded = self.guarded.as_ref()?;
-        let differs = |body, time| recording.state(body, time) != guarded.state(body, time);
+        let differs = |body: usize, time| {
+            guarded[body].leading_to(time).is_some_and(|it| it.at(time) != recording.state(body, time))
+        };
         let onset = |(body, end): (usize, f64)| {
             let halve = |[from, to]: [f64; 2], _| match 0.5 * (from + to) {
                 middle if differs(body, middle) => [from, middle],

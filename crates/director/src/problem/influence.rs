@@ -3,8 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::tuning::heap::*;
 use manyworlds_physics::{Draw, ForceKind, Recording, Scene, Touch};
+
+use crate::tuning::tangle::*;
 
 pub(crate) fn is_simulated(scene: &Scene, body: usize) -> bool {
     scene.release(body).is_some()
@@ -37,11 +38,45 @@ pub(crate) fn pairs(scene: &Scene, recording: &Recording) -> BTreeSet<[usize; 2]
     touches.map(|touch| touch.bodies).map(|[a, b]| [a.min(b), a.max(b)]).collect()
 }
 
-/// Whether some bodies, in ascending order, jostle each other so much that any early change alters all that follows.
-pub(crate) fn is_heap(scene: &Scene, recording: &Recording, bodies: &[usize]) -> bool {
-    let is_among = |pair: &[usize; 2]| pair.iter().all(|body| bodies.binary_search(body).is_ok());
-    bodies.len() > HEAP
-        && pairs(scene, recording).into_iter().filter(is_among).count() > PAIRS_EACH * bodies.len()
+/// Sets of bodies that have been joined, each known by its lowest: a union-find.
+pub(crate) struct Linked(Vec<usize>);
+
+impl Linked {
+    pub fn new(scene: &Scene) -> Self {
+        Self(Vec::from_iter(0..scene.blueprint().bodies.len()))
+    }
+
+    pub fn lowest(&mut self, mut body: usize) -> usize {
+        while self.0[body] != body {
+            self.0[body] = self.0[self.0[body]];
+            body = self.0[body];
+        }
+        body
+    }
+
+    /// Says whether they were apart.
+    pub fn join(&mut self, pair: [usize; 2]) -> bool {
+        let [a, b] = pair.map(|body| self.lowest(body));
+        self.0[a.max(b)] = a.min(b);
+        a != b
+    }
+}
+
+/// The time before which the touches among some bodies are a **tangle**, if there is one after `since`. So many of
+/// the touches from then on close loops that any earlier change alters all that follows.
+pub(crate) fn tangled_until(
+    scene: &Scene,
+    recording: &Recording,
+    since: f64,
+    is_among: impl Fn(&Touch) -> bool,
+) -> Option<f64> {
+    let (mut linked, mut seen) = (Linked::new(scene), BTreeSet::new());
+    let touches = recording.touches().iter().rev().take_while(|touch| touch.start >= since);
+    let mut loops = touches.filter(|touch| is_mutual(scene, touch) && is_among(touch)).filter(|touch| {
+        let [a, b] = touch.bodies;
+        seen.insert([a.min(b), a.max(b)]) && !linked.join(touch.bodies)
+    });
+    loops.nth(LOOPS).map(|touch| touch.start)
 }
 
 /// For each body, the last time at which it can still affect some chosen bodies at chosen times.
@@ -52,26 +87,32 @@ pub(crate) struct Influence {
 impl Influence {
     /// On these bodies, each at its time, in the world of a recording.
     pub fn on(scene: &Scene, recording: &Recording, subjects: &[(usize, f64)]) -> Self {
-        Self::spread(scene, recording, subjects, |touch, until| until.min(touch.end))
+        Self::since(scene, recording, subjects, 0.0)
+    }
+
+    /// The same, by the touches that are not over before a time.
+    pub fn since(scene: &Scene, recording: &Recording, subjects: &[(usize, f64)], since: f64) -> Self {
+        Self::spread(scene, recording, (subjects, since), |touch, until| until.min(touch.end))
     }
 
     /// The whole island of the subjects: it also holds bodies that they affect, without which they could not
     /// be simulated apart from the rest.
-    pub fn around(scene: &Scene, recording: &Recording, subjects: &[(usize, f64)]) -> Self {
-        Self::spread(scene, recording, subjects, |_, until| until)
+    pub fn around(scene: &Scene, recording: &Recording, subjects: &[(usize, f64)], since: f64) -> Self {
+        Self::spread(scene, recording, (subjects, since), |_, until| until)
     }
 
     fn spread(
         scene: &Scene,
         recording: &Recording,
-        subjects: &[(usize, f64)],
+        (subjects, since): (&[(usize, f64)], f64),
         passed_on: fn(&Touch, f64) -> f64,
     ) -> Self {
         let mut until = vec![f64::NEG_INFINITY; scene.blueprint().bodies.len()];
         for &(body, time) in subjects.iter().filter(|subject| is_simulated(scene, subject.0)) {
             until[body] = until[body].max(time);
         }
-        let touches = recording.influences().rev().filter(|touch| is_mutual(scene, touch));
+        let touches =
+            recording.influences().rev().filter(|touch| touch.end >= since && is_mutual(scene, touch));
         let links: Vec<Touch> = touches.copied().chain(ties(scene)).collect();
         let mut spreading = true;
         while std::mem::take(&mut spreading) {
@@ -86,6 +127,16 @@ impl Influence {
             }
         }
         Self { until }
+    }
+
+    /// For an excerpt that has these bodies.
+    pub fn excerpt(&self, bodies: &[usize]) -> Self {
+        Self { until: bodies.iter().map(|&body| self.until[body]).collect() }
+    }
+
+    /// Whether a touch has a bearing on the subjects.
+    pub fn heeds(&self, touch: &Touch) -> bool {
+        touch.bodies.iter().any(|&body| touch.start <= self.until[body])
     }
 
     pub fn reaches(&self, body: usize) -> bool {

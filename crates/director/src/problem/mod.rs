@@ -1,28 +1,36 @@
 //! What is being solved: the goals as residuals, and the trial of one world against them.
 
 pub mod budget;
+pub mod changes;
 pub mod frozen;
 pub mod influence;
 pub mod locks;
 pub mod names;
 pub mod objective;
+pub mod obstacles;
+pub mod part;
 pub mod poses;
 pub mod random;
+mod relabel;
 pub mod residual;
 pub mod take;
 
 use std::sync::Arc;
 
-use manyworlds_physics::{Draw, Parameters, Recording, Scene, Simulation};
+use manyworlds_physics::{Draw, Parameters, Recording, Relabelling, Scene, Simulation};
 use manyworlds_shot::Shot;
-use manyworlds_worlds::{Recipe, Scope, draws};
+use manyworlds_worlds::{Recipe, Scope, draws_of};
 
 use crate::problem::budget::Budget;
+use crate::problem::changes::Changes;
 use crate::problem::frozen::Frozen;
 use crate::problem::influence::Influence;
 use crate::problem::objective::{Assessment, Objective};
+use crate::problem::obstacles::Obstacles;
 use crate::problem::poses::PoseSamples;
-use crate::problem::residual::size;
+use crate::problem::relabel::Unlabelled;
+use crate::problem::residual::{Term, size};
+use crate::tuning::limits::STEPS_AN_EFFORT;
 use crate::tuning::score::*;
 
 /// Some goals, and the bodies that may be changed to meet them.
@@ -33,23 +41,21 @@ pub(crate) struct Problem {
     pub objectives: Vec<Objective>,
     /// Gives every entry of u that a trial does not set.
     pub base: Recipe,
-    /// The bodies that are simulated. It is empty when all are.
+    /// The bodies that are simulated and may be changed. It is empty for a whole shot, whose gravity and wind may too.
     pub subset: Vec<usize>,
-    /// Bodies outside the subset whose motion is settled, and which it must not touch.
-    pub obstacles: Vec<Obstacle>,
+    /// The subset, if its worlds begin later than time 0. All before then stays as it is.
+    pub from: Option<Arc<Simulation>>,
+    /// The least time that a trial runs to.
+    pub lasts: f64,
+    pub obstacles: Option<Obstacles>,
+    /// Whether a symmetric body's faces are chosen to suit the goals, unless its motion is to be kept.
+    pub relabels: bool,
     /// A motion to stay close to.
     pub reference: Option<PoseSamples>,
     /// What this part of a search leaves alone. A later part may change it.
     pub kept: Option<Arc<Frozen>>,
     /// What the artist has locked. A world that disturbs it is never shown.
     pub locked: Option<Arc<Frozen>>,
-}
-
-/// Bodies whose motion is settled.
-#[derive(Clone)]
-pub(crate) struct Obstacle {
-    pub bodies: Vec<usize>,
-    pub trial: Arc<Trial>,
 }
 
 /// Less is better, and the first field decides.
@@ -73,7 +79,9 @@ pub(crate) struct Trial {
     pub simulation: Simulation,
     /// One for each objective.
     pub assessments: Vec<Assessment>,
-    /// The first body of the subset to touch an obstacle, or else the first kept one to be disturbed, and when.
+    /// Of the obstacles.
+    pub intrusions: Assessment,
+    /// The first kept body to be disturbed, and when.
     pub clash: Option<(usize, f64)>,
     /// From the goals, in metres.
     pub miss: f64,
@@ -83,13 +91,23 @@ pub(crate) struct Trial {
     pub met: bool,
     /// Whether every pin is met, and all that is locked is kept.
     pub holds: bool,
-    /// Whether its bodies make a heap, so that worlds must be spent a few at a time.
-    pub is_heap: bool,
+    /// The engine's steps of bodies in one such world.
+    pub cost: u64,
 }
 
 impl Trial {
     pub fn recording(&self) -> &Recording {
         self.simulation.recording()
+    }
+
+    /// How many worlds like it take the effort of `count` cheap ones. It is at least two.
+    pub fn affords(&self, count: usize) -> usize {
+        (count / (1 + self.cost / STEPS_AN_EFFORT) as usize).max(2)
+    }
+
+    /// How many objectives it misses.
+    pub fn faults(&self) -> usize {
+        self.assessments.iter().filter(|it| !it.met).count()
     }
 
     /// Its score without the stray.
@@ -105,18 +123,27 @@ impl Trial {
 
 impl Problem {
     /// For all bodies, with nothing to stay close to.
-    pub fn new(shot: Arc<Shot>, mut objectives: Vec<Objective>, base: Recipe) -> Self {
-        objectives.sort_by(|a, b| a.window[1].total_cmp(&b.window[1]));
-        Self {
+    pub fn new(shot: Arc<Shot>, objectives: Vec<Objective>, base: Recipe) -> Self {
+        let mut problem = Self {
             shot,
-            objectives,
+            objectives: Vec::new(),
             base,
             subset: Vec::new(),
-            obstacles: Vec::new(),
+            from: None,
+            lasts: 0.0,
+            obstacles: None,
+            relabels: false,
             reference: None,
             kept: None,
             locked: None,
-        }
+        };
+        problem.aim_at(objectives);
+        problem
+    }
+
+    pub fn aim_at(&mut self, objectives: Vec<Objective>) {
+        self.objectives = objectives;
+        self.objectives.sort_by(|a, b| a.window[1].total_cmp(&b.window[1]));
     }
 
     pub fn scene(&self) -> &Scene {
@@ -144,7 +171,18 @@ impl Problem {
 
     /// All that may be changed from this time on.
     pub fn scope(&self, after: f64) -> Scope {
-        Scope { after, bodies: self.subset.clone() }
+        Scope { after: after.max(self.since()), bodies: self.subset.clone() }
+    }
+
+    /// When its worlds begin.
+    pub fn since(&self) -> f64 {
+        self.from.as_ref().map_or(0.0, |from| from.time())
+    }
+
+    /// Each objective and the obstacles, with how a trial stands to them.
+    pub fn terms<'a>(&'a self, trial: &'a Trial) -> impl Iterator<Item = (&'a dyn Term, &'a Assessment)> {
+        let objectives = self.objectives.iter().map(|it| it as &dyn Term).zip(&trial.assessments);
+        objectives.chain(self.obstacles.iter().map(|it| (it as &dyn Term, &trial.intrusions)))
     }
 
     /// Whether an entry stays as the base has it.
@@ -152,11 +190,8 @@ impl Problem {
         self.kept.iter().chain(&self.locked).any(|kept| kept.holds(self.scene(), draw))
     }
 
-    /// How far a trial runs. Nothing later is simulated, unless another subset must keep clear of this one.
+    /// How far a trial runs. Nothing later is simulated.
     pub fn horizon(&self) -> f64 {
-        if !self.subset.is_empty() {
-            return self.shot.end_time();
-        }
         let probes = self.reference.iter().flat_map(|it| &it.probes).map(|probe| probe.1);
         let locked = self.locked.iter().map(|locked| locked.horizon(self.shot.end_time()));
         self.objectives
@@ -164,22 +199,18 @@ impl Problem {
             .map(|objective| objective.window[1])
             .chain(probes)
             .chain(locked)
-            .fold(0.0, f64::max)
+            .fold(self.lasts, f64::max)
     }
 
-    /// The subset at time 0.
+    /// Where its worlds begin.
     pub fn start(&self) -> Simulation {
-        let mut simulation = Simulation::new(&self.shot.scene);
-        if !self.subset.is_empty() {
-            simulation.isolate(&|body| self.subset.contains(&body));
-        }
-        simulation
+        self.from.as_deref().map_or_else(|| Simulation::new(&self.shot.scene), Simulation::clone)
     }
 
     /// A world stopped just before `time`, to branch from.
     pub fn replay(&self, recipe: &Recipe, time: f64, budget: &Budget) -> Option<Simulation> {
         let mut simulation = self.start();
-        if time > 0.0 {
+        if time > self.since() {
             budget.count_simulation();
             budget.run(&mut simulation, time, recipe)?;
         }
@@ -190,9 +221,9 @@ impl Problem {
     /// only those that can affect one of them.
     pub fn draws(&self, trial: &Trial, subjects: Option<&[(usize, f64)]>) -> Vec<Draw> {
         let (scene, scope, horizon) = (self.scene(), self.scope(0.0), self.horizon());
-        let influence = subjects.map(|subjects| Influence::on(scene, trial.recording(), subjects));
+        let influence = subjects.map(|subjects| self.influence(trial, subjects));
         let matters = |draw: &Draw| influence.as_ref().is_none_or(|it| it.includes(scene, draw));
-        let all = draws(scene, trial.recording());
+        let all = self.entries(trial.recording());
         let mut draws: Vec<Draw> = all
             .filter(|it| scope.covers(it) && it.time <= horizon && matters(it) && !self.keeps(it))
             .collect();
@@ -200,11 +231,42 @@ impl Problem {
         draws
     }
 
-    /// Whether what can affect some bodies, at some times, is a heap.
-    pub fn is_in_heap(&self, trial: &Trial, subjects: &[(usize, f64)]) -> bool {
-        let (scene, recording) = (self.scene(), trial.recording());
-        let bodies = || Vec::from_iter(Influence::on(scene, recording, subjects).bodies());
-        trial.is_heap && influence::is_heap(scene, recording, &bodies())
+    /// Every entry of u that has a part in a recording, from when the problem's worlds begin.
+    fn entries<'a>(&'a self, recording: &'a Recording) -> impl Iterator<Item = Draw> + 'a {
+        let (impacts, since) = (recording.impacts(), self.since());
+        let later = &impacts[impacts.partition_point(|impact| impact.time < since)..];
+        draws_of(self.scene(), later).filter(move |draw| draw.time >= since)
+    }
+
+    /// How the u of a recording differs from another.
+    fn changes(&self, recording: &Recording, u: &dyn Parameters, from: &dyn Parameters) -> Changes {
+        let labels =
+            self.bodies().into_iter().map(|body| (self.scene().key(body), recording.relabelling(body)));
+        Changes::of((self.entries(recording), u), labels, from)
+    }
+
+    fn recipe_of(&self, recording: &Recording, u: &dyn Parameters) -> Recipe {
+        let mut recipe = self.base.clone();
+        self.changes(recording, u, &self.base).apply(&mut recipe);
+        recipe
+    }
+
+    pub fn influence(&self, trial: &Trial, subjects: &[(usize, f64)]) -> Influence {
+        Influence::since(self.scene(), trial.recording(), subjects, self.since())
+    }
+
+    /// The time before which what can affect some bodies is a tangle, if it ever is. Only later entries are tame.
+    pub fn tangled_until(&self, trial: &Trial, subjects: &[(usize, f64)]) -> Option<f64> {
+        self.is_tangled(trial).then_some(())?;
+        let influence = self.influence(trial, subjects);
+        influence::tangled_until(self.scene(), trial.recording(), self.since(), |touch| {
+            influence.heeds(touch)
+        })
+    }
+
+    /// Whether any of its bodies are in a tangle.
+    pub fn is_tangled(&self, trial: &Trial) -> bool {
+        influence::tangled_until(self.scene(), trial.recording(), self.since(), |_| true).is_some()
     }
 
     /// A whole world, however poor. There is none if it fails.
@@ -224,6 +286,9 @@ impl Problem {
         budget.count_simulation();
         let u = &Held { problem: self, u };
         let mut assessments: Vec<Assessment> = Vec::with_capacity(self.objectives.len());
+        let relabels =
+            self.relabels && self.reference.is_none() && self.kept.is_none() && self.locked.is_none();
+        let mut unlabelled = relabels.then(|| Unlabelled::new(self.scene(), &self.objectives));
         for (index, objective) in self.objectives.iter().enumerate() {
             let until = objective.window[1];
             if simulation.time() < until
@@ -234,6 +299,9 @@ impl Problem {
             }
             self.advance(&mut simulation, until, u, &self.objectives[index..], bar, budget)
                 .ok_or(Score::WORST)?;
+            if let Some(unlabelled) = &mut unlabelled {
+                unlabelled.label(self.scene(), objective, &mut simulation, u);
+            }
             assessments.push(objective.assess(self.scene(), simulation.recording(), until));
         }
         let score = score_of(&assessments);
@@ -242,13 +310,7 @@ impl Problem {
         }
         self.advance(&mut simulation, self.horizon(), u, &[], bar, budget).ok_or(Score::WORST)?;
 
-        let mut recipe = self.base.clone();
-        let entries = draws(self.scene(), simulation.recording()).map(|draw| (draw, u.share(&draw)));
-        let changed = entries.filter(|(draw, share)| *share != self.base.share(draw));
-        let changed: Vec<_> = changed.map(|(draw, share)| (draw.parameter, share)).collect();
-        if !changed.is_empty() {
-            recipe.steer(changed);
-        }
+        let recipe = self.recipe_of(simulation.recording(), u);
         let trial = self.conclude(recipe, simulation, assessments);
         if trial.met || trial.score < bar { Ok(trial) } else { Err(trial.score) }
     }
@@ -288,9 +350,13 @@ impl Problem {
 
     fn conclude(&self, recipe: Recipe, simulation: Simulation, assessments: Vec<Assessment>) -> Trial {
         let (scene, recording) = (self.scene(), simulation.recording());
-        let Score { mut lacking, distance: mut miss } = score_of(&assessments);
+        let intrusions = match &self.obstacles {
+            Some(obstacles) => obstacles.assess(recording, &self.subset, self.horizon()),
+            None => Assessment { met: true, ..Assessment::default() },
+        };
+        let Score { mut lacking, distance: mut miss } = score_of(assessments.iter().chain([&intrusions]));
         let unlocked = self.disturbance(&self.locked, recording);
-        let clash = self.clash(recording).or(unlocked);
+        let clash = self.disturbance(&self.kept, recording).or(unlocked);
         if let Some((body, time)) = clash {
             // The later it comes, the less has to change to avoid it.
             miss += size(scene, body) * (1.0 - time / self.horizon());
@@ -298,8 +364,8 @@ impl Problem {
         }
         let stray = self.reference.as_ref().map_or(0.0, |reference| reference.distance(scene, recording));
         Trial {
-            is_heap: influence::is_heap(scene, recording, &self.bodies()),
-            met: clash.is_none() && assessments.iter().all(|it| it.met),
+            cost: simulation.work() - self.from.as_ref().map_or(0, |from| from.work()),
+            met: clash.is_none() && intrusions.met && assessments.iter().all(|it| it.met),
             holds: unlocked.is_none()
                 && self
                     .objectives
@@ -310,28 +376,11 @@ impl Problem {
             recipe,
             simulation,
             assessments,
+            intrusions,
             clash,
             miss,
             stray,
         }
-    }
-
-    fn clash(&self, recording: &Recording) -> Option<(usize, f64)> {
-        let mut first: Option<(usize, f64)> = None;
-        for &body in &self.subset {
-            for placed in &self.obstacles {
-                for &other in &placed.bodies {
-                    let during = [0.0, first.map_or(self.horizon(), |first| first.1)];
-                    let touch = self.scene().first_touch(
-                        (body, recording),
-                        (other, placed.trial.recording()),
-                        during,
-                    );
-                    first = touch.map(|time| (body, time)).or(first);
-                }
-            }
-        }
-        first.or_else(|| self.disturbance(&self.kept, recording))
     }
 
     fn disturbance(&self, of: &Option<Arc<Frozen>>, recording: &Recording) -> Option<(usize, f64)> {
@@ -342,7 +391,10 @@ impl Problem {
     pub fn first_fault(&self, trial: &Trial) -> Vec<(usize, f64)> {
         let missed = self.objectives.iter().zip(&trial.assessments).filter(|(_, it)| !it.met);
         let missed = missed.map(|(objective, it)| (objective, objective.deadline(it)));
-        match (missed.min_by(|a, b| a.1.total_cmp(&b.1)), trial.clash) {
+        let intruding = trial.intrusions.residuals.iter().filter(|it| it.excess.x > 0.0);
+        let clash =
+            intruding.map(|it| (it.body, it.time)).chain(trial.clash).min_by(|a, b| a.1.total_cmp(&b.1));
+        match (missed.min_by(|a, b| a.1.total_cmp(&b.1)), clash) {
             (Some((objective, time)), clash) if clash.is_none_or(|clash| time < clash.1) => {
                 objective.bodies().map(|body| (body, time)).collect()
             }
@@ -351,9 +403,10 @@ impl Problem {
     }
 }
 
-fn score_of(assessments: &[Assessment]) -> Score {
-    let distance = assessments.iter().map(Assessment::squared_miss).sum::<f64>().sqrt();
-    Score { lacking: assessments.iter().map(|it| it.lacking).sum(), distance }
+fn score_of<'a>(assessments: impl IntoIterator<Item = &'a Assessment>) -> Score {
+    let add = |(lacking, squares), it: &Assessment| (lacking + it.lacking, squares + it.squared_miss());
+    let (lacking, squares): (u32, f64) = assessments.into_iter().fold((0, 0.0), add);
+    Score { lacking, distance: squares.sqrt() }
 }
 
 /// Some u, but for the entries that a problem keeps.
@@ -365,5 +418,9 @@ struct Held<'a> {
 impl Parameters for Held<'_> {
     fn share(&self, draw: &Draw) -> f64 {
         if self.problem.keeps(draw) { self.problem.base.share(draw) } else { self.u.share(draw) }
+    }
+
+    fn relabelling(&self, body: u64) -> Relabelling {
+        self.u.relabelling(body)
     }
 }

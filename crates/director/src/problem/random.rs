@@ -1,6 +1,6 @@
 //! Random choices that follow from the seed alone.
 
-use manyworlds_physics::{Draw, Parameters, fraction_of, mix};
+use manyworlds_physics::{Draw, Parameters, Relabelling, fraction_of, mix};
 use manyworlds_worlds::{Recipe, Scope};
 
 /// A counter-based stream. Each job forks its own, so that no choice depends on which thread runs first.
@@ -61,5 +61,9 @@ impl Parameters for Redraw<'_> {
         } else {
             (self.parent.share(draw) + self.amount * noise).clamp(-1.0, 1.0)
         }
+    }
+
+    fn relabelling(&self, body: u64) -> Relabelling {
+        self.parent.relabelling(body)
     }
 }

@@ -28,6 +28,8 @@ pub(crate) enum Measure {
     Margin(usize),
     /// The distance to this other body.
     Clearance(usize),
+    /// How deep it is in the obstacle that has this index.
+    Intrusion(usize),
     /// Of a body that should be coming to rest.
     Velocity,
     Spin,
@@ -46,6 +48,21 @@ pub(crate) enum Measure {
     UntilRest {
         rate: f64,
     },
+}
+
+/// What has residuals: an objective, or the obstacles.
+pub(crate) trait Term {
+    /// A residual's measure, in metres, with the bodies in any states.
+    fn measure(
+        &self,
+        scene: &Scene,
+        residual: &Residual,
+        time: f64,
+        state: &dyn Fn(usize) -> BodyState,
+    ) -> Vector3<f64>;
+
+    /// Whether a moment is an end of the time in which it may be met, beyond which that cannot slide.
+    fn ends_at(&self, time: f64) -> bool;
 }
 
 impl Residual {

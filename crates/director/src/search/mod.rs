@@ -3,10 +3,10 @@
 //! A round's jobs are chosen before it starts and merged in order after it ends, and neither step knows the
 //! number of threads. So the result is a function of the seed.
 
+pub mod allowance;
 pub mod options;
 mod plateau;
 pub mod scheduler;
-pub mod subsets;
 
 use std::sync::Arc;
 
@@ -33,15 +33,27 @@ pub(crate) struct Search {
     jobs: usize,
     /// Whether no entry of u has any part in the world that it began from.
     is_barren: bool,
+    is_tangled: bool,
 }
 
 impl Search {
     /// `origin` is missing if that world failed.
     pub fn new(problem: Problem, origin: Option<Trial>, methods: Methods, random: Random) -> Self {
         let is_barren = origin.as_ref().is_some_and(|it| problem.draws(it, None).is_empty());
+        let is_tangled = origin.as_ref().is_some_and(|it| problem.is_tangled(it));
         let (candidates, tree, origin) = (Vec::new(), Tree::default(), origin.map(Arc::new));
-        let mut search =
-            Self { problem, methods, random, candidates, tree, origin, best: None, jobs: 0, is_barren };
+        let mut search = Self {
+            problem,
+            methods,
+            random,
+            candidates,
+            tree,
+            origin,
+            best: None,
+            jobs: 0,
+            is_barren,
+            is_tangled,
+        };
         if let Some(origin) = search.origin.clone() {
             search.welcome(origin, search.problem.reference.is_some());
         }
@@ -130,10 +142,10 @@ impl Search {
             let is_open = |&index: &usize| self.methods.branching || unsteered[index];
             let next = (0..ranks.len()).filter(is_open).min_by(|&a, &b| ranks[a].total_cmp(&ranks[b]));
             // Of each cycle of jobs one samples and one grows the tree. The first samples twice, to fill the pool.
-            // In a heap every other job samples, since a late branch cannot mend much.
+            // In a tangle every other job samples, since a late branch cannot mend much.
             let turn = self.jobs % CYCLE;
             let job: Box<dyn Job> = match next {
-                _ if turn == 1 || self.jobs == 3 || turn % 2 == 1 && self.is_heap() => self.sample(),
+                _ if turn == 1 || self.jobs == 3 || turn % 2 == 1 && self.is_tangled => self.sample(),
                 Some(index) if turn != 5 || !self.methods.tree => {
                     ranks[index] += TIRING;
                     let candidate = self.candidates[index].clone();
@@ -153,10 +165,6 @@ impl Search {
         jobs
     }
 
-    fn is_heap(&self) -> bool {
-        self.origin.as_ref().is_some_and(|origin| origin.is_heap)
-    }
-
     /// The most that one share may move at a time. Near a reference it starts small.
     fn looseness(&self) -> f64 {
         if self.problem.reference.is_some() { (0.1 + self.jobs as f64 / LOOSENING).min(1.0) } else { 1.0 }
@@ -164,7 +172,7 @@ impl Search {
 
     fn sample(&self) -> Box<dyn Job> {
         let parent = self.origin.as_ref().map_or(&self.problem.base, |origin| &origin.recipe).clone();
-        let count = if self.is_heap() { HEAP_BATCH } else { BATCH };
+        let count = self.origin.as_ref().map_or(BATCH, |origin| origin.affords(BATCH));
         Box::new(SampleJob { parent, count, feeds_tree: self.methods.tree })
     }
 }

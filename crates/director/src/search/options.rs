@@ -14,7 +14,8 @@ pub struct SolveOptions {
     /// The result is a function of the seed unless this, or cancelling, stops the search first. Without it, the
     /// search gives up once the miss has stopped falling.
     pub time_limit: Option<Duration>,
-    /// Unlike the time limit, this stops the search at the same world on every machine.
+    /// Unlike the time limit, this stops the search at the same world on every machine. A shot of many goals gets
+    /// this many for each ten.
     pub simulation_limit: Option<u64>,
     /// 0 is one for each core.
     pub threads: usize,
@@ -52,7 +53,7 @@ pub struct Methods {
     pub tree: bool,
     /// Following ∂S/∂u.
     pub derivatives: bool,
-    /// Working on bodies that need not touch one at a time.
+    /// Working on a few bodies at a time: alone, or from late in a world.
     pub splitting: bool,
 }
 
@@ -69,6 +70,8 @@ pub struct SolveProgress {
     pub elapsed: Duration,
     /// How many solutions it has.
     pub found: usize,
+    /// While bodies are being placed one by one: how many are, and of how many.
+    pub placed: Option<[usize; 2]>,
     /// How far the best world so far is from meeting the goals, in metres.
     pub miss: f64,
     /// The best world, when it has changed since the last report.
@@ -85,6 +88,8 @@ pub enum Ending {
     NoOthers,
     /// Nothing that may vary has any effect.
     NothingVaries,
+    /// A formation has a place that none of its bodies can get to.
+    OutOfReach,
     /// The miss has stopped falling.
     Stalled,
     OutOfTime,

@@ -3,17 +3,16 @@
 use crate::problem::{Score, Trial};
 use crate::tuning::limits::*;
 
-/// The last gain of a search. Times are counts of simulations, so it ends alike on every machine.
+/// The last gain of a search. Times are counts of effort, so it ends alike on every machine.
 pub(crate) struct Plateau {
     began: u64,
     gained: u64,
     level: Score,
-    patience: u64,
 }
 
 impl Plateau {
     pub fn new(now: u64) -> Self {
-        Self { began: now, gained: now, level: Score::WORST, patience: PATIENCE }
+        Self { began: now, gained: now, level: Score::WORST }
     }
 
     /// Forgets what earlier searches have gained.
@@ -26,12 +25,11 @@ impl Plateau {
             || best.shortfall() < (Score { distance: (1.0 - LEAST_GAIN) * self.level.distance, ..self.level })
         {
             (self.gained, self.level) = (now, best.shortfall());
-            self.patience = if best.is_heap { HEAP_PATIENCE } else { PATIENCE };
         }
     }
 
     /// A search that took long to make its last gain gets as long again for the next.
     pub fn is_reached(&self, now: u64) -> bool {
-        now - self.gained > self.patience.max(self.gained - self.began)
+        now - self.gained > PATIENCE.max(self.gained - self.began)
     }
 }

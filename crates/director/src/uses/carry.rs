@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use crate::plan::place::{Pass, Placing};
+use crate::plan::subsets::islands;
 use crate::problem::frozen::Frozen;
 use crate::problem::random::Random;
 use crate::problem::take::Take;
 use crate::problem::{Problem, Trial};
 use crate::search::Search;
-use crate::search::scheduler::{Apart, Scheduler};
-use crate::search::subsets::islands;
+use crate::search::allowance::Allowance;
+use crate::search::scheduler::Scheduler;
 use crate::tuning::schedule::*;
 
 /// The best world that changes only what the edit reaches. `as_given` is the take's recipe in the edited shot.
@@ -21,7 +23,7 @@ pub(super) fn carry(
     as_given: &Trial,
     random: &mut Random,
 ) -> Option<Trial> {
-    let (whole, mut world) = (scheduler.whole, as_given.simulation.clone());
+    let (whole, mut world) = (&scheduler.whole.clone(), as_given.simulation.clone());
     scheduler.budget.run(&mut world, whole.shot.end_time(), &as_given.recipe)?;
     let recording = world.recording();
     let missed = whole.objectives.iter().zip(&as_given.assessments).filter(|(_, it)| !it.met);
@@ -31,10 +33,10 @@ pub(super) fn carry(
     };
     let (reached, unreached): (Vec<usize>, _) = whole.bodies().into_iter().partition(is_reached);
 
-    let mut subsets = islands(whole, take.pairs(&whole.shot), recording, &reached);
+    let subsets = islands(whole, take.pairs(&whole.shot), recording, &reached);
     let kept = Some(Arc::new(Frozen::exactly(whole.scene(), recording, unreached)));
-    let plan = Apart { allowance: FIRST_ALLOWANCE, further: false, spares: true, polishes: true, kept };
-    let apart = scheduler.solve_apart(&mut subsets, whole.base.clone(), &plan, random)?;
+    let pass = Pass { allowance: FIRST_ALLOWANCE, further: false, spares: true, polishes: true };
+    let apart = Placing::new(whole, subsets.clone(), kept).pass(scheduler, &pass, random)?;
     if apart.met {
         return Some(apart);
     }
@@ -44,6 +46,6 @@ pub(super) fn carry(
     let kept = Some(Arc::new(Frozen::unless_knocked(whole.scene(), recording, far.collect())));
     let problem = Problem { kept, ..whole.clone() };
     let mut search = Search::new(problem, Some(apart.clone()), scheduler.options.methods, random.fork());
-    scheduler.drive(&mut search, 3 * FIRST_ALLOWANCE, true);
+    scheduler.drive(&mut search, Allowance::new(3 * FIRST_ALLOWANCE, true));
     Some(search.best().map_or(apart, |best| Trial::clone(best)))
 }

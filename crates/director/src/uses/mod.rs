@@ -6,3 +6,4 @@ pub mod fit;
 pub mod jacobian;
 pub mod solution;
 pub mod solve;
+mod turns;

@@ -1,10 +1,11 @@
 //! The report on a world: what it meets, what it misses, and which limits hold it back.
 
 use manyworlds_physics::{Draw, Parameter, Parameters, Quantity};
-use manyworlds_shot::Goal;
+use manyworlds_shot::{Goal, length};
 use manyworlds_worlds::{Judge, Motion, Recipe, Verdict};
 
 use crate::methods::linear::LinearModel;
+use crate::plan::cast::Unreached;
 use crate::problem::budget::Budget;
 use crate::problem::names;
 use crate::problem::random::Redraw;
@@ -60,19 +61,38 @@ impl Solution {
         problem: &Problem,
         recipe: Recipe,
         motion: Motion,
-        like: Option<&Take>,
+        (like, unreached): (Option<&Take>, &[Unreached]),
         spent: &Budget,
     ) -> Self {
         let shot = &*problem.shot;
-        let standing = |goal: &Goal| {
+        let standing = |(index, goal): (usize, &Goal)| {
             let judge = Judge::new(shot, goal);
             let verdict = judge.verdict_of(&motion);
-            let (label, description) = (goal.label.clone(), judge.describe(&verdict));
-            GoalReport { label, verdict, has_choice: goal.has_choice(), description }
+            let far = unreached.iter().filter(|it| it.goal == index).map(|it| {
+                let place =
+                    it.place.map(|axis| axis.map_or("any".into(), |it| format!("{it:.3}"))).join(", ");
+                format!(
+                    "{} gets no nearer than {} to [{place}]",
+                    shot.bodies[it.body].name,
+                    length(it.closest.miss)
+                )
+            });
+            let description = match Vec::from_iter(far).join("; ") {
+                far if far.is_empty() => judge.describe(&verdict),
+                far => format!("out of reach: {far}"),
+            };
+            GoalReport { label: goal.label.clone(), verdict, has_choice: goal.has_choice(), description }
         };
-        let goals: Vec<GoalReport> = shot.goals.iter().filter(|goal| goal.enabled).map(standing).collect();
+        let goals = Vec::from_iter(shot.goals.iter().enumerate().filter(|it| it.1.enabled).map(standing));
         let met = goals.iter().all(|goal| goal.verdict.met);
-        let pressed = if met { Vec::new() } else { pressed(problem, &recipe, spent).unwrap_or_default() };
+        let missed = match unreached {
+            [] => Vec::from_iter((!met).then_some((problem, &recipe))),
+            far => far.iter().map(|it| (&it.problem, &it.closest.recipe)).collect(),
+        };
+        let mut pressed =
+            Vec::from_iter(missed.into_iter().flat_map(|it| pressed(it.0, it.1, spent)).flatten());
+        let mut named = std::collections::BTreeSet::new();
+        pressed.retain(|it| named.insert(it.name.clone()));
         let strays = like.map_or_else(Vec::new, |take| take.strays(shot, &motion));
         let kept = like.map_or_else(Vec::new, |take| take.kept(shot, &motion));
         let fitted = fitted(shot, &recipe, &motion);
@@ -91,10 +111,14 @@ fn pressed(problem: &Problem, recipe: &Recipe, spent: &Budget) -> Option<Vec<Act
     let draws = problem.draws(&trial, Some(&subjects));
 
     let mut pressed: Vec<ActiveLimit> = Vec::new();
-    // A heap's derivatives are costly, and say nothing of a step as large as a wider limit.
-    let sloping =
-        if problem.is_in_heap(&trial, &subjects) { None } else { by_slope(problem, &trial, &draws, budget) };
-    let trending = by_trend(problem, recipe, &draws, (spent.simulations() / 8).min(MOST_SAMPLED), budget);
+    // A tangle's derivatives are costly, and say nothing of a step as large as a wider limit.
+    let sloping = if problem.tangled_until(&trial, &subjects).is_some() {
+        None
+    } else {
+        by_slope(problem, &trial, &draws, budget)
+    };
+    let samples = (trial.affords(spent.effort() as usize / 8) as u64).min(MOST_SAMPLED);
+    let trending = by_trend(problem, recipe, &draws, samples, budget);
     for draw in trending.into_iter().chain(sloping.unwrap_or_default()) {
         let (name, sign) = match draw.parameter.quantity {
             Quantity::ImpactTilt => ("impact.normal".into(), ""),

@@ -7,19 +7,19 @@ use std::time::Duration;
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 
-use super::carry::carry;
 use super::fit;
 use super::solution::Solution;
+use super::turns::solve_once;
 use crate::Error;
+use crate::plan::cast::{Cast, cast};
 use crate::problem::budget::Budget;
 use crate::problem::objective::Objective;
 use crate::problem::poses::PoseSamples;
 use crate::problem::random::Random;
 use crate::problem::residual::size;
-use crate::problem::{Problem, Score, Trial};
-use crate::search::Search;
+use crate::problem::{Problem, Trial};
 use crate::search::options::{Ending, SolveOptions, SolveProgress};
-use crate::search::scheduler::{Apart, Scheduler};
+use crate::search::scheduler::Scheduler;
 use crate::tuning::schedule::*;
 
 #[derive(Clone, Debug)]
@@ -42,17 +42,25 @@ pub fn solve(
     cancel: &AtomicBool,
     progress: &mut dyn FnMut(&SolveProgress),
 ) -> Result<SolveOutcome, Error> {
-    let objectives = Objective::of_goals(shot, &shot.goals);
-    if objectives.is_empty() && options.like.is_none() {
+    if options.like.is_none() && !shot.goals.iter().any(|goal| goal.enabled) {
         return Err(Error::NoGoals);
     }
     let base = options.like.as_ref().map_or_else(Recipe::as_written, |take| take.recipe_for(shot));
-    let mut problem = Problem::new(Arc::clone(shot), objectives, base);
+    let mut problem = Problem::new(Arc::clone(shot), Objective::of_goals(shot, &shot.goals), base);
     problem.reference = options.like.as_ref().map(|take| take.pose_samples(shot, &problem.bodies()));
+    problem.relabels = true;
     problem.lock_for_search(&options.locks, options.like.as_ref(), &Budget::until(None, cancel))?;
-    let mut scheduler = Scheduler::new(&problem, options, cancel, progress)?;
+    let mut scheduler = Scheduler::new(problem, options, cancel, progress)?;
 
-    let (found, closest, ending) = gather(&problem, options, &mut scheduler);
+    let (whole, budget) = (&scheduler.whole, &scheduler.budget);
+    let Cast { keys, unreached } =
+        scheduler.on_threads(|| cast(whole, &mut Random::new(!options.seed), budget));
+    scheduler.whole.aim_at(Objective::of_goals(shot, &[&shot.goals[..], &keys].concat()));
+    let problem = scheduler.whole.clone();
+    let (found, closest, ending) = match unreached.is_empty() {
+        true => gather(&problem, options, &mut scheduler),
+        false => (Vec::new(), None, Ending::OutOfReach),
+    };
     let worlds = match closest.filter(|closest| closest.holds) {
         _ if !found.is_empty() => most_unlike(shot, found, options.count)?,
         // A miss needs no fresh run to bear it out.
@@ -64,8 +72,9 @@ pub fn solve(
         None => vec![(Motion::simulate(shot, &problem.base)?, problem.base.clone())],
     };
     let ending = if scheduler.found >= options.count.max(1) { Ending::Solved } else { ending };
-    let solution =
-        |(motion, recipe)| Solution::of(&problem, recipe, motion, options.like.as_ref(), &scheduler.budget);
+    let solution = |(motion, recipe)| {
+        Solution::of(&problem, recipe, motion, (options.like.as_ref(), &unreached), &scheduler.budget)
+    };
     let mut solutions = Vec::from_iter(worlds.into_iter().map(solution));
     if options.like.is_none() {
         solutions.sort_by(|a, b| a.motion.usage().typical.total_cmp(&b.motion.usage().typical));
@@ -108,73 +117,6 @@ fn gather(
         }
     };
     (found.into_iter().map(|(recipe, _)| recipe).collect(), closest, ending)
-}
-
-/// The best world that one search finds, judged with all its bodies, and why it ended. A `further` one
-/// starts from a random world, so that it comes to another solution.
-///
-/// Where bodies can be solved apart, that takes turns with a search over all of them together, since only
-/// the second can find a solution in which they touch.
-fn solve_once(scheduler: &mut Scheduler, further: bool, mut random: Random) -> (Option<Arc<Trial>>, Ending) {
-    scheduler.plateau.restart(scheduler.budget.simulations());
-    // Without one whole world there would be nothing to show, so the first may outlast the time limit.
-    let as_given = match further {
-        true => scheduler.whole.try_world(&scheduler.whole.base, &scheduler.budget),
-        false => scheduler.budget.untimed(|budget| scheduler.whole.try_world(&scheduler.whole.base, budget)),
-    };
-    let carried = match (&scheduler.options.like, &as_given) {
-        (Some(take), Some(given)) if !further => carry(scheduler, take, given, &mut random).map(Arc::new),
-        _ => None,
-    };
-    if carried.as_ref().is_some_and(|it| it.met) {
-        return (carried, Ending::Solved);
-    }
-    // Bodies that meet their goals in a take stay as they are, unless nothing else is left to differ.
-    let spares = scheduler.options.like.is_some() && as_given.as_ref().is_none_or(|it| !it.met);
-    let origin = if further { scheduler.elsewhere(scheduler.whole, &mut random) } else { as_given.clone() };
-    let fitted = origin.as_ref().and_then(|origin| fit::start(scheduler, origin, &mut random));
-    let origin = fitted.clone().or(origin);
-    let mut together = Search::new(scheduler.whole.clone(), origin, scheduler.options.methods, random.fork());
-    let is_done =
-        together.best().is_some_and(|best| best.met && (further || scheduler.whole.is_faithful(best)));
-    let mut subsets =
-        if is_done { Vec::new() } else { scheduler.survey(as_given.as_ref(), &mut together, &mut random) };
-
-    let mut allowance = if subsets.len() > 1 { FIRST_ALLOWANCE } else { u64::MAX };
-    let mut apart = carried.or(fitted.map(Arc::new));
-    loop {
-        if subsets.len() > 1 {
-            let so_far = apart.as_ref().filter(|_| scheduler.options.like.is_none()).map(|it| &it.recipe);
-            let base = so_far.unwrap_or(&scheduler.whole.base).clone();
-            let plan = Apart {
-                allowance,
-                further: further && apart.is_none(),
-                spares,
-                polishes: !further,
-                kept: None,
-            };
-            if let Some(trial) = scheduler.solve_apart(&mut subsets, base, &plan, &mut random) {
-                scheduler.plateau.note(&trial, scheduler.budget.simulations());
-                together.offer(trial.clone());
-                apart = apart.filter(|best| !trial.beats(best)).or_else(|| Some(Arc::new(trial)));
-            }
-            if apart.as_ref().is_some_and(|it| it.met) {
-                return (apart, Ending::Solved);
-            }
-        }
-        scheduler.drive(&mut together, allowance, !further);
-        let ending =
-            if together.is_met() { Some(Ending::Solved) } else { scheduler.limit_reached(&together) };
-        if let Some(ending) = ending.or(together.is_barren().then_some(Ending::NothingVaries)) {
-            // A world that changes fewer bodies is worth a slightly greater miss.
-            let is_near = |it: &Arc<Trial>| {
-                let eased = Score { distance: 0.9 * it.score.distance, ..it.score };
-                it.holds && together.best().is_none_or(|best| !best.met && eased <= best.score)
-            };
-            return (apart.filter(is_near).or_else(|| together.best().cloned()), ending);
-        }
-        allowance = allowance.saturating_mul(3);
-    }
 }
 
 fn looks_like(problem: &Problem, trial: &Trial, look: &PoseSamples) -> bool {

@@ -47,8 +47,16 @@ impl Blueprint {
     pub fn excerpt(&self, bodies: &[usize]) -> Self {
         let mut ranks = vec![LEFT_OUT; self.bodies.len()];
         bodies.iter().enumerate().for_each(|(rank, &body)| ranks[body] = rank);
-        let joints = (0..self.joints.len()).filter(|&it| ranks[self.joints[it].body] != LEFT_OUT).collect();
-        let forces = (0..self.forces.len()).filter(|&it| ranks[self.forces[it].body] != LEFT_OUT).collect();
+        let has = |body: usize, other: Option<usize>| {
+            other.into_iter().chain([body]).all(|it| ranks[it] != LEFT_OUT)
+        };
+        let joints =
+            (0..self.joints.len()).filter(|&it| has(self.joints[it].body, self.joints[it].base)).collect();
+        let acts = |&force: &usize| match self.forces[force].kind {
+            ForceKind::Spring(spring) => has(self.forces[force].body, spring.other),
+            _ => has(self.forces[force].body, None),
+        };
+        let forces = (0..self.forces.len()).filter(acts).collect();
         self.listed_in(&SolveOrder { bodies: bodies.to_vec(), ranks, joints, forces })
     }
 

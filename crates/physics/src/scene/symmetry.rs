@@ -36,7 +36,7 @@ impl Scene {
     }
 
     /// The one that a world asks for, if it may have it.
-    pub(crate) fn relabelling(&self, body: usize, u: &dyn Parameters) -> Relabelling {
+    pub fn relabelling(&self, body: usize, u: &dyn Parameters) -> Relabelling {
         let asked = u.relabelling(self.bodies[body].key);
         let is_allowed = asked == Relabelling::NONE || self.relabellings(body, u).any(|it| it == asked);
         if is_allowed { asked } else { Relabelling::NONE }
@@ -59,7 +59,8 @@ impl Scene {
             && model.forces.iter().all(is_central);
         let holds = |it: &Relabelling| {
             *it == Relabelling::NONE
-                || is_plain && is_symmetric(written, SAME * model.radius, it.turn().to_rotation_matrix().into())
+                || is_plain
+                    && is_symmetric(written, SAME * model.radius, it.turn().to_rotation_matrix().into())
         };
         Relabelling::all().filter(holds).collect()
     }
@@ -73,7 +74,8 @@ fn is_symmetric(body: &Body, within: f64, turn: Matrix3<f64>) -> bool {
     }
     let outlines = Vec::from_iter(body.parts.iter().map(|part| {
         let (size, points) = outline(&part.shape);
-        let mut points = Vec::from_iter(points.into_iter().map(|it| part.pose.transform_point(&it.into()).coords));
+        let mut points =
+            Vec::from_iter(points.into_iter().map(|it| part.pose.transform_point(&it.into()).coords));
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
         ((std::mem::discriminant(&part.shape), size), points)
     }));

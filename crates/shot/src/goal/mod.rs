@@ -4,6 +4,7 @@ mod bounds;
 mod condition;
 mod events;
 mod follow;
+mod formation;
 mod hits;
 mod motion;
 mod observable;
@@ -20,6 +21,7 @@ pub use bounds::{ExcludedVolume, RotationCone, StateBounds};
 pub use condition::{Condition, PoseTarget, RESTING_SPEED, RESTING_SPIN, rests};
 pub use events::{Bounce, Events};
 pub use follow::{Follow, PathMark};
+pub use formation::{Formation, Occupant};
 pub use hits::Hits;
 pub use motion::{Attractor, Fit, MotionCondition, MotionScore};
 pub use observable::Observable;
@@ -28,7 +30,7 @@ pub use sight::{FacingTarget, Sight, Spot};
 
 use crate::Diagnostic;
 
-/// One `[[want]]`, `[[avoid]]`, `[[key]]` or `[[follow]]`.
+/// One `[[want]]`, `[[avoid]]`, `[[key]]`, `[[follow]]` or `[[formation]]`.
 ///
 /// It *happens* to a body if all of its conditions hold at one moment of its window; with `hits`, that must
 /// also be one of [`Hits::moments`]. Its [`Events`] must come about too. A world meets a want or a key if it happens to any of the bodies (to
@@ -55,6 +57,8 @@ pub struct Goal {
     pub sight: Option<Sight>,
     /// A goal that has one asks nothing else, and of one body.
     pub motion: Option<Arc<dyn MotionCondition>>,
+    /// A goal that has one is met when each place has a body of its own that meets the conditions.
+    pub formation: Option<Arc<Formation>>,
     /// Of keys in its table that have no effect.
     pub warnings: Vec<Diagnostic>,
 }
@@ -65,10 +69,11 @@ pub enum GoalKind {
     Avoid,
     Key,
     Follow,
+    Formation,
 }
 
 impl GoalKind {
-    pub const ALL: [Self; 4] = [Self::Want, Self::Avoid, Self::Key, Self::Follow];
+    pub const ALL: [Self; 5] = [Self::Want, Self::Avoid, Self::Key, Self::Follow, Self::Formation];
 
     /// The name of its tables in a file.
     pub fn word(self) -> &'static str {
@@ -77,6 +82,7 @@ impl GoalKind {
             Self::Avoid => "avoid",
             Self::Key => "key",
             Self::Follow => "follow",
+            Self::Formation => "formation",
         }
     }
 }
@@ -126,6 +132,7 @@ impl Goal {
             events: Events::default(),
             sight: None,
             motion: None,
+            formation: None,
             warnings: Vec::new(),
         }
     }
@@ -175,17 +182,23 @@ impl Goal {
 
     /// Whether it asks for nothing but its conditions.
     pub fn is_plain(&self) -> bool {
-        self.hits.is_none() && self.events.is_empty() && self.sight.is_none() && self.motion.is_none()
+        self.hits.is_none()
+            && self.events.is_empty()
+            && self.sight.is_none()
+            && self.motion.is_none()
+            && self.formation.is_none()
     }
 
-    /// Whether it filters worlds. Keys are for `solve`: sampling all but never meets one.
+    /// Whether it filters worlds. Keys and formations are for `solve`: sampling all but never meets one.
     pub fn is_criterion(&self) -> bool {
-        self.enabled && self.kind != GoalKind::Key
+        self.enabled && !matches!(self.kind, GoalKind::Key | GoalKind::Formation)
     }
 
     /// Whether one body of several meets it, so that a report should say which.
     pub fn has_choice(&self) -> bool {
-        self.bodies.len() > 1 && self.group == Group::Any && self.kind != GoalKind::Avoid
+        self.bodies.len() > 1
+            && self.group == Group::Any
+            && !matches!(self.kind, GoalKind::Avoid | GoalKind::Formation)
     }
 
     /// The least of the conditions' margins, each in metres by its [`Observable::weight`]: not negative when

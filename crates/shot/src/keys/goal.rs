@@ -1,4 +1,4 @@
-//! The keys of a `[[want]]`, an `[[avoid]]`, a `[[key]]` and a `[[follow]]`.
+//! The keys of a `[[want]]`, an `[[avoid]]`, a `[[key]]`, a `[[follow]]` and a `[[formation]]`.
 
 use super::Presence::*;
 use super::ValueType::{self, *};
@@ -76,6 +76,42 @@ pub const FOLLOW: &[KeySection] = &[section("Path", &[
         .help("Whether a track's rotations are followed."),
     DURING.otherwise("the whole shot")
         .help("When the path is followed. Without it, a timed path that reaches beyond the shot is refused."),
+    NAME, ENABLED,
+])];
+
+const SHAPED: &[&str] = &["text", "picture", "mesh"];
+const STIPPLED: &[&str] = &["text", "picture"];
+
+pub const FORMATION: &[KeySection] = &[section("Formation", &[
+    BODIES.help("A group, a body with copies, or a list. Those that are left over may go anywhere else."),
+    key("time", "When", Moment).default("\"end\"").shown(Always)
+        .help("When the places are filled. At `\"end\"` their bodies must be at rest too."),
+    key("text", "Text", Text).example("'HELLO'").one_of(&["picture", "mesh", "places"])
+        .help("Letters, over which as many places as there are bodies are spread. It may have several lines."),
+    key("font", "Font file", Text).otherwise("Ubuntu Light").example("'font.ttf'").needs(&["text"])
+        .help("A TrueType or OpenType file. Thin letters need the fewest bodies."),
+    key("picture", "Picture", Text).example("'logo.png'").one_of(&["text", "mesh", "places"])
+        .help("A PNG or JPEG file. The places cover what is opaque, or else what differs from its top left corner."),
+    key("outline", "Outline only", Flag).default("false").example("true").needs(&["picture"])
+        .help("Whether they run round the edge of that instead."),
+    key("mesh", "Mesh", ShortTable(&[FILE, UNITS, UP, SCALE])).example("'places.obj'")
+        .one_of(&["text", "picture", "places"])
+        .help("A mesh, each of whose vertices is a place."),
+    key("places", "Places", List(&SomeAxes(3, METRES))).example("[$here]").one_of(SHAPED)
+        .help("The places themselves: where the bodies' origins must be."),
+    key("center", "Centre", SomeAxes(3, METRES)).otherwise("the origin").example("{ x = 0.0, z = 0.0 }").needs(SHAPED)
+        .help("Where its middle lies, or a mesh's origin. Without `y`, level places leave the height free."),
+    key("turn", "Turn", Rotation).default(ZERO).example("[90, 0, 0]").needs(SHAPED)
+        .help("Unturned, a text or a picture lies flat with its top toward −Z. `[90, 0, 0]` stands it up, facing +Z."),
+    key("width", "Width", Number(LENGTH)).otherwise("what `spacing` gives").example("2.0").needs(STIPPLED)
+        .help("From its first place to its last. If not all the bodies fit in that, it has fewer places."),
+    key("spacing", "Spacing", Number(LENGTH)).otherwise("a body's diagonal, and 5%").example("0.15").needs(STIPPLED)
+        .help("The least distance between two places."),
+    FACE_UP, AXIS_UP, TURNED,
+    TOLERANCE.default("0.001").shown(Always)
+        .help("How near to its place each body must be."),
+    ANGLE.default("1").needs(&["up", "rotation"])
+        .help("How nearly `up` and `rotation` must hold."),
     NAME, ENABLED,
 ])];
 

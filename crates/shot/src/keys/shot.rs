@@ -94,6 +94,7 @@ pub const CRITERIA: KeySection = section("Criteria", &[
     hidden("avoid", Tables(goal::CRITERION)).help("Something that must not happen."),
     hidden("key", Tables(goal::KEY)).help("A goal that is exact enough to steer toward."),
     hidden("follow", Tables(goal::FOLLOW)).help("A path or a track that a body must follow."),
+    hidden("formation", Tables(goal::FORMATION)).help("Places that a crowd must fill, such as the letters of a word."),
 ]);
 
 const FOV: ValueType = Number(ranged("°", 0.2, 0.01..=179.0));

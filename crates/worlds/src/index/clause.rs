@@ -54,7 +54,10 @@ impl Clauses {
         let asked = parts.len() + usize::from(goal.hits.is_some());
         // Conditions must hold at the same moment, and each clause might find a moment of its own.
         let are_simultaneous = asked == 1 || from == to && goal.hits.is_none();
-        let asks_no_more = goal.events.is_empty() && goal.sight.is_none() && goal.motion.is_none();
+        let asks_no_more = goal.events.is_empty()
+            && goal.sight.is_none()
+            && goal.motion.is_none()
+            && goal.formation.is_none();
         let are_sufficient = clauses.len() == asked && are_simultaneous && asks_no_more;
         Self { bodies: goal.bodies.clone(), group: goal.group, clauses, are_sufficient }
     }

@@ -2,6 +2,7 @@
 
 mod approach;
 mod body;
+mod formation;
 mod peak;
 mod touches;
 mod verdict;
@@ -212,6 +213,9 @@ impl Judge {
         floor: f64,
         touches: &mut Vec<Touch>,
     ) -> bool {
+        if self.goal.formation.is_some() {
+            return self.weigh_formation(motion).is_some_and(|verdict| verdict.margin >= floor);
+        }
         let touches = if self.needs_touches() { motion.touches(touches) } else { &[] };
         let touches = BodyTouches::new(touches, self.goal.bodies.len());
         self.for_group(|body| {
@@ -297,6 +301,9 @@ impl Judge {
 
     /// The verdict on the motion up to `until`. Bodies more than `reach` metres apart count as that far.
     fn weigh(&self, motion: &impl MotionSource, until: f64, reach: f64) -> Verdict {
+        if let Some(verdict) = (until >= self.window[1]).then(|| self.weigh_formation(motion)).flatten() {
+            return verdict;
+        }
         let (window, mut touches) = ([self.window[0], self.window[1].min(until)], Vec::new());
         let touches = if self.needs_touches() { motion.touches(&mut touches) } else { &[] };
         let touches = BodyTouches::new(touches, self.goal.bodies.len());

@@ -46,6 +46,8 @@ pub enum Crux {
     Seen(f64),
     /// How the body's motion as a whole stands to the goal.
     Motion(MotionScore),
+    /// How many places of the goal's formation are filled.
+    Filled(usize),
     /// The motion has not reached the goal's window, or the body is not born by its end.
     NotYet,
 }
@@ -82,6 +84,19 @@ impl Judge {
             },
             (Crux::Seen(share), _) => format!("{:.0}% of it is visible at {time}", share * 100.0),
             (Crux::Motion(score), _) => goal.motion.iter().map(|it| it.describe(&score, &time)).collect(),
+            (Crux::Filled(filled), _) => {
+                let places = goal.formation.as_ref().map_or(0, |it| it.places.len());
+                return match verdict.margin {
+                    0.0.. => format!("all {places} places are filled at {time}"),
+                    f64::NEG_INFINITY => {
+                        format!("{filled} of {places} places are filled; {who}is not born by {time}")
+                    }
+                    miss => format!(
+                        "{filled} of {places} places are filled; {who}misses by {}",
+                        length(miss.abs())
+                    ),
+                };
+            }
             (Crux::NotYet, _) if verdict.birth.is_infinite() => "finds no room to be born".into(),
             (Crux::NotYet, _) if self.is_too_late(verdict.birth) => {
                 format!("is not born until {}", self.clock.describe(verdict.birth))

@@ -4,7 +4,9 @@ mod rotation;
 
 use std::collections::BTreeMap;
 
-use manyworlds_physics::{Draw, Impact, Parameter, Parameters, Recording, Relabelling, Scene, fraction_of, mix};
+use manyworlds_physics::{
+    Draw, Impact, Parameter, Parameters, Recording, Relabelling, Scene, fraction_of, mix,
+};
 use manyworlds_shot::MotionSignature;
 use serde::{Deserialize, Serialize};
 

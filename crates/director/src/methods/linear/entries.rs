@@ -40,8 +40,8 @@ pub(crate) fn strongest(
     const PASS: usize = Simulation::PARAMETERS_A_PASS;
     let (speed, mut draws) =
         (speeds(trial), worth_changing(problem, trial, problem.draws(trial, Some(subjects))));
-    // In a heap only a body's own last impacts are tame enough to steer by.
-    if problem.is_in_heap(trial, subjects) {
+    // In a tangle only a body's own last impacts are tame enough to steer by.
+    if problem.tangled_until(trial, subjects).is_some() {
         draws.retain(|draw| subjects.iter().any(|subject| draw.bodies.contains(&Some(subject.0))));
         return draws.split_off(draws.len().saturating_sub(PASS));
     }
@@ -61,7 +61,8 @@ pub(crate) fn strongest(
         }
     };
     draws.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
-    draws.truncate(PASS * passes.max(starts.min(CROWD).div_ceil(PASS) + 1).min(MOST_PASSES));
+    let affordable = (MODEL_STEPS / trial.cost.max(1)).max(2) as usize;
+    draws.truncate(PASS * passes.max(starts.min(CROWD).div_ceil(PASS) + 1).min(affordable));
     draws.sort_by(|a, b| a.time.total_cmp(&b.time));
     draws
 }

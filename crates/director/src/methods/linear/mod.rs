@@ -56,7 +56,8 @@ impl LinearModel {
         budget: &Budget,
     ) -> Option<Self> {
         let mut subjects = subjects(problem, trial);
-        let passes = subjects.len().max(1) * if is_thorough { 4 } else { 2 };
+        let bodies = distinct(subjects.iter().map(|subject| subject.0)).len();
+        let passes = subjects.len().min(MOMENTS * bodies).max(1) * if is_thorough { 4 } else { 2 };
         subjects.extend(probes.unwrap_or_default());
         Self::over(problem, trial, strongest(problem, trial, &subjects, passes), probes, budget)
     }
@@ -77,10 +78,12 @@ impl LinearModel {
         let probes = [&motion.probes[..], &subjects].concat();
 
         let from = problem.replay(&trial.recipe, first, budget)?;
-        let island = Influence::around(scene, recording, &probes);
+        let island = Influence::around(scene, recording, &probes, first);
         let mut alone = from.clone();
         alone.isolate(&|body| island.reaches(body));
         let mut columns = differentiate(alone, &trial.recipe, &draws, &probes, budget).ok()?;
+        budget
+            .count_work(PASS_COST * trial.cost * draws.len().div_ceil(Simulation::PARAMETERS_A_PASS) as u64);
         for (at, draw) in draws.iter().enumerate() {
             // A derivative that is not finite belongs to a graze, where no step could be trusted anyway.
             let is_finite = columns.iter().all(|it| it[at].iter().all(|entry| entry.abs() < 1e100));
@@ -200,7 +203,7 @@ fn metric(sway: &DMatrix<f64>, radius: f64) -> DMatrix<f64> {
 /// The simulated bodies, and the times, that the residuals of a trial depend on.
 fn subjects(problem: &Problem, trial: &Trial) -> Vec<(usize, f64)> {
     let mut subjects = Vec::new();
-    for assessment in &trial.assessments {
+    for (_, assessment) in problem.terms(trial) {
         let of_residual = |residual: &Residual| {
             Vec::from_iter(residual.bodies().map(|body| (body, moment(assessment, residual))))
         };

@@ -4,8 +4,8 @@ use manyworlds_physics::{BodyState, Recording, Scene};
 use nalgebra::{DMatrix, DVector, SMatrix, UnitQuaternion, Vector3};
 
 use crate::methods::linear::derivatives::Column;
-use crate::problem::objective::{Assessment, Objective};
-use crate::problem::residual::{Measure, Residual};
+use crate::problem::objective::Assessment;
+use crate::problem::residual::{Measure, Residual, Term};
 use crate::problem::{Problem, Trial};
 use crate::tuning::linear::*;
 
@@ -35,15 +35,14 @@ impl Rows {
         columns: &dyn Fn((usize, f64)) -> Option<&'a [Column]>,
     ) -> Self {
         let (scene, recording) = (problem.scene(), trial.recording());
-        let height = 3 * trial.assessments.iter().map(|it| it.residuals.len()).sum::<usize>();
+        let height = 3 * problem.terms(trial).map(|(_, it)| it.residuals.len()).sum::<usize>();
         let mut rows =
             Self { excess: DVector::zeros(height), slopes: DMatrix::zeros(height, width), gaps: Vec::new() };
         let mut row = 0;
-        for (objective, assessment) in problem.objectives.iter().zip(&trial.assessments) {
+        for (term, assessment) in problem.terms(trial) {
             let top = row;
-            let measure = |residual, time| {
-                objective.measure(scene, residual, time, &|body| recording.state(body, time))
-            };
+            let measure =
+                |residual, time| term.measure(scene, residual, time, &|body| recording.state(body, time));
             let mut rates = DVector::zeros(3 * assessment.residuals.len());
             for residual in &assessment.residuals {
                 let (time, firmness) =
@@ -52,7 +51,7 @@ impl Rows {
                 for (body, columns) in
                     residual.bodies().filter_map(|body| Some((body, columns((body, time))?)))
                 {
-                    let slope = slope(scene, recording, objective, residual, (body, time)) * firmness;
+                    let slope = slope(scene, recording, term, residual, (body, time)) * firmness;
                     for (at, column) in columns.iter().enumerate() {
                         let mut entry = rows.slopes.fixed_view_mut::<3, 1>(row, at);
                         entry += slope * column;
@@ -68,7 +67,7 @@ impl Rows {
                 }
                 row += 3;
             }
-            let is_within = !objective.window.contains(&assessment.time);
+            let is_within = !term.ends_at(assessment.time);
             if is_within && assessment.lacking == 0 {
                 rows.let_slide(top, &rates);
             }
@@ -93,15 +92,14 @@ impl Rows {
 fn slope(
     scene: &Scene,
     recording: &Recording,
-    objective: &Objective,
+    term: &dyn Term,
     residual: &Residual,
     (body, time): (usize, f64),
 ) -> SMatrix<f64, 3, 12> {
     let state = recording.state(body, time);
     let measure = |entry: usize, by: f64| {
         let nudged = nudged(&state, entry, by);
-        objective
-            .measure(scene, residual, time, &|it| if it == body { nudged } else { recording.state(it, time) })
+        term.measure(scene, residual, time, &|it| if it == body { nudged } else { recording.state(it, time) })
     };
     let columns: [Vector3<f64>; 12] =
         std::array::from_fn(|entry| (measure(entry, NUDGE) - measure(entry, -NUDGE)) / (2.0 * NUDGE));

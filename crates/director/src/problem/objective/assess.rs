@@ -77,7 +77,9 @@ impl Objective {
             Crux::Apart { other, clearance: gap } | Crux::Astray { other, clearance: gap, .. } => {
                 into.residuals.push(clearance(other, gap.max(0.0) + ROOM * radius))
             }
-            Crux::Hits(_) | Crux::Motion(_) | Crux::NotYet => into.rough = radius * f64::from(into.lacking),
+            Crux::Hits(_) | Crux::Motion(_) | Crux::Filled(_) | Crux::NotYet => {
+                into.rough = radius * f64::from(into.lacking)
+            }
             Crux::Condition { .. } | Crux::Bounces(_) | Crux::Timing(_) | Crux::Seen(_) => {
                 let state = recording.state(body, verdict.time);
                 let residual = |index| self.condition_residual(index, body, radius, &state, verdict.time);

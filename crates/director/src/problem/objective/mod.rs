@@ -12,7 +12,7 @@ use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, Shot};
 use manyworlds_worlds::Judge;
 use nalgebra::Vector3;
 
-use crate::problem::residual::{Measure, Residual, error, size};
+use crate::problem::residual::{Measure, Residual, Term, error, size};
 
 /// One goal, as the search pursues it.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ impl Objective {
 
     /// The objectives of those goals that are enabled. A goal that each of several bodies must meet gives one for each
     /// body, so that all of them count toward the miss, and can be worked on apart. Goals for one body at one moment
-    /// give one together.
+    /// give one together. A formation gives none, until its bodies have been given their places as keys.
     pub fn of_goals(shot: &Shot, goals: &[Goal]) -> Vec<Self> {
         let split = |goal: &Goal| {
             let each = (goal.group == Group::All) != (goal.kind == GoalKind::Avoid);
@@ -62,7 +62,7 @@ impl Objective {
             (is_plain && from == to).then(|| (goal.bodies[0], to))
         };
         let mut joined: Vec<Goal> = Vec::new();
-        for goal in goals.iter().filter(|goal| goal.enabled).flat_map(split) {
+        for goal in goals.iter().filter(|goal| goal.enabled && goal.formation.is_none()).flat_map(split) {
             match joined.iter_mut().find(|it| moment(it).is_some() && moment(it) == moment(&goal)) {
                 Some(same) => same.conditions.extend(goal.conditions),
                 None => joined.push(goal),
@@ -118,9 +118,14 @@ impl Objective {
         let other = other.map(|&other| scene.blueprint().bodies[other].pose.translation.vector);
         self.mark(from, self.window[1]).or(other)
     }
+}
 
-    /// A residual's measure, in metres, with the bodies in any states.
-    pub fn measure(
+impl Term for Objective {
+    fn ends_at(&self, time: f64) -> bool {
+        self.window.contains(&time)
+    }
+
+    fn measure(
         &self,
         scene: &Scene,
         residual: &Residual,
@@ -131,6 +136,7 @@ impl Objective {
         let value = match residual.measure {
             Measure::Error(index) => error(&conditions[index], &own, time),
             Measure::Margin(index) => Vector3::x() * conditions[index].margin(&own, time),
+            Measure::Intrusion(_) => Vector3::zeros(),
             Measure::Velocity => own.velocity,
             Measure::Spin => own.spin,
             Measure::Shift { target, along } => {

@@ -120,7 +120,7 @@ impl Context<'_> {
 }
 
 /// Three numbers, or a table of some of `x`, `y` and `z`.
-fn some_axes(value: &Value) -> Result<[Option<f64>; 3]> {
+pub(super) fn some_axes(value: &Value) -> Result<[Option<f64>; 3]> {
     if !value.is_table() {
         return value.array(|it| it.signed().map(Some));
     }

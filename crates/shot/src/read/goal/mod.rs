@@ -2,6 +2,7 @@
 
 mod condition;
 mod follow;
+mod formation;
 
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ impl Context<'_> {
                 let goal = match kind {
                     GoalKind::Want | GoalKind::Avoid | GoalKind::Key => self.at_one_moment(table, kind)?,
                     GoalKind::Follow => self.follow(table, assets)?,
+                    GoalKind::Formation => self.formation(table, assets)?,
                 };
                 let name = table.read("name", Value::text)?.map(String::from);
                 // It is printed as one line, and an escape in a name would reach the terminal.
