@@ -114,16 +114,22 @@ pub mod mend {
     /// The least and the most states that are saved of it, and the bodies in all of them, which bound the memory.
     pub const CHECKPOINTS: [usize; 2] = [6, 48];
     pub const SAVED_BODIES: usize = 48_000;
-    /// The effort for one fault, which doubles each time that it is not mended, but only so often.
-    pub const FIRST_ALLOWANCE: u64 = 150;
-    pub const DOUBLINGS: u32 = 3;
-    /// It is shared among about this many checkpoints.
-    pub const OPENINGS: usize = 3;
-    /// The least number of searches at once, and among how many of a group's closest bodies they are chosen.
-    pub const AT_ONCE: usize = 2;
-    pub const RIVALS: usize = 4;
-    /// A checkpoint is too late unless the limits of the body's impacts after it could move it by this share of its miss.
-    pub const REACH: f64 = 1.0;
+    /// The least effort for one fault, which doubles each time that it is not mended, but only so often.
+    pub const LEAST_ALLOWANCE: u64 = 60;
+    pub const DOUBLINGS: u32 = 5;
+    /// A checkpoint is too early unless that effort pays for this many worlds from it.
+    pub const LEAST_WORLDS: u64 = 60;
+    /// It is too late unless one of this many worlds from it changes the miss by this part.
+    pub const PROBES: usize = 4;
+    pub const SCATTER: f64 = 0.12;
+    /// It is passed over unless the next before it costs this many times as much.
+    pub const DEARER: f64 = 2.5;
+    /// A miss that falls to this part is a gain, which renews the allowance.
+    pub const GAIN: f64 = 0.7;
+    /// The most faults that are worked on between two runs of the whole.
+    pub const AT_ONCE: usize = 16;
+    /// How many more of a group's closest bodies take turns beside the closest.
+    pub const RIVALS: usize = 3;
     /// Bodies this near to its way are simulated with it, since it may come to touch them.
     pub const NEAR_IN_RADII: f64 = 2.0;
 }
@@ -186,6 +192,8 @@ pub mod climb {
     pub const BRANCHES: usize = 6;
     /// The part of all batches that move shares a little instead of drawing them afresh. That suits a tame motion.
     pub const NUDGES: f64 = 0.33;
+    /// The part of all batches in which every body is drawn again, since the fault may be that one stays away.
+    pub const OTHERS: f64 = 0.25;
     /// The least and the most that a batch should scatter, as parts of its parent's miss. Less gains little, and more
     /// seldom gains at all.
     pub const SCATTER: [f64; 2] = [0.25, 1.0];
@@ -214,6 +222,11 @@ pub mod pool {
     pub const CYCLE: usize = 8;
     /// How many worlds one job samples. Only the best becomes a candidate, since most are hopeless.
     pub const BATCH: usize = 24;
+    /// How many throws onto a tangle share one fall of it. Together they cost about as much.
+    pub const THROWS: usize = 8;
+    /// A batch that keeps its aim takes that from one of this many best candidates, and moves its shares this far.
+    pub const AIMED: usize = 3;
+    pub const AIM: [f64; 2] = [0.04, 0.3];
     /// How many steps of steering, or batches of branches, make one job, between which the pool is ranked again.
     pub const STEPS: usize = 3;
     /// Near a take, the jobs after which a share may move as far as it likes. Small changes are tried first.
@@ -235,6 +248,12 @@ pub mod schedule {
 
     /// How many worlds are sampled to see which bodies touch. They also start the pool, so they are not wasted.
     pub const SURVEY: usize = 8;
+    /// Of a tangle, more are sampled with up to this much effort, since one may well meet the goals as it is.
+    pub const TANGLE_SURVEY: u64 = 120;
+    /// Mending gets this part of the effort of a turn, and the search over whole tangled worlds this part.
+    pub const TANGLE_SHARES: [u64; 2] = [1, 12];
+    /// A world with at most this many faults is given up for another once mending stalls.
+    pub const RESTART_FAULTS: usize = 2;
     /// Bodies that touch in this part of those worlds could hardly be kept apart.
     pub const INSEPARABLE: f64 = 0.75;
     /// The effort that each subset gets at first, which is more than one body usually needs, and its growth each turn.

@@ -12,7 +12,7 @@ use super::{Findings, Job};
 use crate::methods::sample::Branch;
 use crate::methods::steer::{Steering, draw_closer};
 use crate::problem::budget::Budget;
-use crate::problem::random::Random;
+use crate::problem::random::{Random, Redraw};
 use crate::problem::{Problem, Score, Trial};
 use crate::tuning::pool::*;
 
@@ -33,8 +33,10 @@ fn logarithm(score: Score) -> f64 {
 
 impl Candidate {
     pub fn new(problem: &Problem, trial: Arc<Trial>, uses_derivatives: bool, is_patient: bool) -> Self {
+        let uses_derivatives =
+            uses_derivatives && (is_patient || !problem.is_tangled_at(&trial, &problem.first_fault(&trial)));
         let steering = uses_derivatives.then(|| Steering::new(problem, &trial, is_patient));
-        Self { climb: HillClimb::new(problem, &trial), trial, fatigue: 0.0, uses_derivatives, steering }
+        Self { climb: HillClimb::new(), trial, fatigue: 0.0, uses_derivatives, steering }
     }
 
     /// Less goes first.
@@ -53,12 +55,14 @@ impl Candidate {
             if let Some(closer) = draw_closer(problem, &self.trial, budget) {
                 self.steering = (closer.stray < 0.95 * self.trial.stray).then_some(steering);
                 self.trial = Arc::new(closer);
+                self.climb.forget();
             }
             return self;
         }
         for _ in 0..STEPS {
             if let Some(next) = steering.step(problem, &self.trial, budget) {
                 self.trial = Arc::new(next);
+                self.climb.forget();
             }
             if self.trial.met || !steering.is_live() || budget.is_over() {
                 break;
@@ -113,6 +117,9 @@ impl Candidate {
 pub(crate) struct SampleJob {
     pub parent: Recipe,
     pub count: usize,
+    /// Whether they keep about the parent's aim, and draw only its tumble afresh.
+    pub keeps_aim: bool,
+    pub is_tangled: bool,
     pub feeds_tree: bool,
 }
 
@@ -131,10 +138,33 @@ impl Job for SampleJob {
         budget: &Budget,
     ) -> Findings {
         let amount = if problem.reference.is_some() { looseness * random.scale(0.05, 1.5) } else { 1.0 };
-        let branch = Branch { parent: &self.parent, scope: problem.scope(0.0), amount };
-        let newcomer = branch.grow(problem, &problem.start(), self.count, Score::WORST, random, budget).best;
-        let nodes =
-            newcomer.as_ref().filter(|_| self.feeds_tree).map(|trial| Node::all_of(problem, trial, 0.0));
+        let aim = self.keeps_aim.then(|| random.scale(AIM[0], AIM[1]));
+        let branch = Branch { parent: &self.parent, scope: problem.scope(0.0), amount, aim };
+        // Where the bodies of the goals come late to a tangle, several throws share one beginning.
+        let releases =
+            problem.objectives.iter().flat_map(|it| it.bodies()).filter_map(|it| problem.scene().release(it));
+        let newcomer = match releases
+            .reduce(f64::min)
+            .filter(|&first| self.is_tangled && first > problem.since())
+        {
+            Some(first) => {
+                let parent = Redraw {
+                    parent: &self.parent,
+                    scope: &branch.scope,
+                    amount,
+                    aim: aim.map(|_| 0.0),
+                    seed: random.word(),
+                };
+                let throws = Branch { parent: &parent, scope: problem.scope(first), amount, aim };
+                let from = Problem::run_on(problem.start(), &parent, first, budget);
+                from.and_then(|from| throws.grow(problem, &from, THROWS, Score::WORST, random, budget).best)
+            }
+            None => branch.grow(problem, &problem.start(), self.count, Score::WORST, random, budget).best,
+        };
+        let nodes = newcomer
+            .as_ref()
+            .filter(|_| self.feeds_tree && !self.is_tangled)
+            .map(|trial| Node::all_of(problem, trial, 0.0));
         Findings { candidate: None, newcomer, nodes: nodes.unwrap_or_default() }
     }
 }

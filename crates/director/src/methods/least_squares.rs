@@ -64,8 +64,12 @@ impl LeastSquares<'_> {
         if distance(&trial) < self.lost {
             return trial;
         }
-        let branch =
-            Branch { parent: &trial.recipe, scope: problem.scope(settled), amount: random.scale(0.3, 1.5) };
+        let branch = Branch {
+            parent: &trial.recipe,
+            scope: problem.scope(settled),
+            amount: random.scale(0.3, 1.5),
+            aim: None,
+        };
         let from = problem.replay(&trial.recipe, settled, self.budget);
         let batch =
             from.map(|from| branch.grow(problem, &from, 2 * BRANCHES, Score::WORST, random, self.budget));

@@ -1,7 +1,7 @@
 //! Sampling around a world: keep the impacts so far, and draw the later ones again from a saved state.
 
-use manyworlds_physics::Simulation;
-use manyworlds_worlds::{Recipe, Scope};
+use manyworlds_physics::{Parameters, Simulation};
+use manyworlds_worlds::Scope;
 use rayon::prelude::*;
 
 use crate::problem::budget::Budget;
@@ -11,10 +11,11 @@ use crate::tuning::schedule::FURTHER;
 
 /// A way to draw worlds around a parent.
 pub(crate) struct Branch<'a> {
-    pub parent: &'a Recipe,
+    pub parent: &'a (dyn Parameters + Sync),
     pub scope: Scope,
     /// As in [`Redraw`].
     pub amount: f64,
+    pub aim: Option<f64>,
 }
 
 /// The worlds that one branch gave.
@@ -37,7 +38,8 @@ impl Branch<'_> {
     ) -> Vec<Result<Trial, Score>> {
         let seeds: Vec<u64> = (0..count).map(|_| random.word()).collect();
         let attempt = |seed| {
-            let u = Redraw { parent: self.parent, scope: &self.scope, amount: self.amount, seed };
+            let u =
+                Redraw { parent: self.parent, scope: &self.scope, amount: self.amount, aim: self.aim, seed };
             if budget.is_stopped() {
                 Err(Score::WORST)
             } else {
@@ -72,5 +74,8 @@ pub(crate) fn best_of(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
 /// A random world to start a search from.
 pub(crate) fn elsewhere(problem: &Problem, random: &mut Random, budget: &Budget) -> Option<Trial> {
     let (amount, seed) = (if problem.reference.is_some() { FURTHER } else { 1.0 }, random.word());
-    problem.try_world(&Redraw { parent: &problem.base, scope: &problem.scope(0.0), amount, seed }, budget)
+    problem.try_world(
+        &Redraw { parent: &problem.base, scope: &problem.scope(0.0), amount, aim: None, seed },
+        budget,
+    )
 }

@@ -47,9 +47,7 @@ impl Steering {
     pub fn step(&mut self, problem: &Problem, trial: &Trial, budget: &Budget) -> Option<Trial> {
         let is_toppled = trial.assessments.iter().any(|it| it.is_toppled);
         // In a tangle a pass costs as much as a dozen worlds, and seldom finds a step.
-        if !self.is_patient
-            && (is_toppled || problem.tangled_until(trial, &problem.first_fault(trial)).is_some())
-        {
+        if !self.is_patient && (is_toppled || problem.is_tangled_at(trial, &problem.first_fault(trial))) {
             return self.give_up();
         }
         let Some(model) = LinearModel::of(problem, trial, None, self.is_patient || self.slow > 0, budget)
@@ -137,8 +135,7 @@ fn change_of_residuals(problem: &Problem, from: &Trial, to: &Trial) -> DVector<f
 
 /// Moves a world that meets its goals closer to the problem's reference, while it goes on meeting them.
 pub(crate) fn draw_closer(problem: &Problem, trial: &Trial, budget: &Budget) -> Option<Trial> {
-    let reference =
-        problem.reference.as_ref().filter(|it| problem.tangled_until(trial, &it.probes).is_none())?;
+    let reference = problem.reference.as_ref().filter(|it| !problem.is_tangled_at(trial, &it.probes))?;
     let model = LinearModel::of(problem, trial, Some(&reference.probes), true, budget)?;
     let offsets = offsets(reference, problem.scene(), trial.recording());
     let mut step = model.step(&DVector::zeros(model.draws.len()), &model.excess, Some(&offsets), PULL);

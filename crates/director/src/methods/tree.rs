@@ -109,7 +109,7 @@ impl Job for Extension {
     ) -> Findings {
         let Node { recipe, time, score, .. } = &self.node;
         let Some(from) = problem.replay(recipe, *time, budget) else { return Findings::default() };
-        let branch = Branch { parent: recipe, scope: problem.scope(*time), amount };
+        let branch = Branch { parent: &**recipe, scope: problem.scope(*time), amount, aim: None };
         let trials: Vec<Trial> = branch
             .attempts(problem, &from, 2 * BRANCHES, Score::WORST, random, budget)
             .into_iter()

@@ -9,5 +9,6 @@
 pub mod cast;
 mod checkpoints;
 pub mod mend;
+mod patch;
 pub mod place;
 pub mod subsets;

@@ -62,21 +62,11 @@ impl Linked {
     }
 }
 
-/// The time before which the touches among some bodies are a **tangle**, if there is one after `since`. So many of
-/// the touches from then on close loops that any earlier change alters all that follows.
-pub(crate) fn tangled_until(
-    scene: &Scene,
-    recording: &Recording,
-    since: f64,
-    is_among: impl Fn(&Touch) -> bool,
-) -> Option<f64> {
+/// Whether some touches are a **tangle**: so many of them close loops that any early change alters all that follows.
+pub(crate) fn is_tangle<'a>(scene: &Scene, touches: impl Iterator<Item = &'a Touch>) -> bool {
     let (mut linked, mut seen) = (Linked::new(scene), BTreeSet::new());
-    let touches = recording.touches().iter().rev().take_while(|touch| touch.start >= since);
-    let mut loops = touches.filter(|touch| is_mutual(scene, touch) && is_among(touch)).filter(|touch| {
-        let [a, b] = touch.bodies;
-        seen.insert([a.min(b), a.max(b)]) && !linked.join(touch.bodies)
-    });
-    loops.nth(LOOPS).map(|touch| touch.start)
+    let pairs = touches.filter(|touch| is_mutual(scene, touch)).map(|touch| touch.bodies);
+    pairs.filter(|&[a, b]| seen.insert([a.min(b), a.max(b)]) && !linked.join([a, b])).nth(LOOPS).is_some()
 }
 
 /// For each body, the last time at which it can still affect some chosen bodies at chosen times.

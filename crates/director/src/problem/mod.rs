@@ -17,7 +17,7 @@ pub mod take;
 
 use std::sync::Arc;
 
-use manyworlds_physics::{Draw, Parameters, Recording, Relabelling, Scene, Simulation};
+use manyworlds_physics::{Draw, Parameters, Recording, Relabelling, Scene, Simulation, Touch};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Recipe, Scope, draws_of};
 
@@ -41,8 +41,10 @@ pub(crate) struct Problem {
     pub objectives: Vec<Objective>,
     /// Gives every entry of u that a trial does not set.
     pub base: Recipe,
-    /// The bodies that are simulated and may be changed. It is empty for a whole shot, whose gravity and wind may too.
+    /// The bodies that are simulated, in ascending order. It is empty for a whole shot.
     pub subset: Vec<usize>,
+    /// Those whose entries of u may be changed. It is empty for a whole shot, whose gravity and wind may be too.
+    pub steered: Vec<usize>,
     /// The subset, if its worlds begin later than time 0. All before then stays as it is.
     pub from: Option<Arc<Simulation>>,
     /// The least time that a trial runs to.
@@ -129,6 +131,7 @@ impl Problem {
             objectives: Vec::new(),
             base,
             subset: Vec::new(),
+            steered: Vec::new(),
             from: None,
             lasts: 0.0,
             obstacles: None,
@@ -171,7 +174,7 @@ impl Problem {
 
     /// All that may be changed from this time on.
     pub fn scope(&self, after: f64) -> Scope {
-        Scope { after: after.max(self.since()), bodies: self.subset.clone() }
+        Scope { after: after.max(self.since()), bodies: self.steered.clone() }
     }
 
     /// When its worlds begin.
@@ -209,10 +212,19 @@ impl Problem {
 
     /// A world stopped just before `time`, to branch from.
     pub fn replay(&self, recipe: &Recipe, time: f64, budget: &Budget) -> Option<Simulation> {
-        let mut simulation = self.start();
-        if time > self.since() {
+        Self::run_on(self.start(), recipe, time, budget)
+    }
+
+    /// The same, from where a simulation of it stands.
+    pub fn run_on(
+        mut simulation: Simulation,
+        u: &dyn Parameters,
+        time: f64,
+        budget: &Budget,
+    ) -> Option<Simulation> {
+        if time > simulation.time() {
             budget.count_simulation();
-            budget.run(&mut simulation, time, recipe)?;
+            budget.run(&mut simulation, time, u)?;
         }
         Some(simulation)
     }
@@ -255,18 +267,24 @@ impl Problem {
         Influence::since(self.scene(), trial.recording(), subjects, self.since())
     }
 
-    /// The time before which what can affect some bodies is a tangle, if it ever is. Only later entries are tame.
-    pub fn tangled_until(&self, trial: &Trial, subjects: &[(usize, f64)]) -> Option<f64> {
-        self.is_tangled(trial).then_some(())?;
-        let influence = self.influence(trial, subjects);
-        influence::tangled_until(self.scene(), trial.recording(), self.since(), |touch| {
-            influence.heeds(touch)
-        })
+    /// Whether its bodies make a [tangle](influence::is_tangle).
+    pub fn is_tangled(&self, trial: &Trial) -> bool {
+        influence::is_tangle(self.scene(), self.touches(trial))
     }
 
-    /// Whether any of its bodies are in a tangle.
-    pub fn is_tangled(&self, trial: &Trial) -> bool {
-        influence::tangled_until(self.scene(), trial.recording(), self.since(), |_| true).is_some()
+    /// Whether what can affect some bodies, at some times, does.
+    pub fn is_tangled_at(&self, trial: &Trial, subjects: &[(usize, f64)]) -> bool {
+        self.is_tangled(trial) && {
+            let influence = self.influence(trial, subjects);
+            influence::is_tangle(self.scene(), self.touches(trial).filter(|touch| influence.heeds(touch)))
+        }
+    }
+
+    /// Those of its own bodies that are not over when its worlds begin.
+    fn touches<'a>(&'a self, trial: &'a Trial) -> impl Iterator<Item = &'a Touch> {
+        let is_own = |body: &usize| self.subset.is_empty() || self.subset.binary_search(body).is_ok();
+        let since = self.since();
+        trial.recording().touches().iter().filter(move |it| it.end >= since && it.bodies.iter().any(is_own))
     }
 
     /// A whole world, however poor. There is none if it fails.

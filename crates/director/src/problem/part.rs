@@ -20,6 +20,14 @@ pub(crate) struct Subproblem {
     pub indices: Arc<[usize]>,
 }
 
+/// Bodies that are simulated together, in ascending order.
+pub(crate) struct Company {
+    pub bodies: Vec<usize>,
+    /// Those of them whose entries of u may be changed.
+    pub steered: Vec<usize>,
+    pub objectives: Vec<Objective>,
+}
+
 impl Subproblem {
     /// Some bodies of a world from time 0, in an excerpt of the shot that has no other simulated body. They are in
     /// ascending order, with all that they are tied to. It has every objective that names one of them.
@@ -32,8 +40,10 @@ impl Subproblem {
         let own = whole.objectives.iter().filter(|objective| objective.bodies().any(|body| is_own(&body)));
         let objectives = own.map(|it| Objective::new(&shot, &it.goal().excerpt(&indices))).collect();
         let excerpt = |frozen: &Arc<Frozen>| Arc::new(frozen.excerpt(&indices));
+        let subset = Vec::from_iter(bodies.iter().filter_map(|body| indices.binary_search(body).ok()));
         let problem = Problem {
-            subset: bodies.iter().filter_map(|body| indices.binary_search(body).ok()).collect(),
+            steered: subset.clone(),
+            subset,
             lasts: whole.horizon(),
             kept: whole.kept.as_ref().map(excerpt),
             locked: whole.locked.as_ref().map(excerpt),
@@ -43,16 +53,17 @@ impl Subproblem {
         Self { problem, indices }.based_on(world, budget)
     }
 
-    /// Some bodies of a world, in ascending order, from where a simulation of all of it stands.
+    /// Some bodies of a world, from where a simulation of all of it stands.
     pub fn later(
         whole: &Problem,
-        (bodies, objectives): (Vec<usize>, Vec<Objective>),
+        Company { bodies, steered, objectives }: Company,
         (world, mut from): (&Recipe, Simulation),
         budget: &Budget,
     ) -> Self {
         from.isolate(&|body| bodies.binary_search(&body).is_ok());
         let problem = Problem {
             subset: bodies,
+            steered,
             from: Some(Arc::new(from)),
             lasts: whole.horizon(),
             kept: whole.kept.clone(),

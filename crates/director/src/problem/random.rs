@@ -1,6 +1,6 @@
 //! Random choices that follow from the seed alone.
 
-use manyworlds_physics::{Draw, Parameters, Relabelling, fraction_of, mix};
+use manyworlds_physics::{Draw, Parameters, Quantity, Relabelling, fraction_of, mix};
 use manyworlds_worlds::{Recipe, Scope};
 
 /// A counter-based stream. Each job forks its own, so that no choice depends on which thread runs first.
@@ -42,10 +42,12 @@ impl Random {
 
 /// A parent's u with the entries of a scope changed at random.
 pub(crate) struct Redraw<'a> {
-    pub parent: &'a Recipe,
+    pub parent: &'a (dyn Parameters + Sync),
     pub scope: &'a Scope,
     /// The most that a share moves. From 1 up it is drawn afresh, evenly within its limits.
     pub amount: f64,
+    /// The same for start positions and velocities, if they move less.
+    pub aim: Option<f64>,
     pub seed: u64,
 }
 
@@ -55,12 +57,10 @@ impl Parameters for Redraw<'_> {
             return self.parent.share(draw);
         }
         let noise = Recipe::sampled(self.seed, 0).share(draw);
+        let aims = matches!(draw.parameter.quantity, Quantity::Position | Quantity::Velocity);
+        let amount = self.aim.filter(|_| aims).unwrap_or(self.amount);
         // Clamping, unlike reflecting, lets a search come to lie exactly on a limit that holds it back.
-        if self.amount >= 1.0 {
-            noise
-        } else {
-            (self.parent.share(draw) + self.amount * noise).clamp(-1.0, 1.0)
-        }
+        if amount >= 1.0 { noise } else { (self.parent.share(draw) + amount * noise).clamp(-1.0, 1.0) }
     }
 
     fn relabelling(&self, body: u64) -> Relabelling {

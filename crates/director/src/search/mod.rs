@@ -31,6 +31,7 @@ pub(crate) struct Search {
     origin: Option<Arc<Trial>>,
     best: Option<Arc<Trial>>,
     jobs: usize,
+    samples: usize,
     /// Whether no entry of u has any part in the world that it began from.
     is_barren: bool,
     is_tangled: bool,
@@ -51,6 +52,7 @@ impl Search {
             origin,
             best: None,
             jobs: 0,
+            samples: 0,
             is_barren,
             is_tangled,
         };
@@ -170,9 +172,22 @@ impl Search {
         if self.problem.reference.is_some() { (0.1 + self.jobs as f64 / LOOSENING).min(1.0) } else { 1.0 }
     }
 
-    fn sample(&self) -> Box<dyn Job> {
-        let parent = self.origin.as_ref().map_or(&self.problem.base, |origin| &origin.recipe).clone();
+    fn sample(&mut self) -> Box<dyn Job> {
+        // Most random throws miss a mark by far. So two batches in three are thrown about as one of the best was.
+        let is_marked = self.problem.objectives.iter().any(|it| it.mark(&Default::default(), 0.0).is_some());
+        let aims =
+            is_marked && self.methods.branching && self.problem.reference.is_none() && self.samples % 3 != 0;
+        self.samples += 1;
+        let best = self.candidates.get(self.random.below(AIMED.min(self.candidates.len())));
+        let aimed = best.map(|it| &it.trial).filter(|_| aims);
+        let parent = aimed.or(self.origin.as_ref()).map_or(&self.problem.base, |it| &it.recipe).clone();
         let count = self.origin.as_ref().map_or(BATCH, |origin| origin.affords(BATCH));
-        Box::new(SampleJob { parent, count, feeds_tree: self.methods.tree })
+        Box::new(SampleJob {
+            parent,
+            count,
+            is_tangled: self.is_tangled,
+            keeps_aim: aimed.is_some(),
+            feeds_tree: self.methods.tree,
+        })
     }
 }

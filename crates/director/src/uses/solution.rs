@@ -112,7 +112,7 @@ fn pressed(problem: &Problem, recipe: &Recipe, spent: &Budget) -> Option<Vec<Act
 
     let mut pressed: Vec<ActiveLimit> = Vec::new();
     // A tangle's derivatives are costly, and say nothing of a step as large as a wider limit.
-    let sloping = if problem.tangled_until(&trial, &subjects).is_some() {
+    let sloping = if problem.is_tangled_at(&trial, &subjects) {
         None
     } else {
         by_slope(problem, &trial, &draws, budget)
@@ -140,7 +140,7 @@ fn pressed(problem: &Problem, recipe: &Recipe, spent: &Budget) -> Option<Vec<Act
 /// A harder throw goes further on the whole, though the derivative of any one tumble may say the opposite.
 fn by_trend(problem: &Problem, recipe: &Recipe, draws: &[Draw], samples: u64, budget: &Budget) -> Vec<Draw> {
     let scope = problem.scope(0.0);
-    let world = |seed| Redraw { parent: recipe, scope: &scope, amount: 1.0, seed };
+    let world = |seed| Redraw { parent: recipe, scope: &scope, amount: 1.0, aim: None, seed };
     let miss = |seed| Some((seed, problem.try_world(&world(seed), budget)?.miss));
     let misses: Vec<(u64, f64)> =
         (0..samples).take_while(|_| !budget.is_stopped()).filter_map(miss).collect();

@@ -56,8 +56,16 @@ pub(super) fn solve_once(
     let subsets = survey(scheduler, as_given.as_ref(), &mut together, &mut random);
     let placing = (subsets.len() > 1).then(|| Placing::new(&whole, subsets, None));
     let pass = Pass { allowance: FIRST_ALLOWANCE, further, spares, polishes: !further };
-    Turns { together, placing, mending: None, planned: carried.or(fitted.map(Arc::new)), pass, random }
-        .take(scheduler)
+    Turns {
+        together,
+        placing,
+        mending: None,
+        mended_from: None,
+        planned: carried.or(fitted.map(Arc::new)),
+        pass,
+        random,
+    }
+    .take(scheduler)
 }
 
 /// Samples a few worlds to find the subsets, and hands them on to the search.
@@ -71,13 +79,21 @@ fn survey(
     if !options.methods.splitting || problem.bodies().len() < 2 || together.is_barren() {
         return Vec::new();
     }
-    let count = as_given.map_or(SURVEY, |it| it.affords(SURVEY * SURVEY).min(SURVEY));
-    let branch = Branch { parent: &problem.base, scope: problem.scope(0.0), amount: 1.0 };
-    let attempts = scheduler
-        .on_threads(|| branch.attempts(problem, &problem.start(), count, Score::WORST, random, budget));
-    let sampled: Vec<Trial> = attempts.into_iter().flatten().collect();
-    let subsets =
-        subsets(problem, &sampled, as_given.filter(|_| options.like.is_some()).map(Trial::recording));
+    let count = as_given.map_or(SURVEY, |it| it.affords(2 * SURVEY).min(SURVEY));
+    let branch = Branch { parent: &problem.base, scope: problem.scope(0.0), amount: 1.0, aim: None };
+    let (mut sampled, first) = (Vec::<Trial>::new(), budget.effort());
+    while budget.effort() - first < TANGLE_SURVEY && !budget.is_over() && !sampled.iter().any(|it| it.met) {
+        if sampled.len() >= SURVEY && !problem.is_tangled(&sampled[0]) {
+            break;
+        }
+        let draw = || branch.attempts(problem, &problem.start(), count, Score::WORST, random, budget);
+        sampled.extend(scheduler.on_threads(draw).into_iter().flatten());
+    }
+    let subsets = subsets(
+        problem,
+        &sampled[..sampled.len().min(SURVEY)],
+        as_given.filter(|_| options.like.is_some()).map(Trial::recording),
+    );
     trace!(
         "survey: {count} worlds, cost {:?}, faults {:?}, {} subsets at {:?}",
         as_given.map(|it| it.cost),
@@ -96,6 +112,8 @@ struct Turns {
     together: Search,
     placing: Option<Placing>,
     mending: Option<Mending>,
+    /// The score of the best of `together`, when mending last began.
+    mended_from: Option<Score>,
     /// The best world that does not come from `together`.
     planned: Option<Arc<Trial>>,
     pass: Pass,
@@ -113,8 +131,11 @@ impl Turns {
                 return (self.planned, Ending::Solved);
             }
             if !is_gaining {
-                let takes_turns = self.placing.is_some() || self.mending.is_some();
-                let allowance = if takes_turns { self.pass.allowance } else { u64::MAX };
+                let allowance = match (&self.mending, &self.placing) {
+                    (Some(_), _) => self.pass.allowance / TANGLE_SHARES[1],
+                    (None, Some(_)) => self.pass.allowance,
+                    (None, None) => u64::MAX,
+                };
                 scheduler.drive(&mut self.together, Allowance::new(allowance, self.pass.polishes));
                 self.pass.allowance = self.pass.allowance.saturating_mul(GROWTH);
             }
@@ -144,12 +165,15 @@ impl Turns {
         }) {
             self.planned = Some(Arc::clone(&world));
         }
-        self.together.offer(Arc::unwrap_or_clone(world));
     }
 
     /// Says whether another pass like this one is likely to do better.
     fn place(&mut self, scheduler: &mut Scheduler) -> bool {
-        let Some(placing) = &mut self.placing else { return false };
+        let Some(placing) =
+            self.placing.as_mut().filter(|_| !self.together.is_met() || scheduler.options.like.is_some())
+        else {
+            return false;
+        };
         let world = placing.pass(scheduler, &self.pass, &mut self.random);
         let (is_stable, before) =
             (placing.is_stable(), self.planned.as_ref().map_or(usize::MAX, |it| it.faults()));
@@ -160,6 +184,7 @@ impl Turns {
                 || world.faults() > 0
                     && before > FEW_FAULTS
                     && scheduler.whole.objectives.len() > FEW_FAULTS);
+        self.together.offer(world.clone());
         self.keep(Arc::new(world));
         is_gaining
     }
@@ -178,11 +203,18 @@ impl Turns {
         {
             return;
         }
-        if self.mending.as_ref().is_none_or(|it| it.world.score != best.score) {
+        let mended = self.mending.as_ref().map(|it| it.world.score);
+        if mended.is_some() && best.faults() <= RESTART_FAULTS && scheduler.options.like.is_none() {
+            // The body may have nowhere to go in that world.
+            let fresh = self.together.best().filter(|it| Some(it.score) != self.mended_from).cloned();
+            let drawn = || elsewhere(&scheduler.whole, &mut self.random, &scheduler.budget).map(Arc::new);
+            self.mending = fresh.or_else(drawn).and_then(|world| Mending::new(scheduler, world));
+        } else if mended != Some(best.score) {
             self.mending = Mending::new(scheduler, best);
         }
+        self.mended_from = self.together.best().map(|it| it.score);
         if let Some(mending) = &mut self.mending {
-            mending.run(scheduler, self.pass.allowance, &mut self.random);
+            mending.run(scheduler, self.pass.allowance / TANGLE_SHARES[0], &mut self.random);
             let world = Arc::clone(&mending.world);
             self.keep(world);
         }

@@ -41,7 +41,7 @@ pub(crate) fn strongest(
     let (speed, mut draws) =
         (speeds(trial), worth_changing(problem, trial, problem.draws(trial, Some(subjects))));
     // In a tangle only a body's own last impacts are tame enough to steer by.
-    if problem.tangled_until(trial, subjects).is_some() {
+    if problem.is_tangled_at(trial, subjects) {
         draws.retain(|draw| subjects.iter().any(|subject| draw.bodies.contains(&Some(subject.0))));
         return draws.split_off(draws.len().saturating_sub(PASS));
     }
