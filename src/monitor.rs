@@ -55,6 +55,15 @@ pub enum Progress {
         /// How far the best world is from the goals, in metres. It is infinite until there is a world.
         miss: f64,
     },
+    /// A search is placing bodies one by one.
+    Placing {
+        /// How many runs it has made.
+        simulations: u64,
+        /// How many bodies it has placed in this pass.
+        done: usize,
+        /// How many there are.
+        total: usize,
+    },
     /// One world is being simulated.
     Simulating {
         /// How many frames after the first it has reached.
@@ -113,6 +122,9 @@ impl fmt::Display for Progress {
             }
             Self::Simulating { done, total } | Self::Drawing { done, total } => {
                 write!(f, "{done} of {total} frames")
+            }
+            Self::Placing { simulations, done, total } => {
+                write!(f, "{} simulations; {done} of {total} bodies are placed", HumanCount(simulations))
             }
             Self::Solving { simulations, found: 0, miss, .. } if miss.is_finite() => {
                 write!(f, "{} simulations; the closest misses by {}", HumanCount(simulations), length(miss))

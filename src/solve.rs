@@ -95,8 +95,11 @@ impl Shot {
             locks,
             ..defaults
         };
-        let mut report = |&SolveProgress { simulations, found, miss, .. }: &SolveProgress| {
-            monitor.report(Progress::Solving { simulations, found, wanted: count, miss })
+        let mut report = |&SolveProgress { simulations, found, miss, placed, .. }: &SolveProgress| {
+            monitor.report(match placed {
+                Some([done, total]) => Progress::Placing { simulations, done, total },
+                None => Progress::Solving { simulations, found, wanted: count, miss },
+            })
         };
         let outcome = match director::solve(&self.inner, &options, &monitor.cancelled, &mut report) {
             Err(error @ director::Error::NoGoals) => {

@@ -43,7 +43,7 @@ pub fn watch(monitor: Monitor, length: Option<u64>) -> Monitor {
             Progress::Sampling { done, kept, .. } if kept < done => {
                 bar.set_message(format!("{} kept", HumanCount(kept)))
             }
-            Progress::Solving { .. } => bar.set_message(progress.to_string()),
+            Progress::Solving { .. } | Progress::Placing { .. } => bar.set_message(progress.to_string()),
             _ => {}
         }
         if (console::is_json() || bar.is_hidden() && length.is_none())

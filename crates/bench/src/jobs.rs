@@ -1,4 +1,4 @@
-//! The jobs of the manual: seconds to solve the sweets and the phone, and to carry a take through several edits.
+//! The jobs of the manual: seconds to solve the phone, and to carry a take through several edits.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::Result;
 use crate::common::{example_path, quantile, solve, table};
 
 /// Each job's example, and the seconds that it is meant to take at most.
-const SOLVED: [(&str, f64); 2] = [("sweets", 60.0), ("phone", 10.0)];
+const SOLVED: [(&str, f64); 1] = [("phone", 10.0)];
 const CARRIED_WITHIN: f64 = 5.0;
 /// A search fails after this many times what it is meant to take.
 const PATIENCE: f64 = 3.0;
@@ -51,7 +51,7 @@ const EDITS: [Revision; 4] = [
 #[derive(clap::Args)]
 pub struct JobsArgs {
     /// Which to run [default: all]
-    #[arg(value_parser = ["sweets", "phone", "revision"])]
+    #[arg(value_parser = ["phone", "revision"])]
     jobs: Vec<String>,
     /// How many times to solve each
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u64).range(1..))]

@@ -4,6 +4,7 @@
 
 mod browse;
 mod common;
+mod crowds;
 mod drag;
 mod heaps;
 mod hourglass;
@@ -52,8 +53,10 @@ enum Area {
     Studio(studio::StudioArgs),
     /// Simulations and seconds to solve each example, by each method alone and by all together
     Solve(solve::SolveArgs),
-    /// Seconds to solve the sweets and the phone, and to carry a take through several edits
+    /// Seconds to solve the phone, and to carry a take through several edits
     Jobs(jobs::JobsArgs),
+    /// Seconds to solve crowds, and how natural their motion is
+    Crowds(crowds::CrowdsArgs),
     /// A ragdoll's fall: its cost, how well its joints hold, and seconds to solve it
     Ragdoll(ragdoll::RagdollArgs),
     /// How quickly the die follows a drag
@@ -79,6 +82,7 @@ fn main() -> Result {
         Area::Studio(options) => studio::run(&options),
         Area::Solve(options) => solve::run(&options),
         Area::Jobs(options) => jobs::run(&options),
+        Area::Crowds(options) => crowds::run(&options),
         Area::Ragdoll(options) => ragdoll::run(&options),
         Area::Drag(options) => drag::run(&options),
         Area::Ik(options) => ik::run(&options),

@@ -11,7 +11,6 @@
 //!
 //! `tuning` has every constant. Internal to manyworlds: nothing here is a stable interface.
 
-macro_rules! trace { ($($t:tt)*) => { if std::env::var("TRACE").is_ok() { eprintln!($($t)*) } } }
 mod error;
 mod methods;
 mod plan;

@@ -250,8 +250,8 @@ pub mod schedule {
     pub const SURVEY: usize = 8;
     /// Of a tangle, more are sampled with up to this much effort, since one may well meet the goals as it is.
     pub const TANGLE_SURVEY: u64 = 120;
-    /// Mending gets this part of the effort of a turn, and the search over whole tangled worlds this part.
-    pub const TANGLE_SHARES: [u64; 2] = [1, 12];
+    /// Mending gets this many times the effort of the search over whole tangled worlds, whose runs cost far more.
+    pub const TANGLE_SHARE: u64 = 12;
     /// A world with at most this many faults is given up for another once mending stalls.
     pub const RESTART_FAULTS: usize = 2;
     /// Bodies that touch in this part of those worlds could hardly be kept apart.
@@ -260,7 +260,7 @@ pub mod schedule {
     pub const FIRST_ALLOWANCE: u64 = 3000;
     pub const GROWTH: u64 = 3;
     /// With more goals than this, a search over whole worlds waits for as long as placing makes any gain.
-    pub const FEW_FAULTS: usize = 8;
+    pub const FEW_GOALS: usize = 8;
     /// Once goals are met, the least effort to spend on coming closer to a take, since the first world
     /// to meet them is seldom the closest.
     pub const POLISH: u64 = 300;
@@ -354,6 +354,8 @@ pub mod drag {
     pub const ANGLE: f64 = std::f64::consts::PI / 180.0;
     /// A target is called stuck after this many simulations: about half a second of a die's.
     pub const PATIENCE: u64 = 4000;
+    /// In a tangle, a drag changes the motion from as late as can move the body by about this much.
+    pub const REACH_IN_RADII: f64 = 1.0;
     /// How many poses stand for the motion that a drag should change little. More would slow each frame.
     pub const PROBES: usize = 12;
     /// The most steps in which pins that have slipped are put back. They slip little, so few are needed.

@@ -59,13 +59,6 @@ impl Mending {
             if budget.simulations() == before && indices.iter().all(|&it| self.failures(it) >= DOUBLINGS) {
                 return;
             }
-            trace!(
-                "mend: {} patches, {} met, first {:?} at {:?}",
-                patches.len(),
-                patches.iter().filter(|it| it.miss.distance == 0.0).count(),
-                patches.iter().map(|it| (it.checkpoint, it.bodies.len())).min(),
-                scheduler.started.elapsed()
-            );
             // Patches that do well alone may not together, so after a setback fewer are tried at once.
             let is_taken = self.apply(whole, patches, share, (budget, random));
             share = if is_taken { 1.0 } else { share / 2.0 };
@@ -73,12 +66,6 @@ impl Mending {
             if self.world.faults() < level.0 || self.world.miss < GAIN * level.1 {
                 (gained, level) = (budget.effort(), (self.world.faults(), self.world.miss));
             }
-            trace!(
-                "  taken {is_taken} faults {} miss {:.4} at {:?}",
-                self.world.faults(),
-                self.world.miss,
-                scheduler.started.elapsed()
-            );
             scheduler.note(&self.world);
         }
     }

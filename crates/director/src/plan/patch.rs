@@ -8,7 +8,7 @@ use super::checkpoints::Checkpoints;
 use crate::methods::sample::{Branch, best_of};
 use crate::problem::budget::Budget;
 use crate::problem::changes::Changes;
-use crate::problem::influence::{Influence, is_simulated};
+use crate::problem::influence::{Influence, is_simulated, late_enough};
 use crate::problem::objective::Objective;
 use crate::problem::part::{Company, Subproblem};
 use crate::problem::random::Random;
@@ -114,16 +114,10 @@ impl Patching<'_> {
     /// From where the body's own impacts might cover its miss, back in doubling steps to its start.
     fn checkpoints(&self) -> impl Iterator<Item = usize> {
         let (scene, recording, body) = (self.whole.scene(), self.world.recording(), self.body());
-        let (limits, deadline) = (scene.blueprint().impact, self.fault.objective.window[1]);
-        let (rest, mut reach) = (self.fault.objective.judge.rest(recording, body).min(deadline), 0.0);
-        let mut own =
-            recording.impacts().iter().rev().filter(|it| it.bodies.contains(&body) && it.time < rest);
-        let enough = own.find(|it| {
-            reach += it.speed * (limits.tilt + limits.bounce) * (rest - it.time);
-            reach >= self.fault.miss.distance
-        });
+        let rest = self.fault.objective.judge.rest(recording, body).min(self.fault.objective.window[1]);
+        let enough = late_enough(scene, recording, (body, rest), self.fault.miss.distance);
         let first = self.checkpoints.before(scene.release(body).unwrap_or(0.0));
-        let last = enough.map_or(first, |it| self.checkpoints.before(it.time));
+        let last = enough.map_or(first, |time| self.checkpoints.before(time));
         let steps =
             (0..).map(|doubling| (1_usize << doubling) - 1).take_while(move |&back| first + back < last);
         // From time 0 it would be the search over whole worlds.
@@ -203,19 +197,7 @@ impl Patching<'_> {
         best_of(probes.into_iter()).into_iter().for_each(|probe| search.offer(probe));
         while !search.is_met() && !search.is_barren() && budget.effort() < until && !budget.is_over() {
             search.round(budget);
-            trace!("      round {:?} sims {}", search.best().map(|it| it.miss), budget.simulations());
         }
-        trace!(
-            "    fault {} body {} miss {:.4} from {:.3} company {} cost {:?} -> {:?} effort {}",
-            self.fault.index,
-            self.body(),
-            self.fault.miss.distance,
-            problem.since(),
-            problem.subset.len(),
-            search.best().map(|it| it.cost),
-            search.best().map(|it| it.miss),
-            budget.effort()
-        );
         search.best().map(|best| Trial::clone(best))
     }
 }

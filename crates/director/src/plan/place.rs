@@ -244,12 +244,6 @@ impl Placing {
             let fitted = subset.placed.as_ref().is_some_and(|placed| placed.0);
             subset.is_upset = fitted && subset.bodies.iter().any(|&body| misses[body]);
         }
-        trace!(
-            "pass: faults {} failed {} upset {}",
-            world.faults(),
-            self.subsets.iter().filter(|it| it.placed.as_ref().is_none_or(|it| !it.0)).count(),
-            self.subsets.iter().filter(|it| it.is_upset).count()
-        );
         scheduler.note(&world);
         Some(world)
     }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use manyworlds_physics::{Draw, ForceKind, Recording, Scene, Touch};
+use manyworlds_physics::{Draw, ForceKind, Impact, Recording, Scene, Touch};
 
 use crate::tuning::tangle::*;
 
@@ -147,4 +147,21 @@ impl Influence {
             draw.bodies.into_iter().flatten().filter(|&body| is_simulated(scene, body)).peekable();
         owners.peek().is_none() || owners.any(|body| draw.time <= self.until[body])
     }
+}
+
+/// The time of the latest impact of a body, before it rests, from which the limits of its own impacts might move it
+/// by a distance.
+pub(crate) fn late_enough(
+    scene: &Scene,
+    recording: &Recording,
+    (body, rest): (usize, f64),
+    distance: f64,
+) -> Option<f64> {
+    let (limits, mut reach) = (scene.blueprint().impact, 0.0);
+    let mut own = recording.impacts().iter().rev().filter(|it| it.bodies.contains(&body) && it.time < rest);
+    let is_enough = |it: &&Impact| {
+        reach += it.speed * (limits.tilt + limits.bounce) * (rest - it.time);
+        reach >= distance
+    };
+    own.find(is_enough).map(|impact| impact.time)
 }

@@ -384,7 +384,9 @@ impl Problem {
         Trial {
             cost: simulation.work() - self.from.as_ref().map_or(0, |from| from.work()),
             met: clash.is_none() && intrusions.met && assessments.iter().all(|it| it.met),
+            // An excerpt cannot tell what a body would do to a locked one that it runs into.
             holds: unlocked.is_none()
+                && (intrusions.met || self.locked.is_none())
                 && self
                     .objectives
                     .iter()

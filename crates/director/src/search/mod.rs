@@ -82,10 +82,11 @@ impl Search {
         self.is_barren
     }
 
-    /// Lets go of the reference: from now on any world that comes nearer to the goals is better.
+    /// Lets go of the reference, and of a late beginning: from now on any world that comes nearer to the goals is better.
     pub fn roam(&mut self) {
         if let Some(best) = self.best.take() {
-            self.problem.reference = None;
+            (self.problem.reference, self.problem.from) = (None, None);
+            self.problem.steered.clear();
             let kept = std::mem::take(&mut self.candidates).into_iter().map(|candidate| candidate.trial);
             for trial in [best].into_iter().chain(kept) {
                 self.offer(self.problem.adopt(trial.recipe.clone(), trial.simulation.clone()));

@@ -13,6 +13,7 @@ use nalgebra::UnitQuaternion;
 use crate::Error;
 use crate::methods::steer::steer_to_goals;
 use crate::problem::budget::Budget;
+use crate::problem::influence::late_enough;
 use crate::problem::locks::Locks;
 use crate::problem::objective::Objective;
 use crate::problem::poses::PoseSamples;
@@ -87,11 +88,33 @@ impl Drag {
         let horizon = pins.iter().map(|pin| Judge::new(&shot, pin).horizon()).fold(time, f64::max);
         simulation.run_until(horizon, world).map_err(|diverged| Error::failed(&shot, diverged))?;
         let is_met = |pin: &&Goal| Judge::new(&shot, pin).meets(simulation.recording());
-        let mut pins = Objective::of_goals(&shot, &pins.iter().filter(is_met).cloned().collect::<Vec<_>>());
+        // A formation is held as it stands, with each body in the place that it has.
+        let each = |pin: &Goal| match &pin.formation {
+            Some(formation) if pin.enabled => {
+                let occupants = Judge::new(&shot, pin).occupants(simulation.recording());
+                let others = occupants.iter().enumerate().filter(|it| it.1.body != body);
+                others.map(|(place, it)| formation.key(pin, it.body, place)).collect()
+            }
+            _ => vec![pin.clone()],
+        };
+        let mut pins = Objective::of_goals(&shot, &Vec::from_iter(pins.iter().filter(is_met).flat_map(each)));
         pins.iter_mut().for_each(|pin| pin.is_pin = true);
 
-        let problem = Problem::new(Arc::clone(&shot), pins.clone(), world.clone());
+        let mut problem = Problem::new(Arc::clone(&shot), pins.clone(), world.clone());
         let shown = problem.adopt(world.clone(), simulation);
+        // In a tangle, only a body's own last impacts can change without changing all else.
+        if problem.is_tangled_at(&shown, &[(body, time)]) {
+            let (recording, scene) = (shown.recording(), &shot.scene);
+            let rest = recording
+                .segments(body)
+                .last()
+                .filter(|it| it.is_still())
+                .map_or(time, |it| it.start().min(time));
+            let since = late_enough(scene, recording, (body, rest), REACH_IN_RADII * scene.radius(body));
+            let since = since.or(scene.release(body)).unwrap_or(0.0);
+            problem.from = problem.replay(world, since, &Budget::default()).map(Arc::new);
+            problem.steered = vec![body];
+        }
         let mut random = Random::new(0);
         let search = Search::new(problem, Some(shown.clone()), Methods::ALL, random.fork());
         let (grabbed, target, shown) = (world.clone(), DragTarget::default(), Arc::new(shown));
@@ -142,9 +165,14 @@ impl Drag {
         let state = |body, time| Some(self.shown.recording().state(body, time));
         problem.reference =
             Some(PoseSamples::of(PoseSamples::probes(&[self.body], [0.0, problem.horizon()], PROBES), state));
-        problem.locked = self.search.problem.locked.clone();
+        let Problem { locked, from, steered, .. } = self.search.problem.clone();
+        problem = Problem { locked, from, steered, ..problem };
         let origin = problem.adopt(self.shown.recipe.clone(), self.shown.simulation.clone());
-        self.search = Search::new(problem, Some(origin), Methods::ALL, self.random.fork());
+        // A pass of derivatives through a tangle takes many frames.
+        let derivatives =
+            problem.from.is_none() || !problem.is_tangled_at(&origin, &[(self.body, self.time)]);
+        let methods = Methods { derivatives, ..Methods::ALL };
+        self.search = Search::new(problem, Some(origin), methods, self.random.fork());
         self.simulations = 0;
         self.show_best();
     }
@@ -233,6 +261,11 @@ impl Drag {
             stuck: !met && (self.search.is_barren() || self.simulations >= PATIENCE),
             simulations: self.simulations,
         }
+    }
+
+    /// The same world, as far as it has been simulated. `Motion::continued` plays it without starting again.
+    pub fn simulation(&self) -> Simulation {
+        self.shown.simulation.clone()
     }
 
     /// The best world so far. `Motion::simulate` plays it.

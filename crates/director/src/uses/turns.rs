@@ -94,13 +94,6 @@ fn survey(
         &sampled[..sampled.len().min(SURVEY)],
         as_given.filter(|_| options.like.is_some()).map(Trial::recording),
     );
-    trace!(
-        "survey: {count} worlds, cost {:?}, faults {:?}, {} subsets at {:?}",
-        as_given.map(|it| it.cost),
-        Vec::from_iter(sampled.iter().map(Trial::faults)),
-        subsets.len(),
-        scheduler.started.elapsed()
-    );
     if options.like.is_none() {
         sampled.into_iter().for_each(|trial| together.offer(trial));
     }
@@ -132,7 +125,7 @@ impl Turns {
             }
             if !is_gaining {
                 let allowance = match (&self.mending, &self.placing) {
-                    (Some(_), _) => self.pass.allowance / TANGLE_SHARES[1],
+                    (Some(_), _) => self.pass.allowance / TANGLE_SHARE,
                     (None, Some(_)) => self.pass.allowance,
                     (None, None) => u64::MAX,
                 };
@@ -179,11 +172,8 @@ impl Turns {
             (placing.is_stable(), self.planned.as_ref().map_or(usize::MAX, |it| it.faults()));
         self.pass.further = false;
         let Some(world) = world else { return false };
-        let is_gaining = world.faults() < before
-            && (!is_stable
-                || world.faults() > 0
-                    && before > FEW_FAULTS
-                    && scheduler.whole.objectives.len() > FEW_FAULTS);
+        let is_crowd = scheduler.whole.objectives.len() > FEW_GOALS;
+        let is_gaining = world.faults() < before && (is_crowd || !is_stable);
         self.together.offer(world.clone());
         self.keep(Arc::new(world));
         is_gaining
@@ -214,7 +204,7 @@ impl Turns {
         }
         self.mended_from = self.together.best().map(|it| it.score);
         if let Some(mending) = &mut self.mending {
-            mending.run(scheduler, self.pass.allowance / TANGLE_SHARES[0], &mut self.random);
+            mending.run(scheduler, self.pass.allowance, &mut self.random);
             let world = Arc::clone(&mending.world);
             self.keep(world);
         }

@@ -1,5 +1,6 @@
 //! The director, seen from outside. Every solution is checked on its motion, never on the solver's word.
 
+mod crowds;
 mod drag;
 mod events;
 mod examples;

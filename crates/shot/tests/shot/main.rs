@@ -7,6 +7,7 @@ mod clock;
 mod copies;
 mod errors;
 mod forces;
+mod formations;
 mod goals;
 mod import;
 mod imported_bodies;

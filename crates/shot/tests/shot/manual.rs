@@ -8,8 +8,14 @@ use std::path::Path;
 
 use manyworlds_shot::keys::{self, Absent, KeySpec, NumberSpec, ValueType};
 
-const PAGES: [&str; 5] =
-    ["shots.md", "guides/arranging.md", "guides/ragdolls.md", "guides/staging.md", "guides/tracks.md"];
+const PAGES: [&str; 6] = [
+    "shots.md",
+    "guides/arranging.md",
+    "guides/crowds.md",
+    "guides/ragdolls.md",
+    "guides/staging.md",
+    "guides/tracks.md",
+];
 const OPENING: &str = "<!-- keys of ";
 const CLOSING: &str = "<!-- end of keys -->";
 
