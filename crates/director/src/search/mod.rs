@@ -176,8 +176,10 @@ impl Search {
     fn sample(&mut self) -> Box<dyn Job> {
         // Most random throws miss a mark by far. So two batches in three are thrown about as one of the best was.
         let is_marked = self.problem.objectives.iter().any(|it| it.mark(&Default::default(), 0.0).is_some());
-        let aims =
-            is_marked && self.methods.branching && self.problem.reference.is_none() && self.samples % 3 != 0;
+        let aims = is_marked
+            && self.methods.branching
+            && self.problem.reference.is_none()
+            && !self.samples.is_multiple_of(3);
         self.samples += 1;
         let best = self.candidates.get(self.random.below(AIMED.min(self.candidates.len())));
         let aimed = best.map(|it| &it.trial).filter(|_| aims);
