@@ -165,6 +165,16 @@ impl Studio {
             .then(|| (tally.total, tally.shown.count()))
     }
 
+    /// In physical seconds.
+    pub fn playhead(&self) -> f64 {
+        self.session.playback.time
+    }
+
+    /// How many bodies are selected.
+    pub fn selected_count(&self) -> usize {
+        self.session.selected_bodies().len()
+    }
+
     /// Where a point of the scene is in the window.
     pub fn on_screen(&self, point: [f64; 3]) -> Option<Pos2> {
         Screen::new(self.session.view, self.viewport.rect).project(&point.into())

@@ -41,7 +41,9 @@ impl FramePoses {
     pub fn pose(&self, body: usize, time: f64) -> Isometry3<f64> {
         let frame = self.times.partition_point(|&it| it <= time).saturating_sub(1);
         let from = self.poses[frame][body].cast::<f64>();
-        let Some(&next) = self.times.get(frame + 1) else { return from };
+        let Some(&next) = self.times.get(frame + 1).filter(|_| time != self.times[frame]) else {
+            return from;
+        };
         let (to, share) = (
             self.poses[frame + 1][body].cast::<f64>(),
             (time - self.times[frame]) / (next - self.times[frame]),
