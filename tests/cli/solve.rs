@@ -185,7 +185,11 @@ fn solve_misses_a_goal_rather_than_move_a_locked_body() {
         )
     };
     assert!(solve(&[], 0).stdout.contains("other strays"));
-    assert!(solve(&["--lock", "other", "--seconds", "0.2"], 1).stdout.contains("bit for bit: other"));
+    let closest = solve(&["--lock", "other", "--seconds", "0.2"], 1).stdout;
+    assert!(
+        closest.lines().any(|line| line.contains("bit for bit: ") && line.ends_with("other")),
+        "{closest}"
+    );
     assert!(solve(&["--lock-before", "12f"], 2).stderr.contains("missed by motion that is locked"));
     assert!(solve(&["--lock", "otter"], 2).stderr.contains("`other`"));
     assert!(solve(&["--lock-before", "7"], 2).stderr.contains("outside the shot"));

@@ -125,8 +125,8 @@ impl Turns {
             }
             if !is_gaining {
                 let allowance = match (&self.mending, &self.placing) {
-                    (Some(_), _) => self.pass.allowance / TANGLE_SHARE,
-                    (None, Some(_)) => self.pass.allowance,
+                    (Some(_), _) => self.allowance(scheduler) / TANGLE_SHARE,
+                    (None, Some(_)) => self.allowance(scheduler),
                     (None, None) => u64::MAX,
                 };
                 scheduler.drive(&mut self.together, Allowance::new(allowance, self.pass.polishes));
@@ -146,6 +146,12 @@ impl Turns {
                 return (self.planned.filter(is_near).or_else(|| self.together.best().cloned()), ending);
             }
         }
+    }
+
+    /// Of a turn on whole worlds. The more bodies are being placed, the dearer those are, and the less likely to help.
+    fn allowance(&self, scheduler: &Scheduler) -> u64 {
+        let goals = self.placing.as_ref().map_or(0, |_| scheduler.whole.objectives.len()) as u64;
+        self.pass.allowance / (goals * goals / (FEW_GOALS * FEW_GOALS) as u64).max(1)
     }
 
     fn is_met(&self) -> bool {
@@ -203,8 +209,9 @@ impl Turns {
             self.mending = Mending::new(scheduler, best);
         }
         self.mended_from = self.together.best().map(|it| it.score);
+        let allowance = self.allowance(scheduler);
         if let Some(mending) = &mut self.mending {
-            mending.run(scheduler, self.pass.allowance, &mut self.random);
+            mending.run(scheduler, allowance, &mut self.random);
             let world = Arc::clone(&mending.world);
             self.keep(world);
         }
