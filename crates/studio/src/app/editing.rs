@@ -12,9 +12,16 @@ impl Studio {
     pub(super) fn read_editing_input(&mut self, context: &egui::Context) {
         let (is_typing, has_focus) =
             (context.text_edit_focused(), context.memory(|it| it.focused().is_some()));
-        let mut events = context.input_mut(|input| std::mem::take(&mut input.events));
+        let mut events = std::mem::take(&mut self.typed_ahead);
+        events.extend(context.input_mut(|input| std::mem::take(&mut input.events)));
         events.retain(|event| {
-            if !has_focus && self.viewport.hear(&mut self.session, event) {
+            let is_heard = !has_focus || self.viewport.is_transforming();
+            let must_wait = !self.typed_ahead.is_empty() || self.viewport.must_wait(&self.session, event);
+            if is_heard && must_wait && matches!(event, Event::Key { .. } | Event::Text(_)) {
+                self.typed_ahead.push(event.clone());
+                return false;
+            }
+            if is_heard && self.viewport.hear(&mut self.session, event) {
                 return false;
             }
             self.commands.push(UiCommand::Edit(match event {

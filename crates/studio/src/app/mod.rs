@@ -73,6 +73,8 @@ pub struct Studio {
     export: ExportChoices,
     playblaster: playblast::Playblaster,
     commands: Vec<UiCommand>,
+    /// Keys that came while a move by keys was still being finished, and are read on a later frame.
+    typed_ahead: Vec<egui::Event>,
     pub(crate) autosave: Autosave,
     file_worker: Worker<files::Done>,
     /// What the file worker is doing, while it is busy.
@@ -118,6 +120,7 @@ impl Studio {
             export: ExportChoices::default(),
             playblaster: playblast::Playblaster::new(&jobs),
             commands: Vec::new(),
+            typed_ahead: Vec::new(),
             autosave: Autosave::new(&setup.data_folder.join(RECOVERY), &jobs),
             file_worker: jobs.worker(),
             file_job: String::new(),
@@ -148,6 +151,7 @@ impl Studio {
     pub fn is_busy(&self) -> bool {
         let is_waiting = !self.has_fonts
             || !self.commands.is_empty()
+            || !self.typed_ahead.is_empty()
             || self.file_worker.is_busy()
             || self.playblaster.is_busy()
             || (!self.to_import.is_empty() && self.dialog.is_none());

@@ -2,6 +2,8 @@
 //!
 //! A path is keys and indices joined by dots, such as `body.1.vary.spin`.
 
+use std::borrow::Cow;
+
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
 
@@ -58,6 +60,11 @@ pub fn get<'a>(toml: &'a DocumentMut, path: &str) -> Option<&'a Item> {
         Ok(index) => item.get(index),
         Err(_) => item.get(unquoted(step)),
     })
+}
+
+/// A table under a heading of its own is copied, and any other value is not.
+pub fn value_of(item: &Item) -> Option<Cow<'_, Value>> {
+    item.as_value().map(Cow::Borrowed).or_else(|| item.clone().into_value().ok().map(Cow::Owned))
 }
 
 fn steps(path: &str) -> impl Iterator<Item = &str> {
@@ -156,6 +163,11 @@ pub fn as_rotation(value: &Value) -> Option<UnitQuaternion<f64>> {
     };
     let whole = |it: Vec<f64>| UnitQuaternion::from_quaternion(Quaternion::new(it[3], it[0], it[1], it[2]));
     as_numbers(value, 3).map(angles).or_else(|| as_numbers(value, 4).map(whole))
+}
+
+/// The same in degrees, with three angles left as they are written.
+pub fn as_angles(value: &Value) -> Option<Vec<f64>> {
+    as_numbers(value, 3).or_else(|| Some(degrees(&as_rotation(value)?).as_slice().to_vec()))
 }
 
 /// Some of the axes, as a key's `position` gives them, or a place on screen.

@@ -111,6 +111,12 @@ fn g_then_x_moves_along_x_by_a_typed_amount_and_deletes_nothing() {
     artist.assert_at("middle", [0.0, 0.05, -0.25]);
     artist.undo_gives(&text);
 
+    // Two moves within one slow frame are still two steps.
+    artist.type_keys("gy1\ngx2\n");
+    artist.assert_at("middle", [2.0, 1.05, 0.0]);
+    artist.press(Modifiers::COMMAND, Key::Z);
+    artist.undo_gives(&text);
+
     artist.type_keys("gy2kg\n");
     assert!(artist.text() == text && artist.shows("“2kg” is not"));
     artist.type_keys("x");

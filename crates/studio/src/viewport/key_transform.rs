@@ -189,6 +189,10 @@ impl KeyTransform {
     }
 }
 
+fn duplicates(event: &Event) -> bool {
+    matches!(event, Event::Key { key: Key::D, pressed: true, modifiers, .. } if modifiers.matches_exact(Modifiers::SHIFT))
+}
+
 fn starts_a_number(key: Key) -> bool {
     (Key::Num0..=Key::Num9).contains(&key) || [Key::Minus, Key::Period, Key::Plus].contains(&key)
 }
@@ -199,11 +203,17 @@ impl Viewport {
         self.transform.as_ref().is_some_and(KeyTransform::has_begun)
     }
 
+    /// Whether a key must wait for what came before it. If the G of a second move were lost, its X would delete.
+    pub fn must_wait(&self, session: &Session, event: &Event) -> bool {
+        self.transform.as_ref().is_some_and(|it| it.outcome.is_some())
+            || (duplicates(event) && !session.is_built())
+    }
+
     /// Returns whether the event was for a move by keys, and so is for nothing else.
     pub fn hear(&mut self, session: &mut Session, event: &Event) -> bool {
         let (key, modifiers) = match (event, &mut self.transform) {
             (Event::Key { key, pressed: true, modifiers, .. }, _) => (*key, *modifiers),
-            (Event::Text(text), Some(transform)) if transform.outcome.is_none() => {
+            (Event::Text(text), Some(transform)) => {
                 for letter in text.chars().filter(|it| !"xyzXYZ".contains(*it)) {
                     let fits =
                         !transform.typed.is_empty() || letter.is_ascii_digit() || "-+.(".contains(letter);
@@ -220,7 +230,7 @@ impl Viewport {
             (Key::S, Tool::Scale, Mode::Scale),
         ];
         let has_selection = session.selected_items().next().is_some();
-        let is_free = self.transform.as_ref().is_none_or(|it| it.typed.is_empty() && it.outcome.is_none());
+        let is_free = self.transform.as_ref().is_none_or(|it| it.typed.is_empty());
         let tool =
             tools.into_iter().find(|it| it.0 == key && modifiers.is_none() && has_selection && is_free);
         if let Some((_, tool, mode)) = tool {
@@ -235,16 +245,13 @@ impl Viewport {
         match &mut self.transform {
             Some(_) if is_modifier => return false,
             Some(transform) if transform.has_begun() || is_its_own => {
-                if transform.outcome.is_none() {
-                    transform.take_key(key);
-                }
+                transform.take_key(key);
                 return true;
             }
             _ => self.transform = None,
         }
         // If it cannot be duplicated, the shortcut goes on to say why.
-        let duplicates = key == Key::D && modifiers.matches_exact(Modifiers::SHIFT) && session.is_built();
-        let Some(aside) = duplicates.then(|| session.duplicate().ok()).flatten() else { return false };
+        let Some(aside) = duplicates(event).then(|| session.duplicate().ok()).flatten() else { return false };
         session.select_tool(Tool::Move);
         self.transform = Some(KeyTransform::new(Mode::Move, aside));
         true
@@ -297,6 +304,7 @@ impl Viewport {
             _ => self.transform = Some(transform),
         }
         if self.transform.is_none() {
+            session.document.seal();
             ui.ctx().request_repaint();
         }
         has_pointer

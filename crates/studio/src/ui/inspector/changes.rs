@@ -3,16 +3,10 @@
 use manyworlds_shot::keys::{KeySpec, Presence};
 use toml_edit::Value;
 
-use super::editors::parts_of;
 use super::examples;
-use super::form::KeyForm;
+use super::form::{FieldChange, KeyForm};
+use super::numbers::parts_of;
 use crate::document::edit::{self, Edit, join};
-
-pub struct FieldChange {
-    /// For undo.
-    pub label: String,
-    pub make: Box<dyn Fn(&mut KeyForm)>,
-}
 
 impl KeyForm<'_> {
     /// The path of a table from the selected one.

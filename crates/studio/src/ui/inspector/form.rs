@@ -7,11 +7,10 @@ use eframe::egui::{self, Label, RichText, Ui};
 use manyworlds_shot::keys::{self, KeySpec, Presence, ValueType};
 use toml_edit::{InlineTable, Item, Value};
 
-use super::changes::FieldChange;
 use super::editors::Editor;
 use super::peers::{Agreement, Peers};
 use super::{defaults, examples};
-use crate::document::edit::{Edit, join};
+use crate::document::edit::{Edit, join, value_of};
 use crate::document::references::FILES;
 use crate::session::{FILE_TO_COME, Session};
 use crate::ui::{icons, theme, widgets};
@@ -20,6 +19,12 @@ const LABEL_WIDTH: f32 = 80.0;
 
 /// The facts about the selection that a key may need, beside other keys.
 pub const FACTS: [&str; 6] = ["imported", "keyed", "cameras", "carriers", "twists", "swings"];
+
+pub struct FieldChange {
+    /// For undo.
+    pub label: String,
+    pub make: Box<dyn Fn(&mut KeyForm)>,
+}
 
 pub struct KeyForm<'a> {
     pub(super) session: &'a Session,
@@ -83,10 +88,14 @@ impl<'a> KeyForm<'a> {
         self.session.document.get(&join(table, key))
     }
 
-    /// As it is written. That of a table's first key may stand for the whole table.
+    /// No key, if it is the first of a table that is written as its value alone.
+    fn written_as<'k>(&self, table: &str, key: &'k str) -> &'k str {
+        if self.shorthands.last().is_some_and(|it| it.0 == table && it.1 == key) { "" } else { key }
+    }
+
+    /// As it is written.
     pub(super) fn value(&self, table: &str, key: &str) -> Option<Cow<'a, Value>> {
-        let is_short = self.shorthands.last().is_some_and(|it| it.0 == table && it.1 == key);
-        written(self.item(table, if is_short { "" } else { key })?)
+        value_of(self.item(table, self.written_as(table, key))?)
     }
 
     /// As it is shown. Where there are keyframes, the pose is that at the playhead.
@@ -119,7 +128,9 @@ impl<'a> KeyForm<'a> {
     }
 
     pub(super) fn agreement(&self, table: &str, field: &KeySpec) -> Agreement {
-        self.peers.map_or_else(Agreement::default, |peers| peers.agreement(self, table, field))
+        let Some(peers) = self.peers else { return Agreement::default() };
+        let path = join(self.inner(table), self.written_as(table, field.name));
+        peers.agreement(self.session, &path, field, &self.current(table, field))
     }
 
     /// The fields that a table could have and has not: the usual ones, and then the rest.
@@ -279,10 +290,6 @@ impl<'a> KeyForm<'a> {
         };
         ui.horizontal(row).inner
     }
-}
-
-pub(super) fn written(item: &Item) -> Option<Cow<'_, Value>> {
-    item.as_value().map(Cow::Borrowed).or_else(|| item.clone().into_value().ok().map(Cow::Owned))
 }
 
 fn is_same_form(a: &KeySpec, b: &KeySpec) -> bool {

@@ -9,6 +9,7 @@ mod examples;
 mod form;
 mod many;
 mod nested;
+mod numbers;
 mod peers;
 mod special;
 mod times;
@@ -23,8 +24,7 @@ use super::{UiContext, grouped, icons, theme, widgets};
 use crate::command::{Addition, EditAction, Switch, UiCommand};
 use crate::document::edit::{self, Edit};
 use crate::session::{FILE_TO_COME, Item, Session};
-use changes::FieldChange;
-use form::KeyForm;
+use form::{FieldChange, KeyForm};
 use peers::Peers;
 
 /// The keys that come first, and are shown even where they are not written.
@@ -70,7 +70,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             make(cx, &change, &peers::alike(cx.session), own_table);
         }
     });
-    cx.session.news.extend(editors::take_complaint(ui));
+    cx.session.news.extend(numbers::take_complaint(ui));
 }
 
 fn wants_a_file(value: &Value) -> bool {
@@ -238,13 +238,17 @@ fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {
             (Item::Table(kind, _), _) => capitalised(kind),
             (Item::Shot, _) => "Shot settings".into(),
         };
-        widgets::cell(ui, ui.available_width() - 38.0, |ui| match name {
+        let is_body = matches!(item, Item::Body(_));
+        widgets::cell(ui, ui.available_width() - if is_body { 72.0 } else { 38.0 }, |ui| match name {
             Some(old) => {
                 let new = ui.push_id(table, |ui| widgets::text_field(ui, "Name", &old, "")).inner;
                 new.filter(|new| !new.is_empty()).into_iter().for_each(|new| cx.session.rename(&old, &new));
             }
             None => drop(ui.add(Label::new(RichText::new(text).font(theme::bold(12.5)).strong()).truncate())),
         });
+        if is_body {
+            cx.icon_button(ui, UiCommand::Edit(EditAction::Drop));
+        }
         if *item != Item::Shot {
             cx.icon_button(ui, UiCommand::Delete);
         }

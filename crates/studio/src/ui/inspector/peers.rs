@@ -9,14 +9,11 @@ use manyworlds_shot::keys::KeySpec;
 use toml_edit::{InlineTable, Value};
 
 use super::defaults;
-use super::editors::parts_of;
-use super::form::KeyForm;
-use crate::document::edit::{as_number, join};
+use super::editors::MOST_PARTS;
+use super::numbers::parts_of;
+use crate::document::edit::{as_number, join, value_of};
 use crate::session::{Item, Session};
 use crate::stage::Stage;
-
-/// A field has at most so many numbers side by side.
-pub const MOST_PARTS: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 pub struct Agreement {
@@ -69,24 +66,22 @@ impl Peers {
         self.tables.len() + 1
     }
 
-    pub fn agreement(&self, form: &KeyForm, table: &str, field: &KeySpec) -> Agreement {
-        let (inner, is_short) =
-            (form.inner(table), form.shorthands.last().is_some_and(|it| it.0 == table && it.1 == field.name));
-        let path = join(inner, if is_short { "" } else { field.name });
+    /// With the active table's own value of the field that is at this path in each.
+    pub fn agreement(&self, session: &Session, path: &str, field: &KeySpec, own: &Value) -> Agreement {
         *self.known.lock().entry(format!("{path} {}", field.row.label)).or_insert_with(|| {
-            let (own, mut agreement) = (form.current(table, field), Agreement::default());
+            let mut agreement = Agreement::default();
             let default = field.default_text().and_then(|text| text.parse::<Value>().ok());
             for (table, actual) in &self.tables {
-                let written = form.item(table, &path).and_then(super::form::written);
+                let written = session.document.get(&join(table, path)).and_then(value_of);
                 agreement.is_lacking |=
                     written.as_ref().is_none_or(|it| it.is_inline_table() != own.is_inline_table());
-                let value = written.as_deref().or(actual.get(&path)).or(default.as_ref());
-                let parts = value.and_then(|it| parts_of(field.value, it)).zip(parts_of(field.value, &own));
+                let value = written.as_deref().or(actual.get(path)).or(default.as_ref());
+                let parts = value.and_then(|it| parts_of(field.value, it)).zip(parts_of(field.value, own));
                 for (part, mixed) in agreement.mixed.iter_mut().enumerate() {
                     *mixed = *mixed
                         || match &parts {
                             Some((a, b)) => a.get(part) != b.get(part),
-                            None => value.is_some_and(|value| !is_same(value, &own)),
+                            None => value.is_some_and(|value| !is_same(value, own)),
                         };
                 }
             }

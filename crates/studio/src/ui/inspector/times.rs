@@ -5,7 +5,8 @@ use manyworlds_shot::Time;
 use manyworlds_shot::keys::{ValueType, ranged};
 use toml_edit::Value;
 
-use super::editors::{Editor, short};
+use super::editors::Editor;
+use super::numbers::short;
 use crate::document::edit::as_number;
 
 impl Editor<'_> {
