@@ -185,3 +185,14 @@ fn a_take_that_ends_in_motion_or_has_another_speed_gets_a_warning() {
     assert!(warnings("duration = 2").contains("\"tray\" is still moving"));
     assert!(warnings("duration = 2\nspeed = 0.5").contains("another `speed`"));
 }
+
+#[test]
+fn the_examples_parcel_is_solved_to_lie_on_its_crate() {
+    let folder = Folder::new();
+    folder.run(&["new", "layered"], 0);
+    folder.run(&["solve", "layered.toml", "-o", "both.worlds"], 0);
+    let take = Worlds::open(folder.path("both.worlds")).unwrap().take(0).unwrap();
+    let [parcel, under] = ["parcel", "crate.3"].map(|body| take.state(body, 3.5).unwrap().position);
+    // Half the height of each.
+    assert!((parcel[1] - under[1] - (0.06 + 0.175)).abs() < 1e-3, "{parcel:?} and {under:?}");
+}

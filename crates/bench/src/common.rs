@@ -22,7 +22,7 @@ pub fn example_path(name: &str) -> PathBuf {
 }
 
 pub fn example(name: &str) -> Result<Shot> {
-    Ok(Shot::load(&example_path(name))?)
+    Ok(manyworlds_worlds::load_shot(&example_path(name))?)
 }
 
 /// The command line: the one that `MANYWORLDS` names, or else a release build without the window.

@@ -11,6 +11,7 @@ mod hourglass;
 mod ik;
 mod integrators;
 mod jobs;
+mod layers;
 mod meshes;
 mod peer;
 mod ragdoll;
@@ -36,6 +37,8 @@ enum Area {
     /// One engine's part of `heaps`
     #[command(hide = true)]
     Play(heaps::PlayArgs),
+    /// Milliseconds for a world on top of a layer, beside simulating the layer
+    Layers,
     /// The flow of beads out of a silo, beside Beverloo's law
     Hourglass(hourglass::HourglassArgs),
     /// How sampling gains from threads, and what a Jacobian costs
@@ -72,6 +75,7 @@ fn main() -> Result {
         Area::Sample(options) => sample::run(&options),
         Area::Heaps(options) => heaps::run(&options),
         Area::Play(options) => heaps::play(&options),
+        Area::Layers => layers::run(),
         Area::Hourglass(options) => hourglass::run(&options),
         Area::Scaling => scaling::run(),
         Area::Soundness(options) => soundness::run(&options),

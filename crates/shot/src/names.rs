@@ -69,6 +69,10 @@ impl<'a> BodyNames<'a> {
         2.0 * mesh.vertices.iter().map(|vertex| (vertex - middle).norm()).fold(0.0, f64::max)
     }
 
+    pub fn shown(&self, body: usize) -> &'a ShotBody {
+        &self.bodies[body]
+    }
+
     pub fn find(&self, name: &str) -> Option<usize> {
         self.index.body(name).or_else(|| find_name(self.bodies.iter().map(|body| &body.name), name))
     }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use manyworlds_physics::{BodyState, Scene, Touch};
-use manyworlds_shot::Condition;
+use manyworlds_shot::{Condition, Observable, StateBounds};
 
 use crate::geometry::TimeSpan;
 use crate::sieve::Sieve;
@@ -67,4 +67,30 @@ pub(crate) trait SpanVisitor {
     /// `at` gives the state at any time of the span, its ends included. `hint` is the likeliest time in it.
     fn visit(&mut self, span: TimeSpan, hint: Option<f64>, at: &impl Fn(f64) -> BodyState)
     -> ControlFlow<()>;
+}
+
+/// When each of a body's smooth stretches in a window starts.
+pub(crate) fn starts(motion: &impl MotionSource, body: usize, window: TimeSpan) -> Vec<f64> {
+    struct Starts<'a>(Vec<f64>, Sieve<'a>);
+
+    impl SpanVisitor for Starts<'_> {
+        fn sieve(&self) -> &Sieve<'_> {
+            &self.1
+        }
+
+        fn visit(
+            &mut self,
+            span: TimeSpan,
+            _: Option<f64>,
+            _: &impl Fn(f64) -> BodyState,
+        ) -> ControlFlow<()> {
+            self.0.push(span[0]);
+            ControlFlow::Continue(())
+        }
+    }
+
+    let anywhere = StateBounds::reading([Observable::Position]);
+    let mut starts = Starts(Vec::new(), Sieve::new(&anywhere, f64::NEG_INFINITY));
+    let _ = motion.scan(body, window, &mut starts);
+    starts.0
 }

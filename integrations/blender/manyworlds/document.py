@@ -24,16 +24,17 @@ GROUPS = (
         "copies",
     },
     {"mass", "density"},
-    {"time", "during", "bounce", "settles"},
     {"fov", "focal_length", "height"},
+    {"time", "at", "during", "bounce", "settles", "every"},
     {"visible", "hidden"},
+    {"hits", "times", "hits_in_order", "on_top_of"},
 )
 # Lists whose tables have no names, and so change hands as a whole.
 UNNAMED = {"parts", "animation", "speed", "copies", "ignore", "gravity", "wind"}
 UNNAMED |= {"fov", "focal_length", "height"}
 # The keys whose values may be the names of bodies, cameras or tables.
 NAMING = {"name", "body", "bodies", "ignore", "ride", "on", "hits", "hits_in_order", "through"}
-NAMING |= {"camera", "toward", "in_view", "out_of_view", "visible", "hidden"}
+NAMING |= {"camera", "toward", "in_view", "out_of_view", "visible", "hidden", "on_top_of", "relative_to"}
 
 
 def renamed(shot: Table, names: dict[str, str]) -> Table:

@@ -11,7 +11,7 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
-from . import actions, restart, shot, take
+from . import actions, restart, shot, take, targets
 from .program import Failure, Run
 from .searches import Search, Solving, Varying
 
@@ -266,6 +266,22 @@ class Approve(OnTake, Operator):
         return {"FINISHED"}
 
 
+class BuildOn(OnTake, Operator):
+    bl_idname = "manyworlds.build_on"
+    bl_label = "Build on This Take"
+    bl_description = (
+        "Play the take's bodies exactly as they are in every later solve, under any bodies that you add"
+    )
+
+    def execute(self, context: Context) -> set[str]:
+        settings = context.scene.manyworlds
+        settings.layer, settings.approved = settings.take, ""
+        for empty in targets.of(context.scene):
+            empty.manyworlds.target.enabled = False
+        self.report({"INFO"}, "Its targets are switched off: add new bodies, and targets for them")
+        return {"FINISHED"}
+
+
 class TakesAsActions(Undoable, Operator):
     bl_idname = "manyworlds.takes_as_actions"
     bl_label = "Starred Takes as Actions"
@@ -291,5 +307,6 @@ CLASSES = (
     Clear,
     Restart,
     Approve,
+    BuildOn,
     TakesAsActions,
 )

@@ -14,6 +14,14 @@ from .state import State
 # The width of an average letter, and of a panel's margins with the tabs, at a scale of 1, in pixels.
 LETTER, MARGINS = 6.2, 70
 MOST_FINDINGS = 12
+# The settings that go with each of a target's places.
+OF_PLACE = {
+    **dict.fromkeys(targets.POINTS, ("relative_to", "tolerance")),
+    **dict.fromkeys(targets.ON_SCREEN, ("screen_tolerance",)),
+    "INSIDE": ("relative_to",),
+    "ON_TOP": ("under",),
+    "ROW": ("spacing", "tolerance"),
+}
 
 
 class InSidebar:
@@ -123,6 +131,8 @@ class Take(InSidebar, Panel):
         column = layout.column(align=True)
         column.operator(operators.Clear.bl_idname, icon="X")
         column.operator(operators.Restart.bl_idname, icon="REW")
+        column.operator(operators.BuildOn.bl_idname, icon="RENDERLAYERS")
+        _fields(layout, settings, bool(settings.layer) and "layer")
         column = layout.column(align=True)
         column.operator(operators.Approve.bl_idname, icon="SOLO_ON")
         column.operator(operators.Carry.bl_idname, icon="FORWARD")
@@ -266,12 +276,43 @@ class Target(InSidebar, Panel):
             return
         is_group = bool(target.collection) or target.body.manyworlds.has_copies
         is_bounce, has_frame = target.when in targets.AT_BOUNCE, target.when in targets.ON_FRAME
-        _fields(layout, target, is_group and "each", "when", is_bounce and "bounce", has_frame and "frame")
+        _fields(layout, target, is_group and not targets.is_series(target) and "each", "is_avoided")
+        _fields(layout, target, "when", is_bounce and "bounce", has_frame and "frame")
+        if is_group and has_frame:
+            _optional(layout, target, "has_beat", "beat")
         _optional(layout, target, "counts_bounces", "bounces")
-        within = "screen_tolerance" if target.place in targets.ON_SCREEN else "tolerance"
-        _fields(layout, target, "place", target.place != "ANY" and within)
-        _fields(layout, target, "turn", target.turn == "FACING" and "axis", target.turn != "ANY" and "angle")
+        _optional(layout, target, "counts_turns", "turns")
+        _fields(layout, target, "place", *OF_PLACE.get(target.place, ()))
+        _fields(
+            layout,
+            target,
+            "turn",
+            target.turn == "FACING" and "axis",
+            target.turn in targets.ANGLED and "angle",
+        )
         _fields(layout, target, "sight", target.sight == "VISIBLE" and "share")
+        _hits(layout, target)
+
+
+def _hits(layout: UILayout, target: bpy.types.PropertyGroup) -> None:
+    for index, hit in enumerate(target.hits):
+        row = _column(layout).row(align=True)
+        row.prop(hit, "body")
+        row.operator(tools.ChangeHits.bl_idname, text="", icon="X").remove = index
+    layout.operator(tools.ChangeHits.bl_idname, icon="ADD")
+    _fields(layout, target, len(target.hits) > 1 and "in_order")
+    if target.hits and not (target.in_order and len(target.hits) > 1):
+        _optional(layout, target, "counts_hits", "times")
+
+
+class Paint(Closed, Panel):
+    bl_idname = "MANYWORLDS_PT_paint"
+    bl_label = "Paint"
+
+    def draw(self, context: Context) -> None:
+        settings = context.scene.manyworlds
+        _fields(self.layout, settings, "picture", "painted")
+        _optional(self.layout, settings, "has_picture_frame", "picture_frame")
 
 
 class Actions(Closed, Panel):
@@ -295,4 +336,4 @@ class Options(Closed, Panel):
         _fields(self.layout, settings, "folder", "approved")
 
 
-CLASSES = (Takes, Main, Take, Report, Body, Throw, Ignore, Copies, Joint, Target, Actions, Options)
+CLASSES = (Takes, Main, Take, Report, Body, Throw, Ignore, Copies, Joint, Target, Paint, Actions, Options)

@@ -121,6 +121,27 @@ class SceneSettings(Known, bpy.types.PropertyGroup):
         name="Lock Up To", description="Carrying keeps every body exactly as approved, up to a frame"
     )
     last_locked: IntProperty(name="Lock Up To", description="The last frame that carrying may not change")
+    layer: StringProperty(
+        name="Layer",
+        description="A take whose bodies play exactly as they did, under the scene's other bodies",
+        subtype="FILE_PATH",
+        options=RELATIVE_PATH,
+    )
+    picture: StringProperty(
+        name="Picture",
+        description="A PNG or JPEG that fills the camera's frame. Each body gets the colour of where it will be",
+        subtype="FILE_PATH",
+        options=RELATIVE_PATH,
+    )
+    painted: PointerProperty(
+        name="Collection",
+        description="The bodies to paint. If this is empty, all that move",
+        type=bpy.types.Collection,
+    )
+    has_picture_frame: BoolProperty(
+        name="On Frame", description="The picture is whole on a frame, not at the end"
+    )
+    picture_frame: IntProperty(name="On Frame", description="When the picture is whole")
     action_name: StringProperty(
         name="Name", description="The actions are NAME_01, NAME_02 and so on", default="tumble"
     )
@@ -133,6 +154,12 @@ class SceneSettings(Known, bpy.types.PropertyGroup):
 
 def _is_body(_self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
     return candidate.rigid_body is not None and not candidate.manyworlds.copy_name
+
+
+class Hit(bpy.types.PropertyGroup):
+    body: PointerProperty(
+        name="Hits", description="A body that it touches", type=bpy.types.Object, poll=_is_body
+    )
 
 
 class Target(bpy.types.PropertyGroup):
@@ -148,6 +175,7 @@ class Target(bpy.types.PropertyGroup):
     each: BoolProperty(
         name="Every One", description="All the copies, or all the collection's bodies, in place of any one"
     )
+    is_avoided: BoolProperty(name="Avoid", description="What this target describes must not happen")
     when: EnumProperty(
         name="When",
         items=[
@@ -156,7 +184,38 @@ class Target(bpy.types.PropertyGroup):
             ("SETTLES", "Stops on Frame", "It comes to rest here for good, on this very frame"),
             ("BOUNCE", "At Bounce", "One of its bounces is here"),
             ("BOUNCE_FRAME", "Bounces on Frame", "One of its bounces is here, and on this very frame"),
+            ("ANYTIME", "At Any Time", "It is here at some moment"),
         ],
+    )
+    has_beat: BoolProperty(
+        name="Then Every", description="The bodies meet it one after another, in the order of their names"
+    )
+    beat: FloatProperty(
+        name="Then Every", description="The frames from each body to the next", default=12, min=0.01, step=100
+    )
+    counts_turns: BoolProperty(name="Turns", description="It must turn over just so many times")
+    turns: FloatProperty(
+        name="Turns", description="How many times it turns over", default=1, min=0, step=50, precision=1
+    )
+    hits: CollectionProperty(type=Hit)
+    in_order: BoolProperty(name="In Order", description="It hits each of them in turn, in place of any one")
+    counts_hits: BoolProperty(name="Times", description="It must hit them just so many times")
+    times: IntProperty(name="Times", description="How many times it hits them", default=1, min=1)
+    relative_to: PointerProperty(
+        name="Relative To",
+        description="The place moves with this body, from where the empty is beside its start",
+        type=bpy.types.Object,
+        poll=_is_body,
+    )
+    under: PointerProperty(
+        name="On Top Of", description="The body that it lies on", type=bpy.types.Object, poll=_is_body
+    )
+    spacing: FloatProperty(
+        name="Spacing",
+        description="From each body's origin to the next's",
+        default=0.1,
+        min=0,
+        subtype="DISTANCE",
     )
     frame: IntProperty(name="Frame", description="When it must be here")
     bounce: IntProperty(name="Bounce", description="Which bounce: 1 is the first", default=1, min=1)
@@ -171,6 +230,22 @@ class Target(bpy.types.PropertyGroup):
             ("SCREEN", "On Screen", "The camera sees its origin where it sees the empty, at any depth"),
             ("SCREEN_X", "Screen X", "It is as far left or right in the picture as the empty"),
             ("SCREEN_Y", "Screen Y", "It is as high in the picture as the empty"),
+            (
+                "INSIDE",
+                "Inside",
+                "Its origin is within the empty's box, or within the ball of a sphere empty",
+            ),
+            (
+                "THROUGH",
+                "Through Hoop",
+                "It passes through a circle of the empty's size, going along the empty's Z",
+            ),
+            ("ON_TOP", "On Top Of", "It lies on another body, wherever that is"),
+            (
+                "ROW",
+                "In a Row",
+                "The bodies are in a row along the empty's X, in the order of their names, anywhere",
+            ),
         ],
     )
     turn: EnumProperty(
@@ -180,6 +255,8 @@ class Target(bpy.types.PropertyGroup):
             ("UP", "Same Side Up", "It has the same side up as the empty"),
             ("EXACT", "Exact", "It is turned as the empty is"),
             ("FACING", "Faces Camera", "One of its own axes points at the camera"),
+            ("STANDING", "Left Standing", "The side that was up at the start still is"),
+            ("FALLEN", "Knocked Down", "It has tipped by more than 45° from how it started"),
         ],
     )
     axis: EnumProperty(
@@ -415,4 +492,4 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         return bool(self.count > 1 or self.pattern != "SCATTER")
 
 
-CLASSES = (Preferences, Finding, SceneSettings, Target, ObjectSettings)
+CLASSES = (Preferences, Finding, SceneSettings, Hit, Target, ObjectSettings)

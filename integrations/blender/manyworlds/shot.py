@@ -10,7 +10,7 @@ from pathlib import Path
 
 import bpy
 
-from . import document, ids, materials, shapes, space, staging, state, take, targets
+from . import buildup, document, ids, materials, shapes, space, staging, state, take, targets
 from .bodies import Reader
 from .cameras import Cameras
 from .document import Table
@@ -94,9 +94,10 @@ def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
     _write_whole(path, text.encode())
     _write_whole(record, json.dumps(fresh | {"names": names}).encode())
     # Takes carry their own meshes, so nothing needs those of earlier shapes.
-    for mesh in path.with_name(shapes.MESH_FOLDER).glob("[0-9a-f]" * 16 + ".ply"):
-        if mesh.name not in text:
-            mesh.unlink()
+    for folder in (shapes.MESH_FOLDER, buildup.FOLDER):
+        for file in path.with_name(folder).glob("[0-9a-f]" * 16 + ".*"):
+            if file.name not in text:
+                file.unlink()
     return path, warnings
 
 
@@ -110,7 +111,7 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
     if scene.frame_end <= scene.frame_start:
         raise Failure("The scene's frame range needs at least two frames")
     with space.scrubbing(scene), take.set_aside(scene):
-        reader = Reader(scene, meshes)
+        reader, layer = Reader(scene, meshes), buildup.Layer(scene) if scene.manyworlds.layer else None
         forces, joints, cameras = Forces(reader), Joints(reader), Cameras(reader)
         reader.playback.play()
         (fields, resistance), apart = forces.field_tables(), joints.apart()
@@ -128,9 +129,11 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             "joint": joints.tables(),
             "field": fields,
             "camera": cameras.tables(),
+            "paint": buildup.paint_tables(reader, layer),
             # Last, since they leave the first frame.
-            "key": targets.tables(reader),
+            **targets.tables(reader),
         }
+        shot = layer.under(shot, meshes) if layer else shot
     for it in filter(reader.is_simulated, reader.bodies):
         state.check_unlocked(it)
     ids.keep(reader.ids)

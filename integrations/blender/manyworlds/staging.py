@@ -4,7 +4,7 @@ from math import degrees
 from operator import and_
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from . import patterns, space
 from .bodies import Reader, Table, carrier
@@ -79,15 +79,19 @@ def _region(reader: Reader, it: bpy.types.Object) -> Table:
     # Blender does not place what is disabled in viewports.
     with space.switched([region], "hide_viewport", False):
         rewind(reader.scene)
-        matrix, size = region.matrix_world * reader.unit, region.empty_display_size
-        corners = [Vector(corner) for corner in region.bound_box]
+        return bounds_of(region, region.matrix_world * reader.unit) | {"seed": own.layout}
+
+
+def bounds_of(region: bpy.types.Object, matrix: Matrix) -> Table:
+    """The box around an object that is placed by this matrix, or the ball of a sphere empty."""
+    size, corners = region.empty_display_size, [Vector(corner) for corner in region.bound_box]
     if region.type == "EMPTY":
         if region.empty_display_type == "SPHERE":
             radius = space.rounded(size * min(map(abs, space.scale_of(matrix))))
-            return {"center": space.direction(matrix.translation), "radius": radius, "seed": own.layout}
+            return {"center": space.direction(matrix.translation), "radius": radius}
         corners = [size * Vector((x, y, z)) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
     places = [space.direction(matrix.to_3x3() @ corner + matrix.translation) for corner in corners]
-    return {"min": list(map(min, *places)), "max": list(map(max, *places)), "seed": own.layout}
+    return {"min": list(map(min, *places)), "max": list(map(max, *places))}
 
 
 def _ignored(

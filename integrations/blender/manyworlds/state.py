@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from . import curves, layers
+from . import coats, curves, layers
 from .program import Failure
 
 TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -69,6 +69,7 @@ class State:
             "parent_inverse": [list(row) for row in it.matrix_parent_inverse],
             "body": it.rigid_body and [it.rigid_body.type, it.rigid_body.kinematic],
             "muted": {name: switch.mute for name, switch in overrides(it).items()},
+            "painted": coats.is_worn(it),
         }
         return State(it.animation_data and it.animation_data.action, rest)
 
@@ -91,6 +92,7 @@ class State:
             it.rigid_body.type, it.rigid_body.kinematic = self.rest["body"]
         for name, switch in overrides(it).items():
             switch.mute = self.rest["muted"].get(name, switch.mute)
+        coats.wear(it, self.rest.get("painted", False))
 
 
 def borrow(it: bpy.types.Object, take: str, paths: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix, Vector
 
-from . import copies, curves, holds, ids, keys, layers, rotations, space, state, tracks
+from . import coats, copies, curves, holds, ids, keys, layers, rotations, space, state, tracks
 from .program import Failure
 from .space import ancestry, rewind
 from .state import State
@@ -98,6 +98,7 @@ def put_on(
             warnings += _key_level(scene, level, scales, held, name)
         for body, family in cast.items():
             _key_birth(family, motion[body], name)
+            _paint(family, motion[body], name)
     return cast, warnings
 
 
@@ -178,3 +179,12 @@ def _key_birth(family: list[bpy.types.Object], track: Track, name: str) -> None:
         state.borrow(it, name, paths)
         for path in paths:
             curves.key(it, path, frames, [[1], [0]][: len(frames)], steps=(0, 1))
+
+
+def _paint(family: list[bpy.types.Object], track: Track, name: str) -> None:
+    for it in family if track.paint else ():
+        if it.type == "MESH":
+            state.borrow(it, name, ["color"])
+            curves.remove(it, ["color"])
+            it.color = coats.linear(track.paint)
+            coats.wear(it, True)

@@ -1,12 +1,13 @@
-"""Empties as keys."""
+"""Empties as goals."""
 
+import re
 from math import degrees
 
 import bpy
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
-from . import space
+from . import space, staging
 from .bodies import Reader, Table
 from .program import Failure
 
@@ -15,6 +16,10 @@ ON_FRAME = ("FRAME", "SETTLES", "BOUNCE_FRAME")
 AT_BOUNCE = ("BOUNCE", "BOUNCE_FRAME")
 # The picture's axes that each kind of place on screen holds.
 ON_SCREEN = {"SCREEN": "xy", "SCREEN_X": "x", "SCREEN_Y": "y"}
+# The places that only a key can hold.
+POINTS = ("LEVEL", "EXACT")
+# The turns that have a tolerance.
+ANGLED = ("UP", "EXACT", "FACING", "STANDING")
 
 
 def is_target(it: bpy.types.Object) -> bool:
@@ -27,35 +32,83 @@ def of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return sorted((it for it in empties if it.manyworlds.target.enabled), key=lambda it: it.name)
 
 
-def tables(reader: Reader) -> list[Table]:
+def tables(reader: Reader) -> dict[str, list[Table]]:
+    """By the kind of goal."""
+    goals: dict[str, list[Table]] = {"key": [], "want": [], "avoid": []}
     # Blender does not place what is disabled in viewports.
     with space.switched(of(reader.scene), "hide_viewport", False):
-        return [_key(reader, empty) for empty in sorted(of(reader.scene), key=reader.id_of)]
+        for empty in sorted(of(reader.scene), key=reader.id_of):
+            for kind, table in _goals(reader, empty):
+                goals[kind].append(table)
+    return goals
 
 
-def _key(reader: Reader, empty: bpy.types.Object) -> Table:
+def is_series(target: bpy.types.PropertyGroup) -> bool:
+    """Whether it is about all of its bodies, in order."""
+    return bool(target.place == "ROW" or (target.has_beat and target.when in ON_FRAME))
+
+
+def _goals(reader: Reader, empty: bpy.types.Object) -> list[tuple[str, Table]]:
+    """One for the target's moment, and one for its hits, which may come at any time."""
     scene, target = reader.scene, empty.manyworlds.target
     frame = target.frame if target.when in ON_FRAME else reader.frames[-1]
     names = _names(reader, empty)
     space.check_simulated(scene, frame, f'The target "{empty.name}" is')
     # The empty may itself be animated, and a marker may have switched the camera.
     scene.frame_set(frame)
-    conditions = _place(reader, empty) | _turn(scene, empty) | _sight(scene, empty)
-    if target.counts_bounces:
-        conditions["bounces"] = target.bounces
-    if not conditions and target.when in ("END", "FRAME"):
-        raise Failure(f'The target "{empty.name}" asks for nothing: give it a place or a turn')
+    conditions = _place(reader, empty) | _turn(scene, empty) | _sight(scene, empty) | _counts(target)
+    hits, is_event = _hits(reader, empty), target.when not in ("END", "FRAME", "ANYTIME")
+    if not (conditions or hits or is_event):
+        raise Failure(f'The target "{empty.name}" asks for nothing: give it a place, a turn or a hit')
+    if target.is_avoided and target.place in POINTS:
+        raise Failure(
+            f'The target "{empty.name}" avoids a single point: set its Place to Inside, or to Anywhere'
+        )
 
-    time = space.time_of(frame)
+    loose = "avoid" if target.is_avoided else "want"
+    kind = loose if target.is_avoided or target.place == "INSIDE" else "key"
+    who: Table = {"body": names if len(names) > 1 else names[0]} | ({"all": True} if target.each else {})
+    goals = [(kind, who | _moment(reader, target, kind) | conditions)] if conditions or is_event else []
+    goals += [(loose, who | hits)] if hits else []
+    titles = (empty.name, f"{empty.name}: hits")
+    return [(kind, {"name": title} | table) for title, (kind, table) in zip(titles, goals, strict=False)]
+
+
+def _moment(reader: Reader, target: bpy.types.PropertyGroup, kind: str) -> Table:
+    time, word = space.time_of(target.frame), "time" if kind == "key" else "at"
+    always = {"during": [space.time_of(reader.frames[0]), "end"]}
     moments: dict[str, Table] = {
-        "END": {"time": "end"},
-        "FRAME": {"time": time},
+        # A key at the end is at rest by itself.
+        "END": {word: "end"} | ({"resting": True} if kind == "want" else {}),
+        "FRAME": {word: time},
         "SETTLES": {"settles": time},
         "BOUNCE": {"bounce": target.bounce},
-        "BOUNCE_FRAME": {"bounce": target.bounce, "time": time},
+        "BOUNCE_FRAME": {"bounce": target.bounce, word: time},
+        "ANYTIME": always,
     }
-    key: Table = {"name": empty.name, "body": names if len(names) > 1 else names[0]}
-    return key | ({"all": True} if target.each else {}) | moments[target.when] | conditions
+    beat = {"every": space.time_of(target.beat)} if target.has_beat and target.when in ON_FRAME else {}
+    # Nothing goes through a hoop while it rests.
+    return always if (target.place, target.when) == ("THROUGH", "END") else moments[target.when] | beat
+
+
+def _counts(target: bpy.types.PropertyGroup) -> Table:
+    bounces = {"bounces": target.bounces} if target.counts_bounces else {}
+    return bounces | ({"turns": space.rounded(target.turns)} if target.counts_turns else {})
+
+
+def _hits(reader: Reader, empty: bpy.types.Object) -> Table:
+    target = empty.manyworlds.target
+    names = [_other(reader, empty, hit.body) for hit in target.hits if hit.body]
+    if target.in_order and len(names) > 1:
+        return {"hits_in_order": names}
+    return {"hits": names} | ({"times": target.times} if target.counts_hits else {}) if names else {}
+
+
+def _other(reader: Reader, empty: bpy.types.Object, it: bpy.types.Object) -> str:
+    """The name of the body that an object is, or is part of."""
+    if reader.owners.get(it) not in reader.bodies:
+        raise Failure(f'The target "{empty.name}" names "{it.name}", which is not a rigid body of this scene')
+    return str(reader.owners[it].name)
 
 
 def _names(reader: Reader, empty: bpy.types.Object) -> list[str]:
@@ -63,9 +116,14 @@ def _names(reader: Reader, empty: bpy.types.Object) -> list[str]:
     target = empty.manyworlds.target
     chosen = set(target.collection.all_objects if target.collection else [target.body])
     if names := [it.name for it in reader.bodies if it in chosen and reader.is_simulated(it)]:
-        return names
+        return sorted(names, key=_in_order) if is_series(target) else names
     subject, fault = (target.collection, "has no") if target.collection else (target.body, "is not an")
     raise Failure(f'The target "{empty.name}" is for "{subject.name}", which {fault} active rigid body')
+
+
+def _in_order(name: str) -> list[str | int]:
+    """As the outliner sorts names, with 9 before 10."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name.casefold()))]
 
 
 def _camera(scene: bpy.types.Scene, empty: bpy.types.Object) -> bpy.types.Object:
@@ -91,9 +149,37 @@ def _place(reader: Reader, empty: bpy.types.Object) -> Table:
         at = {axis: space.rounded(right if axis == "x" else 1 - up) for axis in ON_SCREEN[target.place]}
         within = space.rounded(target.screen_tolerance / 100)
         return {"screen": {"camera": camera.name, "at": at, "within": within}}
-    x, y, z = space.direction(origin * reader.unit)
-    position = [x, y, z] if target.place == "EXACT" else {"x": x, "z": z}
-    return {"position": position, "tolerance": space.rounded(target.tolerance * reader.unit)}
+    turn, tolerance = space.turn_of(empty.matrix_world), space.rounded(target.tolerance * reader.unit)
+    if target.place == "THROUGH":
+        radius = empty.empty_display_size * min(map(abs, space.scale_of(empty.matrix_world).xy))
+        circle = {
+            "center": space.direction(origin * reader.unit),
+            "radius": space.rounded(radius * reader.unit),
+        }
+        return {"through": circle | {"direction": space.direction(turn @ Vector((0, 0, 1)))}}
+    if target.place == "ROW":
+        x, _, z = space.direction(turn @ Vector((target.spacing * reader.unit, 0, 0)))
+        return {"in_row": {"x": x, "z": z}, "tolerance": tolerance}
+    if target.place == "ON_TOP":
+        if not target.under:
+            raise Failure(f'The target "{empty.name}" is on top of nothing: choose a body')
+        return {"on_top_of": _other(reader, empty, target.under)}
+    return _spot(reader, empty, tolerance)
+
+
+def _spot(reader: Reader, empty: bpy.types.Object, tolerance: float) -> Table:
+    """A point or a region, of the world or beside another body."""
+    target, matrix, table = empty.manyworlds.target, empty.matrix_world.copy(), {}
+    if other := target.relative_to:
+        table = {"relative_to": _other(reader, empty, other)}
+        matrix.translation -= reader.owners[other].matrix_world.translation
+    if target.place == "INSIDE":
+        return table | {"inside": staging.bounds_of(empty, matrix * reader.unit)}
+    x, y, z = space.direction(matrix.translation * reader.unit)
+    return table | {
+        "position": [x, y, z] if target.place == "EXACT" else {"x": x, "z": z},
+        "tolerance": tolerance,
+    }
 
 
 def _shift(scene: bpy.types.Scene, camera: bpy.types.Object) -> Vector:
@@ -110,6 +196,8 @@ def _turn(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
         return {"up": space.direction(turn.inverted() @ Vector((0, 0, 1))), **angle}
     if target.turn == "EXACT":
         return {"rotation": space.rotation(turn), **angle}
+    if target.turn in ("STANDING", "FALLEN"):
+        return {"standing": True, **angle} if target.turn == "STANDING" else {"standing": False}
     if target.turn == "FACING":
         sign, letter = target.axis
         axis = space.direction(float(f"{sign}1") * (letter == it) for it in "XYZ")

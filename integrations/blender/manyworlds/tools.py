@@ -64,6 +64,26 @@ class AddTarget(OnBody, Operator):
         _select(context, empty)
 
 
+class ChangeHits(Undoable, Operator):
+    bl_idname = "manyworlds.change_hits"
+    bl_label = "Add Hit"
+    bl_description = "Add a body for the target's body to hit, or take one off the list"
+
+    remove: IntProperty(default=-1, options={"SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_ready(context) and context.object is not None
+
+    def execute(self, context: Context) -> set[str]:
+        hits = context.object.manyworlds.target.hits
+        if self.remove < 0:
+            hits.add()
+        else:
+            hits.remove(self.remove)
+        return {"FINISHED"}
+
+
 class LetGo(OnBody, Operator):
     bl_idname = "manyworlds.let_go"
     bl_label = "Let Go on This Frame"
@@ -155,4 +175,4 @@ class Show(Operator):
         return {"FINISHED"}
 
 
-CLASSES = (AddTarget, LetGo, AddRegion, FreezeCollider, MeasureJoints, Show)
+CLASSES = (AddTarget, ChangeHits, LetGo, AddRegion, FreezeCollider, MeasureJoints, Show)

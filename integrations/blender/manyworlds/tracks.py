@@ -7,6 +7,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from math import acos, ceil, degrees, hypot, log2
 from pathlib import Path
+from typing import Any
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
@@ -29,6 +30,18 @@ class Track:
     poses: list[Matrix] = field(default_factory=list)
     # How many keys come before it is born.
     unborn: int = 0
+    # As `#rrggbb`, if it has any.
+    paint: str = ""
+
+
+def moving(shot: dict[str, Any]) -> dict[str, str]:
+    """The id of each body that physics moves, or that a layer plays, by its name. `shot` is as `inspect` tells it."""
+    bodies = shot["bodies"]
+    return {
+        it["name"]: it["id"]
+        for it in bodies
+        if it["mass"] is not None or ("layer" in it and it["role"] != "fixed")
+    }
 
 
 def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str, Track], list[str]]:
@@ -37,9 +50,7 @@ def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str,
     Each is under the name that its object has now.
     """
     shot = Run("inspect", store).result()["shot"]
-    names = ids.present_names(
-        scene, {it["name"]: it["id"] for it in shot["bodies"] if it["mass"] is not None}
-    )
+    names = ids.present_names(scene, moving(shot))
     fps, subframes = space.frame_rate(scene), scene.manyworlds.subframes
     options = ("--up", "z", "--fps", fps, *flags)
     rows, warnings = _export(store, names, "--subframes", subframes, *options)
@@ -96,4 +107,5 @@ def _track(rows: Rows, unit: float) -> Track:
         [float(row["frame"]) for row in rows],
         [Matrix.LocRotScale(position, turn, None) for position, turn in places],
         sum(row.get("visible") == "0" for row in rows),
+        rows[0].get("color", ""),
     )

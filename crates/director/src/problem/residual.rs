@@ -26,6 +26,11 @@ pub(crate) enum Measure {
     Error(usize),
     /// How well a condition holds that must not.
     Margin(usize),
+    /// How far a relation to another body, by its index, is from holding.
+    Related {
+        index: usize,
+        other: usize,
+    },
     /// The distance to this other body.
     Clearance(usize),
     /// How deep it is in the obstacle that has this index.
@@ -74,7 +79,9 @@ impl Residual {
     /// Those whose states its measure depends on.
     pub fn bodies(&self) -> impl Iterator<Item = usize> {
         let other = match self.measure {
-            Measure::Clearance(other) | Measure::UntilHit { other, .. } => Some(other),
+            Measure::Clearance(other) | Measure::UntilHit { other, .. } | Measure::Related { other, .. } => {
+                Some(other)
+            }
             _ => None,
         };
         [self.body].into_iter().chain(other)
@@ -95,4 +102,17 @@ pub(crate) fn weight(condition: &Condition, radius: f64) -> f64 {
 /// A condition's error vector, or if it has none, its margin with the sign turned.
 pub(crate) fn error(condition: &Condition, state: &BodyState, time: f64) -> Vector3<f64> {
     condition.error(state, time).unwrap_or_else(|| Vector3::x() * -condition.margin(state, time))
+}
+
+/// How far a measure must fall for a margin to hold with some room, in metres. With an `error` from one target, that
+/// is most of the way into the tolerance.
+pub(crate) fn excess(margin: f64, error: Option<Vector3<f64>>, radius: f64) -> Vector3<f64> {
+    match error.filter(|error| error.norm() > 0.0) {
+        _ if margin >= 0.0 => Vector3::zeros(),
+        Some(error) => {
+            let tolerance = error.norm() + margin;
+            error * (1.0 - 0.7 * (tolerance - ROOM * radius).max(0.0) / error.norm())
+        }
+        None => Vector3::x() * (ROOM * radius - margin),
+    }
 }

@@ -5,7 +5,7 @@ use manyworlds_director::{Methods, SolveOptions};
 use crate::{G, assert_near, die_with, end, options, run, shot, solved, solved_with, state};
 
 /// Steering alone, with too few simulations for luck.
-fn steering() -> SolveOptions {
+pub fn steering() -> SolveOptions {
     SolveOptions {
         methods: Methods { derivatives: true, ..Methods::NONE },
         simulation_limit: Some(150),

@@ -1,6 +1,7 @@
 //! The director, seen from outside. Every solution is checked on its motion, never on the solver's word.
 
 mod crowds;
+mod direction;
 mod drag;
 mod events;
 mod examples;

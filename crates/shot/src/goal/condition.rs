@@ -8,7 +8,7 @@ use manyworlds_physics::BodyState;
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::offset::{angle_between, offset, swing, turn, turn_between};
-use super::{FacingTarget, Observable, Region, Spot, StateBounds};
+use super::{FacingTarget, Hoop, Observable, Region, Spot, StateBounds};
 use crate::Camera;
 
 /// A body rests while its centre of mass is slower than this, in m/s, and it spins slower than [`RESTING_SPIN`].
@@ -65,6 +65,19 @@ pub enum Condition {
     },
     /// With `false`, the body must be moving.
     Resting(bool),
+    /// The axis, which was up at the start, is within `angle` of up; or, if the body is knocked down, beyond that.
+    Standing {
+        axis: Vector3<f64>,
+        angle: f64,
+        stands: bool,
+    },
+    /// The body's origin is in the opening. With `Crossing`, it passes through.
+    InHoop(Hoop),
+    /// The centre of mass moves along this unit vector of the world, or either way along it.
+    Crossing {
+        axis: Vector3<f64>,
+        is_one_way: bool,
+    },
 }
 
 /// What a condition asks of a body's pose, for a tool that shows or drags it.
@@ -104,6 +117,15 @@ impl Condition {
                 let motion = state.velocity.norm().max(state.spin.norm() * (RESTING_SPEED / RESTING_SPIN));
                 if *resting { RESTING_SPEED - motion } else { motion - RESTING_SPEED }
             }
+            Self::Standing { axis, angle, stands } => {
+                let tilt = angle_between(&(state.rotation * axis), &Vector3::y());
+                if *stands { angle - tilt } else { tilt - angle }
+            }
+            Self::InHoop(hoop) => hoop.margin(&state.position),
+            Self::Crossing { axis, is_one_way } => {
+                let speed = state.velocity.dot(axis);
+                (if *is_one_way { speed } else { speed.abs() }) - RESTING_SPEED
+            }
         }
     }
 
@@ -122,6 +144,9 @@ impl Condition {
             Self::Speed { .. } => "speed",
             Self::Resting(true) => "resting",
             Self::Resting(false) => "moving",
+            Self::Standing { stands: true, .. } => "standing",
+            Self::Standing { stands: false, .. } => "knocked down",
+            Self::InHoop(_) | Self::Crossing { .. } => "through",
         }
     }
 
@@ -132,6 +157,7 @@ impl Condition {
             Self::Inside(Region::Sphere { .. }) => "in sphere".into(),
             Self::Inside(Region::Frustum { .. }) => "in rectangle".into(),
             Self::Screen(_) => "on screen".into(),
+            Self::InHoop(_) | Self::Crossing { .. } => "through a hoop".into(),
             Self::Up { axis, .. } => format!("{} up", side(axis)),
             Self::Facing { axis, toward: FacingTarget::Camera(_), .. } => format!("{} to camera", side(axis)),
             _ => self.word().into(),
@@ -142,11 +168,13 @@ impl Condition {
     #[inline]
     pub fn observable(&self) -> Observable<'_> {
         match self {
-            Self::Inside(_) | Self::Outside(_) | Self::Position { .. } => Observable::Position,
+            Self::Inside(_) | Self::Outside(_) | Self::Position { .. } | Self::InHoop(_) => {
+                Observable::Position
+            }
             Self::Screen(spot) => Observable::Picture(spot),
-            Self::Rotation { .. } | Self::Up { .. } => Observable::Rotation,
+            Self::Rotation { .. } | Self::Up { .. } | Self::Standing { .. } => Observable::Rotation,
             Self::Facing { toward, .. } => Observable::Bearing(toward),
-            Self::Velocity { .. } | Self::Speed { .. } => Observable::Velocity,
+            Self::Velocity { .. } | Self::Speed { .. } | Self::Crossing { .. } => Observable::Velocity,
             Self::Spin { .. } => Observable::Spin,
             Self::Resting(_) => Observable::Activity,
             #[allow(unreachable_patterns, reason = "the default for a new condition")]
@@ -188,7 +216,10 @@ impl Condition {
                 bounds.keep_between(edge(-1.0).into(), edge(1.0).into());
             }
             Self::Rotation { target, angle } => bounds.keep_turned(target, *angle),
-            Self::Up { axis, angle } => bounds.keep_upright(axis, *angle),
+            Self::Up { axis, angle } | Self::Standing { axis, angle, stands: true } => {
+                bounds.keep_upright(axis, *angle)
+            }
+            Self::InHoop(hoop) => bounds.keep_inside(&hoop.surroundings()),
             Self::Speed { min, max } => bounds.speed = Some([*min, *max]),
             Self::Resting(true) => {
                 (bounds.speed, bounds.needs_rest) = (Some([f64::NEG_INFINITY, RESTING_SPEED]), true);
@@ -205,7 +236,10 @@ impl Condition {
             Self::Position { target, .. } => offset(target, &state.position),
             Self::Screen(spot) => spot.offset(&state.position, time).0.push(0.0),
             Self::Rotation { target, .. } => turn(target, &state.rotation),
-            Self::Up { axis, .. } => swing(&Vector3::y(), &(state.rotation * axis)),
+            Self::Up { axis, .. } | Self::Standing { axis, stands: true, .. } => {
+                swing(&Vector3::y(), &(state.rotation * axis))
+            }
+            Self::InHoop(hoop) => state.position - hoop.center,
             Self::Facing { axis, toward, .. } => {
                 swing(&(toward.position(time) - state.position), &(state.rotation * axis))
             }
@@ -228,6 +262,7 @@ impl Condition {
             Self::Screen(spot) => {
                 from - spot.camera.pose(time).rotation * spot.offset(from, time).0.push(0.0)
             }
+            Self::InHoop(hoop) => hoop.center,
             Self::Inside(Region::Box { min, max }) => from.sup(min).inf(max),
             Self::Inside(Region::Sphere { center, radius }) => {
                 center + (from - center).cap_magnitude(*radius)
@@ -239,7 +274,7 @@ impl Condition {
     /// Whether the side that it wants up is farther from up than it may be, by more than this many radians.
     pub fn is_toppled(&self, state: &BodyState, beyond: f64) -> bool {
         match *self {
-            Self::Up { .. } => self.margin(state, 0.0) < -beyond,
+            Self::Up { .. } | Self::Standing { stands: true, .. } => self.margin(state, 0.0) < -beyond,
             Self::Rotation { target, angle } => {
                 swing(&Vector3::y(), &(state.rotation * target.inverse() * Vector3::y())).norm()
                     > angle + beyond

@@ -1,7 +1,8 @@
-//! Events of a body's motion: its bounces, and its coming to rest.
+//! Events of a body's motion: its bounces, its turns, and its coming to rest.
 
 use manyworlds_physics::{Scene, Touch};
 
+use super::Turns;
 use crate::Clock;
 
 /// A viewer sees a body leave the ground when it hops this share of its radius.
@@ -22,6 +23,8 @@ pub struct Events {
     pub bounces: Option<[usize; 2]>,
     /// The goal's moment is when the body comes to rest for good. It must fall in the window.
     pub settles: bool,
+    /// Counted within a window of some length, or else from the start up to the goal's moment.
+    pub turns: Option<Turns>,
 }
 
 impl Events {

@@ -6,11 +6,14 @@ mod events;
 mod follow;
 mod formation;
 mod hits;
+mod hoop;
 mod motion;
 mod observable;
 pub mod offset;
 mod region;
+mod relation;
 mod sight;
+mod turns;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -23,10 +26,13 @@ pub use events::{Bounce, Events};
 pub use follow::{Follow, PathMark};
 pub use formation::{Formation, Occupant};
 pub use hits::Hits;
+pub use hoop::Hoop;
 pub use motion::{Attractor, Fit, MotionCondition, MotionScore};
 pub use observable::Observable;
 pub use region::Region;
+pub use relation::{Relation, RelationKind};
 pub use sight::{FacingTarget, Sight, Spot};
+pub use turns::Turns;
 
 use crate::Diagnostic;
 
@@ -49,8 +55,9 @@ pub struct Goal {
     pub bodies: Vec<usize>,
     pub group: Group,
     pub when: When,
-    /// Empty only with `hits`, `events`, a `sight` or a `motion`. A key at `"end"` has `Resting(true)` among them.
+    /// Empty only with `relations`, `hits`, `events`, a `sight` or a `motion`. A key at `"end"` has `Resting(true)` among them.
     pub conditions: Vec<Condition>,
+    pub relations: Vec<Relation>,
     pub hits: Option<Hits>,
     pub events: Events,
     /// It must hold at the same moment as the conditions.
@@ -59,6 +66,11 @@ pub struct Goal {
     pub motion: Option<Arc<dyn MotionCondition>>,
     /// A goal that has one is met when each place has a body of its own that meets the conditions.
     pub formation: Option<Arc<Formation>>,
+    /// Where it asks something different of each body, as a row does, there is a goal here for each, and only those
+    /// are judged. They differ from it in no more than their time, their relations and their conditions' values.
+    pub members: Vec<Goal>,
+    /// The seconds on screen from each member's time to the next's.
+    pub every: Option<f64>,
     /// Of keys in its table that have no effect.
     pub warnings: Vec<Diagnostic>,
 }
@@ -128,18 +140,21 @@ impl Goal {
             group: Group::Any,
             when,
             conditions,
+            relations: Vec::new(),
             hits: None,
             events: Events::default(),
             sight: None,
             motion: None,
             formation: None,
+            members: Vec::new(),
+            every: None,
             warnings: Vec::new(),
         }
     }
 
-    /// What it asks for, in the words of a file, but for its hits.
+    /// What it asks for, in the words of a file, but for its hits and relations.
     pub fn words(&self) -> Vec<String> {
-        let Events { bounce, bounces, settles } = self.events;
+        let Events { bounce, bounces, settles, turns } = self.events;
         let count = bounces.map(|count| match count {
             [1, 1] => "bounces once".into(),
             [least, usize::MAX] => format!("bounces {least} times or more"),
@@ -149,7 +164,40 @@ impl Goal {
         let conditions =
             self.conditions.iter().map(Condition::word).chain(self.sight.as_ref().map(Sight::word));
         let moment = bounce.map(|number| format!("bounce {number}")).or(settles.then(|| "settles".into()));
-        count.into_iter().chain(conditions.map(String::from)).chain(moment).collect()
+        let counts = count.into_iter().chain(turns.as_ref().map(Turns::phrase));
+        let mut words = Vec::from_iter(counts.chain(conditions.map(String::from)).chain(moment));
+        words.dedup();
+        words
+    }
+
+    /// What it asks about other bodies, whose names `name` gives.
+    pub fn words_about_others<'a>(&self, name: impl Fn(usize) -> &'a str) -> Vec<String> {
+        let mut words = Vec::from_iter(self.relations.iter().map(|it| it.phrase(name(it.other))));
+        let is_row = |relation: &Relation| matches!(relation.kind, RelationKind::Row(_));
+        if self.members.iter().any(|member| member.relations.iter().any(is_row)) {
+            words.push("in a row".into());
+        }
+        // Being on top of a body says that the two touch.
+        let is_said = self.relations.iter().any(|it| matches!(it.kind, RelationKind::Over { .. }));
+        words.extend(self.hits.iter().filter(|_| !is_said).map(|hits| {
+            let (others, between) =
+                (hits.others(), if matches!(hits, Hits::InOrder(_)) { " then " } else { " or " });
+            let names = Vec::from_iter(others.iter().take(4).map(|&body| name(body)));
+            format!("hits {}{}", names.join(between), if others.len() > 4 { ", …" } else { "" })
+        }));
+        words.extend(self.every.map(|_| "one after another".into()));
+        words
+    }
+
+    /// The bodies that it names beside its own: those to hit, and those that its relations are to.
+    pub fn others(&self) -> impl Iterator<Item = usize> {
+        let hit = self.hits.iter().flat_map(Hits::others).copied();
+        hit.chain(self.relations.iter().map(|relation| relation.other))
+    }
+
+    /// What it asks of one of its bodies: that one's member, or else itself.
+    pub fn of_body(&self, body: usize) -> &Self {
+        self.members.iter().find(|member| member.bodies == [body]).unwrap_or(self)
     }
 
     /// The path of a `[[follow]]`.
@@ -159,7 +207,9 @@ impl Goal {
 
     /// What its conditions together imply of a body's state.
     pub fn bounds(&self) -> StateBounds {
-        let mut bounds = StateBounds::reading(self.conditions.iter().map(Condition::observable));
+        let related = self.relations.iter().map(|_| Observable::Position);
+        let mut bounds =
+            StateBounds::reading(self.conditions.iter().map(Condition::observable).chain(related));
         self.conditions.iter().for_each(|condition| condition.confine(&mut bounds));
         bounds
     }
@@ -177,16 +227,18 @@ impl Goal {
     /// It without its kind, name and place in a file. Goals that are then equal happen in the same worlds.
     pub fn anonymous(&self) -> Self {
         let (name, label, warnings) = Default::default();
-        Self { kind: GoalKind::Want, index: 0, enabled: true, name, label, warnings, ..self.clone() }
+        let members = self.members.iter().map(Self::anonymous).collect();
+        Self { kind: GoalKind::Want, index: 0, enabled: true, name, label, warnings, members, ..self.clone() }
     }
 
     /// Whether it asks for nothing but its conditions.
     pub fn is_plain(&self) -> bool {
-        self.hits.is_none()
-            && self.events.is_empty()
-            && self.sight.is_none()
-            && self.motion.is_none()
-            && self.formation.is_none()
+        self.hits.is_none() && self.has_only_conditions_and_hits()
+    }
+
+    pub fn has_only_conditions_and_hits(&self) -> bool {
+        let is_alone = self.relations.is_empty() && self.members.is_empty() && self.formation.is_none();
+        is_alone && self.events.is_empty() && self.sight.is_none() && self.motion.is_none()
     }
 
     /// Whether it filters worlds. Keys and formations are for `solve`: sampling all but never meets one.

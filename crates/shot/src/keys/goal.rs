@@ -12,7 +12,8 @@ pub const CRITERION: &[KeySection] = &[section("All at one moment", &[
     BODIES,
     key("at", "When", Moment).otherwise("any moment").shown(Always)
         .help("When it must hold."),
-    WINDOW, FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN,
+    WINDOW, FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN, STANDING, THROUGH_HOOP,
+    ON_TOP_OF, IN_ROW, RELATIVE_TO.needs(&["inside", "outside"]),
     key("resting", "At rest", Flag).example("true")
         .help("Whether it moves under 2 mm and 1° a second."),
     key("inside", "Inside", REGION).example("$box")
@@ -35,9 +36,11 @@ pub const CRITERION: &[KeySection] = &[section("All at one moment", &[
         .help("Its origin is within this camera's picture. Other bodies do not hide it."),
     key("out_of_view", "Out of view of", CameraName).example("$camera").needs(&["cameras"])
         .help("Its origin is not."),
-    ANGLE.label("Within").default("10").needs(&["up", "rotation", "facing"])
-        .help("How nearly `up`, `facing` and `rotation` must hold."),
-    EVERY, NAME, ENABLED,
+    ANGLE.label("Within").default("10").needs(&["up", "rotation", "facing", "standing"])
+        .help("How nearly `up`, `facing`, `rotation` and `standing` must hold."),
+    TOLERANCE.default("0.01").shown(Always).needs(&["in_row"])
+        .help("How nearly `in_row` must hold, as a straight-line distance."),
+    EVERY, BEAT, NAME, ENABLED,
 ]), EVENTS];
 
 pub const KEY: &[KeySection] = &[section("Target", &[
@@ -47,16 +50,17 @@ pub const KEY: &[KeySection] = &[section("Target", &[
     WINDOW,
     key("position", "Position", SomeAxes(3, METRES)).example("$here")
         .help("Where its origin is."),
-    FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN,
+    FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN, STANDING, THROUGH_HOOP,
+    ON_TOP_OF, IN_ROW, RELATIVE_TO.needs(&["position"]),
     key("velocity", "Velocity", SomeAxes(3, SPEED)).example("$velocity")
         .help("The velocity of its centre of mass."),
     key("spin", "Spin", SomeAxes(3, SPIN_RATE)).example("$spin")
         .help("How fast it turns about the world's axes."),
-    TOLERANCE.default("0.001").shown(Always).needs(&["position", "velocity"])
-        .help("How nearly `position` must hold, as a straight-line distance, and `velocity` in m/s."),
-    ANGLE.default("1").shown(Always).needs(&["up", "rotation", "facing", "spin"])
-        .help("How nearly `up`, `facing` and `rotation` must hold, and `spin` in degrees a second."),
-    EVERY, NAME, ENABLED,
+    TOLERANCE.default("0.001").shown(Always).needs(&["position", "in_row", "velocity"])
+        .help("How nearly `position` and `in_row` must hold, as a straight-line distance, and `velocity` in m/s."),
+    ANGLE.default("1").shown(Always).needs(&["up", "rotation", "facing", "standing", "spin"])
+        .help("How nearly `up`, `facing`, `rotation` and `standing` must hold, and `spin` in degrees a second."),
+    EVERY, BEAT, NAME, ENABLED,
 ]), EVENTS];
 
 pub const FOLLOW: &[KeySection] = &[section("Path", &[
@@ -119,6 +123,8 @@ const BODIES: KeySpec = key("body", "Body", GROUPS).required()
     .help("A body, a group or a list. Any of them may meet the goal.");
 const EVERY: KeySpec = key("all", "Every body", Flag).default("false").example("true")
     .help("Each of the bodies must meet it, at its own moment.");
+const BEAT: KeySpec = key("every", "Then every", Lapse).example("'12f'").needs(&["at", "time", "during", "settles"])
+    .help("The bodies meet it one after another, in the order of `body`, each this much later than the last.");
 const ENABLED: KeySpec = key("enabled", "In use", Flag).default("true").shown(Removable)
     .help("With `false`, the goal is kept in the file and asks nothing.");
 const WINDOW: KeySpec = hidden("during", Span)
@@ -144,6 +150,24 @@ const FACING: KeySpec = key("facing", "Facing", Table(&[
         .help("The camera that it points at."),
 ])).example("{ axis = '+y', toward = $viewer }")
     .help("An axis of the body points from its origin at a place or a camera.");
+
+const STANDING: KeySpec = key("standing", "Standing", Flag).example("true")
+    .help("Whether the side that was up at the start still is. With `false`, the body is knocked down.");
+const THROUGH_HOOP: KeySpec = key("through", "Through hoop", ShortTable(&[
+    key("body", "Hoop", BodyName).shown(Given)
+        .help("A fixed ring or frame, whose opening is the hoop."),
+    CENTER.help("In place of a body, the centre of a circle."), RADIUS,
+    key("direction", "Going", Direction).otherwise("either way through a body").example("'-y'")
+        .help("The way that it must go. A circle is at right angles to this, and needs it."),
+])).example("{ center = $here, radius = 0.15, direction = '-y' }")
+    .help("Its origin passes through a hoop. Other conditions hold as it does.");
+const ON_TOP_OF: KeySpec = key("on_top_of", "On top of", BodyName).example("$other")
+    .excludes(&["hits", "times", "hits_in_order"])
+    .help("It touches this body, and its origin is over that body and higher than its middle.");
+const IN_ROW: KeySpec = key("in_row", "In a row", SomeAxes(3, METRES)).example("[0.1, 0.0, 0.0]").excludes(&["every"])
+    .help("Each body's origin is this far from that of the one before it in `body`. The row may lie anywhere.");
+const RELATIVE_TO: KeySpec = key("relative_to", "Relative to", BodyName).example("$other")
+    .help("`position`, `inside` and `outside` are measured from this body's origin, along the world's axes.");
 
 /// From 0 at a picture's left or top to 1 at its right or bottom. It may lie beyond the picture.
 const ON_SCREEN: NumberSpec = ranged("", 0.002, -10.0..=10.0);
@@ -179,6 +203,7 @@ const HIDDEN: KeySpec = key("hidden", "Hidden from", ShortTable(&[
 ])).example("$camera").needs(&["cameras"]).excludes(&["visible"])
     .help("Next to nothing of it is.");
 
+const TURNS: ValueType = Number(signed("", 0.05));
 const COUNT: ValueType = Whole(ranged("", 1.0, 0.0..=i32::MAX as f64));
 const COUNT_FROM_1: ValueType = Whole(ranged("", 1.0, 1.0..=i32::MAX as f64));
 
@@ -206,4 +231,13 @@ pub const EVENTS: KeySection = section("Events", &[
         .help("How often it bounces, as a viewer would count."),
     key("bounces", "Bounces between", Table(&bounds(COUNT, ["1", "9"]))).shown(Removable).example("{ min = 1 }")
         .help("The least and the most bounces."),
+    key("turns", "Turns", ShortTable(&[
+        key("count", "Turns", TURNS).shown(Given)
+            .help("So many whole turns, to within a quarter of one."),
+        key("min", "At least", TURNS).example("1").excludes(&["count"]).help("In place of `count`, the least that will do."),
+        key("max", "At most", TURNS).example("3").excludes(&["count"]).help("The most that will do."),
+        key("about", "About", Direction).otherwise("any axis").example("'+z'")
+            .help("An axis of the world. A turn counts if it is anticlockwise, seen from that side."),
+    ])).example("1")
+        .help("How many times it turns over."),
 ]);

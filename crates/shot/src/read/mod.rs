@@ -81,8 +81,14 @@ pub fn criteria(shot: &Shot, document: TomlText, assets: &mut Assets) -> Result<
     let top = Table::top(document, &raw, &keys::all(sections))?;
     let (mut cameras, clock, names) = (shot.cameras.clone(), &shot.clock(), &BodyNames::of(shot));
     camera::cameras(&top, clock, &mut cameras)?;
-    let goals =
-        goal::Context { names, cameras: &cameras, clock, duration: shot.duration }.goals(&top, assets)?;
+    let goals = goal::Context {
+        names,
+        bodies: &shot.scene.blueprint().bodies,
+        cameras: &cameras,
+        clock,
+        duration: shot.duration,
+    }
+    .goals(&top, assets)?;
     if let Some(refusal) = goals.iter().flat_map(|goal| &goal.warnings).find(|it| it.is_refusal) {
         return Err(refusal.clone());
     }
@@ -152,7 +158,8 @@ impl ShotReader<'_> {
         layers.iter().for_each(|it| layer::cameras(it, &mut cameras));
         ragdolls.extend(layers.iter().flat_map(layer::ragdolls));
         camera::cameras(top, clock, &mut cameras)?;
-        let context = goal::Context { names: &names, cameras: &cameras, clock, duration };
+        let context =
+            goal::Context { names: &names, bodies: &blueprint.bodies, cameras: &cameras, clock, duration };
         let goals = context.goals(top, &mut self.assets)?;
         let paints = self.paints(top, &context, &bodies, &ragdolls)?;
 

@@ -1,6 +1,6 @@
 //! What bodies, tables and goals are called in lists and labels.
 
-use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, VisualShape, When};
+use manyworlds_shot::{Condition, Goal, GoalKind, Group, VisualShape, When};
 use nalgebra::Vector3;
 
 use super::icons;
@@ -66,10 +66,9 @@ pub fn goal_title(session: &Session, goal: &Goal) -> String {
     let mut words: Vec<String> = goal.conditions.iter().filter(|it| !is_implied(it)).map(phrase).collect();
     words.extend(goal.sight.as_ref().map(|sight| sight.word().into()));
     words.extend(goal.events.bounces.and(goal.words().into_iter().next()));
-    words.extend(goal.hits.iter().map(|hits| {
-        let between = if matches!(hits, Hits::InOrder(_)) { " then " } else { " or " };
-        format!("hits {}", hits.others().iter().map(name).collect::<Vec<_>>().join(between))
-    }));
+    words.extend(goal.events.turns.map(|turns| turns.phrase()));
+    words.extend(goal.words_about_others(|body| name(&body)));
+    words.dedup();
     words.extend(goal.motion.as_ref().map(|it| it.phrase().into()));
     let who = match (&session.names_of(&goal.bodies)[..], goal.group) {
         ([only], _) if goal.bodies.len() == 1 => (*only).into(),

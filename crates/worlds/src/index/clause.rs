@@ -37,8 +37,8 @@ impl Clauses {
         let (goal, window @ [from, to]) = (judge.goal(), judge.window());
         let parts = Vec::from_iter(goal.conditions.iter().flat_map(Condition::parts));
         let mut clauses = Vec::new();
-        // A goal whose moment is an event may be judged outside its window.
-        if !goal.events.has_moment() {
+        // A goal whose moment is an event may be judged outside its window, and members each have their own.
+        if !goal.events.has_moment() && goal.members.is_empty() {
             let is_final = from == duration;
             let zones = parts.iter().filter_map(zone_of);
             clauses.extend(zones.map(|(quantity, zone)| Clause { quantity, is_final, zone, window }));
@@ -54,11 +54,8 @@ impl Clauses {
         let asked = parts.len() + usize::from(goal.hits.is_some());
         // Conditions must hold at the same moment, and each clause might find a moment of its own.
         let are_simultaneous = asked == 1 || from == to && goal.hits.is_none();
-        let asks_no_more = goal.events.is_empty()
-            && goal.sight.is_none()
-            && goal.motion.is_none()
-            && goal.formation.is_none();
-        let are_sufficient = clauses.len() == asked && are_simultaneous && asks_no_more;
+        let are_sufficient =
+            clauses.len() == asked && are_simultaneous && goal.has_only_conditions_and_hits();
         Self { bodies: goal.bodies.clone(), group: goal.group, clauses, are_sufficient }
     }
 
@@ -86,14 +83,17 @@ fn zone_of(condition: &Condition) -> Option<(IndexedQuantity, IndexRegion)> {
         Condition::Speed { min: f64::NEG_INFINITY, max } => {
             (IndexedQuantity::Velocity, RegionShape::ball(origin, max), true)
         }
-        Condition::Up { axis, angle } => {
-            let chord = 2.0 * libm::sin(0.5 * angle.min(std::f64::consts::PI));
-            (IndexedQuantity::Up, RegionShape::ball(axis, chord), true)
-        }
+        Condition::Up { axis, angle } => (IndexedQuantity::Up, cone(axis, angle), true),
+        Condition::Standing { axis, angle, stands } => (IndexedQuantity::Up, cone(axis, angle), stands),
         Condition::Resting(rests) => (IndexedQuantity::Unrest, RegionShape::ball(origin, 0.5), rests),
         _ => return None,
     };
     Some((quantity, IndexRegion { shape, is_inside }))
+}
+
+/// The unit vectors within an angle of an axis.
+fn cone(axis: Vector3<f64>, angle: f64) -> RegionShape {
+    RegionShape::ball(axis, 2.0 * libm::sin(0.5 * angle.min(std::f64::consts::PI)))
 }
 
 fn shape_of(region: &Region) -> RegionShape {

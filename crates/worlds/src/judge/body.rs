@@ -5,7 +5,7 @@ use manyworlds_shot::{Bounce, Condition, Hits, MotionCondition, When};
 
 use super::peak::Peak;
 use super::visibility::Visibility;
-use super::{Crux, Judge, approach};
+use super::{Crux, Judge, approach, turning};
 use crate::geometry::TimeSpan;
 use crate::motion_source::MotionSource;
 
@@ -13,6 +13,8 @@ use crate::motion_source::MotionSource;
 const ONE_HIT: f64 = 0.1;
 /// The same for an event that is a second early or late,
 const ONE_SECOND: f64 = 1.0;
+/// for a whole turn too many or too few,
+const ONE_TURN: f64 = 0.2;
 /// and for the whole of a body that is hidden.
 const ALL_HIDDEN: f64 = 0.1;
 /// Bodies that never touch miss by at least this many metres, however near they come.
@@ -69,6 +71,7 @@ impl<C: MotionSource> BodyJudge<'_, C> {
             None if events.settles => self.at_rest(end),
             None => self.within(window),
         };
+        let outcome = self.with_turns(outcome, end);
         let crux = Crux::Bounces(judge.counted(&bounces));
         match judge.bounces_lacking(&bounces) {
             0 if outcome.margin < f64::INFINITY => outcome,
@@ -77,6 +80,13 @@ impl<C: MotionSource> BodyJudge<'_, C> {
                 BodyVerdict { margin: outcome.margin.min(0.0) - ONE_HIT * lacking as f64, crux, ..outcome }
             }
         }
+    }
+
+    fn with_turns(&self, outcome: BodyVerdict, end: f64) -> BodyVerdict {
+        let Some(turns) = self.judge.goal.events.turns else { return outcome };
+        let [from, to] = self.judge.counted_span(self.birth(), outcome.time);
+        let count = turns.count(&turning::turning(self.motion, self.body, [from, to.min(end)]));
+        outcome.at_most(turns.margin(count) * ONE_TURN, Crux::Turns(count))
     }
 
     fn birth(&self) -> f64 {
@@ -184,7 +194,11 @@ impl<C: MotionSource> BodyJudge<'_, C> {
         let bounds = [f64::NEG_INFINITY, f64::INFINITY];
         match self.judge.search(self.motion, self.body, window, moments, bounds) {
             Some(Peak { margin, time, weakest: (index, own) }) => {
-                BodyVerdict { margin, time, crux: Crux::Condition { index, margin: own } }
+                let crux = match index.checked_sub(self.judge.goal.conditions.len()) {
+                    Some(index) => Crux::Relation { index, margin: own },
+                    None => Crux::Condition { index, margin: own },
+                };
+                BodyVerdict { margin, time, crux }
             }
             None => BodyVerdict::not_yet(window[0]),
         }

@@ -3,20 +3,24 @@
 mod approach;
 mod body;
 mod formation;
+mod members;
 mod peak;
 mod touches;
+mod turning;
 mod verdict;
 mod visibility;
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use manyworlds_physics::{Recording, Scene, Touch};
 use manyworlds_shot::{Bounce, Clock, Goal, GoalKind, Group, Hits, Shot, StateBounds, When};
+use nalgebra::Vector3;
 
 use crate::Motion;
 use crate::geometry::TimeSpan;
-use crate::motion_source::MotionSource;
+use crate::motion_source::{MotionSource, starts};
 use crate::recorded::RecordedMotion;
 use crate::sieve::Sieve;
 use body::{BodyJudge, BodyVerdict};
@@ -47,15 +51,19 @@ pub struct Judge {
     limits: StateBounds,
     /// The keyframes of its cameras, at which a margin may have a corner. Ascending.
     corners: Vec<f64>,
+    /// One for each of the goal's members.
+    members: Vec<Judge>,
 }
 
 impl Judge {
     pub fn new(shot: &Shot, goal: &Goal) -> Self {
-        let tests = Test::all_of(&goal.conditions);
+        let tests = Test::all_of(goal);
         let mut corners =
             Vec::from_iter(tests.iter().filter_map(Test::moving_camera).flat_map(|it| it.corners()));
         corners.sort_by(f64::total_cmp);
+        let members = Vec::from_iter(goal.members.iter().map(|member| Self::new(shot, member)));
         let window = match goal.when {
+            _ if let [first, .., last] = &members[..] => [first.window[0], last.window[1]],
             When::At(time) if goal.events.has_moment() => goal.events.frame_of(time, &shot.clock()),
             when => when.window(shot.duration),
         };
@@ -69,6 +77,7 @@ impl Judge {
             limits: goal.bounds(),
             tests,
             corners,
+            members,
         }
     }
 
@@ -94,6 +103,11 @@ impl Judge {
     /// Whether the goal is lost whatever follows `until`, given that it was not at `since` (0 will do).
     pub fn rules_out(&self, recording: &Recording, [since, until]: [f64; 2]) -> bool {
         let (run, [from, to]) = (RecordedMotion::new(&self.scene, recording), self.window);
+        if !self.members.is_empty() {
+            let mut lost = self.members.iter().map(|member| member.rules_out(recording, [since, until]));
+            let needs_each = (self.goal.group == Group::All) != self.is_avoid();
+            return if needs_each { lost.any(|it| it) } else { lost.all(|it| it) };
+        }
         if let (Some(number), None, false) =
             (self.goal.events.bounce, self.goal.events.bounces, self.is_avoid())
         {
@@ -142,6 +156,20 @@ impl Judge {
         RecordedMotion::new(&self.scene, recording).rest(body, self.duration)
     }
 
+    /// The span over which the goal counts a body's turns, if its moment is at a time, and the body's turning in that.
+    pub fn turning(&self, recording: &Recording, body: usize, moment: f64) -> (TimeSpan, Vector3<f64>) {
+        let span = self.counted_span(recording.birth(body), moment);
+        (span, turning::turning(&RecordedMotion::new(&self.scene, recording), body, span))
+    }
+
+    fn counted_span(&self, birth: f64, moment: f64) -> TimeSpan {
+        match self.goal.when {
+            _ if self.goal.events.has_moment() => [birth, moment],
+            When::During([from, to]) => [from.max(birth), to],
+            _ => [birth, self.window[1]],
+        }
+    }
+
     /// The share of one of the goal's bodies that the camera of its sight sees, if it has one.
     pub fn seen(&self, recording: &Recording, body: usize, time: f64) -> Option<f64> {
         Some(self.visibility.as_ref()?.seen(
@@ -179,7 +207,10 @@ impl Judge {
     /// Whether the goal's conditions come about. `touches` is working memory.
     #[inline]
     pub(crate) fn happens(&self, motion: &impl MotionSource, touches: &mut Vec<Touch>) -> bool {
-        self.reaches(motion, self.window, 0.0, touches)
+        match self.members.is_empty() {
+            true => self.reaches(motion, self.window, 0.0, touches),
+            false => self.happens_to_members(motion, touches),
+        }
     }
 
     pub(crate) fn is_met_by(&self, motion: &impl MotionSource, touches: &mut Vec<Touch>) -> bool {
@@ -259,7 +290,9 @@ impl Judge {
         [floor, enough]: [f64; 2],
     ) -> Option<Peak> {
         let sieve = Sieve::new(&self.limits, floor);
+        let other = |body: usize, time: f64| motion.state(body, time);
         let mut search = PeakSearch {
+            other: &other,
             tests: &self.tests,
             sieve,
             enough,
@@ -294,7 +327,13 @@ impl Judge {
         [mut from, to]: TimeSpan,
         search: &mut PeakSearch,
     ) -> ControlFlow<()> {
-        let later = &self.corners[self.corners.partition_point(|&corner| corner <= from)..];
+        let mut corners = Cow::from(&self.corners);
+        for relation in &self.goal.relations {
+            // A margin is smooth only while both bodies move smoothly.
+            corners.to_mut().extend(starts(motion, relation.other, [from, to]));
+            corners.to_mut().sort_by(f64::total_cmp);
+        }
+        let later = &corners[corners.partition_point(|&corner| corner <= from)..];
         let mut ends = later.iter().copied().take_while(|&corner| corner < to).chain([to]);
         ends.try_for_each(|end| motion.scan(body, [std::mem::replace(&mut from, end), end], search))
     }
@@ -304,6 +343,10 @@ impl Judge {
         if let Some(verdict) = (until >= self.window[1]).then(|| self.weigh_formation(motion)).flatten() {
             return verdict;
         }
+        self.weigh_members(motion, until, reach).unwrap_or_else(|| self.weigh_own(motion, until, reach))
+    }
+
+    fn weigh_own(&self, motion: &impl MotionSource, until: f64, reach: f64) -> Verdict {
         let (window, mut touches) = ([self.window[0], self.window[1].min(until)], Vec::new());
         let touches = if self.needs_touches() { motion.touches(&mut touches) } else { &[] };
         let touches = BodyTouches::new(touches, self.goal.bodies.len());

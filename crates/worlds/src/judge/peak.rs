@@ -9,7 +9,9 @@ use std::ops::ControlFlow;
 
 use manyworlds_formats::Projection;
 use manyworlds_physics::BodyState;
-use manyworlds_shot::{Camera, Condition, Observable, RESTING_SPEED, RESTING_SPIN};
+use manyworlds_shot::{
+    Camera, Condition, Goal, Observable, RESTING_SPEED, RESTING_SPIN, Relation, RelationKind,
+};
 use nalgebra::Vector3;
 
 use crate::geometry::{TimeSpan, greater, lesser};
@@ -27,32 +29,54 @@ const SHORTEST: f64 = 1e-8;
 const ROUND: u32 = 512;
 const MOST_ROUNDS: u32 = 16;
 
-/// A condition whose margin is either concave or convex.
+/// A condition or a relation whose margin is either concave or convex.
 #[derive(Clone, Debug)]
 pub(super) struct Test {
-    condition: Condition,
-    /// Of the goal's condition that it stands for.
+    subject: TestSubject,
+    /// Of what it stands for, among the goal's conditions and then its relations.
     index: usize,
     weight: f64,
 }
 
+#[derive(Clone, Debug)]
+enum TestSubject {
+    Own(Condition),
+    Related(Relation),
+}
+
+/// Gives any body's state at a time.
+type States<'a> = &'a dyn Fn(usize, f64) -> BodyState;
+
 impl Test {
-    pub fn all_of(conditions: &[Condition]) -> Vec<Self> {
+    pub fn all_of(goal: &Goal) -> Vec<Self> {
         let parts =
-            conditions.iter().zip(0..).flat_map(|(it, index)| it.parts().into_iter().zip(repeat(index)));
-        parts
-            .map(|(condition, index)| Self { weight: condition.observable().weight(), condition, index })
-            .collect()
+            goal.conditions.iter().zip(0..).flat_map(|(it, index)| it.parts().into_iter().zip(repeat(index)));
+        let own = parts.map(|(it, index)| Self {
+            weight: it.observable().weight(),
+            subject: TestSubject::Own(it),
+            index,
+        });
+        let related = goal.relations.iter().cloned().map(TestSubject::Related).zip(goal.conditions.len()..);
+        own.chain(related.map(|(subject, index)| Self { subject, index, weight: 1.0 })).collect()
     }
 
     /// The keyframed camera that it depends on.
     pub fn moving_camera(&self) -> Option<&Camera> {
-        self.condition.camera().filter(|camera| !camera.is_still())
+        let TestSubject::Own(condition) = &self.subject else { return None };
+        condition.camera().filter(|camera| !camera.is_still())
+    }
+
+    #[inline(always)]
+    fn margin(&self, state: &BodyState, time: f64, other: States) -> f64 {
+        match &self.subject {
+            TestSubject::Own(condition) => condition.margin(state, time),
+            TestSubject::Related(relation) => relation.margin(state, &other(relation.other, time)),
+        }
     }
 
     /// The most that the margin can rise above the lines through its three probes, in its own unit.
     /// `lever` is the distance from the body's centre of mass to its origin.
-    fn slack(&self, probes: [&Probe; 3], lever: f64) -> f64 {
+    fn slack(&self, probes: [&Probe; 3], lever: f64, other: States) -> f64 {
         let [a, m, b] = probes.map(|probe| &probe.state);
         let half = probes[1].time - probes[0].time;
         let bend = |of: fn(&BodyState) -> Vector3<f64>| (of(a) - of(m) * 2.0 + of(b)).norm();
@@ -92,7 +116,11 @@ impl Test {
             }
             position() + pan * (pan * (distance + travel) + 2.0 * travel) + zoom
         };
-        match self.condition.observable() {
+        let condition = match &self.subject {
+            TestSubject::Own(condition) => condition,
+            TestSubject::Related(relation) => return position() + slack_of_other(relation, probes, other),
+        };
+        match condition.observable() {
             Observable::Position => as_seen(),
             Observable::Picture(spot) => {
                 probes.iter().map(|probe| spot.steepness(probe.time)).fold(1.0, greater) * as_seen()
@@ -112,6 +140,16 @@ impl Test {
             Observable::State => as_seen() + swing(turn()) + velocity() + spin(),
         }
     }
+}
+
+/// What the other body's own bending adds to a relation's slack, in metres.
+fn slack_of_other(relation: &Relation, probes: [&Probe; 3], other: States) -> f64 {
+    let [a, m, b] = probes.map(|probe| other(relation.other, probe.time));
+    let bend = 2.0 * (a.position - m.position * 2.0 + b.position).norm();
+    let RelationKind::Over { center, half_size } = &relation.kind else { return bend };
+    // Its outline has corners as it turns, so only its rate bounds the margin.
+    let turn = greater(a.spin.norm(), b.spin.norm()) * (probes[1].time - probes[0].time);
+    bend + turn * (center.norm() + half_size.norm() + (probes[1].state.position - m.position).norm())
 }
 
 /// The body at one time.
@@ -137,6 +175,8 @@ pub(super) struct Peak {
 /// Looks for the greatest margin that reaches its sieve's floor, and stops at one that is `enough`.
 pub(super) struct PeakSearch<'a> {
     pub tests: &'a [Test],
+    /// For the bodies that relations are to.
+    pub other: States<'a>,
     pub sieve: Sieve<'a>,
     pub enough: f64,
     pub precision: f64,
@@ -158,7 +198,7 @@ impl PeakSearch<'_> {
     fn probe(&mut self, time: f64, state: BodyState) -> ControlFlow<(), Probe> {
         let (mut margins, mut margin, mut weakest) = ([0.0; BOUNDED], f64::INFINITY, (0, 0.0));
         for (at, test) in self.tests.iter().enumerate() {
-            let own = test.condition.margin(&state, time);
+            let own = test.margin(&state, time, self.other);
             if let Some(slot) = margins.get_mut(at) {
                 *slot = own;
             }
@@ -185,7 +225,8 @@ impl PeakSearch<'_> {
         let may_reach = |(index, test): (usize, &Test)| {
             let [a, m, b] = probes.map(|probe| probe.margins[index]);
             let lines = greater(greater(a, b), greater(m, 2.0 * m - lesser(a, b)));
-            lines * test.weight > bar || (lines + test.slack(probes, self.center.norm())) * test.weight > bar
+            lines * test.weight > bar
+                || (lines + test.slack(probes, self.center.norm(), self.other)) * test.weight > bar
         };
         rounds < MOST_ROUNDS
             && probes[2].time - probes[0].time > SHORTEST

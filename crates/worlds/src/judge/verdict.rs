@@ -32,6 +32,8 @@ impl Verdict {
 pub enum Crux {
     /// The weakest of the goal's conditions, by its index, with its margin in its own unit.
     Condition { index: usize, margin: f64 },
+    /// The same for one of its relations, in metres.
+    Relation { index: usize, margin: f64 },
     /// The body never touches one that it must touch next, and passes this many metres from it.
     Apart { other: usize, clearance: f64 },
     /// The goal's bounce is on the body `struck`, this many metres from the one that it must be on.
@@ -40,6 +42,8 @@ pub enum Crux {
     Hits(usize),
     /// How many times the body bounces.
     Bounces(usize),
+    /// How many whole turns it makes.
+    Turns(f64),
     /// When the goal's bounce comes, or when the body comes to rest: infinite if it never does.
     Timing(f64),
     /// The share of the body that the camera sees.
@@ -56,14 +60,25 @@ impl Judge {
     /// A verdict in a few words: `inside misses by 3.20 mm at 1.250 s (frame 30)`.
     pub fn describe(&self, verdict: &Verdict) -> String {
         let name = |body: usize| &self.scene.blueprint().bodies[body].name;
-        let (goal, time) = (&self.goal, self.clock.describe(verdict.time));
-        let who = if goal.bodies.len() > 1 { format!("{}: ", name(verdict.body)) } else { String::new() };
+        let (goal, time) = (self.goal.of_body(verdict.body), self.clock.describe(verdict.time));
+        let who =
+            if self.goal.bodies.len() > 1 { format!("{}: ", name(verdict.body)) } else { String::new() };
         let what = match (verdict.crux, &goal.hits) {
             (Crux::Condition { index, margin }, _) => {
                 let condition = &goal.conditions[index];
                 let verb = if margin < 0.0 { "misses" } else { "holds" };
                 format!("{} {verb} by {} at {time}", condition.word(), condition.observable().amount(margin))
             }
+            (Crux::Relation { index, margin }, _) => {
+                let (relation, verb) =
+                    (&goal.relations[index], if margin < 0.0 { "misses" } else { "holds" });
+                format!(
+                    "{} {verb} by {} at {time}",
+                    relation.phrase(name(relation.other)),
+                    length(margin.abs())
+                )
+            }
+            (Crux::Turns(count), _) => format!("turns {count:.2} times"),
             (Crux::Apart { other, clearance }, _) => {
                 format!("passes {} from {} at {time}", length(clearance), name(other))
             }

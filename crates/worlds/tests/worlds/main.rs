@@ -2,6 +2,7 @@
 
 mod births;
 mod damage;
+mod direction;
 mod events;
 mod heaps;
 mod index;

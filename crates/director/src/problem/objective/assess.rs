@@ -7,7 +7,7 @@ use nalgebra::Vector3;
 
 use super::{Assessment, Objective};
 use super::{event, motion, settle};
-use crate::problem::residual::{Measure, Residual, error, size, weight};
+use crate::problem::residual::{Measure, Residual, excess, size, weight};
 use crate::tuning::score::*;
 
 impl Objective {
@@ -29,8 +29,7 @@ impl Objective {
     fn assess_moment(&self, scene: &Scene, recording: &Recording, until: f64) -> Assessment {
         let goal = self.goal();
         // A broad goal that is met needs no holding: the miss will show if a step loses it.
-        let is_broad = self.is_avoid()
-            || !goal.conditions.iter().any(Condition::has_target) && !goal.events.has_moment();
+        let is_broad = self.is_avoid() || !self.has_target() && !goal.events.has_moment();
         if is_broad && until >= self.window[1] && self.judge.meets(recording) {
             return Assessment { met: true, ..Assessment::default() };
         }
@@ -57,7 +56,7 @@ impl Objective {
     }
 
     fn assess_want(&self, scene: &Scene, recording: &Recording, verdict: &Verdict, into: &mut Assessment) {
-        let (goal, body) = (self.goal(), verdict.body);
+        let (goal, body) = (self.goal().of_body(verdict.body), verdict.body);
         let radius = size(scene, body);
         let clearance = |other, excess| Residual {
             body,
@@ -73,6 +72,10 @@ impl Objective {
             Hits::InOrder(order) => order.len().saturating_sub(progress(hits)),
         });
         into.lacking = u32::try_from(steps).unwrap_or(u32::MAX).min(1 << 16);
+        if verdict.crux != Crux::NotYet {
+            let related = |index| self.relation_residual(index, scene, recording, body, verdict.time);
+            into.residuals.extend((0..goal.relations.len()).map(related));
+        }
         match verdict.crux {
             Crux::Apart { other, clearance: gap } | Crux::Astray { other, clearance: gap, .. } => {
                 into.residuals.push(clearance(other, gap.max(0.0) + ROOM * radius))
@@ -80,7 +83,12 @@ impl Objective {
             Crux::Hits(_) | Crux::Motion(_) | Crux::Filled(_) | Crux::NotYet => {
                 into.rough = radius * f64::from(into.lacking)
             }
-            Crux::Condition { .. } | Crux::Bounces(_) | Crux::Timing(_) | Crux::Seen(_) => {
+            Crux::Condition { .. }
+            | Crux::Relation { .. }
+            | Crux::Bounces(_)
+            | Crux::Turns(_)
+            | Crux::Timing(_)
+            | Crux::Seen(_) => {
                 let state = recording.state(body, verdict.time);
                 let residual = |index| self.condition_residual(index, body, radius, &state, verdict.time);
                 into.residuals.extend((0..goal.conditions.len()).map(residual));
@@ -93,8 +101,8 @@ impl Objective {
 
     /// Whether the body rests at the one moment of the goal, with an axis far from up where it should be up.
     fn is_toppled(&self, assessment: &Assessment, recording: &Recording, body: usize) -> bool {
-        let (time, goal) = (assessment.time, self.goal());
-        if assessment.met || !self.has_one_pose() || goal.hits.is_some() {
+        let (time, goal) = (assessment.time, self.goal().of_body(body));
+        if assessment.met || !self.has_one_pose() || goal.others().next().is_some() {
             return false;
         }
         let state = recording.state(body, time);
@@ -104,7 +112,7 @@ impl Objective {
 
     /// The miss at the moment when the body comes closest to settling as it should.
     fn assess_settling(&self, scene: &Scene, recording: &Recording, body: usize) -> Option<Assessment> {
-        let (radius, conditions) = (size(scene, body), &self.goal().conditions);
+        let (radius, conditions) = (size(scene, body), &self.goal().of_body(body).conditions);
         let [of_velocity, of_spin] = settle::weights(scene, radius)?;
         let residuals = |state: &BodyState, time: f64| {
             let state = *state;
@@ -131,7 +139,7 @@ impl Objective {
     }
 
     fn assess_avoid(&self, scene: &Scene, recording: &Recording, verdict: &Verdict, into: &mut Assessment) {
-        let (goal, body) = (self.goal(), verdict.body);
+        let (goal, body) = (self.goal().of_body(verdict.body), verdict.body);
         if verdict.met {
             return;
         }
@@ -146,6 +154,8 @@ impl Objective {
                 excess,
                 slack: 0.0,
             });
+        } else if let Crux::Relation { index, .. } = verdict.crux {
+            into.residuals.push(self.relation_residual(index, scene, recording, body, verdict.time));
         } else if let (Crux::Hits(_), Some(hits)) = (verdict.crux, &goal.hits) {
             // A hit that is nearly a miss is a glancing one, and so a slow one.
             let unwanted = recording.impacts().iter().filter(|impact| {
@@ -169,18 +179,10 @@ impl Objective {
         state: &BodyState,
         time: f64,
     ) -> Residual {
-        let condition = &self.goal().conditions[index];
+        let condition = &self.goal().of_body(body).conditions[index];
         let weight = weight(condition, radius);
         let margin = condition.margin(state, time) * weight;
-        let error = error(condition, state, time) * weight;
-        let excess = if margin >= 0.0 {
-            Vector3::zeros()
-        } else if condition.has_target() && error.norm() > 0.0 {
-            let tolerance = error.norm() + margin;
-            error * (1.0 - 0.7 * (tolerance - ROOM * radius).max(0.0) / error.norm())
-        } else {
-            Vector3::x() * (ROOM * radius - margin)
-        };
+        let excess = excess(margin, condition.error(state, time).map(|error| error * weight), radius);
         Residual { body, time, measure: Measure::Error(index), weight, excess, slack: margin.max(0.0) }
     }
 

@@ -1,10 +1,12 @@
-//! The part of a miss that no pose measures: bounces, the time of an event, and being seen.
+//! The part of a miss that no pose measures: bounces, turns, the time of an event, and being seen.
 //!
 //! The engine gives no derivative of the time of a bounce, or of rest. But just before either, the time that is left
 //! is a distance over a speed, or a speed over a deceleration, and those have derivatives.
 
+use std::f64::consts::TAU;
+
 use manyworlds_physics::{BodyState, Recording, Scene};
-use manyworlds_shot::{Bounce, When};
+use manyworlds_shot::{Bounce, Turns, When};
 use manyworlds_worlds::{Judge, Verdict};
 use nalgebra::Vector3;
 
@@ -31,6 +33,9 @@ pub(crate) fn assess(
             time_bounce(judge, scene, recording, (body, bounce), into);
         }
     }
+    if let Some(turns) = &goal.events.turns {
+        into.residuals.push(count_turns(judge, turns, scene, recording, verdict));
+    }
     if goal.events.settles {
         time_rest(judge, scene, recording, body, into);
     }
@@ -38,6 +43,36 @@ pub(crate) fn assess(
         // The share comes in steps, so the least miss must not be nothing.
         let margin = sight.margin(seen);
         into.rough += if margin < 0.0 { HIDDEN_IN_RADII * radius * (0.02 - margin) } else { 0.0 };
+    }
+}
+
+/// A body that has landed turns as far as it did whatever changes, until it topples another way. So the count is
+/// mended at the end of its longest flight, where it does most of its turning and a small change of spin shows.
+fn count_turns(
+    judge: &Judge,
+    turns: &Turns,
+    scene: &Scene,
+    recording: &Recording,
+    verdict: &Verdict,
+) -> Residual {
+    let (body, [least, most]) = (verdict.body, turns.range);
+    let ([from, to], turning) = judge.turning(recording, body, verdict.time);
+    let impacts =
+        recording.impacts().iter().filter(|it| it.bodies.contains(&body) && from < it.time && it.time < to);
+    let flights =
+        impacts.map(|it| it.time).scan(from, |last, time| Some((time - std::mem::replace(last, time), time)));
+    let time = flights.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(to, |(_, end)| (end - INSTANT).max(from));
+
+    let (count, room) = (turns.count(&turning), Turns::LEEWAY.min((most - least) / 2.0));
+    let (margin, weight) = (turns.margin(count), GYRATION * size(scene, body));
+    let over = if margin >= 0.0 { 0.0 } else { count - count.max(least + room).min(most - room) };
+    Residual {
+        body,
+        time,
+        measure: Measure::Turn(recording.state(body, time).rotation),
+        weight,
+        excess: turns.axis(&turning) * (over * TAU * weight),
+        slack: margin.max(0.0) * TAU * weight,
     }
 }
 

@@ -4,11 +4,12 @@
 mod assess;
 mod event;
 mod motion;
+mod relation;
 mod settle;
 
 use manyworlds_physics::{BodyState, Scene};
 use manyworlds_shot::offset::turn;
-use manyworlds_shot::{Condition, Goal, GoalKind, Group, Hits, Shot};
+use manyworlds_shot::{Condition, Goal, GoalKind, Group, Shot};
 use manyworlds_worlds::Judge;
 use nalgebra::Vector3;
 
@@ -53,6 +54,11 @@ impl Objective {
     pub fn of_goals(shot: &Shot, goals: &[Goal]) -> Vec<Self> {
         let split = |goal: &Goal| {
             let each = (goal.group == Group::All) != (goal.kind == GoalKind::Avoid);
+            if each && !goal.members.is_empty() {
+                let (kind, index, label) = (goal.kind, goal.index, &goal.label);
+                let own = |member: &Goal| Goal { kind, index, label: label.clone(), ..member.clone() };
+                return goal.members.iter().map(own).collect();
+            }
             let lists = goal.bodies.chunks(if each { 1 } else { goal.bodies.len() });
             lists.map(|bodies| Goal { bodies: bodies.to_vec(), ..goal.clone() }).collect::<Vec<_>>()
         };
@@ -82,13 +88,19 @@ impl Objective {
     /// Every body that it names.
     pub fn bodies(&self) -> impl Iterator<Item = usize> {
         let goal = self.goal();
-        goal.bodies.iter().chain(goal.hits.iter().flat_map(Hits::others)).copied()
+        goal.bodies.iter().copied().chain(goal.others())
+    }
+
+    /// Whether it names one value to aim at, so that it must be held even while it is met.
+    fn has_target(&self) -> bool {
+        let related = self.goal().relations.iter().filter_map(|relation| relation.condition());
+        self.goal().conditions.iter().chain(related).any(Condition::has_target)
     }
 
     /// Whether it is met at one point of a path, wherever in its window that falls.
     fn slides(&self) -> bool {
         let goal = self.goal();
-        let is_pointed = goal.conditions.iter().any(Condition::has_target) || goal.hits.is_some();
+        let is_pointed = self.has_target() || goal.hits.is_some();
         !self.is_avoid() && (goal.events.bounce.is_some() || is_pointed && !self.has_one_pose())
     }
 
@@ -113,9 +125,8 @@ impl Objective {
 
     /// A point that a body has to come near, from `from`. Not every goal has one.
     pub fn place(&self, scene: &Scene, from: &Vector3<f64>) -> Option<Vector3<f64>> {
-        let other =
-            self.goal().hits.as_ref().filter(|_| !self.is_avoid()).and_then(|hits| hits.others().first());
-        let other = other.map(|&other| scene.blueprint().bodies[other].pose.translation.vector);
+        let other = self.goal().others().next().filter(|_| !self.is_avoid());
+        let other = other.map(|other| scene.blueprint().bodies[other].pose.translation.vector);
         self.mark(from, self.window[1]).or(other)
     }
 }
@@ -132,11 +143,15 @@ impl Term for Objective {
         time: f64,
         state: &dyn Fn(usize) -> BodyState,
     ) -> Vector3<f64> {
-        let (own, conditions) = (state(residual.body), &self.goal().conditions);
+        let goal = self.goal().of_body(residual.body);
+        let (own, conditions) = (state(residual.body), &goal.conditions);
         let value = match residual.measure {
             Measure::Error(index) => error(&conditions[index], &own, time),
             Measure::Margin(index) => Vector3::x() * conditions[index].margin(&own, time),
             Measure::Intrusion(_) => Vector3::zeros(),
+            Measure::Related { index, other } => {
+                relation::measure(&goal.relations[index], &own, &state(other), self.is_avoid())
+            }
             Measure::Velocity => own.velocity,
             Measure::Spin => own.spin,
             Measure::Shift { target, along } => {

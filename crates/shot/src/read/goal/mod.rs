@@ -3,21 +3,29 @@
 mod condition;
 mod follow;
 mod formation;
+mod members;
+mod relation;
 
 use std::sync::Arc;
+
+use manyworlds_physics::Body;
 
 use super::BodyNames;
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
-use crate::{Camera, Clock, Condition, Diagnostic, Events, Goal, GoalKind, Group, Hits, When, keys};
+use crate::{Camera, Clock, Condition, Diagnostic, Events, Goal, GoalKind, Group, Hits, Turns, When, keys};
 
-const EVENTS: &[&str] = &["bounce", "bounces", "settles"];
+const EVENTS: &[&str] = &["bounce", "bounces", "settles", "turns"];
 const SIGHTS: &[&str] = &["visible", "hidden"];
+/// What is read by code of its own, since it is about other bodies or about each body's start.
+const OTHERS: &[&str] = &["standing", "through", "on_top_of", "in_row"];
 const CONTACTS: &[&str] = &["hits", "hits_in_order"];
 
 /// What goals refer to.
 pub struct Context<'a> {
     pub names: &'a BodyNames<'a>,
+    /// As they start.
+    pub bodies: &'a [Body],
     pub cameras: &'a [Arc<Camera>],
     pub clock: &'a Clock,
     pub duration: f64,
@@ -57,17 +65,27 @@ impl Context<'_> {
 
         let warnings = idle_tolerances(table)?;
         let mut conditions = self.conditions(table)?;
+        conditions.extend(self.standing(table, bodies[0])?);
+        conditions.extend(table.read("through", |it| self.through(it))?.into_iter().flatten());
         if is_key && when == When::End {
+            table.forbid(&["through"], "cannot go with `time = \"end\"`, at which the body rests")?;
             conditions.push(Condition::Resting(true));
         }
-        if conditions.is_empty() && hits.is_none() && sight.is_none() && events.is_empty() {
-            let all = condition::words().chain([SIGHTS, EVENTS, CONTACTS].concat());
+        if conditions.is_empty()
+            && hits.is_none()
+            && sight.is_none()
+            && events.is_empty()
+            && !table.has_any(OTHERS)
+        {
+            let all = condition::words().chain([OTHERS, SIGHTS, EVENTS, CONTACTS].concat());
             let all = Vec::from_iter(all.filter(|word| keys::forms(&table.keys, word).next().is_some()));
             return Err(table.error("asks for nothing").help(format!("add one of `{}`", all.join("`, `"))));
         }
         let group = if table.flag("all")? { Group::All } else { Group::Any };
-        let goal =
+        let mut goal =
             Goal { kind, bodies, group, hits, events, sight, warnings, ..Goal::key(0, when, conditions) };
+        self.relate(table, &mut goal)?;
+        self.divide(table, &mut goal)?;
         Ok(Goal { label: self.describe(&goal, table), ..goal })
     }
 
@@ -85,7 +103,16 @@ impl Context<'_> {
                 .help("name a frame, or give no time to leave the moment free")),
             Some((_, time)) if time.is_word("end") => Ok(When::End),
             Some((_, time)) => self.time(&time).map(When::At),
-            None if is_key && events.is_empty() => Err(table.error("needs `time` or `during`")),
+            // Every body stands at the start, and a row needs one moment for all.
+            None if !events.has_moment()
+                && (table.has("in_row")
+                    || table.has("standing") && !table.has_any(&[CONTACTS, &["through"]].concat())) =>
+            {
+                Ok(When::End)
+            }
+            None if is_key && events.is_empty() && !table.has("through") => {
+                Err(table.error("needs `time` or `during`"))
+            }
             None => Ok(When::Anytime),
         }
     }
@@ -125,10 +152,7 @@ impl Context<'_> {
             names.join(between) + if bodies.len() > 4 { ", …" } else { "" }
         };
         let mut words = goal.words();
-        words.extend(goal.hits.as_ref().map(|hits| match hits {
-            Hits::Any { others, .. } => format!("hits {}", list(others, " or ")),
-            Hits::InOrder(others) => format!("hits {}", list(others, " then ")),
-        }));
+        words.extend(goal.words_about_others(|body| self.names.name(body)));
         let when = match goal.when {
             When::Anytime => String::new(),
             When::At(time) => format!(" at {}", self.clock.brief(time)),
@@ -148,7 +172,8 @@ impl Context<'_> {
 }
 
 fn events(table: &Table) -> Result<Events> {
-    let mut events = Events { bounces: table.read("bounces", |it| counts(it, 0))?, ..Events::default() };
+    let (bounces, turns) = (table.read("bounces", |it| counts(it, 0))?, table.read("turns", turns)?);
+    let mut events = Events { bounces, turns, ..Events::default() };
     match table.one_of(&["bounce", "settles"])? {
         None => return Ok(events),
         Some(("bounce", number)) => events.bounce = Some(number.whole(1..=i32::MAX)? as usize),
@@ -167,6 +192,27 @@ fn events(table: &Table) -> Result<Events> {
         }
         _ => Ok(events),
     }
+}
+
+fn turns(value: &Value) -> Result<Turns> {
+    let table = value.table()?;
+    let about = table.read("about", Value::direction)?;
+    let number = |it: &Value| match it.signed()? {
+        turns if turns < 0.0 && about.is_none() => {
+            Err(it.expected("at least 0").help("to say which way it turns, give `about`"))
+        }
+        turns => Ok(turns),
+    };
+    let range = match table.read("count", number)? {
+        Some(count) => {
+            table.forbid(&["min", "max"], "cannot go with `count`")?;
+            [count - Turns::LEEWAY, count + Turns::LEEWAY]
+        }
+        None if !table.has_any(&["min", "max"]) => return Err(table.error("needs `count`, `min` or `max`")),
+        None => bounds(value, number)
+            .map(|[min, max]| [min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY)])?,
+    };
+    Ok(Turns { range, about })
 }
 
 /// A count, or bounds on one. `least` is the lower bound if none is given.
@@ -189,8 +235,10 @@ fn idle_tolerances(table: &Table) -> Result<Vec<Diagnostic>> {
         let Some(value) = table.get(key.name) else { continue };
         value.amount()?;
         if !table.has_any(key.row.needs) {
-            let users =
-                Vec::from_iter(condition::words().filter(|word| key.row.needs.contains(word))).join("`, `");
+            let users = Vec::from_iter(
+                condition::words().chain(OTHERS.iter().copied()).filter(|word| key.row.needs.contains(word)),
+            )
+            .join("`, `");
             let screen = if table.has("screen") { "; `screen` has its own `within`" } else { "" };
             warnings.push(value.error("has no effect").help(format!("it applies to `{users}`{screen}")));
         }
