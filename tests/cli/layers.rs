@@ -192,7 +192,7 @@ fn the_examples_parcel_is_solved_to_lie_on_its_crate() {
     folder.run(&["new", "layered"], 0);
     folder.run(&["solve", "layered.toml", "-o", "both.worlds"], 0);
     let take = Worlds::open(folder.path("both.worlds")).unwrap().take(0).unwrap();
-    let [parcel, under] = ["parcel", "crate.3"].map(|body| take.state(body, 3.5).unwrap().position);
-    // Half the height of each.
-    assert!((parcel[1] - under[1] - (0.06 + 0.175)).abs() < 1e-3, "{parcel:?} and {under:?}");
+    let [parcel, under] = ["parcel", "crate.5"].map(|body| take.state(body, 3.5).unwrap().position);
+    // Half the height of each. That crate stands on its end.
+    assert!((parcel[1] - under[1] - (0.06 + 0.25)).abs() < 1e-3, "{parcel:?} and {under:?}");
 }

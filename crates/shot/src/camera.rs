@@ -80,9 +80,10 @@ impl Camera {
             .then(|| projection.focal_length(width / self.aspect))
     }
 
-    /// The same in a shot that starts so many physical seconds later.
+    /// The same in a shot that starts so many physical seconds later. Its plate stays behind, since that is named from
+    /// the folder of the shot that it leaves.
     pub(crate) fn starting_at(&self, start: f64) -> Self {
-        let mut camera = self.clone();
+        let mut camera = Self { plate: None, ..self.clone() };
         camera.keyframes.iter_mut().for_each(|key| key.time -= start);
         camera.zoom.iter_mut().for_each(|zoom| zoom.start += zoom.speed.screen(start));
         camera

@@ -9,6 +9,7 @@ pub enum UiCommand {
     Welcome,
     New,
     Restart,
+    BuildOn,
     Open,
     Save,
     SaveAs,
@@ -171,6 +172,24 @@ pub enum Addition {
     Key,
     KeyBounce,
     KeySettles,
+    Note(Note),
+}
+
+/// A goal as a director gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    OnTop,
+    Standing,
+    KnockedDown,
+    Turns,
+    Hoop,
+    InRow,
+    OnBeat,
+}
+
+impl Note {
+    pub const ALL: [Self; 7] =
+        [Self::OnTop, Self::Standing, Self::KnockedDown, Self::Turns, Self::Hoop, Self::InRow, Self::OnBeat];
 }
 
 /// What the left button does in the viewport.

@@ -195,6 +195,11 @@ impl Goal {
         hit.chain(self.relations.iter().map(|relation| relation.other))
     }
 
+    /// Whether a place in the world can be written into it: one that no other body or member has a say in.
+    pub fn is_placed_alone(&self) -> bool {
+        self.relations.is_empty() && self.members.is_empty()
+    }
+
     /// What it asks of one of its bodies: that one's member, or else itself.
     pub fn of_body(&self, body: usize) -> &Self {
         self.members.iter().find(|member| member.bodies == [body]).unwrap_or(self)

@@ -20,14 +20,14 @@ pub const CRITERION: &[KeySection] = &[section("All at one moment", &[
         .help("Its origin is in this box, sphere, or part of a camera's picture."),
     key("outside", "Outside", REGION).example("$box")
         .help("Its origin is not."),
-    key("hits", "Hits", GROUPS).example("$other").excludes(&["hits_in_order"]).takes(&["times"])
+    key("hits", "Hits", GROUPS).example("$other").excludes(&["hits_in_order", "on_top_of"]).takes(&["times"])
         .help("It touches any of these."),
     key("times", "Times", COUNT_FROM_1).otherwise("at least once").example("1").needs(&["hits"])
         .help("How often it `hits`. Touches of one body under 0.04 s apart count as one."),
     key("times", "Times between", Table(&bounds(COUNT_FROM_1, ["1", "9"]))).shown(Removable)
         .example("{ min = 1 }").needs(&["hits"])
         .help("The least and the most times."),
-    key("hits_in_order", "Hits in order", GROUPS).example("[$other]").excludes(&["hits", "times"])
+    key("hits_in_order", "Hits in order", GROUPS).example("[$other]").excludes(&["hits", "times", "on_top_of"])
         .help("It touches each of these in turn. Other conditions hold while it touches the last."),
     key("speed", "Speed", Table(&bounds(Number(unsigned("m/s", 0.02)), ["0.0", "10.0"])))
         .example("{ max = 1.0 }")
@@ -50,8 +50,8 @@ pub const KEY: &[KeySection] = &[section("Target", &[
     WINDOW,
     key("position", "Position", SomeAxes(3, METRES)).example("$here")
         .help("Where its origin is."),
-    FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN, STANDING, THROUGH_HOOP,
-    ON_TOP_OF, IN_ROW, RELATIVE_TO.needs(&["position"]),
+    FACE_UP, AXIS_UP, TURNED, FACING, SCREEN, VISIBLE, HIDDEN, STANDING,
+    THROUGH_HOOP.excludes(&["time"]), ON_TOP_OF, IN_ROW, RELATIVE_TO.needs(&["position"]),
     key("velocity", "Velocity", SomeAxes(3, SPEED)).example("$velocity")
         .help("The velocity of its centre of mass."),
     key("spin", "Spin", SomeAxes(3, SPIN_RATE)).example("$spin")
@@ -123,7 +123,7 @@ const BODIES: KeySpec = key("body", "Body", GROUPS).required()
     .help("A body, a group or a list. Any of them may meet the goal.");
 const EVERY: KeySpec = key("all", "Every body", Flag).default("false").example("true")
     .help("Each of the bodies must meet it, at its own moment.");
-const BEAT: KeySpec = key("every", "Then every", Lapse).example("'12f'").needs(&["at", "time", "during", "settles"])
+const BEAT: KeySpec = key("every", "Then every", Lapse).example("'2f'").needs(&["series"]).unless(&["in_row"])
     .help("The bodies meet it one after another, in the order of `body`, each this much later than the last.");
 const ENABLED: KeySpec = key("enabled", "In use", Flag).default("true").shown(Removable)
     .help("With `false`, the goal is kept in the file and asks nothing.");
@@ -161,10 +161,11 @@ const THROUGH_HOOP: KeySpec = key("through", "Through hoop", ShortTable(&[
         .help("The way that it must go. A circle is at right angles to this, and needs it."),
 ])).example("{ center = $here, radius = 0.15, direction = '-y' }")
     .help("Its origin passes through a hoop. Other conditions hold as it does.");
-const ON_TOP_OF: KeySpec = key("on_top_of", "On top of", BodyName).example("$other")
+const ON_TOP_OF: KeySpec = key("on_top_of", "On top of", BodyName).example("$other").needs(&["others"])
     .excludes(&["hits", "times", "hits_in_order"])
     .help("It touches this body, and its origin is over that body and higher than its middle.");
-const IN_ROW: KeySpec = key("in_row", "In a row", SomeAxes(3, METRES)).example("[0.1, 0.0, 0.0]").excludes(&["every"])
+const IN_ROW: KeySpec = key("in_row", "In a row", SomeAxes(3, METRES)).example("[0.1, 0.0, 0.0]")
+    .needs(&["several"]).unless(&["every", "during", "bounce", "settles"])
     .help("Each body's origin is this far from that of the one before it in `body`. The row may lie anywhere.");
 const RELATIVE_TO: KeySpec = key("relative_to", "Relative to", BodyName).example("$other")
     .help("`position`, `inside` and `outside` are measured from this body's origin, along the world's axes.");

@@ -62,6 +62,7 @@ impl Studio {
         match command {
             UiCommand::New
             | UiCommand::Restart
+            | UiCommand::BuildOn
             | UiCommand::Open
             | UiCommand::OpenExample(_)
             | UiCommand::WithFile(FileAction::Open, _)

@@ -121,6 +121,14 @@ impl Studio {
                     });
                 }
             }
+            UiCommand::BuildOn => {
+                if let Some(playing) = self.session.playing().cloned() {
+                    let location = self.session.location.clone();
+                    self.open(None, move || {
+                        Project::layered(&location, &playing.choice.keep(&playing.stage.shot)?.0)
+                    });
+                }
+            }
             UiCommand::Open => self.pick(FileAction::Open),
             UiCommand::OpenExample(index) => {
                 if let Some(example) = self.setup.examples.get(index).cloned() {

@@ -85,6 +85,27 @@ impl Project {
         Ok(Self { unsaved: true, ..Self::new(location, shot) })
     }
 
+    /// A shot that has nothing yet but a take as its layer. It carries the take until it is saved, and then the take is
+    /// written beside it.
+    pub fn layered(location: &Location, take: &Worlds) -> Result<Self, Error> {
+        let folder = location.folder.as_deref();
+        let mut names = (1..).map(|number| file_name(&format!("{}-layer-{number}", location.title)));
+        let name = names.find(|name| references::on_disk(name, folder).is_none()).unwrap_or_default();
+        let (mut toml, old) = (DocumentMut::new(), take.shot());
+        let written: DocumentMut = plain(&old.source.text).parse().unwrap_or_default();
+        for key in ["start_frame", "duration", "fps", "speed", "gravity", "wind", "impact", "vary"] {
+            written.get(key).into_iter().for_each(|item| toml[key] = item.clone());
+        }
+        let layer = Edit::Append("layer".into(), super::edit::table([("take", name.as_str().into())]));
+        let_vary(&toml).into_iter().chain([layer]).for_each(|edit| edit.apply(&mut toml));
+        let title = format!("{}-layered", location.title);
+        let files = BTreeMap::from([(name, Arc::from(take.to_bytes()?))]);
+        let shot =
+            build_shot(&Source { files, ..Source::new(format!("{title}.toml"), toml.to_string()) }, folder)?;
+        let location = Location { title, file: None, origin: None, ..location.clone() };
+        Ok(Self { unsaved: true, ..Self::new(location, Arc::new(shot)) })
+    }
+
     /// A shot, a store, or a glTF scene that carries physics.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let whole = std::path::absolute(path).map_err(Error::io(path))?;

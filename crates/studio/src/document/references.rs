@@ -6,7 +6,18 @@ use toml_edit::visit_mut::{VisitMut, visit_table_like_kv_mut};
 use toml_edit::{DocumentMut, InlineTable, Item, KeyMut, Value};
 
 /// Keys whose text, or list of texts, names bodies.
-pub const BODIES: &[&str] = &["body", "bodies", "hits", "hits_in_order", "ride", "on", "ignore", "through"];
+pub const BODIES: &[&str] = &[
+    "body",
+    "bodies",
+    "hits",
+    "hits_in_order",
+    "ride",
+    "on",
+    "ignore",
+    "through",
+    "on_top_of",
+    "relative_to",
+];
 pub const CAMERAS: &[&str] = &["camera", "toward", "in_view", "out_of_view", "visible", "hidden"];
 pub const FILES: &[&str] = &["mesh", "import", "file", "skeleton", "track", "plate", "take", "picture"];
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::{ImageFormat, RgbaImage};
-use manyworlds_formats::{ErrorKind, write_whole};
+use manyworlds_formats::{Color, ErrorKind, write_whole};
 use manyworlds_shot::{Camera, Plate, Shot};
 use manyworlds_worlds::{Motion, Playable};
 use nalgebra::Vector3;
@@ -65,6 +65,7 @@ struct Setting {
     /// All that ever casts a shadow. Fitted to each frame, the shadows' edges would crawl.
     lit: Bounds,
     paths: Option<Lines>,
+    paint: Vec<Option<Color>>,
 }
 
 impl Previewer {
@@ -108,6 +109,7 @@ impl Previewer {
             view: self.view.unwrap_or_else(|| Viewpoint::around(&points, self.aspect())),
             lit: Bounds::of(points).map_or(stage.bounds, |all| grown(all).union(stage.bounds)),
             paths: worlds.first().filter(|_| self.look.paths).map(paths),
+            paint: worlds.first().map(|world| world.paint(&stage.shot)).unwrap_or_default(),
         }
     }
 
@@ -161,6 +163,7 @@ impl Previewer {
         let mut picture = self.stage.picture(
             self.view_at(setting, time),
             self.palette(),
+            &setting.paint,
             |body| self.is_shown(body) && motion.is_born(&self.stage.shot.scene, body, time),
             |body| (motion.pose(body, time), Paint::Own),
         );

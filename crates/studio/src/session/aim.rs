@@ -51,6 +51,7 @@ impl Session {
                 let position = self.position(body, time).coords.map(Some).into();
                 return self.add_key(body, self.playback.time, position);
             }
+            A::Note(note) => return self.add_note(note, body),
             A::WantVisible => return self.keep_visible(body),
             A::WantBounces => goal.extend([("bounces", self.bounces(body).len() as i64)]),
             A::KeyBounce => return self.key_bounce(body),

@@ -32,6 +32,9 @@ pub fn fresh_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
 impl Session {
     /// Edits a body's table, which an imported body gets only now. `edits` is given the table's path.
     pub fn edit_body(&mut self, label: &str, name: &str, edits: impl FnOnce(&str) -> Vec<Edit>) {
+        if self.layer_of(&Item::Body(name.into())).is_some() {
+            return;
+        }
         let found = self.table_of(&Item::Body(name.into()));
         let new = found.is_none().then(|| Edit::Append("body".into(), table([("name", name.into())])));
         let path = found.unwrap_or_else(|| format!("body.{}", self.document.count("body")));

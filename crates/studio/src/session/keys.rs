@@ -69,7 +69,10 @@ impl Session {
 
     /// The body's key for a moment, or a new key if it has none.
     pub fn place_at(&self, body: usize, time: f64, moment: Moment) -> KeyPlace {
-        let own = self.keys().filter(|key| key.bodies == [body]).map(|key| self.place_of(key));
+        let own = self
+            .keys()
+            .filter(|key| key.bodies == [body] && key.is_placed_alone())
+            .map(|key| self.place_of(key));
         own.into_iter()
             .find(|it| it.moment == moment && (moment.is_grounded() || self.is_same_time(it.time, time)))
             .unwrap_or(KeyPlace { index: self.document.count("key"), body, time, moment })

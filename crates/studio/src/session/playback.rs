@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use manyworlds_formats::Color;
 use manyworlds_physics::Simulation;
 use manyworlds_shot::{Bounce, Goal, GoalKind, Shot, is_born};
 use manyworlds_worlds::{Judge, Motion, Playable, Recipe, Usage};
@@ -30,6 +31,8 @@ pub struct Playing {
     pub is_foreign: bool,
     pub motion: Motion,
     pub usage: Usage,
+    /// On each body.
+    pub paint: Vec<Option<Color>>,
     /// White.
     pub paths: Lines,
     pub extent: Vec<Point3<f64>>,
@@ -78,7 +81,8 @@ impl Playing {
         let (extent, usage) = (stage.extent(&motion), motion.usage());
         let events = vec![OnceLock::new(); stage.props.len()];
         let frames = FramePoses::new(&stage.shot, &motion);
-        Ok(Self { choice, is_foreign, usage, paths, extent, frames, events, standings, stage, motion })
+        let paint = motion.paint(&stage.shot);
+        Ok(Self { choice, is_foreign, usage, paint, paths, extent, frames, events, standings, stage, motion })
     }
 
     fn events(&self, body: usize) -> &(Vec<Bounce>, Option<f64>) {

@@ -140,7 +140,7 @@ impl Session {
         };
         let tables =
             |kind: &'static str| (0..document.count(kind)).map(move |index| format!("{kind}.{index}"));
-        let (mut edits, mut gone) = (Vec::new(), Vec::from_iter(held.into_iter().map(|it| it.1)));
+        let (mut edits, mut gone) = (self.leaving_out(), Vec::from_iter(held.into_iter().map(|it| it.1)));
         for table in tables("body").chain(tables("ragdoll")) {
             edits.extend(without(&table, "ignore"));
             if is_named(&table, &["ride", "on"]) {
@@ -154,7 +154,8 @@ impl Session {
             let is_field = table.starts_with("field.");
             let fewer = without(&table, if is_field { "bodies" } else { "body" });
             if matches!(fewer, Some(Edit::Remove(_)))
-                || (!is_field && is_named(&table, &["bodies", "hits", "hits_in_order"]))
+                || (!is_field
+                    && is_named(&table, &["bodies", "hits", "hits_in_order", "on_top_of", "relative_to"]))
             {
                 gone.push(table);
             } else {

@@ -66,6 +66,7 @@ impl Session {
     pub fn kind_of(&self, item: &Item) -> &'static str {
         match item {
             Item::Shot => "",
+            Item::Body(_) if self.layer_of(item).is_some() => "layer",
             Item::Body(name) if self.family_named(name).is_some_and(|it| it.ragdoll.is_some()) => "ragdoll",
             Item::Body(_) => "body",
             Item::Table(kind, _) => kind,

@@ -9,13 +9,13 @@ mod textures;
 
 use std::sync::Arc;
 
-use manyworlds_formats::Projection;
+use manyworlds_formats::{Color, Projection};
 use manyworlds_physics::{Role, pose_at};
-use manyworlds_shot::{Camera, Shot, VisualShape};
+use manyworlds_shot::{Camera, Shot, Visual, VisualShape};
 use nalgebra::{Isometry3, Point3, Vector3};
 
 pub use family::Family;
-pub use marker::{Marker, box_edges};
+pub use marker::{Marker, box_edges, outline};
 pub use plate::{backdrop, read_plate};
 pub use still::{path_segments, still, traced};
 
@@ -46,6 +46,8 @@ pub struct Stage {
 /// How one body is drawn, in its own frame.
 pub struct Prop {
     solids: Vec<Drawable>,
+    /// The same with no colours, textures or marks, to take paint. Empty unless it may have any.
+    bare: Vec<Drawable>,
     /// A plane's pose, and its colour if the shot gives one.
     planes: Vec<(Isometry3<f64>, Option<Rgba>)>,
     /// `None` for a plane.
@@ -77,6 +79,8 @@ impl Stage {
         for (index, family) in families.iter().enumerate() {
             family.bodies.iter().for_each(|&body| family_of[body] = Some(index));
         }
+        let mut takes_paint = Vec::from_iter(shot.bodies.iter().map(|body| body.paint.is_some()));
+        shot.paints.iter().flat_map(|paint| &paint.bodies).for_each(|&body| takes_paint[body] = true);
         let mut color = shapes::default_color(None);
         for (index, (body, physical)) in shot.bodies.iter().zip(&shot.scene.blueprint().bodies).enumerate() {
             let start = match &physical.role {
@@ -91,6 +95,7 @@ impl Stage {
             }
             let mut prop = Prop {
                 solids: Vec::new(),
+                bare: Vec::new(),
                 planes: Vec::new(),
                 bounds: None,
                 start,
@@ -106,13 +111,20 @@ impl Stage {
                 }
                 let alone = moves && !is_limb && body.visuals.len() == 1;
                 let bounds = shapes.add(&mut prop.solids, visual, alone, color, earlier.map(|it| &it.shapes));
+                if takes_paint[index] {
+                    let plain = Visual { color: Some(color), ..visual.clone() };
+                    shapes.add(&mut prop.bare, &plain, false, color, earlier.map(|it| &it.shapes));
+                }
                 prop.bounds = Some(prop.bounds.map_or(bounds, |all| all.union(bounds)));
             }
             props.push(prop);
         }
         let bounds = Bounds::of(props.iter().flat_map(|prop| prop.corners(&prop.start)))
             .unwrap_or(Bounds::around(Point3::new(0.0, 0.25, 0.0), Vector3::new(0.5, 0.25, 0.5)));
-        let looks = eframe::egui::util::hash(props.iter().map(Prop::color).collect::<Vec<_>>());
+        // A body's paint follows from its camera, its time and its picture, so any edit may change it.
+        let pictures = Vec::from_iter(shot.paints.iter().map(|paint| Arc::as_ptr(&paint.picture).addr()));
+        let paints = (shot.is_painted().then_some(&shot.source.text), pictures);
+        let looks = eframe::egui::util::hash((props.iter().map(Prop::color).collect::<Vec<_>>(), paints));
         let moving = (0..props.len()).filter(|&body| props[body].moves);
         let leads = |&body: &usize| {
             props[body].released.is_some() && shot.scene.blueprint().bodies[body].leader.is_none()
@@ -167,11 +179,12 @@ impl Stage {
         self.shot.names.body(name)
     }
 
-    /// Every body that is born, at the pose that `place` gives it, on the ground.
+    /// Every body that is born, at the pose that `place` gives it, on the ground. `coats` is the world's paint, and may be empty.
     pub fn picture(
         &self,
         view: Viewpoint,
         palette: &Palette,
+        coats: &[Option<Color>],
         is_born: impl Fn(usize) -> bool,
         place: impl Fn(usize) -> (Isometry3<f64>, Paint),
     ) -> Picture {
@@ -189,7 +202,13 @@ impl Stage {
         };
         for (body, prop) in self.props.iter().enumerate().filter(|it| is_born(it.0)) {
             let (pose, paint) = place(body);
-            self.add(&mut picture, body, &pose, paint);
+            match coats.get(body).copied().flatten().filter(|_| !prop.bare.is_empty()) {
+                Some(coat) => {
+                    let coated = |solid| Drawable { color: shapes::opaque(coat), ..Drawable::clone(solid) };
+                    picture.solids.extend(prop.bare.iter().map(|solid| drawn(coated(solid), &pose, paint)));
+                }
+                None => self.add(&mut picture, body, &pose, paint),
+            }
             if let Some(own) = prop.bounds.filter(|_| prop.moves) {
                 picture.lit =
                     picture.lit.union(Bounds::around(pose * own.centre(), Vector3::repeat(own.radius())));
@@ -209,14 +228,7 @@ impl Stage {
     }
 
     pub fn add(&self, picture: &mut Picture, body: usize, pose: &Isometry3<f64>, paint: Paint) {
-        picture.solids.extend(self.props[body].solids.iter().map(|solid| {
-            let placed = Drawable { pose: pose * solid.pose, ..solid.clone() };
-            match paint {
-                Paint::Own => placed,
-                Paint::Outlined(color) => Drawable { outline: Some(color), ..placed },
-                Paint::Ghost(color) => Drawable { color, ..placed },
-            }
-        }));
+        picture.solids.extend(self.props[body].solids.iter().map(|solid| drawn(solid.clone(), pose, paint)));
     }
 
     /// What one of the shot's cameras sees, focused on the stage.
@@ -229,6 +241,15 @@ impl Stage {
             Projection::Orthographic { height } => (2.0 * (height / 2.0).atan2(distance), true),
         };
         Viewpoint { pose, distance, field_of_view, orthographic }
+    }
+}
+
+fn drawn(solid: Drawable, pose: &Isometry3<f64>, paint: Paint) -> Drawable {
+    let placed = Drawable { pose: pose * solid.pose, ..solid };
+    match paint {
+        Paint::Own => placed,
+        Paint::Outlined(color) => Drawable { outline: Some(color), ..placed },
+        Paint::Ghost(color) => Drawable { color, ..placed },
     }
 }
 

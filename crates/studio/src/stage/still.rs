@@ -54,7 +54,9 @@ pub fn still(
     let view = view.unwrap_or_else(|| Viewpoint::around(&stage.extent(world), aspect));
     let end = stage.shot.duration;
     let is_born = |body| world.is_born(&stage.shot.scene, body, end);
-    let mut picture = stage.picture(view, palette, is_born, |body| (world.pose(body, end), Paint::Own));
+    let mut picture = stage.picture(view, palette, &world.paint(&stage.shot), is_born, |body| {
+        (world.pose(body, end), Paint::Own)
+    });
     let bodies = stage.leading();
     let opacity = if bodies.len() > CROWD { 0.25 } else { 1.0 };
     picture.lines.push(stage.path_lines(world, bodies, 1.4, tint(palette.ramp(0.0), opacity)));

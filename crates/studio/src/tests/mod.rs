@@ -11,6 +11,7 @@ mod events;
 mod fields;
 mod judge;
 mod keep;
+mod layers;
 mod locks;
 mod look;
 mod many;

@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align, Button, Layout, RichText, ThemePreference, Ui, vec2};
 
 use super::{UiContext, grouped, icons, theme, widgets};
-use crate::command::{Addition as A, EditAction, FileAction, Switch, Tool, UiCommand as C, ViewSide};
+use crate::command::{Addition as A, EditAction, FileAction, Note, Switch, Tool, UiCommand as C, ViewSide};
 use crate::settings::Settings;
 
 /// Below this width, in points, the tools lose their labels.
@@ -60,7 +60,7 @@ fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
 }
 
 fn file_menu(ui: &mut Ui, cx: &mut UiContext, settings: &Settings) {
-    cx.menu_items(ui, [C::New, C::Restart, C::Open]);
+    cx.menu_items(ui, [C::New, C::Restart, C::BuildOn, C::Open]);
     ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
         ui.menu_button((widgets::icon_slot(""), "Open recent"), |ui| {
             for path in &settings.recent {
@@ -93,6 +93,8 @@ pub fn goal_menu(ui: &mut Ui, cx: &mut UiContext) {
     cx.menu_items(ui, [A::Key, A::KeyBounce, A::KeySettles].map(C::Add));
     ui.separator();
     cx.menu_items(ui, THROUGH_THE_CAMERA);
+    ui.separator();
+    cx.menu_items(ui, Note::ALL.map(|note| C::Add(A::Note(note))));
 }
 
 fn view_menu(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {

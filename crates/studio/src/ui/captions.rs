@@ -1,7 +1,7 @@
 //! The icon, the label and the tip of each command.
 
 use super::icons;
-use crate::command::{Addition, LockScope, Switch, Tool, UiCommand};
+use crate::command::{Addition, LockScope, Note, Switch, Tool, UiCommand};
 
 /// How a command is shown.
 pub struct About {
@@ -19,6 +19,11 @@ impl UiCommand {
                 icons::CLIPS,
                 "New shot from this frame",
                 "Its bodies start as this world has them now, and it has no goals yet",
+            ),
+            Self::BuildOn => (
+                icons::CLIPS,
+                "Build on this take",
+                "A new shot in which this world plays exactly, under what you add",
             ),
             Self::Open | Self::WithFile(..) | Self::OpenExample(_) => {
                 (icons::OPEN, "Open…", "A shot, a store of worlds, or a glTF scene")
@@ -193,6 +198,29 @@ impl Addition {
             Self::KeyBounce => {
                 (icons::BOUNCE, "Key: pin a bounce", "The one nearest to this frame, where it is now")
             }
+            Self::Note(Note::OnTop) => {
+                (icons::WANT, "Want: ends on top of this", "On the body that was selected last")
+            }
+            Self::Note(Note::Standing) => {
+                (icons::WANT, "Want: left standing", "With the side up that it starts with")
+            }
+            Self::Note(Note::KnockedDown) => (icons::WANT, "Want: knocked down", ""),
+            Self::Note(Note::Turns) => {
+                (icons::WANT, "Want: turns over so many times", "Once, until you change that")
+            }
+            Self::Note(Note::Hoop) => (
+                icons::WANT,
+                "Want: through a hoop",
+                "The selected ring, or a circle on its path at this frame",
+            ),
+            Self::Note(Note::InRow) => {
+                (icons::KEY, "Key: end in a row", "In the order that you selected them, anywhere")
+            }
+            Self::Note(Note::OnBeat) => (
+                icons::KEY,
+                "Key: stop on the beat",
+                "In the order that you selected them, from this frame on",
+            ),
             Self::KeySettles => (icons::KEY, "Key: comes to rest on this frame", ""),
         }
     }

@@ -52,7 +52,9 @@ pub fn line_up(ui: &mut Ui, cx: &mut UiContext) {
 }
 
 pub fn holds_something(session: &Session) -> Result<(), &'static str> {
-    let is_held = session.selected_items().any(|item| session.table_of(item).is_some());
+    let is_held = session
+        .selected_items()
+        .any(|item| session.table_of(item).is_some() || session.layer_of(item).is_some());
     is_held.then_some(()).ok_or("Select something that the shot itself holds")
 }
 

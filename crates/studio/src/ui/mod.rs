@@ -61,6 +61,10 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
             let bounces = session.subject().is_some_and(|body| !session.bounces(body).is_empty());
             is_valid().and(unless(bounces, "Select a body that bounces"))
         }
+        C::Add(A::Note(note)) => is_valid().and(has_subject()).and(session.may_add_note(*note)),
+        C::BuildOn => {
+            is_valid().and(unless(session.playing().is_some(), "Wait for the world to be simulated"))
+        }
         C::LockMotion(scope) => session.may_lock_motion(*scope),
         C::Carry => {
             is_valid().and(unless(session.carriable().is_some(), "Play a take from before an edit first"))

@@ -92,7 +92,7 @@ fn picture(session: &Session, take: &Playing, palette: &Palette) -> Picture {
         true => (take.motion.pose(body, time), Paint::Own),
         false => (stage.props[body].start, Paint::Own),
     };
-    let mut picture = stage.picture(session.view, palette, is_shown, place);
+    let mut picture = stage.picture(session.view, palette, &take.paint, is_shown, place);
     stage.markers.iter().for_each(|marker| marker.add_to(&mut picture, palette, false));
     if session.is_on(Switch::Paths) {
         let (width, opacity) =

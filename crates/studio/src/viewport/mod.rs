@@ -18,6 +18,7 @@ mod picking;
 mod plate;
 mod pointer;
 mod regions;
+mod relations;
 mod scenery;
 mod status;
 mod subject;

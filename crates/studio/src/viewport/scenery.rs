@@ -35,6 +35,7 @@ pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per
     let mut picture = scene.picture(
         screen.view,
         palette,
+        session.playing().map_or(&[][..], |playing| &playing.paint),
         |body| session.is_drawn(body),
         |body| (session.drawn_pose(body), paint(body)),
     );
@@ -48,6 +49,7 @@ pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per
     if !session.is_foreign() {
         worlds(&mut picture, session, palette, pixels_per_point);
         goals(&mut picture, session, palette);
+        super::relations::add_to(&mut picture, session, palette);
     }
     rigging(&mut picture, session, screen, palette);
     if let Some(compared) = session.playback.compared.as_ref().filter(|_| !session.is_on(Switch::SideBySide))

@@ -64,7 +64,8 @@ impl GizmoTarget {
             Tool::Scale => Mode::Scale,
             _ => return None,
         };
-        if session.is_foreign() || session.problem.is_some() {
+        if session.is_foreign() || session.problem.is_some() || session.layer_of(&session.selected).is_some()
+        {
             return None;
         }
         if let Some(body) = session.selected_body() {
@@ -75,7 +76,7 @@ impl GizmoTarget {
             return Self::of_scatter(family, &table, mode);
         }
         let (subject, centre) = match (&session.selected, session.selected_goal()) {
-            (_, Some(key)) if key.kind == GoalKind::Key && mode != Mode::Scale => {
+            (_, Some(key)) if key.kind == GoalKind::Key && key.is_placed_alone() && mode != Mode::Scale => {
                 return Some(Self::steered(session, session.place_of(key), session.key_pose(key), mode));
             }
             (_, Some(_)) if mode != Mode::Rotate => {

@@ -7,7 +7,7 @@ use manyworlds_formats::{ErrorKind, Warning};
 use manyworlds_shot::Shot;
 
 use super::Worlds;
-use crate::store::{OldFile, StoreFile, StoreHeader, StoreIndex, replace};
+use crate::store::{OldFile, StoreFile, StoreHeader, StoreIndex, encode, replace};
 use crate::{Error, Plan, ranges};
 
 impl Worlds {
@@ -24,6 +24,11 @@ impl Worlds {
     /// The same for a file that only ever holds work in progress, of which nothing is kept.
     pub fn overwrite(&self, path: &Path) -> Result<(), Error> {
         self.write(path, false).map(drop)
+    }
+
+    /// What [`Self::save`] would write, for a shot to carry as a layer.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        encode(&self.header, &self.shot, &self.blocks().collect::<Result<Vec<_>, _>>()?)
     }
 
     fn write(&self, path: &Path, keeps_old: bool) -> Result<Option<PathBuf>, Error> {

@@ -16,4 +16,4 @@ pub(crate) use frame::ChunkFrame;
 pub(crate) use header::StoreHeader;
 pub(crate) use index::{REPAIR, StoreIndex, damage_message};
 pub use merge::{Merged, append, merge};
-pub(crate) use writer::{OldFile, StoreWriter, replace};
+pub(crate) use writer::{OldFile, StoreWriter, encode, replace};

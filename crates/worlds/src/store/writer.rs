@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use manyworlds_formats::{write_whole_keeping, write_whole_with};
 use manyworlds_shot::Shot;
@@ -52,6 +53,16 @@ pub(crate) fn replace(
         OldFile::KeptBeside => write_whole_keeping(path, write),
     };
     written.map_err(|error| failure.unwrap_or(error.into()))
+}
+
+/// The bytes of a whole store of these blocks.
+pub(crate) fn encode(header: &StoreHeader, shot: &Shot, blocks: &[Arc<Block>]) -> Result<Vec<u8>, Error> {
+    let mut bytes = preamble::encode(header, shot)?;
+    for block in blocks {
+        write_chunk(&mut bytes, WORLDS, &block.tally, &block.bytes)
+            .map_err(|_| Error::TooLarge { what: "one world" })?;
+    }
+    Ok(bytes)
 }
 
 /// Appends to a store.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
 use eframe::egui::{self, Label, RichText, Ui};
+use manyworlds_shot::When;
 use manyworlds_shot::keys::{self, KeySpec, Presence, ValueType};
 use toml_edit::{InlineTable, Item, Value};
 
@@ -18,7 +19,8 @@ use crate::ui::{icons, theme, widgets};
 const LABEL_WIDTH: f32 = 80.0;
 
 /// The facts about the selection that a key may need, beside other keys.
-pub const FACTS: [&str; 6] = ["imported", "keyed", "cameras", "carriers", "twists", "swings"];
+pub const FACTS: [&str; 9] =
+    ["imported", "keyed", "cameras", "carriers", "others", "several", "series", "twists", "swings"];
 
 pub struct FieldChange {
     /// For undo.
@@ -51,12 +53,21 @@ impl<'a> KeyForm<'a> {
 
     fn is_so(&self, fact: &str) -> bool {
         let Some(index) = FACTS.iter().position(|it| *it == fact) else { return false };
-        let (session, body) = (self.session, self.session.selected_body());
+        let (session, body, goal) =
+            (self.session, self.session.selected_body(), self.session.selected_goal());
         *self.facts[index].get_or_init(|| match fact {
             "imported" => body.is_some_and(|body| session.shot().bodies[body].binding.is_some()),
             "keyed" => body.is_some_and(|body| !session.stage.props[body].is_loose),
             "cameras" => !session.shot().cameras.is_empty(),
             "carriers" => body.is_some() && !defaults::carriers(session).is_empty(),
+            "others" => goal.is_some_and(|goal| {
+                let props = &session.stage.props;
+                (0..props.len()).any(|body| props[body].bounds.is_some() && !goal.bodies.contains(&body))
+            }),
+            "several" => goal.is_some_and(|goal| goal.bodies.len() > 1),
+            "series" => goal.is_some_and(|goal| {
+                goal.bodies.len() > 1 && matches!(goal.when, When::At(_) | When::During(_))
+            }),
             "twists" => self.actual.contains_key("twist"),
             _ => self.actual.contains_key("swing"),
         })

@@ -139,7 +139,9 @@ fn apply(session: &mut Session, table: &str, edits: Vec<Edit>) {
     for edit in edits {
         match (&item, edit) {
             (_, Edit::Set(path, value)) if session.type_pose(table, &path, &value) => {}
-            (Item::Body(name), edit) => session.edit_body("", name, |_| vec![edit]),
+            (Item::Body(name), edit) if session.layer_of(&item).is_none() => {
+                session.edit_body("", name, |_| vec![edit])
+            }
             (_, edit) => session.document.edit("", [edit]),
         }
     }
@@ -148,12 +150,13 @@ fn apply(session: &mut Session, table: &str, edits: Vec<Edit>) {
 /// The selection's path, or for an imported body that has no table yet, the path that it will have.
 fn table(session: &Session) -> Option<String> {
     let new = || session.selected_body().map(|_| format!("body.{}", session.document.count("body")));
-    session.table_of(&session.selected).or_else(new)
+    let layer = session.layer_of(&session.selected).map(|index| format!("layer.{index}"));
+    layer.or_else(|| session.table_of(&session.selected)).or_else(new)
 }
 
 fn is_fixed(session: &Session) -> bool {
     let first = session.selected_body().or(session.selected_family().map(|family| family.bodies[0]));
-    first.is_some_and(|body| !session.stage.props[body].moves)
+    first.is_some_and(|body| !session.stage.props[body].moves && session.shot().bodies[body].layer.is_none())
 }
 
 /// The titles and the keys of the active table's sections. The first may have no title.
@@ -231,7 +234,11 @@ fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {
         // An imported body goes by its node's name.
         let is_imported = body.is_some_and(|body| session.shot().bodies[body].binding.is_some());
         let name = session.document.value(table, "name").and_then(Value::as_str).map(String::from);
-        let name = name.filter(|_| !is_imported && matches!(item, Item::Body(_) | Item::Table("camera", _)));
+        let name = name.filter(|_| {
+            !is_imported
+                && session.layer_of(item).is_none()
+                && matches!(item, Item::Body(_) | Item::Table("camera", _))
+        });
         let text = match (item, goal) {
             (_, Some(goal)) => format!("{}: {}", capitalised(goal.kind.word()), goal_title(session, goal)),
             (Item::Body(name), _) => name.clone(),
@@ -263,6 +270,12 @@ fn capitalised(word: &str) -> String {
 fn summary(ui: &mut Ui, cx: &mut UiContext, item: &Item) {
     if let Some(goal) = cx.session.selected_goal() {
         standing(ui, cx, goal);
+    }
+    if cx.session.layer_of(item).is_some() {
+        ui.add(
+            Label::new(RichText::new("A layer plays it as it was approved. Delete leaves it out.").weak())
+                .wrap(),
+        );
     }
     if let (Item::Body(name), Some(family)) = (item, cx.session.selected_family())
         && *name != family.name
