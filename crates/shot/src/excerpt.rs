@@ -41,6 +41,9 @@ impl Goal {
             renumber(others);
         }
         goal.sight.iter_mut().for_each(|sight| renumber(&mut sight.through));
+        goal.relations.retain_mut(|it| bodies.binary_search(&it.other).map(|other| it.other = other).is_ok());
+        let members = self.members.iter().map(|member| member.excerpt(bodies));
+        goal.members = members.filter(|member| !member.bodies.is_empty()).collect();
         goal
     }
 }

@@ -59,9 +59,13 @@ struct Opening {
 
 /// An objective for one of the bodies that may meet it.
 pub(super) fn for_one(whole: &Problem, objective: &Objective, body: usize) -> Objective {
-    match objective.goal().bodies[..] {
+    let goal = objective.goal();
+    match goal.bodies[..] {
         [_] => objective.clone(),
-        _ => Objective::new(&whole.shot, &Goal { bodies: vec![body], ..objective.goal().clone() }),
+        _ => Objective::new(
+            &whole.shot,
+            &Goal { bodies: vec![body], kind: goal.kind, ..goal.of_body(body).clone() },
+        ),
     }
 }
 
