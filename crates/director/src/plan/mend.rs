@@ -55,7 +55,7 @@ impl Mending {
             let faults = Vec::from_iter(faults.into_iter().map(|fault| (fault, random.fork())));
             let indices = BTreeSet::from_iter(faults.iter().map(|it| it.0.index));
             let patches: Vec<Patch> =
-                scheduler.on_threads(|| faults.into_par_iter().filter_map(patch).collect());
+                scheduler.at_length(|| faults.into_par_iter().filter_map(patch).collect());
             if budget.simulations() == before && indices.iter().all(|&it| self.failures(it) >= DOUBLINGS) {
                 return;
             }

@@ -170,7 +170,7 @@ impl Placing {
             && options.methods.derivatives
             && let (Some(take), Some(given)) = (take, &origin)
             && let Some((bent, fit)) =
-                scheduler.on_threads(|| retrace(take, &part.problem, given, random, budget))
+                scheduler.at_length(|| retrace(take, &part.problem, given, random, budget))
         {
             (part.problem, origin) = (bent, Some(fit));
         }

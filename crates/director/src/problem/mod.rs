@@ -1,5 +1,6 @@
 //! What is being solved: the goals as residuals, and the trial of one world against them.
 
+mod attempt;
 pub mod budget;
 pub mod changes;
 pub mod frozen;
@@ -14,13 +15,15 @@ pub mod random;
 mod relabel;
 pub mod residual;
 pub mod take;
+mod trial;
 
 use std::sync::Arc;
 
-use manyworlds_physics::{Draw, Parameters, Recording, Relabelling, Scene, Simulation, Touch};
+use manyworlds_physics::{Draw, Parameters, Recording, Scene, Simulation, Touch};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Recipe, Scope, draws_of};
 
+pub(crate) use self::trial::{Score, Trial};
 use crate::problem::budget::Budget;
 use crate::problem::changes::Changes;
 use crate::problem::frozen::Frozen;
@@ -28,9 +31,7 @@ use crate::problem::influence::Influence;
 use crate::problem::objective::{Assessment, Objective};
 use crate::problem::obstacles::Obstacles;
 use crate::problem::poses::PoseSamples;
-use crate::problem::relabel::Unlabelled;
 use crate::problem::residual::{Term, size};
-use crate::tuning::limits::STEPS_AN_EFFORT;
 use crate::tuning::score::*;
 
 /// Some goals, and the bodies that may be changed to meet them.
@@ -58,69 +59,6 @@ pub(crate) struct Problem {
     pub kept: Option<Arc<Frozen>>,
     /// What the artist has locked. A world that disturbs it is never shown.
     pub locked: Option<Arc<Frozen>>,
-}
-
-/// Less is better, and the first field decides.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(crate) struct Score {
-    /// Hits that are missing or unwanted.
-    pub lacking: u32,
-    /// The miss and a part of the stray, in metres.
-    pub distance: f64,
-}
-
-impl Score {
-    pub const WORST: Self = Self { lacking: u32::MAX, distance: f64::INFINITY };
-}
-
-/// One world, and how it stands to a problem.
-#[derive(Clone)]
-pub(crate) struct Trial {
-    pub recipe: Recipe,
-    /// Run as far as the problem's horizon.
-    pub simulation: Simulation,
-    /// One for each objective.
-    pub assessments: Vec<Assessment>,
-    /// Of the obstacles.
-    pub intrusions: Assessment,
-    /// The first kept body to be disturbed, and when.
-    pub clash: Option<(usize, f64)>,
-    /// From the goals, in metres.
-    pub miss: f64,
-    /// From the reference, in metres.
-    pub stray: f64,
-    pub score: Score,
-    pub met: bool,
-    /// Whether every pin is met, and all that is locked is kept.
-    pub holds: bool,
-    /// The engine's steps of bodies in one such world.
-    pub cost: u64,
-}
-
-impl Trial {
-    pub fn recording(&self) -> &Recording {
-        self.simulation.recording()
-    }
-
-    /// How many worlds like it take the effort of `count` cheap ones. It is at least two.
-    pub fn affords(&self, count: usize) -> usize {
-        (count / (1 + self.cost / STEPS_AN_EFFORT) as usize).max(2)
-    }
-
-    /// How many objectives it misses.
-    pub fn faults(&self) -> usize {
-        self.assessments.iter().filter(|it| !it.met).count()
-    }
-
-    /// Its score without the stray.
-    pub fn shortfall(&self) -> Score {
-        Score { lacking: self.score.lacking, distance: self.miss }
-    }
-
-    /// Whether it is the better one to show.
-    pub fn beats(&self, other: &Self) -> bool {
-        (!self.met, !self.holds, self.score) < (!other.met, !other.holds, other.score)
-    }
 }
 
 impl Problem {
@@ -287,126 +225,6 @@ impl Problem {
         trial.recording().touches().iter().filter(move |it| it.end >= since && it.bodies.iter().any(is_own))
     }
 
-    /// A whole world, however poor. There is none if it fails.
-    pub fn try_world(&self, u: &dyn Parameters, budget: &Budget) -> Option<Trial> {
-        self.attempt(self.start(), u, Score::WORST, budget).ok()
-    }
-
-    /// Runs a world on from where `simulation` stands, which `u` must agree with. A world that does not beat
-    /// `bar` and is not met gives only its score, which is the worst if it was dropped before its end.
-    pub fn attempt(
-        &self,
-        mut simulation: Simulation,
-        u: &dyn Parameters,
-        bar: Score,
-        budget: &Budget,
-    ) -> Result<Trial, Score> {
-        budget.count_simulation();
-        let u = &Held { problem: self, u };
-        let mut assessments: Vec<Assessment> = Vec::with_capacity(self.objectives.len());
-        let relabels =
-            self.relabels && self.reference.is_none() && self.kept.is_none() && self.locked.is_none();
-        let mut unlabelled = relabels.then(|| Unlabelled::new(self.scene(), &self.objectives));
-        for (index, objective) in self.objectives.iter().enumerate() {
-            let until = objective.window[1];
-            if simulation.time() < until
-                && assessments.iter().any(|it| !it.met)
-                && score_of(&assessments) >= bar
-            {
-                return Err(Score::WORST);
-            }
-            self.advance(&mut simulation, until, u, &self.objectives[index..], bar, budget)
-                .ok_or(Score::WORST)?;
-            if let Some(unlabelled) = &mut unlabelled {
-                unlabelled.label(self.scene(), objective, &mut simulation, u);
-            }
-            assessments.push(objective.assess(self.scene(), simulation.recording(), until));
-        }
-        let score = score_of(&assessments);
-        if score >= bar && assessments.iter().any(|it| !it.met) {
-            return Err(score);
-        }
-        self.advance(&mut simulation, self.horizon(), u, &[], bar, budget).ok_or(Score::WORST)?;
-
-        let recipe = self.recipe_of(simulation.recording(), u);
-        let trial = self.conclude(recipe, simulation, assessments);
-        if trial.met || trial.score < bar { Ok(trial) } else { Err(trial.score) }
-    }
-
-    /// Judges a world that has already run at least as far as this one's horizon.
-    pub fn adopt(&self, recipe: Recipe, simulation: Simulation) -> Trial {
-        let assess = |objective: &Objective| {
-            objective.assess(self.scene(), simulation.recording(), objective.window[1])
-        };
-        let assessments = self.objectives.iter().map(assess).collect();
-        self.conclude(recipe, simulation, assessments)
-    }
-
-    /// Gives up on a world that fails, or that has gone so far into what it must avoid that it cannot beat `bar`.
-    fn advance(
-        &self,
-        simulation: &mut Simulation,
-        until: f64,
-        u: &dyn Parameters,
-        open: &[Objective],
-        bar: Score,
-        budget: &Budget,
-    ) -> Option<()> {
-        let avoids = || open.iter().filter(|objective| objective.is_avoid() && bar.lacking == 0);
-        let stride = self.shot.duration / AVOID_CHECKS as f64;
-        while avoids().next().is_some() && simulation.time() + stride < until {
-            let span = [simulation.time(), simulation.time() + stride];
-            budget.run(simulation, span[1], u)?;
-            let recording = simulation.recording();
-            let mut lost = avoids().filter(|objective| objective.judge.rules_out(recording, span));
-            if lost.any(|objective| score_of(&[objective.assess(self.scene(), recording, span[1])]) >= bar) {
-                return None;
-            }
-        }
-        if simulation.time() <= until { budget.run(simulation, until, u) } else { Some(()) }
-    }
-
-    fn conclude(&self, recipe: Recipe, simulation: Simulation, assessments: Vec<Assessment>) -> Trial {
-        let (scene, recording) = (self.scene(), simulation.recording());
-        let intrusions = match &self.obstacles {
-            Some(obstacles) => obstacles.assess(recording, &self.subset, self.horizon()),
-            None => Assessment { met: true, ..Assessment::default() },
-        };
-        let Score { mut lacking, distance: mut miss } = score_of(assessments.iter().chain([&intrusions]));
-        let unlocked = self.disturbance(&self.locked, recording);
-        let clash = self.disturbance(&self.kept, recording).or(unlocked);
-        if let Some((body, time)) = clash {
-            // The later it comes, the less has to change to avoid it.
-            miss += size(scene, body) * (1.0 - time / self.horizon());
-            lacking += 1;
-        }
-        let stray = self.reference.as_ref().map_or(0.0, |reference| reference.distance(scene, recording));
-        Trial {
-            cost: simulation.work() - self.from.as_ref().map_or(0, |from| from.work()),
-            met: clash.is_none() && intrusions.met && assessments.iter().all(|it| it.met),
-            // An excerpt cannot tell what a body would do to a locked one that it runs into.
-            holds: unlocked.is_none()
-                && (intrusions.met || self.locked.is_none())
-                && self
-                    .objectives
-                    .iter()
-                    .zip(&assessments)
-                    .all(|(objective, it)| it.met || !objective.is_pin),
-            score: Score { lacking, distance: miss + STRAY_WEIGHT * stray },
-            recipe,
-            simulation,
-            assessments,
-            intrusions,
-            clash,
-            miss,
-            stray,
-        }
-    }
-
-    fn disturbance(&self, of: &Option<Arc<Frozen>>, recording: &Recording) -> Option<(usize, f64)> {
-        of.as_ref()?.disturbance(recording, &self.bodies(), self.horizon())
-    }
-
     /// The bodies, and the times by which, a trial must change to mend the first thing that goes wrong in it.
     pub fn first_fault(&self, trial: &Trial) -> Vec<(usize, f64)> {
         let missed = self.objectives.iter().zip(&trial.assessments).filter(|(_, it)| !it.met);
@@ -420,27 +238,5 @@ impl Problem {
             }
             (_, clash) => clash.into_iter().collect(),
         }
-    }
-}
-
-fn score_of<'a>(assessments: impl IntoIterator<Item = &'a Assessment>) -> Score {
-    let add = |(lacking, squares), it: &Assessment| (lacking + it.lacking, squares + it.squared_miss());
-    let (lacking, squares): (u32, f64) = assessments.into_iter().fold((0, 0.0), add);
-    Score { lacking, distance: squares.sqrt() }
-}
-
-/// Some u, but for the entries that a problem keeps.
-struct Held<'a> {
-    problem: &'a Problem,
-    u: &'a dyn Parameters,
-}
-
-impl Parameters for Held<'_> {
-    fn share(&self, draw: &Draw) -> f64 {
-        if self.problem.keeps(draw) { self.problem.base.share(draw) } else { self.u.share(draw) }
-    }
-
-    fn relabelling(&self, body: u64) -> Relabelling {
-        self.u.relabelling(body)
     }
 }

@@ -1,6 +1,8 @@
 //! Running searches within one budget, and reporting on them.
 
+use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Instant;
 
 use manyworlds_worlds::Recipe;
@@ -25,11 +27,15 @@ pub(crate) struct Scheduler<'a> {
     pub found: usize,
     /// Without one, work goes to the threads that the process shares.
     pool: Option<ThreadPool>,
+    reporter: RefCell<Reporter<'a>>,
+    pub plateau: Plateau,
+}
+
+struct Reporter<'a> {
     progress: &'a mut dyn FnMut(&SolveProgress),
     reported: Instant,
     /// The score and the miss of the best world that has been noted, and its recipe until that is reported.
     shown: (Score, f64, Option<Recipe>),
-    pub plateau: Plateau,
 }
 
 impl<'a> Scheduler<'a> {
@@ -44,8 +50,9 @@ impl<'a> Scheduler<'a> {
         let pool =
             (options.threads > 0).then(|| ThreadPoolBuilder::new().num_threads(options.threads).build());
         let pool = pool.transpose()?;
-        let (reported, plateau, shown) = (started, Plateau::new(0), (Score::WORST, f64::INFINITY, None));
-        Ok(Self { whole, options, budget, started, found: 0, pool, progress, reported, shown, plateau })
+        let shown = (Score::WORST, f64::INFINITY, None);
+        let reporter = RefCell::new(Reporter { progress, reported: started, shown });
+        Ok(Self { whole, options, budget, started, found: 0, pool, reporter, plateau: Plateau::new(0) })
     }
 
     /// Runs rounds of a search over whole worlds, for as long as it is allowed.
@@ -61,10 +68,22 @@ impl<'a> Scheduler<'a> {
     }
 
     pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match &self.pool {
-            Some(pool) => pool.install(work),
-            None => rayon::scope(|_| work()),
-        }
+        install(self.pool.as_ref(), work)
+    }
+
+    /// The same for work that may be long. This thread reports while it waits.
+    pub fn at_length<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let (pool, (alive, waiting)) = (self.pool.as_ref(), channel::<()>());
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(move || {
+                let _alive = alive;
+                install(pool, work)
+            });
+            while waiting.recv_timeout(REPORT_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                self.report(None);
+            }
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     }
 
     /// Why it must end whatever it is doing.
@@ -88,8 +107,9 @@ impl<'a> Scheduler<'a> {
     /// Takes note of a whole world, and reports it if it is the best so far.
     pub fn note(&mut self, trial: &Trial) {
         self.plateau.note(trial, self.budget.effort());
-        if trial.holds && trial.score < self.shown.0 {
-            self.shown = (trial.score, trial.miss, Some(trial.recipe.clone()));
+        let shown = &mut self.reporter.get_mut().shown;
+        if trial.holds && trial.score < shown.0 {
+            *shown = (trial.score, trial.miss, Some(trial.recipe.clone()));
         }
         if !trial.met {
             self.report(None);
@@ -97,17 +117,25 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Reports, if it is time to.
-    pub fn report(&mut self, placed: Option<[usize; 2]>) {
-        if self.reported.elapsed() >= REPORT_INTERVAL {
-            (self.progress)(&SolveProgress {
+    pub fn report(&self, placed: Option<[usize; 2]>) {
+        let Reporter { progress, reported, shown } = &mut *self.reporter.borrow_mut();
+        if reported.elapsed() >= REPORT_INTERVAL {
+            progress(&SolveProgress {
                 simulations: self.budget.simulations(),
                 elapsed: self.started.elapsed(),
                 found: self.found.min(self.options.count),
                 placed,
-                miss: self.shown.1,
-                best: self.shown.2.take(),
+                miss: shown.1,
+                best: shown.2.take(),
             });
-            self.reported = Instant::now();
+            *reported = Instant::now();
         }
+    }
+}
+
+fn install<T: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
+    match pool {
+        Some(pool) => pool.install(work),
+        None => rayon::scope(|_| work()),
     }
 }

@@ -54,7 +54,7 @@ pub fn solve(
 
     let (whole, budget) = (&scheduler.whole, &scheduler.budget);
     let Cast { keys, unreached } =
-        scheduler.on_threads(|| cast(whole, &mut Random::new(!options.seed), budget));
+        scheduler.at_length(|| cast(whole, &mut Random::new(!options.seed), budget));
     scheduler.whole.aim_at(Objective::of_goals(shot, &[&shot.goals[..], &keys].concat()));
     let problem = scheduler.whole.clone();
     let (found, closest, ending) = match unreached.is_empty() {

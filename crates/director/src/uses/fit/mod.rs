@@ -24,13 +24,13 @@ use crate::tuning::fit::*;
 pub(super) fn start(scheduler: &Scheduler, origin: &Trial, random: &mut Random) -> Option<Trial> {
     let (problem, budget) = (&scheduler.whole, &scheduler.budget);
     let can_fit = applies(scheduler) && !problem.draws(origin, None).is_empty();
-    can_fit.then(|| scheduler.on_threads(|| fit(problem, origin, random, budget)))?
+    can_fit.then(|| scheduler.at_length(|| fit(problem, origin, random, budget)))?
 }
 
 /// A world that meets the goals as this one does, and follows the paths as closely as they allow.
 pub(super) fn finish(scheduler: &Scheduler, trial: Arc<Trial>) -> Arc<Trial> {
     let (problem, budget) = (&scheduler.whole, &scheduler.budget);
-    let closer = || scheduler.on_threads(|| closer(problem, &trial, budget));
+    let closer = || scheduler.at_length(|| closer(problem, &trial, budget));
     (trial.met && applies(scheduler)).then(closer).flatten().map_or(trial, Arc::new)
 }
 
