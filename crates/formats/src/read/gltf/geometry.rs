@@ -1,6 +1,6 @@
 //! The triangles, colours and texture coordinates of glTF meshes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
@@ -9,10 +9,11 @@ use serde_json::Value;
 
 use super::Gltf;
 use super::accessor::{Morphs, scalar_of};
+use super::material::{Attribute, PrimitiveLook, SharedMaterials};
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::read::{ReadContext, Wanted, coordinate};
-use crate::{Bounds, MAX_TRIANGLES, Mapping, Mesh, MeshMaterial, color_from_linear};
+use crate::{Bounds, MAX_TRIANGLES, Mesh, color_from_linear};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -34,25 +35,13 @@ pub struct MeshLoader {
     triangles: usize,
     /// While a skinned mesh is decoded, those of its vertices so far.
     weights: Option<Vec<Weights>>,
-    /// By the file's index, whether it is written back by that, and whether its primitive has texture coordinates.
-    materials: BTreeMap<(usize, bool, bool), Arc<MeshMaterial>>,
+    materials: SharedMaterials,
 }
-
-/// How a primitive looks, apart from its vertices' own colours and normals.
-struct PrimitiveLook {
-    tint: Option<[f64; 3]>,
-    material: Option<Arc<MeshMaterial>>,
-    /// The name of the attribute that places the material.
-    uv_set: String,
-}
-
-/// The value of an attribute at a vertex, with zeros for any components that it lacks.
-type Attribute<'a> = Box<dyn Fn(usize) -> [f64; 3] + 'a>;
 
 impl MeshLoader {
     pub fn new(gltf: &Gltf) -> Self {
         let places = vec![None; gltf.root.meshes.len()];
-        Self { list: Vec::new(), places, triangles: 0, weights: None, materials: BTreeMap::new() }
+        Self { list: Vec::new(), places, triangles: 0, weights: None, materials: SharedMaterials::default() }
     }
 
     /// The place in the list of one of the file's meshes.
@@ -123,7 +112,7 @@ impl MeshLoader {
             cx.note("lines or points were ignored");
             return Ok(Mesh::default());
         };
-        let look = self.look(gltf, primitive, cx)?;
+        let look = self.materials.look(&gltf.root, &gltf.textures, primitive, cx)?;
         let is_skin = cx.wanted == Wanted::Skeleton && self.weights.is_some();
         if is_skin && primitive.attributes.contains_key("JOINTS_1") {
             cx.note("in a USD export, only the first four joints of a vertex move it");
@@ -182,31 +171,6 @@ impl MeshLoader {
         self.weights.is_none() && morphs.is_empty()
     }
 
-    fn look(
-        &mut self,
-        gltf: &Gltf,
-        primitive: &schema::Primitive,
-        cx: &ReadContext,
-    ) -> Faulty<PrimitiveLook> {
-        let Some(index) = primitive.material else {
-            return Ok(PrimitiveLook { tint: None, material: None, uv_set: String::new() });
-        };
-        let factor = item(&gltf.root.materials, "material", index)?.pbr_metallic_roughness.base_color_factor;
-        let base = gltf.textures.get(index).and_then(Option::as_ref);
-        let (uv_set, has) = (format!("TEXCOORD_{}", base.map_or(0, |base| base.1)), |name: &str| {
-            primitive.attributes.contains_key(name)
-        });
-        let (has_uvs, is_imported) =
-            (has(&uv_set), cx.wanted == Wanted::Scene && !has("COLOR_0") && !has("TEXCOORD_1"));
-        let texture = base.filter(|_| has_uvs).map(|base| base.0.clone());
-        let tint = factor.map(|[r, g, b, _]| [r, g, b]).or(texture.as_ref().map(|_| [1.0; 3]));
-        let material = (is_imported || texture.is_some()).then(|| {
-            let new = || Arc::new(MeshMaterial { texture, imported: is_imported.then_some(index), has_uvs });
-            self.materials.entry((index, is_imported, has_uvs)).or_insert_with(new).clone()
-        });
-        Ok(PrimitiveLook { tint, material, uv_set })
-    }
-
     fn draco<'a>(
         &mut self,
         gltf: &Gltf,
@@ -257,27 +221,6 @@ impl MeshLoader {
             all.extend(used.iter().map(of));
         }
         Ok(assembled)
-    }
-}
-
-impl PrimitiveLook {
-    /// `used` has the index in the attributes of each of the mesh's vertices.
-    fn dress(&self, mesh: &mut Mesh, used: &[u32], normals: Option<Attribute>, uvs: Option<Attribute>) {
-        if let Some(normals) = normals {
-            let normals =
-                Vec::from_iter(used.iter().map(|&it| Mesh::unit_normal(normals(it as usize).into())));
-            mesh.normals =
-                mesh.triangles.iter().map(|triangle| triangle.map(|it| normals[it as usize])).collect();
-        }
-        if let Some(material) = self.material.as_ref().filter(|material| material.has_uvs == uvs.is_some()) {
-            let uv = |vertex: u32| {
-                let [u, v, _] = uvs.as_ref().map_or([0.0; 3], |uvs| uvs(used[vertex as usize] as usize));
-                [u as f32, v as f32].map(|it| if it.is_finite() { it } else { 0.0 })
-            };
-            let mapping =
-                |triangle: &[u32; 3]| Some(Mapping { material: material.clone(), uvs: triangle.map(uv) });
-            mesh.mappings = mesh.triangles.iter().map(mapping).collect();
-        }
     }
 }
 

@@ -1,14 +1,15 @@
-//! The base colour textures of glTF materials. A fault in one costs only the texture.
+//! glTF materials, as primitives wear them. A fault in a texture costs only that texture.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::schema::{GltfMaterial, Root};
-use crate::read::ReadContext;
+use super::schema::{GltfMaterial, Primitive, Root, item};
+use crate::error::Faulty;
+use crate::read::{ReadContext, Wanted};
 use crate::scene::source::Bytes;
-use crate::{Texture, TextureImage, Wrap};
+use crate::{Mapping, Mesh, MeshMaterial, Texture, TextureImage, Wrap};
 
 const TRANSFORM: &str = "KHR_texture_transform";
 
@@ -80,4 +81,69 @@ fn transform(json: &Value) -> [[f32; 3]; 2] {
     let ([right, down], [wide, tall]) = (pair("offset", 0.0), pair("scale", 1.0));
     let (sin, cos) = libm::sincos(json["rotation"].as_f64().unwrap_or(0.0));
     [[cos * wide, sin * tall, right], [-sin * wide, cos * tall, down]].map(|row| row.map(|it| it as f32))
+}
+
+/// How a primitive looks, apart from its vertices' own colours and normals.
+pub struct PrimitiveLook {
+    pub tint: Option<[f64; 3]>,
+    material: Option<Arc<MeshMaterial>>,
+    /// The name of the attribute that places the material.
+    pub uv_set: String,
+}
+
+/// The value of an attribute at a vertex, with zeros for any components that it lacks.
+pub type Attribute<'a> = Box<dyn Fn(usize) -> [f64; 3] + 'a>;
+
+impl PrimitiveLook {
+    /// `used` has the index in the attributes of each of the mesh's vertices.
+    pub fn dress(&self, mesh: &mut Mesh, used: &[u32], normals: Option<Attribute>, uvs: Option<Attribute>) {
+        if let Some(normals) = normals {
+            let normals =
+                Vec::from_iter(used.iter().map(|&it| Mesh::unit_normal(normals(it as usize).into())));
+            mesh.normals =
+                mesh.triangles.iter().map(|triangle| triangle.map(|it| normals[it as usize])).collect();
+        }
+        if let Some(material) = self.material.as_ref().filter(|material| material.has_uvs == uvs.is_some()) {
+            let uv = |vertex: u32| {
+                let [u, v, _] = uvs.as_ref().map_or([0.0; 3], |uvs| uvs(used[vertex as usize] as usize));
+                [u as f32, v as f32].map(|it| if it.is_finite() { it } else { 0.0 })
+            };
+            let mapping =
+                |triangle: &[u32; 3]| Some(Mapping { material: material.clone(), uvs: triangle.map(uv) });
+            mesh.mappings = mesh.triangles.iter().map(mapping).collect();
+        }
+    }
+}
+
+/// Those that primitives have needed so far. Each goes by the file's index, whether it is written back by that, and
+/// whether its primitives have texture coordinates.
+#[derive(Default)]
+pub struct SharedMaterials(BTreeMap<(usize, bool, bool), Arc<MeshMaterial>>);
+
+impl SharedMaterials {
+    pub fn look(
+        &mut self,
+        root: &Root,
+        textures: &[BaseTexture],
+        primitive: &Primitive,
+        cx: &ReadContext,
+    ) -> Faulty<PrimitiveLook> {
+        let Some(index) = primitive.material else {
+            return Ok(PrimitiveLook { tint: None, material: None, uv_set: String::new() });
+        };
+        let factor = item(&root.materials, "material", index)?.pbr_metallic_roughness.base_color_factor;
+        let base = textures.get(index).and_then(Option::as_ref);
+        let (uv_set, has) = (format!("TEXCOORD_{}", base.map_or(0, |base| base.1)), |name: &str| {
+            primitive.attributes.contains_key(name)
+        });
+        let (has_uvs, is_imported) =
+            (has(&uv_set), cx.wanted == Wanted::Scene && !has("COLOR_0") && !has("TEXCOORD_1"));
+        let texture = base.filter(|_| has_uvs).map(|base| base.0.clone());
+        let tint = factor.map(|[r, g, b, _]| [r, g, b]).or(texture.as_ref().map(|_| [1.0; 3]));
+        let material = (is_imported || texture.is_some()).then(|| {
+            let new = || Arc::new(MeshMaterial { texture, imported: is_imported.then_some(index), has_uvs });
+            self.0.entry((index, is_imported, has_uvs)).or_insert_with(new).clone()
+        });
+        Ok(PrimitiveLook { tint, material, uv_set })
+    }
 }
