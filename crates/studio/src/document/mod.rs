@@ -103,11 +103,23 @@ impl ChosenWorld {
 }
 
 /// The document at one moment.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub text: Arc<str>,
     pub choice: Option<ChosenWorld>,
     pub takes: Vec<SavedTake>,
+}
+
+/// A crowd's text is a megabyte, and is compared with itself many times in each frame.
+pub fn is_same_text(a: &Arc<str>, b: &Arc<str>) -> bool {
+    Arc::ptr_eq(a, b) || a == b
+}
+
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { text, choice, takes } = self;
+        is_same_text(text, &other.text) && (choice, takes) == (&other.choice, &other.takes)
+    }
 }
 
 impl Snapshot {

@@ -51,7 +51,7 @@ pub use wanted_file::{BONE_TO_COME, FILE_TO_COME, WantedFile, bones_of};
 use crate::browser::{Browser, BrowserInput};
 use crate::command::{Switch, Tool};
 use crate::document::project::{Location, Project, build, plain};
-use crate::document::{SavedTake, ShotDocument, Snapshot};
+use crate::document::{SavedTake, ShotDocument, Snapshot, is_same_text};
 use crate::stage::Stage;
 use crate::view::Viewpoint;
 use crate::worker::{JobSystem, Worker};
@@ -221,7 +221,11 @@ impl Session {
 
     /// Whether the stage, or else the problem, is that of the text as it is now.
     pub fn is_built(&self) -> bool {
-        self.built.as_ref() == Some(&self.document.now().text) && !self.builder.is_busy()
+        self.was_text_sent() && !self.builder.is_busy()
+    }
+
+    fn was_text_sent(&self) -> bool {
+        self.built.as_ref().is_some_and(|built| is_same_text(built, &self.document.now().text))
     }
 
     fn poll_builds(&mut self) {
@@ -243,7 +247,7 @@ impl Session {
 
     fn rebuild(&mut self) {
         let text = self.document.now().text.clone();
-        if self.built.as_ref() != Some(&text) {
+        if !self.was_text_sent() {
             let mut source = Source { text: text.to_string(), ..self.shot().source.clone() };
             source.files.retain(|name, _| !self.stale.contains(name));
             let (folder, earlier) = (self.location.folder.clone(), self.stage.clone());
@@ -254,6 +258,7 @@ impl Session {
             self.poll_builds();
         } else if self.problem.is_none() && !self.builder.is_busy() {
             self.stale.clear();
+            self.built = Some(text);
         }
     }
 

@@ -262,10 +262,11 @@ impl Session {
     /// The pose of one of the bodies of [`Self::scene`], at the playhead.
     pub fn drawn_pose(&self, body: usize) -> Isometry3<f64> {
         let (foreign, time) = (self.playing().filter(|it| it.is_foreign), self.playback.time);
-        if let Some(frames) = self.playing().and_then(|it| it.frames.as_ref())
-            && time > 0.0
-            && self.scene().props[body].moves
-        {
+        let frames = match self.unfinished() {
+            Some(so_far) => so_far.frames.as_ref(),
+            None => self.playing().and_then(|it| it.frames.as_ref()).filter(|_| time > 0.0),
+        };
+        if let Some(frames) = frames.filter(|_| self.scene().props[body].moves) {
             return frames.pose(body, time);
         }
         foreign.map_or_else(|| self.pose(body, time), |playing| playing.motion.pose(body, time))
@@ -309,8 +310,8 @@ impl Session {
 
     /// The one body that the selection is about, if there is one. Its bounces are marked.
     pub fn featured(&self) -> Option<usize> {
-        let mut bodies = self.watched_bodies();
-        bodies.retain(|&body| self.stage.props[body].released.is_some());
+        let is_simulated = |&body: &usize| self.stage.props[body].released.is_some();
+        let bodies = Vec::from_iter(self.watched_bodies().into_iter().filter(is_simulated).take(2));
         match (self.selected_goal(), &bodies[..]) {
             _ if self.is_foreign() => None,
             (_, &[only]) => Some(only),

@@ -7,6 +7,7 @@ use manyworlds_shot::Shot;
 use manyworlds_worlds::{Error, Motion};
 use nalgebra::Isometry3;
 
+use super::frames::FramePoses;
 use crate::document::ChosenWorld;
 
 /// A world that takes less than this is shown only when it is whole.
@@ -19,6 +20,7 @@ const WORK_A_COPY: u32 = 10;
 
 pub struct Unfinished {
     pub simulation: Simulation,
+    pub frames: Option<FramePoses>,
     /// Of the shot.
     pub motion_key: u64,
     choice: ChosenWorld,
@@ -46,14 +48,24 @@ pub fn simulate(
 ) -> Result<Motion, Error> {
     let (began, mut is_shown) = (Instant::now(), so_far.is_some());
     let mut due = if is_shown { began } else { began + FIRST_SHOWN };
+    let mut frames = None;
     let mut watch = |simulation: &Simulation| {
         if is_cancelled() {
             return !is_shown && began.elapsed() < WORTH_FINISHING;
         }
-        let now = Instant::now();
-        if now >= due && simulation.time() > 0.0 {
-            let (simulation, choice) = (simulation.clone(), choice.clone());
-            show(Unfinished { simulation, motion_key: shot.motion_key, choice, end: shot.end_time() });
+        if Instant::now() >= due && simulation.time() > 0.0 {
+            let pose = |body: usize, time: f64| simulation.recording().state(body, time).pose();
+            frames = FramePoses::up_to(shot, simulation.time(), frames.take(), pose);
+            // Each frame is laid out once, however often they are shown, so only the copy counts against the run.
+            let now = Instant::now();
+            let (simulation, frames, choice) = (simulation.clone(), frames.clone(), choice.clone());
+            show(Unfinished {
+                simulation,
+                frames,
+                motion_key: shot.motion_key,
+                choice,
+                end: shot.end_time(),
+            });
             (due, is_shown) = (now + WORK_A_COPY * now.elapsed(), true);
         }
         true
