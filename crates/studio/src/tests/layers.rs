@@ -1,6 +1,7 @@
 //! Building on a take, paint, and the goals that are a director's notes.
 
 use eframe::egui::{Key, Modifiers};
+use egui_kittest::Harness;
 
 use super::Artist;
 
@@ -39,8 +40,7 @@ fn a_shot_that_is_built_on_a_take_plays_it_and_saves_it_beside_itself() {
     artist.click("Sphere");
     artist.click("near");
     assert!(artist.shows("A layer plays it"));
-    artist.click("Add");
-    artist.click("Goal");
+    artist.click("Add a goal");
     artist.click("Want: ends on top of this");
     assert!(artist.shows("ball ends on top of near"), "{}", artist.text());
     artist.click("far");
@@ -68,8 +68,7 @@ fn each_note_makes_a_goal_with_a_title_and_a_beat_is_solved() {
         }
         artist.click("near");
         artist.holding(Modifiers::COMMAND, |artist| artist.click("far"));
-        artist.click("Add");
-        artist.click("Goal");
+        artist.click("Add a goal");
         artist.click(entry);
         assert!(artist.session().problem.is_none() && artist.shows(title), "{entry}: {}", artist.text());
     }
@@ -83,7 +82,7 @@ fn each_note_makes_a_goal_with_a_title_and_a_beat_is_solved() {
 fn the_viewport_draws_a_body_in_its_paint_from_the_first_frame() {
     let paint =
         "[[paint]]\nbody = 'near'\npicture = 'red.png'\ncamera = { position = [0, 0, 9], aspect = 1 }";
-    let mut artist = Artist::open(PUCKS);
+    let mut artist = Artist::open_with(PUCKS, Harness::builder().with_size([1280.0, 720.0]).wgpu());
     image::RgbImage::from_pixel(4, 4, image::Rgb([255, 0, 0])).save(artist.path("red.png")).unwrap();
     std::fs::write(artist.path("red.toml"), format!("{PUCKS}{paint}")).unwrap();
     artist.drop_file("red.toml");
