@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
+use manyworlds_shot::ArrangementKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum UiCommand {
@@ -30,6 +31,11 @@ pub enum UiCommand {
     Delete,
     Edit(EditAction),
     Add(Addition),
+    Arrange(ArrangementKind),
+    Unarrange,
+    ListCopies,
+    Topple,
+    SetKeyframe,
     Use(Tool),
     Sample,
     Refine,
@@ -45,6 +51,9 @@ pub enum UiCommand {
     Play,
     ToStart,
     ToEnd,
+    StartRange,
+    EndRange,
+    ClearRange,
     NextFrame,
     PreviousFrame,
     NextEvent,
@@ -153,7 +162,12 @@ pub enum Addition {
     Capsule,
     Cylinder,
     Plane,
+    /// A ball joint.
     Joint,
+    Hinge,
+    Slider,
+    Weld,
+    Rope,
     Push,
     Torque,
     Spring,
@@ -205,6 +219,8 @@ pub enum Tool {
     Avoid,
     Key,
     Sketch,
+    /// It is offered while copies along a curve are selected.
+    Curve,
     /// These two are offered while a camera is looked through.
     Place,
     Face,
@@ -286,6 +302,9 @@ pub const SHORTCUTS: &[(UiCommand, Modifiers, Key)] = &[
     (UiCommand::Play, NONE, Key::Space),
     (UiCommand::ToStart, SHIFT, Key::ArrowLeft),
     (UiCommand::ToEnd, SHIFT, Key::ArrowRight),
+    (UiCommand::StartRange, NONE, Key::OpenBracket),
+    (UiCommand::EndRange, NONE, Key::CloseBracket),
+    (UiCommand::SetKeyframe, NONE, Key::I),
     (UiCommand::PreviousFrame, NONE, Key::ArrowLeft),
     (UiCommand::NextFrame, NONE, Key::ArrowRight),
     (UiCommand::NextEvent, NONE, Key::ArrowUp),

@@ -12,13 +12,13 @@ const COUNT: NumberSpec = ranged("", 0.2, 1.0..=limits::TABLES as f64);
 const GAP: NumberSpec = unsigned("m", 0.0005);
 
 /// The studio shows its keys in a section of their own.
-pub const ARRANGE: KeySpec = hidden("arrange", Table(ARRANGEMENT))
+pub const ARRANGE: KeySpec = hidden("arrange", Table(ARRANGEMENT)).example("{ kind = 'row', count = 5 }")
     .help("In place of `count` and `scatter`, lays the copies out as a row, a wall, along a curve and so on.");
 
 const ARRANGEMENT: &[KeySpec] = &[
     key("kind", "Kind", Words(&words(&ArrangementKind::WORDS))).required()
         .help("The pattern."),
-    key("count", "Copies", Whole(COUNT)).shown(Always).of_kinds(&["row", "curve", "surface"])
+    key("count", "Copies", Whole(COUNT)).shown(Always).example("10").of_kinds(&["row", "curve", "surface"])
         .help("How many there are. A curve without it has as many as fit."),
     key("across", "Across", Whole(COUNT)).default("1").shown(Always)
         .of_kinds(&["grid", "wall", "ring", "tower"])
@@ -37,7 +37,8 @@ const ARRANGEMENT: &[KeySpec] = &[
     key("twist", "Twist", Number(ranged("°", 0.5, -180.0..=180.0))).otherwise("0, or 90 if `across` is over 1")
         .example("10").of_kinds(&["tower"])
         .help("How far each layer is turned against the one below."),
-    hidden("points", List(&PLACE)).of_kinds(&["curve"])
+    key("points", "Points", List(&PLACE)).example("[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]]").shown(Given)
+        .of_kinds(&["curve"])
         .help("The curve passes smoothly through these. They are measured from the body's `position`, along its axes."),
     key("closed", "Closed", Flag).default("false").shown(Always).of_kinds(&["curve"])
         .help("The curve returns to its first point."),

@@ -165,6 +165,9 @@ const SHAPE: KeySection = section("Shape", &[
     key("collider", "Collides", Flag).example("false").even_if_fixed()
         .help("With `false`, it has its mass and its look, and touches nothing."),
     COLOR,
+    key("mottle", "Mottle", Number(FRACTION)).default("0").example("0.15").needs(&["count", "copies", "arrange"])
+        .even_if_fixed()
+        .help("Each copy is lighter or darker than its `color` by up to this share, so that bricks can be told apart."),
 ]);
 
 /// A collider, or with a colour, one of a body's parts.

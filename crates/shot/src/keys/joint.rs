@@ -49,7 +49,7 @@ pub const JOINT: KeySection = section("Joint", &[
     SWING.of_kinds(SWINGING), SWING_EVENLY.of_kinds(SWINGING),
     key("travel", "Travel limits", Numbers(2, METRES)).example("[-0.2, 0.2]").of_kinds(&["slider"])
         .help("The least and the greatest travel along the axis, from the start pose."),
-    key("bounce", "Limit bounce", Number(FRACTION)).default("0").example("0.5").of_kinds(LIMITED)
+    key("bounce", "Bounce", Number(FRACTION)).default("0").example("0.5").of_kinds(LIMITED)
         .help("The share of its speed that it keeps when it meets a hard limit, or a rope pulls taut."),
     key("friction", "Friction", Number(strength("N·m", 0.002))).default("0").example("0.01").of_kinds(MOVABLE)
         .help("A torque that resists turning. On a slider it is a force."),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use manyworlds_formats::composed;
+use manyworlds_physics::{fraction_of, key_of, mix};
 
 use super::{ShotReader, body, pattern};
 use crate::document::{Result, Table, TomlText, Value, suggest};
@@ -103,6 +104,7 @@ pub fn check_ids(drafts: &[Draft], document: TomlText) -> Result<()> {
 
 /// None, if the table is of one body.
 fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
+    let mottle = table.amount("mottle")?;
     let Some((key, value)) = table.one_of(&["count", "copies", "arrange"])? else {
         table.forbid(&["scatter"], "needs `count`, the number of copies")?;
         return Ok(Vec::new());
@@ -115,6 +117,10 @@ fn copies(table: &Table, draft: &Draft, clock: &Clock) -> Result<Vec<Draft>> {
         let mut copy = Draft { binding: draft.binding.filter(|_| index == 0), ..draft.clone() };
         copy.body.name = format!("{}.{}", draft.body.name, index + 1);
         copy.body.id = format!("{}.{}", draft.body.id, index + 1);
+        let shade = 1.0 + mottle * (2.0 * fraction_of(mix(key_of(&copy.body.id), 0)) - 1.0);
+        for color in copy.shown.iter_mut().filter_map(|piece| piece.color.as_mut()) {
+            *color = color.map(|channel| (f64::from(channel) * shade).round() as u8);
+        }
         copy
     };
     if key == "copies" {

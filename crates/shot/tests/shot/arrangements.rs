@@ -172,3 +172,15 @@ fn a_pattern_that_cannot_be_made_says_why() {
         assert!(error.message.contains(cause) && error.place.is_some(), "{arrange}: {error}");
     }
 }
+
+#[test]
+fn mottle_spreads_the_shades_of_copies_over_its_share_and_moves_nothing() {
+    let row = |more: &str| {
+        build(&text(&format!("{BRICK}\ncolor = '#646464'\n{more}"), "kind = 'row', count = 200"), &[])
+    };
+    let (plain, mottled) = (row(""), row("mottle = 0.2"));
+    let shades = Vec::from_iter(mottled.bodies[1..].iter().map(|body| body.visuals[0].color.unwrap()[0]));
+    let [least, most] = [shades.iter().min(), shades.iter().max()].map(|it| *it.unwrap());
+    assert!((80..83).contains(&least) && (118..=120).contains(&most), "{least} to {most}");
+    assert_eq!(plain.motion_key, mottled.motion_key);
+}

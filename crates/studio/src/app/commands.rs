@@ -114,10 +114,24 @@ impl Studio {
             UiCommand::Add(addition) => {
                 let was_empty = session.stage.props.iter().all(|prop| prop.bounds.is_none());
                 session.add(addition);
+                if matches!(session.selected, Item::Table("joint" | "spring", _)) {
+                    self.viewport.framing = Some(Framing::Joint);
+                }
                 if matches!(session.selected, Item::Body(_)) && addition != Addition::Plane && was_empty {
                     self.viewport.framing = Some(Framing::IfNeeded);
                 }
             }
+            UiCommand::Arrange(kind) => {
+                session.arrange(kind);
+                self.viewport.framing = Some(Framing::IfNeeded);
+            }
+            UiCommand::Unarrange => session.unarrange(),
+            UiCommand::ListCopies => session.list_copies(),
+            UiCommand::Topple => session.topple(),
+            UiCommand::SetKeyframe => session.set_keyframe(),
+            UiCommand::StartRange => session.set_range_end(0, time),
+            UiCommand::EndRange => session.set_range_end(1, time),
+            UiCommand::ClearRange => session.playback.range = None,
             UiCommand::Use(tool) => session.select_tool(tool),
             UiCommand::Sample => session.sample(),
             UiCommand::Refine => session.refine(),
@@ -142,8 +156,8 @@ impl Studio {
             UiCommand::Star => session.star(),
             UiCommand::AsWritten => session.choose(None),
             UiCommand::Play => session.play_or_pause(),
-            UiCommand::ToStart => session.seek(0.0),
-            UiCommand::ToEnd => session.seek(session.last_time()),
+            UiCommand::ToStart => session.seek_end(0),
+            UiCommand::ToEnd => session.seek_end(1),
             UiCommand::NextFrame => session.seek(session.frames_after(time, 1)),
             UiCommand::PreviousFrame => session.seek(session.frames_after(time, -1)),
             UiCommand::NextEvent => {

@@ -41,8 +41,9 @@ pub struct Browser {
     pub parent: Option<Arc<Worlds>>,
     /// Changes whenever an id comes to mean another world.
     pub epoch: u64,
-    /// How many worlds one request to sample adds.
+    /// How many worlds one request to sample adds. With 0, it adds as many as suit the shot.
     pub batch: u64,
+    pub suited_batch: u64,
     pub progress: Option<Progress>,
     pub brushes: Vec<Brush>,
     pub style: Style,
@@ -86,7 +87,8 @@ impl Browser {
             worlds: worlds.map(Arc::new),
             parent: None,
             epoch: 0,
-            batch: 5_000,
+            batch: 0,
+            suited_batch: 5_000,
             progress: None,
             brushes: Vec::new(),
             style: Style { color_by: Statistic::Spin, palette: &Palette::DARK, budget: 0 },
@@ -113,6 +115,10 @@ impl Browser {
         }
     }
 
+    fn next_batch(&self) -> u64 {
+        if self.batch == 0 { self.suited_batch } else { self.batch }
+    }
+
     /// Adds a batch to the worlds that there are, or begins a new set if these cannot grow.
     pub fn sample(&mut self, shot: &Arc<Shot>) {
         let growing = self.worlds.clone().filter(|it| it.replays() && !matches!(it.plan(), Plan::Takes(_)));
@@ -120,12 +126,12 @@ impl Browser {
             self.show(None);
         }
         let plan = growing.as_ref().map_or(Plan::Sampled { seed: 0 }, |worlds| worlds.plan().clone());
-        self.grow(shot, plan, growing, self.batch);
+        self.grow(shot, plan, growing, self.next_batch());
     }
 
     pub fn refine(&mut self, shot: &Arc<Shot>, plan: Plan) {
         self.branch(None);
-        self.grow(shot, plan, None, self.batch.min(1_000));
+        self.grow(shot, plan, None, self.next_batch().min(1_000));
     }
 
     /// Shows another set, keeping the sampled one to go back to.

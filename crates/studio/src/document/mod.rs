@@ -4,6 +4,7 @@ pub mod edit;
 pub mod project;
 pub mod recovery;
 pub mod references;
+mod ties;
 pub mod watch;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
 use crate::Error;
 use edit::Edit;
+use ties::Ties;
 
 /// The most steps that can be undone.
 const HISTORY: usize = 500;
@@ -147,6 +149,8 @@ pub struct ShotDocument {
     open: bool,
     /// While edits are gathered into one, whether there has been any. `toml` is then ahead of the text.
     gathering: Option<bool>,
+    /// The joints as they were before those edits.
+    ties: Ties,
     /// What is on disk, or was when the document was opened.
     pub saved: Snapshot,
 }
@@ -240,6 +244,9 @@ impl ShotDocument {
     /// write out for each of many bodies. Returns false if they are being gathered already.
     pub fn gather(&mut self) -> bool {
         let is_first = self.gathering.is_none();
+        if is_first {
+            self.ties = self.toml.as_ref().map(Ties::of).unwrap_or_default();
+        }
         self.gathering.get_or_insert(false);
         is_first
     }
@@ -251,7 +258,8 @@ impl ShotDocument {
     }
 
     pub fn write_gathered(&mut self, label: &str) {
-        if let (Some(true), Some(toml)) = (self.gathering.take(), &self.toml) {
+        if let (Some(true), Some(toml)) = (self.gathering.take(), &mut self.toml) {
+            std::mem::take(&mut self.ties).follow(toml);
             let text = toml.to_string();
             self.change(label, |now| now.text = text.into());
         }

@@ -23,7 +23,7 @@ pub use playblast::{Playblast, PlayblastFormat};
 use crate::Error;
 use crate::palette::{Palette, tint};
 use crate::render::{GpuImage, Lines, Offscreen, Picture};
-use crate::stage::{Paint, Stage, backdrop, read_plate};
+use crate::stage::{Paint, Stage, add_cords, backdrop, read_plate};
 use crate::view::{Bounds, Viewpoint};
 use lettering::Lettering;
 
@@ -167,6 +167,7 @@ impl Previewer {
             |body| self.is_shown(body) && motion.is_born(&self.stage.shot.scene, body, time),
             |body| (motion.pose(body, time), Paint::Own),
         );
+        add_cords(&mut picture, &self.stage.shot, self.palette(), time, |body| motion.pose(body, time));
         picture.lit = setting.lit;
         picture.lines.extend(setting.paths.clone());
         self.image(picture, frame, self.look.numbers.then(|| self.number(frame).to_string()))

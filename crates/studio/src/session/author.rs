@@ -73,7 +73,12 @@ impl Session {
                     self.append("pair", table([("bodies", names), ("friction", number(0.5))]));
                 }
             }
-            A::Joint | A::Push | A::Torque | A::Spring | A::Field => {
+            A::Joint => self.join("ball"),
+            A::Hinge => self.join("hinge"),
+            A::Slider => self.join("slider"),
+            A::Weld => self.join("fixed"),
+            A::Rope => self.join("rope"),
+            A::Push | A::Torque | A::Spring | A::Field => {
                 self.subject().into_iter().for_each(|body| self.add_force(addition, body))
             }
             _ => self.subject().into_iter().for_each(|body| self.add_goal(addition, body)),
@@ -176,12 +181,11 @@ impl Session {
                 let center = numbers(&(at - Vector3::x() * round(3.0 * radius)));
                 ("field", table([("center", center), ("strength", number(strength)), during]))
             }
-            Addition::Spring => {
+            _ => {
                 let anchors = Value::from_iter([numbers(&at), numbers(&above)]);
                 let stiffness = number(round(weight / radius));
                 ("spring", table([bodies, ("anchors", anchors), ("stiffness", stiffness)]))
             }
-            _ => ("joint", table([("kind", "ball".into()), bodies, ("anchor", numbers(&above))])),
         };
         self.append(kind, new);
         self.seek(0.0);

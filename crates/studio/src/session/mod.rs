@@ -1,7 +1,9 @@
 //! One open shot, and all that follows from it. It has no widgets.
 
 mod aim;
+mod arrange;
 mod author;
+mod batch;
 mod camera;
 mod choose;
 mod clipboard;
@@ -9,6 +11,8 @@ mod director;
 mod frames;
 mod groups;
 mod import;
+mod join;
+mod keyframes;
 mod keys;
 mod layers;
 mod locks;
@@ -41,6 +45,7 @@ pub use aim::box_value;
 pub use author::round;
 pub use director::{Director, Sketching, SolveMode};
 pub use import::{ImportRole, Imported, import};
+pub use keyframes::WrittenKeyframe;
 pub use keys::{KeyPlace, Moment, spot_of};
 pub use playback::{Playback, Playing};
 pub use progress::SearchProgress;
@@ -205,6 +210,7 @@ impl Session {
         if !self.director.is_held {
             let (shot, motion) = (self.shot().clone(), self.motion().cloned());
             let input = BrowserInput { shot, bodies: self.watched_bodies(), motion };
+            self.browser.suited_batch = self.suited_batch();
             self.browser.request.heat = self.is_on(Switch::Heat);
             self.browser.update(input, settled && !self.builder.is_busy());
         }

@@ -9,6 +9,7 @@ use manyworlds_worlds::{Judge, Motion, Playable, Recipe, Usage};
 use nalgebra::{Isometry3, Point3};
 
 use super::Session;
+use super::batch::steps_of;
 use super::frames::FramePoses;
 use super::unfinished::{self, Unfinished};
 use crate::Error;
@@ -36,6 +37,8 @@ pub struct Playing {
     /// White.
     pub paths: Lines,
     pub extent: Vec<Point3<f64>>,
+    /// Of all its bodies, if it was simulated.
+    pub(super) steps: Option<u64>,
     frames: Option<FramePoses>,
     /// For each body, once they are asked for: its bounces, and when it comes to rest.
     events: Vec<OnceLock<(Vec<Bounce>, Option<f64>)>>,
@@ -81,8 +84,22 @@ impl Playing {
         let (extent, usage) = (stage.extent(&motion), motion.usage());
         let events = vec![OnceLock::new(); stage.props.len()];
         let frames = FramePoses::new(&stage.shot, &motion);
+        let steps = steps_of(&motion, stage.props.len());
         let paint = motion.paint(&stage.shot);
-        Ok(Self { choice, is_foreign, usage, paint, paths, extent, frames, events, standings, stage, motion })
+        Ok(Self {
+            choice,
+            is_foreign,
+            usage,
+            paint,
+            paths,
+            extent,
+            steps,
+            frames,
+            events,
+            standings,
+            stage,
+            motion,
+        })
     }
 
     fn events(&self, body: usize) -> &(Vec<Bounce>, Option<f64>) {
@@ -108,6 +125,10 @@ pub struct Playback {
     /// The playhead, in physical seconds. It is on a frame except while playing.
     pub time: f64,
     pub running: bool,
+    /// The first and the last time to play, each on a frame, unless the whole shot is played.
+    pub range: Option<[f64; 2]>,
+    /// Seconds on screen that are played in one real second.
+    pub speed: f64,
     /// The seconds on screen between which the timeline shows the shot, if it does not show all.
     pub zoom: Option<[f64; 2]>,
     /// The take that is shown beside the world in view.
@@ -131,6 +152,8 @@ impl Playback {
         Self {
             time: 0.0,
             running: false,
+            range: None,
+            speed: 1.0,
             zoom: None,
             compared: None,
             left_behind: None,
@@ -208,7 +231,7 @@ impl Playback {
     }
 
     pub fn restart(&mut self) {
-        (self.time, self.running) = (0.0, true);
+        (self.time, self.running) = (self.range.map_or(0.0, |range| range[0]), true);
     }
 }
 

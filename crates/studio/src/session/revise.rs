@@ -143,6 +143,9 @@ impl Session {
         let (mut edits, mut gone) = (self.leaving_out(), Vec::from_iter(held.into_iter().map(|it| it.1)));
         for table in tables("body").chain(tables("ragdoll")) {
             edits.extend(without(&table, "ignore"));
+            edits.extend(
+                without(&table, "arrange.on").into_iter().flat_map(|it| self.with_less_ground(&table, it)),
+            );
             if is_named(&table, &["ride", "on"]) {
                 edits.extend(["ride", "release", "vary.release"].map(|key| Edit::remove(&table, key)));
             }

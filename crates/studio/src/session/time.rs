@@ -76,10 +76,12 @@ impl Session {
         self.screen_time_of(value).map(|seconds| self.clock().physical(seconds))
     }
 
-    /// The frames of the keys, of the featured body's release, bounces and rest, and of the shot's ends, in order.
+    /// The frames of the keys, of the selection's keyframes, of the featured body's release, bounces and rest, and of the shot's ends, in order.
     pub fn events(&self) -> Vec<f64> {
         let mut times = vec![0.0, self.last_time()];
         times.extend(self.keys().map(|key| self.place_of(key).time));
+        times
+            .extend(self.keyframes().iter().map(|keyframe| self.clock().physical(keyframe.seconds.max(0.0))));
         if let Some(body) = self.featured() {
             times.extend(self.bounces(body).iter().map(|bounce| bounce.time));
             times.extend(self.settles(body));
@@ -93,32 +95,60 @@ impl Session {
         (self.playback.time, self.playback.running) = (self.on_frame(time), false);
     }
 
+    /// The first and the last time that are played.
+    pub fn range(&self) -> [f64; 2] {
+        self.playback.range.unwrap_or([0.0, self.last_time()])
+    }
+
+    /// Puts the range's start (0) or its end (1) on a frame. The other gives way, to leave at least two frames.
+    pub fn set_range_end(&mut self, end: usize, time: f64) {
+        let (mut range, time) = (self.range(), self.on_frame(time));
+        range[end] = time;
+        if end == 0 {
+            range[1] = range[1].max(self.frames_after(time, 1));
+        }
+        range[0] = range[0].min(self.frames_after(range[1], -1));
+        range[1] = range[1].max(self.frames_after(range[0], 1));
+        self.playback.range = Some(range).filter(|it| *it != [0.0, self.last_time()]);
+    }
+
+    /// Goes to the range's start (0) or its end (1), and from there or beyond, to the shot's.
+    pub fn seek_end(&mut self, end: usize) {
+        let (own, now) = (self.range()[end], self.playback.time);
+        let is_within = if end == 0 { now > own } else { now < own };
+        self.seek(if is_within { own } else { [0.0, self.last_time()][end] });
+    }
+
     pub fn play_or_pause(&mut self) {
+        let [first, last] = self.range();
         match self.playback.running {
             true => self.seek(self.playback.time),
-            false if self.playback.time >= self.last_time() => self.playback.restart(),
+            false if !(first..last).contains(&self.playback.time) => self.playback.restart(),
             false => self.playback.running = true,
         }
     }
 
-    /// Moves the playhead on by so many seconds on screen, if it is running.
+    /// Moves the playhead on by so many real seconds, if it is running.
     pub fn advance(&mut self, seconds: f64) {
         if !self.playback.running {
             return;
         }
-        let clock = self.clock();
+        let (clock, last, seconds) = (self.clock(), self.range()[1], seconds * self.playback.speed);
         // It waits for frames that are yet to be simulated.
         let reached = self.playback.reached().unwrap_or(f64::INFINITY);
         self.playback.time = clock.physical(clock.screen(self.playback.time) + seconds).min(reached);
-        if self.playback.time >= self.last_time() {
-            if self.is_on(Switch::Loop) { self.playback.restart() } else { self.seek(self.playback.time) }
+        if self.playback.time >= last {
+            if self.is_on(Switch::Loop) { self.playback.restart() } else { self.seek(last) }
         } else if self.playback.time >= reached && !self.playback.is_simulating() {
             self.seek(reached);
         }
     }
 
-    /// Keeps the playhead on its frame when the shot's speed or rate has changed.
+    /// Keeps the playhead and the range on their frames when the shot's speed, rate or length has changed.
     pub(super) fn follow_clock(&mut self, old: &Clock) {
+        let moved =
+            |range: [f64; 2]| range.map(|time| self.on_frame(self.clock().physical(old.screen(time))));
+        self.playback.range = self.playback.range.map(moved).filter(|[first, last]| first < last);
         let time = self.clock().physical(old.screen(self.playback.time));
         self.playback.time =
             if self.playback.running { time.min(self.last_time()) } else { self.on_frame(time) };

@@ -1,5 +1,6 @@
 //! A shot, made ready to draw and to point at.
 
+mod cords;
 mod family;
 mod marker;
 mod plate;
@@ -14,6 +15,7 @@ use manyworlds_physics::{Role, pose_at};
 use manyworlds_shot::{Camera, Shot, Visual, VisualShape};
 use nalgebra::{Isometry3, Point3, Vector3};
 
+pub use cords::{add_cords, rope_length};
 pub use family::Family;
 pub use marker::{Marker, box_edges, outline};
 pub use plate::{backdrop, read_plate};

@@ -3,6 +3,7 @@
 use manyworlds_worlds::Playable;
 use nalgebra::Point3;
 
+use super::cords::add_cords;
 use super::{CROWD, Paint, Stage};
 use crate::palette::{Palette, tint};
 use crate::render::{LinePoint, LineSegment, Lines, Picture, Rgba, WHITE};
@@ -57,6 +58,7 @@ pub fn still(
     let mut picture = stage.picture(view, palette, &world.paint(&stage.shot), is_born, |body| {
         (world.pose(body, end), Paint::Own)
     });
+    add_cords(&mut picture, &stage.shot, palette, end, |body| world.pose(body, end));
     let bodies = stage.leading();
     let opacity = if bodies.len() > CROWD { 0.25 } else { 1.0 };
     picture.lines.push(stage.path_lines(world, bodies, 1.4, tint(palette.ramp(0.0), opacity)));

@@ -64,6 +64,8 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub struct Artist {
     pub harness: Harness<'static, Studio>,
     pub folder: Arc<TempDir>,
+    /// Clicks, drags and presses of a key so far. Text with its Enter is one.
+    pub actions: usize,
 }
 
 #[derive(Debug)]
@@ -108,7 +110,7 @@ impl Artist {
         let builder = builder.with_step_dt(1.0 / 30.0).with_render_cursor(false);
         let harness =
             builder.build_eframe(|it| Studio::new(&it.egui_ctx, it.wgpu_render_state.as_ref(), start));
-        let mut artist = Self { harness, folder };
+        let mut artist = Self { harness, folder, actions: 0 };
         artist.settle();
         artist
     }
@@ -195,6 +197,40 @@ impl Artist {
         self.click_at(self.rect(label).center());
     }
 
+    /// Each in turn, as through a menu.
+    #[track_caller]
+    pub fn click_through(&mut self, labels: &[&str]) {
+        labels.iter().for_each(|label| self.click(label));
+    }
+
+    #[track_caller]
+    pub fn right_click(&mut self, label: &str) {
+        let at = self.rect(label).center();
+        self.hold(PointerButton::Secondary, at, &[]);
+        self.release(PointerButton::Secondary, at);
+    }
+
+    /// Turns the wheel over the inspector to bring a field into sight, if it is not.
+    #[track_caller]
+    pub fn reveal(&mut self, label: &str) {
+        let (field, beside) = (self.rect(label).center(), self.studio().viewport.rect);
+        if !(beside.top() + 50.0..beside.bottom() - 100.0).contains(&field.y) {
+            let top = beside.right_top() + egui::vec2(30.0, 120.0);
+            let (unit, phase) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move);
+            let delta = egui::vec2(0.0, top.y - field.y);
+            self.harness.hover_at(top);
+            self.harness.event(Event::MouseWheel {
+                unit,
+                delta,
+                phase,
+                source: egui::MouseWheelSource::Unknown,
+                modifiers: Modifiers::NONE,
+            });
+            self.harness.run_steps(12);
+            self.actions += 1;
+        }
+    }
+
     pub fn click_at(&mut self, at: Pos2) {
         self.hold(PointerButton::Primary, at, &[]);
         self.release(PointerButton::Primary, at);
@@ -210,6 +246,7 @@ impl Artist {
     }
 
     pub fn release(&mut self, button: PointerButton, pos: Pos2) {
+        self.actions += 1;
         self.harness.event(Event::PointerButton { pos, button, pressed: false, modifiers: Modifiers::NONE });
         self.settle();
     }
@@ -222,6 +259,7 @@ impl Artist {
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.actions += 1;
         self.harness.key_press_modifiers(modifiers, key);
         self.settle();
     }

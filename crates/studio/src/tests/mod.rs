@@ -1,5 +1,6 @@
 //! The whole window, driven by pointer and key events as an artist would drive it.
 
+pub mod arrange;
 pub mod artist;
 mod browse;
 mod camera;
@@ -9,8 +10,10 @@ mod deliver;
 mod direct;
 mod events;
 mod fields;
+mod joints;
 mod judge;
 mod keep;
+mod keyframes;
 mod layers;
 mod locks;
 mod look;
@@ -22,6 +25,7 @@ mod regions;
 mod reopen;
 mod select;
 mod set_up;
+mod shots;
 mod show;
 mod sketch;
 mod time;

@@ -1,7 +1,9 @@
 //! The strip along the top: menus, tools, and the buttons that set the machine to work.
 
 use eframe::egui::{self, Align, Button, Layout, RichText, ThemePreference, Ui, vec2};
+use manyworlds_shot::ArrangementKind;
 
+use super::widgets::checked_item;
 use super::{UiContext, grouped, icons, theme, widgets};
 use crate::command::{Addition as A, EditAction, FileAction, Note, Switch, Tool, UiCommand as C, ViewSide};
 use crate::settings::Settings;
@@ -15,6 +17,8 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
     let is_roomy = ui.available_width() >= ROOMY;
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
+        // This leaves room for the count of worlds, at the least width that is roomy.
+        ui.spacing_mut().button_padding.x = 5.0;
         menu(ui, "File", |ui| file_menu(ui, cx, settings));
         menu(ui, "Edit", |ui| {
             cx.menu_items(ui, [C::Undo, C::Redo]);
@@ -22,12 +26,14 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
             super::edit_menu::show(ui, cx);
             ui.separator();
             cx.menu_items(ui, [C::Toggle(Switch::Snap), C::Toggle(Switch::Surface), C::Toggle(Switch::Text)]);
+            cx.menu_item(ui, C::SetKeyframe);
         });
         menu(ui, "Add", |ui| {
             scene_menu(ui, cx);
             ui.separator();
             ui.menu_button((widgets::icon_slot(icons::WANT), "Goal"), |ui| goal_menu(ui, cx));
         });
+        menu(ui, "Arrange", |ui| arrange_menu(ui, cx));
         menu(ui, "View", |ui| view_menu(ui, cx, settings));
         menu(ui, "Help", |ui| cx.menu_items(ui, [C::Shortcuts, C::Welcome]));
         for tools in Tool::BAR {
@@ -53,12 +59,6 @@ fn menu(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
     });
 }
 
-/// A menu item with a check mark. Returns whether it was clicked.
-fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
-    let icon = widgets::icon_slot(if is_checked { icons::CHECK } else { "" });
-    ui.button((icon, label)).accessible_name(label).clicked()
-}
-
 fn file_menu(ui: &mut Ui, cx: &mut UiContext, settings: &Settings) {
     cx.menu_items(ui, [C::New, C::Restart, C::BuildOn, C::Open]);
     ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
@@ -82,9 +82,23 @@ pub fn scene_menu(ui: &mut Ui, cx: &mut UiContext) {
     cx.menu_items(ui, [C::Import, C::ImportRagdoll]);
     cx.menu_items(ui, [A::Die, A::Box, A::Sphere, A::Capsule, A::Cylinder, A::Plane].map(C::Add));
     ui.separator();
-    cx.menu_items(ui, [A::Joint, A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
+    let joints = ui.menu_button((widgets::icon_slot(icons::JOINT), "Joint"), |ui| {
+        cx.menu_items(ui, [A::Hinge, A::Joint, A::Slider, A::Weld, A::Rope].map(C::Add))
+    });
+    joints.response.accessible_name("Joint");
+    cx.menu_items(ui, [A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
     cx.menu_item(ui, C::Plate);
     cx.menu_items(ui, super::edit_menu::PLAIN_TABLES.map(|kind| C::Edit(EditAction::AddTable(kind))));
+}
+
+fn arrange_menu(ui: &mut Ui, cx: &mut UiContext) {
+    ui.weak(match cx.session.arrangeable() {
+        Some(body) => format!("Copies of “{}”", cx.session.table_name(body)),
+        None => "New bricks, dominoes or crates".into(),
+    });
+    cx.menu_items(ui, ArrangementKind::WORDS.map(|it| C::Arrange(it.1)));
+    ui.separator();
+    cx.menu_items(ui, [C::Use(Tool::Curve), C::Topple, C::ListCopies, C::Unarrange]);
 }
 
 pub fn goal_menu(ui: &mut Ui, cx: &mut UiContext) {
@@ -137,6 +151,10 @@ fn tool(ui: &mut Ui, cx: &mut UiContext, tool: Tool, is_roomy: bool) {
 fn sample(ui: &mut Ui, cx: &mut UiContext) {
     widgets::bare_menu(ui, icons::MENU, "More ways to sample", |ui| {
         ui.weak("Each press adds");
+        let suited = format!("As many as suit the shot: {}", grouped(cx.session.browser.suited_batch));
+        if checked_item(ui, cx.session.browser.batch == 0, &suited) {
+            cx.session.browser.batch = 0;
+        }
         for batch in [50, 500, 5_000, 50_000, 500_000] {
             if checked_item(ui, cx.session.browser.batch == batch, &format!("{} worlds", grouped(batch))) {
                 cx.session.browser.batch = batch;

@@ -1,5 +1,7 @@
 //! The icon, the label and the tip of each command.
 
+use manyworlds_shot::ArrangementKind;
+
 use super::icons;
 use crate::command::{Addition, LockScope, Note, Switch, Tool, UiCommand};
 
@@ -55,6 +57,22 @@ impl UiCommand {
             Self::Delete => (icons::TRASH, "Delete", "A body takes its joints, forces and goals with it"),
             Self::Edit(action) => action.about(),
             Self::Add(addition) => addition.about(),
+            Self::Arrange(kind) => arrangement(*kind),
+            Self::Unarrange => ("", "Keep one copy", "Go back to a single body"),
+            Self::ListCopies => (
+                "",
+                "Place copies one by one",
+                "Give up the pattern, and keep each copy where it is, to move alone",
+            ),
+            Self::Topple => ("", "Tip the first", "Add a push that tips the first copy toward the second"),
+            Self::SetKeyframe => (
+                "",
+                "Set a keyframe",
+                "Key the selected body or camera on this frame. From then on, moving it sets a keyframe too",
+            ),
+            Self::StartRange => ("", "Play from this frame", ""),
+            Self::EndRange => ("", "Play up to this frame", ""),
+            Self::ClearRange => ("", "Play every frame", ""),
             Self::Use(tool) => tool.about(),
             Self::Sample => (
                 icons::SAMPLE,
@@ -108,6 +126,23 @@ impl UiCommand {
 
 /// An icon, a label and a tip.
 type Caption = (&'static str, &'static str, &'static str);
+
+fn arrangement(kind: ArrangementKind) -> Caption {
+    match kind {
+        ArrangementKind::Row => ("", "Row", "A straight line, spaced so that dominoes topple"),
+        ArrangementKind::Grid => ("", "Grid", "A block of rows and layers"),
+        ArrangementKind::Wall => ("", "Wall", "Courses in a running bond"),
+        ArrangementKind::Ring => ("", "Round tower", "A wall that goes round in a ring"),
+        ArrangementKind::Pyramid => ("", "Pyramid", "Each layer has one fewer than the last"),
+        ArrangementKind::Tower => ("", "Tower", "A stack. Long blocks lie crosswise in it"),
+        ArrangementKind::Curve => {
+            ("", "Along a curve", "Draw a line, and they turn to follow it, as dominoes must")
+        }
+        ArrangementKind::Surface => {
+            ("", "Over a surface", "Strewn over the other selected bodies, or else over what is beneath")
+        }
+    }
+}
 
 impl LockScope {
     fn about(self) -> Caption {
@@ -170,7 +205,23 @@ impl Addition {
             Self::Capsule => (icons::CAPSULE, "Capsule", ""),
             Self::Cylinder => (icons::CYLINDER, "Cylinder", ""),
             Self::Plane => (icons::PLANE, "Plane", "An endless floor or wall"),
-            Self::Joint => (icons::JOINT, "Joint", "Join the selected body to the world, or to another"),
+            Self::Joint => (
+                icons::JOINT,
+                "Ball joint",
+                "It turns every way. Select two bodies to join them, or one to hang it",
+            ),
+            Self::Hinge => (
+                icons::JOINT,
+                "Hinge",
+                "On an edge, as a door or a lid has. To the other selected body, or the world",
+            ),
+            Self::Slider => (icons::JOINT, "Slider", "It travels along a line, as a drawer does"),
+            Self::Weld => {
+                (icons::JOINT, "Fixed joint", "It holds two selected bodies together, or one in its place")
+            }
+            Self::Rope => {
+                (icons::JOINT, "Rope", "Between two selected bodies, or from one to a hook above it")
+            }
             Self::Push => (icons::FORCE, "Push", "A force on the selected body, for a time"),
             Self::Torque => (icons::FORCE, "Torque", "A twist on the selected body, for a time"),
             Self::Field => (icons::FORCE, "Field", "A force on every body, such as a blast or a vortex"),
@@ -252,6 +303,9 @@ impl Tool {
             Self::Want => (icons::WANT, "Want", "Draw a box that the body must pass through"),
             Self::Avoid => (icons::AVOID, "Avoid", "Draw a box that the body must keep out of"),
             Self::Sketch => (icons::SKETCH, "Sketch", "Draw a path, and the body is thrown to follow it"),
+            Self::Curve => {
+                (icons::SKETCH, "Draw the curve", "Draw a new line for the selected copies to stand on")
+            }
             Self::Key => (icons::KEY, "Key", "Click where the body must be"),
             Self::Place => {
                 (icons::SPOT, "Place on screen", "Click where the body must be in the camera's picture")

@@ -21,7 +21,7 @@ pub mod widgets;
 pub mod worlds;
 
 use eframe::egui::{Button, Color32, Response, RichText, Ui, vec2};
-use manyworlds_shot::GoalKind;
+use manyworlds_shot::{ArrangementKind, GoalKind};
 
 pub use crate::browser::grouped;
 use crate::command::{Addition, FileAction, Switch, Tool, UiCommand};
@@ -69,6 +69,24 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
         C::Carry => {
             is_valid().and(unless(session.carriable().is_some(), "Play a take from before an edit first"))
         }
+        C::Arrange(_) => is_valid(),
+        C::Unarrange | C::ListCopies => {
+            is_valid().and(unless(session.selected_arrangement().is_some(), "Select an arrangement first"))
+        }
+        C::Topple => {
+            let is_line = |kind| matches!(kind, ArrangementKind::Row | ArrangementKind::Curve);
+            let is_loose = session.arrangeable().is_some_and(|body| session.stage.props[body].is_loose);
+            let can_fall = is_loose && session.selected_arrangement().is_some_and(|it| is_line(it.kind));
+            is_valid().and(unless(can_fall, "Select loose copies in a row or along a curve first"))
+        }
+        C::Use(Tool::Curve) => {
+            let has_curve = session.selected_arrangement().is_some_and(|it| it.curve.is_some());
+            is_valid().and(unless(has_curve, "Select copies along a curve first"))
+        }
+        C::SetKeyframe => {
+            is_valid().and(unless(session.can_have_keyframes(), "Select a camera, or a body with no copies"))
+        }
+        C::ClearRange => unless(session.playback.range.is_some(), "Every frame is played already"),
         C::Use(tool) if !tool.has_gizmo() => is_valid().and(has_subject()),
         C::Add(_) | C::Sample | C::Refine => is_valid().and(has_subject()),
         C::Solve | C::SolveAfresh | C::SolveSeveral => is_valid().and(unless(

@@ -131,6 +131,12 @@ pub fn scrolled(height: f32) -> egui::ScrollArea {
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height)
 }
 
+/// A menu item with a check mark. Returns whether it was clicked.
+pub fn checked_item(ui: &mut Ui, is_checked: bool, label: &str) -> bool {
+    let icon = icon_slot(if is_checked { super::icons::CHECK } else { "" });
+    ui.button((icon, label)).accessible_name(label).clicked()
+}
+
 /// Advice where a list or a panel is empty.
 pub fn hint(ui: &mut Ui, text: &str) {
     ui.add(Label::new(RichText::new(text).weak().size(11.5)).wrap());

@@ -1,7 +1,7 @@
 //! Marks and labels that are pinned to places in the scene.
 
 use eframe::egui::{Painter, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
-use manyworlds_physics::{ForceKind, Joint};
+use manyworlds_physics::ForceKind;
 use manyworlds_shot::{Follow, Goal, GoalKind, Region, When, length};
 use nalgebra::{Point3, Vector3};
 
@@ -21,7 +21,7 @@ const MOST_BODIES: usize = 8;
 /// Paints the marks, and gives their labels.
 pub fn show(ui: &Ui, cx: &UiContext, screen: &Screen) -> Vec<SceneLabel> {
     let stage = cx.session.stage.clone();
-    rigging(ui.painter(), cx, screen);
+    pushes(ui.painter(), cx, screen);
     let mut labels = Vec::new();
     let mut label = |cx: &UiContext, goal: &Goal, at: Pos2, text: String| {
         let name = format!("Select {}", goal_title(cx.session, goal));
@@ -146,43 +146,14 @@ fn gap(painter: &Painter, cx: &UiContext, screen: &Screen, key: &Goal) -> Option
     Some(format!("  {amount} off{searching}"))
 }
 
-/// Joints, with their axes, and the pushes that are acting.
-fn rigging(painter: &Painter, cx: &UiContext, screen: &Screen) {
+/// The pushes and torques that are acting.
+fn pushes(painter: &Painter, cx: &UiContext, screen: &Screen) {
     let (session, time) = (&*cx.session, cx.session.playback.time);
     let blueprint = session.shot().scene.blueprint();
     let reach = |at: Point3<f64>, direction: Vector3<f64>, points: f64| {
         let tip = at + direction.try_normalize(0.0)? * points * screen.metres_a_point(&at);
         Some([screen.project(&at)?, screen.project(&tip)?])
     };
-    let selected =
-        if let Item::Table("joint", index) = session.selected { session.own_joint(index) } else { None };
-    // A ragdoll's own would only hide its limbs.
-    let is_within_figure = |joint: &Joint| {
-        blueprint.bodies[joint.body].leader.is_some()
-            && joint.frames.is_some()
-            && joint.base.is_some_and(|base| session.stage.family(base).is_some())
-    };
-    for joint in blueprint.joints.iter().filter(|joint| !is_within_figure(joint)) {
-        let (pose, start) = (session.pose(joint.body, time), session.stage.props[joint.body].start);
-        let (moved, anchor, axis) = match joint.frames {
-            Some([own, _]) => (pose * own, Vector3::zeros(), Vector3::x()),
-            None => (pose * start.inverse(), joint.anchor, joint.axis),
-        };
-        let (color, length) = match selected.is_some_and(|it| std::ptr::eq(it, joint)) {
-            true => (cx.palette.outline, 40.0),
-            false => (cx.palette.compared.gamma_multiply(0.8), 9.0),
-        };
-        let stroke = Stroke::new(1.5, color);
-        let Some([at, tip]) = reach(moved * Point3::from(anchor), moved * axis, length) else { continue };
-        // The ends of a rope, or of a joint that is free to travel, stand apart.
-        let base = joint.base.map(|base| session.pose(base, time)).unwrap_or_default();
-        let far = joint.frames.and_then(|[_, frame]| screen.project(&(base * frame * Point3::origin())));
-        if let Some(far) = far.filter(|_| joint.holds_at(time)) {
-            painter.line_segment([at, far], stroke);
-        }
-        painter.line_segment([at - (tip - at), tip], stroke);
-        painter.circle(at, 3.0, cx.palette.panel, stroke);
-    }
     for force in blueprint.forces.iter().filter(|force| (force.during[0]..=force.during[1]).contains(&time)) {
         let pose = session.pose(force.body, time);
         let (direction, point, local) = match force.kind {

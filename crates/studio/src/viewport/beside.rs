@@ -12,7 +12,7 @@ use crate::command::Switch;
 use crate::palette::{Palette, tint};
 use crate::render::{Lines, Picture};
 use crate::session::{Playing, Session};
-use crate::stage::{CROWD, Paint};
+use crate::stage::{CROWD, Paint, add_cords};
 use crate::ui::{UiContext, theme};
 use crate::view::Screen;
 
@@ -93,6 +93,7 @@ fn picture(session: &Session, take: &Playing, palette: &Palette) -> Picture {
         false => (stage.props[body].start, Paint::Own),
     };
     let mut picture = stage.picture(session.view, palette, &take.paint, is_shown, place);
+    add_cords(&mut picture, &stage.shot, palette, time, |body| place(body).0);
     stage.markers.iter().for_each(|marker| marker.add_to(&mut picture, palette, false));
     if session.is_on(Switch::Paths) {
         let (width, opacity) =

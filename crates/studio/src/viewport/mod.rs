@@ -19,6 +19,7 @@ mod plate;
 mod pointer;
 mod regions;
 mod relations;
+mod rigs;
 mod scenery;
 mod status;
 mod subject;
@@ -49,6 +50,8 @@ pub enum Framing {
     Selection,
     /// Everything, if part of it is out of sight or all of it is small.
     IfNeeded,
+    /// Everything, if an end of the selected joint is out of sight.
+    Joint,
 }
 
 pub struct Viewport {
@@ -134,6 +137,8 @@ impl Viewport {
         }
         through::paint(ui.painter(), cx, rect, plate);
         if !cx.session.is_foreign() {
+            let is_free = cx.session.tool.has_gizmo() && self.dragging.is_none() && !was_transforming;
+            rigs::show(ui, cx, &screen, is_free);
             regions::paint(ui.painter(), cx, &screen);
             let labels = annotations::show(ui, cx, &screen);
             bounces::paint(ui.painter(), cx, &screen);
@@ -178,9 +183,15 @@ impl Viewport {
             let (mut framed, screen) = (session.view, Screen::new(session.view, self.rect));
             // The buttons down one side are kept clear.
             framed.frame(&points, aspect * f64::from(1.0 - 50.0 / self.rect.width()).max(0.5));
-            let is_in_sight =
-                points.iter().all(|point| screen.project(point).is_some_and(|at| self.rect.contains(at)));
-            if framing != Framing::IfNeeded || !is_in_sight || session.view.distance > 1.5 * framed.distance {
+            let is_in_sight = |point: &_| screen.project(point).is_some_and(|at| self.rect.contains(at));
+            let is_needed = match framing {
+                Framing::IfNeeded => {
+                    !points.iter().all(is_in_sight) || session.view.distance > 1.5 * framed.distance
+                }
+                Framing::Joint => session.pivots().any(|it| it.0 == session.selected && !is_in_sight(&it.1)),
+                _ => true,
+            };
+            if is_needed {
                 session.view = framed;
             }
             self.framed = (framing != Framing::Selection && !has_cloud).then_some(session.view);

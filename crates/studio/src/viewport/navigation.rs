@@ -99,6 +99,7 @@ pub fn everything(session: &Session) -> Vec<Point3<f64>> {
             session.keys().flat_map(|key| stage.props[session.body_of(key)].corners(&session.key_pose(key))),
         );
         points.extend(session.shot().goals.iter().flat_map(path_of));
+        points.extend(session.pivots().map(|it| it.1));
         // A rectangle's region is drawn to suit the view, and not the other way round.
         let regions = stage.markers.iter().filter(|marker| !matches!(marker.region, Region::Frustum { .. }));
         points.extend(regions.flat_map(|marker| &marker.points));
@@ -123,6 +124,7 @@ pub fn selection(session: &Session) -> Vec<Point3<f64>> {
     for key in session.keys().filter(|key| Item::of(key) == session.selected && !session.is_foreign()) {
         points.extend(stage.props[session.body_of(key)].corners(&session.key_pose(key)));
     }
+    points.extend(session.pivots().filter(|it| session.is_selected(&it.0)).map(|it| it.1));
     points.extend(session.selected_goal().into_iter().flat_map(path_of));
     let centre = Bounds::of(points.iter().copied()).map(|bounds| bounds.centre()).unwrap_or_default();
     points.iter().map(|point| centre + (point - centre) * 1.5).collect()

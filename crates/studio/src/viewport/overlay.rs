@@ -129,18 +129,30 @@ fn advice(session: &Session) -> &'static str {
     let is_scatter = family.is_some_and(|it| it.scatter.is_some()) && (is_waiting || released.is_none());
     let is_start = session.playback.time == 0.0;
     let has_worlds = session.browser.worlds.is_some();
+    let arrangement = session.selected_arrangement().filter(|_| is_start);
     match session.tool {
         Tool::Throw if is_held => "It leaves as fast as it is carried. The paths are what may vary",
         Tool::Throw if is_moving => "Drag the arrow's tip to aim. The box is what may vary",
         Tool::Throw => "Click a loose body to aim it",
+        Tool::Scale if arrangement.is_some() && prop.is_none() => "Drag a handle for more copies, or fewer",
         Tool::Scale => "Drag a handle to stretch, or the centre to scale evenly",
-        _ if session.subject().is_none() => "Add a die or a mesh that can move, from the Add menu",
+        _ if session.subject().is_none() => "Add a body that can move, from the Add menu or the Arrange menu",
         _ if matches!(session.selected, Item::Table("key", _)) => "Drag the ghost, and the motion follows",
         _ if is_waiting && family.is_some_and(|it| it.ragdoll.is_some()) => {
             "Drag to place the figure, or bend a limb with Pose"
         }
         _ if is_waiting && is_held => {
             "Drag to set how it is held. After its release, a drag steers the throw"
+        }
+        _ if arrangement.is_some_and(|it| it.curve.is_some()) => {
+            "Drag the curve's points, or the arrows to move it all"
+        }
+        _ if arrangement.is_some() => "Drag to place them all. The inspector says how many there are",
+        _ if is_start && session.anchors_of(&session.selected).is_some() => {
+            "Drag either end. Each goes with its body"
+        }
+        _ if matches!(session.selected, Item::Table("joint", _)) => {
+            "Drag the pivot, or the dot at the end of a limit"
         }
         _ if is_scatter => "Drag the region's arrows, or click one copy after its birth to steer it",
         _ if !is_start => "Drag a moving body, and the whole motion follows",

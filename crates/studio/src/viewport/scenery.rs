@@ -1,17 +1,16 @@
 //! The viewport's picture of a session.
 
 use eframe::egui::Color32;
-use manyworlds_physics::ForceKind;
 use manyworlds_shot::Camera;
 use manyworlds_worlds::Playable;
-use nalgebra::{Isometry3, Point3, Vector3};
+use nalgebra::{Isometry3, Point3};
 
 use crate::browser::Paths;
 use crate::command::{Switch, Tool};
 use crate::palette::{Palette, tint};
 use crate::render::{Lines, Picture, WHITE, segments};
 use crate::session::{Item, Playing, Session};
-use crate::stage::{CROWD, Paint, traced};
+use crate::stage::{CROWD, Paint, add_cords, traced};
 use crate::view::Screen;
 
 /// Triangles of ghosts that cost as much to draw as one segment of a path.
@@ -177,28 +176,13 @@ fn goals(picture: &mut Picture, session: &Session, palette: &Palette) {
     }
 }
 
-/// Springs and cameras, which have no shape of their own.
+/// Ropes, springs and cameras, which have no shape of their own.
 fn rigging(picture: &mut Picture, session: &Session, screen: &Screen, palette: &Palette) {
     let (shot, time) = (&session.scene().shot, session.playback.time);
-    let mut lines: Vec<Vec<Point3<f64>>> = Vec::new();
-    for force in &shot.scene.blueprint().forces {
-        let ForceKind::Spring(spring) = force.kind else { continue };
-        let other = spring.other.map_or_else(Isometry3::identity, |other| session.drawn_pose(other));
-        let [own, others] = spring.points.map(Point3::from);
-        lines.push(coil(session.drawn_pose(force.body) * own, other * others, screen));
-    }
-    lines.extend(shot.cameras.iter().map(|camera| pyramid(camera, time, screen)));
+    add_cords(picture, shot, palette, time, |body| session.drawn_pose(body));
+    let lines = Vec::from_iter(shot.cameras.iter().map(|camera| pyramid(camera, time, screen)));
     let segments = lines.iter().flat_map(|line| segments(line, WHITE)).collect();
     picture.lines.push(Lines { segments, width: 1.4, tint: tint(palette.text, 0.9) });
-}
-
-fn coil(from: Point3<f64>, to: Point3<f64>, screen: &Screen) -> Vec<Point3<f64>> {
-    const STEPS: u32 = 18;
-    let across = (to - from).cross(&screen.view.forward()).try_normalize(0.0).unwrap_or_else(Vector3::x)
-        * 5.0
-        * screen.metres_a_point(&from);
-    let side = |step: u32| if (2..STEPS - 1).contains(&step) { f64::from(step % 2) * 2.0 - 1.0 } else { 0.0 };
-    (0..=STEPS).map(|step| from.lerp(&to, f64::from(step) / f64::from(STEPS)) + across * side(step)).collect()
 }
 
 /// Nothing, while the eye is at the camera.

@@ -1,13 +1,13 @@
 //! What a gizmo acts on, and the edits that its changes come to.
 
 use manyworlds_director::DragTarget;
-use manyworlds_physics::Joint;
 use manyworlds_shot::{GoalKind, Region};
 use nalgebra::{Isometry3, Vector3};
 use toml_edit::InlineTable;
 
 use super::edits::{changed_region, offset, place, stretched, written_pose};
 use super::gizmo::{Gizmo, GizmoDelta, Mode};
+use super::rigs::RigTarget;
 use crate::command::Tool;
 use crate::document::edit::{self, Edit, numbers};
 use crate::session::{Item, KeyPlace, Moment, Session};
@@ -49,10 +49,7 @@ pub enum GizmoTarget {
         path: String,
         region: Region,
     },
-    Joint {
-        table: String,
-        joint: Box<Joint>,
-    },
+    Rig(RigTarget),
 }
 
 impl GizmoTarget {
@@ -73,7 +70,8 @@ impl GizmoTarget {
         }
         let table = session.table_of(&session.selected)?;
         if let Some(family) = session.selected_family() {
-            return Self::of_scatter(family, &table, mode);
+            return Self::of_scatter(family, &table, mode)
+                .or_else(|| Self::of_pattern(session, &table, mode));
         }
         let (subject, centre) = match (&session.selected, session.selected_goal()) {
             (_, Some(key)) if key.kind == GoalKind::Key && key.is_placed_alone() && mode != Mode::Scale => {
@@ -85,12 +83,7 @@ impl GizmoTarget {
                 let path = edit::join(&table, marker.word);
                 (Self::Region { path, region: marker.region.clone() }, marker.centre.coords)
             }
-            (Item::Table("joint", index), _) if mode != Mode::Scale => {
-                // A rope has two anchors, and no axis.
-                let is_rope = session.document.value(&table, "kind")?.as_str()?.eq_ignore_ascii_case("rope");
-                let joint = session.own_joint(*index).filter(|_| !is_rope)?;
-                (Self::Joint { table, joint: Box::new(joint.clone()) }, joint.anchor)
-            }
+            (Item::Table("joint" | "spring", _), _) => return Self::of_rig(session, mode),
             (Item::Table("camera", _), _) if mode != Mode::Scale => {
                 let pose = session.selected_camera()?.pose(session.playback.time);
                 (Self::Placed { item: session.selected.clone(), pose }, pose.translation.vector)
@@ -141,6 +134,20 @@ impl GizmoTarget {
         })
     }
 
+    fn of_rig(session: &Session, mode: Mode) -> Option<(Self, Gizmo)> {
+        RigTarget::of(session, mode).map(|(target, gizmo)| (Self::Rig(target), gizmo))
+    }
+
+    /// The whole of the selected arrangement.
+    fn of_pattern(session: &Session, table: &str, mode: Mode) -> Option<(Self, Gizmo)> {
+        let (frame, same) = (session.selected_arrangement()?.frame, Isometry3::identity());
+        if mode == Mode::Scale {
+            return Self::of_rig(session, mode);
+        }
+        let target = Self::Offset { table: table.into(), poses: [same, frame, same] };
+        Some((target, Gizmo::new(mode, frame.translation.vector)))
+    }
+
     fn of_scatter(family: &Family, table: &str, mode: Mode) -> Option<(Self, Gizmo)> {
         let region = family.scatter.as_ref().filter(|_| mode != Mode::Rotate)?.0.clone();
         let centre = match region {
@@ -158,6 +165,9 @@ impl GizmoTarget {
         let is_offset = |key| session.document.value(&ride, key).is_some();
         let (table, poses) = match session.stage.family(body) {
             Some(family) if family.scatter.is_some() => return Self::of_scatter(family, table, mode),
+            Some(_) if session.shot().arrangement_of(body).is_some() => {
+                return Self::of_pattern(session, table, mode);
+            }
             Some(family) if family.ragdoll.is_some() => {
                 (table.into(), [same, pose, pose.inv_mul(&written_pose(session, table))])
             }
@@ -213,14 +223,7 @@ impl GizmoTarget {
                 let edits = changed_region(session, path, region, change);
                 session.document.edit("change a region", edits);
             }
-            (Self::Joint { table, joint }, GizmoDelta::Shift(shift)) => {
-                session.document.edit("move", [Edit::set(table, "anchor", numbers(&(joint.anchor + shift)))]);
-            }
-            (Self::Joint { table, joint }, GizmoDelta::Turn(turn)) => {
-                let turned = |key, axis: Vector3<f64>| Edit::set(table, key, numbers(&(turn * axis)));
-                let side = session.document.value(table, "side").map(|_| turned("side", joint.side));
-                session.document.edit("rotate", side.into_iter().chain([turned("axis", joint.axis)]));
-            }
+            (Self::Rig(target), _) => target.apply(session, change),
             _ => {}
         }
     }

@@ -51,7 +51,8 @@ pub fn actual(session: &Session) -> InlineTable {
         ]),
     });
     if !actual.contains_key("height") {
-        actual.extend(keyed(session.set_up_pose(body)));
+        let frame = session.selected_arrangement().map(|it| it.frame);
+        actual.extend(keyed(frame.unwrap_or_else(|| session.set_up_pose(body))));
     }
     actual
 }

@@ -1,5 +1,6 @@
 //! The panel that shows and edits whatever is selected.
 
+mod arranged;
 mod changes;
 #[cfg(test)]
 mod coverage;
@@ -56,6 +57,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         } else {
             summary(ui, cx, &item)
         }
+        arranged::show(ui, cx);
         if let Some((path, actual)) = limb_table(cx.session) {
             let mut form = KeyForm::new(cx.session, &path, actual);
             form.section(ui, keys::LIMB.title, keys::LIMB.keys);
@@ -179,7 +181,8 @@ fn sections(session: &Session) -> Vec<(&'static str, Vec<KeySpec>)> {
     let has_effect = |key: &&KeySpec| {
         let is_idle = (is_fixed && !key.row.is_for_fixed)
             || (is_played && ["position", "rotation"].contains(&key.name));
-        !is_idle || is_written(key.name) && !is_fixed
+        // An arrangement has a section of its own.
+        key.name != "arrange" && (!is_idle || is_written(key.name) && !is_fixed)
     };
     let is_first =
         |key: &KeySpec| matches!(session.selected, Item::Body(_)) && IN_PLAIN_VIEW.contains(&key.name);

@@ -2,10 +2,8 @@
 
 use eframe::egui::{Button, Ui, vec2};
 use manyworlds_shot::keys::{KeySpec, Presence, ValueType, key};
-use nalgebra::Vector3;
 use toml_edit::{Item, Value};
 
-use super::examples;
 use super::form::KeyForm;
 use crate::document::edit::{self, Edit};
 use crate::ui::widgets;
@@ -140,19 +138,11 @@ impl KeyForm<'_> {
         };
         let foreign = fields.iter().filter(|other| !other.applies_to_kind(kind));
         self.edits.extend(foreign.map(|other| Edit::remove(table, other.name)));
-        if kind == "rope" {
-            let anchor = self.item(table, "anchor").and_then(|it| edit::as_numbers(it.as_value()?, 3));
-            let own = anchor.map_or_else(Vector3::zeros, Vector3::from_vec);
-            let anchors = Value::from_iter([own, own + Vector3::y()].map(|it| edit::numbers(&it)));
-            let is_new = self.item(table, "anchors").is_none();
-            return self.edits.extend(is_new.then(|| Edit::set(table, "anchors", anchors)));
-        }
-        let absent = fields.iter().filter(|other| {
-            ["axis", "anchor"].contains(&other.name) && self.item(table, other.name).is_none()
-        });
-        let added: Vec<_> = absent
-            .map(|other| Edit::set(table, other.name, examples::initial(self.session, table, other)))
-            .collect();
+        let joint =
+            table.strip_prefix("joint.").and_then(|index| self.session.own_joint(index.parse().ok()?));
+        let placed = joint.map(|it| self.session.joint_place(kind, it.body, it.base)).unwrap_or_default();
+        let absent = placed.into_iter().filter(|(key, _)| self.item(table, key).is_none());
+        let added = Vec::from_iter(absent.map(|(key, value)| Edit::set(table, &key, value)));
         self.edits.extend(added);
     }
 }

@@ -1,8 +1,10 @@
-//! The strip along the bottom: the playhead, impacts, keys, and the windows of criteria.
+//! The strip along the bottom: the playhead, impacts, keyframes, keys, and the windows of criteria.
 
 mod events;
 mod goals;
+mod keyframes;
 mod locked;
+mod range;
 
 use eframe::egui::{
     self, Align, Align2, Button, Color32, FontId, Layout, PointerButton, Pos2, Rect, Response, Sense, Stroke,
@@ -74,6 +76,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             events::held(ui, cx, axis);
             events::unsimulated(ui, cx, axis);
             events::impacts(ui, cx, axis);
+            range::brackets(ui, cx, axis);
             let shot = cx.session.shot().clone();
             let criteria = shot.goals.iter().filter(|goal| goal.enabled && goal.kind != GoalKind::Key);
             for (lane, goal) in criteria.enumerate() {
@@ -81,6 +84,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             }
             playhead(ui, cx, axis);
             events::marks(ui, cx, axis);
+            keyframes::show(ui, cx, axis);
             for key in shot.goals.iter().filter(|goal| goal.kind == GoalKind::Key) {
                 goals::key(ui, cx, axis, key);
             }
@@ -113,7 +117,7 @@ fn span(session: &mut Session, response: &Response, rect: Rect) -> [f64; 2] {
 }
 
 fn transport(ui: &mut Ui, cx: &mut UiContext) {
-    ui.allocate_ui_with_layout(vec2(132.0, 54.0), Layout::top_down(Align::Min), |ui| {
+    ui.allocate_ui_with_layout(vec2(174.0, 54.0), Layout::top_down(Align::Min), |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             cx.icon_button(ui, UiCommand::ToStart);
@@ -121,6 +125,7 @@ fn transport(ui: &mut Ui, cx: &mut UiContext) {
             cx.add(ui, UiCommand::Play, Button::new(format!(" {icon} ")).min_size(vec2(36.0, 26.0)));
             cx.icon_button(ui, UiCommand::ToEnd);
             cx.icon_button(ui, UiCommand::Toggle(Switch::Loop));
+            range::menu(ui, cx);
         });
         ui.horizontal(|ui| {
             let (time, clock) = (cx.session.playback.time, cx.session.clock());

@@ -1,6 +1,7 @@
 //! The tools that have the pointer to themselves. Each has a line in the matches here.
 
 mod click;
+mod curve;
 mod depth;
 mod pose;
 mod rectangle;
@@ -34,6 +35,7 @@ pub fn begin(session: &mut Session, screen: &Screen, at: Pos2) -> Option<Box<dyn
         Tool::Pose => pose::begin(session, screen, at),
         Tool::Want => rectangle::begin(session, screen, GoalKind::Want, at),
         Tool::Avoid => rectangle::begin(session, screen, GoalKind::Avoid, at),
+        Tool::Curve => curve::begin(session, at),
         Tool::Sketch => sketch::begin(session, screen, at),
         _ => None,
     }
@@ -67,6 +69,7 @@ pub fn advice(session: &Session) -> Option<&'static str> {
             "Drag the path to bend it, or draw another from the body"
         }
         Tool::Sketch => "Draw from the body along the way that it should go, bounces and all",
+        Tool::Curve => "Draw the line that they stand on, or press Escape to keep this one",
         Tool::Key if session.playback.time == 0.0 => "Click where the body must come to rest",
         Tool::Key => "Click where the body must be on this frame",
         _ if session.visibility.is_isolating() => "The other bodies are hidden. Press / to see them again",
