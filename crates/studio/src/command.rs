@@ -186,6 +186,7 @@ pub enum Addition {
     Key,
     KeyBounce,
     KeySettles,
+    Formation,
     Note(Note),
 }
 

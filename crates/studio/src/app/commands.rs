@@ -117,7 +117,9 @@ impl Studio {
                 if matches!(session.selected, Item::Table("joint" | "spring", _)) {
                     self.viewport.framing = Some(Framing::Joint);
                 }
-                if matches!(session.selected, Item::Body(_)) && addition != Addition::Plane && was_empty {
+                let is_first =
+                    matches!(session.selected, Item::Body(_)) && addition != Addition::Plane && was_empty;
+                if is_first || addition == Addition::Formation {
                     self.viewport.framing = Some(Framing::IfNeeded);
                 }
             }

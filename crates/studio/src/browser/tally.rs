@@ -22,8 +22,7 @@ pub struct MatchTally {
 
 impl MatchTally {
     pub fn new(measurer: Measurer, brushes: &[Brush]) -> Self {
-        let criteria: Vec<_> =
-            measurer.goals.iter().filter(|goal| goal.kind != GoalKind::Key).cloned().collect();
+        let criteria: Vec<_> = measurer.goals.iter().filter(|goal| goal.is_criterion()).cloned().collect();
         let found = measurer.worlds.find(&criteria);
         let counts =
             criteria.iter().zip(found.counts).map(|(goal, count)| (goal.kind, goal.index, count)).collect();

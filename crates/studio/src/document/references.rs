@@ -19,7 +19,8 @@ pub const BODIES: &[&str] = &[
     "relative_to",
 ];
 pub const CAMERAS: &[&str] = &["camera", "toward", "in_view", "out_of_view", "visible", "hidden"];
-pub const FILES: &[&str] = &["mesh", "import", "file", "skeleton", "track", "plate", "take", "picture"];
+pub const FILES: &[&str] =
+    &["mesh", "import", "file", "skeleton", "track", "plate", "take", "picture", "font"];
 
 struct Respell<'a, F>(&'a [&'a str], F);
 

@@ -55,6 +55,7 @@ impl Session {
         }
         match addition {
             A::Die | A::Box | A::Sphere | A::Capsule | A::Cylinder | A::Plane => self.add_body(addition),
+            A::Formation => self.add_formation(),
             A::Camera => {
                 let name = fresh_name("camera", |name| self.shot().cameras.iter().any(|it| it.name == name));
                 let mut camera = table([("name", name.into())]);

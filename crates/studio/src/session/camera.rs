@@ -75,7 +75,9 @@ impl Session {
                 (from..=to).contains(&time)
             }
         };
-        (goal.kind != GoalKind::Avoid && goal.bodies.contains(&body) && (is_now || time == 0.0))
+        (!matches!(goal.kind, GoalKind::Avoid | GoalKind::Formation)
+            && goal.bodies.contains(&body)
+            && (is_now || time == 0.0))
             .then_some(goal)
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use eframe::egui::mutex::Mutex;
 use manyworlds_director::{Drag, DragGap, SolveOutcome, Stray};
-use manyworlds_physics::BodyState;
+use manyworlds_physics::{BodyState, Simulation};
 use manyworlds_worlds::{Recipe, Worlds};
 
 use super::locks::MotionLocks;
@@ -65,6 +65,7 @@ pub enum Sketching {
 pub(super) enum DirectorEvent {
     Dragged {
         recipe: Recipe,
+        simulation: Box<Simulation>,
         gap: DragGap,
         searching: bool,
     },

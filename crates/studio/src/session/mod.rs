@@ -8,6 +8,7 @@ mod camera;
 mod choose;
 mod clipboard;
 mod director;
+mod formation;
 mod frames;
 mod groups;
 mod import;

@@ -11,7 +11,7 @@ use nalgebra::{Isometry3, Point3};
 use super::Session;
 use super::batch::steps_of;
 use super::frames::FramePoses;
-use super::unfinished::{self, Unfinished};
+use super::unfinished::{self, HeadStart, Unfinished};
 use crate::Error;
 use crate::document::{ChosenWorld, SavedTake};
 use crate::render::{LineSegment, Lines, WHITE};
@@ -53,6 +53,8 @@ pub struct GoalStatus {
     /// The one of the goal's bodies that meets it, or comes closest.
     pub body: usize,
     pub description: String,
+    /// For each place of a formation.
+    pub filled: Vec<bool>,
 }
 
 impl Playing {
@@ -76,7 +78,8 @@ impl Playing {
             let judge = Judge::new(&shot, goal);
             let verdict = judge.verdict_of(&motion);
             let (met, body, description) = (verdict.met, verdict.body, judge.describe(&verdict));
-            GoalStatus { kind: goal.kind, index: goal.index, met, body, description }
+            let filled = judge.occupants_of(&motion).iter().map(|it| it.margin >= 0.0).collect();
+            GoalStatus { kind: goal.kind, index: goal.index, met, body, description, filled }
         });
         let standings = standings.collect();
         let stage = if is_foreign { Arc::new(Stage::new(shot, Some(stage))) } else { stage.clone() };
@@ -140,6 +143,8 @@ pub struct Playback {
     playing: Option<Arc<Playing>>,
     /// The frames so far of a world that is slow to simulate. They stand in for `playing`.
     unfinished: Option<Box<Unfinished>>,
+    /// The world that a drag last came to, as far as the drag has run it.
+    pub(super) head_start: Option<Arc<HeadStart>>,
     asked: Option<(Arc<Stage>, ChosenWorld)>,
     spread_asked: Option<(u64, usize)>,
     player: Worker<Played>,
@@ -160,6 +165,7 @@ impl Playback {
             spread: Arc::default(),
             playing: None,
             unfinished: None,
+            head_start: None,
             asked: None,
             spread_asked: None,
             player: jobs.worker(),
@@ -199,11 +205,20 @@ impl Playback {
         let Some((stage, choice)) = self.asked.clone() else { return };
         let (earlier, so_far) =
             (self.playing.clone(), self.unfinished.as_ref().map(|it| it.simulation.clone()));
+        self.head_start.take_if(|it| (it.motion_key, &it.recipe) != (stage.shot.motion_key, &choice.recipe));
+        let head_start = self.head_start.clone();
         self.player.stop();
         self.player.follow(move |job| {
             let simulate = |choice: &ChosenWorld| {
                 let show = |so_far| job.send(Played::SoFar(Box::new(so_far)));
-                unfinished::simulate(&stage.shot, choice, so_far, &|| job.is_cancelled(), show)
+                unfinished::simulate(
+                    &stage.shot,
+                    choice,
+                    so_far,
+                    head_start.as_deref(),
+                    &|| job.is_cancelled(),
+                    show,
+                )
             };
             job.send(Played::Whole(Arc::new(Playing::new(&stage, choice, earlier.as_deref(), simulate)?)));
             Ok(())

@@ -21,13 +21,24 @@ pub struct SearchProgress {
     found: [usize; 2],
     /// In metres: of the first world that was reported, and of the best.
     misses: Option<[f64; 2]>,
+    /// While bodies are placed one by one: how many are, and of how many.
+    pub placed: Option<[usize; 2]>,
 }
 
 impl SearchProgress {
     pub fn new(task: &'static str, options: &SolveOptions) -> Self {
         let SolveOptions { time_limit, simulation_limit, count, .. } = *options;
         let (started, found) = (Instant::now(), [0, count]);
-        Self { task, started, time_limit, simulation_limit, simulations: 0, found, misses: None }
+        Self {
+            task,
+            started,
+            time_limit,
+            simulation_limit,
+            simulations: 0,
+            found,
+            misses: None,
+            placed: None,
+        }
     }
 
     pub fn note(&mut self, simulations: u64, miss: f64, found: usize) {
@@ -42,6 +53,7 @@ impl SearchProgress {
     pub fn share(&self) -> f32 {
         let nearness = match (self.found, self.misses) {
             ([found, wanted], _) if wanted > 1 => found as f64 / wanted as f64,
+            _ if let Some([placed, all]) = self.placed => placed as f64 / all.max(1) as f64,
             (_, Some([first, miss])) if first > NEARLY => (first / miss).ln() / (first / NEARLY).ln(),
             (_, misses) => f64::from(misses.is_some()),
         };
@@ -59,6 +71,7 @@ impl SearchProgress {
         let (task, simulations) = (self.task, grouped(self.simulations));
         match (self.found, self.misses) {
             ([found, wanted], _) if found > 0 && wanted > 1 => format!("{task}: {found} of {wanted} found"),
+            _ if let Some([placed, all]) = self.placed => format!("{task}: {placed} of {all} bodies placed"),
             (_, Some([_, miss])) if miss > 0.0 => {
                 format!("{task}: {simulations} simulations, {} to go", length(miss))
             }
@@ -79,5 +92,13 @@ mod tests {
         progress.note(1200, 0.01, 0);
         assert!((progress.share() - 0.5).abs() < 1e-6);
         assert_eq!(progress.words(), "Solving: 1,200 simulations, 10.00 mm to go");
+    }
+
+    #[test]
+    fn a_crowd_is_as_far_on_as_the_share_of_it_that_is_placed() {
+        let mut progress = SearchProgress::new("Solving", &SolveOptions::default());
+        progress.note(10, 0.1, 0);
+        progress.placed = Some([18, 72]);
+        assert_eq!((progress.share(), &*progress.words()), (0.25, "Solving: 18 of 72 bodies placed"));
     }
 }

@@ -12,6 +12,9 @@ use crate::Error;
 use crate::browser::{background_threads, grouped};
 use crate::document::ChosenWorld;
 
+/// The title of a search's best world, if that misses a goal.
+const CLOSEST: &str = "Closest found";
+
 impl Session {
     /// The world that could be carried onto the shot: stored motion in view, or what was in view until an edit.
     pub fn carriable(&self) -> Option<&Arc<Playing>> {
@@ -55,7 +58,10 @@ impl Session {
         });
         // Locks are on the world in view, so every search must then start from that.
         let locks = self.motion_locks();
-        let is_bound = !locks.is_empty() && like.is_none() && choice != ChosenWorld::as_written(&shot);
+        // A search that was stopped goes on from its best world, even if that has not been played yet.
+        let goes_on = matches!(search, SolveMode::Near) && playing.is_none() && choice.title == CLOSEST;
+        let is_bound =
+            (goes_on || !locks.is_empty()) && like.is_none() && choice != ChosenWorld::as_written(&shot);
         let count = match search {
             SolveMode::Several => 8,
             // The first solution of a search from a world that meets the goals is that world.
@@ -133,7 +139,7 @@ impl Session {
         match &search {
             SolveMode::Finish => self.show_steered(best.recipe.clone()),
             SolveMode::Carry(old) => self.show_carried(old, &best.recipe, best.strays.clone()),
-            _ => self.show_solution(if best.met { "Solved" } else { "Closest found" }, best.recipe.clone()),
+            _ => self.show_solution(if best.met { "Solved" } else { CLOSEST }, best.recipe.clone()),
         }
         if !matches!(search, SolveMode::Finish) {
             self.playback.restart();
@@ -163,6 +169,10 @@ impl Session {
                 "let the body's bounce or friction vary, bend the path, or raise its tolerance".into()
             }
             _ if !self.motion_locks().is_empty() => "lock less of the motion, or loosen a goal".into(),
+            Ending::OutOfReach => {
+                "a place is out of reach: move the formation under its bodies, or raise their Velocity ±"
+                    .into()
+            }
             Ending::NothingVaries => "select a moving body, and pick a preset under “May vary”".into(),
             _ if limits.is_empty() => "loosen a goal, or let more vary".into(),
             _ => format!("it is pressed against these limits: {}", limits.join(", ")),

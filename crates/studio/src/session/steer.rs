@@ -8,6 +8,7 @@ use manyworlds_shot::{Goal, GoalKind};
 use manyworlds_worlds::Recipe;
 
 use super::director::{DirectorEvent, SEARCH};
+use super::unfinished::HeadStart;
 use super::{KeyPlace, Moment, SearchProgress, Session};
 use crate::Error;
 use crate::document::ChosenWorld;
@@ -94,7 +95,7 @@ impl Session {
     pub(super) fn poll_director(&mut self) {
         for report in self.director.worker.results() {
             match report {
-                DirectorEvent::Dragged { recipe, gap, searching } => {
+                DirectorEvent::Dragged { recipe, simulation, gap, searching } => {
                     let limits = || SolveOptions { time_limit: Some(SEARCH), ..SolveOptions::default() };
                     let begin = || SearchProgress::new("Out of easy reach, searching further", &limits());
                     let progress = self.director.searching.take();
@@ -104,11 +105,14 @@ impl Session {
                         .iter_mut()
                         .for_each(|it| it.note(gap.simulations, gap.distance, 0));
                     self.director.gap = Some(gap);
-                    self.show_steered(recipe);
+                    self.show_steered(recipe.clone());
+                    let (motion_key, simulation) = (self.shot().motion_key, *simulation);
+                    self.playback.head_start = Some(Arc::new(HeadStart { motion_key, recipe, simulation }));
                 }
                 DirectorEvent::Solving(progress) => {
                     if let Some(solving) = &mut self.director.solving {
                         solving.note(progress.simulations, progress.miss, progress.found);
+                        solving.placed = progress.placed;
                     }
                     progress.best.into_iter().for_each(|best| self.show_solution("Closest so far", best));
                 }
@@ -140,7 +144,8 @@ fn pin(goal: &Goal, place: KeyPlace, target: &DragTarget) -> Option<Goal> {
 
 fn chase(drag: &mut Drag, job: &JobContext<DirectorEvent>) {
     let report = |drag: &Drag, searching| {
-        job.send(DirectorEvent::Dragged { recipe: drag.recipe(), gap: drag.gap(), searching })
+        let (recipe, simulation) = (drag.recipe(), Box::new(drag.simulation()));
+        job.send(DirectorEvent::Dragged { recipe, simulation, gap: drag.gap(), searching })
     };
     for _ in 0..UPDATES {
         let gap = drag.update(UPDATE);

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use manyworlds_physics::Simulation;
 use manyworlds_shot::Shot;
-use manyworlds_worlds::{Error, Motion};
+use manyworlds_worlds::{Error, Motion, Recipe};
 use nalgebra::Isometry3;
 
 use super::frames::FramePoses;
@@ -38,11 +38,20 @@ impl Unfinished {
     }
 }
 
+/// The first part of a world, which has been simulated elsewhere and not shown.
+pub struct HeadStart {
+    /// Of the shot.
+    pub motion_key: u64,
+    pub recipe: Recipe,
+    pub simulation: Simulation,
+}
+
 /// Simulates a world, or the rest of one, and gives `show` its frames as they come.
 pub fn simulate(
     shot: &Shot,
     choice: &ChosenWorld,
     so_far: Option<Simulation>,
+    head_start: Option<&HeadStart>,
     is_cancelled: &dyn Fn() -> bool,
     show: impl Fn(Unfinished),
 ) -> Result<Motion, Error> {
@@ -72,7 +81,9 @@ pub fn simulate(
     };
     Motion::watched(
         shot,
-        so_far.unwrap_or_else(|| Simulation::new(&shot.scene)),
+        so_far.unwrap_or_else(|| {
+            head_start.map_or_else(|| Simulation::new(&shot.scene), |it| it.simulation.clone())
+        }),
         &choice.recipe,
         0,
         &mut watch,

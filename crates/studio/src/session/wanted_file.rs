@@ -36,6 +36,7 @@ impl Session {
         let extensions = match key {
             "skeleton" | "ride" => vec!["bvh", "glb", "gltf"],
             "take" | "layer" => vec!["worlds"],
+            "font" => vec!["ttf", "otf"],
             "track" => vec!["csv", "tsv", "txt"],
             "mesh" | "import" => vec!["glb", "gltf", "obj", "stl", "ply"],
             _ => vec!["png", "jpg", "jpeg"],

@@ -10,6 +10,7 @@ mod deliver;
 mod direct;
 mod events;
 mod fields;
+mod formations;
 mod joints;
 mod judge;
 mod keep;

@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
             scene_menu(ui, cx);
             ui.separator();
             ui.menu_button((widgets::icon_slot(icons::WANT), "Goal"), |ui| goal_menu(ui, cx));
+            cx.menu_item(ui, C::Add(A::Formation));
         });
         menu(ui, "Arrange", |ui| arrange_menu(ui, cx));
         menu(ui, "View", |ui| view_menu(ui, cx, settings));

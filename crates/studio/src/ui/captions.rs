@@ -273,6 +273,11 @@ impl Addition {
                 "In the order that you selected them, from this frame on",
             ),
             Self::KeySettles => (icons::KEY, "Key: comes to rest on this frame", ""),
+            Self::Formation => (
+                icons::GROUP,
+                "Formation",
+                "The selected bodies, or a new rain of blocks, fall into a word or a picture",
+            ),
         }
     }
 }

@@ -57,6 +57,7 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
         C::Use(Tool::Place | Tool::Face) | C::Add(A::WantVisible) => {
             is_valid().and(has_subject()).and(has_camera())
         }
+        C::Add(A::Formation) => is_valid(),
         C::Add(A::KeyBounce) => {
             let bounces = session.subject().is_some_and(|body| !session.bounces(body).is_empty());
             is_valid().and(unless(bounces, "Select a body that bounces"))
@@ -177,6 +178,7 @@ impl UiContext<'_> {
             GoalKind::Want => (icons::WANT, self.palette.want),
             GoalKind::Avoid => (icons::AVOID, self.palette.avoid),
             GoalKind::Follow => (icons::SKETCH, self.palette.key),
+            GoalKind::Formation => (icons::GROUP, self.palette.key),
             _ => (icons::KEY, self.palette.key),
         }
     }

@@ -55,6 +55,12 @@ pub fn body_icon(session: &Session, body: usize) -> &'static str {
 /// A goal's name, or else what it asks in a few words. Its kind is left to its icon.
 pub fn goal_title(session: &Session, goal: &Goal) -> String {
     let name = |body: &usize| session.shot().bodies[*body].name.as_str();
+    if let (None, Some(formation)) = (&goal.name, &goal.formation) {
+        let table = format!("formation.{}", goal.index);
+        let text = session.document.value(&table, "text").and_then(|text| text.as_str());
+        let places = || format!("{} places", formation.places.len());
+        return text.map_or_else(places, |text| format!("“{}”", text.replace('\n', " ")));
+    }
     let is_die = goal.bodies.iter().all(|&body| session.stage.props[body].is_die());
     // These go without saying.
     let is_implied = |condition: &&Condition| {

@@ -62,6 +62,7 @@ pub fn show(ui: &Ui, cx: &UiContext, screen: &Screen) -> Vec<SceneLabel> {
             label(cx, key, pos2(outline.center().x, outline.bottom() + 27.0), text);
         }
     }
+    labels.extend(super::formations::paint(ui.painter(), cx, screen));
     labels.extend(of_bodies(cx, screen));
     labels.extend(of_throw(cx, screen));
     labels

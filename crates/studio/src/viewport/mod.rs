@@ -7,6 +7,7 @@ mod budget;
 mod canvas;
 mod edits;
 mod ensemble;
+mod formations;
 mod gizmo;
 mod key_transform;
 mod labels;

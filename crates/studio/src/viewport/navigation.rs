@@ -103,6 +103,7 @@ pub fn everything(session: &Session) -> Vec<Point3<f64>> {
         // A rectangle's region is drawn to suit the view, and not the other way round.
         let regions = stage.markers.iter().filter(|marker| !matches!(marker.region, Region::Frustum { .. }));
         points.extend(regions.flat_map(|marker| &marker.points));
+        points.extend(session.shot().goals.iter().flat_map(|goal| session.places_of(goal)));
         points.extend(session.browser.cloud.iter().flat_map(|cloud| cloud.extent()));
     }
     points
@@ -126,6 +127,7 @@ pub fn selection(session: &Session) -> Vec<Point3<f64>> {
     }
     points.extend(session.pivots().filter(|it| session.is_selected(&it.0)).map(|it| it.1));
     points.extend(session.selected_goal().into_iter().flat_map(path_of));
+    points.extend(session.selected_goal().into_iter().flat_map(|goal| session.places_of(goal)));
     let centre = Bounds::of(points.iter().copied()).map(|bounds| bounds.centre()).unwrap_or_default();
     points.iter().map(|point| centre + (point - centre) * 1.5).collect()
 }

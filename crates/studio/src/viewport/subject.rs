@@ -6,6 +6,7 @@ use nalgebra::{Isometry3, Vector3};
 use toml_edit::InlineTable;
 
 use super::edits::{changed_region, offset, place, stretched, written_pose};
+use super::formations::FormationTarget;
 use super::gizmo::{Gizmo, GizmoDelta, Mode};
 use super::rigs::RigTarget;
 use crate::command::Tool;
@@ -44,6 +45,7 @@ pub enum GizmoTarget {
         pose: Isometry3<f64>,
         target: DragTarget,
     },
+    Formation(FormationTarget),
     /// `path` is that of the region's own table.
     Region {
         path: String,
@@ -76,6 +78,10 @@ impl GizmoTarget {
         let (subject, centre) = match (&session.selected, session.selected_goal()) {
             (_, Some(key)) if key.kind == GoalKind::Key && key.is_placed_alone() && mode != Mode::Scale => {
                 return Some(Self::steered(session, session.place_of(key), session.key_pose(key), mode));
+            }
+            (_, Some(goal)) if goal.kind == GoalKind::Formation => {
+                let (target, gizmo) = FormationTarget::of(session, goal, table, mode)?;
+                return Some((Self::Formation(target), gizmo));
             }
             (_, Some(_)) if mode != Mode::Rotate => {
                 let is_selected = |it: &&Marker| Item::of(&session.shot().goals[it.goal]) == session.selected;
@@ -219,6 +225,7 @@ impl GizmoTarget {
                 }
                 session.steer(target);
             }
+            (Self::Formation(target), _) => target.apply(session, change),
             (Self::Region { path, region }, _) => {
                 let edits = changed_region(session, path, region, change);
                 session.document.edit("change a region", edits);

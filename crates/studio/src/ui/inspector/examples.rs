@@ -35,7 +35,9 @@ pub fn ride_on_a_bone(ride: &KeySpec) -> KeySpec {
 /// Its example, or its default, or else the plainest value of its type.
 fn text_of(field: &KeySpec) -> String {
     use ValueType::*;
-    if let Some(text) = field.row.example.or(field.default_text()) {
+    // The name of a file is asked for, and not made up.
+    let is_file = FILES.contains(&field.name) && matches!(field.value, Text | ShortTable(_));
+    if let Some(text) = field.row.example.filter(|it| !is_file || it.contains('$')).or(field.default_text()) {
         return text.into();
     }
     let list = |entries: Vec<String>| format!("[{}]", entries.join(", "));
@@ -43,7 +45,7 @@ fn text_of(field: &KeySpec) -> String {
     let plain =
         |[least, most]: [f64; 2]| if least > 0.0 { 1_f64.clamp(least, most) } else { 0_f64.min(most) };
     match field.value {
-        Text | ShortTable(_) if FILES.contains(&field.name) => "$file".into(),
+        _ if is_file => "$file".into(),
         Number(spec) | Whole(spec) | PerAxis(spec) | Seconds(spec) => plain(spec.range).to_string(),
         Numbers(count, spec) | SomeAxes(count, spec) => list(vec![plain(spec.range).to_string(); count]),
         Words(words) => format!("'{}'", words.first().unwrap_or(&"")),

@@ -141,6 +141,7 @@ fn apply(session: &mut Session, table: &str, edits: Vec<Edit>) {
     for edit in edits {
         match (&item, edit) {
             (_, Edit::Set(path, value)) if session.type_pose(table, &path, &value) => {}
+            (_, Edit::Set(path, value)) if session.set_places(table, &path, &value) => {}
             (Item::Body(name), edit) if session.layer_of(&item).is_none() => {
                 session.edit_body("", name, |_| vec![edit])
             }

@@ -99,8 +99,9 @@ impl KeyForm<'_> {
         let [bounce, bounces, settles] = EVENTS.map(|key| value(key).is_some());
         // An event is never at "the end".
         let first = usize::from(bounce || settles);
-        let words =
-            &WORDS[first..if field.name == "time" && !(bounce || bounces || settles) { 3 } else { 4 }];
+        let last = if field.name == "time" && !(bounce || bounces || settles) { 3 } else { 4 };
+        // A formation is filled at one moment.
+        let words = &WORDS[first..if table.starts_with("formation.") { 2 } else { last }];
         if let Some(place) = self.row(ui, table, field, field.row.label, |_, ui| {
             widgets::choose(ui, field.row.label, WORDS[mode], words)
         }) {

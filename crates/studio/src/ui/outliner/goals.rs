@@ -60,6 +60,10 @@ fn goal_extras(ui: &mut Ui, cx: &mut UiContext, goal: &Goal) {
             ui.label(RichText::new(name).small().color(cx.palette.want));
         }
         (None, Some(standing)) if standing.met => drop(ui.colored_label(cx.palette.want, "met")),
+        (None, Some(standing)) if goal.formation.is_some() => {
+            let count = standing.filled.iter().filter(|&&it| it).count();
+            ui.weak(format!("{count} of {}", standing.filled.len()));
+        }
         (None, Some(_)) => drop(ui.weak("missed")),
         (None, None) => {}
     }

@@ -10,7 +10,7 @@ use eframe::egui::{self, RichText, Ui};
 pub use scene::focus_search;
 
 use super::{UiContext, bar, edit_menu, icons, widgets};
-use crate::command::UiCommand;
+use crate::command::{Addition, UiCommand};
 use crate::session::{Item, Session};
 
 type List = fn(&mut Ui, &mut UiContext);
@@ -26,7 +26,11 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             scene::search(ui, cx);
         }),
         ("Goals", 0.3 * height, goals::show, |ui, cx| {
-            widgets::bare_menu(ui, icons::PLUS, "Add a goal", |ui| bar::goal_menu(ui, cx))
+            widgets::bare_menu(ui, icons::PLUS, "Add a goal", |ui| {
+                bar::goal_menu(ui, cx);
+                ui.separator();
+                cx.menu_item(ui, UiCommand::Add(Addition::Formation));
+            })
         }),
         ("Takes", f32::INFINITY, takes::show, |_, _| {}),
     ];

@@ -1,4 +1,4 @@
-//! Goals on the timeline: a diamond for each key, and a bar for each criterion's window.
+//! Goals on the timeline: a diamond for each key or formation, and a bar for each criterion's window.
 
 use eframe::egui::{self, CursorIcon, Rect, Role, Shape, Stroke, Ui, pos2, vec2};
 use manyworlds_shot::{Goal, GoalKind, When};
@@ -33,7 +33,7 @@ fn handle(
 
 fn retime(cx: &mut UiContext, goal: &Goal, [from, to]: [f64; 2]) {
     let (session, table) = (&mut *cx.session, format!("{}.{}", goal.kind.word(), goal.index));
-    let moment = if goal.kind == GoalKind::Key { "time" } else { "at" };
+    let moment = if matches!(goal.kind, GoalKind::Key | GoalKind::Formation) { "time" } else { "at" };
     let is_end = from >= session.last_time().min(session.shot().duration) && !goal.events.has_moment();
     let (key, value) = match () {
         _ if goal.kind == GoalKind::Follow && (is_end || from == to) => return,
@@ -91,7 +91,7 @@ pub fn key(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, goal: &Goal) {
         cx.session.seek(time);
     } else if response.clicked() {
         cx.session.seek((from + to) / 2.0);
-    } else if response.drag_stopped() && goal.enabled {
+    } else if response.drag_stopped() && goal.enabled && goal.kind == GoalKind::Key {
         cx.session.steer_to_key(goal.index);
     }
 }

@@ -78,14 +78,16 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             events::impacts(ui, cx, axis);
             range::brackets(ui, cx, axis);
             let shot = cx.session.shot().clone();
-            let criteria = shot.goals.iter().filter(|goal| goal.enabled && goal.kind != GoalKind::Key);
+            let criteria = shot.goals.iter().filter(|goal| goal.is_criterion());
             for (lane, goal) in criteria.enumerate() {
                 goals::criterion(ui, cx, axis, goal, lane % LANES);
             }
             playhead(ui, cx, axis);
             events::marks(ui, cx, axis);
             keyframes::show(ui, cx, axis);
-            for key in shot.goals.iter().filter(|goal| goal.kind == GoalKind::Key) {
+            for key in
+                shot.goals.iter().filter(|goal| matches!(goal.kind, GoalKind::Key | GoalKind::Formation))
+            {
                 goals::key(ui, cx, axis, key);
             }
         });
