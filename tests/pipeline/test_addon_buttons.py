@@ -198,7 +198,7 @@ def draw_panels(addon):
     """Returns the operators and properties that they show, all of which must exist."""
     layout = Mock()
     layout.row.return_value = layout.column.return_value = layout
-    for panel in addon.panels.CLASSES:
+    for panel in (*addon.panels.CLASSES, addon.formation_ui.FormationPanel):
         if not hasattr(panel, "poll") or panel.poll(bpy.context):
             panel.draw(SimpleNamespace(layout=layout), bpy.context)
     functions = bpy.types.UILayout.bl_rna.functions
@@ -224,3 +224,12 @@ def test_the_panels_offer_what_suits_the_active_object(addon):
     target.when, target.place, target.turn, target.sight = "BOUNCE", "SCREEN", "FACING", "VISIBLE"
     shown = draw_panels(addon)
     assert {"bounce", "screen_tolerance", "axis", "share"} <= set(shown) and "frame" not in shown
+
+
+def test_a_body_with_copies_is_offered_a_formation_whose_text_then_has_its_settings(addon):
+    crate = build_drop()
+    assert "manyworlds.add_formation" not in draw_panels(addon)
+    crate.manyworlds.count = 3
+    assert "manyworlds.add_formation" in draw_panels(addon)
+    press("add_formation", crate)
+    assert {"body", "collection", "tolerance", "has_frame"} <= set(draw_panels(addon))
