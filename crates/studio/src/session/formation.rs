@@ -55,7 +55,7 @@ impl Session {
     }
 
     fn add_rain(&mut self) {
-        let (name, text) = (fresh_name("block", |name| self.shot().is_taken(name)), WORDS[3]);
+        let (name, text) = (fresh_name("block", |name| self.shot().is_taken(name)), WORDS[WORDS.len() - 1]);
         let focus = self.view.focus().map(|it| to_step(it, 0.5));
         let ground = self.ground_under(focus + Vector3::y() * self.view.distance);
         if ground.is_none() {

@@ -3,6 +3,7 @@
 use eframe::egui::{Key, Modifiers, PointerButton, vec2};
 use manyworlds_shot::When;
 use manyworlds_worlds::Recipe;
+use manyworlds_worlds::{Motion, Playable};
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{Artist, DIE};
@@ -126,4 +127,17 @@ fn a_solve_that_cannot_succeed_shows_its_progress_and_stops() {
     assert!(artist.shows("Stopped") && artist.shows("misses by"));
     artist.press(Modifiers::COMMAND, Key::Z);
     assert!(!artist.session().document.is_changed());
+}
+
+#[test]
+fn a_world_that_is_played_on_from_a_drag_ends_as_a_fresh_run_of_it_does() {
+    let mut artist = Artist::open(DIE);
+    artist.click("die");
+    artist.go_to_frame(6);
+    let from = artist.position("die");
+    artist.drag(artist.on_screen(from), artist.on_screen(from + Vector3::z() * 0.05));
+    assert!(artist.position("die").z > 0.04);
+    let session = artist.session();
+    let fresh = Motion::simulate(session.shot(), &session.choice().recipe).unwrap();
+    assert_eq!(session.pose(1, 3.0), fresh.pose(1, 3.0));
 }

@@ -1,6 +1,7 @@
 //! Words that bodies fall into.
 
 use eframe::egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 use nalgebra::Vector3;
 
 use super::Artist;
@@ -30,6 +31,7 @@ fn a_word_is_made_from_nothing_by_typing_it() {
     let mut artist = Artist::open_tall(FLOOR);
     add_a_formation(&mut artist);
     artist.fill_in("Text", "L");
+    assert!(artist.harness.query_by_value("At the end").is_some());
     let places = places(&artist);
     assert_eq!(places.len(), 14);
     assert!(artist.shows("0 of 14") && !artist.meets_the_goals());

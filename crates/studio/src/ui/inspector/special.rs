@@ -86,11 +86,14 @@ impl KeyForm<'_> {
 
     pub(super) fn when(&mut self, ui: &mut Ui, table: &str, field: &KeySpec) {
         const WORDS: [&str; 4] = ["At the end", "On a frame", "Between two frames", "At any moment"];
+        // A formation is filled at one moment, which is the end unless it says otherwise.
+        let is_formation = table.starts_with("formation.");
         let value = |key| self.value(table, key);
         let (mode, detail) = match (value(field.name), value("during")) {
             (Some(time), _) if time.as_str().is_some_and(|it| it.eq_ignore_ascii_case("end")) => (0, None),
             (Some(_), _) => (1, Some(key(field.name, "Frame", ValueType::Time).shown(Presence::Always))),
             (None, Some(_)) => (2, Some(key("during", "Frames", ValueType::Span).shown(Presence::Always))),
+            (None, None) if is_formation => (0, None),
             (None, None) => (3, None),
         };
         if value("settles").is_some_and(|it| !it.is_bool()) {
@@ -100,8 +103,7 @@ impl KeyForm<'_> {
         // An event is never at "the end".
         let first = usize::from(bounce || settles);
         let last = if field.name == "time" && !(bounce || bounces || settles) { 3 } else { 4 };
-        // A formation is filled at one moment.
-        let words = &WORDS[first..if table.starts_with("formation.") { 2 } else { last }];
+        let words = &WORDS[first..if is_formation { 2 } else { last }];
         if let Some(place) = self.row(ui, table, field, field.row.label, |_, ui| {
             widgets::choose(ui, field.row.label, WORDS[mode], words)
         }) {
