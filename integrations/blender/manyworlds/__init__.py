@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import operators, panels, settings, tools
+from . import formation_ui, operators, panels, settings, tools
 
-CLASSES = (*settings.CLASSES, *operators.CLASSES, *tools.CLASSES, *panels.CLASSES)
+CLASSES = (*settings.CLASSES, *operators.CLASSES, *tools.CLASSES, *panels.CLASSES, *formation_ui.CLASSES)
 
 
 def register() -> None:

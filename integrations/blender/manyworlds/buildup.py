@@ -81,8 +81,11 @@ def _existing(path: str, subject: str, way_out: str) -> Path:
 
 
 def _add(file: Path, files: MeshFiles) -> str:
+    return add_input(file.read_bytes(), file.suffix, files)
+
+
+def add_input(contents: bytes, suffix: str, files: MeshFiles) -> str:
     """A copy goes beside the shot, so that the shot's folder is whole."""
-    contents = file.read_bytes()
-    name = f"{FOLDER}/{hashlib.sha256(contents).hexdigest()[:16]}{file.suffix.lower()}"
+    name = f"{FOLDER}/{hashlib.sha256(contents).hexdigest()[:16]}{suffix.lower()}"
     files[name] = contents
     return name

@@ -31,7 +31,7 @@ GROUPS = (
 )
 # Lists whose tables have no names, and so change hands as a whole.
 UNNAMED = {"parts", "animation", "speed", "copies", "ignore", "gravity", "wind"}
-UNNAMED |= {"fov", "focal_length", "height"}
+UNNAMED |= {"fov", "focal_length", "height", "places"}
 # The keys whose values may be the names of bodies, cameras or tables.
 NAMING = {"name", "body", "bodies", "ignore", "ride", "on", "hits", "hits_in_order", "through"}
 NAMING |= {"camera", "toward", "in_view", "out_of_view", "visible", "hidden", "on_top_of", "relative_to"}

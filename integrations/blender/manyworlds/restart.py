@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix, Quaternion
 
-from . import copies, curves, ids, layers, space, state, take, targets
+from . import copies, curves, formations, ids, layers, space, state, take, targets
 from .bodies import Table, rest_matrix
 from .program import Run
 from .space import ancestry, rewind
@@ -34,12 +34,11 @@ def restart(scene: bpy.types.Scene) -> list[str]:
         for name in sorted(cast, key=lambda name: len(ancestry(cast[name][0]))):
             _set_free(scene, cast[name][0], starts[name])
             _place(scene, cast[name][0], starts[name], Matrix.Diagonal(scales[name]).to_4x4())
-    empties = targets.of(scene)
-    for empty in empties:
-        empty.manyworlds.target.enabled = False
-    return (
-        ["The targets are switched off, since they were for the motion that is now past"] if empties else []
-    )
+    goals = [it.manyworlds.target for it in targets.of(scene)]
+    goals += [it.manyworlds.formation for it in filter(formations.is_one, scene.objects)]
+    for goal in goals:
+        goal.enabled = False
+    return ["The targets are switched off, since they were for the motion that is now past"] if goals else []
 
 
 def _starts(scene: bpy.types.Scene, store: Path, frame: int) -> dict[str, Table]:

@@ -40,9 +40,10 @@ class Search:
         return Run("solve", self.path, "-o", store, *limits, *flags)
 
     def progress(self) -> tuple[float, str]:
-        """The share of its time that it has used, and how near it has come."""
+        """The share of its time that it has used, or of a crowd that it has placed, and how near it has come."""
         latest = [{"text": "Searching"}, *self.run.messages("progress")][-1]
-        return min(self.run.seconds() / self.seconds, 1.0), latest["text"]
+        placed = latest["done"] / max(latest["total"], 1) if latest.get("task") == "placing" else 0
+        return min(max(self.run.seconds() / self.seconds, placed), 1.0), latest["text"]
 
     def cancel(self) -> None:
         self.cancelled = True

@@ -17,6 +17,8 @@ from bpy.props import (
     StringProperty,
 )
 
+from .formation_settings import Formation
+
 # Blender 4.5 and later mark a path that starts with // in red, unless they are told that it is meant.
 RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 PRESETS = [
@@ -469,6 +471,7 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         poll=_is_mesh_below,
     )
     target: PointerProperty(type=Target)
+    formation: PointerProperty(type=Formation)
     limit_bounce: FloatProperty(
         name="Limit Bounce",
         description="The share of its speed that the joint keeps when it meets one of the constraint's limits",
@@ -492,4 +495,4 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         return bool(self.count > 1 or self.pattern != "SCATTER")
 
 
-CLASSES = (Preferences, Finding, SceneSettings, Hit, Target, ObjectSettings)
+CLASSES = (Preferences, Finding, SceneSettings, Hit, Target, Formation, ObjectSettings)

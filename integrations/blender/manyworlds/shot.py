@@ -10,7 +10,7 @@ from pathlib import Path
 
 import bpy
 
-from . import buildup, document, ids, materials, shapes, space, staging, state, take, targets
+from . import buildup, document, formations, ids, materials, shapes, space, staging, state, take, targets
 from .bodies import Reader
 from .cameras import Cameras
 from .document import Table
@@ -132,6 +132,7 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             "paint": buildup.paint_tables(reader, layer),
             # Last, since they leave the first frame.
             **targets.tables(reader),
+            "formation": formations.tables(reader),
         }
         shot = layer.under(shot, meshes) if layer else shot
     for it in filter(reader.is_simulated, reader.bodies):

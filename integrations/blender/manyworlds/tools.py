@@ -25,7 +25,7 @@ def body_of(context: Context) -> Any:
     return it if it and it.rigid_body else None
 
 
-def _select(context: Context, it: bpy.types.Object) -> None:
+def select_only(context: Context, it: bpy.types.Object) -> None:
     for selected in context.selected_objects:
         selected.select_set(False)
     it.select_set(True)
@@ -61,7 +61,7 @@ class AddTarget(OnBody, Operator):
         empty = _add_empty(context, f"{body.name} target", "ARROWS", max(body.dimensions))
         empty.location = context.scene.cursor.location
         empty.manyworlds.target.body, empty.manyworlds.target.frame = body, context.scene.frame_current
-        _select(context, empty)
+        select_only(context, empty)
 
 
 class ChangeHits(Undoable, Operator):
@@ -171,7 +171,7 @@ class Show(Operator):
             context.scene.frame_set(self.frame)
         it = report.object_of(context.scene, self.body)
         if it and it.name in context.view_layer.objects:
-            _select(context, it)
+            select_only(context, it)
         return {"FINISHED"}
 
 

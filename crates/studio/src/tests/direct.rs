@@ -2,8 +2,7 @@
 
 use eframe::egui::{Key, Modifiers, PointerButton, vec2};
 use manyworlds_shot::When;
-use manyworlds_worlds::Recipe;
-use manyworlds_worlds::{Motion, Playable};
+use manyworlds_worlds::{Motion, Playable, Recipe};
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{Artist, DIE};
