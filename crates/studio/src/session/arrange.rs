@@ -267,6 +267,14 @@ impl Session {
             ("during", self.window_value([start, end])),
             ("vary", numbers(&(ahead.abs() * 0.1 * force))),
         ]);
+        // The front of a run of dominoes moves at about 0.7 √(g × height).
+        let needed = arrangement.count as f64 * (size.x + arrangement.gap) / (0.7 * (9.81 * size.y).sqrt());
+        if needed > self.shot().duration {
+            let seconds = needed.ceil();
+            self.news.push(format!(
+                "They need about {seconds} s to fall\nRaise Duration in Shot settings to see them all"
+            ));
+        }
         self.document.commit("add a push", [Edit::Append("push".into(), push)]);
         self.playback.restart();
     }

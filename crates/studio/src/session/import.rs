@@ -77,8 +77,10 @@ pub fn import(
         shot = attempt(&new)?;
     }
     let is_new = |warning: &&Diagnostic| stage.shot.warnings.iter().all(|old| old.message != warning.message);
-    let warnings =
-        shot.warnings.iter().filter(is_new).map(|warning| warning.note.cause.clone()).take(3).collect();
+    // A prop is tried at the origin, and is only then put in a free place.
+    let will_hold = |cause: &String| role != ImportRole::Prop || !cause.starts_with("It starts ");
+    let causes = shot.warnings.iter().filter(is_new).map(|warning| warning.note.cause.clone());
+    let warnings = causes.filter(will_hold).take(3).collect();
     let tried = Stage::new(Arc::new(shot), Some(stage));
     let prop = tried
         .body_named(&name)

@@ -6,7 +6,7 @@ use manyworlds_physics::Joint;
 use manyworlds_shot::Goal;
 use toml_edit::Value;
 
-use super::Session;
+use super::{Mark, Session};
 use crate::stage::Family;
 
 /// What can be selected.
@@ -130,6 +130,9 @@ impl Session {
         let mut bodies =
             self.selected_goal().map_or_else(|| self.selected_bodies(), |goal| goal.bodies.clone());
         bodies.retain(|&body| self.stage.props[body].moves);
+        if bodies.is_empty() {
+            bodies.extend(self.stage.leading().iter().filter(|&&body| !self.is_marked(Mark::Hidden, body)));
+        }
         if bodies.is_empty() { self.stage.leading().to_vec() } else { bodies }
     }
 

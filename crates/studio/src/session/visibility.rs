@@ -4,7 +4,8 @@
 
 use std::collections::HashSet;
 
-use super::{Item, Session};
+use super::{Item, Playing, Session};
+use crate::render::Lines;
 use crate::stage::Stage;
 
 /// Each is a set of names. That of a group of copies, or of a ragdoll, stands for all of its bodies.
@@ -42,6 +43,16 @@ impl Session {
     /// Whether a body of what is drawn has been hidden.
     pub fn is_hidden(&self, body: usize) -> bool {
         self.visibility.hides_any() && self.hides(self.scene(), body)
+    }
+
+    /// A world's paths, without those of hidden bodies.
+    pub fn paths_in_sight(&self, world: &Playing) -> Lines {
+        let (stage, paths) = (&world.stage, &world.paths);
+        let seen = Vec::from_iter(stage.leading().iter().copied().filter(|&body| !self.hides(stage, body)));
+        if seen.len() == stage.leading().len() {
+            return paths.clone();
+        }
+        stage.path_lines(&world.motion, &seen, paths.width, paths.tint)
     }
 
     fn hides(&self, stage: &Stage, body: usize) -> bool {

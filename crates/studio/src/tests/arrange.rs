@@ -114,3 +114,12 @@ fn a_curve_that_is_drawn_over_a_step_climbs_it() {
     artist.press(Modifiers::NONE, Key::Delete);
     assert!(artist.session().problem.is_none() && (artist.position(&last).y - 0.05).abs() < 1e-5);
 }
+
+#[test]
+fn dominoes_say_when_they_are_too_close_to_topple_or_too_many_for_the_shot() {
+    let mut artist = Artist::open("duration = 0.25\n[[body]]\nname = 'floor'\nplane = true\n");
+    artist.click_through(&["Arrange", "Along a curve", "Tip the first"]);
+    assert!(artist.shows("s to fall") && !artist.shows("too close to topple"));
+    artist.fill_in("Copies", "80");
+    assert!(artist.shows("too close to topple"));
+}

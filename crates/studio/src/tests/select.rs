@@ -165,3 +165,16 @@ fn a_search_finds_copies_that_are_folded_away_and_enter_selects_them() {
     artist.click("Clear the search");
     assert!(artist.shows("middle"));
 }
+
+#[test]
+fn a_hidden_body_has_no_path() {
+    let mut artist = Artist::open(super::DIE);
+    let has_path = |artist: &Artist| {
+        let session = artist.session();
+        !session.paths_in_sight(session.playing().unwrap()).segments.is_empty()
+    };
+    artist.click("die");
+    assert!(has_path(&artist));
+    artist.press(Modifiers::COMMAND, Key::H);
+    assert!(!has_path(&artist));
+}

@@ -45,7 +45,9 @@ fn a_playblast_of_a_textured_prop_is_saved_in_under_40_actions_from_an_empty_sho
     let [mesh, gif] = ["can.obj", "can.gif"].map(|name| hands.artist.path(name).display().to_string());
     hands.click(&["File", "New shot", "Add", "Mesh or scene…"]);
     hands.enter(&mesh);
-    hands.click(&["A prop", "File", "Playblast…", "Last frame of the playblast"]);
+    hands.click(&["A prop"]);
+    assert!(!hands.artist.shows("with warnings"));
+    hands.click(&["File", "Playblast…", "Last frame of the playblast"]);
     hands.enter("4");
     hands.click(&["Choose file…"]);
     hands.enter(&gif);
@@ -125,4 +127,17 @@ fn a_dropped_frame_becomes_the_plate_of_a_new_camera_and_follows_the_playhead() 
     assert_eq!([seen(1001, 0.88), seen(1002, 0.88)], colors);
     // Neither outside the camera's picture, nor after its last frame.
     assert!([seen(1002, 0.99), seen(1003, 0.88)].iter().all(|pixel| pixel[2] < 100));
+}
+
+#[test]
+fn a_playblast_starts_with_the_frames_that_are_played() {
+    let mut artist = Artist::open(DIE);
+    for (frame, key) in [(3, Key::OpenBracket), (4, Key::CloseBracket)] {
+        artist.go_to_frame(frame);
+        artist.press(Modifiers::NONE, key);
+    }
+    artist.click_through(&["File", "Playblast…", "Choose file…"]);
+    artist.enter_file_name("range.gif");
+    let gif = BufReader::new(fs::File::open(artist.path("range.gif")).unwrap());
+    assert_eq!(GifDecoder::new(gif).unwrap().into_frames().count(), 2);
 }

@@ -1,5 +1,7 @@
 //! Warnings, on the things that they concern.
 
+use eframe::egui::{Event, Key, Modifiers};
+
 use super::{Artist, DIE};
 use crate::session::Item;
 
@@ -24,4 +26,15 @@ fn the_list_in_the_viewport_leads_to_what_each_warning_is_about() {
     assert!(artist.shows("Spin cannot move it") && !artist.shows("`"));
     artist.click("Go to joint 1");
     assert_eq!(artist.session().selected, Item::Table("joint", 0));
+}
+
+#[test]
+fn a_field_keeps_the_focus_when_a_warning_appears_above_it() {
+    let mut artist = Artist::open(DIE);
+    artist.click_through(&["die", "Position y"]);
+    artist.harness.event(Event::Text("0".into()));
+    artist.press(Modifiers::NONE, Key::Tab);
+    assert!(artist.shows("move one to choose how"));
+    artist.enter("0.25");
+    assert_eq!(artist.session().stage.props[1].start.translation.z, 0.25, "{}", artist.text());
 }

@@ -119,7 +119,7 @@ impl UiContext<'_> {
     /// Any button for a command, with its tooltip.
     pub fn add(&mut self, ui: &mut Ui, command: UiCommand, button: Button) -> Response {
         let (about, available) = (command.about(), availability(self.session, &command));
-        let shortcut = command.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
+        let shortcut = command.shortcut().map(|it| widgets::shortcut_text(ui, &it)).unwrap_or_default();
         let explain = |ui: &mut Ui, text: &str| {
             ui.horizontal(|ui| {
                 ui.label(RichText::new(about.label.trim_end_matches('…')).font(theme::bold(12.5)));
@@ -152,7 +152,7 @@ impl UiContext<'_> {
             _ => about.icon,
         };
         let label = step.map_or(about.label.into(), |step| format!("{} {step}", about.label));
-        let shortcut = command.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
+        let shortcut = command.shortcut().map(|it| widgets::shortcut_text(ui, &it)).unwrap_or_default();
         self.add(ui, command, Button::new((widgets::icon_slot(icon), label)).shortcut_text(shortcut));
     }
 

@@ -76,14 +76,19 @@ pub fn by_body(session: &Session, most: usize) -> Vec<(usize, String)> {
     warned
 }
 
-/// For the inspector. The shot's settings list them all.
+/// For the inspector. The shot's settings list them all, and other items few, to leave their fields in sight.
 pub fn of_item(ui: &mut Ui, cx: &UiContext, item: &Item) {
-    for warning in &cx.session.shot().warnings {
-        let text = match item {
-            _ if concerns(cx.session, warning, item) => in_full(warning),
-            Item::Shot => format!("{}: {}", subject(cx.session, warning), in_full(warning)),
-            _ => continue,
-        };
+    let text = |warning: &Diagnostic| match item {
+        _ if concerns(cx.session, warning, item) => Some(in_full(warning)),
+        Item::Shot => Some(format!("{}: {}", subject(cx.session, warning), in_full(warning))),
+        _ => None,
+    };
+    let mut lines = Vec::from_iter(cx.session.shot().warnings.iter().filter_map(text));
+    if *item != Item::Shot && lines.len() > 2 {
+        let more = lines.split_off(1).len();
+        lines.push(format!("{more} more are listed in the viewport."));
+    }
+    for text in lines {
         ui.add(Label::new(RichText::new(format!("{} {text}", icons::WARNING)).color(cx.palette.key)).wrap());
     }
 }

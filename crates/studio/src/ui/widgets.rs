@@ -8,6 +8,13 @@ use eframe::egui::{
 use super::theme;
 use crate::palette::Palette;
 
+/// A shortcut, with punctuation as it is printed on its key.
+pub fn shortcut_text(ui: &Ui, shortcut: &egui::KeyboardShortcut) -> String {
+    let (text, key) = (ui.ctx().format_shortcut(shortcut), shortcut.logical_key);
+    let is_punctuation = key.symbol_or_name().chars().all(|it| it.is_ascii_punctuation());
+    if is_punctuation { text.replace(key.name(), key.symbol_or_name()) } else { text }
+}
+
 /// An icon that is as wide when it is empty, so that the labels of a menu line up.
 pub fn icon_slot(icon: &'static str) -> Atom<'static> {
     icon.atom_size(vec2(18.0, 16.0))

@@ -98,7 +98,11 @@ fn picture(session: &Session, take: &Playing, palette: &Palette) -> Picture {
     if session.is_on(Switch::Paths) {
         let (width, opacity) =
             if stage.leading().len() > CROWD { (0.0, 0.2) } else { (take.paths.width, 1.0) };
-        picture.lines.push(Lines { width, tint: tint(palette.compared, opacity), ..take.paths.clone() });
+        picture.lines.push(Lines {
+            width,
+            tint: tint(palette.compared, opacity),
+            ..session.paths_in_sight(take)
+        });
     }
     picture
 }

@@ -3,7 +3,7 @@
 use eframe::egui::{Painter, Pos2, Rect, Vec2, vec2};
 
 use crate::command::{Switch, Tool};
-use crate::session::{KeyPlace, Moment, Session};
+use crate::session::{KeyPlace, Mark, Moment, Session};
 use crate::ui::{UiContext, widgets};
 use crate::view::Screen;
 
@@ -15,7 +15,10 @@ const STALK: f32 = 22.0;
 fn marks(session: &Session, screen: &Screen) -> Vec<(Pos2, KeyPlace)> {
     let mut marks: Vec<(Pos2, KeyPlace)> = Vec::new();
     let is_shown = session.tool == Tool::Move && session.is_on(Switch::Paths);
-    let Some(body) = session.featured().filter(|_| is_shown) else { return marks };
+    let Some(body) = session.featured().filter(|&body| is_shown && !session.is_marked(Mark::Hidden, body))
+    else {
+        return marks;
+    };
     let (prop, pose) = (&session.stage.props[body], session.pose(body, session.playback.time));
     let is_off_the_body = |at: &Pos2| prop.near(&pose, &screen.ray(*at), 0.0).is_none();
     for (number, bounce) in session.marked_bounces(body) {

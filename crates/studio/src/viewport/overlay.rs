@@ -151,7 +151,7 @@ fn advice(session: &Session) -> &'static str {
         _ if is_start && session.anchors_of(&session.selected).is_some() => {
             "Drag either end. Each goes with its body"
         }
-        _ if matches!(session.selected, Item::Table("joint", _)) => {
+        _ if is_start && matches!(session.selected, Item::Table("joint", _)) => {
             "Drag the pivot, or the dot at the end of a limit"
         }
         _ if is_scatter => "Drag the region's arrows, or click one copy after its birth to steer it",

@@ -58,13 +58,13 @@ pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per
     if let Some(playing) = session.playing().filter(|_| session.is_on(Switch::Paths)) {
         let strong = tint(palette.strong, 1.0);
         picture.lines.push(match selected[..] {
-            [body] if scene.props[body].moves => {
+            [body] if scene.props[body].moves && !session.is_hidden(body) => {
                 scene.path_lines(&playing.motion, &[body], playing.paths.width, strong)
             }
             _ if scene.leading().len() > CROWD => {
-                Lines { width: 0.0, tint: tint(palette.strong, 0.2), ..playing.paths.clone() }
+                Lines { width: 0.0, tint: tint(palette.strong, 0.2), ..session.paths_in_sight(playing) }
             }
-            _ => Lines { tint: strong, ..playing.paths.clone() },
+            _ => Lines { tint: strong, ..session.paths_in_sight(playing) },
         });
     }
     picture
@@ -74,7 +74,7 @@ pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per
 fn beside(picture: &mut Picture, session: &Session, take: &Playing, palette: &Palette) {
     let (scene, time) = (session.scene(), session.playback.time);
     let opacity = if take.stage.leading().len() > CROWD { 0.2 } else { 0.9 };
-    let paths = || Lines { tint: tint(palette.compared, opacity), ..take.paths.clone() };
+    let paths = || Lines { tint: tint(palette.compared, opacity), ..session.paths_in_sight(take) };
     picture.lines.extend(session.is_on(Switch::Paths).then(paths));
     for body in take.stage.moving().filter(|&body| take.motion.is_born(&take.stage.shot.scene, body, time)) {
         let (pose, name) = (take.motion.pose(body, time), &take.stage.shot.bodies[body].name);
@@ -112,6 +112,9 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
     picture.solids.extend(heat.filter(|_| session.is_on(Switch::Heat)));
     let Some(cloud) = &browser.cloud else { return };
     let bodies = session.watched_bodies();
+    if bodies.iter().all(|&body| session.is_hidden(body)) {
+        return;
+    }
     if session.is_on(Switch::Paths) {
         // Paths give way to whatever else has been asked for, and to a chosen world.
         let is_backdrop =

@@ -50,7 +50,7 @@ fn keys(ui: &mut Ui) {
     for row in 0..rows {
         for (command, modifiers, key) in commands.iter().skip(row).step_by(rows) {
             ui.label(command.about().label.trim_end_matches('…'));
-            ui.weak(ui.ctx().format_shortcut(&KeyboardShortcut::new(*modifiers, *key)) + "    ");
+            ui.weak(widgets::shortcut_text(ui, &KeyboardShortcut::new(*modifiers, *key)) + "    ");
         }
         ui.end_row();
     }

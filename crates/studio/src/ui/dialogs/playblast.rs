@@ -73,7 +73,7 @@ impl PlayblastChoices {
     pub fn begin(&mut self, session: &Session, viewport_aspect: f64) {
         let camera = session.looked_through().map(|camera| PlayblastView::Camera(camera.name.clone()));
         self.view = camera.unwrap_or(PlayblastView::Viewport);
-        self.frames = [0.0, session.last_time()].map(|time| session.frame_number(time));
+        self.frames = session.range().map(|time| session.frame_number(time));
         (self.viewport_aspect, self.no_film) =
             (viewport_aspect, find_ffmpeg().err().map(|it| it.to_string()));
     }

@@ -82,7 +82,14 @@ fn summary(session: &Session, arrangement: &Arrangement) -> String {
         if arrangement.count == 1 { "copy" } else { "copies" }
     );
     if let Some(curve) = &arrangement.curve {
-        let crowded = if arrangement.gap < 0.0 { ". They overlap: lengthen it, or have fewer" } else { "" };
+        let size = arrangement.bounds.size();
+        let crowded = match arrangement.gap {
+            ..0.0 => ". They overlap: lengthen it, or have fewer",
+            gap if size.y > 2.0 * size.x && gap < 0.1 * size.y => {
+                ". They are too close to topple: draw a longer curve"
+            }
+            _ => "",
+        };
         return format!("{count} along {}{crowded}", length(curve.length()));
     }
     // The outermost copies of every pattern are in its lowest layer and its highest.

@@ -202,7 +202,9 @@ impl<'a> KeyForm<'a> {
             let is_written = self.value(table, field.name).is_some();
             let is_shown = is_shown_anyway || (is_written && !self.agreement(table, field).is_lacking);
             if is_shown && self.suits_all(field) && !self.is_otherwise(table, field, fields) {
-                ui.push_id((table, field.name, field.row.label), |ui| {
+                // With an id that ignores what is above it, a row keeps the focus when a warning comes or goes.
+                let id = ui.make_persistent_id((table, field.name, field.row.label));
+                ui.scope_builder(egui::UiBuilder::new().scope_id(id), |ui| {
                     self.field(ui, table, field, &label_of(field), fields)
                 });
             }
