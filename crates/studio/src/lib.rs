@@ -21,6 +21,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
+mod theme;
 mod ui;
 mod view;
 mod viewport;

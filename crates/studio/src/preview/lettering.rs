@@ -4,7 +4,7 @@ use eframe::egui::{Context, Pos2, Rect, Vec2, pos2, vec2};
 use image::{Pixel, RgbaImage};
 
 use crate::palette::{Palette, tint};
-use crate::ui::theme;
+use crate::theme;
 
 /// Wider than any digit, as a share of the font's size, so that a counter's panel keeps its width.
 const DIGIT: f32 = 0.66;

@@ -13,7 +13,6 @@ pub mod notices;
 pub mod outliner;
 pub mod speed;
 pub mod text;
-pub mod theme;
 pub mod timeline;
 pub mod titles;
 pub mod warnings;
@@ -27,6 +26,7 @@ pub use crate::browser::grouped;
 use crate::command::{Addition, FileAction, Switch, Tool, UiCommand};
 use crate::palette::Palette;
 use crate::session::Session;
+pub(crate) use crate::theme;
 use gallery::Gallery;
 
 /// What every panel works with.

@@ -17,10 +17,10 @@ pub fn bold(size: f32) -> FontId {
 /// Installs the fonts and styles. They take effect from the next frame.
 pub fn install(context: &egui::Context) {
     const FONTS: [(&str, &[u8]); 4] = [
-        ("regular", include_bytes!("../../fonts/Inter-Regular.otf")),
-        (BOLD, include_bytes!("../../fonts/Inter-SemiBold.otf")),
-        ("icons", include_bytes!("../../fonts/Phosphor.ttf")),
-        ("filled icons", include_bytes!("../../fonts/Phosphor-Fill.ttf")),
+        ("regular", include_bytes!("../fonts/Inter-Regular.otf")),
+        (BOLD, include_bytes!("../fonts/Inter-SemiBold.otf")),
+        ("icons", include_bytes!("../fonts/Phosphor.ttf")),
+        ("filled icons", include_bytes!("../fonts/Phosphor-Fill.ttf")),
     ];
     let mut fonts = egui::FontDefinitions::default();
     for (name, bytes) in FONTS {
