@@ -105,6 +105,11 @@ pub mod place {
     pub const GROUND_IN_RADII: f64 = 3.0;
     /// A heap heeds bodies that come this near, in radii.
     pub const HEEDED: f64 = 0.6;
+    /// A throw is compared with this many others for liveliness. A dull one is searched for again this often, each
+    /// time with this effort: about three times what a block needs.
+    pub const COMPARED: usize = 7;
+    pub const RETAKES: u32 = 2;
+    pub const RETAKE_ALLOWANCE: u64 = 600;
     /// The effort that starting a search again counts as, so that it cannot do so for ever.
     pub const RESTART: u64 = 20;
 }
@@ -118,7 +123,7 @@ pub mod mend {
     pub const LEAST_ALLOWANCE: u64 = 60;
     pub const DOUBLINGS: u32 = 5;
     /// A checkpoint is too early unless that effort pays for this many worlds from it.
-    pub const LEAST_WORLDS: u64 = 60;
+    pub const LEAST_WORLDS: u64 = 200;
     /// It is too late unless one of this many worlds from it changes the miss by this part.
     pub const PROBES: usize = 4;
     pub const SCATTER: f64 = 0.12;
@@ -250,8 +255,9 @@ pub mod schedule {
     pub const SURVEY: usize = 8;
     /// Of a tangle, more are sampled with up to this much effort, since one may well meet the goals as it is.
     pub const TANGLE_SURVEY: u64 = 120;
-    /// Mending gets this many times the effort of the search over whole tangled worlds, whose runs cost far more.
-    pub const TANGLE_SHARE: u64 = 12;
+    /// The shares of a turn's effort that go to mending a tangle, and to the search over it whole. A step of a body
+    /// costs several times as much in a heap as alone.
+    pub const TANGLE_SHARES: [u64; 2] = [4, 12];
     /// A world with at most this many faults is given up for another once mending stalls.
     pub const RESTART_FAULTS: usize = 2;
     /// Bodies that touch in this part of those worlds could hardly be kept apart.

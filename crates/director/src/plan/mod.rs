@@ -8,6 +8,7 @@
 
 pub mod cast;
 mod checkpoints;
+mod liveliness;
 pub mod mend;
 mod patch;
 pub mod place;

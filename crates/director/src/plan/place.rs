@@ -10,6 +10,7 @@ use manyworlds_worlds::Recipe;
 use nalgebra::Vector3;
 use rayon::prelude::*;
 
+use super::liveliness::is_dull;
 use crate::methods::retrace::retrace;
 use crate::methods::sample::elsewhere;
 use crate::problem::budget::Budget;
@@ -22,6 +23,7 @@ use crate::search::Search;
 use crate::search::allowance::Allowance;
 use crate::search::scheduler::Scheduler;
 use crate::tuning::place::*;
+use crate::tuning::schedule::FEW_GOALS;
 
 /// How to place the subsets in one pass.
 pub(crate) struct Pass {
@@ -40,6 +42,8 @@ pub(crate) struct Placing {
     whole: Problem,
     subsets: Vec<Subset>,
     recipe: Recipe,
+    /// How many passes it has finished.
+    passes: u32,
 }
 
 struct Subset {
@@ -61,6 +65,9 @@ struct Placement {
     search: Search,
     allowance: Allowance,
     spent: u64,
+    /// How often it may yet look for a livelier throw, and the last that it has set aside for one.
+    retakes: u32,
+    dull: Option<Arc<Trial>>,
     /// Where it is bound for, and the radius round that which it keeps to itself.
     ground: (Vector3<f64>, f64),
 }
@@ -73,7 +80,7 @@ impl Placing {
             Subset { bodies, is_member, failures: 0, is_upset: false, placed: None }
         };
         let subsets = subsets.into_iter().map(subset).collect();
-        Self { whole: Problem { kept, ..whole.clone() }, subsets, recipe: whole.base.clone() }
+        Self { whole: Problem { kept, ..whole.clone() }, subsets, recipe: whole.base.clone(), passes: 0 }
     }
 
     /// Places every subset again, keeping those that still fit as they are. It gives the whole world, run afresh.
@@ -101,9 +108,12 @@ impl Placing {
             });
             scheduler.report(Some([placed, count]));
         }
-        for Placement { part, search, .. } in &active {
-            search.best().inspect(|best| part.changes(best, &self.recipe).apply(&mut self.recipe));
+        for Placement { part, search, dull, .. } in &active {
+            dull.as_ref()
+                .or(search.best())
+                .inspect(|best| part.changes(best, &self.recipe).apply(&mut self.recipe));
         }
+        self.passes += 1;
         self.judge(scheduler)
     }
 
@@ -176,7 +186,11 @@ impl Placing {
         }
         let search = Search::new(part.problem.clone(), origin, options.methods, random.fork());
         let allowance = Allowance::new(pass.allowance, pass.polishes);
-        Placement { subset: index, part, search, allowance, spent: 0, ground }
+        // Only a crowd shows a bias, and after the first pass it is enough to find any way.
+        let is_picky =
+            self.passes == 0 && self.subsets.len() > FEW_GOALS && take.is_none() && !search.is_met();
+        let retakes = if is_picky { RETAKES } else { 0 };
+        Placement { subset: index, part, search, allowance, spent: 0, retakes, dull: None, ground }
     }
 
     /// Takes the best that a search has come to. If that proves not to fit, it starts the search again, and says no.
@@ -187,7 +201,19 @@ impl Placing {
         pass: &Pass,
         random: &mut Random,
     ) -> bool {
-        let Some(found) = it.search.best().cloned() else { return true };
+        let dull = it.dull.take().filter(|_| !it.search.is_met());
+        let Some(found) = dull.or_else(|| it.search.best().cloned()) else { return true };
+        if it.retakes > 0
+            && it.search.is_met()
+            && is_dull(&it.part.problem, &found, random, &scheduler.budget)
+        {
+            let origin = elsewhere(&it.part.problem, random, &scheduler.budget);
+            it.search =
+                Search::new(it.part.problem.clone(), origin, scheduler.options.methods, random.fork());
+            (it.retakes, it.dull) = (it.retakes - 1, Some(found));
+            (it.allowance, it.spent) = (Allowance::new(RETAKE_ALLOWANCE, false), 0);
+            return false;
+        }
         // Others may have been placed since it began.
         it.part.problem.obstacles = self.obstacles(&it.part);
         let (problem, scene) = (&it.part.problem, self.whole.scene());

@@ -125,7 +125,7 @@ impl Turns {
             }
             if !is_gaining {
                 let allowance = match (&self.mending, &self.placing) {
-                    (Some(_), _) => self.allowance(scheduler) / TANGLE_SHARE,
+                    (Some(_), _) => self.allowance(scheduler) / TANGLE_SHARES[1],
                     (None, Some(_)) => self.allowance(scheduler),
                     (None, None) => u64::MAX,
                 };
@@ -209,7 +209,7 @@ impl Turns {
             self.mending = Mending::new(scheduler, best);
         }
         self.mended_from = self.together.best().map(|it| it.score);
-        let allowance = self.allowance(scheduler);
+        let allowance = self.allowance(scheduler) / TANGLE_SHARES[0];
         if let Some(mending) = &mut self.mending {
             mending.run(scheduler, allowance, &mut self.random);
             let world = Arc::clone(&mending.world);
