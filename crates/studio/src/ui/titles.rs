@@ -66,7 +66,7 @@ pub fn goal_title(session: &Session, goal: &Goal) -> String {
     let is_implied = |condition: &&Condition| {
         let pose = condition.pose();
         goal.kind == GoalKind::Key && (pose.position.is_some() || pose.rotation.is_some())
-            || **condition == Condition::Resting(true) && goal.conditions.len() > 1
+            || **condition == Condition::Resting(true) && goal.conditions.len() + goal.relations.len() > 1
     };
     let phrase = |condition: &Condition| condition.phrase(|axis| face_name(axis, is_die));
     let mut words: Vec<String> = goal.conditions.iter().filter(|it| !is_implied(it)).map(phrase).collect();
