@@ -11,6 +11,7 @@ use nalgebra::Vector3;
 use rayon::prelude::*;
 
 use super::liveliness::is_dull;
+use super::subsets::members;
 use crate::methods::retrace::retrace;
 use crate::methods::sample::elsewhere;
 use crate::problem::budget::Budget;
@@ -74,9 +75,9 @@ struct Placement {
 
 impl Placing {
     pub fn new(whole: &Problem, subsets: Vec<Vec<usize>>, kept: Option<Arc<Frozen>>) -> Self {
-        let formations = || whole.shot.goals.iter().filter(|goal| goal.enabled && goal.formation.is_some());
+        let members = members(whole);
         let subset = |bodies: Vec<usize>| {
-            let is_member = formations().any(|goal| goal.bodies.contains(&bodies[0]));
+            let is_member = members.contains(&bodies[0]);
             Subset { bodies, is_member, failures: 0, is_upset: false, placed: None }
         };
         let subsets = subsets.into_iter().map(subset).collect();

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use manyworlds_physics::Recording;
+use manyworlds_worlds::Linked;
 
-use crate::problem::influence::{Linked, is_simulated, pairs, simulated, ties};
+use crate::problem::influence::{is_simulated, pairs, simulated, ties};
 use crate::problem::{Problem, Trial};
 use crate::tuning::schedule::*;
 use crate::tuning::tangle::PARTNERS;
@@ -22,7 +23,7 @@ pub(crate) fn subsets(problem: &Problem, sampled: &[Trial], kept: Option<&Record
         *counts.entry(pair).or_default() += 1;
     }
     let active: BTreeSet<usize> = scene.varied().iter().flat_map(|draw| draw.bodies).flatten().collect();
-    let marked = problem.objectives.iter().filter(|it| it.mark(&Default::default(), 0.0).is_some());
+    let marked = problem.objectives.iter().filter(|it| it.has_mark());
     let marked = marked.filter_map(|it| Some(it.goal().bodies[0]).filter(|_| it.goal().bodies.len() == 1));
     // Bodies that each have a place to go to must be kept apart, however much they touch when left to chance.
     let aimed: BTreeSet<usize> =
@@ -49,7 +50,7 @@ pub(crate) fn subsets(problem: &Problem, sampled: &[Trial], kept: Option<&Record
 }
 
 /// The bodies of all formations. Those that get no place must still be kept out of the others' way.
-fn members(problem: &Problem) -> Vec<usize> {
+pub(crate) fn members(problem: &Problem) -> Vec<usize> {
     let formations = problem.shot.goals.iter().filter(|goal| goal.enabled && goal.formation.is_some());
     formations.flat_map(|goal| goal.bodies.iter().copied()).collect()
 }

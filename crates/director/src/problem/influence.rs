@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use manyworlds_physics::{Draw, ForceKind, Impact, Recording, Scene, Touch};
+use manyworlds_worlds::Linked;
 
 use crate::tuning::tangle::*;
 
@@ -36,30 +37,6 @@ pub(crate) fn is_mutual(scene: &Scene, touch: &Touch) -> bool {
 pub(crate) fn pairs(scene: &Scene, recording: &Recording) -> BTreeSet<[usize; 2]> {
     let touches = recording.influences().filter(|touch| is_mutual(scene, touch));
     touches.map(|touch| touch.bodies).map(|[a, b]| [a.min(b), a.max(b)]).collect()
-}
-
-/// Sets of bodies that have been joined, each known by its lowest: a union-find.
-pub(crate) struct Linked(Vec<usize>);
-
-impl Linked {
-    pub fn new(scene: &Scene) -> Self {
-        Self(Vec::from_iter(0..scene.blueprint().bodies.len()))
-    }
-
-    pub fn lowest(&mut self, mut body: usize) -> usize {
-        while self.0[body] != body {
-            self.0[body] = self.0[self.0[body]];
-            body = self.0[body];
-        }
-        body
-    }
-
-    /// Says whether they were apart.
-    pub fn join(&mut self, pair: [usize; 2]) -> bool {
-        let [a, b] = pair.map(|body| self.lowest(body));
-        self.0[a.max(b)] = a.min(b);
-        a != b
-    }
 }
 
 /// Whether some touches are a **tangle**: so many of them close loops that any early change alters all that follows.

@@ -175,7 +175,7 @@ impl Search {
 
     fn sample(&mut self) -> Box<dyn Job> {
         // Most random throws miss a mark by far. So two batches in three are thrown about as one of the best was.
-        let is_marked = self.problem.objectives.iter().any(|it| it.mark(&Default::default(), 0.0).is_some());
+        let is_marked = self.problem.objectives.iter().any(|it| it.has_mark());
         let aims = is_marked
             && self.methods.branching
             && self.problem.reference.is_none()

@@ -7,7 +7,7 @@ use super::fit;
 use crate::methods::sample::{Branch, elsewhere};
 use crate::plan::mend::Mending;
 use crate::plan::place::{Pass, Placing};
-use crate::plan::subsets::subsets;
+use crate::plan::subsets::{members, subsets};
 use crate::problem::random::Random;
 use crate::problem::{Problem, Score, Trial};
 use crate::search::Search;
@@ -35,7 +35,7 @@ pub(super) fn solve_once(
     as_given.iter().filter(|it| !it.met).for_each(|it| scheduler.note(it));
     // Bodies that meet their goals in a take stay as they are, unless nothing else is left to differ.
     let spares = options.like.is_some() && as_given.as_ref().is_none_or(|it| !it.met);
-    let has_formation = whole.shot.goals.iter().any(|goal| goal.enabled && goal.formation.is_some());
+    let has_formation = !members(&whole).is_empty();
     let carried = match (&options.like, &as_given) {
         (Some(take), Some(given)) if !further && !has_formation => {
             carry(scheduler, take, given, &mut random).map(Arc::new)

@@ -3,6 +3,7 @@
 use manyworlds_physics::{ForceKind, Role, Simulation};
 use manyworlds_shot::box_tree::BoxTree;
 
+use crate::Linked;
 use crate::geometry::{Aabb, TimeSpan};
 use crate::recorded::{RecordedMotion, parabola};
 
@@ -32,12 +33,11 @@ pub(super) fn clusters(
     during: TimeSpan,
 ) -> Vec<Option<usize>> {
     let (blueprint, is_simulated) = (run.scene.blueprint(), |body: usize| run.scene.release(body).is_some());
-    // Each body points to a lower one of its cluster, and the lowest to itself.
-    let mut lower = Vec::from_iter(0..sweeps.len());
+    let mut linked = Linked::new(run.scene);
     let mut join_if = |pair: [usize; 2], are_linked: &dyn Fn() -> bool| {
-        let [a, b] = pair.map(|body| lowest(&mut lower, body));
+        let [a, b] = pair.map(|body| linked.lowest(body));
         if a != b && pair.into_iter().all(is_simulated) && are_linked() {
-            lower[a.max(b)] = a.min(b);
+            linked.join(pair);
         }
     };
     let joints = blueprint.joints.iter().filter_map(|joint| Some([joint.body, joint.base?]));
@@ -58,14 +58,5 @@ pub(super) fn clusters(
             });
         }
     }
-    (0..sweeps.len()).map(|body| is_simulated(body).then(|| lowest(&mut lower, body))).collect()
-}
-
-/// It halves the way there for the next time.
-fn lowest(lower: &mut [usize], mut body: usize) -> usize {
-    while lower[body] != body {
-        lower[body] = lower[lower[body]];
-        body = lower[body];
-    }
-    body
+    (0..sweeps.len()).map(|body| is_simulated(body).then(|| linked.lowest(body))).collect()
 }

@@ -123,6 +123,10 @@ impl Objective {
         self.goal().conditions.iter().find_map(|it| it.nearest_point(from, time)).filter(|_| !self.is_avoid())
     }
 
+    pub fn has_mark(&self) -> bool {
+        self.mark(&Vector3::zeros(), 0.0).is_some()
+    }
+
     /// A point that a body has to come near, from `from`. Not every goal has one.
     pub fn place(&self, scene: &Scene, from: &Vector3<f64>) -> Option<Vector3<f64>> {
         let other = self.goal().others().next().filter(|_| !self.is_avoid());
