@@ -1,0 +1,1 @@
+//! Cuts a mesh into closed pieces that add up to the whole.
