@@ -37,14 +37,14 @@ pub use names::{composed, find_name, same_name};
 pub use raster::{MAX_PIXELS, Raster, decode_raster};
 pub use read::text::decode;
 pub use read::track::{MAX_TRACK_ROWS, Measured, Reading, TrackOptions, read_track};
-pub use read::{MeshFormat, read_mesh, read_scene, read_skeleton};
+pub use read::{MeshFormat, read_chosen_scene, read_mesh, read_mesh_and_space, read_scene, read_skeleton};
 pub use scene::{
     AxisDrive, AxisKind, AxisLimit, ColliderShape, CombineMode, Curve, Interpolation, Keyframes, Lens,
-    NodeCollider, NodeFilter, NodeJoint, NodeMotion, PhysicsMaterial, Projection, SceneGraph, SceneNode,
-    Transform, split_rigid,
+    NodeChoice, NodeCollider, NodeFilter, NodeJoint, NodeMotion, PhysicsMaterial, Projection, SceneFrames,
+    SceneGraph, SceneNode, Transform, VariantChoice, split_rigid,
 };
 pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
-pub use units::{Conversion, Space, Unit, UpAxis};
+pub use units::{Conversion, Space, StatedSpace, Unit, UpAxis};
 pub use whole::{check_output, write_whole, write_whole_keeping, write_whole_with};
 
 pub use write::{AnimationFormat, angles_near, write_animation, write_clips, write_impacts, write_track};

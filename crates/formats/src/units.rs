@@ -142,6 +142,22 @@ impl Space {
     }
 }
 
+/// What a file says of its own numbers. Most formats say nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct StatedSpace {
+    /// The length of one unit, which is above zero.
+    pub metres: Option<f64>,
+    pub up: Option<UpAxis>,
+}
+
+impl StatedSpace {
+    /// Takes a point of this space to the standard one.
+    pub fn to_standard(self) -> Matrix3<f64> {
+        Space { unit: Unit::Metres, up: self.up.unwrap_or_default() }.to_standard()
+            * self.metres.unwrap_or(1.0)
+    }
+}
+
 /// The unit and up axis that an export is asked for. What is left open is the standard one, or in a BVH file
 /// the skeleton's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Error, ErrorKind, Files, Raster, Result, SceneGraph, Skeleton, TrackOptions, Warning, decode_raster,
-    read_mesh, read_scene, read_skeleton, read_track,
+    Error, ErrorKind, Files, NodeChoice, Raster, Result, SceneGraph, Skeleton, StatedSpace, TrackOptions,
+    Warning, decode_raster, read_chosen_scene, read_mesh_and_space, read_skeleton, read_track,
 };
 use manyworlds_track::Track;
 use serde::Serialize;
@@ -30,6 +30,12 @@ pub struct Loaded<T> {
     files: BTreeMap<String, Arc<[u8]>>,
 }
 
+/// A file as one mesh, in its own units and axes.
+pub struct LoadedMesh {
+    pub model: Arc<SharedMesh>,
+    pub stated: StatedSpace,
+}
+
 /// A scene, with a model for each of its meshes.
 pub struct LoadedScene {
     pub scene: Arc<SceneGraph>,
@@ -48,16 +54,16 @@ impl Assets {
         assets
     }
 
-    pub fn mesh(&mut self, path: &str) -> Result<Arc<Loaded<Arc<SharedMesh>>>> {
+    pub fn mesh(&mut self, path: &str) -> Result<Arc<Loaded<LoadedMesh>>> {
         self.load(path, (), |files, warnings| {
-            let mesh = read_mesh(files, path, warnings)?;
-            Ok((mesh.triangles.len(), SharedMesh::new(Arc::new(mesh))))
+            let (mesh, stated) = read_mesh_and_space(files, path, warnings)?;
+            Ok((mesh.triangles.len(), LoadedMesh { model: SharedMesh::new(Arc::new(mesh)), stated }))
         })
     }
 
-    pub fn scene(&mut self, path: &str) -> Result<Arc<Loaded<LoadedScene>>> {
-        self.load(path, (), |files, warnings| {
-            let scene = Arc::new(read_scene(files, path, warnings)?);
+    pub fn scene(&mut self, path: &str, choice: &NodeChoice) -> Result<Arc<Loaded<LoadedScene>>> {
+        self.load(path, choice, |files, warnings| {
+            let scene = Arc::new(read_chosen_scene(files, path, choice, warnings)?);
             let triangles = scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
             Ok((
                 triangles,

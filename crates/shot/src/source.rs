@@ -9,7 +9,7 @@ use manyworlds_formats::{Files, MeshFormat, decode, read_file, write_whole};
 
 use crate::assets::Assets;
 use crate::document::{Result, TomlText};
-use crate::{Diagnostic, limits};
+use crate::{Diagnostic, FrameRate, limits};
 
 /// How long a scene plays when it is opened as a shot, in seconds, unless its keyframes go on for longer.
 const SCENE_DURATION: f64 = 5.0;
@@ -119,18 +119,23 @@ impl Source {
     fn of_scene(path: &Path, name: String, quoted: &str) -> Result<Self> {
         let mut assets = Assets::new(path.parent(), BTreeMap::new());
         let loaded = assets
-            .scene(&Files::beside(path).1)
+            .scene(&Files::beside(path).1, &Default::default())
             .map_err(|error| Diagnostic::new(&name, error.to_string()))?;
         let scene = &loaded.content.scene;
         if !scene.has_physics() {
             let help = format!("write a shot with `import = {quoted}`, and say there what moves");
             return Err(Diagnostic::new(&name, "this scene carries no physics").help(help));
         }
-        let last_key =
-            scene.nodes.iter().flat_map(|node| node.keyframes.times()).fold(SCENE_DURATION, f64::max);
-        let duration = last_key.ceil().min(*limits::DURATION.end());
+        let frames =
+            scene.frames.filter(|it| it.first.abs() <= 1e6 && (1.0..=FrameRate::MOST).contains(&it.fps));
+        let [start, end] = frames.map_or([0.0; 2], |it| [it.first.round() / it.fps, it.last / it.fps]);
+        let last_key = scene.nodes.iter().flat_map(|node| node.keyframes.times()).fold(end, f64::max);
+        let duration = (last_key - start).ceil().clamp(SCENE_DURATION, *limits::DURATION.end());
+        let timing =
+            frames.map(|it| format!("fps = {:?}\nstart_frame = {}\n", it.fps, it.first.round() as i32));
+        let timing = timing.unwrap_or_default();
         // Nothing in a scene says what may vary.
-        let text = format!("duration = {duration:?}\nimport = {quoted}\nvary = \"natural\"\n");
+        let text = format!("duration = {duration:?}\n{timing}import = {quoted}\nvary = \"natural\"\n");
         Ok(Self { files: assets.used, ..Self::new(name, text) })
     }
 }

@@ -19,7 +19,11 @@ use std::sync::Arc;
 
 use crate::error::{Fault, Faulty, Locate};
 use crate::names::UniqueNames;
-use crate::{Error, ErrorKind, FilePlace, Files, Mesh, Result, SceneGraph, SceneNode, Skeleton, Warning};
+use crate::scene::choice::Chooser;
+use crate::{
+    Error, ErrorKind, FilePlace, Files, Mesh, NodeChoice, Result, SceneGraph, SceneNode, Skeleton,
+    StatedSpace, Warning,
+};
 
 /// Beyond this a coordinate is taken for damage. Its fifth power, which inertia needs, is still finite.
 const LARGEST_COORDINATE: f64 = 1e15;
@@ -54,17 +58,43 @@ impl MeshFormat {
 /// Reads any of the [`MeshFormat`]s as one mesh with at least one triangle, in the file's own units and axes.
 /// A scene's node transforms are applied.
 pub fn read_mesh(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<Mesh> {
-    let mesh = read(files, path, Wanted::Mesh, warnings)?.flattened();
+    read_mesh_and_space(files, path, warnings).map(|(mesh, _)| mesh)
+}
+
+/// The same, with what the file says of those units and axes.
+pub fn read_mesh_and_space(
+    files: &mut Files,
+    path: &str,
+    warnings: &mut Vec<Warning>,
+) -> Result<(Mesh, StatedSpace)> {
+    let scene = read(files, path, Wanted::Mesh, warnings)?;
+    let mesh = scene.flattened();
     if mesh.triangles.is_empty() {
         return Err(no_faces().in_file(path));
     }
-    Ok(mesh)
+    Ok((mesh, scene.stated))
 }
 
 /// Reads any of the [`MeshFormat`]s as a scene. An OBJ file gives a node for each object, and an STL or PLY file
 /// one node. All of a glTF file's pictures are read, to be written out again.
 pub fn read_scene(files: &mut Files, path: &str, warnings: &mut Vec<Warning>) -> Result<SceneGraph> {
-    read(files, path, Wanted::Scene, warnings)
+    read_chosen_scene(files, path, &NodeChoice::default(), warnings)
+}
+
+/// The same, with some nodes left out.
+pub fn read_chosen_scene(
+    files: &mut Files,
+    path: &str,
+    choice: &NodeChoice,
+    warnings: &mut Vec<Warning>,
+) -> Result<SceneGraph> {
+    if !choice.variants.is_empty() {
+        return Err(Fault::unsupported("only a USD stage has `variants`").in_file(path));
+    }
+    let mut scene = read(files, path, Wanted::Scene, warnings)?;
+    let notes = Chooser::new(choice).leave_out(&mut scene).map_err(|fault| fault.in_file(path))?;
+    warnings.extend(notes.into_iter().map(|note| Warning::new(path, note)));
+    Ok(scene)
 }
 
 /// Reads a BVH file, or the largest skin of a glTF file. `clip` names one of a glTF file's animations; without

@@ -1,5 +1,6 @@
 //! A hierarchy of nodes, with meshes, cameras, keyframes and physics, in the file's own units and axes.
 
+pub(crate) mod choice;
 mod curve;
 mod physics;
 pub(crate) mod source;
@@ -7,8 +8,9 @@ mod transform;
 
 use std::sync::Arc;
 
-use nalgebra::Matrix4;
+use nalgebra::{Isometry3, Matrix4, Vector3};
 
+pub use choice::{NodeChoice, VariantChoice};
 pub use curve::{Curve, Interpolation, Keyframes};
 pub use physics::{
     AxisDrive, AxisKind, AxisLimit, ColliderShape, CombineMode, NodeCollider, NodeFilter, NodeJoint,
@@ -16,8 +18,8 @@ pub use physics::{
 };
 pub use transform::{Transform, split_rigid};
 
-use crate::Mesh;
 use crate::scene::source::GltfSource;
+use crate::{Mesh, StatedSpace};
 
 /// No scene with more is read.
 pub(crate) const MAX_NODES: usize = 200_000;
@@ -31,8 +33,20 @@ pub struct SceneGraph {
     /// the geometry of a collider.
     pub roots: Vec<usize>,
     pub meshes: Vec<Arc<Mesh>>,
+    pub stated: StatedSpace,
+    /// In the file's units and axes, if it says.
+    pub gravity: Option<Vector3<f64>>,
+    pub frames: Option<SceneFrames>,
     /// The glTF file itself, kept so that motion can be written onto it.
     pub(crate) source: Option<Arc<GltfSource>>,
+}
+
+/// The frames that a file is meant to play. Frame 0 is at its time 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SceneFrames {
+    pub fps: f64,
+    pub first: f64,
+    pub last: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +61,12 @@ pub struct SceneNode {
     pub keyframes: Keyframes,
     /// An index into the scene's meshes. That mesh has at least one triangle.
     pub mesh: Option<usize>,
+    /// The exact shape that the mesh stands for, and its pose in the node's own space.
+    pub primitive: Option<(ColliderShape, Isometry3<f64>)>,
+    /// Whether the file says that it and all below it are one object.
+    pub is_object: bool,
+    /// Whether a [`NodeChoice`] keeps it from being part of any body.
+    pub is_left_out: bool,
     /// Whether the file has joints that bend the mesh. The mesh is as they hold it when nothing is animated.
     pub skinned: bool,
     /// What the joints do to the file's mesh, against this node, if they all do the same.
@@ -58,6 +78,8 @@ pub struct SceneNode {
     /// It belongs to the nearest node at or above this one that has `motion`; if there is none, it is fixed.
     pub collider: Option<NodeCollider>,
     pub joint: Option<NodeJoint>,
+    /// Nodes whose bodies its own body passes through.
+    pub ignores: Vec<usize>,
 }
 
 /// A camera, which looks along its node's −Z with +Y up.

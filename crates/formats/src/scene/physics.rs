@@ -1,8 +1,8 @@
-//! What `KHR_physics_rigid_bodies` and `KHR_implicit_shapes` say of a node. Angles are in radians.
+//! What a scene says of a node's physics, in the terms of `KHR_physics_rigid_bodies`. Angles are in radians.
 
 use std::sync::Arc;
 
-use nalgebra::{UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use serde::Deserialize;
 
 /// Makes a node a rigid body. Vectors are in the node's own space.
@@ -12,6 +12,8 @@ pub struct NodeMotion {
     pub kinematic: bool,
     /// In kilograms. Zero stands for infinite.
     pub mass: Option<f64>,
+    /// In kilograms for each cubic unit. It counts where there is no mass.
+    pub density: Option<f64>,
     pub center_of_mass: Option<Vector3<f64>>,
     /// The principal moments. Zero stands for infinite.
     pub inertia_diagonal: Option<Vector3<f64>>,
@@ -20,12 +22,15 @@ pub struct NodeMotion {
     pub velocity: Vector3<f64>,
     pub spin: Vector3<f64>,
     pub gravity_factor: f64,
+    pub starts_asleep: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeCollider {
     /// The shape is in the node's own space, so the node's scale applies.
     pub geometry: ColliderShape,
+    /// Where the shape lies in that space.
+    pub pose: Isometry3<f64>,
     pub material: Option<PhysicsMaterial>,
     pub filter: Arc<NodeFilter>,
     /// What is wrong with its filter or its rules for combining. Only a simulation needs to refuse it for that.
@@ -39,11 +44,21 @@ pub struct NodeFilter {
     collision_systems: Vec<String>,
     collide_with_systems: Option<Vec<String>>,
     not_collide_with_systems: Vec<String>,
+    /// USD's collision groups: those that it is in, and those whose members it passes through.
+    #[serde(skip)]
+    groups: [Vec<usize>; 2],
 }
 
 impl NodeFilter {
+    pub fn of_groups(own: Vec<usize>, passed_through: Vec<usize>) -> Self {
+        Self { groups: [own, passed_through], ..Self::default() }
+    }
+
     pub fn meets(&self, other: &Self) -> bool {
-        self.admits(&other.collision_systems) && other.admits(&self.collision_systems)
+        let passes = |a: &Self, b: &Self| b.groups[0].iter().any(|group| a.groups[1].contains(group));
+        self.admits(&other.collision_systems)
+            && other.admits(&self.collision_systems)
+            && !(passes(self, other) || passes(other, self))
     }
 
     /// The extension asks whether the other's systems are a subset of each list. One that is in none meets all.
@@ -111,6 +126,9 @@ pub enum CombineMode {
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeJoint {
     pub connected_node: usize,
+    /// Where the two frames lie on its own node and on that one, if not at their origins. A node's scale moves a
+    /// frame, and does not turn it.
+    pub offsets: Option<[Isometry3<f64>; 2]>,
     pub enable_collision: bool,
     pub limits: Vec<AxisLimit>,
     pub drives: Vec<AxisDrive>,

@@ -82,13 +82,8 @@ impl Importer<'_> {
             self.object(&mut draft, COLLIDER_KEYS, "is keyed to change its size, and a body is rigid", help);
         }
         // Where the body has colliders, its meshes are only shown.
-        let collides = |node: &SceneNode| {
-            if draft.collider.is_some() {
-                node.collider.is_some()
-            } else {
-                node.mesh.is_some() || node.collider.is_some()
-            }
-        };
+        let has_colliders = nodes.iter().any(|&node| scene.nodes[node].collider.is_some());
+        let collides = |node: &SceneNode| node.collider.is_some() || node.mesh.is_some() && !has_colliders;
         let is_keyed_apart = |&node: &usize| {
             let mut between = scene.ancestry(node).take_while(|&above| above != head);
             collides(&scene.nodes[node]) && between.any(|above| scene.nodes[above].keyframes.change())
@@ -128,7 +123,8 @@ impl Importer<'_> {
     }
 
     fn shapes(&mut self, scene: &SceneGraph, nodes: &[usize], draft: &mut Draft) {
-        let mut colliders = Vec::new();
+        // `exact` is what is shown, with the true shapes of those meshes that stand for one.
+        let (mut colliders, mut exact, is_fixed) = (Vec::new(), Vec::new(), draft.mover == Mover::Nothing);
         let own = draft.binding.map_or_else(Matrix4::identity, |binding| binding.to_body);
         for &index in nodes {
             let node = &scene.nodes[index];
@@ -142,19 +138,23 @@ impl Importer<'_> {
             }
             let name = || format!("node {:?}", node.name);
             if let Some(mesh) = node.mesh {
-                draft.shown.push(DraftShape::new(ShapeSource::Mesh(
-                    self.models[mesh].transformed(&to_body),
-                    name(),
-                )));
+                let shown =
+                    DraftShape::new(ShapeSource::Mesh(self.models[mesh].transformed(&to_body), name()));
+                exact.push(node.primitive.map_or_else(
+                    || shown.clone(),
+                    |(shape, pose)| {
+                        self.collider(shape, &(to_body * pose.to_homogeneous()), name(), is_fixed)
+                    },
+                ));
+                draft.shown.push(shown);
             }
             if let Some(collider) = &node.collider {
-                colliders.push(self.collider(
-                    collider.geometry,
-                    &to_body,
-                    name(),
-                    draft.mover == Mover::Nothing,
-                ));
+                let to_body = to_body * collider.pose.to_homogeneous();
+                colliders.push(self.collider(collider.geometry, &to_body, name(), is_fixed));
             }
+        }
+        if colliders.is_empty() && exact.iter().any(|it| matches!(it.form, ShapeSource::Primitive(_))) {
+            draft.collider = Some(exact);
         }
         if draft.shown.is_empty() {
             draft.shown = colliders;
@@ -193,6 +193,10 @@ impl Importer<'_> {
             .map(|it| it.clamp(*limits::MASS.start(), *limits::MASS.end()));
         if let Some(mass) = mass.or(is_pinned.then_some(IMMOVABLE)) {
             draft.weight = Weight::Mass(mass);
+        } else if let Some(density) = motion.density {
+            let (least, most) = limits::MASS.into_inner();
+            draft.weight =
+                Weight::Density((density / scene.stated.metres.unwrap_or(1.0).powi(3)).clamp(least, most));
         }
         draft.center_of_mass = motion.center_of_mass.map(|center| stretch * center);
         draft.body.gravity_factor = if is_pinned {
@@ -219,6 +223,7 @@ impl Importer<'_> {
         let is_dynamic = !motion.kinematic && (motion.mass != Some(0.0) || is_pinned);
         if is_dynamic && (!is_keyed || self.is_outdated(node)) {
             (draft.mover, draft.body.velocity, draft.body.spin) = (Mover::Physics, velocity, spin);
+            draft.body.starts_asleep = motion.starts_asleep;
         } else if draft.keyframes.is_empty() && velocity.norm() + spin.norm() > 0.0 {
             let (clock, start) = (&self.options.clock, keyframe(0.0, &draft.body.pose));
             let until = clock.physical(self.options.duration + 1.0);

@@ -1,10 +1,10 @@
-//! A glTF joint is two frames, with limits and drives on the coordinates between them. So is a generic joint.
+//! A scene's joint is two frames, with limits and drives on the coordinates between them. So is a generic joint.
 
 use std::f64::consts::{PI, TAU};
 
 use manyworlds_formats::{self as formats, AxisDrive, AxisLimit};
 use manyworlds_physics::{Body, Coordinate, Freedom, Joint, JointKind, JointSpring, Softness};
-use nalgebra::Vector3;
+use nalgebra::{Isometry3, Vector3};
 
 use super::Importer;
 use crate::draft::own_frames;
@@ -30,8 +30,13 @@ impl Importer<'_> {
                 return None;
             }
         };
-        let nodes = if reversed { [node, given.connected_node] } else { [given.connected_node, node] };
-        let frames = nodes.map(|it| self.pose(it, 0.0));
+        let frames = (if reversed { [0, 1] } else { [1, 0] }).map(|end: usize| {
+            let node = [node, given.connected_node][end];
+            let pose = self.pose(node, 0.0);
+            let Some(offsets) = given.offsets else { return pose };
+            let place = self.matrix(node, 0.0).transform_point(&offsets[end].translation.vector.into());
+            Isometry3::from_parts(place.into(), pose.rotation * offsets[end].rotation)
+        });
         let limits = given.limits.iter().filter_map(|it| limit(it, self.unit()));
         let drives = given.drives.iter().map(|it| drive(it, self.unit()));
         Some(Joint {

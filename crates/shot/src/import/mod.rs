@@ -9,12 +9,12 @@ mod surface;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use manyworlds_formats::{Original, Projection, SceneGraph, split_rigid};
-use manyworlds_physics::Blueprint;
-use nalgebra::{Isometry3, Matrix4};
+use manyworlds_formats::{NodeChoice, Original, Projection, SceneGraph, split_rigid};
+use manyworlds_physics::{Blueprint, Ignore};
+use nalgebra::{Isometry3, Matrix4, Vector3};
 
 use crate::camera::Zoom;
-use crate::document::{Result, Value};
+use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Objection};
 use crate::mesh::SharedMesh;
 use crate::piece::ShapeSource;
@@ -28,6 +28,14 @@ pub struct ImportOptions {
     pub fixed: bool,
     /// Whether the shot states the scene's units or scale.
     pub sized: bool,
+}
+
+/// What an `import` table says of which nodes to take.
+pub fn choice(table: &Table) -> Result<NodeChoice> {
+    let items = |key: &str| table.read(key, |it| it.list(0..=limits::TABLES)).map(Option::unwrap_or_default);
+    let texts = |key: &str| items(key)?.iter().map(|it| it.text().map(String::from)).collect::<Result<_>>();
+    let variants = items("variants")?.iter().map(Value::parsed).collect::<Result<_>>()?;
+    Ok(NodeChoice { only: texts("only")?, without: texts("without")?, variants })
 }
 
 pub struct Importer<'a> {
@@ -75,10 +83,11 @@ impl<'a> Importer<'a> {
             }
         }
         self.filters(&scene, &kept, &mut drafts);
-        let shown = scene.shown();
-        let left_out =
-            shown.iter().filter(|&&node| scene.nodes[node].mesh.is_some() && self.owners[node].is_none());
-        if let Some(names) = listed(&scene, left_out.copied()) {
+        self.ignores(&scene, &mut drafts);
+        let is_ghost = |&node: &usize| {
+            scene.nodes[node].mesh.is_some() && !scene.nodes[node].is_left_out && self.owners[node].is_none()
+        };
+        if let Some(names) = listed(&scene, scene.shown().into_iter().filter(is_ghost)) {
             let warning = self
                 .file
                 .remark(format!("nothing collides with {names}, to which the scene gives no physics"));
@@ -96,7 +105,7 @@ impl<'a> Importer<'a> {
         let has_clip = scene.nodes.iter().any(|node| node.keyframes.change());
         let mut groups = Vec::<Vec<usize>>::new();
         let mut group_of = vec![None::<usize>; scene.nodes.len()];
-        for index in scene.shown() {
+        for index in scene.shown().into_iter().filter(|&index| !scene.nodes[index].is_left_out) {
             let node = &scene.nodes[index];
             let above = node.parent.and_then(|parent| group_of[parent]);
             let head = above.map(|group| &scene.nodes[groups[group][0]]);
@@ -104,10 +113,10 @@ impl<'a> Importer<'a> {
                 node.motion.is_some()
                     || node.collider.is_some() && head.is_none_or(|head| head.motion.is_none())
             } else {
-                // A named group takes all the meshes below it.
-                node.mesh.is_some()
+                // An object, or a named group, takes all the meshes below it.
+                (node.mesh.is_some() || node.is_object)
                     && !(node.skinned && has_clip)
-                    && head.is_none_or(|head| head.mesh.is_some())
+                    && head.is_none_or(|head| head.mesh.is_some() && !head.is_object)
             };
             group_of[index] = if is_own_body || named.contains(node.name.as_str()) {
                 groups.push(Vec::new());
@@ -122,11 +131,30 @@ impl<'a> Importer<'a> {
         groups
     }
 
+    fn ignores(&self, scene: &SceneGraph, drafts: &mut [Draft]) {
+        for (node, owner) in scene.nodes.iter().zip(&self.owners) {
+            let Some(body) = *owner else { continue };
+            let others = node.ignores.iter().filter_map(|&other| self.owners[other]).filter(|&it| it != body);
+            drafts[body]
+                .body
+                .ignores
+                .extend(others.map(|other| Ignore { other, during: [0.0, f64::INFINITY] }));
+        }
+    }
+
+    /// In m/s², if the scene states it.
+    pub fn gravity(&self) -> Option<Vector3<f64>> {
+        let scene = &self.original.scene;
+        // The shot's `scale` changes sizes, and not gravity.
+        let gravity = self.original.to_world.transform_vector(&scene.gravity?) / self.unit();
+        Some((gravity * scene.stated.metres.unwrap_or(1.0)).cap_magnitude(limits::COORDINATE))
+    }
+
     /// Adds the scene's joints.
     pub fn connect(&mut self, blueprint: &mut Blueprint) {
         let scene = self.original.scene.clone();
         for node in scene.shown() {
-            if let Some(joint) = &scene.nodes[node].joint {
+            if let Some(joint) = scene.nodes[node].joint.as_ref().filter(|_| !scene.nodes[node].is_left_out) {
                 let joint = self.joint(node, joint, &blueprint.bodies);
                 blueprint.joints.extend(joint);
             }

@@ -204,8 +204,8 @@ const MESH: KeySpec = key("mesh", "Mesh", Text).shown(Given).even_if_fixed()
     .excludes(&["box", "sphere", "capsule", "cylinder", "plane", "parts"])
     .help("A glTF, GLB, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too.");
 const MESH_SCALE: KeySpec = of_mesh(KeySpec { value: PerAxis(FACTOR), ..SCALE });
-const MESH_UNITS: KeySpec = of_mesh(UNITS);
-const MESH_UP: KeySpec = of_mesh(UP);
+const MESH_UNITS: KeySpec = of_mesh(STATED_UNITS);
+const MESH_UP: KeySpec = of_mesh(STATED_UP);
 const PARTS: KeySpec = shape("parts", "Parts", List(&Part)).example("[{ box = [0.1, 0.1, 0.1] }]")
     .help("Several shapes as one body, each with its place. Where they overlap, both have mass.");
 pub const COLOR: KeySpec = key("color", "Colour", Color).example("'#c8c8c8'").shown(Always).even_if_fixed()

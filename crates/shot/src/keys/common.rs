@@ -65,6 +65,8 @@ pub const UNITS: KeySpec = key("units", "Units", Words(&["m", "cm", "mm", "in", 
     .help("The unit of length that the file was made in.");
 pub const UP: KeySpec = key("up", "Up axis", Words(&["y", "z"])).default("\"y\"")
     .help("The axis that is up in the file.");
+pub const STATED_UNITS: KeySpec = UNITS.otherwise("what the file states, or `\"m\"`").example("'m'");
+pub const STATED_UP: KeySpec = UP.otherwise("what the file states, or `\"y\"`").example("'y'");
 pub const FACTOR: NumberSpec = ranged("", 0.01, 1e-12..=1e12);
 pub const SCALE: KeySpec = key("scale", "Scale", Number(FACTOR)).default("1")
     .help("A factor on its size, applied after `units` and `up`.");

@@ -98,7 +98,7 @@ pub const FORMATION: &[KeySection] = &[section("Formation", &[
         .help("A PNG or JPEG file. The places cover what is opaque, or else what differs from its top left corner."),
     key("outline", "Outline only", Flag).default("false").example("true").needs(&["picture"])
         .help("Whether they run round the edge of that instead."),
-    key("mesh", "Mesh", ShortTable(&[FILE, UNITS, UP, SCALE])).example("'places.obj'")
+    key("mesh", "Mesh", ShortTable(&[FILE, STATED_UNITS, STATED_UP, SCALE])).example("'places.obj'")
         .one_of(&["text", "picture", "places"])
         .help("A mesh, each of whose vertices is a place."),
     key("places", "Places", List(&SomeAxes(3, METRES))).example("[$here]").one_of(SHAPED)

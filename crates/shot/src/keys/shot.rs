@@ -63,8 +63,14 @@ const SURROUNDINGS: KeySection = section("Surroundings", &[
     key("vary.wind", "Wind ±", PerAxis(unsigned("m/s", 0.02))).default("0").example("0.5")
         .help("How much the wind may differ."),
     key("import", "Imported scene", ShortTable(&[
-        FILE.help("A glTF scene, or an OBJ file of several objects."),
-        UNITS.shown(Always), UP.shown(Always), SCALE.shown(Always),
+        FILE.help("A USD stage, a glTF scene, or an OBJ file of several objects."),
+        STATED_UNITS.shown(Always), STATED_UP.shown(Always), SCALE.shown(Always),
+        key("only", "Only", List(&Text)).otherwise("all").example("['*']")
+            .help("The paths or names of the nodes to take, with all below them. `*` stands for any part of a name."),
+        key("without", "Without", List(&Text)).example("['proxy']")
+            .help("Those to leave out, with all below them."),
+        key("variants", "Variants", List(&Text)).shown(Removable)
+            .help("USD variants to use in place of the stage's own, each as `\"/Set/Pot{model=Fancy}\"`."),
         key("fixed", "Fixed", Flag).default("false").shown(Always)
             .help("Whether nodes are fixed where the scene does not say."),
         key("start", "Start", ClipTime).otherwise("`start_frame` / `fps`").example("0")

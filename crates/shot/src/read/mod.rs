@@ -105,6 +105,9 @@ impl ShotReader<'_> {
         let mut blueprint = surroundings::surroundings(top, clock)?;
         let tables = top.sections("body")?;
         let mut importer = top.read("import", |it| self.import(it, screen_duration))?;
+        if let Some(gravity) = importer.as_ref().and_then(Importer::gravity).filter(|_| !top.has("gravity")) {
+            blueprint.gravity = gravity;
+        }
 
         let scene = importer.as_ref().map(|it| it.original.scene.clone());
         let named = names::of_tables(&tables, scene.as_deref())?;
@@ -231,14 +234,15 @@ impl ShotReader<'_> {
     fn import<'a>(&mut self, value: &Value<'a>, duration: f64) -> Result<Importer<'a>> {
         let mut start = f64::from(self.clock.start_frame) / self.clock.fps.per_second();
         let table = value.table()?;
-        let (file, to_world) = (table.need("file")?, shape::to_metres(&table)?.to_homogeneous());
+        let file = table.need("file")?;
         // The file's frame 0 is at its time 0, wherever the shot starts.
         let of_file = Clock { start_frame: 0, ..self.clock.clone() };
         table.set("start", &mut start, |it| it.screen_time(&of_file))?;
         let (fixed, sized) = (table.flag("fixed")?, shape::is_sized(&table));
         let options = import::ImportOptions { duration, clock: self.clock.clone(), fixed, sized };
-        let loaded = self.assets.scene(file.text()?);
+        let loaded = self.assets.scene(file.text()?, &import::choice(&table)?);
         let loaded = self.opened(loaded, &file)?;
+        let to_world = shape::stated_to_metres(&table, loaded.content.scene.stated)?.to_homogeneous();
         let original = Original { scene: loaded.content.scene.clone(), to_world, start };
         Ok(Importer::new(file, original, loaded.content.models.clone(), options))
     }

@@ -1,6 +1,6 @@
 //! The keys that give a body, a part or a collider its shape.
 
-use manyworlds_formats::{MAX_TRIANGLES, Space};
+use manyworlds_formats::{MAX_TRIANGLES, Space, StatedSpace};
 use nalgebra::{Matrix3, Vector3};
 
 use super::{ShotReader, animation};
@@ -58,10 +58,11 @@ impl ShotReader<'_> {
     }
 
     fn mesh(&mut self, file: &Value, table: &Table) -> Result<ShapeSource> {
-        let (path, matrix) = (file.text()?, to_metres(table)?);
+        let path = file.text()?;
         let loaded = self.assets.mesh(path);
         let loaded = self.opened(loaded, file)?;
-        let model = loaded.content.transformed(&matrix.to_homogeneous());
+        let matrix = stated_to_metres(table, loaded.content.stated)?;
+        let model = loaded.content.model.transformed(&matrix.to_homogeneous());
         self.triangles.insert(model.key, model.mesh.triangles.len());
         if self.triangles.values().sum::<usize>() > MAX_TRIANGLES {
             let error = file.error(format!("takes the shot past its limit of {MAX_TRIANGLES} triangles"));
@@ -90,8 +91,20 @@ pub fn space(table: &Table) -> Result<Space> {
 
 /// From a file's coordinates to metres with Y up, by `units`, `up` and then `scale`.
 pub fn to_metres(table: &Table) -> Result<Matrix3<f64>> {
+    stated_to_metres(table, StatedSpace::default())
+}
+
+/// The same for a file that may state its own units and axis, which count where the table is silent.
+pub fn stated_to_metres(table: &Table, mut stated: StatedSpace) -> Result<Matrix3<f64>> {
+    let given = space(table)?;
+    if table.has("units") {
+        stated.metres = Some(given.unit.metres());
+    }
+    if table.has("up") {
+        stated.up = Some(given.up);
+    }
     let scale = table.read("scale", Value::amounts)?.unwrap_or(Vector3::repeat(1.0));
-    Ok(Matrix3::from_diagonal(&scale) * space(table)?.to_standard())
+    Ok(Matrix3::from_diagonal(&scale) * stated.to_standard())
 }
 
 fn primitive(kind: &str, value: &Value) -> Result<VisualShape> {

@@ -14,6 +14,7 @@ impl KhrJoint {
         let in_joint = |fault: Fault| fault.in_item("physics joint", self.joint);
         Ok(scene::NodeJoint {
             connected_node: self.connected_node,
+            offsets: None,
             enable_collision: self.enable_collision,
             limits: kind.limits.iter().map(KhrLimit::read).collect::<Faulty<_>>().map_err(in_joint)?,
             drives: kind.drives.iter().map(KhrDrive::read).collect::<Faulty<_>>().map_err(in_joint)?,

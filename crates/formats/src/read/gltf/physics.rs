@@ -47,12 +47,14 @@ impl KhrMotion {
         Ok(scene::NodeMotion {
             kinematic: self.is_kinematic,
             mass: self.mass.map(|mass| not_negative("mass", mass)).transpose()?,
+            density: None,
             center_of_mass: self.center_of_mass.map(Into::into),
             inertia_diagonal: self.inertia_diagonal.map(Into::into),
             inertia_orientation: unit_quaternion(self.inertia_orientation)?,
             velocity: self.linear_velocity.into(),
             spin: self.angular_velocity.into(),
             gravity_factor: coordinate(self.gravity_factor.unwrap_or(1.0))?,
+            starts_asleep: false,
         })
     }
 }
@@ -82,6 +84,7 @@ impl KhrCollider {
         let (material, filter) = (material.transpose()?, physics.filter(self.collision_filter));
         Ok(scene::NodeCollider {
             geometry,
+            pose: Default::default(),
             material: material.map(KhrMaterial::read).transpose()?,
             fault: filter.clone().err().or_else(|| material?.unknown_rule()),
             filter: filter.unwrap_or_default(),

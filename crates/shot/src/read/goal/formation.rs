@@ -9,7 +9,7 @@ use super::Context;
 use super::condition::some_axes;
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
-use crate::read::shape::to_metres;
+use crate::read::shape::stated_to_metres;
 use crate::stipple::{Dot, Ink, extent, stipple};
 use crate::{Condition, Formation, Goal, GoalKind, When, cache, length, limits};
 
@@ -111,10 +111,10 @@ fn ink(table: &Table, kind: &str, source: &Value, assets: &mut Assets) -> Result
 /// Without repeats, such as a file has along the seams of a texture.
 fn vertices(source: &Value, assets: &mut Assets) -> Result<Vec<Vector3<f64>>> {
     let table = source.table()?;
-    let (file, matrix) = (table.need("file")?, to_metres(&table)?);
+    let file = table.need("file")?;
     let loaded = assets.mesh(file.text()?).map_err(|error| file.error(format!("cannot be read: {error}")))?;
-    let mut seen = BTreeSet::new();
-    let all = loaded.content.mesh.vertices.iter().map(|vertex| matrix * vertex);
+    let (matrix, mut seen) = (stated_to_metres(&table, loaded.content.stated)?, BTreeSet::new());
+    let all = loaded.content.model.mesh.vertices.iter().map(|vertex| matrix * vertex);
     Ok(all.filter(|it| seen.insert([it.x, it.y, it.z].map(|it| (it + 0.0).to_bits()))).collect())
 }
 
