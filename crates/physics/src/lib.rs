@@ -19,6 +19,7 @@
 //! | `world`, `query` | one world's state, and questions about bodies outside any world |
 //! | `dynamics` | the bodies of a step, the forces on them, and the rows of their joints |
 //! | `step`, `heap` | one step of a sparse island, and one of a dense one |
+//! | `breaking` | what happens between two steps when a bond or a joint breaks |
 //! | `simulation` | the loop over events, and derivatives |
 
 #[macro_use]
@@ -27,6 +28,7 @@ mod math;
 mod reuse;
 
 mod blueprint;
+mod breaking;
 mod collision;
 mod continuous;
 mod dynamics;
@@ -50,7 +52,7 @@ pub use failure::{Cause, Diverged, MOST_OVERLAPS};
 pub use math::{fraction_of, key_of, mix};
 pub use motion::pose_at;
 pub use parameter::{AsWritten, Draw, Parameter, Parameters, Quantity};
-pub use recording::{BodyState, Impact, Playback, Recording, Segment, Segments, Touch};
+pub use recording::{BodyState, Break, BreakCause, Impact, Playback, Recording, Segment, Segments, Touch};
 pub use relabelling::Relabelling;
 pub use scene::Scene;
 pub use shape::{CollisionMesh, MassProperties, Part, Revolution, Shape};
@@ -60,4 +62,4 @@ pub use stats::Stats;
 /// Changes whenever the engine's motion does. It is part of [`Scene::fingerprint`].
 ///
 /// It is the hash of the worlds in `tests/engine/fingerprint`, which fails until it is brought up to date.
-pub const FINGERPRINT: u64 = 0x21b0_5b52_e6d5_2850;
+pub const FINGERPRINT: u64 = 0x0371_f585_d4e3_a20f;

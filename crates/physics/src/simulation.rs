@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use nalgebra::SMatrix;
 
+use crate::breaking::Breaker;
 use crate::continuous::{BodyMode, Event};
 use crate::heap::{HeapStepper, Heaps, Surroundings, Threading};
 use crate::math::{DIRECTIONS, Dual, Real};
 use crate::recording::RigidState;
+use crate::scene::Assembly;
 use crate::stats::{Stage, Stats};
 use crate::step::Stepper;
 use crate::world::{Inputs, WorldState};
@@ -37,11 +39,22 @@ pub struct Sensitivity {
 #[derive(Debug)]
 pub struct Simulation {
     scene: Arc<Scene>,
-    world: WorldState<f64>,
-    heaps: Heaps<f64>,
+    state: RunState<f64>,
     steppers: Steppers<f64>,
     time: f64,
 }
+
+/// All that a run changes.
+#[derive(Debug)]
+struct RunState<T> {
+    world: WorldState<T>,
+    heaps: Heaps<T>,
+    /// If anything in the scene can break.
+    assembly: Option<Arc<Assembly>>,
+}
+
+clone_in_place! { RunState<T>: world, heaps, assembly }
+impl_default! { RunState<T>: world, heaps, assembly }
 
 /// The working memory of a run. A branch starts with its own.
 #[derive(Debug)]
@@ -55,8 +68,12 @@ impl_default! { Steppers<T>: sparse, dense, stats }
 
 impl Clone for Simulation {
     fn clone(&self) -> Self {
-        let (scene, world, heaps) = (self.scene.clone(), self.world.clone(), self.heaps.clone());
-        Self { scene, world, heaps, steppers: Steppers::default(), time: self.time }
+        Self {
+            scene: self.scene.clone(),
+            state: self.state.clone(),
+            steppers: Steppers::default(),
+            time: self.time,
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -64,8 +81,7 @@ impl Clone for Simulation {
         if !Arc::ptr_eq(&self.scene, &source.scene) {
             self.scene = source.scene.clone();
         }
-        self.world.clone_from(&source.world);
-        self.heaps.clone_from(&source.heaps);
+        self.state.clone_from(&source.state);
         self.time = source.time;
     }
 }
@@ -76,21 +92,23 @@ impl Simulation {
 
     /// At time 0, with no parameter drawn yet.
     pub fn new(scene: &Arc<Scene>) -> Self {
-        let mut world = WorldState::default();
-        world.reset(scene);
-        Self {
+        let mut simulation = Self {
             scene: scene.clone(),
-            world,
-            heaps: Heaps::default(),
+            state: RunState::default(),
             steppers: Steppers::default(),
             time: 0.0,
-        }
+        };
+        simulation.restart();
+        simulation
     }
 
     pub fn restart(&mut self) {
-        self.world.reset(&self.scene);
-        self.heaps.reset();
+        let RunState { world, heaps, assembly } = &mut self.state;
+        assembly.clone_from(&self.scene.assembly);
+        world.reset(&self.scene, stepped(&self.scene, assembly));
+        heaps.reset();
         self.time = 0.0;
+        self.state.record_carried();
     }
 
     /// Lets a large heap use the threads of the rayon pool that runs it. That changes its speed, and never its bits.
@@ -109,13 +127,17 @@ impl Simulation {
 
     /// The bodies of each heap. Those of one heap affect each other's bits, whether or not they still touch.
     pub fn heaps(&self) -> impl Iterator<Item = &[usize]> {
-        self.heaps.bodies()
+        self.state.heaps.bodies()
     }
 
     /// Goes on with only those simulated bodies for which `keep` holds; fixed and keyframed ones stay.
-    /// The others' recordings stop here. Bodies that are joined, or tied by a spring, go or stay together.
+    /// The others' recordings stop here. Bodies that are joined, glued or tied by a spring go or stay together.
     pub fn isolate(&mut self, keep: &dyn Fn(usize) -> bool) {
-        self.world.isolate(&self.scene, keep);
+        let RunState { world, assembly, .. } = &mut self.state;
+        let carried = |body: usize| assembly.as_ref().map_or(&[][..], |it| it.cluster(body));
+        let keeps = |body: usize| keep(body) || carried(body).iter().any(|&it| keep(it));
+        world.isolate(&self.scene, stepped(&self.scene, assembly), &keeps);
+        self.state.record_carried();
     }
 
     /// Works through all that happens before `time`. Stopping at an impact's time leaves that impact to come,
@@ -127,8 +149,9 @@ impl Simulation {
     /// As `run_until`, and says whether it got there. If it was stopped, it can go on later to the same bits.
     pub fn run_unless(&mut self, time: f64, u: &dyn Parameters, stop: Stop) -> Result<bool, Diverged> {
         let inputs = Inputs { u, seeds: &[], since: 0.0 };
-        let stopped_at =
-            self.steppers.run(&self.scene, (&mut self.world, &mut self.heaps), &inputs, time, stop)?;
+        let outcome = self.steppers.run(&self.scene, &mut self.state, &inputs, time, stop);
+        self.state.record_carried();
+        let stopped_at = outcome?;
         self.time = self.time.max(stopped_at.unwrap_or(time));
         Ok(stopped_at.is_none())
     }
@@ -140,16 +163,16 @@ impl Simulation {
 
     /// The steps of all its bodies so far, in sum. Unlike a clock, it measures cost alike on every machine.
     pub fn work(&self) -> u64 {
-        self.world.detector.work()
+        self.state.world.detector.work()
     }
 
     /// Shows a body, from its start on, under one of its [`Scene::relabellings`].
     pub fn relabel(&mut self, body: usize, relabelling: Relabelling) {
-        self.world.recording.segments[body].relabelling = relabelling;
+        self.state.world.recording.segments[body].relabelling = relabelling;
     }
 
     pub fn recording(&self) -> &Recording {
-        &self.world.recording
+        &self.state.world.recording
     }
 
     /// ∂S/∂u by forward-mode autodiff, going on from here: for each probe, which is a body and a time no earlier
@@ -177,17 +200,17 @@ impl Simulation {
         for first in (0..parameters.len().max(1)).step_by(DIRECTIONS) {
             let seeds = &parameters[first..parameters.len().min(first + DIRECTIONS)];
             let inputs = Inputs { u, seeds, since: self.time };
-            let (mut world, mut heaps, mut steppers) =
-                (self.world.lifted::<Dual>(), self.heaps.lifted(), Steppers::default());
+            let RunState { world, heaps, assembly } = &self.state;
+            let mut run =
+                RunState::<Dual> { world: world.lifted(), heaps: heaps.lifted(), assembly: assembly.clone() };
+            let mut steppers = Steppers::default();
             for &probe in &order {
                 let (body, time) = probes[probe];
-                if steppers
-                    .run(&self.scene, (&mut world, &mut heaps), &inputs, time.max(f64::MIN_POSITIVE), stop)?
-                    .is_some()
+                if steppers.run(&self.scene, &mut run, &inputs, time.max(f64::MIN_POSITIVE), stop)?.is_some()
                 {
                     return Ok(None);
                 }
-                let state = world.state(&self.scene, body, time);
+                let state = run.state(&self.scene, body, time);
                 let sensitivity = found[probe].get_or_insert_with(|| {
                     let state = state.value();
                     let rotation = self.scene.relabelling(body, u).of(state.rotation);
@@ -200,23 +223,52 @@ impl Simulation {
     }
 }
 
+/// The scene that a world's steps see.
+#[inline]
+fn stepped<'a>(base: &'a Scene, assembly: &'a Option<Arc<Assembly>>) -> &'a Scene {
+    assembly.as_ref().map_or(base, |assembly| &assembly.scene)
+}
+
+impl RunState<f64> {
+    /// Steps record only the motion of carriers. This gives it to the rest of their clusters.
+    fn record_carried(&mut self) {
+        if let Some(assembly) = &self.assembly {
+            (0..assembly.carriers.len()).for_each(|it| self.world.recording.carry(it, assembly.cluster(it)));
+        }
+    }
+}
+
+impl<T: Real> RunState<T> {
+    /// A body's state at a time that the world has been run to.
+    fn state(&self, base: &Scene, body: usize, time: f64) -> RigidState<T> {
+        let (scene, own) = (stepped(base, &self.assembly), &base.bodies[body]);
+        let carrier = self.assembly.as_ref().map_or(body, |assembly| assembly.carriers[body]);
+        if scene.bodies[carrier].cluster.is_none() {
+            return self.world.state(scene, body, time);
+        }
+        let motion = self.world.bodies[carrier].motion.carrying(&scene.bodies[carrier].seat(), &own.seat());
+        RigidState::new(&motion, own.center, T::constant(time))
+    }
+}
+
 impl<T: Real> Steppers<T> {
     /// Handles the events before a time. If it is stopped, it returns the time of the next.
     fn run(
         &mut self,
-        scene: &Scene,
-        (world, heaps): (&mut WorldState<T>, &mut Heaps<T>),
+        base: &Scene,
+        state: &mut RunState<T>,
         inputs: &Inputs,
         until: f64,
         stop: Stop,
     ) -> Result<Option<f64>, Diverged> {
-        if !world.has_started && until > 0.0 {
-            world.start(scene, inputs)?;
+        if !state.world.has_started && until > 0.0 {
+            state.world.start(stepped(base, &state.assembly), inputs)?;
         }
-        let Self { sparse, dense, stats } = self;
-        stats.resume();
+        self.stats.resume();
         let mut ask_at = 0;
-        while let Some((time, event)) = world.next_event(scene, until, inputs)? {
+        loop {
+            let (scene, world) = (stepped(base, &state.assembly), &mut state.world);
+            let Some((time, event)) = world.next_event(scene, until, inputs)? else { return Ok(None) };
             if world.detector.work() >= ask_at {
                 if stop() {
                     return Ok(Some(time));
@@ -230,22 +282,64 @@ impl<T: Real> Steppers<T> {
                 }
                 Event::Renew(body) => world.bodies[body].expiry,
                 Event::Hit(pair) => world.time_of_hit(pair),
-                Event::Heap(heap) => heaps.end(heap),
+                Event::Heap(heap) => state.heaps.end(heap),
             };
-            let is_dense = world.detector.find_island(scene, event, now.value(), &mut sparse.island);
-            stats.lap(Stage::Islands);
-            if is_dense {
-                dense.step(
-                    &mut Surroundings { scene, world, heaps, inputs, stats },
-                    event,
-                    now,
-                    &sparse.island.bodies,
-                )?;
-            } else {
-                sparse.step(scene, world, inputs, (event, now), stats)?;
+            if !(scene.can_break && world.note_hit(scene, event, now.value())) {
+                self.step(scene, (world, &mut state.heaps), inputs, event, now)?;
+            }
+            while !state.world.stresses.0.is_empty() {
+                self.handle_breaks(base, state, inputs, now)?;
             }
         }
-        Ok(None)
+    }
+
+    /// Steps the island of an event.
+    #[inline]
+    fn step(
+        &mut self,
+        scene: &Scene,
+        (world, heaps): (&mut WorldState<T>, &mut Heaps<T>),
+        inputs: &Inputs,
+        event: Event,
+        now: T,
+    ) -> Result<(), Diverged> {
+        let Self { sparse, dense, stats } = self;
+        let is_dense = world.detector.find_island(scene, event, now.value(), &mut sparse.island);
+        stats.lap(Stage::Islands);
+        if is_dense {
+            dense.step(
+                &mut Surroundings { scene, world, heaps, inputs, stats },
+                event,
+                now,
+                &sparse.island.bodies,
+            )
+        } else {
+            sparse.step(scene, world, inputs, (event, now), stats)
+        }
+    }
+
+    /// Fragments touch each other on all sides, so their first step is that of a heap.
+    #[cold]
+    fn handle_breaks(
+        &mut self,
+        base: &Scene,
+        state: &mut RunState<T>,
+        inputs: &Inputs,
+        now: T,
+    ) -> Result<(), Diverged> {
+        let RunState { world, heaps, assembly: Some(assembly) } = state else {
+            unreachable!("only an assembly has bonds, or joints that break")
+        };
+        let seeds = Breaker { base, assembly, world, heaps, inputs, now }.run()?;
+        let (scene, stats) = (&assembly.scene, &mut self.stats);
+        stats.lap(Stage::Breaks);
+        let Some(&first) = seeds.first() else { return Ok(()) };
+        self.dense.step(
+            &mut Surroundings { scene, world, heaps, inputs, stats },
+            Event::Renew(first),
+            now,
+            &seeds,
+        )
     }
 }
 

@@ -32,6 +32,7 @@ labelled! { Stage:
     Boxes = "heap: broad phase",
     Separation = "heap: separation",
     Motions = "heap: motions and freezing",
+    Breaks = "breaks",
 }
 
 labelled! { Count:

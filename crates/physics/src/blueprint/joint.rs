@@ -44,6 +44,8 @@ pub struct Joint {
     pub during: Vec<[f64; 2]>,
     /// Whether its bodies collide with each other while it holds.
     pub collide: bool,
+    /// The force, in newtons, above which it lets go for good. An impulse counts as a force that lasts one step.
+    pub breaks_under: Option<f64>,
 }
 
 impl Joint {
@@ -93,6 +95,7 @@ impl Joint {
             reversed: false,
             during: vec![[0.0, f64::INFINITY]],
             collide: false,
+            breaks_under: None,
         }
     }
 }

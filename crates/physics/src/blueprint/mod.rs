@@ -5,6 +5,7 @@
 
 mod body;
 mod force;
+mod glue;
 mod joint;
 mod material;
 mod order;
@@ -14,6 +15,7 @@ use serde::Serialize;
 
 pub use body::*;
 pub use force::*;
+pub use glue::*;
 pub use joint::*;
 pub use material::*;
 pub use order::SolveOrder;
@@ -38,6 +40,8 @@ pub struct Blueprint {
     pub pairs: Vec<PairMaterial>,
     pub joints: Vec<Joint>,
     pub forces: Vec<Force>,
+    pub bonds: Vec<Bond>,
+    pub wholes: Vec<Whole>,
 }
 
 impl Default for Blueprint {
@@ -54,6 +58,8 @@ impl Default for Blueprint {
             pairs: Vec::new(),
             joints: Vec::new(),
             forces: Vec::new(),
+            bonds: Vec::new(),
+            wholes: Vec::new(),
         }
     }
 }

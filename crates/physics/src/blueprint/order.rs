@@ -9,7 +9,7 @@ use super::{Blueprint, ForceKind};
 const LEFT_OUT: usize = usize::MAX;
 
 /// Indices into a blueprint, first to last. Only ties are left as they are listed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SolveOrder {
     /// From the lowest up, with the bodies of a figure together.
     pub bodies: Vec<usize>,
@@ -42,8 +42,8 @@ impl Blueprint {
         SolveOrder { bodies, ranks, joints, forces }
     }
 
-    /// The scene with only some of its bodies, which are in ascending order. It must hold all that they are tied to
-    /// or led by. Those bodies then move as they do in the whole, for as long as no other comes near them.
+    /// The scene with only some of its bodies, which are in ascending order. It must hold all that they are tied to,
+    /// glued to or led by. Those bodies then move as they do in the whole, for as long as no other comes near them.
     pub fn excerpt(&self, bodies: &[usize]) -> Self {
         let mut ranks = vec![LEFT_OUT; self.bodies.len()];
         bodies.iter().enumerate().for_each(|(rank, &body)| ranks[body] = rank);
@@ -69,7 +69,13 @@ impl Blueprint {
             ..self.clone()
         };
         let renumber = |body: &mut usize| *body = order.ranks[*body];
-        for body in &mut listed.bodies {
+        for bond in &mut listed.bonds {
+            bond.bodies.iter_mut().for_each(renumber);
+        }
+        listed.bonds.retain(|bond| !bond.bodies.contains(&LEFT_OUT));
+        listed.wholes.iter_mut().flat_map(|whole| &mut whole.pieces).for_each(renumber);
+        listed.wholes.retain(|whole| !whole.pieces.contains(&LEFT_OUT));
+        for body in listed.bodies.iter_mut().chain(listed.wholes.iter_mut().map(|whole| &mut whole.body)) {
             body.leader.iter_mut().chain(body.ignores.iter_mut().map(|it| &mut it.other)).for_each(renumber);
             body.ignores.retain(|it| it.other != LEFT_OUT);
             body.ignores.sort_by_key(|it| it.other);

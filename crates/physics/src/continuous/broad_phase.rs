@@ -49,8 +49,9 @@ impl BroadPhase {
         let (found, model) = (&mut self.found.0, &scene.bodies[body]);
         found.clear();
         self.tree.overlapping(&bounds, |other| {
-            // Two bodies that only ever follow keyframes have nothing to do with each other.
-            let can_meet = || model.release.is_finite() || scene.bodies[other].release.is_finite();
+            // Two bodies that only ever follow keyframes have nothing to do with each other, unless one can break.
+            let can_meet =
+                || [model, &scene.bodies[other]].iter().any(|it| it.release.min(it.breaks_at).is_finite());
             if other != body && self.boxes[other].overlaps(&bounds) && can_meet() {
                 found.push(scene.bodies[other].colliders.start);
             }
@@ -71,7 +72,7 @@ impl BroadPhase {
 
 impl Detector {
     /// Brings a body's pairs up to date with its motion.
-    pub(super) fn refit(&mut self, scene: &Scene, body: usize) {
+    pub fn refit(&mut self, scene: &Scene, body: usize) {
         let model = &scene.bodies[body];
         let own = scene.colliders[model.colliders.start].tree.bounds();
         let swept = self.proxies[body].swept(&own).grown(12.0 * model.scale.slop);
@@ -89,6 +90,11 @@ impl Detector {
             self.replace_box(scene, body, roomy);
         }
         !suits
+    }
+
+    /// For a body that can now collide with others than before.
+    pub fn find_neighbours_again(&mut self, scene: &Scene, body: usize) {
+        self.replace_box(scene, body, self.broad_phase.boxes[body]);
     }
 
     fn replace_box(&mut self, scene: &Scene, body: usize, bounds: Aabb) {

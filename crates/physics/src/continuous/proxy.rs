@@ -20,7 +20,7 @@ pub(crate) enum BodyMode {
     Asleep,
     /// Still, in a heap of which other bodies may move.
     Frozen,
-    /// Left out of this run.
+    /// Left out of this run, or carried by another.
     Absent,
 }
 
@@ -104,7 +104,11 @@ impl Default for Proxy {
 impl Proxy {
     pub(super) fn reset(&mut self, model: &BodyModel) {
         (self.rank, self.heap) = (model.rank, None);
-        self.mode = if model.is_fixed { BodyMode::Fixed } else { BodyMode::Keyed };
+        self.mode = match (model.is_fixed, model.is_carried) {
+            (true, _) => BodyMode::Fixed,
+            (_, true) => BodyMode::Absent,
+            _ => BodyMode::Keyed,
+        };
         let still = Trajectory::still(0.0, Vec3::ZERO, model.start.origin, model.start_rotation);
         self.follow(model, &still, StepKind::Kinematic, f64::INFINITY);
         self.pairs.clear();

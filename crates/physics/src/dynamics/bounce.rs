@@ -30,9 +30,11 @@ pub(crate) fn draw_bounce<T: Real>(
     let normal = at.normal;
     let feature = mix(mix(scene.bodies[bodies[0]].key, scene.bodies[bodies[1]].key), id);
     let (key, point) = (mix(feature, world.count_bounce(feature)), at.point.value().into());
-    let impact = Impact { time, bodies, key, point, normal: normal.value().into(), speed, impulse: 0.0 };
+    let touchers = world.touchers(scene, bodies, time, at.point.value());
+    let impact =
+        Impact { time, bodies: touchers, key, point, normal: normal.value().into(), speed, impulse: 0.0 };
 
-    let (own, limits) = (inputs.of(key, time, bodies.map(Some)), scene.blueprint().impact);
+    let (own, limits) = (inputs.of(key, time, touchers.map(Some)), scene.blueprint().impact);
     let factor: T = own.scalar(Quantity::ImpactBounce, 1.0, limits.bounce);
     let restitution = (world.restitution(scene, bodies) * factor).clamped(0.0, 1.0);
     if limits.tilt == 0.0 {

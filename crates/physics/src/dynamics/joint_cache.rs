@@ -6,6 +6,22 @@ use crate::math::{Real, Vec3};
 use crate::world::WorldState;
 
 impl<T: Real> System<T> {
+    /// Whether the impact that has just been solved is too much for a joint, which is then noted. The impulse counts
+    /// as lasting for a step of the joint's smaller body.
+    pub fn overloads_a_joint(&self, scene: &Scene, world: &mut WorldState<T>) -> bool {
+        let (mut rows, mut overloads) = (self.solver.rows.iter().zip(&self.joint_rows).peekable(), false);
+        for &index in &self.joints {
+            let mut impulse = Vec3::ZERO;
+            while let Some((row, _)) = rows.next_if(|(_, (joint, _))| *joint == index) {
+                impulse += row.jacobian.0[0].linear.value() * row.impulse.value();
+            }
+            let ends = scene.blueprint().joints[index].ends().into_iter().flatten();
+            let step = ends.map(|body| scene.bodies[body].scale.step).fold(f64::INFINITY, f64::min);
+            overloads |= world.stresses.0.load(scene, index, impulse.norm() / step);
+        }
+        overloads
+    }
+
     /// Keeps the force on each row of each joint and on the whole of it, and for each body its tension and how many of
     /// its joints are near a limit.
     pub fn cache_joints(&self, scene: &Scene, world: &mut WorldState<T>) {
@@ -31,6 +47,7 @@ impl<T: Real> System<T> {
             }
             let force = force.norm();
             cache[scene.joints[index].rows()] = force;
+            world.stresses.0.load(scene, index, force.value());
             for (body, leverage) in
                 scene.blueprint().joints[index].ends().into_iter().zip(scene.joints[index].leverage)
             {

@@ -68,6 +68,7 @@ impl<T: Real> System<T> {
                 let rebound = self.rebound(&joint, &limit).unwrap_or_else(T::zero);
                 self.solver.add_row(joint.row(&limit, Limit, rebound), locked.clone());
             }
+            self.joint_rows.resize(self.solver.rows.len(), (index, 0));
         }
         self.solver.tree.factor(&self.solver.rows, &self.solver.mobilities);
     }

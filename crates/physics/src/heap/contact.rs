@@ -167,6 +167,11 @@ impl<T: Real> Contact<T> {
         }
     }
 
+    pub fn nearest_point(&self) -> Vec3 {
+        let nearest = self.points.iter().min_by(|a, b| a.at.gap.value().total_cmp(&b.at.gap.value()));
+        nearest.map_or(Vec3::ZERO, |it| it.at.point.value())
+    }
+
     /// The least gap that a point should end the step with. An old overlap is pushed out gently.
     #[inline(always)]
     pub fn floor(&self, gap: T) -> T {

@@ -8,6 +8,7 @@
 
 mod block;
 mod blocks;
+mod blows;
 mod bounce;
 mod colouring;
 mod contact;
@@ -116,6 +117,9 @@ impl<T: Real> HeapStepper<T> {
             return Ok(());
         }
         self.gather(cx);
+        if cx.scene.can_break && self.note_blows(cx) {
+            return self.interrupt(cx);
+        }
         self.choose_rows(cx);
         self.solve_velocities(cx);
         self.solve_positions(cx);

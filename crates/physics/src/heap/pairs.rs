@@ -37,7 +37,7 @@ pub(super) fn release_contact<T: Real>(
         let is_linked = !cache.is_empty() || (contact.flags.is_touching && modes.contains(&BodyMode::Frozen));
         world.detector.pairs[index].linked = is_linked;
         if contact.flags.is_touching && !is_linked {
-            world.note_touch(index, now, false);
+            world.end_touch(index, now);
         }
     }
     heaps.recycle(contact);

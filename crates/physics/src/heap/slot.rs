@@ -73,7 +73,10 @@ impl HeapSlot {
         let radius = proxy.map_or(0.0, |proxy| proxy.bounds.radius);
         let is_keyed = proxy.is_some_and(|it| it.mode == BodyMode::Keyed);
         let is_driven = is_keyed && proxy.is_some_and(|it| !it.bounds.is_still);
-        let backing = match model.filter(|_| is_keyed) {
+        // A cluster that is anchored to the scenery is as firm as that is.
+        let is_scenery =
+            !is_driven && model.and_then(|it| it.cluster.as_ref()).is_some_and(|it| it.is_anchored);
+        let backing = match model.filter(|_| is_keyed && !is_scenery) {
             Some(model) if cx.scene.colliders[model.colliders.start].wall == Some(0.0) => Backing::KeyedSheet,
             Some(_) => Backing::Keyed,
             None => Backing::Still,

@@ -74,6 +74,11 @@ impl<T: Real> Heaps<T> {
         self.list.iter().map(|heap| &heap.bodies[..]).filter(|bodies| !bodies.is_empty())
     }
 
+    /// For a body that is about to have another shape.
+    pub fn forget_landings(&mut self, body: usize) {
+        self.list.iter_mut().for_each(|heap| heap.landings.retain(|landing| !landing.bodies.contains(&body)));
+    }
+
     /// The index of an empty heap.
     pub(super) fn create(&mut self) -> usize {
         let id = self.spare.pop().unwrap_or(self.list.len());

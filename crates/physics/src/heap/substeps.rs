@@ -296,7 +296,11 @@ impl<T: Real> HeapStepper<T> {
                 != contact.flags.touches
             {
                 cx.world.detector.pairs[pair].linked = contact.flags.touches;
-                cx.world.note_touch(pair, now, contact.flags.touches);
+                if contact.flags.touches {
+                    cx.world.begin_touch(cx.scene, pair, now, |_| contact.nearest_point());
+                } else {
+                    cx.world.end_touch(pair, now);
+                }
             }
             if contact.flags.has_landed {
                 self.note_landing(index, pair);

@@ -9,7 +9,7 @@ use crate::math::{Mat3, Real, Vec3};
 const LOCKED: f64 = 1e-9;
 
 /// The inertia of one kilogram of a body, in its own frame.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Inertia {
     pub tensor: Mat3,
     pub inverse: Mat3,

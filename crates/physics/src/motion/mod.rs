@@ -3,9 +3,11 @@
 mod damping;
 mod inertia;
 mod keyframes;
+mod seat;
 mod trajectory;
 
 pub(crate) use inertia::Inertia;
 pub use keyframes::pose_at;
 pub(crate) use keyframes::{keyed_motion, keyed_motion_before};
+pub(crate) use seat::Seat;
 pub(crate) use trajectory::{MovingPose, Trajectory};

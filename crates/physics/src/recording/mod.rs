@@ -12,7 +12,7 @@ pub use segments::Segments;
 
 use crate::Relabelling;
 use crate::math::{Pose, Quat, Real, Twist, Vec3};
-use crate::motion::Trajectory;
+use crate::motion::{Seat, Trajectory};
 
 /// A body at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,6 +99,23 @@ pub struct Touch {
     pub end: f64,
 }
 
+/// A body comes away from what held it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Break {
+    pub time: f64,
+    pub body: usize,
+    pub cause: BreakCause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BreakCause {
+    /// The impact that has this key. The bodies that leave at one time with the same `chunk` go on together. What is
+    /// anchored does not leave, and otherwise the heaviest part does not.
+    Blow { impact: u64, chunk: usize },
+    /// The force on a joint of which it is the body.
+    Overload { joint: usize },
+}
+
 /// All that has happened in a world so far, at full precision. A clone shares the segments.
 #[derive(Debug, Default)]
 pub struct Recording {
@@ -106,10 +123,13 @@ pub struct Recording {
     pub(crate) impacts: Vec<Impact>,
     pub(crate) touches: Vec<Touch>,
     pub(crate) births: Vec<f64>,
+    pub(crate) breaks: Vec<Break>,
     waits: Vec<Touch>,
+    /// The blueprint's `glue`, each ending when it broke.
+    ties: Vec<Touch>,
 }
 
-clone_in_place! { Recording: segments, impacts, touches, births, waits }
+clone_in_place! { Recording: segments, impacts, touches, births, breaks, waits, ties }
 
 impl Recording {
     /// A body's segments in order of time, from 0. A fixed body has one. A body that was left out from the start has none.
@@ -142,6 +162,11 @@ impl Recording {
         &self.touches
     }
 
+    /// In order of time.
+    pub fn breaks(&self) -> &[Break] {
+        &self.breaks
+    }
+
     /// When a body appears: when it is due, unless it finds its place taken. That is infinite for as long as it waits.
     #[inline]
     pub fn birth(&self, body: usize) -> f64 {
@@ -153,35 +178,60 @@ impl Recording {
         &self.waits
     }
 
-    /// The touches and the waits. Apart from joints and springs, they are all the ways in which one body affects another.
+    /// The touches, the waits and the glue. Apart from joints and springs, they are all the ways in which one body affects another.
     pub fn influences(&self) -> impl DoubleEndedIterator<Item = &Touch> {
-        self.touches.iter().chain(&self.waits)
+        self.ties.iter().chain(&self.touches).chain(&self.waits)
     }
 
-    /// Empties it, for bodies that have these centres of mass and are due at these times. One that has a playback
-    /// starts with all of that.
+    /// Empties it, for bodies that have these seats, are due at these times and are glued so. One that has a
+    /// playback starts with all of that.
     pub(crate) fn clear<'a>(
         &mut self,
-        bodies: impl ExactSizeIterator<Item = (Vec3, f64, Option<&'a Playback>)>,
+        bodies: impl ExactSizeIterator<Item = (Seat, f64, Option<&'a Playback>)>,
+        glue: impl Iterator<Item = Touch>,
     ) {
         self.segments.resize_with(bodies.len(), Segments::default);
         self.births.clear();
-        for (segments, (center, due, playback)) in self.segments.iter_mut().zip(bodies) {
+        for (segments, (seat, due, playback)) in self.segments.iter_mut().zip(bodies) {
             match playback {
                 Some(playback) => segments.clone_from(playback.segments()),
-                None => segments.reset(center),
+                None => segments.reset(seat),
             }
             self.births.push(due);
         }
         self.waits.clear();
         self.impacts.clear();
         self.touches.clear();
+        self.breaks.clear();
+        self.ties.clear();
+        self.ties.extend(glue);
     }
 
-    /// A segment that has had no time to run gives way to the new one.
+    /// A segment that has had no time to run gives way to the new one. A carrier gives the seat of its cluster.
     #[inline]
-    pub(crate) fn begin(&mut self, body: usize, motion: &Trajectory, step_kind: StepKind) {
-        self.segments[body].begin(motion, step_kind);
+    pub(crate) fn begin(
+        &mut self,
+        body: usize,
+        motion: &Trajectory,
+        step_kind: StepKind,
+        cluster: Option<Seat>,
+    ) {
+        self.segments[body].begin(motion, step_kind, cluster);
+    }
+
+    /// Brings the bodies of a cluster up to date. They have never been apart, so they share all of their carrier's motion.
+    pub(crate) fn carry(&mut self, carrier: usize, bodies: &[usize]) {
+        for &body in bodies {
+            if let Ok([own, shared]) = self.segments.get_disjoint_mut([body, carrier]) {
+                own.share(shared);
+                self.births[body] = self.births[carrier];
+            }
+        }
+    }
+
+    /// Ends one of the blueprint's `glue`. The recording of a dual run has none.
+    pub(crate) fn end_tie(&mut self, tie: usize, time: f64) {
+        self.ties.get_mut(tie).into_iter().for_each(|tie| tie.end = time);
     }
 
     /// Notes a failed try to be born, and returns the index of its wait. `latest` is that of the try before.
@@ -194,22 +244,17 @@ impl Recording {
         index
     }
 
-    /// Notes whether two bodies touch from now on. `latest` is the index of their latest span.
+    /// Has a pair's latest span, if that has not ended before a time, go on until `end`. It says whether there is one.
     #[inline]
-    pub(crate) fn note_touch(
-        &mut self,
-        latest: &mut Option<usize>,
-        bodies: [usize; 2],
-        time: f64,
-        touching: bool,
-    ) {
-        match latest.and_then(|index| self.touches.get_mut(index)) {
-            Some(span) if span.end >= time => span.end = if touching { f64::INFINITY } else { time },
-            _ if touching => {
-                *latest = Some(self.touches.len());
-                self.touches.push(Touch { bodies, start: time, end: f64::INFINITY });
-            }
-            _ => {}
-        }
+    pub(crate) fn prolong_touch(&mut self, latest: Option<usize>, time: f64, end: f64) -> bool {
+        let span = latest.and_then(|index| self.touches.get_mut(index)).filter(|span| span.end >= time);
+        span.map(|span| span.end = end).is_some()
+    }
+
+    /// Returns the index of the new span.
+    #[inline]
+    pub(crate) fn begin_touch(&mut self, bodies: [usize; 2], time: f64) -> usize {
+        self.touches.push(Touch { bodies, start: time, end: f64::INFINITY });
+        self.touches.len() - 1
     }
 }

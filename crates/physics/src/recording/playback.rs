@@ -2,7 +2,7 @@
 
 use super::{BodyState, Segments, StepKind};
 use crate::math::{Quat, Twist, Vec3};
-use crate::motion::Trajectory;
+use crate::motion::{Seat, Trajectory};
 
 /// A path that bends less than this, in metres, and a turn that does in radians, are taken as straight, which halves
 /// their memory. It is the rounding of the states that they are fitted to.
@@ -19,7 +19,7 @@ impl Playback {
     /// With no motion yet, for a body that has this centre of mass.
     pub fn new(center: nalgebra::Vector3<f64>) -> Self {
         let mut segments = Segments::default();
-        segments.reset(center.into());
+        segments.reset(Seat { center: center.into(), ..Seat::default() });
         Self { segments, center: center.into() }
     }
 
@@ -50,7 +50,7 @@ impl Playback {
         let [square, cube] = if is_even { [Vec3::ZERO; 2] } else { [square, cube] };
         motion.turn =
             [(c - square - cube) * rate, square * (rate * rate), cube * (rate * rate * rate), Vec3::ZERO];
-        self.segments.begin(&motion, StepKind::Smooth);
+        self.segments.begin(&motion, StepKind::Smooth, None);
     }
 
     /// From a time on, the body is still in the pose of a state.
@@ -59,7 +59,7 @@ impl Playback {
         let is_there =
             |last: Trajectory| last.path[0] == still.path[0] && last.rotation.v == still.rotation.v;
         if !self.segments.last().is_some_and(|last| last.is_still() && is_there(last.motion())) {
-            self.segments.begin(&still, StepKind::Kinematic);
+            self.segments.begin(&still, StepKind::Kinematic, None);
         }
     }
 

@@ -5,7 +5,7 @@ use nalgebra::{UnitQuaternion, Vector3};
 use super::{BodyState, RigidState, StepKind};
 use crate::Relabelling;
 use crate::math::{Mat3, Quat, Vec3};
-use crate::motion::Trajectory;
+use crate::motion::{Seat, Trajectory};
 
 /// The terms of a [`Trajectory`] whose pose changes at one steady rate. They are all that a body in a heap has.
 #[derive(Clone, Copy, Debug)]
@@ -83,12 +83,14 @@ impl HigherTerms {
 
 /// One smooth piece of a body's motion. It lasts from its start until the start of the body's next.
 ///
-/// The centre of mass of a simulated body follows one parabola. Velocity jumps only between segments.
+/// The centre of mass of a simulated body, or of its cluster, follows one parabola. Velocity jumps only between segments.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment<'a> {
     pub(super) glide: &'a Glide,
     pub(super) higher: Option<&'a HigherTerms>,
-    pub(super) center_of_mass: &'a Vec3,
+    pub(super) seat: &'a Seat,
+    /// That of the cluster whose motion it is, if the body is in one.
+    pub(super) cluster: Option<&'a Seat>,
     pub(super) relabelling: Relabelling,
 }
 
@@ -97,15 +99,19 @@ impl Segment<'_> {
     #[inline(always)]
     pub(crate) fn motion(&self) -> Trajectory {
         let (glide, higher) = (self.glide, self.higher.unwrap_or(&HigherTerms::NONE));
-        Trajectory {
+        let motion = Trajectory {
             start: glide.start,
-            center: *self.higher.map_or(self.center_of_mass, |higher| &higher.center),
+            center: self.higher.map_or(self.cluster.unwrap_or(self.seat).center, |higher| higher.center),
             path: [glide.path[0], glide.path[1], higher.bend],
             velocity: glide.velocity,
             rotation: glide.rotation,
             turn: [glide.turn, higher.turn[0], higher.turn[1], higher.turn[2]],
             spin: [glide.spin[0], glide.spin[1], higher.spin[0], higher.spin[1]],
             tumbles: higher.tumbles,
+        };
+        match self.cluster {
+            Some(cluster) => motion.carrying(cluster, self.seat),
+            None => motion,
         }
     }
 
@@ -121,7 +127,7 @@ impl Segment<'_> {
 
     #[inline]
     pub fn at(&self, time: f64) -> BodyState {
-        let state = RigidState::new(&self.motion(), *self.center_of_mass, time).value();
+        let state = RigidState::new(&self.motion(), self.seat.center, time).value();
         BodyState { rotation: self.relabelling.of(state.rotation), ..state }
     }
 
@@ -139,12 +145,22 @@ impl Segment<'_> {
         motion.twist(time, &rotation).angular.into()
     }
 
-    /// The parabola of a simulated body's centre of mass, or of a keyed body's origin: its place, slope and
+    /// The parabola of a simulated body's centre of mass, or of a point that is `lever` from that: its place, slope and
     /// acceleration at the start. In contact, the slope may differ from the velocity.
     #[inline]
     pub fn centre(&self) -> [Vector3<f64>; 3] {
         let [place, slope, bend] = self.motion().path;
         [place.into(), slope.into(), (bend * 2.0).into()]
+    }
+
+    /// How far the body's centre of mass is from what follows the parabola: a keyed body's origin, or the centre of
+    /// mass of a cluster.
+    #[inline]
+    pub fn lever(&self) -> f64 {
+        if self.cluster.is_none() && self.step_kind() != StepKind::Kinematic {
+            return 0.0;
+        }
+        (self.motion().center - self.seat.center).norm()
     }
 
     /// The rotation at the start, and its rate of change about the world's axes.

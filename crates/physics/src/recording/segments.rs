@@ -10,7 +10,7 @@ use super::StepKind;
 use super::segment::{Glide, HigherTerms, Segment};
 use crate::Relabelling;
 use crate::math::Vec3;
-use crate::motion::Trajectory;
+use crate::motion::{Seat, Trajectory};
 
 /// The most segments in a chunk. Longer chunks would leave more memory unused at the end of each body's last.
 const CHUNK: usize = 64;
@@ -21,6 +21,8 @@ struct SegmentChunk {
     glides: Vec<Glide>,
     /// One for each segment that is curved.
     higher: Vec<HigherTerms>,
+    /// If they are the motion of a cluster, its seat. All of its bodies then share the chunk.
+    cluster: Option<Seat>,
 }
 
 impl SegmentChunk {
@@ -34,6 +36,7 @@ impl SegmentChunk {
 
     #[inline]
     fn push(&mut self, motion: &Trajectory, center_of_mass: Vec3, step_kind: StepKind) {
+        let center_of_mass = self.cluster.map_or(center_of_mass, |seat| seat.center);
         let glide = Glide::of(motion, center_of_mass, step_kind, self.higher.len());
         if glide.is_curved {
             push_thriftily(&mut self.higher, HigherTerms::of(motion));
@@ -76,7 +79,7 @@ impl Run {
 #[derive(Debug, Default)]
 pub struct Segments {
     runs: Vec<Run>,
-    center_of_mass: Vec3,
+    seat: Seat,
     pub(crate) relabelling: Relabelling,
     /// Chunks that no branch uses, kept for their memory.
     spare: Vec<Arc<SegmentChunk>>,
@@ -88,17 +91,22 @@ impl Clone for Segments {
     }
 
     fn clone_from(&mut self, source: &Self) {
+        self.share(source);
+        (self.seat, self.relabelling) = (source.seat, source.relabelling);
+    }
+}
+
+impl Segments {
+    /// Takes another's chunks in place of its own.
+    pub(super) fn share(&mut self, source: &Self) {
         // Threads that branch one world again and again would otherwise all write to its chunks' counts.
         let is_same = |(a, b): &(&Run, &Run)| Arc::ptr_eq(&a.chunk, &b.chunk);
         let common = self.runs.iter().zip(&source.runs).take_while(is_same).count();
         self.keep_runs(common);
         self.runs.iter_mut().zip(&source.runs).for_each(|(own, run)| own.numbers = run.numbers.clone());
         self.runs.extend_from_slice(&source.runs[common..]);
-        (self.center_of_mass, self.relabelling) = (source.center_of_mass, source.relabelling);
     }
-}
 
-impl Segments {
     #[inline]
     pub fn len(&self) -> usize {
         self.runs.last().map_or(0, |run| run.numbers.end)
@@ -162,49 +170,57 @@ impl Segments {
     #[inline]
     fn segment<'a>(&'a self, run: &'a Run, glide: &'a Glide) -> Segment<'a> {
         let higher = glide.is_curved.then(|| &run.chunk.higher[glide.curved_before as usize]);
-        Segment { glide, higher, center_of_mass: &self.center_of_mass, relabelling: self.relabelling }
+        Segment {
+            glide,
+            higher,
+            seat: &self.seat,
+            cluster: run.chunk.cluster.as_ref(),
+            relabelling: self.relabelling,
+        }
     }
 
     pub(crate) fn clear(&mut self) {
         self.keep_runs(0);
     }
 
-    pub(super) fn reset(&mut self, center_of_mass: Vec3) {
+    pub(super) fn reset(&mut self, seat: Seat) {
         self.clear();
-        (self.center_of_mass, self.relabelling) = (center_of_mass, Relabelling::NONE);
+        (self.seat, self.relabelling) = (seat, Relabelling::NONE);
     }
 
     /// Adds a segment. One that has had no time to run gives way to it.
     #[inline]
-    pub(super) fn begin(&mut self, motion: &Trajectory, step_kind: StepKind) {
+    pub(super) fn begin(&mut self, motion: &Trajectory, step_kind: StepKind, cluster: Option<Seat>) {
         if let Some(run) = self.runs.last_mut() {
             if run.glides().last().is_some_and(|last| last.start == motion.start) {
                 run.numbers.end -= 1;
             }
             if run.numbers.len() < CHUNK
+                && run.chunk.cluster == cluster
                 && !run.is_shared()
                 && let Some(chunk) = Arc::get_mut(&mut run.chunk)
             {
                 chunk.truncate(run.numbers.len());
-                chunk.push(motion, self.center_of_mass, step_kind);
+                chunk.push(motion, self.seat.center, step_kind);
                 run.numbers.end += 1;
                 return;
             }
         }
-        self.begin_run(motion, step_kind);
+        self.begin_run(motion, step_kind, cluster);
     }
 
     #[cold]
-    fn begin_run(&mut self, motion: &Trajectory, step_kind: StepKind) {
+    fn begin_run(&mut self, motion: &Trajectory, step_kind: StepKind, cluster: Option<Seat>) {
         self.runs.pop_if(|run| run.numbers.is_empty());
         let (first, mut shared) = (self.len(), self.spare.pop().unwrap_or_default());
         let chunk = Arc::get_mut(&mut shared).expect("a spare chunk has no other owner");
         chunk.truncate(0);
+        chunk.cluster = cluster;
         // A body that has filled a chunk is likely to fill the next, and growing that would leave holes in memory.
         if self.runs.last().is_some_and(|run| run.numbers.len() == CHUNK) {
             chunk.glides.reserve_exact(CHUNK);
         }
-        chunk.push(motion, self.center_of_mass, step_kind);
+        chunk.push(motion, self.seat.center, step_kind);
         push_thriftily(&mut self.runs, Run { chunk: shared, numbers: first..first + 1 });
     }
 
@@ -265,7 +281,7 @@ mod tests {
     fn branches_read_as_lists_that_were_copied() {
         let random = &mut StdRng::seed_from_u64(1);
         let mut branches = vec![(Segments::default(), Vec::<Trajectory>::new()); 3];
-        branches.iter_mut().for_each(|branch| branch.0.reset(CENTER));
+        branches.iter_mut().for_each(|branch| branch.0.reset(Seat { center: CENTER, ..Seat::default() }));
         for _ in 0..600 {
             let first = random.random_range(0..3);
             let [(segments, list), other] = branches.get_disjoint_mut([first, (first + 1) % 3]).unwrap();
@@ -279,7 +295,7 @@ mod tests {
                             list.last().map_or(0.0, |it| it.start + f64::from(random.random_bool(0.7)));
                         list.pop_if(|last| last.start == start);
                         list.push(motion(start, random));
-                        segments.begin(&list[list.len() - 1], StepKind::Heap);
+                        segments.begin(&list[list.len() - 1], StepKind::Heap, None);
                     }
                 }
             }
@@ -295,6 +311,7 @@ mod tests {
                 segments.begin(
                     &Trajectory::still(step.into(), Vec3::ZERO, Vec3::X, Quat::IDENTITY),
                     StepKind::Heap,
+                    None,
                 );
             }
         });

@@ -3,18 +3,18 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use nalgebra::Matrix3;
+use nalgebra::{Isometry3, Matrix3};
 
-use super::BodyScale;
+use super::{BodyScale, ClusterModel};
 use crate::math::{Pose, Quat, Vec3};
-use crate::motion::{Inertia, keyed_motion};
+use crate::motion::{Inertia, Seat, keyed_motion};
 use crate::shape::Collider;
 use crate::{Body, CollisionFilter, Damping, Ignore, Playback, Relabelling, Role, key_of};
 
 /// A body is a disc if its thickness is under the second of these shares of its width. It counts as at least the first.
 const DISC: [f64; 2] = [0.05, 0.5];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct BodyModel {
     pub key: u64,
     /// Its place in the blueprint's [`SolveOrder`](crate::SolveOrder).
@@ -60,23 +60,35 @@ pub(crate) struct BodyModel {
     pub changes: Vec<f64>,
     /// About how fast its stiffest spring or vortex swings it, in radians a second.
     pub spring_rate: f64,
+    /// In an assembly's scene: the cluster that it stands for, or whether another stands for it.
+    pub cluster: Option<Arc<ClusterModel>>,
+    pub is_carried: bool,
+    /// That of its cluster's weakest bond. It is infinite if there is none.
+    pub breaks_at: f64,
 }
 
 /// One of a body's joints or springs, as islands see it, for one span of time.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Connection {
     /// `None` is the world.
     pub other: Option<usize>,
     pub during: [f64; 2],
 }
 
+impl Body {
+    /// The pose of its own frame at time 0, with nothing varied.
+    pub fn start(&self) -> Isometry3<f64> {
+        let Role::Animated { keyframes, .. } = &self.role else { return self.pose };
+        let (origin, rotation) = keyed_motion(keyframes, 0.0).0.place(0.0);
+        Isometry3::from_parts(nalgebra::Vector3::from(origin).into(), rotation.into())
+    }
+}
+
 impl BodyModel {
     /// `leader` is the body itself, if it has none.
     pub fn new(body: &Body, leader: &Body, all: &[Collider], colliders: Range<usize>, gravity: Vec3) -> Self {
-        let (origin, start_rotation) = match &body.role {
-            Role::Animated { keyframes, .. } => keyed_motion(keyframes, 0.0).0.place(0.0),
-            Role::Fixed | Role::Loose => (body.pose.translation.vector.into(), body.pose.rotation.into()),
-        };
+        let start = body.start();
+        let (origin, start_rotation): (Vec3, Quat) = (start.translation.vector.into(), start.rotation.into());
         let release = match body.role {
             Role::Loose => body.born,
             Role::Animated { release: Some(release), .. } => body.born.max(release - leader.vary.release),
@@ -117,7 +129,25 @@ impl BodyModel {
             pair_sides: Vec::new(),
             changes: Vec::new(),
             spring_rate: 0.0,
+            cluster: None,
+            is_carried: false,
+            breaks_at: f64::INFINITY,
         }
+    }
+
+    #[inline]
+    pub fn seat(&self) -> Seat {
+        Seat { origin: self.start.origin, rotation: self.start_rotation, center: self.center }
+    }
+
+    /// Forgets its joints, forces, ignores and pair materials.
+    pub(super) fn disconnect(&mut self) {
+        [&mut self.joints, &mut self.forces, &mut self.never_meets].into_iter().for_each(Vec::clear);
+        self.ignores.clear();
+        self.connections.clear();
+        self.pair_sides.clear();
+        self.changes.clear();
+        self.spring_rate = 0.0;
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use crate::{Blueprint, Role};
 const RETRY_STEPS: f64 = 4.0;
 
 /// Loose bodies that appear together, once there is room for all: one body, or several that are tied to each other.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cohort {
     pub bodies: Vec<usize>,
     /// The seconds between its tries.
@@ -28,6 +28,7 @@ impl Cohort {
 /// would hang from thin air for as long as it waited.
 pub(super) fn cohorts(blueprint: &Blueprint, models: &mut [BodyModel]) -> Vec<Cohort> {
     let written = &blueprint.bodies;
+    models.iter_mut().for_each(|model| model.cohort = None);
     let can_wait = |body: usize| {
         matches!(written[body].role, Role::Loose) && written[body].born > 0.0 && written[body].held.is_empty()
     };

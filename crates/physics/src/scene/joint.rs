@@ -12,7 +12,7 @@ pub(crate) const ANGULAR_SLOP: f64 = 0.002;
 /// The middle one of three Euler angles must be held within this, in radians, to keep clear of gimbal lock.
 const GIMBAL: f64 = 1.4;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct JointModel {
     /// Its place in the blueprint's [`SolveOrder`](crate::SolveOrder).
     pub rank: usize,
@@ -37,7 +37,7 @@ pub(crate) struct JointModel {
 }
 
 /// A joint's freedoms, sorted by the rows that they need.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct JointRules {
     /// Coordinates that are held at a value, beside those that its kind locks.
     pub locks: Vec<(Coordinate, f64)>,

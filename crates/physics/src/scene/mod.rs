@@ -1,6 +1,8 @@
 //! The compiled scene: all that never changes from one world, or one moment, to the next.
 
+mod assembly;
 mod body;
+mod cluster;
 mod cohort;
 mod joint;
 mod scale;
@@ -10,8 +12,10 @@ mod varied;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use assembly::{Assembly, Fragment, Strike};
 pub(crate) use body::BodyModel;
 use body::Connection;
+use cluster::{ClusterModel, Member};
 use cohort::Cohort;
 pub(crate) use joint::{ANGULAR_SLOP, JointModel};
 pub(crate) use scale::{BodyScale, MOST_TURN, PairScale};
@@ -25,7 +29,7 @@ use crate::{Blueprint, Draw, Field, Flow, ForceKind, Ignore, Parameter, Playback
 const SEPARATE_PARTS: usize = 64;
 
 /// A compiled scene: immutable, and shared by all of its worlds. Bodies keep the blueprint's indices.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Scene {
     blueprint: Blueprint,
     pub(crate) bodies: Vec<BodyModel>,
@@ -44,6 +48,12 @@ pub struct Scene {
     pub(crate) has_sleepers: bool,
     /// The earliest that physics takes any body over.
     pub(crate) first_release: f64,
+    /// If anything can break: the scene that worlds start with, in which what is glued is one body.
+    pub(crate) assembly: Option<Arc<Assembly>>,
+    /// Whether it is the scene of an assembly.
+    pub(crate) can_break: bool,
+    order: SolveOrder,
+    primitives: Primitives,
     varied: Vec<Draw>,
     limits: BTreeMap<Parameter, f64>,
 }
@@ -71,7 +81,7 @@ impl Scene {
         bodies.sort_by_key(|body| order.bodies[body.rank]);
         let mut joints = Vec::from_iter(blueprint.joints.iter().map(|joint| JointModel::new(joint, &bodies)));
         order.joints.iter().enumerate().for_each(|(rank, &joint)| joints[joint].rank = rank);
-        connect(&mut bodies, &blueprint, &order);
+        connect(&mut bodies, &blueprint, &order, &|body| body);
 
         let (mut scenery, mut planes) = (Vec::new(), Vec::new());
         for (index, collider) in colliders.iter().enumerate().filter(|(_, it)| bodies[it.body].is_fixed) {
@@ -84,32 +94,55 @@ impl Scene {
             |&index: &usize| colliders[index].tree.bounds().placed(&bodies[colliders[index].body].start);
         let tree = Bvh::new(scenery.iter().map(place));
 
-        let force_keys: Vec<u64> = blueprint.forces.iter().map(|force| crate::key_of(&force.id)).collect();
-        let varied = varied::varied(&blueprint, &bodies, &force_keys);
-        let limits = varied.iter().map(|(draw, limit)| (draw.parameter, *limit)).collect();
-        let varied = varied.into_iter().map(|(draw, _)| draw).collect();
-        Self {
-            holds: holds(&blueprint),
-            cohorts: cohort::cohorts(&blueprint, &mut bodies),
-            has_sleepers: blueprint.bodies.iter().any(|body| body.starts_asleep),
-            first_release: bodies.iter().map(|body| body.release).fold(f64::INFINITY, f64::min),
+        let mut scene = Self {
+            force_keys: blueprint.forces.iter().map(|force| crate::key_of(&force.id)).collect(),
             blueprint,
             bodies,
             joints,
             colliders,
             scenery: (scenery, tree),
             planes,
-            force_keys,
-            varied,
-            limits,
+            holds: Vec::new(),
+            cohorts: Vec::new(),
+            has_sleepers: false,
+            first_release: 0.0,
+            assembly: None,
+            can_break: false,
+            order,
+            primitives,
+            varied: Vec::new(),
+            limits: BTreeMap::new(),
+        };
+        scene.schedule();
+        if let Some(assembly) = Assembly::new(&scene) {
+            (scene.varied, scene.limits) = (assembly.scene.varied.clone(), assembly.scene.limits.clone());
+            scene.assembly = Some(Arc::new(assembly));
         }
+        scene
+    }
+
+    /// Works out when its bodies start, and what varies about that.
+    fn schedule(&mut self) {
+        let Self { blueprint, bodies, force_keys, .. } = self;
+        let varied = varied::varied(blueprint, bodies, force_keys);
+        self.limits = varied.iter().map(|(draw, limit)| (draw.parameter, *limit)).collect();
+        self.varied = varied.into_iter().map(|(draw, _)| draw).collect();
+        self.holds = holds(blueprint);
+        self.cohorts = cohort::cohorts(blueprint, bodies);
+        self.has_sleepers = blueprint.bodies.iter().any(|body| body.starts_asleep);
+        self.first_release = bodies.iter().map(|body| body.release).fold(f64::INFINITY, f64::min);
     }
 
     /// Gives some animated bodies, which are never released, the exact motion that their keyframes stand in for. Other
     /// bodies still meet the keyframes, so no motion changes. But recordings share the playback, and a run leaves
     /// these bodies alone until there is something for them to touch.
     pub fn playing(mut self, playbacks: impl IntoIterator<Item = (usize, Arc<Playback>)>) -> Self {
-        playbacks.into_iter().for_each(|(body, playback)| self.bodies[body].playback = Some(playback));
+        for (body, playback) in playbacks {
+            if let Some(assembly) = &mut self.assembly {
+                Arc::make_mut(assembly).scene.bodies[body].playback = Some(playback.clone());
+            }
+            self.bodies[body].playback = Some(playback);
+        }
         self
     }
 
@@ -121,7 +154,7 @@ impl Scene {
     /// masses that were prepared from the shot's meshes. Stores record it, to know whether their recipes still replay.
     pub fn fingerprint(&self) -> u64 {
         let mut hash = crate::FINGERPRINT;
-        for body in &self.blueprint.bodies {
+        for body in self.blueprint.bodies.iter().chain(self.blueprint.wholes.iter().map(|it| &it.body)) {
             let mass = [&body.mass.mass].into_iter().chain(&body.mass.center).chain(&body.mass.inertia);
             hash = mass.fold(hash, |hash, number| mix(hash, number.to_bits()));
             for part in &body.parts {
@@ -130,7 +163,24 @@ impl Scene {
                 }
             }
         }
-        hash
+        let bonds = self.blueprint.bonds.iter().flat_map(|bond| bond.bodies);
+        bonds.fold(hash, |hash, body| mix(hash, body as u64))
+    }
+
+    /// The body that moves this one at the start: itself, or one that it is glued to.
+    pub fn carrier(&self, body: usize) -> usize {
+        self.assembly.as_ref().map_or(body, |assembly| assembly.carriers[body])
+    }
+
+    /// The radius of what a body starts as: its cluster, if it carries one.
+    pub fn radius_at_start(&self, body: usize) -> f64 {
+        self.assembly.as_ref().map_or(self, |assembly| &assembly.scene).radius(body)
+    }
+
+    /// Whether a body starts as a part of something that can break.
+    pub fn is_glued(&self, body: usize) -> bool {
+        let scene = self.assembly.as_ref().map_or(self, |assembly| &assembly.scene);
+        scene.bodies[body].is_carried || scene.bodies[body].cluster.is_some()
     }
 
     /// What owns a body's entries of u: the hash of its id.
@@ -181,8 +231,15 @@ fn holds(blueprint: &Blueprint) -> Vec<(f64, usize)> {
     holds
 }
 
-/// Tells each body of the joints, forces, ignores and pair materials that it has a part in.
-fn connect(bodies: &mut [BodyModel], blueprint: &Blueprint, order: &SolveOrder) {
+/// Tells each body of the joints, forces, ignores and pair materials that it has a part in. `carrier` gives the
+/// body that another is ignored as.
+fn connect(
+    bodies: &mut [BodyModel],
+    blueprint: &Blueprint,
+    order: &SolveOrder,
+    carrier: &dyn Fn(usize) -> usize,
+) {
+    bodies.iter_mut().for_each(BodyModel::disconnect);
     let ends = |body: usize, other: Option<usize>| {
         [Some((body, other)), other.map(|other| (other, Some(body)))].into_iter().flatten()
     };
@@ -217,8 +274,9 @@ fn connect(bodies: &mut [BodyModel], blueprint: &Blueprint, order: &SolveOrder) 
             body.spring_rate = body.spring_rate.max((stiffness / body.mass).sqrt());
         }
     }
-    for (index, body) in blueprint.bodies.iter().enumerate() {
+    for (index, body) in blueprint.bodies.iter().enumerate().filter(|&(index, _)| carrier(index) == index) {
         for &Ignore { other, during } in &body.ignores {
+            let other = carrier(other);
             ignore(&mut bodies[index], other, during);
             ignore(&mut bodies[other], index, during);
         }

@@ -53,6 +53,7 @@ impl Scene {
         let is_plain = matches!(written.role, Role::Loose)
             && written.vary.rotation != Vector3::zeros()
             && written.leader.is_none()
+            && !self.is_glued(body)
             && written.locked_axes.is_empty()
             && written.mass.center.norm() <= SAME * model.radius
             && model.joints.is_empty()

@@ -14,14 +14,14 @@ const UNSEEN: f64 = 60.0;
 const SLICE: u32 = 1 << 15;
 
 /// The shape of each size of box and cylinder, by the bits of that size. Copies share one, which then stays in the cache.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Primitives {
     cuboids: BTreeMap<[u64; 3], Arc<Hull>>,
     cylinders: BTreeMap<[u64; 2], Arc<Lathe>>,
 }
 
 /// What the broad phase pairs: all the parts of a body that moves, or one part of a fixed body.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Collider {
     pub body: usize,
     pub pieces: Vec<Piece>,
@@ -36,7 +36,7 @@ pub(crate) struct Collider {
     has_torus: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Piece {
     pub shape: PieceShape,
     placing: Placing,
@@ -47,7 +47,7 @@ pub(crate) struct Piece {
 }
 
 /// A piece's pose in its body's own frame. Most need no product of matrices.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Placing {
     Centered,
     Shifted(Vec3),

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::Stepper;
 use super::position_correction::is_overlap;
+use crate::Scene;
 use crate::math::Real;
 use crate::world::{CachedContact, WorldState};
 
 impl<T: Real> Stepper<T> {
-    pub(super) fn cache_contacts(&mut self, world: &mut WorldState<T>) {
+    pub(super) fn cache_contacts(&mut self, scene: &Scene, world: &mut WorldState<T>) {
         let is_squeezed =
             !self.system.joints.is_empty() || self.contacts.iter().any(|contact| !contact.is_grounded);
         // Constraints and dropped features are both grouped by pair, in the island's order.
@@ -20,7 +21,7 @@ impl<T: Real> Stepper<T> {
             constraints = constraints.end..constraints.end + count;
             let count = self.dropped[dropped.end..].iter().take_while(|it| it.0 == index).count();
             dropped = dropped.end..dropped.end + count;
-            self.cache_pair(world, index, constraints.clone(), dropped.clone());
+            self.cache_pair(scene, world, index, constraints.clone(), dropped.clone());
 
             let (pair, solver) = (&mut world.detector.pairs[index], &self.system.solver);
             if is_squeezed || !pair.pins.is_empty() || pair.scale.is_thin() {
@@ -40,6 +41,7 @@ impl<T: Real> Stepper<T> {
     /// Keeps the forces of one pair's constraints, and links its bodies if they press on each other.
     fn cache_pair(
         &mut self,
+        scene: &Scene,
         world: &mut WorldState<T>,
         index: usize,
         constraints: Range<usize>,
@@ -68,10 +70,12 @@ impl<T: Real> Stepper<T> {
         pair.linked = presses;
         let keeps_touching = touches && pair.linked;
         if touches || self.hit_pair == Some(index) {
-            world.note_touch(index, self.system.now.value(), true);
+            world.begin_touch(scene, index, self.system.now.value(), |it| {
+                it.detector.pairs[index].nearest_point()
+            });
         }
         if !keeps_touching {
-            world.note_touch(index, self.system.now.value(), false);
+            world.end_touch(index, self.system.now.value());
         }
     }
 }

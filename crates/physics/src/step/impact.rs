@@ -19,8 +19,8 @@ pub(super) struct PendingImpact {
 
 impl<T: Real> Stepper<T> {
     /// Before a step, changes the island's velocities at once if a pair has hit, a joint has reached a limit,
-    /// or a body needs an impact.
-    pub(super) fn solve_impact(&mut self, scene: &Scene, world: &mut WorldState<T>, inputs: &Inputs) {
+    /// or a body needs an impact. It returns false, and changes nothing, if a joint must break first.
+    pub(super) fn solve_impact(&mut self, scene: &Scene, world: &mut WorldState<T>, inputs: &Inputs) -> bool {
         let mut is_needed = false;
         for &body in &self.island.bodies {
             is_needed |= std::mem::take(&mut world.bodies[body].needs_impact);
@@ -34,12 +34,18 @@ impl<T: Real> Stepper<T> {
         if self.system.has_impact {
             self.system.load_bodies(scene, world, |member| &member.now);
             self.bounce(scene, world, inputs);
+            if scene.can_break && self.system.overloads_a_joint(scene, world) {
+                self.island.bodies.iter().for_each(|&body| world.bodies[body].needs_impact = true);
+                return false;
+            }
+            self.record_impacts(world);
             self.system
                 .members
                 .iter_mut()
                 .zip(&self.system.solver.twists)
                 .for_each(|(member, twist)| member.twist = *twist);
         }
+        true
     }
 
     /// Whether a contact is one of those that cause the impact.
@@ -47,7 +53,7 @@ impl<T: Real> Stepper<T> {
         Some(contact.pair) == self.hit_pair
     }
 
-    /// Solves an impact on the solver's twists, and records it.
+    /// Solves an impact on the solver's twists.
     fn bounce(&mut self, scene: &Scene, world: &mut WorldState<T>, inputs: &Inputs) {
         self.system.clear_constraints();
         self.impacts.clear();
@@ -60,6 +66,10 @@ impl<T: Real> Stepper<T> {
         }
         self.before.clone_from(&self.system.solver.twists);
         self.system.solver.solve(self.convergence(scene));
+    }
+
+    /// Takes from the impact any energy that it has added, and records it.
+    fn record_impacts(&mut self, world: &mut WorldState<T>) {
         let share = if self.impacts.is_empty() {
             1.0
         } else {

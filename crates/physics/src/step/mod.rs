@@ -60,10 +60,12 @@ impl<T: Real> Stepper<T> {
         if !self.fall_asleep(scene, world)? {
             self.gather_contacts(scene, world);
             stats.lap(Stage::Contacts);
-            self.solve_impact(scene, world, inputs);
+            if !self.solve_impact(scene, world, inputs) {
+                return Ok(());
+            }
             self.choose_active_contacts(world);
             self.solve_constraints(scene, world, inputs);
-            self.cache_contacts(world);
+            self.cache_contacts(scene, world);
             self.system.cache_joints(scene, world);
             stats.lap(Stage::Solve);
             self.integrate(scene, world)?;

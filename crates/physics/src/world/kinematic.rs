@@ -41,7 +41,7 @@ impl<T: Real> WorldState<T> {
                 self.detector.pairs[pair].linked = false;
                 self.detector.pairs[pair].active.clear();
                 self.contact_cache.get_mut(pair).into_iter().for_each(Vec::clear);
-                self.note_touch(pair, now, false);
+                self.end_touch(pair, now);
             }
         }
         let proxy = &mut self.detector.proxies[body];

@@ -3,7 +3,9 @@
 //! From here on, the engine is generic over its scalar.
 
 mod birth;
+mod blow;
 mod budget;
+mod fragments;
 mod inputs;
 mod kinematic;
 mod material;
@@ -11,15 +13,18 @@ mod release;
 mod start;
 mod wake;
 
+pub(crate) use blow::Blow;
+use blow::Stresses;
 pub(crate) use inputs::Inputs;
 pub(crate) use material::rolling_resistance;
 
 use rustc_hash::FxHashMap;
 
-use crate::continuous::Detector;
+use crate::continuous::{Detector, Pair};
 use crate::math::{Mat3, Pose, Real, Twist, Vec3};
 use crate::motion::Trajectory;
 use crate::recording::{RigidState, StepKind};
+use crate::reuse::Scratch;
 use crate::solver::Mobility;
 use crate::{Cause, Diverged, Recording, Scene};
 
@@ -40,10 +45,11 @@ pub(crate) struct WorldState<T> {
     pub joint_cache: Vec<Vec<T>>,
     /// How often each feature of each pair has bounced, by a key made of both. It is never iterated.
     bounces: FxHashMap<u64, u64>,
+    pub stresses: Scratch<Stresses>,
 }
 
 clone_in_place! { WorldState<T>:
-    recording, detector, has_started, holds_begun, gravity, wind, bodies, contact_cache, joint_cache, bounces
+    recording, detector, has_started, holds_begun, gravity, wind, bodies, contact_cache, joint_cache, bounces, stresses
 }
 
 /// The part of a body's state that carries derivatives, or that only the step needs.
@@ -65,6 +71,8 @@ pub(crate) struct Dynamics<T> {
     pub sleep_timer: u32,
     /// Whether it started asleep, and nothing has woken it yet.
     pub is_dormant: bool,
+    /// When a blow last tried its bonds.
+    pub struck_at: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,8 +107,9 @@ impl<T: Real> WorldState<T> {
         } else {
             self.detector.schedule_renewal(body, expiry.value());
         }
-        if !T::IS_DUAL && scene.bodies[body].playback.is_none() {
-            self.recording.begin(body, &plain, step_kind);
+        let model = &scene.bodies[body];
+        if !T::IS_DUAL && model.playback.is_none() {
+            self.recording.begin(body, &plain, step_kind, model.cluster.as_ref().map(|_| model.seat()));
         }
         Ok(())
     }
@@ -132,12 +141,22 @@ impl<T: Real> WorldState<T> {
         (feature.proximity([&pose(a), &pose(b)]).gap * (1.0 / hit.speed)).with_value(hit.time)
     }
 
-    /// Records whether the bodies of a pair touch from now on.
+    /// Records that the bodies of a pair touch from now on, at about this point.
     #[inline]
-    pub fn note_touch(&mut self, pair: usize, now: f64, touching: bool) {
+    pub fn begin_touch(&mut self, scene: &Scene, pair: usize, now: f64, point: impl FnOnce(&Self) -> Vec3) {
+        let Pair { bodies, touch, .. } = self.detector.pairs[pair];
+        if !T::IS_DUAL && !self.recording.prolong_touch(touch, now, f64::INFINITY) {
+            let bodies =
+                if scene.can_break { self.touchers(scene, bodies, now, point(self)) } else { bodies };
+            self.detector.pairs[pair].touch = Some(self.recording.begin_touch(bodies, now));
+        }
+    }
+
+    /// Records that they no longer do.
+    #[inline]
+    pub fn end_touch(&mut self, pair: usize, now: f64) {
         if !T::IS_DUAL {
-            let pair = &mut self.detector.pairs[pair];
-            self.recording.note_touch(&mut pair.touch, pair.bodies, now, touching);
+            self.recording.prolong_touch(self.detector.pairs[pair].touch, now, now);
         }
     }
 
@@ -169,6 +188,7 @@ impl WorldState<f64> {
             tension: body.tension,
             sleep_timer: body.sleep_timer,
             is_dormant: body.is_dormant,
+            struck_at: body.struck_at,
         };
         let contact = |it: &CachedContact<f64>| CachedContact { id: it.id, wrench: it.wrench.lift() };
         WorldState {
@@ -182,6 +202,7 @@ impl WorldState<f64> {
             contact_cache: self.contact_cache.iter().map(|pair| pair.iter().map(contact).collect()).collect(),
             joint_cache: self.joint_cache.iter().map(|it| it.iter().copied().map(lift).collect()).collect(),
             bounces: self.bounces.clone(),
+            stresses: Scratch::default(),
         }
     }
 }

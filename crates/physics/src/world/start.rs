@@ -7,16 +7,19 @@ use crate::recording::StepKind;
 use crate::{Diverged, Quantity, Role, Scene};
 
 impl_default! { WorldState<T>:
-    recording, detector, has_started, holds_begun, bodies, contact_cache, joint_cache, bounces;
+    recording, detector, has_started, holds_begun, bodies, contact_cache, joint_cache, bounces, stresses;
     gravity: Vec3::zero(), wind: Vec3::zero()
 }
 
 impl WorldState<f64> {
-    pub fn reset(&mut self, scene: &Scene) {
+    /// `base` is the scene with every body in it, and `scene` the one that is stepped.
+    pub fn reset(&mut self, base: &Scene, scene: &Scene) {
         (self.has_started, self.holds_begun) = (false, 0);
         self.detector.reset(scene);
-        let bodies = scene.bodies.iter().enumerate();
-        self.recording.clear(bodies.map(|(body, it)| (it.center, scene.due(body), it.playback.as_deref())));
+        let bodies = base.bodies.iter().enumerate();
+        let bodies = bodies.map(|(body, it)| (it.seat(), scene.due(body), it.playback.as_deref()));
+        self.recording.clear(bodies, base.blueprint().glue());
+        self.stresses.0 = Default::default();
         self.bodies.clear();
         for (body, proxy) in self.detector.proxies.iter().enumerate() {
             let (motion, step_kind) = (proxy.motion, StepKind::Kinematic);
@@ -31,9 +34,11 @@ impl WorldState<f64> {
                 tension: 0.0,
                 sleep_timer: 0,
                 is_dormant: false,
+                struck_at: f64::NEG_INFINITY,
             });
-            if scene.bodies[body].playback.is_none() {
-                self.recording.begin(body, &motion, step_kind);
+            let model = &scene.bodies[body];
+            if model.playback.is_none() {
+                self.recording.begin(body, &motion, step_kind, model.cluster.as_ref().map(|_| model.seat()));
             }
         }
         self.contact_cache.iter_mut().for_each(Vec::clear);
@@ -46,8 +51,8 @@ impl WorldState<f64> {
     }
 
     /// Removes the simulated bodies that are neither kept nor connected to one that is.
-    pub fn isolate(&mut self, scene: &Scene, keep: &dyn Fn(usize) -> bool) {
-        let (all, can_go) = (0..scene.bodies.len(), |body| scene.release(body).is_some());
+    pub fn isolate(&mut self, base: &Scene, scene: &Scene, keep: &dyn Fn(usize) -> bool) {
+        let (all, can_go) = (0..scene.bodies.len(), |body| base.release(body).is_some());
         let mut kept = Vec::from_iter(all.clone().filter(|&body| can_go(body) && keep(body)));
         let mut stays = Vec::from_iter(all.clone().map(|body| !can_go(body) || keep(body)));
         while let Some(body) = kept.pop() {

@@ -12,7 +12,7 @@ const TOUCHING: f64 = 10.0;
 
 impl<T: Real> WorldState<T> {
     /// Ends a simulated body's motion now, and has its next step begin with an impact.
-    fn wake(&mut self, body: usize, now: T) {
+    pub(super) fn wake(&mut self, body: usize, now: T) {
         if self.detector.proxies[body].is_simulated() {
             (self.bodies[body].needs_impact, self.bodies[body].expiry) = (true, now);
             self.detector.schedule_renewal(body, now.value());
@@ -50,8 +50,9 @@ impl<T: Real> WorldState<T> {
                 let pair = &self.detector.pairs[index];
                 if pair.manifold.distance < TOUCHING * pair.scale.slop {
                     // Callers learn from the touches which body can affect which.
-                    self.note_touch(index, now.value(), true);
-                    self.note_touch(index, now.value(), false);
+                    let point = pair.nearest_point();
+                    self.begin_touch(scene, index, now.value(), |_| point);
+                    self.end_touch(index, now.value());
                     self.wake(other, now);
                 }
             }

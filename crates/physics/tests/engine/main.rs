@@ -3,6 +3,7 @@
 mod allocation;
 mod births;
 mod bounds;
+mod breaking;
 mod build;
 mod chains;
 mod contact;

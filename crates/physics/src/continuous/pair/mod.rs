@@ -123,6 +123,13 @@ impl Pair {
         self.bodies[usize::from(self.bodies[0] == body)]
     }
 
+    /// Where its bodies were nearest when they were last probed.
+    pub fn nearest_point(&self) -> Vec3 {
+        let nearest =
+            self.manifold.features.iter().map(|it| it.proximity).min_by(|a, b| a.gap.total_cmp(&b.gap));
+        nearest.map_or(Vec3::ZERO, |it| it.point)
+    }
+
     #[inline]
     pub fn is_in_contact(&self) -> bool {
         self.linked || !self.active.is_empty()

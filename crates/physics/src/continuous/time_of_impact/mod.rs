@@ -57,10 +57,11 @@ pub(crate) fn next_hit(
     if !collides || !is_simulated {
         pair.forget_penetration(scene);
     }
-    if until <= window.now || (a.bounds.is_still && b.bounds.is_still) || !is_simulated {
+    let can_break = || pair.bodies.iter().any(|&body| scene.bodies[body].breaks_at.is_finite());
+    if until <= window.now || (a.bounds.is_still && b.bounds.is_still) || !(is_simulated || can_break()) {
         return None;
     }
-    if pair.may_be_deep {
+    if pair.may_be_deep && is_simulated {
         pair.update_exit_path(scene, [&a.frame(window.now).pose, &b.frame(window.now).pose], window.now);
         pair.may_be_deep = pair.exit_path.is_some() || !collides;
     }

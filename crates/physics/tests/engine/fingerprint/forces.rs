@@ -102,6 +102,8 @@ pub fn changes() -> Vec<Change> {
             pairs: pairs.clear(),
             joints: joints.clear(),
             forces: forces.clear(),
+            bonds: bonds.clear(),
+            wholes: wholes.clear(),
         } in once),
         changes!(ImpactLimits { tilt: *tilt *= 0.5, bounce: *bounce *= 0.5 } in impact),
         changes!(Force {

@@ -124,6 +124,7 @@ pub fn changes() -> Vec<Change> {
             reversed: *reversed = true,
             during: during.truncate(1),
             collide: *collide = true,
+            breaks_under: *breaks_under = None,
         } in each_joint),
         changes!(Freedom {
             coordinate: *coordinate = Coordinate::Travel(0),

@@ -22,6 +22,7 @@ macro_rules! changes {
 mod bodies;
 mod contacts;
 mod forces;
+mod glue;
 mod joints;
 mod materials;
 
@@ -36,7 +37,15 @@ const DURATION: f64 = 1.5;
 
 /// The quick ones come first. None is built with the platform's trigonometry.
 fn scenes() -> Vec<Blueprint> {
-    [materials::scenes(), forces::scenes(), bodies::scenes(), joints::scenes(), contacts::scenes()].concat()
+    [
+        materials::scenes(),
+        forces::scenes(),
+        bodies::scenes(),
+        joints::scenes(),
+        contacts::scenes(),
+        glue::scenes(),
+    ]
+    .concat()
 }
 
 fn hash_of_world(blueprint: Blueprint, seed: u64) -> u64 {
@@ -71,7 +80,9 @@ fn every_field_of_a_blueprint_but_the_names_shows_in_the_fingerprint() {
             hash_of_world(changed, seed) != hash
         })
     };
-    let changes = [materials::changes(), forces::changes(), bodies::changes(), joints::changes()].concat();
+    let changes =
+        [materials::changes(), forces::changes(), bodies::changes(), joints::changes(), glue::changes()]
+            .concat();
     let unseen = Vec::from_iter(changes.iter().filter(|(_, change)| !shows(*change)).map(|it| it.0));
     assert_eq!(unseen, ["Force.name", "Body.name"], "no world of the fingerprint depends on these");
 }
