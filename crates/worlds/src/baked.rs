@@ -3,9 +3,10 @@
 //! Each body has its exact state at every frame, on both sides of every change of course, and often enough
 //! besides that quadratic curves through those states stay within a millionth of a radian.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{BodyState, Impact, Scene, Segment, Touch};
+use manyworlds_physics::{BodyState, Break, Impact, Scene, Segment, Touch};
 use manyworlds_shot::Shot;
 use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 use serde::{Deserialize, Serialize};
@@ -86,6 +87,7 @@ pub(crate) struct BakedMotion {
     centers: Vec<Vector3<f64>>,
     pub impacts: Vec<Impact>,
     pub touches: Vec<Touch>,
+    pub breaks: Vec<Break>,
     /// Of each body that had to wait.
     late_births: Vec<Option<f64>>,
 }
@@ -163,6 +165,7 @@ impl BakedMotion {
         };
         let take = Self {
             keys,
+            breaks: record.breaks().into_owned(),
             centers: layout.bodies.iter().map(|body| body.center()).collect(),
             late_births: (0..layout.bodies.len()).map(|body| record.late_birth(body)).collect(),
             impacts: impacts.into_iter().map(impact).collect(),
@@ -207,6 +210,10 @@ impl MotionSource for BakedMotion {
 
     fn touches<'a>(&'a self, _: &'a mut Vec<Touch>) -> &'a [Touch] {
         &self.touches
+    }
+
+    fn breaks(&self) -> Cow<'_, [Break]> {
+        (&self.breaks).into()
     }
 
     fn birth(&self, scene: &Scene, body: usize) -> f64 {

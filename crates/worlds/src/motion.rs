@@ -1,10 +1,11 @@
 //! One world's motion, as export and playback see it.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use manyworlds_physics::{BodyState, Impact, Scene, Simulation, Touch};
+use manyworlds_physics::{BodyState, Break, Impact, Scene, Simulation, Touch};
 use manyworlds_shot::{Bounce, Shot};
 use nalgebra::Isometry3;
 use rayon::ThreadPoolBuilder;
@@ -37,7 +38,7 @@ pub struct Motion {
 enum MotionData {
     Simulated(Box<Simulation>),
     Baked(BakedMotion),
-    Compressed(StoredWorld, Vec<Touch>),
+    Compressed(StoredWorld, Vec<Touch>, Vec<Break>),
 }
 
 /// Where a [`Motion`] comes from.
@@ -104,7 +105,8 @@ impl Motion {
     pub(crate) fn compressed(shot: &Shot, world: StoredWorld) -> Self {
         let (mut touches, usage) = (Vec::new(), world.usage());
         world.record().touches(&mut touches);
-        Self::new(shot, MotionData::Compressed(world, touches), usage)
+        let breaks = world.record().breaks().into_owned();
+        Self::new(shot, MotionData::Compressed(world, touches, breaks), usage)
     }
 
     fn new(shot: &Shot, form: MotionData, usage: Usage) -> Self {
@@ -118,7 +120,7 @@ impl Motion {
                 simulation.recording().state(body, time.min(simulation.time()).max(0.0))
             }
             MotionData::Baked(take) => take.state(body, time),
-            MotionData::Compressed(world, _) => world.state(body, time),
+            MotionData::Compressed(world, ..) => world.state(body, time),
         }
     }
 
@@ -127,7 +129,7 @@ impl Motion {
         match &*self.form {
             MotionData::Simulated(simulation) => simulation.recording().birth(body),
             MotionData::Baked(take) => take.birth(&self.scene, body),
-            MotionData::Compressed(world, _) => world.record().birth(&self.scene, body),
+            MotionData::Compressed(world, ..) => world.record().birth(&self.scene, body),
         }
     }
 
@@ -146,9 +148,19 @@ impl Motion {
         let touches = match &*self.form {
             MotionData::Simulated(simulation) => simulation.recording().touches(),
             MotionData::Baked(take) => &take.touches,
-            MotionData::Compressed(_, touches) => touches,
+            MotionData::Compressed(_, touches, _) => touches,
         };
         &touches[..touches.partition_point(|touch| touch.start <= self.end)]
+    }
+
+    /// Those within the shot, in order of time.
+    pub fn breaks(&self) -> &[Break] {
+        let breaks = match &*self.form {
+            MotionData::Simulated(simulation) => simulation.recording().breaks(),
+            MotionData::Baked(take) => &take.breaks,
+            MotionData::Compressed(.., breaks) => breaks,
+        };
+        &breaks[..breaks.partition_point(|it| it.time <= self.end)]
     }
 
     /// A body's bounces, as goals count them.
@@ -201,9 +213,13 @@ impl MotionSource for Motion {
         self.birth(body)
     }
 
+    fn breaks(&self) -> Cow<'_, [Break]> {
+        self.breaks().into()
+    }
+
     fn blur(&self, body: usize) -> f64 {
         match &*self.form {
-            MotionData::Compressed(world, _) => world.record().blur(body),
+            MotionData::Compressed(world, ..) => world.record().blur(body),
             MotionData::Simulated(_) | MotionData::Baked(_) => 0.0,
         }
     }
@@ -214,7 +230,7 @@ impl MotionSource for Motion {
                 RecordedMotion::new(&self.scene, simulation.recording()).rest(body, end)
             }
             MotionData::Baked(take) => take.rest(body, end),
-            MotionData::Compressed(world, _) => world.record().rest(body, end),
+            MotionData::Compressed(world, ..) => world.record().rest(body, end),
         }
     }
 
@@ -224,7 +240,7 @@ impl MotionSource for Motion {
                 RecordedMotion::new(&self.scene, simulation.recording()).scan(body, window, visitor)
             }
             MotionData::Baked(take) => take.scan(body, window, visitor),
-            MotionData::Compressed(world, _) => world.record().scan(body, window, visitor),
+            MotionData::Compressed(world, ..) => world.record().scan(body, window, visitor),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! What the judge and the drawing of paths need of a motion, however it is kept.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{BodyState, Scene, Touch};
+use manyworlds_physics::{BodyState, Break, Scene, Touch};
 use manyworlds_shot::{Condition, Observable, StateBounds};
 
 use crate::geometry::TimeSpan;
@@ -23,6 +24,9 @@ pub(crate) trait MotionSource {
 
     /// In order of their starts. A source that has to unpack them does so into `buffer`.
     fn touches<'a>(&'a self, buffer: &'a mut Vec<Touch>) -> &'a [Touch];
+
+    /// In order of time.
+    fn breaks(&self) -> Cow<'_, [Break]>;
 
     /// When a body appears. It is infinite for one that is still waiting for room.
     fn birth(&self, scene: &Scene, body: usize) -> f64;

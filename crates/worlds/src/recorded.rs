@@ -1,8 +1,9 @@
 //! A world as the engine recorded it.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{BodyState, Impact, Recording, Scene, Segment, Touch};
+use manyworlds_physics::{BodyState, Break, Impact, Recording, Scene, Segment, Touch};
 
 use crate::geometry::{Parabola, TimeSpan, overlap};
 use crate::motion_source::{MotionSource, SpanVisitor, rest_after};
@@ -18,11 +19,20 @@ pub(crate) struct RecordedMotion<'a> {
     pub touches: &'a [Touch],
     /// Of the whole world.
     pub impacts: &'a [Impact],
+    /// Of the whole world.
+    pub breaks: &'a [Break],
 }
 
 impl<'a> RecordedMotion<'a> {
     pub fn new(scene: &'a Scene, recording: &'a Recording) -> Self {
-        Self { scene, recording, parent: None, touches: recording.touches(), impacts: recording.impacts() }
+        Self {
+            scene,
+            recording,
+            parent: None,
+            touches: recording.touches(),
+            impacts: recording.impacts(),
+            breaks: recording.breaks(),
+        }
     }
 
     pub fn is_inherited(&self, body: usize) -> bool {
@@ -69,6 +79,10 @@ impl MotionSource for RecordedMotion<'_> {
         self.touches
     }
 
+    fn breaks(&self) -> Cow<'_, [Break]> {
+        self.breaks.into()
+    }
+
     fn birth(&self, _: &Scene, body: usize) -> f64 {
         self.recording_of(body).birth(body)
     }
@@ -91,7 +105,7 @@ impl MotionSource for RecordedMotion<'_> {
             let sieve = visitor.sieve();
             if segment.is_keyed()
                 || !sieve.limits.needs_position
-                || sieve.admits(&parabola(segment).bounds(span), lever)
+                || sieve.admits(&parabola(segment).bounds(span), lever + segment.lever())
             {
                 visitor.visit(span, None, &|time| segment.at(time))?;
             }

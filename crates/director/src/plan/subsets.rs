@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use manyworlds_physics::Recording;
 use manyworlds_worlds::Linked;
 
-use crate::problem::influence::{is_simulated, pairs, simulated, ties};
+use crate::problem::influence::{is_mutual, is_simulated, pairs, simulated, ties};
 use crate::problem::{Problem, Trial};
 use crate::tuning::schedule::*;
 use crate::tuning::tangle::PARTNERS;
@@ -75,7 +75,8 @@ pub(super) fn divide(
     mut directed: Vec<usize>,
 ) -> Vec<Vec<usize>> {
     let (scene, mut linked) = (problem.scene(), Linked::new(problem.scene()));
-    for pair in pairs.chain(ties(scene).map(|tie| tie.bodies)) {
+    let glue = scene.blueprint().glue().filter(|tie| is_mutual(scene, tie));
+    for pair in pairs.chain(ties(scene).chain(glue).map(|tie| tie.bodies)) {
         linked.join(pair);
     }
     for objective in &problem.objectives {

@@ -35,13 +35,12 @@ impl Trail {
             for corner in [from, from + slope * (span / 2.0), from + (slope + bend * (span / 2.0)) * span] {
                 (min, max) = (min.inf(&corner), max.sup(&corner));
             }
-            let speed = slope.norm().max((slope + bend * span).norm()) + segment.turn().1.norm() * radius;
+            let reach = radius + segment.lever();
+            let speed = slope.norm().max((slope + bend * span).norm()) + segment.turn().1.norm() * reach;
             fastest = fastest.max(speed);
             speeds.push(fastest);
             until = segment.start();
-            if segment.is_keyed() || segment.is_still() {
-                lever = scene.blueprint().bodies[body].mass.center.norm();
-            }
+            lever = segment.lever().max(lever);
         }
         speeds.reverse();
         let radius = radius + lever;

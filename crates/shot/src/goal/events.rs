@@ -1,8 +1,8 @@
-//! Events of a body's motion: its bounces, its turns, and its coming to rest.
+//! Events of a body's motion: its bounces, its turns, its breaking, and its coming to rest.
 
 use manyworlds_physics::{Scene, Touch};
 
-use super::Turns;
+use super::{Breakage, Turns};
 use crate::Clock;
 
 /// A viewer sees a body leave the ground when it hops this share of its radius.
@@ -25,6 +25,7 @@ pub struct Events {
     pub settles: bool,
     /// Counted within a window of some length, or else from the start up to the goal's moment.
     pub turns: Option<Turns>,
+    pub breakage: Breakage,
 }
 
 impl Events {
@@ -75,7 +76,7 @@ impl Bounce {
         let blueprint = scene.blueprint();
         let Some(release) = scene.release(body) else { return Vec::new() };
         let gravity = Some(blueprint.gravity.norm()).filter(|&it| it >= WEIGHTLESS).unwrap_or(9.81);
-        let flight = (8.0 * VISIBLE_HOP * scene.radius(body) / gravity).sqrt();
+        let flight = (8.0 * VISIBLE_HOP * scene.radius_at_start(body) / gravity).sqrt();
 
         let mut arrivals = visits(body, touches, flight, end);
         arrivals.retain(|visit| visit.start > release.max(birth) + ALREADY);

@@ -1,6 +1,7 @@
 //! Goals: what a world must do, and must not.
 
 mod bounds;
+mod breakage;
 mod condition;
 mod events;
 mod follow;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use manyworlds_physics::BodyState;
 
 pub use bounds::{ExcludedVolume, RotationCone, StateBounds};
+pub use breakage::{Breakage, Wreck};
 pub use condition::{Condition, PoseTarget, RESTING_SPEED, RESTING_SPIN, rests};
 pub use events::{Bounce, Events};
 pub use follow::{Follow, PathMark};
@@ -154,7 +156,7 @@ impl Goal {
 
     /// What it asks for, in the words of a file, but for its hits and relations.
     pub fn words(&self) -> Vec<String> {
-        let Events { bounce, bounces, settles, turns } = self.events;
+        let Events { bounce, bounces, settles, turns, breakage } = self.events;
         let count = bounces.map(|count| match count {
             [1, 1] => "bounces once".into(),
             [least, usize::MAX] => format!("bounces {least} times or more"),
@@ -164,7 +166,7 @@ impl Goal {
         let conditions =
             self.conditions.iter().map(Condition::word).chain(self.sight.as_ref().map(Sight::word));
         let moment = bounce.map(|number| format!("bounce {number}")).or(settles.then(|| "settles".into()));
-        let counts = count.into_iter().chain(turns.as_ref().map(Turns::phrase));
+        let counts = count.into_iter().chain(turns.as_ref().map(Turns::phrase)).chain(breakage.words());
         let mut words = Vec::from_iter(counts.chain(conditions.map(String::from)).chain(moment));
         words.dedup();
         words

@@ -41,7 +41,7 @@ pub const CRITERION: &[KeySection] = &[section("All at one moment", &[
     TOLERANCE.default("0.01").shown(Always).needs(&["in_row"])
         .help("How nearly `in_row` must hold, as a straight-line distance."),
     EVERY, BEAT, NAME, ENABLED,
-]), EVENTS];
+]), EVENTS, BREAKING];
 
 pub const KEY: &[KeySection] = &[section("Target", &[
     BODIES,
@@ -61,7 +61,7 @@ pub const KEY: &[KeySection] = &[section("Target", &[
     ANGLE.default("1").shown(Always).needs(&["up", "rotation", "facing", "standing", "spin"])
         .help("How nearly `up`, `facing`, `rotation` and `standing` must hold, and `spin` in degrees a second."),
     EVERY, BEAT, NAME, ENABLED,
-]), EVENTS];
+]), EVENTS, BREAKING];
 
 pub const FOLLOW: &[KeySection] = &[section("Path", &[
     BODY_NAME, TRACK.excludes(&["path"]),
@@ -241,4 +241,26 @@ pub const EVENTS: KeySection = section("Events", &[
             .help("An axis of the world. A turn counts if it is anticlockwise, seen from that side."),
     ])).example("1")
         .help("How many times it turns over."),
+]);
+
+const AS_ONE: &[&str] = &["all", "every", "in_row", "standing"];
+
+pub const BREAKING: KeySection = section("Breaking", &[
+    key("broken", "Broken", Flag).example("true").needs(&["breakable"]).excludes(AS_ONE)
+        .help("Whether it has lost a piece, come unglued or broken a joint by then."),
+    key("pieces", "In pieces", COUNT_FROM_1).example("2").needs(&["breakable"]).excludes(AS_ONE)
+        .help("It is in about so many parts by then, give or take a fifth. Pieces that hold together are one part."),
+    key("pieces", "In pieces between", Table(&bounds(COUNT_FROM_1, ["2", "9"]))).shown(Removable).example("{ min = 2 }")
+        .needs(&["breakable"]).excludes(AS_ONE)
+        .help("The least and the most parts."),
+    key("breaks", "Breaks at", Time).example("$rest").needs(&["breakable"]).excludes(AS_ONE)
+        .help("It first breaks on this frame."),
+    key("breaks", "Breaks in", Span).shown(Removable).needs(&["breakable"]).excludes(AS_ONE)
+        .help("It first breaks within this span."),
+    key("breaks_on", "Breaks on bounce", COUNT_FROM_1).example("2").needs(&["breakable"]).excludes(AS_ONE)
+        .help("It first breaks at the landing that would have been this bounce."),
+    key("largest", "Largest part", Flag).default("false").example("true").needs(&["breakable"]).excludes(AS_ONE)
+        .help("The other conditions are about the piece in the middle of its heaviest part."),
+    key("part", "Only pieces in", REGION).example("{ center = $start, radius = 0.1 }").needs(&["several"])
+        .help("The goal is about those of its bodies that start in this region."),
 ]);

@@ -83,7 +83,7 @@ pub fn criteria(shot: &Shot, document: TomlText, assets: &mut Assets) -> Result<
     camera::cameras(&top, clock, &mut cameras)?;
     let goals = goal::Context {
         names,
-        bodies: &shot.scene.blueprint().bodies,
+        blueprint: shot.scene.blueprint(),
         cameras: &cameras,
         clock,
         duration: shot.duration,
@@ -162,7 +162,7 @@ impl ShotReader<'_> {
         ragdolls.extend(layers.iter().flat_map(layer::ragdolls));
         camera::cameras(top, clock, &mut cameras)?;
         let context =
-            goal::Context { names: &names, bodies: &blueprint.bodies, cameras: &cameras, clock, duration };
+            goal::Context { names: &names, blueprint: &blueprint, cameras: &cameras, clock, duration };
         let goals = context.goals(top, &mut self.assets)?;
         let paints = self.paints(top, &context, &bodies, &ragdolls)?;
 

@@ -8,9 +8,10 @@ use std::path::Path;
 
 use manyworlds_shot::keys::{self, Absent, KeySpec, NumberSpec, ValueType};
 
-const PAGES: [&str; 6] = [
+const PAGES: [&str; 7] = [
     "shots.md",
     "guides/arranging.md",
+    "guides/breaking.md",
     "guides/crowds.md",
     "guides/ragdolls.md",
     "guides/staging.md",

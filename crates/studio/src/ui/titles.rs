@@ -73,6 +73,7 @@ pub fn goal_title(session: &Session, goal: &Goal) -> String {
     words.extend(goal.sight.as_ref().map(|sight| sight.word().into()));
     words.extend(goal.events.bounces.and(goal.words().into_iter().next()));
     words.extend(goal.events.turns.map(|turns| turns.phrase()));
+    words.extend(goal.events.breakage.words());
     words.extend(goal.words_about_others(|body| name(&body)));
     words.dedup();
     words.extend(goal.motion.as_ref().map(|it| it.phrase().into()));

@@ -10,9 +10,9 @@ use crate::geometry::TimeSpan;
 use crate::motion_source::MotionSource;
 
 /// The metres that one hit or bounce too many or too few counts as, where misses of different kinds are compared.
-const ONE_HIT: f64 = 0.1;
+pub(super) const ONE_HIT: f64 = 0.1;
 /// The same for an event that is a second early or late,
-const ONE_SECOND: f64 = 1.0;
+pub(super) const ONE_SECOND: f64 = 1.0;
 /// for a whole turn too many or too few,
 const ONE_TURN: f64 = 0.2;
 /// and for the whole of a body that is hidden.
@@ -48,7 +48,7 @@ impl BodyVerdict {
     }
 
     /// With this margin and crux instead, if that is less.
-    fn at_most(self, margin: f64, crux: Crux) -> Self {
+    pub fn at_most(self, margin: f64, crux: Crux) -> Self {
         if margin < self.margin { Self { margin, crux, ..self } } else { self }
     }
 }
@@ -74,7 +74,7 @@ impl<C: MotionSource> BodyJudge<'_, C> {
         let outcome = self.with_turns(outcome, end);
         let crux = Crux::Bounces(judge.counted(&bounces));
         match judge.bounces_lacking(&bounces) {
-            0 if outcome.margin < f64::INFINITY => outcome,
+            0 if outcome.margin < f64::INFINITY || !events.breakage.is_empty() => outcome,
             0 => BodyVerdict { margin: ONE_HIT, crux, ..outcome },
             lacking => {
                 BodyVerdict { margin: outcome.margin.min(0.0) - ONE_HIT * lacking as f64, crux, ..outcome }

@@ -2,6 +2,7 @@
 
 mod approach;
 mod body;
+mod breakage;
 mod formation;
 mod members;
 mod peak;
@@ -110,6 +111,7 @@ impl Judge {
         }
         if let (Some(number), None, false) =
             (self.goal.events.bounce, self.goal.events.bounces, self.is_avoid())
+            && self.goal.events.breakage.is_empty()
         {
             // Nothing that follows a bounce changes the verdict on it.
             let has_bounced = |&body: &usize| {
@@ -132,7 +134,9 @@ impl Judge {
             (false, None) | (true, Some(_)) => false,
             (false, Some((hits, most))) => {
                 let touches = BodyTouches::new(recording.touches(), self.goal.bodies.len());
-                !self.for_group(|body| hits.progress(body, touches.of(body), [from, until]) <= most)
+                !self.for_group(&self.goal.bodies, |body| {
+                    hits.progress(body, touches.of(body), [from, until]) <= most
+                })
             }
             (true, None) => {
                 let has_memory = !self.goal.is_plain() || self.goal.group == Group::All;
@@ -227,12 +231,12 @@ impl Judge {
         verdict.filter(|verdict| verdict.margin >= -leeway)
     }
 
-    /// Whether something holds of any of the goal's bodies, or of all if it asks for all.
+    /// Whether something holds of any of some bodies, or of all if the goal asks for all.
     #[inline(always)]
-    fn for_group(&self, mut holds: impl FnMut(usize) -> bool) -> bool {
+    fn for_group(&self, bodies: &[usize], mut holds: impl FnMut(usize) -> bool) -> bool {
         // One call site, so that the test is inlined once.
         let sought = self.goal.group == Group::Any;
-        self.goal.bodies.iter().any(|&body| holds(body) == sought) == sought
+        bodies.iter().any(|&body| holds(body) == sought) == sought
     }
 
     /// Whether the conditions' margin reaches `floor` in the window.
@@ -247,9 +251,13 @@ impl Judge {
         if self.goal.formation.is_some() {
             return self.weigh_formation(motion).is_some_and(|verdict| verdict.margin >= floor);
         }
+        let breaks = self.weigh_breaks(motion, f64::INFINITY);
+        if breaks.margin.is_some_and(|(margin, _)| margin < floor) {
+            return false;
+        }
         let touches = if self.needs_touches() { motion.touches(touches) } else { &[] };
         let touches = BodyTouches::new(touches, self.goal.bodies.len());
-        self.for_group(|body| {
+        self.for_group(&breaks.candidates, |body| {
             let touches = touches.of(body);
             let born = [window[0].max(motion.birth(&self.scene, body)), window[1]];
             let holds = || match &self.goal.hits {
@@ -351,7 +359,8 @@ impl Judge {
         let touches = if self.needs_touches() { motion.touches(&mut touches) } else { &[] };
         let touches = BodyTouches::new(touches, self.goal.bodies.len());
         let mut decisive: Option<(usize, BodyVerdict)> = None;
-        for &body in self.goal.bodies.iter().filter(|_| window[0] <= window[1]) {
+        let breaks = self.weigh_breaks(motion, until);
+        for &body in breaks.candidates.iter().filter(|_| window[0] <= window[1]) {
             let bar = decisive
                 .filter(|_| self.goal.group == Group::Any)
                 .map_or(f64::NEG_INFINITY, |it| it.1.margin);
@@ -366,8 +375,11 @@ impl Judge {
                 decisive = Some((body, outcome));
             }
         }
-        let (body, BodyVerdict { margin, time, crux }) =
-            decisive.unwrap_or((self.goal.bodies[0], BodyVerdict::not_yet(window[0])));
+        let (body, mut outcome) = decisive.unwrap_or((self.goal.bodies[0], BodyVerdict::not_yet(window[0])));
+        if let Some((margin, crux)) = breaks.margin {
+            outcome = outcome.at_most(margin, crux);
+        }
+        let BodyVerdict { margin, time, crux } = outcome;
         let met = (margin >= 0.0) != self.is_avoid();
         let birth = motion.birth(&self.scene, body);
         Verdict { met, margin: if self.is_avoid() { -margin } else { margin }, body, birth, time, crux }

@@ -46,6 +46,12 @@ pub enum Crux {
     Turns(f64),
     /// When the goal's bounce comes, or when the body comes to rest: infinite if it never does.
     Timing(f64),
+    /// When the goal's bodies first break: infinite if they never do.
+    FirstBreak(f64),
+    /// The bounce at which they do.
+    BreaksOn(usize),
+    /// How many parts they are in.
+    Pieces(usize),
     /// The share of the body that the camera sees.
     Seen(f64),
     /// How the body's motion as a whole stands to the goal.
@@ -97,6 +103,11 @@ impl Judge {
                 None if time.is_infinite() => "never comes to rest".into(),
                 None => format!("comes to rest at {}", self.clock.describe(time)),
             },
+            (Crux::FirstBreak(f64::INFINITY), _) => return "stays whole".into(),
+            (Crux::FirstBreak(time), _) => return format!("breaks at {}", self.clock.describe(time)),
+            (Crux::BreaksOn(number), _) => return format!("breaks on bounce {number}"),
+            (Crux::Pieces(1), _) => return "is in one piece".into(),
+            (Crux::Pieces(count), _) => return format!("is in {count} pieces"),
             (Crux::Seen(share), _) => format!("{:.0}% of it is visible at {time}", share * 100.0),
             (Crux::Motion(score), _) => goal.motion.iter().map(|it| it.describe(&score, &time)).collect(),
             (Crux::Filled(filled), _) => {

@@ -77,7 +77,7 @@ impl PathSamples {
             if let Some((still, since)) = pause.take() {
                 self.add_keyframed(still, [since, span[0]], shape, layout.duration);
             }
-            if segment.is_keyed() || segment.is_still() {
+            if segment.is_keyed() || segment.is_still() || segment.lever() > 0.0 {
                 self.add_keyframed(segment, span, shape, layout.duration);
             } else {
                 self.add_simulated(segment, span, shape, layout.duration);
@@ -130,12 +130,12 @@ impl PathSamples {
         }
     }
 
-    /// A keyframed body turns evenly about its origin, which swings its centre of mass off any one parabola.
+    /// A keyframed body turns evenly about its origin, and a piece about the centre of its cluster. That swings
+    /// its centre of mass off any one parabola.
     fn add_keyframed(&mut self, segment: Segment, span: TimeSpan, shape: &BodyLayout, duration: f64) {
         let mut first = segment.at(span[0]);
         // Joining the two velocities of a circle's arc misses its far end by radius · angle³ / 12.
-        let widest =
-            libm::cbrt(12.0 * LEEWAY * shape.tolerance.distance / shape.center().norm()).min(WIDEST_TURN);
+        let widest = libm::cbrt(12.0 * LEEWAY * shape.tolerance.distance / segment.lever()).min(WIDEST_TURN);
         for [from, to] in parts(span, first.spin.norm() * (span[1] - span[0]) / widest) {
             let last = segment.at(to);
             let (position, acceleration) =

@@ -1,17 +1,18 @@
 //! The bytes of one world.
 //!
 //! Two `u16` give its usage of the limits. A `u32` for each path and one for the touches give where each ends,
-//! counted from the end of that table. Then come the paths, the touches with any late births, and in a
+//! counted from the end of that table. Then come the paths, the touches with any breaks and late births, and in a
 //! take its full motion.
 //! A failed world is [`FAILED`], the body as a `u32`, the time as an `f64`, and a byte for the cause. Without
 //! that byte, the motion was not finite.
 
-mod births;
 mod touches;
+mod trailers;
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use manyworlds_physics::{AsWritten, BodyState, Cause, Diverged, Scene, Simulation, Touch};
+use manyworlds_physics::{AsWritten, BodyState, Break, Cause, Diverged, Scene, Simulation, Touch};
 use manyworlds_shot::Shot;
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
@@ -67,8 +68,9 @@ impl Recorder {
             close(section, out);
         }
         touches::pack(run.touches, out);
+        trailers::pack_breaks(run.breaks, out);
         let births = layout.simulated().map(|body| (body, run.birth(run.scene, body)));
-        births::pack(births.filter(|&(body, birth)| birth > run.scene.due(body)), out);
+        trailers::pack_births(births.filter(|&(body, birth)| birth > run.scene.due(body)), out);
         close(layout.paths, out);
     }
 }
@@ -156,7 +158,7 @@ impl<'a> Record<'a> {
 
     /// When a body appears, if it had to wait.
     pub fn late_birth(&self, body: usize) -> Option<f64> {
-        births::find(self.section(self.layout.paths)?, body)
+        trailers::birth(self.section(self.layout.paths)?, body)
     }
 
     /// A fixed body has none.
@@ -204,6 +206,10 @@ impl MotionSource for Record<'_> {
             buffer,
         );
         buffer
+    }
+
+    fn breaks(&self) -> Cow<'_, [Break]> {
+        trailers::breaks(self.section(self.layout.paths).unwrap_or_default(), self.layout.bodies.len()).into()
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Which bodies of a world can affect each other.
 
-use manyworlds_physics::{ForceKind, Role, Simulation};
+use manyworlds_physics::{ForceKind, Simulation};
 use manyworlds_shot::box_tree::BoxTree;
 
 use crate::Linked;
@@ -12,13 +12,11 @@ const RADII: f64 = 1.5;
 
 /// A box that holds a body during a span, and all that is near enough to affect it.
 pub(super) fn sweep(run: &RecordedMotion, body: usize, during: TimeSpan) -> Aabb {
-    let path = run.segments(body, during).map(|(segment, span)| parabola(segment).bounds(span));
-    let Aabb { min, max } = path.fold(Aabb::NOWHERE, Aabb::join);
-    // Until its release, it is a body's origin that follows the parabolas.
-    let written = &run.scene.blueprint().bodies[body];
-    let is_loose = matches!(written.role, Role::Loose) && written.unheld_from(written.born) <= during[0];
-    let lever = if is_loose { 0.0 } else { written.mass.center.norm() };
-    let reach = RADII * run.scene.radius(body) + lever;
+    let (mut swept, mut lever) = (Aabb::NOWHERE, 0.0_f64);
+    for (segment, span) in run.segments(body, during) {
+        (swept, lever) = (swept.join(parabola(segment).bounds(span)), lever.max(segment.lever()));
+    }
+    let (Aabb { min, max }, reach) = (swept, RADII * run.scene.radius(body) + lever);
     Aabb { min: min.add_scalar(-reach), max: max.add_scalar(reach) }
 }
 

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use manyworlds_physics::{Diverged, Impact, Scene, Simulation, Stop, Touch};
+use manyworlds_physics::{Break, Diverged, Impact, Scene, Simulation, Stop, Touch};
 use manyworlds_shot::Shot;
 use manyworlds_shot::box_tree::BoxTree;
 
@@ -45,6 +45,7 @@ pub(super) struct RefinementBuffers {
     reached: BTreeSet<usize>,
     touches: Vec<Touch>,
     impacts: Vec<Impact>,
+    breaks: Vec<Break>,
 }
 
 impl Refinement {
@@ -130,7 +131,7 @@ impl Refinement {
         buffers: &'a mut RefinementBuffers,
         stop: Stop,
     ) -> Result<Option<RecordedMotion<'a>>, Diverged> {
-        let (parent, RefinementBuffers { changed, reached, touches, impacts }) =
+        let (parent, RefinementBuffers { changed, reached, touches, impacts, breaks }) =
             (self.parent.recording(), buffers);
         changed.clone_from(&self.changed);
         let Some(fork) = &self.fork else {
@@ -163,7 +164,15 @@ impl Refinement {
         let (recording, is_new) = (simulation.recording(), |[a, b]: [usize; 2]| changed[a] || changed[b]);
         splice(parent.touches(), recording.touches(), |touch| (is_new(touch.bodies), touch.start), touches);
         splice(parent.impacts(), recording.impacts(), |impact| (is_new(impact.bodies), impact.time), impacts);
-        Ok(Some(RecordedMotion { scene, recording, parent: Some((parent, changed)), touches, impacts }))
+        splice(parent.breaks(), recording.breaks(), |it| (changed[it.body], it.time), breaks);
+        Ok(Some(RecordedMotion {
+            scene,
+            recording,
+            parent: Some((parent, changed)),
+            touches,
+            impacts,
+            breaks,
+        }))
     }
 
     /// Replaces `reached` with the clusters of unchanged bodies that a changed one would have touched.

@@ -6,7 +6,7 @@ use manyworlds_worlds::{Crux, Verdict};
 use nalgebra::Vector3;
 
 use super::{Assessment, Objective};
-use super::{event, motion, settle};
+use super::{breakage, event, motion, settle};
 use crate::problem::residual::{Measure, Residual, excess, size, weight};
 use crate::tuning::score::*;
 
@@ -29,7 +29,8 @@ impl Objective {
     fn assess_moment(&self, scene: &Scene, recording: &Recording, until: f64) -> Assessment {
         let goal = self.goal();
         // A broad goal that is met needs no holding: the miss will show if a step loses it.
-        let is_broad = self.is_avoid() || !self.has_target() && !goal.events.has_moment();
+        let is_broad = self.is_avoid()
+            || !self.has_target() && !goal.events.has_moment() && goal.events.breakage.during.is_none();
         if is_broad && until >= self.window[1] && self.judge.meets(recording) {
             return Assessment { met: true, ..Assessment::default() };
         }
@@ -51,6 +52,9 @@ impl Objective {
                     settling.filter(|it| it.squared_miss() < assessment.squared_miss()).unwrap_or(assessment);
             }
             event::assess(&self.judge, scene, recording, &verdict, &mut assessment);
+        }
+        if !(self.is_avoid() && verdict.met) {
+            breakage::assess(&self.judge, self.is_avoid(), scene, recording, &mut assessment);
         }
         assessment
     }
@@ -88,6 +92,9 @@ impl Objective {
             | Crux::Bounces(_)
             | Crux::Turns(_)
             | Crux::Timing(_)
+            | Crux::FirstBreak(_)
+            | Crux::BreaksOn(_)
+            | Crux::Pieces(_)
             | Crux::Seen(_) => {
                 let state = recording.state(body, verdict.time);
                 let residual = |index| self.condition_residual(index, body, radius, &state, verdict.time);

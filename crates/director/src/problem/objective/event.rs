@@ -6,7 +6,7 @@
 use std::f64::consts::TAU;
 
 use manyworlds_physics::{BodyState, Recording, Scene};
-use manyworlds_shot::{Bounce, Turns, When};
+use manyworlds_shot::{Turns, When};
 use manyworlds_worlds::{Judge, Verdict};
 use nalgebra::Vector3;
 
@@ -29,8 +29,9 @@ pub(crate) fn assess(
         let lacking = judge.bounces_lacking(&bounces).min(1 << 16) as u32;
         into.lacking += lacking;
         into.rough += radius * f64::from(lacking);
-        if let Some(bounce) = goal.events.bounce.and_then(|number| bounces.get(number - 1)) {
-            time_bounce(judge, scene, recording, (body, bounce), into);
+        let timed = goal.events.bounce.filter(|_| goal.when != When::Anytime);
+        if let Some(bounce) = timed.and_then(|number| bounces.get(number - 1)) {
+            time_impact(scene, recording, ([body, bounce.other], bounce.time), judge.window(), into);
         }
     }
     if let Some(turns) = &goal.events.turns {
@@ -76,22 +77,21 @@ fn count_turns(
     }
 }
 
-fn time_bounce(
-    judge: &Judge,
+/// For two bodies that meet at a time, and should within a window.
+pub(super) fn time_impact(
     scene: &Scene,
     recording: &Recording,
-    (body, bounce): (usize, &Bounce),
+    ([body, other], meets): ([usize; 2], f64),
+    window: [f64; 2],
     into: &mut Assessment,
 ) {
-    let (other, time, radius) = (bounce.other, bounce.time - INSTANT, size(scene, body));
+    let (time, radius) = (meets - INSTANT, size(scene, body));
     let gap = |time| {
         scene.clearance((body, &recording.state(body, time)), (other, &recording.state(other, time)), radius)
     };
     let rate = (gap(time - INSTANT) - gap(time)) / INSTANT;
     let measure = (rate > 0.0).then_some(Measure::UntilHit { other, rate });
-    if judge.goal().when != When::Anytime {
-        add_timing(judge, radius, bounce.time, measure.map(|it| (body, time, it)), into);
-    }
+    add_timing(window, radius, meets, measure.map(|it| (body, time, it)), into);
 }
 
 fn time_rest(judge: &Judge, scene: &Scene, recording: &Recording, body: usize, into: &mut Assessment) {
@@ -104,23 +104,22 @@ fn time_rest(judge: &Judge, scene: &Scene, recording: &Recording, body: usize, i
         let measure =
             (rate > 0.0 && last > stretch).then_some((body, last - stretch, Measure::UntilRest { rate }));
         if judge.goal().when != When::Anytime {
-            add_timing(judge, radius, rest, measure, into);
+            add_timing(judge.window(), radius, rest, measure, into);
         }
     } else {
         // It would take at least as long again as friction needs to stop it.
-        add_timing(judge, radius, last + stretch + 2.0 * after / GRAVITY, None, into);
+        add_timing(judge.window(), radius, last + stretch + 2.0 * after / GRAVITY, None, into);
     }
 }
 
 /// For an event that comes at `time`, and perhaps what foretells it: a measure of a body at an earlier time.
 fn add_timing(
-    judge: &Judge,
+    [from, to]: [f64; 2],
     radius: f64,
     time: f64,
     sign: Option<(usize, f64, Measure)>,
     into: &mut Assessment,
 ) {
-    let [from, to] = judge.window();
     let (spare, edge) = ((time - from).min(to - time), EDGE * (to - from).min((radius / GRAVITY).sqrt()));
     // A second counts as the way that a prop goes at half the speed at which it topples.
     let weight = 0.5 * (GRAVITY * radius).sqrt();

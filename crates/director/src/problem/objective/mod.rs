@@ -2,6 +2,7 @@
 //! which way the body would have to be moved there.
 
 mod assess;
+mod breakage;
 mod event;
 mod motion;
 mod relation;
@@ -53,7 +54,8 @@ impl Objective {
     /// give one together. A formation gives none, until its bodies have been given their places as keys.
     pub fn of_goals(shot: &Shot, goals: &[Goal]) -> Vec<Self> {
         let split = |goal: &Goal| {
-            let each = (goal.group == Group::All) != (goal.kind == GoalKind::Avoid);
+            let each = (goal.group == Group::All) != (goal.kind == GoalKind::Avoid)
+                && goal.events.breakage.is_empty();
             if each && !goal.members.is_empty() {
                 let (kind, index, label) = (goal.kind, goal.index, &goal.label);
                 let own = |member: &Goal| Goal { kind, index, label: label.clone(), ..member.clone() };

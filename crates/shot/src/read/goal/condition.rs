@@ -66,7 +66,7 @@ impl Context<'_> {
         Ok(Condition::Facing { axis: table.need("axis")?.direction()?, toward, angle })
     }
 
-    fn region(&self, value: &Value) -> Result<Region> {
+    pub(super) fn region(&self, value: &Value) -> Result<Region> {
         const KINDS: [&[&str]; 3] = [&["min", "max"], &["center", "radius"], &["camera", "rect"]];
         let table = value.table()?;
         let mut kinds = KINDS.into_iter().filter(|keys| keys.iter().any(|key| table.has(key)));

@@ -21,7 +21,7 @@ impl Context<'_> {
     }
 
     fn upper_side(&self, body: usize) -> Vector3<f64> {
-        self.bodies[body].pose.rotation.inverse() * Vector3::y()
+        self.blueprint.bodies[body].pose.rotation.inverse() * Vector3::y()
     }
 
     /// Gives the goal a member for each body, if they are not all asked the same.

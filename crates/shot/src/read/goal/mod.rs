@@ -1,5 +1,6 @@
 //! `[[want]]`, `[[avoid]]` and `[[key]]`.
 
+mod breakage;
 mod condition;
 mod follow;
 mod formation;
@@ -8,8 +9,9 @@ mod relation;
 
 use std::sync::Arc;
 
-use manyworlds_physics::Body;
+use manyworlds_physics::Blueprint;
 
+use self::breakage::BREAKAGE;
 use super::BodyNames;
 use crate::assets::Assets;
 use crate::document::{Result, Table, Value};
@@ -24,8 +26,7 @@ const CONTACTS: &[&str] = &["hits", "hits_in_order"];
 /// What goals refer to.
 pub struct Context<'a> {
     pub names: &'a BodyNames<'a>,
-    /// As they start.
-    pub bodies: &'a [Body],
+    pub blueprint: &'a Blueprint,
     pub cameras: &'a [Arc<Camera>],
     pub clock: &'a Clock,
     pub duration: f64,
@@ -57,8 +58,8 @@ impl Context<'_> {
 
     fn at_one_moment(&self, table: &Table, kind: GoalKind) -> Result<Goal> {
         let is_key = kind == GoalKind::Key;
-        let bodies = self.names.set(&table.need("body")?)?;
-        let events = events(table)?;
+        let bodies = self.subjects(table)?;
+        let events = Events { breakage: self.breakage(table, &bodies)?, ..events(table)? };
         let when = self.when(table, is_key, events)?;
         let hits = self.hits(table, &bodies)?;
         let sight = self.sight(table)?;
@@ -74,10 +75,9 @@ impl Context<'_> {
         if conditions.is_empty()
             && hits.is_none()
             && sight.is_none()
-            && events.is_empty()
-            && !table.has_any(OTHERS)
+            && !table.has_any(&[OTHERS, EVENTS, BREAKAGE].concat())
         {
-            let all = condition::words().chain([OTHERS, SIGHTS, EVENTS, CONTACTS].concat());
+            let all = condition::words().chain([OTHERS, SIGHTS, EVENTS, CONTACTS, BREAKAGE].concat());
             let all = Vec::from_iter(all.filter(|word| keys::forms(&table.keys, word).next().is_some()));
             return Err(table.error("asks for nothing").help(format!("add one of `{}`", all.join("`, `"))));
         }
@@ -110,7 +110,7 @@ impl Context<'_> {
             {
                 Ok(When::End)
             }
-            None if is_key && events.is_empty() && !table.has("through") => {
+            None if is_key && !table.has_any(&[EVENTS, BREAKAGE, &["through"]].concat()) => {
                 Err(table.error("needs `time` or `during`"))
             }
             None => Ok(When::Anytime),

@@ -75,10 +75,10 @@ impl Context<'_> {
     fn opening(&self, value: &Value) -> Result<Hoop> {
         let body = self.names.body(value)?;
         let help = "give the hoop as a circle: `{ center, radius, direction }`";
-        if !matches!(self.bodies[body].role, Role::Fixed) {
+        if !matches!(self.blueprint.bodies[body].role, Role::Fixed) {
             return Err(value.error("names a body that is not fixed").help(help));
         }
-        let hoop = Hoop::of(&self.names.shown(body).mesh(), &self.bodies[body].pose);
+        let hoop = Hoop::of(&self.names.shown(body).mesh(), &self.blueprint.bodies[body].pose);
         hoop.ok_or_else(|| value.error("names a body that has no opening in its middle").help(help))
     }
 }

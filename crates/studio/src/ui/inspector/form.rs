@@ -19,8 +19,18 @@ use crate::ui::{icons, theme, widgets};
 const LABEL_WIDTH: f32 = 80.0;
 
 /// The facts about the selection that a key may need, beside other keys.
-pub const FACTS: [&str; 9] =
-    ["imported", "keyed", "cameras", "carriers", "others", "several", "series", "twists", "swings"];
+pub const FACTS: [&str; 10] = [
+    "imported",
+    "keyed",
+    "cameras",
+    "carriers",
+    "others",
+    "several",
+    "series",
+    "breakable",
+    "twists",
+    "swings",
+];
 
 pub struct FieldChange {
     /// For undo.
@@ -68,6 +78,7 @@ impl<'a> KeyForm<'a> {
             "series" => goal.is_some_and(|goal| {
                 goal.bodies.len() > 1 && matches!(goal.when, When::At(_) | When::During(_))
             }),
+            "breakable" => goal.is_some_and(|goal| session.shot().scene.blueprint().can_break(&goal.bodies)),
             "twists" => self.actual.contains_key("twist"),
             _ => self.actual.contains_key("swing"),
         })
