@@ -26,5 +26,6 @@ pub use search::options::{Ending, Methods, SolveOptions, SolveProgress};
 pub use uses::drag::{Drag, DragGap, DragTarget};
 pub use uses::fit::Fitted;
 pub use uses::jacobian::Jacobian;
+pub use uses::score::{Scoring, solve_scored};
 pub use uses::solution::{ActiveLimit, GoalReport, Solution};
 pub use uses::solve::{SolveOutcome, solve};

@@ -368,6 +368,40 @@ pub mod drag {
     pub const REPAIRS: usize = 4;
 }
 
+/// Lowering a score that the caller gives.
+pub mod scoring {
+    /// How many worlds are worked on, and how many jobs without gain each gets before it makes room for another.
+    pub const LINEAGES: usize = 4;
+    pub const STALE: u32 = 12;
+    /// A descent ends after this many steps in a row without gain. Each failure shortens its steps by this factor.
+    pub const FAILURES: u32 = 3;
+    pub const SHRINK: f64 = 0.03;
+    /// A gain counts if it is this part of what is left of the score, or of what has been taken off it.
+    pub const GAIN: f64 = 0.01;
+    /// The part of the effort that goes to finding fresh worlds.
+    pub const EXPLORING: f64 = 0.25;
+    /// How many worlds are drawn in a batch, and how many of those that miss the goals are steered to them.
+    pub const BATCH: usize = 24;
+    pub const MENDED: usize = 2;
+    /// The most steps of such steering. A world that needs more is far from its parent.
+    pub const REPAIRS: usize = 4;
+    /// The least and the most that a share moves in a branch. From 1 up it is drawn afresh.
+    pub const AMOUNTS: [f64; 2] = [0.01, 3.0];
+    /// The most bodies that one step of descent changes, and the passes of derivatives for each.
+    pub const BODIES: usize = 3;
+    pub const PASSES: usize = 4;
+    /// The part of the trusted step by which a difference moves the motion, and the least and the most of a share
+    /// that it takes. Less would be lost in rounding, and more would change which corner lands.
+    pub const NUDGE: f64 = 1e-4;
+    pub const NUDGES: [f64; 2] = [1e-11, 1e-5];
+    /// What a metre of step costs beside a metre of score or of a goal, squared. It is small, so that both are met.
+    pub const STEP_COST: f64 = 1e-3;
+    /// The steps that are tried, as parts of the trusted one. They cost less together than the gradient does.
+    pub const LENGTHS: [f64; 5] = [2.0, 1.0, 0.5, 0.2, 0.05];
+    /// A tumble that is within this part of a step of the foretold one needs no correction.
+    pub const FORESEEN: f64 = 0.05;
+}
+
 /// The report on a world that misses.
 pub mod report {
     /// A share from here up is close enough to its limit to be held back by it.

@@ -2,6 +2,7 @@
 
 pub mod candidate;
 mod climb;
+pub mod descent;
 pub mod least_squares;
 pub mod linear;
 pub mod retrace;

@@ -4,6 +4,7 @@ mod carry;
 pub mod drag;
 pub mod fit;
 pub mod jacobian;
+pub mod score;
 pub mod solution;
 pub mod solve;
 mod turns;

@@ -45,6 +45,20 @@ pub fn solve(
     if options.like.is_none() && !shot.goals.iter().any(|goal| goal.enabled) {
         return Err(Error::NoGoals);
     }
+    solve_by(shot, options, cancel, progress, gather)
+}
+
+/// Solutions that look different, the closest world in case there are none, and why there are no more.
+pub(super) type Gathered = (Vec<Recipe>, Option<Arc<Trial>>, Ending);
+
+/// Sets the problem up, has it searched, and reports on what is found.
+pub(super) fn solve_by(
+    shot: &Arc<Shot>,
+    options: &SolveOptions,
+    cancel: &AtomicBool,
+    progress: &mut dyn FnMut(&SolveProgress),
+    gather: impl FnOnce(&Problem, &SolveOptions, &mut Scheduler) -> Gathered,
+) -> Result<SolveOutcome, Error> {
     let base = options.like.as_ref().map_or_else(Recipe::as_written, |take| take.recipe_for(shot));
     let mut problem = Problem::new(Arc::clone(shot), Objective::of_goals(shot, &shot.goals), base);
     problem.reference = options.like.as_ref().map(|take| take.pose_samples(shot, &problem.bodies()));
@@ -83,12 +97,7 @@ pub fn solve(
     Ok(SolveOutcome { solutions, ending, simulations, passes, elapsed: scheduler.started.elapsed() })
 }
 
-/// Solutions that look different, the closest world in case there are none, and why there are no more.
-fn gather(
-    problem: &Problem,
-    options: &SolveOptions,
-    scheduler: &mut Scheduler,
-) -> (Vec<Recipe>, Option<Arc<Trial>>, Ending) {
+fn gather(problem: &Problem, options: &SolveOptions, scheduler: &mut Scheduler) -> Gathered {
     let wanted = if options.count > 1 { options.count.saturating_mul(CANDIDATES) } else { 1 };
     let mut random = Random::new(options.seed);
     let mut found: Vec<(Recipe, PoseSamples)> = Vec::new();
@@ -101,10 +110,7 @@ fn gather(
                 repeats += 1
             }
             Some(best) if best.met => {
-                let probes =
-                    PoseSamples::probes(&problem.bodies(), [0.0, problem.horizon()], 24).collect::<Vec<_>>();
-                let look = PoseSamples::of(probes, |body, time| Some(best.recording().state(body, time)));
-                found.push((best.recipe.clone(), look));
+                found.push((best.recipe.clone(), look_of(problem, &best)));
                 (scheduler.found, repeats) = (found.len(), 0);
             }
             best => closest = best,
@@ -119,7 +125,12 @@ fn gather(
     (found.into_iter().map(|(recipe, _)| recipe).collect(), closest, ending)
 }
 
-fn looks_like(problem: &Problem, trial: &Trial, look: &PoseSamples) -> bool {
+pub(super) fn look_of(problem: &Problem, trial: &Trial) -> PoseSamples {
+    let probes = PoseSamples::probes(&problem.bodies(), [0.0, problem.horizon()], 24).collect::<Vec<_>>();
+    PoseSamples::of(probes, |body, time| Some(trial.recording().state(body, time)))
+}
+
+pub(super) fn looks_like(problem: &Problem, trial: &Trial, look: &PoseSamples) -> bool {
     let (scene, bodies) = (problem.scene(), problem.bodies());
     let radius = bodies.iter().map(|&body| size(scene, body)).fold(f64::INFINITY, f64::min);
     // One body that differs is enough, however many others lie still.

@@ -9,6 +9,7 @@ mod follow;
 mod jacobian;
 mod keys;
 mod locks;
+mod scores;
 mod search;
 mod takes;
 

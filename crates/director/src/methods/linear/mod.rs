@@ -1,6 +1,7 @@
 //! The linear model of one world: how its miss and its motion change with the entries of u.
 
 pub mod derivatives;
+mod downhill;
 pub mod entries;
 mod rows;
 
