@@ -30,6 +30,7 @@ mod repair;
 mod sampler;
 mod set;
 mod sieve;
+mod states;
 mod store;
 mod world;
 
@@ -46,5 +47,6 @@ pub use recipe::{Layer, Plan, Recipe, Sample, Scope, Usage, draws, draws_of};
 pub use repair::{Repaired, repair};
 pub use sampler::{Filled, Progress, Sampler};
 pub use set::{Count, Found, Metric, Miss, Selection, Worlds, check_output};
+pub use states::StateColumns;
 pub use store::{Merged, append, merge};
 pub use world::StoredWorld;

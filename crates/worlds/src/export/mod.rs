@@ -15,6 +15,7 @@ use manyworlds_shot::{FrameRate, Shot};
 
 use crate::layout::horizon;
 use crate::{Error, Fidelity, Motion, Recipe, Worlds, set};
+pub use animation::impacts;
 pub use clips::{ClipNames, ExportedClip, MAX_CLIPS, export_clips};
 
 /// The extensions that can be written, without the dot.

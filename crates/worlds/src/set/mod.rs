@@ -8,6 +8,7 @@ mod replay;
 mod save;
 mod selection;
 mod similarity;
+mod states;
 
 use std::ops::Range;
 use std::path::Path;
