@@ -12,9 +12,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             let entry = entry?;
             // Spelled as a shot spells it, on every system.
             let name = format!("{folder}{}", entry.file_name().display());
+            let is_program = name.ends_with(".rs") || name.ends_with(".py");
             if entry.path().is_dir() {
                 folders.push(format!("{name}/"));
-            } else if !name.ends_with(".rs") && (!name.ends_with(".worlds") || folder == "takes/") {
+            } else if !is_program && (!name.ends_with(".worlds") || folder == "takes/") {
                 // Any other store was left there by someone who tried an example.
                 let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/examples/", {name:?})"#);
                 entries.push(format!("({name:?}, include_bytes!({path}))"));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{Error, ErrorKind, Result};
 
-/// Each file under `examples/` but the Rust programs: its path there, and its bytes.
+/// Each file under `examples/` but the programs: its path there, and its bytes.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 /// A shot to start from, with the files that it names. Printed, it is its line in the list of examples.

@@ -42,6 +42,13 @@ pub fn inspect(path: impl AsRef<Path>) -> Result<Inspection> {
     }
 }
 
+impl Shot {
+    /// What [`inspect`] finds in its file.
+    pub fn facts(&self) -> Value {
+        shot(&self.inner)
+    }
+}
+
 fn scene(path: &Path) -> Result<Inspection> {
     let mut warnings = Vec::new();
     let scene = read_scene(&mut Files::in_folder(""), &path.to_string_lossy(), &mut warnings)?;

@@ -39,7 +39,7 @@
 //! | `sample`, `refine`, `extend` | [`Shot::sample`], or a [`Sampler`] |
 //! | `find` | [`Worlds::find`], [`Worlds::choose`], [`Worlds::explain`] |
 //! | `merge`, `repair` | [`merge`], [`repair`] |
-//! | `solve` | [`Shot::solve`], [`Shot::solve_with`] |
+//! | `solve` | [`Shot::solve`], [`Shot::solve_with`], and for a score of your own, [`Shot::solve_scored`] |
 //! | `jacobian` | [`Shot::jacobian`], [`Shot::jacobian_with`] |
 //! | `export` | [`Take::export`], [`Take::export_with`], [`Worlds::export_clips`] |
 //! | `restart` | [`Take::restart`] |
@@ -47,13 +47,17 @@
 //! | `schema` | [`json_schema`] |
 //! | `preview`, `studio` | `Take::preview`, `Take::filmstrip`, `Worlds::contact_sheet`, `open_studio` |
 //!
-//! Nothing here prints. A failure is an [`Error`] with a kind, warnings are returned as [`Diagnostic`]s, and long
+//! Nothing here prints but [`run_command`]. A failure is an [`Error`] with a kind, warnings are returned as [`Diagnostic`]s, and long
 //! work takes a [`Monitor`] that hears its progress and can cancel it. Results serialize with serde to what the
 //! commands print with `--json`. Options may gain fields, so end each with `..Default::default()`.
 //!
 //! Build with `default-features = false` to leave out the window and the previews, which need a graphics library.
 #![warn(missing_docs)]
 
+// The command line uses the library by its public names alone, as any other program would.
+extern crate self as manyworlds;
+
+mod cli;
 mod diagnostic;
 mod error;
 mod examples;
@@ -71,12 +75,15 @@ mod sample;
 mod shot;
 mod solution;
 mod solve;
+mod source;
+mod states;
 mod store;
 mod take;
 pub mod text;
 mod track;
 mod worlds;
 
+pub use cli::run_command;
 pub use diagnostic::{Diagnostic, Place};
 pub use error::{Error, ErrorKind, Result};
 pub use examples::Example;
@@ -92,6 +99,7 @@ pub use manyworlds_ik::Method;
 pub use manyworlds_physics::Stats;
 pub use manyworlds_shot::keys::json_schema;
 pub use manyworlds_shot::{FrameRate, Time};
+pub use manyworlds_worlds::StateColumns;
 pub use monitor::{Monitor, Progress};
 pub use pose::{PoseOptions, PoseReport, ReachReport, pose};
 #[cfg(feature = "studio")]
@@ -102,6 +110,7 @@ pub use sample::{Filled, RefineOptions, SampleOptions, Sampler};
 pub use shot::Shot;
 pub use solution::{ActiveLimit, Fit, GoalReport, Solution, Stray, Usage};
 pub use solve::{LockedMotion, SolveOptions, Solved};
+pub use states::Hit;
 pub use store::{MergeOptions, Merged, Repaired, merge, repair};
 pub use take::{SimulateOptions, State, Take};
 pub use track::{Cleaned, TrackOptions, TrackQuality, clean_track};

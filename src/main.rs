@@ -1,7 +1,5 @@
 //! The command line.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    manyworlds::run_command(std::env::args_os().collect()).into()
 }

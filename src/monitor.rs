@@ -55,6 +55,13 @@ pub enum Progress {
         /// How far the best world is from the goals, in metres. It is infinite until there is a world.
         miss: f64,
     },
+    /// A search has met the goals, and is bringing a score down.
+    Scoring {
+        /// How many runs it has made.
+        simulations: u64,
+        /// The least so far.
+        score: f64,
+    },
     /// A search is placing bodies one by one.
     Placing {
         /// How many runs it has made.
@@ -122,6 +129,9 @@ impl fmt::Display for Progress {
             }
             Self::Simulating { done, total } | Self::Drawing { done, total } => {
                 write!(f, "{done} of {total} frames")
+            }
+            Self::Scoring { simulations, score } => {
+                write!(f, "{} simulations; the best score is {:?}", HumanCount(simulations), score as f32)
             }
             Self::Placing { simulations, done, total } => {
                 write!(f, "{} simulations; {done} of {total} bodies are placed", HumanCount(simulations))

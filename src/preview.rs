@@ -128,7 +128,7 @@ impl PreviewOptions {
 /// That of the shot's file. A store does not carry plates, so its shot is taken to lie beside it, or beside the folder
 /// of takes that it is in.
 fn plate_folder(shot: &Shot) -> PathBuf {
-    let folder = Path::new(&shot.file).parent().unwrap_or(Path::new(""));
+    let folder = shot.folder();
     folder.parent().filter(|_| crate::text::has_extension(folder, "takes")).unwrap_or(folder).into()
 }
 

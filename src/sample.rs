@@ -131,7 +131,12 @@ impl Sampler {
 
     /// Makes worlds in memory. If it is cancelled, it returns those that it has.
     pub fn run(&self, numbers: Range<u64>, monitor: &Monitor) -> Result<Worlds> {
-        let mut worlds = self.inner.empty();
+        self.grow(&Worlds(self.inner.empty()), numbers, monitor)
+    }
+
+    /// The same, together with some worlds that it has made before. Only those that they lack are made.
+    pub fn grow(&self, worlds: &Worlds, numbers: Range<u64>, monitor: &Monitor) -> Result<Worlds> {
+        let mut worlds = worlds.0.clone();
         self.inner
             .grow(&mut worlds, numbers, &monitor.cancelled, &mut |_, it| monitor.report_sampling(it))?;
         Ok(Worlds(worlds))
@@ -144,10 +149,7 @@ impl Sampler {
         let filled =
             self.inner.fill(store, &[numbers], &monitor.cancelled, &mut |it| monitor.report_sampling(it))?;
         let manyworlds_worlds::Progress { planned, tried, kept, failed } = filled.progress;
-        let failures = (failed > 0).then(|| {
-            let why = first_failure(store).map_or(String::new(), |failure| format!(". For one, {failure}"));
-            format!("{} failed, and `find` lists them{why}", counted(failed, "world"))
-        });
+        let failures = (failed > 0).then(|| failures(failed, Worlds::open(store).ok().as_ref()));
         let warnings = failures.into_iter().chain(filled.damage);
         Ok(Filled {
             worlds: filled.worlds,
@@ -174,9 +176,17 @@ impl Filled {
     }
 }
 
-fn first_failure(store: &Path) -> Option<Error> {
-    let worlds = Worlds::open(store).ok()?;
-    worlds.take(*worlds.0.failures().first()?).err()
+impl Worlds {
+    /// A warning, if any of them could not be simulated to its end.
+    pub fn failures(&self) -> Option<Diagnostic> {
+        (self.0.failed() > 0).then(|| Diagnostic::new(failures(self.0.failed(), Some(self))))
+    }
+}
+
+fn failures(count: u64, among: Option<&Worlds>) -> String {
+    let first = among.and_then(|worlds| worlds.take(*worlds.0.failures().first()?).err());
+    let why = first.map_or(String::new(), |failure| format!(". For one, {failure}"));
+    format!("{} failed, and `find` lists them{why}", counted(count, "world"))
 }
 
 fn filter(shot: &manyworlds_shot::Shot, criteria: &Criteria) -> Result<WorldFilter> {

@@ -6,7 +6,6 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use manyworlds_physics::Role;
-use manyworlds_shot::Source;
 
 use crate::{Diagnostic, Error, ErrorKind, Result, Time};
 
@@ -38,7 +37,7 @@ impl Shot {
         manyworlds_worlds::load_shot(path.as_ref()).map(Self::new).map_err(Error::of_kind(kind))
     }
 
-    fn new(shot: manyworlds_shot::Shot) -> Self {
+    pub(crate) fn new(shot: manyworlds_shot::Shot) -> Self {
         Self { file: shot.source.name.clone(), inner: Arc::new(shot) }
     }
 
@@ -97,7 +96,7 @@ impl FromStr for Shot {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Self::new(manyworlds_worlds::build_shot(&Source::new("shot", text), Some(Path::new("")))?))
+        Self::from_text(text, "")
     }
 }
 

@@ -19,6 +19,9 @@ pub struct Solution {
     /// Each goal that it misses and by how much, in words.
     #[serde(skip)]
     pub misses: Vec<String>,
+    /// In a search for a score, its own, if it meets the goals.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
     /// One for each goal that is switched on.
     pub goals: Vec<GoalReport>,
     /// How much of the limits it uses.
@@ -136,6 +139,7 @@ impl Solution {
                 .filter(|it| !it.met)
                 .map(|it| format!("{}: {}", it.goal, it.description))
                 .collect(),
+            score: None,
             goals,
             usage: Usage { typical: usage.typical, most: usage.most },
             fitted: found.fitted,

@@ -1,9 +1,11 @@
 //! Searching and steering until a shot's goals are met.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::time::Duration;
 
 use manyworlds_director::{self as director, SolveProgress};
+use manyworlds_worlds::{Motion, Recipe};
 use serde::Serialize;
 
 use crate::{
@@ -72,6 +74,66 @@ impl Shot {
 
     /// The same with every choice. If it is cancelled, it returns the best so far.
     pub fn solve_with(&self, options: &SolveOptions, monitor: &Monitor) -> Result<Solved> {
+        let mut report = |so_far: &SolveProgress| monitor.report(options.progress(so_far));
+        let outcome =
+            match director::solve(&self.inner, &self.asked(options)?, &monitor.cancelled, &mut report) {
+                Err(error @ director::Error::NoGoals) => {
+                    return Err(Error::new(ErrorKind::Shot, Diagnostic::in_file(&self.file, error)));
+                }
+                outcome => outcome?,
+            };
+        Ok(self.solved(outcome, options.count))
+    }
+
+    /// Meets the goals, if there are any, and then searches among the worlds that do for the least `score`. It ends
+    /// once that is down to `enough`, at the time limit, or with none, when the score has stopped falling.
+    ///
+    /// The score is asked on this thread, and only of takes that meet the goals. NaN is the worst of scores. An error
+    /// ends the search, and is returned.
+    ///
+    /// ```
+    /// use manyworlds::{Monitor, Shot, SolveOptions, Take};
+    ///
+    /// let shot: Shot = "duration = 1\nbody = [{ name = 'ball', sphere = 0.1, vary.velocity = 1 }]".parse()?;
+    /// let off_circle = |take: &Take| {
+    ///     let [x, _, z] = take.state("ball", 1.0)?.position;
+    ///     Ok((x.hypot(z) - 0.5).abs())
+    /// };
+    /// let solved = shot.solve_scored(&SolveOptions::default(), 1e-6, &Monitor::default(), off_circle)?;
+    /// assert!(off_circle(&solved.worlds[0].take)? <= 1e-6);
+    /// # Ok::<(), manyworlds::Error>(())
+    /// ```
+    pub fn solve_scored(
+        &self,
+        options: &SolveOptions,
+        enough: f64,
+        monitor: &Monitor,
+        mut score: impl FnMut(&Take) -> Result<f64>,
+    ) -> Result<Solved> {
+        if enough.is_nan() {
+            return Err(Error::request("the score that is enough is not a number"));
+        }
+        let (least, mut failure) = (Cell::new(None), None);
+        let mut ask = |recipe: &Recipe, motion: &Motion| {
+            let take =
+                Take { shot: self.clone(), recipe: recipe.clone(), motion: motion.clone(), stored: None };
+            let score = score(&take).map_err(|error| failure = Some(error)).ok()?;
+            least.set(Some(score.min(least.get().unwrap_or(f64::INFINITY))));
+            Some(score)
+        };
+        let mut report = |so_far: &SolveProgress| {
+            let scoring = |score| Progress::Scoring { simulations: so_far.simulations, score };
+            monitor.report(least.get().map_or(options.progress(so_far), scoring))
+        };
+        let (asked, scoring) = (self.asked(options)?, director::Scoring { score: &mut ask, enough });
+        let found = director::solve_scored(&self.inner, &asked, scoring, &monitor.cancelled, &mut report);
+        let (outcome, scores) = failure.map_or(Ok(found), Err)??;
+        let mut solved = self.solved(outcome, options.count);
+        solved.worlds.iter_mut().zip(scores).for_each(|(solution, score)| solution.score = Some(score));
+        Ok(solved)
+    }
+
+    fn asked(&self, options: &SolveOptions) -> Result<director::SolveOptions> {
         self.inner.may_simulate()?;
         let SolveOptions { seed, time_limit, count, threads, .. } = *options;
         let like = options.like.clone().map(|it| director::Take {
@@ -85,7 +147,7 @@ impl Shot {
         };
         let defaults = director::SolveOptions::default();
         let simulation_limit = defaults.simulation_limit.filter(|_| time_limit.is_none());
-        let options = director::SolveOptions {
+        Ok(director::SolveOptions {
             seed,
             time_limit,
             simulation_limit,
@@ -94,19 +156,10 @@ impl Shot {
             like,
             locks,
             ..defaults
-        };
-        let mut report = |&SolveProgress { simulations, found, miss, placed, .. }: &SolveProgress| {
-            monitor.report(match placed {
-                Some([done, total]) => Progress::Placing { simulations, done, total },
-                None => Progress::Solving { simulations, found, wanted: count, miss },
-            })
-        };
-        let outcome = match director::solve(&self.inner, &options, &monitor.cancelled, &mut report) {
-            Err(error @ director::Error::NoGoals) => {
-                return Err(Error::new(ErrorKind::Shot, Diagnostic::in_file(&self.file, error)));
-            }
-            outcome => outcome?,
-        };
+        })
+    }
+
+    fn solved(&self, outcome: director::SolveOutcome, count: usize) -> Solved {
         let mut solved = Solved {
             met: outcome.solutions.iter().all(|solution| solution.met),
             simulations: outcome.simulations,
@@ -117,9 +170,23 @@ impl Shot {
         };
         let fewer =
             |why| Diagnostic::new(format_args!("found {} of {count} solutions: {why}", solved.worlds.len()));
-        solved.warnings =
-            Vec::from_iter(if solved.met { solved.advice().map(fewer) } else { self.nothing_varies() });
-        Ok(solved)
+        let is_short = solved.worlds.len() < count && solved.met;
+        let warning = match solved.ending {
+            _ if is_short => solved.advice().map(fewer),
+            Ending::Solved if solved.met => None,
+            _ => self.nothing_varies(),
+        };
+        solved.warnings = Vec::from_iter(warning);
+        solved
+    }
+}
+
+impl SolveOptions {
+    fn progress(&self, &SolveProgress { simulations, found, miss, placed, .. }: &SolveProgress) -> Progress {
+        match placed {
+            Some([done, total]) => Progress::Placing { simulations, done, total },
+            None => Progress::Solving { simulations, found, wanted: self.count, miss },
+        }
     }
 }
 
@@ -147,8 +214,7 @@ impl Solved {
             several @ [first, ..] => {
                 options.check(&path, &first.take.shot, several.len())?;
                 options.monitor.check()?;
-                let motions = Vec::from_iter(several.iter().map(|it| (&it.take.recipe, &it.take.motion)));
-                Worlds(manyworlds_worlds::Worlds::of_motions(&first.take.shot.inner, &motions)?).save(path)
+                Worlds::of_takes(&Vec::from_iter(several.iter().map(|it| &it.take)))?.save(path)
             }
         }
     }

@@ -89,6 +89,11 @@ impl Shot {
 }
 
 impl Take {
+    /// The shot that it is a world of.
+    pub fn shot(&self) -> &Shot {
+        &self.shot
+    }
+
     /// What the engine did to simulate it. `None` if its motion was read from a store.
     pub fn stats(&self) -> Option<&Stats> {
         self.motion.simulation().map(Simulation::stats)
@@ -96,15 +101,13 @@ impl Take {
 
     /// The state of a body at any time from 0 to the shot's end, in seconds on screen, between frames too.
     pub fn state(&self, body: &str, time: f64) -> Result<State> {
-        let time = self.shot.time(Time::Seconds(time))?;
-        let body = self.shot.body(body)?;
-        let state = self.motion.state(body, time);
+        let states = self.states(body, &[Time::Seconds(time)])?;
         Ok(State {
-            position: state.position.into(),
-            rotation: state.rotation.coords.into(),
-            velocity: state.velocity.into(),
-            spin: state.spin.map(f64::to_degrees).into(),
-            visible: manyworlds_shot::is_born(self.motion.birth(body), time),
+            position: states.position[0],
+            rotation: states.rotation[0],
+            velocity: states.velocity[0],
+            spin: states.spin[0],
+            visible: states.visible[0],
         })
     }
 

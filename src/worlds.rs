@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::{Diagnostic, Result, Shot, Take};
+use crate::{Diagnostic, Error, Result, Shot, Take};
 
 /// Worlds of one shot, known by their numbers: freshly sampled, or in a `.worlds` store. A clone is cheap.
 ///
@@ -38,6 +38,30 @@ impl Worlds {
     /// Opens a store. Its worlds are read as they are needed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self(manyworlds_worlds::Worlds::open(path.as_ref())?))
+    }
+
+    /// Some takes of one shot, numbered from 0, to save together or to refine.
+    pub fn of_takes(takes: &[&Take]) -> Result<Self> {
+        let shot = &takes.first().ok_or_else(|| Error::request("there is no take"))?.shot.inner;
+        if takes.iter().any(|take| take.shot.inner.motion_key != shot.motion_key) {
+            return Err(Error::request("the takes are of different shots, and a set holds worlds of one"));
+        }
+        let is_lost = |take: &&Take| take.stored.as_ref().is_some_and(|(worlds, _)| !worlds.replays());
+        Ok(Self(match takes {
+            [Take { stored: Some((worlds, world)), .. }] => worlds.take(*world)?,
+            _ if takes.iter().any(is_lost) => {
+                return Err(Error::request("a take of another version of the engine can only be kept alone"));
+            }
+            _ => {
+                let motions = Vec::from_iter(takes.iter().map(|take| (&take.recipe, &take.motion)));
+                manyworlds_worlds::Worlds::of_motions(shot, &motions)?
+            }
+        }))
+    }
+
+    /// The store that they were opened from.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path()
     }
 
     /// Writes a store that holds the worlds, the shot and its meshes, whole or not at all. It is an error if the file

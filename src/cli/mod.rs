@@ -30,9 +30,9 @@ mod track;
 mod values;
 mod work;
 
+use std::ffi::OsString;
 use std::panic::PanicHookInfo;
 use std::path::Path;
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use manyworlds::{Diagnostic, Error, ErrorKind, Result, Shot, Take, Worlds};
@@ -127,22 +127,25 @@ impl Arguments {
     }
 }
 
-pub fn run() -> ExitCode {
+/// Runs the `manyworlds` program, and gives its exit status. The first word is the program's name.
+///
+/// It is for a `main`: it prints, takes over Ctrl-C, and may end the process.
+pub fn run_command(words: Vec<OsString>) -> u8 {
     // A panic has printed its own message, and would otherwise leave a status that scripts do not expect.
-    ExitCode::from(match std::panic::catch_unwind(|| parse()?.run()) {
+    match std::panic::catch_unwind(|| parse(&words)?.run()) {
         Ok(Ok(status)) => status as u8,
         Ok(Err(error)) => {
             console::error(&error);
             FAILED
         }
         Err(_) => FAILED,
-    })
+    }
 }
 
 /// Under `--json`, even a mistake in the flags and a panic are reported as JSON.
-fn parse() -> Result<Arguments> {
-    let parsed = Arguments::try_parse();
-    let is_given = || std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+fn parse(words: &[OsString]) -> Result<Arguments> {
+    let parsed = Arguments::try_parse_from(words);
+    let is_given = || words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     console::set_json(parsed.as_ref().map_or_else(|_| is_given(), |arguments| arguments.json));
     if console::is_json() {
         let report =

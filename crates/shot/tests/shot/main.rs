@@ -19,6 +19,7 @@ mod materials;
 mod meshes;
 mod notes;
 mod presets;
+mod python;
 mod ragdolls;
 mod restart;
 mod rides;

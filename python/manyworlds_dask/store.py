@@ -3,8 +3,7 @@
 import time
 from pathlib import Path
 
-from . import program
-from .program import StrPath
+from manyworlds import StrPath, merge
 
 # Parts wait in a file for this many seconds, and then join the store together.
 PACE = 1.0
@@ -13,13 +12,13 @@ BUSY = 0.5
 
 
 class Store:
-    """Only the program writes to it, so it is locked, checked and sound just as in a run on one machine."""
+    """Only the library writes to it, so it is locked, checked and sound just as in a run on one machine."""
 
     def __init__(self, path: StrPath, job: bytes, scratch: Path) -> None:
         """Makes the store, or refuses one whose worlds are not those of the job."""
-        self._path, self._job, self._inbox = program.path(path), job, scratch / "parts.worlds"
+        self._path, self._job, self._inbox = path, job, scratch / "parts.worlds"
         self._inbox.write_bytes(job)
-        self._has_parts = self._is_damaged = False
+        self._has_parts = False
         self._merge()
 
     def missing(self, count: int) -> list[range]:
@@ -43,10 +42,7 @@ class Store:
 
     def _merge(self) -> None:
         began = time.monotonic()
-        merged = program.run("merge", str(self._inbox), "--append", "-o", self._path)
+        merged = merge(self._inbox, self._path, append=True)
         self._due = began + max(PACE, (time.monotonic() - began) / BUSY)
         self.worlds: int = merged["worlds"]
         self._held = [range(*map(int, text.split(".."))) for text in merged["ranges"]]
-        if merged["damaged"] and not self._is_damaged:
-            self._is_damaged = True
-            program.log.warning("%s or a part of it is damaged\nhelp: run `manyworlds repair`", self._path)

@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 from distributed import Client
 
-ROOT = Path(__file__).resolve().parents[3]
 LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
 # The last two are those that docs/guides/farm.md advises.
 SETTINGS = {

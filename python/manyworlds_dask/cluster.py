@@ -5,6 +5,7 @@ import math
 import os
 import time
 import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,8 +13,8 @@ from typing import Any, Generic, Self, TypeVar
 
 import dask
 from distributed import Client, Future, KilledWorker, LocalCluster, Security
+from manyworlds import Error, StrPath
 
-from .program import Failure, StrPath, log
 from .worker import Files
 
 T = TypeVar("T")
@@ -42,20 +43,20 @@ def connect(
         try:
             if scheduler_file is not None:
                 if not os.path.exists(scheduler_file):
-                    log.warning("waiting for a scheduler to write %s", scheduler_file)
+                    warnings.warn(f"waiting for a scheduler to write {scheduler_file}", stacklevel=3)
                 client = Client(scheduler_file=str(scheduler_file))
             else:
                 client = Client(scheduler or stack.enter_context(_local(threads)))
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             named = scheduler or scheduler_file
             what = f"reach the scheduler {named}" if named else "start a cluster"
-            raise Failure(f"cannot {what}: {error}") from error
+            raise Error(f"cannot {what}: {error}", "system") from error
         yield stack.enter_context(client)
 
 
 @contextmanager
 def _local(threads: int | None) -> Iterator[LocalCluster]:
-    # The work is done by other processes, so the worker needs none of its own.
+    # The library works without the interpreter's lock, so the worker needs no process of its own.
     with (
         dask.config.set(QUIET),
         LocalCluster(
@@ -129,10 +130,10 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except KilledWorker as error:
-        raise Failure(f"one task has lost {error.allowed_failures + 1} workers") from error
+        raise Error(f"one task has lost {error.allowed_failures + 1} workers", "system") from error
     except ImportError as error:
-        raise Failure(
-            f"the cluster cannot load a task: {error}\nhelp: install manyworlds-dask there"
+        raise Error(
+            f"the cluster cannot load a task: {error}\nhelp: install manyworlds[dask] there", "system"
         ) from error
     except (OSError, CancelledError) as error:
-        raise Failure(f"the cluster failed: {error}") from error
+        raise Error(f"the cluster failed: {error}", "system") from error

@@ -1,6 +1,6 @@
 """Measures what a cluster costs beside one process, and prints the tables of docs/internals/performance.md.
 
-It needs a quiet machine, and a release build on the PATH or in MANYWORLDS.
+It needs a quiet machine, and a release build of the package installed.
 """
 
 import argparse
@@ -13,10 +13,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
+from command import PROGRAM, ROOT, run
 from distributed import Client
-from loopback import ROOT, Cluster, started
+from loopback import Cluster, started
 from manyworlds_dask.cluster import BATCH, Job
-from manyworlds_dask.program import locate, run
 from manyworlds_dask.worker import Part
 
 CORES = os.cpu_count() or 1
@@ -35,7 +35,7 @@ def overhead(cluster: Cluster, store: Path, count: int, repeats: int) -> None:
     job = ["sample", example("heap"), "-n", str(count), "-o", str(store)]
     dask = [sys.executable, "-m", "manyworlds_dask", *job]
     commands = {
-        "`manyworlds sample`": [locate(), *job],
+        "`manyworlds sample`": [*PROGRAM, *job],
         "`manyworlds-dask sample`, with its own cluster": dask,
         f"the same on a scheduler and {CORES} worker processes": [*dask, f"--scheduler-file={cluster.file}"],
     }
@@ -87,7 +87,7 @@ def merging(folder: Path) -> None:
             numbers = f"--range={first}..{first + count // 10}"
             run("sample", example("die"), numbers, "-o", str(pieces / f"{first}.worlds"))
         began, peak = sum(os.times()[2:4]), 0
-        with subprocess.Popen([locate(), "merge", pieces, "-o", store], stderr=subprocess.DEVNULL) as merge:
+        with subprocess.Popen([*PROGRAM, "merge", pieces, "-o", store], stderr=subprocess.DEVNULL) as merge:
             # The peak that `wait4` gives would be that of this process, which the child was at first.
             while merge.poll() is None:
                 status = Path(f"/proc/{merge.pid}/status").read_text()

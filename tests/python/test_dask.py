@@ -1,7 +1,6 @@
 """What a cluster makes, beside what one machine does."""
 
 import json
-import os
 import shutil
 import signal
 import struct
@@ -14,12 +13,12 @@ from typing import Any
 
 import psutil
 import pytest
+from command import run
 from distributed import Client
-from loopback import PATIENCE, ROOT, Cluster, kill, started
-from manyworlds_dask import Failure, Progress, connect, extend, sample, solve
-from manyworlds_dask.program import run
-
-os.environ["MANYWORLDS"] = os.path.abspath(os.environ.get("MANYWORLDS", ROOT / "target/debug/manyworlds"))
+from loopback import PATIENCE, Cluster, kill, started
+from manyworlds import Shot, Take, Worlds
+from manyworlds_dask import Failure, Progress, connect, extend, sample, solve, worker
+from manyworlds_dask.cluster import Job
 
 ROCK = "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 SHOT = """
@@ -42,8 +41,7 @@ def farm() -> Iterator[Farm]:
 
 
 @pytest.fixture(autouse=True)
-def _beside_a_shot(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.chdir(tmp_path)
+def _beside_a_shot(_in_a_scratch_folder: None) -> None:
     Path("set").mkdir()
     Path("set/rock.obj").write_text(ROCK)
     Path("set/rock.toml").write_text(SHOT)
@@ -73,8 +71,10 @@ def wait_until(holds: Callable[[], object]) -> None:
         time.sleep(0.05)
 
 
-def commands(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
-    return psutil.Process(process.pid).children()
+def busy(client: Client) -> list[str]:
+    """The names of the workers that have a thread in a task."""
+    names = client.run(lambda dask_worker: dask_worker.active_threads and dask_worker.name)
+    return [name for name in names.values() if name]
 
 
 def test_a_run_that_loses_a_worker_midway_holds_the_worlds_of_a_local_run(farm: Farm) -> None:
@@ -84,7 +84,7 @@ def test_a_run_that_loses_a_worker_midway_holds_the_worlds_of_a_local_run(farm: 
 
     def cut_the_power(done: Progress) -> None:
         # The shot is gone too, so the worker that takes its place can have it only from the cluster.
-        if not tried_by_then and done.tried and commands(victim):
+        if not tried_by_then and done.tried and "worker0" in busy(client):
             kill(victim)
             tried_by_then.append(done.tried)
             shutil.rmtree("set")
@@ -131,21 +131,25 @@ def test_a_store_of_another_seed_is_refused_and_left_as_it_is(farm: Farm) -> Non
     assert Path("farm.worlds").read_bytes() == before
 
 
-def test_a_worker_without_the_program_is_named(farm: Farm) -> None:
-    def look_for(program: str) -> None:
-        farm[1].run(exec, f"import os; os.environ['MANYWORLDS'] = {program!r}")
+def test_a_worker_that_cannot_use_the_job_is_named(farm: Farm) -> None:
+    with Job(farm[1], worker.sample, {worker.JOB: b"not a store"}) as job:
+        job.submit(range(5))
+        with pytest.raises(Failure, match="on the worker .*: .*job.worlds"):
+            wait_until(job.results)
 
-    look_for("not-installed")
-    try:
-        with pytest.raises(Failure, match="on the worker .*: cannot find the program not-installed"):
-            sample(farm[1], "set/rock.toml", 50, "farm.worlds")
-    finally:
-        look_for(os.environ["MANYWORLDS"])
+
+def test_a_score_travels_to_the_workers_with_a_shot_that_is_in_no_file(farm: Farm) -> None:
+    def off(take: Take) -> float:
+        return float(abs(take.states("rock", 0.1).position[0] - 0.03))
+
+    shot = Shot.load("set/rock.toml").edit(duration=0.2)
+    found = solve(farm[1], shot, "take.worlds", score=off, enough=1e-6)
+    assert found.met and off(Worlds.open("take.worlds").take()) < 1e-5
 
 
 def test_the_seed_that_wins_a_race_gives_the_same_take_on_one_machine(farm: Farm) -> None:
     Path("set/rock.toml").write_text(SHOT + KEY.format(0.05))
-    found = solve(farm[1], "set/rock.toml", "farm.csv", seed=5, export_flags=["--start-frame", "1001"])
+    found = solve(farm[1], "set/rock.toml", "farm.csv", seed=5, start_frame=1001)
     here(f"solve set/rock.toml --seed {found.seed} --start-frame 1001 -o local.csv")
     assert found.met and found.seed in (5, 6)
     assert Path("farm.csv").read_text() == Path("local.csv").read_text()
@@ -162,26 +166,25 @@ def test_a_race_can_start_from_a_take(farm: Farm) -> None:
 def test_what_cannot_be_solved_or_written_is_refused_before_the_search(farm: Farm) -> None:
     for output, why in [
         ("take.glb", "rock.toml: the shot has no goals"),
-        ("take.fbx", "take.fbx"),
-        ("none/take.glb", "no folder"),
-        ("set/rock.toml", "inputs"),
+        ("take.abc", "take.abc"),
+        ("none/take.glb", "folder does not exist"),
+        ("set/rock.obj", "rock.obj"),
     ]:
         with pytest.raises(Failure, match=why):
             solve(farm[1], "set/rock.toml", output, report=lambda *_: pytest.fail("it searched"))
 
 
 def test_searches_that_are_given_up_stop_on_the_workers(farm: Farm) -> None:
-    cluster, client = farm
+    client = farm[1]
     Path("set/rock.toml").write_text(SHOT + KEY.format(9))
-    alive = [worker for worker in cluster.workers.values() if worker.returncode is None]
 
     def interrupt(*_: int) -> None:
-        if any(map(commands, alive)):
+        if busy(client):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         solve(client, "set/rock.toml", "take.glb", seconds=2 * PATIENCE, report=interrupt)
-    wait_until(lambda: not any(map(commands, alive)))
+    wait_until(lambda: not busy(client))
 
 
 def test_goals_out_of_reach_give_the_closest_take_and_status_1(farm: Farm) -> None:

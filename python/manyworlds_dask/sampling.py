@@ -5,18 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Unpack
 
 from distributed import Client
+from manyworlds import Error, Sampling, Shot, StrPath, Worlds
 
-from . import program, worker
+from . import worker
 from .cluster import Job
 from .parts import Parts
-from .program import Failure, StrPath
 from .store import Store
 
 # Tasks for each thread: one to run, and one to start without waiting for the client.
 AHEAD = 2
-# The program's own limit.
+# The library's own limit.
 MOST_WORLDS = 2**53
 
 
@@ -37,41 +38,42 @@ Report = Callable[[Progress], None]
 
 def sample(
     client: Client,
-    shot: StrPath,
+    shot: Shot | StrPath,
     count: int,
     store: StrPath,
     *,
-    seed: int = 0,
-    only_matches: bool = False,
-    criteria: StrPath | None = None,
     report: Report | None = None,
+    **options: Unpack[Sampling],
 ) -> Progress:
-    """Fills a store up to `count` worlds, the same that `manyworlds sample` makes.
+    """Fills a store up to `count` worlds, the same that `Shot.sample` makes with these options.
 
-    It goes on from what the store holds, and keeps what has arrived if it is interrupted. With `only_matches`,
-    the workers send only the worlds that meet the shot's criteria, or those of the file `criteria`.
+    It goes on from what the store holds, and keeps what has arrived if it is interrupted. With `only_matches`, or any
+    criteria, the workers send only the worlds that meet them.
     """
-    flags = program.options(seed=seed, only_matches=only_matches, criteria=criteria)
-    return _fill(client, ["sample", program.path(shot), *flags], count, store, report)
+    loaded = shot if isinstance(shot, Shot) else Shot.load(shot)
+    return _fill(client, lambda path: loaded.sample(0, store=path, **options), count, store, report)
 
 
 def extend(client: Client, store: StrPath, count: int, *, report: Report | None = None) -> Progress:
     """The same for a store that `sample` or `refine` has begun, with its own shot, seed and filter."""
-    return _fill(client, ["extend", program.path(store)], count, store, report)
+    return _fill(client, lambda path: Worlds.open(store).extend(0, store=path), count, store, report)
 
 
-def _fill(client: Client, command: list[str], count: int, path: StrPath, report: Report | None) -> Progress:
+def _fill(
+    client: Client, begin: Callable[[StrPath], object], count: int, path: StrPath, report: Report | None
+) -> Progress:
+    """`begin` makes a store of the job, and adds no worlds to it."""
     if not 1 <= count <= MOST_WORLDS:
-        raise Failure(f"the count of worlds is {count:,}, and must be from 1 to {MOST_WORLDS:,}")
+        raise Error(f"the count of worlds is {count:,}, and must be from 1 to {MOST_WORLDS:,}")
     with TemporaryDirectory() as scratch:
         began, is_resumed = time.monotonic(), Path(path).exists()
-        program.run(*command, "--empty", "-o", str(Path(scratch, worker.JOB)), warn=True)
+        begin(Path(scratch, worker.JOB))
         seconds_to_load = time.monotonic() - began
         empty = Path(scratch, worker.JOB).read_bytes()
         store = Store(path, empty, Path(scratch))
         if is_resumed:
-            # Only `sample` gives a store the shot's edited goals: `merge` leaves the store its own.
-            program.run(*command, "--empty", "-o", program.path(path))
+            # Only sampling gives a store the shot's edited goals: `merge` leaves the store its own.
+            begin(path)
         parts = Parts(store.missing(count), seconds_to_load)
         planned = parts.left
         with Job(client, worker.sample, {worker.JOB: empty}) as job:
@@ -82,8 +84,9 @@ def _fill(client: Client, command: list[str], count: int, path: StrPath, report:
             threads = job.threads
     if gaps := store.missing(count):
         lost = f"{sum(map(len, gaps)):,} worlds, from number {gaps[0].start}"
-        raise Failure(
-            f"{path} lacks {lost}, which arrived damaged\nhelp: the same command goes on from there"
+        raise Error(
+            f"{path} lacks {lost}, which arrived damaged\nhelp: the same command goes on from there",
+            "damaged",
         )
     return Progress(planned, planned, store.worlds, threads)
 

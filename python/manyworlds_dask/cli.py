@@ -9,12 +9,12 @@ import signal
 import sys
 import time
 import traceback
+import warnings
 
 from distributed import Client
+from manyworlds import Error
 
-from . import program
 from .cluster import connect
-from .program import Failure
 from .sampling import Progress, extend, sample
 from .solving import solve
 
@@ -28,7 +28,7 @@ Examples:
   manyworlds-dask solve dice.toml -o take.glb --scheduler tcp://head:8786
 
 A Dask cluster runs any code that is sent to it: keep it on a trusted network, or behind TLS."""
-EXPORT_FLAGS = ("fps", "start_frame", "subframes", "units", "up")
+EXPORT_FLAGS = {"fps": str, "start_frame": int, "subframes": int, "units": str, "up": str, "impacts": str}
 
 
 def number(text: str) -> int:
@@ -78,8 +78,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--world", metavar="ID", type=number, help="which world of that store, if it holds several")
     add("--json", action="store_true", help="print what `manyworlds solve --json` does, and the seed")
     add("-o", "--output", metavar="OUT", required=True, help="where to write; the extension picks the format")
-    for flag in (*EXPORT_FLAGS, "impacts"):
-        add("--" + flag.replace("_", "-"), help="as for `manyworlds export`")
+    for flag, kind in EXPORT_FLAGS.items():
+        add("--" + flag.replace("_", "-"), type=kind, help="as for `manyworlds export`")
     return parser
 
 
@@ -130,9 +130,10 @@ def _solve(client: Client, given: argparse.Namespace, line: _Line) -> int:
     def show(running: int, ended: int) -> None:
         line.show(f"{running:,} searching, {ended:,} given up" if running else "waiting for a worker")
 
-    chosen = {key: getattr(given, key) for key in ("seed", "searches", "seconds", "like", "world", "impacts")}
-    flags = program.options(**{flag: getattr(given, flag) for flag in EXPORT_FLAGS})
-    found = solve(client, given.shot, given.output, export_flags=flags, report=show, **chosen)
+    chosen = {
+        key: getattr(given, key) for key in ("seed", "searches", "seconds", "like", "world", *EXPORT_FLAGS)
+    }
+    found = solve(client, given.shot, given.output, report=show, **chosen)
     line.clear()
     if given.json:
         print(json.dumps(found.report | {"seed": found.seed}))
@@ -146,9 +147,7 @@ def _solve(client: Client, given: argparse.Namespace, line: _Line) -> int:
 
 def main() -> int:
     given, line = _parser().parse_args(), _Line()
-    warnings = logging.StreamHandler()
-    warnings.setFormatter(logging.Formatter("warning: %(message)s"))
-    program.log.addHandler(warnings)
+    warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
     # Whatever ends the run is reported below, once and without Dask's tracebacks.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     # A farm manager ends a job with this, which should keep its work as Ctrl-C does.
@@ -156,7 +155,7 @@ def main() -> int:
     try:
         with connect(given.scheduler, scheduler_file=given.scheduler_file, threads=given.threads) as client:
             return (_solve if given.command == "solve" else _fill)(client, given, line)
-    except (Failure, OSError) as failure:
+    except (Error, OSError) as failure:
         cause = str(failure)
     except KeyboardInterrupt:
         cause = "interrupted" + (
