@@ -29,6 +29,13 @@ pub struct MeshMaterial {
     pub(crate) has_uvs: bool,
 }
 
+impl MeshMaterial {
+    /// For cut faces, with a picture that repeats.
+    pub fn inner(picture: Option<Arc<TextureImage>>) -> Self {
+        Self { texture: picture.map(Texture::new), imported: None, has_uvs: true }
+    }
+}
+
 /// A picture of a surface's base colour, and how it is laid on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
@@ -89,6 +96,11 @@ impl TextureImage {
         let mut hasher = FxHasher::default();
         hasher.write(&bytes);
         Ok(Self { key: hasher.finish(), size, media_type, bytes })
+    }
+
+    /// Of the contents of a PNG or a JPEG file.
+    pub fn of_file(path: &str, bytes: Arc<[u8]>) -> Result<Self> {
+        Self::new(Bytes::new(bytes)).map_err(|fault| fault.in_file(path))
     }
 
     pub fn decode(&self) -> Result<Raster> {

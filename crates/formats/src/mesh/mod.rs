@@ -132,6 +132,25 @@ impl Mesh {
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
     }
 
+    /// Some of its triangles, with their looks. Their vertices keep their order.
+    pub fn part(&self, triangles: impl Iterator<Item = usize>) -> Self {
+        let mut part = Self::default();
+        for triangle in triangles {
+            part.triangles.push(self.triangles[triangle]);
+            part.colors.extend(self.colors.get(triangle));
+            part.normals.extend(self.normals.get(triangle));
+            part.mappings.extend(self.mappings.get(triangle).cloned());
+        }
+        let mut used = part.triangles.as_flattened().to_vec();
+        used.sort_unstable();
+        used.dedup();
+        part.vertices = used.iter().map(|&vertex| self.vertices[vertex as usize]).collect();
+        for vertex in part.triangles.as_flattened_mut() {
+            *vertex = used.partition_point(|it| it < vertex) as u32;
+        }
+        part
+    }
+
     /// Gives every corner one colour, in place of any material.
     pub fn paint(&mut self, color: Color) {
         self.colors = vec![[color; 3]; self.triangles.len()];
@@ -170,7 +189,7 @@ impl Mesh {
         rest.iter().all(|color| color == first).then_some(*first)
     }
 
-    pub(crate) fn turn_over(&mut self, triangle: usize) {
+    pub fn turn_over(&mut self, triangle: usize) {
         self.triangles[triangle].swap(1, 2);
         self.colors.get_mut(triangle).into_iter().for_each(|colors| colors.swap(1, 2));
         self.normals.get_mut(triangle).into_iter().for_each(|normals| normals.swap(1, 2));
