@@ -6,6 +6,7 @@ mod browse;
 mod common;
 mod crowds;
 mod drag;
+mod fracture;
 mod heaps;
 mod hourglass;
 mod ik;
@@ -49,6 +50,8 @@ enum Area {
     Integrators,
     /// Seconds to prepare large meshes, to build a shot again after an edit, and to play it
     Meshes,
+    /// Seconds to cut meshes into pieces, and to load them again from the cache
+    Fracture,
     /// Large stores: their size, their queries, and refining
     Browse(browse::BrowseArgs),
     /// Milliseconds for a frame of the studio, and for a moved region to be counted
@@ -81,6 +84,7 @@ fn main() -> Result {
         Area::Soundness(options) => soundness::run(&options),
         Area::Integrators => integrators::run(),
         Area::Meshes => meshes::run(),
+        Area::Fracture => fracture::run(),
         Area::Browse(options) => browse::run(&options),
         #[cfg(feature = "studio")]
         Area::Studio(options) => studio::run(&options),

@@ -6,7 +6,7 @@ use manyworlds_formats::{Binding, Color, Mesh};
 use nalgebra::{Isometry3, Vector3};
 use serde::Serialize;
 
-use crate::{Region, StandIn, cache};
+use crate::{Region, ShotPiece, StandIn, cache};
 
 /// The side of the square that stands for a plane, in metres.
 const PLANE_SIDE: f64 = 20.0;
@@ -27,9 +27,11 @@ pub struct ShotBody {
     pub layer: Option<usize>,
     /// What it was painted in that layer's take. [`Shot::paint`](crate::Shot::paint) gives all of a world's paint.
     pub paint: Option<Color>,
+    /// If it was cut from a larger body.
+    pub piece: Option<ShotPiece>,
 }
 
-/// The copies of one table, or the bodies that name one `group`.
+/// The copies of one table, the pieces of one body, or the bodies that name one `group`.
 #[derive(Clone, Debug)]
 pub struct BodyGroup {
     pub name: String,
@@ -40,6 +42,11 @@ pub struct BodyGroup {
 }
 
 impl ShotBody {
+    /// The whole that it was cut from, or else itself.
+    pub fn uncut(&self) -> &Self {
+        self.piece.as_ref().map_or(self, |piece| &piece.whole.shown)
+    }
+
     /// Equal for bodies that have the same [`Self::mesh`]. Never store it.
     pub fn look_key(&self) -> u64 {
         let part = |Visual { geometry, pose, color }: &Visual| {
@@ -57,13 +64,7 @@ impl ShotBody {
             return geometry.mesh();
         }
         let mut whole = Mesh::default();
-        for visual in &self.visuals {
-            let mut mesh = visual.geometry.mesh().transformed(&visual.pose.to_homogeneous());
-            if let Some(color) = visual.color {
-                mesh.paint(color);
-            }
-            whole.append(&mesh);
-        }
+        self.visuals.iter().for_each(|visual| whole.append(&visual.mesh()));
         Arc::new(whole)
     }
 }
@@ -75,6 +76,17 @@ pub struct Visual {
     pub pose: Isometry3<f64>,
     /// As the shot gives it. Without one, a mesh has its file's colours and textures, if any.
     pub color: Option<Color>,
+}
+
+impl Visual {
+    /// In its body's own frame, and with its colour.
+    pub(crate) fn mesh(&self) -> Mesh {
+        let mut mesh = self.geometry.mesh().transformed(&self.pose.to_homogeneous());
+        if let Some(color) = self.color {
+            mesh.paint(color);
+        }
+        mesh
+    }
 }
 
 /// In metres. Capsules and cylinders lie along Y, and a capsule's height leaves out its caps.

@@ -10,6 +10,7 @@ use crate::document::{Result, TomlText};
 use crate::piece::{DraftShape, ShapeSource};
 use crate::preset::PresetChoice;
 use crate::scatter::Scatter;
+use crate::shatter::DraftFracture;
 use crate::{Arrangement, Clock, Diagnostic, ShotBody, VisualShape, cache, limits, trace};
 
 #[derive(Clone)]
@@ -40,6 +41,8 @@ pub struct Draft {
     pub objections: Vec<Objection>,
     /// If a layer plays it: how it looks, and a hash of what collides. Its `body` is then finished already.
     pub played: Option<(ShotBody, u64)>,
+    /// If it has been cut. The drafts that follow it keep the places of its pieces.
+    pub fracture: Option<DraftFracture>,
 }
 
 /// Something that a scene asks of a body and that cannot be simulated. The shot is refused for it, unless the
@@ -105,6 +108,7 @@ impl Draft {
             offset,
             objections: Vec::new(),
             played: None,
+            fracture: None,
         }
     }
 
@@ -201,6 +205,7 @@ impl Draft {
                 binding: self.binding,
                 layer: None,
                 paint: None,
+                piece: None,
             },
             key: cache::hash(shape_keys),
             physics: physics::Body { parts, ..body },

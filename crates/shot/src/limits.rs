@@ -15,6 +15,8 @@ pub const KEYFRAMES: usize = 1_000_000;
 pub const IGNORES: usize = 1_000_000;
 /// The bodies that all `[[pair]]` tables name, with each group counted in full.
 pub const PAIRED: usize = 1_000_000;
+/// Pairs of bodies that are glued.
+pub const BONDS: usize = 2_000_000;
 /// The bodies that each field moves, in sum.
 pub const FIELDS: usize = 1_000_000;
 /// In 1/s. At this rate a body stops within a few milliseconds.

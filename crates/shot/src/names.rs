@@ -7,7 +7,7 @@ use manyworlds_formats::{SceneGraph, composed, find_name};
 
 use crate::document::{Result, Table, Value, suggest};
 use crate::keys::SHAPES;
-use crate::{BodyGroup, Diagnostic, Shot, ShotBody, limits};
+use crate::{BodyGroup, Diagnostic, Shot, ShotBody, ShotPiece, limits};
 
 /// The name of each `[[body]]`. One with no shape adjusts a node of the scene, and is spelled as that is.
 pub fn of_tables<'a>(tables: &[Table<'a>], scene: Option<&'a SceneGraph>) -> Result<Vec<&'a str>> {
@@ -100,6 +100,14 @@ impl<'a> BodyNames<'a> {
         self.index.groups.get(&composed(name)).map(|&group| &self.groups[group])
     }
 
+    /// The first piece of the fractured body that has this name.
+    pub fn first_piece(&self, name: &str) -> Option<(usize, &'a ShotPiece)> {
+        let group = self.group(name)?;
+        let piece = self.bodies[group.bodies[0]].piece.as_ref()?;
+        let is_all = piece.whole.shown.name == group.name && piece.whole.pieces() == group.bodies.len();
+        is_all.then_some((group.bodies[0], piece))
+    }
+
     /// For a name that is no body's.
     pub fn help(&self, name: &str) -> String {
         if let Some(group) = self.group(name) {
@@ -132,15 +140,5 @@ impl<'a> BodyNames<'a> {
             bodies.extend(named.filter(|&body| seen.insert(body)));
         }
         Ok(bodies)
-    }
-
-    /// One body, or two different ones.
-    pub fn pair(&self, value: &Value) -> Result<(usize, Option<usize>)> {
-        match self.list(value)?[..] {
-            [only] => Ok((only, None)),
-            [first, second] if first != second => Ok((first, Some(second))),
-            [_, _] => Err(value.error("names one body twice").help("name it once to tie it to the world")),
-            _ => Err(value.expected("one name or two")),
-        }
     }
 }

@@ -31,10 +31,6 @@ impl DraftShape {
 
     /// The convex hull of several pieces, none of them a plane.
     pub fn hull(pieces: &[Self]) -> Self {
-        let identify = |piece: &Self| match &piece.form {
-            ShapeSource::Primitive(geometry) => cache::hash_encoded((geometry, piece.pose)),
-            ShapeSource::Mesh(model, _) => cache::hash_encoded((model.key, piece.pose)),
-        };
         let merged = || {
             let mut whole = Mesh::default();
             for Visual { geometry, pose, .. } in pieces.iter().map(Self::visual) {
@@ -42,8 +38,16 @@ impl DraftShape {
             }
             whole
         };
-        let key = cache::hash(Vec::from_iter(pieces.iter().map(identify)));
+        let key = cache::hash(Vec::from_iter(pieces.iter().map(Self::key)));
         Self::new(ShapeSource::Mesh(SharedMesh::hull(key, merged), "the hull".into()))
+    }
+
+    /// A hash of its form and its place.
+    pub fn key(&self) -> u64 {
+        match &self.form {
+            ShapeSource::Primitive(geometry) => cache::hash_encoded((geometry, self.pose)),
+            ShapeSource::Mesh(model, _) => cache::hash_encoded((model.key, self.pose)),
+        }
     }
 
     pub fn is_plane(&self) -> bool {

@@ -109,7 +109,7 @@ impl Shot {
     /// The sizes of a brick that its pattern has cut short.
     pub fn own_box(&self, body: usize) -> Option<Vector3<f64>> {
         let whole = self.arrangement_of(body)?.brick?;
-        match self.bodies[body].visuals[..] {
+        match self.bodies[body].uncut().visuals[..] {
             [Visual { geometry: VisualShape::Box { size }, .. }] if size != whole => Some(size),
             _ => None,
         }

@@ -25,7 +25,7 @@ impl MotionSignature {
     pub(crate) fn new(duration: f64, blueprint: &Blueprint, shape_keys: &[u64]) -> Self {
         let order = blueprint.order();
         let (mut bare, mut keyframes) = (blueprint.listed_in(&order), Vec::new());
-        for body in &mut bare.bodies {
+        for body in bare.bodies.iter_mut().chain(bare.wholes.iter_mut().map(|whole| &mut whole.body)) {
             body.name.clear();
             if let Role::Animated { keyframes: own, .. } = &mut body.role {
                 keyframes.push(own.drain(..).map(|key| (key.time, cache::hash_encoded(key))).collect());

@@ -150,6 +150,11 @@ impl<'a> Importer<'a> {
         Some((gravity * scene.stated.metres.unwrap_or(1.0)).cap_magnitude(limits::COORDINATE))
     }
 
+    /// After other bodies were put among its own. `places` has the new index of each.
+    pub fn renumber(&mut self, places: &[usize]) {
+        self.owners.iter_mut().flatten().for_each(|body| *body = places[*body]);
+    }
+
     /// Adds the scene's joints.
     pub fn connect(&mut self, blueprint: &mut Blueprint) {
         let scene = self.original.scene.clone();

@@ -6,6 +6,7 @@ use super::Presence::*;
 use super::ValueType::{self, *};
 use super::arrangement::{ARRANGE, SEED};
 use super::common::*;
+use super::fracture::FRACTURE;
 use super::number::*;
 use super::spec::{BodySlot as Slot, KeySection, KeySpec, hidden, key, section};
 use super::words;
@@ -168,6 +169,7 @@ const SHAPE: KeySection = section("Shape", &[
     key("mottle", "Mottle", Number(FRACTION)).default("0").example("0.15").needs(&["count", "copies", "arrange"])
         .even_if_fixed()
         .help("Each copy is lighter or darker than its `color` by up to this share, so that bricks can be told apart."),
+    FRACTURE,
 ]);
 
 /// A collider, or with a colour, one of a body's parts.

@@ -63,6 +63,8 @@ pub const JOINT: KeySection = section("Joint", &[
     in_a_word("angular", "Turning").of_kinds(&["generic"]),
     key("collide", "Collide", Flag).otherwise("only on a rope").example("true")
         .help("Whether its bodies collide with each other while it holds."),
+    key("breaks_under", "Breaks under", Number(strength("N", 1.0))).otherwise("no limit").example("1000")
+        .help("The force above which it lets go for good."),
     DURING.help("When it holds."),
     key("during", "Spans", List(&Span)).shown(Removable)
         .help("Several such spans, between which it lets go."),

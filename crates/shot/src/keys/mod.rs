@@ -13,6 +13,8 @@ mod common;
 #[rustfmt::skip]
 mod force;
 #[rustfmt::skip]
+mod fracture;
+#[rustfmt::skip]
 pub mod goal;
 #[rustfmt::skip]
 mod joint;
@@ -31,6 +33,7 @@ use toml_edit::Value;
 pub use body::{BODY, MATERIALS, SHAPE_KEYS};
 pub(crate) use body::{COLLIDER_KEYS, COMBINE_RULES, MESH_OPTIONS, SHAPES};
 pub use common::EASES;
+pub(crate) use fracture::FRACTURE_PATTERNS;
 pub(crate) use joint::{FREEDOM_WORDS, JOINT_KINDS};
 pub use number::{NumberSpec, ranged};
 pub use ragdoll::{LIMB, RAGDOLL};

@@ -5,7 +5,7 @@ use super::ValueType::{self, *};
 use super::common::*;
 use super::number::*;
 use super::spec::{KeySection, KeySpec, hidden, key, section};
-use super::{body, force, goal, joint, layer, ragdoll};
+use super::{body, force, fracture, goal, joint, layer, ragdoll};
 use crate::{FrameRate, limits};
 
 pub const SHOT: &[KeySection] = &[TIMING, MAY_VARY, SURROUNDINGS, MOTION, CRITERIA];
@@ -85,6 +85,7 @@ const MOTION: KeySection = section("Motion", &[
     hidden("pair", Tables(&[body::PAIR])).help("The friction or the bounce between two particular bodies."),
     hidden("joint", Tables(&[joint::JOINT]))
         .help("A joint between two bodies, or between one and the world."),
+    hidden("glue", Tables(&[fracture::GLUE])).help("Joins bodies that touch, until a blow parts them."),
     hidden("push", Tables(&[force::PUSH])).help("A force on one body."),
     hidden("torque", Tables(&[force::TORQUE])).help("A torque on one body."),
     hidden("spring", Tables(&[force::SPRING])).help("A spring between two points."),

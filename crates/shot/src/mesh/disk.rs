@@ -51,7 +51,18 @@ impl DiskCache {
         mesh: &Mesh,
         make: impl FnOnce() -> T,
     ) -> T {
-        let Some(folder) = self.folder.as_ref().filter(|_| mesh.triangles.len() >= FEWEST_TRIANGLES) else {
+        self.get_or_make_slowly(purpose, mesh, mesh.triangles.len(), make)
+    }
+
+    /// The same, for what takes as long as a mesh of `work` triangles would.
+    pub fn get_or_make_slowly<T: Serialize + DeserializeOwned>(
+        &self,
+        purpose: &str,
+        mesh: &Mesh,
+        work: usize,
+        make: impl FnOnce() -> T,
+    ) -> T {
+        let Some(folder) = self.folder.as_ref().filter(|_| work >= FEWEST_TRIANGLES) else {
             return make();
         };
         let key = key(purpose, mesh);

@@ -77,7 +77,17 @@ pub fn triangles(surface: &Surface, shell: &Shell) -> impl Iterator<Item = Corne
 }
 
 /// A lid for each hole: a fan of triangles whose last corner is the middle of its rim.
-fn holes(surface: &Surface, shell: &Shell) -> Vec<Vec<Corners>> {
+pub fn holes(surface: &Surface, shell: &Shell) -> Vec<Vec<Corners>> {
+    let lid = |rim: Vec<[u32; 2]>| {
+        let rim = Vec::from_iter(rim.iter().map(|side| side.map(|it| surface.mesh.vertices[it as usize])));
+        let middle = rim.iter().map(|[a, _]| a).sum::<Vector3<f64>>() / rim.len() as f64;
+        rim.into_iter().map(|[a, b]| [a, b, middle]).collect()
+    };
+    rims(surface, shell).into_iter().map(lid).collect()
+}
+
+/// The sides around each hole, as a lid would run along them.
+pub fn rims(surface: &Surface, shell: &Shell) -> Vec<Vec<[u32; 2]>> {
     let mut sides = Vec::with_capacity(3 * shell.triangles.len());
     for &triangle in &shell.triangles {
         let [a, b, c] = surface.mesh.triangles[triangle as usize];
@@ -98,12 +108,11 @@ fn holes(surface: &Surface, shell: &Shell) -> Vec<Vec<Corners>> {
     for mut vertex in Vec::from_iter(onward.keys().copied()) {
         let mut rim = Vec::new();
         while let Some(next) = onward.get_mut(&vertex).and_then(Vec::pop) {
-            rim.push([next, vertex].map(|it| surface.mesh.vertices[it as usize]));
+            rim.push([next, vertex]);
             vertex = next;
         }
         if !rim.is_empty() {
-            let middle = rim.iter().map(|[a, _]| a).sum::<Vector3<f64>>() / rim.len() as f64;
-            holes.push(rim.into_iter().map(|[a, b]| [a, b, middle]).collect());
+            holes.push(rim);
         }
     }
     holes

@@ -1,5 +1,7 @@
 //! Meshes as bodies use them: shared by content, and prepared for physics at most once.
 
+mod closed;
+mod cut;
 mod disk;
 mod holes;
 mod hull;
@@ -14,6 +16,7 @@ use manyworlds_formats::{Bounds, Mesh};
 use nalgebra::Matrix4;
 
 use crate::{cache, limits};
+pub use cut::{CutBody, CutOrder, CutShape};
 use disk::DiskCache;
 pub use prepare::Prepared;
 pub use stand_in::StandIn;

@@ -15,7 +15,7 @@ use super::{StandIn, hull, shape_key};
 use crate::{cache, length};
 
 /// A sheet weighs as if it were this thick, as a share of the whole mesh's diagonal: 1 mm for a paper cup.
-const SHEET_THICKNESS: f64 = 0.01;
+pub(super) const SHEET_THICKNESS: f64 = 0.01;
 
 pub struct Prepared {
     pub collider: Arc<physics::CollisionMesh>,
@@ -68,12 +68,7 @@ impl Prepared {
 
 impl Preparation {
     pub(super) fn new(mesh: &Mesh, is_prop: bool) -> Option<Self> {
-        let mut surface = Surface::new(&Mesh::bare(mesh.vertices.clone(), mesh.triangles.clone()));
-        if !surface.closed
-            && let Some(single) = without_doubles(&surface.mesh)
-        {
-            surface = Surface::new(&single);
-        }
+        let surface = surface_of(&Mesh::bare(mesh.vertices.clone(), mesh.triangles.clone()));
         let thickness = SHEET_THICKNESS * surface.mesh.bounds()?.size().norm();
         let (mut mesh, mut solid) = (surface.mesh.clone(), surface.solid());
         let (mut pieces, mut mended, mut sheets) = (Vec::new(), 0, 0);
@@ -151,6 +146,13 @@ impl Preparation {
     }
 }
 
+/// With no triangle doubled.
+pub(super) fn surface_of(mesh: &Mesh) -> Surface {
+    let surface = Surface::new(mesh);
+    let single = if surface.closed { None } else { without_doubles(&surface.mesh) };
+    single.map_or(surface, |single| Surface::new(&single))
+}
+
 /// Drops triangles that repeat another, if there are any. One that faces the other way stays, as where two
 /// solids share a wall, unless the whole mesh was doubled to be seen from both sides.
 fn without_doubles(mesh: &Mesh) -> Option<Mesh> {
@@ -169,9 +171,7 @@ fn without_doubles(mesh: &Mesh) -> Option<Mesh> {
         kept.extend(group.iter().find(|other| !two_sided && other.2 != group[0].2).map(|other| other.1));
     }
     kept.sort_unstable();
-    (kept.len() < sorted.len()).then(|| {
-        Mesh::bare(mesh.vertices.clone(), kept.into_iter().map(|index| mesh.triangles[index]).collect())
-    })
+    (kept.len() < sorted.len()).then(|| mesh.part(kept.into_iter()))
 }
 
 /// `None` if nothing is left.

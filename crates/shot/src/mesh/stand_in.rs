@@ -21,6 +21,12 @@ pub enum StandIn {
         triangles: usize,
         error: f64,
     },
+    /// Convex hulls, for a piece of a fractured body.
+    Hulls {
+        count: usize,
+        triangles: usize,
+        error: f64,
+    },
 }
 
 impl StandIn {
@@ -29,14 +35,16 @@ impl StandIn {
             Self::Real { .. } => "real mesh",
             Self::Simplified { .. } => "simplified mesh",
             Self::Round { name, .. } => name,
+            Self::Hulls { .. } => "convex hulls",
         }
     }
 
     pub fn triangles(&self) -> usize {
         match *self {
-            Self::Real { triangles } | Self::Simplified { triangles, .. } | Self::Round { triangles, .. } => {
-                triangles
-            }
+            Self::Real { triangles }
+            | Self::Simplified { triangles, .. }
+            | Self::Round { triangles, .. }
+            | Self::Hulls { triangles, .. } => triangles,
         }
     }
 
@@ -44,7 +52,7 @@ impl StandIn {
     pub fn error(&self) -> f64 {
         match *self {
             Self::Real { .. } => 0.0,
-            Self::Simplified { error, .. } | Self::Round { error, .. } => error,
+            Self::Simplified { error, .. } | Self::Round { error, .. } | Self::Hulls { error, .. } => error,
         }
     }
 }
@@ -58,6 +66,8 @@ impl fmt::Display for StandIn {
                 write!(out, "{triangles} triangles, within {}", length(error))
             }
             Self::Round { name, error, .. } => write!(out, "a {name}, within {}", length(error)),
+            Self::Hulls { count: 1, error, .. } => write!(out, "a convex hull, within {}", length(error)),
+            Self::Hulls { count, error, .. } => write!(out, "{count} convex hulls, within {}", length(error)),
         }
     }
 }

@@ -4,9 +4,10 @@ use manyworlds_physics::{Body, Coordinate, Freedom, Joint, JointKind, JointSprin
 use nalgebra::{Isometry3, Vector3};
 
 use super::BodyNames;
+use super::ends::{End, ends};
 use crate::Clock;
 use crate::document::{Result, Table, Value};
-use crate::draft::{own_frames, start_center};
+use crate::draft::own_frames;
 use crate::keys::{FREEDOM_WORDS, JOINT_KINDS};
 
 pub fn joint(table: &Table, names: &BodyNames, bodies: &[Body], clock: &Clock) -> Result<Joint> {
@@ -17,12 +18,19 @@ pub fn joint(table: &Table, names: &BodyNames, bodies: &[Body], clock: &Clock) -
         Vec::from_iter(table.keys.iter().filter(|key| !key.applies_to_kind(&text)).map(|key| key.name));
     table.forbid(&foreign, &format!("does not apply to a {text} joint"))?;
 
-    let (base, body) = match names.pair(&table.need("bodies")?)? {
+    let anchors = match table.read("anchors", |it| it.array(Value::vector))? {
+        Some(each) => each.map(Some),
+        None => [table.read("anchor", Value::vector)?; 2],
+    };
+    let (base, body) = match ends(&table.need("bodies")?, names, bodies, anchors)? {
         (only, None) => (None, only),
         (base, Some(body)) => (Some(base), body),
     };
-    let read = if word.is_word("rope") { rope } else { anchored };
-    let mut joint = read(table, kind, bodies, body, base)?;
+    let mut joint = match word.is_word("rope") {
+        true => rope(table, kind, bodies, body, base)?,
+        false => anchored(table, kind, body, base.map(|it| it.body))?,
+    };
+    joint.breaks_under = table.read("breaks_under", Value::amount)?;
     table.set("during", &mut joint.during, |it| it.windows(clock))?;
     table.set("bounce", &mut joint.bounce, Value::amount)?;
     table.set("collide", &mut joint.collide, Value::flag)?;
@@ -30,11 +38,12 @@ pub fn joint(table: &Table, names: &BodyNames, bodies: &[Body], clock: &Clock) -
 }
 
 /// Its anchors are as a spring's: in the order of its bodies, with the world last.
-fn rope(table: &Table, kind: JointKind, bodies: &[Body], body: usize, base: Option<usize>) -> Result<Joint> {
+fn rope(table: &Table, kind: JointKind, bodies: &[Body], body: End, base: Option<End>) -> Result<Joint> {
     let [first, last] = match base {
-        Some(base) if !table.has("anchors") => [base, body].map(|it| start_center(&bodies[it])),
+        Some(base) if !table.has("anchors") => [base.center, body.center],
         _ => table.need("anchors")?.array(Value::vector)?,
     };
+    let (body, base) = (body.body, base.map(|it| it.body));
     let anchors = if base.is_some() { [last, first] } else { [first, last] };
     let length = |it: &Value| if it.is_list() { it.interval(Value::amount) } else { Ok([0.0, it.amount()?]) };
     let distance = Freedom {
@@ -50,14 +59,7 @@ fn rope(table: &Table, kind: JointKind, bodies: &[Body], body: usize, base: Opti
     })
 }
 
-fn anchored(
-    table: &Table,
-    kind: JointKind,
-    bodies: &[Body],
-    body: usize,
-    base: Option<usize>,
-) -> Result<Joint> {
-    let center = start_center(&bodies[body]);
+fn anchored(table: &Table, kind: JointKind, End { body, center }: End, base: Option<usize>) -> Result<Joint> {
     let anchor = match kind {
         JointKind::Slider | JointKind::Fixed | JointKind::Generic => {
             table.read("anchor", Value::vector)?.unwrap_or(center)

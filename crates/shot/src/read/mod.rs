@@ -5,7 +5,10 @@ mod arrange;
 mod bodies;
 mod body;
 mod camera;
+mod ends;
 mod force;
+mod fracture;
+mod glue;
 mod goal;
 mod ignore;
 mod joint;
@@ -38,7 +41,9 @@ use crate::document::{Result, Table, TomlText, Value};
 use crate::draft::Draft;
 use crate::import::{self, Importer};
 use crate::names::{self, BodyNames};
-use crate::{Clock, Diagnostic, Goal, MotionSignature, Shot, Source, TakeReader, advice, cache, keys, round};
+use crate::{
+    Clock, Diagnostic, Goal, MotionSignature, Shot, Source, TakeReader, advice, cache, keys, round, shatter,
+};
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
 const WARNINGS: usize = 40;
@@ -116,6 +121,8 @@ impl ShotReader<'_> {
         // A table cannot find a node whose name was refused, and that refusal says why.
         let (mut drafts, mut groups) = listed
             .map_err(|error| self.warnings.iter().find(|it| it.is_refusal).cloned().unwrap_or(error))?;
+        let places = self.fractures(&tables, &mut drafts, &mut groups)?;
+        importer.iter_mut().for_each(|importer| importer.renumber(&places));
         let figures = top.sections("ragdoll")?;
         let mut ragdolls = self.ragdolls(&figures, &mut drafts, &mut groups, &mut blueprint.joints)?;
         let layers = self.layers(top, &tables, &mut drafts, &mut groups)?;
@@ -131,6 +138,7 @@ impl ShotReader<'_> {
             blueprint.bodies.push(compiled.physics);
         }
         round::set_rolling_radii(&drafts, &shape_keys, &mut blueprint.bodies);
+        shatter::show(&drafts, &blueprint.bodies, &mut bodies, &mut shape_keys);
 
         let import = layer::original(&layers, importer.as_ref().map(|it| it.original.clone()), &mut bodies);
 
@@ -145,14 +153,21 @@ impl ShotReader<'_> {
         if let Some(shapes) = &shapes {
             arrange::place_copies(shapes, &mut blueprint.bodies, &mut drafts, &tables, &names)?;
         }
+        let plain = shatter::install(&mut drafts, &mut blueprint);
         arrange::at_rest(&mut blueprint, &drafts, |blueprint| {
             self.connect(top, &names, blueprint)?;
+            let own = blueprint.joints.len();
             importer.iter_mut().for_each(|importer| importer.connect(blueprint));
+            let imported = blueprint.joints[own..].iter_mut();
+            imported.for_each(|joint| ends::move_to_nearest(joint, &names, &blueprint.bodies));
             Ok(())
         })?;
+        let mut unbroken = plain.map(|plain| shatter::unbroken(&blueprint, plain));
         if let Some(shapes) = shapes {
-            arrange::apply_presets(&shapes, &mut blueprint, &drafts);
+            arrange::apply_presets(&shapes, unbroken.as_mut().unwrap_or(&mut blueprint), &drafts);
         }
+        unbroken.iter().for_each(|unbroken| shatter::copy_limits(unbroken, &mut blueprint));
+        self.glue(top, &tables, &drafts, &names, &mut blueprint)?;
         let mut cameras = Vec::new();
         if let Some(importer) = importer {
             cameras = importer.cameras();
@@ -170,7 +185,7 @@ impl ShotReader<'_> {
 
         let setup = Arc::new(MotionSignature::new(duration, &blueprint, &shape_keys));
         let scene = Arc::new(Scene::new(blueprint).playing(layer::playbacks(&layers)));
-        self.warn_of_overlaps(&scene, &drafts, &tables);
+        self.warn_of_overlaps(unbroken.map(Scene::new).as_ref().unwrap_or(&scene), &drafts, &tables);
         let inputs = self.assets.paths_on_disk();
         let source = Source { files: self.assets.used, ..source.clone() };
         let mut warnings = self.warnings;

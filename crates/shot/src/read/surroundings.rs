@@ -3,6 +3,7 @@
 use manyworlds_physics::{Blueprint, Body, Field, Flow, Force, ForceKind, VectorKeys};
 use nalgebra::Vector3;
 
+use super::ends::share;
 use super::{BodyNames, ShotReader, animation};
 use crate::document::{Result, Table, Value};
 use crate::{Clock, limits};
@@ -35,7 +36,7 @@ impl ShotReader<'_> {
     pub fn fields(&mut self, top: &Table, names: &BodyNames, bodies: &[Body]) -> Result<Vec<Force>> {
         let mut forces = Vec::new();
         for (table, number) in top.sections("field")?.iter().zip(1..) {
-            let kind = ForceKind::Field(field(table)?);
+            let field = field(table)?;
             let during = table.during(&self.clock)?;
             self.warn_of_late_times(table);
             let mut moved =
@@ -47,11 +48,23 @@ impl ShotReader<'_> {
                 return Err(table.error(cause));
             }
             // Nothing of a field varies, so it needs no id.
-            let force =
-                |body| Force { name: format!("field {number}"), id: String::new(), body, during, kind };
+            let force = |body| {
+                let kind = ForceKind::Field(Field { flow: scaled(field.flow, share(names, body)), ..field });
+                Force { name: format!("field {number}"), id: String::new(), body, during, kind }
+            };
             forces.extend(moved.into_iter().map(force));
         }
         Ok(forces)
+    }
+}
+
+fn scaled(flow: Flow, share: f64) -> Flow {
+    match flow {
+        Flow::Uniform(force) => Flow::Uniform(force * share),
+        Flow::Radial(strength) => Flow::Radial(strength * share),
+        Flow::Vortex { axis, around, inward } => {
+            Flow::Vortex { axis, around: around * share, inward: inward * share }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A new shot that starts where one world of another has got to.
 
+mod pieces;
 mod ragdoll;
 mod text;
 
@@ -13,7 +14,7 @@ use crate::keys::{self, CRITERIA, SHOT};
 use crate::layout::{StartLayout, takeover};
 use crate::names::BodyNames;
 use crate::ragdoll::first_motion;
-use crate::{Diagnostic, Shot, Source, Time, is_born, rests};
+use crate::{Diagnostic, Shot, ShotBody, Source, Time, is_born, rests};
 use text::{Shift, each, numbers, set_pose, tables, with_file};
 
 /// What brought a body to where physics took it over.
@@ -56,6 +57,7 @@ impl Shot {
             .trim_start_matches('\u{feff}')
             .parse()
             .map_err(|error| restart.refusal(format!("its text cannot be edited: {error}")))?;
+        restart.refuse_broken()?;
         restart.timing(&mut document);
         restart.ragdolls(&mut document)?;
         restart.layers(&mut document)?;
@@ -86,7 +88,7 @@ impl RestartWriter<'_> {
         if self.shot.scene.waits_for_room(body) {
             return Ok(is_born(self.births[body], self.time));
         }
-        let body = &self.shot.scene.blueprint().bodies[body];
+        let body = self.written(body);
         let (Some(written), leeway) = (takeover(body), body.vary.release) else { return Ok(false) };
         if (written - leeway + 1e-9..written + leeway - 1e-9).contains(&self.time) {
             let refusal =
@@ -98,7 +100,7 @@ impl RestartWriter<'_> {
 
     /// Whether a hold has a body that was once released back on its keyframes.
     fn is_back_on_keys(&self, body: usize) -> Result<bool> {
-        let body = &self.shot.scene.blueprint().bodies[body];
+        let body = self.written(body);
         if !matches!(body.role, Role::Animated { .. }) || body.held.iter().all(|span| span[1] <= self.time) {
             return Ok(false);
         }
@@ -131,7 +133,9 @@ impl RestartWriter<'_> {
     fn bodies(&self, document: &mut DocumentMut) -> Result<()> {
         let Some(tables) = tables(document, "body") else { return Ok(()) };
         let mut members = vec![Vec::new(); tables.len()];
-        for (index, body) in self.shot.bodies.iter().enumerate() {
+        // A fractured body is written by its first piece.
+        let is_later_piece = |body: &ShotBody| body.piece.as_ref().is_some_and(|piece| piece.number > 0);
+        for (index, body) in self.shot.bodies.iter().enumerate().filter(|it| !is_later_piece(it.1)) {
             match body.table {
                 Some(table) => members[table].push(index),
                 None if body.binding.is_some() && (self.is_free(index)? || self.is_tied(index)) => {
@@ -147,8 +151,7 @@ impl RestartWriter<'_> {
                     self.body(table, only)?
                 }
                 // Scenery stays a pattern, unless what it was set down on may have moved.
-                [first, ..] if is_unmoved_pattern(table, &self.shot.scene.blueprint().bodies[first].role) => {
-                }
+                [first, ..] if is_unmoved_pattern(table, &self.written(first).role) => {}
                 _ => self.copies(table, &members)?,
             }
         }
@@ -159,7 +162,7 @@ impl RestartWriter<'_> {
     }
 
     fn body(&self, table: &mut dyn TableLike, body: usize) -> Result<()> {
-        let written = &self.shot.scene.blueprint().bodies[body];
+        let written = self.written(body);
         if self.is_tied(body) && !table.contains_key("rest") {
             let mut rest = InlineTable::new();
             set_pose(&mut rest, &written.pose);
@@ -186,16 +189,16 @@ impl RestartWriter<'_> {
             let skeleton = ride.as_table_like_mut().and_then(|ride| with_file(ride.get_mut("skeleton")?));
             skeleton.into_iter().for_each(|skeleton| self.advance_clip(skeleton));
             if ride.get("position").or(ride.get("rotation")).is_none() {
-                set_pose(table, &self.states[body].pose());
+                set_pose(table, &self.state(body).pose());
             }
         }
         Ok(())
     }
 
     fn set_free(&self, table: &mut dyn TableLike, body: usize) {
-        let (state, is_imported) = (&self.states[body], self.shot.bodies[body].binding.is_some());
+        let (state, is_imported) = (&self.state(body), self.shot.bodies[body].uncut().binding.is_some());
         PRELUDE.iter().for_each(|key| drop(table.remove(key)));
-        set_pose(table, &self.states[body].pose());
+        set_pose(table, &state.pose());
         let rests = rests(state);
         for (key, rate) in [("velocity", state.velocity), ("spin", state.spin.map(f64::to_degrees))] {
             let rate = if rests { Vector3::zeros() } else { rate };
@@ -205,11 +208,11 @@ impl RestartWriter<'_> {
                 table.remove(key);
             }
         }
-        if matches!(self.shot.scene.blueprint().bodies[body].role, Role::Animated { .. }) && is_imported {
+        if matches!(self.written(body).role, Role::Animated { .. }) && is_imported {
             table.insert("fixed", value(false));
         }
         // One that has woken and is moving must not be put back to sleep.
-        if self.shot.scene.blueprint().bodies[body].starts_asleep {
+        if self.written(body).starts_asleep {
             table.insert("asleep", value(rests));
         }
         hold_start(table);
@@ -217,7 +220,6 @@ impl RestartWriter<'_> {
 
     /// Lists each copy, since a scatter or a pattern would place them again.
     fn copies(&self, table: &mut Table, members: &[usize]) -> Result<()> {
-        let bodies = &self.shot.scene.blueprint().bodies;
         let mut listed = Vec::new();
         each(table.get_mut("copies"), &mut |copy| listed.push(text::inline(copy)));
         listed.resize(members.len(), InlineTable::new());
@@ -234,7 +236,7 @@ impl RestartWriter<'_> {
             if let Some(size) = self.shot.own_box(body) {
                 copy.insert("box", size.iter().copied().collect());
             }
-            set_pose(&mut copy, &bodies[body].pose);
+            set_pose(&mut copy, &self.written(body).pose);
             self.body(&mut copy, body)?;
             copy.fmt();
             copies.push_formatted(Value::from(copy).decorated("\n  ", ""));
@@ -267,8 +269,9 @@ impl RestartWriter<'_> {
 
     /// Whether a joint or a spring is written for a pose that the body may have left.
     fn is_tied(&self, body: usize) -> bool {
-        !matches!(self.shot.scene.blueprint().bodies[body].role, Role::Fixed)
-            && self.ties().any(|ends| ends.contains(&Some(body)))
+        let own = body..body + self.whole(body).map_or(1, |whole| whole.pieces.len());
+        !matches!(self.written(body).role, Role::Fixed)
+            && self.ties().flatten().flatten().any(|end| own.contains(&end))
     }
 
     /// A clip plays in physical time, and counts its own frames.
@@ -323,7 +326,7 @@ impl RestartWriter<'_> {
                 return Err(self.refusal(format!("a shot's text cannot put {:?} where it is then", old.name)));
             }
         }
-        Ok(())
+        self.check_glue(&new)
     }
 }
 

@@ -8,6 +8,8 @@ mod copies;
 mod errors;
 mod forces;
 mod formations;
+mod fracture;
+mod glue;
 mod goals;
 mod import;
 mod imported_bodies;

@@ -19,7 +19,7 @@ pub fn play(shot: &Shot) -> Recording {
     simulation.recording().clone()
 }
 
-fn restart(shot: &Shot, frame: usize) -> Result<Shot, Diagnostic> {
+pub fn restart(shot: &Shot, frame: usize) -> Result<Shot, Diagnostic> {
     let recording = play(shot);
     Shot::build(
         &shot.restarted(frame, |body, time| recording.state(body, time), |body| recording.birth(body))?,

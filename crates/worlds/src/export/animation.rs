@@ -35,6 +35,7 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
             first_key: keys.partition_point(|&time| !is_born(birth, time)),
             mesh: match body.table {
                 _ if body.binding.is_some() => Arc::default(),
+                _ if body.piece.is_some() => body.mesh(),
                 _ if body.layer.is_some() || paint[index].is_some() => {
                     Arc::clone(looks.entry(body.look_key()).or_insert_with(|| body.mesh()))
                 }
