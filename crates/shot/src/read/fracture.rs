@@ -1,10 +1,12 @@
 //! A body's `fracture`, and the places that its pieces take among the shot's bodies.
 
 use std::collections::HashSet;
+use std::iter::repeat;
 use std::sync::Arc;
 
 use manyworlds_formats::{TextureImage, composed};
 use manyworlds_fracture::{FracturePattern, FracturePlan, Unbreakable};
+use manyworlds_physics::Ignore;
 
 use super::ShotReader;
 use crate::document::{Result, Table, Value};
@@ -74,9 +76,15 @@ impl ShotReader<'_> {
             drafts.push(draft);
             drafts.extend(others);
         }
-        let end = |old: usize| starts.get(old + 1).copied().unwrap_or(drafts.len());
+        let now = |old: usize| starts[old]..starts.get(old + 1).copied().unwrap_or(count);
         for group in groups.iter_mut() {
-            group.bodies = group.bodies.iter().flat_map(|&old| starts[old]..end(old)).collect();
+            group.bodies = group.bodies.iter().flat_map(|&old| now(old)).collect();
+        }
+        // An imported scene has already said which bodies pass through each other.
+        for Draft { body, .. } in drafts {
+            let each = |it: &Ignore| now(it.other).zip(repeat(it.during));
+            body.ignores =
+                body.ignores.iter().flat_map(each).map(|(other, during)| Ignore { other, during }).collect();
         }
         groups.extend(added);
         Ok(starts)
