@@ -11,6 +11,7 @@ use pathfinding::kuhn_munkres::kuhn_munkres_min;
 use pathfinding::matrix::Matrix;
 use rayon::prelude::*;
 
+use super::scatter::unavoidable_subsets;
 use super::subsets::divide;
 use crate::problem::budget::Budget;
 use crate::problem::objective::Objective;
@@ -43,7 +44,7 @@ pub(crate) struct Unreached {
 /// What one body can do.
 struct Actor {
     body: usize,
-    /// With all that it is tied to, if it can be aimed by its own start.
+    /// With all that it is tied to, if it can be aimed by its own start, or as a piece by its own bounces.
     alone: Option<Vec<usize>>,
     /// At the formation's time, in the world that the search starts from.
     given: Option<BodyState>,
@@ -84,12 +85,18 @@ pub(crate) fn cast(whole: &Problem, random: &mut Random, budget: &Budget) -> Cas
 
 fn actors(bare: &Problem, goal: &Goal, seed: u64, budget: &Budget) -> Vec<Actor> {
     let (scene, time) = (bare.scene(), bare.lasts);
-    let tied = divide(bare, std::iter::empty(), goal.bodies.clone());
+    let tied = match &bare.from {
+        Some(from) => unavoidable_subsets(bare, from, budget),
+        None => divide(bare, std::iter::empty(), goal.bodies.clone()),
+    };
     let tied: BTreeMap<usize, &Vec<usize>> =
         tied.iter().flat_map(|all| all.iter().map(move |&it| (it, all))).collect();
     let vary = |body: usize| &scene.blueprint().bodies[body].vary;
-    let is_aimed =
-        |body: usize| tied.contains_key(&body) && (vary(body).velocity + vary(body).position).max() > 0.0;
+    let is_aimed = |body: usize| match (tied.get(&body), &bare.from) {
+        (Some(company), Some(_)) => company.len() == 1,
+        (Some(_), None) => (vary(body).velocity + vary(body).position).max() > 0.0,
+        (None, _) => false,
+    };
     // The others go where they are knocked, which only the whole world tells.
     let world =
         goal.bodies.iter().any(|&it| !is_aimed(it)).then(|| bare.try_world(&bare.base, budget)).flatten();
@@ -114,14 +121,20 @@ fn actors(bare: &Problem, goal: &Goal, seed: u64, budget: &Budget) -> Vec<Actor>
                 _ => sample.share(draw),
             };
             let trial = part.problem.try_world(&u, budget)?;
-            let landing = trial.recording().impacts().first().map_or(time, |it| it.time);
+            let landing = part.problem.landing(&trial).unwrap_or(time);
             Some((trial.recording().state(own, time).position, landing - scene.release(body)?))
         };
-        let runs = Vec::from_iter((0..REHEARSALS).filter_map(unaimed));
+        let runs = Vec::from_iter(
+            (0..if bare.from.is_some() { PIECE_REHEARSALS } else { REHEARSALS }).filter_map(unaimed),
+        );
         let centre =
             runs.iter().map(|it| it.0).reduce(|a, b| a + b).map_or(start, |sum| sum / runs.len() as f64);
         let flight = runs.first().map_or(0.0, |it| it.1.max(0.0));
-        let reach = vary(body).position.max() + vary(body).velocity.max() * flight + radius;
+        let reach = radius
+            + match bare.from {
+                Some(_) => PIECE_REACH * runs.iter().map(|it| (it.0 - centre).norm()).fold(0.0, f64::max),
+                None => vary(body).position.max() + vary(body).velocity.max() * flight,
+            };
         let given = part.origin(budget).map(|it| it.recording().state(own, time));
         Actor { body, alone: Some(tied[&body].clone()), given, centre, reach }
     };

@@ -21,7 +21,7 @@ pub(super) fn is_dull(problem: &Problem, trial: &Trial, random: &mut Random, bud
 /// In radians, from the first impact on.
 fn turning(problem: &Problem, trial: &Trial) -> f64 {
     let recording = trial.recording();
-    let landing = recording.impacts().first().map_or(f64::INFINITY, |impact| impact.time);
+    let landing = problem.landing(trial).unwrap_or(f64::INFINITY);
     let of_body = |&body: &usize| {
         let segments = recording.segments(body);
         let spans = segments.iter().zip(segments.iter().skip(1)).filter(|it| it.0.start() >= landing);

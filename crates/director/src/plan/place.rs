@@ -3,6 +3,7 @@
 //! Bodies that never touch do not change each other, so the whole world is these parts side by side, and the cost
 //! grows with the number of subsets instead of with its exponent.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -57,6 +58,23 @@ struct Subset {
     is_upset: bool,
     /// Once it is placed: whether it meets its goals, and its motion.
     placed: Option<(bool, Vec<Arc<Trail>>)>,
+}
+
+/// The order in which subsets are placed, by each field in turn. The first have the most room.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Precedence {
+    /// Whether it may differ from the take that is being carried.
+    is_free: bool,
+    /// Whether it has to be searched for: it has a goal, or must be kept out of a formation's way.
+    is_needy: bool,
+    /// Whether it misses its goals in that take.
+    strays: bool,
+    failures: Reverse<u32>,
+    is_upset: bool,
+    /// Whether a formation has no place for it.
+    is_spare: bool,
+    /// The bits of the time of its first impact.
+    landing: u64,
 }
 
 /// The search for one subset. A few go on at once.
@@ -118,31 +136,31 @@ impl Placing {
         self.judge(scheduler)
     }
 
-    /// The first subsets have the most room. That goes to those that a take should keep, then to those that have
-    /// failed, and otherwise to those that land first.
+    /// Each subset in order of [`Precedence`], with its ground.
     fn queue(&self, scheduler: &Scheduler) -> VecDeque<(usize, (Vector3<f64>, f64))> {
         let (budget, has_take) = (&scheduler.budget, scheduler.options.like.is_some());
         let rank = |(index, subset): (usize, &Subset)| {
             let part = Subproblem::alone(&self.whole, &subset.bodies, &self.recipe, budget);
             let (problem, origin) = (&part.problem, part.origin(budget));
             let is_met = origin.as_ref().is_some_and(|it| it.met);
-            let landing = origin.and_then(|it| Some(it.recording().impacts().first()?.time)).unwrap_or(0.0);
+            let landing = origin.and_then(|it| problem.landing(&it)).unwrap_or(0.0);
             let is_kept = problem.kept.as_ref().is_some_and(|kept| kept.bodies.len() == subset.bodies.len());
             let is_spare = subset.is_member && problem.objectives.is_empty();
             let is_needy = !problem.objectives.is_empty() || is_spare;
-            let key = (
-                !is_kept,
+            let precedence = Precedence {
+                is_free: !is_kept,
                 is_needy,
-                has_take && !is_met,
-                u32::MAX - subset.failures,
-                subset.is_upset,
+                strays: has_take && !is_met,
+                failures: Reverse(subset.failures),
+                is_upset: subset.is_upset,
                 is_spare,
-            );
+                landing: landing.to_bits(),
+            };
             let start = self.whole.scene().blueprint().bodies[subset.bodies[0]].pose.translation.vector;
             let mark = problem.objectives.iter().find_map(|it| it.mark(&start, it.window[1]));
             let level = Vector3::new(1.0, 0.0, 1.0);
             let ground = (mark.unwrap_or(start).component_mul(&level), GROUND_IN_RADII * problem.radius());
-            ((key, landing.to_bits()), (index, ground))
+            (precedence, (index, ground))
         };
         let mut ranked: Vec<_> =
             scheduler.on_threads(|| self.subsets.par_iter().enumerate().map(rank).collect());
@@ -220,7 +238,12 @@ impl Placing {
         let (problem, scene) = (&it.part.problem, self.whole.scene());
         let best = problem.adopt(found.recipe.clone(), found.simulation.clone());
         let trail = |&own: &usize| {
-            Arc::new(Trail::of(scene, it.part.indices[own], (best.recording(), own), problem.horizon()))
+            Arc::new(Trail::of(
+                scene,
+                it.part.indices[own],
+                (best.recording(), own),
+                [problem.since(), problem.horizon()],
+            ))
         };
         let (trails, changes) =
             (Vec::from_iter(problem.subset.iter().map(trail)), it.part.changes(&best, &self.recipe));

@@ -75,8 +75,11 @@ pub(super) fn divide(
     mut directed: Vec<usize>,
 ) -> Vec<Vec<usize>> {
     let (scene, mut linked) = (problem.scene(), Linked::new(problem.scene()));
-    let glue = scene.blueprint().glue().filter(|tie| is_mutual(scene, tie));
-    for pair in pairs.chain(ties(scene).chain(glue).map(|tie| tie.bodies)) {
+    // What is glued, or in one heap, when the problem's worlds begin cannot be simulated apart.
+    let start = problem.start();
+    let held = start.recording().influences().filter(|it| it.end >= start.time() && is_mutual(scene, it));
+    let heaps = start.heaps().flat_map(|heap| heap.iter().map(|&body| [heap[0], body]));
+    for pair in pairs.chain(heaps).chain(ties(scene).chain(held.copied()).map(|tie| tie.bodies)) {
         linked.join(pair);
     }
     for objective in &problem.objectives {

@@ -96,7 +96,7 @@ impl Problem {
     fn conclude(&self, recipe: Recipe, simulation: Simulation, assessments: Vec<Assessment>) -> Trial {
         let (scene, recording) = (self.scene(), simulation.recording());
         let intrusions = match &self.obstacles {
-            Some(obstacles) => obstacles.assess(recording, &self.subset, self.horizon()),
+            Some(obstacles) => obstacles.assess(recording, &self.subset, [self.since(), self.horizon()]),
             None => Assessment { met: true, ..Assessment::default() },
         };
         let Score { mut lacking, distance: mut miss } = score_of(assessments.iter().chain([&intrusions]));

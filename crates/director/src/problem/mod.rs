@@ -120,6 +120,11 @@ impl Problem {
         self.from.as_ref().map_or(0.0, |from| from.time())
     }
 
+    /// The time of the first impact in one of its worlds, once that has begun.
+    pub fn landing(&self, trial: &Trial) -> Option<f64> {
+        trial.recording().impacts().iter().map(|impact| impact.time).find(|&time| time >= self.since())
+    }
+
     /// Each objective and the obstacles, with how a trial stands to them.
     pub fn terms<'a>(&'a self, trial: &'a Trial) -> impl Iterator<Item = (&'a dyn Term, &'a Assessment)> {
         let objectives = self.objectives.iter().map(|it| it as &dyn Term).zip(&trial.assessments);

@@ -14,6 +14,7 @@ pub(crate) struct Trail {
     /// In the whole shot.
     pub body: usize,
     segments: Segments,
+    /// Or the start of its span, if that is later.
     birth: f64,
     /// Of a sphere round the centres of the segments that holds the body.
     radius: f64,
@@ -24,8 +25,13 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
-    /// Of the body that is `own` in a recording, and `body` in the scene, up to a time.
-    pub fn of(scene: &Scene, body: usize, (recording, own): (&Recording, usize), end: f64) -> Self {
+    /// Of the body that is `own` in a recording, and `body` in the scene, during a span.
+    pub fn of(
+        scene: &Scene,
+        body: usize,
+        (recording, own): (&Recording, usize),
+        [since, end]: [f64; 2],
+    ) -> Self {
         let (segments, radius) = (recording.segments(own), scene.radius(body));
         let (mut min, mut max) = (Vector3::repeat(f64::INFINITY), Vector3::repeat(f64::NEG_INFINITY));
         let (mut speeds, mut fastest, mut until, mut lever) = (Vec::new(), 0.0_f64, end, 0.0);
@@ -45,7 +51,14 @@ impl Trail {
         speeds.reverse();
         let radius = radius + lever;
         let bounds = [min.add_scalar(-radius), max.add_scalar(radius)];
-        Self { body, segments: segments.clone(), birth: recording.birth(own), radius, bounds, speeds }
+        Self {
+            body,
+            segments: segments.clone(),
+            birth: recording.birth(own).max(since),
+            radius,
+            bounds,
+            speeds,
+        }
     }
 
     /// Its centre, and the fastest that it moves from then on.
@@ -98,10 +111,10 @@ pub(crate) struct Obstacles {
 
 impl Obstacles {
     /// It has a residual for each obstacle that one of these bodies runs into, or nearly so.
-    pub fn assess(&self, recording: &Recording, bodies: &[usize], end: f64) -> Assessment {
+    pub fn assess(&self, recording: &Recording, bodies: &[usize], [since, end]: [f64; 2]) -> Assessment {
         let mut residuals = Vec::new();
         for &body in bodies.iter().filter(|_| !self.trails.is_empty()) {
-            let own = Trail::of(&self.scene, self.indices[body], (recording, body), end);
+            let own = Trail::of(&self.scene, self.indices[body], (recording, body), [since, end]);
             for (index, other) in self.trails.iter().enumerate() {
                 let Some((gap, time)) = own.nearest(other, &self.scene, NEAR, end) else { continue };
                 let depth = if gap < 0.0 { ROOM * own.radius.min(other.radius) - gap } else { 0.0 };

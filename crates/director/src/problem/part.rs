@@ -31,13 +31,23 @@ pub(crate) struct Company {
 impl Subproblem {
     /// Some bodies of a world from time 0, in an excerpt of the shot that has no other simulated body. They are in
     /// ascending order, with all that they are tied to. It has every objective that names one of them.
+    /// If the whole's worlds begin later, so do its own.
     pub fn alone(whole: &Problem, bodies: &[usize], world: &dyn Parameters, budget: &Budget) -> Self {
         let is_own = |body: &usize| bodies.binary_search(body).is_ok();
+        let own = whole.objectives.iter().filter(|objective| objective.bodies().any(|body| is_own(&body)));
+        if let Some(from) = &whole.from {
+            let (bodies, steered, objectives) = (bodies.to_vec(), bodies.to_vec(), own.cloned().collect());
+            return Self::later(
+                whole,
+                Company { bodies, steered, objectives },
+                (world, Simulation::clone(from)),
+                budget,
+            );
+        }
         let all = 0..whole.scene().blueprint().bodies.len();
         let indices: Arc<[usize]> =
             all.filter(|body| is_own(body) || !is_simulated(whole.scene(), *body)).collect();
         let shot = Arc::new(whole.shot.excerpt(&indices));
-        let own = whole.objectives.iter().filter(|objective| objective.bodies().any(|body| is_own(&body)));
         let objectives = own.map(|it| Objective::new(&shot, &it.goal().excerpt(&indices))).collect();
         let excerpt = |frozen: &Arc<Frozen>| Arc::new(frozen.excerpt(&indices));
         let subset = Vec::from_iter(bodies.iter().filter_map(|body| indices.binary_search(body).ok()));
@@ -57,7 +67,7 @@ impl Subproblem {
     pub fn later(
         whole: &Problem,
         Company { bodies, steered, objectives }: Company,
-        (world, mut from): (&Recipe, Simulation),
+        (world, mut from): (&dyn Parameters, Simulation),
         budget: &Budget,
     ) -> Self {
         from.isolate(&|body| bodies.binary_search(&body).is_ok());

@@ -12,6 +12,7 @@ use super::solution::Solution;
 use super::turns::solve_once;
 use crate::Error;
 use crate::plan::cast::{Cast, cast};
+use crate::plan::scatter::scattered;
 use crate::problem::budget::Budget;
 use crate::problem::objective::Objective;
 use crate::problem::poses::PoseSamples;
@@ -66,9 +67,13 @@ pub(super) fn solve_by(
     problem.lock_for_search(&options.locks, options.like.as_ref(), &Budget::until(None, cancel))?;
     let mut scheduler = Scheduler::new(problem, options, cancel, progress)?;
 
+    let (whole, budget, mut random) = (&scheduler.whole, &scheduler.budget, Random::new(!options.seed));
+    if let Some(later) = scheduler.at_length(|| scattered(whole, options.like.is_some(), &mut random, budget))
+    {
+        scheduler.whole = later;
+    }
     let (whole, budget) = (&scheduler.whole, &scheduler.budget);
-    let Cast { keys, unreached } =
-        scheduler.at_length(|| cast(whole, &mut Random::new(!options.seed), budget));
+    let Cast { keys, unreached } = scheduler.at_length(|| cast(whole, &mut random, budget));
     scheduler.whole.aim_at(Objective::of_goals(shot, &[&shot.goals[..], &keys].concat()));
     let problem = scheduler.whole.clone();
     let (found, closest, ending) = match unreached.is_empty() {

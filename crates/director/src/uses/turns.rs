@@ -7,6 +7,7 @@ use super::fit;
 use crate::methods::sample::{Branch, elsewhere};
 use crate::plan::mend::Mending;
 use crate::plan::place::{Pass, Placing};
+use crate::plan::scatter::unavoidable_subsets;
 use crate::plan::subsets::{members, subsets};
 use crate::problem::random::Random;
 use crate::problem::{Problem, Score, Trial};
@@ -78,6 +79,9 @@ fn survey(
     let (problem, budget, options) = (&scheduler.whole, &scheduler.budget, scheduler.options);
     if !options.methods.splitting || problem.bodies().len() < 2 || together.is_barren() {
         return Vec::new();
+    }
+    if let Some(from) = &problem.from {
+        return unavoidable_subsets(problem, from, budget);
     }
     let count = as_given.map_or(SURVEY, |it| it.affords(2 * SURVEY).min(SURVEY));
     let branch = Branch { parent: &problem.base, scope: problem.scope(0.0), amount: 1.0, aim: None };
@@ -193,7 +197,9 @@ impl Turns {
         else {
             return;
         };
+        let allowance = self.allowance(scheduler) / TANGLE_SHARES[0];
         if !scheduler.options.methods.splitting
+            || allowance == 0
             || scheduler.stop().is_some()
             || !scheduler.whole.is_tangled(&best)
         {
@@ -209,7 +215,6 @@ impl Turns {
             self.mending = Mending::new(scheduler, best);
         }
         self.mended_from = self.together.best().map(|it| it.score);
-        let allowance = self.allowance(scheduler) / TANGLE_SHARES[0];
         if let Some(mending) = &mut self.mending {
             mending.run(scheduler, allowance, &mut self.random);
             let world = Arc::clone(&mending.world);
