@@ -165,6 +165,8 @@ pub struct ImpactRow {
     pub speed: f64,
     /// In N·s.
     pub impulse: f64,
+    /// How many bodies it breaks away.
+    pub breaks: usize,
 }
 
 impl Animation {

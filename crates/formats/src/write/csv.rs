@@ -57,7 +57,12 @@ pub fn write_track(path: &Path, body: &str, rows: &[(f64, f64, BodySample)]) -> 
 /// Writes a CSV file with a row for each impact.
 pub fn write_impacts(path: &Path, impacts: &[ImpactRow], timeline: &Timeline, space: Space) -> Result<()> {
     write_whole_with(path, |out| {
-        writeln!(out, "frame,time,body,other,x,y,z,nx,ny,nz,speed,impulse")?;
+        let has_breaks = impacts.iter().any(|impact| impact.breaks > 0);
+        writeln!(
+            out,
+            "frame,time,body,other,x,y,z,nx,ny,nz,speed,impulse{}",
+            if has_breaks { ",breaks" } else { "" }
+        )?;
         for impact in impacts {
             let frame = f64::from(timeline.start_frame) + impact.time * timeline.fps;
             let [body, other] = impact.bodies.each_ref().map(|name| text(name));
@@ -65,6 +70,9 @@ pub fn write_impacts(path: &Path, impacts: &[ImpactRow], timeline: &Timeline, sp
             numbers(out, space.point(&impact.point).as_slice())?;
             numbers(out, space.direction(&impact.normal).as_slice())?;
             numbers(out, &[impact.speed * space.units_a_metre(), impact.impulse])?;
+            if has_breaks {
+                write!(out, ",{}", impact.breaks)?;
+            }
             writeln!(out)?;
         }
         Ok(())

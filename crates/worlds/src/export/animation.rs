@@ -7,7 +7,7 @@ use std::sync::Arc;
 use manyworlds_formats::{
     self as formats, Animation, AnimationTrack, BodySample, BodySamples, CameraTrack, Timeline, same_name,
 };
-use manyworlds_physics::{Impact, Role};
+use manyworlds_physics::Role;
 use manyworlds_shot::{Camera, Clock, Shot, ShotBody, is_born, rests};
 
 use crate::{Motion, Playable};
@@ -61,28 +61,6 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
         original: shot.import.clone(),
         timeline,
     }
-}
-
-/// Those up to the last frame.
-pub fn impacts(shot: &Shot, impacts: &[Impact], timeline: &Timeline) -> Vec<formats::ImpactRow> {
-    let clock = shot.clock();
-    let end = clock.physical(timeline.time(timeline.keys() - 1)).max(shot.duration);
-    let named = |impact: &Impact| {
-        // The first of the two is one that moves, since it is what a sound or an effect belongs to.
-        let [a, b] = impact.bodies;
-        let (bodies, normal) =
-            if is_fixed(shot, a) { ([b, a], -impact.normal) } else { ([a, b], impact.normal) };
-        let Impact { time, point, speed, impulse, .. } = *impact;
-        formats::ImpactRow {
-            time: clock.screen(time),
-            bodies: bodies.map(|body| shot.bodies[body].name.clone()),
-            point,
-            normal,
-            speed,
-            impulse,
-        }
-    };
-    shot.with_layer_impacts(impacts).iter().filter(|impact| impact.time <= end).map(named).collect()
 }
 
 pub fn is_fixed(shot: &Shot, body: usize) -> bool {

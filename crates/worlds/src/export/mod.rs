@@ -2,6 +2,7 @@
 
 mod animation;
 mod clips;
+mod impacts;
 mod spin;
 
 use std::path::{Path, PathBuf};
@@ -101,7 +102,7 @@ pub fn export(path: &Path, subject: ExportSource, options: &ExportOptions) -> Re
     if let Some((file, impacts)) = impacts {
         formats::write_impacts(
             file,
-            &animation::impacts(shot, impacts, &timeline),
+            &impacts::rows(shot, &motion, impacts, &timeline),
             &timeline,
             options.conversion.space(),
         )?;
