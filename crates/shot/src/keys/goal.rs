@@ -262,5 +262,5 @@ pub const BREAKING: KeySection = section("Breaking", &[
     key("largest", "Largest part", Flag).default("false").example("true").needs(&["breakable"]).excludes(AS_ONE)
         .help("The other conditions are about the piece in the middle of its heaviest part."),
     key("part", "Only pieces in", REGION).example("{ center = $start, radius = 0.1 }").needs(&["several"])
-        .help("The goal is about those of its bodies that start in this region."),
+        .help("The goal is about only the pieces in this region of their body's own frame, or the other bodies that start in it."),
 ]);

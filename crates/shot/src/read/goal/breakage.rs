@@ -10,18 +10,21 @@ pub(super) const BREAKAGE: &[&str] = &["broken", "pieces", "breaks", "breaks_on"
 const ABOUT: f64 = 0.2;
 
 impl Context<'_> {
-    /// The goal's bodies. With `part`, only those that start in that region.
+    /// The goal's bodies. With `part`, only those that start in that region, which for pieces is in their whole's frame.
     pub(super) fn subjects(&self, table: &Table) -> Result<Vec<usize>> {
         let mut bodies = self.names.set(&table.need("body")?)?;
         if let Some(value) = table.get("part") {
             let region = self.region(&value)?;
-            bodies.retain(|&body| {
-                region.margin(&self.blueprint.bodies[body].start().translation.vector, 0.0) >= 0.0
-            });
+            let mut places = Vec::from_iter(self.blueprint.bodies.iter().map(|body| body.start()));
+            for whole in &self.blueprint.wholes {
+                let frame = whole.body.start();
+                whole.pieces.iter().for_each(|&piece| places[piece] = frame.inv_mul(&places[piece]));
+            }
+            bodies.retain(|&body| region.margin(&places[body].translation.vector, 0.0) >= 0.0);
             if bodies.is_empty() {
                 return Err(value
                     .error("holds none of the goal's bodies")
-                    .help("it is a region of the world, in which the centres of some pieces must start"));
+                    .help("the centres of some pieces must be in it, in the frame of the body that they are cut from"));
             }
         }
         Ok(bodies)
