@@ -26,6 +26,8 @@ pub struct Hit {
     pub speed: f64,
     /// In N·s.
     pub impulse: f64,
+    /// How many bodies it breaks away. It is 0 for a bounce.
+    pub breaks: usize,
 }
 
 impl Shot {
@@ -75,10 +77,24 @@ impl Take {
         let lost = "another version of the engine made this world, and its impacts were not stored";
         let all =
             self.motion.impacts().ok_or_else(|| Error::new(ErrorKind::Mismatch, Diagnostic::new(lost)))?;
-        let rows = manyworlds_worlds::export::impacts(&self.shot.inner, all, &self.shot.timeline());
+        let rows = manyworlds_worlds::export::impact_rows(
+            &self.shot.inner,
+            &self.motion,
+            all,
+            &self.shot.timeline(),
+        );
         let hits = rows.into_iter().map(|row| {
             let ([body, other], point, normal) = (row.bodies, row.point.into(), row.normal.into());
-            Hit { time: row.time, body, other, point, normal, speed: row.speed, impulse: row.impulse }
+            Hit {
+                time: row.time,
+                body,
+                other,
+                point,
+                normal,
+                speed: row.speed,
+                impulse: row.impulse,
+                breaks: row.breaks,
+            }
         });
         Ok(hits.collect())
     }

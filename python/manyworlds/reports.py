@@ -15,6 +15,7 @@ class Impact(TypedDict):
     speed: float
     """Of the approach, along the normal."""
     impulse: float
+    breaks: int
     """In N·s."""
 
 

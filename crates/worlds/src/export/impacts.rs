@@ -11,7 +11,7 @@ use super::animation::is_fixed;
 use crate::Motion;
 
 /// Some impacts of a motion, and its joints' breaks, up to the last frame.
-pub fn rows(shot: &Shot, motion: &Motion, impacts: &[Impact], timeline: &Timeline) -> Vec<ImpactRow> {
+pub fn impact_rows(shot: &Shot, motion: &Motion, impacts: &[Impact], timeline: &Timeline) -> Vec<ImpactRow> {
     let (clock, name) = (shot.clock(), |body: usize| shot.bodies[body].name.clone());
     let end = clock.physical(timeline.time(timeline.keys() - 1)).max(shot.duration);
     let (mut freed, mut rows) = (BTreeMap::<u64, usize>::new(), Vec::new());

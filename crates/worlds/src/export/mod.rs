@@ -16,8 +16,8 @@ use manyworlds_shot::{FrameRate, Shot};
 
 use crate::layout::horizon;
 use crate::{Error, Fidelity, Motion, Recipe, Worlds, set};
-pub use animation::impacts;
 pub use clips::{ClipNames, ExportedClip, MAX_CLIPS, export_clips};
+pub use impacts::impact_rows;
 
 /// The extensions that can be written, without the dot.
 pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "usda", "bvh", "csv", "worlds"];
@@ -102,7 +102,7 @@ pub fn export(path: &Path, subject: ExportSource, options: &ExportOptions) -> Re
     if let Some((file, impacts)) = impacts {
         formats::write_impacts(
             file,
-            &impacts::rows(shot, &motion, impacts, &timeline),
+            &impact_rows(shot, &motion, impacts, &timeline),
             &timeline,
             options.conversion.space(),
         )?;
