@@ -45,6 +45,6 @@ pub use scene::{
 };
 pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
 pub use units::{Conversion, Space, StatedSpace, Unit, UpAxis};
-pub use whole::{check_output, write_whole, write_whole_keeping, write_whole_with};
+pub use whole::{check_output, sync_file, write_whole, write_whole_keeping, write_whole_with};
 
 pub use write::{AnimationFormat, angles_near, write_animation, write_clips, write_impacts, write_track};

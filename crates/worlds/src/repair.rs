@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use crate::store::{ChunkFrame, OldFile, StoreFile, StoreIndex, replace};
+use crate::store::{ChunkFrame, OldFile, StoreFile, StoreIndex, WriteLock, replace};
 use crate::{Error, Plan, Progress, Sampler, WorldFilter, Worlds, ranges};
 
 /// What a repair did.
@@ -32,10 +32,12 @@ pub fn repair(
     cancel: &AtomicBool,
     report: &mut dyn FnMut(Progress),
 ) -> Result<Repaired, Error> {
-    let disk = StoreFile::locked(path)?;
+    let _lock = WriteLock::take(path)?;
+    let disk = StoreFile::open(path)?;
     let index = StoreIndex::read(&disk)?;
     let (shot, header) = (Arc::new(index.shot(&disk, None)?), &index.header);
-    let read = |(offset, frame): &(u64, ChunkFrame)| disk.block(*offset, frame, &header.layout);
+    let store = disk.name();
+    let read = move |(offset, frame): &(u64, ChunkFrame)| disk.block(*offset, frame, &header.layout);
     let (sound, damaged): (Vec<_>, Vec<_>) = index.chunks.iter().partition(|chunk| read(chunk).is_some());
     if damaged.is_empty() && index.faults().is_empty() {
         return Ok(Repaired { ranges: index.ranges(), ..Repaired::default() });
@@ -59,7 +61,7 @@ pub fn repair(
     let mut made = Worlds::new(Arc::clone(&shot), Arc::new(header.clone()));
     if !made.replays() && (is_short || !numbers.is_empty()) {
         return Err(Error::Mismatch {
-            store: disk.name(),
+            store,
             difference: "of another version of the engine, so this one cannot sample them again".into(),
             help: "repair it with the version that made it, or `merge` it into a new store to keep what is whole",
         });
@@ -67,16 +69,19 @@ pub fn repair(
     let progress = sample(&mut made, &numbers, threads, cancel, report)?;
     if progress.tried == progress.planned {
         let unreadable =
-            || Error::Damaged { store: disk.name(), what: "it changed while it was being repaired".into() };
+            || Error::Damaged { store: store.clone(), what: "it changed while it was being repaired".into() };
         // In order of their numbers, as a run writes them.
         let (mut old, mut new) = (sound.into_iter().peekable(), made.blocks().peekable());
-        let mut blocks = std::iter::from_fn(|| {
+        let mut blocks = std::iter::from_fn(move || {
             let next =
                 new.peek().and_then(|it| it.as_ref().ok()).map_or(u64::MAX, |it| it.tally.numbers.start);
             let earlier = old.next_if(|(_, frame)| frame.tally().numbers.start < next);
             earlier.map(|chunk| read(&chunk).map(Arc::new).ok_or_else(unreadable)).or_else(|| new.next())
         });
-        replace(path, OldFile::Dropped, header, &shot, |sink| blocks.try_for_each(|block| sink(&*block?)))?;
+        // The closure owns the old file, which is thus closed before the new one takes its place.
+        replace(path, OldFile::Dropped, header, &shot, move |sink| {
+            blocks.try_for_each(|block| sink(&*block?))
+        })?;
     }
     let ranges = ranges::joined(index.ranges().into_iter().chain(numbers.iter().cloned()));
     Ok(Repaired { was_damaged: true, numbers, is_short, progress, ranges })

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
-use manyworlds_formats::{ErrorKind, folder_of, numbered, write_whole};
+use manyworlds_formats::{ErrorKind, folder_of, numbered, sync_file, write_whole};
 use manyworlds_worlds::{Motion, Playable, check_output};
 use tempfile::TempDir;
 
@@ -204,7 +204,7 @@ impl Previewer {
         let draft = |place: usize| scratch.path().join(place.to_string());
         for (place, output) in outputs.iter().enumerate() {
             let bytes = png(&run.draw(self, place)?, output)?;
-            let write = |mut file: fs::File| file.write_all(&bytes).and_then(|()| file.sync_data());
+            let write = |mut file: fs::File| file.write_all(&bytes).and_then(|()| sync_file(&file));
             fs::File::create(draft(place)).and_then(write).map_err(Error::io(output))?;
         }
         (0..)

@@ -7,7 +7,7 @@ use manyworlds_formats::{ErrorKind, Warning};
 use manyworlds_shot::Shot;
 
 use super::Worlds;
-use crate::store::{OldFile, StoreFile, StoreHeader, StoreIndex, encode, replace};
+use crate::store::{OldFile, StoreFile, StoreHeader, StoreIndex, WriteLock, encode, replace};
 use crate::{Error, Plan, ranges};
 
 impl Worlds {
@@ -32,8 +32,9 @@ impl Worlds {
     }
 
     fn write(&self, path: &Path, keeps_old: bool) -> Result<Option<PathBuf>, Error> {
-        let locked = path.exists().then(|| StoreFile::locked(path)).transpose()?;
-        let old = locked.as_ref().map(|disk| spare(disk, Some(self))).transpose()?;
+        let _lock = WriteLock::take(path)?;
+        let disk = path.exists().then(|| StoreFile::open(path)).transpose()?;
+        let old = disk.map(|disk| spare(&disk, Some(self))).transpose()?;
         let old = if keeps_old { old.unwrap_or(OldFile::KeptBeside) } else { OldFile::Dropped };
         replace(path, old, &self.header, &self.shot, |sink| self.blocks().try_for_each(|it| sink(&*it?)))
     }

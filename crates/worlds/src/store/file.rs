@@ -1,13 +1,12 @@
-//! An open store: its lock against other writers, and reading its chunks from any thread.
+//! An open store: reading its chunks from any thread.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
-use super::ChunkFrame;
+use super::{ChunkFrame, WriteLock};
 use crate::Error;
 use crate::block::Block;
 use crate::layout::RecordLayout;
@@ -40,11 +39,6 @@ impl StoreFile {
         Ok(Self::new(path, file.map_err(Error::reading(path))?))
     }
 
-    /// Opens it and holds it against writers, until it is dropped.
-    pub fn locked(path: &Path) -> Result<Self, Error> {
-        Ok(Self::new(path, lock(path)?))
-    }
-
     pub(super) fn new(path: &Path, file: File) -> Self {
         Self { path: path.into(), bytes: StoreBytes::OnDisk(Mutex::new(file)), resident: AtomicUsize::new(0) }
     }
@@ -54,9 +48,9 @@ impl StoreFile {
         Self { path: path.into(), bytes: StoreBytes::InMemory(bytes), resident: AtomicUsize::new(0) }
     }
 
-    /// Whether some writer holds it.
-    pub(super) fn is_locked(&self) -> bool {
-        matches!(self.bytes, StoreBytes::OnDisk(_)) && is_locked(&self.path)
+    /// Whether some writer is at work on it.
+    pub(super) fn is_being_written(&self) -> bool {
+        matches!(self.bytes, StoreBytes::OnDisk(_)) && WriteLock::is_taken(&self.path)
     }
 
     pub fn name(&self) -> String {
@@ -117,31 +111,4 @@ impl StoreFile {
             (offset, length) = (offset + (length + 1 - ChunkFrame::SIZE) as u64, 1 << 16);
         }
     }
-}
-
-/// A reader may hold the lock for an instant, so a writer tries this often, with this pause between.
-const TRIES: u32 = 20;
-const PAUSE: Duration = Duration::from_millis(10);
-
-/// Whether some writer holds the file.
-pub(super) fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
-}
-
-/// Opens a file for writing, and holds it against other writers until it is closed or this process dies.
-pub(super) fn lock(path: &Path) -> Result<File, Error> {
-    let cannot = |cause| Error::Open { store: path.display().to_string(), cause };
-    if !fs::metadata(path).map_err(cannot)?.is_file() {
-        return Err(cannot(io::Error::other("it is not an ordinary file")));
-    }
-    for _ in 0..TRIES {
-        let file = File::options().read(true).write(true).open(path).map_err(cannot)?;
-        match file.try_lock() {
-            // If the path is not locked now, another file has just been put in this one's place.
-            Ok(()) if is_locked(path) => return Ok(file),
-            Ok(()) | Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
-            Err(TryLockError::Error(cause)) => return Err(cannot(cause)),
-        }
-    }
-    Err(Error::Busy { store: path.display().to_string() })
 }

@@ -35,7 +35,7 @@ impl StoreIndex {
     pub fn open(disk: &StoreFile) -> Result<Self, Error> {
         let mut index = Self::read(disk)?;
         if index.unfinished.is_some() {
-            index.unfinished = if disk.is_locked() { None } else { return Self::read(disk) };
+            index.unfinished = if disk.is_being_written() { None } else { return Self::read(disk) };
         }
         Ok(index)
     }

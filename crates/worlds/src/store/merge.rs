@@ -6,9 +6,8 @@ use std::sync::atomic::AtomicBool;
 
 use manyworlds_shot::Shot;
 
-use super::file::lock;
 use super::writer::{BlockSink, OldFile, replace};
-use super::{ChunkFrame, StoreFile, StoreHeader, StoreIndex, StoreWriter};
+use super::{ChunkFrame, StoreFile, StoreHeader, StoreIndex, StoreWriter, WriteLock};
 use crate::block::BlockBuilder;
 use crate::{Error, describe_ranges, ranges};
 
@@ -115,8 +114,8 @@ impl<'a> MergeParts<'a> {
 /// and come in any order. A store that is already at `out` is one more part, so that nothing in it is lost, and
 /// its copy of the shot is the one that stays. If it is cancelled, `out` stays as it was.
 pub fn merge(first: &Path, others: &[&Path], out: &Path, cancel: &AtomicBool) -> Result<Merged, Error> {
-    let held = out.exists().then(|| lock(out)).transpose()?;
-    let has_worlds = held.as_ref().is_some_and(|file| file.metadata().is_ok_and(|file| file.len() > 0));
+    let _lock = WriteLock::take(out)?;
+    let has_worlds = out.metadata().is_ok_and(|file| file.len() > 0);
     let all =
         Vec::from_iter(has_worlds.then_some(out).into_iter().chain([first]).chain(others.iter().copied()));
     let mut merged = Merged::default();

@@ -1,16 +1,15 @@
 //! Writes stores, so that neither a crash, a full disk nor a second writer can spoil what is there.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use manyworlds_formats::{write_whole_keeping, write_whole_with};
+use manyworlds_formats::{sync_file, write_whole_keeping, write_whole_with};
 use manyworlds_shot::Shot;
 
-use super::file::lock;
 use super::frame::{ChunkFrame, SHOT, Tag, WORLDS, write_chunk};
-use super::{StoreFile, StoreHeader, StoreIndex, preamble, source};
+use super::{StoreFile, StoreHeader, StoreIndex, WriteLock, preamble, source};
 use crate::Error;
 use crate::block::{Block, BlockTally};
 
@@ -24,7 +23,7 @@ pub(crate) enum OldFile {
     KeptBeside,
 }
 
-/// Puts a new store in the place of a file that the caller has locked, or of none. It appears whole or not at all.
+/// Puts a new store at a path whose [`WriteLock`] the caller has. It appears whole or not at all.
 /// `fill` hands over its blocks in order. Returns where the old file is kept, if it is.
 pub(crate) fn replace(
     path: &Path,
@@ -71,13 +70,15 @@ pub(crate) struct StoreWriter {
     file: File,
     /// Of the last whole chunk.
     end: u64,
+    _lock: WriteLock,
 }
 
 impl StoreWriter {
     /// Opens a store of such worlds, or makes one. One of other worlds is refused, and left as it is.
     pub fn open(path: &Path, header: &StoreHeader, shot: &Shot) -> Result<(Self, StoreIndex), Error> {
         let appending = Error::appending(path);
-        let mut file = create_and_lock(path, header, shot)?;
+        let lock = WriteLock::take(path)?;
+        let mut file = open_or_create(path, header, shot)?;
         let disk = StoreFile::new(path, file.try_clone().map_err(&appending)?);
         let mut index = StoreIndex::read(&disk)?;
         let stored = (&index.header, &index.shot(&disk, Some(shot))?);
@@ -91,7 +92,7 @@ impl StoreWriter {
             file.set_len(start).map_err(&appending)?;
         }
         let end = file.seek(SeekFrom::End(0)).map_err(&appending)?;
-        Ok((Self { path: path.into(), file, end }, index))
+        Ok((Self { path: path.into(), file, end, _lock: lock }, index))
     }
 
     /// Gives the store an edit of its shot that changes no motion, such as one of its goals.
@@ -107,6 +108,10 @@ impl StoreWriter {
     }
 
     fn append_chunk(&mut self, tag: Tag, tally: &BlockTally, bytes: &[u8]) -> Result<(), Error> {
+        // The lock goes by the store's name, so it misses a writer that has come by a hard link, or after a renaming.
+        if self.file.metadata().is_ok_and(|file| file.len() > self.end) {
+            return Err(Error::Busy { store: self.path.display().to_string() });
+        }
         if let Err(cause) = write_chunk(&mut self.file, tag, tally, bytes) {
             // Should this fail too, the next writer finds the unfinished chunk and cuts it off.
             let _ = self.file.set_len(self.end);
@@ -118,26 +123,15 @@ impl StoreWriter {
 
     /// Waits until all is on the disk itself.
     pub fn finish(self) -> Result<(), Error> {
-        self.file.sync_data().map_err(Error::appending(&self.path))
+        sync_file(&self.file).map_err(Error::appending(&self.path))
     }
 }
 
-/// An empty file holds the name and the lock while the header is written beside it, so that a store never
-/// exists with half a header, and two writers never both make one.
-fn create_and_lock(path: &Path, header: &StoreHeader, shot: &Shot) -> Result<File, Error> {
-    let is_new = match File::create_new(path) {
-        Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
-            return Err(Error::Open { store: path.display().to_string(), cause });
-        }
-        created => created.is_ok(),
-    };
-    let file = lock(path)?;
-    if file.metadata().map_err(Error::reading(path))?.len() > 0 {
-        return Ok(file);
+/// A new store's header is written beside it, so that a store never exists with half of one.
+fn open_or_create(path: &Path, header: &StoreHeader, shot: &Shot) -> Result<File, Error> {
+    if !path.metadata().is_ok_and(|file| file.len() > 0) {
+        replace(path, OldFile::Dropped, header, shot, |_| Ok(()))?;
     }
-    let written = replace(path, OldFile::Dropped, header, shot, |_| Ok(()));
-    if written.is_err() && is_new {
-        let _ = fs::remove_file(path);
-    }
-    written.and_then(|_| lock(path))
+    let file = File::options().read(true).write(true).open(path);
+    file.map_err(|cause| Error::Open { store: path.display().to_string(), cause })
 }

@@ -141,6 +141,46 @@ fn a_second_writer_is_turned_away_while_a_reader_sees_the_store_grow() {
     assert_eq!(Worlds::open(&path).unwrap().all().count(), filled.worlds);
 }
 
+/// Where locks are mandatory, any lock on it would keep its readers out.
+#[test]
+fn a_store_is_not_locked_while_it_is_written_and_nothing_is_left_beside_it() {
+    let (scratch, stop) = (Scratch::new(), AtomicBool::new(false));
+    let path = scratch.path("s");
+    // As a crash leaves it.
+    std::fs::write(path.with_file_name(".s.worlds.lock"), "").unwrap();
+    let mut look = |_| {
+        stop.store(true, Ordering::Relaxed);
+        std::fs::File::open(&path).unwrap().try_lock().unwrap();
+    };
+    sampler(DIE).fill(&path, &[0..1 << 40; 1], &stop, &mut look).unwrap();
+    assert_eq!(std::fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_writer_stops_when_another_has_added_to_its_store_under_another_name() {
+    let (scratch, sampler, mut has_intruded) = (Scratch::new(), sampler(DIE), false);
+    let (path, link) = (scratch.path("s"), scratch.path("link"));
+    let mut intrude = |_| {
+        assert!(!std::mem::replace(&mut has_intruded, true));
+        std::fs::hard_link(&path, &link).unwrap();
+        fill(&sampler, &link, 1 << 41..(1 << 41) + 5).unwrap();
+    };
+    let filled = sampler.fill(&path, &[0..1 << 40; 1], &AtomicBool::new(false), &mut intrude);
+    assert!(matches!(filled, Err(Error::Busy { .. })));
+    let worlds = Worlds::open(&path).unwrap();
+    assert_eq!((worlds.all().count(), worlds.ranges().len(), worlds.damage()), (worlds.count(), 2, None));
+}
+
+#[test]
+fn a_reader_keeps_its_worlds_when_a_merge_replaces_the_store() {
+    let (scratch, sampler) = (Scratch::new(), sampler(DIE));
+    let (path, more) = (scratch.store("s", &sampler, 4, 2), scratch.store("more", &sampler, 6, 6));
+    let reader = Worlds::open(&path).unwrap();
+    manyworlds_worlds::merge(&more, &[], &path, &AtomicBool::new(false)).unwrap();
+    assert_eq!((reader.all().count(), reader.damage()), (4, None));
+    assert_eq!(reader.refreshed().unwrap().unwrap().all().count(), 6);
+}
+
 #[test]
 fn a_world_that_goes_non_finite_is_kept_as_failed_and_matches_nothing() {
     let (mut wild, scratch) = (Shot::clone(&shot(DIE)), Scratch::new());
