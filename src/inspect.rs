@@ -157,10 +157,29 @@ fn shot(shot: &manyworlds_shot::Shot) -> Value {
         "joints": blueprint.joints.len(),
         "forces": blueprint.forces.len(),
         "bodies": Vec::from_iter(bodies),
+        "ragdolls": Vec::from_iter(shot.ragdolls.iter().map(|it| ragdoll(shot, it))),
         "cameras": Vec::from_iter(shot.cameras.iter().map(|camera| &camera.name)),
         "goals": Vec::from_iter(shot.goals.iter().map(|goal| &goal.label)),
         "has_goals": shot.goals.iter().any(|goal| goal.enabled),
         "files": Vec::from_iter(shot.source.files.keys()),
+    })
+}
+
+/// All that another program needs to put the bodies' motion on its own copy of the skeleton.
+fn ragdoll(shot: &manyworlds_shot::Shot, ragdoll: &manyworlds_shot::Ragdoll) -> Value {
+    let limbs = ragdoll.anatomy.segments.iter().zip(ragdoll.bodies.clone()).enumerate();
+    let limbs = limbs.map(|(index, (segment, body))| {
+        json!({
+            "body": shot.bodies[body].name,
+            "joint": ragdoll.clip.skeleton.joints[segment.joint].name,
+            "axes": <[f64; 4]>::from(ragdoll.body_axes(index).coords),
+        })
+    });
+    json!({
+        "name": ragdoll.name,
+        "human": ragdoll.anatomy.is_human,
+        "release": ragdoll.release.map(|time| shot.clock().screen(time)),
+        "limbs": Vec::from_iter(limbs),
     })
 }
 
