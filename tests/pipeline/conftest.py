@@ -2,8 +2,6 @@
 
 import importlib
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -15,8 +13,8 @@ os.environ["BLENDER_USER_RESOURCES"] = _settings.name
 os.environ["MANYWORLDS_CACHE"] = "off"
 
 import bpy
-from harness import PROGRAM, ROOT, new_scene
-from sets import PACKAGE, use_program
+from harness import PROGRAM, new_scene
+from sets import PACKAGE, pack, use_program
 
 
 @pytest.fixture(autouse=True)
@@ -26,8 +24,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    command = [sys.executable, ROOT / "integrations/blender/build.py", tmp_path_factory.mktemp("zip")]
-    archive = subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    archive = pack(tmp_path_factory.mktemp("zip"), "--without-program")
     bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
     yield importlib.import_module(PACKAGE)
     bpy.ops.preferences.addon_disable(module=PACKAGE)

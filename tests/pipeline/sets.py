@@ -1,13 +1,21 @@
 """Scenes for the add-on's tests, and ways to play them."""
 
+import subprocess
+import sys
 from math import radians
 
 import bpy
 import numpy as np
-from harness import add_box, add_empty, animate, gap, read_csv, run, vertices
+from harness import ROOT, add_box, add_empty, animate, gap, read_csv, run, vertices
 
 PACKAGE = "bl_ext.user_default.manyworlds"
 LOCKED = {f"{kind}_{axis}": (0, 0) for kind in ("lin", "ang") for axis in "xyz"}
+
+
+def pack(folder, *flags):
+    """The add-on's zip."""
+    command = [sys.executable, ROOT / "integrations/blender/build.py", folder, *flags]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
 def use_program(path):

@@ -2,16 +2,25 @@
 
 import bpy
 
-from . import formation_ui, operators, panels, settings, tools
+from . import formation_ui, operators, panels, ragdoll_ui, settings, tools
 
-CLASSES = (*settings.CLASSES, *operators.CLASSES, *tools.CLASSES, *panels.CLASSES, *formation_ui.CLASSES)
+CLASSES = (
+    *settings.CLASSES,
+    *operators.CLASSES,
+    *tools.CLASSES,
+    *panels.CLASSES,
+    *formation_ui.CLASSES,
+    *ragdoll_ui.CLASSES,
+)
 
 
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Scene.manyworlds = bpy.props.PointerProperty(type=settings.SceneSettings)
-    bpy.types.Object.manyworlds = bpy.props.PointerProperty(type=settings.ObjectSettings)
+    bpy.types.Object.manyworlds = bpy.props.PointerProperty(
+        type=settings.ObjectSettings, override=settings.OVERRIDABLE
+    )
 
 
 def unregister() -> None:

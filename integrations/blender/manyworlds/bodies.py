@@ -48,10 +48,13 @@ class Reader:
         shown = sorted(parts.with_instances(self.objects), key=self.id_of)
         world = scene.rigidbody_world and scene.rigidbody_world.collection
         members = set(world.all_objects if world else ())
+        self.ragdolls = [it for it in self.objects if it.manyworlds.is_ragdoll]
         colliders = {it.manyworlds.collider for it in shown}
         rigid = (it for it in shown if it.rigid_body and (it in members or isinstance(it, Instance)))
         self.rigid = [it for it in rigid if parts.source_of(it) not in colliders]
-        if not world or not any(it.rigid_body.type == "ACTIVE" for it in self.rigid):
+        if self.ragdolls and not scene.rigidbody_world:
+            raise Failure("A ragdoll needs a rigid body world: select it, and press Go Limp on This Frame")
+        if not self.ragdolls and not any(it.rigid_body.type == "ACTIVE" for it in self.rigid):
             raise Failure("Nothing can move: give an object an active rigid body, in its Physics properties")
 
         watch = self.playback.watch
@@ -71,6 +74,15 @@ class Reader:
         return (
             f"{self.id_of(it.instancer)}/{self.ids[it.source]}" if isinstance(it, Instance) else self.ids[it]
         )
+
+    def naming(self, it: bpy.types.Object) -> Table:
+        """A body's id is its name, unless the shot says otherwise."""
+        return {"name": it.name} | ({} if self.id_of(it) == ids.composed(it.name) else {"id": self.id_of(it)})
+
+    def ragdoll_above(self, it: bpy.types.Object) -> bpy.types.Object | None:
+        """The ragdoll that it hangs from, by parents or a constraint."""
+        holders = (holder for above in ancestry(it) for holder in (above, carrier(above)[0]))
+        return next((holder for holder in holders if holder in self.ragdolls), None)
 
     @cached_property
     def modes(self) -> dict[bpy.types.Object, list[Mode]]:
@@ -129,7 +141,7 @@ class Reader:
     @cached_property
     def bodies(self) -> dict[bpy.types.Object, Table]:
         """Each with its name, its shape and its motion."""
-        if not any(map(self.is_simulated, self.rigid)):
+        if not self.ragdolls and not any(map(self.is_simulated, self.rigid)):
             raise Failure("Nothing can move: every active rigid body is Animated, or has Dynamic off")
         members: dict[Any, list[Any]] = {}
         for it, owner in self.owners.items():
@@ -144,13 +156,16 @@ class Reader:
                 f'"{it.source.name}" is active within the collection instance "{it.instancer.name}", '
                 "where it cannot be keyed: use Object > Apply > Make Instances Real"
             )
+        if not is_simulated and (ragdoll := self.ragdoll_above(it)):
+            self.warnings.append(
+                f'"{it.name}" does not collide, since it hangs from the ragdoll "{ragdoll.name}"'
+            )
+            return {}
         shape = self._shape(it, members)
         if not shape:
             self.warnings.append(f'"{it.name}" is left out: it has no faces, or is scaled to nothing')
             return {}
-        # A body's id is its name, unless the shot says otherwise.
-        known = {} if self.id_of(it) == ids.composed(it.name) else {"id": self.id_of(it)}
-        table = {"name": it.name, **known, **shape}
+        table = self.naming(it) | shape
         if it.manyworlds.rest:
             table["rest"] = self._pose(rest_matrix(it), space.rotation)
         if is_simulated:
@@ -306,6 +321,11 @@ def _collider(it: bpy.types.Object, place: Matrix) -> shapes.Part:
 def rest_matrix(it: bpy.types.Object) -> Matrix:
     """Where it is while its joints are at their zero."""
     return Matrix(json.loads(it.manyworlds.rest)) if it.manyworlds.rest else it.matrix_world
+
+
+def limbs_of(ragdoll: bpy.types.Object) -> str:
+    """The name of the group of all its bodies."""
+    return f"{ragdoll.name}.*"
 
 
 def carrier(it: bpy.types.Object) -> tuple[bpy.types.Object | None, str]:

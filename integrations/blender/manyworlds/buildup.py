@@ -1,6 +1,7 @@
 """The approved take that a scene is built on, and the picture that its bodies are painted with."""
 
 import hashlib
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import bpy
 
 from . import copies, document, ids, space, tracks
 from .bodies import Reader, Table
-from .program import Failure, Run
+from .program import Failure
 from .shapes import MeshFiles
 
 # Beside the shot. Its files are named for their contents.
@@ -20,17 +21,16 @@ class Layer:
 
     def __init__(self, scene: bpy.types.Scene) -> None:
         self.file = _existing(scene.manyworlds.layer, "The layer's take", "clear Layer, under Take")
-        self._shot = Run("inspect", self.file).result()["shot"]
+        self._shot = tracks.facts(self.file)
         self._names = ids.present_names(scene, tracks.moving(self._shot))
         self._originals = copies.originals(scene, self._names.values())
         self.objects = set(self._originals.values())
 
     def under(self, shot: Table, files: MeshFiles) -> Table:
         """The shot, with the layer in place of those objects' own bodies."""
-        played = {it.name for it in self.objects}
-        left_out = [
-            it["name"] for it in self._shot["bodies"] if self._names.get(it["name"]) not in self._originals
-        ]
+        played, owners = {it.name for it in self.objects}, tracks.owners(self._shot)
+        names = (it["name"] for it in self._shot["bodies"])
+        left_out = [it for it in names if self._names.get(owners.get(it, it)) not in self._originals]
         table: Table = {"name": "approved", "take": _add(self.file, files), "without": left_out}
         if shot["start_frame"] != self._shot["start_frame"]:
             table["start"] = space.time_of(shot["start_frame"])
@@ -38,7 +38,10 @@ class Layer:
             "body": [it for it in shot["body"] if it["name"] not in played],
             "joint": [it for it in shot["joint"] if not played.issuperset(it["bodies"])],
         }
-        return document.renamed(shot | own, self._old_names()) | {"layer": [table]}
+        # The ragdolls go last, since it is by them that the names of their limbs are known.
+        is_own = [it["name"] not in played for it in shot["ragdoll"]]
+        shot = document.renamed(shot | own, self._old_names())
+        return shot | {"ragdoll": list(compress(shot["ragdoll"], is_own)), "layer": [table]}
 
     def _old_names(self) -> dict[str, str]:
         """What the take calls each object that has been renamed since."""

@@ -51,20 +51,28 @@ def remove(it: bpy.types.Object, paths: Container[str]) -> None:
         of(it).remove(curve)
 
 
+def _of_property(it: bpy.types.Object, path: str, components: int) -> list[bpy.types.FCurve]:
+    """Blender does the looking, since a rig has thousands of curves."""
+    own = of(it)
+    return [curve for index in range(components) if own and (curve := own.find(path, index=index))]
+
+
 def key(
     it: bpy.types.Object,
     path: str,
     frames: Sequence[float],
     values: Sequence[Sequence[float]],
     steps: Container[int] = (),
+    group: str = "",
 ) -> None:
     """Keys every component of a property afresh, with straight lines between. The keys in `steps` hold."""
-    remove(it, [path])
+    for curve in _of_property(it, path, len(values[0])):
+        of(it).remove(curve)
     # One key made the ordinary way gives the action whatever structure this version wants.
-    is_transform = path.startswith(("location", "rotation", "scale"))
-    it.keyframe_insert(path, frame=frames[0], **({"group": "Object Transforms"} if is_transform else {}))
+    group = "Object Transforms" if path.startswith(("location", "rotation", "scale")) else group
+    it.keyframe_insert(path, frame=frames[0], **({"group": group} if group else {}))
     interpolations = [CONSTANT if index in steps else LINEAR for index in range(len(frames))]
-    for curve in [curve for curve in of(it) if curve.data_path == path]:
+    for curve in _of_property(it, path, len(values[0])):
         if curve.group:
             curve.group.mute = False
         points = curve.keyframe_points

@@ -38,7 +38,8 @@ NAMING |= {"camera", "toward", "in_view", "out_of_view", "visible", "hidden", "o
 
 
 def renamed(shot: Table, names: dict[str, str]) -> Table:
-    """With each of these old names, and those of its copies, made the new one."""
+    """With each of these old names, and those of its copies or limbs, made the new one."""
+    ragdolls = [it["name"] for it in shot.get("ragdoll", []) if it.get("name") in names]
 
     def rename(key: str, value: Any) -> Any:
         if isinstance(value, dict):
@@ -47,17 +48,23 @@ def renamed(shot: Table, names: dict[str, str]) -> Table:
             return [rename(key, it) for it in value]
         if key not in NAMING or not isinstance(value, str):
             return value
+        owners = [it for it in ragdolls if value.startswith(f"{it}.")]
+        if owners and value not in names:
+            owner = max(owners, key=len)
+            return names[owner] + value.removeprefix(owner)
         stem, _, number = value.rpartition(".")
         return names.get(value) or (
             f"{names[stem]}.{number}" if stem in names and number.isdecimal() else value
         )
 
-    # A body is still known by its old name.
-    bodies = [
-        it if names.get(it.get("name"), it.get("name")) == it.get("name") else {"id": it["name"]} | it
-        for it in shot.get("body", [])
-    ]
-    return rename("", shot | ({"body": bodies} if bodies else {}))
+    def known(table: Table) -> Table:
+        """It is still known by its old name."""
+        name = table.get("name", "")
+        return table if names.get(name, name) == name else {"id": name} | table
+
+    return rename(
+        "", shot | {kind: list(map(known, shot[kind])) for kind in ("body", "ragdoll") if kind in shot}
+    )
 
 
 def merge(sent: Table, edited: Table, fresh: Table) -> Table:

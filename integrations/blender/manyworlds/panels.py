@@ -55,14 +55,14 @@ def _column(layout: UILayout) -> UILayout:
     return column
 
 
-def _fields(layout: UILayout, owner: bpy.types.PropertyGroup, *names: str | bool) -> None:
+def fields(layout: UILayout, owner: bpy.types.PropertyGroup, *names: str | bool) -> None:
     """Leaves out each name that is False."""
     column = _column(layout)
     for name in filter(None, names):
         column.prop(owner, name)
 
 
-def _optional(layout: UILayout, owner: bpy.types.PropertyGroup, switch: str, name: str) -> None:
+def optional(layout: UILayout, owner: bpy.types.PropertyGroup, switch: str, name: str) -> None:
     """A value that counts only while the box beside it is ticked."""
     row = _column(layout).row(heading=owner.bl_rna.properties[name].name)
     row.prop(owner, switch, text="")
@@ -99,7 +99,7 @@ class Main(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout, scene = self.layout, context.scene
-        _fields(layout, scene.manyworlds, "vary")
+        fields(layout, scene.manyworlds, "vary")
         if scene.rigidbody_world:
             _column(layout).prop(scene.rigidbody_world, "time_scale", text="Speed")
         if search := operators.InBackground.search:
@@ -132,13 +132,13 @@ class Take(InSidebar, Panel):
         column.operator(operators.Clear.bl_idname, icon="X")
         column.operator(operators.Restart.bl_idname, icon="REW")
         column.operator(operators.BuildOn.bl_idname, icon="RENDERLAYERS")
-        _fields(layout, settings, bool(settings.layer) and "layer")
+        fields(layout, settings, bool(settings.layer) and "layer")
         column = layout.column(align=True)
         column.operator(operators.Approve.bl_idname, icon="SOLO_ON")
         column.operator(operators.Carry.bl_idname, icon="FORWARD")
         if settings.approved:
-            _optional(layout, settings, "locks_frames", "last_locked")
-            if (it := tools.body_of(context)) and _own_body(it)[0] == "ACTIVE":
+            optional(layout, settings, "locks_frames", "last_locked")
+            if (it := tools.directed(context)) and (it.manyworlds.is_ragdoll or _own_body(it)[0] == "ACTIVE"):
                 _column(layout).prop(it.manyworlds, "locks_motion", text=f"Lock {it.name}")
             if locked := searches.locked(context.scene):
                 _paragraph(layout, context, f"Locked: {', '.join(locked)}")
@@ -179,7 +179,7 @@ class Body(InSidebar, Panel):
         it = tools.body_of(context)
         self.layout.label(text=it.name if it == context.object else f"A copy of {it.name}", icon="RIGID_BODY")
         rolling = not it.manyworlds.rolls_freely and "rolling_friction"
-        _fields(
+        fields(
             self.layout, it.manyworlds, "material", "rolls_freely", rolling, "children_collide", "collider"
         )
         if not it.manyworlds.collider:
@@ -202,11 +202,11 @@ class Throw(OfSimulated, Panel):
             layout.label(text=f"Held by {bone or holder.name}", icon="BONE_DATA" if bone else "OBJECT_DATA")
         if holder or is_held:
             layout.operator(tools.LetGo.bl_idname, icon="VIEW_PAN")
-        _optional(layout, own, "is_held", "release")
-        _fields(layout, own, *(["vary_release"] if is_held else ["velocity", "spin"]), "vary")
+        optional(layout, own, "is_held", "release")
+        fields(layout, own, *(["vary_release"] if is_held else ["velocity", "spin"]), "vary")
         if own.vary == "CUSTOM":
             pose = [] if is_held else ["vary_position", "vary_rotation"]
-            _fields(layout, own, *pose, "vary_velocity", "vary_spin")
+            fields(layout, own, *pose, "vary_velocity", "vary_spin")
 
 
 def _is_keyed_off(it: bpy.types.Object) -> bool:
@@ -220,9 +220,12 @@ class Ignore(OfSimulated, Closed, Panel):
     bl_label = "Passes Through"
 
     def draw(self, context: Context) -> None:
-        own = tools.body_of(context).manyworlds
-        _fields(self.layout, own, "ignore", "ignore_collection")
-        _optional(self.layout, own, "ignore_ends", "ignore_until")
+        passing(self.layout, tools.body_of(context).manyworlds)
+
+
+def passing(layout: UILayout, own: bpy.types.PropertyGroup) -> None:
+    fields(layout, own, "ignore", "ignore_collection")
+    optional(layout, own, "ignore_ends", "ignore_until")
 
 
 class Copies(OfSimulated, Closed, Panel):
@@ -232,15 +235,15 @@ class Copies(OfSimulated, Closed, Panel):
     def draw(self, context: Context) -> None:
         own = tools.body_of(context).manyworlds
         are_many = own.has_copies
-        _fields(self.layout, own, "pattern")
+        fields(self.layout, own, "pattern")
         if own.pattern in patterns.SETTINGS:
-            _fields(self.layout, own, *patterns.SETTINGS[own.pattern])
-            _optional(self.layout, own, "has_gap", "gap")
+            fields(self.layout, own, *patterns.SETTINGS[own.pattern])
+            optional(self.layout, own, "has_gap", "gap")
         else:
-            _fields(self.layout, own, "count", *(["region", "layout", "turns_at_random"] if are_many else []))
+            fields(self.layout, own, "count", *(["region", "layout", "turns_at_random"] if are_many else []))
             if not own.region:
                 self.layout.operator(tools.AddRegion.bl_idname, icon="CUBE")
-        _fields(self.layout, own, "is_born", own.is_born and "born", own.is_born and are_many and "last_born")
+        fields(self.layout, own, "is_born", own.is_born and "born", own.is_born and are_many and "last_born")
         if are_many:
             self.layout.operator(operators.ShowCopies.bl_idname, icon="MOD_ARRAY")
 
@@ -254,7 +257,7 @@ class Joint(InSidebar, Panel):
         return bool(context.object and context.object.rigid_body_constraint)
 
     def draw(self, context: Context) -> None:
-        _fields(self.layout, context.object.manyworlds, "limit_bounce")
+        fields(self.layout, context.object.manyworlds, "limit_bounce")
 
 
 class Target(InSidebar, Panel):
@@ -271,26 +274,32 @@ class Target(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, target = self.layout, context.object.manyworlds.target
         layout.active = target.enabled
-        _fields(layout, target, not target.collection and "body", "collection")
+        fields(layout, target, not target.collection and "body", "collection")
         if not targets.is_target(context.object):
             return
-        is_group = bool(target.collection) or target.body.manyworlds.has_copies
+        is_ragdoll = not target.collection and target.body.manyworlds.is_ragdoll
+        if is_ragdoll and not target.any_limb:
+            _column(layout).prop_search(target, "bone", target.body.data, "bones")
+        fields(layout, target, is_ragdoll and "any_limb")
+        is_group = (
+            bool(target.collection) or target.body.manyworlds.has_copies or (is_ragdoll and target.any_limb)
+        )
         is_bounce, has_frame = target.when in targets.AT_BOUNCE, target.when in targets.ON_FRAME
-        _fields(layout, target, is_group and not targets.is_series(target) and "each", "is_avoided")
-        _fields(layout, target, "when", is_bounce and "bounce", has_frame and "frame")
+        fields(layout, target, is_group and not targets.is_series(target) and "each", "is_avoided")
+        fields(layout, target, "when", is_bounce and "bounce", has_frame and "frame")
         if is_group and has_frame:
-            _optional(layout, target, "has_beat", "beat")
-        _optional(layout, target, "counts_bounces", "bounces")
-        _optional(layout, target, "counts_turns", "turns")
-        _fields(layout, target, "place", *OF_PLACE.get(target.place, ()))
-        _fields(
+            optional(layout, target, "has_beat", "beat")
+        optional(layout, target, "counts_bounces", "bounces")
+        optional(layout, target, "counts_turns", "turns")
+        fields(layout, target, "place", *OF_PLACE.get(target.place, ()))
+        fields(
             layout,
             target,
             "turn",
             target.turn == "FACING" and "axis",
             target.turn in targets.ANGLED and "angle",
         )
-        _fields(layout, target, "sight", target.sight == "VISIBLE" and "share")
+        fields(layout, target, "sight", target.sight == "VISIBLE" and "share")
         _hits(layout, target)
 
 
@@ -300,9 +309,9 @@ def _hits(layout: UILayout, target: bpy.types.PropertyGroup) -> None:
         row.prop(hit, "body")
         row.operator(tools.ChangeHits.bl_idname, text="", icon="X").remove = index
     layout.operator(tools.ChangeHits.bl_idname, icon="ADD")
-    _fields(layout, target, len(target.hits) > 1 and "in_order")
+    fields(layout, target, len(target.hits) > 1 and "in_order")
     if target.hits and not (target.in_order and len(target.hits) > 1):
-        _optional(layout, target, "counts_hits", "times")
+        optional(layout, target, "counts_hits", "times")
 
 
 class Paint(Closed, Panel):
@@ -311,8 +320,8 @@ class Paint(Closed, Panel):
 
     def draw(self, context: Context) -> None:
         settings = context.scene.manyworlds
-        _fields(self.layout, settings, "picture", "painted")
-        _optional(self.layout, settings, "has_picture_frame", "picture_frame")
+        fields(self.layout, settings, "picture", "painted")
+        optional(self.layout, settings, "has_picture_frame", "picture_frame")
 
 
 class Actions(Closed, Panel):
@@ -320,7 +329,7 @@ class Actions(Closed, Panel):
     bl_label = "Actions"
 
     def draw(self, context: Context) -> None:
-        _fields(self.layout, context.scene.manyworlds, "action_name", "action_count")
+        fields(self.layout, context.scene.manyworlds, "action_name", "action_count")
         self.layout.operator(operators.MakeActions.bl_idname, icon="ACTION")
         self.layout.operator(operators.TakesAsActions.bl_idname, icon="SOLO_ON")
 
@@ -332,8 +341,8 @@ class Options(Closed, Panel):
     def draw(self, context: Context) -> None:
         settings = context.scene.manyworlds
         impacts = ["impact_normal", "impact_bounce"] if settings.has_impact_limits else []
-        _fields(self.layout, settings, "seed", "seconds", "subframes", "has_impact_limits", *impacts)
-        _fields(self.layout, settings, "folder", "approved")
+        fields(self.layout, settings, "seed", "seconds", "subframes", "has_impact_limits", *impacts)
+        fields(self.layout, settings, "folder", "approved")
 
 
 CLASSES = (Takes, Main, Take, Report, Body, Throw, Ignore, Copies, Joint, Target, Paint, Actions, Options)

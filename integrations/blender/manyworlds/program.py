@@ -1,16 +1,23 @@
 """Running the manyworlds program."""
 
+import filecmp
 import json
+import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import bpy
 
+# Where the zip of a platform has the program.
+CARRIED = Path(__file__).with_name("bin") / ("manyworlds.exe" if sys.platform == "win32" else "manyworlds")
+EXECUTABLE = 0o755
 # Without it, Windows opens a console for each run.
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
@@ -20,15 +27,51 @@ class Failure(Exception):
 
 
 def locate() -> str:
-    chosen = bpy.context.preferences.addons[__package__].preferences.program
-    # A program started from a desktop icon often lacks the PATH that a terminal has.
-    places = (
-        [bpy.path.abspath(chosen)] if chosen else ["manyworlds", str(Path.home() / ".cargo/bin/manyworlds")]
-    )
+    """The one in the preferences, or else the add-on's own. A zip without one looks where Cargo and pip put it."""
+    if chosen := bpy.context.preferences.addons[__package__].preferences.program:
+        places = [bpy.path.abspath(chosen)]
+    elif CARRIED.is_file():
+        return str(_runnable(CARRIED))
+    else:
+        # A program started from a desktop icon often lacks the PATH that a terminal has.
+        places = [
+            "manyworlds",
+            *(str(Path.home() / it / CARRIED.name) for it in (".cargo/bin", ".local/bin")),
+        ]
     for place in places:
         if found := shutil.which(place):
             return found
     raise Failure("The manyworlds program was not found: set it in Preferences > Add-ons > manyworlds")
+
+
+def _runnable(program: Path) -> Path:
+    """Blender unpacks a zip without its permissions. Where those cannot be changed, a copy of the user's own runs."""
+    if not os.access(program, os.X_OK):
+        with suppress(OSError):
+            program.chmod(EXECUTABLE)
+    if not os.access(program, os.X_OK):
+        program = _own_copy(program)
+    if sys.platform == "darwin":
+        _lift_quarantine(program)
+    return program
+
+
+def _own_copy(program: Path) -> Path:
+    copy = Path(bpy.utils.extension_path_user(__package__, create=True), program.name)
+    if not copy.exists() or not filecmp.cmp(program, copy):
+        draft = copy.with_name(f"{copy.name}.{os.getpid()}")
+        shutil.copy2(program, draft)
+        draft.chmod(EXECUTABLE)
+        draft.replace(copy)
+    return copy
+
+
+@cache
+def _lift_quarantine(program: Path) -> None:
+    """macOS marks what some tools unpack from a download, and runs no such program unless Apple has notarised it."""
+    subprocess.run(
+        ["/usr/bin/xattr", "-d", "com.apple.quarantine", program], capture_output=True, check=False
+    )
 
 
 class Run:

@@ -42,7 +42,9 @@ def _length(scene: bpy.types.Scene, metres: float) -> str:
 
 
 def object_of(scene: bpy.types.Scene, body: str) -> bpy.types.Object | None:
-    """A body's first copy is the object itself."""
+    """A body's first copy is the object itself, and a ragdoll's limb is its armature."""
     shown = (it for it in scene.objects if it.manyworlds.copy_name == body and it.manyworlds.original)
     copy = next((it for it in shown if not (it.parent and it.parent.manyworlds.copy_name == body)), None)
-    return copy or scene.objects.get(body) or scene.objects.get(body.removesuffix(".1"))
+    rigs = (it for it in scene.objects if it.manyworlds.is_ragdoll and body.startswith(f"{it.name}."))
+    rig = max(rigs, key=lambda it: len(it.name), default=None)
+    return copy or scene.objects.get(body) or scene.objects.get(body.removesuffix(".1")) or rig

@@ -9,9 +9,9 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix, Quaternion
 
-from . import copies, curves, formations, ids, layers, space, state, take, targets
+from . import copies, curves, formations, ids, layers, space, state, take, targets, tracks
 from .bodies import Table, rest_matrix
-from .program import Run
+from .program import Failure, Run
 from .space import ancestry, rewind
 
 
@@ -43,6 +43,10 @@ def restart(scene: bpy.types.Scene) -> list[str]:
 
 def _starts(scene: bpy.types.Scene, store: Path, frame: int) -> dict[str, Table]:
     """Of each body that is loose by then, or waits to be born. One that is still held goes on as it is."""
+    if ragdolls := tracks.facts(store)["ragdolls"]:
+        raise Failure(
+            f'The ragdoll "{ragdolls[0]["name"]}" cannot start from a frame of a take: press Build on This Take'
+        )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "start.toml")
         Run("restart", store, "--at", space.time_of(frame), "-o", path).result()

@@ -1,4 +1,4 @@
-"""Turns as keys in an object's own rotation mode, which are right between the keys too."""
+"""Turns as keys in an object's or a bone's own rotation mode, which are right between the keys too."""
 
 from collections.abc import Sequence
 from math import asin, radians, tau
@@ -37,6 +37,8 @@ def keys(
 
 
 def _delta(it: bpy.types.Object) -> Quaternion:
+    if isinstance(it, bpy.types.PoseBone):
+        return Quaternion()
     if it.rotation_mode == "QUATERNION":
         return it.delta_rotation_quaternion.normalized()
     return (

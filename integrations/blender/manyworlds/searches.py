@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 
 from . import actions, document, report, shot, take
+from .bodies import limbs_of
 from .program import Failure, Run
 
 # Unlike worlds are picked from this many for each that is wanted, and from at least the second number.
@@ -14,8 +15,12 @@ SAMPLES = (25, 200)
 
 def locked(scene: bpy.types.Scene) -> list[str]:
     """The names of the bodies whose motion is locked. That of an object with copies stands for them all."""
-    own = (it for it in scene.objects if it.rigid_body and not it.manyworlds.copy_name)
-    return [it.name for it in own if it.manyworlds.locks_motion]
+    own = (
+        it
+        for it in scene.objects
+        if it.manyworlds.is_ragdoll or (it.rigid_body and not it.manyworlds.copy_name)
+    )
+    return [limbs_of(it) if it.manyworlds.is_ragdoll else it.name for it in own if it.manyworlds.locks_motion]
 
 
 def _locks(scene: bpy.types.Scene) -> list[str]:

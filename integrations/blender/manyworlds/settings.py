@@ -18,10 +18,12 @@ from bpy.props import (
 )
 
 from .formation_settings import Formation
+from .ragdoll_settings import Ragdoll
 from .target_settings import Hit, Target, is_body
 
 # Blender 4.5 and later mark a path that starts with // in red, unless they are told that it is meant.
 RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 PRESETS = [
     ("SUBTLE", "Subtle", "Speed and spin may change by about 3%, and a bounce may tilt by 2°"),
     ("NATURAL", "Natural", "Speed and spin may change by about 10%, and a bounce may tilt by 5°"),
@@ -48,7 +50,7 @@ class Preferences(bpy.types.AddonPreferences):
 
     program: StringProperty(
         name="Program",
-        description="The manyworlds program. If this is empty, it is looked for on the PATH and in ~/.cargo/bin",
+        description="Another manyworlds program, in place of the one that comes with the add-on",
         subtype="FILE_PATH",
     )
 
@@ -182,11 +184,14 @@ def _release_in_range(self: bpy.types.PropertyGroup, context: bpy.types.Context)
 
 class ObjectSettings(Known, bpy.types.PropertyGroup):
     velocity: FloatVectorProperty(
-        name="Velocity", description="At the start", subtype="VELOCITY", unit="VELOCITY"
+        name="Velocity",
+        description="At the start, or what a ragdoll gains as it goes limp",
+        subtype="VELOCITY",
+        unit="VELOCITY",
     )
     spin: FloatVectorProperty(
         name="Spin",
-        description="At the start: the turn in one second about the world's axes",
+        description="The turn in one second about the world's axes, at the start or as a ragdoll goes limp",
         subtype="EULER",
     )
     vary: EnumProperty(
@@ -225,7 +230,9 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
         description="It follows its parent, constraints and keys until it is let go",
         update=_release_in_range,
     )
-    release: IntProperty(name="Release", description="The last frame on which it is held")
+    release: IntProperty(
+        name="Release", description="The last frame on which it is held, or plays its animation"
+    )
     vary_release: FloatProperty(
         name="± Frames",
         description="A solve may let go this many frames earlier or later",
@@ -337,6 +344,7 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
     )
     target: PointerProperty(type=Target)
     formation: PointerProperty(type=Formation)
+    ragdoll: PointerProperty(type=Ragdoll)
     limit_bounce: FloatProperty(
         name="Limit Bounce",
         description="The share of its speed that the joint keeps when it meets one of the constraint's limits",
@@ -356,8 +364,21 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
     rest: StringProperty(options={"HIDDEN"})
 
     @property
+    def is_ragdoll(self) -> bool:
+        return bool(self.ragdoll.enabled and self.id_data.type == "ARMATURE" and not self.copy_name)
+
+    @property
     def has_copies(self) -> bool:
         return bool(self.count > 1 or self.pattern != "SCATTER")
 
 
-CLASSES = (Preferences, Finding, SceneSettings, Hit, Target, Formation, ObjectSettings)
+def _make_overridable(*groups: type) -> None:
+    """On a library override, as most characters are, Blender saves no other property, and a take could not be cleared."""
+    for group in groups:
+        for declaration in group.__annotations__.values():
+            declaration.keywords["override"] = OVERRIDABLE
+
+
+_make_overridable(Known, Ragdoll, ObjectSettings)
+
+CLASSES = (Preferences, Finding, SceneSettings, Hit, Target, Formation, Ragdoll, ObjectSettings)

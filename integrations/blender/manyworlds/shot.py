@@ -4,7 +4,9 @@ import hashlib
 import json
 import os
 import re
+import time
 import tomllib
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -17,11 +19,14 @@ from .document import Table
 from .forces import Forces
 from .joints import Joints
 from .program import Failure, Run
+from .ragdolls import Ragdolls
 
 HEADER = "# Sent from Blender. Sending again keeps what has been edited here, unless the scene has changed it too.\n"
 # The studio's name for the world that was in view when it saved, and how long a save may take.
 IN_VIEW = "_in-view"
 SAVE_SECONDS = 2
+# Windows replaces no file while the studio reads it, so that is tried this often, with this many seconds between.
+TRIES, PAUSE = 20, 0.05
 
 
 def path_of(scene: bpy.types.Scene) -> Path:
@@ -113,7 +118,11 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
     with space.scrubbing(scene), take.set_aside(scene):
         reader, layer = Reader(scene, meshes), buildup.Layer(scene) if scene.manyworlds.layer else None
         forces, joints, cameras = Forces(reader), Joints(reader), Cameras(reader)
-        reader.playback.play()
+        ragdolls = Ragdolls(reader)
+        # Blender does not pose what is disabled in viewports.
+        with space.switched(reader.ragdolls, "hide_viewport", False):
+            reader.playback.play()
+            figures = ragdolls.tables()
         (fields, resistance), apart = forces.field_tables(), joints.apart()
         bodies = [
             table | materials.keys(reader, it, resistance) | staging.keys(reader, it, apart)
@@ -126,6 +135,7 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             **forces.settings(),
             **staging.variation(scene),
             "body": [{key: value for key, value in it.items() if value is not None} for it in bodies],
+            "ragdoll": figures,
             "joint": joints.tables(),
             "field": fields,
             "camera": cameras.tables(),
@@ -135,7 +145,7 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             "formation": formations.tables(reader),
         }
         shot = layer.under(shot, meshes) if layer else shot
-    for it in filter(reader.is_simulated, reader.bodies):
+    for it in (*filter(reader.is_simulated, reader.bodies), *reader.ragdolls):
         state.check_unlocked(it)
     ids.keep(reader.ids)
     names = {reader.id_of(it): it.name for it in (*reader.objects, *reader.bodies)}
@@ -149,4 +159,9 @@ def _write_whole(path: Path, contents: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     draft.write_bytes(contents)
+    for _ in range(TRIES - 1):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(PAUSE)
     draft.replace(path)

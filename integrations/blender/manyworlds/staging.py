@@ -7,7 +7,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from . import patterns, space
-from .bodies import Reader, Table, carrier
+from .bodies import Reader, Table, carrier, limbs_of
 from .program import Failure
 from .space import ancestry, rewind
 
@@ -26,7 +26,7 @@ def keys(reader: Reader, it: bpy.types.Object, apart: set[frozenset[bpy.types.Ob
     if not reader.is_simulated(it):
         return {}
     table: Table = {
-        "vary": _vary(reader, it),
+        "vary": vary(reader, it, reader.release(it)),
         "born": _born(reader, it),
         "ignore": _ignored(reader, it, apart),
     }
@@ -41,8 +41,8 @@ def keys(reader: Reader, it: bpy.types.Object, apart: set[frozenset[bpy.types.Ob
     return table
 
 
-def _vary(reader: Reader, it: bpy.types.Object) -> Table | str | None:
-    own, release = it.manyworlds, reader.release(it)
+def vary(reader: Reader, it: bpy.types.Object, release: int | None) -> Table | str | None:
+    own = it.manyworlds
     leeway = 0 if release is None else min(own.vary_release, release - reader.frames[0])
     timing = {"release": space.time_of(leeway)} if leeway else {}
     if own.vary == "CUSTOM":
@@ -97,17 +97,9 @@ def bounds_of(region: bpy.types.Object, matrix: Matrix) -> Table:
 def _ignored(
     reader: Reader, it: bpy.types.Object, apart: set[frozenset[bpy.types.Object]]
 ) -> list[Table] | None:
-    own, bodies = it.manyworlds, reader.bodies
-    listed = set(own.ignore_collection.all_objects) if own.ignore_collection else set()
-    if own.ignore:
-        listed |= {part for part in reader.rigid if own.ignore in (*ancestry(part), carrier(part)[0])}
-    owners = {reader.owners.get(part) for part in listed}
-    # Copies may pass through each other.
-    named = [other.name for other in bodies if other in owners and (other != it or own.has_copies)]
-
     times: dict[tuple[int, int], list[str]] = {}
     always = reader.frames[0], reader.frames[-1]
-    for other in bodies:
+    for other in reader.bodies:
         if other != it:
             for time in [always] if frozenset((it, other)) in apart else _unshared(reader, it, other):
                 times.setdefault(time, []).append(other.name)
@@ -115,12 +107,24 @@ def _ignored(
         {"bodies": names} | ({} if time == always else {"during": reader.playback.span(*time)})
         for time, names in times.items()
     ]
-    if named and not own.ignore_ends:
-        spans.append({"bodies": named})
-    elif named and own.ignore_until > reader.frames[0]:
-        during = [space.time_of(frame) for frame in (reader.frames[0], own.ignore_until)]
-        spans.append({"bodies": named, "during": during})
-    return spans or None
+    return spans + passed_through(reader, it) or None
+
+
+def passed_through(reader: Reader, it: bpy.types.Object) -> list[Table]:
+    """What its Passes Through names."""
+    own = it.manyworlds
+    listed = set(own.ignore_collection.all_objects) if own.ignore_collection else set()
+    if own.ignore:
+        parts = (*reader.rigid, *reader.ragdolls)
+        listed |= {part for part in parts if own.ignore in (*ancestry(part), carrier(part)[0])}
+    owners = {reader.owners.get(part) for part in listed}
+    # Copies may pass through each other.
+    named = [other.name for other in reader.bodies if other in owners and (other != it or own.has_copies)]
+    named += [limbs_of(other) for other in reader.ragdolls if other in listed and other != it]
+    if not named or (own.ignore_ends and own.ignore_until <= reader.frames[0]):
+        return []
+    during = [space.time_of(frame) for frame in (reader.frames[0], own.ignore_until)]
+    return [{"bodies": named} | ({"during": during} if own.ignore_ends else {})]
 
 
 def _unshared(reader: Reader, it: bpy.types.Object, other: bpy.types.Object) -> list[tuple[int, int]]:

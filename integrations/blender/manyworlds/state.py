@@ -25,8 +25,9 @@ def _set_value(it: bpy.types.Object, path: str, value: list[float]) -> None:
 
 
 def _existing(it: bpy.types.Object, paths: Iterable[str]) -> list[str]:
-    """A constraint may have been deleted since."""
-    gone = {path for path in paths if path.startswith("constraints[")} - set(influences(it))
+    """A constraint or a bone may have been deleted since."""
+    parts = {path for path in paths if path.startswith(("constraints[", "pose.bones["))}
+    gone = parts and parts.difference(influences(it), bone_paths(it))
     return [path for path in paths if path not in gone]
 
 
@@ -36,12 +37,34 @@ def influences(it: bpy.types.Object) -> dict[str, bpy.types.Constraint]:
 
 def overrides(it: bpy.types.Object) -> dict[str, Any]:
     """The constraints and drivers that would overrule keys."""
-    paths = (*TAKEN_OVER, *influences(it))
+    constraints = {f"constraint {constraint.name}": constraint for constraint in it.constraints}
+    return _drivers(it, {*TAKEN_OVER, *influences(it)}) | constraints
+
+
+def _drivers(it: bpy.types.Object, paths: set[str]) -> dict[str, Any]:
     drivers = it.animation_data.drivers if it.animation_data else ()
-    named = {
+    return {
         f"driver {each.data_path} {each.array_index}": each for each in drivers if each.data_path in paths
     }
-    return named | {f"constraint {constraint.name}": constraint for constraint in it.constraints}
+
+
+def bone_paths(it: bpy.types.Object) -> list[str]:
+    return [bone.path_from_id(path) for bone in (it.pose.bones if it.pose else ()) for path in TRANSFORMS]
+
+
+def _bone_constraints(it: bpy.types.Object) -> list[bpy.types.Constraint]:
+    return [each for bone in (it.pose.bones if it.pose else ()) for each in bone.constraints]
+
+
+def _taken_from_bones(it: bpy.types.Object) -> set[str]:
+    """All that a take decides of a ragdoll."""
+    switches = (each.path_from_id(name) for each in _bone_constraints(it) for name in ("mute", "enabled"))
+    return {*bone_paths(it), *switches}
+
+
+def _bone_overrides(it: bpy.types.Object) -> dict[str, Any]:
+    constraints = {each.path_from_id(): each for each in _bone_constraints(it)}
+    return _drivers(it, _taken_from_bones(it)) | constraints
 
 
 def check_unlocked(it: bpy.types.Object) -> None:
@@ -68,7 +91,7 @@ class State:
             "values": {path: curves.value_of(it, path) for path in _existing(it, paths)},
             "parent_inverse": [list(row) for row in it.matrix_parent_inverse],
             "body": it.rigid_body and [it.rigid_body.type, it.rigid_body.kinematic],
-            "muted": {name: switch.mute for name, switch in overrides(it).items()},
+            "muted": {name: switch.mute for name, switch in (overrides(it) | _bone_overrides(it)).items()},
             "painted": coats.is_worn(it),
         }
         return State(it.animation_data and it.animation_data.action, rest)
@@ -90,7 +113,7 @@ class State:
         it.matrix_parent_inverse = Matrix(self.rest["parent_inverse"])
         if it.rigid_body and self.rest["body"]:
             it.rigid_body.type, it.rigid_body.kinematic = self.rest["body"]
-        for name, switch in overrides(it).items():
+        for name, switch in (overrides(it) | _bone_overrides(it)).items():
             switch.mute = self.rest["muted"].get(name, switch.mute)
         coats.wear(it, self.rest.get("painted", False))
 
@@ -124,6 +147,13 @@ def cut_loose(it: bpy.types.Object) -> None:
     """Switches off all that moves it but its parent. Its action must be its own."""
     curves.remove(it, TAKEN_OVER)
     for switch in overrides(it).values():
+        switch.mute = True
+
+
+def cut_bones_loose(it: bpy.types.Object) -> None:
+    """The same for each bone of an armature."""
+    curves.remove(it, _taken_from_bones(it))
+    for switch in _bone_overrides(it).values():
         switch.mute = True
 
 

@@ -8,6 +8,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from . import coats, copies, curves, holds, ids, keys, layers, rotations, space, state, tracks
+from .falls import Fall
 from .program import Failure
 from .space import ancestry, rewind
 from .state import State
@@ -75,14 +76,18 @@ def put_on(
     if not originals:
         raise Failure(f'No body that moves in "{name}" is an object of this scene')
     warnings = [f'"{body}" is not in this scene' for body in sorted(motion.keys() - originals.keys())]
+    falls = [Fall(it, motion[body]) for body, it in originals.items() if motion[body].limbs]
     with space.scrubbing(scene):
         clear(scene)
         ids.keep(ids.of_objects(scene))
         cast = copies.make(scene, originals)
-        moved = {family[0]: motion[body] for body, family in cast.items()}
-        moved |= _led_in(scene, moved)
+        moved = {family[0]: motion[body] for body, family in cast.items() if not motion[body].limbs}
+        moved |= _led_in(scene, moved) if moved else {}
+        for fall in falls:
+            fall.read_clip(scene)
+        rigs = [fall.it for fall in falls]
         born = [it for body, family in cast.items() if motion[body].unborn for it in family]
-        mixed = layers.mixed_values(scene, [*moved, *born])
+        mixed = layers.mixed_values(scene, [*moved, *born, *rigs])
         rewind(scene)
         scales = {family[0]: space.scale_of(originals[body].matrix_world) for body, family in cast.items()}
         held = holds.find(scene, moved)
@@ -93,9 +98,12 @@ def put_on(
             keys.write(it, {path: column})
         rewind(scene)
         # Parents come first, so that their keys are there when their children's are worked out.
-        for depth in sorted({len(ancestry(it)) for it in moved}):
+        for depth in sorted({len(ancestry(it)) for it in (*moved, *rigs)}):
             level = {it: track for it, track in moved.items() if len(ancestry(it)) == depth}
-            warnings += _key_level(scene, level, scales, held, name)
+            warnings += _key_level(scene, level, scales, held, name) if level else []
+            for fall in falls:
+                if len(ancestry(fall.it)) == depth:
+                    fall.key(scene, name)
         for body, family in cast.items():
             _key_birth(family, motion[body], name)
             _paint(family, motion[body], name)

@@ -13,6 +13,7 @@ from bpy.props import (
     FloatProperty,
     IntProperty,
     PointerProperty,
+    StringProperty,
 )
 
 
@@ -20,9 +21,13 @@ def is_body(_self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool
     return candidate.rigid_body is not None and not candidate.manyworlds.copy_name
 
 
+def _is_body_or_ragdoll(self: bpy.types.PropertyGroup, candidate: bpy.types.Object) -> bool:
+    return is_body(self, candidate) or bool(candidate.manyworlds.is_ragdoll)
+
+
 class Hit(bpy.types.PropertyGroup):
     body: PointerProperty(
-        name="Hits", description="A body that it touches", type=bpy.types.Object, poll=is_body
+        name="Hits", description="A body that it touches", type=bpy.types.Object, poll=_is_body_or_ragdoll
     )
 
 
@@ -31,13 +36,21 @@ class Target(bpy.types.PropertyGroup):
 
     enabled: BoolProperty(name="Enabled", description="Solve for this target", default=True)
     body: PointerProperty(
-        name="Body", description="The body that must reach this empty", type=bpy.types.Object, poll=is_body
+        name="Body",
+        description="The body that must reach this empty",
+        type=bpy.types.Object,
+        poll=_is_body_or_ragdoll,
     )
+    bone: StringProperty(
+        name="Bone",
+        description="The ragdoll's limb that moves this bone is meant. If this is empty, its pelvis",
+    )
+    any_limb: BoolProperty(name="Any Limb", description="Any of the ragdoll's limbs may reach this empty")
     collection: PointerProperty(
         name="Collection", description="Any of its bodies may reach this empty", type=bpy.types.Collection
     )
     each: BoolProperty(
-        name="Every One", description="All the copies, or all the collection's bodies, in place of any one"
+        name="Every One", description="All the copies, limbs or bodies of the collection, in place of any one"
     )
     is_avoided: BoolProperty(name="Avoid", description="What this target describes must not happen")
     when: EnumProperty(

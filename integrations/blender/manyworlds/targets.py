@@ -7,8 +7,8 @@ import bpy
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
-from . import space, staging
-from .bodies import Reader, Table
+from . import ragdolls, space, staging
+from .bodies import Reader, Table, limbs_of
 from .program import Failure
 
 # The kinds of moment that name a frame, and those that are a bounce.
@@ -98,7 +98,8 @@ def _counts(target: bpy.types.PropertyGroup) -> Table:
 
 def _hits(reader: Reader, empty: bpy.types.Object) -> Table:
     target = empty.manyworlds.target
-    names = [_other(reader, empty, hit.body) for hit in target.hits if hit.body]
+    others = (hit.body for hit in target.hits if hit.body)
+    names = [limbs_of(it) if it in reader.ragdolls else _other(reader, empty, it) for it in others]
     if target.in_order and len(names) > 1:
         return {"hits_in_order": names}
     return {"hits": names} | ({"times": target.times} if target.counts_hits else {}) if names else {}
@@ -114,11 +115,27 @@ def _other(reader: Reader, empty: bpy.types.Object, it: bpy.types.Object) -> str
 def _names(reader: Reader, empty: bpy.types.Object) -> list[str]:
     """That of a body with copies stands for them all."""
     target = empty.manyworlds.target
+    if not target.collection and target.body in reader.ragdolls:
+        return [_limb(empty)]
     chosen = set(target.collection.all_objects if target.collection else [target.body])
-    if names := [it.name for it in reader.bodies if it in chosen and reader.is_simulated(it)]:
+    moving = (*filter(reader.is_simulated, reader.bodies), *reader.ragdolls)
+    if names := [it.name for it in moving if it in chosen]:
         return sorted(names, key=_in_order) if is_series(target) else names
     subject, fault = (target.collection, "has no") if target.collection else (target.body, "is not an")
     raise Failure(f'The target "{empty.name}" is for "{subject.name}", which {fault} active rigid body')
+
+
+def _limb(empty: bpy.types.Object) -> str:
+    """A ragdoll's own name is that of its pelvis."""
+    target, rig = empty.manyworlds.target, empty.manyworlds.target.body
+    if target.any_limb or not target.bone:
+        return limbs_of(rig) if target.any_limb else str(rig.name)
+    if name := ragdolls.limb_name(rig, target.bone):
+        return name
+    raise Failure(
+        f'The target "{empty.name}" is for the bone "{target.bone}", which no limb of "{rig.name}" moves: '
+        "choose another"
+    )
 
 
 def _in_order(name: str) -> list[str | int]:

@@ -3,6 +3,7 @@
 # Blender declares a property with a call where a type would be.
 # mypy: disable-error-code="valid-type"
 
+from math import radians
 from typing import Any, ClassVar
 
 import bpy
@@ -17,12 +18,28 @@ from .operators import Undoable, is_ready
 # How long a body that is let go passes through what held it, in seconds on screen.
 CLEARING = 0.25
 COPIES = 10
+# A fall is chaotic, so a ragdoll's target starts this wide: as a share of its size, and in radians.
+FALL_TOLERANCE, FALL_ANGLE = 0.1, radians(30)
 
 
 def body_of(context: Context) -> Any:
     """The active rigid body, or None. A take's copy stands for its original."""
     it = context.object and (context.object.manyworlds.original or context.object)
     return it if it and it.rigid_body else None
+
+
+def armature_of(context: Context) -> Any:
+    """The active armature, or the one that deforms the active mesh, or None."""
+    it = context.object
+    if not it or it.rigid_body or it.manyworlds.copy_name:
+        return None
+    return it if it.type == "ARMATURE" else it.find_armature()
+
+
+def directed(context: Context) -> Any:
+    """The active rigid body or ragdoll, or None."""
+    rig = armature_of(context)
+    return rig if rig and rig.manyworlds.is_ragdoll else body_of(context)
 
 
 def select_only(context: Context, it: bpy.types.Object) -> None:
@@ -52,16 +69,24 @@ class OnBody(Undoable):
         raise NotImplementedError
 
 
-class AddTarget(OnBody, Operator):
+class AddTarget(Undoable, Operator):
     bl_idname = "manyworlds.add_target"
     bl_label = "Add Target"
-    bl_description = "Add an empty at the 3D cursor, for the active body to reach"
+    bl_description = "Add an empty at the 3D cursor, for the active body or ragdoll to reach"
 
-    def change(self, context: Context, body: bpy.types.Object) -> None:
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_ready(context) and directed(context) is not None
+
+    def execute(self, context: Context) -> set[str]:
+        body = directed(context)
         empty = _add_empty(context, f"{body.name} target", "ARROWS", max(body.dimensions))
-        empty.location = context.scene.cursor.location
-        empty.manyworlds.target.body, empty.manyworlds.target.frame = body, context.scene.frame_current
+        empty.location, target = context.scene.cursor.location, empty.manyworlds.target
+        target.body, target.frame = body, context.scene.frame_current
+        if body.manyworlds.is_ragdoll:
+            target.tolerance, target.angle = FALL_TOLERANCE * max(body.dimensions), FALL_ANGLE
         select_only(context, empty)
+        return {"FINISHED"}
 
 
 class ChangeHits(Undoable, Operator):

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Container
 from dataclasses import dataclass, field
+from itertools import chain
 from math import acos, ceil, degrees, hypot, log2
 from pathlib import Path
 from typing import Any
@@ -32,15 +33,35 @@ class Track:
     unborn: int = 0
     # As `#rrggbb`, if it has any.
     paint: str = ""
+    # Of a ragdoll: the poses of each joint that has a body, and the first frame on which any world lets it go.
+    limbs: dict[str, list[Matrix]] = field(default_factory=dict)
+    release: float = 0
+
+
+def facts(file: Path) -> dict[str, Any]:
+    """What `inspect` tells of a shot, or of a store's."""
+    told = Run("inspect", file).result()
+    shot: dict[str, Any] = told.get("shot", told)
+    if "ragdolls" not in shot:
+        raise Failure(
+            "The program is older than the add-on: update it, or clear Program in the add-on's preferences"
+        )
+    return shot
+
+
+def owners(shot: dict[str, Any]) -> dict[str, str]:
+    """The ragdoll that each limb is of."""
+    return {limb["body"]: it["name"] for it in shot["ragdolls"] for limb in it["limbs"]}
 
 
 def moving(shot: dict[str, Any]) -> dict[str, str]:
-    """The id of each body that physics moves, or that a layer plays, by its name. `shot` is as `inspect` tells it."""
-    bodies = shot["bodies"]
+    """The id of each body or ragdoll that physics moves, or that a layer plays, by its name."""
+    ragdolls = owners(shot)
     return {
         it["name"]: it["id"]
-        for it in bodies
+        for it in shot["bodies"]
         if it["mass"] is not None or ("layer" in it and it["role"] != "fixed")
+        if ragdolls.get(it["name"], it["name"]) == it["name"]
     }
 
 
@@ -49,15 +70,21 @@ def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str,
 
     Each is under the name that its object has now.
     """
-    shot = Run("inspect", store).result()["shot"]
+    shot = facts(store)
     names = ids.present_names(scene, moving(shot))
+    # A ragdoll's limbs have their keys on the same frames.
+    members = {name: [name] for name in names}
+    members |= {it["name"]: [limb["body"] for limb in it["limbs"]] for it in shot["ragdolls"]}
     fps, subframes = space.frame_rate(scene), scene.manyworlds.subframes
     options = ("--up", "z", "--fps", fps, *flags)
-    rows, warnings = _export(store, names, "--subframes", subframes, *options)
+    rows, warnings = _export(store, set(chain(*members.values())), "--subframes", subframes, *options)
 
-    # The most that each body turns from one key to the next. Its spin is in physical time.
+    # The most that each turns from one key to the next. Its spin is in physical time.
     seconds = shot["top_speed"] / fps / subframes
-    turns = {name: seconds * max(hypot(*_numbers(it, "w", "xyz")) for it in rows[name]) for name in rows}
+    turns = {
+        name: seconds * max(hypot(*_numbers(it, "w", "xyz")) for body in bodies for it in rows[body])
+        for name, bodies in members.items()
+    }
     if fast := {name: turn for name, turn in turns.items() if turn > WIDEST_TURN}:
         fastest = max(fast, key=fast.__getitem__)
         split = min(2 ** ceil(log2(fast[fastest] / WIDEST_TURN)), int(1 / CLOSEST) // subframes)
@@ -65,9 +92,24 @@ def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str,
             raise Failure(
                 f'"{names[fastest]}" spins too fast for Blender\'s keys: lower its spin, or the Speed'
             )
-        dense, _ = _export(store, fast, "--subframes", subframes * split, *options)
-        rows |= {name: _thinned(each, split) for name, each in dense.items()}
-    return {names[name]: _track(each, space.metres_a_unit(scene)) for name, each in rows.items()}, warnings
+        bodies = {body for name in fast for body in members[name]}
+        dense, _ = _export(store, bodies, "--subframes", subframes * split, *options)
+        for name in fast:
+            kept = sorted({at for body in members[name] for at in _needed(dense[body], split)})
+            rows |= {body: [dense[body][at] for at in kept] for body in members[name]}
+    tracks = {name: _track(each, space.metres_a_unit(scene)) for name, each in rows.items()}
+    for it in shot["ragdolls"]:
+        track = tracks[it["name"]]
+        track.limbs = {limb["joint"]: _of_bone(tracks[limb["body"]], limb["axes"]) for limb in it["limbs"]}
+        track.release = round(track.frames[0] + it["release"][0] * fps, 4)
+    return {names[name]: tracks[name] for name in members}, warnings
+
+
+def _of_bone(limb: Track, axes: list[float]) -> list[Matrix]:
+    """`axes` are the body's in its joint's, as a quaternion with w last. A joint keeps its bone's axes in a shot."""
+    x, y, z, w = axes
+    to_bone = (Quaternion((w, x, y, z)).to_matrix() @ space.TO_Y_UP).transposed().to_4x4()
+    return [pose @ to_bone for pose in limb.poses]
 
 
 def _export(store: Path, bodies: Container[str], *flags: object) -> tuple[dict[str, Rows], list[str]]:
@@ -88,17 +130,17 @@ def _numbers(row: dict[str, str], prefix: str, axes: str) -> list[float]:
     return [float(row[prefix + axis]) for axis in axes]
 
 
-def _thinned(rows: Rows, split: int) -> Rows:
-    """One row in each `split`, and those between them that the body's turn needs."""
+def _needed(rows: Rows, split: int) -> list[int]:
+    """The places of one row in each `split`, and of those between them that the body's turn needs."""
     turns = [Quaternion(_numbers(row, "q", "wxyz")) for row in rows]
     kept, turned = [], 0.0
-    for at, row in enumerate(rows[:-1]):
+    for at in range(len(rows) - 1):
         step = degrees(2 * acos(min(abs(turns[at].dot(turns[at + 1])), 1)))
         if at % split == 0 or turned + step > WIDEST_TURN:
-            kept.append(row)
+            kept.append(at)
             turned = 0
         turned += step
-    return [*kept, rows[-1]]
+    return [*kept, len(rows) - 1]
 
 
 def _track(rows: Rows, unit: float) -> Track:
