@@ -1,11 +1,23 @@
-//! Lists the example shots and their files, so that the program can carry them.
+//! Lists the example shots and their files, so that the program can carry them, and sets its stack.
 
 use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
+/// The main thread's stack on Linux and macOS, in bytes. Windows gives an eighth of it unless the linker is told.
+const STACK: usize = 8 << 20;
+
+fn give_windows_a_stack() {
+    let is = |name: &str, value: &str| env::var(name).is_ok_and(|it| it == value);
+    if is("CARGO_CFG_TARGET_OS", "windows") {
+        let flag = if is("CARGO_CFG_TARGET_ENV", "msvc") { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={flag}{STACK}");
+    }
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=examples");
+    give_windows_a_stack();
     let (mut folders, mut entries) = (vec![String::new()], Vec::new());
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(Path::new("examples").join(&folder))? {

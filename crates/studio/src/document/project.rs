@@ -282,10 +282,16 @@ fn in_the_manner_of(old: &str, text: &str) -> String {
 
 /// Any character that some system forbids in a file's name, or gives a meaning, is written as `%XX`.
 pub fn file_name(take: &str) -> String {
+    // Windows takes these for devices, whatever their case and extension.
+    let stem = take.split('.').next().unwrap_or(take).trim_end().to_ascii_uppercase();
+    let is_device = matches!(
+        stem.as_bytes(),
+        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
+    );
     let spell = |(at, letter): (usize, char)| {
         let reserved = letter.is_ascii_control()
             || r#"/\:*?"<>|%"#.contains(letter)
-            || (at == 0 && "._".contains(letter));
+            || (at == 0 && (is_device || "._".contains(letter)));
         if reserved { format!("%{:02X}", u32::from(letter)) } else { letter.into() }
     };
     take.char_indices().map(spell).collect::<String>() + ".worlds"
@@ -315,6 +321,10 @@ mod tests {
             assert!(!file.contains(['/', '\\', ':']) && !file.starts_with(['.', '_']), "{file}");
             assert_eq!(take_name(&stem(Path::new(&file))), name);
         }
+        assert_eq!(
+            ["aux", "Com1.b", "Cone"].map(file_name),
+            ["%61ux.worlds", "%43om1.b.worlds", "Cone.worlds"]
+        );
     }
 
     #[test]
