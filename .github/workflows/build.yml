@@ -95,7 +95,7 @@ jobs:
       - name: Build the program
         run: cargo ${{ matrix.cargo }} --release --locked --bin manyworlds
       - name: Build the wheel
-        run: maturin build --release --locked --target ${{ matrix.target }} ${{ matrix.maturin }} --out dist
+        run: maturin build --release --target ${{ matrix.target }} ${{ matrix.maturin }} --out dist
       - name: Pack the add-on
         run: python integrations/blender/build.py dist --program "$PROGRAM"
       # In an archive, since an artifact keeps no permissions.
