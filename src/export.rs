@@ -27,6 +27,8 @@ pub struct ExportOptions {
     pub figure: Option<String>,
     /// Ends at the frame where all has come to rest.
     pub trim: bool,
+    /// In USD, writes the moving bodies of each shape as one PointInstancer, with velocities for motion blur.
+    pub instancer: bool,
     /// A CSV file for the time, bodies, place and strength of each impact.
     pub impacts: Option<PathBuf>,
     /// Files that must not be overwritten. The shot's own files, and the store that the motion is from, never are.
@@ -76,6 +78,7 @@ impl ExportOptions {
             conversion: Conversion { unit: self.units, up: self.up },
             figure: self.figure.clone(),
             trim: self.trim,
+            instancer: self.instancer,
             impacts: self.impacts.clone(),
             inputs: self.inputs.iter().cloned().chain(store.map(PathBuf::from)).collect(),
             cancel: self.monitor.cancelled.clone(),
@@ -85,7 +88,7 @@ impl ExportOptions {
 
 impl Take {
     /// Writes the motion, whole or not at all, and returns any warnings. The extension picks the format:
-    /// `.glb`, `.gltf`, `.usda`, `.bvh`, `.csv` or `.worlds`. A take that it replaces is kept beside it.
+    /// `.glb`, `.gltf`, `.usda`, `.usdc`, `.bvh`, `.csv` or `.worlds`. A take that it replaces is kept beside it.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>> {
         self.export_with(path, &ExportOptions::default())
     }

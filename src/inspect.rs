@@ -21,7 +21,7 @@ pub struct Inspection {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Describes a `.glb`, `.gltf`, `.obj`, `.ply`, `.stl`, `.bvh`, `.toml` or `.worlds` file. Meshes, scenes and
+/// Describes a `.glb`, `.gltf`, `.obj`, `.ply`, `.stl`, USD, `.bvh`, `.toml` or `.worlds` file. Meshes, scenes and
 /// skeletons are measured in their own units and axes.
 ///
 /// ```
@@ -36,7 +36,8 @@ pub fn inspect(path: impl AsRef<Path>) -> Result<Inspection> {
         "bvh" => skeleton(path),
         _ if MeshFormat::of(path).is_some() => scene(path),
         _ => {
-            let cause = "only .glb, .gltf, .obj, .ply, .stl, .bvh, .toml and .worlds files can be inspected";
+            let cause =
+                "only .glb, .gltf, .obj, .ply, .stl, USD, .bvh, .toml and .worlds files can be inspected";
             Err(Error::new(ErrorKind::Format, Diagnostic::in_file(path.display(), cause)))
         }
     }
@@ -57,7 +58,7 @@ fn scene(path: &Path) -> Result<Inspection> {
     let mesh = scene.flattened();
     let measures = mesh.measure();
     let mut facts = json!({
-        "kind": if MeshFormat::of(path) == Some(MeshFormat::Gltf) { "scene" } else { "mesh" },
+        "kind": if MeshFormat::is_scene(path) { "scene" } else { "mesh" },
         "triangles": measures.triangles,
         "vertices": measures.vertices,
         "shells": measures.shells,
@@ -70,6 +71,8 @@ fn scene(path: &Path) -> Result<Inspection> {
         "max": measures.bounds.map(|bounds| <[f64; 3]>::from(bounds.max)),
         "size": measures.bounds.map(|bounds| <[f64; 3]>::from(bounds.size())),
         "stand_in": stand_in_of(&mesh).as_ref().map(stand_in),
+        "unit": scene.stated.metres,
+        "up": scene.stated.up.map(|up| up.to_string().to_lowercase()),
         "nodes": Vec::from_iter(scene.shown().into_iter().map(|index| node(&scene, &scene.nodes[index]))),
     });
     // A figure is read again as one, with warnings of its own.

@@ -6,7 +6,7 @@ use manyworlds::{ExportOptions, FrameRate, Unit, UpAxis};
 
 #[derive(clap::Args)]
 pub struct Output {
-    /// Where to write. The extension picks the format: .glb, .gltf, .usda, .bvh, .csv or .worlds
+    /// Where to write. The extension picks the format: .glb, .gltf, .usda, .usdc, .bvh, .csv or .worlds
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     pub path: PathBuf,
     /// Frames a second: 25, 23.976 or 30000/1001 [default: the shot's]
@@ -30,6 +30,9 @@ pub struct Output {
     /// End at the frame where all has come to rest
     #[arg(long, help_heading = "Export")]
     trim: bool,
+    /// In USD, write the bodies of each shape as one PointInstancer, with velocities for motion blur
+    #[arg(long, help_heading = "Export")]
+    instancer: bool,
     /// Also write the time, bodies, place and strength of each impact
     #[arg(long, value_name = "FILE.csv", help_heading = "Export")]
     impacts: Option<PathBuf>,
@@ -45,6 +48,7 @@ impl Output {
             up: self.up,
             figure: self.figure.clone(),
             trim: self.trim,
+            instancer: self.instancer,
             impacts: self.impacts.clone(),
             ..Default::default()
         }

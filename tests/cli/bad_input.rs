@@ -41,7 +41,7 @@ fn a_file_that_is_not_a_shot_is_named_for_what_it_is() {
         ("folder.toml", "not an ordinary file"),
         ("cup.obj", "a mesh, not a shot"),
         ("die.worlds", "a store, not a shot"),
-        ("set.USDA", "export it as glTF"),
+        ("set.ABC", "export it as USD or glTF"),
     ];
     for (file, cause) in cases {
         let message = folder.run(&["simulate", file, "-o", "out.csv"], 2).stderr;

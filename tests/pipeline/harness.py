@@ -92,7 +92,7 @@ def open_in_blender(path, fps=24, fps_base=1.0):
     scene = new_scene()
     # Blender 5.0's glTF importer multiplies the rate by its base, where all the rest of Blender divides.
     scene.render.fps, scene.render.fps_base = fps, 1 / fps_base
-    if path.endswith(".usda"):
+    if path.endswith((".usda", ".usdc")):
         bpy.ops.wm.usd_import(filepath=str(Path(path).resolve()), merge_parent_xform=False)
     else:
         bpy.ops.import_scene.gltf(filepath=path)

@@ -22,7 +22,8 @@ from harness import (
     vertices,
     write,
 )
-from pxr import Usd, UsdGeom, UsdValidation
+from pxr import UsdGeom
+from stages import open_stage
 
 SIZE = np.array([0.1, 0.2, 0.3])
 BRICK = f"""
@@ -41,14 +42,6 @@ def throw(settings="duration = 1.5"):
     return write("shot.toml", f"{settings}\n{FLOOR}{BRICK}{CAMERA}")
 
 
-def open_stage(path):
-    """It must pass all of USD's own validators."""
-    stage = Usd.Stage.Open(str(Path(path).resolve()))
-    validators = UsdValidation.ValidationRegistry().GetOrLoadAllValidators()
-    assert [error.GetMessage() for error in UsdValidation.ValidationContext(validators).Validate(stage)] == []
-    return stage
-
-
 def stage_points(stage, path, frame):
     mesh = UsdGeom.Mesh(stage.GetPrimAtPath(path))
     matrix = np.array(mesh.ComputeLocalToWorldTransform(frame))
@@ -59,9 +52,9 @@ def stage_points(stage, path, frame):
 def test_every_example_exports_with_nothing_for_the_validators_to_find(example):
     run("simulate", ROOT / f"examples/{example}.toml", "-o", "take.worlds")
     run("export", "take.worlds", "-o", "take.glb")
-    run("export", "take.worlds", "-o", "take.usda")
+    run("export", "take.worlds", "-o", "take.usdc")
     validate_gltf("take.glb")
-    assert open_stage("take.usda").GetDefaultPrim()
+    assert open_stage("take.usdc").GetDefaultPrim()
 
 
 @pytest.mark.parametrize("name", ["take.glb", "take.gltf", "take.usda"])

@@ -21,7 +21,7 @@ from harness import (
     write,
 )
 from pxr import Usd, UsdGeom, UsdSkel
-from test_export import open_stage
+from stages import open_stage
 
 WALKER = ROOT / "examples/skeletons/walker.bvh"
 

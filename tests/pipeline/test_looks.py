@@ -31,7 +31,7 @@ def images_of(material):
     }
 
 
-def test_an_objs_texture_and_normals_arrive_in_blender_and_its_uvs_in_usd():
+def test_an_objs_texture_and_normals_arrive_in_blender_from_gltf_and_usd():
     new_scene()
     bpy.ops.wm.obj_import(filepath=str(ROOT / "examples/meshes/can.obj"))
     bpy.ops.object.transform_apply()
@@ -47,9 +47,10 @@ def test_an_objs_texture_and_normals_arrive_in_blender_and_its_uvs_in_usd():
     sizes = [list(images_of(it).values()) for it in bpy.data.objects["can"].data.materials]
     assert sizes == [[(1024, 484)], []]
 
-    run("export", "take.worlds", "-o", "take.usda")
-    open_in_blender("take.usda")
+    run("export", "take.worlds", "-o", "take.usdc")
+    open_in_blender("take.usdc")
     seen = corners_of("can_mesh")
+    assert [list(images_of(it).values()) for it in bpy.data.objects["can_mesh"].data.materials] == sizes
     # A USD mesh keeps its own axes in Blender.
     seen[:, :6] = seen[:, [0, 2, 1, 3, 5, 4]] * [1, -1, 1, 1, -1, 1]
     assert_same_corners(seen[np.abs(seen[:, 5]) < 0.5], expected[label])

@@ -16,6 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         [b'p', b'l', ..] => &["a.ply"],
         [b's', b'o', ..] | [b'C', b'O', ..] => &["a.stl"],
         [b'H', b'I', ..] => &["a.bvh"],
+        [b'#', b'u', ..] | [b'P', b'X' | b'K', ..] => &["a.usd"],
         _ => &["a.obj", "a.ply", "a.stl", "a.glb", "a.bvh"],
     };
     for &name in names {
@@ -26,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         let Ok(scene) = read_scene(&mut files, name, &mut Vec::new()) else { continue };
         assert!(scene.flattened().measure().area.is_finite());
-        if name == "a.glb" {
+        if ["a.glb", "a.usd"].contains(&name) {
             write_onto(scene);
         }
     }

@@ -91,7 +91,12 @@ impl Files {
         if has_scheme(&reference) || reference.starts_with("//") {
             return Err(Error::new(reference, ErrorKind::NotLocal));
         }
-        let path = referred_path(from, &reference);
+        self.read_accepted(&referred_path(from, &reference), accept)
+    }
+
+    /// The same, by its own path.
+    pub(crate) fn read_accepted(&mut self, path: &str, accept: impl Fn(&[u8]) -> bool) -> Result<Arc<[u8]>> {
+        let path = tidy(path);
         let is_new = !self.contents.contains_key(&path);
         let bytes = self.read(&path)?;
         if accept(&bytes) {
@@ -149,6 +154,18 @@ pub(crate) fn referred_path(from: &str, reference: &str) -> String {
         Some((folder, _)) if !is_absolute => tidy(&format!("{folder}/{reference}")),
         _ => tidy(reference),
     }
+}
+
+/// Without any part that a later `..` undoes. That may be another file, where there are links.
+pub(crate) fn without_detours(path: &str) -> String {
+    let (path, mut parts) = (tidy(path), Vec::new());
+    for part in path.split('/') {
+        match parts.last() {
+            Some(&last) if part == ".." && !["", ".."].contains(&last) => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
 }
 
 /// The current folder, for a bare name.

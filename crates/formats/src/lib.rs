@@ -10,6 +10,7 @@
 mod error;
 
 mod animation;
+mod crate_file;
 mod figure;
 mod files;
 mod mesh;
@@ -47,4 +48,7 @@ pub use skeleton::{Bone, MAX_JOINTS, Skeleton};
 pub use units::{Conversion, Space, StatedSpace, Unit, UpAxis};
 pub use whole::{check_output, sync_file, write_whole, write_whole_keeping, write_whole_with};
 
-pub use write::{AnimationFormat, angles_near, write_animation, write_clips, write_impacts, write_track};
+pub use write::{
+    AnimationFormat, UsdOptions, angles_near, write_animation, write_clips, write_impacts, write_track,
+    write_usd,
+};

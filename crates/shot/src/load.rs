@@ -19,7 +19,7 @@ impl Shot {
         Self::build_with(source, folder, no_takes)
     }
 
-    /// Reads a `.toml` shot, or a glTF scene that carries physics.
+    /// Reads a `.toml` shot, or a glTF scene or a USD stage that carries physics.
     pub fn load_with(path: &Path, takes: TakeReader) -> Result<Self, Diagnostic> {
         let mut shot = Self::build_with(&Source::open(path)?, path.parent(), takes)?;
         shot.inputs.push(path.into());

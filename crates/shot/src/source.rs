@@ -14,7 +14,7 @@ use crate::{Diagnostic, FrameRate, limits};
 /// How long a scene plays when it is opened as a shot, in seconds, unless its keyframes go on for longer.
 const SCENE_DURATION: f64 = 5.0;
 /// The extensions of other programs' scenes, which would otherwise be refused as bad TOML.
-const FOREIGN: &[&str] = &["abc", "blend", "fbx", "hip", "ma", "mb", "usd", "usda", "usdc", "usdz"];
+const FOREIGN: &[&str] = &["abc", "blend", "fbx", "hip", "ma", "mb"];
 /// The extensions of the files that are text, and may have names in them.
 const TEXTS: &[&str] = &["bvh", "csv", "gltf", "mtl", "obj", "tsv", "txt"];
 
@@ -23,7 +23,7 @@ const TEXTS: &[&str] = &["bvh", "csv", "gltf", "mtl", "obj", "tsv", "txt"];
 pub struct Source {
     /// What messages call it: the path as the user gave it.
     pub name: String,
-    /// TOML. For a glTF scene that was opened as a shot, a few lines that import it.
+    /// TOML. For a scene that was opened as a shot, a few lines that import it.
     pub text: String,
     /// The original bytes of each file, by the path that the text gives it.
     pub files: BTreeMap<String, Arc<[u8]>>,
@@ -44,18 +44,18 @@ impl Source {
         self.text.lines().next().and_then(|line| line.strip_prefix('#')).unwrap_or_default().trim()
     }
 
-    /// Reads a shot's text, or writes one for a glTF scene that carries physics.
+    /// Reads a shot's text, or writes one for a scene that carries physics.
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let quoted = toml::Value::String(Files::beside(path).1).to_string();
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match MeshFormat::of(path) {
-            Some(MeshFormat::Gltf) => Self::of_scene(path, name, &quoted),
+            _ if MeshFormat::is_scene(path) => Self::of_scene(path, name, &quoted),
             Some(_) => Err(Diagnostic::new(&name, "this is a mesh, not a shot")
                 .help(format!("name it in a shot's [[body]], as `mesh = {quoted}`"))),
             None if FOREIGN.contains(&extension.as_str()) => {
                 Err(Diagnostic::new(&name, format!(".{extension} scenes cannot be read"))
-                    .help("export it as glTF, and name that in a shot's `import`"))
+                    .help("export it as USD or glTF, and name that in a shot's `import`"))
             }
             None if extension == "worlds" => Err(Diagnostic::new(&name, "this is a store, not a shot")
                 .help("`find`, `refine` and `export` read stores")),

@@ -12,6 +12,7 @@ mod scalar;
 mod stl;
 pub(crate) mod text;
 pub(crate) mod track;
+mod usd;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -37,11 +38,12 @@ pub enum MeshFormat {
     Obj,
     Ply,
     Stl,
+    Usd,
 }
 
 impl MeshFormat {
     /// In lower case, without the dot.
-    pub const EXTENSIONS: [&str; 5] = ["glb", "gltf", "obj", "ply", "stl"];
+    pub const EXTENSIONS: [&str; 9] = ["glb", "gltf", "obj", "ply", "stl", "usd", "usda", "usdc", "usdz"];
 
     /// Tells the format by the extension, in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
@@ -50,8 +52,14 @@ impl MeshFormat {
             "obj" => Some(Self::Obj),
             "ply" => Some(Self::Ply),
             "stl" => Some(Self::Stl),
+            "usd" | "usda" | "usdc" | "usdz" => Some(Self::Usd),
             _ => None,
         }
+    }
+
+    /// Whether a file is of a format that has a hierarchy, cameras and animation.
+    pub fn is_scene(path: impl AsRef<Path>) -> bool {
+        !matches!(Self::of(path), None | Some(Self::Obj | Self::Ply | Self::Stl))
     }
 }
 
@@ -88,6 +96,10 @@ pub fn read_chosen_scene(
     choice: &NodeChoice,
     warnings: &mut Vec<Warning>,
 ) -> Result<SceneGraph> {
+    // A stage is chosen from as it is read, so that what is left out is never opened.
+    if MeshFormat::of(path) == Some(MeshFormat::Usd) {
+        return read_with(files, path, Wanted::Scene, warnings, |_, cx| usd::read(choice, cx));
+    }
     if !choice.variants.is_empty() {
         return Err(Fault::unsupported("only a USD stage has `variants`").in_file(path));
     }
@@ -128,7 +140,7 @@ enum Wanted {
 fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warning>) -> Result<SceneGraph> {
     let format = MeshFormat::of(path).ok_or_else(|| {
         let advice =
-            "meshes and scenes are read from .glb, .gltf, .obj, .ply and .stl: export it as one of those";
+            "meshes and scenes are read from .glb, .gltf, .obj, .ply, .stl and USD: export it as one of those";
         Error::new(path, ErrorKind::Unsupported(advice.into()))
     })?;
     let lone = |mesh: Mesh| scene_of(path, vec![(String::new(), mesh)]);
@@ -137,6 +149,7 @@ fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warnin
         MeshFormat::Obj => obj::read(bytes, cx).map(|objects| scene_of(path, objects)),
         MeshFormat::Ply => ply::read(bytes, cx).map(lone),
         MeshFormat::Stl => stl::read(bytes, cx).map(lone),
+        MeshFormat::Usd => usd::read(&NodeChoice::default(), cx),
     })
 }
 

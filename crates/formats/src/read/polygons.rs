@@ -148,7 +148,7 @@ impl Polygons {
 }
 
 /// Cuts a polygon into triangles that are wound as it is, and that keep each of its edges.
-fn cut(points: &[Vector3<f64>], triangles: &mut Vec<[usize; 3]>) -> Faulty<()> {
+pub fn cut(points: &[Vector3<f64>], triangles: &mut Vec<[usize; 3]>) -> Faulty<()> {
     triangles.clear();
     let fan = (2..points.len()).map(|corner| [0, corner - 1, corner]);
     let blade = |[a, b, c]: [usize; 3]| (points[b] - points[a]).cross(&(points[c] - points[a]));

@@ -4,6 +4,7 @@ pub(crate) mod choice;
 mod curve;
 mod physics;
 pub(crate) mod source;
+pub(crate) mod stage;
 mod transform;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub use physics::{
 pub use transform::{Transform, split_rigid};
 
 use crate::scene::source::GltfSource;
+use crate::scene::stage::StageSource;
 use crate::{Mesh, StatedSpace};
 
 /// No scene with more is read.
@@ -39,6 +41,8 @@ pub struct SceneGraph {
     pub frames: Option<SceneFrames>,
     /// The glTF file itself, kept so that motion can be written onto it.
     pub(crate) source: Option<Arc<GltfSource>>,
+    /// The same for a USD stage.
+    pub(crate) stage: Option<Arc<StageSource>>,
 }
 
 /// The frames that a file is meant to play. Frame 0 is at its time 0.

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use serde::Deserialize;
 
+use crate::Mesh;
+
 /// Makes a node a rigid body. Vectors are in the node's own space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeMotion {
@@ -101,6 +103,24 @@ pub enum ColliderShape {
         mesh: usize,
         convex_hull: bool,
     },
+}
+
+impl ColliderShape {
+    /// As triangles, unless it is a mesh already.
+    pub fn mesh(self) -> Option<Mesh> {
+        /// The side that an endless plane is cut to, in its node's units.
+        const WIDE: f64 = 1000.0;
+        Some(match self {
+            Self::Plane { size_x, size_z, .. } => {
+                Mesh::rectangle(size_x.unwrap_or(WIDE), size_z.unwrap_or(WIDE))
+            }
+            Self::Sphere { radius } => Mesh::sphere(radius),
+            Self::Box { size } => Mesh::cuboid(size),
+            Self::Capsule { radii, height } => Mesh::capsule(radii, height),
+            Self::Cylinder { radii, height } => Mesh::cylinder(radii, height),
+            Self::Mesh { .. } => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

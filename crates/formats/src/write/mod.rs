@@ -15,7 +15,7 @@ use nalgebra::UnitQuaternion;
 
 pub use self::csv::{write_impacts, write_track};
 pub use self::euler::angles_near;
-use self::rig::ExportRig;
+pub use self::usd::{UsdOptions, write_usd};
 use crate::error::{Fault, Faulty};
 use crate::{Animation, Conversion, MAX_KEYS, Result, Space, Timeline, Warning, write_whole_with};
 
@@ -26,6 +26,7 @@ pub enum AnimationFormat {
     Glb,
     Gltf,
     Usda,
+    Usdc,
 }
 
 impl AnimationFormat {
@@ -37,8 +38,13 @@ impl AnimationFormat {
             "glb" => Some(Self::Glb),
             "gltf" => Some(Self::Gltf),
             "usda" => Some(Self::Usda),
+            "usd" | "usdc" => Some(Self::Usdc),
             _ => None,
         }
+    }
+
+    pub fn is_usd(self) -> bool {
+        matches!(self, Self::Usda | Self::Usdc)
     }
 
     /// Into how many parts the time between two subframes can be split, and the keys still be told apart.
@@ -78,16 +84,14 @@ pub fn write_animation(
     if format == AnimationFormat::Csv {
         return write_whole_with(path, |out| csv::write_motion(out, animation, space));
     }
-    let joints: usize = animation.figures.iter().map(|figure| figure.joints.len()).sum();
-    check_keys(joints.saturating_mul(animation.timeline.keys())).map_err(in_file)?;
+    if format.is_usd() {
+        return write_usd(path, format, animation, conversion, &UsdOptions::default(), warnings);
+    }
+    check_joint_keys(animation).map_err(in_file)?;
     if format == AnimationFormat::Bvh {
         return write_bvh(path, animation, conversion, warnings);
     }
-    if format != AnimationFormat::Usda {
-        return write_clips(path, format, std::slice::from_ref(animation), space);
-    }
-    let rig = ExportRig::new(animation, space).map_err(in_file)?;
-    write_whole_with(path, |out| usd::write(out, animation, rig, space))
+    write_clips(path, format, std::slice::from_ref(animation), space)
 }
 
 /// Writes several motions of the same bodies as the named animations of one glTF file.
@@ -129,6 +133,11 @@ fn keep_sign<'a>(rotations: impl IntoIterator<Item = &'a mut UnitQuaternion<f64>
         }
         last = Some(*rotation);
     }
+}
+
+fn check_joint_keys(animation: &Animation) -> Faulty<()> {
+    let joints: usize = animation.figures.iter().map(|figure| figure.joints.len()).sum();
+    check_keys(joints.saturating_mul(animation.timeline.keys()))
 }
 
 fn check_keys(keys: usize) -> Faulty<()> {

@@ -9,7 +9,7 @@ use crate::samples::{self, Gltf, mesh};
 use crate::writing::onto;
 
 #[track_caller]
-fn assert_says(message: &str, part: &str) {
+pub fn assert_says(message: &str, part: &str) {
     assert!(message.contains(part), "`{message}` does not say `{part}`");
 }
 
@@ -136,7 +136,7 @@ fn random_damage_to_bytes_never_panics() {
         ("a.glb", samples::MESHOPT.into()),
     ];
     let mut random = StdRng::seed_from_u64(4);
-    for (name, clean) in files {
+    for (name, clean) in files.into_iter().chain(crate::usd::BUSY.map(|(name, bytes)| (name, bytes.into()))) {
         let mut damaged = || {
             let mut bytes = clean.clone();
             for _ in 0..random.random_range(1..4) {

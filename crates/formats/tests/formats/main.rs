@@ -11,4 +11,5 @@ mod shells;
 mod skeletons;
 mod textures;
 mod tracks;
+mod usd;
 mod writing;

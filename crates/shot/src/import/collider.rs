@@ -10,8 +10,6 @@ use crate::{VisualShape, cache, limits};
 
 /// Scales within this share of each other are equal. Files hold single precision.
 const EVEN: f64 = 1e-5;
-/// The side, in the node's units, that an endless plane is cut to where it cannot be a half-space.
-const WIDE: f64 = 1000.0;
 
 impl Importer<'_> {
     /// `to_body` takes the node's coordinates to its body's own frame.
@@ -26,23 +24,12 @@ impl Importer<'_> {
         if let Some(primitive) = primitive(geometry, &stretch, is_fixed) {
             return DraftShape { pose, ..DraftShape::new(ShapeSource::Primitive(primitive)) };
         }
-        let tessellated = |make: &dyn Fn() -> Mesh| SharedMesh::shared(cache::hash_encoded(geometry), make);
         let model = match geometry {
             formats::ColliderShape::Mesh { mesh, convex_hull: false } => self.models[mesh].clone(),
             formats::ColliderShape::Mesh { mesh, convex_hull: true } => {
                 SharedMesh::hull(self.models[mesh].key, || Mesh::clone(&self.models[mesh].mesh))
             }
-            formats::ColliderShape::Plane { size_x, size_z, .. } => {
-                tessellated(&|| Mesh::rectangle(size_x.unwrap_or(WIDE), size_z.unwrap_or(WIDE)))
-            }
-            formats::ColliderShape::Sphere { radius } => tessellated(&|| Mesh::sphere(radius)),
-            formats::ColliderShape::Box { size } => tessellated(&|| Mesh::cuboid(size)),
-            formats::ColliderShape::Capsule { radii, height } => {
-                tessellated(&|| Mesh::capsule(radii, height))
-            }
-            formats::ColliderShape::Cylinder { radii, height } => {
-                tessellated(&|| Mesh::cylinder(radii, height))
-            }
+            _ => SharedMesh::shared(cache::hash_encoded(geometry), || geometry.mesh().unwrap_or_default()),
         };
         DraftShape::new(ShapeSource::Mesh(model.transformed(to_body), name))
     }

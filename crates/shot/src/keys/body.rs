@@ -204,7 +204,7 @@ const PLANE: KeySpec = shape("plane", "Plane", Flag).shown(Given)
     .help("The solid half-space below the body's own y = 0. It is always fixed.");
 const MESH: KeySpec = key("mesh", "Mesh", Text).shown(Given).even_if_fixed()
     .excludes(&["box", "sphere", "capsule", "cylinder", "plane", "parts"])
-    .help("A glTF, GLB, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too.");
+    .help("A glTF, GLB, USD, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too.");
 const MESH_SCALE: KeySpec = of_mesh(KeySpec { value: PerAxis(FACTOR), ..SCALE });
 const MESH_UNITS: KeySpec = of_mesh(STATED_UNITS);
 const MESH_UP: KeySpec = of_mesh(STATED_UP);

@@ -19,7 +19,6 @@ use crate::viewport::Framing;
 
 /// The most warnings that a notice lists. Each clip of an export may have the same one.
 const MOST_WARNINGS: usize = 4;
-const MESHES: [&str; 6] = ["glb", "gltf", "obj", "stl", "ply", "bvh"];
 pub(super) const PICTURES: [&str; 3] = ["png", "jpg", "jpeg"];
 
 pub enum Done {
@@ -180,8 +179,10 @@ impl Studio {
         let exported =
             take.map_or(location.title.clone(), |it| format!("{} {}", location.title, own_name(it)));
         let (extensions, name) = match purpose {
-            FileAction::Open => (vec!["toml", "worlds", "glb", "gltf"], None),
-            FileAction::Import => (MESHES.into(), None),
+            FileAction::Open => (vec!["toml", "worlds", "glb", "gltf", "usd", "usda", "usdc", "usdz"], None),
+            FileAction::Import => {
+                ([&manyworlds_formats::MeshFormat::EXTENSIONS[..], &["bvh"]].concat(), None)
+            }
             FileAction::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
             FileAction::Field => {
                 (self.session.wanted_file.iter().flat_map(|it| it.extensions.clone()).collect(), None)

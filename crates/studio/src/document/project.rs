@@ -124,7 +124,7 @@ impl Project {
             return Ok(project);
         }
         let shot = Arc::new(load_shot(path)?);
-        if has_extension(path, &["gltf", "glb"]) {
+        if manyworlds_formats::MeshFormat::is_scene(path) {
             let mut toml: DocumentMut = shot.source.text.parse().unwrap_or_default();
             let_vary(&toml).into_iter().for_each(|edit| edit.apply(&mut toml));
             let source = Source { text: toml.to_string(), ..shot.source.clone() };

@@ -22,6 +22,8 @@ pub enum ImportRole {
     Prop,
     Set,
     Scene,
+    /// A scene whose nodes are fixed, where it does not say.
+    FixedScene,
     Ragdoll,
     /// The new look of the body of this `[[body]]` table, which goes on colliding as it did.
     Look(usize),
@@ -59,6 +61,10 @@ pub fn import(
         ImportRole::Scene => {
             [Edit::set("", "import", spelled.as_str())].into_iter().chain(let_vary(&toml)).collect()
         }
+        ImportRole::FixedScene => {
+            let import = table([("file", spelled.as_str().into()), ("fixed", true.into())]);
+            vec![Edit::set("", "import", import)]
+        }
         ImportRole::Look(index) => new_look(&toml, &format!("body.{index}"), &spelled),
     };
     let attempt = |new: &InlineTable| {
@@ -87,7 +93,7 @@ pub fn import(
         .and_then(|body| tried.props[body].bounds)
         .filter(|_| role == ImportRole::Prop);
     let item = match role {
-        ImportRole::Scene => Some(Item::Shot),
+        ImportRole::Scene | ImportRole::FixedScene => Some(Item::Shot),
         ImportRole::Look(_) => None,
         ImportRole::Prop | ImportRole::Set | ImportRole::Ragdoll => Some(Item::Body(name)),
     };

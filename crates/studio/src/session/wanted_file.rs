@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{Files, read_skeleton};
+use manyworlds_formats::{Files, MeshFormat, read_skeleton};
 use toml_edit::DocumentMut;
 
 use super::Session;
@@ -38,7 +38,7 @@ impl Session {
             "take" | "layer" => vec!["worlds"],
             "font" => vec!["ttf", "otf"],
             "track" => vec!["csv", "tsv", "txt"],
-            "mesh" | "import" => vec!["glb", "gltf", "obj", "stl", "ply"],
+            "mesh" | "import" => MeshFormat::EXTENSIONS.into(),
             _ => vec!["png", "jpg", "jpeg"],
         };
         let before = self.document.now().text.clone();

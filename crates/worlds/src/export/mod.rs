@@ -4,6 +4,7 @@ mod animation;
 mod clips;
 mod impacts;
 mod spin;
+mod usd;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +21,7 @@ pub use clips::{ClipNames, ExportedClip, MAX_CLIPS, export_clips};
 pub use impacts::impact_rows;
 
 /// The extensions that can be written, without the dot.
-pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "usda", "bvh", "csv", "worlds"];
+pub const EXTENSIONS: [&str; 8] = ["glb", "gltf", "usda", "usdc", "usd", "bvh", "csv", "worlds"];
 
 /// The most keys to a frame.
 pub const MAX_SUBFRAMES: usize = 1000;
@@ -48,6 +49,8 @@ pub struct ExportOptions {
     pub figure: Option<String>,
     /// Whether to end at the first frame from which all that physics moves is at rest.
     pub trim: bool,
+    /// Whether, in USD, the moving bodies of each shape are one PointInstancer.
+    pub instancer: bool,
     /// A CSV file for the list of impacts.
     pub impacts: Option<PathBuf>,
     /// Files that must not be overwritten, beside the shot's own: the store that was read, say.
@@ -65,6 +68,7 @@ impl Default for ExportOptions {
             conversion: Conversion::default(),
             figure: None,
             trim: false,
+            instancer: false,
             impacts: None,
             inputs: Vec::new(),
             cancel: Arc::default(),
@@ -92,7 +96,12 @@ pub fn export(path: &Path, subject: ExportSource, options: &ExportOptions) -> Re
             let mut animation = animation::sample(path, shot, &motion, timeline.clone());
             animation.figures.retain(|figure| options.holds(&figure.name));
             Error::if_cancelled(&options.cancel)?;
-            formats::write_animation(path, format, &animation, options.conversion, &mut warnings)?;
+            if format.is_usd() {
+                let usd = usd::options(shot, &options.inputs, options.instancer, &mut animation);
+                formats::write_usd(path, format, &animation, options.conversion, &usd, &mut warnings)?;
+            } else {
+                formats::write_animation(path, format, &animation, options.conversion, &mut warnings)?;
+            }
         }
         (None, ExportSource::Recipe(_, recipe) | ExportSource::Simulated(_, recipe, _)) => {
             warnings.extend(Worlds::of_motions(shot, &[(recipe, &motion)])?.save(path)?)
@@ -208,7 +217,7 @@ impl ExportOptions {
             None if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds")) => {
                 return Err(refuse(
                     path,
-                    "the extension picks the format: use .glb, .gltf, .usda, .bvh, .csv or .worlds",
+                    "the extension picks the format: use .glb, .gltf, .usda, .usdc, .bvh, .csv or .worlds",
                 ));
             }
             None if self.changes_frames_or_space() => {
@@ -218,6 +227,9 @@ impl ExportOptions {
                 ));
             }
             None => {}
+        }
+        if self.instancer && !format.is_some_and(AnimationFormat::is_usd) {
+            return Err(refuse(path, "only USD has a PointInstancer: write .usdc or .usda"));
         }
         self.check_figure(format, shot).map_err(|reason| refuse(path, &reason))?;
         if let Some(impacts) = &self.impacts {
@@ -238,8 +250,18 @@ impl ExportOptions {
     }
 
     fn changes_frames_or_space(&self) -> bool {
-        let Self { fps, start_frame, subframes, conversion, figure, trim, impacts: _, inputs: _, cancel: _ } =
-            self;
+        let Self {
+            fps,
+            start_frame,
+            subframes,
+            conversion,
+            figure,
+            trim,
+            instancer: _,
+            impacts: _,
+            inputs: _,
+            cancel: _,
+        } = self;
         let is_retimed = fps.is_some() || start_frame.is_some() || *subframes != 1 || *trim;
         is_retimed || figure.is_some() || conversion.space() != Space::default()
     }

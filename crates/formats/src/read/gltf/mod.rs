@@ -292,7 +292,7 @@ fn read_camera(camera: &schema::GltfCamera) -> Faulty<Lens> {
 }
 
 /// Instances multiply triangles, and nested scales multiply coordinates.
-fn check_size(scene: &SceneGraph) -> Faulty<()> {
+pub(super) fn check_size(scene: &SceneGraph) -> Faulty<()> {
     let reach = |mesh: &Arc<crate::Mesh>| mesh.vertices.iter().fold(0.0, |most, v| v.amax().max(most));
     let reaches: Vec<f64> = scene.meshes.iter().map(reach).collect();
     let mut triangles = 0;

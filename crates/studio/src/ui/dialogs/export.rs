@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use eframe::egui::{self, DragValue, Ui};
-use manyworlds_formats::{Conversion, Unit, UpAxis};
+use manyworlds_formats::{AnimationFormat, Conversion, Unit, UpAxis};
 use manyworlds_shot::{FrameRate, Shot};
 use manyworlds_worlds::export::{ExportOptions, MAX_CLIPS, MAX_SUBFRAMES};
 
@@ -14,10 +14,11 @@ use crate::session::Session;
 use crate::ui::{UiContext, grouped, widgets};
 
 /// The first two can hold several clips.
-const FORMATS: [(&str, &str); 6] = [
+const FORMATS: [(&str, &str); 7] = [
     ("glb", "glTF binary: Blender, game engines"),
     ("gltf", "glTF text"),
     ("usda", "USD: Houdini, Maya, Blender"),
+    ("usdc", "USD binary, for heaps and crowds"),
     ("bvh", "BVH: a ragdoll's skeleton"),
     ("csv", "CSV: a row for each body and frame"),
     ("worlds", "A take, for manyworlds itself"),
@@ -65,6 +66,8 @@ impl ExportChoices {
         ExportOptions {
             impacts: lists_impacts.then(|| path.with_extension("impacts.csv")),
             figure: self.options.figure.clone().filter(|_| has_extension(path, &["bvh"])),
+            instancer: self.options.instancer
+                && AnimationFormat::of(path).is_some_and(AnimationFormat::is_usd),
             ..self.options.clone()
         }
     }
@@ -168,6 +171,12 @@ impl ExportChoices {
             });
             if self.batch != ExportScope::InView {
                 return line(ui, "", |ui| _ = ui.weak("Each clip ends where it comes to rest."));
+            }
+            if FORMATS[self.format].0.starts_with("usd") {
+                let checkbox = egui::Checkbox::new(&mut options.instancer, "Bodies of one shape as points");
+                line(ui, "", |ui| {
+                    _ = ui.add(checkbox).on_hover_text("One PointInstancer, with velocities for motion blur")
+                });
             }
             for (flag, label) in [
                 (&mut options.trim, "End where it comes to rest"),

@@ -128,9 +128,13 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
     offer(ImportRole::Prop, icons::DIE, "A prop", "It is thrown or dropped, and physics moves it");
     let about = "It stays where it was modelled, and props hit it";
     offer(ImportRole::Set, icons::PLANE, "Part of the set", about);
-    if has_extension(path, &["gltf", "glb"]) {
+    if manyworlds_formats::MeshFormat::is_scene(path) {
         let about = "Each object becomes a body, with its animation and physics";
         offer(ImportRole::Scene, icons::PARTS, "A whole scene", about);
+        let about = "The same, but its objects are fixed until you free them";
+        offer(ImportRole::FixedScene, icons::PLANE, "A whole set", about);
+    }
+    if has_extension(path, &["gltf", "glb"]) {
         let about = "Its skeleton follows its clip, and then falls";
         offer(ImportRole::Ragdoll, icons::FIGURE, "A ragdoll", about);
     }

@@ -1,6 +1,6 @@
 //! The values that fields have where the shot's text gives none.
 
-use manyworlds_formats::Projection;
+use manyworlds_formats::{MeshFormat, Projection};
 use manyworlds_physics::Role;
 use manyworlds_shot::keys;
 use nalgebra::{Isometry3, Vector3};
@@ -9,6 +9,9 @@ use toml_edit::{InlineTable, Value};
 use crate::document::edit::{self, number, numbers};
 use crate::session::{Session, box_value, round};
 use crate::view::Bounds;
+
+/// In place of the unit or the up axis of a file that has its own.
+const AS_STATED: &str = "the file's";
 
 /// What the selection has in the compiled shot, as an imported body has its node's pose, and a preset its limits.
 pub fn actual(session: &Session) -> InlineTable {
@@ -24,7 +27,13 @@ pub fn actual(session: &Session) -> InlineTable {
     }
     let Some(body) = family.map(|family| family.bodies[0]).or(session.selected_body()) else {
         let tilt = number(blueprint.impact.tilt.to_degrees());
-        return edit::table([("impact.normal", tilt), ("impact.bounce", number(blueprint.impact.bounce))]);
+        let mut actual =
+            edit::table([("impact.normal", tilt), ("impact.bounce", number(blueprint.impact.bounce))]);
+        actual.insert("gravity", numbers(&blueprint.gravity));
+        if session.shot().import.as_ref().is_some_and(|it| it.scene.stated.metres.is_some()) {
+            actual.extend(["import.units", "import.up"].map(|key| (key, AS_STATED)));
+        }
+        return actual;
     };
     let (physical, prop) = (&blueprint.bodies[body], &session.stage.props[body]);
     let [r, g, b, _] = prop.color();
@@ -50,6 +59,11 @@ pub fn actual(session: &Session) -> InlineTable {
             ("spin", numbers(&physical.spin.map(f64::to_degrees))),
         ]),
     });
+    let mesh = table.as_deref().and_then(|table| session.document.value(table, "mesh"));
+    let format = mesh.and_then(|file| MeshFormat::of(file.as_str()?));
+    if matches!(format, Some(MeshFormat::Usd)) {
+        actual.extend(["units", "up"].map(|key| (key, AS_STATED)));
+    }
     if !actual.contains_key("height") {
         let frame = session.selected_arrangement().map(|it| it.frame);
         actual.extend(keyed(frame.unwrap_or_else(|| session.set_up_pose(body))));

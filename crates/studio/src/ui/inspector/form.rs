@@ -122,7 +122,7 @@ impl<'a> KeyForm<'a> {
 
     /// As it is shown. Where there are keyframes, the pose is that at the playhead.
     pub(super) fn current(&self, table: &str, field: &KeySpec) -> Cow<'a, Value> {
-        let actual = || self.actual.get(field.name).filter(|_| table == self.table).cloned().map(Cow::Owned);
+        let actual = || self.actual.get(&join(self.inner(table), field.name)).cloned().map(Cow::Owned);
         let written = self.value(table, field.name).filter(|_| !self.is_keyframed(table, field));
         written.or_else(actual).unwrap_or_else(|| Cow::Owned(examples::initial(self.session, table, field)))
     }
