@@ -115,7 +115,7 @@ def tangle(seed, extension):
             spec.instanceable = True
         if draw.random() < 0.35:
             spec.variantSelections[draw.choice("uv")] = draw.choice("xy")
-        if layers and depth < 2 and draw.random() < 0.45:
+        if layers and rank is not None and depth < 2 and draw.random() < 0.45:
             target = "/" + draw.choice(names) + draw.choice(["", "", "/k"])
             asset, delay = (
                 f"./{draw.choice(layers)}",
@@ -127,9 +127,8 @@ def tangle(seed, extension):
             else:
                 spec.payloadList.prependedItems.append(Sdf.Payload(asset, target, delay))
         if rank is not None and depth < 2 and draw.random() < 0.3:
-            draw.choice([spec.inheritPathList] * 2 + [spec.specializesList]).prependedItems.append(
-                draw.choice(["/K", "/L"])
-            )
+            items, path = draw.choice([(spec.inheritPathList, "/K")] * 2 + [(spec.specializesList, "/L")])
+            items.prependedItems.append(path)
         if rank and depth == 0 and draw.random() < 0.25:
             spec.referenceList.appendedItems.append(Sdf.Reference("", "/" + names[rank - 1]))
         if depth < 2 and draw.random() < 0.3:

@@ -82,7 +82,7 @@ impl<'a, 'b> Composer<'a, 'b> {
         // Variants come last, since any site may choose them, and one may bring in the choice of the next.
         loop {
             self.library.allowance.spend_sites(site.size() + work.chosen.len())?;
-            self.imply(&mut site, &mut work)?;
+            self.imply(&mut site, false, &mut work)?;
             if !site.any(&|it| !it.open_sets.is_empty()) {
                 break;
             }
@@ -114,7 +114,8 @@ impl<'a, 'b> Composer<'a, 'b> {
                 self.follow(site, kind, &item, (&layer, retime), work)?;
             }
         }
-        site.open_sets = site.list("variantSetNames")?.into_iter().map(|(item, _)| item.word).collect();
+        site.open_sets =
+            site.list("variantSetNames")?.into_iter().map(|(item, _)| item.word).enumerate().collect();
         self.depth -= 1;
         work.trail.pop();
         Ok(())
@@ -161,12 +162,13 @@ impl<'a, 'b> Composer<'a, 'b> {
             .parent(&stack, parent, if is_internal { &work.chosen } else { &[] })?
             .ok_or_else(circular)?;
         let target = parent.site.child(name, false, 0)?;
-        if !kind.is_class() && !target.any(&|it| !it.specs.is_empty()) {
+        if !kind.is_class() && !target.has_specs() {
             return Err(fault("which has no such prim"));
         }
         let retime = retime.after(Retime::stated(item.retime, layer));
         let arc = CompositionArc {
             kind,
+            rank: 0,
             source: path.to_string(),
             target: site.path.to_string(),
             is_internal,
@@ -214,18 +216,25 @@ impl<'a, 'b> Composer<'a, 'b> {
     }
 
     /// A class that a referenced prim inherits can be overridden by each stack on the way to it. This adds those sites,
-    /// and returns the classes that the sites further up may override.
-    fn imply(&mut self, site: &mut Site, work: &mut Composing) -> Faulty<Vec<(ArcKind, String)>> {
+    /// and returns the classes that the sites further up may override. The site `is_new` if an arc of this
+    /// prim led to it; the classes of the others were seen to above.
+    fn imply(
+        &mut self,
+        site: &mut Site,
+        is_new: bool,
+        work: &mut Composing,
+    ) -> Faulty<Vec<(ArcKind, String)>> {
         let (mut classes, mut implied) = (Vec::new(), Vec::new());
         work.trail.push(key(&site.stack, &site.path));
         for branch in &mut site.branches {
-            if branch.arc.kind.is_class() && branch.age == 0 {
-                classes.push((branch.arc.kind, branch.arc.source.clone()));
+            let is_new = is_new || branch.age == 0;
+            if branch.arc.kind.is_class() && is_new {
+                classes.push((branch.arc.kind, branch.site.path.to_string()));
             }
-            for (kind, path) in self.imply(&mut branch.site, work)? {
+            for (kind, path) in self.imply(&mut branch.site, is_new, work)? {
                 let own = branch.arc.map(&path).unwrap_or_else(|| path.clone());
-                let is_new = own != path || !Rc::ptr_eq(&site.stack, &branch.site.stack);
-                implied.extend(is_new.then(|| (kind, own.clone())));
+                let is_other = own != path || !Rc::ptr_eq(&site.stack, &branch.site.stack);
+                implied.extend(is_other.then(|| (kind, own.clone())));
                 classes.push((kind, own));
             }
         }
@@ -233,13 +242,14 @@ impl<'a, 'b> Composer<'a, 'b> {
         for (kind, source) in implied {
             let descend = |it: Site, name: &str| it.below(name, format!("{}/{name}", it.path).into());
             let class = source.split('/').skip(1).fold(Site::root(site.stack.clone()), descend);
-            let is_there = site.branches.iter().any(|it| it.arc.kind.is_class() && it.arc.source == source);
+            let is_there = site.branches.iter().any(|it| it.arc.kind == kind && *it.site.path == *source);
             if !is_there
                 && !class.specs.is_empty()
                 && !is_nested(&work.trail, &key(&class.stack, &class.path))
             {
                 let target = site.path.to_string();
-                let arc = CompositionArc { kind, source, target, is_internal: true, retime: Retime::NONE };
+                let arc =
+                    CompositionArc { kind, rank: 0, source, target, is_internal: true, retime: Retime::NONE };
                 self.graft(site, arc, class, work)?;
             }
         }
@@ -261,16 +271,17 @@ impl<'a, 'b> Composer<'a, 'b> {
         };
         self.library.allowance.spend_values(site.open_sets.len() * (wanted.len() + work.chosen.len()))?;
         let found =
-            site.open_sets.iter().enumerate().find_map(|(place, set)| Some((place, variant_of(set)?)));
+            site.open_sets.iter().enumerate().find_map(|(place, set)| Some((place, variant_of(&set.1)?)));
         work.trail.push(here.clone());
         let mut is_done = found.is_some();
         if let Some((place, variant)) = found {
-            let (set, path) = (site.open_sets.remove(place), site.path.to_string());
+            let ((rank, set), path) = (site.open_sets.remove(place), site.path.to_string());
             let target = site.below(&format!("{{{set}={variant}}}"), site.path.clone());
             work.settled.push((set.clone(), variant.clone()));
             work.chosen.push(ChosenVariant { site: here, set, variant });
             let (kind, source) = (ArcKind::Variant, path.clone());
-            let arc = CompositionArc { kind, source, target: path, is_internal: true, retime: Retime::NONE };
+            let arc =
+                CompositionArc { kind, rank, source, target: path, is_internal: true, retime: Retime::NONE };
             self.graft(site, arc, target, work)?;
         }
         within_limit(work.trail.len(), DEEPEST_ARC, "levels of references and variants")?;

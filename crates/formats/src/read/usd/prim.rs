@@ -76,7 +76,7 @@ impl Prim {
         }
         prim.schemas = prim.listed("apiSchemas")?;
         prim.is_instance = prim.metadata("instanceable")?.is_some_and(|it| it.numbers() == [1.0])
-            && prim.index.site.any(&|site| site.branches.iter().any(|it| it.age == 0));
+            && prim.index.site.any(&|site| site.branches.iter().any(|it| it.age == 0 && it.site.has_specs()));
         Ok(prim)
     }
 

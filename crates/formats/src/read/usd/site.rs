@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::layer::{ListItem, Name, PrimSpec, UsdLayer, UsdValue};
-use super::stack::{LayerStack, Retime};
+use super::stack::{LayerStack, Retime, TimedLayer};
 use crate::error::{Faulty, within_limit};
 
 /// Of references within references. Every walk of the tree recurs once for each.
@@ -29,6 +29,8 @@ impl ArcKind {
 #[derive(Clone)]
 pub struct CompositionArc {
     pub kind: ArcKind,
+    /// A variant's set's place among those of its site, since they may be chosen in any order.
+    pub rank: usize,
     pub source: String,
     pub target: String,
     /// Whether it stays within one stack, so that paths outside its source keep their meaning.
@@ -57,8 +59,8 @@ pub struct Site {
     pub path: Rc<str>,
     /// The layers of the stack that have a prim at that path, with its place in each.
     pub specs: Vec<(usize, usize)>,
-    /// Its variant sets for which nothing has been chosen yet.
-    pub open_sets: Vec<Name>,
+    /// Its variant sets for which nothing has been chosen yet, each with its place among all.
+    pub open_sets: Vec<(usize, Name)>,
     /// The strongest first.
     pub branches: Vec<SiteBranch>,
 }
@@ -110,12 +112,17 @@ impl Site {
 
     /// Of two arcs of one kind, that which is written nearer to the prim is stronger, and then that which came first.
     pub fn add(&mut self, arc: CompositionArc, site: Self) {
-        let place = self.branches.partition_point(|it| (it.arc.kind, it.age) <= (arc.kind, 0));
+        let place =
+            self.branches.partition_point(|it| (it.arc.kind, it.age, it.arc.rank) <= (arc.kind, 0, arc.rank));
         self.branches.insert(place, SiteBranch { arc: Rc::new(arc), age: 0, site });
     }
 
     pub fn any(&self, holds: &impl Fn(&Self) -> bool) -> bool {
         holds(self) || self.branches.iter().any(|it| it.site.any(holds))
+    }
+
+    pub fn has_specs(&self) -> bool {
+        self.any(&|it| !it.specs.is_empty())
     }
 
     /// The work of visiting it all.
@@ -125,7 +132,7 @@ impl Site {
     }
 
     /// A list that its layers edit in turn, with the layer that gave each item.
-    pub fn list(&self, field: &str) -> Faulty<Vec<(ListItem, (Rc<UsdLayer>, Retime))>> {
+    pub fn list(&self, field: &str) -> Faulty<Vec<(ListItem, TimedLayer)>> {
         let mut list = Vec::new();
         for (layer, retime, spec) in self.specs().rev() {
             if let Some(UsdValue::Edits(edits)) = layer.field(&spec.fields, field)?.as_deref() {
@@ -137,18 +144,18 @@ impl Site {
 
     /// The strongest first. What a prim specializes is weaker than all else, however near it is.
     pub fn opinions(&self) -> Vec<Opinion> {
-        let (mut opinions, mut weakest) = (Vec::new(), vec![(0, self, Retime::NONE, None)]);
+        let (mut opinions, mut weakest) = (Vec::new(), vec![((0, 0), self, Retime::NONE, None)]);
         while let Some(next) = (0..weakest.len()).min_by_key(|&index| weakest[index].0) {
             let mut stack = vec![weakest.remove(next)];
-            while let Some((depth, site, retime, arcs)) = stack.pop() {
+            while let Some(((_, depth), site, retime, arcs)) = stack.pop() {
                 opinions.extend(site.specs.iter().map(|&(layer, prim)| {
                     let (layer, own) = &site.stack[layer];
                     Opinion { layer: layer.clone(), prim, retime: retime.after(*own), arcs: arcs.clone() }
                 }));
                 let height = stack.len();
-                for SiteBranch { arc, site, .. } in &site.branches {
+                for SiteBranch { arc, age, site } in &site.branches {
                     let arcs = Some(Rc::new(ArcChain { arc: arc.clone(), above: arcs.clone() }));
-                    let next = (depth + 1, site, retime.after(arc.retime), arcs);
+                    let next = ((*age, depth + 1), site, retime.after(arc.retime), arcs);
                     if arc.kind == ArcKind::Specialize { weakest.push(next) } else { stack.push(next) }
                 }
                 stack[height..].reverse();

@@ -41,8 +41,11 @@ impl Retime {
     }
 }
 
-/// The strongest first, each with the map from its own seconds to the first's.
-pub type LayerStack = Rc<[(Rc<UsdLayer>, Retime)]>;
+/// A layer, and the map from its own seconds to those of the first in its stack.
+pub type TimedLayer = (Rc<UsdLayer>, Retime);
+
+/// The strongest first.
+pub type LayerStack = Rc<[TimedLayer]>;
 
 pub struct LayerLibrary<'a, 'b> {
     pub cx: &'a mut ReadContext<'b>,
@@ -105,7 +108,7 @@ impl<'a, 'b> LayerLibrary<'a, 'b> {
         layer: Rc<UsdLayer>,
         retime: Retime,
         above: &mut Vec<AssetPlace>,
-        layers: &mut Vec<(Rc<UsdLayer>, Retime)>,
+        layers: &mut Vec<TimedLayer>,
     ) -> Faulty<()> {
         layers.push((layer.clone(), retime));
         above.push(layer.place.identity());
