@@ -1,10 +1,12 @@
 //! Two polytopes, by the separating-axis test.
 
+use arrayvec::ArrayVec;
+
 use super::clip::{self, SeparatingAxis};
 use super::convex::Convex;
 use super::manifold::Collector;
 use crate::math::{Pose, Vec3};
-use crate::shape::Polytope;
+use crate::shape::{Edge, MAX_VERTICES, Polytope};
 
 /// Edges that are more nearly parallel than this (a sine, squared) give no axis: a face's will do.
 const PARALLEL: f64 = 1e-6;
@@ -122,14 +124,19 @@ fn hulls(search: &mut AxisSearch, [a, b]: [&Polytope; 2], within: &Pose, reach: 
         let normal = within.rotation * face.normal;
         search.face(b.lowest(normal) - within.origin.dot(normal) - face.offset, -normal);
     }
-    for first in a.edges {
+    if search.gap > reach {
+        return;
+    }
+    let floor = search.gap.min(0.0) - search.bias;
+    let facing: ArrayVec<_, { 3 * MAX_VERTICES }> = edges_facing(b, within.point(middle(a)), floor).collect();
+    for first in edges_facing(a, within.own_point(middle(b)), floor) {
         if search.gap > reach {
             return;
         }
         let [from, to] = a.ends(first).map(|end| within.point(end));
         let inward = first.normals.map(|normal| -(within.rotation * normal));
         let (along, pole) = ((to - from).unit(), inward[0].cross(inward[1]));
-        for second in b.edges {
+        for &second in &facing {
             // Only edges that can both be outermost along their common normal: those whose arcs of
             // normals cross on the unit sphere (Gregorius, GDC 2013).
             let [c, d] = second.normals.map(|normal| normal.dot(pole));
@@ -152,4 +159,18 @@ fn hulls(search: &mut AxisSearch, [a, b]: [&Polytope; 2], within: &Pose, reach: 
             }
         }
     }
+}
+
+fn middle(polytope: &Polytope) -> Vec3 {
+    polytope.vertices.iter().fold(Vec3::ZERO, |sum, &vertex| sum + vertex)
+        * (1.0 / polytope.vertices.len() as f64)
+}
+
+/// The edges that could give a gap above `floor`, which is negative, to a piece that holds a point. The gap along a
+/// normal is at most that point's height along it. Of two shards, that leaves about one pair of edges in ten.
+fn edges_facing<'a>(polytope: &'a Polytope, point: Vec3, floor: f64) -> impl Iterator<Item = &'a Edge> {
+    polytope.edges.iter().filter(move |edge| {
+        let offset = point - polytope.ends(edge)[0];
+        edge.normals.iter().any(|normal| normal.dot(offset) >= floor)
+    })
 }
