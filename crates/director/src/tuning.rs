@@ -78,20 +78,25 @@ pub mod obstacles {
 /// Choosing the break whose pieces make a formation.
 pub mod scatter {
     /// The most worlds that are compared. Together they may cost as much as this many times that many cheap ones.
-    pub const WORLDS: usize = 24;
+    pub const WORLDS: usize = 96;
     pub const AFFORDED: usize = 40;
     /// How many moments of each are.
     pub const MOMENTS: u32 = 64;
+    /// A piece goes on for this share of the time of its fall, at the speed along the ground that it lands with.
+    pub const GLIDE: f64 = 0.5;
+    /// The most that one place adds to the strain: three times a piece's reach, squared.
+    pub const HOPELESS: f64 = 9.0;
 }
 
 /// Giving the bodies of a formation their places.
 pub mod cast {
     /// How many unaimed runs tell where a body tends to end.
     pub const REHEARSALS: u64 = 4;
-    /// A piece is steered only by its bounces. This many runs tell how far, and its reach is this many times as far
-    /// as any of them strays.
-    pub const PIECE_REHEARSALS: u64 = 12;
-    pub const PIECE_REACH: f64 = 1.5;
+    /// This many runs tell where a piece's bounces can take it. A place is within its reach if more than the second
+    /// many of them end this near.
+    pub const PIECE_REHEARSALS: u64 = 200;
+    pub const PIECE_NEAREST: usize = 3;
+    pub const PIECE_NEAR_IN_RADII: f64 = 3.0;
     /// What it costs to send a body anywhere but where it ends already, as the square of a share of its reach.
     pub const MOVING: f64 = 1.0;
     /// How much more each square of a share beyond its reach costs. A lucky tumble goes a little further.

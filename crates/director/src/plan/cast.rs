@@ -48,9 +48,16 @@ struct Actor {
     alone: Option<Vec<usize>>,
     /// At the formation's time, in the world that the search starts from.
     given: Option<BodyState>,
-    /// Where it is then if it is not aimed, and about how far from there its limits can bring it.
-    centre: Vector3<f64>,
-    reach: f64,
+    range: ActorRange,
+}
+
+/// Where a body can be brought by that time.
+enum ActorRange {
+    /// About so far from where it is if it is not aimed.
+    Around(Vector3<f64>, f64),
+    /// Where it is in some runs, and how near to a place they must come. A piece is steered only by its bounces,
+    /// which may take it far one way and hardly at all another.
+    Among(Vec<Vector3<f64>>, f64),
 }
 
 /// `whole` has the shot's other objectives.
@@ -92,10 +99,9 @@ fn actors(bare: &Problem, goal: &Goal, seed: u64, budget: &Budget) -> Vec<Actor>
     let tied: BTreeMap<usize, &Vec<usize>> =
         tied.iter().flat_map(|all| all.iter().map(move |&it| (it, all))).collect();
     let vary = |body: usize| &scene.blueprint().bodies[body].vary;
-    let is_aimed = |body: usize| match (tied.get(&body), &bare.from) {
-        (Some(company), Some(_)) => company.len() == 1,
-        (Some(_), None) => (vary(body).velocity + vary(body).position).max() > 0.0,
-        (None, _) => false,
+    let is_aimed = |body: usize| {
+        tied.contains_key(&body)
+            && (bare.from.is_some() || (vary(body).velocity + vary(body).position).max() > 0.0)
     };
     // The others go where they are knocked, which only the whole world tells.
     let world =
@@ -104,13 +110,8 @@ fn actors(bare: &Problem, goal: &Goal, seed: u64, budget: &Budget) -> Vec<Actor>
         let (start, radius) = (scene.blueprint().bodies[body].pose.translation.vector, size(scene, body));
         if !is_aimed(body) {
             let given = world.as_ref().map(|world| world.recording().state(body, time));
-            return Actor {
-                body,
-                alone: None,
-                given,
-                centre: given.map_or(start, |it| it.position),
-                reach: radius,
-            };
+            let range = ActorRange::Around(given.map_or(start, |it| it.position), radius);
+            return Actor { body, alone: None, given, range };
         }
         let part = Subproblem::alone(bare, tied[&body], &bare.base, budget);
         let own = part.indices.partition_point(|&it| it < body);
@@ -124,19 +125,23 @@ fn actors(bare: &Problem, goal: &Goal, seed: u64, budget: &Budget) -> Vec<Actor>
             let landing = part.problem.landing(&trial).unwrap_or(time);
             Some((trial.recording().state(own, time).position, landing - scene.release(body)?))
         };
-        let runs = Vec::from_iter(
-            (0..if bare.from.is_some() { PIECE_REHEARSALS } else { REHEARSALS }).filter_map(unaimed),
-        );
-        let centre =
-            runs.iter().map(|it| it.0).reduce(|a, b| a + b).map_or(start, |sum| sum / runs.len() as f64);
-        let flight = runs.first().map_or(0.0, |it| it.1.max(0.0));
-        let reach = radius
-            + match bare.from {
-                Some(_) => PIECE_REACH * runs.iter().map(|it| (it.0 - centre).norm()).fold(0.0, f64::max),
-                None => vary(body).position.max() + vary(body).velocity.max() * flight,
-            };
+        let range = if bare.from.is_some() {
+            // Those that cannot be kept apart must all be right at once.
+            let company = tied[&body].len();
+            let ends = (0..PIECE_REHEARSALS / (company * company) as u64).filter_map(unaimed).map(|it| it.0);
+            ActorRange::Among(ends.collect(), PIECE_NEAR_IN_RADII * radius / company as f64)
+        } else {
+            let runs = Vec::from_iter((0..REHEARSALS).filter_map(unaimed));
+            let centre =
+                runs.iter().map(|it| it.0).reduce(|a, b| a + b).map_or(start, |sum| sum / runs.len() as f64);
+            let flight = runs.first().map_or(0.0, |it| it.1.max(0.0));
+            ActorRange::Around(
+                centre,
+                vary(body).position.max() + vary(body).velocity.max() * flight + radius,
+            )
+        };
         let given = part.origin(budget).map(|it| it.recording().state(own, time));
-        Actor { body, alone: Some(tied[&body].clone()), given, centre, reach }
+        Actor { body, alone: Some(tied[&body].clone()), given, range }
     };
     goal.bodies.par_iter().map(actor).collect()
 }
@@ -144,7 +149,14 @@ fn actors(bare: &Problem, goal: &Goal, seed: u64, budget: &Budget) -> Vec<Actor>
 impl Actor {
     /// The share of its reach that a place takes.
     fn strain(&self, place: &[Option<f64>; 3]) -> f64 {
-        offset(place, &self.centre).norm() / self.reach
+        match &self.range {
+            ActorRange::Around(centre, reach) => offset(place, centre).norm() / reach,
+            ActorRange::Among(ends, near) => {
+                let mut misses = Vec::from_iter(ends.iter().map(|end| offset(place, end).norm()));
+                misses.sort_by(f64::total_cmp);
+                misses.get(PIECE_NEAREST).or(misses.last()).map_or(f64::INFINITY, |miss| miss / near)
+            }
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use nalgebra::Vector3;
 use rayon::prelude::*;
 
 use super::liveliness::is_dull;
+use super::scatter::approach;
 use super::subsets::members;
 use crate::methods::retrace::retrace;
 use crate::methods::sample::elsewhere;
@@ -58,6 +59,8 @@ struct Subset {
     is_upset: bool,
     /// Once it is placed: whether it meets its goals, and its motion.
     placed: Option<(bool, Vec<Arc<Trail>>)>,
+    /// Until then, the part of its motion that nothing can change.
+    approach: Vec<Arc<Trail>>,
 }
 
 /// The order in which subsets are placed, by each field in turn. The first have the most room.
@@ -96,7 +99,8 @@ impl Placing {
         let members = members(whole);
         let subset = |bodies: Vec<usize>| {
             let is_member = members.contains(&bodies[0]);
-            Subset { bodies, is_member, failures: 0, is_upset: false, placed: None }
+            let approach = if whole.from.is_some() { approach(whole, &bodies) } else { Vec::new() };
+            Subset { bodies, is_member, failures: 0, is_upset: false, placed: None, approach }
         };
         let subsets = subsets.into_iter().map(subset).collect();
         Self { whole: Problem { kept, ..whole.clone() }, subsets, recipe: whole.base.clone(), passes: 0 }
@@ -174,9 +178,12 @@ impl Placing {
         placed.flat_map(|(at, trails)| trails.iter().map(move |trail| (at, trail)))
     }
 
-    fn obstacles(&self, part: &Subproblem) -> Option<Obstacles> {
+    fn obstacles(&self, subset: usize, part: &Subproblem) -> Option<Obstacles> {
+        let waiting = self.subsets.iter().enumerate().filter(|(at, it)| *at != subset && it.placed.is_none());
+        let trails =
+            self.trails().map(|it| it.1).chain(waiting.flat_map(|it| &it.1.approach)).cloned().collect();
         let (scene, indices) = (Arc::clone(&self.whole.shot.scene), Arc::clone(&part.indices));
-        Some(Obstacles { scene, indices, trails: self.trails().map(|it| Arc::clone(it.1)).collect() })
+        Some(Obstacles { scene, indices, trails })
     }
 
     fn begin(
@@ -188,7 +195,7 @@ impl Placing {
     ) -> Placement {
         let (subset, options, budget) = (&self.subsets[index], scheduler.options, &scheduler.budget);
         let mut part = Subproblem::alone(&self.whole, &subset.bodies, &self.recipe, budget);
-        part.problem.obstacles = self.obstacles(&part);
+        part.problem.obstacles = self.obstacles(index, &part);
         // A body that a formation sends to another place has nothing of its old motion to keep.
         let take = options.like.as_ref().filter(|_| !subset.is_member && subset.failures == 0);
         part.problem.reference = take.map(|take| take.pose_samples(&part.problem.shot, &part.problem.subset));
@@ -234,7 +241,7 @@ impl Placing {
             return false;
         }
         // Others may have been placed since it began.
-        it.part.problem.obstacles = self.obstacles(&it.part);
+        it.part.problem.obstacles = self.obstacles(it.subset, &it.part);
         let (problem, scene) = (&it.part.problem, self.whole.scene());
         let best = problem.adopt(found.recipe.clone(), found.simulation.clone());
         let trail = |&own: &usize| {
@@ -263,9 +270,8 @@ impl Placing {
     /// Whether a subset and those that it comes near still meet their goals when they are simulated together. A heap
     /// heeds near misses, and a light touch may do no harm, so only a run can tell.
     fn fits(&self, subset: usize, trails: &[Arc<Trail>], budget: &Budget) -> bool {
-        let (scene, end) = (self.whole.scene(), self.whole.horizon());
-        let is_near =
-            |other: &Trail| trails.iter().any(|own| own.nearest(other, scene, HEEDED, end).is_some());
+        let scene = self.whole.scene();
+        let is_near = |other: &Trail| trails.iter().any(|own| own.nearest(other, scene, HEEDED).is_some());
         let mut near = Vec::from_iter(self.trails().filter(|it| is_near(it.1)).map(|it| it.0));
         near.dedup();
         near.retain(|&it| self.subsets[it].placed.as_ref().is_some_and(|placed| placed.0));

@@ -6,15 +6,24 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use manyworlds_physics::{Recording, Scene, Simulation};
+use manyworlds_physics::{Impact, Recording, Scene, Simulation};
+use manyworlds_shot::Goal;
+use manyworlds_shot::offset::offset;
+use pathfinding::kuhn_munkres::kuhn_munkres_min;
+use pathfinding::matrix::Matrix;
 use rayon::prelude::*;
 
 use super::subsets::{divide, members};
 use crate::methods::sample::elsewhere;
 use crate::problem::budget::Budget;
 use crate::problem::influence::is_mutual;
+use crate::problem::obstacles::Trail;
+use crate::problem::part::Subproblem;
 use crate::problem::random::Random;
+use crate::problem::residual::size;
 use crate::problem::{Problem, Trial};
+use crate::tuning::cast::UNIT;
+use crate::tuning::events::GRAVITY;
 use crate::tuning::scatter::*;
 
 /// If a formation is made of pieces: the same problem, from when they are apart in a world that suits it. With
@@ -33,8 +42,8 @@ pub(crate) fn scattered(
     let bare =
         Problem { objectives: about_breaks.cloned().collect(), reference: None, lasts: end, ..whole.clone() };
     let rate = |world: Trial| {
-        let (time, freedom) = freest(scene, world.recording(), &pieces, end)?;
-        Some(((world.met, freedom), time, world.recipe))
+        let time = freest(scene, world.recording(), &pieces, end)?;
+        Some(((world.met, -strain(whole, world.recording(), time)), time, world.recipe))
     };
     let given = bare.try_world(&bare.base, budget);
     let count = given.as_ref().map_or(WORLDS, |it| it.affords(WORLDS * AFFORDED).min(WORLDS));
@@ -48,28 +57,58 @@ pub(crate) fn scattered(
     Some(Problem { base, from, ..whole.clone() })
 }
 
-/// The moment at which pieces can be steered most, and the sum then of the speeds at which the free ones will land.
-/// A piece is free if it flies alone, and its next impact is with something that it cannot move.
-fn freest(scene: &Scene, recording: &Recording, pieces: &[usize], end: f64) -> Option<(f64, f64)> {
+/// For each body that is free at a time, its next impact. It is free if it flies alone, and next strikes something
+/// that it cannot move.
+fn landings<'a>(scene: &Scene, recording: &'a Recording, time: f64) -> Vec<Option<&'a Impact>> {
+    let mut next = vec![None; scene.blueprint().bodies.len()];
+    for impact in recording.impacts().iter().rev().take_while(|it| it.time >= time) {
+        let is_alone = impact.bodies.iter().any(|&body| scene.release(body).is_none());
+        impact.bodies.into_iter().for_each(|body| next[body] = is_alone.then_some(impact));
+    }
+    let flies = |body: usize| {
+        recording.segments(body).leading_to(time).is_some_and(|it| it.is_free() && it.lever() == 0.0)
+    };
+    next.into_iter().enumerate().map(|(body, impact)| impact.filter(|_| flies(body))).collect()
+}
+
+/// The moment at which pieces can be steered most, by the speeds at which the free ones will land.
+fn freest(scene: &Scene, recording: &Recording, pieces: &[usize], end: f64) -> Option<f64> {
     let first = recording.breaks().first()?.time;
     let freedom = |time: f64| {
-        let mut next = vec![None; scene.blueprint().bodies.len()];
-        for impact in recording.impacts().iter().rev().take_while(|it| it.time >= time) {
-            let is_alone = impact.bodies.iter().any(|&body| scene.release(body).is_none());
-            impact.bodies.into_iter().for_each(|body| next[body] = is_alone.then_some(impact.speed));
-        }
-        let flies = |&&body: &&usize| {
-            recording.segments(body).leading_to(time).is_some_and(|it| it.is_free() && it.lever() == 0.0)
-        };
-        pieces.iter().filter(flies).filter_map(|&body| next[body]).sum::<f64>()
+        let landings = landings(scene, recording, time);
+        pieces.iter().filter_map(|&body| landings[body]).map(|impact| impact.speed).sum::<f64>()
     };
     // Pieces land soon after a break, so the moments are closest together there.
-    let times =
-        (1..=MOMENTS).map(|at| f64::from(at) / f64::from(MOMENTS)).map(|it| first + (end - first) * it * it);
-    times
-        .map(|time| (time, freedom(time)))
-        .filter(|it| it.1 > 0.0)
-        .reduce(|a, b| if b.1 > a.1 { b } else { a })
+    let shares = (1..=MOMENTS).map(|at| f64::from(at) / f64::from(MOMENTS));
+    let times = shares.map(|share| first + (end - first) * share * share).map(|time| (time, freedom(time)));
+    times.filter(|it| it.1 > 0.0).reduce(|a, b| if b.1 > a.1 { b } else { a }).map(|it| it.0)
+}
+
+/// How badly the pieces that fly apart at a time suit the formations: the least sum of the squares of the shares of
+/// their reach that it takes to fill the places. It is judged from their landings, with no simulation.
+fn strain(whole: &Problem, recording: &Recording, time: f64) -> f64 {
+    let (scene, landings) = (whole.scene(), landings(whole.scene(), recording, time));
+    let course = |&body: &usize| match landings[body] {
+        Some(&Impact { time, normal, speed, .. }) => {
+            let (state, hop) = (recording.state(body, time), speed / GRAVITY);
+            let glide = state.velocity - normal * normal.dot(&state.velocity);
+            (
+                state.position + glide * (GLIDE * hop),
+                size(scene, body) + scene.blueprint().impact.tilt * speed * hop,
+            )
+        }
+        None => (recording.state(body, whole.shot.duration).position, size(scene, body)),
+    };
+    let of_goal = |goal: &Goal| {
+        let (places, courses) =
+            (&goal.formation.as_ref()?.places, Vec::from_iter(goal.bodies.iter().map(course)));
+        let costs = Matrix::from_fn(places.len(), courses.len(), |(place, body)| {
+            let share = offset(&places[place], &courses[body].0).norm() / courses[body].1;
+            ((share * share).min(HOPELESS) * UNIT) as i64
+        });
+        Some(kuhn_munkres_min(&costs).0 as f64 / UNIT)
+    };
+    whole.shot.goals.iter().filter(|goal| goal.enabled).filter_map(of_goal).sum()
 }
 
 /// The subsets of a problem that has been [`scattered`]. Bodies go together if they touch before either of them has
@@ -86,4 +125,16 @@ pub(crate) fn unavoidable_subsets(problem: &Problem, from: &Simulation, budget: 
         }
     }
     divide(problem, pairs.into_iter(), members(problem))
+}
+
+/// The way of some bodies of a problem that has been [`scattered`], up to the first impact at which they can be steered.
+pub(super) fn approach(problem: &Problem, bodies: &[usize]) -> Vec<Arc<Trail>> {
+    let budget = Budget::default();
+    let part = Subproblem::alone(problem, bodies, &problem.base, &budget);
+    let Some(origin) = part.origin(&budget) else { return Vec::new() };
+    let span = [problem.since(), part.problem.landing(&origin).unwrap_or(problem.horizon())];
+    bodies
+        .iter()
+        .map(|&body| Arc::new(Trail::of(problem.scene(), body, (origin.recording(), body), span)))
+        .collect()
 }

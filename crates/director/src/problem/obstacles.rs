@@ -16,6 +16,7 @@ pub(crate) struct Trail {
     segments: Segments,
     /// Or the start of its span, if that is later.
     birth: f64,
+    end: f64,
     /// Of a sphere round the centres of the segments that holds the body.
     radius: f64,
     /// The least and the greatest corner of a box that holds it throughout.
@@ -55,6 +56,7 @@ impl Trail {
             body,
             segments: segments.clone(),
             birth: recording.birth(own).max(since),
+            end,
             radius,
             bounds,
             speeds,
@@ -73,10 +75,10 @@ impl Trail {
         Some(self.segments.leading_to(time)?.at(time))
     }
 
-    /// The least gap between two bodies before `end`, and when it is, if that is less than `within` of the smaller
+    /// The least gap between two bodies while both spans last, and when it is, if that is less than `within` of the smaller
     /// radius. It advances conservatively, but may pass over a graze.
-    pub fn nearest(&self, other: &Self, scene: &Scene, within: f64, end: f64) -> Option<(f64, f64)> {
-        let size = self.radius.min(other.radius);
+    pub fn nearest(&self, other: &Self, scene: &Scene, within: f64) -> Option<(f64, f64)> {
+        let (size, end) = (self.radius.min(other.radius), self.end.min(other.end));
         let ([a, b], reach) = ([self, other].map(|it| &it.bounds), within * size);
         if (a[0] - b[1]).max().max((b[0] - a[1]).max()) > reach || !scene.can_meet(self.body, other.body) {
             return None;
@@ -116,7 +118,7 @@ impl Obstacles {
         for &body in bodies.iter().filter(|_| !self.trails.is_empty()) {
             let own = Trail::of(&self.scene, self.indices[body], (recording, body), [since, end]);
             for (index, other) in self.trails.iter().enumerate() {
-                let Some((gap, time)) = own.nearest(other, &self.scene, NEAR, end) else { continue };
+                let Some((gap, time)) = own.nearest(other, &self.scene, NEAR) else { continue };
                 let depth = if gap < 0.0 { ROOM * own.radius.min(other.radius) - gap } else { 0.0 };
                 let (excess, slack) = (Vector3::x() * (WEIGHT * depth), WEIGHT * gap.max(0.0));
                 residuals.push(Residual {
