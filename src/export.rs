@@ -47,7 +47,7 @@ pub struct Exported {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// One world as a named animation in a glTF file.
+/// One world as a named animation in a glTF or FBX file.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ExportedClip {
@@ -88,7 +88,7 @@ impl ExportOptions {
 
 impl Take {
     /// Writes the motion, whole or not at all, and returns any warnings. The extension picks the format:
-    /// `.glb`, `.gltf`, `.usda`, `.usdc`, `.bvh`, `.csv` or `.worlds`. A take that it replaces is kept beside it.
+    /// `.glb`, `.gltf`, `.usda`, `.usdc`, `.fbx`, `.bvh`, `.csv` or `.worlds`. A take that it replaces is kept beside it.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>> {
         self.export_with(path, &ExportOptions::default())
     }
@@ -106,7 +106,7 @@ impl Take {
 }
 
 impl Worlds {
-    /// Writes some worlds as the clips `NAME_01`, `NAME_02` and so on of one glTF file, each ending where it comes
+    /// Writes some worlds as the clips `NAME_01`, `NAME_02` and so on of one glTF or FBX file, each ending where it comes
     /// to rest. Without a name, the file's is taken.
     pub fn export_clips(
         &self,

@@ -21,7 +21,7 @@ pub struct Inspection {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Describes a `.glb`, `.gltf`, `.obj`, `.ply`, `.stl`, USD, `.bvh`, `.toml` or `.worlds` file. Meshes, scenes and
+/// Describes a `.glb`, `.gltf`, `.fbx`, `.obj`, `.ply`, `.stl`, USD, `.bvh`, `.toml` or `.worlds` file. Meshes, scenes and
 /// skeletons are measured in their own units and axes.
 ///
 /// ```
@@ -36,8 +36,7 @@ pub fn inspect(path: impl AsRef<Path>) -> Result<Inspection> {
         "bvh" => skeleton(path),
         _ if MeshFormat::of(path).is_some() => scene(path),
         _ => {
-            let cause =
-                "only .glb, .gltf, .obj, .ply, .stl, USD, .bvh, .toml and .worlds files can be inspected";
+            let cause = "only .glb, .gltf, .fbx, .obj, .ply, .stl, USD, .bvh, .toml and .worlds files can be inspected";
             Err(Error::new(ErrorKind::Format, Diagnostic::in_file(path.display(), cause)))
         }
     }
@@ -76,12 +75,14 @@ fn scene(path: &Path) -> Result<Inspection> {
         "nodes": Vec::from_iter(scene.shown().into_iter().map(|index| node(&scene, &scene.nodes[index]))),
     });
     // A figure is read again as one, with warnings of its own.
-    match scene.nodes.iter().any(|node| node.skinned).then(|| skeleton(path)) {
+    let is_skinned = scene.nodes.iter().any(|node| node.skinned);
+    // An FBX file may have joints and no skin.
+    match (is_skinned || MeshFormat::of(path) == Some(MeshFormat::Fbx)).then(|| skeleton(path)) {
         Some(Ok(Inspection { facts: Value::Object(figure), warnings: own })) => {
             figure.into_iter().filter(|(key, _)| key != "kind").for_each(|(key, value)| facts[key] = value);
             warnings = own;
         }
-        Some(Err(error)) => {
+        Some(Err(error)) if is_skinned => {
             warnings.push(Diagnostic::about(path.display(), format!("its skeleton cannot be read: {error}")))
         }
         _ => {}

@@ -15,7 +15,7 @@ use crate::{Diagnostic, Error, ErrorKind, Method, Monitor, Result};
 pub struct PoseOptions {
     /// The method of inverse kinematics.
     pub method: Method,
-    /// One of a glTF file's animations, in place of the first.
+    /// One of a glTF or FBX file's animations, in place of the first.
     pub clip: Option<String>,
     /// Cancels the bending. Nothing is then written.
     pub monitor: Monitor,
@@ -57,8 +57,8 @@ pub struct ReachReport {
     pub frame: usize,
 }
 
-/// Reads a `.bvh` file or a glTF skin, and a TOML file of `[[reach]]` and `[[limit]]` tables, and writes the bent
-/// motion as `.bvh`, `.glb`, `.gltf`, `.usda` or `.csv`. A target that is out of reach gets the nearest pose.
+/// Reads a `.bvh` file, an `.fbx` file or a glTF skin, and a TOML file of `[[reach]]` and `[[limit]]` tables, and writes the bent
+/// motion as `.bvh`, `.glb`, `.gltf`, `.usda`, `.fbx` or `.csv`. A target that is out of reach gets the nearest pose.
 pub fn pose(
     skeleton: impl AsRef<Path>,
     targets: impl AsRef<Path>,
@@ -68,7 +68,7 @@ pub fn pose(
     let (path, targets, output) =
         (skeleton.as_ref().to_string_lossy(), targets.as_ref().to_owned(), output.as_ref());
     let Some(format) = AnimationFormat::of(output) else {
-        let cause = "the extension picks the format: use .bvh, .glb, .gltf, .usda or .csv";
+        let cause = "the extension picks the format: use .bvh, .glb, .gltf, .usda, .fbx or .csv";
         return Err(Error::new(ErrorKind::Format, Diagnostic::in_file(output.display(), cause)));
     };
     let (mut files, mut warnings) = (Files::in_folder(""), Vec::new());
@@ -81,8 +81,11 @@ pub fn pose(
         bend(&skeleton, &targets, options.method, &|| options.monitor.is_cancelled())
             .ok_or_else(Monitor::interrupted)?;
     let name = output.file_stem().unwrap_or_default().to_string_lossy();
-    let animation = Animation::of_skeleton(&name, skeleton.clone(), &poses);
-    formats::write_animation(output, format, &animation, Space::default(), &mut warnings)?;
+    let mut animation = Animation::of_skeleton(&name, skeleton.clone(), &poses);
+    // BVH and CSV state no unit, and keep the skeleton's own numbers.
+    let keeps_numbers = matches!(format, AnimationFormat::Bvh | AnimationFormat::Csv);
+    let conversion = if keeps_numbers { Space::default().into() } else { animation.follow_stated_space() };
+    formats::write_animation(output, format, &animation, conversion, &mut warnings)?;
 
     let reaches =
         Vec::from_iter(targets.reaches.iter().zip(shortfalls).map(|(reach, shortfall)| ReachReport {

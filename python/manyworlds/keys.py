@@ -44,13 +44,13 @@ class Part(TypedDict, total=False):
     plane: bool
     """The solid half-space below the body's own y = 0. It is always fixed."""
     mesh: Text
-    """A glTF, GLB, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too."""
+    """A glTF, GLB, USD, FBX, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too."""
     scale: float | Sequence[float] | Array
     """A factor on its size, applied after `units` and `up`. By default 1."""
     units: Literal["m", "cm", "mm", "in", "ft"]
-    """The unit of length that the file was made in. By default "m"."""
+    """The unit of length that the file was made in."""
     up: Literal["y", "z"]
-    """The axis that is up in the file. By default "y"."""
+    """The axis that is up in the file."""
     parts: Sequence["Part"]
     """Several shapes as one body, each with its place. Where they overlap, both have mass."""
     position: Sequence[float] | Array
@@ -155,13 +155,19 @@ class Wind(TypedDict, total=False):
 
 class Import(TypedDict, total=False):
     file: Text
-    """A glTF scene, or an OBJ file of several objects. Required."""
+    """A USD stage, a glTF or FBX scene, or an OBJ file of several objects. Required."""
     units: Literal["m", "cm", "mm", "in", "ft"]
-    """The unit of length that the file was made in. By default "m"."""
+    """The unit of length that the file was made in."""
     up: Literal["y", "z"]
-    """The axis that is up in the file. By default "y"."""
+    """The axis that is up in the file."""
     scale: float
     """A factor on its size, applied after `units` and `up`. By default 1."""
+    only: Sequence[Text]
+    """The paths or names of the nodes to take, with all below them. `*` stands for any part of a name."""
+    without: Sequence[Text]
+    """Those to leave out, with all below them."""
+    variants: Sequence[Text]
+    """USD variants to use in place of the stage's own, each as `"/Set/Pot{model=Fancy}"`."""
     fixed: bool
     """Whether nodes are fixed where the scene does not say. By default False."""
     start: float | str
@@ -172,13 +178,13 @@ class BodyRideSkeleton(TypedDict, total=False):
     file: Text
     """Its path, from the shot's own file. Required."""
     clip: Text
-    """The name of an animation in a glTF file."""
+    """The name of an animation in a glTF file, or of a take in an FBX file."""
     start: float | str
     """Where the clip is when the shot starts: seconds, or its own frame counted from 0."""
     units: Literal["m", "cm", "mm", "in", "ft"]
-    """The unit of length that the file was made in. By default "m"."""
+    """The unit of length that the file was made in."""
     up: Literal["y", "z"]
-    """The axis that is up in the file. By default "y"."""
+    """The axis that is up in the file."""
     scale: float
     """A factor on its size, applied after `units` and `up`. By default 1."""
     position: Sequence[float] | Array
@@ -338,13 +344,13 @@ class BodyCollider(TypedDict, total=False):
     plane: bool
     """The solid half-space below the body's own y = 0. It is always fixed."""
     mesh: Text
-    """A glTF, GLB, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too."""
+    """A glTF, GLB, USD, FBX, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too."""
     scale: float | Sequence[float] | Array
     """A factor on its size, applied after `units` and `up`. By default 1."""
     units: Literal["m", "cm", "mm", "in", "ft"]
-    """The unit of length that the file was made in. By default "m"."""
+    """The unit of length that the file was made in."""
     up: Literal["y", "z"]
-    """The axis that is up in the file. By default "y"."""
+    """The axis that is up in the file."""
     parts: Sequence["Part"]
     """Several shapes as one body, each with its place. Where they overlap, both have mass."""
     position: Sequence[float] | Array
@@ -353,6 +359,42 @@ class BodyCollider(TypedDict, total=False):
     """How it is turned: about X, then Y, then Z. By default [0, 0, 0]."""
     hull: bool
     """Takes the convex hull of this shape in its place. By default False."""
+
+
+class BodyFractureInside(TypedDict, total=False):
+    color: str
+    """The colour of the cut faces."""
+    picture: Text
+    """A PNG or a JPEG that repeats across them."""
+    size: float
+    """The side of the square that one picture covers. (m)"""
+
+
+class BodyFracture(TypedDict, total=False):
+    pieces: int
+    """About how many pieces it is cut into. By default 30."""
+    breaks_at: float
+    """The slowest approach that does damage. (m/s) By default 3."""
+    pattern: Literal["even", "near", "radial", "splinters", "bricks", "shells"]
+    """How the cuts run. With `shells` there are none: the mesh is already in pieces. By default "even"."""
+    seed: int
+    """Each number cuts it another way. By default 0."""
+    point: Sequence[float] | Array
+    """For `near` and `radial`: where the pieces are finest, in the body's own frame. (m)"""
+    axis: Literal["+x", "-x", "+y", "-y", "+z", "-z"] | Sequence[float] | Array
+    """For `radial`: the direction of the blow, about which the cracks spread."""
+    grain: Literal["+x", "-x", "+y", "-y", "+z", "-z"] | Sequence[float] | Array
+    """For `splinters`: the direction in which they are long."""
+    brick: Sequence[float] | Array
+    """For `bricks`: the length, height and depth of one, in place of `pieces`. (m)"""
+    gap: float
+    """For `shells`: pieces that are nearer than this hold together. (m)"""
+    rough: float
+    """How jagged the cuts look. They collide as if they were flat. By default 0."""
+    inside: str | BodyFractureInside
+    """How the cut faces look."""
+    thickness: float
+    """The thickness that an open sheet is given, such as a pane or a paper cup. (m)"""
 
 
 class BodyCombine(TypedDict, total=False):
@@ -425,13 +467,13 @@ class Body(TypedDict, total=False):
     plane: bool
     """The solid half-space below the body's own y = 0. It is always fixed."""
     mesh: Text
-    """A glTF, GLB, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too."""
+    """A glTF, GLB, USD, FBX, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too."""
     scale: float | Sequence[float] | Array
     """A factor on its size, applied after `units` and `up`. By default 1."""
     units: Literal["m", "cm", "mm", "in", "ft"]
-    """The unit of length that the file was made in. By default "m"."""
+    """The unit of length that the file was made in."""
     up: Literal["y", "z"]
-    """The axis that is up in the file. By default "y"."""
+    """The axis that is up in the file."""
     parts: Sequence["Part"]
     """Several shapes as one body, each with its place. Where they overlap, both have mass."""
     collider: Literal["hull"] | BodyCollider | bool
@@ -440,6 +482,8 @@ class Body(TypedDict, total=False):
     """Its colour, in place of a mesh's own."""
     mottle: float
     """Each copy is lighter or darker than its `color` by up to this share, so that bricks can be told apart. By default 0."""
+    fracture: int | BodyFracture
+    """Cuts it into pieces, `name.1`, `name.2` and so on. They are one body until a blow parts them."""
     material: Literal["aluminium", "cardboard", "ceramic", "clay", "cloth", "concrete", "foam", "glass", "ice", "plastic", "rubber", "steel", "stone", "wood"]
     """Sets the density, friction, bounce and rolling friction that are not given."""
     friction: float
@@ -489,19 +533,19 @@ class Ragdoll(TypedDict, total=False):
     name: Text
     """A name of its own, which its first body has too. Required."""
     skeleton: Text
-    """A BVH file, or a glTF file with a skin. Required."""
+    """A BVH file, an FBX file with joints, or a glTF file with a skin. Required."""
     clip: Text
-    """The name of an animation in a glTF file."""
+    """The name of an animation in a glTF file, or of a take in an FBX file."""
     start: float | str
     """Where the clip is when the shot starts: seconds, or its own frame counted from 0."""
     height: float
     """From sole to crown, in place of `units` and `scale`. (m)"""
     units: Literal["m", "cm", "mm", "in", "ft"]
-    """The unit of length that the file was made in. By default "m"."""
+    """The unit of length that the file was made in."""
     scale: float
     """A factor on its size, applied after `units` and `up`. By default 1."""
     up: Literal["y", "z"]
-    """The axis that is up in the file. By default "y"."""
+    """The axis that is up in the file."""
     position: Sequence[float] | Array
     """Where the clip's origin goes. (m) By default [0, 0, 0]."""
     rotation: Sequence[float] | Array
@@ -633,8 +677,21 @@ class Joint(TypedDict, total=False):
     """Its turning about each axis, in degrees. An axis that is left out is free. Or: Locks it or frees it altogether."""
     collide: bool
     """Whether its bodies collide with each other while it holds."""
+    breaks_under: float
+    """The force above which it lets go for good. (N)"""
     during: Sequence[float | str] | Array | Sequence[Sequence[float | str] | Array]
     """When it holds. Or: Several such spans, between which it lets go."""
+
+
+class Glue(TypedDict, total=False):
+    name: Text
+    """What messages call it."""
+    bodies: Text | Sequence[Text]
+    """Those of these that touch at the start are joined. They may be fixed. Required."""
+    breaks_at: float
+    """The slowest approach that does damage. (m/s) By default 3."""
+    gap: float
+    """Bodies that are nearer than this count as touching. (m)"""
 
 
 class Push(TypedDict, total=False):
@@ -952,6 +1009,18 @@ class Want(TypedDict, total=False):
     """How often it bounces, as a viewer would count. Or: The least and the most bounces."""
     turns: float | WantTurns
     """How many times it turns over."""
+    broken: bool
+    """Whether it has lost a piece, come unglued or broken a joint by then."""
+    pieces: int | WantTimes
+    """It is in about so many parts by then, give or take a fifth. Pieces that hold together are one part. Or: The least and the most parts."""
+    breaks: float | str | Sequence[float | str] | Array
+    """It first breaks on this frame. Or: It first breaks within this span."""
+    breaks_on: int
+    """It first breaks at the landing that would have been this bounce."""
+    largest: bool
+    """The other conditions are about the piece in the middle of its heaviest part. By default False."""
+    part: WantInside
+    """The goal is about only the pieces in this region of their body's own frame, or the other bodies that start in it."""
 
 
 class KeyVelocity(TypedDict, total=False):
@@ -1027,6 +1096,18 @@ class Key(TypedDict, total=False):
     """How often it bounces, as a viewer would count. Or: The least and the most bounces."""
     turns: float | WantTurns
     """How many times it turns over."""
+    broken: bool
+    """Whether it has lost a piece, come unglued or broken a joint by then."""
+    pieces: int | WantTimes
+    """It is in about so many parts by then, give or take a fifth. Pieces that hold together are one part. Or: The least and the most parts."""
+    breaks: float | str | Sequence[float | str] | Array
+    """It first breaks on this frame. Or: It first breaks within this span."""
+    breaks_on: int
+    """It first breaks at the landing that would have been this bounce."""
+    largest: bool
+    """The other conditions are about the piece in the middle of its heaviest part. By default False."""
+    part: WantInside
+    """The goal is about only the pieces in this region of their body's own frame, or the other bodies that start in it."""
 
 
 class FollowPath(TypedDict, total=False):
@@ -1063,9 +1144,9 @@ class FormationMesh(TypedDict, total=False):
     file: Text
     """Its path, from the shot's own file. Required."""
     units: Literal["m", "cm", "mm", "in", "ft"]
-    """The unit of length that the file was made in. By default "m"."""
+    """The unit of length that the file was made in."""
     up: Literal["y", "z"]
-    """The axis that is up in the file. By default "y"."""
+    """The axis that is up in the file."""
     scale: float
     """A factor on its size, applied after `units` and `up`. By default 1."""
 
@@ -1136,6 +1217,8 @@ class ShotKeys(_ShotKeys, total=False):
     """The friction or the bounce between two particular bodies."""
     joint: Sequence[Joint]
     """A joint between two bodies, or between one and the world."""
+    glue: Sequence[Glue]
+    """Joins bodies that touch, until a blow parts them."""
     push: Sequence[Push]
     """A force on one body."""
     torque: Sequence[Torque]

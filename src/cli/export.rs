@@ -8,7 +8,7 @@ use super::choice::Choice;
 use super::output::Output;
 use super::{Result, Status, console, with_store};
 
-/// Write one world of a store as animation or as a take, or several as named glTF clips.
+/// Write one world of a store as animation or as a take, or several as named clips in glTF or FBX.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,7 @@ use super::{Result, Status, console};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  manyworlds inspect mug.obj\n  manyworlds inspect die.worlds --json")]
 pub struct InspectArgs {
-    /// A .glb, .gltf, .obj, .ply, .stl, USD, .bvh, .toml or .worlds file
+    /// A .glb, .gltf, .fbx, .obj, .ply, .stl, USD, .bvh, .toml or .worlds file
     file: PathBuf,
 }
 

@@ -6,7 +6,7 @@ use manyworlds::{ExportOptions, FrameRate, Unit, UpAxis};
 
 #[derive(clap::Args)]
 pub struct Output {
-    /// Where to write. The extension picks the format: .glb, .gltf, .usda, .usdc, .bvh, .csv or .worlds
+    /// Where to write. The extension picks the format: .glb, .gltf, .usda, .usdc, .fbx, .bvh, .csv or .worlds
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     pub path: PathBuf,
     /// Frames a second: 25, 23.976 or 30000/1001 [default: the shot's]
@@ -18,7 +18,7 @@ pub struct Output {
     /// Keys for each frame, for motion blur. Except in CSV, a fast spin gets more as it needs them
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Export")]
     subframes: usize,
-    /// The unit that lengths are converted to: m, cm, mm, in or ft [default: m, or in BVH the skeleton's]
+    /// The unit that lengths are converted to: m, cm, mm, in or ft [default: m; in FBX cm; in BVH the skeleton's]
     #[arg(long, value_name = "UNIT", help_heading = "Export")]
     units: Option<Unit>,
     /// The up axis that the numbers are converted to: y or z [default: y, or in BVH the skeleton's]

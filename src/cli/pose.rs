@@ -21,7 +21,7 @@ In wave.toml, with lengths in the skeleton's units:
 
 A target that is out of reach gets the nearest pose, and the exit status is 1.")]
 pub struct PoseArgs {
-    /// A .bvh file, or a .glb or .gltf file with a skin
+    /// A .bvh or .fbx file, or a .glb or .gltf file with a skin
     skeleton: PathBuf,
     /// A TOML file of [[reach]] tables, and any [[limit]] tables
     #[arg(long, value_name = "FILE")]
@@ -29,10 +29,10 @@ pub struct PoseArgs {
     /// ccd, fabrik or gradient
     #[arg(long, default_value_t)]
     method: Method,
-    /// One of a glTF file's animations [default: the first]
+    /// One of a glTF or FBX file's animations [default: the first]
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
-    /// Where to write. The extension picks the format: .bvh, .glb, .gltf, .usda or .csv
+    /// Where to write. The extension picks the format: .bvh, .glb, .gltf, .usda, .fbx or .csv
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }

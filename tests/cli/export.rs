@@ -154,7 +154,7 @@ fn simulating_a_shot_in_which_nothing_moves_says_so() {
 fn an_export_that_cannot_be_done_says_why_and_writes_nothing() {
     let folder = with_a_drop();
     let cases = [
-        ("-o a.fbx", ".usda"),
+        ("-o a.abc", ".usda"),
         ("-o absent/a.glb", "folder does not exist"),
         ("-o a.glb --impacts absent/b.csv", "folder does not exist"),
         ("-o a.csv --impacts ./a.csv", "a file each"),

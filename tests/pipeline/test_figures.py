@@ -167,8 +167,7 @@ def textured_box(name, size, location):
     return it
 
 
-@pytest.fixture
-def character():
+def build_character():
     """The walker as rigging tools export one: in centimetres under a scaled armature, with a textured skin."""
     new_scene().render.fps = 30
     bpy.ops.import_anim.bvh(filepath=str(WALKER), global_scale=100, frame_start=0)
@@ -182,6 +181,12 @@ def character():
         for bone, weight in (limb, 0.75), ("Chest", 0.25):
             group = skin.vertex_groups.get(bone) or skin.vertex_groups.new(name=bone)
             group.add([vertex.index], weight, "REPLACE")
+    return armature
+
+
+@pytest.fixture
+def character():
+    build_character()
     bpy.ops.export_scene.gltf(filepath="character.glb")
     return "character.glb"
 

@@ -15,6 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         [b'g', b'l', ..] | [b'{', ..] => &["a.glb"],
         [b'p', b'l', ..] => &["a.ply"],
         [b's', b'o', ..] | [b'C', b'O', ..] => &["a.stl"],
+        [b'K', b'a', ..] | [b';', b' ', ..] => &["a.fbx"],
         [b'H', b'I', ..] => &["a.bvh"],
         [b'#', b'u', ..] | [b'P', b'X' | b'K', ..] => &["a.usd"],
         _ => &["a.obj", "a.ply", "a.stl", "a.glb", "a.bvh"],
@@ -27,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         let Ok(scene) = read_scene(&mut files, name, &mut Vec::new()) else { continue };
         assert!(scene.flattened().measure().area.is_finite());
-        if ["a.glb", "a.usd"].contains(&name) {
+        if ["a.fbx", "a.glb", "a.usd"].contains(&name) {
             write_onto(scene);
         }
     }
@@ -62,7 +63,9 @@ fn write_onto(scene: SceneGraph) {
     let tracks = scene.shown().into_iter().map(track).collect();
     let to_world = Space::default().to_standard().to_homogeneous();
     let original = Some(Original { scene: Arc::new(scene), to_world, start: 0.0 });
-    write(AnimationFormat::Glb, &Animation { tracks, original, ..empty() });
+    let animation = Animation { tracks, original, ..empty() };
+    write(AnimationFormat::Glb, &animation);
+    write(AnimationFormat::Fbx, &animation);
 }
 
 /// It goes from its rest pose to the middle of its clip.
@@ -81,6 +84,7 @@ fn write_figure(skeleton: Skeleton) {
     };
     let animation = Animation { figures: vec![figure], ..empty() };
     write(AnimationFormat::Bvh, &animation);
+    write(AnimationFormat::Fbx, &animation);
     write(AnimationFormat::Glb, &animation);
 }
 

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Matrix4, Similarity3, Vector3};
+use nalgebra::{Isometry3, Matrix4, Rotation3, Similarity3, Vector3};
 
-use crate::{Color, Figure, JointMotion, Lens, Mesh, SceneGraph, Skeleton, UpAxis};
+use crate::{Color, Conversion, Figure, JointMotion, Lens, Mesh, SceneGraph, Skeleton, Space, UpAxis};
 
 #[derive(Clone, Debug)]
 pub struct Animation {
@@ -211,5 +211,20 @@ impl Animation {
             views: Vec::new(),
             original: None,
         }
+    }
+
+    /// Places the figures of [`Self::of_skeleton`] by what their files state of their units and axes. Returns the
+    /// conversion that keeps their size, or where nothing is stated, their numbers.
+    pub fn follow_stated_space(&mut self) -> Conversion {
+        let mut conversion = Conversion::from(Space::default());
+        for figure in &mut self.figures {
+            let stated = figure.skeleton.stated();
+            if let Some(metres) = stated.metres {
+                let turn = Rotation3::from_matrix_unchecked(stated.to_standard() / metres);
+                figure.placement = Similarity3::from_parts(Default::default(), turn.into(), metres);
+                conversion = Conversion::default();
+            }
+        }
+        conversion
     }
 }

@@ -3,7 +3,7 @@
 //! Internal to manyworlds: nothing here is a stable interface.
 //!
 //! [`read_mesh`], [`read_scene`] and [`read_skeleton`] read through [`Files`], which keeps the bytes that it
-//! served, so that a store can carry them. [`write_animation`] writes CSV, glTF, USD or BVH. Every file that
+//! served, so that a store can carry them. [`write_animation`] writes CSV, glTF, USD, FBX or BVH. Every file that
 //! manyworlds writes goes through [`write_whole`].
 
 #[macro_use]

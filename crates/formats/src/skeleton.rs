@@ -4,12 +4,12 @@ use std::path::Path;
 
 use nalgebra::{Isometry3, Matrix4, Vector3};
 
-use crate::{Bounds, Mesh, SceneGraph, composed, find_name, split_rigid};
+use crate::{Bounds, Mesh, SceneGraph, StatedSpace, composed, find_name, split_rigid};
 
 /// No skeleton with more is read.
 pub const MAX_JOINTS: usize = 4096;
 
-/// Read from a BVH file, or from the skin of a glTF file.
+/// Read from a BVH file, or from the joints and skins of a glTF or FBX file.
 ///
 /// A *pose* is a rigid transform for each joint. Scale in the file moves the joints, and is then left out.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub struct Skeleton {
     pub frames: usize,
     /// In seconds.
     pub frame_time: f64,
-    /// The names of a glTF file's animations.
+    /// The names of a glTF or FBX file's animations.
     pub clips: Vec<String>,
     /// The nodes that hold the clip. A BVH file gives a node for each joint.
     pub(crate) scene: SceneGraph,
@@ -33,13 +33,13 @@ pub struct Bone {
     /// Unique and not empty.
     pub name: String,
     pub parent: Option<usize>,
-    /// Its pose in the world with every channel of a BVH file at rest, or as a glTF file's skin was bound.
+    /// Its pose in the world with every channel of a BVH file at rest, or as a skin was bound.
     pub rest: Isometry3<f64>,
     /// Where the bone ends, in its own frame: a BVH file's End Site, or as far as the skin of a last joint reaches.
     pub end: Option<Vector3<f64>>,
     /// Its node in the skeleton's scene.
     pub(crate) node: usize,
-    /// Its channels, as a BVH file lists them. `None` in a glTF file.
+    /// Its channels, as a BVH file lists them. `None` in any other.
     pub(crate) channels: Option<Vec<BvhChannel>>,
 }
 
@@ -87,11 +87,16 @@ impl Skin {
 
 impl Skeleton {
     /// In lower case, without the dot.
-    pub const EXTENSIONS: [&str; 3] = ["bvh", "glb", "gltf"];
+    pub const EXTENSIONS: [&str; 4] = ["bvh", "fbx", "glb", "gltf"];
 
     /// Whether the extension is `bvh`, in any letter case.
     pub fn is_bvh(path: impl AsRef<Path>) -> bool {
         path.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bvh"))
+    }
+
+    /// What its file says of its units and axes.
+    pub fn stated(&self) -> StatedSpace {
+        self.scene.stated
     }
 
     /// The joint with this name, or else the only one that has it in another letter case.

@@ -148,18 +148,20 @@ pub struct StatedSpace {
     /// The length of one unit, which is above zero.
     pub metres: Option<f64>,
     pub up: Option<UpAxis>,
+    /// The turn to the standard axes, in a file that says more than which is up.
+    pub axes: Option<Matrix3<f64>>,
 }
 
 impl StatedSpace {
     /// Takes a point of this space to the standard one.
     pub fn to_standard(self) -> Matrix3<f64> {
-        Space { unit: Unit::Metres, up: self.up.unwrap_or_default() }.to_standard()
-            * self.metres.unwrap_or(1.0)
+        let usual = || Space { unit: Unit::Metres, up: self.up.unwrap_or_default() }.to_standard();
+        self.axes.unwrap_or_else(usual) * self.metres.unwrap_or(1.0)
     }
 }
 
 /// The unit and up axis that an export is asked for. What is left open is the standard one, or in a BVH file
-/// the skeleton's own.
+/// the skeleton's own. An FBX file's unit is the centimetre.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Conversion {
     pub unit: Option<Unit>,

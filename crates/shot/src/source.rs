@@ -14,7 +14,7 @@ use crate::{Diagnostic, FrameRate, limits};
 /// How long a scene plays when it is opened as a shot, in seconds, unless its keyframes go on for longer.
 const SCENE_DURATION: f64 = 5.0;
 /// The extensions of other programs' scenes, which would otherwise be refused as bad TOML.
-const FOREIGN: &[&str] = &["abc", "blend", "fbx", "hip", "ma", "mb"];
+const FOREIGN: &[&str] = &["abc", "blend", "hip", "ma", "mb"];
 /// The extensions of the files that are text, and may have names in them.
 const TEXTS: &[&str] = &["bvh", "csv", "gltf", "mtl", "obj", "tsv", "txt"];
 

@@ -80,7 +80,7 @@ fn clips_that_cannot_be_written_leave_no_file() {
     folder.write("high.toml", "[[want]]\nbody = 'crate'\ninside = { center = [0, 50, 0], radius = 1 }");
     let refusals = [
         ("--criteria high.toml -o a.glb", 1, "no world meets"),
-        ("--world 0,1 -o a.usda", 2, "only .glb and .gltf"),
+        ("--world 0,1 -o a.usda", 2, "only .fbx, .glb and .gltf"),
         ("--world 0,9 -o a.glb", 2, "9"),
         ("--world 0 --diverse 2 -o a.glb", 2, "cannot go with"),
         ("--world 0,1 --impacts a.csv -o a.glb", 2, "one world at a time"),

@@ -20,6 +20,8 @@ pub struct Mapping {
 
 #[derive(Debug, PartialEq, Hash)]
 pub struct MeshMaterial {
+    /// Empty if it is not kept.
+    pub(crate) name: String,
     /// It multiplies the mesh's colours.
     pub texture: Option<Texture>,
     /// Its index in the imported glTF scene, if the mapping is all that it needs. An export onto that scene then
@@ -32,7 +34,11 @@ pub struct MeshMaterial {
 impl MeshMaterial {
     /// For cut faces, with a picture that repeats.
     pub fn inner(picture: Option<Arc<TextureImage>>) -> Self {
-        Self { texture: picture.map(Texture::new), imported: None, has_uvs: true }
+        Self { name: String::new(), texture: picture.map(Texture::new), imported: None, has_uvs: true }
+    }
+
+    pub(crate) fn named(name: &str, texture: Option<Texture>, has_uvs: bool) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), texture, imported: None, has_uvs })
     }
 }
 

@@ -3,11 +3,13 @@
 //! None of them sets memory aside for a count before checking that the file holds that much.
 
 mod bvh;
+mod fbx;
 mod gltf;
 mod mtl;
 mod obj;
 mod ply;
 mod polygons;
+mod rigging;
 mod scalar;
 mod stl;
 pub(crate) mod text;
@@ -34,6 +36,7 @@ const DEEPEST_HIERARCHY: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MeshFormat {
+    Fbx,
     Gltf,
     Obj,
     Ply,
@@ -43,11 +46,13 @@ pub enum MeshFormat {
 
 impl MeshFormat {
     /// In lower case, without the dot.
-    pub const EXTENSIONS: [&str; 9] = ["glb", "gltf", "obj", "ply", "stl", "usd", "usda", "usdc", "usdz"];
+    pub const EXTENSIONS: [&str; 10] =
+        ["fbx", "glb", "gltf", "obj", "ply", "stl", "usd", "usda", "usdc", "usdz"];
 
     /// Tells the format by the extension, in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
         match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "fbx" => Some(Self::Fbx),
             "glb" | "gltf" => Some(Self::Gltf),
             "obj" => Some(Self::Obj),
             "ply" => Some(Self::Ply),
@@ -109,8 +114,8 @@ pub fn read_chosen_scene(
     Ok(scene)
 }
 
-/// Reads a BVH file, or the largest skin of a glTF file. `clip` names one of a glTF file's animations; without
-/// it, the first is taken.
+/// Reads a BVH file, or the largest figure of a glTF or FBX file. `clip` names one of the animations of those;
+/// without it, the first is taken.
 pub fn read_skeleton(
     files: &mut Files,
     path: &str,
@@ -120,8 +125,10 @@ pub fn read_skeleton(
     let refuse = |advice: &str| Err(Error::new(path, ErrorKind::Unsupported(advice.into())));
     if MeshFormat::of(path) == Some(MeshFormat::Gltf) {
         read_with(files, path, Wanted::Skeleton, warnings, |bytes, cx| gltf::read_skeleton(bytes, clip, cx))
+    } else if MeshFormat::of(path) == Some(MeshFormat::Fbx) {
+        read_with(files, path, Wanted::Skeleton, warnings, |bytes, cx| fbx::read_skeleton(bytes, clip, cx))
     } else if !Skeleton::is_bvh(path) {
-        refuse("skeletons are read from .bvh, .glb and .gltf: export it as one of those")
+        refuse("skeletons are read from .bvh, .fbx, .glb and .gltf: export it as one of those")
     } else if clip.is_some() {
         refuse("a BVH file has one clip, with no name: leave out `clip`")
     } else {
@@ -140,11 +147,12 @@ enum Wanted {
 fn read(files: &mut Files, path: &str, wanted: Wanted, warnings: &mut Vec<Warning>) -> Result<SceneGraph> {
     let format = MeshFormat::of(path).ok_or_else(|| {
         let advice =
-            "meshes and scenes are read from .glb, .gltf, .obj, .ply, .stl and USD: export it as one of those";
+            "meshes and scenes are read from .fbx, .glb, .gltf, .obj, .ply, .stl and USD: export it as one of those";
         Error::new(path, ErrorKind::Unsupported(advice.into()))
     })?;
     let lone = |mesh: Mesh| scene_of(path, vec![(String::new(), mesh)]);
     read_with(files, path, wanted, warnings, |bytes, cx| match format {
+        MeshFormat::Fbx => fbx::read(bytes, cx),
         MeshFormat::Gltf => gltf::read(bytes, cx),
         MeshFormat::Obj => obj::read(bytes, cx).map(|objects| scene_of(path, objects)),
         MeshFormat::Ply => ply::read(bytes, cx).map(lone),

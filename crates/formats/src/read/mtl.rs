@@ -111,7 +111,7 @@ impl Libraries {
             }
             definition.material.textured = self.images.get(&key).cloned().flatten().map(|image| {
                 let texture = Texture { is_cut_out: definition.is_cut_out, ..texture(image, &options) };
-                Arc::new(MeshMaterial { texture: Some(texture), imported: None, has_uvs: true })
+                MeshMaterial::named(name, Some(texture), true)
             });
         }
         definition.material.clone()

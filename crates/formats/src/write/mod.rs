@@ -4,6 +4,7 @@ mod armature;
 mod bvh;
 mod csv;
 mod euler;
+mod fbx;
 mod gltf;
 mod rig;
 
@@ -17,12 +18,15 @@ pub use self::csv::{write_impacts, write_track};
 pub use self::euler::angles_near;
 pub use self::usd::{UsdOptions, write_usd};
 use crate::error::{Fault, Faulty};
-use crate::{Animation, Conversion, MAX_KEYS, Result, Space, Timeline, Warning, write_whole_with};
+use crate::{
+    Animation, Conversion, MAX_KEYS, Result, Space, Timeline, Unit, Warning, write_whole, write_whole_with,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnimationFormat {
     Bvh,
     Csv,
+    Fbx,
     Glb,
     Gltf,
     Usda,
@@ -35,12 +39,18 @@ impl AnimationFormat {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "bvh" => Some(Self::Bvh),
             "csv" => Some(Self::Csv),
+            "fbx" => Some(Self::Fbx),
             "glb" => Some(Self::Glb),
             "gltf" => Some(Self::Gltf),
             "usda" => Some(Self::Usda),
             "usd" | "usdc" => Some(Self::Usdc),
             _ => None,
         }
+    }
+
+    /// Whether [`write_clips`] can write it.
+    pub fn holds_clips(self) -> bool {
+        matches!(self, Self::Fbx | Self::Glb | Self::Gltf)
     }
 
     pub fn is_usd(self) -> bool {
@@ -91,19 +101,31 @@ pub fn write_animation(
     if format == AnimationFormat::Bvh {
         return write_bvh(path, animation, conversion, warnings);
     }
-    write_clips(path, format, std::slice::from_ref(animation), space)
+    write_clips(path, format, std::slice::from_ref(animation), conversion)
 }
 
-/// Writes several motions of the same bodies as the named animations of one glTF file.
-pub fn write_clips(path: &Path, format: AnimationFormat, clips: &[Animation], space: Space) -> Result<()> {
+/// Writes several motions of the same bodies as the named animations of one glTF or FBX file.
+pub fn write_clips(
+    path: &Path,
+    format: AnimationFormat,
+    clips: &[Animation],
+    conversion: impl Into<Conversion>,
+) -> Result<()> {
+    let conversion: Conversion = conversion.into();
     let refuse = |reason: String| Err(Fault::unsupported(reason).in_file(path.display()));
-    let ([first, others @ ..], AnimationFormat::Glb | AnimationFormat::Gltf) = (clips, format) else {
-        return refuse("clips are written as .glb or .gltf, and there must be at least one".into());
+    let ([first, others @ ..], true) = (clips, format.holds_clips()) else {
+        return refuse("clips are written as .fbx, .glb or .gltf, and there must be at least one".into());
     };
     if let Some(reason) = clips.iter().find_map(|clip| format.refuses(&clip.timeline)) {
         return refuse(reason);
     }
-    let file = gltf::build(first, others, space).map_err(|fault| fault.in_file(path.display()))?;
+    if format == AnimationFormat::Fbx {
+        // Maya and Unreal work in centimetres, and put a scale on what comes in any other unit.
+        let space = Space { unit: conversion.unit.unwrap_or(Unit::Centimetres), ..conversion.space() };
+        return write_whole(path, &fbx::build(clips, space).map_err(|fault| fault.in_file(path.display()))?);
+    }
+    let file =
+        gltf::build(first, others, conversion.space()).map_err(|fault| fault.in_file(path.display()))?;
     write_whole_with(path, |out| {
         if format == AnimationFormat::Glb { file.write_glb(out) } else { file.write_json(out) }
     })

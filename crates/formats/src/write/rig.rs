@@ -100,6 +100,16 @@ impl ExportRig {
         Ok(rig)
     }
 
+    /// Refuses the rig of another clip, of this name, that cannot be played on these nodes.
+    pub fn check_same_nodes(&self, other: &Self, clip: &str) -> Faulty<()> {
+        if other.nodes.iter().map(|node| &node.name).eq(self.nodes.iter().map(|node| &node.name)) {
+            return Ok(());
+        }
+        let cause =
+            "needs other nodes than the first clip, since an unevenly scaled one moves in only one of them";
+        Err(Fault::unsupported(format!("{clip} {cause}: apply its scale")))
+    }
+
     fn add_root(&mut self, node: RigNode) {
         self.roots.push(self.nodes.len());
         self.nodes.push(node);

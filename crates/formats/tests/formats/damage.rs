@@ -33,7 +33,7 @@ fn a_refusal_names_the_file_the_place_and_the_cause() {
         ("a.ply", ply.replacen("float x", "real x", 1), "a.ply:5: `property real x` names an unknown kind"),
         ("a.stl", stl.replacen("vertex 1.0 1.0 0.0\n", "", 1), "a.stl:6: a facet has only 2 vertices"),
         ("a.stl", stl[..stl.rfind("endloop").unwrap()].into(), "cut short"),
-        ("a.fbx", obj.clone(), "export it as one of those"),
+        ("a.abc", obj.clone(), "export it as one of those"),
         ("a.gltf", r#"{"asset": {"version": "1.0"}, "nodes": {}}"#.into(), "only version 2"),
     ];
     cases

@@ -2,6 +2,7 @@
 
 mod damage;
 mod disk;
+mod fbx;
 mod figures;
 mod gltf;
 mod meshes;

@@ -91,7 +91,7 @@ const RIDE: &[KeySpec] = &[
     key("on", "On", Carrier).required().example("$carrier").unless(&["skeleton"])
         .help("An animated body or node, a ragdoll's limb before its release, or a joint of `skeleton`."),
     key("skeleton", "Skeleton", ShortTable(&[
-        FILE, CLIP, CLIP_START, UNITS, UP, SCALE, POSITION.shown(Optional), ROTATION.shown(Optional),
+        FILE, CLIP, CLIP_START, STATED_UNITS, STATED_UP, SCALE, POSITION.shown(Optional), ROTATION.shown(Optional),
     ])).shown(Given).excludes(&["on"]).brings(&[("on", "$bone")])
         .help("A BVH or glTF file. It is not drawn, and does not collide."),
     key("position", "Offset", PLACE).otherwise("the body's own place, or 0").shown(Removable)
@@ -204,7 +204,7 @@ const PLANE: KeySpec = shape("plane", "Plane", Flag).shown(Given)
     .help("The solid half-space below the body's own y = 0. It is always fixed.");
 const MESH: KeySpec = key("mesh", "Mesh", Text).shown(Given).even_if_fixed()
     .excludes(&["box", "sphere", "capsule", "cylinder", "plane", "parts"])
-    .help("A glTF, GLB, USD, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too.");
+    .help("A glTF, GLB, USD, FBX, OBJ, STL or PLY file. It collides as it was modelled, holes and hollows too.");
 const MESH_SCALE: KeySpec = of_mesh(KeySpec { value: PerAxis(FACTOR), ..SCALE });
 const MESH_UNITS: KeySpec = of_mesh(STATED_UNITS);
 const MESH_UP: KeySpec = of_mesh(STATED_UP);

@@ -71,7 +71,7 @@ pub const FACTOR: NumberSpec = ranged("", 0.01, 1e-12..=1e12);
 pub const SCALE: KeySpec = key("scale", "Scale", Number(FACTOR)).default("1")
     .help("A factor on its size, applied after `units` and `up`.");
 pub const CLIP: KeySpec = key("clip", "Clip", Text).otherwise("the first").shown(Removable)
-    .help("The name of an animation in a glTF file.");
+    .help("The name of an animation in a glTF file, or of a take in an FBX file.");
 pub const CLIP_START: KeySpec = key("start", "Clip from", ClipTime).otherwise("its first motion").example("0")
     .help("Where the clip is when the shot starts: seconds, or its own frame counted from 0.");
 

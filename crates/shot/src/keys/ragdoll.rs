@@ -17,12 +17,12 @@ pub const RAGDOLL: &[KeySection] = &[
         hidden("name", Text).required()
             .help("A name of its own, which its first body has too."),
         key("skeleton", "Skeleton", Text).required()
-            .help("A BVH file, or a glTF file with a skin."),
+            .help("A BVH file, an FBX file with joints, or a glTF file with a skin."),
         CLIP, CLIP_START.shown(Always),
         key("height", "Height", Number(LENGTH)).otherwise("as in its file").shown(Always)
             .excludes(&["units", "scale"])
             .help("From sole to crown, in place of `units` and `scale`."),
-        UNITS.shown(Removable).excludes(&["height"]), SCALE.shown(Removable).excludes(&["height"]), UP,
+        STATED_UNITS.shown(Removable).excludes(&["height"]), SCALE.shown(Removable).excludes(&["height"]), STATED_UP,
         POSITION.help("Where the clip's origin goes."), ROTATION, COLOR,
         key("pose", "Pose", Map(&Rotation)).shown(Removable)
             .help("Turns joints in their own axes, on every frame of the clip."),

@@ -100,14 +100,14 @@ impl ShotReader<'_> {
         let (table, mut place) = (value.table()?, Isometry3::identity());
         let (file, clip) = (table.need("file")?, table.read("clip", Value::text)?);
         animation::place(&table, &mut place)?;
-        let to_metres = shape::to_metres(&table)?;
         let (skeleton, text, clock) = (self.skeleton(&file, clip)?, name.text()?, self.clock.clone());
+        let to_metres = shape::stated_to_metres(&table, skeleton.stated())?;
         let joint = skeleton.find(text).ok_or_else(|| {
             let help = suggest(text, skeleton.joints.iter().map(|bone| bone.name.as_str()));
             name.error(format!("names no joint of the skeleton: {text:?}")).help(help)
         })?;
         let start = super::skeleton::start(table.get("start"), &skeleton)?;
-        let is_sized = shape::is_sized(&table);
+        let is_sized = shape::is_sized(&table) || skeleton.stated().metres.is_some();
         if let Some((doubt, help)) = advice::doubtful_size(skeleton.size(), true).filter(|_| !is_sized) {
             self.warnings.push(file.error(doubt).help(format!("in `skeleton = {{ file, units }}`, {help}")));
         }

@@ -89,19 +89,15 @@ pub fn space(table: &Table) -> Result<Space> {
     Ok(space)
 }
 
-/// From a file's coordinates to metres with Y up, by `units`, `up` and then `scale`.
-pub fn to_metres(table: &Table) -> Result<Matrix3<f64>> {
-    stated_to_metres(table, StatedSpace::default())
-}
-
-/// The same for a file that may state its own units and axis, which count where the table is silent.
+/// From a file's coordinates to metres with Y up, by `units`, `up` and then `scale`. What the file states counts
+/// where the table is silent.
 pub fn stated_to_metres(table: &Table, mut stated: StatedSpace) -> Result<Matrix3<f64>> {
     let given = space(table)?;
     if table.has("units") {
         stated.metres = Some(given.unit.metres());
     }
     if table.has("up") {
-        stated.up = Some(given.up);
+        (stated.up, stated.axes) = (Some(given.up), None);
     }
     let scale = table.read("scale", Value::amounts)?.unwrap_or(Vector3::repeat(1.0));
     Ok(Matrix3::from_diagonal(&scale) * stated.to_standard())

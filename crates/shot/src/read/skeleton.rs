@@ -31,13 +31,22 @@ impl ShotReader<'_> {
         skeleton: Arc<Skeleton>,
         anatomy: &mut Anatomy,
     ) -> Result<PlacedClip> {
-        let to_metres = shape::to_metres(table)?;
+        let (stated, is_sized) = (skeleton.stated(), shape::is_sized(table));
+        let to_metres = shape::stated_to_metres(table, stated)?;
         let mut scale = to_metres.column(0).norm();
         let upright = UnitQuaternion::from(Rotation3::from_matrix_unchecked(to_metres / scale));
         if let Some(height) = table.read("height", Value::amount)? {
             table.forbid(&["units", "scale"], "cannot go with `height`, which sets the size itself")?;
             scale = height / anatomy.height;
-        } else if !shape::is_sized(table) && !HEIGHTS.contains(&anatomy.height) {
+        } else if let Some(unit) = stated.metres.filter(|_| !is_sized) {
+            let height = unit * anatomy.height;
+            if anatomy.is_human && !HEIGHTS.contains(&height) {
+                let cause =
+                    format!("is {height:.3} m tall by its file's unit, and is made {} m", ADULT.height);
+                self.warnings.push(table.error(cause).help("set `height`, `units` or `scale`"));
+                scale = ADULT.height / anatomy.height;
+            }
+        } else if !is_sized && !HEIGHTS.contains(&anatomy.height) {
             let cause = format!("is {:.3} units tall in its file", anatomy.height);
             let guess = if anatomy.is_human {
                 format!("is made {} m", ADULT.height)
@@ -56,7 +65,8 @@ impl ShotReader<'_> {
         if !anatomy.is_human {
             anatomy.axes = upright.inverse();
         }
-        let (mut pose, up) = (Isometry3::identity(), shape::space(table)?.up);
+        let up = stated.up.filter(|_| !table.has("up")).unwrap_or(shape::space(table)?.up);
+        let mut pose = Isometry3::identity();
         animation::place(table, &mut pose)?;
         let mut turns = vec![UnitQuaternion::identity(); skeleton.joints.len()];
         for (name, value) in table.read("pose", Value::entries)?.unwrap_or_default() {

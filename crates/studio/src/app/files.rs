@@ -183,7 +183,7 @@ impl Studio {
             FileAction::Import => {
                 ([&manyworlds_formats::MeshFormat::EXTENSIONS[..], &["bvh"]].concat(), None)
             }
-            FileAction::Ragdoll => (vec!["bvh", "glb", "gltf"], None),
+            FileAction::Ragdoll => (manyworlds_formats::Skeleton::EXTENSIONS.into(), None),
             FileAction::Field => {
                 (self.session.wanted_file.iter().flat_map(|it| it.extensions.clone()).collect(), None)
             }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use manyworlds_formats::{Files, MeshFormat, read_skeleton};
+use manyworlds_formats::{Files, MeshFormat, Skeleton, read_skeleton};
 use toml_edit::DocumentMut;
 
 use super::Session;
@@ -34,7 +34,7 @@ impl Session {
     pub fn want_file(&mut self, label: &str, path: &str, act: impl FnOnce(&mut Self)) {
         let key = path.rsplit('.').find(|key| *key != "file").unwrap_or_default();
         let extensions = match key {
-            "skeleton" | "ride" => vec!["bvh", "glb", "gltf"],
+            "skeleton" | "ride" => Skeleton::EXTENSIONS.into(),
             "take" | "layer" => vec!["worlds"],
             "font" => vec!["ttf", "otf"],
             "track" => vec!["csv", "tsv", "txt"],

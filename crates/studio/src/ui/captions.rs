@@ -35,7 +35,7 @@ impl UiCommand {
             Self::Import => (
                 icons::MESH,
                 "Mesh or scene…",
-                "glTF, USD, OBJ, STL or PLY. You can also drop a file on the window",
+                "glTF, USD, FBX, OBJ, STL or PLY. You can also drop a file on the window",
             ),
             Self::ImportRagdoll => (icons::FIGURE, "Ragdoll…", "From a BVH file, or a glTF file with a skin"),
             Self::Export => (icons::EXPORT, "Export…", "Write the world in view, or several as clips"),

@@ -1,4 +1,4 @@
-//! Several worlds as the named clips of one glTF file, each ending where it comes to rest.
+//! Several worlds as the named clips of one glTF or FBX file, each ending where it comes to rest.
 
 use std::path::Path;
 
@@ -38,9 +38,9 @@ pub fn export_clips(
 ) -> Result<(Vec<ExportedClip>, Vec<Warning>), Error> {
     let (shot, options) = (worlds.shot(), &ExportOptions { trim: true, ..options.clone() });
     let refusal = |reason: &str| Err(refuse(path, reason).into());
-    let Some(format @ (AnimationFormat::Glb | AnimationFormat::Gltf)) = AnimationFormat::of(path) else {
+    let Some(format) = AnimationFormat::of(path).filter(|format| format.holds_clips()) else {
         return refusal(
-            "only .glb and .gltf hold several clips: for another format, export each world with --trim",
+            "only .fbx, .glb and .gltf hold several clips: for another format, export each world with --trim",
         );
     };
     if !(1..=MAX_CLIPS).contains(&ids.len()) {
@@ -78,6 +78,6 @@ pub fn export_clips(
         warnings.push(Warning::new(path.display(), doubt));
     }
     Error::if_cancelled(&options.cancel)?;
-    formats::write_clips(path, format, &animations, options.conversion.space())?;
+    formats::write_clips(path, format, &animations, options.conversion)?;
     Ok((clips, warnings))
 }

@@ -21,7 +21,7 @@ pub use clips::{ClipNames, ExportedClip, MAX_CLIPS, export_clips};
 pub use impacts::impact_rows;
 
 /// The extensions that can be written, without the dot.
-pub const EXTENSIONS: [&str; 8] = ["glb", "gltf", "usda", "usdc", "usd", "bvh", "csv", "worlds"];
+pub const EXTENSIONS: [&str; 9] = ["glb", "gltf", "usda", "usdc", "usd", "fbx", "bvh", "csv", "worlds"];
 
 /// The most keys to a frame.
 pub const MAX_SUBFRAMES: usize = 1000;
@@ -37,7 +37,7 @@ pub enum ExportSource<'a> {
     Stored(&'a Worlds, u64),
 }
 
-/// By default, the shot's own frames, in metres with Y up.
+/// By default, the shot's own frames, in metres with Y up. FBX is in centimetres.
 #[derive(Clone, Debug)]
 pub struct ExportOptions {
     pub fps: Option<FrameRate>,
@@ -217,7 +217,7 @@ impl ExportOptions {
             None if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("worlds")) => {
                 return Err(refuse(
                     path,
-                    "the extension picks the format: use .glb, .gltf, .usda, .usdc, .bvh, .csv or .worlds",
+                    "the extension picks the format: use .glb, .gltf, .usda, .usdc, .fbx, .bvh, .csv or .worlds",
                 ));
             }
             None if self.changes_frames_or_space() => {

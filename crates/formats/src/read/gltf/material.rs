@@ -141,7 +141,14 @@ impl SharedMaterials {
         let texture = base.filter(|_| has_uvs).map(|base| base.0.clone());
         let tint = factor.map(|[r, g, b, _]| [r, g, b]).or(texture.as_ref().map(|_| [1.0; 3]));
         let material = (is_imported || texture.is_some()).then(|| {
-            let new = || Arc::new(MeshMaterial { texture, imported: is_imported.then_some(index), has_uvs });
+            let new = || {
+                Arc::new(MeshMaterial {
+                    name: String::new(),
+                    texture,
+                    imported: is_imported.then_some(index),
+                    has_uvs,
+                })
+            };
             self.0.entry((index, is_imported, has_uvs)).or_insert_with(new).clone()
         });
         Ok(PrimitiveLook { tint, material, uv_set })

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use nalgebra::{Matrix4, Vector3};
+use nalgebra::Matrix4;
 
 use super::Gltf;
 use super::geometry::{MeshLoader, Weights};
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, Locate, within_limit};
-use crate::read::{ReadContext, check_coordinates, text};
+use crate::read::rigging::{self, BoundJoint, JointTree};
+use crate::read::{ReadContext, check_coordinates};
 use crate::skeleton::{Skin, SkinWeights};
-use crate::{Bone, MAX_JOINTS, MAX_KEYS, SceneGraph, Skeleton, find_name, split_rigid};
+use crate::{MAX_KEYS, SceneGraph, Skeleton};
 
 /// The frames a second of a clip whose keys lie on no even grid.
 const USUAL_RATE: f64 = 24.0;
@@ -35,17 +36,8 @@ pub fn choose_clip(
     let moves = |channel: &schema::GltfChannel| {
         channel.target["node"].as_u64().is_some_and(|it| joints.contains(&it))
     };
-    let chosen = match wanted {
-        Some(wanted) => find_name(names.iter(), wanted).ok_or_else(|| {
-            let known = Vec::from_iter(names.iter().take(20).map(|name| text::quoted(name))).join(", ");
-            let known = if known.is_empty() { "none" } else { &known };
-            Fault::unsupported(format!("it has no clip {}: it has {known}", text::quoted(wanted)))
-        })?,
-        None => root.animations.iter().position(|it| it.channels.iter().any(moves)).unwrap_or(0),
-    };
-    if wanted.is_none() && names.len() > 1 {
-        cx.note(format!("of its {} clips, {} is used", names.len(), text::quoted(&names[chosen])));
-    }
+    let usual = root.animations.iter().position(|it| it.channels.iter().any(moves));
+    let chosen = rigging::choose_clip(&names, wanted, usual, cx)?;
     let others = root.animations.iter_mut().enumerate().filter(|(index, _)| *index != chosen);
     others.for_each(|(_, animation)| animation.channels.clear());
     Ok(names)
@@ -53,28 +45,16 @@ pub fn choose_clip(
 
 pub fn read(gltf: &Gltf, scene: SceneGraph, cx: &mut ReadContext) -> Faulty<Skeleton> {
     let skins = choose_skins(gltf, &scene, cx)?;
-    let nodes = joint_nodes(&scene, skins.iter().flat_map(|&skin| &gltf.root.skins[skin].joints))?;
-    let mut joint_of = vec![None; scene.nodes.len()];
-    nodes.iter().enumerate().for_each(|(joint, &node)| joint_of[node] = Some(joint));
-    let bind =
-        |&skin: &usize| Bind::read(gltf, skin, |_, node| joint_of[node].unwrap_or(0)).in_item("skin", skin);
-    let binds: Vec<Bind> = skins.iter().map(bind).collect::<Faulty<_>>()?;
-    let rest = rest_matrices(&scene, &nodes, &joint_of, &binds)?;
-    let bone = |(&node, rest): (&usize, &Matrix4<f64>)| Bone {
-        name: scene.nodes[node].name.clone(),
-        parent: scene.nodes[node].parent.and_then(|parent| joint_of[parent]),
-        rest: split_rigid(rest).0,
-        end: None,
-        node,
-        channels: None,
+    let named = skins.iter().flat_map(|&skin| &gltf.root.skins[skin].joints);
+    let tree = JointTree::joining(&scene, named.copied().collect())?;
+    let bind = |&skin: &usize| {
+        Bind::read(gltf, skin, |_, node| tree.joint_of[node].unwrap_or(0)).in_item("skin", skin)
     };
-    let joints = nodes.iter().zip(&rest).map(bone).collect();
-    let skin = read_skin(gltf, &scene, &joint_of, &binds, &rest, cx)?;
-    let (frames, frame_time) = frames(&scene, &nodes)?;
-    let mut skeleton = Skeleton { joints, frames, frame_time, clips: Vec::new(), scene, skin: None };
-    find_ends(&mut skeleton, &skin);
-    skeleton.skin = (!skin.mesh.triangles.is_empty()).then_some(skin);
-    Ok(skeleton)
+    let binds: Vec<Bind> = skins.iter().map(bind).collect::<Faulty<_>>()?;
+    let rest = tree.rest_matrices(&scene, binds.iter().map(|bind| &bind.joints[..]))?;
+    let skin = read_skin(gltf, &scene, &tree, &binds, &rest, cx)?;
+    let (frames, frame_time) = frames(&scene, &tree.nodes)?;
+    Ok(Skeleton { frames, frame_time, ..tree.into_skeleton(scene, &rest, skin) })
 }
 
 fn choose_skins(gltf: &Gltf, scene: &SceneGraph, cx: &mut ReadContext) -> Faulty<Vec<usize>> {
@@ -102,23 +82,10 @@ fn choose_skins(gltf: &Gltf, scene: &SceneGraph, cx: &mut ReadContext) -> Faulty
     Ok(chosen)
 }
 
-/// These nodes and all that join them into one tree, depth first.
-fn joint_nodes<'a>(scene: &SceneGraph, named: impl Iterator<Item = &'a usize>) -> Faulty<Vec<usize>> {
-    let named = BTreeSet::from_iter(named.copied());
-    within_limit(named.len(), MAX_JOINTS, "joints")?;
-    let mut below = vec![0; scene.nodes.len()];
-    named.iter().flat_map(|&node| scene.ancestry(node)).for_each(|node| below[node] += 1);
-    let top = named.first().and_then(|&node| scene.ancestry(node).find(|&node| below[node] == named.len()));
-    let top = top.ok_or_else(|| Fault::malformed("the joints of its skin have no common root"))?;
-    let nodes = Vec::from_iter(scene.subtree(top).into_iter().filter(|&node| below[node] > 0));
-    within_limit(nodes.len(), MAX_JOINTS, "joints").map(|()| nodes)
-}
-
 /// One of the file's skins.
 pub struct Bind {
     skin: usize,
-    /// Each joint, and the matrix from the mesh's coordinates to that joint's, if the file gives one.
-    joints: Vec<(usize, Option<Matrix4<f64>>)>,
+    joints: Vec<BoundJoint>,
 }
 
 impl Bind {
@@ -139,41 +106,11 @@ impl Bind {
     }
 }
 
-/// A skin says how its joints lay against each other, but in its mesh's coordinates, which may be turned or
-/// scaled. So its first joint stays where the nodes have it, and the others are placed against that one.
-fn rest_matrices(
-    scene: &SceneGraph,
-    nodes: &[usize],
-    joint_of: &[Option<usize>],
-    binds: &[Bind],
-) -> Faulty<Vec<Matrix4<f64>>> {
-    let mut bound = vec![None; nodes.len()];
-    for (index, bind) in binds.iter().enumerate().rev() {
-        for (joint, inverse) in &bind.joints {
-            bound[*joint] = inverse.and_then(|it| Some((index, it, it.try_inverse()?))).or(bound[*joint]);
-        }
-    }
-    let mut mesh_to_world = vec![None; binds.len()];
-    let mut rest: Vec<Matrix4<f64>> = Vec::new();
-    for (&node, bound) in nodes.iter().zip(bound) {
-        let unbound = match scene.nodes[node].parent.and_then(|parent| joint_of[parent]) {
-            Some(parent) => rest[parent] * scene.nodes[node].transform.matrix(),
-            None => scene.world_matrix(node, None),
-        };
-        let matrix = bound.map_or(unbound, |(index, inverse, matrix)| {
-            *mesh_to_world[index].get_or_insert(unbound * inverse) * matrix
-        });
-        check_coordinates(&matrix).in_item("node", node)?;
-        rest.push(matrix);
-    }
-    Ok(rest)
-}
-
 /// The skinned meshes, and the rigid ones that hang from a joint, such as a hat.
 fn read_skin(
     gltf: &Gltf,
     scene: &SceneGraph,
-    joint_of: &[Option<usize>],
+    tree: &JointTree,
     binds: &[Bind],
     rest: &[Matrix4<f64>],
     cx: &mut ReadContext,
@@ -184,10 +121,7 @@ fn read_skin(
             continue;
         };
         let Some(index) = gltf.root.nodes[node].skin else {
-            let Some(joint) = scene.ancestry(node).find_map(|node| joint_of[node]) else { continue };
-            let between = scene.ancestry(node).take_while(|&node| joint_of[node].is_none());
-            let local =
-                between.fold(Matrix4::identity(), |below, node| scene.nodes[node].transform.matrix() * below);
+            let Some((joint, local)) = tree.carrier(scene, node) else { continue };
             skin.attach(joint, &scene.meshes[shown].transformed(&(rest[joint] * local)));
             continue;
         };
@@ -223,23 +157,6 @@ pub fn weigh(
         matrix += rest[*joint] * inverse.unwrap_or_else(Matrix4::identity) * weights[slot];
     }
     Ok((influence, matrix))
-}
-
-/// glTF has no ends. A last bone is taken to point at the middle of the vertices that it mostly moves, and to
-/// reach the farthest of them.
-fn find_ends(skeleton: &mut Skeleton, skin: &Skin) {
-    let mut owned: Vec<Vec<Vector3<f64>>> = vec![Vec::new(); skeleton.joints.len()];
-    for (vertex, influence) in skin.mesh.vertices.iter().zip(&skin.influences) {
-        if let Some(slot) = influence.weights.iter().position(|&weight| weight > 0.5) {
-            let joint = usize::from(influence.joints[slot]);
-            owned[joint].push(skeleton.joints[joint].rest.inverse_transform_point(&(*vertex).into()).coords);
-        }
-    }
-    skeleton.joints.iter().filter_map(|bone| bone.parent).for_each(|parent| owned[parent].clear());
-    for (bone, points) in skeleton.joints.iter_mut().zip(owned) {
-        let direction = points.iter().sum::<Vector3<f64>>().try_normalize(1e-12);
-        bone.end = direction.map(|along| along * points.iter().fold(0.0, |most, p| along.dot(p).max(most)));
-    }
 }
 
 /// How many frames the clip has, and the time of each. glTF has only keys, at any times.

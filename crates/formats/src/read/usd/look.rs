@@ -29,7 +29,7 @@ pub struct PreviewLook {
 
 impl Default for PreviewLook {
     fn default() -> Self {
-        let material = Arc::new(MeshMaterial { texture: None, imported: None, has_uvs: true });
+        let material = MeshMaterial::named("", None, true);
         Self { color: None, color_primvar: "displayColor".into(), uv_primvar: "st".into(), material }
     }
 }
@@ -153,7 +153,7 @@ impl PreviewLooks {
                 look.uv_primvar = word(stage, reader, "inputs:varname")?.unwrap_or(look.uv_primvar);
             }
             look.color = color(&numbers(stage, sampler, "inputs:scale")?).or(Some([u8::MAX; 3]));
-            look.material = Arc::new(MeshMaterial { texture: Some(texture), imported: None, has_uvs: true });
+            look.material = MeshMaterial::named("", Some(texture), true);
         } else {
             look.color = color(&numbers(stage, surface, "inputs:diffuseColor")?);
         }

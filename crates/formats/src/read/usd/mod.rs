@@ -49,7 +49,7 @@ pub(super) fn read(choice: &NodeChoice, cx: &mut ReadContext) -> Faulty<SceneGra
     let settings = &stage.settings;
     let mut scene = SceneGraph {
         meshes: gprims.meshes,
-        stated: StatedSpace { metres: Some(settings.metres), up: Some(settings.up) },
+        stated: StatedSpace { metres: Some(settings.metres), up: Some(settings.up), axes: None },
         frames: Some(settings.frames),
         ..SceneGraph::default()
     };

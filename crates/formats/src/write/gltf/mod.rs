@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use self::buffer::File;
 use self::mesh::add_mesh;
 use super::rig::ExportRig;
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
 use crate::{Animation, Lens, Projection, Space, Transform};
 
 /// The node and the keys of each joint of the figures.
@@ -29,10 +29,7 @@ pub fn build(first: &Animation, others: &[Animation], space: Space) -> Faulty<Fi
     animation::add(&mut file, first, &rig, &joints);
     for clip in others {
         let own = ExportRig::new(clip, space)?;
-        if !own.nodes.iter().map(|node| &node.name).eq(rig.nodes.iter().map(|node| &node.name)) {
-            let cause = "needs other nodes than the first clip, since an unevenly scaled one moves in only one of them";
-            return Err(Fault::unsupported(format!("{} {cause}: apply its scale", clip.name)));
-        }
+        rig.check_same_nodes(&own, &clip.name)?;
         let joints = if clip.figures.is_empty() { Vec::new() } else { stage(clip, &own, space)?.1 };
         animation::add(&mut file, clip, &own, &joints);
     }

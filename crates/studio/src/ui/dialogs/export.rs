@@ -13,12 +13,12 @@ use crate::document::project::has_extension;
 use crate::session::Session;
 use crate::ui::{UiContext, grouped, widgets};
 
-/// The first two can hold several clips.
-const FORMATS: [(&str, &str); 7] = [
+const FORMATS: [(&str, &str); 8] = [
     ("glb", "glTF binary: Blender, game engines"),
     ("gltf", "glTF text"),
     ("usda", "USD: Houdini, Maya, Blender"),
     ("usdc", "USD binary, for heaps and crowds"),
+    ("fbx", "FBX: Maya, Unreal, Blender"),
     ("bvh", "BVH: a ragdoll's skeleton"),
     ("csv", "CSV: a row for each body and frame"),
     ("worlds", "A take, for manyworlds itself"),
@@ -100,7 +100,7 @@ impl ExportChoices {
     fn format(&mut self, ui: &mut Ui, shot: &Shot) {
         let suits = |&place: &usize| match self.batch {
             ExportScope::InView => FORMATS[place].0 != "bvh" || !shot.ragdolls.is_empty(),
-            ExportScope::Matches | ExportScope::Takes => place < 2,
+            ExportScope::Matches | ExportScope::Takes => ["glb", "gltf", "fbx"].contains(&FORMATS[place].0),
         };
         let offers = Vec::from_iter((0..FORMATS.len()).filter(suits));
         self.format = Some(self.format).filter(suits).unwrap_or(0);
@@ -157,11 +157,13 @@ impl ExportChoices {
             // What is not chosen is the standard, but in a BVH file the skeleton's own.
             let (is_bvh, Conversion { unit, up }) =
                 (FORMATS[self.format].0 == "bvh", &mut options.conversion);
+            let usual = if FORMATS[self.format].0 == "fbx" { Unit::Centimetres } else { Unit::Metres };
             line(ui, "Units", |ui| {
                 is_bvh.then(|| ui.selectable_value(unit, None, "Its own"));
-                let metres = (is_bvh || unit.is_some()).then_some(Unit::Metres);
-                ui.selectable_value(unit, metres, "Metres");
-                ui.selectable_value(unit, Some(Unit::Centimetres), "Centimetres");
+                for (own, label) in [(Unit::Metres, "Metres"), (Unit::Centimetres, "Centimetres")] {
+                    let is_default = !is_bvh && unit.is_none() && own == usual;
+                    ui.selectable_value(unit, (!is_default).then_some(own), label);
+                }
             });
             line(ui, "Up axis", |ui| {
                 is_bvh.then(|| ui.selectable_value(up, None, "Its own"));

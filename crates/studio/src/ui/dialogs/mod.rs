@@ -134,7 +134,7 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
         let about = "The same, but its objects are fixed until you free them";
         offer(ImportRole::FixedScene, icons::PLANE, "A whole set", about);
     }
-    if has_extension(path, &["gltf", "glb"]) {
+    if has_extension(path, &["gltf", "glb", "fbx"]) {
         let about = "Its skeleton follows its clip, and then falls";
         offer(ImportRole::Ragdoll, icons::FIGURE, "A ragdoll", about);
     }
