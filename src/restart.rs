@@ -30,6 +30,7 @@ impl Take {
             frame,
             |body, time| self.motion.state(body, time),
             |body| self.motion.birth(body),
+            self.motion.breaks(),
         )?;
         source.write_new(path.as_ref()).map_err(Error::of_kind(ErrorKind::File))?;
 

@@ -93,6 +93,7 @@ fn empty() -> Animation {
         name: "take".into(),
         timeline: Timeline { fps: 1.0, start_frame: 0, frames: 2, subframes: 1, places: Vec::new() },
         tracks: Vec::new(),
+        wholes: Vec::new(),
         figures: Vec::new(),
         views: Vec::new(),
         original: None,

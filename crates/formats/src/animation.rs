@@ -1,6 +1,7 @@
 //! Rigid motion, sampled and ready to write. It is in metres, seconds and radians, with Y up.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Matrix4, Rotation3, Similarity3, Vector3};
@@ -13,6 +14,8 @@ pub struct Animation {
     pub name: String,
     pub timeline: Timeline,
     pub tracks: Vec<AnimationTrack>,
+    /// What some of the tracks are the pieces of. A CSV file has only the pieces.
+    pub wholes: Vec<WholeTrack>,
     pub figures: Vec<Figure>,
     /// Cameras beside those of the original.
     pub views: Vec<CameraTrack>,
@@ -88,6 +91,16 @@ pub struct AnimationTrack {
     pub binding: Option<Binding>,
     /// One colour for all of it, in place of its mesh's or its node's own.
     pub paint: Option<Color>,
+}
+
+/// A fractured body as it is with no cracks. It is shown in place of its pieces until it breaks.
+#[derive(Clone, Debug)]
+pub struct WholeTrack {
+    pub track: AnimationTrack,
+    /// Their places among the tracks.
+    pub pieces: Range<usize>,
+    /// The first key at which it has broken, which may come after the last.
+    pub broken_key: usize,
 }
 
 /// A body's state at each key. They are read as they are written, so that those of all bodies are never held at once.
@@ -207,6 +220,7 @@ impl Animation {
             name: name.into(),
             timeline: Timeline { fps, start_frame: 0, frames: poses.len(), subframes: 1, places: Vec::new() },
             tracks: joints.map(track).collect(),
+            wholes: Vec::new(),
             figures: vec![figure],
             views: Vec::new(),
             original: None,

@@ -25,7 +25,7 @@ mod write;
 
 pub use animation::{
     Animation, AnimationTrack, Binding, BodySample, BodySamples, CameraTrack, ImpactRow, MAX_KEYS, Original,
-    Timeline, WIDEST_TURN,
+    Timeline, WIDEST_TURN, WholeTrack,
 };
 pub use error::{Error, ErrorKind, FilePlace, Result, Warning};
 pub use figure::{Figure, JointMotion};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use manifold_rust::disjoint_sets::DisjointSets;
 use manyworlds_physics::MassProperties;
 
 use crate::Point;
@@ -28,7 +27,7 @@ pub struct CutFace {
 impl Fragment {
     /// `flat` is what a cell holds, and `rough` what it holds once it is crumpled.
     pub fn all_of(cell: u32, flat: &TracedMesh, rough: Option<&TracedMesh>) -> Vec<Self> {
-        let shells = |mesh| components(mesh).into_iter().map(|shell| Self::new(cell, shell));
+        let shells = |mesh: &TracedMesh| mesh.components().into_iter().map(|shell| Self::new(cell, shell));
         let (mut solids, cavities): (Vec<_>, Vec<_>) =
             shells(rough.unwrap_or(flat)).partition(|shell| shell.volume > 0.0);
         for cavity in cavities {
@@ -64,18 +63,4 @@ impl Fragment {
         }
         faces
     }
-}
-
-/// The sets of triangles that hang together by their vertices.
-fn components(mesh: &TracedMesh) -> Vec<TracedMesh> {
-    let linked = DisjointSets::new(mesh.vertices.len() as u32);
-    for &[a, b, c] in &mesh.triangles {
-        linked.unite(a, b);
-        linked.unite(a, c);
-    }
-    let mut sets = BTreeMap::<u32, Vec<usize>>::new();
-    for (triangle, corners) in mesh.triangles.iter().enumerate() {
-        sets.entry(linked.find(corners[0])).or_default().push(triangle);
-    }
-    sets.values().map(|triangles| mesh.part(triangles)).collect()
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::fragment::Fragment;
 use crate::polyhedron::{Polyhedron, doubled_area};
 use crate::shard::loose_ends;
-use crate::solid::{FaceOrigin, TracedMesh};
+use crate::solid::TracedMesh;
 use crate::{Fractured, MOST_PIECES, Shard, Unbreakable};
 
 /// Two triangles that meet at less than this many radians lie on each other, and belong to different pieces.
@@ -18,8 +18,7 @@ const FOLDED: f64 = 1e-3;
 
 /// Each closed shell is a piece. The mesh is welded, so pieces that touch share vertices and edges.
 pub fn as_they_come(mesh: &Mesh) -> Result<Fractured, Unbreakable> {
-    let origins = (0..mesh.triangles.len() as u32).map(FaceOrigin::Outer).collect();
-    let whole = TracedMesh { vertices: mesh.vertices.clone(), triangles: mesh.triangles.clone(), origins };
+    let whole = TracedMesh::whole(mesh);
     let shells = shells(&whole);
     if shells.len() > MOST_PIECES {
         return Err(Unbreakable::TooMany(shells.len()));

@@ -1,8 +1,13 @@
 //! Solids as the Manifold library has them. It makes the cuts, and tells which face each triangle came from.
 
+use std::collections::BTreeMap;
+
+use manifold_rust::disjoint_sets::DisjointSets;
 use manifold_rust::manifold::Manifold;
-use manifold_rust::types::{BooleanEngine, Error, MeshGL64, WindingRule};
+use manifold_rust::types::{BooleanEngine, Error, MeshGL64, OpType, WindingRule};
 use manyworlds_formats::{Bounds, Mesh};
+use manyworlds_physics::MassProperties;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::polyhedron::Polyhedron;
@@ -31,6 +36,11 @@ pub struct TracedMesh {
 }
 
 impl TracedMesh {
+    pub fn whole(mesh: &Mesh) -> Self {
+        let origins = (0..mesh.triangles.len() as u32).map(FaceOrigin::Outer).collect();
+        Self { vertices: mesh.vertices.clone(), triangles: mesh.triangles.clone(), origins }
+    }
+
     pub fn corners(&self, triangle: usize) -> [Point; 3] {
         self.triangles[triangle].map(|vertex| self.vertices[vertex as usize])
     }
@@ -52,6 +62,29 @@ impl TracedMesh {
         }
     }
 
+    /// The sets of triangles that hang together by their vertices.
+    pub fn components(&self) -> Vec<Self> {
+        let linked = DisjointSets::new(self.vertices.len() as u32);
+        for &[a, b, c] in &self.triangles {
+            linked.unite(a, b);
+            linked.unite(a, c);
+        }
+        let mut sets = BTreeMap::<u32, Vec<usize>>::new();
+        for (triangle, corners) in self.triangles.iter().enumerate() {
+            sets.entry(linked.find(corners[0])).or_default().push(triangle);
+        }
+        sets.values().map(|triangles| self.part(triangles)).collect()
+    }
+
+    /// As Manifold takes it.
+    fn listed(&self) -> MeshGL64 {
+        let name = |origin: &FaceOrigin| match *origin {
+            FaceOrigin::Outer(triangle) => u64::from(triangle),
+            FaceOrigin::Inner(cell) => FIRST_INNER + u64::from(cell),
+        };
+        listed(&self.vertices, self.triangles.iter().copied().zip(self.origins.iter().map(name)))
+    }
+
     pub fn append(&mut self, other: &Self) {
         let first = self.vertices.len() as u32;
         self.vertices.extend(&other.vertices);
@@ -65,10 +98,10 @@ pub struct CutSolid(Manifold);
 impl CutSolid {
     /// All that any shell encloses. Where shells overlap, the faces within are dropped.
     pub fn of_mesh(mesh: &Mesh) -> Result<Self, Unbreakable> {
-        let faces = mesh.triangles.iter().copied().zip(0..);
-        let mut solid = Manifold::from_mesh_gl64_robust(&listed(&mesh.vertices, faces));
+        let whole = TracedMesh::whole(mesh);
+        let mut solid = Manifold::from_mesh_gl64_robust(&whole.listed());
         if solid.as_impl().is_soup || solid.has_self_intersections() {
-            solid = solid.rebuild_solid(WindingRule::Positive);
+            solid = united(&whole).unwrap_or_else(|| solid.rebuild_solid(WindingRule::Positive));
         }
         match solid.status() {
             Error::NoError if solid.volume() > 0.0 => Ok(Self(solid)),
@@ -116,6 +149,22 @@ impl CutSolid {
             origins: solid.mesh_relation.tri_ref.iter().map(|it| origin(it.face_id.max(0) as u64)).collect(),
         }
     }
+}
+
+/// The union of its shells, if each is a sound solid alone. That is much quicker than exact arithmetic on them all.
+fn united(whole: &TracedMesh) -> Option<Manifold> {
+    let sound = |shell: TracedMesh| {
+        let solid = Manifold::from_mesh_gl64(&shell.listed());
+        let is_solid = MassProperties::polyhedron(shell.all_corners()).mass > 0.0;
+        (is_solid && !solid.is_empty() && !solid.has_self_intersections()).then_some(solid)
+    };
+    let mut shells: Vec<_> = whole.components().into_par_iter().map(sound).collect::<Option<_>>()?;
+    while shells.len() > 1 {
+        let unite =
+            |pair: &[Manifold]| Manifold::batch_boolean_with_engine(pair, OpType::Add, BooleanEngine::Exact);
+        shells = shells.par_chunks(2).map(unite).collect();
+    }
+    shells.pop()
 }
 
 fn listed(vertices: &[Point], faces: impl Iterator<Item = ([u32; 3], u64)>) -> MeshGL64 {

@@ -100,6 +100,10 @@ fn overlapping_shells_are_cut_as_the_one_solid_that_they_enclose() {
     let mut cross = block([3.0, 1.0, 1.0], [0.0; 3]);
     cross.append(&block([1.0, 3.0, 1.0], [0.0; 3]));
     assert_adds_up(&cross, &plan(Even, 12), MassProperties { mass: 5.0, ..mass(&cross) });
+    // Welded, these two share a wall, and four triangles meet at each of its edges.
+    let mut pair = block([1.0; 3], [0.0; 3]);
+    pair.append(&block([1.0; 3], [1.0, 0.0, 0.0]));
+    assert_adds_up(&pair.welded(), &plan(Even, 5), mass(&pair));
 }
 
 #[test]

@@ -80,6 +80,14 @@ impl ShotPiece {
 }
 
 impl Shot {
+    /// Whether the imported scene that a body comes with, if any, is the one that the shot is exported onto.
+    pub fn is_written_onto_its_scene(&self, body: usize) -> bool {
+        let own =
+            self.bodies[body].layer.map_or(Some(self), |layer| Some(&self.layers.get(layer)?.take.shot));
+        let scenes = own.and_then(|shot| shot.import.as_ref()).zip(self.import.as_ref());
+        scenes.is_some_and(|(a, b)| Arc::ptr_eq(&a.scene, &b.scene))
+    }
+
     /// Each whole that has all of its pieces in the shot, with their bodies. A layer may have left some out.
     pub fn wholes(&self) -> impl Iterator<Item = (&Arc<ShotWhole>, Range<usize>)> {
         self.bodies.iter().enumerate().filter_map(|(first, body)| {

@@ -32,9 +32,17 @@ pub struct MeshMaterial {
 }
 
 impl MeshMaterial {
+    /// The name of that of the faces along which a body was cut, as it is in Houdini.
+    pub(crate) const INNER: &str = "inside";
+
     /// For cut faces, with a picture that repeats.
     pub fn inner(picture: Option<Arc<TextureImage>>) -> Self {
-        Self { name: String::new(), texture: picture.map(Texture::new), imported: None, has_uvs: true }
+        Self { name: Self::INNER.into(), texture: picture.map(Texture::new), imported: None, has_uvs: true }
+    }
+
+    /// It is written as a material of its own, with its coordinates, so that another program can dress those faces.
+    pub(crate) fn is_inner(&self) -> bool {
+        self.name == Self::INNER
     }
 
     pub(crate) fn named(name: &str, texture: Option<Texture>, has_uvs: bool) -> Arc<Self> {

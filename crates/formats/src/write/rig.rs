@@ -44,6 +44,10 @@ pub struct RigNode {
     pub driven: bool,
     /// It is hidden before this key, with all below it.
     pub first_key: usize,
+    /// It is hidden again from this key on, if the timeline has it.
+    pub end_key: Option<usize>,
+    /// The name of the fractured body that it is, or is a piece of. Nodes that have the same share their materials.
+    pub whole: Option<String>,
     pub mesh: Option<Arc<Mesh>>,
     /// In place of its mesh's own colours.
     pub paint: Option<Color>,
@@ -58,6 +62,23 @@ impl RigNode {
         let mut keys = Vec::from_iter((0..timeline.keys()).map(|key| converted(states, key, *space)));
         keep_sign(keys.iter_mut().map(|key| &mut key.rotation));
         Cow::Owned(Self { keys, ..self.clone() })
+    }
+
+    pub fn is_shown(&self, key: usize) -> bool {
+        key >= self.first_key && self.end_key.is_none_or(|end| key < end)
+    }
+
+    pub fn is_ever_hidden(&self) -> bool {
+        self.first_key > 0 || self.end_key.is_some()
+    }
+
+    /// The keys at which it appears or vanishes.
+    pub fn switches(&self, timeline: &Timeline) -> Vec<usize> {
+        let ends = [self.first_key].into_iter().chain(self.end_key);
+        let is_switch = |&key: &usize| {
+            (1..timeline.keys()).contains(&key) && self.is_shown(key) != self.is_shown(key - 1)
+        };
+        ends.filter(is_switch).collect()
     }
 
     pub fn scale_changes(&self) -> bool {
@@ -84,10 +105,16 @@ impl ExportRig {
         // Bodies that share a mesh share its converted copy too.
         let (mut converted, to_file) = (FxHashMap::default(), space.to_file().to_homogeneous());
         let in_figure = FxHashSet::from_iter(animation.figures.iter().flat_map(|figure| &figure.tracks));
-        let tracks = animation.tracks.iter().enumerate();
-        for (_, track) in
+        let tracks =
+            Vec::from_iter(animation.tracks.iter().chain(animation.wholes.iter().map(|it| &it.track)));
+        let mut nodes = Vec::from_iter(
+            tracks.iter().map(|track| Some(animation.original.as_ref().and(track.binding)?.node)),
+        );
+        let tracks = tracks.into_iter().enumerate();
+        for (index, track) in
             tracks.filter(|(index, track)| track.binding.is_none() && !in_figure.contains(index))
         {
+            nodes[index] = Some(rig.nodes.len());
             let mesh = converted.entry(Arc::as_ptr(&track.mesh));
             rig.add_body(
                 track,
@@ -95,6 +122,7 @@ impl ExportRig {
                 space,
             );
         }
+        rig.swap_at_breaks(animation, &nodes);
         animation.views.iter().for_each(|view| rig.add_view(view, space));
         rig.nodes.iter_mut().for_each(|node| keep_sign(node.keys.iter_mut().map(|key| &mut key.rotation)));
         Ok(rig)
@@ -108,6 +136,21 @@ impl ExportRig {
         let cause =
             "needs other nodes than the first clip, since an unevenly scaled one moves in only one of them";
         Err(Fault::unsupported(format!("{clip} {cause}: apply its scale")))
+    }
+
+    /// Has each whole give way to its pieces when it breaks. `nodes` has that of each track, and then of each whole.
+    fn swap_at_breaks(&mut self, animation: &Animation, nodes: &[Option<usize>]) {
+        for (whole, own) in animation.wholes.iter().zip(&nodes[animation.tracks.len()..]) {
+            for &piece in nodes[whole.pieces.clone()].iter().flatten() {
+                let node = &mut self.nodes[piece];
+                (node.first_key, node.whole) =
+                    (node.first_key.max(whole.broken_key), Some(whole.track.name.clone()));
+            }
+            if let Some(node) = own.map(|own| &mut self.nodes[own]) {
+                node.end_key = Some(whole.broken_key).filter(|&key| key < animation.timeline.keys());
+                node.whole = Some(whole.track.name.clone());
+            }
+        }
     }
 
     fn add_root(&mut self, node: RigNode) {
@@ -162,6 +205,8 @@ impl ExportRig {
                 motion: None,
                 driven: false,
                 first_key: 0,
+                end_key: None,
+                whole: None,
                 mesh: node.mesh.map(|mesh| scene.meshes[mesh].clone()),
                 paint: None,
                 lenses: times(node.zoom.is_some()).map_while(|time| node.camera_at(time)).collect(),
@@ -171,7 +216,7 @@ impl ExportRig {
         self.holders = (0..scene.nodes.len()).collect();
         self.convert_roots(&(space.to_file().to_homogeneous() * original.to_world));
         let mut bound = vec![None; scene.nodes.len()];
-        for track in &animation.tracks {
+        for track in animation.tracks.iter().chain(animation.wholes.iter().map(|whole| &whole.track)) {
             if let Some(binding) = &track.binding {
                 bound[binding.node] = Some((track, binding));
             }

@@ -48,6 +48,7 @@ pub fn plain(names: &[&str], timeline: Timeline) -> Animation {
         name: "take".into(),
         timeline,
         tracks,
+        wholes: Vec::new(),
         figures: Vec::new(),
         views: Vec::new(),
         original: None,

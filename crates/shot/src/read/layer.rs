@@ -232,7 +232,8 @@ pub fn cameras(layer: &ShotLayer, cameras: &mut Vec<Arc<Camera>>) {
 pub fn original(layers: &[ShotLayer], own: Option<Original>, bodies: &mut [ShotBody]) -> Option<Original> {
     let mut original = own;
     for ShotLayer { take, bodies: range, places, .. } in layers {
-        let mut bound = take.shot.bodies.iter().zip(places).filter(|(body, _)| body.binding.is_some());
+        let mut bound =
+            take.shot.bodies.iter().zip(places).filter(|(body, _)| body.uncut().binding.is_some());
         let is_whole = bound.all(|(_, place)| place.is_some_and(|body| range.contains(&body)));
         match take.shot.import.clone().filter(|_| is_whole && original.is_none()) {
             Some(it) => {

@@ -4,7 +4,7 @@ mod pieces;
 mod ragdoll;
 mod text;
 
-use manyworlds_physics::{BodyState, ForceKind, Role};
+use manyworlds_physics::{BodyState, Break, ForceKind, Role};
 use nalgebra::{Isometry3, Vector3};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value, value};
 
@@ -29,7 +29,8 @@ const SAME_LIMB: f64 = 5e-3;
 
 impl Shot {
     /// The source of a shot that starts at a frame of one of this shot's worlds, counted from 0. `state` gives a
-    /// body's state in that world at a physical time, and `birth` the time at which it appears.
+    /// body's state in that world at a physical time, and `birth` the time at which it appears. Nothing may
+    /// have broken by then, among that world's `breaks`.
     ///
     /// It is this shot's text with the bodies put where they are, and with every time moved so that frames keep
     /// their numbers. It lasts as long as this shot does, and has no goals.
@@ -38,6 +39,7 @@ impl Shot {
         frame: usize,
         state: impl Fn(usize, f64) -> BodyState,
         birth: impl Fn(usize) -> f64,
+        breaks: &[Break],
     ) -> Result<Source> {
         let time = self.clock().time_of(frame);
         let states = Vec::from_iter((0..self.bodies.len()).map(|body| state(body, time)));
@@ -57,7 +59,7 @@ impl Shot {
             .trim_start_matches('\u{feff}')
             .parse()
             .map_err(|error| restart.refusal(format!("its text cannot be edited: {error}")))?;
-        restart.refuse_broken()?;
+        restart.refuse_broken(breaks)?;
         restart.timing(&mut document);
         restart.ragdolls(&mut document)?;
         restart.layers(&mut document)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use manyworlds_physics::{Body, BodyState, Whole};
+use manyworlds_physics::{Body, BodyState, Break, BreakCause, Whole};
 
 use super::RestartWriter;
 use crate::Shot;
@@ -28,13 +28,14 @@ impl RestartWriter<'_> {
         self.shot.bodies[body].piece.as_ref().map_or(*own, |piece| piece.whole_state(own))
     }
 
-    pub(super) fn refuse_broken(&self) -> Result<()> {
-        for (whole, pieces) in self.shot.wholes().filter(|(_, pieces)| self.whole(pieces.start).is_some()) {
-            if whole.unbroken_pose(|number| self.states[pieces.start + number].pose()).is_none() {
-                return Err(self.refusal(format!("{:?} has broken by then", whole.shown.name)).help(WAY_OUT));
-            }
-        }
-        Ok(())
+    pub(super) fn refuse_broken(&self, breaks: &[Break]) -> Result<()> {
+        let Some(first) = breaks.first().filter(|it| it.time <= self.time) else { return Ok(()) };
+        let name = &self.shot.bodies[first.body].uncut().name;
+        let cause = match first.cause {
+            BreakCause::Blow { .. } => format!("{name:?} has broken by then"),
+            BreakCause::Overload { .. } => format!("a joint of {name:?} has broken by then"),
+        };
+        Err(self.refusal(cause).help(WAY_OUT))
     }
 
     /// Glue joins what touches at the start, which in the new shot must be the same bodies.
@@ -45,7 +46,7 @@ impl RestartWriter<'_> {
         }
         let (old, new) = (bonds(self.shot), bonds(new));
         let cause = match (old.difference(&new).next(), new.difference(&old).next()) {
-            (Some([a, b]), _) => format!("the glue between {a:?} and {b:?} has broken by then"),
+            (Some([a, b]), _) => format!("{a:?} and {b:?} are glued, and would not be then"),
             (_, Some([a, b])) => format!("{a:?} and {b:?} touch then, and would be glued"),
             _ => return Ok(()),
         };

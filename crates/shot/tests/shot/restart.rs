@@ -22,7 +22,12 @@ pub fn play(shot: &Shot) -> Recording {
 pub fn restart(shot: &Shot, frame: usize) -> Result<Shot, Diagnostic> {
     let recording = play(shot);
     Shot::build(
-        &shot.restarted(frame, |body, time| recording.state(body, time), |body| recording.birth(body))?,
+        &shot.restarted(
+            frame,
+            |body, time| recording.state(body, time),
+            |body| recording.birth(body),
+            recording.breaks(),
+        )?,
         None,
     )
 }
@@ -120,8 +125,9 @@ fn a_ragdoll_walks_on_or_lies_as_it_fell_and_is_refused_in_between() {
         format!("speed = 2\n{FLOOR}[[ragdoll]]\nname = 'walker'\nskeleton = 'walker.bvh'\nrelease = 0.25");
     let old = build(&text, &[("walker.bvh", &walker())]);
     let before = play(&old);
-    let restart =
-        |frame: usize| old.restarted(frame, |body, time| before.state(body, time), |body| before.birth(body));
+    let restart = |frame: usize| {
+        old.restarted(frame, |body, time| before.state(body, time), |body| before.birth(body), &[])
+    };
     assert_eq!(Shot::build(&restart(3).unwrap(), None).unwrap().ragdolls[0].release, [0.25; 2]);
     assert!(restart(9).unwrap_err().message.contains("is falling"));
     let after = play(&Shot::build(&restart(48).unwrap(), None).unwrap());

@@ -65,7 +65,7 @@ fn track_can_be_cut_placed_in_time_and_given_other_limits() {
 fn shot_that_is_restarted_within_a_track_goes_on_along_it() {
     let shot = build(&format!("{BALL}track = 'a.csv'"), &[("a.csv", &filmed(0))]);
     let later =
-        Shot::build(&shot.restarted(6, |_, time| state(&shot, time), |_| 0.0).unwrap(), None).unwrap();
+        Shot::build(&shot.restarted(6, |_, time| state(&shot, time), |_| 0.0, &[]).unwrap(), None).unwrap();
     assert_near(state(&later, 1.0).position, state(&shot, 1.25).position.into());
 }
 

@@ -77,8 +77,12 @@ impl Project {
 
     /// A shot that starts where a world is on a frame, counted from 0. It has no file yet.
     pub fn restarted(location: &Location, shot: &Shot, motion: &Motion, frame: usize) -> Result<Self, Error> {
-        let source =
-            shot.restarted(frame, |body, time| motion.state(body, time), |body| motion.birth(body))?;
+        let source = shot.restarted(
+            frame,
+            |body, time| motion.state(body, time),
+            |body| motion.birth(body),
+            motion.breaks(),
+        )?;
         let shot = Arc::new(build_shot(&source, location.folder.as_deref())?);
         let title = format!("{}-from-{}", location.title, shot.start_frame);
         let location = Location { title, file: None, origin: None, ..location.clone() };

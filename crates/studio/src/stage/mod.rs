@@ -7,6 +7,7 @@ mod plate;
 mod shapes;
 mod still;
 mod textures;
+mod wholes;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ use crate::palette::{Palette, tint};
 use crate::render::{Drawable, Ground, Picture, Rgba};
 use crate::view::{Bounds, Ray, Viewpoint};
 use shapes::ShapeMeshes;
+use wholes::WholeProp;
 
 /// With more moving bodies than this, their paths are drawn faintly, or they would hide the bodies.
 pub const CROWD: usize = 8;
@@ -39,6 +41,7 @@ pub struct Stage {
     pub bounds: Bounds,
     /// A hash of the bodies' colours.
     pub looks: u64,
+    wholes: Vec<WholeProp>,
     leading: Vec<usize>,
     /// The median radius of the bodies that move, in metres.
     usual_radius: f64,
@@ -64,7 +67,7 @@ pub struct Prop {
     family: Option<usize>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Paint {
     Own,
     Outlined(Rgba),
@@ -92,7 +95,9 @@ impl Stage {
             let (moves, family) = (!matches!(physical.role, Role::Fixed), family_of[index]);
             let is_limb = family.is_some_and(|family| families[family].ragdoll.is_some());
             // A figure is of one colour.
-            if physical.leader.is_none() {
+            if body.piece.is_some() {
+                color = wholes::color(&shot, index);
+            } else if physical.leader.is_none() {
                 color = shapes::default_color(moves.then_some(physical.id.as_str()));
             }
             let mut prop = Prop {
@@ -139,6 +144,7 @@ impl Stage {
         let usual_radius = radii.get(radii.len() / 2).copied().unwrap_or(bounds.radius());
         Self {
             markers: marker::markers(&shot, &bounds),
+            wholes: wholes::props(&shot, &mut shapes, earlier.map(|it| &it.shapes)),
             shot,
             props,
             families,
@@ -202,9 +208,17 @@ impl Stage {
             solids: Vec::with_capacity(self.props.len()),
             lines: vec![],
         };
+        let mut is_covered = vec![false; if self.wholes.is_empty() { 0 } else { self.props.len() }];
+        for whole in self.wholes.iter().filter(|whole| is_born(whole.pieces.start)) {
+            if let Some((pose, paint)) = whole.place(coats, &place) {
+                picture.solids.extend(whole.solids.iter().map(|solid| drawn(solid.clone(), &pose, paint)));
+                is_covered[whole.pieces.clone()].fill(true);
+            }
+        }
         for (body, prop) in self.props.iter().enumerate().filter(|it| is_born(it.0)) {
             let (pose, paint) = place(body);
             match coats.get(body).copied().flatten().filter(|_| !prop.bare.is_empty()) {
+                _ if is_covered.get(body) == Some(&true) => {}
                 Some(coat) => {
                     let coated = |solid| Drawable { color: shapes::opaque(coat), ..Drawable::clone(solid) };
                     picture.solids.extend(prop.bare.iter().map(|solid| drawn(coated(solid), &pose, paint)));

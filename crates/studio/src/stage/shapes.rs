@@ -63,7 +63,8 @@ pub struct ShapeMeshes {
 
 impl ShapeMeshes {
     pub fn new(shot: &Shot, earlier: Option<&Self>) -> Self {
-        let meshes = shot.bodies.iter().flat_map(|body| &body.visuals).filter_map(own_look);
+        let bodies = shot.bodies.iter().chain(shot.wholes().map(|(whole, _)| &whole.shown));
+        let meshes = bodies.flat_map(|body| &body.visuals).filter_map(own_look);
         Self { shapes: HashMap::new(), images: TextureImages::new(meshes, earlier.map(|it| &it.images)) }
     }
 

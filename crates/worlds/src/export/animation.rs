@@ -53,9 +53,11 @@ pub fn sample(path: &Path, shot: &Shot, motion: &Motion, timeline: Timeline) -> 
         .cameras
         .iter()
         .filter(|camera| !imported.clone().any(|node| same_name(&node.name, &camera.name)));
+    let tracks = Vec::from_iter(shot.bodies.iter().enumerate().map(track));
     Animation {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
-        tracks: shot.bodies.iter().enumerate().map(track).collect(),
+        wholes: super::wholes::sample(shot, &tracks, keys.len()),
+        tracks,
         figures: shot.ragdolls.iter().map(|ragdoll| ragdoll.figure(&shot.bodies, &keys, pose)).collect(),
         views: own_cameras.map(|camera| view(camera, &timeline, clock)).collect(),
         original: shot.import.clone(),

@@ -5,6 +5,7 @@ mod clips;
 mod impacts;
 mod spin;
 mod usd;
+mod wholes;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

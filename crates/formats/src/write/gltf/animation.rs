@@ -23,7 +23,7 @@ pub fn add(file: &mut File, animation: &Animation, rig: &ExportRig, joints: &[(u
     let nodes = nodes.map(|(index, node)| {
         let node = node.sampled(timeline);
         let keys = rig.keys_of(&node, timeline);
-        (index, Vec::from_iter(keys.iter().map(|&key| node.keys[key])), keys, node.first_key == 0)
+        (index, Vec::from_iter(keys.iter().map(|&key| node.keys[key])), keys, !node.is_ever_hidden())
     });
     let (mut inputs, every_key) = (BTreeMap::new(), Vec::from_iter(0..timeline.keys()));
     let mut input_of = |file: &mut File, keys: Vec<usize>| {
@@ -38,7 +38,7 @@ pub fn add(file: &mut File, animation: &Animation, rig: &ExportRig, joints: &[(u
             add(json!({ "node": index, "path": path }), input, output, "LINEAR");
         }
     }
-    for (index, node) in rig.nodes.iter().enumerate().filter(|(_, node)| node.first_key > 0) {
+    for (index, node) in rig.nodes.iter().enumerate().filter(|(_, node)| node.is_ever_hidden()) {
         let (times, scales) = appearance(node, timeline);
         add(json!({ "node": index, "path": "scale" }), file.keys(&times), file.keys(&scales), "STEP");
     }
@@ -117,12 +117,16 @@ fn add_keys(file: &mut File, keys: &[Transform], may_scale: bool) -> Vec<(&'stat
     paths
 }
 
-/// The times and scales of a node that is hidden at first. Core glTF can hide one only by scaling it to nothing.
+/// The times and scales of a node that is hidden for a time. Core glTF can hide one only by scaling it to nothing.
 /// Each step comes half a key early, so that no rounding of a time can make it a frame late.
 fn appearance(node: &RigNode, timeline: &Timeline) -> (Vec<[f32; 1]>, Vec<[f32; 3]>) {
-    let shown = (node.first_key..timeline.keys()).take(if node.scale_changes() { usize::MAX } else { 1 });
-    let step = |key: usize| {
-        (time(timeline, key - 1, key), node.keys[key.min(node.keys.len() - 1)].scale.cast::<f32>().into())
+    let keys = match node.scale_changes() {
+        true => Vec::from_iter(1..timeline.keys()),
+        false => node.switches(timeline),
     };
-    [(time(timeline, 0, 0), [0.0; 3])].into_iter().chain(shown.map(step)).unzip()
+    let step = |key: usize| {
+        let scale = node.keys[key.min(node.keys.len() - 1)].scale.cast::<f32>().into();
+        (time(timeline, key.saturating_sub(1), key), if node.is_shown(key) { scale } else { [0.0; 3] })
+    };
+    [0].into_iter().chain(keys).map(step).unzip()
 }

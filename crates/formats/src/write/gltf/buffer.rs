@@ -7,7 +7,7 @@ use nalgebra::Matrix4;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use crate::TextureImage;
+use crate::{Color, TextureImage};
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
@@ -24,11 +24,19 @@ pub struct File {
     pub imported_materials: usize,
     /// The index of each image that has been added, by its key.
     images: FxHashMap<u64, usize>,
+    /// The index of each material that the pieces of a fractured body share, by its name, colour and texture's hash.
+    pub shared_materials: FxHashMap<(String, Option<Color>, u64), usize>,
 }
 
 impl File {
     pub fn new(json: Value) -> Self {
-        Self { json, buffer: Vec::new(), imported_materials: 0, images: FxHashMap::default() }
+        Self {
+            json,
+            buffer: Vec::new(),
+            imported_materials: 0,
+            images: FxHashMap::default(),
+            shared_materials: FxHashMap::default(),
+        }
     }
 
     /// Adds to one of the document's arrays, and returns the index.

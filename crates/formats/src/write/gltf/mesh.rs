@@ -1,39 +1,69 @@
 //! Meshes, with a primitive for each material.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use nalgebra::Vector3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
 
 use super::buffer::File;
 use super::paint;
 use crate::skeleton::SkinWeights;
+use crate::write::rig::RigNode;
 use crate::{Color, Mesh, MeshMaterial, Texture, Wrap, color_to_linear};
 
 /// `None` if it has no triangles. `influences` has one for each vertex of a skin, and is empty otherwise.
 pub fn add_mesh(file: &mut File, name: &str, mesh: &Mesh, influences: &[SkinWeights]) -> Option<usize> {
-    mesh.triangles.first()?;
-    let writer = MeshWriter { name, mesh, normals: mesh.corner_normals(), influences };
-    let parts = mesh.by_material().into_iter();
-    let primitives =
-        Vec::from_iter(parts.map(|(material, triangles)| writer.primitive(file, material, &triangles)));
-    Some(file.push("meshes", json!({ "name": name, "primitives": primitives })))
+    MeshWriter { name, whole: None, mesh, normals: mesh.corner_normals(), influences }.add(file)
+}
+
+/// The same for a node's. The pieces of a fractured body share their materials with it and with each other.
+pub fn add_mesh_of(file: &mut File, node: &RigNode, mesh: &Mesh) -> Option<usize> {
+    let (name, whole) = (&node.name, node.whole.as_deref());
+    MeshWriter { name, whole, mesh, normals: mesh.corner_normals(), influences: &[] }.add(file)
 }
 
 struct MeshWriter<'a> {
     name: &'a str,
+    whole: Option<&'a str>,
     mesh: &'a Mesh,
     normals: Vec<[Vector3<f32>; 3]>,
     influences: &'a [SkinWeights],
 }
 
 impl MeshWriter<'_> {
+    fn add(&self, file: &mut File) -> Option<usize> {
+        self.mesh.triangles.first()?;
+        let parts = self.mesh.by_material().into_iter();
+        let primitives =
+            Vec::from_iter(parts.map(|(material, triangles)| self.primitive(file, material, &triangles)));
+        Some(file.push("meshes", json!({ "name": self.name, "primitives": primitives })))
+    }
+
+    fn material(
+        &self,
+        file: &mut File,
+        color: Option<Color>,
+        texture: Option<&Texture>,
+        is_inner: bool,
+    ) -> usize {
+        let Some(whole) = self.whole else { return add_material(file, self.name, color, texture) };
+        let name = if is_inner { format!("{whole} {}", MeshMaterial::INNER) } else { whole.into() };
+        let key = (name, color, FxBuildHasher.hash_one(texture));
+        let known = file.shared_materials.get(&key).copied();
+        let index = known.unwrap_or_else(|| add_material(file, &key.0, color, texture));
+        file.shared_materials.insert(key, index);
+        index
+    }
+
     fn primitive(&self, file: &mut File, material: Option<&Arc<MeshMaterial>>, triangles: &[usize]) -> Value {
         let mesh = self.mesh;
         let imported = material.and_then(|it| it.imported).filter(|&index| index < file.imported_materials);
         let texture = material.and_then(|it| it.texture.as_ref()).filter(|_| imported.is_none());
-        let has_uvs = texture.is_some() || imported.is_some() && material.is_some_and(|it| it.has_uvs);
+        let is_inner = material.is_some_and(|it| it.is_inner());
+        let has_uvs =
+            texture.is_some() || is_inner || imported.is_some() && material.is_some_and(|it| it.has_uvs);
         let colors_of = |triangle: usize| mesh.colors.get(triangle).copied().unwrap_or([Mesh::GREY; 3]);
         let first_color = colors_of(triangles[0])[0];
         let is_one_color =
@@ -75,7 +105,7 @@ impl MeshWriter<'_> {
             attributes["WEIGHTS_0"] = file.attribute(&weights).into();
         }
         let color = is_one_color.then_some(first_color);
-        let material = imported.unwrap_or_else(|| add_material(file, self.name, color, texture));
+        let material = imported.unwrap_or_else(|| self.material(file, color, texture, is_inner));
         json!({ "attributes": attributes, "indices": file.indices(&indices), "material": material })
     }
 }

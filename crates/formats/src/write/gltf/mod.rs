@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use self::buffer::File;
-use self::mesh::add_mesh;
+use self::mesh::add_mesh_of;
 use super::rig::ExportRig;
 use crate::error::Faulty;
 use crate::{Animation, Lens, Projection, Space, Transform};
@@ -56,7 +56,7 @@ fn stage(animation: &Animation, rig: &ExportRig, space: Space) -> Faulty<(File, 
         if let Some(mesh) = node.mesh.as_ref().filter(|_| !holds_original[index]) {
             let added = *meshes
                 .entry(Arc::as_ptr(mesh))
-                .or_insert_with(|| add_mesh(&mut file, &node.name, &mesh.welded(), &[]));
+                .or_insert_with(|| add_mesh_of(&mut file, node, &mesh.welded()));
             added.into_iter().for_each(|mesh| json["mesh"] = mesh.into());
         }
         if let Some(camera) = node.lenses.first().filter(|_| !holds_original[index]) {

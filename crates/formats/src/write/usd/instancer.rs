@@ -118,16 +118,18 @@ impl UsdWriter<'_> {
     }
 
     fn births(&mut self, crowd: &[CrowdMember]) -> io::Result<()> {
-        let mut keys = Vec::from_iter(crowd.iter().map(|it| it.rig.first_key).chain([0]));
+        let mut keys = Vec::from_iter(
+            crowd.iter().flat_map(|it| it.rig.end_key.into_iter().chain([it.rig.first_key])).chain([0]),
+        );
         keys.sort_unstable();
         keys.dedup();
-        if keys == [0] {
+        if !crowd.iter().any(|it| it.rig.is_ever_hidden()) {
             return Ok(());
         }
         keys.retain(|&key| key < self.timeline.keys());
-        let unborn =
-            |key: usize| crowd.iter().zip(0..).filter(move |(it, _)| it.rig.first_key > key).map(|it| it.1);
-        self.animate("int64[] invisibleIds", &keys, |key| Datum::of::<u32>(unborn(key)))
+        let hidden =
+            |key: usize| crowd.iter().zip(0..).filter(move |(it, _)| !it.rig.is_shown(key)).map(|it| it.1);
+        self.animate("int64[] invisibleIds", &keys, |key| Datum::of::<u32>(hidden(key)))
     }
 
     fn prototypes(&mut self, instancer: &str, crowd: &[CrowdMember]) -> io::Result<()> {

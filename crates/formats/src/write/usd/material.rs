@@ -17,6 +17,7 @@ impl UsdWriter<'_> {
         let place = self.materials.iter().position(|it| it.0 == surface).unwrap_or_else(|| {
             let name = self.names.unique(&match &surface {
                 SurfaceColor::Own => "display_color".into(),
+                SurfaceColor::Inner => "inside".into(),
                 SurfaceColor::Picture(..) => "textured".into(),
                 SurfaceColor::Plain(color) => color_to_hex(*color).replace('#', "paint_"),
             });
@@ -44,7 +45,7 @@ impl UsdWriter<'_> {
                     "color3f inputs:diffuseColor",
                     Datum::of(color_to_linear(color)),
                 )),
-                SurfaceColor::Own => {
+                SurfaceColor::Own | SurfaceColor::Inner => {
                     self.primvar_reader("color", "float3", "displayColor")?;
                     inputs.push(from("color3f inputs:diffuseColor", "color.outputs:result"));
                 }

@@ -65,7 +65,12 @@ impl UsdWriter<'_> {
             let first = colors(&triangles[0])[0];
             let tint = if triangles.iter().all(|it| colors(it) == [first; 3]) { first } else { [u8::MAX; 3] };
             let texture = material.filter(|it| it.has_uvs).and_then(|it| it.texture.clone());
-            (texture.map_or(SurfaceColor::Own, |texture| SurfaceColor::Picture(texture, tint)), triangles)
+            let plain = if material.is_some_and(|it| it.is_inner()) {
+                SurfaceColor::Inner
+            } else {
+                SurfaceColor::Own
+            };
+            (texture.map_or(plain, |texture| SurfaceColor::Picture(texture, tint)), triangles)
         }));
         if parts.iter().all(|part| part.0 == parts[0].0) {
             return parts.pop().map_or(Ok(()), |(surface, _)| self.bind(surface, &[]));

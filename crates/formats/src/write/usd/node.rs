@@ -14,7 +14,7 @@ impl UsdWriter<'_> {
         self.layer.open(&PrimHeader::def("Xform", prim).with(label(prim, &node.name)))?;
         let keys = if node.animated { rig.keys_of(node, self.timeline) } else { Vec::new() };
         self.transform(&node.keys, &keys)?;
-        self.visibility(node.first_key)?;
+        self.visibility(node.first_key, node.end_key)?;
         if let Some(mesh) = &node.mesh {
             let name = self.names.unique(&format!("{prim}_mesh"));
             let mut mesh = mesh.welded();

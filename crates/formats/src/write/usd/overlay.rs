@@ -39,6 +39,8 @@ pub struct StageOverlay<'a> {
     timeline: &'a Timeline,
     /// For each node, its body, and the map from its own coordinates to that body's.
     bodies: Vec<Option<(&'a AnimationTrack, Matrix4<f64>)>>,
+    /// By its node, the key at which each fractured body that breaks gives way to its pieces.
+    end_keys: BTreeMap<usize, usize>,
     /// By the names in their paths, and so parents first.
     overs: BTreeMap<Vec<&'a str>, PrimOver>,
     pub warning: Option<&'static str>,
@@ -48,13 +50,17 @@ impl<'a> StageOverlay<'a> {
     pub fn new(animation: &'a Animation, original: &'a Original, stage: &'a StageSource) -> Faulty<Self> {
         let (timeline, mut bodies) = (&animation.timeline, vec![None; original.scene.nodes.len()]);
         check_keys(animation.tracks.iter().filter(|it| !it.fixed).count().saturating_mul(timeline.keys()))?;
-        for track in &animation.tracks {
+        for track in animation.tracks.iter().chain(animation.wholes.iter().map(|whole| &whole.track)) {
             track
                 .binding
                 .into_iter()
                 .for_each(|binding| bodies[binding.node] = Some((track, binding.to_body)));
         }
-        let mut this = Self { original, stage, timeline, bodies, overs: BTreeMap::new(), warning: None };
+        let broken = animation.wholes.iter().filter(|whole| whole.broken_key < timeline.keys());
+        let end_keys =
+            broken.filter_map(|whole| Some((whole.track.binding?.node, whole.broken_key))).collect();
+        let mut this =
+            Self { original, stage, timeline, bodies, end_keys, overs: BTreeMap::new(), warning: None };
         stage.variants.keys().for_each(|path| _ = this.over(path));
         original.scene.shown().into_iter().try_for_each(|node| this.add_body(node))?;
         Ok(this)
@@ -76,7 +82,7 @@ impl<'a> StageOverlay<'a> {
         };
         let moves = (0..self.key_count(node))
             .any(|key| !is_unmoved(&self.placed(node, key), &self.world(Some(node), key)));
-        let is_restyled = track.paint.is_some() || track.first_key > 0;
+        let is_restyled = track.paint.is_some() || track.first_key > 0 || self.end_keys.contains_key(&node);
         if let NodeOrigin::Prim { path, .. } = &stage.origins[node] {
             if moves && self.is_flat(self.parent(node)) {
                 return Err(cannot_move(&track.name));
@@ -88,7 +94,9 @@ impl<'a> StageOverlay<'a> {
             return Ok(());
         }
         if is_restyled {
-            self.warning = Some("the points of the set's PointInstancers get neither paint nor births");
+            self.warning = Some(
+                "the points of the set's PointInstancers get no paint or births, and do not vanish when they break",
+            );
         }
         if !moves {
             return Ok(());
@@ -175,7 +183,7 @@ impl<'a> StageOverlay<'a> {
                 if over.moves {
                     self.motion(writer, node, track, &to_body)?;
                 }
-                writer.visibility(track.first_key)?;
+                writer.visibility(track.first_key, self.end_keys.get(&node).copied())?;
                 if let Some(color) = track.paint {
                     let strength = Metadatum::Token("bindMaterialAs", "strongerThanDescendants".into());
                     writer.set("color3f[] primvars:displayColor", colors([color]))?;

@@ -1,5 +1,6 @@
 //! What every kind of prim is written with.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use nalgebra::{Matrix4, UnitQuaternion};
@@ -27,6 +28,8 @@ pub struct UsdWriter<'a> {
 pub enum SurfaceColor {
     /// Each prim's own `displayColor`.
     Own,
+    /// The same, for the faces along which a body was cut.
+    Inner,
     /// A picture, times a colour.
     Picture(Texture, Color),
     Plain(Color),
@@ -97,14 +100,18 @@ impl UsdWriter<'_> {
         self.operations(poses, keys, "").and_then(|names| self.order(names))
     }
 
-    pub fn visibility(&mut self, first_key: usize) -> io::Result<()> {
-        if first_key == 0 {
+    /// It is shown from one key, and until another if there is one.
+    pub fn visibility(&mut self, first_key: usize, end_key: Option<usize>) -> io::Result<()> {
+        if first_key == 0 && end_key.is_none() {
             return Ok(());
         }
         let timeline = self.timeline;
-        let changes =
-            [(0, "invisible"), (first_key, "inherited")].into_iter().filter(|it| it.0 < timeline.keys());
-        let samples = Box::new(changes.map(|(key, word)| (timeline.frame(key), Datum::word(word))));
+        let mut changes = BTreeMap::from([(0, "invisible")]);
+        changes.insert(first_key, "inherited");
+        changes.extend(end_key.map(|end| (end.max(first_key), "invisible")));
+        changes.retain(|&key, _| key < timeline.keys());
+        let samples =
+            Box::new(changes.into_iter().map(|(key, word)| (timeline.frame(key), Datum::word(word))));
         self.layer.attribute(AttributeSpec { samples, ..AttributeSpec::declared("token visibility") })
     }
 }
