@@ -34,7 +34,7 @@ pub use mesh::{
     Bounds, Color, MAX_TRIANGLES, Mapping, Measures, Mesh, MeshMaterial, Shell, Surface, Texture,
     TextureImage, Wrap, color_from_linear, color_to_hex, color_to_linear,
 };
-pub use names::{composed, find_name, same_name};
+pub use names::{composed, find_name, fits_name, same_name};
 pub use raster::{MAX_PIXELS, Raster, decode_raster};
 pub use read::text::decode;
 pub use read::track::{MAX_TRACK_ROWS, Measured, Reading, TrackOptions, read_track};

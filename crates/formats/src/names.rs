@@ -55,3 +55,16 @@ impl UniqueNames {
         name
     }
 }
+
+/// Whether a name fits a pattern, in which `*` stands for any part of it.
+pub fn fits_name(pattern: &str, name: &str) -> bool {
+    fn glob(pattern: &str, name: &str) -> bool {
+        let Some((first, others)) = pattern.split_once('*') else { return pattern == name };
+        let (middle, last) = others.rsplit_once('*').unwrap_or(("", others));
+        let inner = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+        let find = |rest| middle.split('*').try_fold(rest, |rest: &str, part| Some(rest.split_once(part)?.1));
+        inner.and_then(find).is_some()
+    }
+    glob(pattern, name)
+        || !(pattern.is_ascii() && name.is_ascii()) && glob(&composed(pattern), &composed(name))
+}

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use manyworlds_formats::{SceneGraph, composed, find_name};
+use manyworlds_formats::{SceneGraph, composed, find_name, fits_name};
 
 use crate::document::{Result, Table, Value, suggest};
 use crate::keys::SHAPES;
@@ -91,9 +91,15 @@ impl<'a> BodyNames<'a> {
         )
     }
 
-    /// The bodies of a group, or else one body.
+    /// The bodies of a group, or else one body, or else those that fit a name with `*` in it.
     pub fn find_all(&self, name: &str) -> Option<Vec<usize>> {
-        self.group(name).map(|group| group.bodies.clone()).or_else(|| Some(vec![self.find(name)?]))
+        let named =
+            self.group(name).map(|group| group.bodies.clone()).or_else(|| Some(vec![self.find(name)?]));
+        named.or_else(|| {
+            let all = 0..if name.contains('*') { self.bodies.len() } else { 0 };
+            Some(Vec::from_iter(all.filter(|&body| fits_name(name, self.name(body)))))
+                .filter(|it| !it.is_empty())
+        })
     }
 
     fn group(&self, name: &str) -> Option<&'a BodyGroup> {

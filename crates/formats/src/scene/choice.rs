@@ -5,8 +5,8 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::SceneGraph;
-use crate::composed;
 use crate::error::Faulty;
+use crate::fits_name;
 
 /// The default takes the whole scene.
 ///
@@ -115,16 +115,4 @@ pub(crate) fn fits(pattern: &str, path: &[&str]) -> bool {
 fn may_fit_below(pattern: &str, path: &[&str]) -> bool {
     let Some(mut parts) = pattern.strip_prefix('/').map(|whole| whole.split('/')) else { return true };
     path.iter().all(|name| parts.next().is_some_and(|part| fits_name(part, name)))
-}
-
-fn fits_name(pattern: &str, name: &str) -> bool {
-    fn glob(pattern: &str, name: &str) -> bool {
-        let Some((first, others)) = pattern.split_once('*') else { return pattern == name };
-        let (middle, last) = others.rsplit_once('*').unwrap_or(("", others));
-        let inner = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-        let find = |rest| middle.split('*').try_fold(rest, |rest: &str, part| Some(rest.split_once(part)?.1));
-        inner.and_then(find).is_some()
-    }
-    glob(pattern, name)
-        || !(pattern.is_ascii() && name.is_ascii()) && glob(&composed(pattern), &composed(name))
 }

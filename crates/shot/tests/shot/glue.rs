@@ -25,7 +25,7 @@ fn glue_joins_just_those_that_touch_and_warns_of_the_others() {
     assert_eq!(bonds(&shot), [[0, 1], [1, 2], [2, 3]]);
     assert!(shot.scene.blueprint().bonds.iter().all(|bond| bond.breaks_at == 7.0));
     assert!(warnings(&shot).contains("leaves \"c3\" loose"), "{}", warnings(&shot));
-    let wider = build(&format!("{bodies}[[glue]]\nbodies = 'stack'\ngap = 0.01"), &[]);
+    let wider = build(&format!("{bodies}[[glue]]\nbodies = 'c*'\ngap = 0.01"), &[]);
     assert_eq!((bonds(&wider), warnings(&wider)), (vec![[1, 2], [2, 3], [3, 4]], String::new()));
 }
 
