@@ -47,7 +47,9 @@ def test_the_whole_is_shown_until_it_breaks_and_then_its_pieces(file):
     for frame, is_whole in [(0, True), (8, True), (12, False), (24, False)]:
         assert is_shown("can", frame) == is_whole
         assert [is_shown(name, frame) for name in pieces] == [not is_whole] * 6
-    inner = {it.name for name in pieces for it in bpy.data.objects[name].data.materials if "inside" in it.name}
+    inner = {
+        it.name for name in pieces for it in bpy.data.objects[name].data.materials if "inside" in it.name
+    }
     assert len(inner) == 1
 
 

@@ -64,11 +64,19 @@ impl ShotPiece {
         own * Translation3::from(-self.offset())
     }
 
-    /// The same with its rates.
-    pub fn whole_state(&self, own: &BodyState) -> BodyState {
-        let arm = own.rotation * (self.whole.center - self.offset());
+    /// The same for the velocity of its centre of mass.
+    pub fn whole_velocity(
+        &self,
+        own: &Isometry3<f64>,
+        velocity: &Vector3<f64>,
+        spin: &Vector3<f64>,
+    ) -> Vector3<f64> {
+        velocity + spin.cross(&(own.rotation * (self.whole.center - self.offset())))
+    }
+
+    pub(crate) fn whole_state(&self, own: &BodyState) -> BodyState {
         let position = self.whole_pose(&own.pose()).translation.vector;
-        BodyState { position, velocity: own.velocity + own.spin.cross(&arm), ..*own }
+        BodyState { position, velocity: self.whole_velocity(&own.pose(), &own.velocity, &own.spin), ..*own }
     }
 
     /// The body that is the piece nearest a point of the world, of the whole that this piece is in. `own` is this

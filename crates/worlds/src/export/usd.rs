@@ -25,8 +25,15 @@ fn blur_velocities(shot: &Shot, animation: &mut Animation) {
     let (clock, timeline) = (shot.clock(), &animation.timeline);
     let speeds = (0..timeline.keys()).map(|key| clock.speed_at(clock.physical(timeline.time(key))));
     let speeds = Arc::<[f64]>::from_iter(speeds);
-    for (track, body) in animation.tracks.iter_mut().zip(&shot.scene.blueprint().bodies) {
-        let (states, speeds, center) = (track.states.clone(), speeds.clone(), body.mass.center);
+    let bodies =
+        animation.tracks.iter_mut().zip(shot.scene.blueprint().bodies.iter().map(|it| it.mass.center));
+    let wholes = animation
+        .wholes
+        .iter_mut()
+        .zip(shot.wholes())
+        .map(|(own, (whole, _))| (&mut own.track, whole.center));
+    for (track, center) in bodies.chain(wholes) {
+        let (states, speeds) = (track.states.clone(), speeds.clone());
         track.states = BodySamples::new(move |key| {
             let BodySample { pose, velocity, spin } = states.at(key);
             let velocity = velocity - spin.cross(&(pose.rotation * center));

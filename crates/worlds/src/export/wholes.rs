@@ -19,7 +19,8 @@ pub fn sample(shot: &Shot, tracks: &[AnimationTrack], keys: usize) -> Vec<WholeT
         // It stays where it was last seen, and does not fly off with one piece while it fades.
         let state = move |key: usize| {
             let own = states.at(key.min(broken_key.saturating_sub(1)));
-            BodySample { pose: piece.whole_pose(&own.pose), ..own }
+            let velocity = piece.whole_velocity(&own.pose, &own.velocity, &own.spin);
+            BodySample { pose: piece.whole_pose(&own.pose), velocity, spin: own.spin }
         };
         let binding = whole.shown.binding.filter(|_| shot.is_written_onto_its_scene(pieces.start));
         let mesh = match binding {
