@@ -31,7 +31,7 @@ use solid::CutSolid;
 
 /// Changes whenever the cuts do, and so keys those that are kept on disk. It is the hash of some cut meshes: a test
 /// fails, and gives the new value, when they change.
-pub const CUTS: u64 = 0xd288_efcd_f5ef_8f70;
+pub const CUTS: u64 = 0xd440_96e4_1545_0929;
 
 type Point = nalgebra::Vector3<f64>;
 

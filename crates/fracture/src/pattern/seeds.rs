@@ -16,7 +16,7 @@ const FINEST: f64 = 0.08;
 /// The first ring of a radial pattern, as a share of the last.
 const HUB: f64 = 0.05;
 /// How many times as long as they are wide the shards of a radial pattern are.
-const SHARD: f64 = 2.2;
+const SHARD: f64 = 2.8;
 
 /// `metric` maps the solid to where its pieces are as long as they are wide.
 pub fn even(inside: &[Point], count: usize, metric: &Matrix3<f64>, random: &mut Fractions) -> Vec<Point> {
@@ -76,9 +76,17 @@ pub fn radial(inside: &[Point], count: usize, center: &Point, axis: &Point, seed
         let turn = TAU / spokes as f64;
         let own = u64::from(ring) << 30 | spoke as u64;
         // Neighbours at one radius are parted by a crack that points at the centre, so their radii differ but little.
-        let rings = f64::from(ring) + 0.5 + 0.25 * offset(1, ring.into());
-        let radius = hub * libm::exp(rings * growth(spokes) + 0.12 * turn.min(1.0) * offset(2, own));
-        let (sin, cos) = libm::sincos(turn * (spoke as f64 + 0.5 + 0.4 * offset(3, spoke as u64)));
+        // Each ring wanders in and out in a few slow waves.
+        let wave = |lobes: u64| {
+            let phase = TAU * offset(1, u64::from(ring) << 30 | lobes);
+            libm::sin(lobes as f64 * turn * spoke as f64 + phase) / lobes as f64
+        };
+        let rings = f64::from(ring)
+            + 0.5
+            + 0.2 * offset(1, u64::from(ring) << 30)
+            + 0.3 * (wave(2) + wave(3) + wave(5));
+        let radius = hub * libm::exp(rings * growth(spokes) + 0.2 * turn.min(1.0) * offset(2, own));
+        let (sin, cos) = libm::sincos(turn * (spoke as f64 + 0.5 + 0.48 * offset(3, spoke as u64)));
         center + (x * cos + y * sin) * radius.min(hub / HUB)
     };
     taken(spokes).into_iter().map(place).collect()
