@@ -100,10 +100,10 @@ fn key_nodes(stack: &mut StackWriter, clip: &Animation, rig: &ExportRig, added: 
             continue;
         };
         if node.animated {
-            stack.motion(model, &node.keys, &rig.keys_of(&node, &clip.timeline), node.first_key == 0);
+            stack.motion(model, &node.keys, &rig.keys_of(&node, &clip.timeline), !node.is_ever_hidden());
         }
-        if node.first_key > 0 {
-            stack.birth(model, &node);
+        if node.is_ever_hidden() {
+            stack.appearance(model, &node);
         }
         camera.filter(|_| node.lenses.len() > 1).into_iter().for_each(|it| stack.zoom(it, &node.lenses));
     }

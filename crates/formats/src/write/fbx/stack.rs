@@ -63,18 +63,21 @@ impl<'a> StackWriter<'a> {
         }
     }
 
-    /// Hides a node until its first key. Maya heeds its visibility, but Blender and Unreal only a scale of nothing.
+    /// Hides a node while it is not shown. Maya heeds its visibility, but Blender and Unreal only a scale of nothing.
     /// The change comes half a key early, so that no rounding of a time can make it a frame late.
-    pub fn birth(&mut self, model: ObjectId, node: &RigNode) {
-        let (first, at) = (node.first_key, |key: usize| ticks(self.timeline, key));
-        let (mut visibility, mut scales) = (vec![(at(0), [0.0])], vec![(at(0), [0.0; 3])]);
-        if first < self.timeline.keys() {
-            let (born, gap) = (at(first - 1).midpoint(at(first)), at(first) - at(first - 1));
-            let scale = |key: usize| node.keys[key.min(node.keys.len() - 1)].scale.into();
-            visibility.push((born, [1.0]));
-            // Blender plays a stepped curve as a straight one, so this is a steep one.
-            scales.extend([(born - (gap / 100).max(1), [0.0; 3]), (born, scale(first))]);
-            scales.extend((first..self.timeline.keys()).map(|key| (at(key), scale(key))));
+    pub fn appearance(&mut self, model: ObjectId, node: &RigNode) {
+        let at = |key: usize| ticks(self.timeline, key);
+        let shown = |key: usize| f64::from(node.is_shown(key));
+        let scale = |key: usize| (node.keys[key.min(node.keys.len() - 1)].scale * shown(key)).into();
+        let (mut visibility, mut scales) = (vec![(at(0), [shown(0)])], vec![(at(0), scale(0))]);
+        for key in 1..self.timeline.keys() {
+            if node.is_shown(key) != node.is_shown(key - 1) {
+                let (change, gap) = (at(key - 1).midpoint(at(key)), at(key) - at(key - 1));
+                visibility.push((change, [shown(key)]));
+                // Blender plays a stepped curve as a straight one, so this is a steep one.
+                scales.extend([(change - (gap / 100).max(1), scale(key - 1)), (change, scale(key))]);
+            }
+            scales.extend(node.is_shown(key).then(|| (at(key), scale(key))));
         }
         self.vector(model, SCALING, &scales);
         self.curves(model, VISIBILITY, [VISIBILITY], STEPPED, &visibility);
