@@ -3,6 +3,8 @@
 import subprocess
 import sys
 from math import radians
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import bpy
 import numpy as np
@@ -141,3 +143,18 @@ def path(name, frames):
 
 def findings():
     return {it.name: it for it in bpy.context.scene.manyworlds.report}
+
+
+def draw_panels(addon):
+    """Returns the operators and properties that they show, all of which must exist."""
+    layout = Mock()
+    layout.row.return_value = layout.column.return_value = layout
+    for panel in (*addon.panels.CLASSES, addon.formation_ui.FormationPanel, *addon.fracture_ui.CLASSES[1:]):
+        if not hasattr(panel, "poll") or panel.poll(bpy.context):
+            panel.draw(SimpleNamespace(layout=layout), bpy.context)
+    functions = bpy.types.UILayout.bl_rna.functions
+    for name, _, options in layout.method_calls:
+        assert set(options) <= set(functions[name].parameters.keys())
+        assert options.get("icon", "NONE") in functions["label"].parameters["icon"].enum_items
+    assert all(hasattr(*call.args) for call in layout.prop.call_args_list)
+    return [call.args[-1] for call in layout.operator.call_args_list + layout.prop.call_args_list]

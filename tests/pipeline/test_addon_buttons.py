@@ -19,6 +19,7 @@ from sets import (
     assert_follows,
     build_drop,
     build_set,
+    draw_panels,
     play_as_written,
     pose,
     press,
@@ -192,21 +193,6 @@ def test_what_stops_the_work_is_named(addon):
     use_program("absent")
     with pytest.raises(RuntimeError, match="Preferences"):
         bpy.ops.manyworlds.bring(filepath="broken.worlds")
-
-
-def draw_panels(addon):
-    """Returns the operators and properties that they show, all of which must exist."""
-    layout = Mock()
-    layout.row.return_value = layout.column.return_value = layout
-    for panel in (*addon.panels.CLASSES, addon.formation_ui.FormationPanel):
-        if not hasattr(panel, "poll") or panel.poll(bpy.context):
-            panel.draw(SimpleNamespace(layout=layout), bpy.context)
-    functions = bpy.types.UILayout.bl_rna.functions
-    for name, _, options in layout.method_calls:
-        assert set(options) <= set(functions[name].parameters.keys())
-        assert options.get("icon", "NONE") in functions["label"].parameters["icon"].enum_items
-    assert all(hasattr(*call.args) for call in layout.prop.call_args_list)
-    return [call.args[-1] for call in layout.operator.call_args_list + layout.prop.call_args_list]
 
 
 def test_the_panels_offer_what_suits_the_active_object(addon):

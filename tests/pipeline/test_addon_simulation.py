@@ -338,7 +338,9 @@ REFUSED = {
     '"ground" changes its size': grows,
     '"ground" is Deforming': deforms,
     '"wheel" moves on "crate"': has_a_moving_child,
-    '"fixed" is Breakable': lambda: joined("FIXED", use_breaking=True),
+    '"fixed" changes while it is Breakable': lambda: animate(
+        joined("FIXED", use_breaking=True), "rigid_body_constraint.breaking_threshold", {1: 5, 20: 1}
+    ),
     '"Turbulence" is of a kind': lambda: (crate(), field("TURBULENCE")),
     '"Wind" has a setting .* Noise': lambda: (crate(), field("WIND", noise=1)),
     '"Wind" falls off': lambda: (crate(), field("WIND", falloff_power=1)),

@@ -29,8 +29,7 @@ def make(scene: bpy.types.Scene, name: str, clips: list[Clip]) -> list[str]:
     """Stashes each on its object, in an NLA track of the clip's name, and leaves the first playing."""
     motions, warnings = [], []
     for clip in clips:
-        world = () if clip.world is None else ("--world", clip.world)
-        motion, doubts = tracks.read(scene, clip.store, "--trim", *world)
+        motion, doubts = tracks.read(scene, clip.store, clip.world, trim=True)
         motions.append(motion)
         warnings += [f"{clip.name}: {doubt}" for doubt in doubts]
 
@@ -39,10 +38,11 @@ def make(scene: bpy.types.Scene, name: str, clips: list[Clip]) -> list[str]:
     for clip, motion in reversed(list(zip(clips, motions, strict=True))):
         cast, doubts = take.put_on(scene, motion, clip.name)
         warnings += [doubt for doubt in doubts if doubt not in warnings]
+        every = take.with_pieces(motion)
         for body, family in cast.items():
             for index, it in enumerate(family):
                 if it.manyworlds.before_take:
-                    made.append((clip, body, index, _keep(it, motion[body].frames)))
+                    made.append((clip, body, index, _keep(it, every[body].frames)))
 
     _remove(name)
     is_alone = len(made) == len(clips)

@@ -107,6 +107,11 @@ class Reader:
             it.manyworlds.is_held and body.type == "ACTIVE" and body.enabled
         )
 
+    def directed(self) -> list[bpy.types.Object]:
+        """All that a take keys: what physics moves, or may break."""
+        bodies = (it for it in self.bodies if self.is_simulated(it) or it.manyworlds.fracture.enabled)
+        return [*bodies, *self.ragdolls]
+
     def is_carried(self, it: bpy.types.Object) -> bool:
         """Whether it follows its animation at any time."""
         return it.manyworlds.is_held or Mode.ANIMATED in self.modes[it]

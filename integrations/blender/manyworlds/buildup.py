@@ -37,6 +37,7 @@ class Layer:
         own = {
             "body": [it for it in shot["body"] if it["name"] not in played],
             "joint": [it for it in shot["joint"] if not played.issuperset(it["bodies"])],
+            "glue": [it for it in shot["glue"] if played.isdisjoint(it["bodies"])],
         }
         # The ragdolls go last, since it is by them that the names of their limbs are known.
         is_own = [it["name"] not in played for it in shot["ragdoll"]]
@@ -48,7 +49,7 @@ class Layer:
         olds = {}
         for old, now in self._names.items():
             if it := self._originals.get(now):
-                olds[it.name] = old if it.name == now else old.rpartition(".")[0]
+                olds[it.name] = old.removesuffix(now.removeprefix(it.name))
         return {now: old for now, old in olds.items() if now != old}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import bpy
 
+from .document import stems
 from .state import MARK, check_unlocked
 
 # The object that each body is, or is a copy of.
@@ -11,14 +12,13 @@ Originals = dict[str, bpy.types.Object]
 
 
 def originals(scene: bpy.types.Scene, names: Iterable[str]) -> Originals:
-    """A shot names the copies of `sweet` as `sweet.1`, `sweet.2` and so on."""
+    """A shot names the copies or the pieces of `sweet` as `sweet.1`, `sweet.2` and so on."""
     own = {it.name: it for it in scene.objects if not it.manyworlds.copy_name}
     names, found = dict.fromkeys(names), {}
     for name in names:
-        stem, _, number = name.rpartition(".")
-        is_copy = number.isdecimal() and not number.startswith("0") and stem not in names
-        if it := own.get(name) or (is_copy and own.get(stem)):
-            found[name] = it
+        stem = next((it for it in stems(name) if it in own), None)
+        if stem and (stem == name or stem not in names):
+            found[name] = own[stem]
     for it in found.values():
         check_unlocked(it)
     return found
@@ -40,13 +40,13 @@ def make(scene: bpy.types.Scene, sources: Originals) -> dict[str, list[bpy.types
             cast[name] = families[original] = family(original, bodies)
             continue
         if original not in collections:
-            collections[original] = _collection(scene, original)
+            collections[original] = collection_beside(scene, original, "copies")
         cast[name] = _duplicate(families[original], name, collections[original])
     return cast
 
 
-def _collection(scene: bpy.types.Scene, original: bpy.types.Object) -> bpy.types.Collection:
-    collection = bpy.data.collections.new(f"{original.name} copies")
+def collection_beside(scene: bpy.types.Scene, original: bpy.types.Object, word: str) -> bpy.types.Collection:
+    collection = bpy.data.collections.new(f"{original.name} {word}")
     collection[MARK] = True
     homes = (it for it in scene.collection.children_recursive if it in original.users_collection)
     next(homes, scene.collection).children.link(collection)
@@ -71,8 +71,11 @@ def _duplicate(
 def remove(scene: bpy.types.Scene) -> None:
     made = [it for it in scene.objects if it.manyworlds.copy_name]
     collections = {home for it in made for home in it.users_collection if MARK in home}
+    meshes = {it.data for it in made if it.data and MARK in it.data}
     if made:
         bpy.data.batch_remove(made)
+    if unused := [it for it in meshes if not it.users]:
+        bpy.data.batch_remove(unused)
     for collection in collections:
         if not collection.all_objects:
             bpy.data.collections.remove(collection)

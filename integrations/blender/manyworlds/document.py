@@ -37,8 +37,18 @@ NAMING = {"name", "body", "bodies", "ignore", "ride", "on", "hits", "hits_in_ord
 NAMING |= {"camera", "toward", "in_view", "out_of_view", "visible", "hidden", "on_top_of", "relative_to"}
 
 
+def stems(name: str) -> list[str]:
+    """A name, and what it may be a copy or a piece of: `tile.2.7`, `tile.2` and `tile`."""
+    stem, _, number = name.rpartition(".")
+    return [name, *stems(stem)] if stem and number.isdecimal() and not number.startswith("0") else [name]
+
+
+def with_new_stem(name: str, names: dict[str, str]) -> str | None:
+    return next((names[stem] + name.removeprefix(stem) for stem in stems(name) if stem in names), None)
+
+
 def renamed(shot: Table, names: dict[str, str]) -> Table:
-    """With each of these old names, and those of its copies or limbs, made the new one."""
+    """With each of these old names, and those of its copies, pieces or limbs, made the new one."""
     ragdolls = [it["name"] for it in shot.get("ragdoll", []) if it.get("name") in names]
 
     def rename(key: str, value: Any) -> Any:
@@ -52,10 +62,7 @@ def renamed(shot: Table, names: dict[str, str]) -> Table:
         if owners and value not in names:
             owner = max(owners, key=len)
             return names[owner] + value.removeprefix(owner)
-        stem, _, number = value.rpartition(".")
-        return names.get(value) or (
-            f"{names[stem]}.{number}" if stem in names and number.isdecimal() else value
-        )
+        return with_new_stem(value, names) or value
 
     def known(table: Table) -> Table:
         """It is still known by its old name."""
@@ -76,7 +83,7 @@ def merge(sent: Table, edited: Table, fresh: Table) -> Table:
         value: Any
         if key not in UNNAMED and any(map(_is_tables, versions)):
             value = _merge_tables(*(version or [] for version in versions)) or None
-        elif key in ("vary", "impact") and all(isinstance(version, dict) for version in versions):
+        elif key in ("vary", "impact", "fracture") and all(isinstance(version, dict) for version in versions):
             value = merge(sent[key], edited[key], fresh[key])
         else:
             value = (edited if all(sent.get(it) == fresh.get(it) for it in group) else fresh).get(key)

@@ -6,7 +6,7 @@ from itertools import count
 
 import bpy
 
-from . import parts
+from . import document, parts
 
 
 def composed(name: str) -> str:
@@ -46,9 +46,4 @@ def of_objects(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:
 def present_names(scene: bpy.types.Scene, bodies: dict[str, str]) -> dict[str, str]:
     """From the name and the id of each body of a store, what it would be called if the scene were sent now."""
     now = {name: it.name for it, name in of_objects(scene).items()}
-    names = {}
-    for name, known in bodies.items():
-        stem, _, number = composed(known).rpartition(".")
-        is_copy = stem in now and number.isdecimal() and not number.startswith("0")
-        names[name] = now.get(composed(known)) or (f"{now[stem]}.{number}" if is_copy else name)
-    return names
+    return {name: document.with_new_stem(composed(known), now) or name for name, known in bodies.items()}

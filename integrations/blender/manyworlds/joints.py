@@ -4,6 +4,7 @@ Blender measures the second object against the first. It counts a limit's angle,
 the opposite way to the right-hand rule. Only a piston's angle follows that rule.
 """
 
+from itertools import pairwise
 from math import degrees, radians, tau
 from typing import Any
 
@@ -34,6 +35,8 @@ KINDS = {
 }
 # The older type of spring is all but undamped up to this Damping. Beyond, it sticks as no real spring does.
 OLD_DAMPING = 0.9
+# A Threshold of 0 breaks under any load, and a shot's limit must be above 0. In newtons.
+WEAKEST = 1e-6
 
 
 class Joints:
@@ -72,11 +75,6 @@ class Joints:
             return []
         if ends[0] == ends[1] or not any(map(reader.is_simulated, ends)):
             return []
-        if any(it.enabled and it.use_breaking and it.type != "MOTOR" for it in settings[1:]):
-            raise Failure(
-                f'The constraint "{empty.name}" is Breakable, and joints in manyworlds never break: '
-                "untick that, and key Enabled off on the frame on which it should"
-            )
         if not empty.manyworlds.rest and any(it.manyworlds.rest for it in ends):
             raise Failure(
                 f'"{empty.name}" joins a body whose joints are measured from before Start From This Frame: '
@@ -94,8 +92,21 @@ class Joints:
                 joint = self._joint(empty, settings[1], now) if now.enabled else {}
                 if joint and joint["kind"] != "fixed" and empty.manyworlds.limit_bounce:
                     joint["bounce"] = space.rounded(empty.manyworlds.limit_bounce)
+                if joint and now.use_breaking and now.type != "MOTOR":
+                    joint["breaks_under"] = self._force(now.breaking_threshold)
                 tables.append(joint and common | joint)
+        if any("breaks_under" in it and later and later != it for it, later in pairwise(tables[1:])):
+            raise Failure(
+                f'The constraint "{empty.name}" changes while it is Breakable, which would mend it: '
+                "clear the keys on its Threshold and springs, and key Enabled off on the frame on which it must break"
+            )
         return reader.playback.timed(empty.name, tables)
+
+    def _force(self, threshold: float) -> float:
+        """In newtons. Blender's threshold is the impulse in one substep, which Speed makes longer or shorter."""
+        scene, world = self.reader.scene, self.reader.scene.rigidbody_world
+        substep = (world.time_scale or 1) / (space.frame_rate(scene) * world.substeps_per_frame)
+        return space.rounded(max(threshold * self.reader.unit / substep, WEAKEST))
 
     def _joint(self, empty: bpy.types.Object, built: Any, now: Any) -> Table:
         """Blender reads the limits and which springs are on only once, as it builds the simulation."""

@@ -90,10 +90,11 @@ class Bring(Undoable, Operator):
         return warnings
 
 
-class ShowCopies(Undoable, Operator):
-    bl_idname = "manyworlds.show_copies"
-    bl_label = "Show Copies"
-    bl_description = "Lay the copies out, and key the scene as it plays with nothing varied"
+class Plain(Undoable):
+    """A button that keys the scene as it plays with nothing varied."""
+
+    # Operator has it.
+    report: Callable[[set[str], str], None]
 
     def execute(self, context: Context) -> set[str]:
         return _attempt(self, lambda: self._show(context.scene))
@@ -104,6 +105,18 @@ class ShowCopies(Undoable, Operator):
         run = Run("simulate", path, "-o", store)
         run.result()
         return warnings + run.warnings() + take.apply(scene, store)
+
+
+class ShowCopies(Plain, Operator):
+    bl_idname = "manyworlds.show_copies"
+    bl_label = "Show Copies"
+    bl_description = "Lay the copies out, and key the scene as it plays with nothing varied"
+
+
+class ShowPieces(Plain, Operator):
+    bl_idname = "manyworlds.show_pieces"
+    bl_label = "Show Pieces"
+    bl_description = "Cut it, and key the scene as it plays with nothing varied"
 
 
 class InBackground(Undoable):
@@ -300,6 +313,7 @@ CLASSES = (
     Send,
     Bring,
     ShowCopies,
+    ShowPieces,
     Solve,
     Carry,
     MakeActions,

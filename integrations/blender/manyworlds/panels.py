@@ -7,7 +7,7 @@ from typing import ClassVar
 import bpy
 from bpy.types import Context, Menu, Panel, UILayout
 
-from . import curves, operators, patterns, searches, shot, targets, tools
+from . import curves, fractures, operators, patterns, searches, shot, targets, tools
 from .bodies import carrier
 from .state import State
 
@@ -22,6 +22,8 @@ OF_PLACE = {
     "ON_TOP": ("under",),
     "ROW": ("spacing", "tolerance"),
 }
+OF_PIECE = {"NUMBER": ("piece_number",), "REGION": ("piece_region",)}
+OF_BREAKAGE = {"FRAME": ("break_frame",), "BOUNCE": ("break_bounce",)}
 
 
 class InSidebar:
@@ -281,8 +283,12 @@ class Target(InSidebar, Panel):
         if is_ragdoll and not target.any_limb:
             _column(layout).prop_search(target, "bone", target.body.data, "bones")
         fields(layout, target, is_ragdoll and "any_limb")
-        is_group = (
-            bool(target.collection) or target.body.manyworlds.has_copies or (is_ragdoll and target.any_limb)
+        _breakage(layout, context.scene, target)
+        is_group = target.piece in ("ANY", "REGION") and (
+            bool(target.collection)
+            or target.body.manyworlds.has_copies
+            or targets.is_of_a_whole(target)
+            or (is_ragdoll and target.any_limb)
         )
         is_bounce, has_frame = target.when in targets.AT_BOUNCE, target.when in targets.ON_FRAME
         fields(layout, target, is_group and not targets.is_series(target) and "each", "is_avoided")
@@ -301,6 +307,18 @@ class Target(InSidebar, Panel):
         )
         fields(layout, target, "sight", target.sight == "VISIBLE" and "share")
         _hits(layout, target)
+
+
+def _breakage(layout: UILayout, scene: bpy.types.Scene, target: bpy.types.PropertyGroup) -> None:
+    """Shown only if its bodies can break, or while it asks that they do."""
+    bodies = set(target.collection.all_objects if target.collection else [target.body])
+    is_set = (target.piece, target.breakage, target.counts_parts) != ("ANY", "ANY", False)
+    if not is_set and bodies.isdisjoint(fractures.breakable(scene)):
+        return
+    fields(layout, target, "piece", *OF_PIECE.get(target.piece, ()))
+    fields(layout, target, "breakage", *OF_BREAKAGE.get(target.breakage, ()))
+    if target.breakage != "WHOLE":
+        optional(layout, target, "counts_parts", "parts")
 
 
 def _hits(layout: UILayout, target: bpy.types.PropertyGroup) -> None:

@@ -1,6 +1,5 @@
 """The button and the panel of a ragdoll."""
 
-import bpy
 from bpy.types import Context, Operator, Panel
 
 from . import panels, space, tools
@@ -20,10 +19,7 @@ class MakeRagdoll(Undoable, Operator):
 
     def execute(self, context: Context) -> set[str]:
         own, scene = tools.armature_of(context).manyworlds, context.scene
-        if not scene.rigidbody_world:
-            bpy.ops.rigidbody.world_add()
-            cache = scene.rigidbody_world.point_cache
-            cache.frame_end, cache.frame_start = scene.frame_end, scene.frame_start
+        tools.rigid_body_world(scene)
         frames = space.frames(scene)
         own.ragdoll.enabled, own.release = True, min(max(scene.frame_current, frames[0]), frames[-1])
         return {"FINISHED"}

@@ -18,6 +18,7 @@ from bpy.props import (
 )
 
 from .formation_settings import Formation
+from .fracture_settings import Fracture, Glue
 from .ragdoll_settings import Ragdoll
 from .target_settings import Hit, Target, is_body
 
@@ -344,6 +345,7 @@ class ObjectSettings(Known, bpy.types.PropertyGroup):
     )
     target: PointerProperty(type=Target)
     formation: PointerProperty(type=Formation)
+    fracture: PointerProperty(type=Fracture)
     ragdoll: PointerProperty(type=Ragdoll)
     limit_bounce: FloatProperty(
         name="Limit Bounce",
@@ -379,6 +381,17 @@ def _make_overridable(*groups: type) -> None:
             declaration.keywords["override"] = OVERRIDABLE
 
 
-_make_overridable(Known, Ragdoll, ObjectSettings)
+_make_overridable(Known, Fracture, Ragdoll, ObjectSettings)
 
-CLASSES = (Preferences, Finding, SceneSettings, Hit, Target, Formation, Ragdoll, ObjectSettings)
+CLASSES = (
+    Preferences,
+    Finding,
+    SceneSettings,
+    Hit,
+    Target,
+    Formation,
+    Fracture,
+    Glue,
+    Ragdoll,
+    ObjectSettings,
+)

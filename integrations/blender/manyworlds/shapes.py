@@ -46,7 +46,7 @@ class Part:
         finally:
             evaluated.to_mesh_clear()
         palette = np.array(
-            [_color(slot.material) for slot in evaluated.material_slots] or [_color(None)], np.uint8
+            [color_of(slot.material) for slot in evaluated.material_slots] or [color_of(None)], np.uint8
         )
         linear, shift = to_body[:3, :3], to_body[:3, 3]
         if np.linalg.det(linear) < 0:
@@ -97,7 +97,7 @@ def _primitive(part: Part, kind: str) -> dict[str, Any]:
     return {**primitives[kind], "position": position} if kind in primitives else {}
 
 
-def _color(material: bpy.types.Material | None) -> list[int]:
+def color_of(material: bpy.types.Material | None) -> list[int]:
     """The base colour if it is a plain one, or else the viewport's."""
     linear = material.diffuse_color if material else (0.8, 0.8, 0.8)
     for node in material.node_tree.nodes if material and material.node_tree else ():

@@ -12,7 +12,20 @@ from pathlib import Path
 
 import bpy
 
-from . import buildup, document, formations, ids, materials, shapes, space, staging, state, take, targets
+from . import (
+    buildup,
+    document,
+    formations,
+    fractures,
+    ids,
+    materials,
+    shapes,
+    space,
+    staging,
+    state,
+    take,
+    targets,
+)
 from .bodies import Reader
 from .cameras import Cameras
 from .document import Table
@@ -125,7 +138,10 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             figures = ragdolls.tables()
         (fields, resistance), apart = forces.field_tables(), joints.apart()
         bodies = [
-            table | materials.keys(reader, it, resistance) | staging.keys(reader, it, apart)
+            table
+            | materials.keys(reader, it, resistance)
+            | staging.keys(reader, it, apart)
+            | fractures.keys(reader, it)
             for it, table in reader.bodies.items()
         ]
         shot = {
@@ -137,6 +153,7 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             "body": [{key: value for key, value in it.items() if value is not None} for it in bodies],
             "ragdoll": figures,
             "joint": joints.tables(),
+            "glue": fractures.glue_tables(reader),
             "field": fields,
             "camera": cameras.tables(),
             "paint": buildup.paint_tables(reader, layer),
@@ -145,7 +162,7 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             "formation": formations.tables(reader),
         }
         shot = layer.under(shot, meshes) if layer else shot
-    for it in (*filter(reader.is_simulated, reader.bodies), *reader.ragdolls):
+    for it in reader.directed():
         state.check_unlocked(it)
     ids.keep(reader.ids)
     names = {reader.id_of(it): it.name for it in (*reader.objects, *reader.bodies)}

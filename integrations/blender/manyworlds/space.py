@@ -57,6 +57,11 @@ def turn_of(matrix: Matrix) -> Quaternion:
     return Matrix((x, z.cross(x), z)).transposed().to_quaternion()
 
 
+def pose_of(matrix: Matrix) -> Matrix:
+    """Its place and its turn, with no stretch."""
+    return Matrix.LocRotScale(matrix.translation, turn_of(matrix), None)
+
+
 def stretch_of(matrix: Matrix) -> Matrix:
     """What a matrix does to a mesh before it turns and moves it."""
     return turn_of(matrix).to_matrix().transposed() @ matrix.to_3x3()

@@ -15,7 +15,7 @@ TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axi
 DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
 # All that a take decides, so that no other curve or driver may.
 TAKEN_OVER = (*TRANSFORMS, *DELTAS, "rigid_body.kinematic")
-# Marks the actions and collections that takes have made.
+# Marks the actions, collections and meshes that takes have made.
 MARK = "manyworlds_take"
 
 

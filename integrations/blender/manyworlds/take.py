@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix, Vector
 
-from . import coats, copies, curves, holds, ids, keys, layers, rotations, space, state, tracks
+from . import coats, copies, curves, holds, ids, keys, layers, parts, pieces, rotations, space, state, tracks
 from .falls import Fall
 from .program import Failure
 from .space import ancestry, rewind
@@ -68,6 +68,10 @@ def apply(scene: bpy.types.Scene, store: Path) -> list[str]:
     return warnings
 
 
+def with_pieces(motion: dict[str, Track]) -> dict[str, Track]:
+    return motion | {name: own for track in motion.values() for name, (_, own) in track.pieces.items()}
+
+
 def put_on(
     scene: bpy.types.Scene, motion: dict[str, Track], name: str
 ) -> tuple[dict[str, list[bpy.types.Object]], list[str]]:
@@ -81,15 +85,22 @@ def put_on(
         clear(scene)
         ids.keep(ids.of_objects(scene))
         cast = copies.make(scene, originals)
-        moved = {family[0]: motion[body] for body, family in cast.items() if not motion[body].limbs}
+        wholes = {body: family for body, family in cast.items() if motion[body].pieces}
+        if wholes:
+            rewind(scene)
+            cast |= pieces.make(scene, wholes, motion)
+            motion = with_pieces(motion)
+        moved = {
+            family[0]: motion[body] for body, family in cast.items() if _is_moved(family[0], motion[body])
+        }
         moved |= _led_in(scene, moved) if moved else {}
         for fall in falls:
             fall.read_clip(scene)
         rigs = [fall.it for fall in falls]
-        born = [it for body, family in cast.items() if motion[body].unborn for it in family]
+        born = [it for body, family in cast.items() if motion[body].unborn or body in wholes for it in family]
         mixed = layers.mixed_values(scene, [*moved, *born, *rigs])
         rewind(scene)
-        scales = {family[0]: space.scale_of(originals[body].matrix_world) for body, family in cast.items()}
+        scales = {it: space.scale_of(originals.get(body, it).matrix_world) for body, (it, *_) in cast.items()}
         held = holds.find(scene, moved)
         rewind(scene)
         # Its other curves must play on as they did, though the take's action no longer mixes with anything.
@@ -105,9 +116,14 @@ def put_on(
                 if len(ancestry(fall.it)) == depth:
                     fall.key(scene, name)
         for body, family in cast.items():
-            _key_birth(family, motion[body], name)
+            _key_visibility(family, motion[body], name)
             _paint(family, motion[body], name)
     return cast, warnings
+
+
+def _is_moved(it: bpy.types.Object, track: Track) -> bool:
+    """A ragdoll keeps its own transform, and so does a passive body that breaks."""
+    return not track.limbs and not (track.pieces and it.rigid_body and it.rigid_body.type == "PASSIVE")
 
 
 def _led_in(scene: bpy.types.Scene, moved: dict[bpy.types.Object, Track]) -> dict[bpy.types.Object, Track]:
@@ -118,7 +134,7 @@ def _led_in(scene: bpy.types.Scene, moved: dict[bpy.types.Object, Track]) -> dic
     for frame in frames if len(frames) > 1 else ():
         space.go_to(scene, frame)
         for it, own in poses.items():
-            own.append(Matrix.LocRotScale(it.matrix_world.translation, space.turn_of(it.matrix_world), None))
+            own.append(space.pose_of(it.matrix_world))
     return {
         it: Track(frames[:-1] + moved[it].frames, own[:-1] + moved[it].poses)
         for it, own in poses.items()
@@ -179,14 +195,20 @@ def _parent_matrices(
     return matrices
 
 
-def _key_birth(family: list[bpy.types.Object], track: Track, name: str) -> None:
-    """What the artist has hidden, as a collider is, stays so."""
-    frames = [track.frames[0], *track.frames[track.unborn : track.unborn + 1]]
-    for it in family if track.unborn else ():
-        paths = [path for path in VISIBILITY if not getattr(it, path)]
-        state.borrow(it, name, paths)
-        for path in paths:
-            curves.key(it, path, frames, [[1], [0]][: len(frames)], steps=(0, 1))
+def _key_visibility(family: list[bpy.types.Object], track: Track, name: str) -> None:
+    """It is hidden until it is born, and once it is broken. What the artist has hidden, as a collider is, stays so."""
+    first, broken = track.frames[0], track.broken
+    born = dict.fromkeys(track.frames[track.unborn : track.unborn + 1], False)
+    for it in family:
+        hidden = {first: bool(track.unborn)} | born
+        # Only surfaces are cut: a light on it shines on.
+        if broken is not None and it.type in parts.SURFACES:
+            hidden = {frame: value for frame, value in hidden.items() if frame < broken} | {broken: True}
+        if any(hidden.values()):
+            paths = [path for path in VISIBILITY if not getattr(it, path)]
+            state.borrow(it, name, paths)
+            for path in paths:
+                curves.key(it, path, list(hidden), [[value] for value in hidden.values()], range(len(hidden)))
 
 
 def _paint(family: list[bpy.types.Object], track: Track, name: str) -> None:

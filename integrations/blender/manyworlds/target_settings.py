@@ -52,6 +52,44 @@ class Target(bpy.types.PropertyGroup):
     each: BoolProperty(
         name="Every One", description="All the copies, limbs or bodies of the collection, in place of any one"
     )
+    piece: EnumProperty(
+        name="Piece",
+        description="Which of a broken body's pieces is meant",
+        items=[
+            ("ANY", "Any", "Any of its pieces"),
+            ("LARGEST", "Largest", "The piece in the middle of its heaviest part"),
+            ("NUMBER", "By Number", "One piece. Its number changes when the body is cut another way"),
+            ("REGION", "In Region", "The pieces whose centres are within an object's bounds at the start"),
+        ],
+    )
+    piece_number: StringProperty(
+        name="Number", description="The end of the piece's name: 7 for vase.7, or 2.7 in a copy", default="1"
+    )
+    piece_region: PointerProperty(
+        name="Region",
+        description="Its bounds count, or the ball of a sphere empty. Put it on the body where that starts",
+        type=bpy.types.Object,
+        poll=lambda _self, candidate: candidate.type in ("EMPTY", "MESH"),
+    )
+    breakage: EnumProperty(
+        name="Breaks",
+        items=[
+            ("ANY", "Either Way", "It may break or not"),
+            ("BROKEN", "Breaks", "It loses a piece, comes unglued or breaks a constraint"),
+            ("WHOLE", "Stays Whole", "It does not break"),
+            ("FRAME", "On Frame", "It first breaks on a frame"),
+            ("BOUNCE", "At Bounce", "It first breaks at the landing that would have been this bounce"),
+        ],
+    )
+    break_frame: IntProperty(name="Frame", description="When it first breaks")
+    break_bounce: IntProperty(name="Bounce", description="1 is its first landing", default=2, min=1)
+    counts_parts: BoolProperty(name="Parts", description="It must break into about so many parts")
+    parts: IntProperty(
+        name="Parts",
+        description="How many, give or take a fifth. Pieces that hold together are one part",
+        default=10,
+        min=2,
+    )
     is_avoided: BoolProperty(name="Avoid", description="What this target describes must not happen")
     when: EnumProperty(
         name="When",

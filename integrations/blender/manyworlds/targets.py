@@ -7,7 +7,7 @@ import bpy
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
-from . import ragdolls, space, staging
+from . import fractures, ragdolls, space, staging
 from .bodies import Reader, Table, limbs_of
 from .program import Failure
 
@@ -48,18 +48,25 @@ def is_series(target: bpy.types.PropertyGroup) -> bool:
     return bool(target.place == "ROW" or (target.has_beat and target.when in ON_FRAME))
 
 
+def is_of_a_whole(target: bpy.types.PropertyGroup) -> bool:
+    return bool(not target.collection and target.body.manyworlds.fracture.enabled)
+
+
 def _goals(reader: Reader, empty: bpy.types.Object) -> list[tuple[str, Table]]:
-    """One for the target's moment, and one for its hits, which may come at any time."""
+    """One for the target's moment, and one each for its hits and its break, which may come at any time."""
     scene, target = reader.scene, empty.manyworlds.target
     frame = target.frame if target.when in ON_FRAME else reader.frames[-1]
-    names = _names(reader, empty)
+    who = _who(reader, empty)
     space.check_simulated(scene, frame, f'The target "{empty.name}" is')
     # The empty may itself be animated, and a marker may have switched the camera.
     scene.frame_set(frame)
     conditions = _place(reader, empty) | _turn(scene, empty) | _sight(scene, empty) | _counts(target)
     hits, is_event = _hits(reader, empty), target.when not in ("END", "FRAME", "ANYTIME")
-    if not (conditions or hits or is_event):
-        raise Failure(f'The target "{empty.name}" asks for nothing: give it a place, a turn or a hit')
+    breakage = _breakage(reader, empty)
+    if not (conditions or hits or is_event or breakage):
+        raise Failure(
+            f'The target "{empty.name}" asks for nothing: give it a place, a turn, a hit or a break'
+        )
     if target.is_avoided and target.place in POINTS:
         raise Failure(
             f'The target "{empty.name}" avoids a single point: set its Place to Inside, or to Anywhere'
@@ -67,11 +74,45 @@ def _goals(reader: Reader, empty: bpy.types.Object) -> list[tuple[str, Table]]:
 
     loose = "avoid" if target.is_avoided else "want"
     kind = loose if target.is_avoided or target.place == "INSIDE" else "key"
-    who: Table = {"body": names if len(names) > 1 else names[0]} | ({"all": True} if target.each else {})
-    goals = [(kind, who | _moment(reader, target, kind) | conditions)] if conditions or is_event else []
-    goals += [(loose, who | hits)] if hits else []
-    titles = (empty.name, f"{empty.name}: hits")
-    return [(kind, {"name": title} | table) for title, (kind, table) in zip(titles, goals, strict=False)]
+    which = {"largest": True} if target.piece == "LARGEST" else {"all": True} if target.each else {}
+    goals = [("", kind, which | _moment(reader, target, kind) | conditions)] if conditions or is_event else []
+    goals += [(": hits", loose, which | hits)] if hits else []
+    goals += [(": break", loose, breakage)] if breakage else []
+    return [
+        (kind, {"name": empty.name + (suffix if at else "")} | who | table)
+        for at, (suffix, kind, table) in enumerate(goals)
+    ]
+
+
+def _who(reader: Reader, empty: bpy.types.Object) -> Table:
+    target, names = empty.manyworlds.target, _names(reader, empty)
+    whole = target.body if is_of_a_whole(target) else None
+    if target.piece == "NUMBER":
+        if not whole:
+            raise Failure(f'The target "{empty.name}" is for a numbered piece, so its Body needs a Fracture')
+        return {"body": f"{whole.name}.{target.piece_number.strip()}"}
+    who: Table = {"body": names if len(names) > 1 else names[0]}
+    if target.piece == "REGION":
+        if not (region := target.piece_region):
+            raise Failure(f'The target "{empty.name}" is for the pieces in a region: choose one')
+        who["part"] = staging.bounds_of(region, fractures.start_of(reader, region, whole))
+    return who
+
+
+def _breakage(reader: Reader, empty: bpy.types.Object) -> Table:
+    """It is asked of all the target's bodies together."""
+    target = empty.manyworlds.target
+    if target.breakage == "FRAME":
+        space.check_simulated(reader.scene, target.break_frame, f'The target "{empty.name}" breaks')
+    kinds: dict[str, Table] = {
+        "ANY": {},
+        "BROKEN": {"broken": True},
+        "WHOLE": {"broken": False},
+        "FRAME": {"breaks": space.time_of(target.break_frame)},
+        "BOUNCE": {"breaks_on": target.break_bounce},
+    }
+    is_counted = target.counts_parts and target.breakage != "WHOLE"
+    return kinds[target.breakage] | ({"pieces": target.parts} if is_counted else {})
 
 
 def _moment(reader: Reader, target: bpy.types.PropertyGroup, kind: str) -> Table:
@@ -118,8 +159,7 @@ def _names(reader: Reader, empty: bpy.types.Object) -> list[str]:
     if not target.collection and target.body in reader.ragdolls:
         return [_limb(empty)]
     chosen = set(target.collection.all_objects if target.collection else [target.body])
-    moving = (*filter(reader.is_simulated, reader.bodies), *reader.ragdolls)
-    if names := [it.name for it in moving if it in chosen]:
+    if names := [it.name for it in reader.directed() if it in chosen]:
         return sorted(names, key=_in_order) if is_series(target) else names
     subject, fault = (target.collection, "has no") if target.collection else (target.body, "is not an")
     raise Failure(f'The target "{empty.name}" is for "{subject.name}", which {fault} active rigid body')

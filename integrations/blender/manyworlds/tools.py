@@ -11,14 +11,14 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 from mathutils import Vector
 
-from . import parts, report
+from . import fractures, parts, pieces, report
 from .bodies import carrier
 from .operators import Undoable, is_ready
 
 # How long a body that is let go passes through what held it, in seconds on screen.
 CLEARING = 0.25
 COPIES = 10
-# A fall is chaotic, so a ragdoll's target starts this wide: as a share of its size, and in radians.
+# A fall is chaotic, so the target of a ragdoll or a piece starts this wide: as a share of its size, and in radians.
 FALL_TOLERANCE, FALL_ANGLE = 0.1, radians(30)
 
 
@@ -47,6 +47,14 @@ def select_only(context: Context, it: bpy.types.Object) -> None:
         selected.select_set(False)
     it.select_set(True)
     context.view_layer.objects.active = it
+
+
+def rigid_body_world(scene: bpy.types.Scene) -> None:
+    """Gives the scene one for its whole range, if it has none."""
+    if not scene.rigidbody_world:
+        bpy.ops.rigidbody.world_add()
+        cache = scene.rigidbody_world.point_cache
+        cache.frame_end, cache.frame_start = scene.frame_end, scene.frame_start
 
 
 def _add_empty(context: Context, name: str, look: str, size: float) -> bpy.types.Object:
@@ -83,7 +91,10 @@ class AddTarget(Undoable, Operator):
         empty = _add_empty(context, f"{body.name} target", "ARROWS", max(body.dimensions))
         empty.location, target = context.scene.cursor.location, empty.manyworlds.target
         target.body, target.frame = body, context.scene.frame_current
-        if body.manyworlds.is_ragdoll:
+        target.break_frame = target.frame
+        if number := pieces.number_of(context.object):
+            target.piece, target.piece_number = "NUMBER", number
+        if body.manyworlds.is_ragdoll or body in fractures.breakable(context.scene):
             target.tolerance, target.angle = FALL_TOLERANCE * max(body.dimensions), FALL_ANGLE
         select_only(context, empty)
         return {"FINISHED"}

@@ -11,14 +11,18 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from . import ids, space
+from . import ids, shards, space
 from .program import Failure, Run
 from .rotations import CLOSEST
+from .shards import Shard
 
 # In degrees. A body gets keys enough to turn no more than this between two, since Blender takes the short way.
 WIDEST_TURN = 45
+# Pieces have parted once one is this far from its place among the others, in metres or in radians.
+PARTED = 1e-6
 
 Rows = list[dict[str, str]]
 
@@ -36,6 +40,9 @@ class Track:
     # Of a ragdoll: the poses of each joint that has a body, and the first frame on which any world lets it go.
     limbs: dict[str, list[Matrix]] = field(default_factory=dict)
     release: float = 0
+    # Of a fractured body: each piece by its name, and the first frame on which those are shown in its place.
+    pieces: dict[str, tuple[Shard, "Track"]] = field(default_factory=dict)
+    broken: float | None = None
 
 
 def facts(file: Path) -> dict[str, Any]:
@@ -65,19 +72,28 @@ def moving(shot: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str, Track], list[str]]:
+def read(
+    scene: bpy.types.Scene, store: Path, world: int | None = None, trim: bool = False
+) -> tuple[dict[str, Track], list[str]]:
     """Only the bodies that physics moves, since the others keep their own animation. Warnings come second.
 
     Each is under the name that its object has now.
     """
     shot = facts(store)
-    names = ids.present_names(scene, moving(shot))
+    known, unit = moving(shot), space.metres_a_unit(scene)
+    chosen = () if world is None else ("--world", world)
+    wholes = _as_cut(scene, shot, shards.read(store, shot, unit, *chosen))
+    # A piece of the set that stays where it is has no mass.
+    known |= {it["name"]: it["id"] for it in shot["bodies"] if it["name"].rpartition(".")[0] in wholes}
+    names = ids.present_names(scene, known)
     # A ragdoll's limbs have their keys on the same frames.
     members = {name: [name] for name in names}
     members |= {it["name"]: [limb["body"] for limb in it["limbs"]] for it in shot["ragdolls"]}
     fps, subframes = space.frame_rate(scene), scene.manyworlds.subframes
-    options = ("--up", "z", "--fps", fps, *flags)
+    options = ("--up", "z", "--fps", fps, *chosen, *(["--trim"] if trim else []))
     rows, warnings = _export(store, set(chain(*members.values())), "--subframes", subframes, *options)
+
+    breaks = {whole: _break_frame([rows[name] for name in pieces]) for whole, pieces in wholes.items()}
 
     # The most that each turns from one key to the next. Its spin is in physical time.
     seconds = shot["top_speed"] / fps / subframes
@@ -97,12 +113,55 @@ def read(scene: bpy.types.Scene, store: Path, *flags: object) -> tuple[dict[str,
         for name in fast:
             kept = sorted({at for body in members[name] for at in _needed(dense[body], split)})
             rows |= {body: [dense[body][at] for at in kept] for body in members[name]}
-    tracks = {name: _track(each, space.metres_a_unit(scene)) for name, each in rows.items()}
+    tracks = {name: _track(each, unit) for name, each in rows.items()}
     for it in shot["ragdolls"]:
         track = tracks[it["name"]]
         track.limbs = {limb["joint"]: _of_bone(tracks[limb["body"]], limb["axes"]) for limb in it["limbs"]}
         track.release = round(track.frames[0] + it["release"][0] * fps, 4)
-    return {names[name]: tracks[name] for name in members}, warnings
+    motion = {names[name]: tracks[name] for name in members}
+    masses = {it["name"]: it["mass"] or 0 for it in shot["bodies"]}
+    for whole, own in wholes.items():
+        pieces = {names[name]: (shard, motion.pop(names[name])) for name, shard in own.items()}
+        heaviest = names[max(own, key=masses.__getitem__)]
+        motion[heaviest.rpartition(".")[0]] = _whole(pieces, heaviest, breaks[whole])
+    return motion, warnings
+
+
+def _as_cut(scene: bpy.types.Scene, shot: dict[str, Any], wholes: shards.Wholes) -> shards.Wholes:
+    """A layer that is played from a later frame may start broken. Only its own take shows where its pieces belong."""
+    layer = Path(bpy.path.abspath(scene.manyworlds.layer))
+    played = {it["name"].rpartition(".")[0] for it in shot["bodies"] if "layer" in it} & wholes.keys()
+    if not played or not layer.is_file() or (under := facts(layer))["start_frame"] == shot["start_frame"]:
+        return wholes
+    cut = shards.read(layer, under, space.metres_a_unit(scene))
+    return wholes | {it: cut[it] for it in played if cut.get(it, {}).keys() == wholes[it].keys()}
+
+
+def _break_frame(pieces: list[Rows]) -> float | None:
+    """That of the first key on which they no longer lie together as they did at the start."""
+    places = np.array([[_numbers(row, "", "xyz") for row in rows] for rows in pieces])
+    turns = np.array([[_numbers(row, "q", "xyzw") for row in rows] for rows in pieces])
+    # Each has the whole's axes, so until the break all have one quaternion. This turns by its inverse.
+    axis, w, apart = -turns[0, :, :3], turns[0, :, 3:], places - places[0]
+    own = apart + 2 * np.cross(axis, np.cross(axis, apart) + w * apart)
+    twists = np.minimum(*(np.linalg.norm(turns + sign * turns[0], axis=2) for sign in (1, -1)))
+    strays = np.maximum(np.linalg.norm(own - own[:, :1], axis=2), 2 * twists).max(axis=0)
+    return next(
+        (float(row["frame"]) for row, stray in zip(pieces[0], strays, strict=True) if stray > PARTED), None
+    )
+
+
+def _whole(pieces: dict[str, tuple[Shard, Track]], heaviest: str, broken: float | None) -> Track:
+    """Once it is hidden it goes with its heaviest piece, and so does a light or a camera that hangs from it."""
+    shard, guide = pieces[heaviest]
+    poses = [pose @ Matrix.Translation(-shard.offset) for pose in guide.poses]
+    # Paint differs from piece to piece, so those that have any are shown from the start.
+    if any(track.paint for _, track in pieces.values()):
+        return Track(guide.frames, poses, guide.unborn, pieces=pieces, broken=guide.frames[0])
+    whole = Track(guide.frames, poses, guide.unborn, pieces=pieces, broken=broken)
+    for _, track in pieces.values():
+        track.unborn = sum(broken is None or frame < broken for frame in track.frames)
+    return whole
 
 
 def _of_bone(limb: Track, axes: list[float]) -> list[Matrix]:
