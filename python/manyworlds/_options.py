@@ -71,6 +71,8 @@ class ExportOptions(TypedDict, total=False):
     """The ragdoll that a BVH file holds, where the shot has several."""
     trim: bool
     """End at the frame where all has come to rest."""
+    instancer: bool
+    """In USD, write the bodies of each shape as one PointInstancer, with velocities for motion blur."""
     impacts: StrPath | None
     """A CSV file for the time, bodies, place and strength of each impact."""
     inputs: Sequence[StrPath]

@@ -89,12 +89,15 @@ def test_each_kind_of_joint_leaves_its_own_freedom():
     def hang(kind, name, z, offset):
         """A small ball, this far from a point of the world that is 10 units up."""
         body = add_body(stage, name, np.add((0, 10, z), offset).tolist(), radius=0.1)
+        UsdPhysics.MassAPI.Apply(body.GetPrim()).CreateMassAttr(4.19)
         joint = kind.Define(stage, f"/Set/{name}Joint")
         joint.CreateBody1Rel().AddTarget(body.GetPath())
         joint.CreateLocalPos0Attr((0, 10, z)), joint.CreateLocalPos1Attr(-Gf.Vec3f(*offset))
         return joint
 
-    hang(UsdPhysics.FixedJoint, "Fixed", 0, (5, 0, 0))
+    # Each ball has 4.2 kg, and so weighs 411 of the stage's units of force.
+    hang(UsdPhysics.FixedJoint, "Fixed", 0, (5, 0, 0)).CreateBreakForceAttr(450)
+    hang(UsdPhysics.FixedJoint, "Weak", -20, (5, 0, 0)).CreateBreakForceAttr(370)
     hang(UsdPhysics.RevoluteJoint, "Pendulum", 20, (0.5, -10, 0)).CreateAxisAttr("Z")
     stopped = hang(UsdPhysics.RevoluteJoint, "Stopped", 40, (5, 0, 0))
     stopped.CreateAxisAttr("Z"), stopped.CreateLowerLimitAttr(-30), stopped.CreateUpperLimitAttr(10)
@@ -115,6 +118,7 @@ def test_each_kind_of_joint_leaves_its_own_freedom():
         return tracks[name].positions[-1][:2] - [0, 1]
 
     assert end("Fixed") == pytest.approx([0.5, 0], abs=1e-3)
+    assert end("Weak")[1] == pytest.approx(-9.81 * 2**2 / 2, abs=0.5)
     swing = tracks["Pendulum"].positions[:, 0]
     assert swing.argmin() / 100 == pytest.approx(pi * (1.00125 / 9.81) ** 0.5, abs=0.01)
     for name, angle in ("Stopped", 30), ("Cone", 20):

@@ -84,6 +84,7 @@ impl Keywords<'_> {
             up: self.parsed("up")?,
             figure: self.text("figure")?,
             trim: self.flag("trim")?.unwrap_or(false),
+            instancer: self.flag("instancer")?.unwrap_or(false),
             impacts: self.path("impacts")?,
             inputs: self.get("inputs", "a list of paths")?.unwrap_or_default(),
             ..Default::default()

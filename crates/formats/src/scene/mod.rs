@@ -193,6 +193,11 @@ impl SceneGraph {
         times
     }
 
+    /// Whether it is a USD stage, over which a take is written as a layer.
+    pub fn is_stage(&self) -> bool {
+        self.stage.is_some()
+    }
+
     pub fn has_physics(&self) -> bool {
         self.nodes.iter().any(|node| node.motion.is_some() || node.collider.is_some())
     }

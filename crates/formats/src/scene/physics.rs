@@ -150,6 +150,8 @@ pub struct NodeJoint {
     /// frame, and does not turn it.
     pub offsets: Option<[Isometry3<f64>; 2]>,
     pub enable_collision: bool,
+    /// The force above which it lets go for good.
+    pub breaks_under: Option<f64>,
     pub limits: Vec<AxisLimit>,
     pub drives: Vec<AxisDrive>,
 }

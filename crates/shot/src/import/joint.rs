@@ -45,6 +45,7 @@ impl Importer<'_> {
             freedoms: limits.chain(drives).collect(),
             reversed,
             collide: given.enable_collision,
+            breaks_under: given.breaks_under.map(|force| (force * self.unit()).min(STRENGTH)),
             ..Joint::new(
                 JointKind::Generic,
                 body,

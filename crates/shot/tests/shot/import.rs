@@ -224,3 +224,15 @@ fn the_first_copy_of_a_node_is_the_node_itself() {
     assert_eq!(Vec::from_iter(shot.bodies.iter().map(|it| it.binding.is_some())), [true, true, false, false]);
     assert_close(body(&shot, "cup.3").mass.mass, 8000.0);
 }
+
+#[test]
+fn only_and_without_choose_nodes_by_their_names_and_paths() {
+    let cube = |name: &str, x: f64| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
+    let room = json!({ "name": "room", "children": [1, 2] });
+    let nodes = json!([room, cube("chair 1", 0.0), cube("chair 2", 3.0), cube("tree", 6.0)]);
+    assert_eq!(names(&import(nodes.clone(), "import.only = ['/room']")), ["chair 1", "chair 2"]);
+    assert_eq!(names(&import(nodes.clone(), "import.without = ['room/*2']")), ["chair 1", "tree"]);
+    assert_eq!(names(&import(nodes.clone(), "import.only = ['c*r*']\nimport.without = ['*1']")), ["chair 2"]);
+    let refusal = try_import(nodes, json!([]), json!([]), "import.only = ['/chair 1']").unwrap_err();
+    assert!(refusal.message.contains("nothing in it fits"), "{refusal}");
+}

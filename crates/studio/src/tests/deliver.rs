@@ -68,3 +68,22 @@ fn a_new_shot_starts_from_the_frame_in_view_and_leaves_the_old_file_alone() {
     assert!(shot.start_frame == 1007 && artist.read("shot.toml") == BALL);
     assert!((ball.pose.translation.x - 0.25).abs() < 1e-9 && (ball.velocity.y + 9.81 * 0.25).abs() < 1e-9);
 }
+
+#[test]
+fn a_dropped_stage_becomes_the_set_and_the_export_is_a_layer_over_it_with_points() {
+    let beads = "[[body]]\nname = 'bead'\nsphere = 0.02\ncopies = [{ position = [1, 1, 0] }, { position = [2, 1, 0] }]";
+    let mut artist = Artist::open(&format!("duration = 0.25\n{beads}"));
+    let stage = "#usda 1.0\n(upAxis = \"Z\")\ndef Cube \"Plinth\" { double size = 50 }";
+    std::fs::write(artist.path("set.usda"), stage).unwrap();
+    artist.drop_file("set.usda");
+    artist.click("A whole set");
+    assert!(!artist.body("Plinth").role.is_simulated());
+    artist.press(Modifiers::COMMAND, Key::E);
+    for label in ["Format", "USD: Houdini, Maya, Blender", "Bodies of one shape as points", "Choose file…"]
+    {
+        artist.click(label);
+    }
+    artist.press(Modifiers::NONE, Key::Enter);
+    let layer = std::fs::read_to_string(artist.path("shot.usda")).unwrap();
+    assert!(layer.contains("subLayers = [@./set.usda@]") && layer.contains("def PointInstancer"), "{layer}");
+}

@@ -15,6 +15,7 @@ impl KhrJoint {
         Ok(scene::NodeJoint {
             connected_node: self.connected_node,
             offsets: None,
+            breaks_under: None,
             enable_collision: self.enable_collision,
             limits: kind.limits.iter().map(KhrLimit::read).collect::<Faulty<_>>().map_err(in_joint)?,
             drives: kind.drives.iter().map(KhrDrive::read).collect::<Faulty<_>>().map_err(in_joint)?,

@@ -45,15 +45,16 @@ pub fn read(
         let place = prim.vector(&format!("physics:localPos{end}"))?.unwrap_or_default();
         offsets[end] = Isometry3::from_parts(place.into(), prim.rotation(&format!("physics:localRot{end}"))?);
     }
-    if prim.number("physics:breakForce")?.or(prim.number("physics:breakTorque")?).is_some() {
-        stage.note("a joint's `breakForce` and `breakTorque` were ignored");
+    if prim.number("physics:breakTorque")?.is_some() {
+        stage.note("a joint's `breakTorque` was ignored: only a force breaks a joint");
     }
+    let breaks_under = prim.number("physics:breakForce")?.map(|it| it.max(0.0) * stage.settings.kilograms);
     let (limits, drives) = freedoms(prim, stage.settings.kilograms)?;
     let (connected_node, enable_collision) =
         (ends[1].unwrap_or(world), prim.flag("physics:collisionEnabled", false)?);
     Ok(Some((
         ends[0],
-        NodeJoint { connected_node, offsets: Some(offsets), enable_collision, limits, drives },
+        NodeJoint { connected_node, offsets: Some(offsets), enable_collision, breaks_under, limits, drives },
     )))
 }
 

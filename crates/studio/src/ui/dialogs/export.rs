@@ -154,20 +154,22 @@ impl ExportChoices {
                     "More keep motion blur true. Except in CSV, a fast spin gets more as it needs them",
                 );
             });
-            // What is not chosen is the standard, but in a BVH file the skeleton's own.
-            let (is_bvh, Conversion { unit, up }) =
-                (FORMATS[self.format].0 == "bvh", &mut options.conversion);
+            // What is not chosen is the standard, but in a BVH file the skeleton's own, and in a layer the set's.
+            let is_layer = FORMATS[self.format].0.starts_with("usd")
+                && shot.import.as_ref().is_some_and(|it| it.scene.is_stage());
+            let (has_own, Conversion { unit, up }) =
+                (FORMATS[self.format].0 == "bvh" || is_layer, &mut options.conversion);
             let usual = if FORMATS[self.format].0 == "fbx" { Unit::Centimetres } else { Unit::Metres };
             line(ui, "Units", |ui| {
-                is_bvh.then(|| ui.selectable_value(unit, None, "Its own"));
+                has_own.then(|| ui.selectable_value(unit, None, "Its own"));
                 for (own, label) in [(Unit::Metres, "Metres"), (Unit::Centimetres, "Centimetres")] {
-                    let is_default = !is_bvh && unit.is_none() && own == usual;
+                    let is_default = !has_own && unit.is_none() && own == usual;
                     ui.selectable_value(unit, (!is_default).then_some(own), label);
                 }
             });
             line(ui, "Up axis", |ui| {
-                is_bvh.then(|| ui.selectable_value(up, None, "Its own"));
-                let y = (is_bvh || up.is_some()).then_some(UpAxis::Y);
+                has_own.then(|| ui.selectable_value(up, None, "Its own"));
+                let y = (has_own || up.is_some()).then_some(UpAxis::Y);
                 ui.selectable_value(up, y, "Y up");
                 ui.selectable_value(up, Some(UpAxis::Z), "Z up");
             });
