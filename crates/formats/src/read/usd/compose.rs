@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::layer::{ListItem, MOST_LEVELS, Name, UsdLayer};
-use super::site::{ArcKind, CompositionArc, DEEPEST_ARC, Site, within};
+use super::site::{ArcKind, CompositionArc, DEEPEST_ARC, Site, SiteBranch, within};
 use super::stack::{LayerLibrary, LayerStack, Retime};
 use crate::error::{Faulty, within_limit};
 use crate::read::text::quoted;
@@ -161,7 +161,7 @@ impl<'a, 'b> Composer<'a, 'b> {
         let parent = self
             .parent(&stack, parent, if is_internal { &work.chosen } else { &[] })?
             .ok_or_else(circular)?;
-        let target = parent.site.child(name, false, 0)?;
+        let target = parent.site.child(name, parent.site.is_instance()?, 0)?;
         if !kind.is_class() && !target.has_specs() {
             return Err(fault("which has no such prim"));
         }
@@ -206,7 +206,8 @@ impl<'a, 'b> Composer<'a, 'b> {
             if !self.parents.contains_key(&memo) {
                 self.parents.insert(memo.clone(), None);
                 let above = [chosen, &index.chosen[chosen.len().min(index.chosen.len())..]].concat();
-                let composed = self.compose(index.site.child(name, false, 0)?, &above, Vec::new())?;
+                let composed =
+                    self.compose(index.site.child(name, index.site.is_instance()?, 0)?, &above, Vec::new())?;
                 self.parents.insert(memo.clone(), Some(Rc::new(composed)));
             }
             let Some(next) = &self.parents[&memo] else { return Ok(None) };
@@ -238,11 +239,14 @@ impl<'a, 'b> Composer<'a, 'b> {
                 classes.push((kind, own));
             }
         }
-        self.library.allowance.spend_sites(classes.len())?;
+        self.library.allowance.spend_sites(classes.len() + implied.len() * site.size() / 16)?;
         for (kind, source) in implied {
             let descend = |it: Site, name: &str| it.below(name, format!("{}/{name}", it.path).into());
             let class = source.split('/').skip(1).fold(Site::root(site.stack.clone()), descend);
-            let is_there = site.branches.iter().any(|it| it.arc.kind == kind && *it.site.path == *source);
+            let is_class = |it: &SiteBranch| {
+                it.arc.kind == kind && key(&it.site.stack, &it.site.path) == key(&class.stack, &class.path)
+            };
+            let is_there = site.any(&|it| it.branches.iter().any(is_class));
             if !is_there
                 && !class.specs.is_empty()
                 && !is_nested(&work.trail, &key(&class.stack, &class.path))

@@ -18,7 +18,6 @@ pub struct Prim {
     pub type_name: Name,
     /// Its applied API schemas.
     pub schemas: Vec<Name>,
-    /// Whether it shares what is below it with others, so that no layer can change that for it alone.
     pub is_instance: bool,
     opinions: Vec<Opinion>,
     /// The stage's first moment, in seconds. What cannot be animated here is read as it is then.
@@ -75,8 +74,7 @@ impl Prim {
             prim.type_name = name.unwrap_or(&prim.type_name).clone();
         }
         prim.schemas = prim.listed("apiSchemas")?;
-        prim.is_instance = prim.metadata("instanceable")?.is_some_and(|it| it.numbers() == [1.0])
-            && prim.index.site.any(&|site| site.branches.iter().any(|it| it.age == 0 && it.site.has_specs()));
+        prim.is_instance = prim.index.site.is_instance()?;
         Ok(prim)
     }
 

@@ -103,7 +103,8 @@ impl Site {
         }
         for SiteBranch { arc, age, site } in &self.branches {
             let site = site.child(name, is_instance && *age > 0, depth + 1)?;
-            if !site.specs.is_empty() || !site.branches.is_empty() {
+            // A class stays even where it is empty, since a stack that refers to this prim may fill it.
+            if !site.specs.is_empty() || !site.branches.is_empty() || arc.kind.is_class() {
                 child.branches.push(SiteBranch { arc: arc.clone(), age: age + 1, site });
             }
         }
@@ -123,6 +124,15 @@ impl Site {
 
     pub fn has_specs(&self) -> bool {
         self.any(&|it| !it.specs.is_empty())
+    }
+
+    /// Whether its prim shares what is below it with others, so that no layer can change that for it alone.
+    pub fn is_instance(&self) -> Faulty<bool> {
+        if !self.any(&|site| site.branches.iter().any(|it| it.age == 0 && it.site.has_specs())) {
+            return Ok(false);
+        }
+        let flag = |it: &Opinion| Some(it.layer.value(it.spec().fields.get("instanceable")?));
+        Ok(self.opinions().iter().find_map(flag).transpose()?.is_some_and(|it| it.numbers() == [1.0]))
     }
 
     /// The work of visiting it all.
