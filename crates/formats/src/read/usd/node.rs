@@ -37,14 +37,19 @@ impl PrimNode {
     }
 }
 
-/// A node has its prim's name. Of several with one name, a rigid body or else the highest keeps it, if there is one
+/// A node has its prim's name. Of several with one name, a rigid body, a camera, or else the highest keeps it, if there is one
 /// such. The others get as much of the end of their paths as tells them apart.
 pub fn names(nodes: &[PrimNode], scene: &SceneGraph) -> Vec<String> {
     let ending = |node: usize, parts: usize| {
         let path = nodes[node].path.as_str();
         path.rmatch_indices('/').nth(parts - 1).map_or(path, |(slash, _)| &path[slash + 1..])
     };
-    let rank = |&node: &usize| (scene.nodes[node].motion.is_none(), nodes[node].path.matches('/').count());
+    let rank = |&node: &usize| {
+        (
+            scene.nodes[node].motion.is_none() && scene.nodes[node].camera.is_none(),
+            nodes[node].path.matches('/').count(),
+        )
+    };
     let (mut names, mut open) = (vec![""; nodes.len()], Vec::from_iter(0..nodes.len()));
     for parts in 1.. {
         let mut namesakes = FxHashMap::<&str, Vec<usize>>::default();
