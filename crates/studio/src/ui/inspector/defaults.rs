@@ -61,7 +61,7 @@ pub fn actual(session: &Session) -> InlineTable {
     });
     let mesh = table.as_deref().and_then(|table| session.document.value(table, "mesh"));
     let format = mesh.and_then(|file| MeshFormat::of(file.as_str()?));
-    if matches!(format, Some(MeshFormat::Usd)) {
+    if matches!(format, Some(MeshFormat::Fbx | MeshFormat::Usd)) {
         actual.extend(["units", "up"].map(|key| (key, AS_STATED)));
     }
     if !actual.contains_key("height") {
