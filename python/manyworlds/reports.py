@@ -15,8 +15,9 @@ class Impact(TypedDict):
     speed: float
     """Of the approach, along the normal."""
     impulse: float
-    breaks: int
     """In N·s."""
+    breaks: int
+    """How many bodies it breaks away."""
 
 
 class Goal(TypedDict):

@@ -1,4 +1,4 @@
-use manyworlds_shot::Shot;
+use manyworlds_worlds::load_shot;
 
 use crate::harness::{Folder, example, example_names};
 
@@ -9,8 +9,8 @@ fn every_example_is_listed_and_is_written_out_whole() {
     for name in example_names() {
         assert!(list.lines().any(|line| line.starts_with(&name) && line.ends_with('.')), "{name} in {list}");
         folder.run(&["new", &name, "-o", &format!("shots/{name}.toml")], 0);
-        let written = Shot::load(&folder.path(&format!("shots/{name}.toml"))).unwrap();
-        assert_eq!(written.motion_key, Shot::load(example(&name).as_ref()).unwrap().motion_key, "{name}");
+        let written = load_shot(&folder.path(&format!("shots/{name}.toml"))).unwrap();
+        assert_eq!(written.motion_key, load_shot(example(&name).as_ref()).unwrap().motion_key, "{name}");
     }
 }
 
