@@ -68,7 +68,8 @@ def solve(
         # This refuses now what every worker would.
         near = None if like is None else scratch / worker.LIKE
         loaded.solve(seconds=0.001, score=score, enough=enough, like=near, threads=1, progress=False)
-        with Job(client, worker.solve, {file.name: file.read_bytes() for file in scratch.iterdir()}) as job:
+        files = {file.name: file.read_bytes() for file in scratch.glob("*.worlds")}
+        with Job(client, worker.solve, files) as job:
             best = _race(job, seed, searches, {"seconds": seconds, "score": score, "enough": enough}, report)
         (scratch / worker.TAKE).write_bytes(best.take)
         try:

@@ -1,12 +1,14 @@
 """Worlds, takes and solutions, beside mechanics and beside what the commands give."""
 
 import csv
+import re
+import subprocess
 from pathlib import Path
 
 import manyworlds
 import numpy as np
 import pytest
-from command import ROOT, run
+from command import PROGRAM, ROOT, run
 from manyworlds import Error, Shot, ShotWarning, Take, Worlds
 
 DIE = str(ROOT / "examples/die.toml")
@@ -113,6 +115,33 @@ def test_several_scored_solutions_are_saved_best_first() -> None:
     solution.export("three.worlds")
     ends = Worlds.open("three.worlds").states("ball", "end").position[:, 0]
     assert solution.score == reach(solution.take) and len(ends) == 3 and 1 >= ends[0] >= ends[2] >= 0.9
+
+
+def test_every_flag_of_an_export_is_a_keyword_that_gives_the_same_file() -> None:
+    options: manyworlds.ExportOptions = {
+        "fps": 25,
+        "start_frame": 9,
+        "subframes": 2,
+        "units": "cm",
+        "up": "z",
+    }
+    flags = [f"--{key.replace('_', '-')}={it}" for key, it in options.items()]
+    Shot(
+        {
+            "duration": 0.5,
+            "body": [{"name": "ball", "sphere": 0.1, "copies": [{"position": [x, 0, 0]} for x in (0, 1)]}],
+        }
+    ).save("two.toml")
+    run("simulate", "two.toml", *flags, "--instancer", "-o", "two.usda")
+    expected = Path("two.usda").read_text()
+    Shot.load("two.toml").simulate().export("two.usda", **options | {"instancer": True})
+    assert Path("two.usda").read_text() == expected and "PointInstancer" in expected
+
+    page = subprocess.run([*PROGRAM, "export", "--help"], capture_output=True, text=True, check=True).stdout
+    listed = re.findall(r"^ +--([a-z-]+)", page.split("Export:")[1].split("Choose worlds")[0], re.MULTILINE)
+    assert {flag.replace("-", "_") for flag in listed} == manyworlds.ExportOptions.__optional_keys__ - {
+        "inputs"
+    }
 
 
 def test_a_thrown_ball_moves_by_its_velocity_times_the_time() -> None:
