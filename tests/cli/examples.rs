@@ -96,12 +96,14 @@ fn value_part_of_a_dual_run_equals_the_plain_run_bit_for_bit_in_every_example() 
             component: 0,
         };
         let parameters: Vec<_> = moving.iter().take(Simulation::PARAMETERS_A_PASS).map(throw).collect();
+        // The whole fall of a tower would take minutes. Its first break is within this time.
+        let end = if moving.len() > 1000 { 0.5 } else { shot.duration };
         let probes: Vec<_> =
-            moving.iter().flat_map(|&body| [0.3, 1.0].map(|share| (body, share * shot.duration))).collect();
+            moving.iter().flat_map(|&body| [0.3, 1.0].map(|share| (body, share * end))).collect();
 
         let mut plain = Simulation::new(&shot.scene);
         let dual = plain.differentiate(&varied, &parameters, &probes).unwrap();
-        plain.run_until(shot.duration, &varied).unwrap();
+        plain.run_until(end, &varied).unwrap();
         assert_eq!(dual.len(), probes.len());
         for (&(body, time), dual) in probes.iter().zip(&dual) {
             let plain = plain.recording().state(body, time);

@@ -1,5 +1,6 @@
 //! The director, seen from outside. Every solution is checked on its motion, never on the solver's word.
 
+mod breaks;
 mod crowds;
 mod direction;
 mod drag;

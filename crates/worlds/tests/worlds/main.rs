@@ -1,6 +1,7 @@
 //! Sampling, the store, queries and refinement, through the crate's public items.
 
 mod births;
+mod breaks;
 mod damage;
 mod direction;
 mod events;

@@ -3,6 +3,7 @@
 use manyworlds_worlds::{Fidelity, Motion, Playable, Recipe, Worlds};
 use nalgebra::Vector3;
 
+use crate::breaks::BAR;
 use crate::shots::{DICE, DIE, HAMMER, KEYED, THROW, sample, shot, times};
 use crate::stores::Scratch;
 
@@ -18,9 +19,16 @@ const JUMPY: &str = "duration = 3\n[[body]]\nname = 'floor'\nplane = true\n\
 #[test]
 fn every_path_stays_within_its_stated_tolerance() {
     let tiny_die = DIE.replace("0.1, 0.1, 0.1", "0.016, 0.016, 0.016");
-    for (text, count) in
-        [(DIE, 150), (&tiny_die, 30), (HAMMER, 30), (KEYED, 10), (DICE, 15), (BULLET, 3), (JUMPY, 5)]
-    {
+    for (text, count) in [
+        (DIE, 150),
+        (&tiny_die, 30),
+        (HAMMER, 30),
+        (KEYED, 10),
+        (DICE, 15),
+        (BULLET, 3),
+        (JUMPY, 5),
+        (BAR, 8),
+    ] {
         let worlds = sample(text, count);
         for id in 0..count {
             let (stored, exact) = (worlds.world(id).unwrap(), worlds.motion(id).unwrap());
@@ -39,6 +47,8 @@ fn every_path_stays_within_its_stated_tolerance() {
                         [-1e-4, 1e-4].map(|dt| (exact.state(body, time + dt).velocity - a.velocity).norm());
                     let slip = (a.velocity - b.velocity).norm().min(jumps[0]).min(jumps[1]);
                     let is_clear = impacts.iter().all(|impact| (impact.time - time).abs() > 2e-4);
+                    // Pieces part in steps of a heap, whose paths keep only the mean velocity of each.
+                    let is_clear = is_clear && exact.breaks().first().is_none_or(|it| time < it.time);
                     assert!(slip <= tolerance.speed || !is_clear, "{place}: {slip} m/s");
                 }
             }

@@ -1,0 +1,67 @@
+//! Directing things that break.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use manyworlds_director::{Drag, DragTarget};
+use manyworlds_shot::Shot;
+use manyworlds_worlds::{Motion, Recipe};
+use nalgebra::Vector3;
+
+use crate::{G, assert_near, end, is_at_rest, shot, solved};
+
+/// A cube that would land flat at 3.13 m/s.
+fn cube_with(breaks_at: f64, goals: &str) -> Arc<Shot> {
+    shot(&format!(
+        "duration = 1.5\nimpact = {{ normal = 8, bounce = 0.15 }}\n[[body]]\nname = 'floor'\nplane = true\n\
+         [[body]]\nname = 'v'\nbox = [0.2, 0.2, 0.2]\nposition = [0, 0.6, 0]\n\
+         fracture = {{ pieces = 6, breaks_at = {breaks_at} }}\nvary = {{ velocity = [0.3, 2, 0.3] }}\n{goals}"
+    ))
+}
+
+#[test]
+fn cube_is_thrown_hard_enough_to_break_or_gently_enough_not_to() {
+    for (breaks_at, broken) in [(3.5, true), (3.15, false)] {
+        let solution = solved(&cube_with(breaks_at, &format!("[[want]]\nbody = 'v'\nbroken = {broken}")));
+        let thrown = solution.motion.state(1, 0.0).velocity.y;
+        assert_eq!((thrown * thrown + 2.0 * G * 0.5).sqrt() > breaks_at, broken);
+    }
+}
+
+#[test]
+fn cube_breaks_on_the_frame_that_is_asked_for() {
+    let shot = cube_with(2.0, "[[key]]\nbody = 'v'\nbreaks = 0.5");
+    let solution = solved(&shot);
+    let thrown = solution.motion.state(1, 0.0).velocity.y;
+    let lands = (thrown + (thrown * thrown + G).sqrt()) / G;
+    assert!((lands - 0.5).abs() <= 0.5 / shot.fps.per_second(), "{lands}");
+}
+
+#[test]
+fn piece_follows_a_drag_after_the_break() {
+    let (shot, world) = (cube_with(1.0, ""), Recipe::as_written());
+    let end = |recipe: &Recipe| Motion::simulate(&shot, recipe).unwrap().state(3, 1.5).position;
+    let target = end(&world) + Vector3::new(0.03, 0.0, -0.02);
+    let mut drag = Drag::begin(Arc::clone(&shot), &world, 3, 1.5, &[]).unwrap();
+    drag.set_target(DragTarget { position: [Some(target.x), None, Some(target.z)], rotation: None });
+    assert!(drag.update(Duration::from_secs(60)).met);
+    let found = end(&drag.recipe());
+    assert_near(found, [target.x, found.y, target.z], 1e-3);
+}
+
+#[test]
+fn pieces_of_one_break_fill_a_formation() {
+    let shot = shot(
+        "duration = 3\nimpact = { normal = 20, bounce = 0.3 }\nbody = [{ name = 'floor', plane = true },\n\
+         { name = 'nail', fixed = true, sphere = 0.01, position = [0, 1.5, 0] },\n\
+         { name = 'v', box = [0.3, 0.06, 0.15], position = [0, 1.7, 0], spin = [0, 400, 0], vary = { position = 0.05 },\
+         fracture = { pieces = 4, breaks_at = 0.1 } }]\n\
+         [[formation]]\nbody = 'v'\ntolerance = 0.02\n\
+         places = [{ x = 0.4, z = 0 }, { x = -0.4, z = 0 }, { x = 0, z = 0.4 }, { x = 0, z = -0.4 }]",
+    );
+    let solution = solved(&shot);
+    let ends = ["v.1", "v.2", "v.3", "v.4"].map(|piece| end(&shot, &solution, piece));
+    for [x, z] in [[0.4, 0.0], [-0.4, 0.0], [0.0, 0.4], [0.0, -0.4]] {
+        assert!(ends.iter().any(|it| is_at_rest(it) && (it.position.x - x).hypot(it.position.z - z) <= 0.02));
+    }
+}
