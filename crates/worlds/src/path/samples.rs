@@ -140,7 +140,15 @@ impl PathSamples {
             let last = segment.at(to);
             let (position, acceleration) =
                 (center_of(&first, shape), (last.velocity - first.velocity) / (to - from));
-            let arc = Parabola { time: from, position, velocity: first.velocity, acceleration };
+            let mut arc = Parabola { time: from, position, velocity: first.velocity, acceleration };
+            if !segment.is_keyed() && !segment.is_still() && to - from > CLOSEST {
+                // In a heap, or while an overlap is pushed out, a cluster's velocity is not the slope of its path.
+                let [half, whole] =
+                    [segment.at(from.midpoint(to)), last].map(|it| center_of(&it, shape) - position);
+                let rate = 1.0 / (to - from);
+                (arc.velocity, arc.acceleration) =
+                    ((half * 4.0 - whole) * rate, (whole - half * 2.0) * (4.0 * rate * rate));
+            }
             self.add_arc(&arc, [from, to], &first.spin, duration);
             self.add_pose(from, *first.rotation);
             first = last;
