@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from harness import add_box
 from jobs import add_camera
-from sets import add_target, build_drop, findings, path, pose, press
-from test_addon_buttons import draw_panels
+from sets import add_target, build_drop, draw_panels, findings, path, pose, press
 
 FRAMES = range(1001, 1061)
 
@@ -59,6 +58,16 @@ def test_copies_are_painted_by_where_they_end_and_clearing_gives_the_material_ba
     assert sent(addon) == before and crate.active_material != wood
     press("clear")
     assert (crate.active_material, list(crate.color)) == (wood, [1, 1, 1, 1])
+
+
+def test_a_body_behind_a_pane_is_visible_only_through_it(addon):
+    crate, pane = build_drop(), add_box("pane", (4, 4, 0.01), (0, 0, 2), "PASSIVE")
+    add_camera((0, -0.01, 8), (0, 0, 0), 30)
+    empty = add_target(crate, (0, 0, 0), place="ANY", sight="VISIBLE")
+    crate.manyworlds.vary = bpy.context.scene.manyworlds.vary = "NONE"
+    for empty.manyworlds.target.through, icon in ((None, "ERROR"), (pane, "CHECKMARK")):
+        press("solve")
+        assert findings()[empty.name].icon == icon
 
 
 def test_a_throw_goes_through_a_hoop_and_hits_in_order_what_it_must_and_not_what_it_must_avoid(addon):

@@ -1,14 +1,13 @@
-"""The approved take that a scene is built on, and the picture that its bodies are painted with."""
+"""The approved take that a scene is built on, and the other files that a shot needs."""
 
 import hashlib
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from . import copies, document, ids, space, tracks
-from .bodies import Reader, Table
+from .bodies import Table
 from .program import Failure
 from .shapes import MeshFiles
 
@@ -20,7 +19,7 @@ class Layer:
     """The bodies that moved in the take play as they did. The rest of the set is sent as it is now."""
 
     def __init__(self, scene: bpy.types.Scene) -> None:
-        self.file = _existing(scene.manyworlds.layer, "The layer's take", "clear Layer, under Take")
+        self.file = existing(scene.manyworlds.layer, "The layer's take", "clear Layer, under Take")
         self._shot = tracks.facts(self.file)
         self._names = ids.present_names(scene, tracks.moving(self._shot))
         self._originals = copies.originals(scene, self._names.values())
@@ -31,7 +30,7 @@ class Layer:
         played, owners = {it.name for it in self.objects}, tracks.owners(self._shot)
         names = (it["name"] for it in self._shot["bodies"])
         left_out = [it for it in names if self._names.get(owners.get(it, it)) not in self._originals]
-        table: Table = {"name": "approved", "take": _add(self.file, files), "without": left_out}
+        table: Table = {"name": "approved", "take": add_file(self.file, files), "without": left_out}
         if shot["start_frame"] != self._shot["start_frame"]:
             table["start"] = space.time_of(shot["start_frame"])
         own = {
@@ -53,39 +52,23 @@ class Layer:
         return {now: old for now, old in olds.items() if now != old}
 
 
-def paint_tables(reader: Reader, layer: Layer | None) -> list[Table]:
-    """Without a collection, all that physics moves is painted, but what a layer plays."""
-    scene, settings = reader.scene, reader.scene.manyworlds
-    if not settings.picture:
-        return []
-    picture = _existing(settings.picture, "The picture", "choose another, under Paint")
-    lens: Any = scene.camera and scene.camera.type == "CAMERA" and scene.camera.data
-    if not lens or lens.shift_x or lens.shift_y or lens.type == "PANO":
-        raise Failure("Paint needs the scene to have a camera, with no shift or panorama")
-    moving = set(filter(reader.is_simulated, reader.bodies))
-    chosen = (
-        moving & set(settings.painted.all_objects)
-        if settings.painted
-        else moving - (layer.objects if layer else set())
-    )
-    if not chosen:
-        raise Failure("There is no active rigid body to paint: choose a collection that has one, under Paint")
-    frame = settings.picture_frame if settings.has_picture_frame else reader.frames[-1]
-    space.check_simulated(scene, frame, "The picture is")
-    bodies = [it.name for it in reader.bodies if it in chosen]
-    seen = {"camera": scene.camera.name, "time": space.time_of(frame)}
-    return [{"name": "picture", "body": bodies, "picture": _add(picture, reader.meshes), **seen}]
-
-
-def _existing(path: str, subject: str, way_out: str) -> Path:
+def existing(path: str, subject: str, way_out: str) -> Path:
     file = Path(bpy.path.abspath(path))
     if not file.is_file():
         raise Failure(f"{subject}, {file}, is gone: {way_out}")
     return file
 
 
-def _add(file: Path, files: MeshFiles) -> str:
+def add_file(file: Path, files: MeshFiles) -> str:
     return add_input(file.read_bytes(), file.suffix, files)
+
+
+def add_data(data: bpy.types.Image | bpy.types.VectorFont, subject: str, files: MeshFiles) -> str:
+    """Its file, saved or packed."""
+    file = Path(bpy.path.abspath(data.filepath, library=data.library))
+    if not (data.packed_file or file.is_file()):
+        raise Failure(f'{subject} needs "{data.name}", which has no file: save it, or pack it')
+    return add_input(data.packed_file.data if data.packed_file else file.read_bytes(), file.suffix, files)
 
 
 def add_input(contents: bytes, suffix: str, files: MeshFiles) -> str:

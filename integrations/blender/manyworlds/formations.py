@@ -1,6 +1,5 @@
 """Texts, meshes and image empties as the places that bodies must fill."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -108,10 +107,4 @@ def _laid_out(reader: Reader, it: bpy.types.Object, points: Any) -> Table:
 
 
 def _file(reader: Reader, it: bpy.types.Object, data: bpy.types.Image | bpy.types.VectorFont) -> str:
-    file = Path(bpy.path.abspath(data.filepath, library=data.library))
-    if not (data.packed_file or file.is_file()):
-        raise Failure(
-            f'The formation "{it.name}" needs "{data.name}", which has no file: save it, or pack it'
-        )
-    contents = data.packed_file.data if data.packed_file else file.read_bytes()
-    return buildup.add_input(contents, file.suffix, reader.meshes)
+    return buildup.add_data(data, f'The formation "{it.name}"', reader.meshes)

@@ -305,7 +305,7 @@ class Target(InSidebar, Panel):
             target.turn == "FACING" and "axis",
             target.turn in targets.ANGLED and "angle",
         )
-        fields(layout, target, "sight", target.sight == "VISIBLE" and "share")
+        fields(layout, target, "sight", *(["share", "through"] if target.sight == "VISIBLE" else []))
         _hits(layout, target)
 
 
@@ -338,8 +338,9 @@ class Paint(Closed, Panel):
 
     def draw(self, context: Context) -> None:
         settings = context.scene.manyworlds
-        fields(self.layout, settings, "picture", "painted")
+        fields(self.layout, settings, "picture_empty", not settings.picture_empty and "picture", "painted")
         optional(self.layout, settings, "has_picture_frame", "picture_frame")
+        self.layout.operator(tools.KeepTextures.bl_idname, icon="TEXTURE")
 
 
 class Actions(Closed, Panel):

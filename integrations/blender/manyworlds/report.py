@@ -1,10 +1,16 @@
 """What a search found, kept on the scene for the Report panel."""
 
+from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 import bpy
 
 from . import space
+from .document import stems
+
+# Up to this many copies or pieces of an object are each listed by themselves.
+MOST_APART = 5
 
 
 def add(scene: bpy.types.Scene, icon: str, heading: str, text: str, body: str = "", frame: int = -1) -> None:
@@ -12,19 +18,15 @@ def add(scene: bpy.types.Scene, icon: str, heading: str, text: str, body: str = 
     finding.icon, finding.name, finding.text, finding.body, finding.frame = icon, heading, text, body, frame
 
 
-def add_solution(scene: bpy.types.Scene, world: dict[str, Any]) -> None:
+def add_solution(scene: bpy.types.Scene, world: dict[str, Any], avoids: set[str]) -> None:
     """From one world of the JSON that `solve` prints."""
     for goal in world["goals"]:
-        if goal["met"]:
+        if goal["met"] and goal["goal"] in avoids:
+            add(scene, "CHECKMARK", goal["goal"], "avoided")
+        elif goal["met"]:
             add(scene, "CHECKMARK", goal["goal"], f"met by {goal['body']}", goal["body"])
         else:
             add(scene, "ERROR", goal["goal"], f"missed: {goal['description']}", goal["body"])
-    for stray in sorted(world["strays"], key=lambda it: -it["distance"]):
-        how_far = f"{_length(scene, stray['distance'])} and {stray['angle']:.1f}°"
-        text = f"strays from frame {stray['frame']}, by up to {how_far}"
-        add(scene, "TRACKING", stray["body"], text, stray["body"], stray["frame"])
-    if world["kept"]:
-        add(scene, "LOCKED", "Exactly as approved", ", ".join(world["kept"]))
     if not all(goal["met"] for goal in world["goals"]):
         add(
             scene,
@@ -32,6 +34,24 @@ def add_solution(scene: bpy.types.Scene, world: dict[str, Any]) -> None:
             "To come nearer",
             "Choose a looser Vary, or another Seed or more time under Options",
         )
+    strays = {it["body"]: it for it in sorted(world["strays"], key=lambda it: -it["distance"])}
+    for heading, bodies in _grouped(scene, strays).items():
+        frame, angle = min(strays[it]["frame"] for it in bodies), max(strays[it]["angle"] for it in bodies)
+        how_far = f"{_length(scene, strays[bodies[0]]['distance'])} and {angle:.1f}°"
+        text = f"{'stray' if bodies[1:] else 'strays'} from frame {frame}, by up to {how_far}"
+        add(scene, "TRACKING", heading, text, bodies[0], frame)
+    if world["kept"]:
+        add(scene, "LOCKED", "Exactly as approved", ", ".join(_grouped(scene, world["kept"])))
+
+
+def _grouped(scene: bpy.types.Scene, bodies: Collection[str]) -> dict[str, list[str]]:
+    """By a heading, in their order. Many copies or pieces of one object share one."""
+    own = {it.name for it in scene.objects if not it.manyworlds.copy_name}
+    objects = {body: next((it for it in stems(body) if it in own), body) for body in bodies}
+    counts, groups = Counter(objects.values()), dict[str, list[str]]()
+    for body, it in objects.items():
+        groups.setdefault(f"{counts[it]} of {it}" if counts[it] > MOST_APART else body, []).append(body)
+    return groups
 
 
 def _length(scene: bpy.types.Scene, metres: float) -> str:

@@ -69,15 +69,18 @@ class Solving(Search):
     def __init__(self, scene: bpy.types.Scene, like: Path | None = None) -> None:
         super().__init__(scene)
         if not like and not shot.has_goals(self.path):
-            raise Failure("There is nothing to solve for: select a body, and press Add Target")
-        self.store = shot.new_take(scene, "Carry" if like else "Solve")
+            raise Failure(
+                "There is nothing to solve for: select a body, and press Add Target. "
+                "To key the scene with nothing varied, press Show Copies or Show Pieces"
+            )
+        self.store, self.avoids = shot.new_take(scene, "Carry" if like else "Solve"), shot.avoids(self.path)
         self.run = self.solve(scene, self.store, *(("--like", like, *_locks(scene)) if like else ()))
 
     def finish(self) -> list[str]:
         """Keys the objects with the closest world, whether or not that meets the goals."""
         world, scene = self.run.result()["worlds"][0], self.scene()
         warnings = self.warnings + self.run.warnings() + take.apply(scene, self.store)
-        report.add_solution(scene, world)
+        report.add_solution(scene, world, self.avoids)
         misses = [f"{goal['goal']}: {goal['description']}" for goal in world["goals"] if not goal["met"]]
         return [*warnings, f"This is the closest that was found. {'; '.join(misses)}"] if misses else warnings
 

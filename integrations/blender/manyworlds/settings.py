@@ -139,6 +139,12 @@ class SceneSettings(Known, bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
+    picture_empty: PointerProperty(
+        name="Image Empty",
+        description="In place of Picture: an image that you have placed in the scene. It is cast along its Z",
+        type=bpy.types.Object,
+        poll=lambda _self, candidate: candidate.type == "EMPTY" and candidate.empty_display_type == "IMAGE",
+    )
     painted: PointerProperty(
         name="Collection",
         description="The bodies to paint. If this is empty, all that move",

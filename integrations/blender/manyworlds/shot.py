@@ -19,6 +19,7 @@ from . import (
     fractures,
     ids,
     materials,
+    paints,
     shapes,
     space,
     staging,
@@ -113,7 +114,7 @@ def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
     _write_whole(record, json.dumps(fresh | {"names": names}).encode())
     # Takes carry their own meshes, so nothing needs those of earlier shapes.
     for folder in (shapes.MESH_FOLDER, buildup.FOLDER):
-        for file in path.with_name(folder).glob("[0-9a-f]" * 16 + ".*"):
+        for file in path.with_name(folder).glob("[0-9a-f]" * 16 + "*"):
             if file.name not in text:
                 file.unlink()
     return path, warnings
@@ -122,6 +123,11 @@ def write(scene: bpy.types.Scene) -> tuple[Path, list[str]]:
 def has_goals(path: Path) -> bool:
     """Those set in the studio count too."""
     return bool(Run("inspect", path).result()["has_goals"])
+
+
+def avoids(path: Path) -> set[str]:
+    """The names of its goals that must not happen."""
+    return {it.get("name", "") for it in tomllib.loads(path.read_text(encoding="utf-8")).get("avoid", [])}
 
 
 def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict[str, str], list[str]]:
@@ -144,7 +150,7 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             | fractures.keys(reader, it)
             for it, table in reader.bodies.items()
         ]
-        shot = {
+        shot: Table = {
             "duration": space.time_of(reader.frames[-1]),
             "fps": space.frame_rate(scene),
             "start_frame": reader.frames[0],
@@ -156,11 +162,12 @@ def _read(scene: bpy.types.Scene, meshes: shapes.MeshFiles) -> tuple[Table, dict
             "glue": fractures.glue_tables(reader),
             "field": fields,
             "camera": cameras.tables(),
-            "paint": buildup.paint_tables(reader, layer),
             # Last, since they leave the first frame.
             **targets.tables(reader),
             "formation": formations.tables(reader),
         }
+        shot["paint"], projectors = paints.tables(reader, layer)
+        shot["camera"] += projectors
         shot = layer.under(shot, meshes) if layer else shot
     for it in reader.directed():
         state.check_unlocked(it)

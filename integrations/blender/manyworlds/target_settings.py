@@ -191,6 +191,12 @@ class Target(bpy.types.PropertyGroup):
     share: FloatProperty(
         name="At Least", description="How much of it shows", default=90, min=1, max=100, subtype="PERCENTAGE"
     )
+    through: PointerProperty(
+        name="Through",
+        description="A body that hides nothing, such as a glass",
+        type=bpy.types.Object,
+        poll=is_body,
+    )
     tolerance: FloatProperty(name="Within", default=0.001, min=1e-6, subtype="DISTANCE", precision=4)
     screen_tolerance: FloatProperty(
         name="Within",

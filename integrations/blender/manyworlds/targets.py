@@ -60,7 +60,7 @@ def _goals(reader: Reader, empty: bpy.types.Object) -> list[tuple[str, Table]]:
     space.check_simulated(scene, frame, f'The target "{empty.name}" is')
     # The empty may itself be animated, and a marker may have switched the camera.
     scene.frame_set(frame)
-    conditions = _place(reader, empty) | _turn(scene, empty) | _sight(scene, empty) | _counts(target)
+    conditions = _place(reader, empty) | _turn(scene, empty) | _sight(reader, empty) | _counts(target)
     hits, is_event = _hits(reader, empty), target.when not in ("END", "FRAME", "ANYTIME")
     breakage = _breakage(reader, empty)
     if not (conditions or hits or is_event or breakage):
@@ -262,8 +262,8 @@ def _turn(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
     return {}
 
 
-def _sight(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
-    target = empty.manyworlds.target
+def _sight(reader: Reader, empty: bpy.types.Object) -> Table:
+    scene, target = reader.scene, empty.manyworlds.target
     lens = target.sight != "ANY" and _camera(scene, empty).data
     if lens and (lens.shift_x or lens.shift_y or lens.type == "PANO"):
         raise Failure(
@@ -271,5 +271,8 @@ def _sight(scene: bpy.types.Scene, empty: bpy.types.Object) -> Table:
             "set Seen to Either Way, or take the shift off"
         )
     if target.sight == "VISIBLE":
-        return {"visible": {"camera": _camera(scene, empty).name, "share": space.rounded(target.share / 100)}}
+        seen = {"camera": _camera(scene, empty).name, "share": space.rounded(target.share / 100)}
+        return {
+            "visible": seen | ({"through": _other(reader, empty, target.through)} if target.through else {})
+        }
     return {"hidden": _camera(scene, empty).name} if target.sight == "HIDDEN" else {}

@@ -11,7 +11,7 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 from mathutils import Vector
 
-from . import fractures, parts, pieces, report
+from . import coats, fractures, parts, pieces, report
 from .bodies import carrier
 from .operators import Undoable, is_ready
 
@@ -174,6 +174,22 @@ def _freeze(context: Context, it: bpy.types.Object, parent: bpy.types.Object) ->
     return collider
 
 
+class KeepTextures(OnBody, Operator):
+    bl_idname = "manyworlds.keep_textures"
+    bl_label = "Keep Textures"
+    bl_description = "Have paint tint the active body's own materials, in place of covering them"
+
+    def change(self, context: Context, body: bpy.types.Object) -> None:
+        own = (body, *(child for child in body.children_recursive if not child.rigid_body))
+        for material in dict.fromkeys(material for it in own for material in coats.own_materials(it)):
+            if not coats.tint(material):
+                cause = "is linked" if material.library else "has no Principled BSDF"
+                self.report({"WARNING"}, f'"{material.name}" {cause}, so paint will cover it')
+        for it in filter(coats.is_worn, context.scene.objects):
+            coats.wear(it, False)
+            coats.wear(it, True)
+
+
 class MeasureJoints(Undoable, Operator):
     bl_idname = "manyworlds.measure_joints"
     bl_label = "Measure Joints From Here"
@@ -211,4 +227,4 @@ class Show(Operator):
         return {"FINISHED"}
 
 
-CLASSES = (AddTarget, ChangeHits, LetGo, AddRegion, FreezeCollider, MeasureJoints, Show)
+CLASSES = (AddTarget, ChangeHits, LetGo, AddRegion, FreezeCollider, KeepTextures, MeasureJoints, Show)

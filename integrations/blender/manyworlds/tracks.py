@@ -3,10 +3,12 @@
 import csv
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import chain
-from math import acos, ceil, degrees, hypot, log2
+from math import ceil, hypot, log2
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,8 @@ from .shards import Shard
 WIDEST_TURN = 45
 # Pieces have parted once one is this far from its place among the others, in metres or in radians.
 PARTED = 1e-6
+# A name that a spreadsheet would take for a formula comes with an apostrophe in front.
+ESCAPE = re.compile(r"^'(?='*\s*[=+@-])")
 
 Rows = list[dict[str, str]]
 
@@ -172,17 +176,19 @@ def _of_bone(limb: Track, axes: list[float]) -> list[Matrix]:
 
 
 def _export(store: Path, bodies: Container[str], *flags: object) -> tuple[dict[str, Rows], list[str]]:
-    rows: dict[str, Rows] = {}
+    rows: dict[str, Rows] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         motion = Path(folder, "take.csv")
         export = Run("export", store, "-o", motion, *flags)
         export.result()
         with motion.open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file):
-                # A name that a spreadsheet would take for a formula comes with an apostrophe in front.
-                if (name := re.sub(r"^'(?='*\s*[=+@-])", "", row["body"])) in bodies:
-                    rows.setdefault(name, []).append(row)
-    return rows, export.warnings()
+            lines = csv.reader(file)
+            headings = next(lines)
+            column = headings.index("body")
+            for line in lines:
+                if (name := ESCAPE.sub("", line[column])) in bodies:
+                    rows[name].append(dict(zip(headings, line, strict=True)))
+    return dict(rows), export.warnings()
 
 
 def _numbers(row: dict[str, str], prefix: str, axes: str) -> list[float]:
@@ -191,10 +197,10 @@ def _numbers(row: dict[str, str], prefix: str, axes: str) -> list[float]:
 
 def _needed(rows: Rows, split: int) -> list[int]:
     """The places of one row in each `split`, and of those between them that the body's turn needs."""
-    turns = [Quaternion(_numbers(row, "q", "wxyz")) for row in rows]
+    turns = np.array(list(map(itemgetter("qw", "qx", "qy", "qz"), rows)), float)
+    steps = np.degrees(2 * np.arccos(np.minimum(abs((turns[:-1] * turns[1:]).sum(axis=1)), 1)))
     kept, turned = [], 0.0
-    for at in range(len(rows) - 1):
-        step = degrees(2 * acos(min(abs(turns[at].dot(turns[at + 1])), 1)))
+    for at, step in enumerate(steps.tolist()):
         if at % split == 0 or turned + step > WIDEST_TURN:
             kept.append(at)
             turned = 0
