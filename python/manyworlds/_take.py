@@ -51,6 +51,10 @@ class Take:
 
     def export(self, path: StrPath, **options: Unpack[ExportOptions]) -> None:
         """Writes the motion, whole or not at all. The extension picks the format, and `.worlds` keeps it as a take."""
+        inputs = options.get("inputs") or []
+        if isinstance(inputs, list | tuple):
+            # A store does not know its shot's folder, and a USD layer looks for its set beside each input.
+            options["inputs"] = [*inputs, self.shot._native.folder() / "shot"]
         watched(lambda watch: self._native.export(path, dict(options), watch))
 
     def restart(self, path: StrPath, at: Time | None = None) -> reports.Restarted:

@@ -73,7 +73,10 @@ def solve(
             best = _race(job, seed, searches, {"seconds": seconds, "score": score, "enough": enough}, report)
         (scratch / worker.TAKE).write_bytes(best.take)
         try:
-            Worlds.open(scratch / worker.TAKE).take().export(output, **export)
+            take = Worlds.open(scratch / worker.TAKE).take()
+            # The store's own shot lies in the scratch folder, far from any USD set.
+            take.shot = loaded
+            take.export(output, **export)
         except Error as error:
             raise Error(f"{error}\nhelp: solving with seed {best.seed} finds it again", error.kind) from None
     return Solution(best.report["met"], best.seed, best.report)

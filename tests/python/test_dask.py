@@ -238,3 +238,16 @@ def test_the_local_cluster_listens_on_loopback_alone_and_has_no_dashboard() -> N
         assert {address[0] for address in listening if address} == {"127.0.0.1"}
         assert client.cluster and not client.cluster.scheduler.http_application.applications
         assert sum(client.nthreads().values()) == 1
+
+
+@pytest.mark.filterwarnings("error::manyworlds.ShotWarning")
+def test_a_solved_layer_lies_over_the_set_itself_and_not_over_a_copy(farm: Farm) -> None:
+    Path("set/stage.usda").write_text('#usda 1.0\n(metersPerUnit = 1)\ndef Sphere "Ball" {}\n')
+    ball = {"name": "Ball", "vary": {"velocity": 1}}
+    key = {"body": "Ball", "time": 0.1, "position": {"x": 0.05}}
+    solve(
+        farm[1],
+        Shot({"duration": 0.2, "import": "stage.usda", "body": [ball], "key": [key]}, "set"),
+        "take.usda",
+    )
+    assert "@./set/stage.usda@" in Path("take.usda").read_text()
