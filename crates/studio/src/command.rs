@@ -86,6 +86,9 @@ pub enum EditAction {
     Lock,
     UnlockAll,
     Drop,
+    Fracture,
+    Unfracture,
+    Glue,
     /// Along an axis.
     Align(usize, Extreme),
     Distribute(usize),
@@ -144,6 +147,7 @@ pub enum Switch {
     Rejected,
     Ghosts,
     Heat,
+    Exploded,
     SpeedGraph,
     SideBySide,
     Snap,
@@ -198,13 +202,24 @@ pub enum Note {
     KnockedDown,
     Turns,
     Hoop,
+    Breaks,
+    StaysWhole,
     InRow,
     OnBeat,
 }
 
 impl Note {
-    pub const ALL: [Self; 7] =
-        [Self::OnTop, Self::Standing, Self::KnockedDown, Self::Turns, Self::Hoop, Self::InRow, Self::OnBeat];
+    pub const ALL: [Self; 9] = [
+        Self::OnTop,
+        Self::Standing,
+        Self::KnockedDown,
+        Self::Turns,
+        Self::Hoop,
+        Self::Breaks,
+        Self::StaysWhole,
+        Self::InRow,
+        Self::OnBeat,
+    ];
 }
 
 /// What the left button does in the viewport.
@@ -281,6 +296,7 @@ pub const SHORTCUTS: &[(UiCommand, Modifiers, Key)] = &[
     (UiCommand::Edit(EditAction::Lock), CTRL, Key::L),
     (UiCommand::Edit(EditAction::UnlockAll), ALT, Key::L),
     (UiCommand::Edit(EditAction::Drop), NONE, Key::End),
+    (UiCommand::Edit(EditAction::Fracture), SHIFT, Key::F),
     (UiCommand::Use(Tool::Select), NONE, Key::Q),
     (UiCommand::Use(Tool::Move), NONE, Key::G),
     (UiCommand::Use(Tool::Move), NONE, Key::W),
@@ -325,6 +341,7 @@ pub const SHORTCUTS: &[(UiCommand, Modifiers, Key)] = &[
     (UiCommand::Toggle(Switch::Paths), NONE, Key::P),
     (UiCommand::Toggle(Switch::Ghosts), SHIFT, Key::G),
     (UiCommand::Toggle(Switch::Heat), NONE, Key::H),
+    (UiCommand::Toggle(Switch::Exploded), SHIFT, Key::E),
     (UiCommand::Shortcuts, NONE, Key::F1),
 ];
 

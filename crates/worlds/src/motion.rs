@@ -198,6 +198,10 @@ impl Playable for Motion {
     fn path(&self, body: usize) -> Polyline {
         trace(self, body, self.end, (self.scene.radius(body) / 200.0).min(1e-3))
     }
+
+    fn breaks(&self) -> Cow<'_, [Break]> {
+        self.breaks().into()
+    }
 }
 
 impl MotionSource for Motion {

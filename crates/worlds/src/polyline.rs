@@ -1,9 +1,10 @@
 //! Paths to draw.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use manyworlds_formats::Color;
-use manyworlds_physics::{BodyState, Scene};
+use manyworlds_physics::{BodyState, Break, Scene};
 use manyworlds_shot::{Observable, Shot, StateBounds, is_born};
 use nalgebra::{Isometry3, Vector3};
 
@@ -35,6 +36,9 @@ pub trait Playable {
 
     /// The path of a body's origin.
     fn path(&self, body: usize) -> Polyline;
+
+    /// Each body that comes away from what held it, in order of time.
+    fn breaks(&self) -> Cow<'_, [Break]>;
 }
 
 /// The path of a body's origin up to `end`. Its lines stray from the motion by about `tolerance` metres at most.

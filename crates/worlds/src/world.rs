@@ -1,8 +1,9 @@
 //! One stored world.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use manyworlds_physics::{BodyState, Diverged, Scene};
+use manyworlds_physics::{BodyState, Break, Diverged, Scene};
 use nalgebra::Isometry3;
 
 use crate::Usage;
@@ -58,5 +59,9 @@ impl Playable for StoredWorld {
         }
         let tolerance = DRAWN * self.layout.bodies[body].tolerance.distance;
         trace(&self.record(), body, self.layout.duration, tolerance)
+    }
+
+    fn breaks(&self) -> Cow<'_, [Break]> {
+        if self.failure().is_some() { Cow::default() } else { self.record().breaks().into_owned().into() }
     }
 }

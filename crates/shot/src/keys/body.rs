@@ -40,9 +40,9 @@ const START: KeySection = section("Start", &[
     RELEASE.needs(&["animation", "ride", "imported"]).unless(&["track"]),
     key("count", "Copies", Whole(ranged("", 1.0, 1.0..=limits::TABLES as f64))).example("20")
         .unless(&["animation", "ride", "keyed", "copies", "arrange"]).brings(&[("scatter", "$scatter")])
-        .takes(&["scatter", "born"])
+        .takes(&["scatter", "born"]).even_if_fixed()
         .help("Makes so many copies, `name.1`, `name.2` and so on. Each varies on its own."),
-    key("scatter", "Region", Table(SCATTER)).shown(Given).example("$scatter").needs(&["count"])
+    key("scatter", "Region", Table(SCATTER)).shown(Given).example("$scatter").needs(&["count"]).even_if_fixed()
         .help("Where the copies go, with no overlap. Without a `rotation`, each is turned at random."),
     ARRANGE,
     key("copies", "Listed copies", List(&BodyCopy)).shown(Removable).example("[{ position = $start }]")
@@ -108,10 +108,10 @@ const IGNORED: ValueType = ShortTable(&[
     DURING.shown(Always).example("[$first, 'end']")
         .help("When it does so."),
 ]);
-pub const IGNORE: KeySpec = key("ignore", "Ignores", IGNORED).example("$ignored")
+pub const IGNORE: KeySpec = key("ignore", "Ignores", IGNORED).example("$ignored").even_if_fixed()
     .help("Bodies that it passes through, as a thrown prop passes through fingers.");
 pub const IGNORE_SEVERAL: KeySpec = key("ignore", "Ignores in turn", List(&IGNORED)).shown(Removable)
-    .example("[{ bodies = $ignored, during = [$first, 'end'] }]")
+    .example("[{ bodies = $ignored, during = [$first, 'end'] }]").even_if_fixed()
     .help("Several of those, each for a time of its own.");
 
 const SCATTER: &[KeySpec] = &[

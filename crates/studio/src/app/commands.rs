@@ -114,12 +114,11 @@ impl Studio {
             UiCommand::Add(addition) => {
                 let was_empty = session.stage.props.iter().all(|prop| prop.bounds.is_none());
                 session.add(addition);
-                if matches!(session.selected, Item::Table("joint" | "spring", _)) {
-                    self.viewport.framing = Some(Framing::Joint);
+                let is_body = matches!(session.selected, Item::Body(_)) && addition != Addition::Plane;
+                if is_body || matches!(session.selected, Item::Table("joint" | "spring", _)) {
+                    self.viewport.framing = Some(Framing::Added);
                 }
-                let is_first =
-                    matches!(session.selected, Item::Body(_)) && addition != Addition::Plane && was_empty;
-                if is_first || addition == Addition::Formation {
+                if is_body && was_empty || addition == Addition::Formation {
                     self.viewport.framing = Some(Framing::IfNeeded);
                 }
             }

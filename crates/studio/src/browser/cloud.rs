@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::Pos2;
-use manyworlds_worlds::{Playable, Selection, StoredWorld};
+use manyworlds_worlds::{Selection, StoredWorld};
 
 use nalgebra::Point3;
 
@@ -13,7 +13,7 @@ use super::tally::MatchTally;
 use crate::Error;
 use crate::palette::{Palette, tint};
 use crate::render::{LineSegment, Rgba, WHITE};
-use crate::stage::{path_segments, traced};
+use crate::stage::{path_segments, paths};
 use crate::view::{Screen, distance_to_segment};
 
 /// How near a path the pointer must be, in points.
@@ -135,8 +135,8 @@ fn gather(
             paths.worlds[place].world.clone()
         } else {
             let world = tally.measurer.worlds.world(id)?;
-            for body in traced(&tally.measurer.bodies) {
-                segments.extend(path_segments(&world.path(body), color));
+            for path in paths(tally.measurer.worlds.shot(), &world, &tally.measurer.bodies) {
+                segments.extend(path_segments(&path, color));
             }
             world
         };

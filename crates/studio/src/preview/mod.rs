@@ -167,7 +167,9 @@ impl Previewer {
             |body| self.is_shown(body) && motion.is_born(&self.stage.shot.scene, body, time),
             |body| (motion.pose(body, time), Paint::Own),
         );
-        add_cords(&mut picture, &self.stage.shot, self.palette(), time, |body| motion.pose(body, time));
+        add_cords(&mut picture, &self.stage.shot, self.palette(), time, motion.breaks(), |body| {
+            motion.pose(body, time)
+        });
         picture.lit = setting.lit;
         picture.lines.extend(setting.paths.clone());
         self.image(picture, frame, self.look.numbers.then(|| self.number(frame).to_string()))

@@ -16,14 +16,16 @@ impl Session {
     pub fn other_than(&self, subject: usize) -> Option<usize> {
         let all = 0..self.stage.props.len();
         let sized = all.clone().filter(|&body| self.stage.props[body].bounds.is_some());
-        self.selected_body().into_iter().chain(sized).chain(all).find(|&body| body != subject)
+        self.selected_body().into_iter().chain(sized).chain(all).find(|&body| {
+            body != subject && !self.stage.whole(subject).is_some_and(|it| it.pieces.contains(&body))
+        })
     }
 
     /// A region around the selected fixed body, or else around where a body is at a time.
     pub fn region_near(&self, body: usize, time: f64) -> Bounds {
         let fixed = self.selected_body().filter(|&body| !self.stage.props[body].moves);
         fixed.and_then(|fixed| self.region_around(fixed)).unwrap_or_else(|| {
-            let own = self.stage.props[body].bounds.map_or(0.1, |own| 1.5 * own.radius());
+            let own = self.stage.uncut_prop(body).bounds.map_or(0.1, |own| 1.5 * own.radius());
             let half = round(own.max(0.04 * self.view.distance));
             let centre = self.position(body, time).map(|it| to_step(it, half / 10.0));
             Bounds::around(centre, Vector3::repeat(half))
@@ -41,7 +43,7 @@ impl Session {
 
     pub(super) fn add_goal(&mut self, addition: Addition, body: usize) {
         use Addition as A;
-        let name_of = |body: usize| Value::from(&self.shot().bodies[body].name);
+        let name_of = |body: usize| Value::from(&self.shot().bodies[body].uncut().name);
         let is_for_the_end = addition == A::WantBox || (addition == A::Key && self.playback.time == 0.0);
         let time = if is_for_the_end { self.shot().duration } else { self.playback.time };
         let bounds = self.region_near(body, time);
@@ -117,7 +119,7 @@ impl Session {
         edits.push(Edit::set(&table, key, self.time_value(time)));
         self.document.edit("time an event", edits);
         self.selected = Item::Table("key", place.index);
-        self.pursue(place.index);
+        self.pursue(GoalKind::Key, place.index);
     }
 
     /// A region that is a rectangle of the picture of the camera which is looked through, in shares of that.
@@ -132,8 +134,7 @@ impl Session {
         } else {
             let mut bodies = self.watched_bodies();
             bodies.retain(|&body| self.stage.props[body].released.is_some());
-            let names = self.names_of(&bodies);
-            let body = if let [name] = names[..] { name.into() } else { Value::from_iter(names) };
+            let body = self.names_value(&bodies);
             Edit::Append(kind.word().into(), table([("body", body), ("inside", inside)]))
         };
         self.document.edit("draw a region", [edit]);

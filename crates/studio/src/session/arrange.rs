@@ -37,7 +37,7 @@ impl Session {
     /// The body that a pattern would be made of. Without one, it is made of something new.
     pub fn arrangeable(&self) -> Option<usize> {
         let body = *self.bodies_of(&self.selected).first()?;
-        let prop = &self.stage.props[body];
+        let prop = self.stage.uncut_prop(body);
         let is_limb = self.stage.family(body).is_some_and(|family| family.ragdoll.is_some());
         (prop.bounds.is_some() && (prop.is_loose || !prop.moves) && !is_limb).then_some(body)
     }
@@ -158,7 +158,7 @@ impl Session {
 
     /// A body on the side that it is nearest to lying on. A loose one is set down on what is beneath it.
     fn stood_up(&self, body: usize) -> Stood {
-        let prop = &self.stage.props[body];
+        let prop = self.stage.uncut_prop(body);
         let up = prop.start.rotation.inverse() * Vector3::y();
         let side = Vector3::ith(up.iamax(), up[up.iamax()].signum());
         let turn = UnitQuaternion::rotation_between(&side, &Vector3::y())
@@ -175,7 +175,8 @@ impl Session {
     /// The nearest body of another table that is straight below a body's start, and the height of its surface there.
     pub fn beneath(&self, body: usize) -> Option<(usize, f64)> {
         let (props, name) = (&self.stage.props, self.table_name(body));
-        let origin = Bounds::of(props[body].corners(&props[body].start))?.centre();
+        let own = self.stage.uncut_prop(body);
+        let origin = Bounds::of(own.corners(&own.start))?.centre();
         let ray = Ray { origin, direction: -Vector3::y() };
         let others = (0..props.len()).filter(|&other| self.table_name(other) != name);
         let hits = others.filter_map(|other| Some((other, props[other].hit(&props[other].start, &ray)?)));
@@ -215,7 +216,10 @@ impl Session {
         let mut edits = pose_edits(&path, &arrangement.pose_at(&Isometry3::identity()));
         edits.extend(["arrange", "born", "mottle"].map(|key| Edit::remove(&path, key)));
         edits.extend(
-            family.bodies.iter().flat_map(|&body| self.respelled(&self.shot().bodies[body].name, &name)),
+            self.stage
+                .one_of_each_whole(&family.bodies)
+                .into_iter()
+                .flat_map(|body| self.respelled(&self.shot().bodies[body].uncut().name, &name)),
         );
         self.document.commit("keep one copy", edits);
         self.selected = Item::Body(name);
@@ -227,8 +231,8 @@ impl Session {
             return;
         };
         let (path, mut copies) = (format!("body.{}", arrangement.table), Array::new());
-        for &body in &family.bodies {
-            let physical = &self.shot().scene.blueprint().bodies[body];
+        for body in self.stage.one_of_each_whole(&family.bodies) {
+            let physical = self.stage.uncut_body(body);
             let mut copy = table([("position", numbers(&physical.pose.translation.vector))]);
             let angles = edit::degrees(&physical.pose.rotation);
             copy.extend((angles != Vector3::zeros()).then(|| ("rotation", numbers(&angles))));
@@ -250,8 +254,7 @@ impl Session {
         let Some((arrangement, family)) = self.selected_arrangement().zip(self.selected_family()) else {
             return;
         };
-        let (first, size) =
-            (&self.shot().scene.blueprint().bodies[family.bodies[0]], arrangement.bounds.size());
+        let (first, size) = (self.stage.uncut_body(family.bodies[0]), arrangement.bounds.size());
         let ahead = first.pose * arrangement.turn.inverse() * Vector3::x();
         let top = arrangement.bounds.center() + Vector3::y() * 0.45 * size.y;
         // A push at the top tips a body once it is over its weight times half its slenderness. This is 2.5 times that,

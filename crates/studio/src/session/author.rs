@@ -105,7 +105,15 @@ impl Session {
     pub(super) fn let_fall(&self, own: &Bounds) -> InlineTable {
         let (half, size) = (own.half_size(), 2.0 * own.half_size().max());
         let (step, fall) = (round(size) / 10.0, (3.0 * size).min(0.2 * self.view_height()));
-        let mut centre = self.workplace().map(|it| to_step(it, 10.0 * step)) + Vector3::y() * (fall + half.y);
+        let ground = self.workplace().map(|it| to_step(it, 10.0 * step));
+        let is_in_view = |centre: &Point3<f64>| {
+            let own = self.view.pose.inverse_transform_point(centre);
+            let depth = if self.view.orthographic { self.view.distance } else { -own.z };
+            own.y + half.max() < depth * (self.view.field_of_view / 2.0).tan()
+        };
+        // It falls less far, if that keeps all of it under the top of the view.
+        let starts = [1.0, 0.5, 0.2].map(|share| ground + Vector3::y() * (share * fall + half.y));
+        let mut centre = starts.into_iter().find(is_in_view).unwrap_or(starts[0]);
         let mut others = self.obstacles(size);
         others.sort_by(|a, b| a.min.y.total_cmp(&b.min.y));
         for other in others {
@@ -128,8 +136,9 @@ impl Session {
     /// That of the selected body, or of the last that moves, as far as it can be seen well.
     fn fitting_size(&self) -> f64 {
         let props = &self.stage.props;
-        let models = self.selected_body().into_iter().chain((0..props.len()).rev());
-        let model = models.filter(|&body| props[body].moves).find_map(|body| props[body].bounds);
+        let models = self.active_body().into_iter().chain((0..props.len()).rev());
+        let model =
+            models.map(|body| self.stage.uncut_prop(body)).filter(|it| it.moves).find_map(|it| it.bounds);
         let size = model.map_or(0.1, |bounds| 2.0 * bounds.half_size().mean());
         let [least, most] = SHARE_OF_VIEW.map(|share| share * self.view_height());
         round(size.clamp(least, most))
@@ -164,10 +173,10 @@ impl Session {
     }
 
     fn add_force(&mut self, addition: Addition, body: usize) {
-        let (prop, name) = (&self.stage.props[body], self.shot().bodies[body].name.as_str());
+        let (prop, name) = (self.stage.uncut_prop(body), self.shot().bodies[body].uncut().name.as_str());
         let (radius, at) = (prop.bounds.map_or(0.1, |it| it.radius()), prop.start.translation.vector);
         let above = at + Vector3::y() * round(3.0 * radius);
-        let weight = self.shot().scene.blueprint().bodies[body].mass.mass * 9.81;
+        let weight = self.stage.uncut_body(body).mass.mass * 9.81;
         let start = self.on_frame(self.playback.time.min(0.9 * self.shot().duration));
         let during = ("during", self.window_value([start, self.frames_after(start, 6)]));
         let bodies = ("bodies", Value::from_iter([name]));

@@ -110,7 +110,7 @@ impl Session {
         self.document.commit("ask through the camera", edits);
         self.selected = Item::Table(kind.word(), index);
         if kind == GoalKind::Key {
-            self.pursue(index);
+            self.pursue(GoalKind::Key, index);
         }
     }
 }

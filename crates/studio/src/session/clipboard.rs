@@ -137,8 +137,9 @@ impl Session {
     /// to the set. An imported body has no shape in the text, and is left out.
     fn clipping(&self) -> Clipping {
         let (shot, document) = (self.shot(), &self.document);
-        let is_own =
-            |item: &&Item| self.bodies_of(item).iter().take(1).all(|&it| shot.bodies[it].binding.is_none());
+        let is_own = |item: &&Item| {
+            self.bodies_of(item).iter().take(1).all(|&it| shot.bodies[it].uncut().binding.is_none())
+        };
         let held = self.selected_items().filter(is_own).filter_map(|item| Some((self.table_of(item)?, item)));
         let held = IndexMap::<String, &Item>::from_iter(held);
         let names = self.names_and_groups(held.values().copied());
@@ -152,8 +153,17 @@ impl Session {
             for path in (0..document.count(kind)).map(|index| format!("{kind}.{index}")) {
                 let tied = document.get(&path).map_or(Vec::new(), |it| references::named(it, BODIES));
                 let is_tied = |name: &String| names.contains(name) && !is_set(name);
+                // A copy is put aside, where of all the set it can still touch only a plane.
+                let is_in_reach = |name: &str| {
+                    is_set(name)
+                        && (kind != "glue"
+                            || self
+                                .stage
+                                .body_named(name)
+                                .is_some_and(|it| self.stage.props[it].bounds.is_none()))
+                };
                 let comes =
-                    tied.iter().any(is_tied) && tied.iter().all(|it| names.contains(it) || is_set(it));
+                    tied.iter().any(is_tied) && tied.iter().all(|it| names.contains(it) || is_in_reach(it));
                 tables.extend(
                     document.table(&path).filter(|_| comes && !held.contains_key(&path)).map(|it| (kind, it)),
                 );
@@ -165,8 +175,11 @@ impl Session {
     /// The colour that the studio gives a body goes by its name, so a copy is given it in writing.
     fn with_color(&self, item: &Item, mut table: InlineTable) -> InlineTable {
         let Some(&body) = self.bodies_of(item).first() else { return table };
-        let (prop, look) = (&self.stage.props[body], self.shot().bodies[body].visuals.first());
-        let is_one_color = self.stage.family(body).is_none_or(|family| family.ragdoll.is_some());
+        let (prop, look) = (self.stage.uncut_prop(body), self.shot().bodies[body].uncut().visuals.first());
+        let is_one_color = self
+            .stage
+            .family(body)
+            .is_none_or(|family| family.ragdoll.is_some() || self.stage.whole_named(&family.name).is_some());
         // A mesh with colours of its own is drawn as white times those.
         if prop.moves && is_one_color && look.is_some_and(|it| it.color.is_none()) && prop.color() != WHITE {
             let [r, g, b, _] = prop.color();

@@ -6,6 +6,7 @@ use std::time::Duration;
 use eframe::egui::mutex::Mutex;
 use manyworlds_director::{Drag, DragGap, SolveOutcome, Stray};
 use manyworlds_physics::{BodyState, Simulation};
+use manyworlds_shot::GoalKind;
 use manyworlds_worlds::{Recipe, Worlds};
 
 use super::locks::MotionLocks;
@@ -88,8 +89,8 @@ pub struct Director {
     pub locks: MotionLocks,
     /// The world that was last carried onto an edited shot.
     pub carried: Option<Carried>,
-    /// A key that a drag cannot follow exactly. Once all is still, it is solved for, if the world misses it.
-    pub(super) pursued: Option<usize>,
+    /// A goal that a drag cannot follow exactly. Once all is still, it is solved for, if the world misses it.
+    pub(super) pursued: Option<(GoalKind, usize)>,
     pub sketching: Option<Sketching>,
     /// Whether the last solve was started by a sketch, and so belongs to its step.
     pub(super) answers_sketch: bool,

@@ -27,6 +27,8 @@ const AIM: f64 = 1.5;
 const SPIN: i64 = 400;
 /// In widths of a body.
 const TOLERANCE: f64 = 0.125;
+/// The limits of impacts with which pieces can be steered: of the normal, in degrees, and of the bounce.
+const STEERING: (f64, f64) = (20.0, 0.3);
 
 fn bodies_for(text: &str) -> i64 {
     (BODIES_A_LETTER * text.chars().filter(|it| !it.is_whitespace()).count()) as i64
@@ -50,6 +52,7 @@ impl Session {
         self.document.seal();
         self.together("add a formation", |session| match bodies.len() {
             0 | 1 => session.add_rain(),
+            _ if session.stage.whole(bodies[0]).is_some() => session.add_word_of_pieces(&bodies),
             _ => session.add_word_for(&bodies),
         });
     }
@@ -90,11 +93,26 @@ impl Session {
         let letters = (bodies.len() / BODIES_A_LETTER).clamp(1, WORDS.len());
         let lacking = LETTER_WIDTH * scale * letters as f64 / 2.0 - starts.half_size().x;
         let speed = AIM * scale.sqrt() + 2.0 * lacking.max(0.0) / scale.sqrt();
-        let names = self.names_of(bodies);
-        let body = if let [only] = names[..] { only.into() } else { Value::from_iter(names) };
+        let body = self.names_value(bodies);
         self.let_aim(bodies, to_step(speed, round(speed) / 10.0));
         let middle = middle.map(|it| to_step(it, round(size)));
         self.append("formation", formation_table(body, WORDS[letters - 1], middle, size));
+    }
+
+    /// Pieces are thrown as one, so only their own bounces can sort them. The word lies about where they land.
+    fn add_word_of_pieces(&mut self, pieces: &[usize]) {
+        let ends = pieces.iter().map(|&piece| self.position(piece, self.shot().duration).coords);
+        let (size, middle) = (self.width_of(pieces), ends.sum::<Vector3<f64>>() / pieces.len() as f64);
+        let (impact, (tilt, bounce)) = (self.shot().scene.blueprint().impact, STEERING);
+        let limits = [("normal", impact.tilt.to_degrees(), tilt), ("bounce", impact.bounce, bounce)];
+        let narrow = Vec::from_iter(limits.into_iter().filter(|(_, now, needed)| *now < 0.99 * needed));
+        if !narrow.is_empty() {
+            self.news.push("So that the pieces can be steered, impacts may now vary more".into());
+        }
+        self.document.edit("", narrow.iter().map(|(key, _, it)| Edit::set("impact", key, number(*it))));
+        let word = WORDS[(pieces.len() / BODIES_A_LETTER).clamp(1, WORDS.len()) - 1];
+        let middle = middle.map(|it| to_step(it, round(size))).into();
+        self.append("formation", formation_table(self.names_value(pieces), word, middle, size));
     }
 
     /// Widens the limits of those that cannot be aimed, unless their scatter would then have no room for them.

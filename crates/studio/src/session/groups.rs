@@ -12,11 +12,12 @@ use crate::document::edit::Edit;
 use crate::document::references::{self, BODIES};
 
 impl Session {
-    /// Whether it is not just the copies of one table, or the limbs of a ragdoll.
+    /// Whether it is not just the copies of one table, the pieces of one body, or the limbs of a ragdoll.
     pub fn is_named_group(&self, group: &BodyGroup) -> bool {
         self.stage
             .family(group.bodies[0])
             .is_none_or(|family| family.name != group.name.trim_end_matches(".*"))
+            && self.stage.whole_named(&group.name).is_none()
     }
 
     pub(super) fn named_groups(&self) -> impl Iterator<Item = &BodyGroup> {

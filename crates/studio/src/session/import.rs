@@ -8,6 +8,7 @@ use manyworlds_shot::{Diagnostic, Ragdoll, Shot, Source};
 use toml_edit::{DocumentMut, InlineTable, Value};
 
 use super::author::{fresh_name, round, to_step};
+use super::fracture::fracture_for;
 use super::{Item, Session};
 use crate::Error;
 use crate::document::edit::{self, Edit, number, table};
@@ -20,6 +21,8 @@ use crate::view::Bounds;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImportRole {
     Prop,
+    /// A prop that is fractured.
+    Breakable,
     Set,
     Scene,
     /// A scene whose nodes are fixed, where it does not say.
@@ -54,9 +57,15 @@ pub fn import(
     if role == ImportRole::Set {
         new.insert("fixed", true.into());
     }
+    if role == ImportRole::Breakable {
+        new.insert("fracture", fracture_for(0.0));
+    }
+    let is_prop = matches!(role, ImportRole::Prop | ImportRole::Breakable);
     let toml: DocumentMut = stage.shot.source.text.parse().unwrap_or_default();
     let edits = |new: &InlineTable| match role {
-        ImportRole::Prop | ImportRole::Set => vec![Edit::Append("body".into(), new.clone())],
+        ImportRole::Prop | ImportRole::Breakable | ImportRole::Set => {
+            vec![Edit::Append("body".into(), new.clone())]
+        }
         ImportRole::Ragdoll => vec![Edit::Append("ragdoll".into(), new.clone())],
         ImportRole::Scene => {
             [Edit::set("", "import", spelled.as_str())].into_iter().chain(let_vary(&toml)).collect()
@@ -84,18 +93,18 @@ pub fn import(
     }
     let is_new = |warning: &&Diagnostic| stage.shot.warnings.iter().all(|old| old.message != warning.message);
     // A prop is tried at the origin, and is only then put in a free place.
-    let will_hold = |cause: &String| role != ImportRole::Prop || !cause.starts_with("It starts ");
+    let will_hold = |cause: &String| !is_prop || !cause.starts_with("It starts ");
     let causes = shot.warnings.iter().filter(is_new).map(|warning| warning.note.cause.clone());
     let warnings = causes.filter(will_hold).take(3).collect();
     let tried = Stage::new(Arc::new(shot), Some(stage));
-    let prop = tried
-        .body_named(&name)
-        .and_then(|body| tried.props[body].bounds)
-        .filter(|_| role == ImportRole::Prop);
+    let body = tried.body_named(&name).or_else(|| Some(tried.whole_named(&name)?.pieces.start));
+    let prop = body.and_then(|body| tried.uncut_prop(body).bounds).filter(|_| is_prop);
     let item = match role {
         ImportRole::Scene | ImportRole::FixedScene => Some(Item::Shot),
         ImportRole::Look(_) => None,
-        ImportRole::Prop | ImportRole::Set | ImportRole::Ragdoll => Some(Item::Body(name)),
+        ImportRole::Prop | ImportRole::Breakable | ImportRole::Set | ImportRole::Ragdoll => {
+            Some(Item::Body(name))
+        }
     };
     Ok(Imported { warnings, edits: edits(&new), item, prop })
 }
@@ -130,6 +139,13 @@ impl Session {
         let mut edits = imported.edits.clone();
         if let (Some(bounds), Some(Edit::Append(_, body))) = (&imported.prop, edits.last_mut()) {
             body.extend(self.let_fall(bounds));
+            if body.contains_key("fracture") {
+                let place = body.get("position").and_then(|it| edit::as_numbers(it, 3));
+                let fall = place.map_or(0.0, |it| it[1] + bounds.min.y).max(0.0);
+                let gravity = self.shot().scene.blueprint().gravity.norm();
+                body.insert("fracture", fracture_for((2.0 * gravity * fall).sqrt()));
+                self.explode();
+            }
         }
         self.document.commit("add a file", edits);
         imported.item.iter().for_each(|item| self.selected = item.clone());

@@ -33,9 +33,11 @@ impl Session {
     /// Joins the active body to the other one that is selected, or else to the world. `kind` is a joint's in a shot.
     pub fn join(&mut self, kind: &str) {
         let Some(body) = self.subject() else { return };
-        let selected = self.selected_bodies();
-        let base = selected.iter().copied().find(|&other| other != body).filter(|_| selected.len() == 2);
-        let names = base.into_iter().chain([body]).map(|it| self.shot().bodies[it].name.as_str());
+        let selected = self.stage.one_of_each_whole(&self.selected_bodies());
+        let name = |body: usize| self.shot().bodies[body].uncut().name.as_str();
+        let base =
+            selected.iter().copied().find(|&other| name(other) != name(body)).filter(|_| selected.len() == 2);
+        let names = base.into_iter().chain([body]).map(name);
         let mut joint = table([("kind", kind.into()), ("bodies", Value::from_iter(names))]);
         joint.extend(self.joint_place(kind, body, base));
         self.append("joint", joint);
@@ -56,9 +58,9 @@ impl Session {
 
     /// The keys that place a joint of some kind.
     pub fn joint_place(&self, kind: &str, body: usize, base: Option<usize>) -> InlineTable {
-        let start = |body: usize| self.stage.props[body].start;
+        let start = |body: usize| self.stage.uncut_prop(body).start;
         let bounds = |body: usize| {
-            self.stage.props[body].bounds.unwrap_or(Bounds::around(Point3::origin(), Vector3::zeros()))
+            self.stage.uncut_prop(body).bounds.unwrap_or(Bounds::around(Point3::origin(), Vector3::zeros()))
         };
         let centre = |body: usize| start(body) * bounds(body).centre();
         let nearest = |body: usize, to: Point3<f64>| {
@@ -75,8 +77,11 @@ impl Session {
             ("rope", _) => {
                 let hook = base.map_or(above(6.0 * radius), |base| nearest(base, centre(body)));
                 let ray = Ray { origin: hook, direction: (centre(body) - hook).normalize() };
-                let tie =
-                    self.stage.props[body].hit(&start(body), &ray).map_or(centre(body), |way| ray.at(way));
+                let tie = self
+                    .stage
+                    .uncut_prop(body)
+                    .hit(&start(body), &ray)
+                    .map_or(centre(body), |way| ray.at(way));
                 let ends = if base.is_some() { [hook, tie] } else { [tie, hook] };
                 table([("anchors", Value::from_iter(ends.map(point)))])
             }

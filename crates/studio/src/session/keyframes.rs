@@ -83,20 +83,22 @@ impl Session {
             self.table_of(&self.selected).is_some_and(|table| self.document.value(&table, key).is_some())
         };
         let is_free = |body: usize| {
-            let prop = &self.stage.props[body];
+            let prop = self.stage.uncut_prop(body);
             prop.bounds.is_some()
-                && self.stage.family(body).is_none()
+                && self.stage.family(body).is_none_or(|it| self.stage.whole_named(&it.name).is_some())
                 && (prop.is_loose || !prop.moves || has("animation"))
         };
-        self.selected_body().is_some_and(is_free) || matches!(self.selected, Item::Table("camera", _))
+        self.active_body().is_some_and(is_free) || matches!(self.selected, Item::Table("camera", _))
     }
 
     /// Keys the selection on the frame in view: where its keyframes have it, or if it has none, where it starts.
     pub fn set_keyframe(&mut self) {
         let (item, time, is_first) = (self.selected.clone(), self.playback.time, self.keyframes().is_empty());
-        let of_body =
-            |body: usize| if is_first { self.stage.props[body].start } else { self.pose(body, time) };
-        let Some(pose) = self.selected_body().map(of_body).or(self.selected_camera().map(|it| it.pose(time)))
+        let of_body = |body: usize| {
+            let pose = if is_first { self.stage.props[body].start } else { self.pose(body, time) };
+            self.stage.uncut_pose(body, pose)
+        };
+        let Some(pose) = self.active_body().map(of_body).or(self.selected_camera().map(|it| it.pose(time)))
         else {
             return;
         };

@@ -102,14 +102,19 @@ impl Session {
         !self.is_hidden(body) && !self.is_marked(Mark::Locked, body)
     }
 
-    /// The fewest items for these bodies: a figure for any of its limbs, and a group of copies for all of them.
+    /// The fewest items for these bodies: a figure for any of its limbs, and a fractured body or a group of
+    /// copies for all of them.
     pub fn items_of(&self, bodies: impl IntoIterator<Item = usize>) -> Vec<Item> {
         let bodies = IndexSet::<_>::from_iter(bodies);
         let is_whole =
             |family: &&Family| family.ragdoll.is_some() || family.bodies.iter().all(|it| bodies.contains(it));
         let whole = IndexSet::<_>::from_iter(self.stage.families.iter().filter(is_whole).map(|it| &it.name));
+        let uncut =
+            self.stage.fractured().iter().filter(|it| it.pieces.clone().all(|it| bodies.contains(&it)));
+        let uncut = IndexSet::<usize>::from_iter(uncut.flat_map(|it| it.pieces.clone()));
         let item = |&body: &usize| match self.stage.family(body).filter(|it| whole.contains(&it.name)) {
             Some(family) => Item::Body(family.name.clone()),
+            None if uncut.contains(&body) => self.uncut_item(body),
             None => self.item_of(body),
         };
         IndexSet::<_>::from_iter(bodies.iter().map(item)).into_iter().collect()

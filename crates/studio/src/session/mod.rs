@@ -4,12 +4,16 @@ mod aim;
 mod arrange;
 mod author;
 mod batch;
+mod breaks;
 mod camera;
 mod choose;
 mod clipboard;
+mod columns;
 mod director;
 mod formation;
+mod fracture;
 mod frames;
+mod glue;
 mod groups;
 mod import;
 mod join;
@@ -44,6 +48,7 @@ use manyworlds_shot::{Diagnostic, Goal, GoalKind, Shot, Source};
 
 pub use aim::box_value;
 pub use author::round;
+pub use breaks::singles_one_out;
 pub use director::{Director, Sketching, SolveMode};
 pub use import::{ImportRole, Imported, import};
 pub use keyframes::WrittenKeyframe;
@@ -84,6 +89,8 @@ pub struct Session {
     pub wanted_file: Option<WantedFile>,
     pub tool: Tool,
     pub switches: BTreeSet<Switch>,
+    /// How far an exploded view spreads pieces, as a share of their distance from the middle of their body.
+    pub explosion: f64,
     pub view: Viewpoint,
     /// The name of the camera to look through.
     pub camera_name: String,
@@ -124,6 +131,7 @@ impl Session {
             wanted_file: None,
             tool: Tool::Move,
             switches: [Switch::Paths, Switch::Rejected].into(),
+            explosion: 0.5,
             view: Viewpoint::default(),
             camera_name: String::new(),
             free_view: Viewpoint::default(),
@@ -154,6 +162,7 @@ impl Session {
         }
         match (switch, self.is_on(switch)) {
             (Switch::Ghosts, true) => self.playback.restart(),
+            (Switch::Exploded, true) => self.seek(0.0),
             (Switch::Camera, true) => self.free_view = self.view,
             (Switch::Camera, false) => self.view = self.free_view,
             _ => {}
@@ -168,7 +177,7 @@ impl Session {
         }
         if let (Tool::Throw | Tool::Sketch, Some(body)) = (tool, self.subject()) {
             if !self.selected_bodies().contains(&body) {
-                self.selected = self.item_of(body);
+                self.selected = self.uncut_item(body);
             }
             self.seek_start_of(body);
         }

@@ -34,6 +34,9 @@ impl Session {
             Note::InRow | Note::OnBeat if self.cast().len() < 2 => {
                 Err("Select two moving bodies or more, in order")
             }
+            Note::Breaks | Note::StaysWhole if self.breakable().is_empty() => {
+                Err("Fracture or glue a body first, or let a joint break")
+            }
             _ => Ok(()),
         }
     }
@@ -41,12 +44,17 @@ impl Session {
     /// About the selected bodies, or else about this one.
     pub(super) fn add_note(&mut self, note: Note, subject: usize) {
         let name = |body: usize| Value::from(&self.shot().bodies[body].name);
-        let cast = self.cast();
+        // A fractured body is one, unless its pieces are to be put in order.
+        let is_one = self.selected_whole().is_some()
+            && !self.has_many_selected()
+            && !matches!(note, Note::InRow | Note::OnBeat);
+        let cast = if is_one { Vec::new() } else { self.cast() };
         let mut goal = match cast[..] {
             [_, _, ..] if note != Note::OnTop => table([("body", cast.iter().copied().map(name).collect())]),
             _ => table([("body", self.name_in_goals(subject))]),
         };
-        let size = self.stage.props[subject].bounds.map_or(Vector3::repeat(0.1), |own| 2.0 * own.half_size());
+        let prop = if is_one { self.stage.uncut_prop(subject) } else { &self.stage.props[subject] };
+        let size = prop.bounds.map_or(Vector3::repeat(0.1), |own| 2.0 * own.half_size());
         match note {
             Note::OnTop => {
                 let Some([body, under]) = self.stack() else { return };
@@ -78,6 +86,7 @@ impl Session {
             Note::Standing | Note::KnockedDown => {
                 goal.extend([("at", Value::from("end")), ("standing", (note == Note::Standing).into())])
             }
+            Note::Breaks | Note::StaysWhole => return self.want_broken(note == Note::Breaks),
             Note::Turns => goal.extend([("turns", 1_i64)]),
             Note::Hoop => goal.extend([("through", self.hoop_for(subject, size.norm()))]),
         }

@@ -6,12 +6,12 @@ use manyworlds_formats::Color;
 use manyworlds_physics::Simulation;
 use manyworlds_shot::{Bounce, Goal, GoalKind, Shot, is_born};
 use manyworlds_worlds::{Judge, Motion, Playable, Recipe, Usage};
-use nalgebra::{Isometry3, Point3};
+use nalgebra::{Isometry3, Point3, Translation3};
 
-use super::Session;
 use super::batch::steps_of;
 use super::frames::FramePoses;
 use super::unfinished::{self, HeadStart, Unfinished};
+use super::{Session, singles_one_out};
 use crate::Error;
 use crate::document::{ChosenWorld, SavedTake};
 use crate::render::{LineSegment, Lines, WHITE};
@@ -258,7 +258,7 @@ impl Session {
     }
 
     /// The frames so far of the world in view, unless they are of the shot as it was before an edit.
-    fn unfinished(&self) -> Option<&Unfinished> {
+    pub(super) fn unfinished(&self) -> Option<&Unfinished> {
         self.playback.unfinished.as_deref().filter(|it| it.motion_key == self.shot().motion_key)
     }
 
@@ -299,6 +299,10 @@ impl Session {
 
     /// The pose of one of the bodies of [`Self::scene`], at the playhead.
     pub fn drawn_pose(&self, body: usize) -> Isometry3<f64> {
+        if self.is_exploded() {
+            let pose = self.pose(body, 0.0);
+            return Translation3::from(self.stage.explosion(body, &pose, self.explosion)) * pose;
+        }
         let (foreign, time) = (self.playing().filter(|it| it.is_foreign), self.playback.time);
         let frames = match self.unfinished() {
             Some(so_far) => so_far.frames.as_ref(),
@@ -324,6 +328,19 @@ impl Session {
         Some(self.stage.props[body].released?.max(self.motion().map_or(0.0, |motion| motion.birth(body))))
     }
 
+    /// Whether physics has taken a body over by the playhead. A drag then steers it, and only one can be steered.
+    pub fn is_under_way(&self, body: usize) -> bool {
+        let time = self.playback.time;
+        let released = self.release(body).zip(self.stage.uncut_prop(body).released).map(|(a, b)| a.max(b));
+        // Nothing holds a piece that has come away from a fixed or a keyframed body.
+        released.is_some_and(|released| time > released)
+            || self.stage.whole(body).is_some() && self.intact_whole(body, time).is_none()
+    }
+
+    pub fn is_selection_under_way(&self) -> bool {
+        self.stage.one_of_each_whole(&self.selected_bodies()).into_iter().any(|body| self.is_under_way(body))
+    }
+
     /// A body's bounces in the world in view.
     pub fn bounces(&self, body: usize) -> &[Bounce] {
         self.playing().filter(|it| !it.is_foreign).map_or(&[], |playing| &playing.events(body).0)
@@ -332,7 +349,8 @@ impl Session {
     /// The first of them, with their numbers. A limb is knocked about too often for its own to mean anything.
     pub fn marked_bounces(&self, body: usize) -> impl Iterator<Item = (usize, &Bounce)> {
         let is_limb = self.stage.family(body).is_some_and(|family| family.ragdoll.is_some());
-        (1..=if is_limb { 0 } else { MARKED }).zip(self.bounces(body))
+        let until = self.stands_until(body).unwrap_or(f64::INFINITY);
+        (1..=if is_limb { 0 } else { MARKED }).zip(self.bounces(body)).take_while(move |it| it.1.time < until)
     }
 
     /// The time from which a body rests for good in the world in view.
@@ -346,14 +364,21 @@ impl Session {
         standing.map(|it| it.body).filter(|body| goal.bodies.contains(body)).unwrap_or(goal.bodies[0])
     }
 
-    /// The one body that the selection is about, if there is one. Its bounces are marked.
+    /// The one body that the selection is about, if there is one. Its bounces are marked. A whole has those of its
+    /// first piece.
     pub fn featured(&self) -> Option<usize> {
         let is_simulated = |&body: &usize| self.stage.props[body].released.is_some();
-        let bodies = Vec::from_iter(self.watched_bodies().into_iter().filter(is_simulated).take(2));
+        let watched = self.watched_bodies();
+        let whole = watched
+            .first()
+            .and_then(|&body| self.stage.whole(body))
+            .filter(|it| it.pieces.clone().eq(watched.iter().copied()));
+        let bodies = Vec::from_iter(watched.into_iter().filter(is_simulated).take(2));
         match (self.selected_goal(), &bodies[..]) {
             _ if self.is_foreign() => None,
             (_, &[only]) => Some(only),
-            (goal, _) => goal.filter(|goal| goal.has_choice()).map(|goal| self.body_of(goal)),
+            (Some(goal), _) if singles_one_out(goal) => Some(self.body_of(goal)),
+            _ => whole.map(|whole| whole.pieces.start),
         }
     }
 

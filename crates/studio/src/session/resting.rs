@@ -6,6 +6,7 @@ use manyworlds_physics::BodyState;
 use manyworlds_shot::VisualShape;
 use nalgebra::{Isometry3, Point3, Translation3, Vector3};
 
+use super::columns::Columns;
 use super::{Mark, Session};
 use crate::view::Bounds;
 
@@ -31,9 +32,13 @@ fn lowered((body, pose): Posed, depth: f64) -> Posed {
 impl Session {
     /// Where a body is before physics takes it over. If it has keyframes, that goes by the playhead.
     pub fn set_up_pose(&self, body: usize) -> Isometry3<f64> {
-        let (prop, time) = (&self.stage.props[body], self.playback.time);
+        let (prop, time) = (self.stage.uncut_prop(body), self.playback.time);
         let is_keyed = prop.moves && !prop.is_loose;
-        if is_keyed { self.pose(body, time.min(prop.released.unwrap_or(time))) } else { prop.start }
+        if is_keyed {
+            self.pose(body, time.min(prop.released.unwrap_or(time)))
+        } else {
+            self.stage.props[body].start
+        }
     }
 
     /// How far along a unit direction the farthest point of a body is, from the world's origin. Planes are left out.
@@ -88,11 +93,15 @@ impl Session {
         };
         let others = Vec::from_iter((0..props.len()).filter(is_there).map(posed));
         let planes = Vec::from_iter(others.iter().copied().filter(|it| props[it.0].bounds.is_none()));
-        let mut solids = Vec::from_iter(others.into_iter().filter_map(boxed));
+
         let mut order =
             Vec::from_iter((0..sets.len()).filter_map(|set| Some((set, self.extent(&sets[set])?))));
         order.sort_by(|a, b| a.1.min.y.total_cmp(&b.1.min.y));
         let mut drops = vec![0.0; sets.len()];
+        let mut widths = Vec::from_iter(order.iter().map(|it| 2.0 * it.1.half_size().xz().max()));
+        widths.sort_by(f64::total_cmp);
+        let mut solids = Columns::new(widths.get(widths.len() / 2).copied().unwrap_or(1.0));
+        others.into_iter().filter_map(boxed).for_each(|it| solids.add(it.1, it));
         for (set, extent) in order {
             let own = Vec::from_iter(sets[set].iter().map(|&body| posed(body)).filter_map(boxed));
             let to_planes =
@@ -100,17 +109,19 @@ impl Session {
             let floor = to_planes.reduce(f64::min).unwrap_or(extent.min.y);
             let is_level_with =
                 |a: &Bounds, b: &Bounds| (a.max.inf(&b.max) - a.min.sup(&b.min)).xz().min() > 0.0;
-            let column = Vec::from_iter(solids.iter().filter(|it| is_level_with(&it.1, &extent)));
+            let column = Vec::from_iter(solids.near(&extent).filter(|it| is_level_with(&it.1, &extent)));
             let pairs = own.iter().flat_map(|own| column.iter().map(move |&other| (own, other)));
             let pairs = Vec::from_iter(pairs.filter(|(own, other)| is_level_with(&own.1, &other.1)));
             drops[set] = self.drop_among(&pairs, floor);
-            solids.extend(own.iter().filter_map(|own| boxed(lowered(own.0, drops[set]))));
+            own.iter()
+                .filter_map(|own| boxed(lowered(own.0, drops[set])))
+                .for_each(|it| solids.add(it.1, it));
         }
         drops
     }
 
     /// By the shapes that collide. It is `reach` if that is less, and negative if they overlap.
-    fn gap(&self, a: Posed, b: Posed, reach: f64) -> f64 {
+    pub(super) fn gap(&self, a: Posed, b: Posed, reach: f64) -> f64 {
         let state = |pose: Isometry3<f64>| {
             let (position, still) = (pose.translation.vector, Vector3::zeros());
             BodyState { position, rotation: pose.rotation, velocity: still, spin: still }

@@ -12,7 +12,7 @@ use crate::document::edit::{self, Edit, as_numbers, numbers};
 use crate::document::references;
 
 /// The kinds of table that name bodies, beside goals.
-pub(super) const DEPENDENTS: [&str; 6] = ["pair", "joint", "push", "torque", "spring", "field"];
+pub(super) const DEPENDENTS: [&str; 7] = ["glue", "pair", "joint", "push", "torque", "spring", "field"];
 
 /// The kinds of force, in the order in which a blueprint lists them.
 const FORCES: [&str; 3] = ["push", "torque", "spring"];
@@ -59,7 +59,7 @@ impl Session {
             (self.selected.clone(), self.playback.time, edit::join(table, "animation"));
         let key = ["position", "rotation"].into_iter().find(|key| edit::join(table, key) == path);
         let camera = || self.selected_camera().map(|camera| camera.pose(time));
-        let pose = self.selected_body().map(|body| self.set_up_pose(body)).or_else(camera);
+        let pose = self.active_body().map(|body| self.uncut_set_up_pose(body)).or_else(camera);
         let Some((key, pose)) = key.zip(pose).filter(|_| self.document.get(&keyframes).is_some()) else {
             return false;
         };
@@ -153,11 +153,13 @@ impl Session {
         for table in
             DEPENDENTS.into_iter().chain(["paint"]).chain(GoalKind::ALL.map(GoalKind::word)).flat_map(tables)
         {
-            // A field goes on acting on its other bodies.
-            let is_field = table.starts_with("field.");
-            let fewer = without(&table, if is_field { "bodies" } else { "body" });
+            // A field goes on acting on its other bodies, and glue on holding them.
+            let is_glue = table.starts_with("glue.");
+            let goes_on = is_glue || table.starts_with("field.");
+            let fewer = without(&table, if goes_on { "bodies" } else { "body" });
             if matches!(fewer, Some(Edit::Remove(_)))
-                || (!is_field
+                || matches!(&fewer, Some(Edit::Set(_, left)) if is_glue && self.is_too_little_to_glue(left))
+                || (!goes_on
                     && is_named(&table, &["bodies", "hits", "hits_in_order", "on_top_of", "relative_to"]))
             {
                 gone.push(table);

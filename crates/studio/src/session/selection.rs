@@ -14,7 +14,7 @@ use crate::stage::Family;
 pub enum Item {
     /// The shot's own settings.
     Shot,
-    /// A body, or a group of copies. By name, since an imported body has no table until it is edited.
+    /// A body, a fractured one, or a group of copies. By name, since an imported body has no table until it is edited.
     Body(String),
     /// Any other table, by its kind and its place among those.
     Table(&'static str, usize),
@@ -53,7 +53,9 @@ impl Session {
     /// Finds a family by its own name, or by the name of one of its bodies.
     pub(super) fn family_named(&self, name: &str) -> Option<&Family> {
         let own = self.stage.families.iter().find(|family| family.name == name);
-        own.or_else(|| self.stage.family(self.stage.body_named(name)?))
+        let body =
+            || self.stage.body_named(name).or_else(|| Some(self.stage.whole_named(name)?.pieces.start));
+        own.or_else(|| self.stage.family(body()?))
     }
 
     /// The family that is selected, or that the selected body is of.
@@ -79,7 +81,8 @@ impl Session {
         for item in items {
             let Item::Body(name) = item else { continue };
             if let Some(family) = self.family_named(name).filter(|_| !names.contains(name)) {
-                names.extend(family.bodies.iter().map(|&body| self.shot().bodies[body].name.clone()));
+                let bodies = family.bodies.iter().map(|&body| &self.shot().bodies[body]);
+                names.extend(bodies.flat_map(|body| [body.name.clone(), body.uncut().name.clone()]));
                 names.extend([family.name.clone(), format!("{}.*", family.name)]);
             }
             names.insert(name.clone());
@@ -108,11 +111,12 @@ impl Session {
         self.stage.body_named(name)
     }
 
-    /// An item's own body, or each of its copies.
+    /// An item's own body, or each of its pieces or copies.
     pub fn bodies_of(&self, item: &Item) -> Vec<usize> {
         let Item::Body(name) = item else { return Vec::new() };
         let copies = || self.family_named(name).map(|family| family.bodies.clone());
-        self.stage.body_named(name).map(|body| vec![body]).or_else(copies).unwrap_or_default()
+        let pieces = || self.stage.whole_named(name).map(|whole| whole.pieces.clone().collect());
+        self.stage.body_named(name).map(|body| vec![body]).or_else(pieces).or_else(copies).unwrap_or_default()
     }
 
     pub fn selected_goal(&self) -> Option<&Goal> {
@@ -148,6 +152,12 @@ impl Session {
     pub fn name_in_goals(&self, body: usize) -> Value {
         let is_any = |family: &&Family| family.ragdoll.is_none() && self.selected_body() != Some(body);
         self.stage.family(body).filter(is_any).map_or(&self.shot().bodies[body].name, |it| &it.name).into()
+    }
+
+    /// What a goal calls these bodies: one name, or a list.
+    pub(super) fn names_value(&self, bodies: &[usize]) -> Value {
+        let names = self.names_of(bodies);
+        if let [only] = names[..] { only.into() } else { Value::from_iter(names) }
     }
 
     /// The bodies' names. A group whose bodies are all there is named in their place.

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use manyworlds_director::{Ending, SolveOptions, SolveOutcome, SolveProgress, Stray, Take, solve};
-use manyworlds_shot::{Goal, GoalKind};
+use manyworlds_shot::Goal;
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 
 use super::director::{Carried, DirectorEvent, SEARCH, SKETCH_LABEL, SKETCH_SIMULATIONS, SolveMode};
-use super::{Playing, SearchProgress, Session};
+use super::{Playing, SearchProgress, Session, singles_one_out};
 use crate::Error;
 use crate::browser::{background_threads, grouped};
 use crate::document::ChosenWorld;
@@ -26,12 +26,12 @@ impl Session {
         }
     }
 
-    /// Finishes what a drag has left of a key.
+    /// Finishes what a drag has left of a goal.
     pub(super) fn finish_pursuit(&mut self) {
         let is_still = self.is_built() && !self.playback.is_busy() && !self.director.worker.is_busy();
         let is_current = self.playing().is_some_and(|it| it.choice == self.choice());
-        let Some(key) = self.director.pursued.take_if(|_| is_still) else { return };
-        let standing = self.playing().and_then(|playing| playing.standing(GoalKind::Key, key));
+        let Some((kind, index)) = self.director.pursued.take_if(|_| is_still) else { return };
+        let standing = self.playing().and_then(|playing| playing.standing(kind, index));
         if is_current && standing.is_some_and(|it| !it.met) {
             match self.replayable() {
                 Ok(_) => self.solve(SolveMode::Finish),
@@ -151,7 +151,10 @@ impl Session {
         let effort = format!("{simulations} simulations, {seconds:.1} s");
         if best.met {
             let name = |body: usize| &self.stage.shot.bodies[body].name;
-            let chosen = best.goals.iter().filter(|goal| goal.has_choice).take(4);
+            let is_of_one = |label: &str| {
+                self.stage.shot.goals.iter().any(|goal| goal.label == label && singles_one_out(goal))
+            };
+            let chosen = best.goals.iter().filter(|goal| is_of_one(&goal.label)).take(4);
             let who: String =
                 chosen.map(|it| format!("\n{} meets “{}”", name(it.verdict.body), it.label)).collect();
             let is_news = !matches!(search, SolveMode::Finish | SolveMode::Carry(_));

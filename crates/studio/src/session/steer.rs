@@ -46,7 +46,7 @@ impl Session {
         // A drag knows only times. To be as low at the same time is nearly to bounce there.
         if let Moment::Bounce(_) = place.moment {
             target.position[1].get_or_insert(self.pose(place.body, place.time).translation.y);
-            self.director.pursued = Some(place.index);
+            self.director.pursued = Some((GoalKind::Key, place.index));
         }
         self.director.worker.stop();
         self.director.worker.follow(move |job| {
@@ -76,13 +76,13 @@ impl Session {
         match place.zip(Some(self.key_target(index)).filter(|target| *target != DragTarget::default())) {
             Some((place, target)) if self.begin_steering(place) => self.steer(target),
             Some(_) => {}
-            None => self.pursue(index),
+            None => self.pursue(GoalKind::Key, index),
         }
     }
 
-    pub fn pursue(&mut self, key: usize) {
+    pub fn pursue(&mut self, kind: GoalKind, index: usize) {
         self.director.abandon();
-        self.director.pursued = Some(key);
+        self.director.pursued = Some((kind, index));
     }
 
     /// Shows a steered world, as part of the undo step that moved the key.

@@ -76,17 +76,20 @@ impl Session {
         self.screen_time_of(value).map(|seconds| self.clock().physical(seconds))
     }
 
-    /// The frames of the keys, of the selection's keyframes, of the featured body's release, bounces and rest, and of the shot's ends, in order.
+    /// The frames of the keys, of the selection's keyframes, of the featured body's release, bounces and rest, of the first
+    /// break, and of the shot's ends, in order.
     pub fn events(&self) -> Vec<f64> {
         let mut times = vec![0.0, self.last_time()];
         times.extend(self.keys().map(|key| self.place_of(key).time));
         times
             .extend(self.keyframes().iter().map(|keyframe| self.clock().physical(keyframe.seconds.max(0.0))));
         if let Some(body) = self.featured() {
-            times.extend(self.bounces(body).iter().map(|bounce| bounce.time));
-            times.extend(self.settles(body));
+            let own = self.bounces(body).iter().map(|bounce| bounce.time).chain(self.settles(body));
+            let until = self.stands_until(body).unwrap_or(f64::INFINITY);
+            times.extend(own.filter(|&time| time < until));
             times.extend(self.release(body).filter(|time| time.is_finite()));
         }
+        times.extend(self.first_break(&self.breakable()));
         times.sort_by(f64::total_cmp);
         times.into_iter().map(|time| self.on_frame(time)).collect()
     }

@@ -13,13 +13,14 @@ use crate::document::edit::{as_number, as_numbers};
 use crate::document::project::has_extension;
 use crate::view::Viewpoint;
 
-const SWITCHES: [(&str, Switch); 9] = [
+const SWITCHES: [(&str, Switch); 10] = [
     ("paths", Switch::Paths),
     ("rejected", Switch::Rejected),
     ("ghosts", Switch::Ghosts),
     ("heat", Switch::Heat),
     ("speed_graph", Switch::SpeedGraph),
     ("side_by_side", Switch::SideBySide),
+    ("exploded", Switch::Exploded),
     ("snap", Switch::Snap),
     ("loop", Switch::Loop),
     ("through_camera", Switch::Camera),
@@ -41,6 +42,11 @@ impl Session {
         toml["camera"] = value(&self.camera_name);
         SWITCHES.iter().for_each(|&(word, switch)| toml[word] = value(self.is_on(switch)));
         toml["frame"] = value(self.clock().frame_at(self.playback.time) as i64);
+        if let Some(range) = self.playback.range {
+            toml["range"] = list(range.map(|time| self.clock().frame_at(time) as i64));
+        }
+        toml["playback_speed"] = value(self.playback.speed);
+        toml["explosion"] = value(self.explosion);
         toml["selected"] = list(self.selected_items().filter_map(item_value));
         toml["hidden"] = list(&self.visibility.hidden);
         toml["locked"] = list(&self.visibility.locked);
@@ -75,6 +81,14 @@ impl Session {
         let frame = |key| whole(key).unwrap_or(0).min(self.shot().last_frame());
         let (now, locked) = (frame("frame"), frame("locked_frames"));
         self.seek(self.clock().time_of(now));
+        for (end, frame) in entries("range").take(2).filter_map(Value::as_integer).enumerate() {
+            let frame = usize::try_from(frame).unwrap_or(0).min(self.shot().last_frame());
+            self.set_range_end(end, self.clock().time_of(frame));
+        }
+        let within =
+            |key, range: [f64; 2]| as_number(get(key)?).filter(|it| (range[0]..=range[1]).contains(it));
+        self.playback.speed = within("playback_speed", [0.01, 100.0]).unwrap_or(self.playback.speed);
+        self.explosion = within("explosion", Self::EXPLOSIONS).unwrap_or(self.explosion);
         (self.director.locks.bodies, self.director.locks.frames) = (names("locked_motion").collect(), locked);
         (self.visibility.hidden, self.visibility.locked) =
             (names("hidden").collect(), names("locked").collect());

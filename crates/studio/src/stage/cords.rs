@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use eframe::egui::Color32;
-use manyworlds_physics::{Coordinate, ForceKind, Joint};
+use manyworlds_physics::{Break, BreakCause, Coordinate, ForceKind, Joint};
 use manyworlds_shot::Shot;
 use nalgebra::{Isometry3, Point3, Vector3};
 
@@ -18,27 +18,40 @@ const PIECES: u32 = 32;
 const COILS: u32 = 10;
 const PIECES_A_COIL: u32 = 12;
 
-/// Draws those that hold at a time.
+/// Draws those that hold at a time, in a world that has these breaks.
 pub fn add_cords(
     picture: &mut Picture,
     shot: &Shot,
     palette: &Palette,
     time: f64,
+    breaks: &[Break],
     pose: impl Fn(usize) -> Isometry3<f64>,
 ) {
-    let lines = cords(shot, time, pose);
+    let lines = cords(shot, time, breaks, pose);
     if !lines.is_empty() {
         picture.add_lines(&lines.into(), 2.0, tint(HEMP[usize::from(palette.dark)], 1.0));
     }
 }
 
-fn cords(shot: &Shot, time: f64, pose: impl Fn(usize) -> Isometry3<f64>) -> Vec<LineSegment> {
+/// Whether one of a shot's joints holds at a time, in a world that has these breaks.
+pub fn joint_holds(shot: &Shot, joint: usize, time: f64, breaks: &[Break]) -> bool {
+    let own = &shot.scene.blueprint().joints[joint];
+    let mut so_far = breaks.iter().take_while(|it| own.breaks_under.is_some() && it.time <= time);
+    own.holds_at(time) && so_far.all(|it| it.cause != BreakCause::Overload { joint })
+}
+
+fn cords(
+    shot: &Shot,
+    time: f64,
+    breaks: &[Break],
+    pose: impl Fn(usize) -> Isometry3<f64>,
+) -> Vec<LineSegment> {
     let blueprint = shot.scene.blueprint();
     let on =
         |body: Option<usize>, point: Vector3<f64>| body.map(&pose).unwrap_or_default() * Point3::from(point);
     let down = blueprint.gravity.try_normalize(0.0).unwrap_or(-Vector3::y());
     let (mut lines, mut floors) = (Vec::new(), None);
-    for joint in blueprint.joints.iter().filter(|joint| joint.holds_at(time)) {
+    for (_, joint) in blueprint.joints.iter().enumerate().filter(|it| joint_holds(shot, it.0, time, breaks)) {
         let Some(([own, other], length)) = joint.frames.zip(rope_length(joint)) else { continue };
         let ends = [on(Some(joint.body), own.translation.vector), on(joint.base, other.translation.vector)];
         let floors = floors.get_or_insert_with(|| {

@@ -1,8 +1,9 @@
-//! Bodies that one table makes: copies, or the limbs of a ragdoll.
+//! Bodies that one table makes: copies, pieces, or the limbs of a ragdoll.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use manyworlds_shot::{Region, Shot};
+use manyworlds_shot::{BodyGroup, Region, Shot};
 
 use super::marker::outline;
 use crate::render::LineSegment;
@@ -18,7 +19,17 @@ pub struct Family {
 }
 
 pub fn families(shot: &Shot) -> Vec<Family> {
-    let copies = shot.groups.iter().filter(|it| shot.bodies[it.bodies[0]].name == format!("{}.1", it.name));
+    let mut firsts = HashSet::new();
+    let is_numbered = |group: &&BodyGroup| {
+        let (first, name) = (&shot.bodies[group.bodies[0]], format!("{}.1", group.name));
+        first.name == name || first.uncut().name == name
+    };
+    // The pieces of a fractured copy belong to the family of all the copies, whose group comes before theirs.
+    let copies = shot.groups.iter().filter(is_numbered).filter(|group| {
+        let is_new = firsts.insert(group.bodies[0]);
+        firsts.extend(group.bodies.iter().filter(|&&body| shot.bodies[body].piece.is_some()));
+        is_new
+    });
     let copies = copies.map(|group| Family {
         name: group.name.clone(),
         bodies: group.bodies.clone(),

@@ -7,6 +7,8 @@ mod plate;
 mod shapes;
 mod still;
 mod textures;
+mod traces;
+mod uncut;
 mod wholes;
 
 use std::sync::Arc;
@@ -16,11 +18,13 @@ use manyworlds_physics::{Role, pose_at};
 use manyworlds_shot::{Camera, Shot, Visual, VisualShape};
 use nalgebra::{Isometry3, Point3, Vector3};
 
-pub use cords::{add_cords, rope_length};
+pub use cords::{add_cords, joint_holds, rope_length};
 pub use family::Family;
 pub use marker::{Marker, box_edges, outline};
 pub use plate::{backdrop, read_plate};
-pub use still::{path_segments, still, traced};
+pub use still::still;
+pub use traces::{path_count, path_segments, paths, traced};
+pub use uncut::Uncut;
 
 use crate::palette::{Palette, tint};
 use crate::render::{Drawable, Ground, Picture, Rgba};
@@ -42,6 +46,7 @@ pub struct Stage {
     /// A hash of the bodies' colours.
     pub looks: u64,
     wholes: Vec<WholeProp>,
+    uncut: Vec<Uncut>,
     leading: Vec<usize>,
     /// The median radius of the bodies that move, in metres.
     usual_radius: f64,
@@ -142,9 +147,11 @@ impl Stage {
             Vec::from_iter(props.iter().filter(|it| it.moves).filter_map(|it| Some(it.bounds?.radius())));
         radii.sort_by(f64::total_cmp);
         let usual_radius = radii.get(radii.len() / 2).copied().unwrap_or(bounds.radius());
+        let wholes = wholes::props(&shot, &mut shapes, earlier.map(|it| &it.shapes));
         Self {
             markers: marker::markers(&shot, &bounds),
-            wholes: wholes::props(&shot, &mut shapes, earlier.map(|it| &it.shapes)),
+            uncut: uncut::all(&shot, &props, &wholes),
+            wholes,
             shot,
             props,
             families,
@@ -244,7 +251,7 @@ impl Stage {
     }
 
     pub fn add(&self, picture: &mut Picture, body: usize, pose: &Isometry3<f64>, paint: Paint) {
-        picture.solids.extend(self.props[body].solids.iter().map(|solid| drawn(solid.clone(), pose, paint)));
+        self.props[body].add_to(picture, pose, paint);
     }
 
     /// What one of the shot's cameras sees, focused on the stage.
@@ -270,6 +277,10 @@ fn drawn(solid: Drawable, pose: &Isometry3<f64>, paint: Paint) -> Drawable {
 }
 
 impl Prop {
+    pub fn add_to(&self, picture: &mut Picture, pose: &Isometry3<f64>, paint: Paint) {
+        picture.solids.extend(self.solids.iter().map(|solid| drawn(solid.clone(), pose, paint)));
+    }
+
     /// The corners of its box, in the world. A plane has none.
     pub fn corners(&self, pose: &Isometry3<f64>) -> impl Iterator<Item = Point3<f64>> + use<> {
         let pose = *pose;

@@ -2,6 +2,7 @@
 
 pub mod arrange;
 pub mod artist;
+mod breaking;
 mod browse;
 mod camera;
 mod cast;

@@ -33,6 +33,8 @@ fn the_view_the_playhead_the_selection_the_locks_and_the_worlds_come_back() {
     artist.drag(corner, corner + vec2(70.0, 20.0));
     artist.click("die");
     artist.go_to_frame(9);
+    artist.press(Modifiers::NONE, Key::OpenBracket);
+    artist.click_through(&["Playback speed and range", "Play at 0.5×"]);
     artist.click("Lock motion");
     artist.click("Lock up to this frame");
     let (at, end) = (artist.on_screen([0.3, 0.2, 0.1]), end_of_world_7(&artist));
@@ -43,6 +45,7 @@ fn the_view_the_playhead_the_selection_the_locks_and_the_worlds_come_back() {
     assert_eq!((session.playback.time, &session.selected), (9.0 / 24.0, &Item::Body("die".into())));
     assert_eq!((artist.studio().counts(), end_of_world_7(&artist)), (Some((40, 40)), end));
     assert!(session.browser.worlds.as_ref().unwrap().path().is_some(), "they were simulated again");
+    assert_eq!((session.playback.range, session.playback.speed), (Some([9.0 / 24.0, 3.0]), 0.5));
     assert!(!session.document.is_changed() && !artist.path("shot.takes").exists());
 
     artist.click("Sample");

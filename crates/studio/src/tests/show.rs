@@ -43,7 +43,7 @@ fn a_playblast_of_a_textured_prop_is_saved_in_under_40_actions_from_an_empty_sho
     let mut hands = Counted { artist: Artist::open(DIE), actions: 0 };
     CAN.iter().for_each(|(name, bytes)| fs::write(hands.artist.path(name), bytes).unwrap());
     let [mesh, gif] = ["can.obj", "can.gif"].map(|name| hands.artist.path(name).display().to_string());
-    hands.click(&["File", "New shot", "Add", "Mesh or scene…"]);
+    hands.click(&["File", "New shot", "Add", "Import a mesh or scene…"]);
     hands.enter(&mesh);
     hands.click(&["A prop"]);
     assert!(!hands.artist.shows("with warnings"));

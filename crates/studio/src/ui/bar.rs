@@ -87,6 +87,7 @@ pub fn scene_menu(ui: &mut Ui, cx: &mut UiContext) {
         cx.menu_items(ui, [A::Hinge, A::Joint, A::Slider, A::Weld, A::Rope].map(C::Add))
     });
     joints.response.accessible_name("Joint");
+    cx.menu_items(ui, [EditAction::Fracture, EditAction::Glue].map(C::Edit));
     cx.menu_items(ui, [A::Push, A::Torque, A::Spring, A::Field, A::Pair, A::Camera].map(C::Add));
     cx.menu_item(ui, C::Plate);
     cx.menu_items(ui, super::edit_menu::PLAIN_TABLES.map(|kind| C::Edit(EditAction::AddTable(kind))));
@@ -120,7 +121,7 @@ fn view_menu(ui: &mut Ui, cx: &mut UiContext, settings: &mut Settings) {
     cx.menu_items(ui, [Switch::Orthographic, Switch::Camera].map(C::Toggle));
     ui.separator();
     cx.menu_items(ui, [Switch::Paths, Switch::Rejected, Switch::Ghosts, Switch::Heat].map(C::Toggle));
-    cx.menu_items(ui, [Switch::SpeedGraph, Switch::SideBySide].map(C::Toggle));
+    cx.menu_items(ui, [Switch::Exploded, Switch::SpeedGraph, Switch::SideBySide].map(C::Toggle));
     cx.menu_item(ui, C::AsWritten);
     ui.separator();
     use ThemePreference::{Dark, Light, System};

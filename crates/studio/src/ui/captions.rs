@@ -34,7 +34,7 @@ impl UiCommand {
             Self::SaveAs => ("", "Save as…", ""),
             Self::Import => (
                 icons::MESH,
-                "Mesh or scene…",
+                "Import a mesh or scene…",
                 "glTF, USD, FBX, OBJ, STL or PLY. You can also drop a file on the window",
             ),
             Self::ImportRagdoll => (icons::FIGURE, "Ragdoll…", "From a BVH file, or a glTF file with a skin"),
@@ -110,8 +110,8 @@ impl UiCommand {
             Self::ToEnd => (icons::END, "Last frame", ""),
             Self::NextFrame => ("", "Next frame", ""),
             Self::PreviousFrame => ("", "Previous frame", ""),
-            Self::NextEvent => ("", "Next key or bounce", ""),
-            Self::PreviousEvent => ("", "Previous key or bounce", ""),
+            Self::NextEvent => ("", "Next key, bounce or break", ""),
+            Self::PreviousEvent => ("", "Previous key, bounce or break", ""),
             Self::FrameSelection => ("", "Frame the selection", ""),
             Self::FrameAll => (icons::FRAME, "Frame everything", ""),
             Self::LookFrom(side) => {
@@ -174,6 +174,11 @@ impl Switch {
             Self::Rejected => ("", "Rejected paths", "Show, faded, the worlds that miss a goal"),
             Self::Ghosts => (icons::GHOSTS, "Ghosts", "Play the matching worlds together"),
             Self::Heat => (icons::HEAT, "Heat map", "Show where the body ends"),
+            Self::Exploded => (
+                icons::EXPLODED,
+                "Exploded view",
+                "On the first frame, draw the pieces of fractured bodies apart",
+            ),
             Self::SpeedGraph => {
                 (icons::BOUNCE, "Speed graph", "How fast the selected body moves, frame by frame")
             }
@@ -264,6 +269,10 @@ impl Addition {
                 "Want: through a hoop",
                 "The selected ring, or a circle on its path at this frame",
             ),
+            Self::Note(Note::Breaks) => {
+                (icons::WANT, "Want: must break", "It loses a piece, comes unglued or breaks a joint")
+            }
+            Self::Note(Note::StaysWhole) => (icons::WANT, "Want: must stay whole", ""),
             Self::Note(Note::InRow) => {
                 (icons::KEY, "Key: end in a row", "In the order that you selected them, anywhere")
             }
@@ -276,7 +285,7 @@ impl Addition {
             Self::Formation => (
                 icons::GROUP,
                 "Formation",
-                "The selected bodies, or a new rain of blocks, fall into a word or a picture",
+                "The selected bodies or pieces, or a new rain of blocks, fall into a word or a picture",
             ),
         }
     }

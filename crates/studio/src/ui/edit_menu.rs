@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     ui.menu_button((widgets::icon_slot(icons::SELECT), "Selection"), |ui| cx.menu_items(ui, select));
     cx.menu_items(ui, [Group, Ungroup, Hide, Isolate, ShowAll, Lock, UnlockAll].map(UiCommand::Edit));
     ui.separator();
-    cx.menu_item(ui, UiCommand::Edit(Drop));
+    cx.menu_items(ui, [Fracture, Unfracture, Glue, Drop].map(UiCommand::Edit));
     ui.menu_button((widgets::icon_slot(""), "Align and distribute"), |ui| {
         ui.set_width(270.0);
         line_up(ui, cx);
@@ -86,6 +86,19 @@ impl EditAction {
             Self::Drop => {
                 (icons::DROP, "Drop to the floor", "Straight down, until it rests on whatever is under it")
             }
+            Self::Fracture => (
+                icons::FRACTURE,
+                "Fracture",
+                "Cut it into pieces, which are one body until a blow parts them",
+            ),
+            Self::Unfracture => {
+                ("", "Make whole", "Undo its fracture, and delete the goals about its pieces")
+            }
+            Self::Glue => (
+                icons::GLUE,
+                "Glue",
+                "Join the selected bodies where they touch, or one to the set, until a blow parts them",
+            ),
             Self::Align(axis, extreme) => {
                 ("", ALIGN[*axis % 3][*extreme as usize], "With the body that was selected last")
             }
@@ -117,7 +130,14 @@ impl EditAction {
             Self::SelectGroup | Self::Hide | Self::Isolate | Self::Lock => has_bodies,
             Self::ShowAll => unless(session.visibility.hides_any(), "Nothing is hidden"),
             Self::UnlockAll => unless(!session.visibility.locked.is_empty(), "Nothing is locked"),
-            Self::Group | Self::Ungroup | Self::Drop => is_valid.and(has_bodies),
+            Self::Group | Self::Ungroup | Self::Drop | Self::Glue => is_valid.and(has_bodies),
+            Self::Fracture => is_valid.and(unless(
+                session.selected_for_fracture(false).next().is_some(),
+                "Select a body that is not fractured, and is no plane",
+            )),
+            Self::Unfracture => {
+                unless(session.selected_for_fracture(true).next().is_some(), "Select a fractured body first")
+            }
             Self::Align(axis, _) => {
                 is_valid.and(unless(bodies > 1 && *axis < 3, "Select two bodies or more"))
             }

@@ -103,6 +103,7 @@ pub fn availability(session: &Session, command: &UiCommand) -> Result<(), &'stat
             unless(session.browser.worlds.is_some(), "Sample some worlds first")
         }
         C::Toggle(Switch::Camera) => has_camera(),
+        C::Toggle(Switch::Exploded) => unless(!session.stage.fractured().is_empty(), "Fracture a body first"),
         _ => Ok(()),
     }
 }

@@ -1,14 +1,15 @@
 //! What bodies, tables and goals are called in lists and labels.
 
-use manyworlds_shot::{Condition, Goal, GoalKind, Group, VisualShape, When};
+use manyworlds_shot::{Breakage, Condition, Goal, GoalKind, Group, VisualShape, When};
 use nalgebra::Vector3;
 
 use super::icons;
 use crate::session::{Moment, Session};
 
 /// The tables that the scene's list shows after the bodies.
-pub const TABLES: [(&str, &str); 9] = [
+pub const TABLES: [(&str, &str); 10] = [
     ("pair", icons::PARTS),
+    ("glue", icons::GLUE),
     ("joint", icons::JOINT),
     ("push", icons::FORCE),
     ("torque", icons::FORCE),
@@ -73,12 +74,22 @@ pub fn goal_title(session: &Session, goal: &Goal) -> String {
     words.extend(goal.sight.as_ref().map(|sight| sight.word().into()));
     words.extend(goal.events.bounces.and(goal.words().into_iter().next()));
     words.extend(goal.events.turns.map(|turns| turns.phrase()));
-    words.extend(goal.events.breakage.words());
+    let timing = goal.events.breakage.during.map(|[from, to]| {
+        match [from + 0.01 * (to - from), to - 0.01 * (to - from)].map(|it| session.frame_number(it)) {
+            [first, last] if first == last => format!("breaks on frame {first}"),
+            [first, last] => format!("breaks in {first}–{last}"),
+        }
+    });
+    words.extend(Breakage { during: None, ..goal.events.breakage }.words().into_iter().chain(timing));
     words.extend(goal.words_about_others(|body| name(&body)));
     words.dedup();
     words.extend(goal.motion.as_ref().map(|it| it.phrase().into()));
     let who = match (&session.names_of(&goal.bodies)[..], goal.group) {
         ([only], _) if goal.bodies.len() == 1 => (*only).into(),
+        ([group], _) if !goal.events.breakage.is_empty() => (*group).into(),
+        ([group], Group::Any) if session.stage.whole_named(group).is_some() => {
+            format!("any piece of {group}")
+        }
         ([group], Group::All) => format!("every {group}"),
         ([group], Group::Any) => format!("any {group}"),
         _ => format!("{} bodies", goal.bodies.len()),

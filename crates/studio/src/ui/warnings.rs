@@ -13,13 +13,15 @@ const HEIGHT: f32 = 220.0;
 
 /// The bodies of the shot that a warning is about. An imported node that was left out is none.
 fn bodies(session: &Session, warning: &Diagnostic) -> impl Iterator<Item = usize> {
-    warning.note.bodies.iter().filter_map(|name| session.stage.body_named(name))
+    warning.note.bodies.iter().filter_map(|name| {
+        session.stage.body_named(name).or_else(|| Some(session.stage.whole_named(name)?.pieces.start))
+    })
 }
 
 /// What to select to mend it.
 fn item(session: &Session, warning: &Diagnostic) -> Item {
     match (bodies(session, warning).next(), warning.note.table) {
-        (Some(body), _) => session.item_of(body),
+        (Some(body), _) => session.uncut_item(body),
         (None, Some((kind, index))) if !["body", "ragdoll"].contains(&kind) => Item::Table(kind, index),
         (None, _) => Item::Shot,
     }
@@ -30,6 +32,7 @@ fn concerns(session: &Session, warning: &Diagnostic, item: &Item) -> bool {
     let Item::Body(name) = item else { return self::item(session, warning) == *item };
     let is_it = |body: usize| {
         session.shot().bodies[body].name == *name
+            || session.shot().bodies[body].uncut().name == *name
             || session.stage.family(body).is_some_and(|it| it.name == *name)
     };
     bodies(session, warning).any(is_it)
@@ -77,20 +80,18 @@ pub fn by_body(session: &Session, most: usize) -> Vec<(usize, String)> {
 }
 
 /// For the inspector. The shot's settings list them all, and other items few, to leave their fields in sight.
-pub fn of_item(ui: &mut Ui, cx: &UiContext, item: &Item) {
+pub fn of_item(session: &Session, item: &Item) -> Vec<String> {
     let text = |warning: &Diagnostic| match item {
-        _ if concerns(cx.session, warning, item) => Some(in_full(warning)),
-        Item::Shot => Some(format!("{}: {}", subject(cx.session, warning), in_full(warning))),
+        _ if concerns(session, warning, item) => Some(in_full(warning)),
+        Item::Shot => Some(format!("{}: {}", subject(session, warning), in_full(warning))),
         _ => None,
     };
-    let mut lines = Vec::from_iter(cx.session.shot().warnings.iter().filter_map(text));
+    let mut lines = Vec::from_iter(session.shot().warnings.iter().filter_map(text));
     if *item != Item::Shot && lines.len() > 2 {
         let more = lines.split_off(1).len();
         lines.push(format!("{more} more are listed in the viewport."));
     }
-    for text in lines {
-        ui.add(Label::new(RichText::new(format!("{} {text}", icons::WARNING)).color(cx.palette.key)).wrap());
-    }
+    lines
 }
 
 /// A sign for an item's row in a list, if it has any.

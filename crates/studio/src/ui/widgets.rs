@@ -163,10 +163,28 @@ pub fn meter(ui: &Ui, rect: Rect, share: f32, color: Color32) {
 
 /// A line of text that gives its new value only once it has been entered or left. Escape gives up.
 pub fn text_field(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
+    field(ui, name, value, |text| TextEdit::singleline(text).hint_text(hint.to_owned()))
+}
+
+/// The same for a text that may have several lines. Shift + Enter starts a new one.
+pub fn lines_field(ui: &mut Ui, name: &str, value: &str) -> Option<String> {
+    let id = ui.make_persistent_id(("text field", name));
+    let is_entered = ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
+    let new_line = egui::KeyboardShortcut::new(egui::Modifiers::SHIFT, Key::Enter);
+    let new = field(ui, name, value, |text| TextEdit::multiline(text).desired_rows(1).return_key(new_line));
+    if !is_entered || !ui.memory(|memory| memory.has_focus(id)) {
+        return new;
+    }
+    ui.memory_mut(|memory| memory.surrender_focus(id));
+    ui.data_mut(|data| data.remove_temp::<String>(id))
+        .map(|text| text.trim().to_owned())
+        .filter(|text| text != value)
+}
+
+fn field(ui: &mut Ui, name: &str, value: &str, edit: impl FnOnce(&mut String) -> TextEdit) -> Option<String> {
     let id = ui.make_persistent_id(("text field", name));
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| value.into());
-    let edit =
-        TextEdit::singleline(&mut text).id(id).hint_text(hint.to_owned()).desired_width(ui.available_width());
+    let edit = edit(&mut text).id(id).desired_width(ui.available_width());
     let response = ui.add(edit.margin(Margin::symmetric(6, 3))).accessible_name(name);
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text));

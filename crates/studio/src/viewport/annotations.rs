@@ -96,9 +96,9 @@ fn of_bodies(cx: &UiContext, screen: &Screen) -> Vec<SceneLabel> {
 /// The speed of a throw that is being aimed.
 fn of_throw(cx: &UiContext, screen: &Screen) -> Option<SceneLabel> {
     let is_aimed = cx.session.tool == Tool::Throw && !cx.session.playback.running;
-    let body = cx.session.selected_body().filter(|_| is_aimed)?;
+    let body = cx.session.active_body().filter(|_| is_aimed)?;
     let (GizmoTarget::Throw { .. }, gizmo) = GizmoTarget::of(cx.session)? else { return None };
-    let physical = &cx.session.shot().scene.blueprint().bodies[body];
+    let physical = cx.session.stage.uncut_body(body);
     let limit = (physical.vary.velocity.max() * 1e3).round() / 1e3;
     let text = format!("{:.2} m/s  ± {limit}", physical.velocity.norm());
     let at = screen.project(&gizmo.centre)? + vec2(64.0, -34.0);
@@ -178,8 +178,9 @@ pub fn throw(
     tip: Point3<f64>,
     seconds: f64,
 ) {
-    let (start, color) = (cx.session.stage.props[body].start.translation.vector.into(), cx.palette.outline);
-    let physical = &cx.session.shot().scene.blueprint().bodies[body];
+    let (start, color) =
+        (cx.session.stage.uncut_prop(body).start.translation.vector.into(), cx.palette.outline);
+    let physical = cx.session.stage.uncut_body(body);
     let corners = Bounds::around(tip, physical.vary.velocity * seconds).corners();
     let line = |[from, to]: [Point3<f64>; 2]| Some([screen.project(&from)?, screen.project(&to)?]);
     for ends in box_edges(&corners).into_iter().filter_map(line) {

@@ -93,7 +93,7 @@ fn picture(session: &Session, take: &Playing, palette: &Palette) -> Picture {
         false => (stage.props[body].start, Paint::Own),
     };
     let mut picture = stage.picture(session.view, palette, &take.paint, is_shown, place);
-    add_cords(&mut picture, &stage.shot, palette, time, |body| place(body).0);
+    add_cords(&mut picture, &stage.shot, palette, time, take.motion.breaks(), |body| place(body).0);
     stage.markers.iter().for_each(|marker| marker.add_to(&mut picture, palette, false));
     if session.is_on(Switch::Paths) {
         let (width, opacity) =

@@ -60,6 +60,8 @@ pub fn stretched(path: &str, table: &InlineTable, factors: &Vector3<f64>) -> Vec
         changes.push((format!("{key}.radius"), times(round.get("radius"), across)));
         changes.push((format!("{key}.height"), times(round.get("height"), factors.y)));
     }
+    let point = table.get("fracture").and_then(Value::as_inline_table).and_then(|it| it.get("point"));
+    changes.push(("fracture.point".into(), point.and_then(|point| each(point, factors))));
     if table.contains_key("mesh") {
         let scale = table.get("scale").cloned().unwrap_or(Value::from(1.0));
         let is_even = factors.min() == factors.max() && !scale.is_array();

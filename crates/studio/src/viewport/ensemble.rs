@@ -31,11 +31,6 @@ pub enum Grip {
     Many(Vec<Member>, Point3<f64>),
 }
 
-/// Whether physics has taken a body over by the playhead. A drag then steers it, and only one can be steered.
-pub fn is_under_way(session: &Session, body: usize) -> bool {
-    session.release(body).is_some_and(|released| session.playback.time > released)
-}
-
 /// The gizmo for the selection and the tool, if they have one.
 pub fn gizmo(session: &Session) -> Option<Gizmo> {
     shared_gizmo(session).or_else(|| Some(GizmoTarget::of(session)?.1))
@@ -50,8 +45,7 @@ fn shared_gizmo(session: &Session) -> Option<Gizmo> {
         Tool::Scale => Mode::Scale,
         _ => return None,
     };
-    let is_steering =
-        mode != Mode::Scale && session.selected_body().is_some_and(|it| is_under_way(session, it));
+    let is_steering = mode != Mode::Scale && session.active_body().is_some_and(|it| session.is_under_way(it));
     if is_steering || !(session.has_many_selected() || lists_its_copies(session, &session.selected)) {
         return None;
     }
@@ -82,7 +76,7 @@ pub fn members(session: &mut Session) -> Vec<Member> {
             .map(|it| Item::Body(it.name.clone()))
         {
             Some(whole) if lists_its_copies(session, &whole) => {
-                items.extend(bodies.iter().map(|&it| session.item_of(it)))
+                items.extend(bodies.iter().map(|&it| session.uncut_item(it)))
             }
             whole => _ = items.insert(whole.unwrap_or(item.clone())),
         }
@@ -160,7 +154,7 @@ impl Grip {
         session.document.seal();
         session.director.end_drag();
         // They are placed as they start, so that is what must be seen.
-        let has_started = session.selected_bodies().into_iter().any(|body| is_under_way(session, body));
+        let has_started = session.is_selection_under_way();
         session.seek(if has_started { 0.0 } else { session.playback.time });
         let gizmo = shared_gizmo(session).unwrap_or(gizmo);
         Some((Self::Many(members(session), gizmo.centre), gizmo))

@@ -283,7 +283,7 @@ impl Viewport {
         transform.outcome = transform.outcome.or((confirms || cancels).then_some(!cancels));
         if transform.held.is_none() && transform.has_begun() && session.is_built() {
             let mut held = Grip::take(session);
-            if let (Some((_, gizmo)), Some(body)) = (&mut held, session.selected_body()) {
+            if let (Some((_, gizmo)), Some(body)) = (&mut held, session.active_body()) {
                 let own = session.drawn_pose(body).rotation;
                 gizmo.axes = if transform.mode == Mode::Scale { gizmo.axes } else { own };
             }

@@ -9,7 +9,7 @@ use crate::view::Bounds;
 
 /// Each member that has a size, with its box.
 fn measured(session: &mut Session) -> Vec<(Member, Bounds)> {
-    let has_started = session.selected_bodies().into_iter().any(|body| ensemble::is_under_way(session, body));
+    let has_started = session.is_selection_under_way();
     session.seek(if has_started { 0.0 } else { session.playback.time });
     let members = ensemble::members(session).into_iter();
     members.filter_map(|member| session.extent(&bodies(&member)).map(|extent| (member, extent))).collect()

@@ -29,7 +29,7 @@ impl Gesture for Marquee {
         let is_caught = |&body: &usize| {
             session.is_drawn(body) && session.is_pickable(body) && touches(session, screen, body, rect)
         };
-        let caught = Vec::from_iter((0..session.stage.props.len()).filter(is_caught));
+        let caught = session.with_intact_wholes((0..session.stage.props.len()).filter(is_caught).collect());
         if self.keys.command {
             let (caught, selected) = (HashSet::<usize>::from_iter(caught), session.selected_bodies());
             let others = session.selected_items().filter(|item| session.bodies_of(item).is_empty()).cloned();

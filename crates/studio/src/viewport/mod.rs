@@ -2,6 +2,7 @@
 
 mod annotations;
 mod beside;
+mod bonds;
 mod bounces;
 mod budget;
 mod canvas;
@@ -51,8 +52,8 @@ pub enum Framing {
     Selection,
     /// Everything, if part of it is out of sight or all of it is small.
     IfNeeded,
-    /// Everything, if an end of the selected joint is out of sight.
-    Joint,
+    /// Everything, if the middle of the selected body, or an end of the selected joint, is out of sight.
+    Added,
 }
 
 pub struct Viewport {
@@ -140,6 +141,7 @@ impl Viewport {
         if !cx.session.is_foreign() {
             let is_free = cx.session.tool.has_gizmo() && self.dragging.is_none() && !was_transforming;
             rigs::show(ui, cx, &screen, is_free);
+            bonds::paint(ui.painter(), cx, &screen);
             regions::paint(ui.painter(), cx, &screen);
             let labels = annotations::show(ui, cx, &screen);
             bounces::paint(ui.painter(), cx, &screen);
@@ -189,7 +191,13 @@ impl Viewport {
                 Framing::IfNeeded => {
                     !points.iter().all(is_in_sight) || session.view.distance > 1.5 * framed.distance
                 }
-                Framing::Joint => session.pivots().any(|it| it.0 == session.selected && !is_in_sight(&it.1)),
+                Framing::Added => {
+                    let pivots = session.pivots().filter(|it| it.0 == session.selected).map(|it| it.1);
+                    let prop = session.selected_body().map(|body| &session.stage.props[body]);
+                    !pivots
+                        .chain(prop.map(|it| it.start.translation.vector.into()))
+                        .all(|it| is_in_sight(&it))
+                }
                 _ => true,
             };
             if is_needed {
@@ -226,14 +234,14 @@ impl Viewport {
     }
 
     fn paint_gizmo(&self, ui: &Ui, cx: &mut UiContext, screen: &Screen, lit: Option<Handle>) {
-        if let (Tool::Throw, Some(body)) = (cx.session.tool, cx.session.selected_body()) {
+        if let (Tool::Throw, Some(body)) = (cx.session.tool, cx.session.active_body()) {
             cx.session.want_spread(body);
         }
         let is_shown = !cx.session.playback.running && !self.is_transforming();
         let Some(mut gizmo) = ensemble::gizmo(cx.session).filter(|_| is_shown) else { return };
         if cx.session.tool == Tool::Throw
             && let Some((GizmoTarget::Throw { seconds, .. }, _)) = &GizmoTarget::of(cx.session)
-            && let Some(body) = cx.session.selected_body()
+            && let Some(body) = cx.session.active_body()
         {
             annotations::throw(ui.painter(), cx, screen, body, gizmo.centre, *seconds);
         }

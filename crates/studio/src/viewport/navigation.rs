@@ -94,6 +94,8 @@ pub fn everything(session: &Session) -> Vec<Point3<f64>> {
     let stage = session.scene();
     let mut points: Vec<_> = stage.props.iter().flat_map(|prop| prop.corners(&prop.start)).collect();
     points.extend(session.playing().iter().flat_map(|playing| &playing.extent));
+    let apart = stage.fractured().iter().filter(|_| session.is_exploded()).flat_map(|it| it.pieces.clone());
+    points.extend(apart.flat_map(|piece| stage.props[piece].corners(&session.drawn_pose(piece))));
     if !session.is_foreign() {
         points.extend(
             session.keys().flat_map(|key| stage.props[session.body_of(key)].corners(&session.key_pose(key))),
@@ -120,7 +122,7 @@ pub fn selection(session: &Session) -> Vec<Point3<f64>> {
         stage.markers.iter().filter(|marker| Item::of(&stage.shot.goals[marker.goal]) == session.selected);
     let mut points: Vec<_> = markers.flat_map(|marker| marker.points.clone()).collect();
     for body in stage.with_limbs(&session.selected_bodies()).into_iter().filter(|_| !session.is_foreign()) {
-        points.extend(stage.props[body].corners(&session.pose(body, session.playback.time)));
+        points.extend(stage.props[body].corners(&session.drawn_pose(body)));
     }
     for key in session.keys().filter(|key| Item::of(key) == session.selected && !session.is_foreign()) {
         points.extend(stage.props[session.body_of(key)].corners(&session.key_pose(key)));

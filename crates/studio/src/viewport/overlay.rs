@@ -75,6 +75,8 @@ fn switches(ui: &mut Ui, cx: &mut UiContext) {
     let mut commands =
         vec![UiCommand::FrameAll, UiCommand::Toggle(Switch::Snap), UiCommand::Toggle(Switch::Surface)];
     commands.extend((!cx.session.shot().cameras.is_empty()).then_some(UiCommand::Toggle(Switch::Camera)));
+    commands
+        .extend((!cx.session.stage.fractured().is_empty()).then_some(UiCommand::Toggle(Switch::Exploded)));
     commands.push(UiCommand::Toggle(Switch::Paths));
     commands.push(UiCommand::Toggle(Switch::SpeedGraph));
     if cx.session.browser.worlds.is_some() {
@@ -121,7 +123,7 @@ fn legend(ui: &mut Ui, cx: &mut UiContext) {
 /// The next thing to try.
 fn advice(session: &Session) -> &'static str {
     let (family, prop) =
-        (session.selected_family(), session.selected_body().map(|it| &session.stage.props[it]));
+        (session.selected_family(), session.active_body().map(|it| session.stage.uncut_prop(it)));
     let released = prop.and_then(|prop| prop.released);
     let is_moving = released.is_some();
     let is_held = is_moving && prop.is_some_and(|prop| !prop.is_loose);
@@ -153,6 +155,18 @@ fn advice(session: &Session) -> &'static str {
         }
         _ if is_start && matches!(session.selected, Item::Table("joint", _)) => {
             "Drag the pivot, or the dot at the end of a limit"
+        }
+        _ if matches!(session.selected, Item::Table("glue", _)) => {
+            "A line is a bond between two bodies, and a square is one to the set"
+        }
+        _ if session.is_exploded() && !session.stage.fractured().is_empty() => {
+            "Change the pieces in the inspector, then play to see it break"
+        }
+        _ if session
+            .selected_whole()
+            .is_some_and(|it| session.intact_whole(it.middle, session.playback.time).is_none()) =>
+        {
+            "Drag a piece, or the break's mark on the timeline"
         }
         _ if is_scatter => "Drag the region's arrows, or click one copy after its birth to steer it",
         _ if !is_start => "Drag a moving body, and the whole motion follows",

@@ -31,7 +31,7 @@ pub fn draggable(session: &Session, screen: &Screen, at: Pos2) -> Option<Item> {
         (body, (hit.is_none(), hit.unwrap_or(near)))
     };
     let nearest = bodies.map(rank).min_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    nearest.map(|(body, _)| session.item_of(body)).or_else(|| {
+    nearest.map(|(body, _)| session.item_under_pointer(body)).or_else(|| {
         session.keys().find(|key| near(session.body_of(key), session.key_pose(key)).is_some()).map(Item::of)
     })
 }

@@ -9,8 +9,8 @@ use crate::browser::Paths;
 use crate::command::{Switch, Tool};
 use crate::palette::{Palette, tint};
 use crate::render::{Lines, Picture, WHITE, segments};
-use crate::session::{Item, Playing, Session};
-use crate::stage::{CROWD, Paint, add_cords, traced};
+use crate::session::{Item, Playing, Session, singles_one_out};
+use crate::stage::{CROWD, Paint, add_cords, path_count};
 use crate::view::Screen;
 
 /// Triangles of ghosts that cost as much to draw as one segment of a path.
@@ -21,13 +21,20 @@ const MOST_GHOSTS: usize = 2000;
 
 pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per_point: f32) -> Picture {
     let scene = session.scene();
-    let selected = match session.selected_goal().filter(|goal| goal.has_choice()) {
+    let selected = match session.selected_goal().filter(|goal| singles_one_out(goal)) {
         _ if session.is_foreign() => Vec::new(),
         Some(goal) => vec![session.body_of(goal)],
         None => session.selected_bodies(),
     };
     let mut is_outlined = vec![false; scene.props.len()];
     scene.with_limbs(&selected).into_iter().for_each(|body| is_outlined[body] = true);
+    // Outlines round all of the pieces would hide the cut faces.
+    for whole in scene.fractured().iter().filter(|_| session.is_exploded()) {
+        let pieces = &mut is_outlined[whole.pieces.clone()];
+        if !pieces.contains(&false) {
+            pieces.fill(false);
+        }
+    }
     let paint = |body: usize| {
         if is_outlined[body] { Paint::Outlined(tint(palette.outline, 1.0)) } else { Paint::Own }
     };
@@ -62,7 +69,11 @@ pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per
                 scene.path_lines(&playing.motion, &[body], playing.paths.width, strong)
             }
             _ if scene.leading().len() > CROWD => {
-                Lines { width: 0.0, tint: tint(palette.strong, 0.2), ..session.paths_in_sight(playing) }
+                // The few paths that stand for many pieces need not be as faint as a crowd's.
+                let is_few =
+                    !scene.fractured().is_empty() && path_count(&scene.shot, scene.leading()) <= 4 * CROWD;
+                let tint = tint(palette.strong, if is_few { 0.5 } else { 0.2 });
+                Lines { width: 0.0, tint, ..session.paths_in_sight(playing) }
             }
             _ => Lines { tint: strong, ..session.paths_in_sight(playing) },
         });
@@ -105,7 +116,7 @@ fn scatters(picture: &mut Picture, session: &Session, palette: &Palette) {
 
 fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_per_point: f32) {
     let (browser, time) = (&session.browser, session.playback.time);
-    if session.tool == Tool::Throw && session.selected_body().is_some() {
+    if session.tool == Tool::Throw && session.active_body().is_some() {
         return picture.add_lines(&session.playback.spread, 1.2, tint(palette.ramp(0.0), 0.55));
     }
     let heat = browser.summary.as_ref().and_then(|summary| summary.heat.clone());
@@ -126,7 +137,7 @@ fn worlds(picture: &mut Picture, session: &Session, palette: &Palette, pixels_pe
             (false, false) => 1.0,
         };
         let lines = |paths, color, strength| {
-            cloud_lines(paths, traced(&bodies).count(), color, strength, pixels_per_point)
+            cloud_lines(paths, path_count(session.shot(), &bodies), color, strength, pixels_per_point)
         };
         picture.lines.extend(
             session.is_on(Switch::Rejected).then(|| lines(&cloud.rejected, palette.weak, 0.25 * strength)),
@@ -174,7 +185,11 @@ fn goals(picture: &mut Picture, session: &Session, palette: &Palette) {
         let (body, pose) = (session.body_of(key), session.key_pose(key));
         if !coincide(&pose, &session.pose(body, session.playback.time)) {
             let color = if key.enabled { tint(palette.key, 0.55) } else { tint(palette.weak, 0.35) };
-            session.stage.add(picture, body, &pose, Paint::Ghost(color));
+            let stage = &session.stage;
+            match session.intact_whole(body, session.place_of(key).time) {
+                Some(whole) => whole.prop.add_to(picture, &stage.uncut_pose(body, pose), Paint::Ghost(color)),
+                None => stage.add(picture, body, &pose, Paint::Ghost(color)),
+            }
         }
     }
 }
@@ -182,7 +197,7 @@ fn goals(picture: &mut Picture, session: &Session, palette: &Palette) {
 /// Ropes, springs and cameras, which have no shape of their own.
 fn rigging(picture: &mut Picture, session: &Session, screen: &Screen, palette: &Palette) {
     let (shot, time) = (&session.scene().shot, session.playback.time);
-    add_cords(picture, shot, palette, time, |body| session.drawn_pose(body));
+    add_cords(picture, shot, palette, time, session.breaks(), |body| session.drawn_pose(body));
     let lines = Vec::from_iter(shot.cameras.iter().map(|camera| pyramid(camera, time, screen)));
     let segments = lines.iter().flat_map(|line| segments(line, WHITE)).collect();
     picture.lines.push(Lines { segments, width: 1.4, tint: tint(palette.text, 0.9) });

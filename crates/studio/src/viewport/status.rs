@@ -4,8 +4,8 @@ use eframe::egui::{self, Label, RichText, Sense, Ui, vec2};
 use manyworlds_shot::length;
 
 use crate::command::{Switch, UiCommand};
-use crate::session::{Item, SearchProgress};
-use crate::ui::{UiContext, bar, icons, locks, theme, warnings, widgets};
+use crate::session::{Item, SearchProgress, Session};
+use crate::ui::{UiContext, bar, grouped, icons, locks, theme, warnings, widgets};
 
 /// The most bodies that are listed as straying from a carried take. The rest are counted.
 const MOST_STRAYS: usize = 6;
@@ -61,6 +61,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     warnings::chip(ui, cx);
     locks::chip(ui, cx);
     camera(ui, cx);
+    exploded(ui, cx);
     strays(ui, cx);
     if let Some(compared) = cx.session.playback.compared.clone() {
         chip(ui, cx, |ui, cx| {
@@ -78,6 +79,10 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     let director = &cx.session.director;
     let search = director.solving.clone().or_else(|| director.searching.clone());
     let is_steering = is_slow(ui, "steering", director.is_working());
+    if is_slow(ui, "building", !cx.session.is_built()) {
+        let cuts = cx.session.document.now().text.contains("fracture");
+        chip(ui, cx, |ui, _| _ = ui.weak(if cuts { "Cutting the pieces…" } else { "Reading the shot…" }));
+    }
     let is_slow = is_slow(ui, "simulating", cx.session.playback.is_simulating());
     if let Some(reached) = cx.session.playback.reached() {
         chip(ui, cx, |ui, cx| unfinished(ui, cx, reached));
@@ -138,6 +143,27 @@ fn is_slow(ui: &Ui, name: &str, is_busy: bool) -> bool {
 
 fn close(ui: &mut Ui, name: &str) -> bool {
     widgets::bare_button(ui, RichText::new(icons::CLOSE).small(), name).clicked()
+}
+
+/// How far apart an exploded view has the pieces.
+fn exploded(ui: &mut Ui, cx: &mut UiContext) {
+    let pieces: usize = cx.session.stage.fractured().iter().map(|whole| whole.pieces.len()).sum();
+    if pieces == 0 || !cx.session.is_exploded() {
+        return;
+    }
+    chip(ui, cx, |ui, cx| {
+        ui.label(format!("{} Exploded", icons::EXPLODED));
+        let [least, most] = Session::EXPLOSIONS;
+        let slider =
+            egui::Slider::new(&mut cx.session.explosion, least..=most).show_value(false).trailing_fill(true);
+        ui.add(slider)
+            .accessible_name("Spread of the pieces")
+            .on_hover_text("How far apart they are drawn. This does not change the shot");
+        ui.weak(format!("{} pieces", grouped(pieces as u64)));
+        if close(ui, "End the exploded view") {
+            cx.commands.push(UiCommand::Toggle(Switch::Exploded));
+        }
+    });
 }
 
 /// The camera that is looked through, and the goals that can be asked in its picture.

@@ -67,7 +67,7 @@ impl GizmoTarget {
         {
             return None;
         }
-        if let Some(body) = session.selected_body() {
+        if let Some(body) = session.active_body() {
             return Self::of_body(session, body, mode);
         }
         let table = session.table_of(&session.selected)?;
@@ -105,27 +105,38 @@ impl GizmoTarget {
     }
 
     fn of_body(session: &Session, body: usize, mode: Mode) -> Option<(Self, Gizmo)> {
-        let (prop, time) = (&session.stage.props[body], session.playback.time);
-        let (name, pose) = (session.shot().bodies[body].name.clone(), session.pose(body, time));
-        let (path, family) = (session.table_of(&session.selected), session.stage.family(body));
+        let (stage, time, shown) =
+            (&session.stage, session.playback.time, session.shot().bodies[body].uncut());
+        let (prop, name, pose) =
+            (stage.uncut_prop(body), shown.name.clone(), stage.uncut_pose(body, session.pose(body, time)));
+        // The pieces of one body are placed by that body's own keys.
+        let family = stage.family(body).filter(|family| stage.whole_named(&family.name).is_none());
+        let path = session.table_of(&session.selected);
         let table = path.as_ref().and_then(|path| session.document.get(path));
         let is_limb = family.is_some_and(|family| family.ragdoll.is_some());
         let gizmo = Gizmo::new(mode, pose.translation.vector);
         if mode == Mode::Scale {
-            let is_sized = prop.bounds.is_some() && session.shot().bodies[body].binding.is_none() && !is_limb;
+            let is_sized = prop.bounds.is_some() && shown.binding.is_none() && !is_limb;
             let table = table.filter(|_| is_sized)?.clone().into_value().ok()?.as_inline_table()?.clone();
             return Some((Self::Shape { name, table }, Gizmo { axes: pose.rotation, ..gizmo }));
         }
         let is_loose = prop.is_loose;
         if session.tool == Tool::Throw {
-            let velocity = session.shot().scene.blueprint().bodies[body].velocity;
+            let velocity = stage.uncut_body(body).velocity;
             let seconds = 0.12 * session.view.distance.sqrt();
             let centre = (prop.start.translation.vector + velocity * seconds).into();
             let tip = Gizmo { level: false, centre, ..gizmo };
             return is_loose.then_some((Self::Throw { name, velocity, seconds }, tip));
         }
-        if session.release(body).is_some_and(|released| time > released) {
-            return Some(Self::steered(session, session.key_place(body, time), pose, mode));
+        if session.is_under_way(body) {
+            let (steered, centre) = match session.intact_whole(body, time) {
+                Some(whole) if session.selected_whole().is_some() => (whole.middle, Some(gizmo.centre)),
+                // Once it has broken, only a piece of it can be dragged.
+                _ => (session.selected_body()?, None),
+            };
+            let (target, gizmo) =
+                Self::steered(session, session.key_place(steered, time), session.pose(steered, time), mode);
+            return Some((target, Gizmo { centre: centre.unwrap_or(gizmo.centre), ..gizmo }));
         }
         if let Some(path) =
             path.filter(|_| family.is_some() || table.is_some_and(|it| it.get("ride").is_some()))
@@ -166,10 +177,12 @@ impl GizmoTarget {
 
     /// The target of a copy, a limb or a rider, before physics takes it over.
     fn of_dependent(session: &Session, body: usize, table: &str, mode: Mode) -> Option<(Self, Gizmo)> {
-        let (start, pose) = (session.stage.props[body].start, session.pose(body, session.playback.time));
+        let stage = &session.stage;
+        let (start, pose) =
+            (stage.uncut_prop(body).start, stage.uncut_pose(body, session.pose(body, session.playback.time)));
         let (same, ride) = (Isometry3::identity(), edit::join(table, "ride"));
         let is_offset = |key| session.document.value(&ride, key).is_some();
-        let (table, poses) = match session.stage.family(body) {
+        let (table, poses) = match stage.family(body).filter(|it| stage.whole_named(&it.name).is_none()) {
             Some(family) if family.scatter.is_some() => return Self::of_scatter(family, table, mode),
             Some(_) if session.shot().arrangement_of(body).is_some() => {
                 return Self::of_pattern(session, table, mode);
@@ -178,7 +191,13 @@ impl GizmoTarget {
                 (table.into(), [same, pose, pose.inv_mul(&written_pose(session, table))])
             }
             Some(family) => (
-                format!("{table}.copies.{}", family.bodies.iter().position(|&it| it == body)?),
+                format!(
+                    "{table}.copies.{}",
+                    stage
+                        .one_of_each_whole(&family.bodies)
+                        .partition_point(|&it| it <= body)
+                        .checked_sub(1)?
+                ),
                 [same, start, same],
             ),
             None if is_offset("position") || is_offset("rotation") => {
@@ -193,7 +212,7 @@ impl GizmoTarget {
     /// Starts a drag, and returns whether it may go ahead.
     pub fn begin(&self, session: &mut Session) -> bool {
         session.document.seal();
-        let born = session.selected_body().and_then(|body| session.stage.props[body].released).unwrap_or(0.0);
+        let born = session.active_body().and_then(|body| session.stage.props[body].released).unwrap_or(0.0);
         session.seek(if matches!(self, Self::Throw { .. }) { born } else { session.playback.time });
         match self {
             Self::Steered { place, .. } => session.begin_steering(*place),

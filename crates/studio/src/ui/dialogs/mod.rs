@@ -126,6 +126,12 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
         }
     };
     offer(ImportRole::Prop, icons::DIE, "A prop", "It is thrown or dropped, and physics moves it");
+    offer(
+        ImportRole::Breakable,
+        icons::FRACTURE,
+        "A prop that breaks",
+        "It is cut into pieces, which a blow parts",
+    );
     let about = "It stays where it was modelled, and props hit it";
     offer(ImportRole::Set, icons::PLANE, "Part of the set", about);
     if manyworlds_formats::MeshFormat::is_scene(path) {
@@ -149,8 +155,9 @@ fn role(ui: &mut Ui, session: &Session, path: &std::path::Path) -> Option<Answer
 fn restylable(session: &Session) -> Option<(usize, &str)> {
     let index = *session.selected_bodies().first()?;
     let body = &session.shot().bodies[index];
-    let table =
-        body.table.filter(|_| body.binding.is_none() && session.stage.props[index].bounds.is_some())?;
+    let table = body
+        .table
+        .filter(|_| body.uncut().binding.is_none() && session.stage.props[index].bounds.is_some())?;
     Some((table, session.document.value(&format!("body.{table}"), "name")?.as_str()?))
 }
 

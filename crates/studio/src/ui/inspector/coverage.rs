@@ -88,6 +88,7 @@ fn every_declared_key_is_offered_and_then_has_a_widget_of_its_own() {
             let roles = [
                 Role::SpinButton,
                 Role::TextInput,
+                Role::MultilineTextInput,
                 Role::CheckBox,
                 Role::ComboBox,
                 Role::Button,

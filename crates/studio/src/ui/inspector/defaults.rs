@@ -35,7 +35,7 @@ pub fn actual(session: &Session) -> InlineTable {
         }
         return actual;
     };
-    let (physical, prop) = (&blueprint.bodies[body], &session.stage.props[body]);
+    let (physical, prop) = (session.stage.uncut_body(body), session.stage.uncut_prop(body));
     let [r, g, b, _] = prop.color();
     let limits = |it: Vector3<f64>| if it.min() == it.max() { number(it.x) } else { numbers(&it) };
     let mut actual = edit::table([
@@ -66,7 +66,7 @@ pub fn actual(session: &Session) -> InlineTable {
     }
     if !actual.contains_key("height") {
         let frame = session.selected_arrangement().map(|it| it.frame);
-        actual.extend(keyed(frame.unwrap_or_else(|| session.set_up_pose(body))));
+        actual.extend(keyed(frame.unwrap_or_else(|| session.uncut_set_up_pose(body))));
     }
     actual
 }
@@ -101,7 +101,7 @@ pub fn limb(session: &Session) -> Option<(&str, InlineTable)> {
 
 /// What the selected body could ride on: animated bodies, the nearest first, and then animated nodes.
 pub fn carriers(session: &Session) -> Vec<&str> {
-    let (shot, own) = (session.shot(), session.selected_body());
+    let (shot, own) = (session.shot(), session.active_body());
     let bodies = &shot.scene.blueprint().bodies;
     let place = |body: usize| session.stage.props[body].start.translation.vector;
     let apart = |body: usize| own.map_or(0.0, |own| (place(body) - place(own)).norm());
@@ -176,8 +176,10 @@ pub fn words(session: &Session) -> Vec<(&'static str, String)> {
         let state = session.motion().map(|it| it.state(body, time));
         let rest = session.settles(body).unwrap_or(0.8 * shot.duration);
         // With room for about fifty.
-        let (prop, other) =
-            (&session.stage.props[body], session.other_than(body).map(|it| &shot.bodies[it].name));
+        let (prop, other) = (
+            session.stage.uncut_prop(body),
+            session.other_than(body).map(|it| &shot.bodies[it].uncut().name),
+        );
         let half = round(prop.bounds.map_or(0.1, |own| 7.0 * own.radius()));
         let scatter = Bounds::around(
             (prop.start.translation.vector + Vector3::y() * half).into(),

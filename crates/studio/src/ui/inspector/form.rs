@@ -63,11 +63,12 @@ impl<'a> KeyForm<'a> {
 
     fn is_so(&self, fact: &str) -> bool {
         let Some(index) = FACTS.iter().position(|it| *it == fact) else { return false };
-        let (session, body, goal) =
-            (self.session, self.session.selected_body(), self.session.selected_goal());
+        let (session, body, goal) = (self.session, self.session.active_body(), self.session.selected_goal());
         *self.facts[index].get_or_init(|| match fact {
-            "imported" => body.is_some_and(|body| session.shot().bodies[body].binding.is_some()),
-            "keyed" => body.is_some_and(|body| !session.stage.props[body].is_loose),
+            "imported" => body.is_some_and(|body| session.shot().bodies[body].uncut().binding.is_some()),
+            "keyed" => {
+                body.map(|body| session.stage.uncut_prop(body)).is_some_and(|it| it.moves && !it.is_loose)
+            }
             "cameras" => !session.shot().cameras.is_empty(),
             "carriers" => body.is_some() && !defaults::carriers(session).is_empty(),
             "others" => goal.is_some_and(|goal| {
@@ -236,6 +237,16 @@ impl<'a> KeyForm<'a> {
         match (field.value, &*value) {
             (Moment, _) => self.when(ui, table, field),
             (Preset, _) => self.preset(ui, table, field),
+            // A formation's text is the only one that may have several lines, which need more than a row.
+            (Text, Value::String(text)) if field.name == "text" && self.peers.is_none() => {
+                self.row(ui, table, field, label, |_, ui| ui.weak("Shift + Enter starts a line"));
+                if let Some(new) = widgets::lines_field(ui, label, text.value()) {
+                    let field = *field;
+                    self.change(table, change_of(&field), move |form, table| {
+                        form.set(table, &field, new.as_str().into())
+                    });
+                }
+            }
             (Table(_) | ShortTable(_), Value::InlineTable(_)) => self.group(ui, table, field, label),
             (ShortTable(inner), _) if field.value.fits(&value) => {
                 self.shorthand(ui, table, field, label, inner)

@@ -12,7 +12,7 @@ pub fn title(ui: &mut Ui, cx: &mut UiContext) {
     let count = cx.session.selected_items().count() as u64;
     ui.horizontal(|ui| {
         ui.label(RichText::new(if group.is_some() { icons::FOLDER } else { icons::SELECT }).size(14.0));
-        widgets::cell(ui, ui.available_width() - 72.0, |ui| match group {
+        widgets::cell(ui, ui.available_width() - 140.0, |ui| match group {
             Some(old) => {
                 let new = ui.push_id(&old, |ui| widgets::text_field(ui, "Name of the group", &old, "")).inner;
                 new.filter(|new| !new.is_empty())
@@ -24,7 +24,9 @@ pub fn title(ui: &mut Ui, cx: &mut UiContext) {
                 ui.add(Label::new(text.strong()).truncate());
             }
         });
-        cx.icon_button(ui, UiCommand::Edit(EditAction::Drop));
+        for action in [EditAction::Glue, EditAction::Fracture, EditAction::Drop] {
+            cx.icon_button(ui, UiCommand::Edit(action));
+        }
         cx.icon_button(ui, UiCommand::Delete);
     });
 }

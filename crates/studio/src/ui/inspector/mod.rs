@@ -24,12 +24,14 @@ use super::titles::{TABLES, body_icon, goal_title};
 use super::{UiContext, grouped, icons, theme, widgets};
 use crate::command::{Addition, EditAction, Switch, UiCommand};
 use crate::document::edit::{self, Edit};
-use crate::session::{FILE_TO_COME, Item, Session};
+use crate::session::{FILE_TO_COME, Item, Session, singles_one_out};
 use form::{FieldChange, KeyForm};
 use peers::Peers;
 
 /// The keys that come first, and are shown even where they are not written.
 const IN_PLAIN_VIEW: [&str; 2] = ["material", "mass"];
+/// In points: the most that the warnings at the foot take.
+const WARNINGS: f32 = 130.0;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     if cx.session.document.toml().is_none() {
@@ -48,6 +50,21 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         many::title(ui, cx)
     } else {
         title(ui, cx, &item, &table)
+    }
+    // At the foot, a warning can come and go without moving the row that the pointer is on.
+    let warnings = if is_many { Vec::new() } else { super::warnings::of_item(cx.session, &item) };
+    if !warnings.is_empty() {
+        let frame = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
+        egui::Panel::bottom("warnings").resizable(false).frame(frame).show(ui, |ui| {
+            widgets::scrolled(WARNINGS).show(ui, |ui| {
+                for text in warnings {
+                    ui.add(
+                        Label::new(RichText::new(format!("{} {text}", icons::WARNING)).color(cx.palette.key))
+                            .wrap(),
+                    );
+                }
+            })
+        });
     }
     egui::ScrollArea::vertical().id_salt(&table).auto_shrink(false).show(ui, |ui| {
         ui.set_width(ui.available_width() - 6.0);
@@ -126,7 +143,14 @@ fn make(
     let wanting = |edit: Edit| {
         if let Edit::Set(path, value) = edit { wants_a_file(&value).then_some(path) } else { None }
     };
-    match edits_of(cx.session).and_then(|(edits, _)| edits.into_iter().rev().find_map(wanting)) {
+    let (edits, table) = edits_of(cx.session).unwrap_or_default();
+    // Goals and joints may name the pieces.
+    if matches!(&edits[..], [Edit::Remove(path)] if *path == edit::join(&table, "fracture"))
+        && cx.session.selected_for_fracture(true).next().is_some()
+    {
+        return cx.commands.push(UiCommand::Edit(EditAction::Unfracture));
+    }
+    match edits.into_iter().rev().find_map(wanting) {
         Some(path) => {
             cx.session.want_file(&change.label, &path, make_all);
             cx.commands.push(UiCommand::Edit(EditAction::PickFile));
@@ -159,7 +183,9 @@ fn table(session: &Session) -> Option<String> {
 
 fn is_fixed(session: &Session) -> bool {
     let first = session.selected_body().or(session.selected_family().map(|family| family.bodies[0]));
-    first.is_some_and(|body| !session.stage.props[body].moves && session.shot().bodies[body].layer.is_none())
+    first.is_some_and(|body| {
+        !session.stage.uncut_prop(body).moves && session.shot().bodies[body].layer.is_none()
+    })
 }
 
 /// The titles and the keys of the active table's sections. The first may have no title.
@@ -172,24 +198,29 @@ fn sections(session: &Session) -> Vec<(&'static str, Vec<KeySpec>)> {
     let (is_fixed, table) = (is_fixed(session), table(session).unwrap_or_default());
     let is_written = |key: &str| session.document.get(&edit::join(&table, key)).is_some();
     // An imported body's keyframes belong to its own file.
-    let is_played = session.selected_body().is_some_and(|body| {
-        let prop = &session.stage.props[body];
-        session.shot().bodies[body].binding.is_some()
+    let is_played = session.active_body().is_some_and(|body| {
+        let prop = session.stage.uncut_prop(body);
+        session.shot().bodies[body].uncut().binding.is_some()
             && prop.moves
             && !prop.is_loose
             && !is_written("animation")
     });
+    // It has no end, so its copies could not be scattered.
+    let is_plane = session.selected_body().is_some_and(|body| session.stage.props[body].bounds.is_none());
     let has_effect = |key: &&KeySpec| {
         let is_idle = (is_fixed && !key.row.is_for_fixed)
+            || (is_plane && key.name == "count")
             || (is_played && ["position", "rotation"].contains(&key.name));
         // An arrangement has a section of its own.
         key.name != "arrange" && (!is_idle || is_written(key.name) && !is_fixed)
     };
-    let is_first =
-        |key: &KeySpec| matches!(session.selected, Item::Body(_)) && IN_PLAIN_VIEW.contains(&key.name);
+    let is_first = |key: &KeySpec| {
+        matches!(session.selected, Item::Body(_))
+            && (IN_PLAIN_VIEW.contains(&key.name) || key.name == "fracture" && is_written(key.name))
+    };
     let all = keys::all(sections);
     let first = all.iter().filter(has_effect).filter(|key| is_first(key)).map(|key| {
-        key.shown(if is_written(key.name) && !session.has_many_selected() {
+        key.shown(if key.name == "fracture" || is_written(key.name) && !session.has_many_selected() {
             Presence::Optional
         } else {
             Presence::Always
@@ -222,6 +253,9 @@ fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {
         let session = &*cx.session;
         let (body, goal) = (session.selected_body(), session.selected_goal());
         let icon = match (body, goal.map(|goal| cx.goal_look(goal.kind))) {
+            _ if session.active_body().is_some_and(|it| session.stage.whole(it).is_some()) => {
+                RichText::new(icons::FRACTURE)
+            }
             _ if let Some(family) = session.selected_family() => {
                 RichText::new(if family.ragdoll.is_some() { icons::FIGURE } else { icons::GROUP })
             }
@@ -236,7 +270,8 @@ fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {
         };
         ui.label(icon.size(14.0));
         // An imported body goes by its node's name.
-        let is_imported = body.is_some_and(|body| session.shot().bodies[body].binding.is_some());
+        let is_imported =
+            session.active_body().is_some_and(|body| session.shot().bodies[body].uncut().binding.is_some());
         let name = session.document.value(table, "name").and_then(Value::as_str).map(String::from);
         let name = name.filter(|_| {
             !is_imported
@@ -250,7 +285,7 @@ fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {
             (Item::Shot, _) => "Shot settings".into(),
         };
         let is_body = matches!(item, Item::Body(_));
-        widgets::cell(ui, ui.available_width() - if is_body { 72.0 } else { 38.0 }, |ui| match name {
+        widgets::cell(ui, ui.available_width() - if is_body { 106.0 } else { 38.0 }, |ui| match name {
             Some(old) => {
                 let new = ui.push_id(table, |ui| widgets::text_field(ui, "Name", &old, "")).inner;
                 new.filter(|new| !new.is_empty()).into_iter().for_each(|new| cx.session.rename(&old, &new));
@@ -258,6 +293,15 @@ fn title(ui: &mut Ui, cx: &mut UiContext, item: &Item, table: &str) {
             None => drop(ui.add(Label::new(RichText::new(text).font(theme::bold(12.5)).strong()).truncate())),
         });
         if is_body {
+            let is_fractured = cx.session.selected_for_fracture(true).next().is_some();
+            cx.icon_button(
+                ui,
+                if is_fractured {
+                    UiCommand::Toggle(Switch::Exploded)
+                } else {
+                    UiCommand::Edit(EditAction::Fracture)
+                },
+            );
             cx.icon_button(ui, UiCommand::Edit(EditAction::Drop));
         }
         if *item != Item::Shot {
@@ -334,7 +378,24 @@ fn summary(ui: &mut Ui, cx: &mut UiContext, item: &Item) {
             }
         });
     }
-    super::warnings::of_item(ui, cx, item);
+    bonds(ui, cx.session);
+}
+
+/// What the selected glue has joined.
+fn bonds(ui: &mut Ui, session: &Session) {
+    if !matches!(session.selected, Item::Table("glue", _)) {
+        return;
+    }
+    let bonds = session.selected_bonds();
+    let (all, holding) =
+        (bonds.len() as u64, bonds.iter().filter(|bond| session.bond_holds(bond)).count() as u64);
+    let made = format!("It makes {} {}", grouped(all), if all == 1 { "bond" } else { "bonds" });
+    let text = if holding == all {
+        made
+    } else {
+        format!("{made}. Broken by this frame: {}", grouped(all - holding))
+    };
+    ui.add(Label::new(RichText::new(text).weak()).truncate());
 }
 
 /// How the world in view, and the sampled ones, stand to a goal.
@@ -342,7 +403,7 @@ pub fn standing(ui: &mut Ui, cx: &UiContext, goal: &Goal) {
     let (session, browser) = (&*cx.session, &cx.session.browser);
     let standing = session.status(goal);
     let line = match standing {
-        Some(standing) if standing.met && goal.has_choice() => {
+        Some(standing) if standing.met && singles_one_out(goal) => {
             let name = &session.shot().bodies[session.body_of(goal)].name;
             RichText::new(format!("{} In this world, {name} meets it", icons::CHECK)).color(cx.palette.want)
         }

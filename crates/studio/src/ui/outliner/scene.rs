@@ -10,7 +10,7 @@ use super::{entry, respond};
 use crate::command::{EditAction, UiCommand};
 use crate::session::{Item, Mark};
 use crate::ui::titles::{TABLES, body_icon};
-use crate::ui::{UiContext, icons, warnings, widgets};
+use crate::ui::{UiContext, grouped, icons, warnings, widgets};
 
 fn id(name: &str) -> Id {
     Id::unique(("scene list", name))
@@ -152,6 +152,7 @@ fn look(cx: &UiContext, row: SceneRow, depth: u8) -> (RichText, RichText) {
     let icon = RichText::new(match row {
         SceneRow::Body(body) => body_icon(cx.session, body),
         SceneRow::Family(_) if figure.is_some() => icons::FIGURE,
+        SceneRow::Family(_) if stage.whole_named(&name).is_some() => icons::FRACTURE,
         SceneRow::Family(_) => icons::GROUP,
         SceneRow::Group(_) => icons::FOLDER,
         SceneRow::Table(kind, _) => TABLES.iter().find(|it| it.0 == kind).map_or(icons::PARTS, |it| it.1),
@@ -161,7 +162,7 @@ fn look(cx: &UiContext, row: SceneRow, depth: u8) -> (RichText, RichText) {
     }
     match first {
         _ if is_marked(cx, row, Mark::Hidden) => (icon.weak(), RichText::new(name).weak()),
-        Some(body) if stage.props[body].moves => (icon.color(cx.palette.outline), name.into()),
+        Some(body) if stage.uncut_prop(body).moves => (icon.color(cx.palette.outline), name.into()),
         _ => (icon.weak(), name.into()),
     }
 }
@@ -210,7 +211,13 @@ fn extras(ui: &mut Ui, cx: &mut UiContext, row: SceneRow, view: &mut ListView, h
         (SceneRow::Family(body), _) if stage.family(body).is_some_and(|it| it.ragdoll.is_some()) => {
             note(ui, "ragdoll")
         }
-        _ => note(ui, &format!("× {}", row.bodies(stage).count())),
+        (SceneRow::Family(_), _) if let Some(whole) = stage.whole_named(&name) => {
+            note(ui, &format!("{} pieces", grouped(whole.pieces.len() as u64)))
+        }
+        _ => {
+            let is_first = |&body: &usize| stage.whole(body).is_none_or(|whole| whole.pieces.start == body);
+            note(ui, &format!("× {}", row.bodies(stage).filter(is_first).count()))
+        }
     }
 }
 

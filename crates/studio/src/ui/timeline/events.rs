@@ -65,15 +65,16 @@ pub fn impacts(ui: &Ui, cx: &UiContext, axis: &TimeAxis) {
     }
 }
 
-/// A mark for each event of the featured body. Dragging one asks for it on another frame.
-pub fn marks(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis) {
+/// A mark for each event of the featured body. Dragging one asks for it on another frame. They keep clear of
+/// the places that are `taken`.
+pub fn marks(ui: &Ui, cx: &mut UiContext, axis: &TimeAxis, mut taken: Vec<f32>) {
     let Some(body) = cx.session.featured() else { return };
     let bounces = cx.session.marked_bounces(body);
-    let rest = cx.session.settles(body).filter(|&time| time > 0.0);
+    let rest = cx.session.settles(body).filter(|&time| time > 0.0 && cx.session.stands_until(body).is_none());
     let events: Vec<_> = (rest.iter().map(|&time| (Moment::Rest, time)))
         .chain(bounces.map(|(number, bounce)| (Moment::Bounce(number), bounce.time)))
         .collect();
-    let mut taken: Vec<f32> = Vec::new();
+
     for (moment, time) in events {
         if taken.iter().all(|x| (x - axis.x(time)).abs() >= 2.0 * widgets::BADGE) {
             taken.push(axis.x(time));

@@ -1,5 +1,6 @@
-//! The strip along the bottom: the playhead, impacts, keyframes, keys, and the windows of criteria.
+//! The strip along the bottom: the playhead, impacts, breaks, keyframes, keys, and the windows of criteria.
 
+mod breaks;
 mod events;
 mod goals;
 mod keyframes;
@@ -83,7 +84,8 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
                 goals::criterion(ui, cx, axis, goal, lane % LANES);
             }
             playhead(ui, cx, axis);
-            events::marks(ui, cx, axis);
+            let taken = breaks::show(ui, cx, axis);
+            events::marks(ui, cx, axis, taken);
             keyframes::show(ui, cx, axis);
             for key in
                 shot.goals.iter().filter(|goal| matches!(goal.kind, GoalKind::Key | GoalKind::Formation))

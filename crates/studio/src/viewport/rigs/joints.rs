@@ -12,7 +12,7 @@ use super::target::set_anchors;
 use crate::command::Switch;
 use crate::document::edit::{Edit, number, numbers};
 use crate::session::{Item, Session};
-use crate::stage::rope_length;
+use crate::stage::{joint_holds, rope_length};
 use crate::ui::{UiContext, widgets};
 use crate::view::Screen;
 
@@ -46,7 +46,9 @@ pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, are_handled: bool) {
         let is_within_figure = item.is_none() && blueprint.bodies[joint.body].leader.is_some();
         let is_selected = item.as_ref().is_some_and(|item| session.is_selected(item));
         if !is_selected
-            && (is_within_figure || !session.is_drawn(joint.body) || !joint.holds_at(session.playback.time))
+            && (is_within_figure
+                || !session.is_drawn(joint.body)
+                || !joint_holds(&shot, index, session.playback.time, session.breaks()))
         {
             continue;
         }
