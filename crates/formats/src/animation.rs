@@ -93,6 +93,12 @@ pub struct AnimationTrack {
     pub paint: Option<Color>,
 }
 
+impl AnimationTrack {
+    pub(crate) fn pose(&self, key: usize) -> Isometry3<f64> {
+        self.states.at(if self.fixed { 0 } else { key }).pose
+    }
+}
+
 /// A fractured body as it is with no cracks. It is shown in place of its pieces until it breaks.
 #[derive(Clone, Debug)]
 pub struct WholeTrack {

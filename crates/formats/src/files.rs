@@ -168,6 +168,11 @@ pub(crate) fn without_detours(path: &str) -> String {
     parts.join("/")
 }
 
+/// The last part of a path that was written on any system.
+pub(crate) fn without_folders(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 /// The current folder, for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))

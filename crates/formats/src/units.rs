@@ -6,6 +6,9 @@ use std::str::FromStr;
 
 use nalgebra::{Matrix3, Quaternion, UnitQuaternion, Vector3};
 
+/// FBX measures a camera's film in inches.
+pub(crate) const MILLIMETRES_AN_INCH: f64 = 25.4;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unit {
     #[default]

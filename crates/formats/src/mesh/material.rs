@@ -8,7 +8,7 @@ use rustc_hash::FxHasher;
 use crate::error::Faulty;
 use crate::raster::{self, Orientation};
 use crate::scene::source::Bytes;
-use crate::{Raster, Result};
+use crate::{Error, ErrorKind, Raster, Result};
 
 /// A triangle's material, and where its corners lie in that material's pictures.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,14 @@ pub struct MeshMaterial {
     pub(crate) imported: Option<usize>,
     /// Whether the file gives the corners any place in a picture.
     pub(crate) has_uvs: bool,
+}
+
+impl Mapping {
+    /// Where its corners lie in its texture, counting up from the picture's bottom as FBX and USD do.
+    pub(crate) fn places_from_bottom(&self) -> [[f32; 2]; 3] {
+        let placed = self.uvs.map(|uv| self.material.texture.as_ref().map_or(uv, |it| it.place(uv)));
+        placed.map(|[right, down]| [right, 1.0 - down])
+    }
 }
 
 impl MeshMaterial {
@@ -98,6 +106,11 @@ impl Texture {
         Self { image, wrap: [Wrap::Repeat; 2], is_pixelated: false, is_cut_out: false, transform }
     }
 
+    /// A `transform`, from the same map for coordinates that count up from a picture's bottom.
+    pub(crate) fn transform_from_bottom([[a, b, right], [c, d, up]]: [[f64; 3]; 2]) -> [[f32; 3]; 2] {
+        [[a, -b, b + right], [-c, d, 1.0 - d - up]].map(|row| row.map(|it| it as f32))
+    }
+
     /// Where in the picture one of a mapping's corners is.
     pub fn place(&self, [u, v]: [f32; 2]) -> [f32; 2] {
         self.transform.map(|[a, b, c]| a * u + b * v + c).map(|it| if it.is_finite() { it } else { 0.0 })
@@ -110,6 +123,20 @@ impl TextureImage {
         let mut hasher = FxHasher::default();
         hasher.write(&bytes);
         Ok(Self { key: hasher.finish(), size, media_type, bytes })
+    }
+
+    /// Of a file that a model names, and that was read only if it [is a picture](raster::is_png_or_jpeg).
+    pub(crate) fn referred(read: Result<Bytes>) -> Faulty<Self> {
+        match read {
+            Ok(bytes) => Self::new(bytes),
+            Err(Error { cause: ErrorKind::Malformed(_), .. }) => Err(raster::other_kind()),
+            Err(error) => Err(error.cause.into()),
+        }
+    }
+
+    /// It goes by the bytes, so that two pictures which are written or unpacked into one folder never share a name.
+    pub(crate) fn file_name(&self) -> String {
+        format!("{:016x}.{}", self.key, if self.media_type == "image/png" { "png" } else { "jpg" })
     }
 
     /// Of the contents of a PNG or a JPEG file.

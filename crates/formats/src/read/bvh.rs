@@ -13,7 +13,7 @@ use super::{DEEPEST_HIERARCHY, ReadContext, coordinate};
 use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::names::UniqueNames;
 use crate::skeleton::BvhChannel;
-use crate::{Bone, Curve, FilePlace, Interpolation, MAX_JOINTS, MAX_KEYS, SceneGraph, SceneNode, Skeleton};
+use crate::{Bone, Curve, FilePlace, MAX_JOINTS, MAX_KEYS, SceneGraph, SceneNode, Skeleton};
 
 /// In seconds. Outside this, a frame time is taken for damage.
 const FRAME_TIMES: std::ops::RangeInclusive<f64> = 1e-6..=3600.0;
@@ -251,5 +251,5 @@ fn values(row: &str, columns: usize) -> Faulty<Vec<f64>> {
 
 fn curve<const N: usize>(values: Vec<nalgebra::SVector<f64, N>>, frame_time: f64) -> Option<Arc<Curve<N>>> {
     let times = (0..values.len()).map(|frame| frame as f64 * frame_time).collect();
-    (!values.is_empty()).then(|| Arc::new(Curve { interpolation: Interpolation::Linear, times, values }))
+    (!values.is_empty()).then(|| Arc::new(Curve::linear(times, values)))
 }

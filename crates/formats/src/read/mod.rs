@@ -20,12 +20,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Fault, Faulty, Locate};
+use crate::error::{Fault, Faulty, Locate, within_limit};
+use crate::files::without_folders;
 use crate::names::UniqueNames;
 use crate::scene::choice::Chooser;
 use crate::{
-    Error, ErrorKind, FilePlace, Files, Mesh, NodeChoice, Result, SceneGraph, SceneNode, Skeleton,
-    StatedSpace, Warning,
+    Error, ErrorKind, FilePlace, Files, MAX_TRIANGLES, Mesh, NodeChoice, Result, SceneGraph, SceneNode,
+    Skeleton, StatedSpace, Warning,
 };
 
 /// Beyond this a coordinate is taken for damage. Its fifth power, which inertia needs, is still finite.
@@ -228,8 +229,7 @@ impl ReadContext<'_> {
 
 /// A root node for each mesh. One with no name is called after the file.
 fn scene_of(path: &str, meshes: Vec<(String, Mesh)>) -> SceneGraph {
-    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let stem = file.rsplit_once('.').map_or("mesh", |(stem, _)| stem);
+    let stem = without_folders(path).rsplit_once('.').map_or("mesh", |(stem, _)| stem);
     let mut names = UniqueNames::new('.');
     let mut scene = SceneGraph { roots: (0..meshes.len()).collect(), ..SceneGraph::default() };
     for (index, (name, mesh)) in meshes.into_iter().enumerate() {
@@ -238,6 +238,22 @@ fn scene_of(path: &str, meshes: Vec<(String, Mesh)>) -> SceneGraph {
         scene.meshes.push(Arc::new(mesh));
     }
     scene
+}
+
+/// Instances multiply triangles, and nested scales multiply coordinates.
+fn check_size(scene: &SceneGraph) -> Faulty<()> {
+    let reach = |mesh: &Arc<Mesh>| mesh.vertices.iter().fold(0.0, |most, v| v.amax().max(most));
+    let reaches: Vec<f64> = scene.meshes.iter().map(reach).collect();
+    let mut triangles = 0;
+    for node in scene.shown() {
+        let mesh = scene.nodes[node].mesh;
+        triangles += mesh.map_or(0, |mesh| scene.meshes[mesh].triangles.len());
+        within_limit(triangles, MAX_TRIANGLES, "triangles")?;
+        let reach = mesh.map_or(0.0, |mesh| reaches[mesh]).max(1.0);
+        let corner = scene.world_matrix(node, None).abs() * nalgebra::Vector4::new(reach, reach, reach, 1.0);
+        coordinate(corner.sum()).in_item("node", node)?;
+    }
+    Ok(())
 }
 
 /// What writers leave after the last of a binary file's data.

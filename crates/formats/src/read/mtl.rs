@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::ReadContext;
 use super::text::{self, split_keyword, words};
-use crate::error::{Fault, Faulty};
+use crate::error::Faulty;
+use crate::files::without_folders;
 use crate::scene::source::Bytes;
 use crate::{Color, MeshMaterial, Texture, TextureImage, Wrap, color_from_linear, composed, raster};
 
@@ -157,10 +158,6 @@ fn texture(image: Arc<TextureImage>, options: &BTreeMap<&str, Vec<&str>>) -> Tex
 fn read_image(library: &str, file: &str, cx: &mut ReadContext) -> Faulty<TextureImage> {
     let library = crate::files::referred_path(cx.path, library);
     let mut read = |name: &str| cx.files.read_referred(&library, name, raster::is_png_or_jpeg);
-    let bare = file.rsplit(['/', '\\']).next().unwrap_or(file);
-    match read(file).or_else(|error| read(bare).map_err(|_| error)) {
-        Ok(bytes) => TextureImage::new(Bytes::new(bytes)),
-        Err(crate::Error { cause: crate::ErrorKind::Malformed(_), .. }) => Err(raster::other_kind()),
-        Err(error) => Err(Fault::from(error.cause)),
-    }
+    let bytes = read(file).or_else(|error| read(without_folders(file)).map_err(|_| error));
+    TextureImage::referred(bytes.map(Bytes::new))
 }

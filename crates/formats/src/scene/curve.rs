@@ -86,6 +86,11 @@ impl Curve<1> {
 }
 
 impl<const N: usize> Curve<N> {
+    /// Straight from each key to the next.
+    pub fn linear(times: Vec<f64>, values: Vec<SVector<f64, N>>) -> Self {
+        Self { interpolation: Interpolation::Linear, times, values }
+    }
+
     pub fn changes(&self) -> bool {
         let is_slope = |index: usize| self.interpolation == Interpolation::Cubic && index % 3 != 1;
         let still = |index: usize| if is_slope(index) { SVector::zeros() } else { *self.key(0) };

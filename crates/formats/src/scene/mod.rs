@@ -18,6 +18,7 @@ pub use physics::{
     NodeMotion, PhysicsMaterial,
 };
 pub use transform::{Transform, split_rigid};
+pub(crate) use transform::{linear, square_axes};
 
 use crate::scene::source::GltfSource;
 use crate::scene::stage::StageSource;

@@ -48,12 +48,25 @@ impl Transform {
     }
 }
 
+/// An affine matrix without its translation.
+pub(crate) fn linear(matrix: &Matrix4<f64>) -> Matrix3<f64> {
+    matrix.fixed_view::<3, 3>(0, 0).into_owned()
+}
+
+/// If a matrix shears, the turn whose axes it keeps at right angles.
+pub(crate) fn square_axes(matrix: &Matrix3<f64>) -> Option<UnitQuaternion<f64>> {
+    let gram = (!Transform::can_hold(matrix)).then(|| matrix.transpose() * matrix)?;
+    let axes = gram.try_symmetric_eigen(f64::EPSILON, 1000)?.eigenvectors;
+    let rotation = Rotation3::from_matrix_unchecked(axes * axes.determinant().signum());
+    Some(UnitQuaternion::from_rotation_matrix(&rotation))
+}
+
 /// Splits an affine matrix into a rigid pose and the stretch that comes before it: `matrix = pose * stretch`.
 ///
 /// The pose's X lies along the matrix's, and its Y as near as it can. The stretch is diagonal unless the matrix
 /// shears, and its X is negative if the matrix mirrors.
 pub fn split_rigid(matrix: &Matrix4<f64>) -> (Isometry3<f64>, Matrix3<f64>) {
-    let linear = matrix.fixed_view::<3, 3>(0, 0).into_owned();
+    let linear = linear(matrix);
     let [x, y, z] = [0, 1, 2].map(|axis| linear.column(axis).try_normalize(1e-150).unwrap_or_default());
     let sign = if x.dot(&y.cross(&z)) < 0.0 { -1.0 } else { 1.0 };
     // An axis that is scaled to nothing takes its direction from the others.

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, Matrix3, Matrix4, Vector3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{check_keys, keep_sign};
 use crate::error::{Fault, Faulty};
 use crate::names::UniqueNames;
+use crate::scene::{linear, square_axes};
 use crate::{
     Animation, AnimationTrack, Binding, BodySamples, CameraTrack, Color, Lens, Mesh, Original, Space,
     Timeline, Transform, WIDEST_TURN,
@@ -309,8 +310,9 @@ impl ExportRig {
         let node = binding.node;
         let animated = !track.fixed || self.ancestry(Some(node)).any(|node| node.animated);
         let keys = 0..if animated { timeline.keys() } else { 1 };
-        let pose = |key: usize| track.states.at(if track.fixed { 0 } else { key }).pose.to_homogeneous();
-        let wanted = |key: usize| space.to_file().to_homogeneous() * pose(key) * binding.to_body;
+        let wanted = |key: usize| {
+            space.to_file().to_homogeneous() * track.pose(key).to_homogeneous() * binding.to_body
+        };
         if keys.clone().all(|key| is_same(&self.world(Some(node), key), &wanted(key))) {
             return Ok(());
         }
@@ -325,8 +327,7 @@ impl ExportRig {
         let local = |key: usize| self.world(parent, key).try_inverse().map(|inverse| inverse * wanted(key));
         let mut locals: Vec<Matrix4<f64>> = keys.map(local).collect::<Option<_>>().ok_or_else(flat)?;
         // A node that was turned under an uneven scale is sheared, which takes two transforms to say.
-        if !Transform::can_hold(&linear(&locals[0])) {
-            let axes = principal_axes(&linear(&locals[0]));
+        if let Some(axes) = square_axes(&linear(&locals[0])) {
             locals.iter_mut().for_each(|local| *local *= axes.to_homogeneous());
             let back = Transform { rotation: axes.inverse(), ..Transform::default() };
             self.insert_below(node, names.unique(&format!("{}_shape", track.name)), back);
@@ -359,10 +360,6 @@ impl ExportRig {
     }
 }
 
-fn linear(matrix: &Matrix4<f64>) -> Matrix3<f64> {
-    matrix.fixed_view::<3, 3>(0, 0).into_owned()
-}
-
 fn is_same(a: &Matrix4<f64>, b: &Matrix4<f64>) -> bool {
     let (shift, reach) = ((a - b).column(3).amax(), a.column(3).amax());
     (linear(a) - linear(b)).amax() <= SAME * linear(a).amax() && shift <= SAME * reach
@@ -374,21 +371,10 @@ fn is_even(matrix: &Matrix3<f64>) -> bool {
     (gram - Matrix3::from_diagonal_element(gram[0])).amax() <= SAME * gram[0]
 }
 
-/// The turn whose axes a matrix keeps at right angles.
-fn principal_axes(matrix: &Matrix3<f64>) -> UnitQuaternion<f64> {
-    if Transform::can_hold(matrix) {
-        return UnitQuaternion::identity();
-    }
-    let axes = (matrix.transpose() * matrix).symmetric_eigen().eigenvectors;
-    UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(
-        axes * axes.determinant().signum(),
-    ))
-}
-
 /// The transform that leaves each matrix with an even `scale`; only one if it does for all. `None` if one is flat.
 fn undo_stretch(matrices: &[Matrix3<f64>], scale: f64) -> Option<Vec<Transform>> {
     let undo = |matrix: &Matrix3<f64>| {
-        let rotation = principal_axes(matrix);
+        let rotation = square_axes(matrix).unwrap_or_default();
         let scale =
             Vector3::from_fn(|axis, _| scale / (matrix * (rotation * Vector3::ith(axis, 1.0))).norm());
         scale.iter().all(|s| s.is_finite()).then(|| Transform { rotation, scale, ..Transform::default() })

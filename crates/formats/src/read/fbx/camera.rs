@@ -3,9 +3,8 @@
 use ufbx::{ApertureMode, ProjectionMode};
 
 use crate::read::{ReadContext, text};
+use crate::units::MILLIMETRES_AN_INCH;
 use crate::{Lens, Projection};
-
-const MILLIMETRES_AN_INCH: f64 = 25.4;
 
 /// `None`, with a warning, for one that sees nothing.
 pub fn lens(file: &ufbx::Scene, camera: &ufbx::Camera, name: &str, cx: &mut ReadContext) -> Option<Lens> {

@@ -9,7 +9,7 @@ use super::nodes::Pivots;
 use super::{camera, load};
 use crate::error::{Faulty, Locate, within_limit};
 use crate::read::{ReadContext, text};
-use crate::{Curve, Interpolation, Keyframes, MAX_KEYS, SceneGraph, SceneNode, Transform};
+use crate::{Curve, Keyframes, MAX_KEYS, SceneGraph, SceneNode, Transform};
 
 /// Curves between keys that are frames apart are sampled at least this often a second.
 const SAMPLE_RATE: f64 = 120.0;
@@ -201,6 +201,5 @@ fn curve<const N: usize>(
     values: impl Iterator<Item = SVector<f64, N>>,
 ) -> Option<Arc<Curve<N>>> {
     let times = Vec::from_iter(times.iter().map(|time| time - start));
-    (!times.is_empty())
-        .then(|| Arc::new(Curve { interpolation: Interpolation::Linear, times, values: values.collect() }))
+    (!times.is_empty()).then(|| Arc::new(Curve::linear(times, values.collect())))
 }

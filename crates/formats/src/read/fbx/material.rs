@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::error::{Fault, Faulty, within_limit};
+use crate::files::without_folders;
 use crate::read::{ReadContext, text};
 use crate::scene::source::Bytes;
 use crate::{Color, ErrorKind, Mesh, MeshMaterial, Texture, TextureImage, Wrap, color_from_linear, raster};
@@ -92,13 +93,11 @@ fn picture(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
 fn texture(material: &ufbx::Material, own: &ufbx::Texture, image: Arc<TextureImage>) -> Texture {
     let (fbx, m) = (&material.fbx, &own.texture_to_uv);
     let mut masks = [&material.pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor].into_iter();
-    // The file's matrix counts up from the bottom of the picture.
-    let rows = [[m.m00, -m.m01, m.m01 + m.m03], [-m.m10, m.m11, 1.0 - m.m11 - m.m13]];
     Texture {
         wrap: [own.wrap_u, own.wrap_v]
             .map(|it| if it == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
         is_cut_out: masks.any(|map| picture(map).is_some_and(|mask| mask.file_index == own.file_index)),
-        transform: rows.map(|row| row.map(|it| it as f32)),
+        transform: Texture::transform_from_bottom([[m.m00, m.m01, m.m03], [m.m10, m.m11, m.m13]]),
         ..Texture::new(image)
     }
 }
@@ -110,7 +109,7 @@ fn file_name(texture: &ufbx::Texture) -> &str {
     } else {
         &texture.relative_filename
     };
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
+    without_folders(path)
 }
 
 /// The paths are those of the author's machine, so a picture that is not embedded is looked for where it is usually
@@ -119,7 +118,7 @@ fn read_image(texture: &ufbx::Texture, cx: &mut ReadContext) -> Faulty<TextureIm
     if !texture.content.is_empty() {
         return TextureImage::new(Bytes::new(&*texture.content));
     }
-    let (name, file) = (file_name(texture), cx.path.rsplit(['/', '\\']).next().unwrap_or_default());
+    let (name, file) = (file_name(texture), without_folders(cx.path));
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let nearby = [name.into(), format!("{stem}.fbm/{name}"), format!("textures/{name}")];
     let paths = [texture.relative_filename.to_string()].into_iter().chain(nearby);

@@ -20,8 +20,7 @@ use self::convert::{matrix, node_index, place};
 use self::geometry::MeshReader;
 use self::keyframes::KeyReader;
 use self::nodes::Pivots;
-use super::gltf::check_size;
-use super::{ReadContext, Wanted, text};
+use super::{ReadContext, Wanted, check_size, text};
 use crate::error::{Fault, Faulty, Locate};
 use crate::{SceneGraph, Skeleton};
 

@@ -21,14 +21,12 @@ use self::geometry::MeshLoader;
 
 use self::schema::{Root, item};
 
-use super::{DEEPEST_HIERARCHY, ReadContext, Wanted, check_coordinates, coordinate, text};
+use super::{DEEPEST_HIERARCHY, ReadContext, Wanted, check_coordinates, check_size, coordinate, text};
 use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::names::UniqueNames;
 use crate::scene::MAX_NODES;
 use crate::scene::source::{Bytes, GltfSource};
-use crate::{
-    FilePlace, Lens, MAX_TRIANGLES, Projection, SceneGraph, SceneNode, Skeleton, Transform, split_rigid,
-};
+use crate::{FilePlace, Lens, Projection, SceneGraph, SceneNode, Skeleton, Transform, split_rigid};
 
 /// Many channels or nodes may share one array, so a small file can ask for much.
 const MOST_VALUES: usize = 20_000_000;
@@ -289,22 +287,6 @@ fn read_camera(camera: &schema::GltfCamera) -> Faulty<Lens> {
             "its camera needs a `yfov` between 0 and π, or an `xmag` and `ymag` other than 0",
         )),
     }
-}
-
-/// Instances multiply triangles, and nested scales multiply coordinates.
-pub(super) fn check_size(scene: &SceneGraph) -> Faulty<()> {
-    let reach = |mesh: &Arc<crate::Mesh>| mesh.vertices.iter().fold(0.0, |most, v| v.amax().max(most));
-    let reaches: Vec<f64> = scene.meshes.iter().map(reach).collect();
-    let mut triangles = 0;
-    for node in scene.shown() {
-        let mesh = scene.nodes[node].mesh;
-        triangles += mesh.map_or(0, |mesh| scene.meshes[mesh].triangles.len());
-        within_limit(triangles, MAX_TRIANGLES, "triangles")?;
-        let reach = mesh.map_or(0.0, |mesh| reaches[mesh]).max(1.0);
-        let corner = scene.world_matrix(node, None).abs() * nalgebra::Vector4::new(reach, reach, reach, 1.0);
-        coordinate(corner.sum()).in_item("node", node)?;
-    }
-    Ok(())
 }
 
 fn not_negative(name: &str, value: f64) -> Faulty<f64> {

@@ -4,7 +4,7 @@ use nalgebra::Vector1;
 
 use super::prim::Prim;
 use super::stage::UsdStage;
-use super::xform::curve;
+use super::xform::{curve, samples_around};
 use crate::error::Faulty;
 use crate::{Lens, Projection, SceneNode};
 
@@ -54,7 +54,6 @@ pub fn read(stage: &UsdStage, prim: &Prim, node: &mut SceneNode) -> Faulty<()> {
 }
 
 fn at(samples: &[(f64, f64)], time: f64) -> f64 {
-    let after = samples.partition_point(|sample| sample.0 <= time);
-    let [from, to] = [after.saturating_sub(1), after.min(samples.len() - 1)].map(|it| samples[it]);
-    if to.0 > from.0 { from.1 + (to.1 - from.1) * (time - from.0) / (to.0 - from.0) } else { from.1 }
+    let (from, to, share) = samples_around(samples, time);
+    from + (to - from) * share
 }

@@ -12,7 +12,7 @@ use super::prim::Prim;
 use super::stage::UsdStage;
 use crate::error::{Fault, Faulty};
 use crate::read::text::quoted;
-use crate::{Color, ErrorKind, MeshMaterial, Texture, TextureImage, Wrap, color_from_linear, raster};
+use crate::{Color, MeshMaterial, Texture, TextureImage, Wrap, color_from_linear, raster};
 
 /// Of connections, through the inputs and outputs of node graphs.
 const LONGEST_CHAIN: usize = 32;
@@ -172,12 +172,11 @@ impl PreviewLooks {
             return Ok(image.clone());
         }
         let known = place.as_ref().ok().cloned();
-        let image = match place.and_then(|place| stage.composer.library.open(&place, raster::is_png_or_jpeg))
-        {
-            _ if asset.contains("<UDIM>") => Err(Fault::unsupported("UDIM tiles are not drawn")),
-            Ok((_, bytes)) => TextureImage::new(bytes),
-            Err(crate::Error { cause: ErrorKind::Malformed(_), .. }) => Err(raster::other_kind()),
-            Err(error) => Err(error.cause.into()),
+        let image = if asset.contains("<UDIM>") {
+            Err(Fault::unsupported("UDIM tiles are not drawn"))
+        } else {
+            let opened = place.and_then(|place| stage.composer.library.open(&place, raster::is_png_or_jpeg));
+            TextureImage::referred(opened.map(|(_, bytes)| bytes))
         };
         let left_out =
             |fault: Fault| format!("the texture {} was left out: {}", quoted(&asset), fault.into_cause());
@@ -187,14 +186,12 @@ impl PreviewLooks {
     }
 }
 
-/// A UsdTransform2d, for coordinates that count down from a picture's top, where USD's count up from its bottom.
+/// A UsdTransform2d, as a texture's transform.
 fn placement(stage: &mut UsdStage, shader: &Rc<Prim>) -> Faulty<[[f32; 3]; 2]> {
     let mut pair = |name: &str, default: f64| {
         numbers(stage, shader, name).map(|it| [0, 1].map(|axis| it.get(axis).copied().unwrap_or(default)))
     };
     let ([wide, tall], [right, up]) = (pair("inputs:scale", 1.0)?, pair("inputs:translation", 0.0)?);
     let (sin, cos) = libm::sincos(pair("inputs:rotation", 0.0)?[0].to_radians());
-    let rows =
-        [[cos * wide, sin * tall, right - sin * tall], [-sin * wide, cos * tall, 1.0 - cos * tall - up]];
-    Ok(rows.map(|row| row.map(|it| it as f32)))
+    Ok(Texture::transform_from_bottom([[cos * wide, -sin * tall, right], [sin * wide, cos * tall, up]]))
 }

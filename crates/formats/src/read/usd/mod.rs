@@ -32,7 +32,7 @@ use self::node::PrimNode;
 use self::prim::Prim;
 use self::stage::UsdStage;
 use self::walk::StageWalk;
-use super::{ReadContext, Wanted};
+use super::{ReadContext, Wanted, check_size};
 use crate::error::Faulty;
 use crate::scene::choice::Chooser;
 use crate::scene::stage::{NodeOrigin, StageSource};
@@ -54,7 +54,7 @@ pub(super) fn read(choice: &NodeChoice, cx: &mut ReadContext) -> Faulty<SceneGra
         ..SceneGraph::default()
     };
     nodes.iter_mut().for_each(|it| adopt(&mut scene, it));
-    super::gltf::check_size(&scene)?;
+    check_size(&scene)?;
     if is_scene {
         read_physics(&mut stage, &rules, &mut nodes, &mut scene)?;
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use nalgebra::{Matrix3, Matrix4, Rotation3, SVector, UnitQuaternion, Vector3};
+use nalgebra::{Matrix4, Rotation3, SVector, UnitQuaternion, Vector3};
 
 use super::layer::UsdValue;
 use super::prim::{Prim, quaternion};
@@ -11,7 +11,8 @@ use super::stage::UsdStage;
 use crate::error::{Faulty, within_limit};
 use crate::read::check_coordinates;
 use crate::read::text::quoted;
-use crate::{Curve, Interpolation, Keyframes, Transform, split_rigid};
+use crate::scene::square_axes;
+use crate::{Curve, Keyframes, Transform, split_rigid};
 
 /// How far keyframes may stray from the operations: in metres, and as a share of an axis's length.
 const TOLERANCE: f64 = 2e-5;
@@ -75,16 +76,9 @@ struct Operation {
 }
 
 impl Operation {
-    /// The samples on either side of a time, and how far it is from the first to the second.
     fn around(&self, time: f64) -> (&[f64], &[f64], f64) {
-        let after = self.samples.partition_point(|sample| sample.0 <= time);
-        let [from, to] =
-            [after.saturating_sub(1), after.min(self.samples.len() - 1)].map(|it| &self.samples[it]);
-        (
-            from.1.numbers(),
-            to.1.numbers(),
-            if to.0 > from.0 { (time - from.0) / (to.0 - from.0) } else { 0.0 },
-        )
+        let (from, to, share) = samples_around(&self.samples, time);
+        (from.numbers(), to.numbers(), share)
     }
 
     fn values(&self, time: f64) -> Vec<f64> {
@@ -121,6 +115,13 @@ impl Operation {
         let OperationKind::Rotate(_) = self.kind else { return 0.0 };
         self.values(from).iter().zip(self.values(to)).map(|(a, b)| (a - b).abs()).sum()
     }
+}
+
+/// The values on either side of a time, and how far it is from the first to the second. There is at least one sample.
+pub fn samples_around<T>(samples: &[(f64, T)], time: f64) -> (&T, &T, f64) {
+    let after = samples.partition_point(|sample| sample.0 <= time);
+    let [from, to] = [after.saturating_sub(1), after.min(samples.len() - 1)].map(|it| &samples[it]);
+    (&from.1, &to.1, if to.0 > from.0 { (time - from.0) / (to.0 - from.0) } else { 0.0 })
 }
 
 fn slerp(from: &UnitQuaternion<f64>, to: &UnitQuaternion<f64>, share: f64) -> UnitQuaternion<f64> {
@@ -213,7 +214,7 @@ pub fn read(stage: &mut UsdStage, prim: &Prim) -> Faulty<PrimTransform> {
         OperationStack { operations, unshear: Matrix4::identity(), metres: stage.settings.metres };
     let first = stack.matrix(stage.settings.start());
     check_coordinates(&first)?;
-    let first_turn = square_axes(&split_rigid(&first).1);
+    let first_turn = square_axes(&split_rigid(&first).1).map(|axes| axes.inverse());
     stack.unshear = first_turn.map_or(stack.unshear, |turn| turn.inverse().to_homogeneous());
     let times = stack.key_times(stage)?;
     let keys = Vec::from_iter(times.iter().map(|&time| stack.at(time)));
@@ -240,20 +241,10 @@ fn operation(prim: &Prim, name: &str, is_inverted: bool) -> Faulty<Option<Operat
     Ok(Some(Operation { kind, is_inverted, samples }))
 }
 
-/// If a stretch shears, the turn onto those axes that it keeps at right angles.
-fn square_axes(stretch: &Matrix3<f64>) -> Option<UnitQuaternion<f64>> {
-    let gram = (!Transform::can_hold(stretch)).then(|| stretch.transpose() * stretch)?;
-    let axes = gram.try_symmetric_eigen(f64::EPSILON, 1000)?.eigenvectors;
-    let rotation = Rotation3::from_matrix_unchecked(axes * axes.determinant().signum());
-    Some(UnitQuaternion::from_rotation_matrix(&rotation).inverse())
-}
-
 /// `None` if there are fewer than two times.
 pub fn curve<const N: usize>(
     times: &[f64],
     values: impl Iterator<Item = SVector<f64, N>>,
 ) -> Option<Arc<Curve<N>>> {
-    let interpolation = Interpolation::Linear;
-    (times.len() > 1)
-        .then(|| Arc::new(Curve { interpolation, times: times.into(), values: values.collect() }))
+    (times.len() > 1).then(|| Arc::new(Curve::linear(times.into(), values.collect())))
 }

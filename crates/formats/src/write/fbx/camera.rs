@@ -2,9 +2,8 @@
 
 use super::document::{FbxDocument, ObjectId};
 use super::property::{choice, keyable, number, properties};
+use crate::units::MILLIMETRES_AN_INCH;
 use crate::{Lens, Projection};
-
-const MILLIMETRES_AN_INCH: f64 = 25.4;
 
 /// The width of an orthographic view whose `OrthoZoom` is 1, in the file's unit.
 const ORTHOGRAPHIC_WIDTH: f64 = 30.0;

@@ -166,16 +166,11 @@ fn normals(mesh: &Mesh) -> Record {
 
 fn uvs(mesh: &Mesh) -> Option<Record> {
     mesh.mappings.iter().flatten().find(|mapping| mapping.material.has_uvs)?;
-    let places = mesh.mappings.iter().flat_map(|mapping| {
-        let texture = mapping.as_ref().and_then(|it| it.material.texture.as_ref());
-        mapping.as_ref().map_or([[0.0; 2]; 3], |it| it.uvs).map(|uv| texture.map_or(uv, |it| it.place(uv)))
-    });
-    // FBX counts up from the bottom of a picture.
-    Some(corner_layer(
-        ["LayerElementUV", "UV", "UVIndex"],
-        UV_SET,
-        places.map(|[right, down]| [right, 1.0 - down]),
-    ))
+    let places = mesh
+        .mappings
+        .iter()
+        .flat_map(|own| own.as_ref().map_or([[0.0, 1.0]; 3], |it| it.places_from_bottom()));
+    Some(corner_layer(["LayerElementUV", "UV", "UVIndex"], UV_SET, places))
 }
 
 /// In sRGB, as Blender and Unreal take them.

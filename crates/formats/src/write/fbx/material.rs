@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::document::{FbxDocument, ObjectId, qualified};
 use super::property::{choice, flag, keyable, properties, text};
-use crate::{Color, Texture, TextureImage, Wrap, color_to_hex, color_to_linear};
+use crate::{Color, Texture, Wrap, color_to_hex, color_to_linear};
 
 /// As in Maya.
 pub const UV_SET: &str = "map1";
@@ -67,8 +67,10 @@ impl MaterialShelf {
     }
 
     fn texture(&mut self, file: &mut FbxDocument, name: &str, texture: &Texture) -> ObjectId {
-        let (path, [across, down]) =
-            (file_name(&texture.image), texture.wrap.map(|it| i32::from(it == Wrap::Clamp)));
+        let (path, [across, down]) = (
+            format!("texture_{}", texture.image.file_name()),
+            texture.wrap.map(|it| i32::from(it == Wrap::Clamp)),
+        );
         let picture = *self.pictures.entry(texture.image.key).or_insert_with(|| {
             let children = [
                 record!("Type", "Clip"),
@@ -99,9 +101,4 @@ impl MaterialShelf {
         file.connect(picture, texture);
         texture
     }
-}
-
-/// Programs unpack a picture under this name, and take two of one name for the same. So it goes by its bytes.
-fn file_name(image: &TextureImage) -> String {
-    format!("texture_{:016x}.{}", image.key, if image.media_type == "image/png" { "png" } else { "jpg" })
 }

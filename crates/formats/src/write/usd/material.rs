@@ -4,12 +4,7 @@ use std::io;
 
 use super::encoder::{AttributeSpec, Datum, Metadatum, PrimHeader};
 use super::writer::{SurfaceColor, UsdWriter};
-use crate::{Color, Texture, TextureImage, Wrap, color_to_hex, color_to_linear};
-
-/// Named by its contents, so that takes which share a folder never mix their pictures up.
-pub fn file_name(image: &TextureImage) -> String {
-    format!("{:016x}.{}", image.key, if image.media_type == "image/png" { "png" } else { "jpg" })
-}
+use crate::{Color, Texture, Wrap, color_to_hex, color_to_linear};
 
 impl UsdWriter<'_> {
     /// Gives the open prim a material.
@@ -87,7 +82,7 @@ impl UsdWriter<'_> {
             Wrap::Mirror => "mirror",
             Wrap::Clamp => "clamp",
         });
-        let file = format!("./{}/{}", self.textures, file_name(&texture.image));
+        let file = format!("./{}/{}", self.textures, texture.image.file_name());
         let mut attributes = vec![
             AttributeSpec::new("asset inputs:file", Datum::word(file)),
             AttributeSpec::new("token inputs:sourceColorSpace", Datum::word("sRGB")),

@@ -43,8 +43,10 @@ impl UsdWriter<'_> {
             None => self.each_corner("color3f[] primvars:displayColor", colors(mesh.colors.concat()))?,
         }
         if mesh.mappings.iter().flatten().any(|mapping| mapping.material.has_uvs) {
-            let places =
-                mesh.mappings.iter().flat_map(|mapping| mapping.as_ref().map_or([[0.0; 2]; 3], places));
+            let places = mesh
+                .mappings
+                .iter()
+                .flat_map(|mapping| mapping.as_ref().map_or([[0.0; 2]; 3], Mapping::places_from_bottom));
             self.each_corner("texCoord2f[] primvars:st", Datum::of(places.flatten()))?;
         }
         self.set("uniform bool doubleSided", Datum::of([1]))?;
@@ -88,11 +90,4 @@ impl UsdWriter<'_> {
         }
         Ok(())
     }
-}
-
-/// USD counts up from the bottom of a picture.
-fn places(mapping: &Mapping) -> [[f32; 2]; 3] {
-    let placed =
-        mapping.uvs.map(|uv| mapping.material.texture.as_ref().map_or(uv, |texture| texture.place(uv)));
-    placed.map(|[right, down]| [right, 1.0 - down])
 }

@@ -171,7 +171,7 @@ impl<'a> LayerPlan<'a> {
         }
         for (surface, _) in &writer.materials {
             let SurfaceColor::Picture(texture, _) = surface else { continue };
-            let file = path.with_file_name(&writer.textures).join(material::file_name(&texture.image));
+            let file = path.with_file_name(&writer.textures).join(texture.image.file_name());
             sublayer::write_in_folder(&file, &texture.image.bytes).map_err(io::Error::other)?;
         }
         writer.layer.finish()

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use nalgebra::{Matrix3, Matrix4};
+use nalgebra::Matrix4;
 
 use super::encoder::{Datum, Metadatum, PrimHeader};
 use super::mesh::{BINDS_MATERIAL, colors};
 use super::writer::{SurfaceColor, UsdWriter, matrices};
 use crate::error::{Fault, Faulty};
+use crate::scene::linear;
 use crate::scene::stage::{NodeOrigin, StageSource};
 use crate::write::rig::{ExportRig, RigNode, cannot_move};
 use crate::write::{check_keys, keep_sign};
@@ -151,7 +152,7 @@ impl<'a> StageOverlay<'a> {
     fn world(&self, node: Option<usize>, key: usize) -> Matrix4<f64> {
         match node.map(|node| (node, self.bodies[node])) {
             None => self.original.to_world,
-            Some((_, Some((track, to_body)))) => pose(track, key) * to_body,
+            Some((_, Some((track, to_body)))) => track.pose(key).to_homogeneous() * to_body,
             Some((node, None)) => self.placed(node, key),
         }
     }
@@ -225,7 +226,7 @@ impl<'a> StageOverlay<'a> {
         let is_square = Transform::can_hold(&linear(to_body));
         let scale = if is_square { linear(to_body).diagonal() / size } else { Transform::default().scale };
         let mut poses = Vec::from_iter(above.iter().enumerate().map(|(key, (frame, _))| {
-            let own = frame.inv_mul(&track.states.at(if track.fixed { 0 } else { key }).pose);
+            let own = frame.inv_mul(&track.pose(key));
             Transform { translation: own.translation.vector / size, rotation: own.rotation, scale }
         }));
         keep_sign(poses.iter_mut().map(|it| &mut it.rotation));
@@ -284,14 +285,6 @@ impl<'a> StageOverlay<'a> {
         .into_iter()
         .try_for_each(|stale| writer.set(stale, Datum::Blocked))
     }
-}
-
-fn pose(track: &AnimationTrack, key: usize) -> Matrix4<f64> {
-    track.states.at(if track.fixed { 0 } else { key }).pose.to_homogeneous()
-}
-
-fn linear(matrix: &Matrix4<f64>) -> Matrix3<f64> {
-    matrix.fixed_view::<3, 3>(0, 0).into_owned()
 }
 
 /// Those that have none were refused before.
