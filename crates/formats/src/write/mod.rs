@@ -7,7 +7,6 @@ mod euler;
 mod fbx;
 mod gltf;
 mod rig;
-
 mod usd;
 
 use std::path::Path;

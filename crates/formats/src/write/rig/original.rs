@@ -1,192 +1,23 @@
-//! The hierarchy that is written: the original's nodes, driven by their bodies, and a node for each other body.
+//! The nodes of an imported scene, in the output's units and axes, each made to follow its body.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Matrix3, Matrix4, Vector3};
-use rustc_hash::{FxHashMap, FxHashSet};
+use nalgebra::{Matrix3, Matrix4, Vector3};
 
-use super::{check_keys, keep_sign};
+use super::{ExportRig, RigNode, SAME};
 use crate::error::{Fault, Faulty};
 use crate::names::UniqueNames;
 use crate::scene::{linear, square_axes};
-use crate::{
-    Animation, AnimationTrack, Binding, BodySamples, CameraTrack, Color, Lens, Mesh, Original, Space,
-    Timeline, Transform, WIDEST_TURN,
-};
-
-/// Matrices that differ by less than this share of their scale are the same. Files hold single precision.
-const SAME: f64 = 1e-6;
-
-/// The nodes to write, in the output's units and axes.
-#[derive(Default)]
-pub struct ExportRig {
-    /// The original's nodes come first, with their own indices.
-    pub nodes: Vec<RigNode>,
-    pub roots: Vec<usize>,
-    /// For each of the original's nodes, the node that now holds its mesh, camera and children.
-    pub holders: Vec<usize>,
-    /// What the tops of the original's trees have been scaled by, to change its units.
-    pub unit_scale: f64,
-    original_roots: usize,
-}
-
-#[derive(Clone, Default)]
-pub struct RigNode {
-    pub name: String,
-    pub parent: Option<usize>,
-    pub children: Vec<usize>,
-    /// Against the parent. One for each key if it is animated, else one.
-    pub keys: Vec<Transform>,
-    /// The motion of a moving body that has no node in the original. Until it is [`Self::sampled`], it has only its first key.
-    pub motion: Option<(BodySamples, Space)>,
-    pub animated: bool,
-    /// Whether a body takes it away from where the original has it.
-    pub driven: bool,
-    /// It is hidden before this key, with all below it.
-    pub first_key: usize,
-    /// It is hidden again from this key on, if the timeline has it.
-    pub end_key: Option<usize>,
-    /// The name of the fractured body that it is, or is a piece of. Nodes that have the same share their materials.
-    pub whole: Option<String>,
-    pub mesh: Option<Arc<Mesh>>,
-    /// In place of its mesh's own colours.
-    pub paint: Option<Color>,
-    /// Its camera's lens: one for each key if it zooms, else one. Empty if it has no camera.
-    pub lenses: Vec<Lens>,
-}
-
-impl RigNode {
-    /// With all of its keys.
-    pub fn sampled(&self, timeline: &Timeline) -> Cow<'_, Self> {
-        let Some((states, space)) = &self.motion else { return Cow::Borrowed(self) };
-        let mut keys = Vec::from_iter((0..timeline.keys()).map(|key| converted(states, key, *space)));
-        keep_sign(keys.iter_mut().map(|key| &mut key.rotation));
-        Cow::Owned(Self { keys, ..self.clone() })
-    }
-
-    pub fn is_shown(&self, key: usize) -> bool {
-        key >= self.first_key && self.end_key.is_none_or(|end| key < end)
-    }
-
-    pub fn is_ever_hidden(&self) -> bool {
-        self.first_key > 0 || self.end_key.is_some()
-    }
-
-    /// The keys at which it appears or vanishes.
-    pub fn switches(&self, timeline: &Timeline) -> Vec<usize> {
-        let ends = [self.first_key].into_iter().chain(self.end_key);
-        let is_switch = |&key: &usize| {
-            (1..timeline.keys()).contains(&key) && self.is_shown(key) != self.is_shown(key - 1)
-        };
-        ends.filter(is_switch).collect()
-    }
-
-    pub fn scale_changes(&self) -> bool {
-        scale_changes(&self.keys)
-    }
-}
-
-fn converted(states: &BodySamples, key: usize, space: Space) -> Transform {
-    let pose = states.at(key).pose;
-    Isometry3::from_parts(space.point(&pose.translation.vector).into(), space.rotation(&pose.rotation)).into()
-}
-
-pub fn scale_changes(keys: &[Transform]) -> bool {
-    let first = keys[0].scale;
-    keys.iter().any(|key| (key.scale - first).amax() > SAME * first.amax())
-}
+use crate::write::check_keys;
+use crate::{Animation, AnimationTrack, Binding, Original, Space, Timeline, Transform};
 
 impl ExportRig {
-    pub fn new(animation: &Animation, space: Space) -> Faulty<Self> {
-        let mut rig = Self { unit_scale: 1.0, ..Self::default() };
-        if let Some(original) = &animation.original {
-            rig.add_original(original, animation, space)?;
-        }
-        // Bodies that share a mesh share its converted copy too.
-        let (mut converted, to_file) = (FxHashMap::default(), space.to_file().to_homogeneous());
-        let in_figure = FxHashSet::from_iter(animation.figures.iter().flat_map(|figure| &figure.tracks));
-        let tracks =
-            Vec::from_iter(animation.tracks.iter().chain(animation.wholes.iter().map(|it| &it.track)));
-        let mut nodes = Vec::from_iter(
-            tracks.iter().map(|track| Some(animation.original.as_ref().and(track.binding)?.node)),
-        );
-        let tracks = tracks.into_iter().enumerate();
-        for (index, track) in
-            tracks.filter(|(index, track)| track.binding.is_none() && !in_figure.contains(index))
-        {
-            nodes[index] = Some(rig.nodes.len());
-            let mesh = converted.entry(Arc::as_ptr(&track.mesh));
-            rig.add_body(
-                track,
-                mesh.or_insert_with(|| Arc::new(track.mesh.transformed(&to_file))).clone(),
-                space,
-            );
-        }
-        rig.swap_at_breaks(animation, &nodes);
-        animation.views.iter().for_each(|view| rig.add_view(view, space));
-        rig.nodes.iter_mut().for_each(|node| keep_sign(node.keys.iter_mut().map(|key| &mut key.rotation)));
-        Ok(rig)
-    }
-
-    /// Refuses the rig of another clip, of this name, that cannot be played on these nodes.
-    pub fn check_same_nodes(&self, other: &Self, clip: &str) -> Faulty<()> {
-        if other.nodes.iter().map(|node| &node.name).eq(self.nodes.iter().map(|node| &node.name)) {
-            return Ok(());
-        }
-        let cause =
-            "needs other nodes than the first clip, since an unevenly scaled one moves in only one of them";
-        Err(Fault::unsupported(format!("{clip} {cause}: apply its scale")))
-    }
-
-    /// Has each whole give way to its pieces when it breaks. `nodes` has that of each track, and then of each whole.
-    fn swap_at_breaks(&mut self, animation: &Animation, nodes: &[Option<usize>]) {
-        for (whole, own) in animation.wholes.iter().zip(&nodes[animation.tracks.len()..]) {
-            for &piece in nodes[whole.pieces.clone()].iter().flatten() {
-                let node = &mut self.nodes[piece];
-                (node.first_key, node.whole) =
-                    (node.first_key.max(whole.broken_key), Some(whole.track.name.clone()));
-            }
-            if let Some(node) = own.map(|own| &mut self.nodes[own]) {
-                node.end_key = Some(whole.broken_key).filter(|&key| key < animation.timeline.keys());
-                node.whole = Some(whole.track.name.clone());
-            }
-        }
-    }
-
-    fn add_root(&mut self, node: RigNode) {
-        self.roots.push(self.nodes.len());
-        self.nodes.push(node);
-    }
-
-    fn add_body(&mut self, track: &AnimationTrack, mesh: Arc<Mesh>, space: Space) {
-        self.add_root(RigNode {
-            name: track.name.clone(),
-            keys: vec![converted(&track.states, 0, space)],
-            motion: (!track.fixed).then(|| (track.states.clone(), space)),
-            animated: !track.fixed,
-            first_key: track.first_key,
-            mesh: (!mesh.triangles.is_empty()).then_some(mesh),
-            paint: track.paint,
-            ..RigNode::default()
-        });
-    }
-
-    /// A camera looks along its own −Z whichever way is up, so its own axes are not converted.
-    fn add_view(&mut self, view: &CameraTrack, space: Space) {
-        let convert = |pose: &Isometry3<f64>| {
-            Isometry3::from_parts(space.point(&pose.translation.vector).into(), space.turn() * pose.rotation)
-        };
-        self.add_root(RigNode {
-            name: view.name.clone(),
-            keys: view.poses.iter().map(|pose| convert(pose).into()).collect(),
-            animated: view.poses.len() > 1,
-            lenses: view.lenses.iter().map(|lens| lens.scaled(space.units_a_metre())).collect(),
-            ..RigNode::default()
-        });
-    }
-
-    fn add_original(&mut self, original: &Original, animation: &Animation, space: Space) -> Faulty<()> {
+    pub(super) fn add_original(
+        &mut self,
+        original: &Original,
+        animation: &Animation,
+        space: Space,
+    ) -> Faulty<()> {
         let (scene, timeline) = (&original.scene, &animation.timeline);
         let moving = scene.nodes.iter().filter(|node| node.keyframes.change() || node.zoom.is_some()).count();
         let bodies = animation.tracks.iter().filter(|track| !track.fixed).count();
@@ -270,26 +101,6 @@ impl ExportRig {
                 node.mesh.as_ref().map(|mesh| Arc::new(mesh.transformed(&Matrix4::new_scaling(scale))));
             stack.extend(&node.children);
         }
-    }
-
-    pub fn ancestry(&self, node: Option<usize>) -> impl Iterator<Item = &RigNode> {
-        std::iter::successors(node, |&node| self.nodes[node].parent).map(|node| &self.nodes[node])
-    }
-
-    /// The keys that an animated, sampled node is written with. It has the added ones only where it, or a node above it,
-    /// turns too far to do without.
-    pub fn keys_of(&self, node: &RigNode, timeline: &Timeline) -> Vec<usize> {
-        let mut keys = vec![0];
-        for to in (1..timeline.keys()).filter(|&key| !timeline.is_added(key)) {
-            let from = keys[keys.len() - 1];
-            let turn = |node: &RigNode| -> f64 {
-                node.keys[from..=to].array_windows().map(|[a, b]| a.rotation.angle_to(&b.rotation)).sum()
-            };
-            let is_fast = to > from + 1
-                && self.ancestry(node.parent).chain([node]).any(|it| it.animated && turn(it) > WIDEST_TURN);
-            keys.extend(if is_fast { from + 1..=to } else { to..=to });
-        }
-        keys
     }
 
     /// `None` is the world.
