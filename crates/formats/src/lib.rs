@@ -10,7 +10,6 @@
 mod error;
 
 mod animation;
-mod crate_file;
 mod figure;
 mod files;
 mod mesh;
@@ -20,6 +19,7 @@ mod read;
 mod scene;
 mod skeleton;
 mod units;
+mod usdc;
 mod whole;
 mod write;
 

@@ -7,7 +7,7 @@ use manyworlds_formats::Bounds;
 use rayon::prelude::*;
 
 use crate::Point;
-use crate::fragment::Fragment;
+use crate::fragment::CellFragment;
 use crate::polyhedron::Polyhedron;
 use crate::rough::Roughness;
 use crate::solid::CutSolid;
@@ -26,7 +26,7 @@ struct NumberedCell {
 }
 
 /// In the order of their cells.
-pub fn fragments(solid: &CutSolid, cells: &[Polyhedron], roughness: Option<&Roughness>) -> Vec<Fragment> {
+pub fn fragments(solid: &CutSolid, cells: &[Polyhedron], roughness: Option<&Roughness>) -> Vec<CellFragment> {
     let numbered = |(shape, number): (&Polyhedron, u32)| {
         Some(NumberedCell { number, bounds: shape.bounds()?, shape: shape.clone() })
     };
@@ -35,7 +35,7 @@ pub fn fragments(solid: &CutSolid, cells: &[Polyhedron], roughness: Option<&Roug
     fragments
 }
 
-fn carve(solid: &CutSolid, mut cells: Vec<NumberedCell>, roughness: Option<&Roughness>) -> Vec<Fragment> {
+fn carve(solid: &CutSolid, mut cells: Vec<NumberedCell>, roughness: Option<&Roughness>) -> Vec<CellFragment> {
     let Some(bounds) = solid.bounds() else { return Vec::new() };
     let margin = CLEARANCE * bounds.size().norm() + roughness.map_or(0.0, Roughness::reach);
     cells.retain_mut(|cell| {
@@ -54,10 +54,10 @@ fn carve(solid: &CutSolid, mut cells: Vec<NumberedCell>, roughness: Option<&Roug
     quarters.into_par_iter().flat_map_iter(trimmed).collect()
 }
 
-fn cut(solid: &CutSolid, cell: NumberedCell, roughness: Option<&Roughness>) -> Vec<Fragment> {
+fn cut(solid: &CutSolid, cell: NumberedCell, roughness: Option<&Roughness>) -> Vec<CellFragment> {
     let flat = solid.within(&cell.shape).mesh();
     let rough = roughness.map(|it| solid.within(&it.crumple(cell.shape)).mesh());
-    Fragment::all_of(cell.number, &flat, rough.as_ref())
+    CellFragment::all_of(cell.number, &flat, rough.as_ref())
 }
 
 /// Parted across the direction in which they are most spread.

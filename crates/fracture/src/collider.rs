@@ -5,7 +5,7 @@
 
 use crate::Point;
 use crate::hull::ShardHull;
-use crate::polyhedron::{HalfSpace, Polyhedron, doubled_area};
+use crate::polyhedron::{ClipPlane, Polyhedron, doubled_area};
 
 /// The engine collides a convex mesh as a hull, which is much quicker, if it has no more vertices than this.
 const VERTICES: usize = 32;
@@ -31,7 +31,7 @@ struct Lump {
     /// How far the solid stands out from the hull.
     short: f64,
     /// How far the hull stands off the solid, with the plane of the face where it does.
-    hollow: (f64, HalfSpace),
+    hollow: (f64, ClipPlane),
     /// The volume that the hull has and the solid lacks.
     air: f64,
     is_final: bool,
@@ -81,7 +81,7 @@ impl Lump {
             let normal = area.try_normalize(slack * slack)?;
             let ahead = walls.iter().map(|wall| (wall.normal.dot(&normal), wall)).filter(|it| it.0 > 1e-6);
             let way = ahead.map(|(rate, wall)| -wall.height(&middle) / rate).reduce(f64::min)?;
-            Some((way, HalfSpace::through(&middle, normal)))
+            Some((way, ClipPlane::through(&middle, normal)))
         };
         let hollow = solid.triangles().filter_map(depth).max_by(|a, b| a.0.total_cmp(&b.0));
         let air = hull.volume() - solid.volume();
@@ -94,11 +94,11 @@ impl Lump {
         let pairs =
             corners.iter().enumerate().flat_map(|(at, a)| corners[..at].iter().map(move |b| (a, b - a)));
         let (end, length) = pairs.max_by(|a, b| a.1.norm_squared().total_cmp(&b.1.norm_squared()))?;
-        let across = HalfSpace::through(&(end + length / 2.0), length.normalize());
+        let across = ClipPlane::through(&(end + length / 2.0), length.normalize());
         // Just clear of that face, which would otherwise stay on both sides.
-        let along = HalfSpace { offset: self.hollow.1.offset + 1e-5 * length.norm(), ..self.hollow.1 };
+        let along = ClipPlane { offset: self.hollow.1.offset + 1e-5 * length.norm(), ..self.hollow.1 };
         let least = LEAST_SHARE * self.solid.volume();
-        let divide = |plane: HalfSpace| {
+        let divide = |plane: ClipPlane| {
             let [first, second] = [plane, plane.opposite()].map(|half| {
                 let mut solid = self.solid.clone();
                 solid.clip(&half, None);

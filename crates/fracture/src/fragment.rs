@@ -8,7 +8,7 @@ use crate::Point;
 use crate::polyhedron::{Polyhedron, doubled_area};
 use crate::solid::{FaceOrigin, TracedMesh};
 
-pub struct Fragment {
+pub struct CellFragment {
     pub cell: u32,
     pub mesh: TracedMesh,
     /// The same with flat cuts, from which its collider is made.
@@ -24,7 +24,7 @@ pub struct CutFace {
     pub center: Point,
 }
 
-impl Fragment {
+impl CellFragment {
     /// `flat` is what a cell holds, and `rough` what it holds once it is crumpled.
     pub fn all_of(cell: u32, flat: &TracedMesh, rough: Option<&TracedMesh>) -> Vec<Self> {
         let shells = |mesh: &TracedMesh| mesh.components().into_iter().map(|shell| Self::new(cell, shell));

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Point;
-use crate::polyhedron::{HalfSpace, doubled_area};
+use crate::polyhedron::{ClipPlane, doubled_area};
 
 /// A point is in a face's plane if it is this near, as a share of the hull's length.
 const COPLANAR: f64 = 1e-9;
@@ -22,7 +22,7 @@ pub struct ShardHull {
 
 struct HullFace {
     corners: [usize; 3],
-    plane: HalfSpace,
+    plane: ClipPlane,
     /// The points that are outside it, and are in no other face's list.
     outside: Vec<usize>,
     /// The farthest of those, after its height.
@@ -63,8 +63,8 @@ impl ShardHull {
         self.triangles.iter().map(|triangle| triangle.map(|it| self.vertices[it as usize]))
     }
 
-    pub(crate) fn planes(&self) -> Vec<HalfSpace> {
-        self.corners().map(|it| HalfSpace::through(&it[0], doubled_area(it).normalize())).collect()
+    pub(crate) fn planes(&self) -> Vec<ClipPlane> {
+        self.corners().map(|it| ClipPlane::through(&it[0], doubled_area(it).normalize())).collect()
     }
 
     pub fn volume(&self) -> f64 {
@@ -75,7 +75,7 @@ impl ShardHull {
 impl HullFace {
     fn new(points: &[Point], corners: [usize; 3]) -> Option<Self> {
         let normal = doubled_area(corners.map(|it| points[it])).try_normalize(0.0)?;
-        let plane = HalfSpace::through(&points[corners[0]], normal);
+        let plane = ClipPlane::through(&points[corners[0]], normal);
         Some(Self { corners, plane, outside: Vec::new(), farthest: (0.0, 0) })
     }
 }
@@ -89,7 +89,7 @@ fn tetrahedron(points: &[Point]) -> Option<([usize; 4], f64)> {
     let (b, length) = most(&|it| (it - points[a]).norm())?;
     let (c, _) = most(&|it| doubled_area([points[a], points[b], *it]).norm_squared())?;
     let base =
-        HalfSpace::through(&points[a], doubled_area([a, b, c].map(|it| points[it])).try_normalize(0.0)?);
+        ClipPlane::through(&points[a], doubled_area([a, b, c].map(|it| points[it])).try_normalize(0.0)?);
     let (d, height) = most(&|it| base.height(it).abs())?;
     let corners = if base.height(&points[d]) > 0.0 { [a, b, c, d] } else { [b, a, c, d] };
     (height > FLAT * length).then_some((corners, length))

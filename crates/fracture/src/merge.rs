@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use manifold_rust::disjoint_sets::DisjointSets;
 use rayon::prelude::*;
 
-use crate::fragment::Fragment;
+use crate::fragment::CellFragment;
 
 /// A fragment with less than this share of its neighbour's volume is a crumb.
 const CRUMB: f64 = 0.04;
@@ -15,17 +15,17 @@ const DUST: f64 = 1e-3;
 const EDGE: f64 = 1e-7;
 
 /// For each fragment, the area that it shares with each of its neighbours.
-type Neighbours = Vec<BTreeMap<usize, f64>>;
+type SharedAreas = Vec<BTreeMap<usize, f64>>;
 
 /// The fragments of each piece, and the pairs of pieces that share a face. Crumbs are merged down to the `fewest`
 /// pieces, and the smallest of the others down to the `most`.
-pub fn pieces(fragments: &[Fragment], [fewest, most]: [usize; 2]) -> (Vec<Vec<usize>>, Vec<[usize; 2]>) {
+pub fn pieces(fragments: &[CellFragment], [fewest, most]: [usize; 2]) -> (Vec<Vec<usize>>, Vec<[usize; 2]>) {
     let mut neighbours = shared_faces(fragments);
     link_islands(fragments, &mut neighbours);
     let mut members = Vec::from_iter((0..fragments.len()).map(|it| vec![it]));
     let mut volumes = Vec::from_iter(fragments.iter().map(|it| it.volume));
     // Its volume as a share of that of the neighbour which it would join. Such bits sort as the numbers do.
-    let rank = |own: usize, neighbours: &Neighbours, volumes: &[f64]| {
+    let rank = |own: usize, neighbours: &SharedAreas, volumes: &[f64]| {
         let host = *neighbours[own].iter().max_by(|a, b| a.1.total_cmp(b.1))?.0;
         Some(((volumes[own] / volumes[host]).max(0.0).to_bits(), own, host))
     };
@@ -64,8 +64,8 @@ pub fn pieces(fragments: &[Fragment], [fewest, most]: [usize; 2]) -> (Vec<Vec<us
     (members, bonds)
 }
 
-fn shared_faces(fragments: &[Fragment]) -> Neighbours {
-    let faces: Vec<_> = fragments.par_iter().map(Fragment::cut_faces).collect();
+fn shared_faces(fragments: &[CellFragment]) -> SharedAreas {
+    let faces: Vec<_> = fragments.par_iter().map(CellFragment::cut_faces).collect();
     let areas = Vec::from_iter(faces.iter().map(|all| all.values().map(|face| face.area).sum::<f64>()));
     let mut neighbours = vec![BTreeMap::new(); fragments.len()];
     for (own, fragment) in fragments.iter().enumerate() {
@@ -88,7 +88,7 @@ fn shared_faces(fragments: &[Fragment]) -> Neighbours {
 
 /// A mesh may have shells that touch nothing, as eyes may float in a head. Each is tied to the nearest fragment, by a
 /// face of no area, until all hang together.
-fn link_islands(fragments: &[Fragment], neighbours: &mut Neighbours) {
+fn link_islands(fragments: &[CellFragment], neighbours: &mut SharedAreas) {
     let linked = DisjointSets::new(fragments.len() as u32);
     let root = |fragment: usize| linked.find(fragment as u32);
     for (own, other) in neighbours.iter().zip(0..).flat_map(|(all, own)| all.keys().map(move |it| (own, it)))

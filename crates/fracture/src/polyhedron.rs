@@ -12,7 +12,7 @@ use crate::Point;
 
 /// The points p with normal · p ≤ offset. The normal has unit length.
 #[derive(Clone, Copy)]
-pub struct HalfSpace {
+pub struct ClipPlane {
     pub normal: Point,
     pub offset: f64,
 }
@@ -20,18 +20,18 @@ pub struct HalfSpace {
 #[derive(Clone, Default)]
 pub struct Polyhedron {
     pub vertices: Vec<Point>,
-    pub facets: Vec<Facet>,
+    pub facets: Vec<PolyhedronFace>,
 }
 
 #[derive(Clone)]
-pub struct Facet {
+pub struct PolyhedronFace {
     /// Anticlockwise, seen from outside.
     pub corners: Vec<u32>,
     /// Of a cell's face, the cell beyond it.
     pub beyond: Option<u32>,
 }
 
-impl HalfSpace {
+impl ClipPlane {
     pub fn through(point: &Point, normal: Point) -> Self {
         Self { normal, offset: normal.dot(point) }
     }
@@ -61,12 +61,12 @@ impl Polyhedron {
         let corner =
             |bits: usize| Point::from_fn(|axis, _| [bounds.min[axis], bounds.max[axis]][bits >> axis & 1]);
         let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        let facets = faces.map(|corners| Facet { corners: corners.into(), beyond: None }).into();
+        let facets = faces.map(|corners| PolyhedronFace { corners: corners.into(), beyond: None }).into();
         Self { vertices: (0..8).map(corner).collect(), facets }
     }
 
     pub fn of_triangles(vertices: &[Point], triangles: &[[u32; 3]]) -> Self {
-        let facets = triangles.iter().map(|it| Facet { corners: it.into(), beyond: None }).collect();
+        let facets = triangles.iter().map(|it| PolyhedronFace { corners: it.into(), beyond: None }).collect();
         Self { vertices: vertices.into(), facets }
     }
 
@@ -76,7 +76,7 @@ impl Polyhedron {
 
     /// A fan for each face.
     pub fn triangles(&self) -> impl Iterator<Item = ([u32; 3], Option<u32>)> {
-        self.facets.iter().flat_map(|Facet { corners, beyond }| {
+        self.facets.iter().flat_map(|PolyhedronFace { corners, beyond }| {
             corners[1..].windows(2).map(|pair| ([corners[0], pair[0], pair[1]], *beyond))
         })
     }
@@ -91,21 +91,21 @@ impl Polyhedron {
     }
 
     /// Divides each face that a plane crosses.
-    pub fn score(&mut self, plane: &HalfSpace) {
+    pub fn score(&mut self, plane: &ClipPlane) {
         let [below, above] = self.divide(plane).0;
         self.facets = below;
         self.facets.extend(above);
     }
 
     /// Keeps what is in a half-space, and closes the cut with faces that have `beyond` behind them.
-    pub fn clip(&mut self, half: &HalfSpace, beyond: Option<u32>) {
+    pub fn clip(&mut self, half: &ClipPlane, beyond: Option<u32>) {
         if self.vertices.iter().all(|vertex| half.height(vertex) <= 0.0) {
             return;
         }
         let ([below, _], rim) = self.divide(half);
         self.facets = below;
         let lid = self.lid(loops(rim), &half.normal);
-        self.facets.extend(lid.into_iter().map(|corners| Facet { corners, beyond }));
+        self.facets.extend(lid.into_iter().map(|corners| PolyhedronFace { corners, beyond }));
         let (mut numbers, old) = (vec![None; self.vertices.len()], std::mem::take(&mut self.vertices));
         for corner in self.facets.iter_mut().flat_map(|facet| &mut facet.corners) {
             *corner = *numbers[*corner as usize].get_or_insert_with(|| {
@@ -117,14 +117,14 @@ impl Polyhedron {
 
     pub fn clip_to(&mut self, bounds: &Bounds) {
         for axis in 0..3 {
-            self.clip(&HalfSpace::through(&bounds.max, Point::ith(axis, 1.0)), None);
-            self.clip(&HalfSpace::through(&bounds.min, Point::ith(axis, -1.0)), None);
+            self.clip(&ClipPlane::through(&bounds.max, Point::ith(axis, 1.0)), None);
+            self.clip(&ClipPlane::through(&bounds.min, Point::ith(axis, -1.0)), None);
         }
     }
 
     /// Takes out the faces, and returns their parts below and above a plane, and the sides of a lid for those below.
     /// Each vertex is on one side or the other, and each edge is cut once, so no rounding can open the surface.
-    fn divide(&mut self, plane: &HalfSpace) -> ([Vec<Facet>; 2], Vec<[u32; 2]>) {
+    fn divide(&mut self, plane: &ClipPlane) -> ([Vec<PolyhedronFace>; 2], Vec<[u32; 2]>) {
         let heights = Vec::from_iter(self.vertices.iter().map(|vertex| plane.height(vertex)));
         let side = |vertex: u32| usize::from(heights[vertex as usize] > 0.0);
         let (mut sides, mut rim, mut cuts) = ([Vec::new(), Vec::new()], Vec::new(), FxHashMap::default());
@@ -152,7 +152,7 @@ impl Polyhedron {
             crossings.rotate_left(side(corners[0]));
             rim.extend(crossings.chunks(2).map(|pair| [pair[1], pair[0]]));
             for (side, corners) in sides.iter_mut().zip(parts) {
-                side.push(Facet { corners, beyond: facet.beyond });
+                side.push(PolyhedronFace { corners, beyond: facet.beyond });
             }
         }
         (sides, rim)

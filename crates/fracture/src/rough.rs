@@ -6,7 +6,7 @@
 use manyworlds_physics::mix;
 use nalgebra::Matrix3;
 
-use crate::polyhedron::{HalfSpace, Polyhedron, across};
+use crate::polyhedron::{ClipPlane, Polyhedron, across};
 use crate::samples::Fractions;
 use crate::solid::CutSolid;
 use crate::{FracturePlan, Point};
@@ -45,7 +45,7 @@ impl Roughness {
         for normal in self.axes.column_iter().map(|it| it.into_owned()) {
             let heights = cell.vertices.iter().map(|vertex| (normal.dot(vertex) / self.step).floor() as i64);
             let (low, high) = heights.fold((i64::MAX, i64::MIN), |(a, b), it| (a.min(it), b.max(it)));
-            (low..high).for_each(|at| cell.score(&HalfSpace { normal, offset: (at + 1) as f64 * self.step }));
+            (low..high).for_each(|at| cell.score(&ClipPlane { normal, offset: (at + 1) as f64 * self.step }));
         }
         for vertex in &mut cell.vertices {
             let place = self.axes.tr_mul(vertex) / self.step;

@@ -6,7 +6,7 @@ use manyworlds_formats::Bounds;
 use manyworlds_physics::MassProperties;
 use serde::{Deserialize, Serialize};
 
-use crate::fragment::Fragment;
+use crate::fragment::CellFragment;
 use crate::hull::ShardHull;
 use crate::solid::{FaceOrigin, TracedMesh};
 use crate::{MOST_PIECES, Point, Unbreakable, collider};
@@ -60,7 +60,7 @@ impl Fractured {
 }
 
 impl Shard {
-    pub(crate) fn of(fragments: &[&Fragment]) -> Self {
+    pub(crate) fn of(fragments: &[&CellFragment]) -> Self {
         let mesh = match fragments {
             [only] => only.mesh.clone(),
             _ => fused(fragments),
@@ -76,7 +76,7 @@ impl Shard {
 
 /// One surface without the walls between the fragments. If their rims do not meet vertex for vertex, the walls stay,
 /// since the piece must be closed.
-fn fused(fragments: &[&Fragment]) -> TracedMesh {
+fn fused(fragments: &[&CellFragment]) -> TracedMesh {
     let mut whole = TracedMesh::default();
     fragments.iter().for_each(|fragment| whole.append(&fragment.mesh));
     let is_wall = |origin: FaceOrigin| fragments.iter().any(|it| origin == FaceOrigin::Inner(it.cell));

@@ -7,7 +7,7 @@ use manifold_rust::disjoint_sets::DisjointSets;
 use manyworlds_formats::Mesh;
 use rayon::prelude::*;
 
-use crate::fragment::Fragment;
+use crate::fragment::CellFragment;
 use crate::polyhedron::{Polyhedron, doubled_area};
 use crate::shard::loose_ends;
 use crate::solid::TracedMesh;
@@ -24,12 +24,12 @@ pub fn as_they_come(mesh: &Mesh) -> Result<Fractured, Unbreakable> {
         return Err(Unbreakable::TooMany(shells.len()));
     }
     let (mut solids, cavities): (Vec<_>, Vec<_>) =
-        shells.iter().map(|it| Fragment::new(0, whole.part(it))).partition(|it| it.volume > 0.0);
+        shells.iter().map(|it| CellFragment::new(0, whole.part(it))).partition(|it| it.volume > 0.0);
     for solid in &mut solids {
         solid.flat.push(Polyhedron::of_triangles(&solid.mesh.vertices, &solid.mesh.triangles));
     }
     for cavity in cavities {
-        let holds = |solid: &&mut Fragment| {
+        let holds = |solid: &&mut CellFragment| {
             solid.flat[0].bounds().is_some_and(|it| it.min <= cavity.center && cavity.center <= it.max)
                 && solid.volume > -cavity.volume
         };

@@ -13,14 +13,14 @@ use crate::{Bone, MAX_JOINTS, SceneGraph, Skeleton, find_name, split_rigid};
 pub type BoundJoint = (usize, Option<Matrix4<f64>>);
 
 /// The nodes of a scene that are a skeleton's joints.
-pub struct JointTree {
+pub struct JointNodes {
     /// That of each joint, depth first.
     pub nodes: Vec<usize>,
     /// That of each node.
     pub joint_of: Vec<Option<usize>>,
 }
 
-impl JointTree {
+impl JointNodes {
     /// These nodes, and all that join them into one tree.
     pub fn joining(scene: &SceneGraph, named: BTreeSet<usize>) -> Faulty<Self> {
         within_limit(named.len(), MAX_JOINTS, "joints")?;

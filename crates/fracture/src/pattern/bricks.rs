@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use manyworlds_formats::Bounds;
 
 use super::{PatternCells, fewest};
-use crate::polyhedron::{HalfSpace, Polyhedron};
+use crate::polyhedron::{ClipPlane, Polyhedron};
 use crate::{MOST_PIECES, Point, Unbreakable};
 
 /// A brick's length, height and depth, to scale.
@@ -117,7 +117,7 @@ impl Courses {
         }
         // Each half of its top and of its bottom has another brick beyond it.
         let mut cell = Polyhedron::of_box(&own);
-        cell.score(&HalfSpace { normal: Point::ith(self.along, 1.0), offset: start(self.along, 0.5) });
+        cell.score(&ClipPlane { normal: Point::ith(self.along, 1.0), offset: start(self.along, 0.5) });
         for facet in &mut cell.facets {
             let corners = facet.corners.iter().map(|&corner| cell.vertices[corner as usize]);
             let Some(face) = Bounds::of(corners) else { continue };

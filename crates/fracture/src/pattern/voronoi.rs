@@ -5,7 +5,7 @@ use nalgebra::Matrix3;
 use rayon::prelude::*;
 
 use crate::Point;
-use crate::polyhedron::{HalfSpace, Polyhedron};
+use crate::polyhedron::{ClipPlane, Polyhedron};
 
 /// So many of the nearest seeds cut a cell first. Few of the others then reach it.
 const NEAREST: usize = 48;
@@ -27,7 +27,7 @@ pub fn cells(seeds: &[Point], metric: &Matrix3<f64>, room: &Bounds) -> Vec<Polyh
             for (_, other) in others.drain(..batch) {
                 if let Some(normal) = (metric * (mapped[other] - mapped[own])).try_normalize(0.0) {
                     let middle = (seeds[own] + seeds[other]) / 2.0;
-                    cell.clip(&HalfSpace::through(&middle, normal), Some(other as u32));
+                    cell.clip(&ClipPlane::through(&middle, normal), Some(other as u32));
                 }
             }
             let reach = cell.vertices.iter().map(|it| (metric * it - mapped[own]).norm_squared());

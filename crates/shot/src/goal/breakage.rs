@@ -41,7 +41,7 @@ impl Breakage {
 
 /// What has become of some bodies by a time.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wreck {
+pub struct BreakOutcome {
     /// When two of them first parted, or a joint on one broke. For a single body, when it came away from its glue.
     pub first_break: Option<f64>,
     /// One, and one more for each chunk that they have split into.
@@ -51,14 +51,14 @@ pub struct Wreck {
 }
 
 /// What bodies that go together share: the time of the break that they left at, if any, and the body that carries them.
-type Chunk = (Option<u64>, usize);
+type ChunkKey = (Option<u64>, usize);
 
-impl Wreck {
+impl BreakOutcome {
     /// There is at least one body. `breaks` are a whole world's, in order of time.
     pub fn of(scene: &Scene, bodies: &[usize], breaks: &[Break], until: f64) -> Self {
         let mut chunks =
-            BTreeMap::<usize, Chunk>::from_iter(bodies.iter().map(|&it| (it, (None, scene.carrier(it)))));
-        let count = |chunks: &BTreeMap<usize, Chunk>| BTreeSet::from_iter(chunks.values()).len();
+            BTreeMap::<usize, ChunkKey>::from_iter(bodies.iter().map(|&it| (it, (None, scene.carrier(it)))));
+        let count = |chunks: &BTreeMap<usize, ChunkKey>| BTreeSet::from_iter(chunks.values()).len();
         let (at_start, mut first_break) = (count(&chunks), None);
         for together in
             breaks[..breaks.partition_point(|it| it.time <= until)].chunk_by(|a, b| a.time == b.time)
@@ -90,10 +90,10 @@ impl Wreck {
     }
 }
 
-fn largest(scene: &Scene, chunks: &BTreeMap<usize, Chunk>) -> usize {
+fn largest(scene: &Scene, chunks: &BTreeMap<usize, ChunkKey>) -> usize {
     let written = &scene.blueprint().bodies;
     let center = |body: usize| written[body].pose.transform_point(&written[body].mass.center.into()).coords;
-    let mut sums = BTreeMap::<Chunk, (f64, Vector3<f64>)>::new();
+    let mut sums = BTreeMap::<ChunkKey, (f64, Vector3<f64>)>::new();
     for (&body, &chunk) in chunks {
         let (mass, moment) = sums.entry(chunk).or_default();
         *mass += written[body].mass.mass;

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use manyworlds_physics::BodyState;
 
 pub use bounds::{ExcludedVolume, RotationCone, StateBounds};
-pub use breakage::{Breakage, Wreck};
+pub use breakage::{BreakOutcome, Breakage};
 pub use condition::{Condition, PoseTarget, RESTING_SPEED, RESTING_SPIN, rests};
 pub use events::{Bounce, Events};
 pub use follow::{Follow, PathMark};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use manyworlds_shot::{Bounce, Wreck};
+use manyworlds_shot::{Bounce, BreakOutcome};
 
 use super::body::{ONE_HIT, ONE_SECOND};
 use super::{Crux, Judge};
@@ -31,8 +31,8 @@ impl Judge {
             return BreakVerdict { candidates, margin: None };
         }
         let (asked, breaks) = (events.breakage, motion.breaks());
-        let wreck = Wreck::of(&self.scene, bodies, &breaks, until.min(self.window[1]));
-        let first = Wreck::of(&self.scene, bodies, &breaks, until.min(self.duration)).first_break;
+        let wreck = BreakOutcome::of(&self.scene, bodies, &breaks, until.min(self.window[1]));
+        let first = BreakOutcome::of(&self.scene, bodies, &breaks, until.min(self.duration)).first_break;
         let never = (-ONE_HIT - ONE_SECOND * self.duration, Crux::FirstBreak(f64::INFINITY));
         let broken = asked.broken.map(|broken| {
             let margin = if wreck.first_break.is_some() == broken { ONE_HIT } else { -ONE_HIT };

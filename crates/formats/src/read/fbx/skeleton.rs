@@ -10,7 +10,7 @@ use super::keyframes::{KeyReader, curves, keyed_nodes, properties};
 use super::{nodes, skin};
 use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::read::ReadContext;
-use crate::read::rigging::{self, BoundJoint, JointTree};
+use crate::read::rigging::{self, BoundJoint, JointNodes};
 use crate::skeleton::Skin;
 use crate::{MAX_KEYS, SceneGraph, Skeleton};
 
@@ -22,7 +22,7 @@ pub fn read(
     mut keys: KeyReader,
     cx: &mut ReadContext,
 ) -> Faulty<Skeleton> {
-    let tree = JointTree::joining(&scene, choose_joints(file, &scene, shown, cx)?)?;
+    let tree = JointNodes::joining(&scene, choose_joints(file, &scene, shown, cx)?)?;
     let skins = shown.iter().map(|(_, _, mesh)| skin::of(mesh).and_then(|skin| bound_joints(skin, &tree)));
     let binds = Vec::from_iter(skins);
     let rest = tree.rest_matrices(&scene, binds.iter().flatten().map(Vec::as_slice))?;
@@ -90,7 +90,7 @@ fn bone(cluster: &ufbx::SkinCluster) -> Option<usize> {
 }
 
 /// One for each cluster. `None` for the skin of another figure.
-fn bound_joints(skin: &ufbx::SkinDeformer, tree: &JointTree) -> Option<Vec<BoundJoint>> {
+fn bound_joints(skin: &ufbx::SkinDeformer, tree: &JointNodes) -> Option<Vec<BoundJoint>> {
     let bound = |cluster: &ufbx::SkinCluster| {
         Some((tree.joint_of[bone(cluster)?]?, Some(matrix(&cluster.geometry_to_bone))))
     };
@@ -101,7 +101,7 @@ fn bound_joints(skin: &ufbx::SkinDeformer, tree: &JointTree) -> Option<Vec<Bound
 fn read_skin(
     scene: &SceneGraph,
     shown: &[Shown],
-    tree: &JointTree,
+    tree: &JointNodes,
     binds: &[Option<Vec<BoundJoint>>],
     rest: &[Matrix4<f64>],
     cx: &mut ReadContext,

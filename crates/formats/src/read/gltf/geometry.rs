@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Gltf;
 use super::accessor::{Morphs, scalar_of};
-use super::material::{Attribute, PrimitiveLook, SharedMaterials};
+use super::material::{PrimitiveLook, SharedMaterials, VertexAttribute};
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, Locate, within_limit};
 use crate::read::{ReadContext, Wanted, coordinate};
@@ -23,7 +23,7 @@ const FAN: u32 = 6;
 const MOST_DRACO_TRIANGLES_A_BYTE: usize = 2048;
 
 /// The indices of the four joints that move a vertex, and their weights.
-pub type Weights = [[f64; 4]; 2];
+pub type JointWeights = [[f64; 4]; 2];
 
 const WEIGHTS: [&str; 2] = ["JOINTS_0", "WEIGHTS_0"];
 
@@ -34,7 +34,7 @@ pub struct MeshLoader {
     places: Vec<Option<Option<usize>>>,
     triangles: usize,
     /// While a skinned mesh is decoded, those of its vertices so far.
-    weights: Option<Vec<Weights>>,
+    weights: Option<Vec<JointWeights>>,
     materials: SharedMaterials,
 }
 
@@ -61,7 +61,7 @@ impl MeshLoader {
         index: usize,
         morphs: &Value,
         cx: &mut ReadContext,
-    ) -> Faulty<(Mesh, Vec<Weights>)> {
+    ) -> Faulty<(Mesh, Vec<JointWeights>)> {
         self.weights = Some(Vec::new());
         let (mesh, weights) = (self.decode(gltf, index, morphs, cx), self.weights.take());
         Ok((mesh?, weights.unwrap_or_default()))
@@ -148,7 +148,8 @@ impl MeshLoader {
             let accessor = accessor.filter(|accessor| accessor.count >= positions.count)?;
             let uv = |[u, v]: [f64; 2]| [u, v, 0.0];
             let is_uv = kind == "VEC2";
-            Some(Box::new(move |at| if is_uv { uv(accessor.get(at)) } else { accessor.get(at) }) as Attribute)
+            Some(Box::new(move |at| if is_uv { uv(accessor.get(at)) } else { accessor.get(at) })
+                as VertexAttribute)
         };
         let normals = attribute("NORMAL", "VEC3").filter(|_| self.keeps_normals(&morphs));
         look.dress(&mut mesh, &used, normals, attribute(&look.uv_set, "VEC2"));
@@ -206,7 +207,7 @@ impl MeshLoader {
         let position = |point: usize| morphs.moved(point, position(point));
         let triangles = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
         let (mut assembled, used) = assemble(triangles, points, position, attribute("COLOR_0"), look.tint)?;
-        let boxed = |name: &str| attribute(name).map(|values| Box::new(values) as Attribute);
+        let boxed = |name: &str| attribute(name).map(|values| Box::new(values) as VertexAttribute);
         let normals = boxed("NORMAL").filter(|_| self.keeps_normals(&morphs));
         look.dress(&mut assembled, &used, normals, boxed(&look.uv_set));
         if let Some(all) = &mut self.weights {

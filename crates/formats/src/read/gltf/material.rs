@@ -92,11 +92,17 @@ pub struct PrimitiveLook {
 }
 
 /// The value of an attribute at a vertex, with zeros for any components that it lacks.
-pub type Attribute<'a> = Box<dyn Fn(usize) -> [f64; 3] + 'a>;
+pub type VertexAttribute<'a> = Box<dyn Fn(usize) -> [f64; 3] + 'a>;
 
 impl PrimitiveLook {
     /// `used` has the index in the attributes of each of the mesh's vertices.
-    pub fn dress(&self, mesh: &mut Mesh, used: &[u32], normals: Option<Attribute>, uvs: Option<Attribute>) {
+    pub fn dress(
+        &self,
+        mesh: &mut Mesh,
+        used: &[u32],
+        normals: Option<VertexAttribute>,
+        uvs: Option<VertexAttribute>,
+    ) {
         if let Some(normals) = normals {
             let normals =
                 Vec::from_iter(used.iter().map(|&it| Mesh::unit_normal(normals(it as usize).into())));

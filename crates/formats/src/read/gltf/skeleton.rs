@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use nalgebra::Matrix4;
 
 use super::Gltf;
-use super::geometry::{MeshLoader, Weights};
+use super::geometry::{JointWeights, MeshLoader};
 use super::schema::{self, item};
 use crate::error::{Fault, Faulty, Locate, within_limit};
-use crate::read::rigging::{self, BoundJoint, JointTree};
+use crate::read::rigging::{self, BoundJoint, JointNodes};
 use crate::read::{ReadContext, check_coordinates};
 use crate::skeleton::{Skin, SkinWeights};
 use crate::{MAX_KEYS, SceneGraph, Skeleton};
@@ -46,7 +46,7 @@ pub fn choose_clip(
 pub fn read(gltf: &Gltf, scene: SceneGraph, cx: &mut ReadContext) -> Faulty<Skeleton> {
     let skins = choose_skins(gltf, &scene, cx)?;
     let named = skins.iter().flat_map(|&skin| &gltf.root.skins[skin].joints);
-    let tree = JointTree::joining(&scene, named.copied().collect())?;
+    let tree = JointNodes::joining(&scene, named.copied().collect())?;
     let bind = |&skin: &usize| {
         Bind::read(gltf, skin, |_, node| tree.joint_of[node].unwrap_or(0)).in_item("skin", skin)
     };
@@ -110,7 +110,7 @@ impl Bind {
 fn read_skin(
     gltf: &Gltf,
     scene: &SceneGraph,
-    tree: &JointTree,
+    tree: &JointNodes,
     binds: &[Bind],
     rest: &[Matrix4<f64>],
     cx: &mut ReadContext,
@@ -140,7 +140,7 @@ fn read_skin(
 
 /// A vertex's joints, and the matrix that takes it to the rest pose. One with no weight follows the first joint.
 pub fn weigh(
-    [indices, weights]: &Weights,
+    [indices, weights]: &JointWeights,
     bind: &Bind,
     rest: &[Matrix4<f64>],
 ) -> Faulty<(SkinWeights, Matrix4<f64>)> {

@@ -44,7 +44,7 @@ pub fn read(stage: &UsdStage, prim: &Prim, node: &mut SceneNode) -> Faulty<()> {
     times.sort_by(f64::total_cmp);
     if let [first, .., last] = times[..] {
         let frames = ((last - first) * fps) as usize;
-        stage.composer.library.allowance.spend_keys(frames)?;
+        stage.composer.library.budget.spend_keys(frames)?;
         times.extend((0..frames).map(|frame| ((first * fps).ceil() + frame as f64) / fps));
         times.sort_by(f64::total_cmp);
         times.dedup_by(|a, b| *a - *b < 1e-9);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::layer::{ListItem, MOST_LEVELS, Name, UsdLayer};
-use super::site::{ArcKind, CompositionArc, DEEPEST_ARC, Site, SiteBranch, within};
+use super::site::{ArcKind, CompositionArc, DEEPEST_ARC, PrimSite, SiteBranch, within};
 use super::stack::{LayerLibrary, LayerStack, Retime};
 use crate::error::{Faulty, within_limit};
 use crate::read::text::quoted;
@@ -36,7 +36,7 @@ pub struct ChosenVariant {
 }
 
 pub struct PrimIndex {
-    pub site: Site,
+    pub site: PrimSite,
     /// At this prim and above it. A reference from inside a variant to a prim beside it must see the same variant.
     pub chosen: Vec<ChosenVariant>,
 }
@@ -66,10 +66,10 @@ impl<'a, 'b> Composer<'a, 'b> {
         Self { library, parents: FxHashMap::default(), depth: 0, arcs: 0 }
     }
 
-    /// Follows the arcs of a tree that [`Site::child`] gave. `settled` are variants that override the layers' own.
+    /// Follows the arcs of a tree that [`PrimSite::child`] gave. `settled` are variants that override the layers' own.
     pub fn compose(
         &mut self,
-        mut site: Site,
+        mut site: PrimSite,
         above: &[ChosenVariant],
         settled: Vec<(Name, Name)>,
     ) -> Faulty<PrimIndex> {
@@ -81,7 +81,7 @@ impl<'a, 'b> Composer<'a, 'b> {
         self.expand(&mut site, &mut work)?;
         // Variants come last, since any site may choose them, and one may bring in the choice of the next.
         loop {
-            self.library.allowance.spend_sites(site.size() + work.chosen.len())?;
+            self.library.budget.spend_sites(site.size() + work.chosen.len())?;
             self.imply(&mut site, false, &mut work)?;
             if !site.any(&|it| !it.open_sets.is_empty()) {
                 break;
@@ -99,7 +99,7 @@ impl<'a, 'b> Composer<'a, 'b> {
         Ok(PrimIndex { site, chosen: work.chosen })
     }
 
-    fn expand(&mut self, site: &mut Site, work: &mut Composing) -> Faulty<()> {
+    fn expand(&mut self, site: &mut PrimSite, work: &mut Composing) -> Faulty<()> {
         work.trail.push(key(&site.stack, &site.path));
         self.depth += 1;
         if self.depth > DEEPEST_ARC {
@@ -123,7 +123,7 @@ impl<'a, 'b> Composer<'a, 'b> {
 
     fn follow(
         &mut self,
-        site: &mut Site,
+        site: &mut PrimSite,
         kind: ArcKind,
         item: &ListItem,
         (layer, retime): (&UsdLayer, Retime),
@@ -179,14 +179,14 @@ impl<'a, 'b> Composer<'a, 'b> {
 
     fn graft(
         &mut self,
-        site: &mut Site,
+        site: &mut PrimSite,
         arc: CompositionArc,
-        mut target: Site,
+        mut target: PrimSite,
         work: &mut Composing,
     ) -> Faulty<()> {
         self.arcs += 1;
         within_limit(self.arcs, MOST_ARCS, "references, variants and classes for one prim")?;
-        self.library.allowance.spend_sites(target.size())?;
+        self.library.budget.spend_sites(target.size())?;
         self.expand(&mut target, work)?;
         site.add(arc, target);
         Ok(())
@@ -199,10 +199,10 @@ impl<'a, 'b> Composer<'a, 'b> {
         path: &str,
         chosen: &[ChosenVariant],
     ) -> Faulty<Option<Rc<PrimIndex>>> {
-        let mut index = Rc::new(PrimIndex { site: Site::root(stack.clone()), chosen: Vec::new() });
+        let mut index = Rc::new(PrimIndex { site: PrimSite::root(stack.clone()), chosen: Vec::new() });
         for name in path.split('/').filter(|name| !name.is_empty()) {
             let memo = (key(stack, &format!("{}/{name}", index.site.path).into()), chosen.to_vec());
-            self.library.allowance.spend_sites(1 + chosen.len())?;
+            self.library.budget.spend_sites(1 + chosen.len())?;
             if !self.parents.contains_key(&memo) {
                 self.parents.insert(memo.clone(), None);
                 let above = [chosen, &index.chosen[chosen.len().min(index.chosen.len())..]].concat();
@@ -221,7 +221,7 @@ impl<'a, 'b> Composer<'a, 'b> {
     /// prim led to it; the classes of the others were seen to above.
     fn imply(
         &mut self,
-        site: &mut Site,
+        site: &mut PrimSite,
         is_new: bool,
         work: &mut Composing,
     ) -> Faulty<Vec<(ArcKind, String)>> {
@@ -239,10 +239,10 @@ impl<'a, 'b> Composer<'a, 'b> {
                 classes.push((kind, own));
             }
         }
-        self.library.allowance.spend_sites(classes.len() + implied.len() * site.size() / 16)?;
+        self.library.budget.spend_sites(classes.len() + implied.len() * site.size() / 16)?;
         for (kind, source) in implied {
-            let descend = |it: Site, name: &str| it.below(name, format!("{}/{name}", it.path).into());
-            let class = source.split('/').skip(1).fold(Site::root(site.stack.clone()), descend);
+            let descend = |it: PrimSite, name: &str| it.below(name, format!("{}/{name}", it.path).into());
+            let class = source.split('/').skip(1).fold(PrimSite::root(site.stack.clone()), descend);
             let is_class = |it: &SiteBranch| {
                 it.arc.kind == kind && key(&it.site.stack, &it.site.path) == key(&class.stack, &class.path)
             };
@@ -262,7 +262,7 @@ impl<'a, 'b> Composer<'a, 'b> {
     }
 
     /// Gives a variant to the strongest open set for which one is `wanted`. Returns whether there was such a set.
-    fn choose(&mut self, site: &mut Site, wanted: &[(Name, Name)], work: &mut Composing) -> Faulty<bool> {
+    fn choose(&mut self, site: &mut PrimSite, wanted: &[(Name, Name)], work: &mut Composing) -> Faulty<bool> {
         let here = key(&site.stack, &site.path);
         let variant_of = |set: &Name| {
             let earlier = work
@@ -273,7 +273,7 @@ impl<'a, 'b> Composer<'a, 'b> {
                 .map(|it| &it.variant);
             earlier.or_else(|| wanted.iter().find(|it| it.0 == *set).map(|it| &it.1)).cloned()
         };
-        self.library.allowance.spend_values(site.open_sets.len() * (wanted.len() + work.chosen.len()))?;
+        self.library.budget.spend_values(site.open_sets.len() * (wanted.len() + work.chosen.len()))?;
         let found =
             site.open_sets.iter().enumerate().find_map(|(place, set)| Some((place, variant_of(&set.1)?)));
         work.trail.push(here.clone());

@@ -49,7 +49,7 @@ impl PointArray {
             "its `{name}` are not as many as its {count} `protoIndices`"
         );
         if attribute.samples.len() > 1 {
-            stage.composer.library.allowance.spend_keys(attribute.samples.len() * count / 3)?;
+            stage.composer.library.budget.spend_keys(attribute.samples.len() * count / 3)?;
             samples = attribute.all()?;
         }
         if samples.iter().any(|sample| sample.1.numbers().len() != width * count) {

@@ -49,7 +49,7 @@ impl MeshCover {
 }
 
 /// A corner's face, its point, and its place among the corners of all faces.
-type Corner = [usize; 3];
+type FaceVertex = [usize; 3];
 
 /// Values that lie over a mesh.
 struct Primvar {
@@ -66,7 +66,7 @@ impl Primvar {
         prim: &Prim,
         name: &str,
         width: usize,
-        counts: Corner,
+        counts: FaceVertex,
     ) -> Faulty<Option<Self>> {
         let Some(values) = prim.value(name)?.filter(|it| !it.numbers().is_empty()) else { return Ok(None) };
         let indices = prim.value(&format!("{name}:indices"))?;
@@ -89,7 +89,7 @@ impl Primvar {
         Ok(Some(Self { values, indices, varies_by }))
     }
 
-    fn at<const N: usize>(&self, corner: Corner) -> [f64; N] {
+    fn at<const N: usize>(&self, corner: FaceVertex) -> [f64; N] {
         let index = self.varies_by.map_or(0, |it| corner[it]);
         let index = self.indices.as_ref().map_or(index, |it| it.numbers()[index] as usize);
         self.values.numbers().as_chunks().0[index]
@@ -97,7 +97,7 @@ impl Primvar {
 }
 
 /// A look, with the primvars that it reads.
-struct Coat<'a> {
+struct BoundLook<'a> {
     look: &'a PreviewLook,
     /// That of all its corners, if `colors` has none.
     color: Option<Color>,
@@ -105,13 +105,13 @@ struct Coat<'a> {
     uvs: Option<Primvar>,
 }
 
-impl<'a> Coat<'a> {
+impl<'a> BoundLook<'a> {
     fn new(
         stage: &mut UsdStage,
         prim: &Prim,
         look: &'a PreviewLook,
         above: Option<Color>,
-        counts: Corner,
+        counts: FaceVertex,
     ) -> Faulty<Self> {
         let uvs = Primvar::read(stage, prim, &format!("primvars:{}", look.uv_primvar), 2, counts)?;
         let mut colors = match look.color {
@@ -122,11 +122,11 @@ impl<'a> Coat<'a> {
         Ok(Self { look, color: look.color.or(constant).or(above), colors, uvs })
     }
 
-    fn color(&self, corner: Corner) -> Color {
+    fn color(&self, corner: FaceVertex) -> Color {
         self.colors.as_ref().map_or(self.color.unwrap_or(Mesh::GREY), |it| color_from_linear(it.at(corner)))
     }
 
-    fn mapping(&self, corners: [Corner; 3]) -> Option<Mapping> {
+    fn mapping(&self, corners: [FaceVertex; 3]) -> Option<Mapping> {
         let place =
             |[right, up]: [f64; 2]| [right, 1.0 - up].map(|it| if it.abs() < 1e30 { it as f32 } else { 0.0 });
         let uvs = self.uvs.as_ref().map(|uvs| corners.map(|corner| place(uvs.at(corner))))?;
@@ -161,23 +161,23 @@ pub fn read(stage: &mut UsdStage, prim: &Prim, cover: &MeshCover) -> Faulty<Mesh
     )?;
 
     let counts = [sizes.len(), vertices.len(), indices.len()];
-    let coats = cover.looks().map(|look| Coat::new(stage, prim, look, cover.color, counts));
-    let coats = coats.collect::<Faulty<Vec<_>>>()?;
-    let face_coats = face_coats(prim, cover, sizes.len())?;
+    let looks = cover.looks().map(|look| BoundLook::new(stage, prim, look, cover.color, counts));
+    let looks = looks.collect::<Faulty<Vec<_>>>()?;
+    let face_looks = face_looks(prim, cover, sizes.len())?;
     let normals = match Primvar::read(stage, prim, "primvars:normals", 3, counts)? {
         None => Primvar::read(stage, prim, "normals", 3, counts)?,
         given => given,
     };
-    let has_colors = coats.iter().any(|coat| coat.color.is_some() || coat.colors.is_some());
-    let has_uvs = coats.iter().any(|coat| coat.uvs.is_some());
+    let has_colors = looks.iter().any(|look| look.color.is_some() || look.colors.is_some());
+    let has_uvs = looks.iter().any(|look| look.uvs.is_some());
     let is_left_handed = prim.word("orientation")?.as_deref() == Some("leftHanded");
 
     let mut mesh = Mesh::bare(vertices, Vec::new());
     let (mut end, mut polygon, mut cuts) = (0, Vec::new(), Vec::new());
-    for (face, (&size, coat)) in sizes.iter().zip(face_coats).enumerate() {
+    for (face, (&size, look)) in sizes.iter().zip(face_looks).enumerate() {
         let start = end;
         end += size as usize;
-        let Some(coat) = coat.filter(|_| size >= 3.0).map(|it| &coats[it]) else { continue };
+        let Some(look) = look.filter(|_| size >= 3.0).map(|it| &looks[it]) else { continue };
         if size == 3.0 {
             cuts.clear();
             cuts.push([0, 1, 2]);
@@ -190,8 +190,8 @@ pub fn read(stage: &mut UsdStage, prim: &Prim, cover: &MeshCover) -> Faulty<Mesh
             let wound = if is_left_handed { [a, c, b] } else { [a, b, c] };
             let corners = wound.map(|it| [face, indices[start + it] as usize, start + it]);
             mesh.triangles.push(corners.map(|corner| corner[1] as u32));
-            mesh.colors.extend(has_colors.then(|| corners.map(|corner| coat.color(corner))));
-            mesh.mappings.extend(has_uvs.then(|| coat.mapping(corners)));
+            mesh.colors.extend(has_colors.then(|| corners.map(|corner| look.color(corner))));
+            mesh.mappings.extend(has_uvs.then(|| look.mapping(corners)));
             mesh.normals.extend(normals.as_ref().map(|it| corners.map(|corner| unit(it.at(corner)))));
         }
     }
@@ -200,15 +200,15 @@ pub fn read(stage: &mut UsdStage, prim: &Prim, cover: &MeshCover) -> Faulty<Mesh
 }
 
 /// For each face, the place of its look among the cover's. A hole has none.
-fn face_coats(prim: &Prim, cover: &MeshCover, faces: usize) -> Faulty<Vec<Option<usize>>> {
-    let mut coats = vec![Some(0); faces];
-    let subsets = cover.subsets.iter().zip(1..).map(|(subset, coat)| (&*subset.0, "indices", Some(coat)));
-    for (prim, name, coat) in subsets.chain([(prim, "holeIndices", None)]) {
+fn face_looks(prim: &Prim, cover: &MeshCover, faces: usize) -> Faulty<Vec<Option<usize>>> {
+    let mut looks = vec![Some(0); faces];
+    let subsets = cover.subsets.iter().zip(1..).map(|(subset, look)| (&*subset.0, "indices", Some(look)));
+    for (prim, name, look) in subsets.chain([(prim, "holeIndices", None)]) {
         for &face in prim.value(name)?.iter().flat_map(|it| it.numbers()).filter(|&&face| face >= 0.0) {
-            coats.get_mut(face as usize).into_iter().for_each(|it| *it = coat);
+            looks.get_mut(face as usize).into_iter().for_each(|it| *it = look);
         }
     }
-    Ok(coats)
+    Ok(looks)
 }
 
 fn unit([x, y, z]: [f64; 3]) -> Vector3<f32> {

@@ -3,8 +3,8 @@
 //! `layer` reads one file, and `stack` a file with its sublayers. `compose` follows a prim's arcs to a tree of
 //! `site`s, whose opinions `prim` resolves. `walk` goes down the `stage`, and makes the scene's nodes.
 
-mod allowance;
 mod asset;
+mod budget;
 mod camera;
 mod compose;
 mod filter;

@@ -53,7 +53,7 @@ pub fn within<'a>(path: &'a str, top: &str) -> Option<&'a str> {
 }
 
 /// A path in a stack of layers.
-pub struct Site {
+pub struct PrimSite {
     pub stack: LayerStack,
     /// Empty for the root.
     pub path: Rc<str>,
@@ -69,10 +69,10 @@ pub struct SiteBranch {
     pub arc: Rc<CompositionArc>,
     /// How many prims above this one the arc was written.
     pub age: usize,
-    pub site: Site,
+    pub site: PrimSite,
 }
 
-impl Site {
+impl PrimSite {
     pub fn root(stack: LayerStack) -> Self {
         let specs = (0..stack.len()).map(|layer| (layer, 0)).collect();
         Self { stack, path: Rc::default(), specs, open_sets: Vec::new(), branches: Vec::new() }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::allowance::Allowance;
 use super::asset::{Archives, AssetPlace};
+use super::budget::ReadBudget;
 use super::layer::UsdLayer;
 use crate::error::{Fault, Faulty, within_limit};
 use crate::read::ReadContext;
@@ -49,7 +49,7 @@ pub type LayerStack = Rc<[TimedLayer]>;
 
 pub struct LayerLibrary<'a, 'b> {
     pub cx: &'a mut ReadContext<'b>,
-    pub allowance: Rc<Allowance>,
+    pub budget: Rc<ReadBudget>,
     archives: Archives,
     layers: FxHashMap<AssetPlace, Rc<UsdLayer>>,
     stacks: FxHashMap<AssetPlace, LayerStack>,
@@ -57,8 +57,8 @@ pub struct LayerLibrary<'a, 'b> {
 
 impl<'a, 'b> LayerLibrary<'a, 'b> {
     pub fn new(cx: &'a mut ReadContext<'b>) -> Self {
-        let (allowance, archives, layers, stacks) = Default::default();
-        Self { cx, allowance, archives, layers, stacks }
+        let (budget, archives, layers, stacks) = Default::default();
+        Self { cx, budget, archives, layers, stacks }
     }
 
     pub fn open(&mut self, place: &AssetPlace, accept: fn(&[u8]) -> bool) -> Result<(AssetPlace, Bytes)> {
@@ -70,7 +70,7 @@ impl<'a, 'b> LayerLibrary<'a, 'b> {
         let place = AssetPlace { file: self.cx.path.into(), entry: None };
         let (found, bytes) = self.open(&place, |_| true).map_err(|error| Fault::from(error.cause))?;
         let is_root = found == place;
-        let layer = Rc::new(UsdLayer::read(found, bytes, is_root, self.allowance.clone())?);
+        let layer = Rc::new(UsdLayer::read(found, bytes, is_root, self.budget.clone())?);
         self.layers.extend([&place, &layer.place].map(|it| (it.identity(), layer.clone())));
         self.stack_of(layer)
     }
@@ -88,7 +88,7 @@ impl<'a, 'b> LayerLibrary<'a, 'b> {
         }
         let (found, bytes) =
             self.open(&place, UsdLayer::is_usd).map_err(|error| from.blame(Fault::referred(error)))?;
-        let layer = Rc::new(UsdLayer::read(found, bytes, false, self.allowance.clone())?);
+        let layer = Rc::new(UsdLayer::read(found, bytes, false, self.budget.clone())?);
         self.layers.insert(place.identity(), layer.clone());
         Ok(layer)
     }
@@ -112,7 +112,7 @@ impl<'a, 'b> LayerLibrary<'a, 'b> {
     ) -> Faulty<()> {
         layers.push((layer.clone(), retime));
         above.push(layer.place.identity());
-        self.allowance.spend_sites(1)?;
+        self.budget.spend_sites(1)?;
         within_limit(layers.len(), MOST_SUBLAYERS, "sublayers")?;
         within_limit(above.len(), DEEPEST_SUBLAYER, "levels of sublayers")?;
         if ["relocates", "layerRelocates"].iter().any(|it| layer.prims[0].fields.get(it).is_some()) {

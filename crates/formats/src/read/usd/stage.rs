@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::compose::{Composer, PrimIndex};
 use super::layer::{MOST_LEVELS, Name, UsdLayer};
 use super::prim::Prim;
-use super::site::Site;
+use super::site::PrimSite;
 use super::stack::LayerLibrary;
 use crate::error::{Faulty, Locate, within_limit};
 use crate::read::ReadContext;
@@ -76,8 +76,10 @@ impl<'a, 'b> UsdStage<'a, 'b> {
                 .cx
                 .note("it states no `metersPerUnit`, so its unit is the centimetre, as everywhere in USD");
         }
-        let root =
-            Rc::new(Prim::new(PrimIndex { site: Site::root(stack), chosen: Vec::new() }, settings.start())?);
+        let root = Rc::new(Prim::new(
+            PrimIndex { site: PrimSite::root(stack), chosen: Vec::new() },
+            settings.start(),
+        )?);
         Ok(Self { composer: Composer::new(library), settings, root, variants, kept: FxHashMap::default() })
     }
 
@@ -88,7 +90,7 @@ impl<'a, 'b> UsdStage<'a, 'b> {
     /// A child as its parent's files have it, without opening any that it refers to itself.
     pub fn glance(&self, parent: &Prim, name: &str) -> Faulty<Prim> {
         let site = parent.index.site.child(name, parent.is_instance, 0)?;
-        self.composer.library.allowance.spend_sites(site.size())?;
+        self.composer.library.budget.spend_sites(site.size())?;
         Prim::new(PrimIndex { site, chosen: Vec::new() }, self.settings.start())
     }
 

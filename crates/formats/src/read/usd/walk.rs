@@ -26,7 +26,7 @@ const UNREAD: [&str; 6] = ["BasisCurves", "NurbsCurves", "NurbsPatch", "Points",
 
 /// What a prim has from those above it.
 #[derive(Clone)]
-struct Heritage {
+struct Inherited {
     parent: Option<usize>,
     taken: Taken,
     depth: usize,
@@ -41,7 +41,7 @@ struct Heritage {
     is_in_prototype: bool,
 }
 
-impl Heritage {
+impl Inherited {
     fn at(&self, prim: &Rc<Prim>, taken: Taken) -> Faulty<Self> {
         let visibility = prim.attribute("visibility")?.map(|it| it.all()).transpose()?;
         let never_shows =
@@ -94,7 +94,7 @@ impl<'a, 'b> StageWalk<'a, 'b> {
     pub fn over(stage: UsdStage<'a, 'b>, chooser: Chooser<'a>) -> Faulty<Self> {
         let (root, variants_used) = (stage.root.clone(), vec![false; stage.variants.len()]);
         let (look, surface, gprims, nodes, rules, source) = Default::default();
-        let top = Heritage {
+        let top = Inherited {
             parent: None,
             taken: chooser.top(),
             depth: 0,
@@ -110,7 +110,7 @@ impl<'a, 'b> StageWalk<'a, 'b> {
         walk.children(&root, &top).map(|()| walk)
     }
 
-    fn children(&mut self, parent: &Prim, above: &Heritage) -> Faulty<()> {
+    fn children(&mut self, parent: &Prim, above: &Inherited) -> Faulty<()> {
         for name in parent.children() {
             let glanced = self.stage.glance(parent, &name)?;
             let path = Vec::from_iter(glanced.path().split('/').skip(1));
@@ -144,7 +144,7 @@ impl<'a, 'b> StageWalk<'a, 'b> {
         Ok(())
     }
 
-    fn visit(&mut self, prim: &Rc<Prim>, above: &Heritage, taken: Taken) -> Faulty<()> {
+    fn visit(&mut self, prim: &Rc<Prim>, above: &Inherited, taken: Taken) -> Faulty<()> {
         within_limit(
             above.depth,
             MOST_LEVELS,
@@ -198,7 +198,7 @@ impl<'a, 'b> StageWalk<'a, 'b> {
     }
 
     /// Makes the prim's node the last, and the parent of what follows. Returns whether the prim has a transform.
-    fn add_node(&mut self, prim: &Prim, here: &mut Heritage) -> Faulty<bool> {
+    fn add_node(&mut self, prim: &Prim, here: &mut Inherited) -> Faulty<bool> {
         let is_movable = !["", "Scope"].contains(&&*prim.type_name);
         let placed = if is_movable { xform::read(&mut self.stage, prim)? } else { Default::default() };
         let is_detached = placed.is_detached && !here.is_in_prototype;
@@ -215,7 +215,7 @@ impl<'a, 'b> StageWalk<'a, 'b> {
         Ok(placed.has_operations)
     }
 
-    fn contents(&mut self, prim: &Rc<Prim>, here: &Heritage, own: usize) -> Faulty<()> {
+    fn contents(&mut self, prim: &Rc<Prim>, here: &Inherited, own: usize) -> Faulty<()> {
         let kind = &*prim.type_name;
         if kind == "Camera" {
             return camera::read(&self.stage, prim, &mut self.nodes[own].node);
@@ -245,7 +245,7 @@ impl<'a, 'b> StageWalk<'a, 'b> {
     }
 
     /// A node for each point that shows, with a copy of its prototype's nodes below it.
-    fn points(&mut self, prim: &Prim, here: &Heritage, own: usize) -> Faulty<()> {
+    fn points(&mut self, prim: &Prim, here: &Inherited, own: usize) -> Faulty<()> {
         if here.taken == Taken::Aside || here.is_invisible || here.is_unrendered {
             return Ok(());
         }
@@ -278,11 +278,11 @@ impl<'a, 'b> StageWalk<'a, 'b> {
     }
 
     /// Its nodes, with parents that count from the first of them, and paths that start at its own name.
-    fn prototype(&mut self, path: &str, instancer: &Heritage) -> Faulty<Vec<PrimNode>> {
+    fn prototype(&mut self, path: &str, instancer: &Inherited) -> Faulty<Vec<PrimNode>> {
         let (prim, start) = (self.stage.prim(path)?, self.nodes.len());
         ensure!(prim.exists(), "its prototype {path} is missing");
         self.note_variants(&prim).map_err(|fault| prim.blame(fault))?;
-        let above = Heritage { parent: None, is_in_prototype: true, ..instancer.clone() };
+        let above = Inherited { parent: None, is_in_prototype: true, ..instancer.clone() };
         if prim.is_active()? {
             self.visit(&prim, &above, Taken::Yes).map_err(|fault| prim.blame(fault))?;
         }

@@ -179,17 +179,17 @@ impl OperationStack {
         // USD blends a matrix entry by entry, which shrinks what turns. Between frames, that is never meant.
         let halvings =
             if animated().any(|it| matches!(it.kind, OperationKind::Matrix)) { 0 } else { HALVINGS };
-        let (fps, allowance) = (stage.settings.frames.fps, &stage.composer.library.allowance);
+        let (fps, budget) = (stage.settings.frames.fps, &stage.composer.library.budget);
         let mut times = Vec::from_iter(given.first().copied());
         for &[from, to] in given.array_windows() {
             let (first, last) = ((from * fps + 1e-6).ceil(), (to * fps - 1e-6).floor());
             let frames =
                 if first > last || self.is_straight(from, to) { 0 } else { (last - first + 1.0) as usize };
-            allowance.spend_keys(frames)?;
+            budget.spend_keys(frames)?;
             for next in (0..frames).map(|frame| (first + frame as f64) / fps).chain([to]) {
                 let before = times.len();
                 self.halve([times[before - 1], next], halvings, &mut times);
-                allowance.spend_keys(times.len() - before)?;
+                budget.spend_keys(times.len() - before)?;
             }
         }
         Ok(times)

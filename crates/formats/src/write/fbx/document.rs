@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::property::{choice, integer, number, properties, text, time};
-use super::record::{self, CREATION_TIME, FILE_ID, Record, VERSION};
+use super::record::{self, CREATION_TIME, FILE_ID, FbxRecord, VERSION};
 use crate::error::Faulty;
 use crate::{Animation, Space, Timeline, UpAxis};
 
@@ -36,8 +36,8 @@ pub const ROOT: ObjectId = 0;
 
 #[derive(Default)]
 pub struct FbxDocument {
-    objects: Vec<Record>,
-    connections: Vec<Record>,
+    objects: Vec<FbxRecord>,
+    connections: Vec<FbxRecord>,
 }
 
 /// The time of a key. Frame 0 is at time 0.
@@ -61,7 +61,7 @@ impl FbxDocument {
         &mut self,
         kinds: [&'static str; 3],
         name: &str,
-        children: impl IntoIterator<Item = Record>,
+        children: impl IntoIterator<Item = FbxRecord>,
     ) -> ObjectId {
         // Clear of the root's id and the document's.
         let ([kind, class, subclass], id) = (kinds, 1000 + self.objects.len() as ObjectId);
@@ -100,7 +100,7 @@ impl FbxDocument {
         ])
     }
 
-    fn definitions(&self) -> Record {
+    fn definitions(&self) -> FbxRecord {
         let mut counts = BTreeMap::from([("GlobalSettings", 1)]);
         self.objects.iter().for_each(|object| *counts.entry(object.name).or_insert(0) += 1);
         let all = [record!("Version", 100), record!("Count", counts.values().sum::<i32>())];
@@ -112,7 +112,7 @@ impl FbxDocument {
 }
 
 /// With a fixed date, so that one take always gives the same bytes.
-fn header(creator: &str) -> Record {
+fn header(creator: &str) -> FbxRecord {
     let date = [("Version", 1000), ("Year", 1970), ("Month", 1), ("Day", 1), ("Hour", 10)];
     let date = date.into_iter().chain(["Minute", "Second", "Millisecond"].map(|part| (part, 0)));
     record!("FBXHeaderExtension").with([
@@ -124,7 +124,7 @@ fn header(creator: &str) -> Record {
     ])
 }
 
-fn settings(clips: &[Animation], space: Space) -> Record {
+fn settings(clips: &[Animation], space: Space) -> FbxRecord {
     let (fps, centimetres) = (clips[0].timeline.fps, 100.0 * space.unit.metres());
     let mode = TIME_MODES
         .into_iter()
@@ -152,7 +152,7 @@ fn settings(clips: &[Animation], space: Space) -> Record {
 }
 
 /// The list of takes that an importer shows before it reads the rest.
-fn take(clip: &Animation) -> Record {
+fn take(clip: &Animation) -> FbxRecord {
     let [start, stop] = span(&clip.timeline);
     record!("Take", clip.name.as_str()).with([
         record!("FileName", format!("{}.tak", clip.name)),

@@ -5,7 +5,7 @@ use nalgebra::Isometry3;
 use super::document::{FbxDocument, ObjectId, ROOT};
 use super::geometry::GeometryShelf;
 use super::model::{self, ModelKind};
-use super::record::Record;
+use super::record::FbxRecord;
 use crate::skeleton::Skin;
 use crate::write::armature::Armature;
 use crate::{Bounds, Figure, Transform};
@@ -93,6 +93,6 @@ fn clusters(skin: &Skin, joints: usize) -> Vec<(Vec<i32>, Vec<f64>)> {
     clusters
 }
 
-fn matrix(name: &'static str, pose: &Isometry3<f64>) -> Record {
+fn matrix(name: &'static str, pose: &Isometry3<f64>) -> FbxRecord {
     record!(name, pose.to_homogeneous().as_slice())
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::document::{FbxDocument, ObjectId};
 use super::material::{Finish, MaterialShelf, UV_SET};
-use super::record::Record;
+use super::record::FbxRecord;
 use crate::{Color, Mesh};
 
 /// Maya and Unreal show materials, and not the colours of vertices. So faces of one colour each get materials, if
@@ -85,7 +85,7 @@ impl GeometryShelf {
         let (finishes, slots) = flat.or_else(|| finishes(mesh, false)).unwrap_or_default();
         let mut layers = vec![normals(mesh), materials(slots)];
         layers.extend(uvs(mesh).into_iter().chain(has_vertex_colors.then(|| colors(mesh))));
-        let listed = |layer: &Record| {
+        let listed = |layer: &FbxRecord| {
             record!("LayerElement").with([record!("Type", layer.name), record!("TypedIndex", 0)])
         };
         let list = record!("Layer", 0).with([record!("Version", 100)]).with(layers.iter().map(listed));
@@ -133,7 +133,7 @@ fn finishes(mesh: &Mesh, colored: bool) -> Option<(Vec<Finish<'_>>, Vec<i32>)> {
     Some((all, slots))
 }
 
-fn layer(kind: &'static str, name: &str, mapping: &str) -> Record {
+fn layer(kind: &'static str, name: &str, mapping: &str) -> FbxRecord {
     record!(kind, 0).with([
         record!("Version", 101),
         record!("Name", name),
@@ -147,7 +147,7 @@ fn corner_layer<const N: usize>(
     kinds: [&'static str; 3],
     name: &str,
     corners: impl Iterator<Item = [f32; N]>,
-) -> Record {
+) -> FbxRecord {
     let (mut values, mut places) = (Vec::<f64>::new(), FxHashMap::default());
     let place = |value: [f32; N]| {
         *places.entry(value.map(f32::to_bits)).or_insert_with(|| {
@@ -159,12 +159,12 @@ fn corner_layer<const N: usize>(
     layer(kinds[0], name, "ByPolygonVertex").with([record!(kinds[1], values), record!(kinds[2], indices)])
 }
 
-fn normals(mesh: &Mesh) -> Record {
+fn normals(mesh: &Mesh) -> FbxRecord {
     let normals = mesh.corner_normals().into_iter().flatten().map(<[f32; 3]>::from);
     corner_layer(["LayerElementNormal", "Normals", "NormalsIndex"], "", normals)
 }
 
-fn uvs(mesh: &Mesh) -> Option<Record> {
+fn uvs(mesh: &Mesh) -> Option<FbxRecord> {
     mesh.mappings.iter().flatten().find(|mapping| mapping.material.has_uvs)?;
     let places = mesh
         .mappings
@@ -174,7 +174,7 @@ fn uvs(mesh: &Mesh) -> Option<Record> {
 }
 
 /// In sRGB, as Blender and Unreal take them.
-fn colors(mesh: &Mesh) -> Record {
+fn colors(mesh: &Mesh) -> FbxRecord {
     let rgba = |&[r, g, b]: &Color| [r, g, b, u8::MAX].map(|part| f32::from(part) / 255.0);
     corner_layer(
         ["LayerElementColor", "Colors", "ColorIndex"],
@@ -183,7 +183,7 @@ fn colors(mesh: &Mesh) -> Record {
     )
 }
 
-fn materials(slots: Vec<i32>) -> Record {
+fn materials(slots: Vec<i32>) -> FbxRecord {
     let (mapping, slots) =
         if slots.iter().all(|&slot| slot == 0) { ("AllSame", vec![0]) } else { ("ByPolygon", slots) };
     layer("LayerElementMaterial", "", mapping).with([record!("Materials", slots)])

@@ -17,18 +17,18 @@ pub const FILE_ID: [u8; 16] = 0x28b3_2aeb_b624_ccc2_bfc8_b02a_a92b_fcf1_u128.to_
 pub const CREATION_TIME: &str = "1970-01-01 10:00:00:000";
 const FOOTER_CODE: [u8; 16] = 0xfabc_ab09_d0c8_d466_b176_fb83_1cf7_267e_u128.to_be_bytes();
 
-pub struct Record {
+pub struct FbxRecord {
     pub name: &'static str,
     values: Vec<AttributeValue>,
-    children: Vec<Record>,
+    children: Vec<FbxRecord>,
 }
 
 /// A record from its name and its values.
 macro_rules! record {
-    ($name:expr $(, $value:expr)*) => { $crate::write::fbx::record::Record::new($name, vec![$($value.into()),*]) };
+    ($name:expr $(, $value:expr)*) => { $crate::write::fbx::record::FbxRecord::new($name, vec![$($value.into()),*]) };
 }
 
-impl Record {
+impl FbxRecord {
     pub fn new(name: &'static str, values: Vec<AttributeValue>) -> Self {
         Self { name, values, children: Vec::new() }
     }
@@ -64,7 +64,7 @@ impl Record {
 }
 
 /// A whole file. Each record starts with where it ends, so the file is put together in memory.
-pub fn to_bytes(records: impl IntoIterator<Item = Record>) -> Faulty<Vec<u8>> {
+pub fn to_bytes(records: impl IntoIterator<Item = FbxRecord>) -> Faulty<Vec<u8>> {
     let write = || {
         let mut writer = Writer::new(Cursor::new(Vec::new()), FbxVersion::V7_4)?;
         records.into_iter().try_for_each(|record| record.write(&mut writer))?;

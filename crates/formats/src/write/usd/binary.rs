@@ -7,16 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::encoder::{AttributeSpec, Datum, DatumLayout, DatumScalar, LayerEncoder, Metadatum, PrimHeader};
 use super::tables::{CrateIndex, HEADER_BYTES, SpecKind, put_integers};
-use crate::crate_file::{ARRAY, COMPRESSED, INLINED, SHORTEST_COMPRESSED, code, to_half};
+use crate::usdc::{ARRAY, COMPRESSED, INLINED, SHORTEST_COMPRESSED, code, to_half};
 
 /// A field's name, and the word for its value.
-type Field = (&'static str, u64);
+type CrateField = (&'static str, u64);
 
 /// A prim whose children and properties are still coming.
 #[derive(Default)]
 struct OpenPrim {
     path: usize,
-    fields: Vec<Field>,
+    fields: Vec<CrateField>,
     /// Their tokens.
     children: Vec<u32>,
     properties: Vec<u32>,
@@ -83,7 +83,7 @@ impl<'a> CrateEncoder<'a> {
         self.edits(code::PATH_EDITS, true, &paths)
     }
 
-    fn metadata(&mut self, metadata: &[Metadatum]) -> Vec<Field> {
+    fn metadata(&mut self, metadata: &[Metadatum]) -> Vec<CrateField> {
         let mut fields = Vec::new();
         for metadatum in metadata {
             let field = match metadatum {
@@ -160,7 +160,7 @@ impl<'a> CrateEncoder<'a> {
         Some(self.store(code::TIME_SAMPLES, &[start, list(words.into_iter())].concat()))
     }
 
-    fn add_property(&mut self, name: &str, kind: SpecKind, fields: &[Field]) {
+    fn add_property(&mut self, name: &str, kind: SpecKind, fields: &[CrateField]) {
         let path = self.index.step(self.prim.path, name, true);
         self.prim.properties.push(self.index.token(name));
         self.index.add_spec(path, kind, fields);

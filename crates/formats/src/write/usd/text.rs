@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::encoder::{AttributeSpec, Datum, DatumLayout, DatumScalar, LayerEncoder, Metadatum, PrimHeader};
-use crate::crate_file::{from_half, to_half};
+use crate::usdc::{from_half, to_half};
 
 pub struct TextEncoder<'a> {
     out: &'a mut dyn Write,

@@ -6,7 +6,7 @@ use super::bytes::{CrateCursor, damaged, entry, unsigned};
 use super::packed::{CrateTables, PathStep};
 use super::spec::{Fields, MOST_LEVELS, Name, PrimSpec, Stored};
 use crate::error::{Fault, Faulty, within_limit};
-use crate::read::usd::allowance::Allowance;
+use crate::read::usd::budget::ReadBudget;
 use crate::scene::source::Bytes;
 
 pub const MAGIC: &[u8] = b"PXR-USDC";
@@ -14,7 +14,7 @@ pub const MAGIC: &[u8] = b"PXR-USDC";
 /// Of paths, or of fields. A few bytes can stand for a great many.
 const LONGEST_TABLE: usize = 30_000_000;
 
-pub fn read(bytes: Bytes, allowance: &Allowance) -> Faulty<(Vec<PrimSpec>, CrateTables)> {
+pub fn read(bytes: Bytes, budget: &ReadBudget) -> Faulty<(Vec<PrimSpec>, CrateTables)> {
     let mut header = CrateCursor::new(&bytes, MAGIC.len() as u64);
     let (version, contents) = (header.take(8)?, header.unsigned(8)?);
     if version[0] != 0 || version[1] < 4 {
@@ -55,7 +55,7 @@ pub fn read(bytes: Bytes, allowance: &Allowance) -> Faulty<(Vec<PrimSpec>, Crate
         let mut children = Vec::new();
         if let Some(&Stored::Packed(packed)) = fields.get("primChildren") {
             let names = tables.unpack(packed)?;
-            allowance.spend_values(names.weight())?;
+            budget.spend_values(names.weight())?;
             children = names.words().to_vec();
         }
         places.insert(path, own);

@@ -13,8 +13,8 @@ use std::rc::Rc;
 use self::packed::CrateTables;
 use self::scanner::Scanner;
 pub use self::spec::{Fields, ListItem, MOST_LEVELS, Name, PrimSpec, Stored, UsdValue};
-use super::allowance::Allowance;
 use super::asset::AssetPlace;
+use super::budget::ReadBudget;
 use crate::error::{Fault, Faulty};
 use crate::scene::source::Bytes;
 
@@ -27,7 +27,7 @@ pub struct UsdLayer {
     encoded: Encoded,
     /// Errors in the file that the user named need not name it again.
     is_root: bool,
-    allowance: Rc<Allowance>,
+    budget: Rc<ReadBudget>,
 }
 
 /// What the values that are not yet decoded refer to.
@@ -38,15 +38,15 @@ enum Encoded {
 
 impl UsdLayer {
     /// The contents tell text from crate, whatever the extension is.
-    pub fn read(place: AssetPlace, bytes: Bytes, is_root: bool, allowance: Rc<Allowance>) -> Faulty<Self> {
+    pub fn read(place: AssetPlace, bytes: Bytes, is_root: bool, budget: Rc<ReadBudget>) -> Faulty<Self> {
         let parsed = if bytes.starts_with(binary::MAGIC) {
-            binary::read(bytes, &allowance).map(|(prims, tables)| (prims, Encoded::Crate(tables)))
+            binary::read(bytes, &budget).map(|(prims, tables)| (prims, Encoded::Crate(tables)))
         } else {
             let contents = crate::decode(&bytes).0.into_owned();
             text::read(&contents).map(|prims| (prims, Encoded::Text(contents)))
         };
         let (prims, encoded) = parsed.map_err(|fault| blame(fault, &place, is_root))?;
-        let mut layer = Self { place, prims, rate: 24.0, encoded, is_root, allowance };
+        let mut layer = Self { place, prims, rate: 24.0, encoded, is_root, budget };
         let stated = layer.number("timeCodesPerSecond")?.or(layer.number("framesPerSecond")?);
         layer.rate = stated.unwrap_or(layer.rate);
         if !(1e-6..=1e9).contains(&layer.rate) {
@@ -72,7 +72,7 @@ impl UsdLayer {
             _ => Ok(Rc::new(UsdValue::Other)),
         };
         let value = value.map_err(|fault| self.blame(fault))?;
-        self.allowance.spend_values(value.weight())?;
+        self.budget.spend_values(value.weight())?;
         Ok(value)
     }
 

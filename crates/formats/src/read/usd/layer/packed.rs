@@ -2,9 +2,9 @@
 
 use super::bytes::{CrateCursor, damaged, entry, signed, unsigned};
 use super::spec::{ListEdits, ListItem, Name, Stored, UsdValue};
-use crate::crate_file::{ARRAY, COMPRESSED, INLINED, SHORTEST_COMPRESSED, code, from_half};
 use crate::error::{Faulty, within_limit};
 use crate::scene::source::Bytes;
+use crate::usdc::{ARRAY, COMPRESSED, INLINED, SHORTEST_COMPRESSED, code, from_half};
 
 /// Of the paths in one list, in bytes. A path is spelled out from a single number.
 const LONGEST_PATHS: usize = 200_000_000;
@@ -26,13 +26,13 @@ pub struct PathStep {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+enum ScalarKind {
     Signed(usize),
     Unsigned(usize),
     Real(usize),
 }
 
-impl Component {
+impl ScalarKind {
     fn width(self) -> usize {
         let (Self::Signed(width) | Self::Unsigned(width) | Self::Real(width)) = self;
         width
@@ -55,8 +55,8 @@ impl Component {
 }
 
 /// What a type of numbers is made of, and of how many.
-fn layout(kind: u8) -> Option<(Component, usize)> {
-    use Component::*;
+fn layout(kind: u8) -> Option<(ScalarKind, usize)> {
+    use ScalarKind::*;
     let in_turn = |first: u8| [Real(8), Real(4), Real(2), Signed(4)][usize::from(kind - first) % 4];
     Some(match kind {
         code::BOOL | code::UCHAR => (Unsigned(1), 1),
@@ -128,14 +128,14 @@ impl CrateTables {
         Ok((cursor, count))
     }
 
-    fn array(&self, packed: u64, component: Component, width: usize) -> Faulty<Vec<f64>> {
+    fn array(&self, packed: u64, component: ScalarKind, width: usize) -> Faulty<Vec<f64>> {
         let (mut cursor, count) = self.array_start(packed)?;
         if packed & COMPRESSED == 0 || count < SHORTEST_COMPRESSED {
             return component.read(&mut cursor, count.saturating_mul(width));
         }
         let as_numbers = |integers: Vec<i64>| integers.into_iter().map(|it| it as f64).collect();
         match component {
-            Component::Signed(bytes @ 4..) | Component::Unsigned(bytes @ 4..) => {
+            ScalarKind::Signed(bytes @ 4..) | ScalarKind::Unsigned(bytes @ 4..) => {
                 cursor.integers(count, bytes).map(as_numbers)
             }
             // Numbers that are all whole, or that are a few different ones.
@@ -215,7 +215,7 @@ impl CrateTables {
 
 /// A value that has four bytes or fewer is there as it is. A wider number is narrowed, and a vector, or the diagonal
 /// of a matrix, has a byte for each component.
-fn inlined(payload: u64, component: Component, width: usize) -> Vec<f64> {
+fn inlined(payload: u64, component: ScalarKind, width: usize) -> Vec<f64> {
     let bytes = payload.to_le_bytes();
     let whole = |index: usize| f64::from(bytes[index] as i8);
     match width {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::crate_file::code;
 use crate::error::{Faulty, within_limit};
+use crate::usdc::code;
 
 /// Of prims within prims. Readers recur once for each.
 pub const MOST_LEVELS: usize = 100;

@@ -13,13 +13,13 @@ const MOST_SITES: usize = 10_000_000;
 const MOST_KEYS: usize = 5_000_000;
 
 #[derive(Default)]
-pub struct Allowance {
+pub struct ReadBudget {
     values: Cell<usize>,
     sites: Cell<usize>,
     keys: Cell<usize>,
 }
 
-impl Allowance {
+impl ReadBudget {
     pub fn spend_values(&self, count: usize) -> Faulty<()> {
         spend(&self.values, count, MOST_VALUES, "values, counting each use")
     }
