@@ -7,11 +7,19 @@ use manyworlds_physics::{self as physics, Keyframe, MassProperties, Part, Role, 
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
 use crate::document::{Result, TomlText};
+use crate::mesh::CutBody;
 use crate::piece::{DraftShape, ShapeSource};
 use crate::preset::PresetChoice;
 use crate::scatter::Scatter;
-use crate::shatter::DraftFracture;
 use crate::{Arrangement, Clock, Diagnostic, ShotBody, VisualShape, cache, limits, trace};
+
+#[derive(Clone)]
+pub struct DraftFracture {
+    pub body: Arc<CutBody>,
+    pub breaks_at: f64,
+    /// If its bonds are still to be found, as glue's are: the widest gap that they cross, where the shot gives one.
+    pub touching: Option<Option<f64>>,
+}
 
 #[derive(Clone)]
 pub struct Draft {

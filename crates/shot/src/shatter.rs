@@ -8,22 +8,13 @@ use std::sync::Arc;
 use manyworlds_physics::{Blueprint, Body, Bond, CollisionFilter, MassProperties, Material, Whole};
 use nalgebra::{Isometry3, Translation3, Vector3};
 
-use crate::draft::{Draft, Weight};
-use crate::mesh::CutBody;
+use crate::draft::{Draft, DraftFracture, Weight};
 use crate::piece::{DraftShape, ShapeSource};
 use crate::preset::Preset;
 use crate::{ShotBody, ShotPiece, ShotWhole, StandIn, Visual, VisualShape, cache, limits};
 
 /// A time after the end of any shot.
 const NEVER: f64 = 2.0 * *limits::DURATION.end();
-
-#[derive(Clone)]
-pub struct DraftFracture {
-    pub body: Arc<CutBody>,
-    pub breaks_at: f64,
-    /// If its bonds are still to be found, as glue's are: the widest gap that they cross, where the shot gives one.
-    pub touching: Option<Option<f64>>,
-}
 
 /// What keeps the index of a whole's piece, which is counted from 0.
 pub fn reserved(whole: &Draft, number: usize) -> Draft {

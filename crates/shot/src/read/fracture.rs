@@ -10,12 +10,11 @@ use manyworlds_physics::Ignore;
 
 use super::ShotReader;
 use crate::document::{Result, Table, Value};
-use crate::draft::Draft;
+use crate::draft::{Draft, DraftFracture};
 use crate::keys::FRACTURE_PATTERNS;
 use crate::mesh::CutOrder;
 use crate::piece::DraftShape;
-use crate::shatter::{self, DraftFracture};
-use crate::{BodyGroup, cache, limits};
+use crate::{BodyGroup, cache, limits, shatter};
 
 /// The keys that only some patterns read, with those patterns.
 const OF_PATTERNS: [(&str, &[&str]); 5] = [
