@@ -51,6 +51,23 @@ fn what_is_written_as_a_stage_of_its_own_reads_back_as_the_same_shapes() {
 }
 
 #[test]
+fn references_to_one_mesh_keep_their_own_interpolations() {
+    let text = r#"#usda 1.0
+        def Mesh "A" {
+            point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+            int[] faceVertexCounts = [3]
+            int[] faceVertexIndices = [0, 1, 2]
+            color3f[] primvars:displayColor = [(1, 0, 0), (0, 1, 0), (0, 0, 1)] (interpolation = "varying")
+        }
+        def "B" (references = </A>) {
+            color3f[] primvars:displayColor (interpolation = "uniform")
+        }"#;
+    let scene = samples::scene("a.usda", text.as_bytes()).unwrap().0;
+    let [red, green, blue] = [[255, 0, 0], [0, 255, 0], [0, 0, 255]];
+    assert_eq!(scene.flattened().colors, [[red, green, blue], [red; 3]]);
+}
+
+#[test]
 fn a_missing_or_circular_reference_is_named() {
     let refers =
         |to: &str| format!("(defaultPrim = \"A\")\ndef \"A\" {{ def \"B\" (references = {to}) {{}} }}");

@@ -41,8 +41,7 @@ impl MeshCover {
         let own = own.map(String::from).into_iter().chain(primvars).map(|name| (prim, name));
         for (prim, name) in own.chain(self.subsets.iter().map(|subset| (&*subset.0, "indices".into()))) {
             identity.extend(prim.attribute(&name)?.map_or([0; 2], |it| it.identity()));
-            identity
-                .push(prim.note_on(&name, "interpolation")?.map_or(0, |it| it.bytes().map(u64::from).sum()));
+            identity.push(varies_by(prim, &name)?.map_or(0, |it| it as u64 + 1));
         }
         Ok(identity)
     }
@@ -59,6 +58,17 @@ struct Primvar {
     varies_by: Option<usize>,
 }
 
+/// [`Primvar::varies_by`] for an attribute, by its interpolation.
+fn varies_by(prim: &Prim, name: &str) -> Faulty<Option<usize>> {
+    Ok(match prim.note_on(name, "interpolation")?.as_deref() {
+        Some("uniform") => Some(0),
+        Some("vertex" | "varying") => Some(1),
+        Some("faceVarying") => Some(2),
+        None if name == "normals" => Some(1),
+        _ => None,
+    })
+}
+
 impl Primvar {
     /// `counts` are those of faces, points and corners. One that does not fit them is left out, with a warning.
     fn read(
@@ -70,13 +80,7 @@ impl Primvar {
     ) -> Faulty<Option<Self>> {
         let Some(values) = prim.value(name)?.filter(|it| !it.numbers().is_empty()) else { return Ok(None) };
         let indices = prim.value(&format!("{name}:indices"))?;
-        let varies_by = match prim.note_on(name, "interpolation")?.as_deref() {
-            Some("uniform") => Some(0),
-            Some("vertex" | "varying") => Some(1),
-            Some("faceVarying") => Some(2),
-            None if name == "normals" => Some(1),
-            _ => None,
-        };
+        let varies_by = varies_by(prim, name)?;
         let different = values.numbers().len() / width;
         let length = indices.as_ref().map_or(different, |it| it.numbers().len());
         let mut picked = indices.iter().flat_map(|it| it.numbers());
