@@ -8,9 +8,9 @@ use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
 use crate::document::{Result, TomlText};
 use crate::mesh::CutBody;
-use crate::piece::{DraftShape, ShapeSource};
 use crate::preset::PresetChoice;
 use crate::scatter::Scatter;
+use crate::shape::{DraftShape, ShapeSource};
 use crate::{Arrangement, Clock, Diagnostic, ShotBody, VisualShape, cache, limits, trace};
 
 #[derive(Clone)]

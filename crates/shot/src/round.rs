@@ -6,7 +6,7 @@ use manyworlds_physics::Body;
 use nalgebra::{Matrix3, Point3, Vector2};
 
 use crate::draft::Draft;
-use crate::piece::DraftShape;
+use crate::shape::DraftShape;
 use crate::{VisualShape, cache};
 
 /// An outline is looked at from this many directions, 30° apart.

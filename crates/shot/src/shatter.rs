@@ -9,8 +9,8 @@ use manyworlds_physics::{Blueprint, Body, Bond, CollisionFilter, MassProperties,
 use nalgebra::{Isometry3, Translation3, Vector3};
 
 use crate::draft::{Draft, DraftFracture, Weight};
-use crate::piece::{DraftShape, ShapeSource};
 use crate::preset::Preset;
+use crate::shape::{DraftShape, ShapeSource};
 use crate::{ShotBody, ShotPiece, ShotWhole, StandIn, Visual, VisualShape, cache, limits};
 
 /// A time after the end of any shot.

@@ -8,7 +8,7 @@ use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use super::curve::ArrangementCurve;
 use crate::VisualShape;
-use crate::piece::{DraftShape, ShapeSource};
+use crate::shape::{DraftShape, ShapeSource};
 
 pub enum Pattern {
     /// Along X, Y and Z. A row is one too.

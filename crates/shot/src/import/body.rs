@@ -9,7 +9,7 @@ use crate::camera::keyframe;
 use crate::document::Result;
 use crate::draft::{Draft, Mover, Weight};
 use crate::keys::COLLIDER_KEYS;
-use crate::piece::{DraftShape, ShapeSource};
+use crate::shape::{DraftShape, ShapeSource};
 use crate::{VisualShape, limits, trace};
 
 /// A mesh that is thinner than this share of its width is flat.

@@ -5,7 +5,7 @@ use nalgebra::{Matrix3, Matrix4};
 
 use super::Importer;
 use crate::mesh::SharedMesh;
-use crate::piece::{DraftShape, ShapeSource};
+use crate::shape::{DraftShape, ShapeSource};
 use crate::{VisualShape, cache, limits};
 
 /// Scales within this share of each other are equal. Files hold single precision.

@@ -17,7 +17,7 @@ use crate::camera::Zoom;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Objection};
 use crate::mesh::SharedMesh;
-use crate::piece::ShapeSource;
+use crate::shape::ShapeSource;
 use crate::{Camera, Clock, Diagnostic, advice, limits, trace};
 
 pub struct ImportOptions {
@@ -256,7 +256,7 @@ impl<'a> Importer<'a> {
     fn doubt_size(&mut self, drafts: &[Draft]) {
         let has_props = drafts.iter().any(|draft| draft.mover.is_simulated());
         let extent = |draft: &Draft| {
-            let of_piece = |piece: &crate::piece::DraftShape| match &piece.form {
+            let of_piece = |piece: &crate::shape::DraftShape| match &piece.form {
                 ShapeSource::Mesh(model, _) => model.extent(),
                 ShapeSource::Primitive(_) if piece.is_plane() => 0.0,
                 ShapeSource::Primitive(geometry) => {

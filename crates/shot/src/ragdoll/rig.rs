@@ -7,7 +7,7 @@ use nalgebra::{Isometry3, Matrix3, Point3, UnitQuaternion, Vector2, Vector3};
 
 use super::Ragdoll;
 use crate::VisualShape;
-use crate::piece::{DraftShape, ShapeSource};
+use crate::shape::{DraftShape, ShapeSource};
 
 /// Segments whose roots are nearer to each other than this share of the height never collide.
 const CROWDED: f64 = 0.01;

@@ -8,7 +8,7 @@ use crate::camera::keyframe;
 use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, Mover, Weight};
 use crate::keys::COLLIDER_KEYS;
-use crate::piece::{DraftShape, ShapeSource};
+use crate::shape::{DraftShape, ShapeSource};
 use crate::{Clock, advice};
 
 const MOVERS: &[&str] = &["animation", "ride", "track", "release"];

@@ -13,7 +13,7 @@ use crate::document::{Result, Table, Value};
 use crate::draft::{Draft, DraftFracture};
 use crate::keys::FRACTURE_PATTERNS;
 use crate::mesh::CutOrder;
-use crate::piece::DraftShape;
+use crate::shape::DraftShape;
 use crate::{BodyGroup, cache, limits, shatter};
 
 /// The keys that only some patterns read, with those patterns.

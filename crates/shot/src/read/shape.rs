@@ -6,7 +6,7 @@ use nalgebra::{Matrix3, Vector3};
 use super::{ShotReader, animation};
 use crate::document::{Result, Table, Value};
 use crate::keys::{MESH_OPTIONS, SHAPES};
-use crate::piece::{DraftShape, ShapeSource};
+use crate::shape::{DraftShape, ShapeSource};
 use crate::{VisualShape, limits};
 
 impl ShotReader<'_> {

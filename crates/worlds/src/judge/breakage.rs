@@ -31,16 +31,16 @@ impl Judge {
             return BreakVerdict { candidates, margin: None };
         }
         let (asked, breaks) = (events.breakage, motion.breaks());
-        let wreck = BreakOutcome::of(&self.scene, bodies, &breaks, until.min(self.window[1]));
+        let outcome = BreakOutcome::of(&self.scene, bodies, &breaks, until.min(self.window[1]));
         let first = BreakOutcome::of(&self.scene, bodies, &breaks, until.min(self.duration)).first_break;
         let never = (-ONE_HIT - ONE_SECOND * self.duration, Crux::FirstBreak(f64::INFINITY));
         let broken = asked.broken.map(|broken| {
-            let margin = if wreck.first_break.is_some() == broken { ONE_HIT } else { -ONE_HIT };
+            let margin = if outcome.first_break.is_some() == broken { ONE_HIT } else { -ONE_HIT };
             (margin, Crux::FirstBreak(first.unwrap_or(f64::INFINITY)))
         });
         let pieces = asked.pieces.map(|[least, most]| {
-            let off = wreck.pieces.abs_diff(wreck.pieces.clamp(least, most));
-            (if off == 0 { ONE_HIT } else { -ONE_PIECE * off as f64 }, Crux::Pieces(wreck.pieces))
+            let off = outcome.pieces.abs_diff(outcome.pieces.clamp(least, most));
+            (if off == 0 { ONE_HIT } else { -ONE_PIECE * off as f64 }, Crux::Pieces(outcome.pieces))
         });
         let timing = asked.during.map(|[from, to]| {
             first.map_or(never, |time| ((time - from).min(to - time) * ONE_SECOND, Crux::FirstBreak(time)))
@@ -57,7 +57,7 @@ impl Judge {
             })
         });
         BreakVerdict {
-            candidates: if asked.largest { vec![wreck.largest].into() } else { candidates },
+            candidates: if asked.largest { vec![outcome.largest].into() } else { candidates },
             margin: [broken, pieces, timing, bounce].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0)),
         }
     }
