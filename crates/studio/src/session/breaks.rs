@@ -1,7 +1,7 @@
 //! The breaks of the world in view, and the goals that direct them.
 
 use manyworlds_physics::{Break, BreakCause};
-use manyworlds_shot::{Goal, GoalKind, Wreck};
+use manyworlds_shot::{BreakOutcome, Goal, GoalKind};
 
 use super::{Item, Session};
 use crate::document::edit::{Edit, table};
@@ -51,7 +51,8 @@ impl Session {
     /// When some bodies first part, in the world in view.
     pub fn first_break(&self, bodies: &[usize]) -> Option<f64> {
         let playing = self.playing().filter(|it| !it.is_foreign && !bodies.is_empty())?;
-        Wreck::of(&playing.stage.shot.scene, bodies, playing.motion.breaks(), f64::INFINITY).first_break
+        BreakOutcome::of(&playing.stage.shot.scene, bodies, playing.motion.breaks(), f64::INFINITY)
+            .first_break
     }
 
     /// When the whole that a body stands for first loses a piece. Its own bounces and rest say nothing of that whole
