@@ -249,5 +249,6 @@ fn the_examples_in_the_shot_reference_make_one_shot() {
     let text: String = blocks.map(|block| block.split_once("```").unwrap().0).collect();
     let bodies = text.matches("[[body]]").count();
     let shot = Shot::build(&Source::new("shots.md", text), Path::new(&example("die")).parent()).unwrap();
-    assert_eq!((shot.bodies.len(), shot.warnings), (bodies, vec![]));
+    let uncut = shot.bodies.iter().filter(|body| body.piece.as_ref().is_none_or(|it| it.number == 0)).count();
+    assert_eq!((uncut, shot.warnings), (bodies, vec![]));
 }

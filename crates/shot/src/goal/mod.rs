@@ -258,6 +258,14 @@ impl Goal {
         self.bodies.len() > 1
             && self.group == Group::Any
             && !matches!(self.kind, GoalKind::Avoid | GoalKind::Formation)
+            && !self.is_only_about_breaking()
+    }
+
+    /// Whether all that it asks is asked of its bodies together.
+    pub fn is_only_about_breaking(&self) -> bool {
+        let others = Events { breakage: Breakage::default(), ..self.events };
+        let asks_of_one = !self.conditions.is_empty() || !self.relations.is_empty() || self.hits.is_some() || self.sight.is_some();
+        !self.events.breakage.is_empty() && others.is_empty() && !asks_of_one
     }
 
     /// The least of the conditions' margins, each in metres by its [`Observable::weight`]: not negative when

@@ -164,6 +164,7 @@ impl Context<'_> {
         };
         let (whole, between) = if goal.group == Group::All { ("every", " and ") } else { ("any", " or ") };
         let bodies = match table.get("body").and_then(|it| it.as_text()) {
+            Some(group) if goal.is_only_about_breaking() => group.into(),
             Some(group) if goal.bodies.len() > 1 => format!("{whole} {group}"),
             _ => list(&goal.bodies, between),
         };
