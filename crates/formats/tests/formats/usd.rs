@@ -68,6 +68,15 @@ fn references_to_one_mesh_keep_their_own_interpolations() {
 }
 
 #[test]
+fn a_flipped_bit_in_an_archive_is_caught_by_its_checksum() {
+    let (name, mut bytes) = (BUSY[2].0, BUSY[2].1.to_vec());
+    bytes[200] ^= 1;
+    let files = [(name.to_owned(), bytes)];
+    let error = read_scene(&mut Files::embedded(files), name, &mut Vec::new()).unwrap_err().to_string();
+    assert!(error.contains("the checksum is wrong"), "{error}");
+}
+
+#[test]
 fn a_missing_or_circular_reference_is_named() {
     let refers =
         |to: &str| format!("(defaultPrim = \"A\")\ndef \"A\" {{ def \"B\" (references = {to}) {{}} }}");

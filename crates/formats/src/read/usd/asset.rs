@@ -104,10 +104,14 @@ fn entries(archive: &Bytes) -> Faulty<Vec<(String, Bytes)>> {
         }
         let (size, name) = (number(18, 22), archive.part(at + HEADER, number(26, 28))?);
         let start = at + HEADER + name.len() + number(28, 30);
-        if !name.ends_with(b"/") {
-            entries.push((without_detours(&String::from_utf8_lossy(&name)), archive.part(start, size)?));
+        let (name, contents) = (String::from_utf8_lossy(&name), archive.part(start, size)?);
+        if crc32fast::hash(&contents) as usize != number(14, 18) {
+            return Err(Fault::malformed(format!("its entry {name:?} is damaged: the checksum is wrong")));
         }
-        at = start + archive.part(start, size)?.len();
+        at = start + contents.len();
+        if !name.ends_with('/') {
+            entries.push((without_detours(&name), contents));
+        }
     }
     ensure!(!entries.is_empty() && archive[at..].starts_with(b"PK"), "the archive is damaged or cut short");
     Ok(entries)
