@@ -113,7 +113,7 @@ impl<T: Real> Breaker<'_, T> {
             }
             fragments.push((parent, own));
         }
-        assembly.tie(self.base);
+        assembly.reconnect(self.base);
         for (parent, own) in &fragments {
             for &fragment in own {
                 self.world.add_fragment(&assembly.scene, parent, fragment, self.now, self.inputs)?;

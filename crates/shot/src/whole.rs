@@ -9,7 +9,8 @@ use nalgebra::{Isometry3, Point3, Translation3, Vector3};
 use crate::mesh::CutShape;
 use crate::{Shot, ShotBody};
 
-/// Pieces have parted once one is this far from its place among the others, in metres or in radians.
+/// Pieces have parted once one is this far from its place among the others, in radians, or in metres for each metre
+/// of its distance from them and from the origin. That allows for poses in single precision.
 const PARTED: f64 = 1e-6;
 
 /// What a shot's pieces were cut from. It is not among the shot's bodies, and its name is that of their group.
@@ -42,7 +43,8 @@ impl ShotWhole {
         let is_in_place = |number: usize| {
             let own = pose(number);
             let shift = own.translation.vector - (whole * Point3::from(offset(number))).coords;
-            shift.norm() < PARTED && 2.0 * (own.rotation / whole.rotation).imag().norm() < PARTED
+            let scale = 1.0 + own.translation.vector.norm() + (offset(number) - offset(0)).norm();
+            shift.norm() < PARTED * scale && 2.0 * (own.rotation / whole.rotation).imag().norm() < PARTED
         };
         (1..self.pieces()).all(is_in_place).then_some(whole)
     }

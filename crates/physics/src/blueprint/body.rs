@@ -124,6 +124,12 @@ pub enum Role {
 }
 
 impl Role {
+    /// Whether its keyframes ever move the body.
+    pub fn has_motion(&self) -> bool {
+        let Self::Animated { keyframes, .. } = self else { return false };
+        keyframes.array_windows().any(|[a, b]| (a.position, a.rotation) != (b.position, b.rotation))
+    }
+
     /// Whether physics ever moves the body. [`Scene::release`](crate::Scene::release) says from when.
     pub fn is_simulated(&self) -> bool {
         matches!(self, Self::Loose | Self::Animated { release: Some(_), .. })

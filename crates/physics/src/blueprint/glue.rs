@@ -1,8 +1,10 @@
 //! What holds bodies together until a blow parts them.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::Body;
+use super::{Blueprint, Body};
 
 /// Makes two bodies one rigid body. A bond to a body that physics never moves is an anchor: all that is bonded
 /// together then goes where that body goes.
@@ -21,4 +23,20 @@ pub struct Whole {
     /// It is not among the blueprint's bodies. It may have any role, and its `vary` stands for theirs. If it breaks
     /// while physics is not moving it, its heaviest part goes on as it would have.
     pub body: Body,
+}
+
+impl Blueprint {
+    /// Whether any of these bodies has a bond or a joint that can break.
+    pub fn can_break(&self, bodies: &[usize]) -> bool {
+        let bodies = BTreeSet::from_iter(bodies);
+        let joints =
+            self.joints.iter().filter(|it| it.breaks_under.is_some()).flat_map(|it| it.ends()).flatten();
+        self.bonds.iter().flat_map(|bond| bond.bodies).chain(joints).any(|body| bodies.contains(&body))
+    }
+
+    /// The bodies of each bond, and then each piece with the first of its whole.
+    pub(crate) fn glue(&self) -> impl Iterator<Item = [usize; 2]> {
+        let pieces = self.wholes.iter().flat_map(|it| it.pieces.iter().map(|&piece| [it.pieces[0], piece]));
+        self.bonds.iter().map(|bond| bond.bodies).chain(pieces)
+    }
 }

@@ -188,7 +188,7 @@ impl Recording {
     pub(crate) fn clear<'a>(
         &mut self,
         bodies: impl ExactSizeIterator<Item = (Seat, f64, Option<&'a Playback>)>,
-        glue: impl Iterator<Item = Touch>,
+        glue: impl Iterator<Item = [usize; 2]>,
     ) {
         self.segments.resize_with(bodies.len(), Segments::default);
         self.births.clear();
@@ -204,7 +204,7 @@ impl Recording {
         self.touches.clear();
         self.breaks.clear();
         self.ties.clear();
-        self.ties.extend(glue);
+        self.ties.extend(glue.map(|bodies| Touch { bodies, start: 0.0, end: f64::INFINITY }));
     }
 
     /// A segment that has had no time to run gives way to the new one. A carrier gives the seat of its cluster.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use assembly::{Assembly, Fragment, Strike};
 pub(crate) use body::BodyModel;
 use body::Connection;
-use cluster::{ClusterModel, Member};
+use cluster::{ClusterMember, ClusterModel};
 use cohort::Cohort;
 pub(crate) use joint::{ANGULAR_SLOP, JointModel};
 pub(crate) use scale::{BodyScale, MOST_TURN, PairScale};

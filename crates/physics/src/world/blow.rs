@@ -135,7 +135,7 @@ impl<T: Real> WorldState<T> {
             let cluster = scene.bodies[body].cluster.as_ref();
             cluster
                 .and_then(|it| it.nearest(self.pose(body, now).own_point(point)))
-                .map_or(body, |it| it.spokesman)
+                .map_or(body, |it| it.representative)
         })
     }
 }

@@ -234,3 +234,17 @@ fn derivatives_pass_through_a_break() {
         );
     }
 }
+
+#[test]
+fn fragment_does_not_jump_back_to_an_anchor_that_it_was_carried_from() {
+    let key = |time, x| Keyframe { time, position: v(x, 2.0, 0.0), rotation: UnitQuaternion::identity() };
+    let role = Role::Animated { keyframes: vec![key(0.0, 2.1), key(0.1, 5.1)], release: None };
+    let mut blueprint = arm();
+    blueprint.bodies.push(Body { role, ..cuboid("hand", [0.2; 3]) });
+    blueprint.bonds.push(Bond { bodies: [11, 12], breaks_at: 10.0 });
+    let shot = ball("ball", 0.04).weighing(1.0).at(v(4.1, 2.2, -5.0)).moving(v(0.0, 0.0, 25.0), STILL);
+    blueprint.bodies.push(shot);
+    let world = play(blueprint, 0.3);
+    assert!(!breaks(&world).is_empty());
+    assert_near(world.end(2).position.x, 3.1, 0.1);
+}

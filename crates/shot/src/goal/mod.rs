@@ -264,7 +264,10 @@ impl Goal {
     /// Whether all that it asks is asked of its bodies together.
     pub fn is_only_about_breaking(&self) -> bool {
         let others = Events { breakage: Breakage::default(), ..self.events };
-        let asks_of_one = !self.conditions.is_empty() || !self.relations.is_empty() || self.hits.is_some() || self.sight.is_some();
+        let asks_of_one = !self.conditions.is_empty()
+            || !self.relations.is_empty()
+            || self.hits.is_some()
+            || self.sight.is_some();
         !self.events.breakage.is_empty() && others.is_empty() && !asks_of_one
     }
 

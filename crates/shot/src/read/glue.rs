@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use manyworlds_physics::{Blueprint, Body, Bond, CollisionFilter, Scene};
+use manyworlds_physics::{Blueprint, Body, Bond, CollisionFilter, Role, Scene};
 
 use super::{BodyNames, ShotReader};
 use crate::box_tree::{BoxTree, around};
@@ -85,6 +85,17 @@ impl ShotReader<'_> {
         }
         let plain = Vec::from_iter(bodies.into_iter().filter(|&body| names.shown(body).piece.is_none()));
         self.warn_of_loose(&value, &plain, &pairs, names);
+        let role = |body: usize| &layout.bodies[body].role;
+        let guides =
+            Vec::from_iter(joined.into_iter().copied().filter(|&it| !matches!(role(it), Role::Loose)));
+        if let Some(&keyed) = guides.iter().find(|&&it| role(it).has_motion())
+            && let Some(&other) = guides.iter().find(|&&it| it != keyed)
+        {
+            let [keyed, other] = [keyed, other].map(|body| names.name(body));
+            let warning = value.error(format!("names both {keyed:?}, which has keyframes, and {other:?}"));
+            self.warnings
+                .push(warning.help("what is glued to both can follow only one: glue it to that alone"));
+        }
         Ok(pairs)
     }
 

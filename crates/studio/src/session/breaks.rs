@@ -59,7 +59,7 @@ impl Session {
     /// from then on. A piece that is selected stands only for itself.
     pub fn stands_until(&self, body: usize) -> Option<f64> {
         let is_own = self.selected_body() == Some(body)
-            || self.selected_goal().is_some_and(|goal| singles_one_out(goal) || goal.bodies == [body]);
+            || self.selected_goal().is_some_and(|goal| goal.has_choice() || goal.bodies == [body]);
         let pieces = &self.stage.whole(body).filter(|_| !is_own)?.pieces;
         let is_loss = |it: &&Break| matches!(it.cause, BreakCause::Blow { .. }) && pieces.contains(&it.body);
         Some(self.breaks().iter().find(is_loss)?.time)
@@ -89,13 +89,4 @@ impl Session {
         self.document.edit("time a break", edits);
         self.pursue(kind, index);
     }
-}
-
-/// Whether one of a goal's bodies meets it. What is only about breaking is asked of them all together.
-pub fn singles_one_out(goal: &Goal) -> bool {
-    let asks_more = !goal.conditions.is_empty()
-        || !goal.relations.is_empty()
-        || goal.hits.is_some()
-        || goal.sight.is_some();
-    goal.has_choice() && (asks_more || goal.events.breakage.is_empty())
 }

@@ -48,7 +48,6 @@ use manyworlds_shot::{Diagnostic, Goal, GoalKind, Shot, Source};
 
 pub use aim::box_value;
 pub use author::round;
-pub use breaks::singles_one_out;
 pub use director::{Director, Sketching, SolveMode};
 pub use import::{ImportRole, Imported, import};
 pub use keyframes::WrittenKeyframe;

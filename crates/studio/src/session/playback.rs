@@ -8,10 +8,10 @@ use manyworlds_shot::{Bounce, Goal, GoalKind, Shot, is_born};
 use manyworlds_worlds::{Judge, Motion, Playable, Recipe, Usage};
 use nalgebra::{Isometry3, Point3, Translation3};
 
+use super::Session;
 use super::batch::steps_of;
 use super::frames::FramePoses;
 use super::unfinished::{self, HeadStart, Unfinished};
-use super::{Session, singles_one_out};
 use crate::Error;
 use crate::document::{ChosenWorld, SavedTake};
 use crate::render::{LineSegment, Lines, WHITE};
@@ -377,7 +377,7 @@ impl Session {
         match (self.selected_goal(), &bodies[..]) {
             _ if self.is_foreign() => None,
             (_, &[only]) => Some(only),
-            (Some(goal), _) if singles_one_out(goal) => Some(self.body_of(goal)),
+            (Some(goal), _) if goal.has_choice() => Some(self.body_of(goal)),
             _ => whole.map(|whole| whole.pieces.start),
         }
     }

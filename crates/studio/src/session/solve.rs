@@ -7,7 +7,7 @@ use manyworlds_shot::Goal;
 use manyworlds_worlds::{Motion, Recipe, Worlds};
 
 use super::director::{Carried, DirectorEvent, SEARCH, SKETCH_LABEL, SKETCH_SIMULATIONS, SolveMode};
-use super::{Playing, SearchProgress, Session, singles_one_out};
+use super::{Playing, SearchProgress, Session};
 use crate::Error;
 use crate::browser::{background_threads, grouped};
 use crate::document::ChosenWorld;
@@ -151,10 +151,7 @@ impl Session {
         let effort = format!("{simulations} simulations, {seconds:.1} s");
         if best.met {
             let name = |body: usize| &self.stage.shot.bodies[body].name;
-            let is_of_one = |label: &str| {
-                self.stage.shot.goals.iter().any(|goal| goal.label == label && singles_one_out(goal))
-            };
-            let chosen = best.goals.iter().filter(|goal| is_of_one(&goal.label)).take(4);
+            let chosen = best.goals.iter().filter(|goal| goal.has_choice).take(4);
             let who: String =
                 chosen.map(|it| format!("\n{} meets “{}”", name(it.verdict.body), it.label)).collect();
             let is_news = !matches!(search, SolveMode::Finish | SolveMode::Carry(_));

@@ -6,7 +6,7 @@ use manyworlds_shot::{Follow, Goal, GoalKind, Region, When, length};
 use nalgebra::{Point3, Vector3};
 
 use super::gizmo::arrow;
-use super::labels::{LabelLink, SceneLabel};
+use super::scene_label::{LabelLink, SceneLabel};
 use super::subject::GizmoTarget;
 use crate::command::Tool;
 use crate::session::{Item, Moment};

@@ -5,7 +5,7 @@ use manyworlds_shot::Goal;
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::gizmo::{Gizmo, GizmoDelta, Mode};
-use super::labels::{LabelLink, SceneLabel};
+use super::scene_label::{LabelLink, SceneLabel};
 use crate::document::edit::{self, Edit, as_number, as_numbers, as_rotation, axes, numbers};
 use crate::session::{Item, Session};
 use crate::ui::UiContext;

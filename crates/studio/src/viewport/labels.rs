@@ -1,13 +1,11 @@
 //! Labels that are pinned to places in the scene. Each keeps clear of the others, of the gizmo and of the bounces' rings.
 
-use eframe::egui::{
-    Align2, Color32, FontId, Pos2, Rect, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
-};
+use eframe::egui::{Align2, FontId, Rect, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 
 use super::bounces;
 use super::gizmo::Gizmo;
+use super::scene_label::{LabelLink, SceneLabel};
 use super::subject::GizmoTarget;
-use crate::session::Item;
 use crate::ui::UiContext;
 use crate::view::Screen;
 
@@ -16,22 +14,6 @@ const STEP: f32 = 10.0;
 const FURTHEST: f32 = 110.0;
 /// No gizmo reaches further from its centre, in points.
 const GIZMO: f32 = 100.0;
-
-pub struct SceneLabel {
-    /// It stands just above this place, if there is room.
-    pub at: Pos2,
-    pub text: String,
-    pub color: Color32,
-    pub link: Option<LabelLink>,
-}
-
-/// What a click on a label selects.
-pub struct LabelLink {
-    pub item: Item,
-    /// For a screen reader.
-    pub name: String,
-    pub tip: String,
-}
 
 /// Call once all else has been painted, so that a label which finds no room can still be read.
 pub fn show(ui: &Ui, cx: &mut UiContext, screen: &Screen, labels: Vec<SceneLabel>, are_clickable: bool) {

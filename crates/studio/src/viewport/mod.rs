@@ -22,6 +22,7 @@ mod pointer;
 mod regions;
 mod relations;
 mod rigs;
+mod scene_label;
 mod scenery;
 mod status;
 mod subject;

@@ -9,7 +9,7 @@ use crate::browser::Paths;
 use crate::command::{Switch, Tool};
 use crate::palette::{Palette, tint};
 use crate::render::{Lines, Picture, WHITE, segments};
-use crate::session::{Item, Playing, Session, singles_one_out};
+use crate::session::{Item, Playing, Session};
 use crate::stage::{CROWD, Paint, add_cords, path_count};
 use crate::view::Screen;
 
@@ -21,7 +21,7 @@ const MOST_GHOSTS: usize = 2000;
 
 pub fn picture(session: &Session, screen: &Screen, palette: &Palette, pixels_per_point: f32) -> Picture {
     let scene = session.scene();
-    let selected = match session.selected_goal().filter(|goal| singles_one_out(goal)) {
+    let selected = match session.selected_goal().filter(|goal| goal.has_choice()) {
         _ if session.is_foreign() => Vec::new(),
         Some(goal) => vec![session.body_of(goal)],
         None => session.selected_bodies(),

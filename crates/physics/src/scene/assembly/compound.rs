@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Vector3};
 
-use super::{Assembly, Cluster, Guide, Unit};
-use crate::scene::{BodyModel, ClusterModel, Member, Scene};
+use super::{Assembly, ClusterUnit, GluedCluster, Guide};
+use crate::scene::{BodyModel, ClusterMember, ClusterModel, Scene};
 use crate::shape::Collider;
 use crate::{Body, CollisionFilter, Ignore, Keyframe, MassProperties, Part, Role, Vary};
 
@@ -19,7 +19,7 @@ impl Assembly {
     }
 
     /// Puts a cluster into the scene, in the place of its carrier.
-    pub(super) fn install(&mut self, base: &Scene, carrier: usize, cluster: Cluster) {
+    pub(super) fn install(&mut self, base: &Scene, carrier: usize, cluster: GluedCluster) {
         let (written, units) = self.compound(base, &cluster);
         let (scene, own) = (&mut self.scene, base.bodies[carrier].colliders.clone());
         let parts = Vec::from_iter(written.parts.iter().zip(0..));
@@ -38,7 +38,8 @@ impl Assembly {
         model.breaks_at =
             strengths.map(|(_, bond)| base.blueprint().bonds[bond].breaks_at).fold(f64::INFINITY, f64::min);
         // A piece that is on its own is the plain body that the blueprint has.
-        let is_plain = cluster.guide == Guide::Physics && cluster.lead == Unit::Body(carrier) && units == 1;
+        let is_plain =
+            cluster.guide == Guide::Physics && cluster.lead == ClusterUnit::Body(carrier) && units == 1;
         model.cluster = (!is_plain).then(|| Arc::new(self.describe(base, &cluster, &model)));
         (self.scene.blueprint.bodies[carrier], self.scene.bodies[carrier]) = (written, model);
         cluster.bodies.iter().for_each(|&body| self.carriers[body] = carrier);
@@ -46,7 +47,7 @@ impl Assembly {
     }
 
     /// The body that a cluster is, and how many units it is made of.
-    fn compound(&self, base: &Scene, cluster: &Cluster) -> (Body, usize) {
+    fn compound(&self, base: &Scene, cluster: &GluedCluster) -> (Body, usize) {
         let mut body = self.guided(base, cluster);
         let units = cluster.bodies.iter().map(|&it| (it, self.unit_of(it)));
         let units = Vec::from_iter(units.filter(|&(it, unit)| unit.first(base) == it).map(|(_, unit)| unit));
@@ -74,7 +75,7 @@ impl Assembly {
     }
 
     /// The cluster's lead, with the role that its guide gives it.
-    fn guided(&self, base: &Scene, cluster: &Cluster) -> Body {
+    fn guided(&self, base: &Scene, cluster: &GluedCluster) -> Body {
         let lead = cluster.lead.written(base);
         let (start, mut body) = (lead.start(), lead.clone());
         body.role = match (cluster.guide, &lead.role) {
@@ -94,14 +95,14 @@ impl Assembly {
         body
     }
 
-    fn describe(&self, base: &Scene, cluster: &Cluster, model: &BodyModel) -> ClusterModel {
+    fn describe(&self, base: &Scene, cluster: &GluedCluster, model: &BodyModel) -> ClusterModel {
         let member = |&body: &usize| {
             let own = &base.bodies[body];
             let offset = model.start.own_pose(&own.start);
             let bounds = base.colliders[own.colliders.start].tree.bounds().placed(&offset);
-            Member {
+            ClusterMember {
                 body,
-                spokesman: self.unit_of(body).first(base),
+                representative: self.unit_of(body).first(base),
                 bounds,
                 center: offset.point(own.center),
             }

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::{Assembly, Unit};
+use super::{Assembly, ClusterUnit};
 use crate::Scene;
 use crate::math::Vec3;
 
@@ -71,8 +71,9 @@ impl Assembly {
         let blueprint = base.blueprint();
         self.holds[bond] = false;
         ends(bond);
-        if let [Unit::Whole(whole), other] = blueprint.bonds[bond].bodies.map(|body| self.unit_of(body))
-            && other == Unit::Whole(whole)
+        if let [ClusterUnit::Whole(whole), other] =
+            blueprint.bonds[bond].bodies.map(|body| self.unit_of(body))
+            && other == ClusterUnit::Whole(whole)
         {
             self.is_whole[whole] = false;
             let before: usize = blueprint.wholes[..whole].iter().map(|it| it.pieces.len()).sum();

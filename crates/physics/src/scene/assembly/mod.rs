@@ -4,15 +4,15 @@
 //! absent. So no step knows of glue. Worlds share the assembly that they start with, and copy it at their first break.
 
 mod compound;
+mod connections;
 mod damage;
-mod ties;
 
 use std::sync::Arc;
 
 pub(crate) use damage::Strike;
 
 use super::Scene;
-use crate::{Blueprint, Role, Touch};
+use crate::{Blueprint, Role};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Assembly {
@@ -20,7 +20,7 @@ pub(crate) struct Assembly {
     /// For each body, the body that moves it: itself, unless it is in a cluster.
     pub carriers: Vec<usize>,
     /// For each carrier, its cluster.
-    clusters: Vec<Option<Arc<Cluster>>>,
+    clusters: Vec<Option<Arc<GluedCluster>>>,
     graph: Arc<BondGraph>,
     /// For each bond, and for each whole.
     holds: Vec<bool>,
@@ -38,17 +38,17 @@ struct BondGraph {
 
 /// A body, or all the pieces of a whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Unit {
+enum ClusterUnit {
     Body(usize),
     Whole(usize),
 }
 
 #[derive(Debug)]
-struct Cluster {
+struct GluedCluster {
     /// In the order of their ranks.
     bodies: Vec<usize>,
     /// What gives it its frame, its material and its entries of u.
-    lead: Unit,
+    lead: ClusterUnit,
     guide: Guide,
 }
 
@@ -105,10 +105,14 @@ impl Assembly {
         for bodies in assembly.components(base, &glued) {
             let (lead, carrier) = assembly.lead(base, &bodies);
             bodies.iter().filter(|&&body| body != carrier).for_each(|&body| assembly.withdraw(body));
-            let guide = assembly.anchor(base, &bodies).map_or(Guide::Lead, Guide::Anchor);
-            assembly.install(base, carrier, Cluster { bodies, lead, guide });
+            let anchor = assembly.anchor(base, &bodies);
+            if let Some(anchor) = anchor.filter(|&anchor| base.blueprint().bodies[anchor].role.has_motion()) {
+                assembly.let_go_of_all_but(base, &bodies, anchor);
+            }
+            let guide = anchor.map_or(Guide::Lead, Guide::Anchor);
+            assembly.install(base, carrier, GluedCluster { bodies, lead, guide });
         }
-        assembly.tie(base);
+        assembly.reconnect(base);
         assembly.scene.schedule();
         assembly.scene.can_break = true;
         Some(assembly)
@@ -119,7 +123,7 @@ impl Assembly {
         self.clusters[carrier].as_ref().map_or(&[], |cluster| &cluster.bodies)
     }
 
-    /// Replaces a cluster, some of whose bonds have broken, with those that it now makes. [`Self::tie`] must follow.
+    /// Replaces a cluster, some of whose bonds have broken, with those that it now makes. [`Self::reconnect`] must follow.
     pub fn split(&mut self, base: &Scene, carrier: usize, is_simulated: bool) -> Vec<Fragment> {
         let Some(parent) = self.clusters[carrier].take() else { return Vec::new() };
         let parts = self.components(base, &parent.bodies);
@@ -138,7 +142,7 @@ impl Assembly {
             let is_anchored = matches!(guide, Guide::Anchor(_));
             let is_loose = !is_anchored && (is_simulated || !stays);
             let carrier = if bodies.contains(&carrier) { carrier } else { first };
-            self.install(base, carrier, Cluster { bodies, lead, guide });
+            self.install(base, carrier, GluedCluster { bodies, lead, guide });
             fragments.push(Fragment { carrier, has_left: !stays && !is_anchored, is_loose });
         }
         fragments
@@ -147,7 +151,7 @@ impl Assembly {
     /// Ends a joint for good.
     pub fn snap(&mut self, base: &Scene, joint: usize, time: f64) {
         self.joint_ends[joint] = time;
-        self.tie(base);
+        self.reconnect(base);
     }
 
     /// Some bodies, sorted into the sets that bonds and unbroken wholes still hold together. Their order is kept.
@@ -181,13 +185,15 @@ impl Assembly {
         self.graph.bonds[body].iter().copied().filter(|&(_, bond)| self.holds[bond])
     }
 
-    fn unit_of(&self, body: usize) -> Unit {
-        self.graph.whole_of[body].filter(|&whole| self.is_whole[whole]).map_or(Unit::Body(body), Unit::Whole)
+    fn unit_of(&self, body: usize) -> ClusterUnit {
+        self.graph.whole_of[body]
+            .filter(|&whole| self.is_whole[whole])
+            .map_or(ClusterUnit::Body(body), ClusterUnit::Whole)
     }
 
     /// The unit that has most to say about how some bodies move, and its first body.
-    fn lead(&self, base: &Scene, bodies: &[usize]) -> (Unit, usize) {
-        let claim = |unit: Unit| {
+    fn lead(&self, base: &Scene, bodies: &[usize]) -> (ClusterUnit, usize) {
+        let claim = |unit: ClusterUnit| {
             let written = unit.written(base);
             let vary = &written.vary;
             let varies =
@@ -195,7 +201,8 @@ impl Assembly {
             ([!matches!(written.role, Role::Loose), written.leader.is_some(), varies], written.mass.mass)
         };
         let units = bodies.iter().map(|&body| self.unit_of(body));
-        let lead = units.reduce(|a, b| if claim(b) > claim(a) { b } else { a }).unwrap_or(Unit::Body(0));
+        let lead =
+            units.reduce(|a, b| if claim(b) > claim(a) { b } else { a }).unwrap_or(ClusterUnit::Body(0));
         (lead, lead.first(base))
     }
 
@@ -204,13 +211,21 @@ impl Assembly {
         others.filter(|&other| is_anchor(base, other))
     }
 
-    /// Of several, one that has keyframes wins.
+    /// Of several, one that moves wins.
     fn anchor(&self, base: &Scene, bodies: &[usize]) -> Option<usize> {
-        self.anchors(base, bodies).min_by_key(|&it| (base.bodies[it].is_fixed, base.bodies[it].rank))
+        self.anchors(base, bodies)
+            .min_by_key(|&it| (!base.blueprint().bodies[it].role.has_motion(), base.bodies[it].rank))
+    }
+
+    /// A cluster leaves its other anchors behind. A fragment that was still bonded to one would jump back to it.
+    fn let_go_of_all_but(&mut self, base: &Scene, bodies: &[usize], anchor: usize) {
+        for &(other, bond) in bodies.iter().flat_map(|&body| &self.graph.bonds[body]) {
+            self.holds[bond] &= other == anchor || !is_anchor(base, other);
+        }
     }
 }
 
-impl Unit {
+impl ClusterUnit {
     fn written(self, base: &Scene) -> &crate::Body {
         match self {
             Self::Body(body) => &base.blueprint().bodies[body],
@@ -228,21 +243,4 @@ impl Unit {
 
 fn is_anchor(base: &Scene, body: usize) -> bool {
     base.release(body).is_none()
-}
-
-impl Blueprint {
-    /// Whether any of these bodies has a bond or a joint that can break.
-    pub fn can_break(&self, bodies: &[usize]) -> bool {
-        let bodies = std::collections::BTreeSet::from_iter(bodies);
-        let joints =
-            self.joints.iter().filter(|it| it.breaks_under.is_some()).flat_map(|it| it.ends()).flatten();
-        self.bonds.iter().flat_map(|bond| bond.bodies).chain(joints).any(|body| bodies.contains(&body))
-    }
-
-    /// Each bond, and then each piece with the first of its whole, as touches that have yet to end.
-    pub fn glue(&self) -> impl Iterator<Item = Touch> {
-        let pieces = self.wholes.iter().flat_map(|it| it.pieces.iter().map(|&piece| [it.pieces[0], piece]));
-        let pairs = self.bonds.iter().map(|bond| bond.bodies).chain(pieces);
-        pairs.map(|bodies| Touch { bodies, start: 0.0, end: f64::INFINITY })
-    }
 }

@@ -24,7 +24,7 @@ use super::titles::{TABLES, body_icon, goal_title};
 use super::{UiContext, grouped, icons, theme, widgets};
 use crate::command::{Addition, EditAction, Switch, UiCommand};
 use crate::document::edit::{self, Edit};
-use crate::session::{FILE_TO_COME, Item, Session, singles_one_out};
+use crate::session::{FILE_TO_COME, Item, Session};
 use form::{FieldChange, KeyForm};
 use peers::Peers;
 
@@ -403,7 +403,7 @@ pub fn standing(ui: &mut Ui, cx: &UiContext, goal: &Goal) {
     let (session, browser) = (&*cx.session, &cx.session.browser);
     let standing = session.status(goal);
     let line = match standing {
-        Some(standing) if standing.met && singles_one_out(goal) => {
+        Some(standing) if standing.met && goal.has_choice() => {
             let name = &session.shot().bodies[session.body_of(goal)].name;
             RichText::new(format!("{} In this world, {name} meets it", icons::CHECK)).color(cx.palette.want)
         }

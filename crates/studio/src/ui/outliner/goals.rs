@@ -5,7 +5,7 @@ use manyworlds_shot::{Goal, GoalKind};
 
 use super::entry;
 use crate::document::edit::Edit;
-use crate::session::{Item, singles_one_out};
+use crate::session::Item;
 use crate::ui::titles::goal_title;
 use crate::ui::{UiContext, grouped, icons, inspector, widgets};
 
@@ -55,7 +55,7 @@ fn goal_extras(ui: &mut Ui, cx: &mut UiContext, goal: &Goal) {
     match (count, standing.filter(|_| goal.enabled)) {
         (Some(count), _) if count.left == 0 => drop(ui.colored_label(cx.palette.avoid, "0")),
         (Some(count), _) => drop(ui.strong(grouped(count.left))),
-        (None, Some(standing)) if standing.met && singles_one_out(goal) => {
+        (None, Some(standing)) if standing.met && goal.has_choice() => {
             let name = &cx.session.shot().bodies[cx.session.body_of(goal)].name;
             ui.label(RichText::new(name).small().color(cx.palette.want));
         }

@@ -8,7 +8,7 @@ use crate::{Force, ForceKind, Joint};
 
 impl Assembly {
     /// Brings them up to date with the clusters, and with the joints that have broken.
-    pub fn tie(&mut self, base: &Scene) {
+    pub fn reconnect(&mut self, base: &Scene) {
         let written = base.blueprint();
         let joints = written.joints.iter().enumerate().map(|(index, joint)| self.joint(base, joint, index));
         let forces = written.forces.iter().map(|force| self.force(base, force));
