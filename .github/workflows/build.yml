@@ -94,6 +94,8 @@ jobs:
 
       - name: Build the program
         run: cargo ${{ matrix.cargo }} --release --locked --bin manyworlds
+      - name: Gather the libraries' licences
+        run: python scripts/notices.py --target ${{ matrix.target }} > LICENSE-THIRD-PARTY.txt
       - name: Build the wheel
         run: maturin build --release --target ${{ matrix.target }} ${{ matrix.maturin }} --out dist
       - name: Pack the add-on
@@ -101,9 +103,8 @@ jobs:
       # In an archive, since an artifact keeps no permissions.
       - name: Pack the program with its licences
         run: |
-          python -m zipfile --extract dist/*.zip target/addon
           mkdir target/manyworlds
-          cp "$PROGRAM" LICENSE-* target/addon/THIRD-PARTY.txt target/manyworlds
+          cp "$PROGRAM" LICENSE-* target/manyworlds
           tar -czf dist/manyworlds-${{ matrix.platform }}.tar.gz -C target manyworlds
 
       - name: Try the program, and read a store while it is written

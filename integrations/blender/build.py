@@ -9,7 +9,6 @@ import sys
 import tomllib
 import zipfile
 from pathlib import Path
-from typing import Any
 
 SOURCE = Path(__file__).resolve().with_name("manyworlds")
 ROOT = SOURCE.parents[2]
@@ -53,49 +52,17 @@ def platform_of(program: Path) -> str:
     return PLATFORMS[kind]
 
 
-def cargo(*arguments: str) -> bytes:
-    command = [os.environ.get("CARGO", "cargo"), *arguments, "--locked"]
-    return subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
-
-
 def compile_program() -> Path:
-    report = cargo("build", "--release", "--bin", "manyworlds", "--message-format", "json-render-diagnostics")
+    command = [os.environ.get("CARGO", "cargo"), "build", "--locked", "--release", "--bin", "manyworlds"]
+    command += ["--message-format", "json-render-diagnostics"]
+    report = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
     messages = map(json.loads, report.splitlines())
     return next(Path(message["executable"]) for message in messages if message.get("executable"))
 
 
-def libraries(platform: str) -> list[dict[str, Any]]:
-    """The crates that the program is linked from."""
-    metadata = json.loads(cargo("metadata", "--format-version", "1", "--filter-platform", TARGETS[platform]))
-    needs = {node["id"]: node["deps"] for node in metadata["resolve"]["nodes"]}
-    used, waiting = set(), [metadata["resolve"]["root"]]
-    while waiting:
-        if (crate := waiting.pop()) not in used:
-            used.add(crate)
-            waiting += (it["pkg"] for it in needs[crate] if any(not use["kind"] for use in it["dep_kinds"]))
-    return [package for package in metadata["packages"] if package["id"] in used]
-
-
-def notices(platform: str) -> str:
-    """The licences of those crates and of their fonts, which must go with every copy of the program."""
-    lines, users = ["The manyworlds program includes these libraries.", ""], dict[str, list[str]]()
-    for package in libraries(platform):
-        name, folder = f"{package['name']} {package['version']}", Path(package["manifest_path"]).parent
-        files = list(folder.glob("fonts/*.txt"))
-        # The project's own crates have no source.
-        if package["source"]:
-            lines.append(
-                f"{name}: {package['license'] or 'see below'}. {package['repository'] or ''}".strip()
-            )
-            starts = ("licen", "unlicen", "copying", "copyright", "notice")
-            found = [it for it in folder.iterdir() if it.name.lower().startswith(starts)]
-            files += (file for it in found for file in (it, *it.glob("*")) if file.is_file())
-        for file in sorted(files):
-            text = file.read_text(encoding="utf-8", errors="replace").strip()
-            users.setdefault(text, []).append(f"{name} ({file.name})")
-    for text, names in users.items():
-        lines += ["", "=" * 80, *names, "=" * 80, "", text]
-    return "\n".join(lines) + "\n"
+def notices(platform: str) -> bytes:
+    command = [sys.executable, str(ROOT / "scripts" / "notices.py"), "--target", TARGETS[platform]]
+    return subprocess.run([*command, "--package", "manyworlds"], stdout=subprocess.PIPE, check=True).stdout
 
 
 def build(folder: Path, program: Path | None, compression: int) -> Path:
@@ -106,7 +73,7 @@ def build(folder: Path, program: Path | None, compression: int) -> Path:
     draft = path.with_name(f".{path.name}.part")
     try:
         with zipfile.ZipFile(draft, "w", compression, strict_timestamps=False) as archive:
-            for file in [*sorted(SOURCE.glob("*.py")), *sorted(ROOT.glob("LICENSE-*"))]:
+            for file in [*sorted(SOURCE.glob("*.py")), ROOT / "LICENSE-APACHE", ROOT / "LICENSE-MIT"]:
                 archive.write(file, file.name)
             if program and platform:
                 manifest = f'platforms = ["{platform}"]\n{manifest}'
