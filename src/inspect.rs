@@ -149,6 +149,10 @@ fn shot(shot: &manyworlds_shot::Shot) -> Value {
         }
         facts
     });
+    let mut bodies = Vec::from_iter(bodies);
+    for (whole, pieces) in shot.wholes() {
+        bodies[pieces].iter_mut().for_each(|facts| facts["whole"] = whole.shown.name.as_str().into());
+    }
     json!({
         "kind": "shot",
         "duration": shot.screen_duration,
@@ -160,7 +164,7 @@ fn shot(shot: &manyworlds_shot::Shot) -> Value {
         "varies": shot.nothing_varies().is_none(),
         "joints": blueprint.joints.len(),
         "forces": blueprint.forces.len(),
-        "bodies": Vec::from_iter(bodies),
+        "bodies": bodies,
         "ragdolls": Vec::from_iter(shot.ragdolls.iter().map(|it| ragdoll(shot, it))),
         "cameras": Vec::from_iter(shot.cameras.iter().map(|camera| &camera.name)),
         "goals": Vec::from_iter(shot.goals.iter().map(|goal| &goal.label)),

@@ -39,23 +39,16 @@ Wholes = dict[str, dict[str, Shard]]
 
 def read(store: Path, shot: dict[str, Any], unit: float, *flags: object) -> Wholes:
     """`shot` is what `inspect` tells of the store."""
-    # Every piece collides as hulls, so most shots that have none are spared the export.
-    hulled = (
-        it for it in shot["bodies"] if any(s["kind"] == "convex hulls" for s in it.get("stand_ins", ()))
-    )
-    numbered = [it["name"] for it in hulled if it["name"].rpartition(".")[2].isdecimal()]
-    if not numbered:
+    pieces = {it["name"]: it["whole"] for it in shot["bodies"] if "whole" in it}
+    if not pieces:
         return {}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "take.glb")
         Run("export", store, "-o", path, "--start-frame", 0, *flags).result()
         file = _Glb(path.read_bytes())
-    bodies = {it["name"] for it in shot["bodies"]}
     wholes: Wholes = {}
-    for name in numbered:
-        # A whole has a node and is no body. A group of copies has neither.
-        if (whole := name.rpartition(".")[0]) in file.nodes and whole not in bodies:
-            wholes.setdefault(whole, {})[name] = file.shard(name, whole, unit)
+    for name, whole in pieces.items():
+        wholes.setdefault(whole, {})[name] = file.shard(name, whole, unit)
     return wholes
 
 

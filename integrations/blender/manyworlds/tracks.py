@@ -88,7 +88,7 @@ def read(
     chosen = () if world is None else ("--world", world)
     wholes = _as_cut(scene, shot, shards.read(store, shot, unit, *chosen))
     # A piece of the set that stays where it is has no mass.
-    known |= {it["name"]: it["id"] for it in shot["bodies"] if it["name"].rpartition(".")[0] in wholes}
+    known |= {it["name"]: it["id"] for it in shot["bodies"] if "whole" in it}
     names = ids.present_names(scene, known)
     # A ragdoll's limbs have their keys on the same frames.
     members = {name: [name] for name in names}
@@ -134,7 +134,7 @@ def read(
 def _as_cut(scene: bpy.types.Scene, shot: dict[str, Any], wholes: shards.Wholes) -> shards.Wholes:
     """A layer that is played from a later frame may start broken. Only its own take shows where its pieces belong."""
     layer = Path(bpy.path.abspath(scene.manyworlds.layer))
-    played = {it["name"].rpartition(".")[0] for it in shot["bodies"] if "layer" in it} & wholes.keys()
+    played = {it["whole"] for it in shot["bodies"] if "layer" in it and "whole" in it}
     if not played or not layer.is_file() or (under := facts(layer))["start_frame"] == shot["start_frame"]:
         return wholes
     cut = shards.read(layer, under, space.metres_a_unit(scene))
