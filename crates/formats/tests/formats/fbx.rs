@@ -285,3 +285,10 @@ fn a_take_of_an_imported_file_keeps_its_hierarchy_and_a_figure_its_skin() {
         copy.flesh().zip(arm.flesh()).filter(|(a, b)| a.0 == b.0 && (a.1 - b.1).norm() < 1e-9).count() == 3
     );
 }
+
+#[test]
+fn text_reads_the_same_however_its_lines_end() {
+    for ending in ["\r\n", "\r"] {
+        assert_eq!(scene(SET.replace('\n', ending)).flattened().vertices, scene(SET).flattened().vertices);
+    }
+}

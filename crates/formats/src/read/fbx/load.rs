@@ -1,5 +1,7 @@
 //! Parsing, within limits, and what to say when that fails.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 use ufbx::{ErrorType, WarningType};
 
@@ -32,6 +34,7 @@ fn limited(file_bytes: usize) -> ufbx::LoadOpts<'static> {
 
 /// `ufbx` is given bytes and no path, and opens no file itself.
 pub fn load(bytes: &[u8], cx: &mut ReadContext) -> Faulty<ufbx::SceneRoot> {
+    let bytes = &*with_line_feeds(bytes);
     let options = ufbx::LoadOpts {
         ignore_animation: cx.wanted == Wanted::Mesh,
         skip_mesh_parts: true,
@@ -80,6 +83,14 @@ pub fn load(bytes: &[u8], cx: &mut ReadContext) -> Faulty<ufbx::SceneRoot> {
         cx.note("its constraints were ignored: export it with its animation baked");
     }
     Ok(file)
+}
+
+/// `ufbx` ends a comment only at a line feed, so text whose lines end in CR alone would be one comment.
+fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if bytes.contains(&b'\n') || bytes.starts_with(b"Kaydara FBX Binary") {
+        return bytes.into();
+    }
+    bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
 }
 
 fn last_place(bytes: &[u8], word: &[u8]) -> Option<usize> {
