@@ -152,3 +152,14 @@ fn depth_and_multiplication_are_refused_before_they_exhaust_the_stack_or_the_clo
         assert_says(&refusal(&[("a.usda", text)]), words);
     }
 }
+
+#[test]
+fn a_material_that_is_bound_to_a_collection_is_not_dropped_in_silence() {
+    let text = r#"#usda 1.0
+        def Xform "Set" {
+            rel material:binding:collection:physics:ice = [</Set.collection:slippery>, </Ice>]
+            def Cube "Block" {}
+        }"#;
+    let warnings = samples::scene("a.usda", text.as_bytes()).unwrap().1;
+    assert!(warnings.iter().any(|it| it.to_string().contains("bound to a collection")), "{warnings:?}");
+}

@@ -159,6 +159,10 @@ impl Prim {
         self.opinions.iter().filter_map(move |it| Some((it, it.spec().properties.get(name)?)))
     }
 
+    pub fn has_property_in(&self, namespace: &str) -> bool {
+        self.opinions.iter().any(|it| it.spec().properties.keys().any(|name| name.starts_with(namespace)))
+    }
+
     pub fn has_spline(&self, name: &str) -> bool {
         self.property(name).any(|(_, fields)| fields.get("spline").is_some())
     }

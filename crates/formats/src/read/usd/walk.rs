@@ -229,6 +229,9 @@ impl<'a, 'b> StageWalk<'a, 'b> {
         if prim.has_metadata("clips") {
             self.stage.note("value clips were ignored: flatten the stage, with `usdcat --flatten`");
         }
+        if prim.has_property_in("material:binding:collection:") {
+            self.stage.note("materials that are bound to a collection were ignored: bind them to the prims");
+        }
         let mut shape = None;
         if gprim::TYPES.contains(&kind) && (here.is_shown() || here.collider.is_some()) {
             shape = self.gprims.read(&mut self.stage, prim, &here.look, here.color)?;
