@@ -170,6 +170,8 @@ class Import(TypedDict, total=False):
     """USD variants to use in place of the stage's own, each as `"/Set/Pot{model=Fancy}"`."""
     fixed: bool
     """Whether nodes are fixed where the scene does not say. By default False."""
+    loose: Sequence[Text]
+    """The paths or names of nodes that physics moves, with all below them, whatever `fixed` or the scene says."""
     start: float | str
     """The time in the file at which the shot starts."""
 

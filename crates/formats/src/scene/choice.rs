@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::SceneGraph;
+use super::stage::NodeOrigin;
 use crate::error::Faulty;
 use crate::fits_name;
 
@@ -96,12 +97,38 @@ impl<'a> Chooser<'a> {
     pub fn leave_out(mut self, scene: &mut SceneGraph) -> Faulty<Vec<String>> {
         let mut verdicts = vec![self.top(); scene.nodes.len()];
         for node in scene.shown() {
-            let mut path = Vec::from_iter(scene.ancestry(node).map(|it| scene.nodes[it].name.as_str()));
-            path.reverse();
+            let path = scene.path(node);
             verdicts[node] = self.judge(&path, verdicts[scene.nodes[node].parent.unwrap_or(node)]);
             scene.nodes[node].is_left_out = verdicts[node] != Taken::Yes;
         }
         self.finish()
+    }
+}
+
+impl SceneGraph {
+    /// The names from the top down to a node. Those of a stage are its prims' own, which need not be unique.
+    fn path(&self, node: usize) -> Vec<&str> {
+        let mut names = Vec::new();
+        for above in self.ancestry(node) {
+            let name = self.nodes[above].name.as_str();
+            match self.stage.as_ref().map(|stage| &stage.origins[above]) {
+                None => names.push(name),
+                Some(NodeOrigin::Point(_) | NodeOrigin::Part) => names.extend(name.rsplit('/').next()),
+                Some(NodeOrigin::Prim { path, .. }) => {
+                    names.extend(path.trim_start_matches('/').rsplit('/'));
+                    break;
+                }
+            }
+        }
+        names.reverse();
+        names
+    }
+
+    /// The places of those patterns, as in a [`NodeChoice`], that fit a node or one above it.
+    pub fn fitting(&self, patterns: &[&str], node: usize) -> Vec<usize> {
+        let path = self.path(node);
+        let is_within = |pattern: &str| (1..=path.len()).any(|depth| fits(pattern, &path[..depth]));
+        (0..patterns.len()).filter(|&place| is_within(patterns[place])).collect()
     }
 }
 

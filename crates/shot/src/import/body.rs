@@ -31,6 +31,7 @@ impl Importer<'_> {
         scene: &SceneGraph,
         nodes: &[usize],
         has_physics: bool,
+        is_loose: bool,
     ) -> Result<Option<Draft>> {
         let (head, node) = (nodes[0], &scene.nodes[nodes[0]]);
         let matrix = self.matrix(head, 0.0);
@@ -53,6 +54,9 @@ impl Importer<'_> {
         if let Some(motion) = &node.motion {
             self.motion(scene, head, motion, &stretch, &mut draft);
         }
+        if is_loose {
+            draft.mover = Mover::Physics;
+        }
         self.shapes(scene, nodes, &mut draft);
         let changes_size = self.changes_size(scene, head);
         if draft.shown.is_empty() && !self.give_stand_in(scene, nodes, &mut draft) {
@@ -70,7 +74,7 @@ impl Importer<'_> {
             }
             return Ok(None);
         }
-        if !has_physics && draft.mover == Mover::Physics && draft.shown.iter().all(is_flat) {
+        if !has_physics && !is_loose && draft.mover == Mover::Physics && draft.shown.iter().all(is_flat) {
             draft.mover = Mover::Nothing;
         }
         self.material(scene, nodes, &mut draft);

@@ -20,12 +20,14 @@ use crate::mesh::SharedMesh;
 use crate::shape::ShapeSource;
 use crate::{Camera, Clock, Diagnostic, advice, limits, trace};
 
-pub struct ImportOptions {
+pub struct ImportOptions<'a> {
     /// The shot's, on screen.
     pub duration: f64,
     pub clock: Clock,
     /// Whether nodes are fixed where the scene does not say.
     pub fixed: bool,
+    /// Patterns of the nodes that physics moves, whatever else is said of them.
+    pub loose: Vec<Value<'a>>,
     /// Whether the shot states the scene's units or scale.
     pub sized: bool,
 }
@@ -44,7 +46,7 @@ pub struct Importer<'a> {
     pub original: Original,
     /// One for each of the scene's meshes.
     models: Vec<Arc<SharedMesh>>,
-    options: ImportOptions,
+    options: ImportOptions<'a>,
     /// For each node, the index of the body that it is part of.
     owners: Vec<Option<usize>>,
     warnings: Vec<Diagnostic>,
@@ -57,7 +59,7 @@ impl<'a> Importer<'a> {
         file: Value<'a>,
         original: Original,
         models: Vec<Arc<SharedMesh>>,
-        options: ImportOptions,
+        options: ImportOptions<'a>,
     ) -> Self {
         let owners = vec![None; original.scene.nodes.len()];
         Self { file, original, models, options, owners, warnings: Vec::new(), remarks: BTreeMap::new() }
@@ -75,8 +77,9 @@ impl<'a> Importer<'a> {
             )));
         }
         let (mut drafts, mut kept, has_physics) = (Vec::new(), Vec::new(), scene.has_physics());
-        for nodes in groups {
-            if let Some(draft) = self.body(&scene, &nodes, has_physics)? {
+        let loose = self.loose(&scene, &groups)?;
+        for (nodes, is_loose) in groups.into_iter().zip(loose) {
+            if let Some(draft) = self.body(&scene, &nodes, has_physics, is_loose)? {
                 nodes.iter().for_each(|&node| self.owners[node] = Some(drafts.len()));
                 drafts.push(draft);
                 kept.push(nodes);
@@ -129,6 +132,19 @@ impl<'a> Importer<'a> {
             }
         }
         groups
+    }
+
+    /// For each body's nodes, whether `loose` names its own.
+    fn loose(&self, scene: &SceneGraph, groups: &[Vec<usize>]) -> Result<Vec<bool>> {
+        let patterns = self.options.loose.iter().map(Value::text).collect::<Result<Vec<_>>>()?;
+        let fitting = Vec::from_iter(groups.iter().map(|nodes| scene.fitting(&patterns, nodes[0])));
+        let used = BTreeSet::from_iter(fitting.iter().flatten());
+        if let Some(unused) = (0..patterns.len()).find(|place| !used.contains(place)) {
+            let error = self.options.loose[unused]
+                .error(format!("fits no body of the scene: {:?}", patterns[unused]));
+            return Err(error.help("`manyworlds inspect` lists its nodes"));
+        }
+        Ok(fitting.iter().map(|places| !places.is_empty()).collect())
     }
 
     fn ignores(&self, scene: &SceneGraph, drafts: &mut [Draft]) {

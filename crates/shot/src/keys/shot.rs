@@ -73,6 +73,8 @@ const SURROUNDINGS: KeySection = section("Surroundings", &[
             .help("USD variants to use in place of the stage's own, each as `\"/Set/Pot{model=Fancy}\"`."),
         key("fixed", "Fixed", Flag).default("false").shown(Always)
             .help("Whether nodes are fixed where the scene does not say."),
+        key("loose", "Loose", List(&Text)).example("['*']")
+            .help("The paths or names of nodes that physics moves, with all below them, whatever `fixed` or the scene says."),
         key("start", "Start", ClipTime).otherwise("`start_frame` / `fps`").example("0")
             .help("The time in the file at which the shot starts."),
     ])).shown(Removable)

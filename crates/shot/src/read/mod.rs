@@ -42,7 +42,8 @@ use crate::draft::Draft;
 use crate::import::{self, Importer};
 use crate::names::{self, BodyNames};
 use crate::{
-    Clock, Diagnostic, Goal, MotionSignature, Shot, Source, TakeReader, advice, cache, keys, round, shatter,
+    Clock, Diagnostic, Goal, MotionSignature, Shot, Source, TakeReader, advice, cache, keys, limits, round,
+    shatter,
 };
 
 /// No more are listed: a scene of a thousand open props would bury the rest of a command's output.
@@ -254,7 +255,8 @@ impl ShotReader<'_> {
         let of_file = Clock { start_frame: 0, ..self.clock.clone() };
         table.set("start", &mut start, |it| it.screen_time(&of_file))?;
         let (fixed, sized) = (table.flag("fixed")?, shape::is_sized(&table));
-        let options = import::ImportOptions { duration, clock: self.clock.clone(), fixed, sized };
+        let loose = table.read("loose", |it| it.list(0..=limits::TABLES))?.unwrap_or_default();
+        let options = import::ImportOptions { duration, clock: self.clock.clone(), fixed, loose, sized };
         let loaded = self.assets.scene(file.text()?, &import::choice(&table)?);
         let loaded = self.opened(loaded, &file)?;
         let to_world = shape::stated_to_metres(&table, loaded.content.scene.stated)?.to_homogeneous();

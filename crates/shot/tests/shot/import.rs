@@ -236,3 +236,20 @@ fn only_and_without_choose_nodes_by_their_names_and_paths() {
     let refusal = try_import(nodes, json!([]), json!([]), "import.only = ['/chair 1']").unwrap_err();
     assert!(refusal.message.contains("nothing in it fits"), "{refusal}");
 }
+
+#[test]
+fn loose_frees_the_bodies_that_it_names_and_those_below_them() {
+    let cube = |name: &str, x: f64| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
+    let room = json!({ "name": "room", "children": [1, 2] });
+    let nodes = json!([room, cube("chair 1", 0.0), cube("chair 2", 3.0), cube("tree", 6.0)]);
+    let text = |more: &str| format!("import.fixed = true\nimport.loose = {more}");
+    let moving = |more: &str| {
+        let shot = import(nodes.clone(), &text(more));
+        ["chair 1", "chair 2", "tree"].map(|name| !matches!(body(&shot, name).role, Role::Fixed))
+    };
+    assert_eq!(moving("['/room']"), [true, true, false]);
+    assert_eq!(moving("['*2', 'tree']"), [false, true, true]);
+    assert_eq!(moving("['chair*']\n[[body]]\nname = 'chair 1'\nfixed = true"), [false, true, false]);
+    let refusal = try_import(nodes.clone(), json!([]), json!([]), &text("['table']")).unwrap_err();
+    assert!(refusal.message.contains("fits no body"), "{refusal}");
+}
