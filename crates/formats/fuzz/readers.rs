@@ -64,8 +64,9 @@ fn write_onto(scene: SceneGraph) {
     let to_world = Space::default().to_standard().to_homogeneous();
     let original = Some(Original { scene: Arc::new(scene), to_world, start: 0.0 });
     let animation = Animation { tracks, original, ..empty() };
-    write(AnimationFormat::Glb, &animation);
-    write(AnimationFormat::Fbx, &animation);
+    for format in [AnimationFormat::Glb, AnimationFormat::Fbx, AnimationFormat::Usda, AnimationFormat::Usdc] {
+        write(format, &animation);
+    }
 }
 
 /// It goes from its rest pose to the middle of its clip.
