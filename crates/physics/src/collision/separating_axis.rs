@@ -6,7 +6,7 @@ use super::clip::{self, SeparatingAxis};
 use super::convex::Convex;
 use super::manifold::Collector;
 use crate::math::{Pose, Vec3};
-use crate::shape::{Edge, MAX_VERTICES, Polytope};
+use crate::shape::{Edge, Face, MAX_VERTICES, Polytope};
 
 /// Edges that are more nearly parallel than this (a sine, squared) give no axis: a face's will do.
 const PARALLEL: f64 = 1e-6;
@@ -113,23 +113,24 @@ fn boxes(search: &mut AxisSearch, a: Vec3, b: Vec3, within: &Pose, reach: f64) {
 }
 
 fn hulls(search: &mut AxisSearch, [a, b]: [&Polytope; 2], within: &Pose, reach: f64) {
-    for face in b.faces {
-        let lowest = a.lowest(within.own_direction(face.normal)) + within.origin.dot(face.normal);
-        search.face(lowest - face.offset, face.normal);
-    }
+    let middles = [within.point(middle(a)), within.own_point(middle(b))];
+    let of_b = |face: &Face| (within.own_direction(face.normal), within.origin.dot(face.normal), face.normal);
+    let nearest_of_a = faces(search, (b, middles[0]), a, of_b);
     if search.gap > reach {
         return;
     }
-    for face in a.faces {
+    let of_a = |face: &Face| {
         let normal = within.rotation * face.normal;
-        search.face(b.lowest(normal) - within.origin.dot(normal) - face.offset, -normal);
-    }
+        (normal, -within.origin.dot(normal), -normal)
+    };
+    let nearest_of_b = faces(search, (a, middles[1]), b, of_a);
     if search.gap > reach {
         return;
     }
     let floor = search.gap.min(0.0) - search.bias;
-    let facing: ArrayVec<_, { 3 * MAX_VERTICES }> = edges_facing(b, within.point(middle(a)), floor).collect();
-    for first in edges_facing(a, within.own_point(middle(b)), floor) {
+    let facing: ArrayVec<_, { 3 * MAX_VERTICES }> =
+        edges_facing(b, [within.point(nearest_of_a), middles[0]], floor).collect();
+    for first in edges_facing(a, [within.own_point(nearest_of_b), middles[1]], floor) {
         if search.gap > reach {
             return;
         }
@@ -161,16 +162,40 @@ fn hulls(search: &mut AxisSearch, [a, b]: [&Polytope; 2], within: &Pose, reach: 
     }
 }
 
+/// Tries the normals of one polytope's faces, given the other's middle in its frame. `placed` gives a face's normal in
+/// the other's frame, that frame's height along it, and its axis. Returns a vertex of the other that lies near.
+///
+/// One vertex that is lower than the best gap rules a face out. The nearest does so for most, with no need of the rest.
+#[inline(always)]
+fn faces(
+    search: &mut AxisSearch,
+    (own, middle): (&Polytope, Vec3),
+    other: &Polytope,
+    placed: impl Fn(&Face) -> (Vec3, f64, Vec3),
+) -> Vec3 {
+    let likeliest = &own.faces[own.outermost(middle).0];
+    let (normal, height, _) = placed(likeliest);
+    let nearest = other.vertices[other.furthest(-normal)];
+    let least = nearest.dot(normal) + height - likeliest.offset;
+    for face in own.faces {
+        let (normal, height, axis) = placed(face);
+        if nearest.dot(normal) + height - face.offset >= least.max(search.gap) {
+            search.face(other.lowest(normal) + height - face.offset, axis);
+        }
+    }
+    nearest
+}
+
 fn middle(polytope: &Polytope) -> Vec3 {
     polytope.vertices.iter().fold(Vec3::ZERO, |sum, &vertex| sum + vertex)
         * (1.0 / polytope.vertices.len() as f64)
 }
 
-/// The edges that could give a gap above `floor`, which is negative, to a piece that holds a point. The gap along a
-/// normal is at most that point's height along it. Of two shards, that leaves about one pair of edges in ten.
-fn edges_facing<'a>(polytope: &'a Polytope, point: Vec3, floor: f64) -> impl Iterator<Item = &'a Edge> {
+/// The edges that could give a gap above `floor`, which is negative, to a piece that holds some points. The gap along a
+/// normal is at most their heights along it. Of two shards, that leaves few pairs of edges.
+fn edges_facing<'a>(polytope: &'a Polytope, points: [Vec3; 2], floor: f64) -> impl Iterator<Item = &'a Edge> {
     polytope.edges.iter().filter(move |edge| {
-        let offset = point - polytope.ends(edge)[0];
-        edge.normals.iter().any(|normal| normal.dot(offset) >= floor)
+        let end = polytope.ends(edge)[0];
+        points.iter().all(|&point| edge.normals.iter().any(|normal| normal.dot(point - end) >= floor))
     })
 }
