@@ -18,6 +18,7 @@ mod peer;
 mod ragdoll;
 mod sample;
 mod scaling;
+mod shards;
 mod solve;
 mod soundness;
 #[cfg(feature = "studio")]
@@ -67,6 +68,8 @@ enum Area {
     Ragdoll(ragdoll::RagdollArgs),
     /// How quickly the die follows a drag
     Drag(drag::DragArgs),
+    /// How quickly a piece of a broken body is sent to a spot
+    Shards(shards::ShardsArgs),
     /// Error, iterations and time of the three methods of inverse kinematics, on the same targets
     Ik(ik::IkArgs),
     /// Seconds to clean a track of 100,000 rows, and its errors
@@ -93,6 +96,7 @@ fn main() -> Result {
         Area::Crowds(options) => crowds::run(&options),
         Area::Ragdoll(options) => ragdoll::run(&options),
         Area::Drag(options) => drag::run(&options),
+        Area::Shards(options) => shards::run(&options),
         Area::Ik(options) => ik::run(&options),
         Area::Track => track::run(),
     }

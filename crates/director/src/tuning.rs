@@ -121,6 +121,8 @@ pub mod place {
     pub const LOOKAHEAD: usize = 32;
     /// such that the circles of this size round their marks do not meet. A tumble seldom goes further.
     pub const GROUND_IN_RADII: f64 = 3.0;
+    /// With more subsets than this, progress is a count of the bodies that are placed.
+    pub const FEW_SUBSETS: usize = 2;
     /// A heap heeds bodies that come this near, in radii.
     pub const HEEDED: f64 = 0.6;
     /// A throw is compared with this many others for liveliness. A dull one is searched for again this often, each
@@ -149,12 +151,28 @@ pub mod mend {
     pub const DEARER: f64 = 2.5;
     /// A miss that falls to this part is a gain, which renews the allowance.
     pub const GAIN: f64 = 0.7;
+    /// A body alone is given up once its runs without such a gain have cost as much as this many whole worlds.
+    pub const PATIENCE: u64 = 3;
     /// The most faults that are worked on between two runs of the whole.
     pub const AT_ONCE: usize = 16;
     /// How many more of a group's closest bodies take turns beside the closest.
     pub const RIVALS: usize = 3;
     /// Bodies this near to its way are simulated with it, since it may come to touch them.
     pub const NEAR_IN_RADII: f64 = 2.0;
+}
+
+/// Looking for a tangled world in which a body can reach its goal alone.
+pub mod finish {
+    /// With more goals than this, no fresh world comes near to them all, and one is mended for as long as it takes.
+    pub const GOALS: usize = 2;
+    /// How many worlds are drawn in a round, and the least and the most that their shares move. Even the least changes
+    /// a tangle, and leaves its bodies nearer to where they were.
+    pub const WORLDS: usize = 8;
+    pub const AMOUNTS: [f64; 2] = [0.02, 1.5];
+    /// A body is free once it is linked to no more bodies than this, itself included. With more, tries gain little.
+    pub const COMPANY: usize = 2;
+    /// The effort of a round of mending, which is about what one body needs alone.
+    pub const ALLOWANCE: u64 = 600;
 }
 
 /// The linear model of a world.

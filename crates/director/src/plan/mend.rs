@@ -15,6 +15,7 @@ use crate::problem::budget::Budget;
 use crate::problem::influence::is_simulated;
 use crate::problem::random::Random;
 use crate::problem::{Problem, Score, Trial};
+use crate::search::options::Methods;
 use crate::search::scheduler::Scheduler;
 use crate::tuning::mend::*;
 
@@ -24,50 +25,67 @@ pub(crate) struct Mending {
     checkpoints: Checkpoints,
     /// For each objective, by its index, how often it has been tried in vain.
     failures: BTreeMap<usize, u32>,
+    /// Of the patches, the part that is tried at once.
+    share: f64,
 }
 
 impl Mending {
-    pub fn new(scheduler: &Scheduler, world: Arc<Trial>) -> Option<Self> {
-        let checkpoints = Checkpoints::of(&scheduler.whole, &world, &scheduler.budget)?;
-        Some(Self { world, checkpoints, failures: BTreeMap::new() })
+    pub fn new(whole: &Problem, world: Arc<Trial>, budget: &Budget) -> Option<Self> {
+        let checkpoints = Checkpoints::of(whole, &world, budget)?;
+        Some(Self { world, checkpoints, failures: BTreeMap::new(), share: 1.0 })
+    }
+
+    /// The same world, judged for other goals.
+    pub fn aimed_at(self, world: Arc<Trial>) -> Self {
+        Self { world, failures: BTreeMap::new(), share: 1.0, ..self }
     }
 
     /// Goes on until the goals are met, or that much effort has been spent without a gain.
     pub fn run(&mut self, scheduler: &mut Scheduler, allowance: u64, random: &mut Random) {
-        let (mut gained, mut share) = (scheduler.budget.effort(), 1.0);
-        let mut level = (self.world.faults(), self.world.miss);
+        let (mut gained, mut level) = (scheduler.budget.effort(), (self.world.faults(), self.world.miss));
         while !self.world.met && scheduler.stop().is_none() && scheduler.budget.effort() - gained < allowance
         {
             let (whole, budget, methods) = (&scheduler.whole, &scheduler.budget, scheduler.options.methods);
-            let (faults, before) = (self.faults(whole), budget.simulations());
-            let each = allowance / faults.len().max(1) as u64;
-            let patch = |(fault, mut random): (Fault, Random)| {
-                let (failures, own) = (self.failures(fault.index), budget.aside());
-                let (world, checkpoints, steers_partners) =
-                    (&*self.world, &self.checkpoints, failures % 2 == 1);
-                let allowance = each.max(LEAST_ALLOWANCE << failures.min(DOUBLINGS));
-                let patching =
-                    Patching { whole, world, checkpoints, fault, methods, steers_partners, allowance };
-                let patch = patching.run(&mut random, &own);
-                budget.absorb(&own);
-                patch
-            };
-            let faults = Vec::from_iter(faults.into_iter().map(|fault| (fault, random.fork())));
-            let indices = BTreeSet::from_iter(faults.iter().map(|it| it.0.index));
-            let patches: Vec<Patch> =
-                scheduler.at_length(|| faults.into_par_iter().filter_map(patch).collect());
-            if budget.simulations() == before && indices.iter().all(|&it| self.failures(it) >= DOUBLINGS) {
+            if !scheduler.at_length(|| self.round((whole, methods), allowance, random, budget)) {
                 return;
             }
-            // Patches that do well alone may not together, so after a setback fewer are tried at once.
-            let is_taken = self.apply(whole, patches, share, (budget, random));
-            share = if is_taken { 1.0 } else { share / 2.0 };
-            indices.into_iter().for_each(|index| *self.failures.entry(index).or_default() += 1);
             if self.world.faults() < level.0 || self.world.miss < GAIN * level.1 {
                 (gained, level) = (budget.effort(), (self.world.faults(), self.world.miss));
             }
             scheduler.note(&self.world);
         }
+    }
+
+    /// Searches for a patch of each fault, and tries them in the whole world. Says whether there may be more to try.
+    pub fn round(
+        &mut self,
+        (whole, methods): (&Problem, Methods),
+        allowance: u64,
+        random: &mut Random,
+        budget: &Budget,
+    ) -> bool {
+        let (faults, before) = (self.faults(whole), budget.simulations());
+        let each = allowance / faults.len().max(1) as u64;
+        let patch = |(fault, mut random): (Fault, Random)| {
+            let (failures, own) = (self.failures(fault.index), budget.aside());
+            let (world, checkpoints, has_company) = (&*self.world, &self.checkpoints, failures % 2 == 1);
+            let allowance = each.max(LEAST_ALLOWANCE << failures.min(DOUBLINGS));
+            let patching = Patching { whole, world, checkpoints, fault, methods, has_company, allowance };
+            let patch = patching.run(&mut random, &own);
+            budget.absorb(&own);
+            patch
+        };
+        let faults = Vec::from_iter(faults.into_iter().map(|fault| (fault, random.fork())));
+        let indices = BTreeSet::from_iter(faults.iter().map(|it| it.0.index));
+        let patches: Vec<Patch> = faults.into_par_iter().filter_map(patch).collect();
+        if budget.simulations() == before && indices.iter().all(|&it| self.failures(it) >= DOUBLINGS) {
+            return false;
+        }
+        // Patches that do well alone may not together, so after a setback fewer are tried at once.
+        let is_taken = self.apply(whole, patches, (budget, random));
+        self.share = if is_taken { 1.0 } else { self.share / 2.0 };
+        indices.into_iter().for_each(|index| *self.failures.entry(index).or_default() += 1);
+        true
     }
 
     fn failures(&self, index: usize) -> u32 {
@@ -100,14 +118,13 @@ impl Mending {
         &mut self,
         whole: &Problem,
         mut patches: Vec<Patch>,
-        share: f64,
         (budget, random): (&Budget, &mut Random),
     ) -> bool {
         patches.sort_by(|a, b| a.miss.partial_cmp(&b.miss).unwrap_or(Ordering::Equal));
         let (mut recipe, mut first) = (self.world.recipe.clone(), None::<usize>);
         let (mut bodies, mut objectives) = (BTreeSet::new(), BTreeSet::new());
         for patch in patches {
-            let is_drawn = first.is_none() || random.fraction() < share;
+            let is_drawn = first.is_none() || random.fraction() < self.share;
             if is_drawn
                 && patch.bodies.iter().all(|it| !bodies.contains(it))
                 && objectives.insert(patch.index)

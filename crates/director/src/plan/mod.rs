@@ -6,9 +6,11 @@
 //! - `subsets` finds the bodies that need not touch each other.
 //! - `place` settles those one after another, each clear of the ones before it.
 //! - `mend` changes the end of a tangled world, where only a few bodies are still linked to one that misses.
+//! - `finish` looks for worlds that are worth mending, where only a body or two of a tangle have goals.
 
 pub mod cast;
 mod checkpoints;
+pub mod finish;
 mod liveliness;
 pub mod mend;
 mod patch;

@@ -1,6 +1,7 @@
 //! Patches: the search for one body of a tangled world, from late on and with only the bodies that are linked to it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use manyworlds_shot::Goal;
 
@@ -10,6 +11,7 @@ use crate::problem::budget::Budget;
 use crate::problem::changes::Changes;
 use crate::problem::influence::{Influence, is_simulated, late_enough};
 use crate::problem::objective::Objective;
+use crate::problem::obstacles::{Obstacles, Trail};
 use crate::problem::part::{Company, Subproblem};
 use crate::problem::random::Random;
 use crate::problem::residual::size;
@@ -45,8 +47,9 @@ pub(super) struct Patching<'a> {
     pub checkpoints: &'a Checkpoints,
     pub fault: Fault,
     pub methods: Methods,
-    /// Whether the bodies that touch the fault's own may be steered too.
-    pub steers_partners: bool,
+    /// Whether the bodies near the fault's own are simulated too, and those that touch it steered. If not, they are
+    /// obstacles, which is far cheaper.
+    pub has_company: bool,
     pub allowance: u64,
 }
 
@@ -54,6 +57,7 @@ pub(super) struct Patching<'a> {
 struct Opening {
     checkpoint: usize,
     company: Company,
+    obstacles: Vec<usize>,
     cost: u64,
 }
 
@@ -74,8 +78,8 @@ impl Patching<'_> {
     /// more, since a search from there can branch later too.
     pub fn run(&self, random: &mut Random, budget: &Budget) -> Option<Patch> {
         let affordable = self.allowance * STEPS_AN_EFFORT / LEAST_WORLDS;
-        let openings = self.checkpoints().map_while(|it| self.opening(it));
-        let mut openings = openings.take_while(|it| it.cost <= affordable).peekable();
+        let opening = |checkpoint| self.opening(checkpoint).filter(|it| it.cost <= affordable);
+        let mut openings = self.checkpoints(|it| opening(it).is_some()).map_while(opening).peekable();
         let (mut passed, mut best) = (Vec::new(), None::<Patch>);
         while let Some(opening) =
             openings.next().filter(|_| budget.effort() < self.allowance && !budget.is_over())
@@ -115,17 +119,21 @@ impl Patching<'_> {
         self.fault.objective.goal().bodies[0]
     }
 
-    /// From where the body's own impacts might cover its miss, back in doubling steps to its start.
-    fn checkpoints(&self) -> impl Iterator<Item = usize> {
+    /// From where the body's own impacts might cover its miss, back in doubling steps to the first that `is_open`.
+    fn checkpoints(&self, is_open: impl Fn(usize) -> bool) -> impl Iterator<Item = usize> {
         let (scene, recording, body) = (self.whole.scene(), self.world.recording(), self.body());
         let rest = self.fault.objective.judge.rest(recording, body).min(self.fault.objective.window[1]);
-        let enough = late_enough(scene, recording, (body, rest), self.fault.miss.distance);
-        let first = self.checkpoints.before(scene.release(body).unwrap_or(0.0));
-        let last = enough.map_or(first, |time| self.checkpoints.before(time));
-        let steps =
-            (0..).map(|doubling| (1_usize << doubling) - 1).take_while(move |&back| first + back < last);
         // From time 0 it would be the search over whole worlds.
-        steps.map(move |back| last - back).chain((first > 0).then_some(first))
+        let release = self.checkpoints.before(scene.release(body).unwrap_or(0.0)).max(1);
+        let moving = Vec::from_iter(release..=self.checkpoints.before(rest));
+        let open = &moving[moving.partition_point(|&it| !is_open(it))..];
+        let enough = late_enough(scene, recording, (body, rest), self.fault.miss.distance);
+        let back_to = move |first: usize| {
+            let last = enough.map_or(first, |time| self.checkpoints.before(time));
+            let steps = (0..).map(|doubling| (1_usize << doubling) - 1);
+            steps.take_while(move |&back| first + back < last).map(move |back| last - back).chain([first])
+        };
+        Vec::from_iter(open.first().copied().into_iter().flat_map(back_to)).into_iter()
     }
 
     /// The bodies to simulate must meet the fault's own objective, and all that they meet already. There is none
@@ -141,7 +149,9 @@ impl Patching<'_> {
             places(other).iter().zip(own).any(|(a, b)| (a - b).norm() < reach + size(scene, other))
         };
         let (all, objective) = (whole.bodies(), &self.fault.objective);
-        let seeds = all.iter().copied().filter(is_near).chain(objective.bodies()).map(|it| (it, end));
+        let mut near = Vec::from_iter(all.iter().copied().filter(is_near));
+        let seeds =
+            near.iter().copied().filter(|_| self.has_company).chain(objective.bodies()).map(|it| (it, end));
         let bodies =
             Vec::from_iter(Influence::around(scene, recording, &Vec::from_iter(seeds), since).bodies());
         // Any body may hide another from a camera.
@@ -162,19 +172,25 @@ impl Patching<'_> {
         let touches = recording
             .touches()
             .iter()
-            .filter(|it| self.steers_partners && it.end >= since && it.bodies.contains(&body));
+            .filter(|it| self.has_company && it.end >= since && it.bodies.contains(&body));
         let steered = touches.flat_map(|it| it.bodies).chain([body]).filter(|&it| is_here(it));
         let steps =
             |&body: &usize| recording.segments(body).len() - recording.segments(body).count_before(since);
         let (cost, steered) =
             (bodies.iter().map(steps).sum::<usize>() as u64, Vec::from_iter(BTreeSet::from_iter(steered)));
-        Some(Opening { checkpoint, company: Company { bodies, steered, objectives }, cost })
+        near.retain(|&it| !is_here(it));
+        Some(Opening { checkpoint, company: Company { bodies, steered, objectives }, obstacles: near, cost })
     }
 
     /// There is none if its bodies end otherwise without the rest, as when they were in one heap with them.
     fn part(&self, opening: Opening, budget: &Budget) -> Option<(Subproblem, Trial)> {
         let from = self.checkpoints.get(opening.checkpoint).clone();
-        let part = Subproblem::later(self.whole, opening.company, (&self.world.recipe, from), budget);
+        let (scene, span) = (&self.whole.shot.scene, [from.time(), self.whole.horizon()]);
+        let mut part = Subproblem::later(self.whole, opening.company, (&self.world.recipe, from), budget);
+        let trail = |body: usize| Arc::new(Trail::of(scene, body, (self.world.recording(), body), span));
+        let trails = opening.obstacles.into_iter().map(trail).collect();
+        part.problem.obstacles =
+            Some(Obstacles { scene: Arc::clone(scene), indices: Arc::clone(&part.indices), trails });
         let origin = part.origin(budget).filter(|origin| !origin.met && !self.differs(origin))?;
         Some((part, origin))
     }
@@ -197,10 +213,20 @@ impl Patching<'_> {
         let probes = branch.attempts(problem, &problem.start(), PROBES, Score::WORST, random, budget);
         let probes = Vec::from_iter(probes.into_iter().flatten());
         (is_last || probes.iter().any(|it| self.differs(it))).then_some(())?;
+        // Alone, a body soon shows whether its place is within reach.
+        let patience = if self.has_company { until } else { PATIENCE * self.world.cost / origin.cost.max(1) };
+        let (mut gained, mut level) = (budget.effort(), origin.miss);
         let mut search = Search::new(problem.clone(), Some(origin), self.methods, random.fork());
         best_of(probes.into_iter()).into_iter().for_each(|probe| search.offer(probe));
-        while !search.is_met() && !search.is_barren() && budget.effort() < until && !budget.is_over() {
+        while !search.is_met()
+            && !search.is_barren()
+            && budget.effort() < until.min(gained + patience)
+            && !budget.is_over()
+        {
             search.round(budget);
+            if let Some(best) = search.best().filter(|best| best.miss < GAIN * level) {
+                (gained, level) = (budget.effort(), best.miss);
+            }
         }
         search.best().map(|best| Trial::clone(best))
     }

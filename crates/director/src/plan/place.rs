@@ -129,7 +129,8 @@ impl Placing {
                 placed += if goes_on { 0 } else { self.subsets[it.subset].bodies.len() };
                 goes_on
             });
-            scheduler.report(Some([placed, count]));
+            // Of a few subsets, the miss says more than a count.
+            scheduler.report((self.subsets.len() > FEW_SUBSETS).then_some([placed, count]));
         }
         for Placement { part, search, dull, .. } in &active {
             dull.as_ref()
@@ -200,10 +201,14 @@ impl Placing {
         let take = options.like.as_ref().filter(|_| !subset.is_member && subset.failures == 0);
         part.problem.reference = take.map(|take| take.pose_samples(&part.problem.shot, &part.problem.subset));
         let mut origin = part.origin(budget);
+        // No change brings a tangle back onto a take, so it is left as it falls. Any goal that it misses is met later.
+        let is_lost =
+            self.whole.kept.is_some() && origin.as_ref().is_some_and(|it| part.problem.is_tangled(it));
         if subset.is_upset || pass.further && !(pass.spares && origin.as_ref().is_some_and(|it| it.met)) {
             origin = elsewhere(&part.problem, random, budget);
         } else if self.whole.kept.is_some()
             && options.methods.derivatives
+            && !is_lost
             && let (Some(take), Some(given)) = (take, &origin)
             && let Some((bent, fit)) =
                 scheduler.at_length(|| retrace(take, &part.problem, given, random, budget))
@@ -211,7 +216,8 @@ impl Placing {
             (part.problem, origin) = (bent, Some(fit));
         }
         let search = Search::new(part.problem.clone(), origin, options.methods, random.fork());
-        let allowance = Allowance::new(pass.allowance, pass.polishes);
+        let allowance =
+            if is_lost { Allowance::new(0, false) } else { Allowance::new(pass.allowance, pass.polishes) };
         // Only a crowd shows a bias, and after the first pass it is enough to find any way.
         let is_picky =
             self.passes == 0 && self.subsets.len() > FEW_GOALS && take.is_none() && !search.is_met();

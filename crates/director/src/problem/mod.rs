@@ -223,11 +223,12 @@ impl Problem {
         }
     }
 
-    /// Those of its own bodies that are not over when its worlds begin.
+    /// Those of its own bodies that are not over when its worlds begin. A bond that breaks counts as one.
     fn touches<'a>(&'a self, trial: &'a Trial) -> impl Iterator<Item = &'a Touch> {
         let is_own = |body: &usize| self.subset.is_empty() || self.subset.binary_search(body).is_ok();
         let since = self.since();
-        trial.recording().touches().iter().filter(move |it| it.end >= since && it.bodies.iter().any(is_own))
+        let all = trial.recording().broken_bonds().chain(trial.recording().touches());
+        all.filter(move |it| it.end >= since && it.bodies.iter().any(is_own))
     }
 
     /// The bodies, and the times by which, a trial must change to mend the first thing that goes wrong in it.

@@ -23,7 +23,7 @@ use crate::tuning::pool::*;
 
 pub(crate) struct Search {
     pub problem: Problem,
-    methods: Methods,
+    pub methods: Methods,
     random: Random,
     candidates: Vec<Candidate>,
     tree: Tree,
@@ -87,6 +87,7 @@ impl Search {
         if let Some(best) = self.best.take() {
             (self.problem.reference, self.problem.from) = (None, None);
             self.problem.steered.clear();
+            self.is_barren = self.problem.draws(&best, None).is_empty();
             let kept = std::mem::take(&mut self.candidates).into_iter().map(|candidate| candidate.trial);
             for trial in [best].into_iter().chain(kept) {
                 self.offer(self.problem.adopt(trial.recipe.clone(), trial.simulation.clone()));

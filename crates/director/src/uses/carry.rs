@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::plan::finish::Finishing;
 use crate::plan::place::{Pass, Placing};
 use crate::plan::subsets::islands;
 use crate::problem::frozen::Frozen;
@@ -46,6 +47,9 @@ pub(super) fn carry(
     let kept = Some(Arc::new(Frozen::unless_knocked(whole.scene(), recording, far.collect())));
     let problem = Problem { kept, ..whole.clone() };
     let mut search = Search::new(problem, Some(apart.clone()), scheduler.options.methods, random.fork());
-    scheduler.drive(&mut search, Allowance::new(3 * FIRST_ALLOWANCE, true));
+    match Finishing::suits(&search) {
+        true => Finishing::default().run(scheduler, &mut search, 3 * FIRST_ALLOWANCE, random),
+        false => scheduler.drive(&mut search, Allowance::new(3 * FIRST_ALLOWANCE, true)),
+    }
     Some(search.best().map_or(apart, |best| Trial::clone(best)))
 }

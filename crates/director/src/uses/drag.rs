@@ -12,6 +12,7 @@ use nalgebra::UnitQuaternion;
 
 use crate::Error;
 use crate::methods::steer::steer_to_goals;
+use crate::plan::finish::{Finishing, comes_free};
 use crate::problem::budget::Budget;
 use crate::problem::influence::late_enough;
 use crate::problem::locks::Locks;
@@ -48,6 +49,15 @@ pub struct DragGap {
     pub simulations: u64,
 }
 
+/// How far the work on one target has come.
+#[derive(Clone, Copy, PartialEq)]
+enum DragStage {
+    Following,
+    /// The body has gone as far as its own bounces take it, clear of a tangle.
+    AtItsLimit,
+    Roaming,
+}
+
 /// One grab of one body at one moment. It is `Send`: keep it on a worker thread.
 pub struct Drag {
     shot: Arc<Shot>,
@@ -64,6 +74,9 @@ pub struct Drag {
     simulations: u64,
     /// The last world whose pins it has tried to put back.
     repaired: Option<Arc<Trial>>,
+    /// If the body is in a tangle.
+    finishing: Option<Finishing>,
+    stage: DragStage,
     random: Random,
 }
 
@@ -102,8 +115,11 @@ impl Drag {
 
         let mut problem = Problem::new(Arc::clone(&shot), pins.clone(), world.clone());
         let shown = problem.adopt(world.clone(), simulation);
-        // In a tangle, only a body's own last impacts can change without changing all else.
-        if problem.is_tangled_at(&shown, &[(body, time)]) {
+        // In a tangle, only a body's own last impacts can change without changing all else. If it flies clear by
+        // then it is simulated alone, and if not, all are from a saved state.
+        let is_tangled = problem.is_tangled_at(&shown, &[(body, time)]);
+        let is_free = is_tangled && comes_free(&problem, &shown, (body, time), 0.0);
+        if is_tangled && !is_free {
             let (recording, scene) = (shown.recording(), &shot.scene);
             let rest = recording
                 .segments(body)
@@ -129,6 +145,8 @@ impl Drag {
             search,
             simulations: 0,
             repaired: None,
+            finishing: is_tangled.then(Finishing::default),
+            stage: DragStage::Following,
             random,
         })
     }
@@ -173,7 +191,7 @@ impl Drag {
             problem.from.is_none() || !problem.is_tangled_at(&origin, &[(self.body, self.time)]);
         let methods = Methods { derivatives, ..Methods::ALL };
         self.search = Search::new(problem, Some(origin), methods, self.random.fork());
-        self.simulations = 0;
+        (self.simulations, self.stage) = (0, DragStage::Following);
         self.show_best();
     }
 
@@ -200,13 +218,14 @@ impl Drag {
         progress: &mut dyn FnMut(&Self),
     ) -> DragGap {
         self.search.roam();
+        self.stage = DragStage::Roaming;
         self.work(&Budget::until(Instant::now().checked_add(limit), cancel), progress)
     }
 
     fn work(&mut self, budget: &Budget, progress: &mut dyn FnMut(&Self)) -> DragGap {
         let (earlier, mut reported) = (self.simulations, Instant::now());
-        while !self.shown.met && !self.search.is_barren() && !budget.is_over() {
-            self.search.round(budget);
+        while !self.shown.met && !self.is_at_an_end() && !budget.is_over() {
+            self.round(budget);
             self.repair(budget);
             self.simulations = earlier + budget.simulations();
             if self.show_best() || reported.elapsed() >= REPORT_INTERVAL {
@@ -215,6 +234,26 @@ impl Drag {
             }
         }
         self.gap()
+    }
+
+    fn is_at_an_end(&self) -> bool {
+        self.search.is_barren() || self.stage == DragStage::AtItsLimit
+    }
+
+    fn round(&mut self, budget: &Budget) {
+        let (search, random) = (&mut self.search, &mut self.random);
+        match self.finishing.as_mut().filter(|_| search.problem.from.is_none()) {
+            None => search.round(budget),
+            Some(finishing) if self.stage == DragStage::Roaming => finishing.round(search, random, budget),
+            Some(finishing) => {
+                // It may outlast the frame, since mending that was cut short would be lost.
+                let own = budget.aside();
+                if !finishing.mend_best(search, random, &own) {
+                    self.stage = DragStage::AtItsLimit;
+                }
+                budget.absorb(&own);
+            }
+        }
     }
 
     /// Says whether the world has changed.
@@ -258,7 +297,7 @@ impl Drag {
             distance: offset(&self.target.position, &state.position).norm(),
             angle: self.target.rotation.map_or(0.0, |target| turn(&state.rotation, &target).norm()),
             met,
-            stuck: !met && (self.search.is_barren() || self.simulations >= PATIENCE),
+            stuck: !met && (self.is_at_an_end() || self.simulations >= PATIENCE),
             simulations: self.simulations,
         }
     }

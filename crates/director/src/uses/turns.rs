@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::carry::carry;
 use super::fit;
 use crate::methods::sample::{Branch, elsewhere};
+use crate::plan::finish::Finishing;
 use crate::plan::mend::Mending;
 use crate::plan::place::{Pass, Placing};
 use crate::plan::scatter::unavoidable_subsets;
@@ -55,6 +56,12 @@ pub(super) fn solve_once(
         return (together.best().cloned(), Ending::Solved);
     }
     let subsets = survey(scheduler, as_given.as_ref(), &mut together, &mut random);
+    if subsets.len() <= 1 && Finishing::suits(&together) {
+        carried.into_iter().for_each(|it| together.offer(Arc::unwrap_or_clone(it)));
+        Finishing::default().run(scheduler, &mut together, u64::MAX, &mut random);
+        let ending = if together.is_met() { Some(Ending::Solved) } else { scheduler.limit_reached() };
+        return (together.best().cloned(), ending.unwrap_or(Ending::NothingVaries));
+    }
     let placing = (subsets.len() > 1).then(|| Placing::new(&whole, subsets, None));
     let pass = Pass { allowance: FIRST_ALLOWANCE, further, spares, polishes: !further };
     Turns {
@@ -78,6 +85,10 @@ fn survey(
 ) -> Vec<Vec<usize>> {
     let (problem, budget, options) = (&scheduler.whole, &scheduler.budget, scheduler.options);
     if !options.methods.splitting || problem.bodies().len() < 2 || together.is_barren() {
+        return Vec::new();
+    }
+    // With a take, the samples would serve for nothing else.
+    if options.like.is_some() && Finishing::suits(together) {
         return Vec::new();
     }
     if let Some(from) = &problem.from {
@@ -210,9 +221,11 @@ impl Turns {
             // The body may have nowhere to go in that world.
             let fresh = self.together.best().filter(|it| Some(it.score) != self.mended_from).cloned();
             let drawn = || elsewhere(&scheduler.whole, &mut self.random, &scheduler.budget).map(Arc::new);
-            self.mending = fresh.or_else(drawn).and_then(|world| Mending::new(scheduler, world));
+            self.mending = fresh
+                .or_else(drawn)
+                .and_then(|world| Mending::new(&scheduler.whole, world, &scheduler.budget));
         } else if mended != Some(best.score) {
-            self.mending = Mending::new(scheduler, best);
+            self.mending = Mending::new(&scheduler.whole, best, &scheduler.budget);
         }
         self.mended_from = self.together.best().map(|it| it.score);
         if let Some(mending) = &mut self.mending {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use manyworlds_director::{Drag, DragTarget};
+use manyworlds_director::{Drag, DragTarget, SolveOptions, Take};
 use manyworlds_shot::Shot;
 use manyworlds_worlds::{Motion, Recipe};
 use nalgebra::Vector3;
 
-use crate::{G, assert_near, end, is_at_rest, shot, solved};
+use crate::{G, assert_near, end, is_at_rest, options, run, shot, solved};
 
 /// A cube that would land flat at 3.13 m/s.
 fn cube_with(breaks_at: f64, goals: &str) -> Arc<Shot> {
@@ -64,4 +64,51 @@ fn pieces_of_one_break_fill_a_formation() {
     for [x, z] in [[0.4, 0.0], [-0.4, 0.0], [0.0, 0.4], [0.0, -0.4]] {
         assert!(ends.iter().any(|it| is_at_rest(it) && (it.position.x - x).hypot(it.position.z - z) <= 0.02));
     }
+}
+
+/// Thirty pieces are a tangle, from which some fly clear.
+fn shattered_box(goals: &str) -> Arc<Shot> {
+    shot(&format!(
+        "duration = 1.5\nvary = 'natural'\n[[body]]\nname = 'floor'\nplane = true\n[[body]]\nname = 'v'\n\
+         box = [0.15, 0.075, 0.1]\nposition = [0, 0.4, 0]\nfracture = {{ pieces = 30, breaks_at = 1.6 }}\n{goals}"
+    ))
+}
+
+/// The piece that ends furthest out, and a spot 1 cm beyond it.
+fn outermost(shot: &Arc<Shot>, motion: &Motion) -> (usize, Vector3<f64>) {
+    let ends = (1..shot.bodies.len()).map(|body| (body, motion.state(body, 1.5).position));
+    let (body, end) = ends.max_by(|a, b| a.1.xz().norm().total_cmp(&b.1.xz().norm())).unwrap();
+    (body, end + Vector3::new(end.x, 0.0, end.z).normalize() * 0.01)
+}
+
+#[track_caller]
+fn assert_moves_alone(shot: &Arc<Shot>, [before, after]: [&Motion; 2], piece: usize, spot: Vector3<f64>) {
+    assert!((after.state(piece, 1.5).position - spot).xz().norm() <= 1e-3);
+    for other in (1..shot.bodies.len()).filter(|&it| it != piece) {
+        assert_eq!(after.state(other, 1.5), before.state(other, 1.5), "{}", shot.bodies[other].name);
+    }
+}
+
+#[test]
+fn shard_that_flies_clear_is_dragged_without_moving_the_others() {
+    let (shot, world) = (shattered_box(""), Recipe::as_written());
+    let before = Motion::simulate(&shot, &world).unwrap();
+    let (piece, spot) = outermost(&shot, &before);
+    let mut drag = Drag::begin(Arc::clone(&shot), &world, piece, 1.5, &[]).unwrap();
+    drag.set_target(DragTarget { position: [Some(spot.x), None, Some(spot.z)], rotation: None });
+    drag.update(Duration::from_secs(60));
+    assert_moves_alone(&shot, [&before, &Motion::simulate(&shot, &drag.recipe()).unwrap()], piece, spot);
+}
+
+#[test]
+fn key_on_a_shard_of_a_take_is_met_without_moving_the_others() {
+    let (plain, recipe) = (shattered_box(""), Recipe::as_written());
+    let before = Motion::simulate(&plain, &recipe).unwrap();
+    let (piece, spot) = outermost(&plain, &before);
+    let (name, x, z) = (&plain.bodies[piece].name, spot.x, spot.z);
+    let shot =
+        shattered_box(&format!("[[key]]\nbody = '{name}'\ntime = 'end'\nposition = {{ x = {x}, z = {z} }}"));
+    let like = Some(Take { shot: plain, recipe, motion: before.clone() });
+    let outcome = run(&shot, &SolveOptions { like, simulation_limit: Some(1000), ..options(0) });
+    assert_moves_alone(&shot, [&before, &outcome.solutions[0].motion], piece, spot);
 }

@@ -178,6 +178,11 @@ impl Recording {
         &self.waits
     }
 
+    /// The bonds that have broken, each as a touch that lasted until then.
+    pub fn broken_bonds(&self) -> impl Iterator<Item = &Touch> {
+        self.ties.iter().filter(|tie| tie.end.is_finite())
+    }
+
     /// The touches, the waits and the glue. Apart from joints and springs, they are all the ways in which one body affects another.
     pub fn influences(&self) -> impl DoubleEndedIterator<Item = &Touch> {
         self.ties.iter().chain(&self.touches).chain(&self.waits)
