@@ -1,7 +1,7 @@
 //! Fracturing bodies, and handling each as one thing until it breaks.
 
 use indexmap::IndexSet;
-use manyworlds_shot::Goal;
+use manyworlds_shot::{Goal, GoalKind};
 use nalgebra::Isometry3;
 use toml_edit::Value;
 
@@ -16,6 +16,8 @@ use crate::stage::Uncut;
 const PIECES: i64 = 30;
 /// In m/s: the strength of one that takes no blow yet, and the least that is given to any.
 const STRENGTHS: [f64; 2] = [3.0, 0.5];
+/// The keys of a `fracture` that leave its pieces as they are.
+const UNCUT_KEYS: [&str; 4] = ["breaks_at", "gap", "inside", "rough"];
 
 /// A new `fracture`, for a body whose hardest blow has this speed. At 1.42 times its strength, all of it comes apart.
 pub fn fracture_for(blow: f64) -> Value {
@@ -110,6 +112,42 @@ impl Session {
     pub(super) fn explode(&mut self) {
         self.switches.insert(Switch::Exploded);
         self.seek(0.0);
+    }
+
+    /// Whether some pieces of a whole are selected, and not all.
+    pub(super) fn is_whole_partly_selected(&self) -> bool {
+        let body = |item: &Item| if let Item::Body(name) = item { self.stage.body_named(name) } else { None };
+        let own = self.selected_items().filter(|item| self.layer_of(item).is_none());
+        let bodies = IndexSet::<usize>::from_iter(own.filter_map(body));
+        let firsts = self.stage.one_of_each_whole(&Vec::from_iter(bodies.iter().copied()));
+        let mut pieces =
+            firsts.into_iter().filter_map(|it| self.stage.whole(it)).flat_map(|it| it.pieces.clone());
+        pieces.any(|piece| !bodies.contains(&piece))
+    }
+
+    /// If an edit of a body's table cuts it another way, removes the goals that name its pieces. Those names would
+    /// go to other pieces, or to none.
+    pub fn forget_pieces(&mut self, table: &str, edit: &Edit) {
+        let (Edit::Set(path, _) | Edit::Remove(path)) = edit else { return };
+        let Some(key) = path.strip_prefix(table).and_then(|it| it.strip_prefix(".fracture.")) else { return };
+        if UNCUT_KEYS.iter().any(|it| key.starts_with(it)) {
+            return;
+        }
+        let is_piece = |name: &String| {
+            let own = self.stage.body_named(name).and_then(|body| self.shot().bodies[body].table);
+            own.is_some_and(|own| table == format!("body.{own}"))
+        };
+        // From the last to the first, since each moves up those after it.
+        let of_kind = |kind| (0..self.document.count(kind)).rev().map(move |index| format!("{kind}.{index}"));
+        let names_one = |goal: &String| {
+            self.document.get(goal).is_some_and(|it| references::named(it, &["body"]).iter().any(is_piece))
+        };
+        let gone =
+            Vec::from_iter(GoalKind::ALL.map(GoalKind::word).into_iter().flat_map(of_kind).filter(names_one));
+        if !gone.is_empty() {
+            self.news.push("The pieces are new, so the goals on single ones have gone".into());
+            self.document.edit("", gone.into_iter().map(Edit::Remove));
+        }
     }
 
     /// Takes away the `fracture` of the selected bodies, and the goals that only pieces could meet. Whatever else

@@ -118,6 +118,11 @@ impl Session {
 
     /// A goal that names other bodies too loses only this one, and a body that rode on it is let go.
     pub fn delete(&mut self) {
+        if self.is_whole_partly_selected() {
+            return self.news.push(
+                "A piece cannot be deleted by itself. To delete the whole body, select all of it".into(),
+            );
+        }
         let held =
             Vec::from_iter(self.selected_items().filter_map(|item| Some((item, self.table_of(item)?))));
         let (names, document) = (self.names_and_groups(held.iter().map(|it| it.0)), &self.document);

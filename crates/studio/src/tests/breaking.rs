@@ -132,3 +132,22 @@ fn a_fractured_copy_is_moved_alone() {
     let places = [1, 5].map(|piece| artist.session().stage.uncut_body(piece).pose.translation.x);
     assert!(places[0] == 0.0 && (places[1] - 2.0).abs() < 1e-6, "{}", artist.text());
 }
+
+#[test]
+fn a_key_on_a_piece_outlasts_a_new_strength_and_delete_but_not_a_new_cut() {
+    let key = "[[key]]\nbody = 'slab.4'\ntime = 'end'\nposition = { x = 0 }\n[[want]]\nbody = 'slab'\nbroken = true\n";
+    let mut artist = Artist::open_tall(&format!("{}{key}", fractured().replace("0.9", "0.1")));
+    artist.click("slab");
+    artist.fill_in("Breaks at", "3");
+    artist.press(Modifiers::SHIFT, Key::E);
+    let piece = artist.session().drawn_pose(4).translation.vector;
+    artist.click_at(artist.on_screen(piece));
+    assert_eq!(artist.session().selected, Item::Body("slab.4".into()));
+    artist.press(Modifiers::NONE, Key::Delete);
+    assert_eq!((artist.session().shot().bodies.len(), artist.session().shot().goals.len()), (5, 2));
+    artist.fill_in("Pieces", "3");
+    assert_eq!((artist.session().shot().bodies.len(), artist.session().shot().goals.len()), (4, 1));
+    assert!(artist.session().problem.is_none(), "{}", artist.text());
+    artist.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((artist.session().shot().bodies.len(), artist.session().shot().goals.len()), (5, 2));
+}

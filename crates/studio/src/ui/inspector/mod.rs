@@ -163,6 +163,7 @@ fn make(
 fn apply(session: &mut Session, table: &str, edits: Vec<Edit>) {
     let item = session.selected.clone();
     for edit in edits {
+        session.forget_pieces(table, &edit);
         match (&item, edit) {
             (_, Edit::Set(path, value)) if session.type_pose(table, &path, &value) => {}
             (_, Edit::Set(path, value)) if session.set_places(table, &path, &value) => {}
@@ -228,7 +229,13 @@ fn sections(session: &Session) -> Vec<(&'static str, Vec<KeySpec>)> {
     });
     let rest = sections.iter().map(|section| {
         let title = if is_fixed && section.title == "Start" { "Place" } else { section.title };
-        (title, Vec::from_iter(section.keys.iter().filter(has_effect).filter(|key| !is_first(key)).copied()))
+        // A camera's keyframes may hold its rotation, with none in its own table.
+        let is_turned = |key: &KeySpec| kind == "camera" && key.name == "rotation" && !is_written("look_at");
+        let shown = |key: &KeySpec| if is_turned(key) { key.shown(Presence::Always) } else { *key };
+        (
+            title,
+            Vec::from_iter(section.keys.iter().filter(has_effect).filter(|key| !is_first(key)).map(shown)),
+        )
     });
     let has_rows = |(_, keys): &(_, Vec<KeySpec>)| keys.iter().any(|key| form::has_row(key, keys));
     [("", first.collect())].into_iter().chain(rest).filter(has_rows).collect()
