@@ -62,7 +62,7 @@ const SURROUNDINGS: KeySection = section("Surroundings", &[
         .help(EVENLY),
     key("vary.wind", "Wind ±", PerAxis(unsigned("m/s", 0.02))).default("0").example("0.5")
         .help("How much the wind may differ."),
-    key("import", "Imported scene", ShortTable(&[
+    key("import", "Import", ShortTable(&[
         FILE.help("A USD stage, a glTF or FBX scene, or an OBJ file of several objects."),
         STATED_UNITS.shown(Always), STATED_UP.shown(Always), SCALE.shown(Always),
         key("only", "Only", List(&Text)).otherwise("all").example("['*']")

@@ -66,6 +66,7 @@ impl fmt::Display for StandIn {
                 write!(out, "{triangles} triangles, within {}", length(error))
             }
             Self::Round { name, error, .. } => write!(out, "a {name}, within {}", length(error)),
+            Self::Hulls { count: 1, error: ..1e-6, .. } => write!(out, "a convex hull"),
             Self::Hulls { count: 1, error, .. } => write!(out, "a convex hull, within {}", length(error)),
             Self::Hulls { count, error, .. } => write!(out, "{count} convex hulls, within {}", length(error)),
         }

@@ -31,6 +31,8 @@ impl Studio {
         let options = export::ExportOptions { inputs: session.inputs(), ..self.export.options(&path) };
         let (tally, takes) = (session.browser.tally.clone(), session.document.now().takes.clone());
         let order = session.browser.summary.as_ref().map_or(SheetOrder::Different, |summary| summary.order);
+        // An earlier refusal would seem to be about this one.
+        self.notices.dismiss();
         self.file_job(format!("Exporting {}…", name_of(&path)), move || {
             let clips = |worlds: &Worlds, ids: Vec<u64>, names: ClipNames| {
                 let (clips, warnings) = export::export_clips(&path, worlds, &ids, names, &options)?;

@@ -14,7 +14,7 @@ use crate::document::recovery::Backup;
 use crate::document::{SavedTake, Snapshot, references};
 use crate::session::{self, ImportRole, Imported, Session};
 use crate::stage::Stage;
-use crate::ui::dialogs::{Answer, Dialog, ExportScope, Picker};
+use crate::ui::dialogs::{Answer, Dialog, ExportChoices, ExportScope, Picker};
 use crate::viewport::Framing;
 
 /// The most warnings that a notice lists. Each clip of an export may have the same one.
@@ -165,7 +165,7 @@ impl Studio {
         self.session = Session::new(&self.jobs, project, stage);
         self.gallery.clear();
         self.viewport.framing = Some(Framing::Everything);
-        self.export = Default::default();
+        self.export = ExportChoices::for_shot(self.session.shot());
         self.last_folder = None;
         self.autosave.supersede(backup);
         self.resume_workspace();
@@ -178,6 +178,12 @@ impl Studio {
         let own_name = |take: &SavedTake| project::stem(Path::new(&project::file_name(&take.name)));
         let exported =
             take.map_or(location.title.clone(), |it| format!("{} {}", location.title, own_name(it)));
+        // Nor does it have the name of a set or a mesh.
+        let is_input = |it: &PathBuf| {
+            project::stem(it) == exported && project::has_extension(it, &[self.export.extension()])
+        };
+        let is_taken = purpose == FileAction::Export && self.session.shot().inputs.iter().any(is_input);
+        let exported = if is_taken { format!("{exported} take") } else { exported };
         let (extensions, name) = match purpose {
             FileAction::Open => (vec!["toml", "worlds", "glb", "gltf", "usd", "usda", "usdc", "usdz"], None),
             FileAction::Import => {

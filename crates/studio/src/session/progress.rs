@@ -71,7 +71,9 @@ impl SearchProgress {
         let (task, simulations) = (self.task, grouped(self.simulations));
         match (self.found, self.misses) {
             ([found, wanted], _) if found > 0 && wanted > 1 => format!("{task}: {found} of {wanted} found"),
-            _ if let Some([placed, all]) = self.placed => format!("{task}: {placed} of {all} bodies placed"),
+            _ if let Some([placed, all]) = self.placed => {
+                format!("{task}: finding a way for each body, {placed} of {all}")
+            }
             (_, Some([_, miss])) if miss > 0.0 => {
                 format!("{task}: {simulations} simulations, {} to go", length(miss))
             }
@@ -99,6 +101,9 @@ mod tests {
         let mut progress = SearchProgress::new("Solving", &SolveOptions::default());
         progress.note(10, 0.1, 0);
         progress.placed = Some([18, 72]);
-        assert_eq!((progress.share(), &*progress.words()), (0.25, "Solving: 18 of 72 bodies placed"));
+        assert_eq!(
+            (progress.share(), &*progress.words()),
+            (0.25, "Solving: finding a way for each body, 18 of 72")
+        );
     }
 }

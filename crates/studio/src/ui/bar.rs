@@ -212,6 +212,8 @@ fn count(ui: &mut Ui, cx: &UiContext) {
         ui.add_space(4.0);
         ui.label(RichText::new(format!("{total} →")).size(14.0).weak()).on_hover_text(tip);
     } else {
-        ui.label(RichText::new(format!("{total} worlds")).size(14.0));
+        ui.label(
+            RichText::new(format!("{total} world{}", if tally.total == 1 { "" } else { "s" })).size(14.0),
+        );
     }
 }

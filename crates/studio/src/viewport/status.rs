@@ -80,8 +80,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     let search = director.solving.clone().or_else(|| director.searching.clone());
     let is_steering = is_slow(ui, "steering", director.is_working());
     if is_slow(ui, "building", !cx.session.is_built()) {
-        let cuts = cx.session.document.now().text.contains("fracture");
-        chip(ui, cx, |ui, _| _ = ui.weak(if cuts { "Cutting the pieces…" } else { "Reading the shot…" }));
+        chip(ui, cx, |ui, _| _ = ui.weak("Preparing the shot…"));
     }
     let is_slow = is_slow(ui, "simulating", cx.session.playback.is_simulating());
     if let Some(reached) = cx.session.playback.reached() {

@@ -25,6 +25,10 @@ const FORMATS: [(&str, &str); 8] = [
 ];
 const RATES: [&str; 9] = ["23.976", "24", "25", "29.97", "30", "48", "50", "60", "120"];
 
+fn has_stage(shot: &Shot) -> bool {
+    shot.import.as_ref().is_some_and(|it| it.scene.is_stage())
+}
+
 /// Which worlds are written.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum ExportScope {
@@ -53,6 +57,12 @@ impl Default for ExportChoices {
 }
 
 impl ExportChoices {
+    /// A take goes back in the format that its set came in.
+    pub fn for_shot(shot: &Shot) -> Self {
+        let usd = FORMATS.iter().position(|it| it.0 == "usda").filter(|_| has_stage(shot));
+        Self { format: usd.unwrap_or(0), ..Self::default() }
+    }
+
     pub fn extension(&self) -> &'static str {
         FORMATS[self.format].0
     }
@@ -105,8 +115,13 @@ impl ExportChoices {
         let offers = Vec::from_iter((0..FORMATS.len()).filter(suits));
         self.format = Some(self.format).filter(suits).unwrap_or(0);
         line(ui, "Format", |ui| {
+            let title = |place: usize| match FORMATS[place] {
+                ("usda", _) if has_stage(shot) => "USD: a layer over the set",
+                ("usdc", _) if has_stage(shot) => "USD binary: a layer over the set",
+                (_, title) => title,
+            };
             let picked =
-                widgets::choose(ui, "Format", FORMATS[self.format].1, offers.iter().map(|&it| FORMATS[it].1));
+                widgets::choose(ui, "Format", title(self.format), offers.iter().map(|&it| title(it)));
             self.format = picked.map_or(self.format, |place| offers[place]);
         });
         let names = Vec::from_iter(shot.ragdolls.iter().map(|ragdoll| &ragdoll.name));
