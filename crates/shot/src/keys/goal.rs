@@ -261,6 +261,6 @@ pub const BREAKING: KeySection = section("Breaking", &[
         .help("It first breaks at the landing that would have been this bounce."),
     key("largest", "Largest part", Flag).default("false").example("true").needs(&["breakable"]).excludes(AS_ONE)
         .help("The other conditions are about the piece in the middle of its heaviest part."),
-    key("part", "Only pieces in", REGION).example("{ center = $start, radius = 0.1 }").needs(&["several"])
+    key("part", "Part", REGION).example("{ center = $start, radius = 0.1 }").needs(&["several"])
         .help("The goal is about only the pieces in this region of their body's own frame, or the other bodies that start in it."),
 ]);
