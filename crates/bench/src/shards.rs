@@ -80,8 +80,9 @@ pub fn run(options: &ShardsArgs) -> Result {
                 }
             }
             let (met, tries, median) = (seconds.len(), options.tries, quantile(&mut seconds, 0.5));
+            let way = format!("{way:?}").to_lowercase();
             let (centimetres, misses) = (distance * 100.0, misses.join(", "));
-            println!("| {name} | {way:?} | {centimetres} | {met} of {tries} | {median:.2} | {misses} |");
+            println!("| {name} | {way} | {centimetres} | {met} of {tries} | {median:.2} | {misses} |");
         }
     }
     Ok(())
