@@ -164,7 +164,7 @@ impl Studio {
         self.autosave.clear();
         self.session = Session::new(&self.jobs, project, stage);
         self.gallery.clear();
-        self.viewport.framing = Some(Framing::Everything);
+        self.viewport.framing = Some(Framing::Action);
         self.export = ExportChoices::for_shot(self.session.shot());
         self.last_folder = None;
         self.autosave.supersede(backup);

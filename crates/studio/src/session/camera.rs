@@ -36,6 +36,14 @@ impl Session {
         }
     }
 
+    /// Another camera that is selected would take its place again.
+    pub fn use_camera(&mut self, name: String) {
+        self.camera_name = name;
+        if self.selected_camera().is_some() {
+            self.selected = Item::Shot;
+        }
+    }
+
     /// Asks that a body be at a place in the picture, and sends it there.
     pub fn place_on_screen(&mut self, body: usize, at: [f64; 2]) {
         let Some(camera) = self.camera() else { return };

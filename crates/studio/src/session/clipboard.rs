@@ -18,7 +18,6 @@ use crate::Error;
 use crate::document::edit::{Edit, as_numbers, numbers};
 use crate::document::references::{self, BODIES, CAMERAS, FILES};
 use crate::document::{ShotDocument, Snapshot, project};
-use crate::render::WHITE;
 use crate::stage::Stage;
 use crate::view::Bounds;
 
@@ -180,8 +179,8 @@ impl Session {
             .stage
             .family(body)
             .is_none_or(|family| family.ragdoll.is_some() || self.stage.whole_named(&family.name).is_some());
-        // A mesh with colours of its own is drawn as white times those.
-        if prop.moves && is_one_color && look.is_some_and(|it| it.color.is_none()) && prop.color() != WHITE {
+        let is_default = look.is_some_and(|it| it.color.is_none()) && !self.stage.has_own_colors(body);
+        if prop.moves && is_one_color && is_default {
             let [r, g, b, _] = prop.color();
             table.get_or_insert("color", format!("#{r:02x}{g:02x}{b:02x}"));
         }

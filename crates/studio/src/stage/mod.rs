@@ -190,6 +190,11 @@ impl Stage {
         self.props[body].family.map(|family| &self.families[family])
     }
 
+    /// Whether a body, or the whole that it was cut from, shows its file's colours and textures.
+    pub fn has_own_colors(&self, body: usize) -> bool {
+        self.shot.bodies[body].uncut().visuals.first().and_then(shapes::own_look).is_some()
+    }
+
     pub fn body_named(&self, name: &str) -> Option<usize> {
         self.shot.names.body(name)
     }

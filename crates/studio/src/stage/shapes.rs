@@ -117,7 +117,7 @@ impl ShapeMeshes {
 }
 
 /// A visual's mesh, if that shows its file's colours and textures.
-fn own_look(visual: &Visual) -> Option<&Arc<Mesh>> {
+pub fn own_look(visual: &Visual) -> Option<&Arc<Mesh>> {
     let VisualShape::Mesh(mesh) = &visual.geometry else { return None };
     (visual.color.is_none() && !mesh.colors.is_empty()).then_some(mesh)
 }

@@ -45,6 +45,9 @@ fn a_fractured_body_is_seen_apart_and_is_moved_scaled_copied_and_deleted_as_one(
     artist.click("End the exploded view");
     assert!((apart(&artist) - 1.0).abs() < 1e-9);
 
+    artist.click_through(&["Unfold slab", "slab.2"]);
+    assert!(artist.shows("This piece weighs"));
+
     artist.click("Shot settings");
     artist.drag(artist.on_screen([0.1, 1.276, 0.0]), artist.on_screen([0.3, 1.276, 0.0]));
     assert_eq!(artist.session().selected, slab());

@@ -111,3 +111,22 @@ fn a_zoom_is_keyed_in_the_inspector_and_the_picture_follows_it() {
     let expected = 20_f32.to_radians().tan() / 10_f32.to_radians().tan();
     assert!((rise(&artist) / wide - expected).abs() < 1e-3);
 }
+
+#[test]
+fn a_set_opens_framed_on_what_happens_and_lists_its_camera() {
+    let mut artist = Artist::open(BALL);
+    let stage = "#usda 1.0\n(metersPerUnit = 1)\n\
+        def Cube \"Ground\" {\n double size = 200\n double3 xformOp:translate = (0, -101, 0)\n\
+        uniform token[] xformOpOrder = [\"xformOp:translate\"]\n}\n\
+        def Camera \"Lens\" {\n}\n";
+    std::fs::write(artist.path("set.usda"), stage).unwrap();
+    let import = "[import]\nfile = 'set.usda'\nfixed = true\n";
+    std::fs::write(artist.path("staged.toml"), [BALL, import].concat()).unwrap();
+    artist = artist.restart(Some("staged.toml"));
+    assert!(artist.session().view.distance < 20.0, "{}", artist.session().view.distance);
+    artist.press(Modifiers::NONE, Key::A);
+    assert!(artist.session().view.distance > 200.0);
+
+    artist.click("Lens");
+    assert_eq!(artist.session().looked_through().unwrap().name, "Lens");
+}

@@ -79,8 +79,7 @@ fn a_dropped_stage_becomes_the_set_and_the_export_is_a_layer_over_it_with_points
     artist.click("A whole set");
     assert!(!artist.body("Plinth").role.is_simulated());
     artist.press(Modifiers::COMMAND, Key::E);
-    for label in ["Format", "USD: a layer over the set", "Bodies of one shape as points", "Choose file…"]
-    {
+    for label in ["Format", "USD: a layer over the set", "Bodies of one shape as points", "Choose file…"] {
         artist.click(label);
     }
     artist.press(Modifiers::NONE, Key::Enter);

@@ -50,8 +50,10 @@ use subject::GizmoTarget;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Framing {
     Everything,
+    /// Everything but [scenery](navigation::shot).
+    Action,
     Selection,
-    /// Everything, if part of it is out of sight or all of it is small.
+    /// The action, if part of it is out of sight or all of it is small.
     IfNeeded,
     /// Everything, if the middle of the selected body, or an end of the selected joint, is out of sight.
     Added,
@@ -89,7 +91,7 @@ impl Viewport {
             canvas: gpu.map(Canvas::new),
             beside: beside::SecondView::new(gpu),
             rect: Rect::from_min_size(Pos2::ZERO, Vec2::new(800.0, 600.0)),
-            framing: Some(Framing::Everything),
+            framing: Some(Framing::Action),
             dragging: None,
             transform: None,
             framed: None,
@@ -183,7 +185,9 @@ impl Viewport {
         if let Some(framing) = self.framing.take_if(|_| session.is_built() && has_world) {
             let selection =
                 if framing == Framing::Selection { navigation::selection(session) } else { Vec::new() };
-            let points = if selection.is_empty() { navigation::everything(session) } else { selection };
+            let has_scenery = matches!(framing, Framing::Everything | Framing::Added);
+            let points =
+                if selection.is_empty() { navigation::shot(session, has_scenery) } else { selection };
             let (mut framed, screen) = (session.view, Screen::new(session.view, self.rect));
             // The buttons down one side are kept clear.
             framed.frame(&points, aspect * f64::from(1.0 - 50.0 / self.rect.width()).max(0.5));

@@ -179,10 +179,7 @@ fn camera(ui: &mut Ui, cx: &mut UiContext) {
             if let Some(place) =
                 widgets::cell(ui, 110.0, |ui| widgets::choose(ui, "Camera in use", &name, names))
             {
-                cx.session.camera_name = shot.cameras[place].name.clone();
-                if cx.session.selected_camera().is_some() {
-                    cx.session.selected = Item::Shot;
-                }
+                cx.session.use_camera(shot.cameras[place].name.clone());
             }
         }
         for command in bar::THROUGH_THE_CAMERA {

@@ -10,8 +10,8 @@ use crate::document::edit::{self, number, numbers};
 use crate::session::{Session, box_value, round};
 use crate::view::Bounds;
 
-/// In place of the unit or the up axis of a file that has its own.
-const AS_STATED: &str = "the file's";
+/// In place of the unit, the up axis or the colours of a file that has its own.
+pub const AS_STATED: &str = "the file's";
 
 /// What the selection has in the compiled shot, as an imported body has its node's pose, and a preset its limits.
 pub fn actual(session: &Session) -> InlineTable {
@@ -37,11 +37,13 @@ pub fn actual(session: &Session) -> InlineTable {
     };
     let (physical, prop) = (session.stage.uncut_body(body), session.stage.uncut_prop(body));
     let [r, g, b, _] = prop.color();
+    let color =
+        if session.stage.has_own_colors(body) { AS_STATED.into() } else { format!("#{r:02x}{g:02x}{b:02x}") };
     let limits = |it: Vector3<f64>| if it.min() == it.max() { number(it.x) } else { numbers(&it) };
     let mut actual = edit::table([
         ("friction", number(physical.material.friction)),
         ("bounce", number(physical.material.bounce)),
-        ("color", format!("#{r:02x}{g:02x}{b:02x}").into()),
+        ("color", color.into()),
         ("vary.velocity", limits(physical.vary.velocity.map(|it| (it * 1e3).round() / 1e3))),
         ("vary.spin", limits(physical.vary.spin.map(|it| (it.to_degrees() * 10.0).round() / 10.0))),
     ]);
@@ -77,7 +79,7 @@ fn default_of(table: &str, key: &str) -> Value {
 }
 
 /// To three significant figures.
-fn rough(value: f64) -> Value {
+pub fn rough(value: f64) -> Value {
     let step = 10_f64.powf(value.max(1e-6).log10().floor() - 2.0);
     number((value / step).round() * step)
 }

@@ -100,11 +100,13 @@ impl Editor<'_> {
             },
             Bodies(most) => self.bodies(ui, value, most)?,
             Color => {
-                let [r, g, b, _] = egui::Color32::from_hex(value.as_str()?).ok()?.to_array();
+                let is_own = value.as_str()? == defaults::AS_STATED;
+                let hex = if is_own { "#ffffff" } else { value.as_str()? };
+                let [r, g, b, _] = egui::Color32::from_hex(hex).ok()?.to_array();
                 let mut color = [r, g, b];
                 ui.spacing_mut().interact_size.x = ui.available_width();
                 let swatch = ui.color_edit_button_srgb(&mut color).accessible_name(self.name);
-                if self.mixed[0] {
+                if self.mixed[0] || is_own {
                     let (middle, font) = (swatch.rect.center(), egui::FontId::proportional(12.5));
                     ui.painter().rect_filled(
                         swatch.rect.shrink(4.0),
@@ -114,7 +116,7 @@ impl Editor<'_> {
                     ui.painter().text(
                         middle,
                         egui::Align2::CENTER_CENTER,
-                        MIXED,
+                        if self.mixed[0] { MIXED } else { defaults::AS_STATED },
                         font,
                         ui.visuals().text_color(),
                     );

@@ -348,6 +348,12 @@ fn summary(ui: &mut Ui, cx: &mut UiContext, item: &Item) {
             }
         });
     }
+    if let Some(piece) = cx.session.selected_body().filter(|&it| cx.session.shot().bodies[it].piece.is_some())
+    {
+        let mass = defaults::rough(cx.session.shot().scene.blueprint().bodies[piece].mass.mass);
+        let text = format!("This piece weighs {mass} kg. The settings below are those of the whole.");
+        ui.add(Label::new(RichText::new(text).weak()).wrap());
+    }
     if let Some(body) = cx.session.selected_body()
         && let stand_ins @ [_, ..] = &cx.session.shot().bodies[body].stand_ins[..]
     {

@@ -17,6 +17,8 @@ pub enum SceneRow {
     /// By its place among the shot's groups.
     Group(usize),
     Table(&'static str, usize),
+    /// One that has no table, by its place among the shot's cameras.
+    ImportedCamera(usize),
 }
 
 impl SceneRow {
@@ -29,6 +31,7 @@ impl SceneRow {
             }
             Self::Group(group) => session.items_of(session.shot().groups[group].bodies.iter().copied()),
             Self::Table(kind, index) => vec![Item::Table(kind, index)],
+            Self::ImportedCamera(_) => Vec::new(),
         }
     }
 
@@ -37,7 +40,7 @@ impl SceneRow {
             Self::Body(body) => (Some(body), None),
             Self::Family(body) => (None, stage.family(body).map(|family| &family.bodies)),
             Self::Group(group) => (None, Some(&stage.shot.groups[group].bodies)),
-            Self::Table(..) => (None, None),
+            Self::Table(..) | Self::ImportedCamera(_) => (None, None),
         };
         own.into_iter().chain(many.into_iter().flatten().copied())
     }
@@ -47,6 +50,7 @@ impl SceneRow {
             Self::Body(body) => session.shot().bodies[body].name.clone(),
             Self::Family(body) => session.stage.family(body).map(|it| it.name.clone()).unwrap_or_default(),
             Self::Group(group) => session.shot().groups[group].name.clone(),
+            Self::ImportedCamera(camera) => session.shot().cameras[camera].name.clone(),
             Self::Table(kind, index) => {
                 let text = |key| session.document.value(&format!("{kind}.{index}"), key).map(words);
                 let about = text("bodies").or(text("body")).or(text("take")).unwrap_or_default();
@@ -131,6 +135,11 @@ impl Listing {
         for (kind, _) in TABLES {
             (0..session.document.count(kind))
                 .for_each(|index| _ = list(&mut rows, SceneRow::Table(kind, index), 0));
+        }
+        for (index, camera) in shot.cameras.iter().enumerate() {
+            if session.document.named("camera", &camera.name).is_none() {
+                list(&mut rows, SceneRow::ImportedCamera(index), 0);
+            }
         }
         let (stage, text) = (Arc::downgrade(stage), session.document.now().text.clone());
         Self { rows, stage, text, view: view.clone() }

@@ -81,6 +81,9 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             let session = &*cx.session;
             let is_selected = match row {
                 SceneRow::Table(kind, index) => session.is_selected(&Item::Table(kind, index)),
+                SceneRow::ImportedCamera(camera) => {
+                    session.looked_through().is_some_and(|it| it.name == session.shot().cameras[camera].name)
+                }
                 // A ragdoll is selected by its first body.
                 SceneRow::Family(first)
                     if session.stage.family(first).is_some_and(|it| it.ragdoll.is_some()) =>
@@ -97,6 +100,13 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
                 }
                 row.items(cx.session).iter().for_each(|item| warnings::sign(ui, cx, item));
             });
+            if let SceneRow::ImportedCamera(_) = row {
+                if response.on_hover_text("Click to look through it").clicked() {
+                    cx.session.use_camera(row.name(cx.session));
+                    cx.session.look_through();
+                }
+                return;
+            }
             // Shift takes all the rows from the active one to this.
             if let Some(from) =
                 active.filter(|_| response.clicked() && ui.input(|input| input.modifiers.shift))
@@ -140,7 +150,7 @@ fn note(ui: &mut Ui, text: &str) {
 }
 
 fn is_marked(cx: &UiContext, row: SceneRow, mark: Mark) -> bool {
-    !matches!(row, SceneRow::Table(..))
+    !matches!(row, SceneRow::Table(..) | SceneRow::ImportedCamera(_))
         && row.bodies(&cx.session.stage).all(|body| cx.session.is_marked(mark, body))
 }
 
@@ -155,6 +165,7 @@ fn look(cx: &UiContext, row: SceneRow, depth: u8) -> (RichText, RichText) {
         SceneRow::Family(_) if stage.whole_named(&name).is_some() => icons::FRACTURE,
         SceneRow::Family(_) => icons::GROUP,
         SceneRow::Group(_) => icons::FOLDER,
+        SceneRow::ImportedCamera(_) => icons::CAMERA,
         SceneRow::Table(kind, _) => TABLES.iter().find(|it| it.0 == kind).map_or(icons::PARTS, |it| it.1),
     });
     if let Some(figure) = figure.filter(|_| depth > 0) {
@@ -170,8 +181,10 @@ fn look(cx: &UiContext, row: SceneRow, depth: u8) -> (RichText, RichText) {
 /// From the right: the fold, the eye and the lock, and a note. `holds_active` is for a row that has the active body
 /// folded into it.
 fn extras(ui: &mut Ui, cx: &mut UiContext, row: SceneRow, view: &mut ListView, holds_active: bool) {
-    if matches!(row, SceneRow::Table(..)) {
-        return;
+    match row {
+        SceneRow::Table(..) => return,
+        SceneRow::ImportedCamera(_) => return note(ui, "imported"),
+        _ => {}
     }
     let (name, is_pointed_at) = (row.name(cx.session), ui.rect_contains_pointer(ui.max_rect()));
     ui.spacing_mut().item_spacing.x = 1.0;
