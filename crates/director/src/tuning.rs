@@ -80,7 +80,9 @@ pub mod scatter {
     /// The most worlds that are compared. Together they may cost as much as this many times that many cheap ones.
     pub const WORLDS: usize = 96;
     pub const AFFORDED: usize = 40;
-    /// How many moments of each are.
+    /// How many times a break is chosen, before the pieces are given up on.
+    pub const BREAKS: usize = 4;
+    /// How many moments of each world are compared.
     pub const MOMENTS: u32 = 64;
     /// A piece goes on for this share of the time of its fall, at the speed along the ground that it lands with.
     pub const GLIDE: f64 = 0.5;

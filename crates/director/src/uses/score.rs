@@ -55,6 +55,7 @@ pub fn solve_scored(
         };
         let problem = Problem { lasts: shot.end_time(), ..problem.clone() };
         let (lineages, finished) = (Vec::new(), Vec::new());
+        let scoring = Scoring { score: &mut *scoring.score, enough: scoring.enough };
         let search = ScoreSearch { problem, scheduler, scoring, random, lineages, finished, has_quit: false };
         let (best, ending) = search.run(&first.recipe);
         scores = Vec::from_iter(best.iter().map(|it| (it.trial.recipe.clone(), it.score)));

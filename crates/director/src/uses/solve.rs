@@ -11,7 +11,7 @@ use super::fit;
 use super::solution::Solution;
 use super::turns::solve_once;
 use crate::Error;
-use crate::plan::cast::{Cast, cast};
+use crate::plan::cast::{Cast, Unreached, cast};
 use crate::plan::scatter::scattered;
 use crate::problem::budget::Budget;
 use crate::problem::objective::Objective;
@@ -21,6 +21,7 @@ use crate::problem::residual::size;
 use crate::problem::{Problem, Trial};
 use crate::search::options::{Ending, SolveOptions, SolveProgress};
 use crate::search::scheduler::Scheduler;
+use crate::tuning::scatter::BREAKS;
 use crate::tuning::schedule::*;
 
 #[derive(Clone, Debug)]
@@ -58,7 +59,7 @@ pub(super) fn solve_by(
     options: &SolveOptions,
     cancel: &AtomicBool,
     progress: &mut dyn FnMut(&SolveProgress),
-    gather: impl FnOnce(&Problem, &SolveOptions, &mut Scheduler) -> Gathered,
+    gather: impl FnMut(&Problem, &SolveOptions, &mut Scheduler) -> Gathered,
 ) -> Result<SolveOutcome, Error> {
     let base = options.like.as_ref().map_or_else(Recipe::as_written, |take| take.recipe_for(shot));
     let mut problem = Problem::new(Arc::clone(shot), Objective::of_goals(shot, &shot.goals), base);
@@ -67,19 +68,7 @@ pub(super) fn solve_by(
     problem.lock_for_search(&options.locks, options.like.as_ref(), &Budget::until(None, cancel))?;
     let mut scheduler = Scheduler::new(problem, options, cancel, progress)?;
 
-    let (whole, budget, mut random) = (&scheduler.whole, &scheduler.budget, Random::new(!options.seed));
-    if let Some(later) = scheduler.at_length(|| scattered(whole, options.like.is_some(), &mut random, budget))
-    {
-        scheduler.whole = later;
-    }
-    let (whole, budget) = (&scheduler.whole, &scheduler.budget);
-    let Cast { keys, unreached } = scheduler.at_length(|| cast(whole, &mut random, budget));
-    scheduler.whole.aim_at(Objective::of_goals(shot, &[&shot.goals[..], &keys].concat()));
-    let problem = scheduler.whole.clone();
-    let (found, closest, ending) = match unreached.is_empty() {
-        true => gather(&problem, options, &mut scheduler),
-        false => (Vec::new(), None, Ending::OutOfReach),
-    };
+    let Attempt { problem, unreached, gathered: (found, closest, ending) } = attempts(&mut scheduler, gather);
     let worlds = match closest.filter(|closest| closest.holds) {
         _ if !found.is_empty() => most_unlike(shot, found, options.count)?,
         // A miss needs no fresh run to bear it out.
@@ -100,6 +89,55 @@ pub(super) fn solve_by(
     }
     let (simulations, passes) = (scheduler.budget.simulations(), scheduler.budget.passes());
     Ok(SolveOutcome { solutions, ending, simulations, passes, elapsed: scheduler.started.elapsed() })
+}
+
+/// One casting of the formations, and the search that follows it.
+struct Attempt {
+    problem: Problem,
+    unreached: Vec<Unreached>,
+    gathered: Gathered,
+}
+
+/// The best attempt. There is only one unless pieces cannot be placed, which may be the fault of the break that was chosen.
+fn attempts(
+    scheduler: &mut Scheduler,
+    mut gather: impl FnMut(&Problem, &SolveOptions, &mut Scheduler) -> Gathered,
+) -> Attempt {
+    let (given, options) = (scheduler.whole.clone(), scheduler.options);
+    let (keeps_break, mut random) = (options.like.is_some(), Random::new(!options.seed));
+    let mut attempt = |scheduler: &mut Scheduler| {
+        let budget = &scheduler.budget;
+        let later = scheduler.at_length(|| scattered(&given, keeps_break, &mut random, budget));
+        let has_choice = later.is_some() && !keeps_break;
+        let mut problem = later.unwrap_or_else(|| given.clone());
+        let Cast { keys, unreached } = scheduler.at_length(|| cast(&problem, &mut random, budget));
+        problem.aim_at(Objective::of_goals(&given.shot, &[&given.shot.goals[..], &keys].concat()));
+        scheduler.whole = problem.clone();
+        let gathered = match unreached.is_empty() {
+            true => gather(&problem, options, scheduler),
+            false => (Vec::new(), None, Ending::OutOfReach),
+        };
+        let is_stuck = gathered.0.is_empty() && matches!(gathered.2, Ending::OutOfReach | Ending::Stalled);
+        (Attempt { problem, unreached, gathered }, has_choice && is_stuck)
+    };
+    let rank = |it: &Attempt| {
+        let (found, closest, _) = &it.gathered;
+        (found.is_empty(), closest.as_ref().map_or(usize::MAX, |it| it.faults()))
+    };
+    let (mut best, mut goes_on) = attempt(scheduler);
+    for _ in 1..BREAKS {
+        if !goes_on || scheduler.stop().is_some() {
+            break;
+        }
+        let (next, is_stuck) = attempt(scheduler);
+        goes_on = is_stuck;
+        if rank(&next) < rank(&best) {
+            best = next;
+        } else if let Some(ending) = scheduler.stop() {
+            best.gathered.2 = ending;
+        }
+    }
+    best
 }
 
 fn gather(problem: &Problem, options: &SolveOptions, scheduler: &mut Scheduler) -> Gathered {

@@ -8,7 +8,7 @@ use manyworlds_shot::Shot;
 use manyworlds_worlds::{Motion, Recipe};
 use nalgebra::Vector3;
 
-use crate::{G, assert_near, end, is_at_rest, options, run, shot, solved};
+use crate::{G, assert_near, end, is_at_rest, options, run, shot, solved, solved_with};
 
 /// A cube that would land flat at 3.13 m/s.
 fn cube_with(breaks_at: f64, goals: &str) -> Arc<Shot> {
@@ -49,21 +49,33 @@ fn piece_follows_a_drag_after_the_break() {
     assert_near(found, [target.x, found.y, target.z], 1e-3);
 }
 
-#[test]
-fn pieces_of_one_break_fill_a_formation() {
-    let shot = shot(
-        "duration = 3\nimpact = { normal = 20, bounce = 0.3 }\nbody = [{ name = 'floor', plane = true },\n\
-         { name = 'nail', fixed = true, sphere = 0.01, position = [0, 1.5, 0] },\n\
-         { name = 'v', box = [0.3, 0.06, 0.15], position = [0, 1.7, 0], spin = [0, 400, 0], vary = { position = 0.05 },\
-         fracture = { pieces = 4, breaks_at = 0.1 } }]\n\
-         [[formation]]\nbody = 'v'\ntolerance = 0.02\n\
-         places = [{ x = 0.4, z = 0 }, { x = -0.4, z = 0 }, { x = 0, z = 0.4 }, { x = 0, z = -0.4 }]",
-    );
-    let solution = solved(&shot);
+/// A slab breaks in four on a nail, and its pieces must stop in a cross of this radius.
+fn assert_pieces_fill_a_cross(radius: f64, seed: u64) {
+    let places = [[radius, 0.0], [-radius, 0.0], [0.0, radius], [0.0, -radius]];
+    let listed = places.map(|[x, z]| format!("{{ x = {x}, z = {z} }}")).join(", ");
+    let shot = shot(&format!(
+        "duration = 3\nimpact = {{ normal = 20, bounce = 0.3 }}\nbody = [{{ name = 'floor', plane = true }},\n\
+         {{ name = 'nail', fixed = true, sphere = 0.01, position = [0, 1.5, 0] }},\n\
+         {{ name = 'v', box = [0.3, 0.06, 0.15], position = [0, 1.7, 0], spin = [0, 400, 0], vary = {{ position = 0.05 }},\
+         fracture = {{ pieces = 4, breaks_at = 0.1 }} }}]\n\
+         [[formation]]\nbody = 'v'\ntolerance = 0.02\nplaces = [{listed}]",
+    ));
+    let solution = solved_with(&shot, &options(seed));
     let ends = ["v.1", "v.2", "v.3", "v.4"].map(|piece| end(&shot, &solution, piece));
-    for [x, z] in [[0.4, 0.0], [-0.4, 0.0], [0.0, 0.4], [0.0, -0.4]] {
+    for [x, z] in places {
         assert!(ends.iter().any(|it| is_at_rest(it) && (it.position.x - x).hypot(it.position.z - z) <= 0.02));
     }
+}
+
+#[test]
+fn pieces_of_one_break_fill_a_formation() {
+    assert_pieces_fill_a_cross(0.4, 0);
+}
+
+/// With these seeds, the break that is chosen first leaves a place out of reach.
+#[test]
+fn another_break_is_tried_when_the_first_cannot_fill_the_formation() {
+    [4, 5].into_iter().for_each(|seed| assert_pieces_fill_a_cross(0.6, seed));
 }
 
 /// Thirty pieces are a tangle, from which some fly clear.
