@@ -10,7 +10,7 @@ pub const LAYER: KeySection = section("Layer", &[
         .help("A `.worlds` file of one world. Its bodies join the shot, and play exactly as stored."),
     key("start", "Starts from", ClipTime).default("0")
         .help("Where the take is when the shot starts: its own seconds or frame, or `\"end\"`."),
-    key("without", "Without", List(&Text)).shown(Removable)
+    key("without", "Except", List(&Text)).shown(Removable)
         .help("The names of the take's bodies and groups that are left out."),
     NAME,
 ]);

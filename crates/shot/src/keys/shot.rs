@@ -67,7 +67,7 @@ const SURROUNDINGS: KeySection = section("Surroundings", &[
         STATED_UNITS.shown(Always), STATED_UP.shown(Always), SCALE.shown(Always),
         key("only", "Only", List(&Text)).otherwise("all").example("['*']")
             .help("The paths or names of the nodes to take, with all below them. `*` stands for any part of a name."),
-        key("without", "Without", List(&Text)).example("['proxy']")
+        key("without", "Except", List(&Text)).example("['proxy']")
             .help("Those to leave out, with all below them."),
         key("variants", "Variants", List(&Text)).shown(Removable)
             .help("USD variants to use in place of the stage's own, each as `\"/Set/Pot{model=Fancy}\"`."),

@@ -89,15 +89,15 @@ pub fn look_from(view: &mut Viewpoint, side: ViewSide) {
     view.orthographic = true;
 }
 
-/// The bodies, their paths, and the places that goals name. Scenery is a fixed body that dwarfs all that happens, as
+/// The bodies, their paths, and the places that goals name. Scenery is a fixed body much larger than all that happens, as
 /// the floor of a set does.
 pub fn shot(session: &Session, has_scenery: bool) -> Vec<Point3<f64>> {
-    const DWARFS: f64 = 3.0;
+    const LARGER: f64 = 1.5;
     /// In metres. Furniture is always framed, since a shot that is being set up may have little motion yet.
     const FURNITURE: f64 = 3.0;
     let mut points = action(session);
     let action = Bounds::of(points.iter().copied()).filter(|_| !has_scenery);
-    let largest = action.map_or(f64::INFINITY, |it| FURNITURE.max(DWARFS * it.radius()));
+    let largest = action.map_or(f64::INFINITY, |it| FURNITURE.max(LARGER * it.radius()));
     let fixed = session.scene().props.iter().filter(|prop| !prop.moves);
     let fixed = fixed.filter(|prop| prop.bounds.is_some_and(|it| it.radius() <= largest));
     points.extend(fixed.flat_map(|prop| prop.corners(&prop.start)));
