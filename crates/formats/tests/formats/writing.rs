@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use manyworlds_formats::{
-    Animation, AnimationFormat, AnimationTrack, Binding, BodySample, Conversion, Mesh, Original, SceneGraph,
-    Space, Timeline, Unit, UpAxis, Warning, split_rigid, write_animation,
+    Animation, AnimationFormat, AnimationTrack, Binding, BodySample, Conversion, Files, Mesh, Original,
+    SceneGraph, Space, Timeline, Unit, UpAxis, Warning, read_scene, split_rigid, write_animation,
 };
 use nalgebra::{Isometry3, Matrix4, UnitQuaternion, Vector3};
 use rand::seq::IndexedRandom;
@@ -284,4 +284,15 @@ fn positions_that_meshopt_has_rounded_are_written_with_their_true_bounds() {
         serde_json::from_slice(&written(&animation, AnimationFormat::Gltf, Space::default()).0).unwrap();
     let positions = out["meshes"][0]["primitives"][0]["attributes"]["POSITION"].as_u64().unwrap();
     assert_eq!(out["accessors"][positions as usize]["max"], json!([1.5, 0.5, 1.0]));
+}
+
+#[test]
+fn a_layer_whose_folder_is_missing_is_refused_and_leaves_no_copy_of_its_set() {
+    let stage = b"#usda 1.0\n(metersPerUnit = 1)\ndef Cube \"A\" {\n}\n";
+    let mut files = Files::embedded([("set.usda".to_owned(), &stage[..])]);
+    let animation = onto(read_scene(&mut files, "set.usda", &mut Vec::new()).unwrap(), &[0]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("absent/take.usda");
+    write_animation(&path, AnimationFormat::Usda, &animation, Space::default(), &mut Vec::new()).unwrap_err();
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
 }

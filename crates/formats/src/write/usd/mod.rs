@@ -31,7 +31,9 @@ use super::rig::{ExportRig, RigNode};
 use crate::error::Fault;
 use crate::names::UniqueNames;
 use crate::scene::stage::StageSource;
-use crate::{Animation, Conversion, Original, Result, Space, Transform, Unit, Warning, write_whole_with};
+use crate::{
+    Animation, Conversion, Original, Result, Space, Transform, Unit, Warning, check_output, write_whole_with,
+};
 
 /// What only USD can be asked for.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +68,8 @@ pub fn write_usd(
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
     super::check_joint_keys(animation).map_err(|fault| fault.in_file(path.display()))?;
+    // Folders are made beside it, which must not be left if it cannot be written.
+    check_output(path, [])?;
     let imported = animation.original.as_ref().and_then(|it| Some((it, it.scene.stage.as_deref()?)));
     let plan = match imported {
         Some((original, stage)) if is_own_space(original, conversion) => {
