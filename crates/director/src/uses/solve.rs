@@ -68,7 +68,8 @@ pub(super) fn solve_by(
     problem.lock_for_search(&options.locks, options.like.as_ref(), &Budget::until(None, cancel))?;
     let mut scheduler = Scheduler::new(problem, options, cancel, progress)?;
 
-    let Attempt { problem, unreached, gathered: (found, closest, ending) } = attempts(&mut scheduler, gather);
+    let Attempt { problem, unreached, gathered: (found, closest, ending), .. } =
+        best_attempt(&mut scheduler, gather);
     let worlds = match closest.filter(|closest| closest.holds) {
         _ if !found.is_empty() => most_unlike(shot, found, options.count)?,
         // A miss needs no fresh run to bear it out.
@@ -96,42 +97,59 @@ struct Attempt {
     problem: Problem,
     unreached: Vec<Unreached>,
     gathered: Gathered,
+    /// Whether it chose a break, and so could have chosen another.
+    has_choice: bool,
 }
 
-/// The best attempt. There is only one unless pieces cannot be placed, which may be the fault of the break that was chosen.
-fn attempts(
-    scheduler: &mut Scheduler,
-    mut gather: impl FnMut(&Problem, &SolveOptions, &mut Scheduler) -> Gathered,
-) -> Attempt {
-    let (given, options) = (scheduler.whole.clone(), scheduler.options);
-    let (keeps_break, mut random) = (options.like.is_some(), Random::new(!options.seed));
-    let mut attempt = |scheduler: &mut Scheduler| {
-        let budget = &scheduler.budget;
-        let later = scheduler.at_length(|| scattered(&given, keeps_break, &mut random, budget));
+impl Attempt {
+    fn new(
+        given: &Problem,
+        scheduler: &mut Scheduler,
+        random: &mut Random,
+        gather: &mut impl FnMut(&Problem, &SolveOptions, &mut Scheduler) -> Gathered,
+    ) -> Self {
+        let (budget, options) = (&scheduler.budget, scheduler.options);
+        let keeps_break = options.like.is_some();
+        let later = scheduler.at_length(|| scattered(given, keeps_break, random, budget));
         let has_choice = later.is_some() && !keeps_break;
         let mut problem = later.unwrap_or_else(|| given.clone());
-        let Cast { keys, unreached } = scheduler.at_length(|| cast(&problem, &mut random, budget));
+        let Cast { keys, unreached } = scheduler.at_length(|| cast(&problem, random, budget));
         problem.aim_at(Objective::of_goals(&given.shot, &[&given.shot.goals[..], &keys].concat()));
         scheduler.whole = problem.clone();
         let gathered = match unreached.is_empty() {
             true => gather(&problem, options, scheduler),
             false => (Vec::new(), None, Ending::OutOfReach),
         };
-        let is_stuck = gathered.0.is_empty() && matches!(gathered.2, Ending::OutOfReach | Ending::Stalled);
-        (Attempt { problem, unreached, gathered }, has_choice && is_stuck)
-    };
-    let rank = |it: &Attempt| {
-        let (found, closest, _) = &it.gathered;
+        Self { problem, unreached, gathered, has_choice }
+    }
+
+    fn wants_another_break(&self) -> bool {
+        let (found, _, ending) = &self.gathered;
+        self.has_choice && found.is_empty() && matches!(ending, Ending::OutOfReach | Ending::Stalled)
+    }
+
+    /// The lower, the better.
+    fn rank(&self) -> (bool, usize) {
+        let (found, closest, _) = &self.gathered;
         (found.is_empty(), closest.as_ref().map_or(usize::MAX, |it| it.faults()))
-    };
-    let (mut best, mut goes_on) = attempt(scheduler);
+    }
+}
+
+/// There is only one attempt unless pieces cannot be placed, which may be the fault of the break that was chosen.
+fn best_attempt(
+    scheduler: &mut Scheduler,
+    mut gather: impl FnMut(&Problem, &SolveOptions, &mut Scheduler) -> Gathered,
+) -> Attempt {
+    let (given, mut random) = (scheduler.whole.clone(), Random::new(!scheduler.options.seed));
+    let mut best = Attempt::new(&given, scheduler, &mut random, &mut gather);
+    let mut goes_on = best.wants_another_break();
     for _ in 1..BREAKS {
         if !goes_on || scheduler.stop().is_some() {
             break;
         }
-        let (next, is_stuck) = attempt(scheduler);
-        goes_on = is_stuck;
-        if rank(&next) < rank(&best) {
+        let next = Attempt::new(&given, scheduler, &mut random, &mut gather);
+        goes_on = next.wants_another_break();
+        if next.rank() < best.rank() {
             best = next;
         } else if let Some(ending) = scheduler.stop() {
             best.gathered.2 = ending;
