@@ -90,7 +90,7 @@ pub fn look_from(view: &mut Viewpoint, side: ViewSide) {
 }
 
 /// The bodies, their paths, and the places that goals name. Scenery is a fixed body much larger than all that happens, as
-/// the floor of a set does.
+/// the floor of a set is.
 pub fn shot(session: &Session, has_scenery: bool) -> Vec<Point3<f64>> {
     const LARGER: f64 = 1.5;
     /// In metres. Furniture is always framed, since a shot that is being set up may have little motion yet.
