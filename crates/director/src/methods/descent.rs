@@ -49,8 +49,7 @@ impl Descent {
             return None;
         }
         let probes = |&body: &usize| {
-            let last = trial.recording().segments(body).last();
-            let still = last.filter(|it| it.is_still()).map_or(end, |it| it.start().min(end));
+            let still = trial.recording().still_from(body, end);
             Vec::from_iter(PoseSamples::probes(&[body], [0.0, still], linear::PROBES / bodies.len()))
         };
         // As if it missed by the trusted step: a goal with less room than that is then held firmly.

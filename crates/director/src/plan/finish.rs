@@ -132,8 +132,7 @@ pub(crate) fn comes_free(
     distance: f64,
 ) -> bool {
     let (scene, recording, end) = (problem.scene(), world.recording(), problem.horizon().max(time));
-    let rest =
-        recording.segments(body).last().filter(|it| it.is_still()).map_or(time, |it| it.start().min(time));
+    let rest = recording.still_from(body, time);
     late_enough(scene, recording, (body, rest), distance).is_some_and(|since| {
         Influence::around(scene, recording, &[(body, end)], since).bodies().count() <= COMPANY
     })

@@ -121,11 +121,7 @@ impl Drag {
         let is_free = is_tangled && comes_free(&problem, &shown, (body, time), 0.0);
         if is_tangled && !is_free {
             let (recording, scene) = (shown.recording(), &shot.scene);
-            let rest = recording
-                .segments(body)
-                .last()
-                .filter(|it| it.is_still())
-                .map_or(time, |it| it.start().min(time));
+            let rest = recording.still_from(body, time);
             let since = late_enough(scene, recording, (body, rest), REACH_IN_RADII * scene.radius(body));
             let since = since.or(scene.release(body)).unwrap_or(0.0);
             problem.from = problem.replay(world, since, &Budget::default()).map(Arc::new);

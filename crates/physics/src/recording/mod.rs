@@ -138,6 +138,11 @@ impl Recording {
         &self.segments[body]
     }
 
+    /// When a body comes to lie still for good, or `end` if that is sooner or it never does.
+    pub fn still_from(&self, body: usize, end: f64) -> f64 {
+        self.segments(body).last().filter(|it| it.is_still()).map_or(end, |it| it.start().min(end))
+    }
+
     /// A body's state at any time that the simulation has reached. At the moment of an impact, it is the state just before.
     ///
     /// # Panics

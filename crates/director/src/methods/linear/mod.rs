@@ -226,9 +226,8 @@ fn own_probes(recording: &Recording, subjects: &[(usize, f64)], first: f64) -> V
     let bodies = distinct(subjects.iter().map(|subject| subject.0));
     let probes = |&body: &usize| {
         let last = subjects.iter().filter(|it| it.0 == body).map(|it| it.1).fold(first, f64::max);
-        let still = recording.segments(body).last().filter(|it| it.is_still()).map_or(last, |it| it.start());
-        PoseSamples::probes(&[body], [first, still.clamp(first, last)], PROBES / bodies.len())
-            .collect::<Vec<_>>()
+        let still = recording.still_from(body, last);
+        PoseSamples::probes(&[body], [first, still.max(first)], PROBES / bodies.len()).collect::<Vec<_>>()
     };
     bodies.iter().flat_map(probes).collect()
 }

@@ -26,7 +26,7 @@ pub(crate) fn closest_moment(
     let mut impacts = recording.impacts().iter().filter(|impact| impact.bodies.contains(&body));
     let hardest = impacts.clone().map(|impact| impact.speed).fold(0.0, f64::max);
     let from = impacts.find(|impact| impact.speed >= HARD_IMPACT * hardest)?.time;
-    let to = recording.segments(body).last().filter(|it| it.is_still()).map_or(end, |it| it.start().min(end));
+    let to = recording.still_from(body, end);
     if from >= to {
         return None;
     }
